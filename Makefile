@@ -1,0 +1,146 @@
+# make            build build/gestus and its viewer
+# make run        build, then serve (ARGS="--audio" passes flags)
+# make test       unit, end-to-end and browser tests, under AddressSanitizer and UBSan
+# make corpus     play other projects' BML, and check the motion of the examples (needs ../shared)
+# make bench      print the benchmarks
+# make lint       formatters, linters and the type checker
+# make format     rewrite the sources in the project's style
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+CFLAGS ?= -O2 -g
+# Fused multiply-adds differ between processors, and a recording must replay bit for bit.
+C_OPTIONS = -std=c11 -D_GNU_SOURCE -ffp-contract=off -I. $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
+SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+ENGINE_LIBS = -lxml2 -lcjson -lm
+FLITE_LIBS = -lflite_cmu_us_slt -lflite_cmu_us_rms -lflite_cmu_us_awb -lflite_cmu_us_kal16 -lflite_usenglish \
+             -lflite_cmulex -lflite
+SERVER_LIBS = -lwebsockets -lportaudio $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
+
+sources = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
+ENGINE := $(call sources,bml,*.c) build/defaults.c
+SERVER := $(call sources,server,*.c)
+UNIT_TESTS := $(call sources,tests/unit,test_*.c)
+TEST_SUPPORT := $(filter-out $(UNIT_TESTS),$(call sources,tests/unit,*.c))
+BENCHMARKS := $(call sources,tests/bench,*.c)
+C_FILES := $(call sources,bml server tests,*.[ch])
+DEFAULTS := $(sort $(wildcard config/*.json))
+EXAMPLES := $(wildcard config/examples/*.xml)
+
+.PHONY: all run test test-unit test-e2e test-browser corpus bench lint format clean
+all: build/gestus build/web/index.html
+
+run: all
+	@build/gestus serve $(ARGS)
+
+# ---- Set-up ----
+
+build/setup/%: scripts/setup
+	@scripts/setup $*
+	@mkdir -p $(@D) && touch $@
+
+# One after another, since two package managers cannot run at once.
+build/setup/test: build/setup/build
+build/setup/lint: build/setup/test
+
+node_modules/.package-lock.json: package-lock.json | build/setup/build
+	@scripts/setup node
+	npm ci --no-audit --no-fund
+	@touch $@
+
+# ---- C: each flavour has its own objects, engine library and program ----
+
+build/defaults.c: $(DEFAULTS) scripts/embed-config
+	@mkdir -p $(@D)
+	@scripts/embed-config $(DEFAULTS) > $@
+
+define flavour
+$(1)/obj/%.o: %.c | build/setup/build
+	@mkdir -p $$(@D)
+	@echo "  CC  $$@"
+	@$$(CC) $$(C_OPTIONS) $$(WARNINGS) $(2) -MMD -MP -c $$< -o $$@
+
+$(1)/libgestus.a: $$(ENGINE:%.c=$(1)/obj/%.o)
+	@rm -f $$@ && $$(AR) qcs $$@ $$^
+
+$(1)/gestus: $$(SERVER:%.c=$(1)/obj/%.o) $(1)/libgestus.a
+	@echo "  LD  $$@"
+	@$$(CC) $(2) $$(LDFLAGS) $$^ $$(SERVER_LIBS) -o $$@
+endef
+$(eval $(call flavour,build,$$(CFLAGS)))
+$(eval $(call flavour,build/asan,$$(SANITIZE)))
+-include $(call sources,build/obj build/asan/obj,*.d)
+
+# ---- The viewer, which the program serves from the folder "web" beside it ----
+
+build/web/index.html: $(shell find clients/web -type f 2>/dev/null) $(EXAMPLES) node_modules/.package-lock.json
+	node clients/web/build.js build/web
+
+build/asan/web: | build/web/index.html
+	@mkdir -p $(@D) && ln -sfn ../web $@
+
+# ---- Tests ----
+
+$(patsubst %.c,build/asan/obj/%.o,$(UNIT_TESTS) $(TEST_SUPPORT)): | build/setup/test
+
+build/asan/libtests.a: $(patsubst %.c,build/asan/obj/%.o,$(TEST_SUPPORT) $(filter-out server/main.c,$(SERVER)))
+	@rm -f $@ && $(AR) qcs $@ $^
+
+build/asan/tests/unit/%: build/asan/obj/tests/unit/%.o build/asan/libtests.a build/asan/libgestus.a
+	@mkdir -p $(@D)
+	@$(CC) $(SANITIZE) $(LDFLAGS) $^ -lcmocka $(SERVER_LIBS) -o $@
+
+UNIT_PROGRAMS := $(UNIT_TESTS:%.c=build/asan/%)
+UNDER_TEST = build/asan/gestus build/asan/web build/setup/test
+node_tests = GESTUS=build/asan/gestus node --test --test-reporter=spec $(call sources,$(1),*.test.js)
+
+# The suites run in turn: those with a live server should not compete for the processor.
+test: $(UNIT_PROGRAMS) $(UNDER_TEST)
+	@$(MAKE) test-unit
+	@$(MAKE) test-e2e
+	@$(MAKE) test-browser
+
+test-unit: $(UNIT_PROGRAMS)
+	@failed=; for program in $^; do $$program || failed="$$failed $$program"; done; \
+	[ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }
+
+test-e2e: $(UNDER_TEST)
+	$(call node_tests,tests/e2e)
+
+test-browser: $(UNDER_TEST)
+	$(call node_tests,tests/browser)
+
+corpus: all build/setup/test
+	GESTUS=build/gestus node --test --test-reporter=spec $(call sources,tests/corpus,*.test.js)
+
+build/tests/bench/%: build/obj/tests/bench/%.o build/libgestus.a
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ENGINE_LIBS) -o $@
+
+bench: $(BENCHMARKS:%.c=build/%)
+	@for program in $^; do $$program || exit 1; done
+
+# ---- Style ----
+
+SCRIPT_FILES = clients tests scripts '*.js'
+
+build/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build/setup/lint
+	@clang-tidy --quiet $< -- $(C_OPTIONS) $(WARNINGS) 2>/dev/null
+	@mkdir -p $(@D) && touch $@
+
+lint: $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES))) node_modules/.package-lock.json
+	@clang-format --dry-run --Werror $(C_FILES)
+	shellcheck .ci/run scripts/setup scripts/embed-config
+	npx prettier --log-level warn --check $(SCRIPT_FILES)
+	npx eslint .
+	npx tsc -p clients/web
+
+format: build/setup/lint node_modules/.package-lock.json
+	@clang-format -i $(C_FILES)
+	npx prettier --log-level warn --write $(SCRIPT_FILES)
+
+clean:
+	rm -rf build

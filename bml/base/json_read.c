@@ -1,0 +1,199 @@
+#include "bml/base/base.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+JsonAt json_root(const cJSON *value, Problem *problem)
+{
+    return (JsonAt){.value = value, .problem = problem};
+}
+
+JsonAt json_child(const JsonAt *at, const char *key)
+{
+    if (key == NULL)
+        return *at;
+    const cJSON *value = cJSON_IsObject(at->value) ? cJSON_GetObjectItemCaseSensitive(at->value, key) : NULL;
+    return (JsonAt){value, at, key, at->problem};
+}
+
+JsonAt json_first(const JsonAt *at)
+{
+    const cJSON *first = at->value != NULL ? at->value->child : NULL;
+    return (JsonAt){first, at, first != NULL ? first->string : NULL, at->problem};
+}
+
+void json_advance(JsonAt *item)
+{
+    item->value = item->value->next;
+    item->key = item->value != NULL ? item->value->string : NULL;
+}
+
+static void put_path(Text *path, const JsonAt *at)
+{
+    if (at->parent == NULL)
+        return;
+    put_path(path, at->parent);
+    if (at->key != NULL) {
+        text_printf(path, "%s%.64s", path->length > 0 ? "." : "", at->key);
+        return;
+    }
+    int index = 0;
+    for (const cJSON *item = at->parent->value->child; item != at->value; item = item->next)
+        index++;
+    text_printf(path, "[%d]", index);
+}
+
+bool json_fail(const JsonAt *at, const char *format, ...)
+{
+    if (at->problem->found)
+        return false;
+    char message[PROBLEM_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    Text path = {0};
+    put_path(&path, at);
+    problem_set(at->problem, 0, "%s%s%s", text_string(&path), path.length > 0 ? ": " : "", message);
+    text_free(&path);
+    return false;
+}
+
+bool json_fail_unknown(const JsonAt *at, const char *what, const Suggestion *suggestion)
+{
+    Problem unknown = {0};
+    problem_unknown(&unknown, 0, what, suggestion);
+    return json_fail(at, "%s", unknown.message);
+}
+
+/* The index of `wanted` in `known`, or -1 with the problem set. */
+static int find_known(const JsonAt *at, const char *what, const char *wanted, const char *const *known)
+{
+    for (int i = 0; known[i] != NULL; i++)
+        if (strcmp(known[i], wanted) == 0)
+            return i;
+    Suggestion suggestion = {.wanted = wanted};
+    Text all = {0};
+    for (int i = 0; known[i] != NULL; i++) {
+        suggestion_offer(&suggestion, known[i]);
+        text_printf(&all, "%s%s", i > 0 ? ", " : "", known[i]);
+    }
+    if (suggestion.best != NULL)
+        json_fail_unknown(at, what, &suggestion);
+    else
+        json_fail(at, "unknown %s \"%.64s\"; expected one of: %s", what, wanted, text_string(&all));
+    text_free(&all);
+    return -1;
+}
+
+static bool readable(const JsonAt *at)
+{
+    return at->value != NULL && !at->problem->found;
+}
+
+bool json_object(const JsonAt *at, const char *const *known)
+{
+    if (readable(at) && !cJSON_IsObject(at->value))
+        return json_fail(at, "expected an object");
+    if (known != NULL)
+        JSON_EACH (item, at)
+            find_known(at, "key", item.key, known);
+    return !at->problem->found;
+}
+
+bool json_array(const JsonAt *at, int fewest, int most)
+{
+    if (!readable(at))
+        return !at->problem->found;
+    int count = cJSON_IsArray(at->value) ? cJSON_GetArraySize(at->value) : -1;
+    if (count >= fewest && count <= most)
+        return true;
+    if (fewest == most)
+        return json_fail(at, "expected an array of %d items", most);
+    return json_fail(at, "expected an array of %d to %d items", fewest, most);
+}
+
+bool json_require(const JsonAt *at, const char *key)
+{
+    if (json_child(at, key).value == NULL)
+        return json_fail(at, "\"%s\" is missing", key);
+    return !at->problem->found;
+}
+
+bool json_double(const JsonAt *at, const char *key, double low, double high, double *out)
+{
+    JsonAt child = json_child(at, key);
+    if (!readable(&child))
+        return !at->problem->found;
+    double value = child.value->valuedouble;
+    if (!cJSON_IsNumber(child.value) || !(value >= low && value <= high))
+        return json_fail(&child, "expected a number from %.7g to %.7g", low, high);
+    *out = value;
+    return true;
+}
+
+bool json_float(const JsonAt *at, const char *key, float low, float high, float *out)
+{
+    /* Widened, so that a bound such as 0.1f still admits 0.1. */
+    double value = NAN;
+    json_double(at, key, low - fabs((double)low) * 6e-8, high + fabs((double)high) * 6e-8, &value);
+    if (!isnan(value))
+        *out = fminf(fmaxf((float)value, low), high);
+    return !at->problem->found;
+}
+
+bool json_int(const JsonAt *at, const char *key, int low, int high, int *out)
+{
+    JsonAt child = json_child(at, key);
+    if (!readable(&child))
+        return !at->problem->found;
+    double value = child.value->valuedouble;
+    if (!cJSON_IsNumber(child.value) || !(value >= low && value <= high) || value != floor(value))
+        return json_fail(&child, "expected a whole number from %d to %d", low, high);
+    *out = (int)value;
+    return true;
+}
+
+bool json_bool(const JsonAt *at, const char *key, bool *out)
+{
+    JsonAt child = json_child(at, key);
+    if (!readable(&child))
+        return !at->problem->found;
+    if (!cJSON_IsBool(child.value))
+        return json_fail(&child, "expected true or false");
+    *out = cJSON_IsTrue(child.value);
+    return true;
+}
+
+bool json_floats(const JsonAt *at, const char *key, int count, float low, float high, float *out)
+{
+    JsonAt child = json_child(at, key);
+    json_array(&child, count, count);
+    JSON_EACH (item, &child)
+        json_float(&item, NULL, low, high, out++);
+    return !at->problem->found;
+}
+
+bool json_string(const JsonAt *at, const char *key, const char **out)
+{
+    JsonAt child = json_child(at, key);
+    if (!readable(&child))
+        return !at->problem->found;
+    if (!cJSON_IsString(child.value))
+        return json_fail(&child, "expected a string");
+    *out = child.value->valuestring;
+    return true;
+}
+
+bool json_choice(const JsonAt *at, const char *key, const char *const *choices, int *out)
+{
+    const char *wanted = NULL;
+    if (!json_string(at, key, &wanted) || wanted == NULL)
+        return !at->problem->found;
+    JsonAt child = json_child(at, key);
+    int index = find_known(&child, "value", wanted, choices);
+    if (index >= 0)
+        *out = index;
+    return index >= 0;
+}

@@ -1,0 +1,168 @@
+#include "bml/base/base.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char REPLACEMENT[] = "\xEF\xBF\xBD";
+
+static char *reserve(Text *text, size_t more)
+{
+    if (text->bytes == NULL || text->capacity - text->length <= more) {
+        text->capacity = 2 * (text->length + more) + 64;
+        text->bytes = memory_resize(text->bytes, text->capacity, 1);
+    }
+    return text->bytes + text->length;
+}
+
+void text_append(Text *text, const void *bytes, size_t length)
+{
+    char *end = reserve(text, length);
+    if (length > 0)
+        memcpy(end, bytes, length);
+    end[length] = '\0';
+    text->length += length;
+}
+
+void text_put(Text *text, const char *string)
+{
+    text_append(text, string, strlen(string));
+}
+
+void text_printf(Text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    va_start(arguments, format);
+    vsnprintf(reserve(text, length), length + 1, format, arguments);
+    va_end(arguments);
+    text->length += length;
+}
+
+/* By hand, since a frame holds hundreds of numbers and printf would be most of its cost. */
+void text_number(Text *text, double value, int decimals)
+{
+    static const double SCALES[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+    if (!isfinite(value)) {
+        text_put(text, "null");
+        return;
+    }
+    double scaled = fabs(value) * SCALES[decimals] + 0.5;
+    if (scaled >= 9e18) {
+        text_printf(text, "%.17g", value);
+        return;
+    }
+    uint64_t units = (uint64_t)scaled;
+    bool negative = value < 0 && units > 0;
+    for (; decimals > 0 && units % 10 == 0; decimals--)
+        units /= 10;
+
+    char digits[32];
+    char *first = digits + sizeof digits;
+    for (int written = 0; units > 0 || written <= decimals; written++, units /= 10) {
+        if (written == decimals && decimals > 0)
+            *--first = '.';
+        *--first = (char)('0' + units % 10);
+    }
+    if (negative)
+        *--first = '-';
+    text_append(text, first, (size_t)(digits + sizeof digits - first));
+}
+
+size_t utf8_decode(const char *bytes, size_t available, uint32_t *code)
+{
+    static const uint32_t SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (available == 0)
+        return 0;
+    unsigned char lead = (unsigned char)bytes[0];
+    *code = lead;
+    if (lead < 0x80)
+        return 1;
+    size_t length = lead >= 0xF8 ? 0 : lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : lead >= 0xC0 ? 2 : 0;
+    if (length == 0 || length > available)
+        return 0;
+    *code = lead & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if (((unsigned char)bytes[i] & 0xC0) != 0x80)
+            return 0;
+        *code = *code << 6 | ((unsigned char)bytes[i] & 0x3FU);
+    }
+    bool surrogate = *code >= 0xD800 && *code <= 0xDFFF;
+    return *code < SMALLEST[length] || *code > 0x10FFFF || surrogate ? 0 : length;
+}
+
+/* `escape` writes the characters that need it and returns true for those. */
+static void put_escaped(Text *text, const char *string, bool (*escape)(Text *, uint32_t))
+{
+    for (size_t left = strlen(string); left > 0;) {
+        uint32_t code;
+        size_t length = utf8_decode(string, left, &code);
+        if (length == 0) {
+            text_put(text, REPLACEMENT);
+            length = 1;
+        } else if (!escape(text, code)) {
+            text_append(text, string, length);
+        }
+        string += length;
+        left -= length;
+    }
+}
+
+static bool escape_json(Text *text, uint32_t code)
+{
+    if (code == '"' || code == '\\')
+        text_printf(text, "\\%c", (char)code);
+    else if (code == '\n')
+        text_put(text, "\\n");
+    else if (code < 0x20 || code == 0x85 || code == 0x2028 || code == 0x2029) /* Some readers end a line at these. */
+        text_printf(text, "\\u%04x", code);
+    else
+        return false;
+    return true;
+}
+
+static bool escape_xml(Text *text, uint32_t code)
+{
+    if (code == '<' || code == '>' || code == '&' || code == '"')
+        text_put(text, code == '<' ? "&lt;" : code == '>' ? "&gt;" : code == '&' ? "&amp;" : "&quot;");
+    else if (code == '\'' || code == '\n' || code == '\r' || code == '\t')
+        text_printf(text, "&#%u;", code);
+    else if (code < 0x20 || code == 0xFFFE || code == 0xFFFF) /* XML has no way to write these. */
+        text_put(text, REPLACEMENT);
+    else
+        return false;
+    return true;
+}
+
+void text_json_string(Text *text, const char *string)
+{
+    text_put(text, "\"");
+    put_escaped(text, string, escape_json);
+    text_put(text, "\"");
+}
+
+void text_xml_escaped(Text *text, const char *string)
+{
+    put_escaped(text, string, escape_xml);
+}
+
+const char *text_string(const Text *text)
+{
+    return text->bytes != NULL ? text->bytes : "";
+}
+
+void text_clear(Text *text)
+{
+    text->length = 0;
+    if (text->bytes != NULL)
+        text->bytes[0] = '\0';
+}
+
+void text_free(Text *text)
+{
+    free(text->bytes);
+    *text = (Text){0};
+}

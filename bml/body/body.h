@@ -1,0 +1,157 @@
+/* One character's body: gestures, head, gaze, posture and walking, over motion that never stops.
+ *
+ * A behaviour becomes an act in three steps: prepare it (names are resolved, and all that it needs from the config is
+ * copied), play it with the times that the solver gave, and release it. Whatever the times are, and however they
+ * change, position and velocity stay continuous: when time is short the motion gets smaller. */
+#ifndef GESTUS_BODY_H
+#define GESTUS_BODY_H
+
+#include "bml/base/base.h"
+#include "bml/rig/rig.h"
+
+/* ---- Config: immutable, so characters and threads may share one. ---- */
+
+typedef struct BodyConfig BodyConfig;
+
+/* The top-level config keys that the body reads, NULL-terminated. */
+extern const char *const BODY_CONFIG_KEYS[];
+
+/* Keeps nothing of the document. NULL, with the problem set, if it is wrong. */
+BodyConfig *body_config_read(const JsonAt *root);
+void body_config_free(BodyConfig *config);
+
+/* ---- The body ---- */
+
+typedef struct Body Body;
+
+/* It stands at the origin. `still` turns off all that nobody asked for. The config is borrowed until it is replaced. */
+Body *body_create(const BodyConfig *config, uint64_t seed, bool still);
+
+/* Every act must have been released. */
+void body_destroy(Body *body);
+void body_configure(Body *body, const BodyConfig *config);
+const Skeleton *body_skeleton(const Body *body);
+
+/* Puts it elsewhere at once. A `yaw` of 90 degrees faces +X. */
+void body_place(Body *body, const float position[3], float yaw_degrees);
+
+/* Eases out of every lasting shift of gaze, head direction and posture. */
+void body_return_to_neutral(Body *body);
+
+typedef enum { MANNER_IDLE, MANNER_LISTENING, MANNER_AWAITING, MANNER_SPEAKING } Manner;
+
+typedef struct {
+    double now;         /* seconds; it may leap ahead after a freeze */
+    double act_time;    /* the clock of the acts' sync times; it stands still during a pause */
+    float presence;     /* eases from 1 to 0 in a freeze: at 0 only the posture is left */
+    Manner manner;      /* colours the idle motion: a listener nods, a speaker glances away */
+    float voice;        /* loudness of its own speech, 0 to 1 */
+    const float *other; /* where the eyes of the person it talks with are */
+    const vec3 *turns;  /* for each joint, a rotation vector that emotes add; or NULL */
+} BodyMoment;
+
+/* What the face needs to know of the eyes. */
+typedef struct {
+    float yaw[SIDE_COUNT], pitch[SIDE_COUNT]; /* radians in the head; positive is to its left, and up */
+    float shift;                              /* radians of a gaze shift that began in this step, else 0 */
+    vec3 position;                            /* between the eyes, in the scene */
+} BodyEyes;
+
+/* One tick. Allocates nothing. */
+void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes);
+
+/* ---- Acts ---- */
+
+typedef struct BodyAct BodyAct;
+
+/* A point in the scene. `moving`, if set, is read at every step and outlives the body. */
+typedef struct {
+    const float *moving;
+    vec3 fixed;
+} Aim;
+
+typedef enum { HANDS_ANY = 0, HANDS_LEFT = 1, HANDS_RIGHT = 2, HANDS_BOTH = 3 } Hands;
+
+/* Sync points: start, ready, strokeStart, stroke, strokeEnd, relax, end. */
+typedef struct {
+    const char *lexeme;
+    const char *type; /* a variant, such as LEFT or MID; or NULL */
+    Hands hands;
+    const Aim *target; /* or NULL */
+    float amount;      /* 1 is the gesture as written; 0 to 2 */
+    uint64_t seed;
+} GestureRequest;
+
+/* The same seven sync points. */
+typedef struct {
+    const char *lexeme;
+    float amount;     /* 0 to 1; 0.5 is ordinary */
+    float repetition; /* 0.5 to 100; 0 for as many as suit its time, and one if that is free */
+    uint64_t seed;
+} HeadRequest;
+
+/* The lowest part that turns. */
+typedef enum {
+    INFLUENCE_ANY,
+    INFLUENCE_EYES,
+    INFLUENCE_HEAD,
+    INFLUENCE_SHOULDER,
+    INFLUENCE_WAIST,
+    INFLUENCE_WHOLE
+} Influence;
+
+/* Sync points: start, ready, relax, end; or start and end if `lasting`. The latest gaze to start wins while it lasts.
+ */
+typedef struct {
+    const Aim *target; /* NULL is straight ahead */
+    Influence influence;
+    float offset_left, offset_up; /* degrees, from the character's point of view */
+    bool lasting;                 /* becomes the resting state */
+    bool head_only;               /* turns the head, and leaves the eyes to their gaze */
+} GazeRequest;
+
+typedef struct {
+    const char *part, *lexeme;
+} PosturePart;
+
+/* Sync points as for a gaze. Parts that it does not name stay as they are. */
+typedef struct {
+    const char *stance; /* or NULL */
+    const PosturePart *parts;
+    size_t part_count;
+    bool lasting;
+} PostureRequest;
+
+/* Sync points: start, end. It stops short of a `person`, and faces them. */
+typedef struct {
+    Aim target;
+    bool person, run;
+} WalkRequest;
+
+/* These return NULL, with the problem set, if a name is unknown. Names are compared by name_matches. */
+BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem *problem);
+BodyAct *body_prepare_head(Body *body, const HeadRequest *request, Problem *problem);
+BodyAct *body_prepare_posture(Body *body, const PostureRequest *request, Problem *problem);
+
+/* Seven sync points, as for a gesture. */
+BodyAct *body_prepare_pointing(Body *body, const Aim *target, Hands hands, uint64_t seed);
+BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request);
+BodyAct *body_prepare_walk(Body *body, const WalkRequest *request);
+
+/* Natural seconds between neighbouring sync points: one fewer than it has points. */
+const float *body_act_phases(const BodyAct *act);
+
+/* The hands that a gesture or pointing uses. */
+Hands body_act_hands(const BodyAct *act);
+
+/* Gives the act its sync times, on the act clock, up to two seconds before it starts; call again if they change. Times
+ * never decrease but may be equal, and INFINITY is a point not yet known: the act holds at the point before it. */
+void body_play(Body *body, BodyAct *act, const double *times);
+
+/* Scales a gesture or head movement, in the units of its request. */
+void body_set_amount(BodyAct *act, float amount);
+
+/* Gives the act back, played or not. One that is under way eases out; a lasting one that has ended stays in force. */
+void body_release(Body *body, BodyAct *act);
+
+#endif

@@ -1,0 +1,118 @@
+/* One character's face. Speech, emotes and blinks all claim its shapes through one queue.
+ *
+ * Acts are prepared, played and released as the body's are, and weights stay continuous whatever their times do. */
+#ifndef GESTUS_FACE_H
+#define GESTUS_FACE_H
+
+#include "bml/base/base.h"
+#include "bml/rig/rig.h"
+#include "bml/speech/speech.h"
+
+enum { ARKIT_SHAPE_COUNT = 52, MOST_OWN_SHAPES = 64, MOST_SHAPES = ARKIT_SHAPE_COUNT + VISEME_COUNT + MOST_OWN_SHAPES };
+
+/* ---- Config: immutable, so characters and threads may share one. ---- */
+
+typedef struct FaceConfig FaceConfig;
+
+/* The top-level config keys that the face reads, NULL-terminated. */
+extern const char *const FACE_CONFIG_KEYS[];
+
+/* Keeps nothing of the document. NULL, with the problem set, if it is wrong. */
+FaceConfig *face_config_read(const JsonAt *root);
+void face_config_free(FaceConfig *config);
+
+/* ---- The face ---- */
+
+typedef struct Face Face;
+
+/* `still` turns off all that nobody asked for. The config is borrowed until it is replaced. */
+Face *face_create(const FaceConfig *config, uint64_t seed, bool still);
+
+/* Every act must have been released. */
+void face_destroy(Face *face);
+void face_configure(Face *face, const FaceConfig *config);
+
+/* Eases out of every lasting shift and one-way emote. */
+void face_return_to_neutral(Face *face);
+
+typedef struct {
+    double now;       /* seconds; it may leap ahead after a freeze */
+    double act_time;  /* the clock of the acts' sync times; it stands still during a pause */
+    float presence;   /* eases from 1 to 0 in a freeze: at 0 nothing is driven */
+    const Lips *lips; /* NULL in silence; speech may be cut or resumed mid-word */
+    float eye_yaw[SIDE_COUNT], eye_pitch[SIDE_COUNT]; /* radians in the head; positive is to its left, and up */
+    float gaze_shift;                                 /* radians of a gaze shift that began in this step, else 0 */
+} FaceMoment;
+
+/* One tick. Allocates nothing. */
+void face_step(Face *face, const FaceMoment *moment);
+
+/* For each joint, the rotation vector that bone components added in the last step; NULL if there are none. */
+const vec3 *face_turns(const Face *face);
+
+/* ---- The last step's weights, in the shapes that a renderer has ---- */
+
+typedef enum { FACE_SET_ARKIT, FACE_SET_ARKIT_VISEMES, FACE_SET_VRM, FACE_SET_COUNT } FaceSet;
+
+/* By FaceSet, NULL-terminated. */
+extern const char *const FACE_SET_NAMES[];
+
+/* The set's own shapes, then those that only the config names. Valid until the face is configured again. */
+int face_shape_count(const Face *face, FaceSet set);
+const char *face_shape_name(const Face *face, FaceSet set, int shape);
+
+/* Fills face_shape_count weights, each 0 to 1. A shape at exactly 0 is not driven. */
+void face_weights(const Face *face, FaceSet set, float *weights);
+
+/* ---- Acts. Their sync points are start, attackPeak, relax and end. ---- */
+
+typedef struct FaceAct FaceAct;
+
+typedef enum { EMOTE_ROUND_TRIP, EMOTE_ONE_WAY, EMOTE_OFF } EmoteMode;
+
+typedef struct {
+    const char *name;
+    const char *emoter; /* NULL for whichever has it */
+    float amount;       /* 0 to 1 */
+    EmoteMode mode;
+    uint64_t seed;
+} EmoteRequest;
+
+typedef enum { FACE_BOTH_SIDES, FACE_LEFT_SIDE, FACE_RIGHT_SIDE } FaceSide;
+
+/* A lexeme (failing that, an emote of that name), or if `lexeme` is NULL a FACS action unit. */
+typedef struct {
+    const char *lexeme;
+    int action_unit;
+    FaceSide side;
+    float amount; /* 0 to 1 */
+} ExpressionPart;
+
+typedef struct {
+    const ExpressionPart *parts;
+    size_t part_count;
+    float overshoot; /* how far the attack peak passes the amount, as a fraction of it */
+    bool lasting;    /* becomes the resting face, and has only the sync points start and end */
+} ExpressionRequest;
+
+/* These return NULL, with the problem set, if a name is unknown. Names are compared by name_matches. */
+FaceAct *face_prepare_emote(Face *face, const EmoteRequest *request, Problem *problem);
+FaceAct *face_prepare_expression(Face *face, const ExpressionRequest *request, Problem *problem);
+
+/* Whether an expression could have this part. If not, the problem says why. */
+bool face_knows(const Face *face, const ExpressionPart *part, Problem *problem);
+
+/* Natural seconds between neighbouring sync points: one fewer than it has points. */
+const float *face_act_phases(const FaceAct *act);
+
+/* Gives the act its sync times, on the act clock, up to two seconds before it starts; call again if they change. Times
+ * never decrease but may be equal, and INFINITY is a point not yet known: the act holds at the point before it. */
+void face_play(Face *face, FaceAct *act, const double *times);
+
+/* Multiplies the amounts that the act was prepared with. */
+void face_set_gain(FaceAct *act, float gain);
+
+/* Gives the act back, played or not. One that is under way eases out; a lasting one that has ended stays in force. */
+void face_release(Face *face, FaceAct *act);
+
+#endif

@@ -1,0 +1,141 @@
+/* A scene: characters and targets, stepped by its caller one tick at a time.
+ *
+ * It is a pure function of its config, seed and inputs, and of the tick at which each input entered. One thread at a
+ * time may use a scene. A tick is: submit inputs and finished jobs, step, then read messages, frames and new jobs. */
+#ifndef GESTUS_SCENE_H
+#define GESTUS_SCENE_H
+
+#include "bml/base/base.h"
+#include "bml/face/face.h"
+#include "bml/rig/rig.h"
+#include "bml/speech/speech.h"
+#include "bml/timeline/timeline.h"
+
+/* ---- Config: immutable, so scenes and threads may share one. ---- */
+
+typedef struct Config Config;
+
+/* The defaults with `user` (or NULL) laid over them. Its "server" key is left for the caller to read. */
+Config *config_create(const cJSON *user, Problem *problem);
+void config_free(Config *config);
+
+/* The merged document. */
+const cJSON *config_document(const Config *config);
+
+/* ---- Inputs. Parse them on any thread but the one that ticks. ---- */
+
+typedef struct Input Input;
+
+/* Call once, before any thread parses. */
+void input_prepare_parser(void);
+
+/* Parses BML (one or more blocks) or one JSON command, whichever it is. `character` is the request's, or NULL.
+ * `known_utf8` overrides an XML declaration. NULL, with the problem set, if it is refused. */
+Input *input_parse(const Config *config, const char *bytes, size_t length, const char *character, bool known_utf8,
+                   Problem *problem);
+void input_free(Input *input);
+
+/* Whether a scene or character may be called this: 1 to 64 bytes of UTF-8, with no control character. */
+bool input_name_is_valid(const char *name, const char *what, Problem *problem);
+
+/* ---- The scene ---- */
+
+typedef struct Scene Scene;
+
+/* The config must outlive it. It starts empty: a character appears when an input names it, if only by "create". */
+Scene *scene_create(const Config *config, uint64_t seed, bool still);
+void scene_destroy(Scene *scene);
+
+/* Takes the input, which acts in the next step. Each message that comes of it carries `request`, which is not 0. */
+void scene_submit(Scene *scene, Input *input, uint64_t request);
+
+/* Simulates the tick scene_next_tick, whose time is that number over TICKS_PER_SECOND. */
+void scene_step(Scene *scene);
+int64_t scene_next_tick(const Scene *scene);
+
+/* Whether any block has yet to end. */
+bool scene_is_busy(const Scene *scene);
+
+/* Whether all that is left has no end in sight: it is paused, endless, or waits for something that is not coming. */
+bool scene_is_open_ended(const Scene *scene);
+
+/* ---- Jobs: slow work that the caller does elsewhere. Each is finished once; the same inputs give the same ids. ----
+ */
+
+typedef struct {
+    uint64_t id;
+    const VoiceRequest *voice; /* synthesise this; if NULL, call job_run */
+} Job;
+
+/* The caller owns the job, which shares nothing with the scene. NULL when there are no more. */
+Job *scene_take_job(Scene *scene);
+
+/* Solves a large block. Any thread. */
+void job_run(Job *job);
+
+/* Hands over a voice's answer and one reference to it; or NULL, and why it failed. Any thread. */
+void job_set_voice_result(Job *job, const Utterance *utterance, const char *failure);
+
+/* Takes the job back; its result acts in the next step. */
+void scene_finish_job(Scene *scene, Job *job);
+void job_free(Job *job);
+
+/* ---- What the last step gave. The scene owns it all until the next step. ---- */
+
+typedef struct {
+    const char *name;
+    const Skeleton *skeleton;
+    const Pose *pose;
+    const Face *face;
+    const char *state; /* idle, listening or awaiting */
+    bool frozen;       /* it has no new frame */
+    bool paused, speaking;
+    size_t block_count;
+} CharacterView;
+
+size_t scene_character_count(const Scene *scene);
+const CharacterView *scene_character(const Scene *scene, size_t index);
+
+typedef enum {
+    MESSAGE_FEEDBACK,      /* a prediction, progress or a warning */
+    MESSAGE_SPEECH,        /* play `utterance` so that its first sample falls at `time`, skipping `from` seconds */
+    MESSAGE_SPEECH_STOP,   /* cut the sound of `id` at `time` */
+    MESSAGE_SPEECH_VOLUME, /* ramp the sound of `id` to `volume`, from `time` over `seconds` */
+    MESSAGE_EVENT,         /* a block's own message to whoever listens, in `text` */
+    MESSAGE_CHARACTER,     /* it is new, or its rig or shapes changed: describe it before its next frame */
+    MESSAGE_REMOVED,       /* it has left the scene */
+    MESSAGE_TARGET,        /* `id` is now at `position`; no character */
+    MESSAGE_PONG,          /* for the sender alone; no character */
+    MESSAGE_ANSWERED,      /* not sent: each of the request's blocks is now predicted or refused */
+    MESSAGE_FINISHED,      /* not sent: the last message of the request */
+} MessageType;
+
+typedef struct {
+    MessageType type;
+    uint64_t request;      /* 0 if it has none */
+    const char *character; /* or NULL */
+    const char *id;
+    double time;
+    Feedback feedback;
+    const char *text;           /* the line; on a stop, the part of it that was spoken */
+    const char *last_word;      /* on a stop; "" if none was reached */
+    const Utterance *utterance; /* retain it to keep it */
+    uint64_t audio;             /* names the utterance within its scene */
+    double from, volume, seconds;
+    double echo; /* a ping's `t` */
+    vec3 position;
+    bool refused; /* on ANSWERED and FINISHED: the command or one of the blocks was refused */
+} Message;
+
+typedef struct {
+    const Message *items;
+    size_t count;
+} MessageList;
+
+/* Oldest first. */
+MessageList scene_messages(const Scene *scene);
+
+/* What a late joiner has missed and still needs: the targets, and speech that is announced or under way. */
+MessageList scene_catch_up(Scene *scene);
+
+#endif

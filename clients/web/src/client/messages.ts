@@ -1,0 +1,152 @@
+// What the server sends and takes; docs/protocol.md has the meanings. Times are seconds on the scene's clock.
+
+export type Vec3 = [x: number, y: number, z: number];
+export type Quat = [x: number, y: number, z: number, w: number];
+
+export interface Joint {
+  name: string;
+  parent: number;
+  offset: Vec3;
+}
+
+export interface Hello {
+  type: "hello";
+  protocol: number;
+  fps: number;
+  time: number;
+  epoch: string;
+}
+
+export interface Character {
+  type: "character";
+  character: string;
+  joints: Joint[];
+  shapes: string[];
+}
+
+export interface Removed {
+  type: "removed";
+  character: string;
+}
+
+export interface Frame {
+  type: "frame";
+  character: string;
+  time: number;
+  root: Vec3;
+  rotations: Record<string, Quat>;
+  /** A shape that is absent is not driven. */
+  weights: Record<string, number>;
+}
+
+export interface Prediction {
+  type: "prediction";
+  character: string;
+  block: string;
+  start: number | null;
+  end: number | null;
+  /** `syncs` count from the block's start. */
+  behaviors: { id: string; kind: string; line?: number; syncs: Record<string, number | null> }[];
+}
+
+export interface Progress {
+  type: "progress";
+  character: string;
+  id: string;
+  time: number;
+  /** Only on a block's end. */
+  reason?: "done" | "interrupted" | "replaced" | "failed";
+}
+
+export interface Warning {
+  type: "warning";
+  character?: string;
+  id?: string;
+  code: string;
+  message: string;
+  line?: number;
+  column?: number;
+}
+
+export interface Word {
+  text: string;
+  start: number;
+  end: number;
+}
+
+export interface Speech {
+  type: "speech";
+  character: string;
+  id: string;
+  /** Where the first sample falls, even if it is skipped. Words and phonemes count from here. */
+  time: number;
+  /** Seconds to skip, when a line resumes. */
+  from?: number;
+  volume?: number;
+  text: string;
+  audio?: string;
+  words: Word[];
+  phonemes: { name: string; start: number; end: number }[];
+}
+
+export interface SpeechStop {
+  type: "speechStop";
+  character: string;
+  id: string;
+  time: number;
+  spoken: string;
+}
+
+export interface SpeechVolume {
+  type: "speechVolume";
+  character: string;
+  id: string;
+  time: number;
+  volume: number;
+  seconds: number;
+}
+
+export interface BlockEvent {
+  type: "event";
+  character: string;
+  id: string;
+  time: number;
+  message: string;
+}
+
+export interface Target {
+  type: "target";
+  name: string;
+  position: Vec3;
+}
+
+export interface Pong {
+  type: "pong";
+  t: number;
+  time: number;
+}
+
+export type Message =
+  | Hello
+  | Character
+  | Removed
+  | Frame
+  | Prediction
+  | Progress
+  | Warning
+  | Speech
+  | SpeechStop
+  | SpeechVolume
+  | BlockEvent
+  | Target
+  | Pong;
+
+export type Command = { character?: string } & (
+  | { type: "create" | "remove" | "pause" | "resume" | "freeze" | "thaw" }
+  | { type: "bml"; xml: string }
+  | { type: "interrupt"; block?: string }
+  | { type: "target"; name: string; position: Vec3 }
+  | { type: "place"; position?: Vec3; yaw?: number }
+  | { type: "state"; state: "idle" | "listening" | "awaiting" }
+  | { type: "ping"; t: number }
+);

@@ -1,0 +1,106 @@
+import type * as THREE from "three";
+import { grey, mixSkins, point, skinAlong, type Builder, type Skin } from "../builder";
+import { TURN, bell, column, ease, steps, times } from "../curves";
+import { WAIST, levelRing, spineSkin } from "./torso";
+
+const AROUND = 24;
+const HEM = 0.115;
+const KNEE = 0.47;
+
+/** One leg with its half of the seat: height, inner and outer edge, front and back. */
+const LEG = [
+  [HEM, 0.043, 0.128, 0.044, -0.046],
+  [0.22, 0.038, 0.133, 0.046, -0.054],
+  [0.35, 0.032, 0.139, 0.05, -0.062],
+  [KNEE, 0.03, 0.14, 0.06, -0.054],
+  [0.6, 0.02, 0.15, 0.071, -0.064],
+  [0.73, 0.008, 0.162, 0.081, -0.078],
+  [0.8, -0.004, 0.166, 0.084, -0.091],
+  [0.87, -0.06, 0.165, 0.087, -0.105],
+  [0.94, -0.125, 0.15, 0.092, -0.102],
+  [WAIST.y, -WAIST.halfWidth, WAIST.halfWidth, WAIST.z + WAIST.halfDepth, WAIST.z - WAIST.halfDepth],
+];
+const [inner, outer, front, back] = [column(LEG, 1), column(LEG, 2), column(LEG, 3), column(LEG, 4)];
+
+/** Height, how far it stands off the leg, and shade. */
+const TURN_UP = [
+  [HEM + 0.01, -0.02, 0.3],
+  [HEM - 0.002, 0, 0.9],
+  [HEM, 0.003, 1.35],
+  [HEM + 0.03, 0.0035, 1.35],
+  [HEM + 0.033, 0.002, 1.2],
+  [HEM + 0.033, -0.002, 0.5],
+] as const;
+
+const BELT = { halfHeight: 0.013, thickness: 0.005 };
+const BUCKLE = { halfWidth: 0.016, halfHeight: 0.015, wire: 0.0028 };
+
+function legSkin({ x, y, z }: THREE.Vector3): Skin {
+  // The fold of the hip runs up and outwards from the crotch, and lies lower behind.
+  const fold = y - 0.45 * (x - 0.085) - 0.1 * z;
+  const leg = skinAlong(fold, [
+    [KNEE - 0.06, "leftLowerLeg"],
+    [KNEE, "leftKnee"],
+    [KNEE + 0.06, "leftUpperLeg"],
+    [0.79, "leftUpperLeg"],
+    [0.875, "leftSeat"],
+    [0.96, "hips"],
+  ]);
+  const onMiddleSeam = ease(0.035, 0, x) * ease(0.74, 0.81, y);
+  return mixSkins(leg, spineSkin(y), Math.max(onMiddleSeam, ease(0.95, 0.99, y)));
+}
+
+function legRing(y: number, standOff: number, shade: number) {
+  const centre = point((inner(y) + outer(y)) / 2, y, (front(y) + back(y)) / 2);
+  const [halfWidth, halfDepth] = [outer(y) - centre.x + standOff, front(y) - centre.z + standOff];
+  return levelRing(centre, halfWidth, halfDepth, AROUND).map((position, index) => {
+    if (index === 0) position.z += 0.004 * ease(0.9, 0.75, y); // the pressed crease
+    position.x = Math.max(position.x, -0.002);
+    const inseam = bell(position.x / 0.03, (y - 0.78) / 0.1);
+    return { position, skin: legSkin(position), tint: grey(shade * (1 - 0.3 * inseam)) };
+  });
+}
+
+function addBelt(builder: Builder): void {
+  const skin = spineSkin(WAIST.y);
+  const section = [
+    [-1, -1],
+    [-1, 0.9],
+    [-0.8, 1.2],
+    [0.8, 0.7],
+    [1, 0.4],
+    [1, -3],
+  ] as const;
+  const strap = section.map(([up, out]) => {
+    const [centre, standOff] = [point(0, WAIST.y + up * BELT.halfHeight, WAIST.z), out * BELT.thickness];
+    const ring = levelRing(centre, WAIST.halfWidth + standOff, WAIST.halfDepth + standOff, 40);
+    return ring.map((position) => ({ position, skin }));
+  });
+  builder.tube("leather", strap);
+
+  const squarish = (value: number) => Math.sign(value) * Math.abs(value) ** 0.55;
+  const buckle = steps(0, TURN, 20).map((angle) =>
+    times(6, (index) => {
+      const [out, ahead] = [Math.cos((TURN * index) / 6) * BUCKLE.wire, -Math.sin((TURN * index) / 6) * BUCKLE.wire];
+      const x = (BUCKLE.halfWidth + out) * squarish(Math.cos(angle));
+      const y = (BUCKLE.halfHeight + out) * squarish(Math.sin(angle));
+      return { position: point(x, WAIST.y + y, WAIST.z + WAIST.halfDepth + BELT.thickness + 0.001 + ahead), skin };
+    }),
+  );
+  builder.tube("gold", buckle);
+}
+
+export function addTrousers(builder: Builder): void {
+  const heights = [...steps(HEM, 0.35, 4), ...steps(0.39, 0.55, 8), 0.61, 0.67, ...steps(0.72, WAIST.y, 14)];
+  builder.bothSides(() => {
+    builder.tube(
+      "trousers",
+      heights.map((y) => legRing(y, 0, 1)),
+    );
+    builder.tube(
+      "trousers",
+      TURN_UP.map(([y, standOff, shade]) => legRing(y, standOff, shade)),
+    );
+  });
+  addBelt(builder);
+}

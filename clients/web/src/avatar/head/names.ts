@@ -1,0 +1,41 @@
+const PAIRED = [
+  "eyeBlink",
+  "eyeLookDown",
+  "eyeLookIn",
+  "eyeLookOut",
+  "eyeLookUp",
+  "eyeSquint",
+  "eyeWide",
+  "browDown",
+  "browOuterUp",
+  "cheekSquint",
+  "noseSneer",
+  "mouthSmile",
+  "mouthFrown",
+  "mouthDimple",
+  "mouthStretch",
+  "mouthPress",
+  "mouthLowerDown",
+  "mouthUpperUp",
+];
+const SINGLE = [
+  "browInnerUp",
+  "cheekPuff",
+  "jawOpen",
+  "jawForward",
+  "jawLeft",
+  "jawRight",
+  "mouthClose",
+  "mouthFunnel",
+  "mouthPucker",
+  "mouthLeft",
+  "mouthRight",
+  "mouthRollLower",
+  "mouthRollUpper",
+  "mouthShrugLower",
+  "mouthShrugUpper",
+  "tongueOut",
+];
+
+/** The 52 ARKit shapes. */
+export const SHAPES: readonly string[] = [...PAIRED.flatMap((name) => [`${name}Left`, `${name}Right`]), ...SINGLE];

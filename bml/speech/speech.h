@@ -46,6 +46,8 @@ typedef struct {
     size_t phoneme_count;
 } Utterance;
 
+enum { LOWEST_SAMPLE_RATE = 4000, HIGHEST_SAMPLE_RATE = 192000, LONGEST_UTTERANCE_SECONDS = 1800 };
+
 /* Copies `parts` and works out the lips, which is too slow for a thread that ticks. NULL if they are inconsistent. */
 const Utterance *utterance_create(const Utterance *parts, Problem *problem);
 const Utterance *utterance_retain(const Utterance *utterance);
@@ -77,12 +79,18 @@ typedef enum {
 
 typedef struct {
     float visemes[VISEME_COUNT]; /* coarticulated, and scaled by stress and loudness */
-    float loudness;              /* 0 to 1 */
+    float loudness;              /* 0 to 1, as are the rest */
+    float jaw;                   /* moves more slowly than the visemes, and stays open through k or n */
+    float rounding;              /* starts ahead of its sound, and lasts through a closure, as in "boot" */
+    float emphasis;              /* swells round the syllables that stand out */
 } Lips;
 
 /* At rest outside the utterance, though lips may start to move this many seconds before it, and settle as long after.
  */
 #define LIPS_MARGIN 0.15
 void utterance_lips(const Utterance *utterance, double time, Lips *lips);
+
+/* For lines whose margins overlap: keeps the larger of each value in `lips`. */
+void lips_merge(Lips *lips, const Lips *other);
 
 #endif

@@ -65,6 +65,7 @@ bool scene_is_open_ended(const Scene *scene);
 typedef struct {
     uint64_t id;
     const VoiceRequest *voice; /* synthesise this; if NULL, call job_run */
+    const char *recording;     /* if set, first try the recorded line of this name; it is the sender's text */
 } Job;
 
 /* The caller owns the job, which shares nothing with the scene. NULL when there are no more. */
@@ -73,8 +74,13 @@ Job *scene_take_job(Scene *scene);
 /* Solves a large block. Any thread. */
 void job_run(Job *job);
 
-/* Hands over a voice's answer and one reference to it; or NULL, and why it failed. Any thread. */
+/* Hands over a voice's answer and one reference to it; or NULL, and why it failed. With both, `failure` says why the
+ * recording could not be used, and the utterance stands in for it. Any thread. */
 void job_set_voice_result(Job *job, const Utterance *utterance, const char *failure);
+
+/* Hands over a recorded line instead: the rate and samples of `audio`, and the bytes of its SmartBody timing file.
+ * Both are copied. False, with the problem set and the job unchanged, if they do not make a line. Any thread. */
+bool job_set_recording(Job *job, const Utterance *audio, const char *timing, size_t timing_length, Problem *problem);
 
 /* Takes the job back; its result acts in the next step. */
 void scene_finish_job(Scene *scene, Job *job);

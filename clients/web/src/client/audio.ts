@@ -1,0 +1,199 @@
+import type { Client } from "./client.js";
+import { Emitter } from "./events.js";
+import type { Line } from "./lines.js";
+
+/** Just long enough that a cut does not click. */
+const FADE = 0.008;
+/** A time nearer than this may have passed when the audio thread hears of it. */
+const MARGIN = 0.015;
+/** The most that a stop may trail the server's clock; with the fade and margin, under 100 ms. */
+const STOP_LAG = 0.07;
+const DRIFT_LIMIT = 0.03;
+const DRIFT_CHECK_MS = 200;
+const LONGEST_DELAY = 0.5;
+
+/** A line's sound as it is scheduled. Times are on the audio context's clock. */
+interface Voice {
+  source: AudioBufferSourceNode;
+  volume: GainNode;
+  fade: GainNode;
+  /** Where sample 0 falls. */
+  origin: number;
+  start: number;
+  stop: number;
+  drifted: boolean;
+}
+
+interface Sound {
+  buffer?: AudioBuffer;
+  voice?: Voice;
+}
+
+export interface PlayerEvents {
+  /** `blocked` or `muted` has changed. */
+  change: undefined;
+  /** The line will be heard from scene time `time`, skipping `offset` seconds of its audio. */
+  scheduled: { line: Line; time: number; offset: number };
+  error: Error;
+}
+
+/** Plays a client's speech through Web Audio, so that each sample is heard at the `client.time()` that it belongs to. */
+export class SpeechPlayer extends Emitter<PlayerEvents> {
+  /** All speech passes through this on its way to the speakers. */
+  readonly output: GainNode;
+  private readonly sounds = new Map<Line, Sound>();
+  private readonly shortestDelay: number;
+  private readonly timer = setInterval(() => this.keepInStep(), DRIFT_CHECK_MS);
+  private readonly unsubscribe: () => void;
+  private isMuted = false;
+
+  constructor(
+    private readonly client: Client,
+    readonly context = new AudioContext(),
+  ) {
+    super();
+    this.shortestDelay = client.delay;
+    this.output = new GainNode(context);
+    this.output.connect(context.destination);
+    this.unsubscribe = client.on("line", (line) => this.update(line));
+    for (const line of client.lines.all) this.update(line);
+    context.addEventListener("statechange", () => {
+      for (const [line, sound] of this.sounds) this.restart(line, sound);
+      this.emit("change", undefined);
+    });
+  }
+
+  /** Browsers keep a page silent until it is clicked or typed in: call `unblock` from such an event. */
+  get blocked(): boolean {
+    return this.context.state !== "running";
+  }
+
+  unblock(): void {
+    if (this.blocked) this.context.resume().catch((error) => this.emit("error", error));
+  }
+
+  get muted(): boolean {
+    return this.isMuted;
+  }
+
+  set muted(muted: boolean) {
+    this.isMuted = muted;
+    this.output.gain.setTargetAtTime(muted ? 0 : 1, this.context.currentTime, FADE);
+    this.emit("change", undefined);
+  }
+
+  /** When, on the audio context's clock, to play what should be heard at a scene time. */
+  contextTime(sceneTime: number): number {
+    return this.heardNow() + sceneTime - this.client.time();
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    this.unsubscribe();
+    this.sounds.clear();
+    this.output.disconnect();
+  }
+
+  /** The context time that is leaving the speakers. Some browsers' time stamps are stale or absent. */
+  private heardNow(): number {
+    const { currentTime, baseLatency, outputLatency } = this.context;
+    const { contextTime = 0, performanceTime = 0 } = this.context.getOutputTimestamp();
+    const stamped = contextTime + (performance.now() - performanceTime) / 1000;
+    if (contextTime > 0 && stamped <= currentTime && stamped > currentTime - 1) return stamped;
+    return currentTime - baseLatency - (outputLatency || 0);
+  }
+
+  private update(line: Line): void {
+    const sound = this.sounds.get(line);
+    if (sound?.voice) this.shape(line, sound.voice);
+    else if (!sound && line.stop === Infinity && line.speech.audio) void this.load(line, line.speech.audio);
+  }
+
+  private async load(line: Line, audio: string): Promise<void> {
+    const sound: Sound = {};
+    this.sounds.set(line, sound);
+    try {
+      const response = await fetch(new URL(audio, this.client.url));
+      if (!response.ok) throw new Error(`the server answered ${response.status}`);
+      sound.buffer = await this.context.decodeAudioData(await response.arrayBuffer());
+    } catch (cause) {
+      this.sounds.delete(line);
+      if (line.stop !== Infinity) return;
+      return this.emit("error", new Error(`no sound for ${line.speech.id}: ${(cause as Error).message}`, { cause }));
+    }
+    if (this.sounds.has(line)) this.restart(line, sound);
+  }
+
+  /** Schedules what is left of the line, and fades out whatever was playing it. */
+  private restart(line: Line, sound: Sound): void {
+    const earliest = this.context.currentTime + MARGIN;
+    if (sound.voice) this.silence(sound.voice, earliest);
+    sound.voice = undefined;
+    if (!sound.buffer || this.blocked) return;
+
+    const { time } = line.speech;
+    const origin = this.contextTime(time);
+    const offset = Math.max(line.start - time, earliest - origin);
+    if (offset >= Math.min(sound.buffer.duration, this.stopOf(line) - time)) return;
+    sound.voice = this.startVoice(sound.buffer, origin, offset);
+    this.shape(line, sound.voice);
+    this.emit("scheduled", { line, time: time + offset, offset });
+  }
+
+  private startVoice(buffer: AudioBuffer, origin: number, offset: number): Voice {
+    const start = origin + offset;
+    const source = new AudioBufferSourceNode(this.context, { buffer });
+    const [volume, fade] = [new GainNode(this.context), new GainNode(this.context)];
+    source.connect(volume).connect(fade).connect(this.output);
+    source.onended = () => fade.disconnect();
+    if (offset > 0) fade.gain.setValueAtTime(0, start).linearRampToValueAtTime(1, start + FADE);
+    source.start(start, offset);
+    return { source, volume, fade, origin, start, stop: Infinity, drifted: false };
+  }
+
+  /** A listener who interrupts must not wait out a long playout delay. */
+  private stopOf(line: Line): number {
+    return line.stop - Math.max(0, this.client.delay - STOP_LAG);
+  }
+
+  /** Gives a voice its line's volume and stop. */
+  private shape(line: Line, voice: Voice): void {
+    const toContext = voice.origin - line.speech.time;
+    const now = this.context.currentTime;
+    const { gain } = voice.volume;
+    gain.cancelScheduledValues(now).setValueAtTime(line.volumeAt(now - toContext), now);
+    for (const { time, volume } of line.volumes) {
+      if (time + toContext > now) gain.linearRampToValueAtTime(volume, time + toContext);
+    }
+    if (line.stop <= line.start) this.silence(voice, now);
+    else if (line.stop < Infinity) this.silence(voice, Math.max(now, this.contextTime(this.stopOf(line))));
+  }
+
+  private silence(voice: Voice, when: number): void {
+    if (when >= voice.stop) return;
+    voice.stop = when;
+    if (when <= voice.start) return voice.source.stop();
+    voice.fade.gain.setTargetAtTime(0, when, FADE / 4);
+    voice.source.stop(when + 2 * FADE);
+  }
+
+  /** The sound card's clock and the scene's run apart, and either may stall. One odd reading is let pass. */
+  private keepInStep(): void {
+    // Slow speakers, such as wireless ones, need the picture held back too, or each line would lose its start.
+    const latency = Math.min(this.context.baseLatency + (this.context.outputLatency || 0), LONGEST_DELAY);
+    const delay = Math.max(this.shortestDelay, latency);
+    if (Math.abs(delay - this.client.delay) > DRIFT_LIMIT) this.client.delay = delay;
+
+    for (const [line, sound] of this.sounds) {
+      const { buffer, voice } = sound;
+      if (buffer && this.client.time() > Math.min(line.stop, line.speech.time + buffer.duration)) {
+        if (voice) this.silence(voice, this.context.currentTime);
+        this.sounds.delete(line);
+      } else if (voice) {
+        const drifted = Math.abs(this.contextTime(line.speech.time) - voice.origin) > DRIFT_LIMIT;
+        if (drifted && voice.drifted) this.restart(line, sound);
+        voice.drifted = drifted;
+      }
+    }
+  }
+}

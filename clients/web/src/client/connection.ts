@@ -1,0 +1,75 @@
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 3000;
+const HEARTBEAT_MS = 1000;
+/** Counted in beats and not in time, so that a page that was stalled does not blame the server. */
+const SILENT_BEATS_LIMIT = 15;
+
+export interface ConnectionHandlers {
+  message(data: string | ArrayBuffer): void;
+  /** Nothing came for a whole beat: send something that will be answered. */
+  quiet(): void;
+  lost(): void;
+}
+
+/** A WebSocket that opens again when it closes or goes dead. */
+export class Connection {
+  private socket?: WebSocket;
+  private retry?: ReturnType<typeof setTimeout>;
+  private retryMs = FIRST_RETRY_MS;
+  private silentBeats = 0;
+  private readonly heartbeat = setInterval(() => this.beat(), HEARTBEAT_MS);
+
+  constructor(
+    private readonly createSocket: () => WebSocket,
+    private readonly handlers: ConnectionHandlers,
+  ) {
+    this.open();
+  }
+
+  /** False if there is no connection now; nothing is queued. */
+  send(text: string): boolean {
+    if (!this.socket || this.socket.readyState !== this.socket.OPEN) return false;
+    this.socket.send(text);
+    return true;
+  }
+
+  close(): void {
+    clearInterval(this.heartbeat);
+    clearTimeout(this.retry);
+    this.dropSocket();
+  }
+
+  private open(): void {
+    const socket = (this.socket = this.createSocket());
+    this.silentBeats = 0;
+    socket.binaryType = "arraybuffer";
+    socket.onerror = () => {}; // A close always follows; under Node, an error with no handler would throw.
+    socket.onclose = () => this.reopen();
+    socket.onmessage = (event) => {
+      this.silentBeats = 0;
+      this.retryMs = FIRST_RETRY_MS;
+      this.handlers.message(event.data);
+    };
+  }
+
+  private dropSocket(): void {
+    if (!this.socket) return;
+    this.socket.onclose = this.socket.onmessage = null;
+    this.socket.close();
+    this.socket = undefined;
+  }
+
+  private reopen(): void {
+    this.dropSocket();
+    // The random share keeps a restarted server's clients from all coming back at once.
+    this.retry = setTimeout(() => this.open(), this.retryMs * (0.75 + Math.random() / 2));
+    this.retryMs = Math.min(this.retryMs * 2, LAST_RETRY_MS);
+    this.handlers.lost();
+  }
+
+  private beat(): void {
+    if (!this.socket) return;
+    if (++this.silentBeats > SILENT_BEATS_LIMIT) this.reopen();
+    else if (this.silentBeats > 1) this.handlers.quiet();
+  }
+}

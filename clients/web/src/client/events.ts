@@ -1,0 +1,15 @@
+/** A typed event emitter. */
+export class Emitter<Events> {
+  private readonly listeners = new Map<keyof Events, Set<(value: never) => void>>();
+
+  /** Returns a function that ends the subscription. */
+  on<Type extends keyof Events>(type: Type, listener: (value: Events[Type]) => void): () => void {
+    const listeners = this.listeners.get(type) ?? new Set();
+    this.listeners.set(type, listeners.add(listener));
+    return () => listeners.delete(listener);
+  }
+
+  protected emit<Type extends keyof Events>(type: Type, value: Events[Type]): void {
+    for (const listener of this.listeners.get(type) ?? []) listener(value as never);
+  }
+}

@@ -1,0 +1,70 @@
+import type { Speech, SpeechStop, SpeechVolume } from "./messages.js";
+
+/** As long as the server keeps a line's audio. */
+const KEEP_SECONDS = 60;
+
+/** One stretch of speech. A line that is paused and resumed is two of these. Times are on the scene's clock. */
+export class Line {
+  readonly start: number;
+  /** When it was cut short. */
+  stop = Infinity;
+  /** The volume runs straight from each of these to the next. */
+  volumes: { time: number; volume: number }[];
+
+  constructor(readonly speech: Speech) {
+    this.start = speech.time + (speech.from ?? 0);
+    this.volumes = [{ time: speech.time, volume: speech.volume ?? 1 }];
+  }
+
+  /** When its last word ends or is cut. */
+  get end(): number {
+    const { time, words, phonemes } = this.speech;
+    return Math.min(this.stop, time + (words.at(-1)?.end ?? phonemes.at(-1)?.end ?? 0));
+  }
+
+  volumeAt(time: number): number {
+    const next = this.volumes.findIndex((point) => point.time > time);
+    if (next <= 0) return this.volumes[next === 0 ? 0 : this.volumes.length - 1].volume;
+    const [a, b] = [this.volumes[next - 1], this.volumes[next]];
+    return a.volume + ((b.volume - a.volume) * (time - a.time)) / (b.time - a.time);
+  }
+
+  ramp({ time, volume, seconds }: SpeechVolume): void {
+    const earlier = this.volumes.filter((point) => point.time < time);
+    this.volumes = [...earlier, { time, volume: this.volumeAt(time) }, { time: time + seconds, volume }];
+  }
+}
+
+/** What is being said in a scene, for sound and for subtitles. */
+export class Lines {
+  private lines: Line[] = [];
+
+  get all(): readonly Line[] {
+    return this.lines;
+  }
+
+  /** Returns the lines that the message added or changed. */
+  apply(message: Speech | SpeechStop | SpeechVolume): Line[] {
+    if (message.type === "speech") {
+      const line = new Line(message);
+      this.lines = [...this.lines.filter((old) => old.end > message.time - KEEP_SECONDS), line];
+      return [line];
+    }
+    const named = this.lines.filter(
+      ({ speech, stop }) => speech.character === message.character && speech.id === message.id && stop > message.time,
+    );
+    for (const line of named) {
+      if (message.type === "speechStop") line.stop = message.time;
+      else line.ramp(message);
+    }
+    return named;
+  }
+
+  /** Stops and forgets a character's lines, or everyone's, and returns them. */
+  drop(character?: string): Line[] {
+    const dropped = new Set(this.lines.filter(({ speech }) => (character ?? speech.character) === speech.character));
+    for (const line of dropped) line.stop = -Infinity;
+    this.lines = this.lines.filter((line) => !dropped.has(line));
+    return [...dropped];
+  }
+}

@@ -1,0 +1,57 @@
+import type { Speech } from "../client/index.js";
+
+const LONGEST_CAPTION = 90;
+const SHORTEST_CAPTION = 25;
+/** How far past the last word to look for the next. A voice may say words that the text spells otherwise. */
+const REACH = 40;
+
+/** A word and what surrounds it in the text. `start` counts from the speech's `time`. */
+export interface Piece {
+  start: number;
+  text: string;
+}
+
+const isWordCharacter = (character = "") => /[\p{Lu}\p{Ll}\p{N}]/u.test(character);
+
+function findWord(text: string, word: string, from: number): number {
+  for (let at = from; at < Math.min(from + REACH, text.length); at++) {
+    const splitsWord = at > from && isWordCharacter(text[at - 1]) && isWordCharacter(text[at]);
+    if (!splitsWord && text.slice(at, at + word.length).toLowerCase() === word.toLowerCase()) return at;
+  }
+  return -1;
+}
+
+/** Cuts the text where its timed words begin, so that the pieces joined are the text as it was written. */
+function piecesOf({ text, words }: Pick<Speech, "text" | "words">): Piece[] {
+  const cuts = [{ start: 0, at: 0 }];
+  let next = 0;
+  for (const word of words) {
+    const found = word.text ? findWord(text, word.text, next) : -1;
+    if (found < 0) continue;
+    // An opening quote or bracket belongs to the word after it.
+    const space = text.lastIndexOf(" ", found);
+    const at = space >= next ? space + 1 : next === 0 ? 0 : found;
+    if (at === 0) cuts[0].start = word.start;
+    else cuts.push({ start: word.start, at });
+    next = found + word.text.length;
+  }
+  return cuts.map(({ start, at }, index) => ({ start, text: text.slice(at, cuts[index + 1]?.at) }));
+}
+
+/** Groups a line's words into captions short enough to read, breaking after sentences where it can. */
+export function captionsOf(speech: Pick<Speech, "text" | "words">): Piece[][] {
+  const captions: Piece[][] = [[]];
+  let length = 0;
+  for (const piece of piecesOf(speech)) {
+    const before = captions[captions.length - 1].at(-1)?.text.trimEnd() ?? "";
+    const endsSentence = /[.!?。！？]["'”’)]?$/.test(before) && length >= SHORTEST_CAPTION;
+    const endsClause = /[,;:]$/.test(before) && length >= LONGEST_CAPTION * 0.6;
+    if (before && (endsSentence || endsClause || length + piece.text.length > LONGEST_CAPTION)) {
+      captions.push([]);
+      length = 0;
+    }
+    captions[captions.length - 1].push(piece);
+    length += piece.text.length;
+  }
+  return captions;
+}

@@ -1,0 +1,49 @@
+// The small controls and notices that lie over the stage.
+import type { Client, SpeechPlayer, Status } from "../client/index.js";
+import type { Director, Shot } from "../view/camera.js";
+import { MAX_DRAWN } from "../view/cast.js";
+import { find, setText } from "./dom.js";
+
+const STATUS_TEXT: Record<Status, string> = {
+  connecting: "Connecting…",
+  connected: "Connected",
+  reconnecting: "No connection. Retrying…",
+  closed: "Disconnected",
+};
+
+export function showStatus(client: Client): void {
+  const status = find("status");
+  const update = () => {
+    const count = client.characters.size;
+    const isCrowded = client.status === "connected" && count > MAX_DRAWN;
+    status.dataset.status = client.status;
+    setText(status, isCrowded ? `Showing ${MAX_DRAWN} of ${count} characters` : STATUS_TEXT[client.status]);
+  };
+  for (const event of ["status", "character", "removed"] as const) client.on(event, update);
+  update();
+}
+
+export function controlSound(player: SpeechPlayer): void {
+  const [prompt, mute] = [find("unblock"), find("mute")];
+  const update = () => {
+    prompt.hidden = !player.blocked;
+    mute.setAttribute("aria-pressed", String(player.muted));
+  };
+  // Any click or key will do; the prompt only gives the user a reason for one.
+  for (const event of ["click", "keydown"]) addEventListener(event, () => player.unblock(), { capture: true });
+  mute.addEventListener("click", () => (player.muted = !player.muted));
+  player.on("change", update);
+  update();
+}
+
+/** Returns a function that brings the buttons up to date. */
+export function controlShots(director: Director): () => void {
+  const buttons = [...find("shots").querySelectorAll("button")];
+  for (const button of buttons) button.addEventListener("click", () => director.frame(button.value as Shot));
+  return () => {
+    for (const button of buttons) {
+      const pressed = String(button.value === director.shot);
+      if (button.getAttribute("aria-pressed") !== pressed) button.setAttribute("aria-pressed", pressed);
+    }
+  };
+}

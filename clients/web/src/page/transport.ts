@@ -1,0 +1,72 @@
+import type { Client, Prediction, Warning } from "../client/index.js";
+import type { Editor } from "./editor.js";
+import type { Problems } from "./problems.js";
+
+/** Play and Stop. */
+export class Transport {
+  /** What the last Play started. */
+  private blocks: Prediction[] = [];
+  /** Whom the editor's blocks have gone to. */
+  private readonly addressed = new Set<string>();
+  /** Warnings from the socket that overtook the answer which says whose they are. */
+  private early?: Warning[];
+  /** One request at a time, since two could overtake each other. */
+  private queue = Promise.resolve();
+
+  constructor(
+    private readonly client: Client,
+    private readonly character: string,
+    private readonly editor: Editor,
+    private readonly problems: Problems,
+  ) {
+    client.on("warning", (warning) => (this.early ? this.early.push(warning) : this.showIfOurs(warning)));
+  }
+
+  play(): void {
+    const xml = this.editor.text;
+    this.enqueue(async () => {
+      await this.interrupt([]);
+      this.forget();
+      const early: Warning[] = (this.early = []);
+      const answer = await this.client.post(xml, this.character).finally(() => (this.early = undefined));
+      for (const message of answer.messages) {
+        if (message.type === "prediction") this.blocks.push(message);
+        if (message.type === "warning") this.problems.add(message, answer.accepted ? "warning" : "error");
+      }
+      for (const { character } of this.blocks) this.addressed.add(character);
+      for (const warning of early) this.showIfOurs(warning);
+    });
+  }
+
+  stop(others: string[]): void {
+    this.enqueue(() => this.interrupt(others));
+  }
+
+  /** The editor no longer holds what was played. */
+  forget(): void {
+    this.problems.clear();
+    this.blocks = [];
+  }
+
+  private async interrupt(others: string[]): Promise<void> {
+    const characters = new Set([this.character, ...this.addressed, ...others]);
+    // Naming a character that has left would bring it back.
+    const present = [...characters].filter((character) => this.client.characters.has(character));
+    await Promise.all(present.map((character) => this.client.post({ type: "interrupt" }, character)));
+    this.addressed.clear();
+  }
+
+  private showIfOurs(warning: Warning): void {
+    const isAbout = ({ character, block }: Prediction) =>
+      character === warning.character && `${warning.id}:`.startsWith(`${block}:`);
+    if (this.blocks.some(isAbout)) this.problems.add(warning, "warning");
+  }
+
+  private enqueue(work: () => Promise<void>): void {
+    this.queue = this.queue.then(work).catch((error: Error) => {
+      this.problems.clear();
+      const cause = error instanceof TypeError ? "the server cannot be reached" : error.message;
+      this.problems.add({ message: `Not sent: ${cause}` }, "error");
+    });
+  }
+}

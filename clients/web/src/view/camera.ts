@@ -1,0 +1,99 @@
+import { Box3, MathUtils, PerspectiveCamera, Spherical, Vector3 } from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import type { Puppet } from "./puppet.js";
+
+/** Shows the upper body from about where the built-in targets `user` and `camera` are, so that a look meets ours. */
+const FIELD_OF_VIEW = 33;
+/** In eye heights: what a shot shows below and above the eyes, and to each side. */
+const SHOTS = {
+  face: { below: 0.2, above: 0.13, aside: 0.13 },
+  upper: { below: 0.53, above: 0.21, aside: 0.36 },
+  full: { below: 1.14, above: 0.24, aside: 0.45 },
+};
+/** In eye heights. Movement within it is acting, which the camera must not cancel. */
+const SLACK = 0.07;
+const FOLLOW_RATE = 4;
+/** Turn, tilt and zoom. */
+const KEYS: Record<string, [number, number, number] | undefined> = {
+  ArrowLeft: [-0.12, 0, 1],
+  ArrowRight: [0.12, 0, 1],
+  ArrowUp: [0, -0.08, 1],
+  ArrowDown: [0, 0.08, 1],
+  "+": [0, 0, 0.9],
+  "=": [0, 0, 0.9],
+  "-": [0, 0, 1.1],
+};
+
+export type Shot = keyof typeof SHOTS;
+
+/** Keeps the characters in the picture, until the user takes over by pointer or keys. */
+export class Director {
+  readonly camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.05, 200);
+  readonly controls: OrbitControls;
+  /** Undefined while the user has the camera. */
+  shot: Shot | undefined = "upper";
+  private readonly framed = new Box3();
+  private eyeLevel = 0;
+  private placed = false;
+
+  constructor(canvas: HTMLCanvasElement) {
+    this.camera.position.set(0, 1.56, 2);
+    this.controls = new OrbitControls(this.camera, canvas);
+    this.controls.target.set(0, 1.3, 0);
+    this.controls.minDistance = 0.35;
+    this.controls.maxDistance = 40;
+    this.controls.maxPolarAngle = MathUtils.degToRad(100);
+    this.controls.addEventListener("start", () => (this.shot = undefined));
+    canvas.addEventListener("keydown", (event) => this.steer(event));
+  }
+
+  frame(shot: Shot): void {
+    this.shot = shot;
+    this.framed.makeEmpty();
+  }
+
+  update(puppets: Puppet[], seconds: number): void {
+    if (this.shot && puppets.length > 0) {
+      this.follow(puppets, this.shot);
+      this.approach(this.placed ? 1 - Math.exp(-FOLLOW_RATE * seconds) : 1);
+      this.placed = true;
+    }
+    this.controls.update();
+  }
+
+  private follow(puppets: Puppet[], shot: Shot): void {
+    const { below, above, aside } = SHOTS[shot];
+    const wanted = new Box3();
+    let eyeLevel = 0;
+    for (const puppet of puppets) {
+      const { x, y, z } = puppet.eyeLine();
+      const size = puppet.eyeHeight;
+      wanted.expandByPoint(new Vector3(x - aside * size, y - below * Math.min(size, y), z));
+      wanted.expandByPoint(new Vector3(x + aside * size, y + above * size, z));
+      eyeLevel += y / puppets.length;
+    }
+    const moved = Math.max(wanted.min.distanceTo(this.framed.min), wanted.max.distanceTo(this.framed.max));
+    if (moved < SLACK * puppets[0].eyeHeight) return;
+    this.framed.copy(wanted);
+    this.eyeLevel = eyeLevel;
+  }
+
+  private approach(share: number): void {
+    const size = this.framed.getSize(new Vector3());
+    const centre = this.framed.getCenter(new Vector3());
+    const span = Math.max(size.y, size.x / this.camera.aspect);
+    const distance = span / 2 / Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
+    this.controls.target.lerp(centre, share);
+    this.camera.position.lerp(new Vector3(centre.x, this.eyeLevel, this.framed.max.z + distance), share);
+  }
+
+  private steer(event: KeyboardEvent): void {
+    const move = KEYS[event.key];
+    if (!move || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    this.shot = undefined;
+    const orbit = new Spherical().setFromVector3(this.camera.position.sub(this.controls.target));
+    orbit.set(orbit.radius * move[2], orbit.phi + move[1], orbit.theta + move[0]).makeSafe();
+    this.camera.position.setFromSpherical(orbit).add(this.controls.target);
+  }
+}

@@ -16,6 +16,8 @@ export interface Vertex {
   tint?: Tint;
   /** Taken from the triangles when left out. */
   normal?: THREE.Vector3;
+  /** The way that hair runs, which stretches its highlight. */
+  grain?: THREE.Vector3;
 }
 
 export const point = (x: number, y: number, z: number): THREE.Vector3 => new THREE.Vector3(x, y, z);
@@ -129,6 +131,11 @@ export class Builder<V extends Vertex = Vertex> {
     geometry.setAttribute("color", new THREE.BufferAttribute(colors, 3));
     geometry.setAttribute("skinIndex", new THREE.BufferAttribute(bones, 4));
     geometry.setAttribute("skinWeight", new THREE.BufferAttribute(weights, 4));
+
+    if (this.vertices.some(({ grain }) => grain)) {
+      const tangents = this.vertices.flatMap(({ grain }) => [grain?.x ?? 1, grain?.y ?? 0, grain?.z ?? 0, 1]);
+      geometry.setAttribute("tangent", new THREE.Float32BufferAttribute(tangents, 4));
+    }
 
     geometry.computeVertexNormals();
     const normals = geometry.getAttribute("normal");

@@ -1,9 +1,11 @@
 import * as THREE from "three";
 import { buildBody } from "./body";
+import { buildFace, buildHead, type Face } from "./head";
+import { Mixer } from "./head/mixer";
 import { SHAPES } from "./head/names";
 import { createMaterials } from "./materials";
 import type { JointInfo } from "./reference";
-import { createRig } from "./rig";
+import { boneIndex, createRig } from "./rig";
 
 export type { JointInfo } from "./reference";
 export { createStage } from "./stage";
@@ -22,39 +24,41 @@ export interface Avatar {
   dispose(): void;
 }
 
-let geometry: THREE.BufferGeometry | undefined;
+/** Generated once, and shared by every character of any build. */
+let model: { body: THREE.BufferGeometry; head: THREE.BufferGeometry; face: Face } | undefined;
 
+/** `variant` picks the colours of skin, hair and clothes. Throws if one of the 55 joints is missing. */
 export function createAvatar(joints: readonly JointInfo[], options: { variant?: number } = {}): Avatar {
   const rig = createRig(joints);
   const materials = createMaterials(options.variant ?? 0);
-  const body = new THREE.SkinnedMesh((geometry ??= buildBody()), materials);
-  body.bind(rig.skeleton, new THREE.Matrix4());
-  body.frustumCulled = false;
-  body.castShadow = true;
+  model ??= { body: buildBody(), head: buildHead(), face: buildFace() };
+  const lips = model.face.lips;
 
-  const skin = new THREE.MeshStandardMaterial({ color: 0xeab596 });
-  const dark = new THREE.MeshStandardMaterial({ color: 0x301818 });
-  const skull = new THREE.Mesh(new THREE.SphereGeometry(0.09).scale(0.92, 1.3, 1).translate(0, 0.1, 0), skin);
-  const mouth = new THREE.Mesh(new THREE.SphereGeometry(0.02), dark);
-  mouth.position.set(0, 0.03, 0.062);
-  mouth.scale.y = 0.1;
-  rig.joints.get("head")?.add(skull, mouth);
-  for (const eye of ["leftEye", "rightEye"])
-    rig.joints.get(eye)?.add(new THREE.Mesh(new THREE.SphereGeometry(0.008).translate(0, 0, 0.014), dark));
+  const dress = (name: string, geometry: THREE.BufferGeometry) => {
+    const mesh = new THREE.SkinnedMesh(geometry, materials);
+    mesh.bind(rig.skeleton, new THREE.Matrix4());
+    // The bounds would be those of the first pose drawn, wherever the character then walked.
+    return Object.assign(mesh, { name, frustumCulled: false, castShadow: true });
+  };
+  const face = dress("face", model.face.geometry);
+  const object = new THREE.Group().add(rig.hips, dress("body", model.body), dress("head", model.head), face);
+  const mixer = new Mixer(face);
 
-  const weights = new Map(SHAPES.map((shape) => [shape, 0]));
   return {
-    object: new THREE.Group().add(rig.hips, body),
+    object,
     bones: rig.joints,
     shapes: SHAPES,
-    setWeight(shape, weight) {
-      if (weights.has(shape)) weights.set(shape, weight);
-      if (shape === "jawOpen") mouth.scale.y = 0.1 + weight;
+    setWeight: (shape, weight) => mixer.set(shape, weight),
+    weight: (shape) => mixer.get(shape),
+    measure() {
+      object.updateMatrixWorld(true);
+      const [upper, lower] = lips.map((vertex) => face.getVertexPosition(vertex, new THREE.Vector3()));
+      const up = new THREE.Vector3().setFromMatrixColumn(rig.skeleton.bones[boneIndex("head")].matrixWorld, 1);
+      up.transformDirection(face.matrixWorld.clone().invert());
+      return { mouthOpening: Math.max(0, upper.sub(lower).dot(up)) };
     },
-    weight: (shape) => weights.get(shape) ?? 0,
-    measure: () => ({ mouthOpening: 0.04 * (mouth.scale.y - 0.1) }),
     dispose() {
-      for (const material of [...materials, skin, dark]) material.dispose();
+      for (const material of materials) material.dispose();
       rig.skeleton.dispose();
     },
   };

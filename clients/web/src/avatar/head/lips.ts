@@ -1,0 +1,89 @@
+import { glaze, mixTints, point, type Builder, type Tint } from "../builder";
+import { at, bell, ease, mix } from "../curves";
+import { complexion, flesh, lipLine, type FaceVertex } from "./flesh";
+import type { FramePoint } from "./skin";
+import { MOUTH, faceDepth } from "./skull";
+
+const HEIGHT = { upper: 6.2, lower: 8.2 };
+const ROSE: Tint = [0.8, 0.36, 0.42];
+const SEAM: Tint = [0.5, 0.34, 0.34];
+const LINING: Tint = [0.42, 0.1, 0.13];
+const THROAT: Tint = [0.1, 0.02, 0.03];
+
+/** From the lips' border to where they meet: the share of their height, how far each lip pouts, and its colour. */
+const VERMILION = [
+  [1.14, 1.5, 0.9, 0],
+  [0.97, 2.1, 1.8, 0.85],
+  [0.78, 2.5, 2.8, 1],
+  [0.54, 2.4, 3.3, 1],
+  [0.3, 1.7, 2.7, 1],
+  [0.11, 0.4, 1.2, 1],
+  [0, -1.6, -1.6, 1],
+] as const;
+
+/** Shares of the way from the border to the window's frame. */
+const SURROUND = [0.82, 0.64, 0.47, 0.32, 0.19, 0.08];
+
+/** The inside of the mouth: width as a share of the lips', height, depth behind the face, and darkness. */
+const CAVITY = [
+  [1, 0.3, 4, 0],
+  [1.03, 4, 5.5, 0.3],
+  [1.22, 13, 7.5, 0.6],
+  [1.3, 15, 24, 0.85],
+  [1, 13, 50, 1],
+  [0, 0, 62, 1],
+] as const;
+
+function onLip(angle: number, share: number): { x: number; y: number } {
+  const [u, arch] = [Math.cos(angle), Math.abs(Math.sin(angle))];
+  const bow = 1 - 0.2 * bell(u / 0.13);
+  const height = Math.sin(angle) > 0 ? HEIGHT.upper * bow * arch ** 2.1 : -HEIGHT.lower * arch ** 1.5;
+  const x = (MOUTH.halfWidth + 0.6 * share) * u;
+  return { x, y: lipLine(MOUTH.halfWidth * u) + share * (height + 0.5 * Math.sin(angle)) };
+}
+
+const pout = (angle: number, upper: number, lower: number) =>
+  (Math.sin(angle) > 0 ? upper : lower) * Math.abs(Math.sin(angle)) ** (upper > 0 ? 1.6 : 0.3);
+
+function surround({ angle, position: frame }: FramePoint, outward: number): FaceVertex {
+  const [share, upper, lower] = VERMILION[0];
+  const border = onLip(angle, share);
+  const [x, y] = [mix(border.x, frame.x, outward), mix(border.y, frame.y, outward)];
+  return flesh(point(x, y, faceDepth(x, y) + pout(angle, upper, lower) * (1 - outward) ** 3));
+}
+
+function vermilion(angle: number, [share, upper, lower, rose]: (typeof VERMILION)[number]): FaceVertex {
+  const { x, y } = onLip(angle, share);
+  const position = point(x, y, faceDepth(x, y) + pout(angle, upper, lower));
+  const tint = glaze(
+    glaze(complexion(position), ROSE, rose),
+    SEAM,
+    ease(0.3, 0, share) + (Math.sin(angle) > 0 ? 0.2 * rose : 0),
+  );
+  return flesh(position, tint, share === 0 ? { lower: -Math.sin(angle), away: 0 } : undefined);
+}
+
+function cavity(angle: number, [width, height, depth, darkness]: (typeof CAVITY)[number]): FaceVertex {
+  const x = width * MOUTH.halfWidth * Math.cos(angle);
+  const y = lipLine(x) + height * Math.sin(angle);
+  const about = { lower: -Math.sin(angle) * Math.sign(width), away: Math.max(height, depth - 4) - 0.3 };
+  return flesh(point(x, y, faceDepth(x, y) - depth), mixTints(LINING, THROAT, darkness), about);
+}
+
+/** Returns the vertices at the middle of the upper and the lower lip's edge. */
+export function addLips(builder: Builder<FaceVertex>, frame: readonly FramePoint[]): [number, number] {
+  const skin = builder.addRows(SURROUND.map((outward) => frame.map((each) => surround(each, outward))));
+  const lips = builder.addRows(VERMILION.map((loop) => frame.map(({ angle }) => vermilion(angle, loop))));
+  const inside = builder.addRows(CAVITY.map((loop) => frame.map(({ angle }) => cavity(angle, loop))));
+  const edge = at(lips, lips.length - 1);
+  builder.stitch("skin", [frame.map(({ vertex }) => vertex), ...skin, ...lips.slice(0, 2)], true);
+  builder.stitch("lips", [...lips.slice(1), at(inside, 0)], true);
+  builder.stitch("lining", inside, true);
+
+  const middle = (wanted: number) =>
+    at(
+      edge,
+      frame.findIndex(({ angle }) => Math.abs(angle - wanted) < 1e-3),
+    );
+  return [middle(Math.PI / 2), middle((3 * Math.PI) / 2)];
+}

@@ -1,0 +1,17 @@
+// Gives tests the viewer's TypeScript modules, in Node or in a page.
+import { build } from "esbuild";
+import { fileURLToPath } from "node:url";
+
+async function bundle(module, options) {
+  const entry = fileURLToPath(new URL(`../../../clients/web/src/${module}`, import.meta.url));
+  const { outputFiles } = await build({ entryPoints: [entry], bundle: true, write: false, ...options });
+  return outputFiles[0].text;
+}
+
+export async function importSource(module) {
+  return import(`data:text/javascript,${encodeURIComponent(await bundle(module, { format: "esm" }))}`);
+}
+
+export async function injectSource(page, module, globalName) {
+  await page.addScriptTag({ content: await bundle(module, { globalName }) });
+}

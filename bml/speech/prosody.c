@@ -84,7 +84,8 @@ static bool is_accent(const Utterance *utterance, const float *scores, size_t at
     for (size_t i = at; i-- > 0 && phonemes[at].start - phonemes[i].start < ACCENT_SPACING;)
         if (scores[i] >= scores[at])
             return false;
-    for (size_t i = at + 1; i < utterance->phoneme_count && phonemes[i].start - phonemes[at].start < ACCENT_SPACING; i++)
+    for (size_t i = at + 1; i < utterance->phoneme_count && phonemes[i].start - phonemes[at].start < ACCENT_SPACING;
+         i++)
         if (scores[i] > scores[at])
             return false;
     return true;

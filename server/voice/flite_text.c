@@ -21,29 +21,43 @@ static const struct {
     uint32_t code;
     const char *reading;
 } READINGS[] = {
-    {'&', " and "}, {'+', " plus "}, {'=', " equals "}, {'@', " at "}, {0xA2, " cents "}, {0xA9, " copyright "},
-    {0xB0, " degrees "}, {0xB1, " plus or minus "}, {0xB2, " squared "}, {0xB3, " cubed "}, {0xB5, " micro "},
-    {0xBC, " one quarter "}, {0xBD, " one half "}, {0xBE, " three quarters "}, {0xC6, "Ae"}, {0xD7, " times "},
-    {0xDE, "Th"}, {0xDF, "ss"}, {0xE6, "ae"}, {0xF7, " divided by "}, {0xFE, "th"}, {0x132, "Ij"}, {0x133, "ij"},
-    {0x152, "Oe"}, {0x153, "oe"}, {0x2BC, "'"}, {0x2010, "-"}, {0x2011, "-"}, {0x2018, "'"}, {0x2019, "'"},
-    {0x2212, "-"}, {0x3001, ","}, {0x3002, "."}, {0xFB00, "ff"}, {0xFB01, "fi"}, {0xFB02, "fl"}, {0xFB03, "ffi"},
-    {0xFB04, "ffl"},
+    {'&', " and "},       {'+', " plus "},
+    {'=', " equals "},    {'@', " at "},
+    {0xA2, " cents "},    {0xA9, " copyright "},
+    {0xB0, " degrees "},  {0xB1, " plus or minus "},
+    {0xB2, " squared "},  {0xB3, " cubed "},
+    {0xB5, " micro "},    {0xBC, " one quarter "},
+    {0xBD, " one half "}, {0xBE, " three quarters "},
+    {0xC6, "Ae"},         {0xD7, " times "},
+    {0xDE, "Th"},         {0xDF, "ss"},
+    {0xE6, "ae"},         {0xF7, " divided by "},
+    {0xFE, "th"},         {0x132, "Ij"},
+    {0x133, "ij"},        {0x152, "Oe"},
+    {0x153, "oe"},        {0x2BC, "'"},
+    {0x2010, "-"},        {0x2011, "-"},
+    {0x2018, "'"},        {0x2019, "'"},
+    {0x2212, "-"},        {0x3001, ","},
+    {0x3002, "."},        {0xFB00, "ff"},
+    {0xFB01, "fi"},       {0xFB02, "fl"},
+    {0xFB03, "ffi"},      {0xFB04, "ffl"},
 };
 
 /* Written before the number, and said after it. Flite reads dollars by itself. */
 static const struct {
     uint32_t code;
     const char *one, *many;
-} CURRENCIES[] = {{0xA3, "pound", "pounds"}, {0xA5, "yen", "yen"}, {0x20AC, "euro", "euros"}, {0x20B9, "rupee", "rupees"}};
+} CURRENCIES[] = {
+    {0xA3, "pound", "pounds"}, {0xA5, "yen", "yen"}, {0x20AC, "euro", "euros"}, {0x20B9, "rupee", "rupees"}};
 
-static const char *const ABBREVIATIONS[] = {"mr", "mrs", "ms", "dr", "prof", "st", "mt", "jr", "sr", "vs", "e.g", "i.e"};
+static const char *const ABBREVIATIONS[] = {"mr", "mrs", "ms", "dr", "prof", "st",
+                                            "mt", "jr",  "sr", "vs", "e.g",  "i.e"};
 
 typedef enum {
     GLYPH_SPACE,
-    GLYPH_PAUSE,    /* a dash or an ellipsis: parts words even without spaces */
-    GLYPH_MARK,     /* punctuation: dropped at the ends of a word, kept inside it */
-    GLYPH_LETTER,   /* or a digit, or a symbol that is read aloud */
-    GLYPH_ACCENT,   /* part of its word, but not read */
+    GLYPH_PAUSE,  /* a dash or an ellipsis: parts words even without spaces */
+    GLYPH_MARK,   /* punctuation: dropped at the ends of a word, kept inside it */
+    GLYPH_LETTER, /* or a digit, or a symbol that is read aloud */
+    GLYPH_ACCENT, /* part of its word, but not read */
     GLYPH_CURRENCY,
 } GlyphKind;
 
@@ -71,7 +85,8 @@ static int currency_of(uint32_t code)
 
 static void transliterate(Glyph *glyph)
 {
-    uint32_t code = glyph->code >= 0xFF01 && glyph->code <= 0xFF5E ? glyph->code - 0xFEE0 : glyph->code; /* full width */
+    uint32_t code =
+        glyph->code >= 0xFF01 && glyph->code <= 0xFF5E ? glyph->code - 0xFEE0 : glyph->code; /* full width */
     for (size_t i = 0; i < COUNT_OF(READINGS); i++) {
         if (READINGS[i].code != code)
             continue;
@@ -114,8 +129,8 @@ static void read_context(Glyphs *glyphs, size_t at)
     Glyph *glyph = &glyphs->items[at];
     bool in_number = is_digit_at(glyphs, at - 1) && is_digit_at(glyphs, at + 1);
     bool starts_word = at == 0 || glyph[-1].kind == GLYPH_SPACE;
-    bool doubled = (at > 0 && glyph[-1].ascii == glyph->ascii) ||
-                   (at + 1 < glyphs->count && glyph[1].ascii == glyph->ascii);
+    bool doubled =
+        (at > 0 && glyph[-1].ascii == glyph->ascii) || (at + 1 < glyphs->count && glyph[1].ascii == glyph->ascii);
     if (glyph->code == 0x2013 && in_number) {
         glyph->kind = GLYPH_LETTER;
         glyph->reading = " to ";

@@ -139,7 +139,8 @@ static Segments read_segments(cst_utterance *phrase, float seconds)
         Phoneme phoneme = {.start = reached, .end = fminf(fmaxf(item_feat_float(item, "end"), reached), seconds)};
         reached = phoneme.end;
         const cst_item *token = path_to_item(item, "R:SylStructure.parent.parent.R:Token.parent");
-        const char *name = item_name(item);
+        /* Flite's schwa is the unstressed AH of ARPAbet as dictionaries and aligners write it. */
+        const char *name = strcmp(item_name(item), "ax") == 0 ? "ah" : item_name(item);
         if (token == NULL || strcmp(name, "pau") == 0)
             continue;
         for (size_t i = 0; name[i] != '\0' && i < sizeof phoneme.name - 1; i++)
@@ -200,7 +201,8 @@ static void add_timing(Speaker *speaker, const Segment *segment, double shift)
 static void add_phrase(Speaker *speaker, const cst_wave *wave, const Segments *segments)
 {
     int first = (int)fmax((segments->items[0].phoneme.start - LEAD_MARGIN) * SAMPLE_RATE, 0);
-    int end = (int)fmin((segments->items[segments->count - 1].phoneme.end + TAIL_MARGIN) * SAMPLE_RATE, wave->num_samples);
+    int end =
+        (int)fmin((segments->items[segments->count - 1].phoneme.end + TAIL_MARGIN) * SAMPLE_RATE, wave->num_samples);
     add_silence(speaker, speaker->pause - LEAD_MARGIN - (speaker->phonemes.count > 0 ? TAIL_MARGIN : 0));
     speaker->pause = 0;
     double shift = seconds_spoken(speaker) - (double)first / SAMPLE_RATE;
@@ -243,7 +245,8 @@ static bool speak_all(Speaker *speaker, Problem *problem)
         at = end;
     }
     speaker->pause += pause_before(speaker, at);
-    add_silence(speaker, speaker->phonemes.count > 0 ? speaker->pause - TAIL_MARGIN : fmax(speaker->pause, EMPTY_SPEECH));
+    add_silence(speaker,
+                speaker->phonemes.count > 0 ? speaker->pause - TAIL_MARGIN : fmax(speaker->pause, EMPTY_SPEECH));
     return true;
 }
 

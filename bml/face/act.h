@@ -1,0 +1,63 @@
+/* Private: an act is a set of claims on shapes and bones, each of which rises, holds and falls. */
+#ifndef GESTUS_FACE_ACT_H
+#define GESTUS_FACE_ACT_H
+
+#include "bml/face/config.h"
+#include "bml/face/spring.h"
+
+typedef enum { ACT_SHIFT, ACT_REPEATER, ACT_ROUND_TRIP, ACT_ONE_WAY, ACT_OFF } ActKind;
+
+/* A shift's first claim has this target: it hides the shifts before it. */
+enum { EARLIER_SHIFTS = -1 };
+
+enum { RISE_START, RISE_END, FALL_START, FALL_END, KEY_COUNT };
+
+typedef struct {
+    Component component; /* with the amount applied */
+    double keys[KEY_COUNT];
+    Spring level; /* 0 to 1, or more in an overshoot */
+    Spring lag;   /* what the level differs by from its curve, after the curve changed under it */
+} Claim;
+
+struct FaceAct {
+    ActKind kind;
+    uint64_t key; /* of its emote, or 0 */
+    float phases[3], overshoot, wanted_gain;
+    Spring gain;
+    double times[4];
+    double period, first_cycle, origin; /* of a repeater; the origin is NAN until its first step */
+
+    bool played, begun;
+    bool retimed;   /* its curves changed since the last step */
+    bool released;  /* the queue owns it */
+    bool judged;    /* it is known whether it outlives its release */
+    bool dismissed; /* it is on its way out, whatever times it is given */
+    bool settled;   /* it is fully on for good, and has dismissed what it hides */
+    size_t slot;    /* among all the queue's acts */
+    FaceAct *next_spent;
+
+    size_t claim_count;
+    Claim claims[];
+};
+
+/* Free it with free(). */
+FaceAct *act_create(ActKind kind, uint64_t key, Components components, float amount);
+FaceAct *act_for_emote(const FaceConfig *config, const EmoteRequest *request, Problem *problem);
+FaceAct *act_for_expression(const FaceConfig *config, const ExpressionRequest *request, Problem *problem);
+
+/* Stretches each claim's own timing over the sync times. */
+void act_set_times(FaceAct *act, const double *times);
+
+/* Lets every claim fall from `start`, over its own off time multiplied by `stretch`. */
+void act_switch_off(FaceAct *act, double start, double stretch);
+
+/* Lets every claim ease out from wherever it is. */
+void act_dismiss(FaceAct *act);
+
+/* Moves the claims to `time`, `elapsed` after the last step. False once all are at 0 for good. */
+bool act_advance(FaceAct *act, double time, double elapsed);
+
+/* Whether every claim is fully on. */
+bool act_is_full(const FaceAct *act);
+
+#endif

@@ -1,0 +1,184 @@
+#include "bml/face/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Bones are heavier than skin: they follow their claims on a spring, at no more than 1,200 degrees a second squared. */
+static const float TURN_KEEP = 0.7F, TURN_ACCELERATION = 21.0F / (TICKS_PER_SECOND * TICKS_PER_SECOND);
+static const float NEGLIGIBLE_TURN = 0.0001F;
+
+Face *face_create(const FaceConfig *config, uint64_t seed, bool still)
+{
+    Face *face = memory_zeroed(1, sizeof *face);
+    face->still = still;
+    face->blinker = blinker_create(seed);
+    face->resting.seed = random_derive(seed, "resting face");
+    face_configure(face, config);
+    return face;
+}
+
+void face_destroy(Face *face)
+{
+    if (face == NULL)
+        return;
+    queue_free(&face->queue);
+    free(face->own_names);
+    free(face);
+}
+
+void face_configure(Face *face, const FaceConfig *config)
+{
+    face->config = config;
+    sets_configure(face, config);
+    queue_set_repeaters(&face->queue, config);
+}
+
+void face_return_to_neutral(Face *face)
+{
+    queue_dismiss_lasting(&face->queue);
+}
+
+/* ---- A step ---- */
+
+static inline void follow(float *restrict weights, const float *restrict wanted, int first, int end, float presence,
+                          float change)
+{
+    for (int i = first; i < end; i++)
+        weights[i] = approach(weights[i], wanted[i] * presence, change);
+}
+
+/* The last word on continuity: whatever is wanted, no weight leaves 0 to 1 or changes too fast. */
+static void follow_shapes(float *weights, const float *wanted, int shape_count, float presence)
+{
+    follow(weights, wanted, 0, SHAPE_BROW_DOWN, presence, QUICK_CHANGE);
+    follow(weights, wanted, SHAPE_BROW_DOWN, SHAPE_JAW_OPEN, presence, SLOW_CHANGE);
+    follow(weights, wanted, SHAPE_JAW_OPEN, ARKIT_SHAPE_COUNT, presence, QUICK_CHANGE);
+    follow(weights, wanted, ARKIT_SHAPE_COUNT, shape_count, presence, SLOW_CHANGE);
+}
+
+/* A contact that is not whole does not read, so the amount leaves those alone unless it switches the lips off. */
+static void follow_visemes(Face *face, float presence)
+{
+    float amount = face->config->lips.amount, wanted[VISEME_COUNT];
+    for (int viseme = 0; viseme < VISEME_COUNT; viseme++)
+        wanted[viseme] = face->mouth.channels[viseme] * (viseme <= VISEME_FF && amount > 0 ? 1 : amount);
+    follow(face->visemes, wanted, 0, VISEME_COUNT, presence, QUICK_CHANGE);
+}
+
+/* False once the joint is back at rest. */
+static bool follow_turn(float *turn, float *speed, float *wanted)
+{
+    vec3 push;
+    for (int axis = 0; axis < 3; axis++)
+        push[axis] =
+            (TURN_KEEP * TURN_KEEP - 1) * speed[axis] + (1 - TURN_KEEP) * (1 - TURN_KEEP) * (wanted[axis] - turn[axis]);
+    glm_vec3_muladds(push, TURN_ACCELERATION / greater(glm_vec3_norm(push), TURN_ACCELERATION), speed);
+    glm_vec3_add(turn, speed, turn);
+    return glm_vec3_norm(turn) + glm_vec3_norm(speed) + glm_vec3_norm(wanted) > NEGLIGIBLE_TURN;
+}
+
+static void follow_turns(Face *face, Blend *blend, float presence)
+{
+    uint64_t joints = face->turning | blend->turned;
+    face->turning = 0;
+    for (int joint = 0; joints >> joint != 0; joint++) {
+        if ((joints >> joint & 1) == 0)
+            continue;
+        vec3 wanted = {0};
+        if ((blend->turned >> joint & 1) != 0)
+            glm_vec3_scale(blend->turns[joint], presence, wanted);
+        if (follow_turn(face->turns[joint], face->turn_speeds[joint], wanted)) {
+            face->turning |= (uint64_t)1 << joint;
+        } else {
+            glm_vec3_zero(face->turns[joint]);
+            glm_vec3_zero(face->turn_speeds[joint]);
+        }
+    }
+}
+
+static void drive_nothing(Face *face)
+{
+    memset(face->spoken, 0, sizeof face->spoken);
+    memset(face->unspoken, 0, sizeof face->unspoken);
+    memset(face->visemes, 0, sizeof face->visemes);
+    memset(face->vrm, 0, sizeof face->vrm);
+    memset(face->turns, 0, sizeof face->turns);
+    memset(face->turn_speeds, 0, sizeof face->turn_speeds);
+    face->turning = 0;
+}
+
+void face_step(Face *face, const FaceMoment *moment)
+{
+    const FaceConfig *config = face->config;
+    int shape_count = ARKIT_SHAPE_COUNT + face->own_count;
+    float presence = moment->presence, presets[VRM_COUNT], blink = 0;
+    Blend blend;
+    mouth_step(&face->mouth, moment->lips);
+    queue_step(&face->queue, moment, shape_count, &blend);
+    if (presence <= 0) {
+        drive_nothing(face);
+        return;
+    }
+    vrm_read_emotions(blend.weights, &face->mouth, presets);
+    if (!face->still) {
+        resting_face_add(&face->resting, &config->rest, moment->now, face->mouth.emphasis.value, &blend);
+        blink = blinker_step(&face->blinker, &config->blink, moment);
+    }
+    lids_apply(blink, config->lid_follow, moment, blend.weights);
+
+    bool speaks = face->mouth.moving && config->lips.amount > 0;
+    if (speaks)
+        mouth_make_way(&face->mouth, blend.weights);
+    vrm_read_rest(blend.weights, &face->mouth, config->lips.amount, presets);
+    follow(face->vrm, presets, 0, VRM_COUNT, presence, SLOW_CHANGE);
+    follow_shapes(face->unspoken, blend.weights, shape_count, presence);
+    follow_visemes(face, presence);
+    if (speaks)
+        mouth_speak(&face->mouth, &config->lips, blend.weights);
+    follow_shapes(face->spoken, blend.weights, shape_count, presence);
+    follow_turns(face, &blend, presence);
+}
+
+const vec3 *face_turns(const Face *face)
+{
+    return face->turning != 0 ? face->turns : NULL;
+}
+
+/* ---- Acts ---- */
+
+FaceAct *face_prepare_emote(Face *face, const EmoteRequest *request, Problem *problem)
+{
+    return queue_adopt(&face->queue, act_for_emote(face->config, request, problem));
+}
+
+FaceAct *face_prepare_expression(Face *face, const ExpressionRequest *request, Problem *problem)
+{
+    return queue_adopt(&face->queue, act_for_expression(face->config, request, problem));
+}
+
+bool face_knows(const Face *face, const ExpressionPart *part, Problem *problem)
+{
+    float least_amount;
+    return library_find_part(face->config, part, &least_amount, problem) != NULL;
+}
+
+const float *face_act_phases(const FaceAct *act)
+{
+    return act->phases;
+}
+
+void face_play(Face *face, FaceAct *act, const double *times)
+{
+    queue_play(&face->queue, act, times);
+}
+
+void face_set_gain(FaceAct *act, float gain)
+{
+    act->wanted_gain = within(gain, 0, 1000);
+}
+
+void face_release(Face *face, FaceAct *act)
+{
+    if (act != NULL)
+        queue_release(&face->queue, act);
+}

@@ -1,0 +1,259 @@
+/* Reads emoters, lexemes and action units. Each comes down to a list of components. */
+#include "bml/face/config.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ENTRIES = 1024, MOST_COMPONENTS = 128, MOST_ALIASES = 16, MOST_REPEATERS = 64, LAST_ACTION_UNIT = 999 };
+
+static const float LONGEST_PHASE = 3600, WIDEST_TURN = 60;
+static const double SHORTEST_CYCLE = 0.1;
+
+/* For lexemes and action units, and for whatever an emote's component leaves out. */
+static const Component USUAL = {.max = {1}, .on = 0.3F, .hold = 1, .off = 0.45F};
+
+enum { START_IMMEDIATELY, START_AFTER_DELAY, START_AFTER_BASE_CYCLE, START_AFTER_FULL_CYCLE };
+static const char *const REPEATER_STARTS[] = {"immediately", "afterDelay", "afterBaseCycle", "afterFullCycle", NULL};
+
+static size_t count_members(const JsonAt *at, size_t most)
+{
+    size_t count = at->problem->found ? 0 : (size_t)cJSON_GetArraySize(at->value);
+    if (count <= most)
+        return count;
+    json_fail(at, "has %zu entries; the limit is %zu", count, most);
+    return 0;
+}
+
+static bool check_name(const JsonAt *at, const char *name)
+{
+    bool valid = name[0] != '\0' && strlen(name) <= LONGEST_SHAPE_NAME;
+    for (const char *c = name; *c != '\0'; c++)
+        valid = valid && (unsigned char)*c >= ' ';
+    return valid || json_fail(at, "a name has 1 to %d bytes, and no control character", LONGEST_SHAPE_NAME);
+}
+
+static int resolve_shape(FaceConfig *config, const JsonAt *at, const char *name)
+{
+    int shape = shape_find_arkit(name);
+    if (shape < 0)
+        shape = shape_find_own(config->own_shapes.items, (int)config->own_shapes.count, name);
+    if (shape >= 0 || !check_name(at, name))
+        return shape;
+    if (config->own_shapes.count == MOST_OWN_SHAPES) {
+        json_fail(at, "a config may name at most %d shapes beside those of ARKit", MOST_OWN_SHAPES);
+        return -1;
+    }
+    ShapeName own = {{0}};
+    memcpy(own.text, name, strlen(name) + 1);
+    LIST_ADD(config->own_shapes) = own;
+    return ARKIT_SHAPE_COUNT + (int)config->own_shapes.count - 1;
+}
+
+static void read_bone(Component *component, const JsonAt *named_at, const char *name, const JsonAt *turn)
+{
+    component->bone = true;
+    component->target = joint_find(name);
+    if (component->target < 0) {
+        Suggestion suggestion = {.wanted = name};
+        for (int joint = 0; joint < JOINT_COUNT; joint++)
+            suggestion_offer(&suggestion, joint_name(joint));
+        json_fail_unknown(named_at, "bone", &suggestion);
+    }
+    json_floats(turn, NULL, 3, -WIDEST_TURN, WIDEST_TURN, component->max);
+    glm_vec3_scale(component->max, GLM_PIf / 180, component->max);
+}
+
+/* Either place may be absent. */
+static Components read_targets(FaceConfig *config, const JsonAt *shapes, const JsonAt *bones)
+{
+    json_object(shapes, NULL);
+    json_object(bones, NULL);
+    size_t room = count_members(shapes, MOST_COMPONENTS) + count_members(bones, MOST_COMPONENTS), count = 0;
+    Component *items = arena_alloc(&config->arena, room, sizeof *items);
+    JSON_EACH (item, shapes) {
+        items[count] = USUAL;
+        items[count].target = resolve_shape(config, &item, item.key);
+        json_float(&item, NULL, 0, 1, items[count++].max);
+    }
+    JSON_EACH (item, bones) {
+        items[count] = USUAL;
+        read_bone(&items[count++], &item, item.key, &item);
+    }
+    return (Components){items, count};
+}
+
+Components read_shapes(FaceConfig *config, const JsonAt *at, const char *key)
+{
+    JsonAt shapes = json_child(at, key), no_bones = json_root(NULL, at->problem);
+    return read_targets(config, &shapes, &no_bones);
+}
+
+static Components read_pose(FaceConfig *config, const JsonAt *at)
+{
+    JsonAt shapes = json_child(at, "shapes"), bones = json_child(at, "bones");
+    return read_targets(config, &shapes, &bones);
+}
+
+static bool ends_with(const char *name, const char *end)
+{
+    return strlen(name) >= strlen(end) && strcmp(name + strlen(name) - strlen(end), end) == 0;
+}
+
+static bool lies_opposite(const FaceConfig *config, const Component *component, FaceSide side)
+{
+    int target = component->target;
+    if (component->bone)
+        return target >= JOINT_EYE && (target >= JOINT_EYE + JOINTS_PER_SIDE) == (side == FACE_LEFT_SIDE);
+    const char *name =
+        target < ARKIT_SHAPE_COUNT ? ARKIT_NAMES[target] : config->own_shapes.items[target - ARKIT_SHAPE_COUNT].text;
+    return ends_with(name, side == FACE_LEFT_SIDE ? "Right" : "Left");
+}
+
+/* One side is written out, or else it is the whole without the other side's shapes. */
+static Components read_side(FaceConfig *config, const JsonAt *at, Components both, FaceSide side)
+{
+    JsonAt written = json_child(at, side == FACE_LEFT_SIDE ? "left" : "right");
+    if (!json_object(&written, (const char *const[]){"shapes", "bones", NULL}) || written.value != NULL)
+        return read_pose(config, &written);
+    Component *items = arena_alloc(&config->arena, both.count, sizeof *items);
+    size_t count = 0;
+    for (size_t i = 0; i < both.count; i++)
+        if (!lies_opposite(config, &both.items[i], side))
+            items[count++] = both.items[i];
+    return (Components){items, count};
+}
+
+static Expression read_expression(FaceConfig *config, const JsonAt *at)
+{
+    Expression expression = {.name = arena_string(&config->arena, at->key)};
+    check_name(at, at->key);
+    json_object(at, (const char *const[]){"shapes", "bones", "left", "right", NULL});
+    Components both = expression.sides[FACE_BOTH_SIDES] = read_pose(config, at);
+    expression.sides[FACE_LEFT_SIDE] = read_side(config, at, both, FACE_LEFT_SIDE);
+    expression.sides[FACE_RIGHT_SIDE] = read_side(config, at, both, FACE_RIGHT_SIDE);
+    return expression;
+}
+
+static Component read_component(FaceConfig *config, const JsonAt *at)
+{
+    Component component = USUAL;
+    const char *shape = NULL, *bone = NULL;
+    JsonAt max = json_child(at, "max"), bone_at = json_child(at, "bone");
+    json_object(at, (const char *const[]){"shape", "bone", "max", "delay", "on", "hold", "off", NULL});
+    json_string(at, "shape", &shape);
+    json_string(at, "bone", &bone);
+    if (shape != NULL && bone == NULL) {
+        component.target = resolve_shape(config, at, shape);
+        json_float(&max, NULL, 0, 1, component.max);
+    } else if (bone != NULL && shape == NULL) {
+        json_require(at, "max");
+        read_bone(&component, &bone_at, bone, &max);
+    } else {
+        json_fail(at, "a component has either a \"shape\" or a \"bone\"");
+    }
+    json_float(at, "delay", 0, LONGEST_PHASE, &component.delay);
+    json_float(at, "on", 0, LONGEST_PHASE, &component.on);
+    json_float(at, "hold", 0, LONGEST_PHASE, &component.hold);
+    json_float(at, "off", 0, LONGEST_PHASE, &component.off);
+    return component;
+}
+
+static void read_repeater(Emote *emote, const JsonAt *at)
+{
+    double delay = 0, cycle = 0;
+    int start = START_IMMEDIATELY;
+    json_object(at, (const char *const[]){"delay", "start", NULL});
+    json_double(at, "delay", 0, LONGEST_PHASE, &delay);
+    json_choice(at, "start", REPEATER_STARTS, &start);
+    for (size_t i = 0; i < emote->components.count; i++) {
+        const Component *component = &emote->components.items[i];
+        cycle = fmax(cycle, (double)component->delay + component->on + component->hold + component->off);
+    }
+    emote->period = cycle + delay;
+    emote->first_cycle = (const double[]){0, delay, cycle, cycle + delay}[start];
+    if (emote->period < SHORTEST_CYCLE)
+        json_fail(at, "a cycle must last at least %g s", SHORTEST_CYCLE);
+}
+
+static void read_aliases(FaceConfig *config, Emote *emote, const JsonAt *at)
+{
+    json_array(at, 0, MOST_ALIASES);
+    emote->aliases = arena_alloc(&config->arena, count_members(at, MOST_ALIASES), sizeof *emote->aliases);
+    JSON_EACH (item, at) {
+        const char *alias = "";
+        if (json_string(&item, NULL, &alias) && check_name(&item, alias))
+            emote->aliases[emote->alias_count++] = arena_string(&config->arena, alias);
+    }
+}
+
+static Emote read_emote(FaceConfig *config, const char *emoter, const JsonAt *at)
+{
+    Emote emote = {.emoter = emoter, .name = arena_string(&config->arena, at->key)};
+    emote.key = random_derive(random_derive(0, emoter), emote.name);
+    JsonAt components = json_child(at, "components"), repeater = json_child(at, "repeater");
+    JsonAt aliases = json_child(at, "aliases");
+    check_name(at, at->key);
+    json_object(at, (const char *const[]){"components", "repeater", "aliases", "minAmount", NULL});
+    json_require(at, "components");
+    json_array(&components, 1, MOST_COMPONENTS);
+    Component *items = arena_alloc(&config->arena, count_members(&components, MOST_COMPONENTS), sizeof *items);
+    emote.components.items = items;
+    JSON_EACH (item, &components)
+        items[emote.components.count++] = read_component(config, &item);
+    json_float(at, "minAmount", 0, 1, &emote.least_amount);
+    read_aliases(config, &emote, &aliases);
+    if (repeater.value != NULL)
+        read_repeater(&emote, &repeater);
+    return emote;
+}
+
+static void read_emoters(FaceConfig *config, const JsonAt *at)
+{
+    size_t repeaters = 0;
+    json_object(at, NULL);
+    JSON_EACH (emoter, at) {
+        JsonAt emotes = json_child(&emoter, "emotes");
+        const char *name = arena_string(&config->arena, emoter.key);
+        check_name(&emoter, name);
+        json_object(&emoter, (const char *const[]){"emotes", NULL});
+        json_object(&emotes, NULL);
+        JSON_EACH (item, &emotes) {
+            Emote emote = read_emote(config, name, &item);
+            LIST_ADD(config->emotes) = emote;
+            repeaters += emote.period > 0;
+            if (config->emotes.count > MOST_ENTRIES || repeaters > MOST_REPEATERS)
+                json_fail(at, "at most %d emotes are allowed, of which %d may repeat", MOST_ENTRIES, MOST_REPEATERS);
+        }
+    }
+}
+
+static int read_unit_number(const JsonAt *at)
+{
+    char *end = NULL;
+    long number = strtol(at->key, &end, 10);
+    if (at->key[0] >= '1' && at->key[0] <= '9' && *end == '\0' && number <= LAST_ACTION_UNIT)
+        return (int)number;
+    json_fail(at, "an action unit is named by its number, from 1 to %d", LAST_ACTION_UNIT);
+    return 0;
+}
+
+void read_library(FaceConfig *config, const JsonAt *root)
+{
+    JsonAt emoters = json_child(root, "emoters"), lexemes = json_child(root, "faceLexemes");
+    JsonAt units = json_child(root, "actionUnits");
+    read_emoters(config, &emoters);
+    json_object(&lexemes, NULL);
+    count_members(&lexemes, MOST_ENTRIES);
+    JSON_EACH (item, &lexemes) {
+        Expression lexeme = read_expression(config, &item);
+        LIST_ADD(config->lexemes) = lexeme;
+    }
+    json_object(&units, NULL);
+    JSON_EACH (item, &units) {
+        int number = read_unit_number(&item);
+        Expression unit = read_expression(config, &item);
+        unit.action_unit = number;
+        LIST_ADD(config->action_units) = unit;
+    }
+}

@@ -1,0 +1,30 @@
+/* Private: speech, which has the first claim on the mouth. */
+#ifndef GESTUS_FACE_MOUTH_H
+#define GESTUS_FACE_MOUTH_H
+
+#include "bml/face/config.h"
+#include "bml/face/spring.h"
+
+/* The channels after the visemes. */
+enum { MOUTH_JAW = VISEME_COUNT, MOUTH_ROUNDING, MOUTH_CHANNELS };
+
+/* Zeroed is at rest. */
+typedef struct {
+    float channels[MOUTH_CHANNELS];  /* the lips, made continuous; silence stays 0 */
+    float left_over[MOUTH_CHANNELS]; /* what they differed by when speech was last cut or resumed */
+    float fade, fade_step;           /* of what is left over, from 1 to 0 */
+    float last_jaw;
+    bool had_lips, moving;
+    Spring speaking; /* 1 all through a phrase */
+    Spring emphasis;
+} Mouth;
+
+void mouth_step(Mouth *mouth, const Lips *lips);
+
+/* Holds back whatever in an expression would keep speech from being read. */
+void mouth_make_way(const Mouth *mouth, float *weights);
+
+/* Adds speech as the shapes of the config. */
+void mouth_speak(const Mouth *mouth, const LipSettings *settings, float *weights);
+
+#endif

@@ -1,0 +1,315 @@
+#include "bml/face/queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Released acts that wait for a step to judge them. They pile up only while a frozen face takes no steps. */
+enum { MOST_UNJUDGED = 1024 };
+
+static bool is_lasting(const FaceAct *act)
+{
+    return act->kind == ACT_SHIFT || act->kind == ACT_ONE_WAY;
+}
+
+static int layer_of(const FaceAct *act)
+{
+    return act->kind == ACT_SHIFT ? 0 : act->kind == ACT_REPEATER ? 1 : 2;
+}
+
+/* ---- Ownership ---- */
+
+static void discard(Queue *queue, FaceAct *act)
+{
+    FaceAct *moved = queue->all.items[--queue->all.count];
+    queue->all.items[act->slot] = moved;
+    moved->slot = act->slot;
+    act->next_spent = queue->spent;
+    queue->spent = act;
+}
+
+static void free_spent(Queue *queue)
+{
+    while (queue->spent != NULL) {
+        FaceAct *act = queue->spent;
+        queue->spent = act->next_spent;
+        free(act);
+    }
+}
+
+FaceAct *queue_adopt(Queue *queue, FaceAct *act)
+{
+    free_spent(queue);
+    if (act != NULL) {
+        act->slot = queue->all.count;
+        LIST_ADD(queue->all) = act;
+    }
+    return act;
+}
+
+void queue_play(Queue *queue, FaceAct *act, const double *times)
+{
+    act_set_times(act, times);
+    if (act->played)
+        return;
+    act->played = true;
+    LIST_ADD(queue->waiting) = act;
+    queue->stack.items = memory_grow(queue->stack.items, queue->stack.count + queue->waiting.count,
+                                     &queue->stack.capacity, sizeof *queue->stack.items);
+}
+
+static void stop_waiting(Queue *queue, const FaceAct *act)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < queue->waiting.count; i++)
+        if (queue->waiting.items[i] != act)
+            queue->waiting.items[kept++] = queue->waiting.items[i];
+    queue->waiting.count = kept;
+}
+
+/* Whether a lasting act reached its end is judged in the next step, which knows the time. */
+void queue_release(Queue *queue, FaceAct *act)
+{
+    act->released = true;
+    bool may_take_effect = act->played && act->kind != ACT_ROUND_TRIP && queue->unjudged < MOST_UNJUDGED;
+    if (!act->begun && !may_take_effect) {
+        if (act->played)
+            stop_waiting(queue, act);
+        discard(queue, act);
+    }
+    queue->unjudged += may_take_effect;
+    free_spent(queue);
+}
+
+void queue_dismiss_lasting(Queue *queue)
+{
+    for (size_t i = 0; i < queue->all.count; i++) {
+        FaceAct *act = queue->all.items[i];
+        if (is_lasting(act) && (act->begun || act->released))
+            act_dismiss(act);
+    }
+}
+
+void queue_free(Queue *queue)
+{
+    free_spent(queue);
+    for (size_t i = 0; i < queue->all.count; i++)
+        free(queue->all.items[i]);
+    free(queue->all.items);
+    free(queue->waiting.items);
+    free(queue->stack.items);
+}
+
+/* ---- Repeaters ---- */
+
+static bool same_component(const Component *a, const Component *b)
+{
+    return a->target == b->target && a->bone == b->bone && a->max[0] == b->max[0] && a->max[1] == b->max[1] &&
+           a->max[2] == b->max[2] && a->delay == b->delay && a->on == b->on && a->hold == b->hold && a->off == b->off;
+}
+
+static bool repeats(const FaceAct *act, const Emote *emote)
+{
+    if (act->kind != ACT_REPEATER || act->dismissed || act->key != emote->key || act->period != emote->period ||
+        act->first_cycle != emote->first_cycle || act->claim_count != emote->components.count)
+        return false;
+    for (size_t i = 0; i < act->claim_count; i++)
+        if (!same_component(&act->claims[i].component, &emote->components.items[i]))
+            return false;
+    return true;
+}
+
+/* A repeater's times count from the start of each cycle. */
+static void start_repeater(Queue *queue, const Emote *emote)
+{
+    for (size_t i = 0; i < queue->all.count; i++)
+        if (repeats(queue->all.items[i], emote))
+            return;
+    FaceAct *act = queue_adopt(queue, act_create(ACT_REPEATER, emote->key, emote->components, 1));
+    act->period = emote->period;
+    act->first_cycle = emote->first_cycle;
+    act->origin = NAN;
+    double peak = act->phases[0], relax = peak + act->phases[1];
+    queue_play(queue, act, (const double[]){0, peak, relax, relax + act->phases[2]});
+}
+
+void queue_set_repeaters(Queue *queue, const FaceConfig *config)
+{
+    for (size_t i = queue->all.count; i-- > 0;) {
+        FaceAct *act = queue->all.items[i];
+        bool stays = act->kind != ACT_REPEATER || act->released;
+        for (size_t emote = 0; emote < config->emotes.count && !stays; emote++)
+            stays = repeats(act, &config->emotes.items[emote]);
+        if (stays)
+            continue;
+        act->released = true;
+        act_dismiss(act);
+        if (!act->begun) {
+            stop_waiting(queue, act);
+            discard(queue, act);
+        }
+    }
+    for (size_t i = 0; i < config->emotes.count; i++)
+        if (config->emotes.items[i].period > 0)
+            start_repeater(queue, &config->emotes.items[i]);
+}
+
+static bool advance_repeater(FaceAct *act, double now, double elapsed)
+{
+    if (isnan(act->origin))
+        act->origin = now + act->first_cycle;
+    if (now - act->origin >= act->period) {
+        act->origin += act->period * floor((now - act->origin) / act->period);
+        act->retimed = true;
+    }
+    return act_advance(act, now - act->origin, elapsed);
+}
+
+/* ---- A step ---- */
+
+static void switch_off(Queue *queue, const FaceAct *off)
+{
+    double length = off->times[3] - off->times[0];
+    double stretch = isfinite(length) && off->phases[2] > 0 ? length / off->phases[2] : 1;
+    for (size_t i = 0; i < queue->stack.count; i++) {
+        FaceAct *act = queue->stack.items[i];
+        if (act->key == off->key && act->kind != ACT_REPEATER && !act->dismissed)
+            act_switch_off(act, off->times[0], stretch);
+    }
+}
+
+static void begin(Queue *queue, FaceAct *act)
+{
+    if (act->kind == ACT_OFF)
+        switch_off(queue, act);
+    act->begun = true;
+    act->gain.value = act->wanted_gain;
+    size_t at = queue->stack.count++;
+    for (; at > 0 && layer_of(queue->stack.items[at - 1]) > layer_of(act); at--)
+        queue->stack.items[at] = queue->stack.items[at - 1];
+    queue->stack.items[at] = act;
+}
+
+/* The timeline may round a time to its tick, and release an act before the face has been stepped that far. */
+static bool has_passed(double moment, double time)
+{
+    return moment <= time + TICK;
+}
+
+static void begin_due_acts(Queue *queue, double time)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < queue->waiting.count; i++) {
+        FaceAct *act = queue->waiting.items[i];
+        if (act->kind == ACT_REPEATER || act->times[0] <= time || (act->released && has_passed(act->times[0], time)))
+            begin(queue, act);
+        else if (act->released)
+            discard(queue, act);
+        else
+            queue->waiting.items[kept++] = act;
+    }
+    queue->waiting.count = kept;
+}
+
+static void judge(FaceAct *act, double time)
+{
+    act->judged = true;
+    bool ran_its_course = has_passed(act->times[is_lasting(act) ? 1 : 3], time);
+    if (!ran_its_course && !act->dismissed)
+        act_dismiss(act);
+}
+
+/* A lasting act that is fully on hides the earlier ones of its kind for good, so they need not be kept. */
+static void settle(Queue *queue, size_t at)
+{
+    FaceAct *act = queue->stack.items[at];
+    act->settled = true;
+    while (at-- > 0) {
+        FaceAct *earlier = queue->stack.items[at];
+        if (earlier->kind != act->kind || earlier->key != act->key || earlier->dismissed)
+            continue;
+        act_dismiss(earlier);
+        if (earlier->settled)
+            return;
+    }
+}
+
+static void claim_bone(Blend *blend, const Component *component, float share, float scale)
+{
+    uint64_t bit = (uint64_t)1 << component->target;
+    float *turn = blend->turns[component->target];
+    for (int axis = 0; axis < 3; axis++)
+        turn[axis] = ((blend->turned & bit) != 0 ? turn[axis] * (1 - share) : 0) + component->max[axis] * scale;
+    blend->turned |= bit;
+}
+
+static void hide_earlier_shifts(Blend *blend, int shape_count, float level)
+{
+    for (int shape = 0; shape < shape_count; shape++) {
+        blend->weights[shape] *= 1 - level;
+        blend->taken[shape] *= 1 - level;
+    }
+    for (int region = 0; region < REGION_COUNT; region++)
+        blend->region_taken[region] *= 1 - level;
+    for (int joint = 0; joint < JOINT_COUNT && blend->turned != 0; joint++)
+        if ((blend->turned >> joint & 1) != 0)
+            glm_vec3_scale(blend->turns[joint], 1 - level, blend->turns[joint]);
+}
+
+static void lay_on(Blend *blend, const FaceAct *act, int shape_count)
+{
+    for (size_t i = 0; i < act->claim_count; i++) {
+        const Component *component = &act->claims[i].component;
+        float level = act->claims[i].level.value, share = lesser(level, 1);
+        if (level == 0)
+            continue;
+        float hidden = act->kind == ACT_SHIFT ? 0 : share; /* A shift has made its room already. */
+        int shape = component->target;
+        if (component->bone) {
+            claim_bone(blend, component, hidden, level * lesser(act->gain.value, 2));
+        } else if (shape == EARLIER_SHIFTS) {
+            hide_earlier_shifts(blend, shape_count, share);
+        } else if (shape < shape_count) {
+            float weight = within(component->max[0] * act->gain.value, 0, 1);
+            float *region = &blend->region_taken[shape_region(shape)];
+            blend->weights[shape] = blend->weights[shape] * (1 - hidden) + weight * level;
+            blend->taken[shape] = lesser(blend->taken[shape] * (1 - hidden) + share, 1);
+            *region = greater(*region, share * lesser(4 * weight, 1));
+        }
+    }
+}
+
+/* No more than two ticks: after a leap the claims go on from where they were. */
+static double time_since(double last, double time)
+{
+    return time - last < 2 * TICK ? time - last : TICK;
+}
+
+void queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *blend)
+{
+    memset(blend->weights, 0, sizeof blend->weights);
+    memset(blend->taken, 0, sizeof blend->taken);
+    memset(blend->region_taken, 0, sizeof blend->region_taken);
+    blend->turned = 0;
+    begin_due_acts(queue, moment->act_time);
+    size_t kept = 0;
+    for (size_t i = 0; i < queue->stack.count; i++) {
+        FaceAct *act = queue->stack.items[i];
+        if (act->released && !act->judged)
+            judge(act, moment->act_time);
+        bool alive = act->kind == ACT_REPEATER
+                         ? advance_repeater(act, moment->now, time_since(queue->now, moment->now))
+                         : act_advance(act, moment->act_time, time_since(queue->act_time, moment->act_time));
+        if (!alive && act->released) {
+            discard(queue, act);
+            continue;
+        }
+        queue->stack.items[kept++] = act;
+        if (is_lasting(act) && act->judged && !act->settled && !act->dismissed && act_is_full(act))
+            settle(queue, kept - 1);
+        lay_on(blend, act, shape_count);
+    }
+    queue->stack.count = kept;
+    queue->unjudged = 0;
+    queue->act_time = moment->act_time;
+    queue->now = moment->now;
+}

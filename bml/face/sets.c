@@ -1,0 +1,131 @@
+/* The three face sets: which shapes each has, and its weights. */
+#include "bml/face/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const FACE_SET_NAMES[] = {"arkit", "arkit+visemes", "vrm", NULL};
+
+static const char *const VISEME_SHAPES[VISEME_COUNT] = {
+    "viseme_sil", "viseme_PP", "viseme_FF", "viseme_TH", "viseme_DD", "viseme_kk", "viseme_CH", "viseme_SS",
+    "viseme_nn",  "viseme_RR", "viseme_aa", "viseme_E",  "viseme_I",  "viseme_O",  "viseme_U"};
+
+static const char *const VRM_SHAPES[VRM_COUNT] = {
+    "aa",    "ih",  "ou",      "ee",        "oh",     "blink",    "blinkLeft", "blinkRight", "happy",
+    "angry", "sad", "relaxed", "surprised", "lookUp", "lookDown", "lookLeft",  "lookRight"};
+
+static const int STANDARD_COUNTS[FACE_SET_COUNT] = {ARKIT_SHAPE_COUNT, ARKIT_SHAPE_COUNT + VISEME_COUNT, VRM_COUNT};
+
+static const char *standard_name(FaceSet set, int shape)
+{
+    if (set == FACE_SET_VRM)
+        return VRM_SHAPES[shape];
+    return shape < ARKIT_SHAPE_COUNT ? ARKIT_NAMES[shape] : VISEME_SHAPES[shape - ARKIT_SHAPE_COUNT];
+}
+
+static void place_own_shapes(Face *face, FaceSet set)
+{
+    face->set_counts[set] = STANDARD_COUNTS[set];
+    for (int own = 0; own < face->own_count; own++) {
+        int place = 0;
+        while (place < STANDARD_COUNTS[set] && strcmp(standard_name(set, place), face->own_names[own].text) != 0)
+            place++;
+        face->own_shapes[own].places[set] = (uint8_t)(place < STANDARD_COUNTS[set] ? place : face->set_counts[set]++);
+    }
+}
+
+/* A bit for each own shape that is driven or claimed. */
+static uint64_t own_shapes_in_use(const Face *face)
+{
+    uint64_t used = 0;
+    for (int own = 0; own < face->own_count; own++)
+        used |= (uint64_t)(face->spoken[ARKIT_SHAPE_COUNT + own] > 0) << own;
+    for (size_t i = 0; i < face->queue.all.count; i++) {
+        const FaceAct *act = face->queue.all.items[i];
+        for (size_t claim = 0; claim < act->claim_count; claim++) {
+            const Component *component = &act->claims[claim].component;
+            if (!component->bone && component->target >= ARKIT_SHAPE_COUNT && component->target < SHAPE_SLOTS)
+                used |= (uint64_t)1 << (component->target - ARKIT_SHAPE_COUNT);
+        }
+    }
+    return used;
+}
+
+/* `numbers` gives each own shape its new number, or SHAPE_SLOTS if it is gone. */
+static void renumber_weights(float *weights, const int *numbers, int count)
+{
+    float old[MOST_OWN_SHAPES];
+    memcpy(old, weights + ARKIT_SHAPE_COUNT, sizeof old);
+    memset(weights + ARKIT_SHAPE_COUNT, 0, sizeof old);
+    for (int own = 0; own < count; own++)
+        if (numbers[own] < SHAPE_SLOTS)
+            weights[numbers[own]] = old[own];
+}
+
+static void renumber_claims(const Queue *queue, const int *numbers, int count)
+{
+    for (size_t i = 0; i < queue->all.count; i++) {
+        FaceAct *act = queue->all.items[i];
+        for (size_t claim = 0; claim < act->claim_count; claim++) {
+            Component *component = &act->claims[claim].component;
+            int own = component->target - ARKIT_SHAPE_COUNT;
+            if (!component->bone && own >= 0 && own < count)
+                component->target = numbers[own];
+        }
+    }
+}
+
+void sets_configure(Face *face, const FaceConfig *config)
+{
+    int count = (int)config->own_shapes.count, numbers[MOST_OWN_SHAPES];
+    ShapeName *names = memory_zeroed((size_t)count + (size_t)face->own_count, sizeof *names);
+    for (int own = 0; own < count; own++)
+        names[own] = config->own_shapes.items[own];
+    uint64_t used = own_shapes_in_use(face);
+    for (int own = 0; own < face->own_count; own++) {
+        int number = shape_find_own(names, count, face->own_names[own].text);
+        if (number < 0 && (used >> own & 1) != 0 && count < MOST_OWN_SHAPES) {
+            number = ARKIT_SHAPE_COUNT + count;
+            names[count++] = face->own_names[own];
+        }
+        numbers[own] = number < 0 ? SHAPE_SLOTS : number;
+    }
+    renumber_weights(face->spoken, numbers, face->own_count);
+    renumber_weights(face->unspoken, numbers, face->own_count);
+    renumber_claims(&face->queue, numbers, face->own_count);
+    free(face->own_names);
+    face->own_names = names;
+    face->own_count = count;
+    for (int set = 0; set < FACE_SET_COUNT; set++)
+        place_own_shapes(face, (FaceSet)set);
+}
+
+int face_shape_count(const Face *face, FaceSet set)
+{
+    return face->set_counts[set];
+}
+
+const char *face_shape_name(const Face *face, FaceSet set, int shape)
+{
+    if (shape < STANDARD_COUNTS[set])
+        return standard_name(set, shape);
+    for (int own = 0; own < face->own_count; own++)
+        if (face->own_shapes[own].places[set] == shape)
+            return face->own_names[own].text;
+    return NULL;
+}
+
+void face_weights(const Face *face, FaceSet set, float *weights)
+{
+    const float *shapes = set == FACE_SET_ARKIT ? face->spoken : face->unspoken;
+    if (set == FACE_SET_VRM)
+        memcpy(weights, face->vrm, sizeof face->vrm);
+    else
+        memcpy(weights, shapes, ARKIT_SHAPE_COUNT * sizeof *weights);
+    if (set == FACE_SET_ARKIT_VISEMES)
+        memcpy(weights + ARKIT_SHAPE_COUNT, face->visemes, sizeof face->visemes);
+    for (int own = 0; own < face->own_count; own++) {
+        int place = face->own_shapes[own].places[set];
+        weights[place] = greater(shapes[ARKIT_SHAPE_COUNT + own], place < STANDARD_COUNTS[set] ? weights[place] : 0);
+    }
+}

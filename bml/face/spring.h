@@ -1,0 +1,37 @@
+/* Private: the ways in which the face keeps a value continuous from tick to tick. */
+#ifndef GESTUS_FACE_SPRING_H
+#define GESTUS_FACE_SPRING_H
+
+#include "bml/base/base.h"
+#include "bml/speech/ease.h"
+
+#include <math.h>
+
+#define TICK (1.0 / TICKS_PER_SECOND)
+
+/* Too small to see, or to send as one 255th. */
+static const float NEGLIGIBLE = 0.0015F;
+
+/* The most that a weight changes in a tick: eyes, lips and jaw are quicker than the rest of the face. */
+static const float QUICK_CHANGE = 0.7F, SLOW_CHANGE = 0.32F;
+
+typedef struct {
+    float value, speed; /* the speed is the last tick's change */
+} Spring;
+
+/* Critically damped. Each tick leaves about `keep` of the distance, and it arrives exactly. */
+static inline void spring_toward(Spring *spring, float target, float keep)
+{
+    spring->speed = keep * keep * spring->speed + (1 - keep) * (1 - keep) * (target - spring->value);
+    spring->value += spring->speed;
+    if (fabsf(target - spring->value) < NEGLIGIBLE && fabsf(spring->speed) < NEGLIGIBLE)
+        *spring = (Spring){target, 0};
+}
+
+/* Moves toward a weight by at most `change`. */
+static inline float approach(float value, float wanted, float change)
+{
+    return within(within(wanted, 0, 1), value - change, value + change);
+}
+
+#endif

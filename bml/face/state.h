@@ -1,0 +1,61 @@
+/* Private: the state of a face, shared by its step and by what reads the result. */
+#ifndef GESTUS_FACE_STATE_H
+#define GESTUS_FACE_STATE_H
+
+#include "bml/face/life.h"
+#include "bml/face/mouth.h"
+
+typedef enum {
+    VRM_AA,
+    VRM_IH,
+    VRM_OU,
+    VRM_EE,
+    VRM_OH,
+    VRM_BLINK,
+    VRM_BLINK_LEFT,
+    VRM_BLINK_RIGHT,
+    VRM_HAPPY,
+    VRM_ANGRY,
+    VRM_SAD,
+    VRM_RELAXED,
+    VRM_SURPRISED,
+    VRM_LOOK_UP,
+    VRM_LOOK_DOWN,
+    VRM_LOOK_LEFT,
+    VRM_LOOK_RIGHT,
+    VRM_COUNT
+} VrmPreset;
+
+/* A shape that is not ARKit's. One that shares its name with a shape of a set takes that shape's place there. */
+typedef struct {
+    uint8_t places[FACE_SET_COUNT];
+} OwnShape;
+
+struct Face {
+    const FaceConfig *config;
+    bool still;
+    Queue queue;
+    Mouth mouth;
+    Blinker blinker;
+    RestingFace resting;
+
+    int own_count, set_counts[FACE_SET_COUNT];
+    ShapeName *own_names;
+    OwnShape own_shapes[MOST_OWN_SHAPES];
+
+    /* The last step's result. */
+    float spoken[SHAPE_SLOTS], unspoken[SHAPE_SLOTS]; /* with speech baked in, and with room left for visemes */
+    float visemes[VISEME_COUNT];
+    float vrm[VRM_COUNT];
+    uint64_t turning; /* a bit for each joint whose turn is not 0 */
+    vec3 turns[JOINT_COUNT], turn_speeds[JOINT_COUNT];
+};
+
+/* Takes the config's own shapes under its numbers, then keeps those of the last config that are still in use. */
+void sets_configure(Face *face, const FaceConfig *config);
+
+/* VRM's emotions may block its lips and blinks, so they come from the acts alone, before the resting face is added. */
+void vrm_read_emotions(const float *acted, const Mouth *mouth, float *presets);
+void vrm_read_rest(const float *unspoken, const Mouth *mouth, float lip_amount, float *presets);
+
+#endif

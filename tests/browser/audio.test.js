@@ -32,7 +32,7 @@ async function renderInPage({ steps, latency, blocked, rate }) {
   window.setInterval = (callback) => void (tick = callback);
 
   let skipped = 0;
-  const client = { url: "http://127.0.0.1/", delay: 0.05, lines: new window.library.Lines() };
+  const client = { audioUrl: (audio) => audio, delay: 0.05, lines: new window.library.Lines() };
   client.time = () => context.currentTime + skipped - client.delay;
   client.on = (_, listener) => (changed = listener);
   const player = new window.library.SpeechPlayer(client, context);

@@ -113,7 +113,7 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
     const sound: Sound = {};
     this.sounds.set(line, sound);
     try {
-      const response = await fetch(new URL(audio, this.client.url));
+      const response = await fetch(this.client.audioUrl(audio));
       if (!response.ok) throw new Error(`the server answered ${response.status}`);
       sound.buffer = await this.context.decodeAudioData(await response.arrayBuffer());
     } catch (cause) {

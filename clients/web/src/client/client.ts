@@ -14,6 +14,8 @@ export interface ClientOptions {
   scene?: string;
   /** Watch this character alone, and not its whole scene. */
   character?: string;
+  /** For a server that asks for one. */
+  token?: string;
   frames?: "binary" | "json" | "none";
   /** Seconds by which the performance is shown late, so that there is a frame on each side of the moment shown. */
   delay?: number;
@@ -56,6 +58,13 @@ const KNOWN_TYPES: Record<Message["type"], true> = {
 };
 
 const localTime = () => performance.now() / 1000;
+
+/** A refusal that is not JSON, such as a proxy's, becomes a warning too. */
+async function messagesOf(response: Response): Promise<Answer["messages"]> {
+  if (response.headers.get("Content-Type")?.includes("json")) return [await response.json()].flat();
+  const message = `the server answered ${response.status}: ${(await response.text()).trim().slice(0, 300)}`;
+  return response.ok ? [] : [{ type: "warning", code: "REFUSED", message }];
+}
 
 /** Follows one scene of a server, and reconnects by itself. Each message is an event, emitted as it arrives. */
 export class Client extends Emitter<ClientEvents> {
@@ -108,12 +117,22 @@ export class Client extends Emitter<ClientEvents> {
       },
       body: isBml ? input : JSON.stringify(input),
     });
-    const body = await response.text();
-    if (response.headers.get("Content-Type")?.includes("json")) {
-      return { accepted: response.ok, messages: [JSON.parse(body)].flat() };
-    }
-    if (response.ok) return { accepted: true, messages: [] };
-    throw new Error(`the server answered ${response.status}: ${body.trim()}`);
+    return { accepted: response.ok, messages: await messagesOf(response) };
+  }
+
+  /** Why the server turns us away, if it does: a browser keeps a WebSocket's refusal from the page. */
+  async refusal(): Promise<string | undefined> {
+    const headers = { Accept: "application/json" };
+    const response = await fetch(this.route("characters", {}), { headers }).catch(() => undefined);
+    if (!response || response.ok) return undefined;
+    return (await messagesOf(response)).find((message) => message.type === "warning")?.message;
+  }
+
+  /** Where to fetch a speech's `audio`. The token goes to the server alone. */
+  audioUrl(audio: string): URL {
+    const url = new URL(audio, this.url);
+    if (this.options.token && url.origin === this.url.origin) url.searchParams.set("token", this.options.token);
+    return url;
   }
 
   close(): void {
@@ -122,8 +141,8 @@ export class Client extends Emitter<ClientEvents> {
   }
 
   private route(path: string, parameters: Record<string, string | undefined>): string {
-    const { scene, character } = this.options;
-    const query = Object.entries({ scene, character, ...parameters }).flatMap(([name, value]) =>
+    const { scene, character, token } = this.options;
+    const query = Object.entries({ scene, character, token, ...parameters }).flatMap(([name, value]) =>
       value === undefined ? [] : `${name}=${encodeURIComponent(value)}`,
     );
     return new URL(`${path}?${query.join("&")}`, this.url).href;

@@ -46,7 +46,13 @@ export interface Prediction {
   start: number | null;
   end: number | null;
   /** `syncs` count from the block's start. */
-  behaviors: { id: string; kind: string; line?: number; syncs: Record<string, number | null> }[];
+  behaviors: {
+    id: string;
+    kind: string;
+    line?: number;
+    realised?: "exactly" | "approximately" | "silently";
+    syncs: Record<string, number | null>;
+  }[];
 }
 
 export interface Progress {
@@ -95,6 +101,7 @@ export interface SpeechStop {
   id: string;
   time: number;
   spoken: string;
+  lastWord?: string;
 }
 
 export interface SpeechVolume {

@@ -1,7 +1,7 @@
 import type { Speech } from "../client/index.js";
 
-const LONGEST_CAPTION = 90;
-const SHORTEST_CAPTION = 25;
+const LONGEST_CAPTION = 60;
+const SHORTEST_CAPTION = 20;
 /** How far past the last word to look for the next. A voice may say words that the text spells otherwise. */
 const REACH = 40;
 
@@ -45,7 +45,7 @@ export function captionsOf(speech: Pick<Speech, "text" | "words">): Piece[][] {
   for (const piece of piecesOf(speech)) {
     const before = captions[captions.length - 1].at(-1)?.text.trimEnd() ?? "";
     const endsSentence = /[.!?。！？]["'”’)]?$/.test(before) && length >= SHORTEST_CAPTION;
-    const endsClause = /[,;:]$/.test(before) && length >= LONGEST_CAPTION * 0.6;
+    const endsClause = /[,;:]$/.test(before) && length >= LONGEST_CAPTION / 2;
     if (before && (endsSentence || endsClause || length + piece.text.length > LONGEST_CAPTION)) {
       captions.push([]);
       length = 0;

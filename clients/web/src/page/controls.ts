@@ -20,6 +20,10 @@ export function showStatus(client: Client): void {
     setText(status, isCrowded ? `Showing ${MAX_DRAWN} of ${count} characters` : STATUS_TEXT[client.status]);
   };
   for (const event of ["status", "character", "removed"] as const) client.on(event, update);
+  client.on("status", async () => {
+    const refusal = client.status === "reconnecting" && (await client.refusal());
+    setText(find("refusal"), (client.status === "reconnecting" && refusal) || "");
+  });
   update();
 }
 

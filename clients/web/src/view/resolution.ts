@@ -1,7 +1,7 @@
 /** Just under 30 frames a second, which a display that saves power gives however light the work. */
 const SLOW_FRAME = 0.036;
 const FAST_FRAME = 0.019;
-const LOWEST_RATIO = 0.5;
+const LOWEST_RATIO = 0.7;
 const REVIEW_SECONDS = 0.7;
 const REVIEW_FRAMES = 4;
 

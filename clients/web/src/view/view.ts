@@ -1,4 +1,4 @@
-import { Scene, Vector2, WebGLRenderer } from "three";
+import { Light, Scene, Vector2, WebGLRenderer } from "three";
 import { createStage } from "../avatar/index.js";
 import type { Client } from "../client/index.js";
 import { Director } from "./camera.js";
@@ -8,6 +8,11 @@ import { Resolution } from "./resolution.js";
 
 const highestRatio = () => Math.min(devicePixelRatio, 2);
 
+function isSoftware(gl: WebGLRenderingContext | WebGL2RenderingContext): boolean {
+  const name = gl.getParameter(gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
+  return /swiftshader|llvmpipe|software|basic render/i.test(name);
+}
+
 /** Draws a cast on a canvas. The constructor throws if the browser has no WebGL. */
 export class View {
   readonly scene = new Scene();
@@ -15,6 +20,8 @@ export class View {
   readonly director: Director;
   private readonly markers: Markers;
   private readonly resolution = new Resolution();
+  /** With no GPU, shadows are for stills alone: they draw every vertex again, which no lower resolution makes up for. */
+  private readonly stillLights: Light[] = [];
 
   constructor(
     client: Client,
@@ -26,17 +33,22 @@ export class View {
     this.director = new Director(canvas);
     this.markers = new Markers(client, labels);
     createStage(this.renderer, this.scene);
+    if (isSoftware(this.renderer.getContext())) {
+      this.scene.traverse((node) => node instanceof Light && node.castShadow && this.stillLights.push(node));
+    }
     this.scene.add(cast.object, this.markers.object);
   }
 
   /** One frame of an animation, `seconds` after the last. */
   draw(seconds: number): void {
+    for (const light of this.stillLights) light.castShadow = false;
     this.resolution.record(seconds, highestRatio());
     this.render(this.resolution.ratio(highestRatio()), seconds);
   }
 
   /** At full resolution however long it takes, and with the camera where it was heading. */
   drawStill(): void {
+    for (const light of this.stillLights) light.castShadow = true;
     this.render(highestRatio(), Infinity);
   }
 

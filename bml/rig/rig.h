@@ -3,6 +3,7 @@
 #define GESTUS_RIG_H
 
 #include <cglm/cglm.h>
+#include <cglm/struct.h>
 #include <stdbool.h>
 
 typedef enum { SIDE_LEFT, SIDE_RIGHT, SIDE_COUNT } Side;
@@ -68,5 +69,102 @@ typedef struct {
     versor rotations[JOINT_COUNT]; /* local to the parent; the hips' includes the heading */
     vec3 root;                     /* the hips, in the scene */
 } Pose;
+
+/* How much larger than the reference build the trunk is. */
+float skeleton_scale(const Skeleton *skeleton);
+
+static inline vec3s skeleton_offset(const Skeleton *skeleton, int joint)
+{
+    const float *offset = skeleton->offsets[joint];
+    return (vec3s){{offset[0], offset[1], offset[2]}};
+}
+
+static inline versors pose_rotation(const Pose *pose, int joint)
+{
+    const float *rotation = pose->rotations[joint];
+    return (versors){{rotation[0], rotation[1], rotation[2], rotation[3]}};
+}
+
+static inline void pose_set_rotation(Pose *pose, int joint, versors rotation)
+{
+    glm_quat_copy(rotation.raw, pose->rotations[joint]);
+}
+
+/* ---- Rotations: what cglm lacks, or does too slowly for a step. All quaternions are of unit length. ---- */
+
+/* From a rotation vector no longer than 4 radians. A series, since a step makes about a hundred of these. */
+static inline versors rotation_by(float x, float y, float z)
+{
+    float s = (x * x + y * y + z * z) / 4;
+    float sine = 0.5F + s * (-1 / 12.F + s * (1 / 240.F + s * (-1 / 10080.F + s * (1 / 725760.F - s / 79833600.F))));
+    float cosine = 1 + s * (-1 / 2.F + s * (1 / 24.F + s * (-1 / 720.F + s * (1 / 40320.F - s / 3700000.F))));
+    return (versors){{x * sine, y * sine, z * sine, cosine}};
+}
+
+/* The inverse of rotation_by, the short way round. */
+vec3s rotation_vector(versors rotation);
+
+static inline vec3s rotation_apply(versors q, vec3s v)
+{
+    vec3s axis = {{q.x, q.y, q.z}};
+    vec3s twice = glms_vec3_scale(glms_vec3_cross(axis, v), 2);
+    return glms_vec3_add(glms_vec3_add(v, glms_vec3_scale(twice, q.w)), glms_vec3_cross(axis, twice));
+}
+
+static inline versors rotation_inverse(versors q)
+{
+    return (versors){{-q.x, -q.y, -q.z, q.w}};
+}
+
+/* Turns a rotation of the left side into one of `side`, and back. */
+static inline versors rotation_on(Side side, versors q)
+{
+    return side == SIDE_LEFT ? q : (versors){{q.x, -q.y, -q.z, q.w}};
+}
+
+/* ---- Forward kinematics ---- */
+
+typedef struct {
+    versors rotation;
+    vec3s position;
+} Placement;
+
+static inline vec3s placement_point(Placement frame, vec3s local)
+{
+    return glms_vec3_add(frame.position, rotation_apply(frame.rotation, local));
+}
+
+static inline vec3s placement_local(Placement frame, vec3s point)
+{
+    return rotation_apply(rotation_inverse(frame.rotation), glms_vec3_sub(point, frame.position));
+}
+
+static inline Placement placement_child(Placement parent, vec3s offset, versors rotation)
+{
+    return (Placement){glms_quat_mul(parent.rotation, rotation), placement_point(parent, offset)};
+}
+
+/* Places the first `count` joints in the scene. */
+void pose_place(const Skeleton *skeleton, const Pose *pose, int count, Placement *joints);
+
+/* ---- Inverse kinematics and limits ---- */
+
+/* Two bones and a hinge. Straight, they lie `along`; the lower one folds towards `folds`. */
+typedef struct {
+    float upper, lower; /* lengths */
+    vec3s along, folds;
+    float least_bend, most_bend;
+} Limb;
+
+typedef struct {
+    versors upper;
+    float bend;
+} LimbPose;
+
+/* Puts the limb's end at `target`, or as near as it can, with the hinge towards `pole`. Both are from its root. */
+LimbPose limb_solve(const Limb *limb, vec3s target, vec3s pole);
+
+/* The nearest local rotation that a human joint allows. */
+versors joint_limit(int joint, versors rotation);
 
 #endif

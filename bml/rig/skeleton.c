@@ -99,3 +99,8 @@ void skeleton_build(Skeleton *skeleton, Build build)
     }
     skeleton->offsets[JOINT_HIPS][1] += longer_legs * scale;
 }
+
+float skeleton_scale(const Skeleton *skeleton)
+{
+    return skeleton->offsets[JOINT_CHEST][1] / BONES[JOINT_CHEST].offset[1];
+}

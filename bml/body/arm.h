@@ -1,0 +1,112 @@
+/* The geometry of an arm: its channels, how a written pose becomes them, and what it must stay out of.
+ *
+ * An arm moves in joint angles, which gives arcs and keeps limits for free. All here is for a left arm in the frame of
+ * the upper chest; a right arm is its mirror image. */
+#ifndef GESTUS_BODY_ARM_H
+#define GESTUS_BODY_ARM_H
+
+#include "bml/body/config.h"
+
+enum {
+    ARM_UPPER, /* a rotation vector, from the middle of the shoulder's range */
+    ARM_ELBOW = ARM_UPPER + 3,
+    ARM_TWIST, /* positive turns the palm down */
+    ARM_WRIST_ASIDE,
+    ARM_WRIST_BACK,
+    ARM_SHOULDER_UP,
+    ARM_SHOULDER_FORWARD,
+    ARM_TORSO, /* lean, turn and tilt */
+    ARM_HEAD = ARM_TORSO + 3,
+    ARM_SWING = ARM_HEAD + 2,
+    ARM_SHAPE,
+    ARM_CHANNELS = ARM_SHAPE + SHAPE_SIZE
+};
+
+extern const float ARM_AGILITY[MOST_CHANNELS];
+
+typedef struct {
+    vec3s from, to;
+    float radius;
+} Capsule;
+
+/* An upright box with rounded edges. */
+typedef struct {
+    vec3s centre, core; /* half of its size, less the rounding */
+    float rounding;
+} Slab;
+
+/* The measures of one build. */
+typedef struct {
+    Skeleton skeleton;
+    float scale, hand_scale;
+    float arm_length, leg_length;
+    Limb arm, leg;
+    vec3s landmarks[LANDMARK_COUNT];
+    Slab ribs, pelvis; /* in the frames of the upper chest and of the hips */
+    vec3s skull;       /* from the head joint */
+    float skull_radius, thigh_radius;
+    vec3s upright_hips, upright_head;
+} Figure;
+
+void figure_measure(Figure *figure, Build build);
+
+/* Local rotations from the shoulder to the last finger joint. */
+enum { ARM_JOINTS = JOINT_LITTLE + 3 - JOINT_SHOULDER };
+
+/* A turn of the whole arm about the shoulder, as a rotation vector, and more bend at the elbow. */
+typedef struct {
+    vec3s turn;
+    float bend;
+} Dodge;
+
+/* The points of an arm that are kept clear. */
+enum {
+    PROBE_ELBOW,
+    PROBE_FOREARM,
+    PROBE_WRIST,
+    PROBE_INDEX_KNUCKLE,
+    PROBE_LITTLE_KNUCKLE,
+    PROBE_MIDDLE_JOINT,
+    PROBE_THUMB_TIP,
+    PROBE_INDEX_TIP,
+    PROBE_MIDDLE_TIP,
+    PROBE_LITTLE_TIP,
+    PROBE_COUNT
+};
+
+typedef struct {
+    versors rotations[ARM_JOINTS];
+    vec3s shoulder, hinge; /* where the upper arm starts, and the elbow's axis */
+    Placement hand;
+    vec3s probes[PROBE_COUNT];
+} ArmShape;
+
+void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape);
+
+/* Turns the arm about the shoulder. */
+void arm_turn(Key *key, versors turn);
+
+/* The channels of a written pose, moved out of the body if it would be inside. */
+Key arm_solve(const Figure *figure, const ArmPose *pose);
+
+typedef struct {
+    Placement hips;
+    vec3s skull;
+    Capsule thigh;
+    bool has_other;
+    Capsule other[3];     /* the other forearm, palm and fingers */
+    vec3s other_moved[3]; /* since the last step */
+} Obstacles;
+
+Obstacles obstacles_upright(const Figure *figure);
+
+/* `before` is the other arm's probes at the last step. */
+void obstacles_add_arm(Obstacles *obstacles, const Figure *figure, const vec3s *probes, const vec3s *before);
+
+/* The further dodge that brakes the arm in time to stay clear, given where its probes were at the last step. */
+Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const vec3s *before, const Obstacles *obstacles);
+
+/* How far a point is outside the upright torso. */
+float torso_clearance(const Figure *figure, vec3s point);
+
+#endif

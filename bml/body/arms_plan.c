@@ -1,0 +1,172 @@
+/* Which gesture has each hand, and where that takes the arm. */
+#include "bml/body/state.h"
+
+/* A raised hand stays up for a gesture that starts within this many seconds. */
+static const double LINGER = 1.1;
+
+/* The seconds before its stroke that a gesture needs the hand for, and the least that it can make do with. */
+static const double HANDOVER = 0.5, LEAST_HANDOVER = 0.2;
+
+/* What an arm can aim at from its shoulder, and beyond which the spine and then the feet help. Outwards is positive. */
+static const float AIM_ACROSS = -42 * DEGREES, AIM_OUT = 105 * DEGREES, AIM_UP = 85 * DEGREES;
+static const float EASY_ACROSS = -12 * DEGREES, EASY_OUT = 45 * DEGREES, MOST_TWIST = 38 * DEGREES;
+static const float STEP_ACROSS = -65 * DEGREES, STEP_OUT = 125 * DEGREES;
+
+typedef struct {
+    const Arm *arm;
+    Side side;
+} KeySource;
+
+static void read_key(const void *source, int step, Key *key)
+{
+    const KeySource *from = source;
+    gesture_key(from->arm, from->side, step, key);
+}
+
+static bool wants_hand(const BodyAct *act, Side side, double now)
+{
+    if (act->kind != ACT_GESTURE || (act->gesture.hands & (1U << side)) == 0 || !isfinite(act->times[AT_READY]))
+        return false;
+    return now < act->times[AT_RELAX] || (!act->gesture.played[side] && now < player_deadline(act->times));
+}
+
+/* A gesture that is under way makes its stroke first, and its swings, as far as that leaves time for the next. */
+static bool keeps_hand(const Arm *arm, const BodyAct *next, double now)
+{
+    const double *times = arm->act->times;
+    double stroke = times[AT_STROKE] + arm->player.delay, next_stroke = next->times[AT_STROKE];
+    if (arm->player.finished || !isfinite(stroke))
+        return false;
+    return now < stroke + TICK ? stroke + LEAST_HANDOVER <= next_stroke : now + HANDOVER < next_stroke;
+}
+
+static bool strikes_first(const BodyAct *act, const BodyAct *other, double now)
+{
+    return now < act->times[AT_STROKE] && act->times[AT_STROKE] + LEAST_HANDOVER <= other->times[AT_STROKE];
+}
+
+static BodyAct *choose_act(const Body *body, Side side)
+{
+    const Arm *arm = &body->arms[side];
+    double now = body->clock;
+    BodyAct *latest = NULL, *coming = NULL;
+    for (BodyAct *act = body->acts; act != NULL; act = act->next) {
+        if (!wants_hand(act, side, now))
+            continue;
+        if (act->times[AT_START] > now)
+            coming = coming == NULL || act_is_later(coming, act) ? act : coming;
+        else if (latest == NULL || strikes_first(act, latest, now) ||
+                 (act_is_later(act, latest) && !strikes_first(latest, act, now)))
+            latest = act;
+    }
+    if (latest == NULL)
+        return arm->act != NULL && coming != NULL && coming->times[AT_START] - now < LINGER ? coming : NULL;
+    bool under_way = arm->act != NULL && arm->act != latest && wants_hand(arm->act, side, now);
+    return under_way && !strikes_first(latest, arm->act, now) && keeps_hand(arm, latest, now) ? arm->act : latest;
+}
+
+static float excess(float value, float low, float high)
+{
+    return value - glm_clamp(value, low, high);
+}
+
+static void follow_target(Body *body, Side side, bool fresh)
+{
+    Arm *arm = &body->arms[side];
+    const GestureAct *gesture = &arm->act->gesture;
+    const Legs *legs = &body->legs;
+    Placement chest = body->trunk[JOINT_UPPER_CHEST];
+    vec3s target = gesture->has_target
+                       ? aim_point(&gesture->target)
+                       : moved(chest.position, rotation_apply(rotation_yaw(legs->heading), gesture->toward), 10);
+
+    float sign = outwards(side), bearing = yaw_of(glms_vec3_sub(target, chest.position));
+    float aside = sign * angle_near(bearing - legs->heading, sign * 0.5F);
+    float from_facing = sign * angle_near(bearing - legs->facing, sign * 0.5F);
+    float across = gesture->hands == HANDS_BOTH ? -EASY_OUT / 2 : EASY_ACROSS;
+    arm->twist_wish = sign * within(0.12F * aside + 0.75F * excess(aside, across, EASY_OUT), MOST_TWIST);
+    if (gesture->has_target && excess(from_facing, STEP_ACROSS, STEP_OUT) != 0)
+        arm->turn_wish = sign * excess(from_facing, -30 * DEGREES, 70 * DEGREES);
+
+    vec3s local = glms_vec3_sub(point_on(side, placement_local(chest, target)), gesture->shoulder[side]);
+    float yaw = glm_clamp(angle_near(yaw_of(local), 0.5F), AIM_ACROSS, AIM_OUT),
+          pitch = within(pitch_of(local), AIM_UP);
+    float nearness = 1 / glm_clamp(glms_vec3_norm(local), 0.2F * body->figure.arm_length, 100);
+    if (fresh) {
+        arm->aim_yaw = spring_at(yaw);
+        arm->aim_pitch = spring_at(pitch);
+        arm->aim_nearness = spring_at(nearness);
+    }
+    spring_step(&arm->aim_yaw, yaw, 15, 2.5F);
+    spring_step(&arm->aim_pitch, pitch, 15, 2.5F);
+    spring_step(&arm->aim_nearness, nearness, 10, 5);
+}
+
+static void play(Body *body, Side side, bool fresh)
+{
+    Arm *arm = &body->arms[side];
+    BodyAct *act = arm->act;
+    if (act->gesture.aims != AIMS_NOTHING)
+        follow_target(body, side, fresh);
+    if (fresh)
+        player_begin(&arm->player, &arm->track);
+    KeySource source = {arm, side};
+    /* A pointing that fell short is completed by the swing that would have been its recoil. */
+    bool recoils = act->gesture.recoils && act->gesture.aims != AIMS_FINGER;
+    Score score = {act->times, act->phases, act->gesture.swings, act->gesture.cycle, recoils, read_key, &source};
+    player_step(&arm->player, &arm->track, &score, body->clock, body->rate * TICK);
+    act->gesture.played[side] |= arm->player.finished;
+    arm->retracting = false;
+}
+
+/* In the time that is left of the gesture, but never in a rush nor in slow motion. */
+static void leave(const Body *body, Arm *arm)
+{
+    float natural = arm->act->phases[PHASE_RETRACT];
+    double left = arm->act->times[AT_END] - body->clock;
+    bool on_time = body->clock >= arm->act->times[AT_RELAX] - TICK && isfinite(left);
+    arm->retract_seconds = on_time ? (float)fmin(fmax(left, 0.7F * natural), 2.5F * natural) : natural;
+    arm->act = NULL;
+}
+
+static void rest(Arm *arm)
+{
+    if (!arm->retracting || arm->rest_seconds > 0) {
+        float seconds = arm->retracting ? arm->rest_seconds : arm->retract_seconds;
+        seconds = glm_max(seconds, 1.6F * track_time_to(&arm->track, &arm->rest));
+        track_move(&arm->track, &arm->rest, seconds, arm->retracting ? EASE_SMOOTH : EASE_LAZY);
+    }
+    arm->retracting = true;
+    arm->rest_seconds = 0;
+    track_step(&arm->track, &arm->rest, TICK);
+}
+
+void arms_plan(Body *body)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Arm *arm = &body->arms[side];
+        BodyAct *act = choose_act(body, side);
+        bool fresh = act != arm->act;
+        if (fresh && arm->act != NULL) {
+            arm->act->gesture.played[side] |= arm->player.step > STEP_STROKE;
+            leave(body, arm);
+        }
+        arm->act = act;
+        arm->twist_wish = arm->turn_wish = 0;
+        if (act != NULL)
+            play(body, side, fresh);
+        else
+            rest(arm);
+
+        /* The channels that move the trunk are needed before the arm can be posed. */
+        for (int i = ARM_TORSO; i < ARM_SWING; i++)
+            governor_step(&arm->governors[i], arm->track.value.at[i] * body->presence.value, 20);
+    }
+}
+
+void arms_let_go(Body *body, const BodyAct *act)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (body->arms[side].act == act)
+            leave(body, &body->arms[side]);
+}

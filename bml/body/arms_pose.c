@@ -1,0 +1,143 @@
+/* From where an arm is meant to be to where it is shown: swing, trailing, a limit on acceleration, and clearance. */
+#include "bml/body/state.h"
+
+#include <string.h>
+
+/* Radians a second squared that no input can exceed, up to the trunk's channels. */
+static const float TOP_ACCELERATION[ARM_TORSO] = {70, 70, 70, 140, 260, 170, 190, 40, 40};
+static const float DODGE_ACCELERATION = 130, DODGE_RETURN = 9;
+
+/* Radians that the wrist gives for each arm length a second at which it is carried along. */
+static const float TRAIL = 0.13F, MOST_TRAIL = 22 * DEGREES;
+
+/* A hanging arm stays plumb when the trunk leans, and swings against the leg on its side. */
+static void hang(const Body *body, Side side, Key *key)
+{
+    float free = glm_clamp_zo(key->at[ARM_SWING]) * (1 - glm_min(body->posture.recline, 1));
+    vec3s down = rotation_apply(rotation_inverse(body->trunk[JOINT_UPPER_CHEST].rotation), xyz(0, -1, 0));
+    float running = body->legs.running.value * body->legs.pace;
+    float forward = -outwards(side) * body->legs.stride.value * (0.5F + 0.2F * running);
+    key->at[ARM_UPPER] -= free * (0.85F * down.z + forward - 0.3F * running);
+    key->at[ARM_UPPER + 2] += free * (0.6F * outwards(side) * down.x + 0.06F * body->legs.pace);
+    key->at[ARM_ELBOW] += free * (0.15F * body->legs.pace + 0.45F * forward * (1 - running) + 1.05F * running);
+    for (int i = ARM_SHAPE + SHAPE_FINGERS; i < ARM_CHANNELS; i++)
+        key->at[i] += free * 0.6F * running;
+}
+
+static void settle(Arm *arm, const Key *key)
+{
+    for (int i = 0; i < ARM_TORSO; i++)
+        arm->governors[i] = (Governor){key->at[i], key->at[i], 0};
+    for (int i = 0; i < SHAPE_SIZE; i++)
+        arm->fingers[i] = spring_at(key->at[ARM_SHAPE + i]);
+}
+
+static Key shown_key(Body *body, Side side)
+{
+    Arm *arm = &body->arms[side];
+    Key key = arm->track.value;
+    for (int i = 0; body->presence.value < 1 && i < ARM_CHANNELS; i++)
+        key.at[i] = glm_lerp(arm->rest.at[i], key.at[i], body->presence.value);
+
+    bool points = arm->act != NULL && arm->act->gesture.aims == AIMS_FINGER;
+    float loose = 1 - 0.8F * spring_step(&arm->pointing, points, 10, 10);
+    spring_step(&arm->held, arm->act != NULL, 4, 4);
+    hang(body, side, &key);
+    ambient_move_arm(body, side, loose, &key);
+    key.at[ARM_WRIST_ASIDE] += loose * arm->trail_aside.value;
+    key.at[ARM_WRIST_BACK] += loose * arm->trail_back.value;
+    if (!body->begun)
+        settle(arm, &key);
+
+    for (int i = 0; i < ARM_TORSO; i++)
+        key.at[i] = governor_step(&arm->governors[i], key.at[i], TOP_ACCELERATION[i]);
+    /* The little finger is the last to arrive. */
+    for (int i = 0; i < SHAPE_SIZE; i++)
+        key.at[ARM_SHAPE + i] = spring_step(&arm->fingers[i], key.at[ARM_SHAPE + i], 46 - 1.8F * (float)i, 12);
+    return key;
+}
+
+static void trail(const Figure *figure, Arm *arm, const ArmShape *shape)
+{
+    vec3s travel = glms_vec3_sub(shape->probes[PROBE_WRIST], arm->probes[PROBE_WRIST]);
+    travel = rotation_apply(rotation_inverse(shape->hand.rotation), travel);
+    float give = TRAIL / (figure->arm_length * TICK);
+    spring_step(&arm->trail_back, within(-give * travel.y, MOST_TRAIL), 45, 6);
+    spring_step(&arm->trail_aside, within(0.6F * give * travel.z, MOST_TRAIL), 45, 6);
+}
+
+static Obstacles obstacles_now(const Body *body, Side side)
+{
+    const Figure *figure = &body->figure;
+    Placement chest = body->trunk[JOINT_UPPER_CHEST], hips = body->trunk[JOINT_HIPS];
+    vec3s hip = placement_point(hips, skeleton_offset(&figure->skeleton, joint_on(side, JOINT_UPPER_LEG)));
+    return (Obstacles){
+        .hips = {rotation_on(side, glms_quat_mul(rotation_inverse(chest.rotation), hips.rotation)),
+                 point_on(side, placement_local(chest, hips.position))},
+        .skull = point_on(side, placement_local(chest, placement_point(body->trunk[JOINT_HEAD], figure->skull))),
+        .thigh = {point_on(side, placement_local(chest, hip)),
+                  point_on(side, placement_local(chest, body->knees[side])), figure->thigh_radius}};
+}
+
+static void change_dodge(Dodge *dodge, Dodge by, float factor)
+{
+    dodge->turn = moved(dodge->turn, by.turn, factor);
+    dodge->bend += by.bend * factor;
+}
+
+static float dodge_size(Dodge dodge)
+{
+    return sqrtf(glms_vec3_norm2(dodge.turn) + dodge.bend * dodge.bend);
+}
+
+static void relax_dodge(Arm *arm)
+{
+    Dodge pull = {.bend = 0};
+    change_dodge(&pull, arm->dodge, -DODGE_RETURN * DODGE_RETURN);
+    change_dodge(&pull, arm->dodge_speed, -2 * DODGE_RETURN);
+    float size = dodge_size(pull);
+    change_dodge(&arm->dodge_speed, pull, TICK * glm_min(1, 0.4F * DODGE_ACCELERATION / (size + 1e-9F)));
+    change_dodge(&arm->dodge, arm->dodge_speed, TICK);
+    if (size + dodge_size(arm->dodge) < 1e-5F)
+        arm->dodge = arm->dodge_speed = (Dodge){0};
+}
+
+/* False if the arm is clear as it is. */
+static bool avoid(Body *body, Side side, const ArmShape *shapes)
+{
+    Arm *arm = &body->arms[side];
+    Obstacles obstacles = obstacles_now(body, side);
+    obstacles_add_arm(&obstacles, &body->figure, shapes[!side].probes, body->arms[!side].probes);
+    Dodge more = arm_avoid(&body->figure, &shapes[side], arm->probes, &obstacles);
+    float size = dodge_size(more);
+    if (size == 0)
+        return false;
+    float share = glm_min(1, DODGE_ACCELERATION * TICK * TICK / size);
+    change_dodge(&arm->dodge, more, share);
+    change_dodge(&arm->dodge_speed, more, share / TICK);
+    return true;
+}
+
+void arms_pose(Body *body, Pose *pose)
+{
+    ArmShape shapes[SIDE_COUNT];
+    Key keys[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Arm *arm = &body->arms[side];
+        keys[side] = shown_key(body, side);
+        relax_dodge(arm);
+        arm_shape(&body->figure, &keys[side], arm->dodge, &shapes[side]);
+        if (!body->begun)
+            memcpy(arm->probes, shapes[side].probes, sizeof arm->probes);
+    }
+    bool dodged[] = {avoid(body, SIDE_LEFT, shapes), avoid(body, SIDE_RIGHT, shapes)};
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Arm *arm = &body->arms[side];
+        if (dodged[side])
+            arm_shape(&body->figure, &keys[side], arm->dodge, &shapes[side]);
+        trail(&body->figure, arm, &shapes[side]);
+        memcpy(arm->probes, shapes[side].probes, sizeof arm->probes);
+        for (int i = 0; i < ARM_JOINTS; i++)
+            pose_set_rotation(pose, joint_on(side, JOINT_SHOULDER + i), rotation_on(side, shapes[side].rotations[i]));
+    }
+}

@@ -1,0 +1,185 @@
+#include "bml/body/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Seconds in which motion dies away when the act clock stops. */
+static const float PAUSE_EASE = 0.09F;
+
+Body *body_create(const BodyConfig *config, uint64_t seed, bool still)
+{
+    Body *body = memory_zeroed(1, sizeof *body);
+    body->config = config;
+    body->still = still;
+    body->rate = 1;
+    body->presence = (Governor){1, 1, 0};
+    figure_measure(&body->figure, config->build);
+    ambient_start(&body->ambient, random_derive(seed, "ambient"));
+    head_start(&body->head, random_derive(seed, "listening"));
+    body->gaze.random.state = random_derive(seed, "gaze");
+    posture_reset(body);
+    posture_step(body);
+    body_place(body, (vec3){0, 0, 0}, 0);
+    return body;
+}
+
+void body_destroy(Body *body)
+{
+    free(body);
+}
+
+void body_configure(Body *body, const BodyConfig *config)
+{
+    body->config = config;
+    figure_measure(&body->figure, config->build);
+    posture_refit(body);
+}
+
+const Skeleton *body_skeleton(const Body *body)
+{
+    return &body->figure.skeleton;
+}
+
+void body_place(Body *body, const float position[3], float yaw_degrees)
+{
+    float heading = remainderf(yaw_degrees, 360) * DEGREES;
+    Legs *legs = &body->legs;
+    if (legs->act != NULL)
+        legs->act->spent = true;
+    *legs = (Legs){.position = xyz(position[0], position[1], position[2]), .heading = heading, .facing = heading};
+    legs->yaw = spring_at(heading);
+    feet_plant(body);
+
+    /* Gaze and aim read where the trunk was at the last step. */
+    Pose pose;
+    BodyMoment moment = {0};
+    legs_pose(body, &moment, &pose);
+    trunk_pose(body, &moment, &pose);
+    body->gaze.goal = body->gaze.direction = rotation_apply(body->eyes.rotation, xyz(0, 0, 1));
+}
+
+void body_return_to_neutral(Body *body)
+{
+    body->gaze.resting = body->gaze.resting_head = (Look){0};
+    posture_reset(body);
+}
+
+static void advance_clocks(Body *body, const BodyMoment *moment)
+{
+    bool running = moment->act_time != body->act_time || !body->begun;
+    body->age += TICK;
+    body->act_time = moment->act_time;
+    body->rate += ((float)running - body->rate) * TICK / (PAUSE_EASE + TICK);
+    if (fabsf((float)running - body->rate) < 1e-4F)
+        body->rate = (float)running;
+    body->clock = moment->act_time + PAUSE_EASE * (1 - body->rate);
+    if (!body->begun)
+        body->presence = (Governor){moment->presence, moment->presence, 0};
+    governor_step(&body->presence, moment->presence, 30);
+    for (BodyAct *act = body->acts; act != NULL; act = act->next)
+        spring_step(&act->eased_amount, act->amount, 12, 4);
+}
+
+versors turned_by_emotes(const BodyMoment *moment, int joint, versors rotation)
+{
+    const float *turn = moment->turns != NULL ? moment->turns[joint] : NULL;
+    if (turn == NULL || (turn[0] == 0 && turn[1] == 0 && turn[2] == 0))
+        return rotation;
+    versors added = rotation_by(within(turn[0], 2), within(turn[1], 2), within(turn[2], 2));
+    return joint_limit(joint, glms_quat_mul(rotation, added));
+}
+
+void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
+{
+    advance_clocks(body, moment);
+    posture_step(body);
+    ambient_step(body, moment);
+    gaze_choose(body, moment);
+    head_step(body, moment);
+    arms_plan(body);
+    walk_step(body);
+    feet_step(body);
+
+    legs_pose(body, moment, pose);
+    trunk_pose(body, moment, pose);
+    eyes_pose(body, pose, eyes);
+    arms_pose(body, pose);
+    for (int joint = JOINT_JAW; moment->turns != NULL && joint < JOINT_COUNT; joint++)
+        pose_set_rotation(pose, joint, turned_by_emotes(moment, joint, pose_rotation(pose, joint)));
+    body->begun = true;
+}
+
+BodyAct *act_create(ActKind kind, size_t key_count)
+{
+    BodyAct *act = memory_zeroed(1, sizeof *act + key_count * sizeof(Key));
+    act->kind = kind;
+    return act;
+}
+
+const float *body_act_phases(const BodyAct *act)
+{
+    return act->phases;
+}
+
+Hands body_act_hands(const BodyAct *act)
+{
+    return act->kind == ACT_GESTURE ? act->gesture.hands : HANDS_ANY;
+}
+
+void body_play(Body *body, BodyAct *act, const double *times)
+{
+    static const int OF_SEVEN[] = {0, 1, 2, 3, 4, 5, 6}, OF_FOUR[] = {0, 1, 1, 1, 1, 2, 3},
+                     OF_TWO[] = {0, 1, 1, 1, 1, 1, 1};
+    bool seven = act->kind == ACT_GESTURE || act->kind == ACT_HEAD;
+    const int *given = seven ? OF_SEVEN : act->lasting || act->kind == ACT_WALK ? OF_TWO : OF_FOUR;
+    for (int point = 0; point < SYNC_POINTS; point++)
+        act->times[point] = times[given[point]];
+    if (act->serial != 0)
+        return;
+    act->serial = ++body->serials;
+    act->eased_amount = spring_at(act->amount);
+    act->next = body->acts;
+    if (act->next != NULL)
+        act->next->previous = act;
+    body->acts = act;
+}
+
+void body_set_amount(BodyAct *act, float amount)
+{
+    act->amount = glm_clamp(amount, 0, act->kind == ACT_HEAD ? 1 : 2);
+}
+
+static void withdraw(Body *body, BodyAct *act)
+{
+    *(act->previous != NULL ? &act->previous->next : &body->acts) = act->next;
+    if (act->next != NULL)
+        act->next->previous = act->previous;
+    switch (act->kind) {
+    case ACT_GESTURE:
+        arms_let_go(body, act);
+        break;
+    case ACT_HEAD:
+        head_let_go(body, act);
+        break;
+    case ACT_GAZE:
+        gaze_let_go(body, act);
+        break;
+    case ACT_POSTURE:
+        posture_let_go(body, act);
+        break;
+    case ACT_WALK:
+        walk_let_go(body, act);
+        break;
+    }
+}
+
+void body_release(Body *body, BodyAct *act)
+{
+    if (act == NULL)
+        return;
+    if (act->serial != 0)
+        withdraw(body, act);
+    if (act->kind == ACT_POSTURE)
+        free(act->bearing);
+    free(act);
+}

@@ -1,0 +1,142 @@
+/* Keeps an arm out of the body and the other arm. It limits the speed of approach, so that contact is never a jolt. */
+#include "bml/body/arm.h"
+
+/* Metres on the reference build, with a little to spare. */
+static const float PROBE_RADII[PROBE_COUNT] = {0.03F,  0.043F, 0.04F,  0.02F,  0.02F,
+                                               0.016F, 0.014F, 0.013F, 0.013F, 0.013F};
+static const float OTHER_RADII[] = {0.04F, 0.036F, 0.028F};
+static const float HAND_REACH = 0.2F; /* from the wrist, to the far side of any probe beyond it */
+
+static const float BRAKING = 16, FINAL_APPROACH = 0.5F; /* m/s^2 and m/s */
+static const float EXIT_RATE = 20, FASTEST_EXIT = 0.7F; /* 1/s and m/s */
+
+typedef struct {
+    float distance;
+    vec3s normal;
+} Gap;
+
+typedef struct {
+    const Figure *figure;
+    const ArmShape *shape;
+    const vec3s *before;
+    Dodge dodge;
+} Avoidance;
+
+static Gap gap_along(vec3s away, float radius)
+{
+    float length = glms_vec3_norm(away);
+    return (Gap){length - radius, length > 1e-6F ? glms_vec3_scale(away, 1 / length) : xyz(0, 0, 1)};
+}
+
+static Gap slab_gap(const Slab *slab, vec3s point)
+{
+    vec3s p = glms_vec3_sub(point, slab->centre), core = slab->core;
+    return gap_along(xyz(p.x - within(p.x, core.x), p.y - within(p.y, core.y), p.z - within(p.z, core.z)),
+                     slab->rounding);
+}
+
+static Gap capsule_gap(const Capsule *capsule, vec3s point)
+{
+    vec3s axis = glms_vec3_sub(capsule->to, capsule->from), p = glms_vec3_sub(point, capsule->from);
+    float share = glm_clamp_zo(glms_vec3_dot(p, axis) / (glms_vec3_norm2(axis) + 1e-9F));
+    return gap_along(moved(p, axis, -share), capsule->radius);
+}
+
+float torso_clearance(const Figure *figure, vec3s point)
+{
+    return slab_gap(&figure->ribs, point).distance;
+}
+
+Obstacles obstacles_upright(const Figure *figure)
+{
+    vec3s hip = glms_vec3_add(figure->upright_hips, skeleton_offset(&figure->skeleton, JOINT_UPPER_LEG));
+    return (Obstacles){.hips = {GLMS_QUAT_IDENTITY_INIT, figure->upright_hips},
+                       .skull = glms_vec3_add(figure->upright_head, figure->skull),
+                       .thigh = {hip, moved(hip, figure->leg.along, figure->leg.upper), figure->thigh_radius}};
+}
+
+static void arm_line(const vec3s *probes, vec3s *line)
+{
+    line[0] = probes[PROBE_ELBOW];
+    line[1] = probes[PROBE_WRIST];
+    line[2] = glms_vec3_center(probes[PROBE_INDEX_KNUCKLE], probes[PROBE_LITTLE_KNUCKLE]);
+    line[3] = glms_vec3_center(probes[PROBE_INDEX_TIP], probes[PROBE_MIDDLE_TIP]);
+    for (int i = 0; i < 4; i++)
+        line[i] = point_on(SIDE_RIGHT, line[i]);
+}
+
+void obstacles_add_arm(Obstacles *obstacles, const Figure *figure, const vec3s *probes, const vec3s *before)
+{
+    vec3s now[4], then[4];
+    arm_line(probes, now);
+    arm_line(before, then);
+    obstacles->has_other = true;
+    for (int i = 0; i < 3; i++) {
+        obstacles->other[i] = (Capsule){now[i], now[i + 1], OTHER_RADII[i] * figure->hand_scale};
+        obstacles->other_moved[i] = glms_vec3_sub(now[i + 1], then[i + 1]);
+    }
+}
+
+/* The distance that may be closed in one step; negative from inside. */
+static float allowed_approach(float distance, float scale)
+{
+    if (distance < 0)
+        return glm_max(distance * EXIT_RATE, -FASTEST_EXIT * scale) * TICK;
+    float least = FINAL_APPROACH * scale;
+    return (sqrtf(2 * BRAKING * scale * distance + least * least) - least) * TICK;
+}
+
+/* Takes `share` of the correction, where the obstacle takes the rest. */
+static void keep_off(Avoidance *avoidance, int probe, Gap gap, vec3s obstacle_moved, float share)
+{
+    const ArmShape *shape = avoidance->shape;
+    float scale = avoidance->figure->hand_scale;
+    vec3s point = shape->probes[probe];
+    float closed =
+        -glms_vec3_dot(gap.normal, glms_vec3_sub(glms_vec3_sub(point, avoidance->before[probe]), obstacle_moved));
+    float excess = closed - allowed_approach(gap.distance - PROBE_RADII[probe] * scale + closed, scale);
+    if (excess <= 0)
+        return;
+
+    vec3s by_turn = glms_vec3_cross(glms_vec3_sub(point, shape->shoulder), gap.normal);
+    vec3s from_elbow = glms_vec3_sub(point, shape->probes[PROBE_ELBOW]);
+    float by_bend = glms_vec3_dot(glms_vec3_cross(shape->hinge, from_elbow), gap.normal);
+    Dodge *dodge = &avoidance->dodge;
+    excess = share * excess - glms_vec3_dot(by_turn, dodge->turn) - by_bend * dodge->bend;
+    float push = glm_max(excess, 0) / (glms_vec3_norm2(by_turn) + by_bend * by_bend + 0.003F * scale * scale);
+    dodge->turn = moved(dodge->turn, by_turn, push);
+    dodge->bend += by_bend * push;
+}
+
+enum { RIBS, PELVIS, SKULL, THIGH, OTHER_ARM, OBSTACLE_COUNT = OTHER_ARM + 3 };
+
+static Gap gap_to(const Figure *figure, const Obstacles *obstacles, int obstacle, vec3s point)
+{
+    if (obstacle == RIBS)
+        return slab_gap(&figure->ribs, point);
+    if (obstacle == SKULL)
+        return gap_along(glms_vec3_sub(point, obstacles->skull), figure->skull_radius);
+    if (obstacle != PELVIS)
+        return capsule_gap(obstacle == THIGH ? &obstacles->thigh : &obstacles->other[obstacle - OTHER_ARM], point);
+    Gap gap = slab_gap(&figure->pelvis, placement_local(obstacles->hips, point));
+    return (Gap){gap.distance, rotation_apply(obstacles->hips.rotation, gap.normal)};
+}
+
+Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const vec3s *before, const Obstacles *obstacles)
+{
+    Avoidance avoidance = {figure, shape, before, {.bend = 0}};
+    float travel = glms_vec3_distance(shape->probes[PROBE_WRIST], before[PROBE_WRIST]);
+    /* The body comes last, so that it wins over the other arm. */
+    for (int obstacle = (obstacles->has_other ? OBSTACLE_COUNT : OTHER_ARM) - 1; obstacle >= 0; obstacle--) {
+        bool is_arm = obstacle >= OTHER_ARM;
+        vec3s its_move = is_arm ? obstacles->other_moved[obstacle - OTHER_ARM] : xyz(0, 0, 0);
+        float far = HAND_REACH * figure->hand_scale + 4 * (travel + glms_vec3_norm(its_move));
+        Gap at_wrist = gap_to(figure, obstacles, obstacle, shape->probes[PROBE_WRIST]);
+        int probes = at_wrist.distance < far ? PROBE_COUNT : obstacle == RIBS ? PROBE_WRIST : 0;
+        for (int probe = obstacle == RIBS ? PROBE_ELBOW : PROBE_FOREARM; probe < probes; probe++) {
+            Gap gap = probe == PROBE_WRIST ? at_wrist : gap_to(figure, obstacles, obstacle, shape->probes[probe]);
+            keep_off(&avoidance, probe, gap, its_move, is_arm ? 0.6F : 1);
+        }
+    }
+    return avoidance.dodge;
+}

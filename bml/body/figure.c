@@ -1,0 +1,66 @@
+#include "bml/body/arm.h"
+
+/* The skin of the reference build, in metres. */
+static const float RIBS_HALF_WIDTH = 0.16F, HIPS_HALF_WIDTH = 0.175F, FRONT = 0.12F, BACK = 0.11F, ROUNDING = 0.09F;
+static const float SKULL_HEIGHT = 0.11F, SKULL_RADIUS = 0.125F, THIGH_RADIUS = 0.09F;
+
+static Slab slab_between(float bottom, float top, float half_width, float depth_scale)
+{
+    float rounding = ROUNDING * depth_scale;
+    vec3s half = xyz(half_width, (top - bottom) / 2, (FRONT + BACK) / 2 * depth_scale);
+    return (Slab){xyz(0, (top + bottom) / 2, (FRONT - BACK) / 2 * depth_scale),
+                  glms_vec3_maxv(glms_vec3_subs(half, rounding), xyz(0, 0, 0)), rounding};
+}
+
+static void place_landmarks(Figure *figure)
+{
+    const Skeleton *skeleton = &figure->skeleton;
+    float scale = figure->scale, girth = scale * skeleton->build.girth, head = scale * skeleton->build.head;
+    vec3s hips = figure->upright_hips, hip_joint = glms_vec3_add(hips, skeleton_offset(skeleton, JOINT_UPPER_LEG));
+    vec3s *at = figure->landmarks;
+    at[LANDMARK_FOREHEAD] = moved(figure->upright_head, xyz(0, 0.15F, 0.118F), head);
+    at[LANDMARK_MOUTH] = moved(figure->upright_head, xyz(0, 0.03F, 0.11F), head);
+    at[LANDMARK_CHIN] = moved(figure->upright_head, xyz(0, -0.01F, 0.09F), head);
+    at[LANDMARK_EAR] = moved(figure->upright_head, xyz(0.12F, 0.08F, 0), head);
+    at[LANDMARK_SHOULDER] =
+        glms_vec3_add(skeleton_offset(skeleton, JOINT_SHOULDER), skeleton_offset(skeleton, JOINT_UPPER_ARM));
+    at[LANDMARK_CHEST] = xyz(0, 0, FRONT * girth);
+    at[LANDMARK_BELLY] = xyz(0, hips.y + 0.11F * scale, hips.z + FRONT * girth);
+    at[LANDMARK_WAIST] = xyz(HIPS_HALF_WIDTH * girth, hips.y + 0.07F * scale, hips.z);
+    at[LANDMARK_HIP] = xyz(HIPS_HALF_WIDTH * girth, hip_joint.y, hips.z);
+    at[LANDMARK_LAP] = glms_vec3_add(hip_joint, xyz(0, figure->thigh_radius, 0.6F * figure->leg.upper));
+}
+
+void figure_measure(Figure *figure, Build build)
+{
+    Skeleton *skeleton = &figure->skeleton;
+    skeleton_build(skeleton, build);
+    float scale = figure->scale = skeleton_scale(skeleton), girth = scale * build.girth;
+    figure->hand_scale = scale * build.arms;
+    figure->arm = (Limb){skeleton->offsets[JOINT_LOWER_ARM][0],
+                         skeleton->offsets[JOINT_HAND][0],
+                         xyz(1, 0, 0),
+                         xyz(0, 0, 1),
+                         12 * DEGREES,
+                         142 * DEGREES};
+    figure->leg = (Limb){-skeleton->offsets[JOINT_LOWER_LEG][1],
+                         -skeleton->offsets[JOINT_FOOT][1],
+                         xyz(0, -1, 0),
+                         xyz(0, 0, -1),
+                         1 * DEGREES,
+                         155 * DEGREES};
+    figure->arm_length = figure->arm.upper + figure->arm.lower;
+    figure->leg_length = figure->leg.upper + figure->leg.lower;
+
+    figure->upright_hips = xyz(0, 0, 0);
+    for (int joint = JOINT_SPINE; joint <= JOINT_UPPER_CHEST; joint++)
+        figure->upright_hips = glms_vec3_sub(figure->upright_hips, skeleton_offset(skeleton, joint));
+    figure->upright_head = glms_vec3_add(skeleton_offset(skeleton, JOINT_NECK), skeleton_offset(skeleton, JOINT_HEAD));
+
+    figure->ribs = slab_between(-0.28F * scale, 0.16F * scale, RIBS_HALF_WIDTH * girth, girth);
+    figure->pelvis = slab_between(-0.16F * scale, 0.17F * scale, HIPS_HALF_WIDTH * girth, girth);
+    figure->skull = xyz(0, SKULL_HEIGHT * scale * build.head, 0);
+    figure->skull_radius = SKULL_RADIUS * scale * build.head;
+    figure->thigh_radius = THIGH_RADIUS * girth;
+    place_landmarks(figure);
+}

@@ -1,0 +1,268 @@
+/* Where the character looks, and how eyes, head, spine and feet share the turn. */
+#include "bml/body/state.h"
+
+#include <string.h>
+
+/* Radians a second. */
+static const float SACCADE_SPEED = 8, HEAD_SPEED = 3.6F, SPINE_SPEED = 1.7F;
+
+/* A change of the eyes' goal in one step that counts as a shift of gaze. */
+static const float SHIFT = 2 * DEGREES;
+
+/* The other person is in front within the first angle, and stays so until the second. */
+static const float IN_FRONT = 65 * DEGREES, OUT_OF_SIGHT = 80 * DEGREES;
+
+static const float MOST_HEAD_PITCH = 40 * DEGREES, FAR = 50;
+
+/* For each influence: the share of a turn that the spine takes, the most that it does, and how low it bends. */
+static const struct {
+    float share, most, low;
+} SPINE[] = {
+    [INFLUENCE_ANY] = {0.08F, 45 * DEGREES, 0.5F},
+    [INFLUENCE_EYES] = {0, 0, 0.5F},
+    [INFLUENCE_HEAD] = {0, 0, 0.5F},
+    [INFLUENCE_SHOULDER] = {0.35F, 32 * DEGREES, 0},
+    [INFLUENCE_WAIST] = {0.55F, 52 * DEGREES, 1},
+    [INFLUENCE_WHOLE] = {0.4F, 45 * DEGREES, 1},
+};
+
+typedef struct {
+    float yaw, pitch, distance;
+} Sight;
+
+/* The way that the posture faces. */
+static versors facing_frame(const Body *body)
+{
+    return rotation_toward(body->legs.heading, body->posture.recline);
+}
+
+static Sight sight_of(const Body *body, const Look *look)
+{
+    Sight sight = {look->left, look->up, FAR};
+    if (!look->has_target)
+        return sight;
+    vec3s away = glms_vec3_sub(aim_point(&look->target), body->eyes.position);
+    away = rotation_apply(rotation_inverse(facing_frame(body)), away);
+    /* A target that is straight behind must not flip from one shoulder to the other. */
+    sight.yaw = angle_near(sight.yaw + yaw_of(away), within(body->gaze.head_yaw.value, 0.4F));
+    sight.pitch = within(sight.pitch + pitch_of(away), GLM_PI_2f);
+    sight.distance = glm_clamp(glms_vec3_norm(away), 0.15F * body->figure.scale, FAR);
+    return sight;
+}
+
+static bool turns_feet(const Look *look, float yaw)
+{
+    return look->influence == INFLUENCE_WHOLE || (look->influence == INFLUENCE_ANY && fabsf(yaw) > 115 * DEGREES);
+}
+
+BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request)
+{
+    BodyAct *act = act_create(ACT_GAZE, 0);
+    act->lasting = request->lasting;
+    act->look = (Look){.set = true,
+                       .has_target = request->target != NULL,
+                       .head_only = request->head_only,
+                       .target = request->target != NULL ? *request->target : (Aim){0},
+                       .influence = request->influence,
+                       .left = remainderf(request->offset_left, 360) * DEGREES,
+                       .up = remainderf(request->offset_up, 360) * DEGREES};
+    if (request->head_only && (request->influence == INFLUENCE_ANY || request->influence == INFLUENCE_EYES))
+        act->look.influence = INFLUENCE_HEAD;
+    Sight sight = sight_of(body, &act->look);
+    float turn =
+        glm_max(fabsf(sight.yaw - body->gaze.head_yaw.value), fabsf(sight.pitch - body->gaze.head_pitch.value));
+    float seconds = 0.35F + (turns_feet(&act->look, sight.yaw) ? 0.45F : 0.25F) * turn;
+    act->phases[0] = act->look.influence == INFLUENCE_EYES ? 0.2F : seconds + (request->head_only ? 0.25F : 0);
+    act->phases[1] = 1.2F;
+    act->phases[2] = 0.5F;
+    return act;
+}
+
+static void make_resting(Gaze *gaze, BodyAct *act)
+{
+    Look *resting = act->look.head_only ? &gaze->resting_head : &gaze->resting;
+    act->spent = true;
+    act->look.since = act->times[AT_START];
+    if (!resting->set || resting->since <= act->look.since)
+        *resting = act->look;
+}
+
+void gaze_let_go(Body *body, BodyAct *act)
+{
+    if (act->lasting && !act->spent && body_reached(body, act->times[AT_END]))
+        make_resting(&body->gaze, act);
+}
+
+typedef struct {
+    const BodyAct *eyes, *head;
+} Claims;
+
+static Claims find_claims(Body *body)
+{
+    Claims claims = {0};
+    for (BodyAct *act = body->acts; act != NULL; act = act->next) {
+        if (act->kind != ACT_GAZE || act->spent || body->clock < act->times[AT_START])
+            continue;
+        if (act->lasting && body->clock >= act->times[AT_END])
+            make_resting(&body->gaze, act);
+        if (body->clock >= act->times[AT_RELAX])
+            continue;
+        if (!act->look.head_only && act_is_later(act, claims.eyes))
+            claims.eyes = act;
+        if (act->look.influence != INFLUENCE_EYES && act_is_later(act, claims.head))
+            claims.head = act;
+    }
+    return claims;
+}
+
+/* With nothing asked for, it looks at the other person if they are in front, and where it is going if it walks. */
+static Look idle_look(Body *body, const BodyMoment *moment)
+{
+    Look look = {.has_target = moment->other != NULL, .target.moving = moment->other};
+    float aside = fabsf(sight_of(body, &look).yaw);
+    Gaze *gaze = &body->gaze;
+    gaze->sees_other = look.has_target && aside < (gaze->sees_other ? OUT_OF_SIGHT : IN_FRONT) &&
+                       !body->legs.travelling && body->posture.recline < 0.5F;
+    look.has_target = gaze->sees_other;
+    if (!look.has_target)
+        look.left = within(0.3F * body->legs.turn_speed, 0.6F);
+    return look;
+}
+
+/* Small darts about the face that it looks at, and now and then a glance away: up to think, or down and aside. */
+static void wander(Body *body, Manner manner)
+{
+    Gaze *gaze = &body->gaze;
+    const GazeSettings *settings = &body->config->gaze;
+    Random *random = &gaze->random;
+    if (body->age >= gaze->next_dart) {
+        gaze->dart[0] = random_range(random, -1, 1);
+        gaze->dart[1] = random_range(random, -0.8F, 0.4F);
+        gaze->next_dart = body->age + 0.35F + 2 * random_range(random, 0, 1) * random_range(random, 0.3F, 1);
+    }
+    if (body->age >= gaze->glance_end)
+        gaze->glance[0] = gaze->glance[1] = 0;
+    /* Counted down at the manner's own rate, so that a change of manner tells at once. */
+    gaze->next_glance += settings->glances[manner] / 60 * TICK;
+    if (gaze->next_glance < 1 || body->age < gaze->glance_end + 0.8)
+        return;
+    gaze->next_glance = random_range(random, -0.6F, 0.6F);
+    float side = random_range(random, 0, 1) < 0.5F ? -1 : 1;
+    gaze->glance[0] = side * random_range(random, 8, manner == MANNER_IDLE ? 26 : 16) * DEGREES;
+    gaze->glance[1] = random_range(random, -11, manner == MANNER_SPEAKING ? 9 : 3) * DEGREES;
+    gaze->glance_end = body->age + random_range(random, 0.6F, manner == MANNER_IDLE ? 2.2F : 1.3F);
+}
+
+static float beyond(float angle, float range)
+{
+    return angle - within(angle, range);
+}
+
+static void turn_head_and_spine(Body *body, const Look *look, Sight sight, float rate)
+{
+    Gaze *gaze = &body->gaze;
+    float range = body->config->gaze.head_range, presence = body->presence.value;
+    /* Left to itself, the head stops short and lets the eyes do the rest. */
+    float slack = look->head_only ? 0 : look->influence == INFLUENCE_ANY ? 0.25F : 0.08F;
+    float yaw = sight.yaw - within(slack * sight.yaw, 12 * DEGREES);
+    float pitch = sight.pitch - within(1.3F * slack * sight.pitch, 12 * DEGREES);
+
+    float share = SPINE[look->influence].share, most = SPINE[look->influence].most;
+    float spine_yaw = within(share * yaw + beyond((1 - share) * yaw, 0.75F * range), most);
+    float spine_pitch = within(0.5F * share * pitch + 0.5F * beyond(pitch, 0.75F * MOST_HEAD_PITCH), 0.4F * most);
+    yaw = spine_yaw + within(yaw - spine_yaw, range);
+    pitch = spine_pitch + within(pitch - spine_pitch, MOST_HEAD_PITCH);
+    if (!body->begun && !look->set) {
+        gaze->head_yaw = spring_at(yaw * presence);
+        gaze->head_pitch = spring_at(pitch * presence);
+    }
+    spring_step(&gaze->head_yaw, yaw * presence, rate, HEAD_SPEED);
+    spring_step(&gaze->head_pitch, pitch * presence, rate, HEAD_SPEED);
+    spring_step(&gaze->spine_yaw, spine_yaw * presence, 0.65F * rate, SPINE_SPEED);
+    spring_step(&gaze->spine_pitch, spine_pitch * presence, 0.65F * rate, SPINE_SPEED);
+    spring_step(&gaze->low_share, SPINE[look->influence].low, 5, 2);
+
+    float from_facing = angle_near(sight.yaw + body->legs.heading - body->legs.facing, within(gaze->turn_wish, 0.6F));
+    bool turns = look->has_target && turns_feet(look, from_facing * (gaze->turn_wish != 0 ? 1.15F : 1));
+    gaze->turn_wish = !turns ? 0 : look->influence == INFLUENCE_WHOLE ? from_facing : beyond(from_facing, 45 * DEGREES);
+}
+
+/* Quick enough to be there by `ready`, within what a neck will do. */
+static float head_rate(const BodyAct *act)
+{
+    return act != NULL ? (float)fmin(fmax(5.5 / (act->times[AT_READY] - act->times[AT_START] + 0.01), 3), 14) : 7.5F;
+}
+
+static const Look *resting_head_look(const Gaze *gaze, const Look *idle)
+{
+    bool turns_head = gaze->resting.set && gaze->resting.influence != INFLUENCE_EYES;
+    if (gaze->resting_head.set && (!turns_head || gaze->resting_head.since >= gaze->resting.since))
+        return &gaze->resting_head;
+    return turns_head ? &gaze->resting : idle;
+}
+
+void gaze_choose(Body *body, const BodyMoment *moment)
+{
+    Gaze *gaze = &body->gaze;
+    Claims claims = find_claims(body);
+    Look idle = idle_look(body, moment);
+    const Look *eyes = claims.eyes != NULL ? &claims.eyes->look : gaze->resting.set ? &gaze->resting : &idle;
+    const Look *head = claims.head != NULL ? &claims.head->look : resting_head_look(gaze, &idle);
+    Sight seen = sight_of(body, eyes), faced = head == eyes ? seen : sight_of(body, head);
+    /* Eyes with nothing to look at go with a head that is turned too far for them. */
+    if (!eyes->set && head->set && fabsf(faced.yaw - seen.yaw) > 0.85F * body->config->gaze.eye_range)
+        seen = (Sight){gaze->head_yaw.lead, gaze->head_pitch.lead, FAR};
+
+    if (!body->still) {
+        wander(body, moment->manner);
+        float dart =
+            eyes->set ? glm_min(body->config->gaze.saccade_size, 0.4F * DEGREES) : body->config->gaze.saccade_size;
+        float glance = eyes->set ? 0 : 1, followed = head->set ? 0 : 0.55F * glance;
+        seen.yaw += dart * gaze->dart[0] + glance * gaze->glance[0];
+        seen.pitch += dart * gaze->dart[1] + glance * gaze->glance[1];
+        faced.yaw += followed * gaze->glance[0];
+        faced.pitch += followed * gaze->glance[1];
+    }
+    turn_head_and_spine(body, head, faced, head_rate(claims.head));
+    spring_step(&gaze->engaged, head->set, 4, 4);
+    spring_step(&gaze->nearness, 1 / seen.distance, 40, 100);
+
+    vec3s goal = rotation_apply(glms_quat_mul(facing_frame(body), rotation_toward(seen.yaw, seen.pitch)), xyz(0, 0, 1));
+    gaze->goal = goal;
+    if (!body->begun && !eyes->set)
+        gaze->direction = goal;
+}
+
+/* The direction in the head, after one step of a saccade. It aims no further than the eyes can turn. */
+static Sight move_eyes(Body *body, BodyEyes *eyes)
+{
+    Gaze *gaze = &body->gaze;
+    versors to_head = rotation_inverse(body->eyes.rotation);
+    vec3s goal = rotation_apply(to_head, gaze->goal), now = rotation_apply(to_head, gaze->direction);
+    float range = body->config->gaze.eye_range, yaw = yaw_of(now), pitch = pitch_of(now);
+    float goal_yaw = angle_near(yaw_of(goal), within(gaze->head_yaw.lead, 0.6F)), goal_pitch = pitch_of(goal);
+    float across = within(goal_yaw, range) - yaw, up = within(goal_pitch, 0.8F * range) - pitch;
+    float left = sqrtf(across * across + up * up), whole = hypotf(goal_yaw - yaw, goal_pitch - pitch);
+
+    eyes->shift = left > SHIFT && !gaze->in_saccade ? whole : 0;
+    gaze->in_saccade = whole > SHIFT;
+    float share = glm_min(SACCADE_SPEED * TICK / (left + 1e-9F), 1);
+    Sight sight = {within(yaw + across * share, range), within(pitch + up * share, 0.8F * range), 0};
+    gaze->direction =
+        rotation_apply(glms_quat_mul(body->eyes.rotation, rotation_toward(sight.yaw, sight.pitch)), xyz(0, 0, 1));
+    return sight;
+}
+
+void eyes_pose(Body *body, Pose *pose, BodyEyes *eyes)
+{
+    Sight sight = move_eyes(body, eyes);
+    vec3s line = rotation_apply(rotation_toward(sight.yaw, sight.pitch), xyz(0, 0, 1));
+    float apart = body->figure.skeleton.offsets[JOINT_EYE][0] * body->gaze.nearness.value;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        vec3s converged = xyz(line.x - outwards(side) * apart, line.y, line.z);
+        eyes->yaw[side] = within(yaw_of(converged), 43 * DEGREES) * body->presence.value;
+        eyes->pitch[side] = pitch_of(converged) * body->presence.value;
+        pose_set_rotation(pose, joint_on(side, JOINT_EYE), rotation_toward(eyes->yaw[side], eyes->pitch[side]));
+    }
+    memcpy(eyes->position, body->eyes.position.raw, sizeof eyes->position);
+}

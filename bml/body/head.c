@@ -1,0 +1,208 @@
+/* Nods, shakes and held directions. Several may play at once, and they add up. */
+#include "bml/body/state.h"
+
+#include <string.h>
+
+static const float AGILITY[MOST_CHANNELS] = {45, 55, 40};
+static const float TOP_ACCELERATION = 75, ORDINARY_AMOUNT = 0.5F;
+
+/* The angles that the words of a held direction stand for. */
+static const float WORD_PITCH = 12 * DEGREES, WORD_YAW = 18 * DEGREES, WORD_TILT = 10 * DEGREES;
+
+/* Words joined by `_`, such as Down_Aside_Left. After Aside, a side is that of the tilt. */
+static bool read_direction(const char *lexeme, vec3s *turn)
+{
+    bool aside = false;
+    float side = 0;
+    *turn = xyz(0, 0, 0);
+    do {
+        char word[8] = {0};
+        size_t length = strcspn(lexeme, "_");
+        if (length >= sizeof word)
+            return false;
+        memcpy(word, lexeme, length);
+        if (name_matches(word, "up") || name_matches(word, "down"))
+            turn->raw[HEAD_DOWN] = name_matches(word, "up") ? -WORD_PITCH : WORD_PITCH;
+        else if (name_matches(word, "left") || name_matches(word, "right"))
+            side = name_matches(word, "left") ? 1 : -1;
+        else if (name_matches(word, "aside"))
+            aside = true;
+        else
+            return false;
+        lexeme += length;
+    } while (*lexeme++ != '\0');
+    turn->raw[HEAD_TILT] = aside ? (side != 0 ? side : 1) * WORD_TILT : 0;
+    turn->raw[HEAD_LEFT] = side * WORD_YAW * (aside ? 0.2F : 1);
+    return true;
+}
+
+static void arrange(const HeadMove *move, float repetition, uint64_t seed, HeadAct *head, float *phases)
+{
+    int cycle = move->key_count - STEP_STROKE;
+    float repeats = (repetition > 0 ? repetition : 1) * (float)move->repeat;
+    *head = (HeadAct){.key_count = move->key_count, .holds = cycle == 1, .seed = seed};
+    memcpy(head->keys, move->keys, sizeof head->keys);
+    if (cycle == 1 && repeats > 1) {
+        head->keys[head->key_count++] = move->keys[STEP_READY];
+        cycle++;
+    }
+    head->swings = (int)glm_max(roundf(repeats * (float)cycle) - 1, 0);
+    head->cycle = repetition == 0 && !head->holds ? cycle : 0;
+    head->holds |= head->swings == 0;
+
+    Random random = {seed};
+    float tempo = random_range(&random, 0.93F, 1.07F);
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        phases[phase] = move->phases[phase] * tempo;
+    phases[PHASE_FOLLOW] *= (float)(head->swings > 0 ? head->swings : 1);
+}
+
+BodyAct *body_prepare_head(Body *body, const HeadRequest *request, Problem *problem)
+{
+    HeadMove held = {.phases = {0.1F, 0, 0.4F, 0.1F, 0.5F, 0.55F}, .repeat = 1, .key_count = STEP_FIRST_SWING};
+    const HeadMove *move = library_find(&body->config->head_moves, request->lexeme, NULL, NULL);
+    if (move == NULL && read_direction(request->lexeme, &held.keys[STEP_STROKE]))
+        move = &held;
+    if (move == NULL) {
+        library_find(&body->config->head_moves, request->lexeme, "head movement", problem);
+        return NULL;
+    }
+    BodyAct *act = act_create(ACT_HEAD, 0);
+    arrange(move, glm_clamp(request->repetition, 0, 100), request->seed, &act->head, act->phases);
+    body_set_amount(act, request->amount);
+    return act;
+}
+
+typedef struct {
+    const HeadAct *head;
+    float amount;
+} KeySource;
+
+/* Each repeat is a little smaller than the last, and none is quite on its axis. */
+static void read_key(const void *source, int step, Key *key)
+{
+    const KeySource *from = source;
+    const HeadAct *head = from->head;
+    int after = step > STEP_STROKE ? step - STEP_STROKE : 0, cycle = head->key_count - STEP_STROKE;
+    vec3s turn = head->keys[step == STEP_READY ? STEP_READY : STEP_STROKE + after % cycle];
+    float size = from->amount / ORDINARY_AMOUNT * (0.55F + 0.45F / (1 + 0.4F * (float)after / (float)cycle));
+    size *= 1 + 0.15F * random_noise(head->seed, 0.61 * step + 0.3);
+    for (int i = 0; i < HEAD_CHANNELS; i++) {
+        float stray = 0.15F * random_noise(head->seed + 1 + (uint64_t)i, 0.5) * turn.raw[(i + 1) % HEAD_CHANNELS];
+        key->at[i] = size * (turn.raw[i] + stray);
+    }
+}
+
+void head_start(Head *head, uint64_t seed)
+{
+    head->random.state = seed;
+    head->next_nod = 1.5;
+    track_start(&head->listening.track, HEAD_CHANNELS, AGILITY, &(Key){0});
+    for (int i = 0; i < HEAD_VOICES; i++)
+        head->voices[i] = head->listening;
+}
+
+static void come_back(HeadVoice *voice, float seconds)
+{
+    track_move(&voice->track, &(Key){0}, glm_max(seconds, 1.6F * track_time_to(&voice->track, &(Key){0})), EASE_SMOOTH);
+    voice->act = NULL;
+    voice->busy = false;
+}
+
+static void play(HeadVoice *voice, const KeySource *source, const double *times, const float *phases, double now,
+                 float seconds)
+{
+    const HeadAct *head = source->head;
+    Score score = {times, phases, head->swings, head->cycle, false, read_key, source};
+    player_step(&voice->player, &voice->track, &score, now, seconds);
+    bool over = voice->player.finished ? !head->holds || now >= times[AT_RELAX] : now >= player_deadline(times) + TICK;
+    if (over)
+        come_back(voice, (float)fmin(times[AT_END] - now, 2 * phases[PHASE_RETRACT]));
+}
+
+/* The quietest free voice, or else the one whose act is oldest. */
+static HeadVoice *voice_for_new_act(Head *head)
+{
+    HeadVoice *best = &head->voices[0];
+    for (HeadVoice *voice = best + 1; voice < head->voices + HEAD_VOICES; voice++) {
+        bool better = voice->act == NULL
+                          ? best->act != NULL || (track_arrived(&voice->track) && !track_arrived(&best->track))
+                          : best->act != NULL && act_is_later(best->act, voice->act);
+        best = better ? voice : best;
+    }
+    return best;
+}
+
+static void start_acts(Body *body)
+{
+    for (BodyAct *act = body->acts; act != NULL; act = act->next) {
+        if (act->kind != ACT_HEAD || act->head.taken || body->clock < act->times[AT_START] ||
+            !isfinite(act->times[AT_READY]) || body->clock >= player_deadline(act->times))
+            continue;
+        HeadVoice *voice = voice_for_new_act(&body->head);
+        act->head.taken = voice->busy = true;
+        voice->act = act;
+        player_begin(&voice->player, &voice->track);
+    }
+}
+
+static void start_listening_nod(Body *body)
+{
+    Head *head = &body->head;
+    float repetition = random_range(&head->random, 0, 1) < 0.45F ? 2 : 1;
+    arrange(body->config->nod, repetition, random_next(&head->random), &head->nod, head->nod_phases);
+    head->nod_amount = random_range(&head->random, 0.16F, 0.32F);
+    head->nod_times[AT_START] = body->age;
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        head->nod_times[phase + 1] = head->nod_times[phase] + 1.1F * head->nod_phases[phase];
+    head->listening.busy = true;
+    player_begin(&head->listening.player, &head->listening.track);
+}
+
+static void nod_along(Body *body, bool listening)
+{
+    Head *head = &body->head;
+    float per_minute = body->config->ambient.listening_nods;
+    if (!listening || per_minute == 0) {
+        head->next_nod = body->age + 1.5;
+    } else if (body->age >= head->next_nod && !head->listening.busy) {
+        start_listening_nod(body);
+        head->next_nod = body->age + 60 / per_minute * random_range(&head->random, 0.5F, 1.5F);
+    }
+    if (head->listening.busy)
+        play(&head->listening, &(KeySource){&head->nod, head->nod_amount}, head->nod_times, head->nod_phases, body->age,
+             TICK);
+    else
+        track_step(&head->listening.track, &(Key){0}, TICK);
+}
+
+void head_step(Body *body, const BodyMoment *moment)
+{
+    Head *head = &body->head;
+    start_acts(body);
+    vec3s sum = {0};
+    bool asked = false;
+    for (HeadVoice *voice = head->voices; voice < head->voices + HEAD_VOICES; voice++) {
+        const BodyAct *act = voice->act;
+        asked |= act != NULL;
+        if (act != NULL)
+            play(voice, &(KeySource){&act->head, act->eased_amount.value}, act->times, act->phases, body->clock,
+                 body->rate * TICK);
+        else
+            track_step(&voice->track, &(Key){0}, TICK);
+        for (int i = 0; i < HEAD_CHANNELS; i++)
+            sum.raw[i] += voice->track.value.at[i];
+    }
+    nod_along(body, moment->manner == MANNER_LISTENING && !asked && !body->still);
+    for (int i = 0; i < HEAD_CHANNELS; i++) {
+        float turn = soft_clamp(sum.raw[i] + head->listening.track.value.at[i], -0.65F, 0.65F, 0.2F);
+        governor_step(&head->turn[i], turn * body->presence.value, TOP_ACCELERATION);
+    }
+}
+
+void head_let_go(Body *body, const BodyAct *act)
+{
+    for (int i = 0; i < HEAD_VOICES; i++)
+        if (body->head.voices[i].act == act)
+            come_back(&body->head.voices[i], 1.3F * act->phases[PHASE_RETRACT]);
+}

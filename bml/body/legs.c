@@ -1,0 +1,201 @@
+/* Feet stay planted until they are out of place, and then step. The hips ride on them, and the legs join the two. */
+#include "bml/body/state.h"
+
+/* A planted foot steps when it is this far from its place, in leg lengths and in radians. */
+static const float OUT_OF_PLACE = 0.03F, OUT_OF_LINE = 0.14F;
+
+/* Seconds in the air, and on the floor between steps. */
+static const float SHUFFLE_SWING = 0.36F, WALK_SWING = 0.44F, RUN_SWING = 0.46F, WALK_STANCE = 0.56F,
+                   RUN_STANCE = 0.24F;
+
+/* The share of its length that a leg stretches to: a locked knee snaps. */
+static const float STRETCH = 0.996F;
+
+static bool in_air(const Foot *foot)
+{
+    return foot->progress < 1;
+}
+
+/* Where the foot belongs after `seconds` more of the present motion. */
+static Placement foot_place(const Body *body, Side side, float seconds, float *yaw)
+{
+    const Legs *legs = &body->legs;
+    const Foot *foot = &legs->feet[side];
+    float heading = legs->heading + within(legs->turn_speed * seconds, 0.55F), length = body->figure.leg_length;
+    float width = body->figure.skeleton.offsets[JOINT_UPPER_LEG][0] + foot->goal_x.value * length;
+    *yaw = heading + outwards(side) * foot->goal_yaw.value;
+    Placement ground = {rotation_yaw(heading), moved(legs->position, legs->velocity, seconds)};
+    return placement_child(ground, xyz(outwards(side) * width, 0, foot->goal_z.value * length), GLMS_QUAT_IDENTITY);
+}
+
+void feet_plant(Body *body)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Foot *foot = &body->legs.feet[side];
+        FootPlace place = body->posture.feet[side];
+        *foot = (Foot){.progress = 1,
+                       .goal_x = spring_at(place.out),
+                       .goal_z = spring_at(place.forward),
+                       .goal_yaw = spring_at(place.turn)};
+        foot->at = foot_place(body, side, 0, &foot->yaw).position;
+    }
+}
+
+/* 1 or more if the foot should step. In a turn, the foot on that side goes first. */
+static float displacement(const Body *body, Side side)
+{
+    const Foot *foot = &body->legs.feet[side];
+    float yaw;
+    float distance = glms_vec3_distance(foot_place(body, side, 0.2F, &yaw).position, foot->at);
+    float need = glm_max(distance / (OUT_OF_PLACE * body->figure.leg_length), fabsf(yaw - foot->yaw) / OUT_OF_LINE);
+    return need * (outwards(side) * body->legs.turn_speed > 0.05F ? 1.3F : 1);
+}
+
+static void start_step(Body *body)
+{
+    Legs *legs = &body->legs;
+    float running = legs->running.value;
+    Side side = (Side)!legs->last_step;
+    const Foot *last = &legs->feet[legs->last_step];
+    /* Progress runs on past 1: a walker has both feet down for a moment, and a runner neither. */
+    if (in_air(&legs->feet[side]) || last->progress < glm_lerp(1.12F, 0.76F, running))
+        return;
+    float need = displacement(body, side);
+    if (last->progress > 1.5F && displacement(body, legs->last_step) > glm_max(need, 1))
+        side = legs->last_step;
+    else if (need < 1)
+        return;
+    Foot *foot = &legs->feet[side];
+    foot->from = foot->at;
+    foot->from_yaw = foot->yaw;
+    foot->progress = 0;
+    foot->seconds = glm_lerp(glm_lerp(SHUFFLE_SWING, WALK_SWING, legs->pace), RUN_SWING, running);
+    legs->last_step = side;
+}
+
+static void swing_foot(Body *body, Side side)
+{
+    Legs *legs = &body->legs;
+    Foot *foot = &legs->feet[side];
+    bool swinging = in_air(foot);
+    foot->progress = glm_min(foot->progress + TICK / glm_max(foot->seconds, SHUFFLE_SWING), 2);
+    if (!swinging)
+        return;
+    float u = glm_min(foot->progress, 1), running = legs->running.value, yaw;
+    float ahead = (1 - u) * foot->seconds + 0.4F * glm_lerp(WALK_STANCE, RUN_STANCE, running);
+    vec3s goal = foot_place(body, side, ahead, &yaw).position;
+    float done = glm_smooth(u), arch = u * (1 - u);
+    foot->at = glms_vec3_lerp(foot->from, goal, done);
+    foot->yaw = glm_lerp(foot->from_yaw, yaw, done);
+    foot->lift = 16 * arch * arch;
+    foot->height =
+        foot->lift * (0.045F + (0.02F * legs->pace + 0.15F * running) * (2 - 2 * u)) * body->figure.leg_length;
+}
+
+/* How far ahead of the hips a foot is, in leg lengths. */
+static float lead_of(const Body *body, Side side)
+{
+    vec3s forward = rotation_apply(rotation_yaw(body->legs.heading), xyz(0, 0, 1));
+    return glms_vec3_dot(glms_vec3_sub(body->legs.feet[side].at, body->legs.position), forward) /
+           body->figure.leg_length;
+}
+
+void feet_step(Body *body)
+{
+    Legs *legs = &body->legs;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Foot *foot = &legs->feet[side];
+        FootPlace place = body->posture.feet[side];
+        spring_step(&foot->goal_x, place.out - 0.035F * legs->pace, 25, 2);
+        spring_step(&foot->goal_z, place.forward, 25, 2);
+        spring_step(&foot->goal_yaw, place.turn * (1 - 0.5F * legs->pace), 25, 4);
+    }
+    start_step(body);
+    swing_foot(body, SIDE_LEFT);
+    swing_foot(body, SIDE_RIGHT);
+    float on_left = (float)in_air(&legs->feet[SIDE_RIGHT]) - (float)in_air(&legs->feet[SIDE_LEFT]);
+    spring_step(&legs->sway, on_left * body->posture.upright, 14, 20);
+    spring_step(&legs->stride, legs->pace * (lead_of(body, SIDE_LEFT) - lead_of(body, SIDE_RIGHT)), 30, 20);
+}
+
+/* The heel rises about the toes when the foot trails, and the toes rise about the heel when it leads or lies. */
+static Placement place_ankle(const Body *body, Side side, float *heel_raise)
+{
+    const Foot *foot = &body->legs.feet[side];
+    const Skeleton *skeleton = &body->figure.skeleton;
+    vec3s toes = skeleton_offset(skeleton, JOINT_TOES);
+    float height = skeleton->offsets[JOINT_HIPS][1] + skeleton->offsets[JOINT_UPPER_LEG][1] - body->figure.leg_length;
+    float lead = lead_of(body, side), pace = body->legs.pace;
+    *heel_raise = pace * 0.85F * glm_smoothstep(0.1F, 0.68F, -lead) + 0.2F * foot->lift * (1 - 0.5F * pace);
+    float toe_raise = pace * 0.28F * glm_smoothstep(0, 0.45F, lead) + 0.7F * body->posture.recline;
+
+    vec3s heel = xyz(0, -height, -0.35F * toes.z);
+    versors on_toes = rotation_by(*heel_raise, 0, 0), on_heel = rotation_by(-toe_raise, 0, 0);
+    vec3s shift = glms_vec3_add(glms_vec3_sub(toes, rotation_apply(on_toes, toes)),
+                                glms_vec3_sub(heel, rotation_apply(on_heel, heel)));
+    shift.y += height + foot->height;
+    return placement_child((Placement){rotation_yaw(foot->yaw), foot->at}, shift, glms_quat_mul(on_toes, on_heel));
+}
+
+/* As high as the posture has them, but no higher than both legs reach. */
+static Placement place_hips(const Body *body, const BodyMoment *moment, const Placement *ankles)
+{
+    const Legs *legs = &body->legs;
+    const Ambient *ambient = &body->ambient;
+    const float *posture = body->posture.track.value.at;
+    const Skeleton *skeleton = &body->figure.skeleton;
+    float length = body->figure.leg_length, running = legs->running.value * legs->pace;
+    versors heading = rotation_yaw(legs->heading);
+
+    float pitch = 0.4F * (posture[POSTURE_TORSO] + body->posture.balance.value) - body->posture.recline;
+    versors tilt = rotation_by(pitch, ambient->hips_turn - 0.25F * legs->stride.value, ambient->hips_roll);
+    float bounce = running * (0.035F * (legs->feet[SIDE_LEFT].lift + legs->feet[SIDE_RIGHT].lift) * -1 - 0.02F);
+    float drop = posture[POSTURE_DROP] + 0.012F * legs->pace - bounce;
+    float back = posture[POSTURE_BACK] + 0.16F * posture[POSTURE_TORSO] * body->posture.upright - ambient->hips_ahead;
+    float aside = ambient->hips_aside + 0.028F * legs->sway.value * (1 - 0.6F * running);
+    vec3s offset = xyz(aside * length, skeleton->offsets[JOINT_HIPS][1] - drop * length, -back * length);
+    Placement hips =
+        placement_child((Placement){heading, legs->position}, offset, turned_by_emotes(moment, JOINT_HIPS, tilt));
+
+    float highest[SIDE_COUNT], rounding = length * (0.008F + 0.03F * legs->pace);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        vec3s leg = glms_vec3_sub(placement_point(hips, skeleton_offset(skeleton, joint_on(side, JOINT_UPPER_LEG))),
+                                  ankles[side].position);
+        float rise =
+            sqrtf(glm_max(STRETCH * STRETCH * length * length - leg.x * leg.x - leg.z * leg.z, 0.3F * length * length));
+        highest[side] = rise - leg.y;
+    }
+    hips.position.y += soft_min(soft_min(highest[SIDE_LEFT], highest[SIDE_RIGHT], rounding), 0, rounding);
+    return hips;
+}
+
+static void pose_leg(Body *body, Side side, Placement ankle, float heel_raise, Pose *pose)
+{
+    const Figure *figure = &body->figure;
+    Placement hips = body->trunk[JOINT_HIPS];
+    vec3s hip = placement_point(hips, skeleton_offset(&figure->skeleton, joint_on(side, JOINT_UPPER_LEG)));
+    vec3s reach = glms_vec3_sub(ankle.position, hip);
+    vec3s across =
+        rotation_apply(rotation_yaw(glm_lerp(body->legs.heading, body->legs.feet[side].yaw, 0.7F)), xyz(1, 0, 0));
+    LimbPose leg = limb_solve(&figure->leg, reach, glms_vec3_cross(reach, across));
+    versors knee = rotation_by(leg.bend, 0, 0), shin = glms_quat_mul(leg.upper, knee);
+
+    pose_set_rotation(pose, joint_on(side, JOINT_UPPER_LEG), glms_quat_mul(rotation_inverse(hips.rotation), leg.upper));
+    pose_set_rotation(pose, joint_on(side, JOINT_LOWER_LEG), knee);
+    pose_set_rotation(pose, joint_on(side, JOINT_FOOT), glms_quat_mul(rotation_inverse(shin), ankle.rotation));
+    pose_set_rotation(pose, joint_on(side, JOINT_TOES),
+                      rotation_by(-heel_raise * (1 - body->legs.feet[side].lift), 0, 0));
+    body->knees[side] = glms_vec3_add(hip, rotation_apply(leg.upper, xyz(0, -figure->leg.upper, 0)));
+}
+
+void legs_pose(Body *body, const BodyMoment *moment, Pose *pose)
+{
+    float heel_raise[SIDE_COUNT];
+    Placement ankles[] = {place_ankle(body, SIDE_LEFT, &heel_raise[SIDE_LEFT]),
+                          place_ankle(body, SIDE_RIGHT, &heel_raise[SIDE_RIGHT])};
+    Placement hips = body->trunk[JOINT_HIPS] = place_hips(body, moment, ankles);
+    pose_set_rotation(pose, JOINT_HIPS, hips.rotation);
+    glm_vec3_copy(hips.position.raw, pose->root);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        pose_leg(body, side, ankles[side], heel_raise[side], pose);
+}

@@ -1,0 +1,320 @@
+/* Reads hand shapes, gestures, head movements, stances and poses, and finds them by name. */
+#include "bml/body/config.h"
+
+#include <string.h>
+
+enum { MOST_ENTRIES = 1000, MOST_TYPES = 32, MOST_ALIASES = 32 };
+
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static Named *entry_at(const Library *library, size_t index)
+{
+    return (Named *)((char *)library->entries + index * library->size);
+}
+
+const void *library_find(const Library *library, const char *name, const char *what, Problem *problem)
+{
+    /* Backwards, so that what an overlay adds outranks a default that is spelt in another case. */
+    for (size_t i = library->count; i-- > 0;)
+        if (name_matches(entry_at(library, i)->name, name))
+            return entry_at(library, i);
+    for (size_t i = library->count; i-- > 0;)
+        for (const char **alias = entry_at(library, i)->aliases; *alias != NULL; alias++)
+            if (name_matches(*alias, name))
+                return entry_at(library, i);
+    if (problem == NULL)
+        return NULL;
+    Suggestion suggestion = {.wanted = name};
+    for (size_t i = 0; i < library->count; i++) {
+        suggestion_offer(&suggestion, entry_at(library, i)->name);
+        for (const char **alias = entry_at(library, i)->aliases; *alias != NULL; alias++)
+            suggestion_offer(&suggestion, *alias);
+    }
+    problem_unknown(problem, 0, what, &suggestion);
+    return NULL;
+}
+
+static Named read_names(BodyConfig *config, const JsonAt *at)
+{
+    JsonAt aliases = json_child(at, "aliases");
+    json_array(&aliases, 0, MOST_ALIASES);
+    Named named = {arena_string(&config->arena, at->key),
+                   arena_alloc(&config->arena, (size_t)cJSON_GetArraySize(aliases.value) + 1, sizeof(char *))};
+    size_t count = 0;
+    JSON_EACH (item, &aliases) {
+        const char *alias = "";
+        json_string(&item, NULL, &alias);
+        named.aliases[count++] = arena_string(&config->arena, alias);
+    }
+    return named;
+}
+
+typedef void EntryReader(BodyConfig *config, const JsonAt *at, void *entry);
+
+/* Each entry starts as a copy of `base`, if there is one. */
+static Library read_library(BodyConfig *config, const JsonAt *parent, const char *key, size_t size, EntryReader *read,
+                            const void *base)
+{
+    JsonAt at = json_child(parent, key);
+    int count = cJSON_GetArraySize(at.value), most = base != NULL ? MOST_TYPES : MOST_ENTRIES;
+    if (!json_object(&at, NULL) || (count > most && !json_fail(&at, "expected at most %d entries", most)))
+        return (Library){0};
+    Library library = {arena_alloc(&config->arena, (size_t)count, size), 0, size};
+    JSON_EACH (item, &at) {
+        Named *entry = entry_at(&library, library.count++);
+        if (base != NULL)
+            memcpy(entry, base, size);
+        *entry = read_names(config, &item);
+        read(config, &item, entry);
+    }
+    return library;
+}
+
+static void read_angles(const JsonAt *at, const char *key, int count, float low, float high, float *out)
+{
+    JsonAt child = json_child(at, key);
+    if (child.value == NULL)
+        return;
+    bool read = count == 1 ? json_float(at, key, low, high, out) : json_floats(at, key, count, low, high, out);
+    for (int i = 0; read && i < count; i++)
+        out[i] *= DEGREES;
+}
+
+/* An object of up to three angles. */
+static void read_turns(const JsonAt *parent, const char *key, const char *const *names, float most, float *out)
+{
+    JsonAt at = json_child(parent, key);
+    json_object(&at, names);
+    for (int i = 0; names[i] != NULL; i++)
+        read_angles(&at, names[i], 1, -most, most, &out[i]);
+}
+
+static bool add_direction_word(const char *word, size_t length, const char *const *names, vec3s *sum)
+{
+    for (int i = 0; names[i] != NULL; i++)
+        if (strlen(names[i]) == length && strncmp(names[i], word, length) == 0) {
+            sum->raw[i / 2] += i % 2 == 0 ? 1 : -1;
+            return true;
+        }
+    return false;
+}
+
+/* Three numbers, or words that are added up, such as "forward up". `sides` names the two ways along X. */
+static void read_direction(const JsonAt *parent, const char *key, const char *const *sides, vec3s *out)
+{
+    JsonAt at = json_child(parent, key);
+    if (at.value == NULL)
+        return;
+    vec3s sum = {0};
+    if (cJSON_IsString(at.value)) {
+        const char *const *names = KEYS(sides[0], sides[1], "up", "down", "forward", "back");
+        for (const char *word = at.value->valuestring; *(word += strspn(word, " ")) != '\0';) {
+            size_t length = strcspn(word, " ");
+            if (!add_direction_word(word, length, names, &sum))
+                json_fail(&at, "unknown direction \"%.*s\"; expected %s, %s, up, down, forward or back",
+                          length < 64 ? (int)length : 64, word, sides[0], sides[1]);
+            word += length;
+        }
+    } else {
+        json_floats(&at, NULL, 3, -100, 100, sum.raw);
+    }
+    if (glms_vec3_norm(sum) < 1e-3F)
+        json_fail(&at, "this direction points nowhere");
+    *out = glms_vec3_normalize(sum);
+}
+
+static void read_shape(BodyConfig *config, const JsonAt *at, void *entry)
+{
+    (void)config;
+    float *angles = ((HandShape *)entry)->angles;
+    const char *const *keys = KEYS("index", "middle", "ring", "little", "thumb", "spread", "aliases");
+    json_object(at, keys);
+    for (int finger = 0; finger < 4; finger++)
+        read_angles(at, keys[finger], 2, -20, 105, &angles[SHAPE_FINGERS + 2 * finger]);
+    read_turns(at, "thumb", KEYS("across", "in", "curl"), 90, &angles[SHAPE_THUMB_ACROSS]);
+    read_angles(at, "spread", 1, -5, 25, &angles[SHAPE_SPREAD]);
+}
+
+static void read_shape_name(const BodyConfig *config, const JsonAt *parent, float *angles)
+{
+    const char *name = NULL;
+    if (!json_string(parent, "shape", &name) || name == NULL)
+        return;
+    Problem unknown = {0};
+    const HandShape *shape = library_find(&config->shapes, name, "hand shape", &unknown);
+    JsonAt at = json_child(parent, "shape");
+    if (shape != NULL)
+        memcpy(angles, shape->angles, sizeof shape->angles);
+    else
+        json_fail(&at, "%s", unknown.message);
+}
+
+static ArmPose plain_arm_pose(const BodyConfig *config)
+{
+    ArmPose pose = {
+        .at = LANDMARK_CHEST, .offset = {{0.35F, -0.2F, 0.4F}}, .palm = {{-1, 0, 0}}, .elbow = 20 * DEGREES};
+    const HandShape *relaxed = library_find(&config->shapes, "relaxed", NULL, NULL);
+    if (relaxed != NULL)
+        memcpy(pose.shape, relaxed->angles, sizeof pose.shape);
+    return pose;
+}
+
+#define ARM_KEYS "at", "offset", "reach", "palm", "fingers", "shape", "elbow", "shrug"
+
+/* Changes only what is written. */
+static void read_arm_pose(const BodyConfig *config, const JsonAt *at, const char *const *known, ArmPose *pose)
+{
+    int landmark = (int)pose->at;
+    json_object(at, known);
+    json_choice(at, "at", KEYS("forehead", "mouth", "chin", "ear", "shoulder", "chest", "belly", "waist", "hip", "lap"),
+                &landmark);
+    pose->at = (Landmark)landmark;
+    json_floats(at, "offset", 3, -2, 2, pose->offset.raw);
+    json_float(at, "reach", 0, 1, &pose->reach);
+    read_direction(at, "palm", KEYS("out", "in"), &pose->palm);
+    read_direction(at, "fingers", KEYS("out", "in"), &pose->fingers);
+    read_shape_name(config, at, pose->shape);
+    read_angles(at, "elbow", 1, -30, 110, &pose->elbow);
+    read_angles(at, "shrug", 1, -10, 30, &pose->shrug);
+    json_float(at, "swing", 0, 1, &pose->swing);
+    read_turns(at, "torso", KEYS("lean", "turn", "tilt"), 30, pose->torso.raw);
+    read_turns(at, "head", KEYS("down", "tilt"), 30, pose->head);
+}
+
+static void read_phases(const JsonAt *parent, float *phases)
+{
+    const char *const *names = KEYS("prepare", "poise", "stroke", "follow", "hold", "retract");
+    JsonAt at = json_child(parent, "phases");
+    json_object(&at, names);
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        json_float(&at, names[phase], phase == PHASE_POISE || phase == PHASE_HOLD ? 0 : 0.05F, 10, &phases[phase]);
+}
+
+#define GESTURE_KEYS "aliases", "hands", "aims", "toward", "phases", "repeat", "ready", "stroke", "then"
+
+/* Each key of a new gesture starts as the one before it. Those of a type start as its gesture's. */
+static void read_gesture_keys(const BodyConfig *config, const JsonAt *at, Gesture *gesture)
+{
+    const char *const *known = KEYS(ARM_KEYS, "torso", "head");
+    bool fresh = gesture->key_count == 0;
+    JsonAt ready = json_child(at, "ready"), stroke = json_child(at, "stroke"), then = json_child(at, "then");
+    if (fresh)
+        gesture->keys[STEP_READY] = plain_arm_pose(config);
+    read_arm_pose(config, &ready, known, &gesture->keys[STEP_READY]);
+    if (fresh)
+        gesture->keys[STEP_STROKE] = gesture->keys[STEP_READY];
+    read_arm_pose(config, &stroke, known, &gesture->keys[STEP_STROKE]);
+    if (fresh || then.value != NULL)
+        gesture->key_count = STEP_FIRST_SWING;
+    json_array(&then, 0, MOST_KEYS - STEP_FIRST_SWING);
+    JSON_EACH (item, &then) {
+        ArmPose *key = &gesture->keys[gesture->key_count++];
+        *key = key[-1];
+        read_arm_pose(config, &item, known, key);
+    }
+}
+
+static void read_gesture_fields(const BodyConfig *config, const JsonAt *at, Gesture *gesture)
+{
+    int hands = (int)gesture->hands, aims = (int)gesture->aims;
+    json_choice(at, "hands", KEYS("either", "left", "right", "both"), &hands);
+    json_choice(at, "aims", KEYS("nothing", "arm", "finger"), &aims);
+    gesture->hands = (Hands)hands;
+    gesture->aims = (Aims)aims;
+    read_direction(at, "toward", KEYS("left", "right"), &gesture->toward);
+    read_phases(at, gesture->phases);
+    json_int(at, "repeat", 1, 20, &gesture->repeat);
+    read_gesture_keys(config, at, gesture);
+}
+
+static void read_gesture_type(BodyConfig *config, const JsonAt *at, void *entry)
+{
+    if (json_object(at, KEYS(GESTURE_KEYS)))
+        read_gesture_fields(config, at, entry);
+}
+
+static void read_gesture(BodyConfig *config, const JsonAt *at, void *entry)
+{
+    Gesture *gesture = entry;
+    *gesture = (Gesture){gesture->named, .aims = AIMS_ARM, .phases = {0.5F, 0, 0.25F, 0.2F, 0.3F, 0.8F}, .repeat = 1};
+    if (!json_object(at, KEYS(GESTURE_KEYS, "types")) || !json_require(at, "ready") || !json_require(at, "stroke"))
+        return;
+    read_gesture_fields(config, at, gesture);
+    gesture->types = read_library(config, at, "types", sizeof *gesture, read_gesture_type, gesture);
+}
+
+static void read_head_move(BodyConfig *config, const JsonAt *at, void *entry)
+{
+    (void)config;
+    HeadMove *move = entry;
+    *move = (HeadMove){move->named, {0.15F, 0, 0.2F, 0.22F, 0, 0.25F}, .repeat = 1, .key_count = STEP_FIRST_SWING};
+    const char *const *names = KEYS("down", "left", "tilt");
+    json_object(at, KEYS("aliases", "phases", "repeat", "ready", "stroke", "then"));
+    json_require(at, "stroke");
+    read_phases(at, move->phases);
+    json_int(at, "repeat", 1, 20, &move->repeat);
+    read_turns(at, "ready", names, 35, move->keys[STEP_READY].raw);
+    read_turns(at, "stroke", names, 35, move->keys[STEP_STROKE].raw);
+    JsonAt then = json_child(at, "then");
+    json_array(&then, 0, MOST_KEYS - STEP_FIRST_SWING);
+    JSON_EACH (item, &then)
+        read_turns(&item, NULL, names, 35, move->keys[move->key_count++].raw);
+}
+
+static void read_limbs(const BodyConfig *config, const JsonAt *at, Side side, Attitude *attitude)
+{
+    const char *const *arms = KEYS("arms", side == SIDE_LEFT ? "leftArm" : "rightArm");
+    const char *const *feet = KEYS("feet", side == SIDE_LEFT ? "leftFoot" : "rightFoot");
+    attitude->arms[side] = plain_arm_pose(config);
+    for (int i = 0; i < 2; i++) {
+        JsonAt arm = json_child(at, arms[i]), foot = json_child(at, feet[i]);
+        attitude->slots |= (unsigned)(arm.value != NULL) << (SLOT_ARM + side);
+        attitude->has_arm[side] |= cJSON_GetArraySize(arm.value) > 0;
+        read_arm_pose(config, &arm, KEYS(ARM_KEYS, "swing"), &attitude->arms[side]);
+
+        attitude->slots |= (unsigned)(foot.value != NULL) << (SLOT_LEG + side);
+        json_object(&foot, KEYS("out", "forward", "turn"));
+        json_float(&foot, "out", -0.3F, 0.3F, &attitude->feet[side].out);
+        json_float(&foot, "forward", -0.3F, 0.3F, &attitude->feet[side].forward);
+        read_angles(&foot, "turn", 1, -30, 30, &attitude->feet[side].turn);
+    }
+}
+
+#define POSE_KEYS "aliases", "torso", "head", "arms", "leftArm", "rightArm", "feet", "leftFoot", "rightFoot"
+
+static void read_attitude(const BodyConfig *config, const JsonAt *at, Attitude *attitude)
+{
+    attitude->slots |= (unsigned)(json_child(at, "torso").value != NULL) << SLOT_TORSO;
+    attitude->slots |= (unsigned)(json_child(at, "head").value != NULL) << SLOT_HEAD;
+    read_turns(at, "torso", KEYS("lean", "turn", "tilt"), 45, attitude->torso.raw);
+    read_turns(at, "head", KEYS("down", "left", "tilt"), 35, attitude->head.raw);
+    read_limbs(config, at, SIDE_LEFT, attitude);
+    read_limbs(config, at, SIDE_RIGHT, attitude);
+}
+
+static void read_pose(BodyConfig *config, const JsonAt *at, void *entry)
+{
+    if (json_object(at, KEYS(POSE_KEYS)))
+        read_attitude(config, at, entry);
+}
+
+static void read_stance(BodyConfig *config, const JsonAt *at, void *entry)
+{
+    Attitude *stance = entry;
+    json_object(at, KEYS(POSE_KEYS, "drop", "back", "recline"));
+    json_require(at, "arms");
+    json_float(at, "drop", 0, 1, &stance->drop);
+    json_float(at, "back", -0.3F, 1, &stance->back);
+    read_angles(at, "recline", 1, 0, 90, &stance->recline);
+    read_attitude(config, at, stance);
+}
+
+bool libraries_read(BodyConfig *config, const JsonAt *root)
+{
+    config->shapes = read_library(config, root, "handShapes", sizeof(HandShape), read_shape, NULL);
+    config->gestures = read_library(config, root, "gestures", sizeof(Gesture), read_gesture, NULL);
+    config->head_moves = read_library(config, root, "headMoves", sizeof(HeadMove), read_head_move, NULL);
+    config->stances = read_library(config, root, "stances", sizeof(Attitude), read_stance, NULL);
+    config->poses = read_library(config, root, "poses", sizeof(Attitude), read_pose, NULL);
+    return !root->problem->found;
+}

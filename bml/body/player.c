@@ -1,0 +1,158 @@
+/* Fits a score to any sync times. The stroke's moment is kept above all, then its size, then the preparation. */
+#include "bml/body/motion.h"
+
+/* A move takes at most this many times its natural time; the rest of a longer phase is a hold. */
+static const float SLOWEST_PREPARATION = 3.5F, SLOWEST_STROKE = 1.7F, SLOWEST_SWING = 2.5F;
+
+/* Multiples of the hurried time: a move at ease, and the least in which enough of a stroke is left to read. */
+static const float UNHURRIED = 1.25F, READABLE = 0.82F;
+
+static const float SHORTEST_SWING = 0.11F;
+enum { MOST_SWINGS = 2000 };
+
+double player_deadline(const double *times)
+{
+    if (!isfinite(times[AT_END]))
+        return isfinite(times[AT_RELAX]) ? times[AT_RELAX] + 0.5 : INFINITY;
+    return fmax(times[AT_RELAX], times[AT_END] - fmin(0.25, (times[AT_END] - times[AT_START]) / 2));
+}
+
+void player_begin(Player *player, Track *track)
+{
+    *player = (Player){.step = STEP_READY, .shown = -1, .stroke_time = NAN, .goal = track->value};
+}
+
+static void set_off(Player *player, Track *track, const Key *goal, double seconds, Ease ease)
+{
+    track_move(track, goal, (float)seconds, ease);
+    player->shown = player->step;
+    player->under_way = true;
+}
+
+/* False if there is no time for a preparation. */
+static bool prepare(Player *player, Track *track, const Score *score, double now)
+{
+    const double *times = score->times;
+    Key ready, stroke;
+    score->read(score->source, STEP_READY, &ready);
+    score->read(score->source, STEP_STROKE, &stroke);
+    float rising = track_time_to(track, &ready), direct = track_time_to(track, &stroke);
+    float striking = glm_max(track_time_between(track, &ready, &stroke), 0.7F * score->phases[PHASE_STROKE]);
+
+    double left = times[AT_STROKE] - now, spare = player_deadline(times) - now;
+    player->delay = 0;
+    if (left < READABLE * direct && left < rising + striking) {
+        double whole = UNHURRIED * rising + striking;
+        bool fits = whole + 0.5F * score->phases[PHASE_FOLLOW] <= spare;
+        player->delay = fmax(fits ? whole : fmin(UNHURRIED * direct, spare), left) - left;
+        left += player->delay;
+    }
+    if (left < rising + striking)
+        return false;
+
+    double seconds = fmin(times[AT_READY] - now, SLOWEST_PREPARATION * score->phases[PHASE_PREPARE]);
+    seconds = fmin(fmax(seconds, UNHURRIED * rising), left - striking);
+    set_off(player, track, &ready, seconds, EASE_SMOOTH);
+    if (left - seconds < 1.3F * score->phases[PHASE_STROKE] && times[AT_STROKE_START] - now < seconds + TICK)
+        track_flow_on(track, &ready, &stroke, 2 * (float)(left - seconds));
+    return true;
+}
+
+static void strike(Player *player, Track *track, const Score *score, double now)
+{
+    double left = score->times[AT_STROKE] + player->delay - now;
+    if (!isfinite(left) && player->shown >= 0)
+        return;
+    Key stroke;
+    score->read(score->source, STEP_STROKE, &stroke);
+    float natural = score->phases[PHASE_STROKE];
+    double written = score->times[AT_STROKE] - score->times[AT_STROKE_START];
+    double seconds = fmax(fmin(written, SLOWEST_STROKE * natural), 0.7F * natural);
+    seconds = fmax(seconds, UNHURRIED * track_time_to(track, &stroke));
+    if (player->shown == STEP_READY && left > seconds + TICK)
+        return;
+    set_off(player, track, &stroke, fmin(left, 2), player->shown == STEP_READY ? EASE_STRIKE : EASE_SMOOTH);
+}
+
+/* Decides how many swings there are, and when they end. */
+static void plan_swings(Player *player, const Track *track, const Score *score, double now)
+{
+    float natural = score->phases[PHASE_FOLLOW];
+    double span = isfinite(score->times[AT_STROKE_END]) ? score->times[AT_STROKE_END] - now : natural;
+    if (player->delay > 0 || score->recoils)
+        span = fmax(span, natural);
+    span = fmin(fmax(span, 0.6F * natural), player_deadline(score->times) - now);
+
+    player->swings = score->recoils && track->share < 1 ? 0 : score->swings;
+    if (player->swings == 0)
+        return;
+    double each = fmax(natural / (float)score->swings, SHORTEST_SWING);
+    if (score->cycle > 0) {
+        double more = round(fmin(span / each - score->swings, MOST_SWINGS) / score->cycle);
+        player->swings = (int)fmax(score->swings + more * score->cycle, (score->swings - 1) % score->cycle + 1);
+    }
+    player->swings = (int)fmax(fmin(player->swings, span / SHORTEST_SWING + 0.3), 0);
+    player->swings_end = now + fmin(span, SLOWEST_SWING * each * player->swings);
+}
+
+static void swing(Player *player, Track *track, const Score *score, double now)
+{
+    int left = player->swings - (player->step - STEP_FIRST_SWING);
+    if (left <= 0) {
+        player->finished = true;
+        return;
+    }
+    Key goal, next;
+    score->read(score->source, player->step, &goal);
+    float seconds = glm_max((float)(player->swings_end - now) / (float)left, SHORTEST_SWING);
+    set_off(player, track, &goal, seconds, EASE_SWING);
+    if (left > 1) {
+        score->read(score->source, player->step + 1, &next);
+        track_flow_on(track, &goal, &next, seconds);
+    }
+}
+
+/* A small change stretches the move that is under way; a large one starts again from where the track is. */
+static void follow_new_stroke_time(Player *player, Track *track, const Score *score, double now)
+{
+    double left = score->times[AT_STROKE] - now, moving = track->duration - track->elapsed;
+    if (player->step == STEP_READY && player->under_way && left >= moving + 0.7F * score->phases[PHASE_STROKE]) {
+        player->delay = 0;
+    } else if (player->step == STEP_STROKE && player->under_way && fabs(left - moving) < 0.25 * moving + TICK / 2) {
+        float stretch = moving > TICK ? (float)(left / moving) : 1;
+        track->elapsed *= stretch;
+        track->duration *= stretch;
+        track->braking *= stretch;
+        for (int i = 0; i < track->channels; i++)
+            track->momentum.at[i] /= stretch;
+    } else if (player->step == STEP_STROKE && !player->under_way && left >= 0.7F * score->phases[PHASE_STROKE]) {
+        player->delay = 0;
+    } else if (player->step <= STEP_STROKE) {
+        player->step = STEP_READY;
+        player->under_way = false;
+        player->shown = -1;
+    }
+}
+
+void player_step(Player *player, Track *track, const Score *score, double now, float seconds)
+{
+    double before = now - seconds;
+    if (player->stroke_time != score->times[AT_STROKE] && player->shown >= 0)
+        follow_new_stroke_time(player, track, score, before);
+    player->stroke_time = score->times[AT_STROKE];
+
+    if (player->under_way && track_arrived(track)) {
+        player->under_way = false;
+        if (++player->step == STEP_FIRST_SWING)
+            plan_swings(player, track, score, before);
+    }
+    if (player->step == STEP_READY && !player->under_way && !prepare(player, track, score, before))
+        player->step = STEP_STROKE;
+    if (player->step == STEP_STROKE && !player->under_way)
+        strike(player, track, score, before);
+    if (player->step >= STEP_FIRST_SWING && !player->under_way && !player->finished)
+        swing(player, track, score, before);
+
+    score->read(score->source, player->shown, &player->goal);
+    track_step(track, &player->goal, seconds);
+}

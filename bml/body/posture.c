@@ -1,0 +1,228 @@
+/* Stances, and the poses that are laid over them part by part. */
+#include "bml/body/state.h"
+
+static const float AGILITY[MOST_CHANNELS] = {2.4F, 2.8F, 3.5F, 6, 6, 6, 12, 12, 12};
+static const float POSE_SECONDS = 1, STANCE_SECONDS = 1.7F;
+
+#define BIT(slot) (1U << (slot))
+enum { ARM_BITS = 3U << SLOT_ARM, LEG_BITS = 3U << SLOT_LEG, POSE_BITS = BIT(SLOT_COUNT) - 1 - BIT(SLOT_STANCE) };
+
+static const struct {
+    const char *name;
+    unsigned slots;
+} PARTS[] = {
+    {"ARMS", ARM_BITS},       {"LEFT_ARM", BIT(SLOT_ARM)}, {"RIGHT_ARM", BIT(SLOT_ARM + SIDE_RIGHT)},
+    {"LEGS", LEG_BITS},       {"LEFT_LEG", BIT(SLOT_LEG)}, {"RIGHT_LEG", BIT(SLOT_LEG + SIDE_RIGHT)},
+    {"HEAD", BIT(SLOT_HEAD)}, {"SPINE", BIT(SLOT_TORSO)},  {"TORSO", BIT(SLOT_TORSO)},
+    {"WHOLEBODY", POSE_BITS},
+};
+
+static void copy_slots(Attitude *to, const Attitude *from, unsigned slots)
+{
+    if (slots & BIT(SLOT_TORSO))
+        to->torso = from->torso;
+    if (slots & BIT(SLOT_HEAD))
+        to->head = from->head;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        if (slots & BIT(SLOT_ARM + side)) {
+            to->arms[side] = from->arms[side];
+            to->has_arm[side] = from->has_arm[side];
+        }
+        if (slots & BIT(SLOT_LEG + side))
+            to->feet[side] = from->feet[side];
+    }
+}
+
+static bool add_part(const BodyConfig *config, const PosturePart *part, Bearing *bearing, Problem *problem)
+{
+    Suggestion suggestion = {.wanted = part->part != NULL ? part->part : "WHOLEBODY"};
+    unsigned slots = 0;
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
+        suggestion_offer(&suggestion, PARTS[i].name);
+        slots |= name_matches(PARTS[i].name, suggestion.wanted) ? PARTS[i].slots : 0;
+    }
+    if (slots == 0)
+        return problem_unknown(problem, 0, "body part", &suggestion);
+    const Attitude *pose = library_find(&config->poses, part->lexeme, "pose", problem);
+    if (pose == NULL)
+        return false;
+    /* A pose that says nothing of the part, as in LEANING_FORWARD for the ARMS, is taken whole. */
+    slots = (slots & pose->slots) != 0 ? slots & pose->slots : pose->slots;
+    copy_slots(&bearing->pose, pose, slots);
+    bearing->slots |= slots;
+    return true;
+}
+
+BodyAct *body_prepare_posture(Body *body, const PostureRequest *request, Problem *problem)
+{
+    Bearing bearing = {0};
+    if (request->stance != NULL) {
+        const Attitude *stance = library_find(&body->config->stances, request->stance, "stance", problem);
+        if (stance == NULL)
+            return NULL;
+        bearing.stance = *stance;
+        bearing.slots = BIT(SLOT_STANCE);
+    }
+    for (size_t i = 0; i < request->part_count; i++)
+        if (!add_part(body->config, &request->parts[i], &bearing, problem))
+            return NULL;
+
+    BodyAct *act = act_create(ACT_POSTURE, 0);
+    act->lasting = request->lasting;
+    act->bearing = memory_zeroed(1, sizeof bearing);
+    *act->bearing = bearing;
+    float drop = request->stance != NULL ? fabsf(bearing.stance.drop - body->posture.goal.at[POSTURE_DROP]) : 0;
+    act->phases[0] = act->phases[2] = POSE_SECONDS + STANCE_SECONDS * drop;
+    act->phases[1] = 2;
+    return act;
+}
+
+void posture_reset(Body *body)
+{
+    Posture *posture = &body->posture;
+    posture->resting = (Bearing){.stance = *body->config->standing};
+    posture->return_seconds = POSE_SECONDS;
+    posture->stale |= body->age == 0;
+}
+
+void posture_refit(Body *body)
+{
+    Posture *posture = &body->posture;
+    if (posture->resting.serials[SLOT_STANCE] == 0)
+        posture->resting.stance = *body->config->standing;
+    posture->stale = true;
+}
+
+void posture_stand_up(Body *body)
+{
+    Bearing *resting = &body->posture.resting;
+    resting->stance = *body->config->standing;
+    resting->serials[SLOT_STANCE] = resting->serials[SLOT_LEG] = resting->serials[SLOT_LEG + SIDE_RIGHT] = 0;
+    copy_slots(&resting->pose, &(Attitude){0}, LEG_BITS);
+}
+
+static void lay_over(Bearing *bearing, const BodyAct *act, unsigned slots)
+{
+    if (slots & BIT(SLOT_STANCE))
+        bearing->stance = act->bearing->stance;
+    copy_slots(&bearing->pose, &act->bearing->pose, slots);
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        if (slots & BIT(slot))
+            bearing->serials[slot] = act->serial;
+}
+
+static void make_resting(Posture *posture, BodyAct *act)
+{
+    act->spent = true;
+    lay_over(&posture->resting, act, act->bearing->slots);
+}
+
+void posture_let_go(Body *body, BodyAct *act)
+{
+    if (act->lasting && !act->spent && body_reached(body, act->times[AT_END]))
+        make_resting(&body->posture, act);
+}
+
+/* The latest act to claim each slot. A walk keeps the stance and the legs for itself. */
+static void find_claims(Body *body, const BodyAct **claims)
+{
+    Posture *posture = &body->posture;
+    unsigned open = body->legs.travelling ? ~(BIT(SLOT_STANCE) | LEG_BITS) : ~0U;
+    for (BodyAct *act = body->acts; act != NULL; act = act->next) {
+        if (act->kind != ACT_POSTURE || act->spent || body->clock < act->times[AT_START])
+            continue;
+        if (act->lasting && body->clock >= act->times[AT_END])
+            make_resting(posture, act);
+        if (body->clock >= act->times[AT_RELAX]) {
+            if (body->clock < act->times[AT_RELAX] + 2 * TICK && isfinite(act->times[AT_END]))
+                posture->return_seconds = (float)fmin(act->times[AT_END] - body->clock, 3 * act->phases[2]);
+            continue;
+        }
+        for (int slot = 0; slot < SLOT_COUNT; slot++)
+            if ((act->bearing->slots & open & BIT(slot)) != 0 && act_is_later(act, claims[slot]))
+                claims[slot] = act;
+    }
+    if (body->legs.travelling)
+        posture_stand_up(body);
+}
+
+static void aim_arms(Body *body, const Bearing *bearing, float seconds)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Arm *arm = &body->arms[side];
+        Key rest =
+            arm_solve(&body->figure, &(bearing->pose.has_arm[side] ? &bearing->pose : &bearing->stance)->arms[side]);
+        float change = 0;
+        for (int i = 0; i < ARM_CHANNELS; i++)
+            change += fabsf(rest.at[i] - arm->rest.at[i]);
+        arm->rest = rest;
+        if (arm->track.channels == 0)
+            track_start(&arm->track, ARM_CHANNELS, ARM_AGILITY, &rest);
+        else if (change > 0)
+            arm->rest_seconds = seconds;
+    }
+}
+
+static void aim_for(Body *body, const Bearing *bearing, float seconds)
+{
+    Posture *posture = &body->posture;
+    const Attitude *stance = &bearing->stance, *pose = &bearing->pose;
+    Key *goal = &posture->goal;
+    *goal = (Key){{stance->drop, stance->back, stance->recline}};
+    for (int i = 0; i < 3; i++) {
+        goal->at[POSTURE_TORSO + i] = within(stance->torso.raw[i] + pose->torso.raw[i], 50 * DEGREES);
+        goal->at[POSTURE_HEAD + i] = stance->head.raw[i] + pose->head.raw[i];
+    }
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        FootPlace a = stance->feet[side], b = pose->feet[side];
+        posture->feet[side] = (FootPlace){a.out + b.out, a.forward + b.forward, a.turn + b.turn};
+    }
+    if (posture->track.channels == 0)
+        track_start(&posture->track, POSTURE_CHANNELS, AGILITY, goal);
+    seconds = glm_max(seconds, track_time_to(&posture->track, goal));
+    track_move(&posture->track, goal, seconds, EASE_SMOOTH);
+    aim_arms(body, bearing, seconds);
+}
+
+static void follow_claims(Body *body)
+{
+    Posture *posture = &body->posture;
+    const BodyAct *claims[SLOT_COUNT] = {0};
+    find_claims(body, claims);
+    const BodyAct *newest = NULL;
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+        uint64_t serial = claims[slot] != NULL ? claims[slot]->serial : posture->resting.serials[slot];
+        if (serial != posture->shown[slot] && claims[slot] != NULL && act_is_later(claims[slot], newest))
+            newest = claims[slot];
+        posture->stale |= serial != posture->shown[slot];
+        posture->shown[slot] = serial;
+    }
+    if (!posture->stale)
+        return;
+    Bearing bearing = posture->resting;
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        if (claims[slot] != NULL)
+            lay_over(&bearing, claims[slot], BIT(slot));
+    bool arriving = newest != NULL && newest->times[AT_READY] > body->clock;
+    double seconds =
+        arriving ? fmin(newest->times[AT_READY] - body->clock, 3 * newest->phases[0]) : posture->return_seconds;
+    aim_for(body, &bearing, glm_max((float)seconds, 0.5F));
+    posture->stale = false;
+    posture->return_seconds = POSE_SECONDS;
+}
+
+void posture_step(Body *body)
+{
+    Posture *posture = &body->posture;
+    follow_claims(body);
+    track_step(&posture->track, &posture->goal, TICK);
+    const float *now = posture->track.value.at;
+    posture->upright = 1 - glm_smoothstep(0, 0.3F, now[POSTURE_DROP]);
+
+    /* It lies back only once it is near the floor, and leans over its feet on the way down and up. */
+    float lying = glm_smoothstep(0.45F, 1, now[POSTURE_RECLINE] / GLM_PI_2f * 0.55F + 0.45F * now[POSTURE_DROP]);
+    posture->recline = now[POSTURE_RECLINE] * glm_max(lying, 1 - now[POSTURE_DROP] / 0.5F);
+    float moving = fabsf(posture->track.velocity.at[POSTURE_DROP]) * (1 - lying);
+    float hurry = body->legs.pace * (0.04F + 0.14F * body->legs.running.value);
+    spring_step(&posture->balance, glm_min(1.1F * moving, 0.6F) + hurry, 12, 2);
+}

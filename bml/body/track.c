@@ -1,0 +1,106 @@
+#include "bml/body/motion.h"
+
+/* The peak acceleration of a smooth move of one unit in one second. */
+static const float PEAK_ACCELERATION = 6;
+static const float SHORTEST_MOVE = 0.07F, LONGEST_BRAKING = 0.3F;
+
+static float eased(Ease ease, float u)
+{
+    float smooth = u * u * u * (10 + u * (6 * u - 15)), left = 1 - u;
+    switch (ease) {
+    case EASE_STRIKE: /* fastest late, and stopping sharply */
+        return glm_lerp(smooth, u * u * u * (4 - 3 * u), 0.7F);
+    case EASE_SWING: /* no dwelling at either end */
+        return u * u * (3 - 2 * u);
+    case EASE_LAZY: /* fastest early, with a long tail */
+        return 1 - left * left * left * left * (1 + u * (4 + 10 * u));
+    default:
+        return glm_lerp(smooth, u * u * (3 - 2 * u), 0.35F);
+    }
+}
+
+/* How far a unit speed carries in `seconds`, while it is braked to nothing in `braking`. */
+static float coasted(float seconds, float braking)
+{
+    float left = glm_max(1 - fabsf(seconds) / braking, 0);
+    return copysignf(braking * (1 - left * left * left) / 3, seconds);
+}
+
+void track_start(Track *track, int channels, const float *agility, const Key *value)
+{
+    *track = (Track){.channels = channels, .agility = agility, .value = *value, .from = *value, .share = 1};
+    track->elapsed = track->duration = track->braking = 1;
+}
+
+/* The length of `to` less `from`, in seconds squared at each channel's agility. */
+static float effort(const Track *track, const Key *from, const Key *to)
+{
+    float sum = 0;
+    for (int i = 0; i < track->channels; i++) {
+        float part = (to->at[i] - from->at[i]) / track->agility[i];
+        sum += part * part;
+    }
+    return sqrtf(sum);
+}
+
+float track_time_between(const Track *track, const Key *from, const Key *to)
+{
+    return glm_max(sqrtf(PEAK_ACCELERATION * effort(track, from, to)), SHORTEST_MOVE);
+}
+
+static float time_to_brake(const Track *track)
+{
+    return glm_clamp(2 * effort(track, &(Key){0}, &track->velocity), SHORTEST_MOVE, LONGEST_BRAKING);
+}
+
+float track_time_to(const Track *track, const Key *goal)
+{
+    float braking = time_to_brake(track);
+    Key stop = track->value;
+    for (int i = 0; i < track->channels; i++)
+        stop.at[i] += track->velocity.at[i] * braking / 3;
+    return glm_max(track_time_between(track, &stop, goal), braking);
+}
+
+void track_move(Track *track, const Key *goal, float seconds, Ease ease)
+{
+    float duration = glm_max(seconds, time_to_brake(track));
+    float pace = duration / track_time_to(track, goal);
+    track->share = glm_min(pace * pace, 1);
+    track->from = track->value;
+    track->momentum = track->velocity;
+    track->flow = (Key){0};
+    track->elapsed = 0;
+    track->duration = duration;
+    track->braking = glm_min(duration, LONGEST_BRAKING);
+    track->ease = ease;
+}
+
+void track_flow_on(Track *track, const Key *goal, const Key *next, float next_seconds)
+{
+    for (int i = 0; i < track->channels; i++) {
+        float before = (goal->at[i] - track->from.at[i]) / track->duration;
+        float after = (next->at[i] - goal->at[i]) / next_seconds;
+        if (before * after > 1e-8F)
+            track->flow.at[i] = 2.6F * track->share * before * after / (before + after);
+    }
+}
+
+void track_step(Track *track, const Key *goal, float seconds)
+{
+    track->elapsed = glm_min(track->elapsed + seconds, track->duration + LONGEST_BRAKING);
+    float weight = eased(track->ease, glm_min(track->elapsed / track->duration, 1));
+    float after_start = coasted(track->elapsed, track->braking);
+    float after_end = coasted(track->elapsed - track->duration, track->braking);
+    /* The last step of a sharp stop still covers ground, which must not carry the next move past the peak. */
+    bool just_arrived = track_arrived(track) && track->elapsed - seconds < track->duration - 1e-4F;
+    for (int i = 0; i < track->channels; i++) {
+        float origin = track->from.at[i] + track->momentum.at[i] * after_start;
+        float stop = track->from.at[i] + track->momentum.at[i] * track->braking / 3;
+        float end = stop + (goal->at[i] - stop) * track->share + track->flow.at[i] * after_end;
+        float value = origin + (end - origin) * weight;
+        float velocity = within((value - track->value.at[i]) / TICK, track->agility[i] / 5);
+        track->velocity.at[i] = just_arrived ? track->flow.at[i] : velocity;
+        track->value.at[i] = value;
+    }
+}

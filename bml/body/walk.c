@@ -1,0 +1,113 @@
+/* Where the body stands and which way it faces. The feet follow by themselves. */
+#include "bml/body/state.h"
+
+/* Radians a second; and in leg lengths: braking, the slowest walk, and the distance that counts as there. */
+static const float TURN_SPEED = 2.1F, BRAKING = 1.3F, SLOWEST = 0.4F, THERE = 0.03F;
+
+/* The seconds that setting off and stopping add to a journey. */
+static const float START_AND_STOP = 0.9F;
+
+typedef struct {
+    vec3s direction;
+    float distance; /* in leg lengths, to where it stops */
+    float bearing;
+    bool has_bearing;
+} Way;
+
+static Way way_to(const Body *body, const Route *route)
+{
+    vec3s away = glms_vec3_sub(aim_point(&route->target), body->legs.position);
+    away.y = 0;
+    float length = glms_vec3_norm(away), short_by = route->person ? body->config->walking.personal_space : 0;
+    return (Way){glms_vec3_normalize(away), glm_max(length - short_by, 0) / body->figure.leg_length,
+                 angle_near(yaw_of(away), body->legs.heading), length > 0.3F * body->figure.leg_length};
+}
+
+static float natural_speed(const Body *body, const Route *route)
+{
+    return route->run ? body->config->walking.run_speed : body->config->walking.speed;
+}
+
+BodyAct *body_prepare_walk(Body *body, const WalkRequest *request)
+{
+    BodyAct *act = act_create(ACT_WALK, 0);
+    act->route = (Route){request->target, request->person, request->run};
+    Way way = way_to(body, &act->route);
+    float speed = natural_speed(body, &act->route);
+    float turning = way.has_bearing ? fabsf(way.bearing - body->legs.heading) / TURN_SPEED : 0;
+    float rising = 2 * body->posture.goal.at[POSTURE_DROP];
+    float stopping = glm_min(speed, way.distance) / (2 * BRAKING);
+    act->phases[0] = glm_min(START_AND_STOP + rising + turning + stopping + way.distance / speed, 3600);
+    return act;
+}
+
+void walk_let_go(Body *body, const BodyAct *act)
+{
+    Legs *legs = &body->legs;
+    if (legs->act != act && (act->spent || !body_reached(body, act->times[AT_END])))
+        return;
+    /* One that had too little time is finished all the same; one that is cut short stops. */
+    legs->travelling = body_reached(body, act->times[AT_END]) && (legs->act != act || legs->travelling);
+    legs->route = act->route;
+    legs->due = act->times[AT_END];
+    legs->act = NULL;
+}
+
+static void choose_route(Body *body)
+{
+    Legs *legs = &body->legs;
+    for (BodyAct *act = body->acts; act != NULL; act = act->next) {
+        if (act->kind != ACT_WALK || act->spent || body->clock < act->times[AT_START])
+            continue;
+        act->spent = true;
+        if (!act_is_later(act, legs->act))
+            continue;
+        legs->act = act;
+        legs->route = act->route;
+        legs->travelling = true;
+    }
+    if (legs->act != NULL)
+        legs->due = legs->act->times[AT_END];
+}
+
+/* In leg lengths a second. It turns before it sets off, and paces itself to arrive when it is due. */
+static vec3s travel(Body *body)
+{
+    Legs *legs = &body->legs;
+    Way way = way_to(body, &legs->route);
+    if (way.has_bearing && body->posture.upright > 0.5F)
+        legs->facing = way.bearing;
+    float askew = way.has_bearing ? fabsf(way.bearing - legs->heading) : 0;
+    if (way.distance < THERE && askew < 0.3F)
+        legs->travelling = false;
+
+    float natural = natural_speed(body, &legs->route), speed = natural;
+    if (isfinite(legs->due))
+        speed = way.distance / (float)fmax(legs->due - body->clock - 0.6 - 0.25 * natural, 0.01);
+    speed = glm_clamp(speed, legs->route.run ? 0.85F * natural : SLOWEST, 1.12F * natural);
+    /* It goes on for a moment after it is told to stop. */
+    float left = glm_max(way.distance - 0.3F * glms_vec3_norm(legs->velocity) / body->figure.leg_length, 0);
+    speed = glm_min(speed, sqrtf(2 * BRAKING * left + 0.04F) - 0.2F);
+    speed *= (1 - glm_smoothstep(0.35F, 1.3F, askew)) * glm_smoothstep(0.8F, 1, body->posture.upright);
+    return glms_vec3_scale(way.direction, speed * body->rate * body->presence.value);
+}
+
+void walk_step(Body *body)
+{
+    Legs *legs = &body->legs;
+    choose_route(body);
+    vec3s wanted = legs->travelling ? travel(body) : xyz(0, 0, 0);
+    vec3s pace = xyz(spring_step(&legs->speed_x, wanted.x, 9, 2.6F), 0, spring_step(&legs->speed_z, wanted.z, 9, 2.6F));
+    float speed = glms_vec3_norm(pace);
+    legs->velocity = glms_vec3_scale(pace, body->figure.leg_length);
+    legs->position = moved(legs->position, legs->velocity, TICK);
+    legs->pace = glm_smoothstep(0, 1, speed);
+    spring_step(&legs->running, glm_smoothstep(1.8F, 2.2F, speed), 12, 4);
+
+    float wish =
+        body->arms[SIDE_RIGHT].turn_wish != 0 ? body->arms[SIDE_RIGHT].turn_wish : body->arms[SIDE_LEFT].turn_wish;
+    wish = legs->travelling ? 0 : wish != 0 ? wish : body->gaze.turn_wish;
+    float heading = body->posture.upright > 0.5F ? legs->facing + wish : legs->yaw.lead;
+    legs->heading = spring_step(&legs->yaw, heading, 9, TURN_SPEED);
+    legs->turn_speed = legs->yaw.velocity;
+}

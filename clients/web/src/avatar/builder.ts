@@ -1,6 +1,7 @@
 import * as THREE from "three";
 import { at, ease } from "./curves";
 import { FINISHES, type Finish } from "./materials";
+import { normalsOf } from "./normals";
 import { boneIndex } from "./rig";
 
 /** How much each bone, by name, moves a vertex. */
@@ -16,8 +17,8 @@ export interface Vertex {
   tint?: Tint;
   /** Taken from the triangles when left out. */
   normal?: THREE.Vector3;
-  /** The way that hair runs, which stretches its highlight. */
-  grain?: THREE.Vector3;
+  /** For hair: the way that it runs, and how many locks' breadths across the pattern of strands it lies. */
+  strand?: { direction: THREE.Vector3; place: number };
 }
 
 export const point = (x: number, y: number, z: number): THREE.Vector3 => new THREE.Vector3(x, y, z);
@@ -117,7 +118,8 @@ export class Builder<V extends Vertex = Vertex> {
       if (list.length > 0) geometry.addGroup(start, list.length, FINISHES.indexOf(finish));
       start += list.length;
     }
-    geometry.setIndex(([] as number[]).concat(...this.triangles.values()));
+    const triangles = ([] as number[]).concat(...this.triangles.values());
+    geometry.setIndex(triangles);
 
     const count = this.vertices.length;
     const [positions, colors] = [new Float32Array(3 * count), new Float32Array(3 * count)];
@@ -132,16 +134,23 @@ export class Builder<V extends Vertex = Vertex> {
     geometry.setAttribute("skinIndex", new THREE.BufferAttribute(bones, 4));
     geometry.setAttribute("skinWeight", new THREE.BufferAttribute(weights, 4));
 
-    if (this.vertices.some(({ grain }) => grain)) {
-      const tangents = this.vertices.flatMap(({ grain }) => [grain?.x ?? 1, grain?.y ?? 0, grain?.z ?? 0, 1]);
-      geometry.setAttribute("tangent", new THREE.Float32BufferAttribute(tangents, 4));
-    }
+    if (this.vertices.some(({ strand }) => strand)) addStrands(geometry, this.vertices);
 
-    geometry.computeVertexNormals();
-    const normals = geometry.getAttribute("normal");
-    this.vertices.forEach(({ normal }, index) => normal && normals.setXYZ(index, normal.x, normal.y, normal.z));
+    const normals = normalsOf(positions, triangles);
+    this.vertices.forEach(({ normal }, index) => normal?.toArray(normals, 3 * index));
+    geometry.setAttribute("normal", new THREE.BufferAttribute(normals, 3));
     return geometry;
   }
+}
+
+function addStrands(geometry: THREE.BufferGeometry, vertices: readonly Vertex[]): void {
+  const [tangents, places] = [new Float32Array(4 * vertices.length).fill(1), new Float32Array(2 * vertices.length)];
+  vertices.forEach(({ strand }, index) => {
+    strand?.direction.toArray(tangents, 4 * index);
+    places[2 * index + 1] = strand?.place ?? 0;
+  });
+  geometry.setAttribute("tangent", new THREE.BufferAttribute(tangents, 4));
+  geometry.setAttribute("uv", new THREE.BufferAttribute(places, 2));
 }
 
 /** A vertex has room for its four strongest bones. */

@@ -30,6 +30,9 @@ export const times = <T>(count: number, make: (index: number) => T): T[] =>
 export const steps = (from: number, to: number, count: number): number[] =>
   times(count + 1, (index) => mix(from, to, index / count));
 
+/** Repeatable variety, from -1 to 1. */
+export const wobble = (seed: number): number => Math.sin(seed * seed * 12.9898 + seed * 4.1);
+
 /** An element that must exist. */
 export function at<T>(list: ArrayLike<T>, index: number): T {
   const element = list[index];
@@ -53,12 +56,12 @@ export function spline(xs: readonly number[], ys: readonly number[]): Curve {
   }
   for (let i = last - 1; i > 0; i--) bends[i] = at(bends, i) - at(carry, i) * at(bends, i + 1);
 
+  const sags = times(last, (i) => span(i) ** 2 / 6);
   return (x) => {
     let i = 0;
-    while (i < last - 1 && x > at(xs, i + 1)) i++;
-    const t = clamp((x - at(xs, i)) / span(i));
-    const sag = (2 - t) * at(bends, i) + (1 + t) * at(bends, i + 1);
-    return mix(at(ys, i), at(ys, i + 1), t) - (t * (1 - t) * sag * span(i) ** 2) / 6;
+    while (i < last - 1 && x > xs[i + 1]) i++;
+    const t = clamp((x - xs[i]) / (xs[i + 1] - xs[i]));
+    return mix(ys[i], ys[i + 1], t) - t * (1 - t) * sags[i] * ((2 - t) * bends[i] + (1 + t) * bends[i + 1]);
   };
 }
 

@@ -38,7 +38,7 @@ export function createAvatar(joints: readonly JointInfo[], options: { variant?: 
     const mesh = new THREE.SkinnedMesh(geometry, materials);
     mesh.bind(rig.skeleton, new THREE.Matrix4());
     // The bounds would be those of the first pose drawn, wherever the character then walked.
-    return Object.assign(mesh, { name, frustumCulled: false, castShadow: true });
+    return Object.assign(mesh, { name, frustumCulled: false, castShadow: true, receiveShadow: name === "body" });
   };
   const face = dress("face", model.face.geometry);
   const object = new THREE.Group().add(rig.hips, dress("body", model.body), dress("head", model.head), face);

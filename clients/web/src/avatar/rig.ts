@@ -10,7 +10,7 @@ const Z = new THREE.Vector3(0, 0, 1);
 const STILL = new THREE.Quaternion();
 const scratch = new THREE.Quaternion();
 
-const ARM_DROP = 0.95;
+const ARM_DROP = 1.08;
 
 /** Left-hand rotations of the modelling pose. The fingers fan out so that each gets a surface of its own. */
 const MODELLING_POSE: Readonly<Record<string, readonly [THREE.Vector3, number]>> = {

@@ -1,40 +1,95 @@
 import * as THREE from "three";
+import { ease, length, times } from "./curves";
 
-const BACKDROP = 0xc9d6df;
+const BACKDROP = { middle: 0xdde6ec, edge: 0xa9bccb };
+const FLOOR = { color: 0xeef0ef, radius: 4.5 };
+const KEY_DIRECTION = new THREE.Vector3(0.45, 0.72, 1).normalize();
 
-/** Half the side of the square of floor, about the origin, on which characters cast shadows. */
-const SHADOW_REACH = 4;
+/** Metres. The shadow's box moves in whole steps, or its edges would crawl as the characters sway. */
+const SHADOW = { step: 0.25, margin: 0.45 };
 
-function lamp(color: number, intensity: number, x: number, y: number, z: number): THREE.DirectionalLight {
+function lamp(color: number, intensity: number, from: THREE.Vector3): THREE.DirectionalLight {
   const light = new THREE.DirectionalLight(color, intensity);
-  light.position.set(x, y, z).setLength(10);
+  light.position.copy(from);
   return light;
+}
+
+/** A square picture whose bytes depend on the distance from its middle, which is 1 at its sides. */
+function radial(texel: (distance: number) => number[]): THREE.DataTexture {
+  const size = 64;
+  const offset = (index: number) => (2 * index + 1) / size - 1;
+  const bytes = times(size * size, (i) => texel(length(offset(i % size), offset(Math.floor(i / size)))));
+  const texture = new THREE.DataTexture(Uint8Array.from(bytes.flat()), size, size);
+  return Object.assign(texture, {
+    colorSpace: THREE.SRGBColorSpace,
+    magFilter: THREE.LinearFilter,
+    minFilter: THREE.LinearFilter,
+    needsUpdate: true,
+  });
+}
+
+const bytesOf = (color: THREE.Color) =>
+  color
+    .convertLinearToSRGB()
+    .toArray()
+    .map((level) => Math.round(255 * level));
+
+function createBackdrop(): THREE.Texture {
+  const edge = new THREE.Color(BACKDROP.edge);
+  return radial((distance) => [...bytesOf(new THREE.Color(BACKDROP.middle).lerp(edge, ease(0, 1.6, distance))), 255]);
+}
+
+/** A pool of light that fades into the backdrop, and an endless sheet that shows nothing but shadows. */
+function createFloor(): THREE.Object3D[] {
+  const map = radial((distance) => [...bytesOf(new THREE.Color(FLOOR.color)), 230 * ease(1, 0, distance) ** 2]);
+  const level = (side: number) => new THREE.PlaneGeometry(side, side).rotateX(-Math.PI / 2);
+  const pool = new THREE.Mesh(
+    level(2 * FLOOR.radius),
+    new THREE.MeshBasicMaterial({ map, transparent: true, depthWrite: false, toneMapped: false }),
+  );
+  const shadows = new THREE.Mesh(
+    level(200),
+    new THREE.ShadowMaterial({ color: 0x24344a, opacity: 0.22, depthWrite: false }),
+  );
+  pool.renderOrder = -2;
+  shadows.renderOrder = -1;
+  shadows.receiveShadow = true;
+  return [pool, shadows];
+}
+
+/** Wraps the key light's shadow round the skeletons in the scene, wherever they have walked. */
+function aimShadow(key: THREE.DirectionalLight, scene: THREE.Scene): void {
+  const [bounds, place] = [new THREE.Box3(), new THREE.Vector3()];
+  scene.traverseVisible((object) => {
+    if (object instanceof THREE.Bone) bounds.expandByPoint(place.setFromMatrixPosition(object.matrixWorld));
+  });
+  if (bounds.isEmpty()) return;
+
+  const texels = key.shadow.mapSize.x;
+  const centre = bounds.getCenter(key.target.position).divideScalar(SHADOW.step).round().multiplyScalar(SHADOW.step);
+  const reach = SHADOW.step * Math.ceil((bounds.getSize(place).length() / 2 + SHADOW.margin) / SHADOW.step);
+  key.position.copy(centre).addScaledVector(KEY_DIRECTION, reach);
+  key.updateMatrixWorld();
+  key.target.updateMatrixWorld();
+  key.shadow.normalBias = (10 * reach) / texels;
+  Object.assign(key.shadow.camera, { left: -reach, right: reach, top: reach, bottom: -reach, near: 0, far: 5 * reach });
+  key.shadow.camera.updateProjectionMatrix();
 }
 
 /** A portrait studio: a warm key, a cool fill and a rim light, before a seamless backdrop. */
 export function createStage(renderer: THREE.WebGLRenderer, scene: THREE.Scene): void {
   renderer.toneMapping = THREE.NeutralToneMapping;
   renderer.shadowMap.enabled = true;
-  scene.background = new THREE.Color(BACKDROP);
+  scene.background = createBackdrop();
 
-  const key = lamp(0xfff3e6, 2, 0.5, 0.7, 1);
+  const key = lamp(0xfff4ea, 2.05, KEY_DIRECTION);
   key.castShadow = true;
   key.shadow.mapSize.set(1024, 1024);
   key.shadow.radius = 3;
-  key.shadow.normalBias = 0.02;
-  Object.assign(key.shadow.camera, {
-    left: -SHADOW_REACH,
-    right: SHADOW_REACH,
-    top: SHADOW_REACH,
-    bottom: -SHADOW_REACH,
-    near: 2,
-    far: 20,
-  });
+  key.shadow.intensity = 0.7;
+  scene.onBeforeRender = () => aimShadow(key, scene);
 
-  const floor = new THREE.Mesh(new THREE.PlaneGeometry(40, 40), new THREE.ShadowMaterial({ opacity: 0.2 }));
-  floor.rotation.x = -Math.PI / 2;
-  floor.receiveShadow = true;
-
-  const sky = new THREE.HemisphereLight(0xf4f6ff, 0xc7a998, 1.25);
-  scene.add(key, lamp(0xe4ecff, 0.5, -1, 0.1, 0.7), lamp(0xffffff, 1.6, -0.7, 0.6, -1), sky, floor);
+  const fill = lamp(0xe4ecff, 0.5, new THREE.Vector3(-1, 0.1, 0.7));
+  const rim = lamp(0xffffff, 1.5, new THREE.Vector3(-0.6, 0.6, -1));
+  scene.add(key, fill, rim, new THREE.HemisphereLight(0xf4f6ff, 0xd2b8ae, 1.2), ...createFloor());
 }

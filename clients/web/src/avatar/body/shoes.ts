@@ -69,9 +69,9 @@ function ankle(y: number) {
 
 export function addShoes(builder: Builder): void {
   builder.bothSides(() => {
-    builder.tube("shirt", SOLE.map(slice));
+    builder.tube("linen", SOLE.map(slice));
     builder.tube("leather", UPPER.map(slice));
-    for (const z of LACES) builder.tube("shirt", lace(z));
+    for (const z of LACES) builder.tube("linen", lace(z));
     builder.tube("skin", steps(0.07, 0.15, 4).map(ankle));
   });
 }

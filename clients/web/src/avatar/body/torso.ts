@@ -2,7 +2,7 @@ import { point, skinAlong, type Skin } from "../builder";
 import { TURN, times } from "../curves";
 import type * as THREE from "three";
 
-/** Where the sweater tucks into the trousers. */
+/** Where the blouse tucks into the trousers. */
 export const WAIST = { y: 1.025, halfWidth: 0.116, halfDepth: 0.086, z: 0.004 };
 
 export const spineSkin = (y: number): Skin =>

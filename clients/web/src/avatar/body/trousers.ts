@@ -14,10 +14,10 @@ const LEG = [
   [0.35, 0.032, 0.139, 0.05, -0.062],
   [KNEE, 0.03, 0.14, 0.06, -0.054],
   [0.6, 0.02, 0.15, 0.071, -0.064],
-  [0.73, 0.008, 0.162, 0.081, -0.078],
-  [0.8, -0.004, 0.166, 0.084, -0.091],
-  [0.87, -0.06, 0.165, 0.087, -0.105],
-  [0.94, -0.125, 0.15, 0.092, -0.102],
+  [0.73, 0.006, 0.162, 0.081, -0.078],
+  [0.8, -0.018, 0.166, 0.084, -0.091],
+  [0.87, -0.085, 0.165, 0.087, -0.105],
+  [0.94, -0.135, 0.15, 0.092, -0.102],
   [WAIST.y, -WAIST.halfWidth, WAIST.halfWidth, WAIST.z + WAIST.halfDepth, WAIST.z - WAIST.halfDepth],
 ];
 const [inner, outer, front, back] = [column(LEG, 1), column(LEG, 2), column(LEG, 3), column(LEG, 4)];
@@ -55,9 +55,17 @@ function legRing(y: number, standOff: number, shade: number) {
   const [halfWidth, halfDepth] = [outer(y) - centre.x + standOff, front(y) - centre.z + standOff];
   return levelRing(centre, halfWidth, halfDepth, AROUND).map((position, index) => {
     if (index === 0) position.z += 0.004 * ease(0.9, 0.75, y); // the pressed crease
-    position.x = Math.max(position.x, -0.002);
-    const inseam = bell(position.x / 0.03, (y - 0.78) / 0.1);
-    return { position, skin: legSkin(position), tint: grey(shade * (1 - 0.3 * inseam)) };
+    // Above the crotch the halves meet edge to edge, and are shaded as one cloth.
+    const onSeam = position.x < 0;
+    if (onSeam)
+      position.set(
+        0,
+        y,
+        centre.z + Math.sign(position.z - centre.z) * halfDepth * Math.sqrt(1 - (centre.x / halfWidth) ** 2),
+      );
+    const normal = onSeam ? point(0, -ease(0.88, 0.76, y), Math.sign(position.z - centre.z)).normalize() : undefined;
+    const inseam = bell(position.x / 0.03, (y - 0.76) / 0.07);
+    return { position, normal, skin: legSkin(position), tint: grey(shade * (1 - 0.3 * inseam)) };
   });
 }
 

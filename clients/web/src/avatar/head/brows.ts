@@ -5,16 +5,16 @@ import { faceDepth } from "./skull";
 
 /** From the nose outwards: X, and the height of the lower and the upper edge. */
 const OUTLINE = [
-  [16, 113.6, 119.8],
-  [26, 116.4, 122.8],
-  [38, 118.6, 124.4],
-  [48, 118.8, 123.8],
-  [57, 116.6, 119.8],
-  [65, 112.6, 113],
+  [16, 114.6, 120.2],
+  [26, 117, 123],
+  [38, 118.8, 124.4],
+  [48, 118.9, 123.7],
+  [57, 116.9, 120],
+  [64, 113.6, 114.2],
 ];
 const [lowerEdge, upperEdge] = [column(OUTLINE, 1), column(OUTLINE, 2)];
-const [HEAD, TAIL] = [16, 65];
-const RELIEF = 1.3;
+const [HEAD, TAIL] = [16, 64];
+const RELIEF = 0.9;
 
 export function addBrow(builder: Builder<FaceVertex>): void {
   const rows = steps(0, 1, 5).map((up) =>

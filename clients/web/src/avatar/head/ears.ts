@@ -1,9 +1,9 @@
 import { PLAIN, glaze, point, type Builder, type Tint } from "../builder";
 import { TURN, ease, mix, steps, times } from "../curves";
 
-const CENTRE = point(84, 76, -3);
-const SIZE = { halfWidth: 14, halfHeight: 22 };
-const FLARE = 0.62;
+const CENTRE = point(86.5, 75, 3);
+const SIZE = { halfWidth: 14, halfHeight: 21 };
+const FLARE = 0.68;
 const FLUSH: Tint = [1, 0.8, 0.78];
 const HOLLOW: Tint = [0.66, 0.42, 0.38];
 const STUD_RADIUS = 3.2;

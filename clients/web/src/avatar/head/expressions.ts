@@ -42,7 +42,7 @@ function corner(spot: Spot, curve: number, reach: number): number {
   return levelled * aroundMouth(spot, reach);
 }
 
-const cheek = ({ x, y }: Spot) => bell((x - 44) / 21, (y - 58) / 18);
+const cheek = ({ x, y }: Spot) => bell((x - 45) / 25, (y - 54) / 21) * ease(-10, 34, x);
 const brow = ({ y }: Spot) => (y > 122 ? bell((y - 122) / 34) : ease(92, 115, y));
 
 const HINGE = { y: 58, z: 0, angle: 0.27, slide: 5 };
@@ -57,7 +57,7 @@ const narrow = (spot: Spot, share: number, reach: number): Move => {
   const amount = aroundMouth(spot, reach);
   const u = Math.tanh(Math.abs(spot.x) / 34);
   // The corners come forward as they come in, since they slide round the teeth.
-  return move(amount * share, -34 * Math.sign(spot.x) * u, -4 * u * u, 22 * u * u);
+  return move(amount * share, -(34 + 9 * bell(spot.away / 4.5)) * Math.sign(spot.x) * u, -13 * u * u, 20 * u * u);
 };
 
 const sideways = (spot: Spot, direction: number): Move =>
@@ -85,7 +85,7 @@ export const PAIRED: Readonly<Record<string, Expression>> = {
   ),
   browOuterUp: ofFlesh((s) => move(brow(s) * ease(2, 52, s.x), 0, 9.5, -1.4)),
   eyeSquint: ofFlesh((s) => move(bell((s.x - 42) / 22, (s.y - 74) / 11), 0, 2, 0.8)),
-  cheekSquint: ofFlesh((s) => move(cheek(s), 0.5, 5, 3)),
+  cheekSquint: ofFlesh((s) => move(cheek(s), 0.8, 4, 2)),
   noseSneer: ofFlesh((s) =>
     sum(
       move(bell((s.x - 13) / 12, (s.y - 56) / 17), 0.8, 5, 0.8),
@@ -93,7 +93,7 @@ export const PAIRED: Readonly<Record<string, Expression>> = {
     ),
   ),
   mouthSmile: ofFlesh((s) =>
-    sum(sum(move(corner(s, 1, 22), 7.5, 0, 0), move(corner(s, 2, 22), 0, 8.5, -5)), move(cheek(s), 1.5, 3, 3.5)),
+    sum(sum(move(corner(s, 1, 22), 7, 0, 0), move(corner(s, 2.2, 20), 0, 7, -4.5)), move(cheek(s), 2, 2.5, 2.2)),
   ),
   mouthFrown: ofFlesh((s) => move(corner(s, 2, 17), 0.8, -9, -1.8)),
   mouthDimple: ofFlesh((s) =>
@@ -105,7 +105,7 @@ export const PAIRED: Readonly<Record<string, Expression>> = {
     return sum(move(leftHalf(s), 0, thinning, -1.6 * nearLips(s, 10)), move(corner(s, 1.5, 12), 2, 0.4, -1));
   }),
   mouthLowerDown: ofFlesh((s) => move(leftHalf(s) * lowerLip(s, 20), 0, -7.5, 0.6)),
-  mouthUpperUp: ofFlesh((s) => move(leftHalf(s) * upperLip(s, 20), 0, 6, 0.8)),
+  mouthUpperUp: ofFlesh((s) => move(leftHalf(s) * upperLip(s, 20), 0, 5.4, 0.8)),
 };
 
 export const SINGLE: Readonly<Record<string, Expression>> = {
@@ -123,10 +123,10 @@ export const SINGLE: Readonly<Record<string, Expression>> = {
   // Both lips go to where the open jaw leaves the corners.
   mouthClose: ofFlesh((s) => jawSwing(s, (CORNER_FOLLOWS_JAW - s.jaw) * ease(s.lower > 0 ? 44 : 24, 3, s.away))),
   mouthFunnel: ofFlesh((s) =>
-    sum(narrow(s, 0.3, 22), move(nearLips(s, 14), 0, -s.lower * 4.2, 3 + 3.5 * Math.abs(s.lower))),
+    sum(narrow(s, 0.3, 22), move(nearLips(s, 14), 0, -s.lower * 3.2 - 1, 3 + 2.5 * s.lower ** 2)),
   ),
   mouthPucker: ofFlesh((s) =>
-    sum(narrow(s, 0.5, 22), move(nearLips(s, 16), 0, -s.lower * (0.6 + 0.25 * Math.min(s.away, 7)), 7)),
+    sum(narrow(s, 0.46, 22), move(nearLips(s, 16), 0, -s.lower * 0.25 * Math.min(s.away, 7) - 1.2, 6.5)),
   ),
   mouthLeft: ofFlesh((s) => sideways(s, 1)),
   mouthRight: ofFlesh((s) => sideways(s, -1)),
@@ -148,5 +148,13 @@ export const SINGLE: Readonly<Record<string, Expression>> = {
 /** Movements that are no ARKit shape, but which the mixer derives from them. */
 export const CORRECTIVES: Readonly<Record<string, Expression>> = {
   // The first part of tongueOut, which brings the tip up between the teeth and makes room for it.
-  tongueToTeeth: (s) => sum(sum(tongueOut(s, 13, 4.5, 0), STILL), jawSwing(s, 0.1 * s.jaw)),
+  tongueToTeeth: (s) => sum(tongueOut(s, 12, 5.5, 0), jawSwing(s, 0.1 * s.jaw)),
+  // An open smile lifts the upper lip off the teeth, for a D rather than a crescent.
+  grin: ofFlesh((s) =>
+    move(1, 0, 1.6 * upperLip(s, 18) - 2 * lowerLip(s, 18), -0.8 * Math.abs(s.lower) * nearLips(s, 12)),
+  ),
+  // Rounded lips shade the teeth; drawing them apart leaves the dark hole that reads as O or U.
+  teethApart: (s) => (s.tissue === "flesh" ? STILL : [0, mix(2.6, -4, s.jaw), s.tissue === "tongue" ? -9 : -1]),
+  // Lips that roll in or close over an open jaw would otherwise meet behind the teeth.
+  teethBack: (s) => move(s.tissue === "flesh" ? 0 : 1, 0, 0, -6),
 };

@@ -3,8 +3,8 @@ import { TURN, ease, mix, times } from "../curves";
 import { EYEBALL, overEyeball } from "./skull";
 
 const AROUND = 36;
-const IRIS = 12.4;
-const PUPIL = 6;
+const IRIS = 12.6;
+const PUPIL = 6.7;
 
 /** Radius, shade, and how much of the fibres and of the glow opposite the light shows. */
 const IRIS_RINGS = [
@@ -20,7 +20,7 @@ const IRIS_RINGS = [
 
 /** Painted, so that the eyes sparkle in any light: offset from the eye's centre, and radius. */
 const CATCH_LIGHTS = [
-  [4.2, 4.2, 2.3],
+  [4.4, 3.8, 2.3],
   [-4.6, -4.8, 0.95],
 ] as const;
 

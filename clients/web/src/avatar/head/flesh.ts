@@ -1,8 +1,8 @@
 import type * as THREE from "three";
 import { PLAIN, glaze, type Tint, type Vertex } from "../builder";
 import { bell, clamp, ease, length, mix } from "../curves";
-import { underFringe } from "./hair";
 import type { Lids } from "./lids";
+import { underHair } from "./scalp";
 import { MOUTH } from "./skull";
 
 /** Where a point lies about the line of the lips, in elliptic coordinates whose foci are the mouth's corners. */
@@ -30,7 +30,7 @@ export const CORNER_FOLLOWS_JAW = 0.38;
 /** The closed lips rest in the hint of a smile. */
 export function lipLine(x: number): number {
   const u = clamp(x / MOUTH.halfWidth, -1.3, 1.3);
-  return MOUTH.y + 2.8 * u * u - 0.55 * bell(u / 0.2) + 0.25 * bell((Math.abs(u) - 0.35) / 0.2);
+  return MOUTH.y + 2 * u * u + 1.3 * u ** 4 - 0.3 * bell(u / 0.2);
 }
 
 function aboutLips({ x, y }: THREE.Vector3): AboutLips {
@@ -42,13 +42,13 @@ function aboutLips({ x, y }: THREE.Vector3): AboutLips {
 }
 
 function jawShare({ y, z }: THREE.Vector3, { lower, away }: AboutLips): number {
-  const part = Math.abs(lower) ** 1.15;
+  const part = Math.abs(lower) ** 0.95;
   const byLips = mix(CORNER_FOLLOWS_JAW, lower > 0 ? 1 : 0, part);
   const byHeight = ease(58, -4, y);
   return mix(byLips, byHeight, ease(8, 50, away)) * ease(-25, 45, z);
 }
 
-const BLUSH: Tint = [1, 0.7, 0.72];
+const BLUSH: Tint = [1, 0.68, 0.74];
 const SHADE: Tint = [0.66, 0.5, 0.46];
 const NOSTRIL: Tint = [0.42, 0.22, 0.2];
 
@@ -57,17 +57,18 @@ export function complexion(position: THREE.Vector3): Tint {
   const [x, onFront] = [Math.abs(position.x), ease(20, 60, z)];
   const blush = 0.6 * bell((x - 47) / 19, (y - 58) / 15) + 0.45 * bell(x / 11, (y - 58) / 10);
   const shade =
-    0.35 * bell((x - 20) / 9, (y - 96) / 14) +
-    0.35 * bell(x / 13, (y - 46) / 4) +
-    0.3 * bell(x / 13, (y - 16) / 3.5) +
+    0.2 * bell((x - 20) / 9, (y - 96) / 14) +
+    0.25 * bell(x / 13, (y - 48) / 4) +
+    0.3 * bell((length(x - 9, y - 55) - 7) / 1.8) * ease(9, 14, x) * ease(62, 55, y) +
+    0.3 * bell(x / 13, (y - 17) / 3.5) +
     0.5 * bell((x - MOUTH.halfWidth - 0.5) / 2.5, (y - lipLine(MOUTH.halfWidth)) / 2.2);
-  const underJaw = ease(20, -12, y) * ease(75, 35, z);
+  const underJaw = ease(24, -10, y) * ease(75, 35, z);
   const tint = glaze(
     glaze(PLAIN, BLUSH, blush * onFront),
     SHADE,
-    shade * onFront + 0.6 * underJaw + 0.7 * underFringe(position),
+    shade * onFront + 0.6 * underJaw + 0.7 * underHair(position),
   );
-  return glaze(tint, NOSTRIL, onFront * bell((x - 6.8) / 3.2, (y - 49 - 0.2 * (x - 6.8)) / 1.5));
+  return glaze(tint, NOSTRIL, 0.8 * onFront * bell((x - 7) / 2.8, (y - 50.6 - 0.15 * (x - 7)) / 1.3));
 }
 
 const onJaw = (jaw: number) => ({ head: 1 - jaw, jaw });

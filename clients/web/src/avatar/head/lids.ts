@@ -16,9 +16,10 @@ export interface Lids {
 }
 export const RESTING_LIDS: Lids = { upper: 0, lower: 0, lean: 0 };
 
-const OPENING = { x: 38, y: 87.5, halfWidth: 19.5, tilt: 2.2, above: 14.2, below: 9.6 };
+const OPENING = { x: 38, y: 87.6, halfWidth: 19.8, tilt: 2, above: 13.6, below: 8.8 };
+const SURROUND = { x: 6.5, y: 10.5 };
 /** The lids meet this many millimetres above the resting lower lid. */
-export const MEETING = 2.5;
+export const MEETING = 2;
 
 const LID_SHADE: Tint = [0.76, 0.58, 0.56];
 const CREASE: Tint = [0.7, 0.54, 0.5];
@@ -30,9 +31,9 @@ const LID_SHADOW: Tint = [0.3, 0.26, 0.3];
 function rim(angle: number, lids: Lids): { x: number; y: number } {
   const [u, arch] = [Math.cos(angle), Math.abs(Math.sin(angle))];
   const line = OPENING.y + OPENING.tilt * u;
-  const lowerAt = (raised: number) => line - OPENING.below * arch ** 1.25 * (1 + 0.16 * u) + raised * arch ** 1.6;
-  const open = line + OPENING.above * arch ** 1.05 * (1 - 0.08 * u);
-  const y = Math.sin(angle) > 0 ? mix(open, lowerAt(MEETING + 0.0) - 0.4 * arch, lids.upper) : lowerAt(lids.lower);
+  const lowerAt = (raised: number) => line - OPENING.below * arch ** 1.35 * (1 + 0.16 * u) + raised * arch ** 1.6;
+  const open = line + OPENING.above * arch ** 1.1 * (1 - 0.06 * u);
+  const y = Math.sin(angle) > 0 ? mix(open, lowerAt(MEETING) - 0.4 * arch, lids.upper) : lowerAt(lids.lower);
   return { x: OPENING.x + OPENING.halfWidth * u + lids.lean * arch * arch, y };
 }
 
@@ -41,10 +42,13 @@ function lidPoint(angle: number, frame: THREE.Vector3, outward: number, lids: Li
   const [rest, moved] = [rim(angle, RESTING_LIDS), rim(angle, lids)];
   const upper = Math.sin(angle) > 0;
   const follows = upper && lids.upper > 0 ? (1 - Math.min(1, outward / 0.75)) ** 1.5 : (1 - outward) ** 1.5;
-  const x = mix(rest.x, Math.abs(frame.x), outward) + (moved.x - rest.x) * follows;
-  const y = mix(rest.y, frame.y, outward) + (moved.y - rest.y) * follows;
+  // The inner loops echo the rim; only the outer ones square up to the frame.
+  const [outX, outY] = [SURROUND.x * Math.cos(angle), SURROUND.y * Math.sin(angle)];
+  const square = ease(0.25, 1.5, outward) / ease(0.25, 1.5, 1);
+  const x = rest.x + outX * outward + (Math.abs(frame.x) - rest.x - outX) * square + (moved.x - rest.x) * follows;
+  const y = rest.y + outY * outward + (frame.y - rest.y - outY) * square + (moved.y - rest.y) * follows;
   const sunk = overEyeball(moved.x, moved.y, LID_THICKNESS) - faceDepth(moved.x, moved.y);
-  return point(x, y, Math.max(faceDepth(x, y) + sunk * ease(0.95, 0, outward), overEyeball(x, y, LID_THICKNESS)));
+  return point(x, y, Math.max(faceDepth(x, y) + sunk * ease(0.8, 0, outward), overEyeball(x, y, LID_THICKNESS)));
 }
 
 function onEyeball({ x, y }: { x: number; y: number }, clearance: number): THREE.Vector3 {
@@ -66,9 +70,9 @@ export function addLids(builder: Builder<FaceVertex>, frame: readonly FramePoint
     frame.map(({ angle: around, position }) => {
       const angle = fromOuterCorner(around);
       const vertex = lidVertex(side, (lids) => lidPoint(angle, position, outward, lids), ease(0, 0.9, outward));
-      const onUpper = ease(-0.1, 0.5, Math.sin(angle));
-      let tint = glaze(complexion(vertex.position), LID_SHADE, mix(0.35, 0.75, onUpper) * ease(0.85, 0.1, outward));
-      tint = glaze(tint, CREASE, 0.6 * onUpper * bell((outward - CREASE_LOOP) / 0.07));
+      const onUpper = ease(0.1, 0.8, Math.sin(angle));
+      let tint = glaze(complexion(vertex.position), LID_SHADE, mix(0.3, 0.8, onUpper) * ease(0.8, 0.15, outward));
+      tint = glaze(tint, CREASE, 0.5 * onUpper * bell((outward - CREASE_LOOP) / 0.07));
       tint = glaze(tint, LOWER_LASHES, ease(0.1, 0.03, outward) * mix(0.35, 1, ease(-0.8, 0.6, Math.cos(angle))));
       return { ...vertex, tint };
     }),
@@ -79,29 +83,52 @@ export function addLids(builder: Builder<FaceVertex>, frame: readonly FramePoint
   builder.stitch("skin", [frame.map(({ vertex }) => vertex), ...builder.addRows([...loops, waterline])], true);
 }
 
-/** The upper lashes are one bold stroke that thickens outwards and ends in a flick. */
-export function addLashes(builder: Builder<FaceVertex>): void {
-  const section = (angle: number, thickness: number, flick: number) =>
-    [
-      [-0.35, -1.5],
-      [-0.45, 1.1],
-      [0.55 * thickness, 1.2 + 0.5 * thickness],
-      [thickness, 0.6 + 0.4 * thickness],
-      [thickness, -1.2],
-    ].map(([out = 0, ahead = 0]) => {
+/** Towards the outer corner, the lashes' far edge leaves the rim and runs out to this point of a wing. */
+const WING = { x: 2.4, y: 3, from: 1 };
+
+/** Single lashes that stand out from the stroke: the angle from the outer corner, and the length. */
+const FLICKS = [
+  [0.3, 8],
+  [0.66, 6.8],
+] as const;
+
+function addFlick(builder: Builder<FaceVertex>, angle: number, reach: number): void {
+  const rows = steps(0, 1, 4).map((along) =>
+    [-1, 1].map((edge) => {
       const place = (lids: Lids) => {
-        const edge = rim(angle, lids);
-        const lifted = mix(1, 0.45, Math.max(0, lids.upper));
-        const x = edge.x + 0.55 * out * Math.cos(angle) * (flick > 0 ? 0.2 : 1) + flick;
-        const y = edge.y + out * mix(0.85, 1, Math.sin(angle)) + (0.42 + 0.03 * flick) * flick * lifted;
-        const skin = flick > 0 ? faceDepth(x, y) : -Infinity;
-        return point(x, y, Math.max(overEyeball(x, y, LID_THICKNESS), skin) + ahead * ease(9, 0, flick));
+        const root = onEyeball(rim(angle + 0.2 * edge * (1 - along) ** 1.3, lids), LID_THICKNESS + 0.6);
+        const curl = mix(0.05 + 0.45 * along + 0.45 * angle, 0.2 * along - 0.45, lids.upper);
+        return root.addScaledVector(point(1.1 - 0.2 * along, curl, 0.1), reach * along);
       };
       return lidVertex(1, place, 0, PLAIN);
-    });
-  const stroke = steps(Math.PI - 0.02, 0.06, 22).map((angle) => section(angle, mix(0.3, 3, ease(3.3, 0.7, angle)), 0));
-  const flick = steps(0.3, 1, 3).map((t) => section(0.02, 3 * (1 - t), 5.5 * t));
-  builder.sheet("lash", [...stroke, ...flick].reverse());
+    }),
+  );
+  builder.sheet("lash", rows);
+}
+
+/** The upper lashes are one bold stroke that thickens outwards. */
+export function addLashes(builder: Builder<FaceVertex>): void {
+  const section = (angle: number, lids: Lids) => {
+    const edge = rim(angle, lids);
+    const thickness = mix(0.35, 2.7, ease(3.3, 1.3, angle)) * mix(1, 0.8, lids.upper);
+    const wing = Math.max(0, 1 - angle / WING.from) ** 2;
+    const x = edge.x + mix(0.5 * thickness * Math.cos(angle), WING.x, wing);
+    const y = edge.y + mix(thickness, WING.y * mix(1, 0.25, lids.upper), wing);
+    const far = point(x, y, mix(overEyeball(x, y, LID_THICKNESS), faceDepth(x, y), ease(0, 0.8, wing)));
+    const near = { x: edge.x, y: edge.y - 0.35 };
+    const jut = 0.3 + 0.6 * thickness * (1 - 0.7 * wing);
+    return [
+      onEyeball(near, 0.3),
+      onEyeball(near, LID_THICKNESS + 0.4),
+      far.clone().setZ(far.z + jut),
+      far.setZ(far.z - 1.5),
+    ];
+  };
+  const rows = steps(0, Math.PI - 0.02, 26).map((angle) =>
+    times(4, (index) => lidVertex(1, (lids) => section(Math.max(angle, 1e-3), lids)[index], 0, PLAIN)),
+  );
+  builder.sheet("lash", rows);
+  for (const [angle, reach] of FLICKS) addFlick(builder, angle, reach);
 }
 
 /** The soft shadow that the lids cast on the eyeball, as a film that multiplies what lies behind it. */

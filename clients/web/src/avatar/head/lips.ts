@@ -4,11 +4,13 @@ import { complexion, flesh, lipLine, type FaceVertex } from "./flesh";
 import type { FramePoint } from "./skin";
 import { MOUTH, faceDepth } from "./skull";
 
-const HEIGHT = { upper: 6.2, lower: 8.2 };
-const ROSE: Tint = [0.8, 0.36, 0.42];
+const HEIGHT = { upper: 6, lower: 7.6 };
+/** The edges pass each other by a hair, or the teeth would glint between closed lips. */
+const OVERLAP = 0.12;
+const ROSE: Tint = [0.82, 0.39, 0.47];
 const SEAM: Tint = [0.5, 0.34, 0.34];
-const LINING: Tint = [0.42, 0.1, 0.13];
-const THROAT: Tint = [0.1, 0.02, 0.03];
+const LINING: Tint = [0.26, 0.07, 0.075];
+const THROAT: Tint = [0.07, 0.03, 0.032];
 
 /** From the lips' border to where they meet: the share of their height, how far each lip pouts, and its colour. */
 const VERMILION = [
@@ -27,19 +29,22 @@ const SURROUND = [0.82, 0.64, 0.47, 0.32, 0.19, 0.08];
 /** The inside of the mouth: width as a share of the lips', height, depth behind the face, and darkness. */
 const CAVITY = [
   [1, 0.3, 4, 0],
-  [1.03, 4, 5.5, 0.3],
-  [1.22, 13, 7.5, 0.6],
-  [1.3, 15, 24, 0.85],
-  [1, 13, 50, 1],
-  [0, 0, 62, 1],
+  [1.03, 4, 6, 0.3],
+  [1.15, 12, 11, 0.6],
+  [1.2, 15, 24, 0.85],
+  [1, 13, 46, 1],
+  [0, 0, 58, 1],
 ] as const;
 
 function onLip(angle: number, share: number): { x: number; y: number } {
   const [u, arch] = [Math.cos(angle), Math.abs(Math.sin(angle))];
-  const bow = 1 - 0.2 * bell(u / 0.13);
-  const height = Math.sin(angle) > 0 ? HEIGHT.upper * bow * arch ** 2.1 : -HEIGHT.lower * arch ** 1.5;
-  const x = (MOUTH.halfWidth + 0.6 * share) * u;
-  return { x, y: lipLine(MOUTH.halfWidth * u) + share * (height + 0.5 * Math.sin(angle)) };
+  const bow = 1 - 0.16 * bell(u / 0.15);
+  const height = Math.sin(angle) > 0 ? HEIGHT.upper * bow * arch ** 1.7 : -HEIGHT.lower * arch ** 1.25;
+  const x = (MOUTH.halfWidth + 0.9 * share) * u;
+  return {
+    x,
+    y: lipLine(MOUTH.halfWidth * u) + share * height + (share > 0 ? 0.5 * share : -OVERLAP) * Math.sin(angle),
+  };
 }
 
 const pout = (angle: number, upper: number, lower: number) =>
@@ -67,7 +72,11 @@ function cavity(angle: number, [width, height, depth, darkness]: (typeof CAVITY)
   const x = width * MOUTH.halfWidth * Math.cos(angle);
   const y = lipLine(x) + height * Math.sin(angle);
   const about = { lower: -Math.sin(angle) * Math.sign(width), away: Math.max(height, depth - 4) - 0.3 };
-  return flesh(point(x, y, faceDepth(x, y) - depth), mixTints(LINING, THROAT, darkness), about);
+  return flesh(
+    point(x, y, faceDepth(x, y) - depth - 0.5 * height * Math.cos(angle) ** 2),
+    mixTints(LINING, THROAT, darkness),
+    about,
+  );
 }
 
 /** Returns the vertices at the middle of the upper and the lower lip's edge. */

@@ -54,6 +54,11 @@ function derivedTargets(weight: Weights): Record<string, number> {
   targets.mouthClose = weight("mouthClose") - surplus;
   targets.mouthShrugLower = clamp(weight("mouthShrugLower") + 0.7 * surplus);
 
+  const parted = ease(0, 0.2, weight("jawOpen") - weight("mouthClose"));
+  targets.grin = (parted * (weight("mouthSmileLeft") + weight("mouthSmileRight"))) / 2;
+  targets.teethApart = clamp(weight("mouthPucker") + 0.7 * weight("mouthFunnel"));
+  targets.teethBack = Math.max(targets.mouthClose, weight("mouthRollUpper"));
+
   targets.tongueToTeeth = ease(0, 0.3, weight("tongueOut"));
   targets.tongueOut = clamp((weight("tongueOut") - 0.2) / 0.8);
   return targets;

@@ -1,4 +1,5 @@
 import * as THREE from "three";
+import { normalsOf } from "../normals";
 import { CORRECTIVES, PAIRED, SINGLE, type Expression, type Move } from "./expressions";
 import type { FaceVertex } from "./flesh";
 import type { Lids } from "./lids";
@@ -40,48 +41,39 @@ function listTargets(): Map<string, Target> {
   return targets;
 }
 
-/** Like three.js's computeVertexNormals, which is too slow to run for every target. */
-function normalsOf(p: Float32Array, index: ArrayLike<number>): Float32Array {
-  const normals = new Float32Array(p.length);
-  for (let i = 0; i < index.length; i += 3) {
-    const [a, b, c] = [3 * index[i], 3 * index[i + 1], 3 * index[i + 2]];
-    const ux = p[b] - p[a],
-      uy = p[b + 1] - p[a + 1],
-      uz = p[b + 2] - p[a + 2];
-    const vx = p[c] - p[a],
-      vy = p[c + 1] - p[a + 1],
-      vz = p[c + 2] - p[a + 2];
-    for (let corner = i; corner < i + 3; corner++) {
-      normals[3 * index[corner]] += uy * vz - uz * vy;
-      normals[3 * index[corner] + 1] += uz * vx - ux * vz;
-      normals[3 * index[corner] + 2] += ux * vy - uy * vx;
-    }
-  }
-  for (let i = 0; i < normals.length; i += 3) {
-    const size = Math.sqrt(normals[i] ** 2 + normals[i + 1] ** 2 + normals[i + 2] ** 2) || 1;
-    for (let axis = i; axis < i + 3; axis++) normals[axis] /= size;
-  }
-  return normals;
+function movesOf(target: Target, vertices: readonly FaceVertex[], scale: number): Float32Array {
+  const moves = new Float32Array(3 * vertices.length);
+  vertices.forEach((vertex, i) => {
+    const move = target(vertex);
+    if (!move || Math.abs(move[0]) + Math.abs(move[1]) + Math.abs(move[2]) < NEGLIGIBLE) return;
+    for (let axis = 0; axis < 3; axis++) moves[3 * i + axis] = scale * move[axis];
+  });
+  return moves;
+}
+
+function added(base: Float32Array, change: Float32Array, factor = 1): Float32Array {
+  const sum = base.slice();
+  for (let i = 0; i < sum.length; i++) sum[i] += factor * change[i];
+  return sum;
 }
 
 /** `scale` is the geometry's unit per millimetre. */
 export function addMorphTargets(geometry: THREE.BufferGeometry, vertices: readonly FaceVertex[], scale: number): void {
-  const rest = Float32Array.from(geometry.getAttribute("position").array);
-  const index = geometry.index?.array ?? [];
-  const restNormals = normalsOf(rest, index);
-  geometry.morphTargetsRelative = true;
-  geometry.morphAttributes = { position: [], normal: [] };
+  const triangles = geometry.index?.array ?? [];
+  const shaded = (positions: Float32Array) => ({ positions, normals: normalsOf(positions, triangles) });
+  const rest = shaded(new Float32Array(geometry.getAttribute("position").array));
+  const open = shaded(added(rest.positions, movesOf(expressionTarget(SINGLE.jawOpen, 1), vertices, scale)));
+
+  const position: THREE.BufferAttribute[] = [];
+  const normal: THREE.BufferAttribute[] = [];
   for (const [name, target] of listTargets()) {
-    const moves = new Float32Array(rest.length);
-    const moved = rest.slice();
-    vertices.forEach((vertex, i) => {
-      const move = target(vertex);
-      if (!move || Math.abs(move[0]) + Math.abs(move[1]) + Math.abs(move[2]) < NEGLIGIBLE) return;
-      for (let axis = 0; axis < 3; axis++) moved[3 * i + axis] += moves[3 * i + axis] = scale * move[axis];
-    });
-    const turns = normalsOf(moved, index);
-    for (let i = 0; i < turns.length; i++) turns[i] -= restNormals[i];
-    geometry.morphAttributes.position?.push(Object.assign(new THREE.BufferAttribute(moves, 3), { name }));
-    geometry.morphAttributes.normal?.push(new THREE.BufferAttribute(turns, 3));
+    // mouthClose only ever acts on an open jaw, and must undo its shading too.
+    const base = name === "mouthClose" ? open : rest;
+    const moves = movesOf(target, vertices, scale);
+    const turns = added(shaded(added(base.positions, moves)).normals, base.normals, -1);
+    position.push(Object.assign(new THREE.BufferAttribute(moves, 3), { name }));
+    normal.push(new THREE.BufferAttribute(turns, 3));
   }
+  geometry.morphAttributes = { position, normal };
+  geometry.morphTargetsRelative = true;
 }

@@ -5,15 +5,15 @@ import { MOUTH, faceDepth } from "./skull";
 
 const ENAMEL: Tint = [0.95, 0.92, 0.86];
 const GUM: Tint = [0.6, 0.16, 0.18];
-const TONGUE: Tint = [0.72, 0.19, 0.21];
-const FRONT = faceDepth(0, MOUTH.y) - 7;
+const TONGUE: Tint = [0.6, 0.15, 0.16];
+const FRONT = faceDepth(0, MOUTH.y) - 6;
 
 /** Angles round the arch at which one tooth ends and the next begins. */
 const GAPS = [0, 0.27, 0.5, 0.73, 0.98, 1.28, 1.65];
 
 const ARCHES = [
-  { jaw: 0, up: 1, edge: MOUTH.y - 2.6, height: 10, halfWidth: 25, setback: 0, light: 1 },
-  { jaw: 1, up: -1, edge: MOUTH.y - 2.4, height: 8, halfWidth: 22.5, setback: 3, light: 0.8 },
+  { jaw: 0, up: 1, edge: MOUTH.y - 3.8, height: 11, halfWidth: 27, setback: 0, light: 1 },
+  { jaw: 1, up: -1, edge: MOUTH.y - 2.4, height: 9, halfWidth: 24, setback: 2.6, light: 0.8 },
 ];
 const ARCH_DEPTH = 27;
 
@@ -36,9 +36,9 @@ export function addTeeth(builder: Builder<FaceVertex>): void {
   for (const { jaw, up, edge, height, halfWidth, setback, light } of ARCHES) {
     const rows = SECTION.map(([share, inset, gum]) =>
       stations.map(({ angle, gap }) => {
-        const y = edge + up * (share * height + (share < 0.5 ? 0.35 * gap : 0)) + 1.8 * Math.sin(angle) ** 2;
+        const y = edge + up * (share * height + (share < 0.5 ? 0.25 * gap : 0)) + 1.8 * Math.sin(angle) ** 2;
         const z = FRONT - setback - ARCH_DEPTH + (ARCH_DEPTH - inset) * Math.cos(angle);
-        const shade = light * mix(1, 0.22, ease(0.25, 1.4, angle)) * (1 - 0.16 * gap);
+        const shade = light * mix(1, 0.3, ease(0.35, 1.5, angle)) * (1 - 0.1 * gap);
         const position = point((halfWidth - inset) * Math.sin(angle), y, z);
         return inMouth("teeth", jaw, position, glaze(gum ? GUM : ENAMEL, grey(shade), 1));
       }),
@@ -47,7 +47,7 @@ export function addTeeth(builder: Builder<FaceVertex>): void {
   }
 }
 
-export const TONGUE_REACH = { root: FRONT - 52, tip: FRONT - 7.5 };
+export const TONGUE_REACH = { root: FRONT - 48, tip: FRONT - 7.5 };
 
 export function addTongue(builder: Builder<FaceVertex>): void {
   const rings = steps(0.3, Math.PI, 12).map((lengthwise) =>
@@ -56,8 +56,8 @@ export function addTongue(builder: Builder<FaceVertex>): void {
       const [along, girth] = [(1 - Math.cos(lengthwise)) / 2, Math.sin(lengthwise) ** 0.75];
       const x = mix(19, 14, along) * girth * Math.cos(angle);
       const groove = bell(x / 3) * Math.max(0, Math.sin(angle)) * girth;
-      const y = MOUTH.y - mix(3, 5.5, along) + mix(8, 3.6, along) * girth * Math.sin(angle) - 0.9 * groove;
-      const tint = mixTints([0.05, 0.01, 0.012], TONGUE, ease(0.1, 0.95, along) * (1 - 0.2 * groove));
+      const y = MOUTH.y - mix(6, 6.5, along) + mix(8, 3.6, along) * girth * Math.sin(angle) - 0.9 * groove;
+      const tint = mixTints([0.05, 0.01, 0.012], TONGUE, ease(0.25, 1.05, along) * (1 - 0.2 * groove));
       return inMouth("tongue", 1, point(x, y, mix(TONGUE_REACH.root, TONGUE_REACH.tip, along)), tint);
     }),
   );

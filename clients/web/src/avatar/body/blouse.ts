@@ -10,17 +10,17 @@ const CELL = 0.016;
 /** Height, half-width, front and back. */
 const TRUNK = [
   [1.0, 0.1, 0.076, -0.068],
-  [1.035, 0.109, 0.084, -0.076],
-  [1.075, 0.119, 0.092, -0.081],
-  [1.14, 0.121, 0.093, -0.083],
-  [1.22, 0.131, 0.095, -0.092],
-  [1.29, 0.14, 0.082, -0.095],
-  [1.35, 0.148, 0.057, -0.086],
-  [1.42, 0.13, 0.025, -0.062],
+  [1.035, 0.113, 0.087, -0.079],
+  [1.07, 0.124, 0.096, -0.084],
+  [1.14, 0.121, 0.099, -0.083],
+  [1.22, 0.126, 0.095, -0.092],
+  [1.29, 0.138, 0.082, -0.095],
+  [1.35, 0.152, 0.057, -0.086],
+  [1.43, 0.15, 0.022, -0.06],
 ];
 const [halfWidth, front, back] = [column(TRUNK, 1), column(TRUNK, 2), column(TRUNK, 3)];
-const SHOULDER_LINE = { atNeck: 1.428, slope: 0.27 };
-const bust = ellipsoid(point(0.05, 1.228, 0.052), point(0.062, 0.06, 0.06));
+const SHOULDER_LINE = { atNeck: 1.43, slope: 0.33 };
+const bust = ellipsoid(point(0.028, 1.228, 0.045), point(0.088, 0.07, 0.066));
 
 /** Metres from the shoulder joint, along the arm. */
 const ELBOW = 0.27;
@@ -28,10 +28,10 @@ const SLEEVE_END = 0.465;
 const sleeveRadius = column([
   [0, 0.045],
   [0.07, 0.045],
-  [0.18, 0.04],
-  [ELBOW, 0.037],
-  [0.34, 0.038],
-  [0.42, 0.033],
+  [0.18, 0.042],
+  [ELBOW, 0.039],
+  [0.34, 0.039],
+  [0.42, 0.038],
   [SLEEVE_END, 0.027],
 ]);
 
@@ -50,10 +50,17 @@ const SHOULDER = placeOf("leftUpperArm");
 const ARM = point(1, 0, 0).transformDirection(frameOf("leftUpperArm"));
 const alongArm = (x: number, y: number) => (x - SHOULDER.x) * ARM.x + (y - SHOULDER.y) * ARM.y;
 
+/** Soft folds that fan out from the belt. */
+function gathers(x: number, y: number, z: number): number {
+  if (y > 1.18) return 0;
+  const angle = Math.atan2(x, z);
+  return -0.0034 * Math.cos(11 * angle + 5 * (y - WAIST.y)) * ease(1.18, 1.04, y) * ease(0.1, 0.4, angle);
+}
+
 const trunk: Solid = (x, y, z) => {
   const [ahead, behind] = [front(y), back(y)];
   const halfDepth = (ahead - behind) / 2;
-  const barrel = (length(x / halfWidth(y), (z - behind - halfDepth) / halfDepth) - 1) * halfDepth;
+  const barrel = (length(x / halfWidth(y), (z - behind - halfDepth) / halfDepth) - 1) * halfDepth + gathers(x, y, z);
   const shoulders = y - SHOULDER_LINE.atNeck + SHOULDER_LINE.slope * length(x, 0.02);
   return smoothMax(smoothMin(smoothMax(barrel, shoulders, 0.04), bust(x, y, z), 0.04), WAIST.y - 0.03 - y, 0.01);
 };
@@ -61,11 +68,15 @@ const trunk: Solid = (x, y, z) => {
 const sleeve: Solid = (x, y, z) => {
   const along = alongArm(x, y);
   // The cap sits a little under the joint, for a sloping shoulder.
-  const above = (y - SHOULDER.y) * ARM.x - (x - SHOULDER.x) * ARM.y + 0.009 * ease(0.16, 0, along);
-  return smoothMax(length(Math.min(along, 0), above, z - SHOULDER.z) - sleeveRadius(along), along - SLEEVE_END, 0.01);
+  const above = (y - SHOULDER.y) * ARM.x - (x - SHOULDER.x) * ARM.y + 0.016 * ease(0.2, -0.02, along);
+  return smoothMax(
+    length(Math.min(along - 0.01, 0), above, z - SHOULDER.z) - sleeveRadius(along),
+    along - SLEEVE_END,
+    0.01,
+  );
 };
 
-export const sweater: Solid = (x, y, z) => {
+export const blouse: Solid = (x, y, z) => {
   const side = Math.abs(x);
   return smoothMin(trunk(side, y, z), sleeve(side, y, z), 0.012 + 0.03 * ease(1.27, 1.36, y));
 };
@@ -81,13 +92,13 @@ const armSkin = (along: number, side: string): Skin =>
     [0.53, `${side}Wrist`],
   ]);
 
-export function sweaterSkin({ x, y, z }: THREE.Vector3): Skin {
+export function blouseSkin({ x, y, z }: THREE.Vector3): Skin {
   const [side, out] = [x < 0 ? "right" : "left", Math.abs(x)];
   const along = alongArm(out, y);
   const onShoulder = ease(0.04, 0.15, out) * ease(1.2, 1.33, y);
   const body = mixSkins(spineSkin(y), { [`${side}Shoulder`]: 1 }, onShoulder);
   const seam = 0.012 + 0.035 * ease(1.2, 1.3, y);
-  const onArm = ease(-seam, seam, trunk(out, y, z) - sleeve(out, y, z)) * ease(-0.06, 0.03, along);
+  const onArm = ease(-seam, seam, trunk(out, y, z) - sleeve(out, y, z)) * ease(-0.04, 0.05, along);
   return mixSkins(body, armSkin(along, side), onArm);
 }
 
@@ -99,16 +110,16 @@ function addCuff(builder: Builder): void {
       return { position: local.applyMatrix4(frameOf("leftUpperArm")), skin: armSkin(along, "left"), tint: grey(shade) };
     }),
   );
-  builder.tube("shirt", rings);
+  builder.tube("linen", rings);
 }
 
-export function addSweater(builder: Builder): void {
+export function addBlouse(builder: Builder): void {
   const reach = 33 * CELL;
-  const bounds = new THREE.Box3(point(-reach, 0.89, -0.14), point(reach, 1.47, 0.15));
-  sculpt(builder, "sweater", { solid: sweater, bounds, cell: CELL }, (position, normal) => {
+  const bounds = new THREE.Box3(point(-reach, 0.87, -0.14), point(reach, 1.47, 0.15));
+  sculpt(builder, "blouse", { solid: blouse, bounds, cell: CELL }, (position, normal) => {
     const armpit = bell((Math.abs(position.x) - 0.135) / 0.035, (position.y - 1.26) / 0.06);
     const tuck = ease(WAIST.y + 0.06, WAIST.y, position.y) * ease(0.2, 0.15, Math.abs(position.x));
-    return { position, normal, skin: sweaterSkin(position), tint: grey(1 - 0.25 * armpit - 0.3 * tuck) };
+    return { position, normal, skin: blouseSkin(position), tint: grey(1 - 0.25 * armpit - 0.3 * tuck) };
   });
   builder.bothSides(() => addCuff(builder));
 }

@@ -118,8 +118,7 @@ export class Builder<V extends Vertex = Vertex> {
       if (list.length > 0) geometry.addGroup(start, list.length, FINISHES.indexOf(finish));
       start += list.length;
     }
-    const triangles = ([] as number[]).concat(...this.triangles.values());
-    geometry.setIndex(triangles);
+    geometry.setIndex(([] as number[]).concat(...this.triangles.values()));
 
     const count = this.vertices.length;
     const [positions, colors] = [new Float32Array(3 * count), new Float32Array(3 * count)];
@@ -136,7 +135,7 @@ export class Builder<V extends Vertex = Vertex> {
 
     if (this.vertices.some(({ strand }) => strand)) addStrands(geometry, this.vertices);
 
-    const normals = normalsOf(positions, triangles);
+    const normals = normalsOf(positions, geometry.index?.array ?? [], new Float32Array(3 * count));
     this.vertices.forEach(({ normal }, index) => normal?.toArray(normals, 3 * index));
     geometry.setAttribute("normal", new THREE.BufferAttribute(normals, 3));
     return geometry;

@@ -11,7 +11,10 @@ export function ease(from: number, to: number, value: number): number {
 }
 
 /** A bell that is 1 at the origin and about a third at distance 1. */
-export const bell = (x: number, y = 0): number => Math.exp(-x * x - y * y);
+export function bell(x: number, y = 0): number {
+  const squared = x * x + y * y;
+  return squared > 12 ? 0 : Math.exp(-squared);
+}
 
 export const length = (x: number, y: number, z = 0): number => Math.sqrt(x * x + y * y + z * z);
 

@@ -1,11 +1,11 @@
 import * as THREE from "three";
 import { buildBody } from "./body";
-import { buildFace, buildHead, type Face } from "./head";
-import { Mixer } from "./head/mixer";
+import { buildFace, buildHead } from "./head";
+import { FaceMesh, type Face } from "./head/face-mesh";
 import { SHAPES } from "./head/names";
 import { createMaterials } from "./materials";
 import type { JointInfo } from "./reference";
-import { boneIndex, createRig } from "./rig";
+import { createRig } from "./rig";
 
 export type { JointInfo } from "./reference";
 export { createStage } from "./stage";
@@ -16,7 +16,7 @@ export interface Avatar {
   bones: ReadonlyMap<string, THREE.Bone>;
   /** The 52 ARKit names. */
   shapes: readonly string[];
-  /** Unknown names are ignored. */
+  /** Weights are held to 0..1, and unknown names are ignored. */
   setWeight(shape: string, weight: number): void;
   weight(shape: string): number;
   /** Metres between the middles of the lips. */
@@ -32,34 +32,31 @@ export function createAvatar(joints: readonly JointInfo[], options: { variant?: 
   const rig = createRig(joints);
   const materials = createMaterials(options.variant ?? 0);
   model ??= { body: buildBody(), head: buildHead(), face: buildFace() };
-  const lips = model.face.lips;
 
-  const dress = (name: string, geometry: THREE.BufferGeometry) => {
-    const mesh = new THREE.SkinnedMesh(geometry, materials);
+  const body = new THREE.SkinnedMesh(model.body, materials);
+  const head = new THREE.SkinnedMesh(model.head, materials);
+  const face = new FaceMesh(model.face, materials);
+  for (const [name, mesh] of Object.entries({ body, head, face })) {
     mesh.bind(rig.skeleton, new THREE.Matrix4());
     // The bounds would be those of the first pose drawn, wherever the character then walked.
-    return Object.assign(mesh, { name, frustumCulled: false, castShadow: true, receiveShadow: name === "body" });
-  };
-  const face = dress("face", model.face.geometry);
-  const object = new THREE.Group().add(rig.hips, dress("body", model.body), dress("head", model.head), face);
-  const mixer = new Mixer(face);
+    Object.assign(mesh, { name, frustumCulled: false, castShadow: true });
+  }
+  // A shadow map is too coarse for the face, whose shade is painted.
+  body.receiveShadow = true;
+  const object = new THREE.Group().add(rig.hips, body, head, face);
 
   return {
     object,
     bones: rig.joints,
     shapes: SHAPES,
-    setWeight: (shape, weight) => mixer.set(shape, weight),
-    weight: (shape) => mixer.get(shape),
+    setWeight: (shape, weight) => face.setWeight(shape, weight),
+    weight: (shape) => face.weight(shape),
     measure() {
       object.updateMatrixWorld(true);
-      const [upper, lower] = lips.map((vertex) => face.getVertexPosition(vertex, new THREE.Vector3()));
-      const up = new THREE.Vector3().setFromMatrixColumn(rig.skeleton.bones[boneIndex("head")].matrixWorld, 1);
-      up.transformDirection(face.matrixWorld.clone().invert());
-      return { mouthOpening: Math.max(0, upper.sub(lower).dot(up)) };
+      return { mouthOpening: face.mouthOpening(new THREE.Vector3(0, 1, 0).transformDirection(rig.head.matrixWorld)) };
     },
     dispose() {
-      for (const material of materials) material.dispose();
-      rig.skeleton.dispose();
+      for (const owned of [...materials, face.geometry, rig.skeleton]) owned.dispose();
     },
   };
 }

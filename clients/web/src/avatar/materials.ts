@@ -13,11 +13,11 @@ interface Palette {
 /** Blouses stay far from the skin in hue and tone, because gestures are read against them. */
 const PALETTES: readonly Palette[] = [
   { skin: 0xefbb9f, hair: 0x5f3220, iris: 0x6e4020, blouse: 0x1d7079, trousers: 0x333d5c },
-  { skin: 0x9c6446, hair: 0x241a1a, iris: 0x53301a, blouse: 0xe3aa35, trousers: 0x39506b },
+  { skin: 0x9c6446, hair: 0x241a1a, iris: 0x53301a, blouse: 0x7fb3a0, trousers: 0x39506b },
   { skin: 0xf3c7ae, hair: 0xa8502a, iris: 0x4d8455, blouse: 0x35508f, trousers: 0x4a4441 },
   { skin: 0xdfae86, hair: 0x1f1c24, iris: 0x4f301c, blouse: 0x9c2f45, trousers: 0x30323b },
   { skin: 0xf0c2a6, hair: 0xc4995a, iris: 0x4a7fae, blouse: 0x3f6b47, trousers: 0x54423a },
-  { skin: 0xbd8560, hair: 0x37241c, iris: 0x6b4a1f, blouse: 0x5d4691, trousers: 0x2c3038 },
+  { skin: 0xbd8560, hair: 0x37241c, iris: 0x6b4a1f, blouse: 0x5a4a88, trousers: 0x2c3038 },
 ];
 
 export const FINISHES = [
@@ -41,7 +41,7 @@ export const FINISHES = [
 export type Finish = (typeof FINISHES)[number];
 
 const FLESH: Softness = { wrap: [0.7, 0.5, 0.46], glow: 0, bloom: 0.1 };
-const CLOTH: Softness = { wrap: [0.35, 0.35, 0.35], glow: 0, bloom: 0.2 };
+const CLOTH: Softness = { wrap: [0.12, 0.12, 0.12], glow: 0, bloom: 0.2 };
 const SOLID: Softness = { wrap: [0.2, 0.2, 0.2], glow: 0, bloom: 0.08 };
 const MOIST: Softness = { wrap: [0.6, 0.6, 0.6], glow: 0.35, bloom: 0 };
 
@@ -66,7 +66,7 @@ export function createMaterials(variant: number): THREE.Material[] {
     lips: surface(palette.skin, 0.4, FLESH),
     hair: hair(palette.hair),
     brow: surface(new THREE.Color(palette.hair).multiplyScalar(0.55), 1, SOLID),
-    lash: new THREE.MeshBasicMaterial({ color: 0x38261f, side: THREE.DoubleSide }),
+    lash: new THREE.MeshBasicMaterial({ color: 0x38261f, vertexColors: true, side: THREE.DoubleSide }),
     eyeWhite: surface(0xe2dedb, 1, MOIST),
     iris: surface(palette.iris, 1, MOIST),
     glint: new THREE.MeshBasicMaterial({ toneMapped: false }),

@@ -2,12 +2,12 @@
  * Vertex normals, with each triangle weighted as Nelson Max proposed: exact on a sphere however uneven the mesh, so
  * no seam shows where fine and coarse patches meet.
  */
-export function normalsOf(positions: Float32Array, triangles: ArrayLike<number>): Float32Array {
-  const normals = new Float32Array(positions.length);
-  const add = (vertex: number, x: number, y: number, z: number, edges: number) => {
-    normals[vertex] += x / edges;
-    normals[vertex + 1] += y / edges;
-    normals[vertex + 2] += z / edges;
+export function normalsOf(positions: Float32Array, triangles: ArrayLike<number>, normals: Float32Array): Float32Array {
+  normals.fill(0);
+  const add = (vertex: number, x: number, y: number, z: number, weight: number) => {
+    normals[vertex] += x * weight;
+    normals[vertex + 1] += y * weight;
+    normals[vertex + 2] += z * weight;
   };
   for (let i = 0; i < triangles.length; i += 3) {
     const a = 3 * triangles[i];
@@ -22,13 +22,14 @@ export function normalsOf(positions: Float32Array, triangles: ArrayLike<number>)
     const ab = ux * ux + uy * uy + uz * uz;
     const ac = vx * vx + vy * vy + vz * vz;
     const bc = ab + ac - 2 * (ux * vx + uy * vy + uz * vz);
-    if (Math.min(ab, ac, bc) <= 1e-8 * (ab + ac)) continue;
+    const tiny = 1e-8 * (ab + ac);
+    if (ab <= tiny || ac <= tiny || bc <= tiny) continue;
     const x = uy * vz - uz * vy;
     const y = uz * vx - ux * vz;
     const z = ux * vy - uy * vx;
-    add(a, x, y, z, ab * ac);
-    add(b, x, y, z, ab * bc);
-    add(c, x, y, z, ac * bc);
+    add(a, x, y, z, 1 / (ab * ac));
+    add(b, x, y, z, 1 / (ab * bc));
+    add(c, x, y, z, 1 / (ac * bc));
   }
   for (let i = 0; i < normals.length; i += 3) {
     const size = Math.sqrt(normals[i] ** 2 + normals[i + 1] ** 2 + normals[i + 2] ** 2);

@@ -140,6 +140,7 @@ function proportions(bones: ReadonlyMap<string, THREE.Bone>): (joint: string) =>
 
 export interface Rig {
   hips: THREE.Bone;
+  head: THREE.Bone;
   /** The 55 joints, without the followers. */
   joints: ReadonlyMap<string, THREE.Bone>;
   skeleton: THREE.Skeleton;
@@ -154,6 +155,7 @@ export function createRig(joints: readonly JointInfo[]): Rig {
   });
   return {
     hips: find(bones, "hips"),
+    head: find(bones, "head"),
     joints: new Map([...bones].filter(([, bone]) => !(bone instanceof Follower))),
     skeleton: new THREE.Skeleton([...bones.values()], inverses),
   };

@@ -20,6 +20,7 @@ const TRUNK = [
 ];
 const [halfWidth, front, back] = [column(TRUNK, 1), column(TRUNK, 2), column(TRUNK, 3)];
 const SHOULDER_LINE = { atNeck: 1.43, slope: 0.33 };
+const THROAT = { y: 1.402, z: 0.034, slope: 0.6 };
 const bust = ellipsoid(point(0.028, 1.228, 0.045), point(0.088, 0.07, 0.066));
 
 /** Metres from the shoulder joint, along the arm. */
@@ -31,15 +32,16 @@ const sleeveRadius = column([
   [0.18, 0.042],
   [ELBOW, 0.039],
   [0.34, 0.039],
-  [0.42, 0.038],
-  [SLEEVE_END, 0.027],
+  [0.41, 0.037],
+  [0.445, 0.029],
+  [SLEEVE_END, 0.02],
 ]);
 
 /** Along the arm, radius and shade. */
 const CUFF = [
-  [0.452, 0.024, 0.7],
-  [0.453, 0.0315, 0.9],
-  [0.457, 0.0325, 1],
+  [0.447, 0.02, 0.7],
+  [0.445, 0.032, 0.9],
+  [0.449, 0.0335, 1],
   [0.492, 0.029, 1],
   [0.496, 0.0275, 1],
   [0.495, 0.024, 0.6],
@@ -61,7 +63,8 @@ const trunk: Solid = (x, y, z) => {
   const [ahead, behind] = [front(y), back(y)];
   const halfDepth = (ahead - behind) / 2;
   const barrel = (length(x / halfWidth(y), (z - behind - halfDepth) / halfDepth) - 1) * halfDepth + gathers(x, y, z);
-  const shoulders = y - SHOULDER_LINE.atNeck + SHOULDER_LINE.slope * length(x, 0.02);
+  const throat = y - THROAT.y + THROAT.slope * (z - THROAT.z);
+  const shoulders = Math.max(y - SHOULDER_LINE.atNeck + SHOULDER_LINE.slope * length(x, 0.02), throat);
   return smoothMax(smoothMin(smoothMax(barrel, shoulders, 0.04), bust(x, y, z), 0.04), WAIST.y - 0.03 - y, 0.01);
 };
 

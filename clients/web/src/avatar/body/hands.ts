@@ -7,7 +7,8 @@ import { ellipsoid, rod, sculpt, type Solid } from "../sculpt";
 
 const CELL = 0.0046;
 const FLUSH: Tint = [1, 0.8, 0.78];
-const NAIL: Tint = [1.08, 0.95, 1];
+const BETWEEN_FINGERS: Tint = [0.72, 0.58, 0.55];
+const NAIL: Tint = [1.02, 0.8, 0.88];
 
 const TO_MODEL = frameOf("leftHand");
 const TO_HAND = TO_MODEL.clone().invert();
@@ -93,6 +94,17 @@ function handSkin(position: THREE.Vector3): Skin {
   return mixSkins(skin, { leftWrist: 1 }, ease(0.016, -0.016, x));
 }
 
+/** Rosy tips and palm, and shade down the sides of the fingers so that they stay distinct when held together. */
+function handTint(position: THREE.Vector3, normal: THREE.Vector3): Tint {
+  const tips = Math.max(...DIGITS.map((each) => bell((along(each, position) - each.marks[2]) / 0.03)));
+  const { x, y, z } = position;
+  const finger = FINGERS.reduce((best, each) => (each.solid(x, y, z) < best.solid(x, y, z) ? each : best));
+  const sideways = normal.dot(point(0, 1, 0).cross(finger.direction));
+  const facesOut = sideways < 0 ? finger === FINGERS.at(0) : finger === FINGERS.at(-1);
+  const between = facesOut ? 0 : ease(0.25, 0.95, Math.abs(sideways)) * ease(-0.008, 0.012, along(finger, position));
+  return glaze(glaze(PLAIN, FLUSH, 0.45 * tips + 0.3 * ease(0, -1, normal.y)), BETWEEN_FINGERS, between);
+}
+
 function addNail(builder: Builder, owner: Digit): void {
   const { root, direction, marks, tipRadius } = owner;
   const up = point(0, 1, 0).applyAxisAngle(direction, owner === THUMB ? 0.9 : 0);
@@ -100,7 +112,7 @@ function addNail(builder: Builder, owner: Digit): void {
   const rings = steps(1, 0, 3).map((size) =>
     times(10, (index) => {
       const [u, v] = [size * Math.cos((TURN * index) / 10), -size * Math.sin((TURN * index) / 10)];
-      const height = (tipRadius + 0.0002) * Math.cos(0.65 * v) + mix(0.0009, 0, size ** 4) - 0.0004 * u;
+      const height = (tipRadius + 0.0002) * Math.cos(0.65 * v) + mix(0.0011, 0.0002, size ** 4) - 0.0004 * u;
       const position = root
         .clone()
         .addScaledVector(direction, marks[2] - 0.0098 + 0.0062 * u)
@@ -116,8 +128,7 @@ export function addHands(builder: Builder): void {
   const bounds = new THREE.Box3(point(-0.046, -0.036, -0.078), point(0.196, 0.028, 0.104));
   builder.bothSides(() => {
     sculpt(builder, "skin", { solid: hand, bounds, cell: CELL }, (position, normal) => {
-      const tips = Math.max(...DIGITS.map((each) => bell((along(each, position) - each.marks[2]) / 0.03)));
-      const tint = glaze(PLAIN, FLUSH, 0.45 * tips + 0.3 * ease(0, -1, normal.y));
+      const tint = handTint(position, normal);
       const skin = handSkin(position);
       return { position: position.applyMatrix4(TO_MODEL), normal: normal.transformDirection(TO_MODEL), skin, tint };
     });

@@ -16,13 +16,14 @@ export type Expression = (spot: Spot) => Move;
 
 const STILL: Move = [0, 0, 0];
 const move = (amount: number, x: number, y: number, z: number): Move => [amount * x, amount * y, amount * z];
+const scaled = (amount: number, by: Move): Move => (amount === 1 ? by : move(amount, by[0], by[1], by[2]));
 const sum = (a: Move, b: Move): Move => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
 
 /** Confines an expression to the flesh of the face's front. */
 const ofFlesh =
   (expression: Expression): Expression =>
   (spot) =>
-    spot.tissue === "flesh" && spot.z > 0 ? move(ease(0, 55, spot.z), ...expression(spot)) : STILL;
+    spot.tissue === "flesh" && spot.z > 0 ? scaled(ease(0, 55, spot.z), expression(spot)) : STILL;
 
 // Regions. One that ignores `lower` moves both lips alike, and so cannot part them.
 
@@ -112,7 +113,7 @@ export const SINGLE: Readonly<Record<string, Expression>> = {
   browInnerUp: ofFlesh((s) => move(brow(s) * ease(60, 12, Math.abs(s.x)), -clamp(s.x / 14, -1, 1), 10.5, -0.8)),
   cheekPuff: ofFlesh((s) =>
     sum(
-      move(bell((Math.abs(s.x) - 50) / 22, (s.y - 36) / 22), 9 * Math.tanh(s.x / 25), 0, 8),
+      move(bell((Math.abs(s.x) - 52) / 28, (s.y - 38) / 29) * ease(4, 42, Math.abs(s.x)), 8 * Math.sign(s.x), -1.5, 8),
       move(aroundMouth(s, 16), -0.1 * s.x, 0, 3),
     ),
   ),
@@ -142,13 +143,13 @@ export const SINGLE: Readonly<Record<string, Expression>> = {
   mouthShrugUpper: ofFlesh((s) =>
     sum(move(bell(s.x / 20, (s.y - 33) / 13), 0, 1.8, 1), move(upperLip(s, 12), 0, 1.2, 2)),
   ),
-  tongueOut: (s) => tongueOut(s, 20, 0, 9),
+  tongueOut: (s) => tongueOut(s, 19, 2, 8),
 };
 
 /** Movements that are no ARKit shape, but which the mixer derives from them. */
 export const CORRECTIVES: Readonly<Record<string, Expression>> = {
-  // The first part of tongueOut, which brings the tip up between the teeth and makes room for it.
-  tongueToTeeth: (s) => sum(tongueOut(s, 12, 5.5, 0), jawSwing(s, 0.1 * s.jaw)),
+  // The first part of tongueOut, which brings the tip up between the teeth.
+  tongueToTeeth: (s) => tongueOut(s, 12.5, 5, 0),
   // An open smile lifts the upper lip off the teeth, for a D rather than a crescent.
   grin: ofFlesh((s) =>
     move(1, 0, 1.6 * upperLip(s, 18) - 2 * lowerLip(s, 18), -0.8 * Math.abs(s.lower) * nearLips(s, 12)),

@@ -4,11 +4,12 @@ import { placeOf } from "../rig";
 import { addBrow } from "./brows";
 import { addEar } from "./ears";
 import { addEyeballs } from "./eyeballs";
+import type { Face } from "./face-mesh";
 import type { FaceVertex } from "./flesh";
 import { addHair } from "./hair";
 import { addLashes, addLidShadow, addLids } from "./lids";
 import { addLips } from "./lips";
-import { addMorphTargets } from "./morphs";
+import { createMorphs } from "./morphs";
 import { addSkin } from "./skin";
 import { addTeeth, addTongue } from "./teeth";
 
@@ -18,12 +19,6 @@ function onShoulders(geometry: THREE.BufferGeometry): THREE.BufferGeometry {
   return geometry.applyMatrix4(
     new THREE.Matrix4().makeScale(MILLIMETRE, MILLIMETRE, MILLIMETRE).setPosition(placeOf("head")),
   );
-}
-
-export interface Face {
-  geometry: THREE.BufferGeometry;
-  /** The vertices at the middle of the upper and the lower lip's edge. */
-  lips: [number, number];
 }
 
 /** Everything that expressions move. */
@@ -40,12 +35,10 @@ export function buildFace(): Face {
     addBrow(builder);
     addTeeth(builder);
   });
-  const geometry = onShoulders(builder.build());
-  addMorphTargets(geometry, builder.vertices, MILLIMETRE);
-  return { geometry, lips };
+  return { geometry: onShoulders(builder.build()), morphs: createMorphs(builder.vertices, MILLIMETRE), lips };
 }
 
-/** The rest of the head, kept apart so that it needs no room in the morph targets. */
+/** The rest of the head, which only bones move. */
 export function buildHead(): THREE.BufferGeometry {
   const builder = new Builder();
   addEyeballs(builder);

@@ -1,16 +1,14 @@
-// Turns ARKit weights into the influences of the face's morph targets. Most pass straight through; those of the
+// Turns ARKit weights into the influences of the face's morphs. Most pass straight through; those of the
 // eyelids are pooled into a position for each lid, so that no combination can push a lid through the eye.
-import type * as THREE from "three";
 import { clamp, ease, mix } from "../curves";
 import { MEETING, RESTING_LIDS, type Lids } from "./lids";
-import { SHAPES } from "./names";
 
 const WIDE = -0.2;
 const RAISED = 7;
-const LEANING = 2.5;
+const LEANING = 3.2;
 
 /** A lid slides over a ball, so its way down is made of two straight pieces. */
-export const LID_TARGETS: Readonly<Record<string, Lids>> = {
+export const LID_MORPHS: Readonly<Record<string, Lids>> = {
   lidWide: { ...RESTING_LIDS, upper: WIDE },
   lidHalf: { ...RESTING_LIDS, upper: 0.5 },
   lidShut: { ...RESTING_LIDS, upper: 1 },
@@ -38,52 +36,37 @@ function lidsFor(weight: Weights): Lids {
   };
 }
 
-function derivedTargets(weight: Weights): Record<string, number> {
-  const targets: Record<string, number> = {};
-  for (const side of ["Left", "Right"]) {
-    const { upper, lower, lean } = lidsFor((shape) => weight(shape + side));
-    targets[`lidWide${side}`] = clamp(upper / WIDE);
-    targets[`lidHalf${side}`] = clamp(1 - Math.abs(2 * upper - 1));
-    targets[`lidShut${side}`] = clamp(2 * upper - 1);
-    targets[`lidRaised${side}`] = lower / RAISED;
-    targets[`lidLeaning${side}`] = lean / LEANING;
-  }
+/** How far the jaw must open for the tongue to reach the teeth, and to come right out. */
+const ROOM_FOR_TONGUE = { toTeeth: 0.22, out: 0.16 };
 
+function mouthInfluences(weight: Weights): Record<string, number> {
+  const [jaw, close, tongue] = [weight("jawOpen"), weight("mouthClose"), weight("tongueOut")];
+  const [tongueToTeeth, tongueOut] = [ease(0, 0.3, tongue), clamp((tongue - 0.2) / 0.8)];
   // Lips that have met cannot close further: they press together and bunch up.
-  const surplus = Math.max(0, weight("mouthClose") - weight("jawOpen"));
-  targets.mouthClose = weight("mouthClose") - surplus;
-  targets.mouthShrugLower = clamp(weight("mouthShrugLower") + 0.7 * surplus);
-
-  const parted = ease(0, 0.2, weight("jawOpen") - weight("mouthClose"));
-  targets.grin = (parted * (weight("mouthSmileLeft") + weight("mouthSmileRight"))) / 2;
-  targets.teethApart = clamp(weight("mouthPucker") + 0.7 * weight("mouthFunnel"));
-  targets.teethBack = Math.max(targets.mouthClose, weight("mouthRollUpper"));
-
-  targets.tongueToTeeth = ease(0, 0.3, weight("tongueOut"));
-  targets.tongueOut = clamp((weight("tongueOut") - 0.2) / 0.8);
-  return targets;
+  const surplus = Math.max(0, close - jaw);
+  return {
+    jawOpen: Math.max(jaw, ROOM_FOR_TONGUE.toTeeth * tongueToTeeth + ROOM_FOR_TONGUE.out * tongueOut),
+    mouthClose: close - surplus,
+    mouthShrugLower: clamp(weight("mouthShrugLower") + 0.7 * surplus),
+    grin: (ease(0, 0.2, jaw - close) * (weight("mouthSmileLeft") + weight("mouthSmileRight"))) / 2,
+    teethApart: clamp(weight("mouthPucker") + 0.7 * weight("mouthFunnel")),
+    teethBack: Math.max(close - surplus, weight("mouthRollUpper")),
+    tongueToTeeth,
+    tongueOut,
+  };
 }
 
-export class Mixer {
-  private readonly weights = new Map(SHAPES.map((shape) => [shape, 0]));
-
-  constructor(private readonly face: THREE.Mesh) {}
-
-  get(shape: string): number {
-    return this.weights.get(shape) ?? 0;
+/** The influence of each morph, by name. */
+export function mixMorphs(weights: ReadonlyMap<string, number>): Map<string, number> {
+  const weight = (shape: string) => weights.get(shape) ?? 0;
+  const influences = new Map([...weights, ...Object.entries(mouthInfluences(weight))]);
+  for (const side of ["Left", "Right"]) {
+    const { upper, lower, lean } = lidsFor((shape) => weight(shape + side));
+    influences.set(`lidWide${side}`, clamp(upper / WIDE));
+    influences.set(`lidHalf${side}`, clamp(1 - Math.abs(2 * upper - 1)));
+    influences.set(`lidShut${side}`, clamp(2 * upper - 1));
+    influences.set(`lidRaised${side}`, lower / RAISED);
+    influences.set(`lidLeaning${side}`, lean / LEANING);
   }
-
-  set(shape: string, weight: number): void {
-    const bounded = clamp(weight) || 0;
-    if ((this.weights.get(shape) ?? bounded) === bounded) return;
-    this.weights.set(shape, bounded);
-    this.influence(shape, bounded);
-    for (const [target, amount] of Object.entries(derivedTargets((name) => this.get(name))))
-      this.influence(target, amount);
-  }
-
-  private influence(target: string, amount: number): void {
-    const index = this.face.morphTargetDictionary?.[target];
-    if (index !== undefined && this.face.morphTargetInfluences) this.face.morphTargetInfluences[index] = amount;
-  }
+  return influences;
 }

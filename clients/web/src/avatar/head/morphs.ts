@@ -1,79 +1,66 @@
-import * as THREE from "three";
-import { normalsOf } from "../normals";
-import { CORRECTIVES, PAIRED, SINGLE, type Expression, type Move } from "./expressions";
+import { CORRECTIVES, PAIRED, SINGLE, type Expression, type Move, type Spot } from "./expressions";
 import type { FaceVertex } from "./flesh";
 import type { Lids } from "./lids";
-import { LID_TARGETS } from "./mixer";
+import { LID_MORPHS } from "./mixer";
 
-type Target = (vertex: FaceVertex) => Move | undefined;
+/** The vertices that a movement of the face concerns, and the three coordinates of how far it takes each. */
+export interface Morph {
+  vertices: Uint16Array;
+  moves: Float32Array;
+}
 
-/** Millimetres; anything less is left out, which keeps most of each target zero. */
-const NEGLIGIBLE = 0.004;
+/** Millimetres. Leaving out anything less keeps each morph to its own region of the face. */
+const NEGLIGIBLE = 0.01;
 
-function expressionTarget(expression: Expression, side: number): Target {
-  return ({ position, lower, away, jaw, tissue, slack }) => {
-    if (slack === 0) return undefined;
-    const [x, y, z] = expression({ x: side * position.x, y: position.y, z: position.z, lower, away, jaw, tissue });
-    return [side * slack * x, slack * y, slack * z];
+function gather(count: number, scale: number, moveOf: (vertex: number) => Move | undefined): Morph {
+  const [vertices, moves] = [new Uint16Array(count), new Float32Array(3 * count)];
+  let used = 0;
+  for (let vertex = 0; vertex < count; vertex++) {
+    const move = moveOf(vertex);
+    if (!move || Math.abs(move[0]) + Math.abs(move[1]) + Math.abs(move[2]) < NEGLIGIBLE) continue;
+    for (let axis = 0; axis < 3; axis++) moves[3 * used + axis] = scale * move[axis];
+    vertices[used++] = vertex;
+  }
+  return { vertices: vertices.slice(0, used), moves: moves.slice(0, 3 * used) };
+}
+
+/** `side` is 1 for the left and -1 for the right, which sees the face in a mirror. */
+function sculptor(vertices: readonly FaceVertex[], scale: number, side: number) {
+  const spots = vertices.map(({ position: { x, y, z }, lower, away, jaw, tissue }): Spot => ({
+    x: side * x,
+    y,
+    z,
+    lower,
+    away,
+    jaw,
+    tissue,
+  }));
+  const slacks = vertices.map(({ slack }) => slack);
+  const withLids = vertices.map((vertex) => (side * vertex.position.x > 0 ? vertex.withLids : undefined));
+  return {
+    expression: (expression: Expression) =>
+      gather(spots.length, scale, (i) => {
+        if (slacks[i] === 0) return undefined;
+        const move = expression(spots[i]);
+        return [side * slacks[i] * move[0], slacks[i] * move[1], slacks[i] * move[2]];
+      }),
+    lids: (lids: Lids) =>
+      gather(spots.length, scale, (i) => {
+        const moved = withLids[i]?.(lids).sub(spots[i]);
+        return moved && [side * moved.x, moved.y, moved.z];
+      }),
   };
 }
 
-function lidTarget(lids: Lids, side: number): Target {
-  return ({ position, withLids }) => {
-    if (!withLids || side * position.x < 0) return undefined;
-    const { x, y, z } = withLids(lids);
-    return [side * x - position.x, y - position.y, z - position.z];
-  };
-}
-
-function listTargets(): Map<string, Target> {
-  const targets = new Map<string, Target>();
-  for (const [suffix, side] of [
-    ["Left", 1],
-    ["Right", -1],
-  ] as const) {
-    for (const [name, expression] of Object.entries(PAIRED))
-      targets.set(name + suffix, expressionTarget(expression, side));
-    for (const [name, lids] of Object.entries(LID_TARGETS)) targets.set(name + suffix, lidTarget(lids, side));
+/** Every morph by name. `scale` is the mesh's unit per millimetre. */
+export function createMorphs(vertices: readonly FaceVertex[], scale: number): Map<string, Morph> {
+  const sides = { Left: sculptor(vertices, scale, 1), Right: sculptor(vertices, scale, -1) };
+  const morphs = new Map<string, Morph>();
+  for (const [side, make] of Object.entries(sides)) {
+    for (const [name, expression] of Object.entries(PAIRED)) morphs.set(name + side, make.expression(expression));
+    for (const [name, lids] of Object.entries(LID_MORPHS)) morphs.set(name + side, make.lids(lids));
   }
   for (const [name, expression] of Object.entries({ ...SINGLE, ...CORRECTIVES }))
-    targets.set(name, expressionTarget(expression, 1));
-  return targets;
-}
-
-function movesOf(target: Target, vertices: readonly FaceVertex[], scale: number): Float32Array {
-  const moves = new Float32Array(3 * vertices.length);
-  vertices.forEach((vertex, i) => {
-    const move = target(vertex);
-    if (!move || Math.abs(move[0]) + Math.abs(move[1]) + Math.abs(move[2]) < NEGLIGIBLE) return;
-    for (let axis = 0; axis < 3; axis++) moves[3 * i + axis] = scale * move[axis];
-  });
-  return moves;
-}
-
-function added(base: Float32Array, change: Float32Array, factor = 1): Float32Array {
-  const sum = base.slice();
-  for (let i = 0; i < sum.length; i++) sum[i] += factor * change[i];
-  return sum;
-}
-
-/** `scale` is the geometry's unit per millimetre. */
-export function addMorphTargets(geometry: THREE.BufferGeometry, vertices: readonly FaceVertex[], scale: number): void {
-  const triangles = geometry.index?.array ?? [];
-  const shaded = (positions: Float32Array) => ({ positions, normals: normalsOf(positions, triangles) });
-  const rest = shaded(new Float32Array(geometry.getAttribute("position").array));
-  const open = shaded(added(rest.positions, movesOf(expressionTarget(SINGLE.jawOpen, 1), vertices, scale)));
-
-  const position: THREE.BufferAttribute[] = [];
-  const normal: THREE.BufferAttribute[] = [];
-  for (const [name, target] of listTargets()) {
-    // mouthClose only ever acts on an open jaw, and must undo its shading too.
-    const base = name === "mouthClose" ? open : rest;
-    const moves = movesOf(target, vertices, scale);
-    const turns = added(shaded(added(base.positions, moves)).normals, base.normals, -1);
-    position.push(Object.assign(new THREE.BufferAttribute(moves, 3), { name }));
-    normal.push(new THREE.BufferAttribute(turns, 3));
-  }
-  geometry.morphAttributes = { position, normal };
-  geometry.morphTargetsRelative = true;
+    morphs.set(name, sides.Left.expression(expression));
+  return morphs;
 }

@@ -13,8 +13,8 @@ const DEGREE = Math.PI / 180;
 export const RIGHT_HAIRLINE: readonly Bearing[] = [
   [22, 40],
   [3, 34],
-  [-24, 27],
-  [-48, 14],
+  [-24, 29],
+  [-50, 16],
   [-66, -7],
   [-90, -11],
 ];

@@ -13,4 +13,39 @@ bool wire_message_xml(Text *out, const Message *message);
 /* The warning for an input that was refused before it reached a scene. It borrows its arguments. */
 Message wire_refusal(const Problem *problem, const char *character);
 
+/* ---- Frames, and what a client must know to read them ---- */
+
+enum { WIRE_PROTOCOL = 1, WIRE_MOST_FRAMES_IN_BATCH = 65535 };
+
+void wire_hello(Text *out, const char *scene, const char *epoch, int fps, double time);
+void wire_character(Text *out, const CharacterView *character, FaceSet set);
+
+/* A character's pose and weights, which outlive the step that gave them. */
+typedef struct {
+    Pose pose;
+    int shape_count;
+    float weights[MOST_SHAPES];
+} WireFrame;
+
+void wire_frame_capture(WireFrame *frame, const CharacterView *character, FaceSet set);
+
+/* `character` gives the names. */
+void wire_frame_json(Text *out, const WireFrame *frame, const CharacterView *character, FaceSet set, double time);
+
+/* A binary message is a header, then `count` frames. */
+void wire_batch_header(Text *out, size_t count, double time);
+void wire_frame_binary(Text *out, const WireFrame *frame, const char *name);
+
+/* ---- Other frame rates. Frame n is at n / fps seconds. ---- */
+
+/* The frames after the tick before `tick`, up to and including it, are `first` to `end` - 1. */
+typedef struct {
+    int64_t first, end;
+} FrameRange;
+
+FrameRange wire_frames_due(int64_t tick, int fps);
+
+/* Frame `number`, from the frames of the two ticks round it. It is `after` itself if it falls on that tick. */
+void wire_frame_resample(WireFrame *out, const WireFrame *before, const WireFrame *after, int64_t number, int fps);
+
 #endif

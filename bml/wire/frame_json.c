@@ -1,0 +1,80 @@
+#include "bml/wire/wire.h"
+
+/* Clients take second derivatives of what we send, which magnify rounding. */
+enum { TIME_DECIMALS = 6, POSE_DECIMALS = 5, WEIGHT_DECIMALS = 4 };
+
+/* The least weight that does not print as 0, so that a driven shape stays driven. */
+static const float LEAST_WEIGHT = 1e-4F;
+
+static void put_numbers(Text *out, const float *values, int count)
+{
+    for (int i = 0; i < count; i++) {
+        text_put(out, i == 0 ? "[" : ",");
+        text_number(out, values[i], POSE_DECIMALS);
+    }
+    text_put(out, "]");
+}
+
+void wire_hello(Text *out, const char *scene, const char *epoch, int fps, double time)
+{
+    text_printf(out, "{\"type\":\"hello\",\"protocol\":%d,\"fps\":%d,\"time\":", WIRE_PROTOCOL, fps);
+    text_number(out, time, TIME_DECIMALS);
+    text_put(out, ",\"epoch\":");
+    text_json_string(out, epoch);
+    text_put(out, ",\"scene\":");
+    text_json_string(out, scene);
+    text_put(out, "}");
+}
+
+void wire_character(Text *out, const CharacterView *character, FaceSet set)
+{
+    text_put(out, "{\"type\":\"character\",\"character\":");
+    text_json_string(out, character->name);
+    text_put(out, ",\"joints\":[");
+    for (int joint = 0; joint < JOINT_COUNT; joint++) {
+        text_printf(out, "%s{\"name\":\"%s\",\"parent\":%d,\"offset\":", joint > 0 ? "," : "", joint_name(joint),
+                    joint_parent(joint));
+        put_numbers(out, character->skeleton->offsets[joint], 3);
+        text_put(out, "}");
+    }
+    text_put(out, "],\"shapes\":[");
+    for (int shape = 0; shape < face_shape_count(character->face, set); shape++) {
+        text_put(out, shape > 0 ? "," : "");
+        text_json_string(out, face_shape_name(character->face, set, shape));
+    }
+    text_put(out, "]}");
+}
+
+static void put_weights(Text *out, const WireFrame *frame, const Face *face, FaceSet set)
+{
+    const char *separator = "";
+    for (int shape = 0; shape < frame->shape_count; shape++) {
+        if (!(frame->weights[shape] > 0))
+            continue;
+        text_put(out, separator);
+        text_json_string(out, face_shape_name(face, set, shape));
+        text_put(out, ":");
+        text_number(out, fmaxf(frame->weights[shape], LEAST_WEIGHT), WEIGHT_DECIMALS);
+        separator = ",";
+    }
+}
+
+void wire_frame_json(Text *out, const WireFrame *frame, const CharacterView *character, FaceSet set, double time)
+{
+    text_put(out, "{\"type\":\"frame\",\"character\":");
+    text_json_string(out, character->name);
+    text_put(out, ",\"time\":");
+    text_number(out, time, TIME_DECIMALS);
+    text_put(out, ",\"root\":");
+    put_numbers(out, frame->pose.root, 3);
+    text_put(out, ",\"rotations\":{");
+    for (int joint = 0; joint < JOINT_COUNT; joint++) {
+        text_put(out, joint > 0 ? ",\"" : "\"");
+        text_put(out, joint_name(joint));
+        text_put(out, "\":");
+        put_numbers(out, frame->pose.rotations[joint], 4);
+    }
+    text_put(out, "},\"weights\":{");
+    put_weights(out, frame, character->face, set);
+    text_put(out, "}}");
+}

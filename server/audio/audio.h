@@ -1,0 +1,49 @@
+/* The sound of speech: mixed as the engine's messages say, then saved or played. */
+#ifndef GESTUS_AUDIO_H
+#define GESTUS_AUDIO_H
+
+#include "bml/scene/scene.h"
+
+/* ---- Mixing. Times are seconds on the caller's clock. ---- */
+
+typedef struct Sound Sound;
+
+/* Zeroed is empty. */
+typedef struct {
+    LIST(Sound) sounds;
+    double mixed_until;
+} Mixer;
+
+/* Acts on a message about speech, and ignores any other. `origin` is when the scene's clock read 0, and `scene` tells
+ * its lines from those of other scenes. */
+void mixer_follow(Mixer *mixer, const char *scene, double origin, const Message *message);
+
+/* Fills `count` mono samples from `time` on, and returns whether any line fell among them. Allocates nothing. */
+bool mixer_mix(Mixer *mixer, double time, int rate, int16_t *samples, size_t count);
+
+/* Lets go of the lines that have been mixed to their end. */
+void mixer_forget_past(Mixer *mixer);
+
+/* The highest sample rate of its lines. */
+int mixer_best_rate(const Mixer *mixer);
+void mixer_free(Mixer *mixer);
+
+/* ---- WAV files: 16-bit mono ---- */
+
+void wav_header(Text *out, int rate, size_t sample_count);
+
+/* Saves the first `seconds` of the mix. */
+bool wav_save_mix(const char *path, Mixer *mixer, double seconds, Problem *problem);
+
+/* ---- The sound card. Times are on clock_now. ---- */
+
+typedef struct Playback Playback;
+
+/* Call it before other threads start: it mutes stderr for a moment. NULL, with the problem set, if there is no card. */
+Playback *playback_open(Problem *problem);
+
+/* As mixer_follow. Any thread. */
+void playback_follow(Playback *playback, const char *scene, double origin, const Message *message);
+void playback_close(Playback *playback);
+
+#endif

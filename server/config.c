@@ -1,0 +1,117 @@
+#include "server/config.h"
+
+#include "server/system/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_CONFIG_BYTES = 16 << 20, MOST_ALLOWED_NAMES = 1024, GIBIBYTE = 1 << 30 };
+
+static const char *const SERVER_KEYS[] = {"allowedHosts", "allowedOrigins", "sceneThreads",
+                                          "sceneTimeout", "speechFolder",   "voiceWorkers",
+                                          "voiceTimeout", "limits",         NULL};
+static const char *const LIMIT_KEYS[] = {"messageBytes", "connections", "scenes", "feedbackBytes",
+                                         "speechBytes",  "voiceQueue",  NULL};
+
+static bool is_host(const char *name)
+{
+    return name[0] != '\0' && strpbrk(name, ":/ ") == NULL && (strchr(name, '*') == NULL || strcmp(name, "*") == 0);
+}
+
+static bool is_origin(const char *name)
+{
+    const char *separator = strstr(name, "://");
+    if (separator == NULL)
+        return strcmp(name, "*") == 0 || strcmp(name, "null") == 0;
+    return separator > name && separator[3] != '\0' && strpbrk(separator + 3, "/ *") == NULL;
+}
+
+static void read_names(const JsonAt *server, const char *key, bool (*is_valid)(const char *), const char *expected,
+                       NameList *names)
+{
+    JsonAt list = json_child(server, key);
+    json_array(&list, 0, MOST_ALLOWED_NAMES);
+    JSON_EACH (item, &list) {
+        const char *name = "";
+        if (json_string(&item, NULL, &name) && !is_valid(name))
+            json_fail(&item, "expected %s, or \"*\"", expected);
+        LIST_ADD(*names) = name;
+    }
+}
+
+/* A null in the user's file removes a default, and none of these can be done without. */
+static void require_exactly(const JsonAt *object, const char *const *keys)
+{
+    json_object(object, keys);
+    for (; *keys != NULL; keys++)
+        json_require(object, *keys);
+}
+
+static bool read_server(Settings *settings, Problem *problem)
+{
+    JsonAt root = json_root(config_document(settings->engine), problem);
+    JsonAt server = json_child(&root, "server");
+    require_exactly(&server, SERVER_KEYS);
+    read_names(&server, "allowedHosts", is_host, "a host name with no port, such as \"example.org\"",
+               &settings->allowed_hosts);
+    read_names(&server, "allowedOrigins", is_origin, "an origin with no path, such as \"https://example.org\"",
+               &settings->allowed_origins);
+    const char *folder = "";
+    json_string(&server, "speechFolder", &folder);
+    settings->speech_folder = folder[0] != '\0' ? memory_copy_string(folder) : NULL;
+    json_int(&server, "sceneThreads", 0, 256, &settings->scene_threads);
+    json_double(&server, "sceneTimeout", 0.1, 1e9, &settings->scene_timeout);
+    json_int(&server, "voiceWorkers", 1, 64, &settings->voice_workers);
+    json_double(&server, "voiceTimeout", 0.1, 3600, &settings->voice_timeout);
+
+    JsonAt limits = json_child(&server, "limits");
+    require_exactly(&limits, LIMIT_KEYS);
+    json_int(&limits, "messageBytes", 256, 64 << 20, &settings->limits.message_bytes);
+    json_int(&limits, "connections", 1, 1000000, &settings->limits.connections);
+    json_int(&limits, "scenes", 1, 100000, &settings->limits.scenes);
+    json_int(&limits, "feedbackBytes", 1 << 16, GIBIBYTE, &settings->limits.feedback_bytes);
+    json_int(&limits, "speechBytes", 1 << 16, INT32_MAX, &settings->limits.speech_bytes);
+    return json_int(&limits, "voiceQueue", 1, 1000000, &settings->limits.voice_queue);
+}
+
+Settings *settings_create(const cJSON *user, Problem *problem)
+{
+    Settings *settings = memory_zeroed(1, sizeof *settings);
+    settings->user = user != NULL ? cJSON_Duplicate(user, true) : NULL;
+    settings->engine = config_create(user, problem);
+    if (settings->engine != NULL && read_server(settings, problem))
+        return settings;
+    settings_free(settings);
+    return NULL;
+}
+
+Settings *settings_read(const char *path, Problem *problem)
+{
+    if (path == NULL)
+        return settings_create(NULL, problem);
+    Text file = {0};
+    cJSON *user =
+        file_read(path, MOST_CONFIG_BYTES, &file, problem) ? json_parse(file.bytes, file.length, problem) : NULL;
+    Settings *settings = user != NULL ? settings_create(user, problem) : NULL;
+    if (settings != NULL && settings->speech_folder != NULL) {
+        char *as_written = settings->speech_folder;
+        settings->speech_folder = path_beside(path, as_written);
+        free(as_written);
+    }
+    cJSON_Delete(user);
+    text_free(&file);
+    return settings;
+}
+
+void settings_free(Settings *settings)
+{
+    if (settings == NULL)
+        return;
+    if (settings->engine != NULL)
+        config_free(settings->engine);
+    cJSON_Delete(settings->user);
+    free(settings->speech_folder);
+    free(settings->allowed_hosts.items);
+    free(settings->allowed_origins.items);
+    free(settings);
+}

@@ -1,0 +1,247 @@
+#include "server/record/record.h"
+
+#include "server/system/system.h"
+
+#include <errno.h>
+#include <libwebsockets.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TIMINGS = 1 << 20, MOST_SCENES_LISTED = 6 };
+
+static const double LAST_TICK = 10.0 * 366 * 86400 * TICKS_PER_SECOND;
+
+typedef enum { LINE_BEGIN, LINE_INPUT, LINE_JOB, LINE_END } LineType;
+static const char *const LINE_TYPES[] = {"begin", "input", "job", "end", NULL};
+
+typedef struct {
+    Script *script;
+    const char *file;
+    const char *wanted; /* a scene's name or epoch; NULL for the first */
+    int line;
+    int64_t tick;
+    bool inside; /* between the chosen scene's begin and end */
+    Text others; /* the scenes that were passed over */
+    int other_count;
+} Reader;
+
+static const char *required_string(const JsonAt *at, const char *key)
+{
+    const char *value = "";
+    json_require(at, key);
+    json_string(at, key, &value);
+    return value;
+}
+
+static const char *optional_string(Reader *reader, const JsonAt *at, const char *key)
+{
+    const char *value = NULL;
+    json_string(at, key, &value);
+    return value != NULL ? arena_string(&reader->script->arena, value) : NULL;
+}
+
+/* In a string, since a JSON number cannot hold 64 bits. */
+static uint64_t read_wide_integer(const JsonAt *at, const char *key)
+{
+    const char *digits = required_string(at, key);
+    char *end;
+    errno = 0;
+    uint64_t value = strtoull(digits, &end, 10);
+    if (end == digits || *end != '\0' || errno != 0)
+        json_fail(at, "\"%s\" is not a whole number", key);
+    return value;
+}
+
+static void *read_base64(Arena *arena, const JsonAt *at, const char *key, size_t *length)
+{
+    const char *encoded = required_string(at, key);
+    size_t encoded_length = strlen(encoded), unpadded = strcspn(encoded, "=");
+    *length = unpadded * 3 / 4;
+    char *bytes = arena_alloc(arena, *length + 8, 1);
+    int decoded = encoded_length > 0 && encoded_length < INT32_MAX
+                      ? lws_b64_decode_string_len(encoded, (int)encoded_length, bytes, (int)*length + 8)
+                      : 0;
+    if (decoded < 0 || (size_t)decoded != *length)
+        json_fail(at, "\"%s\" is not base64", key);
+    return bytes;
+}
+
+static void read_span(const JsonAt *at, float *start, float *end)
+{
+    json_float(at, "start", -1e6F, 1e6F, start);
+    json_float(at, "end", -1e6F, 1e6F, end);
+}
+
+static void read_words(Arena *arena, const JsonAt *voice, Utterance *parts)
+{
+    JsonAt list = json_child(voice, "words");
+    json_array(&list, 0, MOST_TIMINGS);
+    Word *words = arena_alloc(arena, (size_t)cJSON_GetArraySize(list.value) + 1, sizeof *words);
+    parts->words = words;
+    JSON_EACH (item, &list) {
+        Word *word = &words[parts->word_count++];
+        int offset = 0, length = 0;
+        json_int(&item, "offset", 0, INT32_MAX, &offset);
+        json_int(&item, "length", 0, INT32_MAX, &length);
+        *word = (Word){.offset = (uint32_t)offset, .length = (uint32_t)length};
+        read_span(&item, &word->start, &word->end);
+    }
+}
+
+static void read_phonemes(Arena *arena, const JsonAt *voice, Utterance *parts)
+{
+    JsonAt list = json_child(voice, "phonemes");
+    json_array(&list, 0, MOST_TIMINGS);
+    Phoneme *phonemes = arena_alloc(arena, (size_t)cJSON_GetArraySize(list.value) + 1, sizeof *phonemes);
+    parts->phonemes = phonemes;
+    JSON_EACH (item, &list) {
+        Phoneme *phoneme = &phonemes[parts->phoneme_count++];
+        snprintf(phoneme->name, sizeof phoneme->name, "%s", required_string(&item, "name"));
+        read_span(&item, &phoneme->start, &phoneme->end);
+        json_bool(&item, "stressed", &phoneme->stressed);
+    }
+}
+
+static const Utterance *read_utterance(const JsonAt *voice)
+{
+    Arena arena = {0};
+    Utterance parts = {0};
+    json_require(voice, "rate");
+    json_int(voice, "rate", 1000, 384000, &parts.rate);
+    read_words(&arena, voice, &parts);
+    read_phonemes(&arena, voice, &parts);
+    parts.samples = read_base64(&arena, voice, "pcm", &parts.sample_count);
+    parts.sample_count /= sizeof(int16_t);
+    const Utterance *utterance = voice->problem->found ? NULL : utterance_create(&parts, voice->problem);
+    arena_free(&arena);
+    return utterance;
+}
+
+/* An input or a timing file. NULL if the line has none. */
+static const char *read_file(Arena *arena, const JsonAt *at, size_t *length)
+{
+    const char *text = NULL;
+    json_string(at, "text", &text);
+    if (text == NULL)
+        return json_child(at, "base64").value != NULL ? read_base64(arena, at, "base64", length) : NULL;
+    *length = strlen(text);
+    return arena_string(arena, text);
+}
+
+static void read_job(Reader *reader, const JsonAt *at)
+{
+    ScriptEntry *entry = script_add(reader->script, reader->file, reader->line, reader->tick);
+    entry->is_job = true;
+    entry->job.id = read_wide_integer(at, "id");
+    const char *failure = optional_string(reader, at, "failure");
+    if (failure != NULL)
+        text_put(&entry->job.failure, failure);
+    size_t length = 0;
+    const char *timing = read_file(&reader->script->arena, at, &length);
+    if (timing != NULL)
+        text_append(&entry->job.timing, timing, length);
+    JsonAt voice = json_child(at, "voice");
+    if (voice.value != NULL)
+        entry->job.utterance = read_utterance(&voice);
+}
+
+static void read_input(Reader *reader, const JsonAt *at)
+{
+    RawInput *input = &script_add(reader->script, reader->file, reader->line, reader->tick)->input;
+    input->character = optional_string(reader, at, "character");
+    json_bool(at, "utf8", &input->known_utf8);
+    input->bytes = read_file(&reader->script->arena, at, &input->length);
+    if (input->bytes == NULL)
+        json_require(at, "text");
+    if (input->character != NULL)
+        input_name_is_valid(input->character, "character", at->problem);
+}
+
+static void read_begin(Reader *reader, const JsonAt *at, const char *epoch)
+{
+    Script *script = reader->script;
+    const char *scene = required_string(at, "scene"), *wanted = reader->wanted;
+    if (script->recording.epoch == NULL &&
+        (wanted == NULL || strcmp(wanted, scene) == 0 || strcmp(wanted, epoch) == 0)) {
+        script->recording.scene = arena_string(&script->arena, scene);
+        script->recording.epoch = arena_string(&script->arena, epoch);
+        reader->inside = true;
+    } else if (reader->other_count++ < MOST_SCENES_LISTED) {
+        text_printf(&reader->others, "%s\"%s\" (%s)", reader->other_count > 1 ? ", " : "", scene, epoch);
+    } else if (reader->other_count == MOST_SCENES_LISTED + 1) {
+        text_put(&reader->others, " and more");
+    }
+}
+
+static void read_event(Reader *reader, const JsonAt *at)
+{
+    int type = 0;
+    double tick = 0;
+    const char *epoch = required_string(at, "epoch");
+    if (!json_require(at, "type") || !json_choice(at, "type", LINE_TYPES, &type))
+        return;
+    if (type == LINE_BEGIN)
+        read_begin(reader, at, epoch);
+    if (!reader->inside || strcmp(epoch, reader->script->recording.epoch) != 0)
+        return;
+    if (!json_require(at, "tick") || !json_double(at, "tick", (double)reader->tick, LAST_TICK, &tick))
+        return;
+    reader->tick = (int64_t)tick;
+    if (type == LINE_INPUT) {
+        read_input(reader, at);
+    } else if (type == LINE_JOB) {
+        read_job(reader, at);
+    } else if (type == LINE_END) {
+        reader->script->recording.ticks = reader->tick;
+        reader->inside = false;
+    }
+}
+
+static void read_header(Script *script, const JsonAt *at)
+{
+    int version = 0;
+    json_require(at, "version");
+    json_int(at, "version", 1, INT32_MAX, &version);
+    if (version > RECORDING_VERSION)
+        json_fail(at, "this recording has format version %d, and this gestus reads up to %d: it needs a newer gestus",
+                  version, RECORDING_VERSION);
+    script->recording.seed = read_wide_integer(at, "seed");
+    const cJSON *config = json_child(at, "config").value;
+    if (config != NULL && !cJSON_IsNull(config))
+        script->recording.config = cJSON_Duplicate(config, true);
+}
+
+static void read_lines(Reader *reader, const char *at, const char *end, Problem *problem)
+{
+    while (at < end && !problem->found) {
+        const char *newline = memchr(at, '\n', (size_t)(end - at));
+        const char *line_end = newline != NULL ? newline : end;
+        reader->line++;
+        cJSON *value = json_parse(at, (size_t)(line_end - at), problem);
+        JsonAt root = json_root(value, problem);
+        if (value == NULL && newline == NULL)
+            *problem = (Problem){0}; /* A crash cut the last line short. */
+        else if (value != NULL && reader->line == 1)
+            read_header(reader->script, &root);
+        else if (value != NULL)
+            read_event(reader, &root);
+        cJSON_Delete(value);
+        at = line_end + 1;
+    }
+    if (problem->found)
+        problem->line = reader->line;
+}
+
+bool recording_read(Script *script, const char *file, const Text *bytes, const char *scene, Problem *problem)
+{
+    Reader reader = {.script = script, .file = file, .wanted = scene};
+    read_lines(&reader, bytes->bytes, bytes->bytes + bytes->length, problem);
+    if (script->recording.epoch == NULL && reader.other_count == 0)
+        problem_set(problem, 0, "the recording has no scene: nothing connected to that server");
+    else if (script->recording.epoch == NULL)
+        problem_set(problem, 0, "the recording has no scene \"%s\", only %s", scene, reader.others.bytes);
+    else if (!problem->found && scene == NULL && reader.other_count > 0)
+        complain("playing the scene \"%s\"; --scene picks another: %s", script->recording.scene, reader.others.bytes);
+    text_free(&reader.others);
+    return !problem->found;
+}

@@ -1,0 +1,128 @@
+#include "server/system/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_read_open(int descriptor, size_t most_bytes, Text *out, Problem *problem)
+{
+    char piece[1 << 16];
+    for (size_t total = 0; total <= most_bytes;) {
+        ssize_t length = read(descriptor, piece, sizeof piece);
+        if (length < 0 && errno == EINTR)
+            continue;
+        if (length < 0)
+            return problem_set(problem, 0, "cannot read it: %s", strerror(errno));
+        text_append(out, piece, (size_t)length);
+        if (length == 0)
+            return true;
+        total += (size_t)length;
+    }
+    return problem_set(problem, 0, "it is larger than the limit of %zu bytes", most_bytes);
+}
+
+bool file_read(const char *path, size_t most_bytes, Text *out, Problem *problem)
+{
+    if (strcmp(path, "-") == 0)
+        return file_read_open(STDIN_FILENO, most_bytes, out, problem);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return problem_set(problem, 0, "cannot open it: %s", strerror(errno));
+    bool done = file_read_open(descriptor, most_bytes, out, problem);
+    close(descriptor);
+    return done;
+}
+
+int file_open_inside(const char *folder, const char *name)
+{
+    Text joined = {0};
+    text_printf(&joined, "%s/%s", folder, name);
+    bool climbs = name[0] == '/' || strstr(joined.bytes + strlen(folder), "/../") != NULL;
+    char *root = realpath(folder, NULL), *path = climbs ? NULL : realpath(joined.bytes, NULL);
+    size_t length = root != NULL ? strlen(root) : 0;
+    bool inside =
+        root != NULL && path != NULL && strncmp(path, root, length) == 0 && (path[length] == '/' || length == 1);
+    int descriptor = inside ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) : -1;
+    free(root);
+    free(path);
+    text_free(&joined);
+    struct stat status;
+    if (descriptor >= 0 && (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))) {
+        close(descriptor);
+        return -1;
+    }
+    return descriptor;
+}
+
+char *path_beside(const char *file, const char *name)
+{
+    const char *slash = strrchr(file, '/');
+    Text path = {0};
+    text_printf(&path, "%.*s%s", slash != NULL && name[0] != '/' ? (int)(slash + 1 - file) : 0, file, name);
+    return path.bytes;
+}
+
+bool path_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot != NULL && strcasecmp(dot, extension) == 0;
+}
+
+bool utf8_is_text(const char *bytes, size_t length)
+{
+    for (size_t at = 0; at < length;) {
+        uint32_t code = 0;
+        size_t step = utf8_decode(bytes + at, length - at, &code);
+        if (step == 0 || code == 0)
+            return false;
+        at += step;
+    }
+    return true;
+}
+
+static void print_clean(FILE *stream, const char *prefix, const char *format, va_list arguments)
+{
+    Arena arena = {0};
+    char *line = arena_vprintf(&arena, format, arguments);
+    for (size_t at = 0, length = strlen(line); at < length;) {
+        uint32_t code = 0;
+        size_t step = utf8_decode(line + at, length - at, &code);
+        if (step == 0)
+            line[at++] = '?';
+        else if (code < 0x20 || (code >= 0x7F && code < 0xA0))
+            memset(line + at, ' ', step);
+        at += step;
+    }
+    fprintf(stream, "%s%s\n", prefix, line);
+    arena_free(&arena);
+}
+
+void print_line(FILE *stream, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_clean(stream, "", format, arguments);
+    va_end(arguments);
+}
+
+void print_problem(FILE *stream, const char *file, const Problem *problem)
+{
+    int line = problem->line > 0 ? problem->line : 1;
+    if (problem->column > 0 && strstr(problem->message, "column") == NULL)
+        print_line(stream, "%s:%d: %s (column %d)", file, line, problem->message, problem->column);
+    else
+        print_line(stream, "%s:%d: %s", file, line, problem->message);
+}
+
+bool complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_clean(stderr, "gestus: ", format, arguments);
+    va_end(arguments);
+    return false;
+}

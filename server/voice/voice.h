@@ -1,0 +1,30 @@
+/* Speech synthesis in a process of its own, so that a crash or a hang there loses one utterance and nothing else. */
+#ifndef GESTUS_VOICE_H
+#define GESTUS_VOICE_H
+
+#include "bml/speech/speech.h"
+
+#include <sys/types.h>
+
+/* The program runs itself with this as its one argument to become a worker. */
+#define VOICE_WORKER_ARGUMENT "voice-worker"
+
+/* Answers requests on stdin, a socket, until it closes. Returns the exit status. */
+int voice_worker_main(void);
+
+/* Our end of one worker. Zeroed has no process yet. Only the thread that starts it may use it. */
+typedef struct {
+    pid_t process;
+    int socket;
+} VoiceWorker;
+
+/* Makes sure that there is a live process. */
+bool voice_worker_start(VoiceWorker *worker, Problem *problem);
+
+/* Waits up to `timeout` seconds, or until the descriptor `cancel` (-1 for none) is readable. On NULL the problem says
+ * why, and the next call gets a new process if this one is lost. */
+const Utterance *voice_worker_speak(VoiceWorker *worker, const VoiceRequest *request, double timeout, int cancel,
+                                    Problem *problem);
+void voice_worker_stop(VoiceWorker *worker);
+
+#endif

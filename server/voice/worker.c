@@ -1,0 +1,117 @@
+#include "server/voice/voice.h"
+
+#include "server/system/system.h"
+#include "server/voice/channel.h"
+#include "server/voice/flite_voice.h"
+
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Scene threads have deadlines, and synthesis has none. */
+enum { WORKER_NICENESS = 5 };
+
+int voice_worker_main(void)
+{
+    prctl(PR_SET_NAME, "gestus-voice");
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* A worker that hangs would never see its socket close. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + WORKER_NICENESS);
+
+    Channel channel = {.socket = STDIN_FILENO, .cancel = -1, .deadline = INFINITY};
+    VoiceRequest request;
+    while (channel_receive_request(&channel, &request)) {
+        Problem problem = {0};
+        const Utterance *utterance = flite_voice_speak(&request, &problem);
+        channel_send_answer(&channel, utterance, &problem);
+        utterance_release(utterance);
+        arena_reset(&channel.received);
+    }
+    arena_free(&channel.received);
+    return 0;
+}
+
+/* Returns 0 or an errno. The worker has its own process group, so that Ctrl-C reaches us alone. */
+static int spawn(pid_t *process, int socket)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, socket, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+
+    char *arguments[] = {"gestus", VOICE_WORKER_ARGUMENT, NULL};
+    int error = posix_spawn(process, "/proc/self/exe", &files, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return error;
+}
+
+/* An idle worker says nothing, so anything to read is the end of the stream. */
+static bool is_alive(const VoiceWorker *worker)
+{
+    char byte;
+    return worker->process != 0 && recv(worker->socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0 && errno == EAGAIN;
+}
+
+bool voice_worker_start(VoiceWorker *worker, Problem *problem)
+{
+    if (is_alive(worker))
+        return true;
+    voice_worker_stop(worker);
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return problem_set(problem, 0, "cannot start the voice: %s", strerror(errno));
+    pid_t process = 0;
+    int error = spawn(&process, ends[1]);
+    close(ends[1]);
+    if (error != 0) {
+        close(ends[0]);
+        return problem_set(problem, 0, "cannot start the voice: %s", strerror(error));
+    }
+    *worker = (VoiceWorker){process, ends[0]};
+    return true;
+}
+
+void voice_worker_stop(VoiceWorker *worker)
+{
+    if (worker->process == 0)
+        return;
+    kill(worker->process, SIGKILL);
+    while (waitpid(worker->process, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    close(worker->socket);
+    *worker = (VoiceWorker){0};
+}
+
+const Utterance *voice_worker_speak(VoiceWorker *worker, const VoiceRequest *request, double timeout, int cancel,
+                                    Problem *problem)
+{
+    if (!voice_worker_start(worker, problem))
+        return NULL;
+    Channel channel = {.socket = worker->socket, .cancel = cancel, .deadline = clock_now() + timeout};
+    channel_send_request(&channel, request);
+    const Utterance *utterance = channel_receive_answer(&channel, problem);
+    arena_free(&channel.received);
+    if (!channel.broken)
+        return utterance;
+    if (clock_now() >= channel.deadline)
+        problem_set(problem, 0, "the voice took longer than %g s (server.voiceTimeout)", timeout);
+    else
+        problem_set(problem, 0, "the voice's process ended before it answered");
+    voice_worker_stop(worker);
+    return NULL;
+}

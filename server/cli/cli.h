@@ -1,0 +1,63 @@
+/* The command line. docs/cli.md describes each command. */
+#ifndef GESTUS_CLI_H
+#define GESTUS_CLI_H
+
+#include "server/config.h"
+
+enum { EXIT_USAGE = 2 };
+
+typedef enum {
+    FLAG_HOST,
+    FLAG_PORT,
+    FLAG_AUDIO,
+    FLAG_RECORD,
+    FLAG_URL,
+    FLAG_WAIT,
+    FLAG_SCENE,
+    FLAG_CHARACTER,
+    FLAG_JSON,
+    FLAG_OUT,
+    FLAG_WAV,
+    FLAG_FPS,
+    FLAG_SECONDS,
+    FLAG_FACE,
+    FLAG_STILL,
+    FLAG_STRICT,
+    FLAG_SEED,
+    FLAG_CONFIG,
+    FLAG_COUNT
+} Flag;
+
+typedef struct {
+    const char *command;
+    const char *flags[FLAG_COUNT]; /* the value, "" for a switch that is on, or NULL if it was not given */
+    NameList operands;
+} Arguments;
+
+/* Runs the command that the arguments name. This and each command return the exit status. */
+int cli_main(int count, char **words);
+
+int command_serve(const Arguments *arguments);
+int command_send(const Arguments *arguments);
+int command_say(const Arguments *arguments);
+int command_check(const Arguments *arguments);
+int command_plan(const Arguments *arguments);
+int command_render(const Arguments *arguments);
+
+const char *flag_name(Flag flag);
+
+/* Says what is wrong and where to find help. Returns false. */
+bool usage_error(const Arguments *arguments, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* These leave `out` alone if the flag was not given, and report a usage error if it is wrong. */
+bool flag_integer(const Arguments *arguments, Flag flag, uint64_t low, uint64_t high, uint64_t *out);
+bool flag_seconds(const Arguments *arguments, Flag flag, double *out);
+bool flag_choice(const Arguments *arguments, Flag flag, const char *const *choices, int *out);
+
+/* Seconds from 0 to a day, in decimal. */
+bool parse_seconds(const char *text, double *seconds);
+
+/* Those of --config, or the defaults. NULL once it has said what is wrong. */
+Settings *flag_settings(const Arguments *arguments);
+
+#endif

@@ -1,0 +1,193 @@
+/* The table of commands and flags, from which both the parser and the help are made. */
+#include "server/cli/cli.h"
+
+#include "server/system/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *value, *help;
+} FLAGS[FLAG_COUNT] = {
+    [FLAG_HOST] = {"--host", "ADDRESS", "listen here (127.0.0.1); any but loopback needs GESTUS_TOKEN"},
+    [FLAG_PORT] = {"--port", "N", "listen on this port (7480); 0 picks a free one"},
+    [FLAG_AUDIO] = {"--audio", NULL, "also play speech on this machine's sound card"},
+    [FLAG_RECORD] = {"--record", "FILE", "log every input, for `gestus render FILE` to replay"},
+    [FLAG_URL] = {"--url", "URL", "the server (http://127.0.0.1:7480)"},
+    [FLAG_WAIT] = {"--wait", NULL, "print feedback until the last block has ended"},
+    [FLAG_SCENE] = {"--scene", "NAME", "the scene, of a server (default) or of a recording (its first)"},
+    [FLAG_CHARACTER] = {"--character", "NAME", "the character, for whatever names none (default)"},
+    [FLAG_JSON] = {"--json", NULL, "print prediction and warning messages, one a line"},
+    [FLAG_OUT] = {"--out", "FILE", "write the messages to a .jsonl file, or to stdout with - (the default)"},
+    [FLAG_WAV] = {"--wav", "FILE", "write the mixed speech as a WAV file"},
+    [FLAG_FPS] = {"--fps", "N", "frames a second, from 1 to 240 (60)"},
+    [FLAG_SECONDS] = {"--seconds", "S", "end at this time, not one second after the last block"},
+    [FLAG_FACE] = {"--face", "SET", "the shapes: arkit (the default), arkit+visemes or vrm"},
+    [FLAG_STILL] = {"--still", NULL, "no breathing, sway, blinks or other motion that nobody asked for"},
+    [FLAG_STRICT] = {"--strict", NULL, "exit 1 on any warning"},
+    [FLAG_SEED] = {"--seed", "N", "the seed of all that is random (0)"},
+    [FLAG_CONFIG] = {"--config", "FILE", "lay this JSON file over the default settings"},
+};
+
+#define TAKES(flag) (1U << FLAG_##flag)
+
+#define ABOUT_INPUTS                                                                                                   \
+    "An INPUT is FILE, or FILE@SECONDS if it arrives later than 0; - is stdin.\n"                                      \
+    "A file holds BML, JSON commands one a line, or a recording.\n"
+
+typedef struct {
+    const char *name, *operands, *summary, *details;
+    unsigned flags;
+    int (*run)(const Arguments *arguments);
+} Command;
+
+static const Command COMMANDS[] = {
+    {"serve", "", "Run the server and its viewer",
+     "It prints its URL once it listens, and stops cleanly on Ctrl-C or SIGTERM.\n"
+     "If GESTUS_TOKEN is set, clients must send it as a Bearer token or as ?token=.\n\n"
+     "Example: gestus serve --audio --record talk.jsonl\n",
+     TAKES(HOST) | TAKES(PORT) | TAKES(AUDIO) | TAKES(RECORD) | TAKES(SEED) | TAKES(CONFIG), command_serve},
+    {"send", " FILE...", "Send BML or commands to a server, and print the feedback",
+     "A file holds BML, or JSON commands one a line; - is stdin. GESTUS_TOKEN is sent if it is set.\n"
+     "Exits 1 if anything is refused or the server cannot be reached.\n\n"
+     "Example: gestus send hello.xml --wait\n",
+     TAKES(URL) | TAKES(WAIT) | TAKES(SCENE) | TAKES(CHARACTER), command_send},
+    {"say", " TEXT", "Have a character on a server speak plain text",
+     "A TEXT of - is read from stdin. GESTUS_TOKEN is sent if it is set.\n"
+     "Exits 1 if it is refused or the server cannot be reached.\n\n"
+     "Example: gestus say \"Good morning!\"\n",
+     TAKES(URL) | TAKES(WAIT) | TAKES(SCENE) | TAKES(CHARACTER), command_say},
+    {"check", " FILE...", "Print what is wrong with files, as file:line: message",
+     "Each file is played by itself, with no server; a .json file that is no command is checked as config.\n"
+     "Exits 0 if all of them play, with or without warnings, and 1 if any is refused.\n\n"
+     "Example: gestus check blocks/*.xml settings.json\n",
+     TAKES(CONFIG), command_check},
+    {"plan", " INPUT...", "Print the solved schedule as a Gantt chart",
+     ABOUT_INPUTS "The inputs form one conversation. Exits 1 if any is refused.\n\n"
+                  "Example: gestus plan hello.xml reply.xml@2\n",
+     TAKES(JSON) | TAKES(SCENE) | TAKES(SEED) | TAKES(CONFIG), command_plan},
+    {"render", " INPUT...", "Run the engine offline, and write its frames, feedback and sound",
+     ABOUT_INPUTS "Equal inputs and seed give equal bytes. Exits 1 if any input is refused.\n\n"
+                  "Example: gestus render hello.xml stop.jsonl@1.5 --out take.jsonl --wav take.wav\n",
+     TAKES(OUT) | TAKES(WAV) | TAKES(FPS) | TAKES(SECONDS) | TAKES(FACE) | TAKES(STILL) | TAKES(STRICT) | TAKES(SCENE) |
+         TAKES(SEED) | TAKES(CONFIG),
+     command_render},
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("Gestus plays BML: timed speech, gesture, gaze and expression for animated characters.\n\n"
+          "Usage: gestus COMMAND [ARGUMENTS]\n\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        fprintf(stream, "  %-8s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    fputs("\n`gestus COMMAND --help` describes one, and `gestus --version` prints the version.\n", stream);
+}
+
+static void print_help(const Command *command)
+{
+    printf("%s.\n\nUsage: gestus %s%s [FLAGS]\n\n", command->summary, command->name, command->operands);
+    for (int flag = 0; flag < FLAG_COUNT; flag++) {
+        if ((command->flags & 1U << flag) == 0)
+            continue;
+        int width = 18 - (int)strlen(FLAGS[flag].name);
+        printf("  %s %-*s%s\n", FLAGS[flag].name, width, FLAGS[flag].value != NULL ? FLAGS[flag].value : "",
+               FLAGS[flag].help);
+    }
+    printf("\n%s", command->details);
+}
+
+const char *flag_name(Flag flag)
+{
+    return FLAGS[flag].name;
+}
+
+/* Reads --name, --name=value or --name value, and moves `words` past it. */
+static bool read_flag(const Command *command, Arguments *arguments, char ***words)
+{
+    const char *word = *(*words)++;
+    size_t length = strcspn(word, "=");
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)length, word);
+    Suggestion suggestion = {.wanted = name};
+    for (int flag = 0; flag < FLAG_COUNT; flag++) {
+        if ((command->flags & 1U << flag) == 0)
+            continue;
+        suggestion_offer(&suggestion, FLAGS[flag].name);
+        if (strcmp(name, FLAGS[flag].name) != 0)
+            continue;
+        bool is_switch = FLAGS[flag].value == NULL, has_value = word[length] == '=';
+        if (is_switch && has_value)
+            return usage_error(arguments, "%s takes no value", name);
+        if (!is_switch && !has_value && (**words == NULL || strncmp(**words, "--", 2) == 0))
+            return usage_error(arguments, "%s needs a value: %s %s", name, name, FLAGS[flag].value);
+        arguments->flags[flag] = is_switch ? "" : has_value ? word + length + 1 : *(*words)++;
+        return true;
+    }
+    Problem problem = {0};
+    problem_unknown(&problem, 0, "flag", &suggestion);
+    return usage_error(arguments, "%s", problem.message);
+}
+
+static bool read_arguments(const Command *command, Arguments *arguments, char **words)
+{
+    for (bool flags_ended = false; *words != NULL;) {
+        if (flags_ended || (*words)[0] != '-' || (*words)[1] == '\0' || (*words)[1] == '@') {
+            LIST_ADD(arguments->operands) = *words++;
+        } else if (strcmp(*words, "--") == 0) {
+            flags_ended = true;
+            words++;
+        } else if (!read_flag(command, arguments, &words)) {
+            return false;
+        }
+    }
+    if (command->operands[0] == '\0' && arguments->operands.count > 0)
+        return usage_error(arguments, "unexpected \"%s\"", arguments->operands.items[0]);
+    /* A character with nothing to do is still worth rendering, if the length is given. */
+    if (command->operands[0] != '\0' && arguments->operands.count == 0 && arguments->flags[FLAG_SECONDS] == NULL)
+        return usage_error(arguments, "expected%s", command->operands);
+    return true;
+}
+
+static bool is_help_flag(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static int run_command(const Command *command, char **words, bool help)
+{
+    for (char **word = words; *word != NULL && strcmp(*word, "--") != 0; word++)
+        help |= is_help_flag(*word);
+    if (help) {
+        print_help(command);
+        return EXIT_SUCCESS;
+    }
+    Arguments arguments = {.command = command->name};
+    int status = read_arguments(command, &arguments, words) ? command->run(&arguments) : EXIT_USAGE;
+    free(arguments.operands.items);
+    return status;
+}
+
+int cli_main(int count, char **words)
+{
+    bool help = count > 1 && (is_help_flag(words[1]) || strcmp(words[1], "help") == 0);
+    if (count < 2 + help) {
+        print_overview(help ? stdout : stderr);
+        return help ? EXIT_SUCCESS : EXIT_USAGE;
+    }
+    if (strcmp(words[1], "--version") == 0) {
+        puts("gestus " GESTUS_VERSION);
+        return EXIT_SUCCESS;
+    }
+    Suggestion suggestion = {.wanted = words[1 + help]};
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (strcmp(suggestion.wanted, COMMANDS[i].name) == 0)
+            return run_command(&COMMANDS[i], words + 2 + help, help);
+        suggestion_offer(&suggestion, COMMANDS[i].name);
+    }
+    Problem problem = {0};
+    problem_unknown(&problem, 0, "command", &suggestion);
+    complain("%s", problem.message);
+    fputs("Try `gestus --help`.\n", stderr);
+    return EXIT_USAGE;
+}

@@ -1,0 +1,49 @@
+/* Plays a script through the engine with no server and no clock, for render, plan and check. */
+#ifndef GESTUS_OFFLINE_H
+#define GESTUS_OFFLINE_H
+
+#include "server/cli/cli.h"
+#include "server/record/record.h"
+#include "server/voice/voice.h"
+
+/* `source` is the input that a message came of, or NULL. */
+typedef struct {
+    void (*message)(void *self, const Scene *scene, const Message *message, const ScriptEntry *source);
+    bool (*stepped)(void *self, const Scene *scene); /* may be NULL; false ends the run */
+    void *self;
+} Observer;
+
+typedef struct {
+    Script script;
+    Settings *settings;
+    uint64_t seed;
+    bool still;
+    double seconds;  /* the time to end at; NAN to end after the last block */
+    double patience; /* give up on blocks that play this long after the last input; 0 for never */
+    VoiceWorker voice;
+
+    /* The outcome */
+    int64_t ticks;
+    bool refused, warned;
+} Offline;
+
+/* How long plan and check follow a block: all that they report is known well before. */
+#define PLANNING_PATIENCE 600
+
+/* Loads the operands and the flags that all offline commands share. Returns 0, or the exit status once it has said
+ * what is wrong. Close it either way. */
+int offline_open(Offline *offline, const Arguments *arguments);
+
+/* Adds a "create" at the start if the scene would otherwise begin empty. */
+void offline_ensure_character(Offline *offline);
+
+/* False, once it has said why, if a recording does not fit this engine. */
+bool offline_run(Offline *offline, const Observer *observer);
+void offline_close(Offline *offline);
+
+/* Appends "file:line: message" for a warning. */
+void offline_describe_warning(Text *out, const Feedback *warning, const ScriptEntry *source);
+
+bool message_is_warning(const Message *message);
+
+#endif

@@ -1,0 +1,114 @@
+#include "server/cli/offline.h"
+
+#include "server/system/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A file whose own name has an @ is still found. */
+static int add_operand(Offline *offline, const Arguments *arguments, const char *operand)
+{
+    const char *at = strrchr(operand, '@'), *path = operand;
+    double seconds = 0;
+    if (at != NULL && strchr(at, '/') == NULL && access(operand, F_OK) != 0) {
+        path = arena_substring(&offline->script.arena, operand, (size_t)(at - operand));
+        if (!parse_seconds(at + 1, &seconds)) {
+            usage_error(arguments, "\"%s\" is neither a file nor FILE@SECONDS, with up to a day of seconds", operand);
+            return EXIT_USAGE;
+        }
+    }
+    Problem problem = {0};
+    int64_t tick = (int64_t)ceil(seconds * TICKS_PER_SECOND - 1e-3);
+    if (script_add_file(&offline->script, path, tick, arguments->flags[FLAG_SCENE], &problem))
+        return 0;
+    print_problem(stderr, path, &problem);
+    return EXIT_FAILURE;
+}
+
+static int adopt_recorded_settings(Offline *offline, const Arguments *arguments)
+{
+    static const Flag FIXED_BY_A_RECORDING[] = {FLAG_SEED, FLAG_CONFIG, FLAG_STILL};
+    for (size_t i = 0; i < COUNT_OF(FIXED_BY_A_RECORDING); i++) {
+        if (arguments->flags[FIXED_BY_A_RECORDING[i]] != NULL) {
+            usage_error(arguments, "%s does not apply to a recording, which has its own settings",
+                        flag_name(FIXED_BY_A_RECORDING[i]));
+            return EXIT_USAGE;
+        }
+    }
+    Problem problem = {0};
+    offline->seed = offline->script.recording.seed;
+    offline->settings = settings_create(offline->script.recording.config, &problem);
+    if (offline->settings != NULL)
+        return 0;
+    print_problem(stderr, arguments->operands.items[0], &problem);
+    return EXIT_FAILURE;
+}
+
+int offline_open(Offline *offline, const Arguments *arguments)
+{
+    *offline = (Offline){.seconds = NAN, .still = arguments->flags[FLAG_STILL] != NULL};
+    if (!flag_integer(arguments, FLAG_SEED, 0, UINT64_MAX, &offline->seed) ||
+        !flag_seconds(arguments, FLAG_SECONDS, &offline->seconds))
+        return EXIT_USAGE;
+    for (size_t i = 0; i < arguments->operands.count; i++) {
+        int status = add_operand(offline, arguments, arguments->operands.items[i]);
+        if (status != 0)
+            return status;
+    }
+    script_sort(&offline->script);
+    if (offline->script.recording.epoch != NULL)
+        return adopt_recorded_settings(offline, arguments);
+    if (arguments->flags[FLAG_SCENE] != NULL) {
+        usage_error(arguments, "--scene picks a scene of a recording, and this is none");
+        return EXIT_USAGE;
+    }
+    offline->settings = flag_settings(arguments);
+    return offline->settings != NULL ? 0 : EXIT_FAILURE;
+}
+
+/* Only the engine knows whom an input names, so the inputs are tried on a scene that is thrown away. */
+void offline_ensure_character(Offline *offline)
+{
+    Script *script = &offline->script;
+    if (script->recording.epoch != NULL)
+        return;
+    Scene *trial = scene_create(offline->settings->engine, offline->seed, true);
+    int64_t arrival = 0;
+    for (size_t i = 0; i < script->entries.count && scene_character_count(trial) == 0; i++) {
+        const RawInput *raw = &script->entries.items[i].input;
+        Problem ignored = {0};
+        Input *input = input_parse(offline->settings->engine, raw->bytes, raw->length, NULL, false, &ignored);
+        if (input != NULL)
+            scene_submit(trial, input, i + 1);
+        scene_step(trial);
+        arrival = script->entries.items[i].tick;
+    }
+    bool named = scene_character_count(trial) > 0;
+    if (!named || arrival > 0) {
+        const char *name = named ? arena_string(&script->arena, scene_character(trial, 0)->name) : NULL;
+        script_add(script, "gestus", 0, 0)->input = (RawInput){CREATE_COMMAND, strlen(CREATE_COMMAND), name, true};
+        script_sort(script);
+    }
+    scene_destroy(trial);
+}
+
+void offline_close(Offline *offline)
+{
+    voice_worker_stop(&offline->voice);
+    settings_free(offline->settings);
+    script_free(&offline->script);
+}
+
+bool message_is_warning(const Message *message)
+{
+    return message->type == MESSAGE_FEEDBACK && message->feedback.type == FEEDBACK_WARNING;
+}
+
+void offline_describe_warning(Text *out, const Feedback *warning, const ScriptEntry *source)
+{
+    int line = source != NULL ? script_entry_line(source, warning->line) : warning->line;
+    text_printf(out, "%s:%d: %s", source != NULL ? source->file : "gestus", line > 0 ? line : 1, warning->message);
+    if (warning->column > 0 && strstr(warning->message, "column") == NULL)
+        text_printf(out, " (column %d)", warning->column);
+}

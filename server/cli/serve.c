@@ -1,0 +1,71 @@
+#include "server/cli/cli.h"
+
+#include "server/net/net.h"
+#include "server/system/system.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+enum { DEFAULT_PORT = 7480 };
+
+/* A descriptor that is readable once we are told to stop. Threads inherit the mask, so it comes before any of them. */
+static int catch_signals(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* A recording that outgrows its limit fails like one on a full disk. */
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stops, NULL);
+    return signalfd(-1, &stops, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+static Playback *open_sound_card(void)
+{
+    Problem problem = {0};
+    Playback *playback = playback_open(&problem);
+    if (playback == NULL)
+        complain("%s, so --audio plays nothing; clients still get the sound", problem.message);
+    return playback;
+}
+
+static void announce(const Listener *listener)
+{
+    puts(listener->url);
+    fflush(stdout);
+}
+
+/* The port comes first, so that a second server by mistake does not wipe the first one's recording. */
+static bool serve(const Arguments *arguments, HubSetup setup, int port)
+{
+    const char *const *flags = arguments->flags;
+    Problem problem = {0};
+    Listener listener;
+    if (!listener_open(&listener, flags[FLAG_HOST] != NULL ? flags[FLAG_HOST] : "127.0.0.1", port, &problem))
+        return complain("%s", problem.message);
+    int stop = catch_signals();
+    setup.playback = flags[FLAG_AUDIO] != NULL ? open_sound_card() : NULL;
+    if (flags[FLAG_RECORD] != NULL)
+        setup.recorder = recorder_open(flags[FLAG_RECORD], setup.settings, setup.seed, &problem);
+    if (!problem.found)
+        net_serve(&listener, setup, stop, announce, &problem);
+    if (setup.playback != NULL)
+        playback_close(setup.playback);
+    bool recorded = recorder_close(setup.recorder);
+    return problem.found ? complain("%s", problem.message) : recorded;
+}
+
+int command_serve(const Arguments *arguments)
+{
+    uint64_t port = DEFAULT_PORT, seed = 0;
+    if (!flag_integer(arguments, FLAG_PORT, 0, UINT16_MAX, &port) ||
+        !flag_integer(arguments, FLAG_SEED, 0, UINT64_MAX, &seed))
+        return EXIT_USAGE;
+    Settings *settings = flag_settings(arguments);
+    bool served = settings != NULL && serve(arguments, (HubSetup){.settings = settings, .seed = seed}, (int)port);
+    settings_free(settings);
+    return served ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,19 @@
+#include "server/cli/cli.h"
+#include "server/system/system.h"
+#include "server/voice/voice.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+int main(int count, char **words)
+{
+    if (count == 2 && strcmp(words[1], VOICE_WORKER_ARGUMENT) == 0)
+        return voice_worker_main();
+    input_prepare_parser();
+    int status = cli_main(count, words);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    complain("cannot write to stdout: %s", strerror(errno));
+    return EXIT_FAILURE;
+}

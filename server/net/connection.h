@@ -1,0 +1,138 @@
+/* What the files of the server share. All of it belongs to the network thread. */
+#ifndef GESTUS_CONNECTION_H
+#define GESTUS_CONNECTION_H
+
+#include "server/net/net.h"
+#include "server/system/system.h"
+
+#include <libwebsockets.h>
+
+#define SUBPROTOCOL "gestus"
+
+typedef struct Connection Connection;
+
+typedef struct {
+    const Settings *settings;
+    const Listener *listener;
+    Hub *hub;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    char *viewer_folder;
+    int stop;
+    int descriptor_limit;
+    LIST(Connection *) connections;
+    bool stopping; /* the scenes are closing */
+    bool leaving;  /* they have closed: send what is left and hang up */
+} Server;
+
+typedef enum { METHOD_GET, METHOD_HEAD, METHOD_POST, METHOD_OPTIONS, METHOD_OTHER } Method;
+typedef enum { ANSWER_JSON, ANSWER_XML, ANSWER_LINES, ANSWER_AS_IT_IS } AnswerForm;
+
+/* What the request line and headers say; libwebsockets forgets them early. */
+typedef struct {
+    Method method;
+    char path[256];
+    char origin[256]; /* "" unless it is allowed */
+    char scene[NAME_SIZE];
+    Subscription subscription;
+    bool wait, xml_feedback;
+    AnswerForm answer;
+    InputForm form;
+    bool known_utf8;
+} Request;
+
+/* Why a request is turned away. */
+typedef struct {
+    int status;
+    Problem problem;
+} Refusal;
+
+typedef enum { REPLY_UNKNOWN, REPLY_STREAMING, REPLY_COMPLETE, REPLY_SENT } ReplyState;
+
+typedef struct {
+    ReplyState state;
+    Text bytes;
+    const Utterance *sound; /* whose samples follow the bytes */
+    size_t sent;
+    Text messages; /* for the answer to an input */
+} Reply;
+
+struct Connection {
+    Server *server;
+    struct lws *wsi;
+    size_t index; /* in the server's list */
+    Request request;
+    Text input; /* the body or message so far */
+    Stage *stage;
+    Mailbox *mailbox;
+    Letters letters; /* collected, and not all sent */
+    size_t next_letter;
+    bool is_socket, reading_paused;
+
+    /* HTTP */
+    bool wants_body, body_is_due, body_has_ended;
+    double give_up_time; /* for a body that is being discarded */
+    Reply reply;
+};
+
+/* ---- Requests (request.c) and who may make them (guards.c) ---- */
+
+/* These return false, for `return refuse(...)`. */
+bool refuse(Refusal *refusal, int status, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* "" if there is none. NULL if it does not fit. */
+const char *request_header(struct lws *wsi, enum lws_token_indexes header, char *buffer, size_t size);
+
+/* NULL if there is none. */
+const char *request_argument(struct lws *wsi, const char *name, char *buffer, size_t size);
+bool request_read(Connection *connection, Refusal *refusal);
+
+/* Checks the number of connections, Host and Origin. */
+bool guard_admits(Connection *connection, Refusal *refusal);
+bool guard_has_token(Connection *connection, Refusal *refusal);
+
+/* ---- Replies (reply.c). Each HTTP connection gets one, and is then closed. ---- */
+
+/* `length` is SIZE_MAX for a body that comes by reply_stream. `headers` are whole lines. */
+void reply_begin(Connection *connection, int status, const char *type, size_t length, const char *headers);
+void reply_with(Connection *connection, int status, const char *type, const Text *body, const char *headers);
+void reply_refusal(Connection *connection, const Refusal *refusal, const char *headers);
+void reply_stream(Connection *connection, const Text *piece, bool last);
+
+/* Sends one piece of what is ready. False if the connection is lost. */
+bool reply_send(Connection *connection);
+bool reply_has_unsent(const Reply *reply);
+
+/* Sends at once, for the moments when libwebsockets will not call back. */
+void connection_write_now(Connection *connection, const char *bytes, size_t length);
+
+/* ---- Routes (routes.c, answer.c) ---- */
+
+/* Answers, or sets `wants_body` and answers in route_submit. */
+void route_request(Connection *connection);
+void route_submit(Connection *connection);
+bool connection_enter_scene(Connection *connection, Refusal *refusal);
+
+/* Turns the mail of a request into its reply. */
+void answer_from_mail(Connection *connection);
+
+/* ---- Callbacks of libwebsockets (http.c, socket.c). A result other than 0 closes the connection. ---- */
+
+int http_begin(Connection *connection);
+int http_receive(Connection *connection, const char *bytes, size_t length);
+int http_end_of_body(Connection *connection);
+int http_writable(Connection *connection);
+void http_has_news(Connection *connection);
+
+int socket_confirm(Connection *connection);
+void socket_open(Connection *connection);
+int socket_receive(Connection *connection, const char *bytes, size_t length);
+int socket_writable(Connection *connection);
+void socket_has_news(Connection *connection);
+
+void connection_pause_reading(Connection *connection, bool paused);
+
+/* Takes the connections that wait at the listener (listener.c). */
+void listener_accept(Server *server);
+
+#endif

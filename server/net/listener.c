@@ -1,0 +1,118 @@
+/* We listen ourselves: libwebsockets widens some addresses to every interface, and does not say why a bind failed. */
+#include "server/net/connection.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MOST_ACCEPTED_AT_ONCE = 64,
+    SPARE_DESCRIPTORS = 64, /* for files and voices */
+    UNSENT_BYTES = 4096,    /* that the kernel may hold: any more would be stale frames for a slow client */
+};
+
+typedef union {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+} Address;
+
+const char *net_token(void)
+{
+    const char *token = getenv("GESTUS_TOKEN");
+    return token != NULL && token[0] != '\0' ? token : NULL;
+}
+
+static bool is_loopback(const Address *address)
+{
+    if (address->any.sa_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&address->v6.sin6_addr);
+    return ntohl(address->v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
+/* A name that has both kinds of address, as localhost does, means the IPv4 one. */
+static bool resolve(const char *host, int port, Address *address, Problem *problem)
+{
+    char bare[256], service[16];
+    size_t length = strlen(host);
+    bool bracketed = length > 2 && host[0] == '[' && host[length - 1] == ']';
+    snprintf(bare, sizeof bare, "%.*s", (int)length - 2 * bracketed, host + bracketed);
+    snprintf(service, sizeof service, "%d", port);
+    struct addrinfo *found = NULL, wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    int error = getaddrinfo(bare, service, &wanted, &found);
+    if (error != 0)
+        return problem_set(problem, 0, "cannot find the address \"%s\": %s", host, gai_strerror(error));
+    const struct addrinfo *chosen = found;
+    for (const struct addrinfo *other = found; other != NULL && chosen->ai_family != AF_INET; other = other->ai_next)
+        chosen = other->ai_family == AF_INET ? other : chosen;
+    memcpy(address, chosen->ai_addr, chosen->ai_addrlen);
+    freeaddrinfo(found);
+    return true;
+}
+
+static void write_url(Listener *listener)
+{
+    Address bound = {0};
+    socklen_t length = sizeof bound;
+    getsockname(listener->socket, &bound.any, &length);
+    char text[INET6_ADDRSTRLEN];
+    if (bound.any.sa_family == AF_INET6)
+        snprintf(listener->url, sizeof listener->url, "http://[%s]:%d",
+                 inet_ntop(AF_INET6, &bound.v6.sin6_addr, text, sizeof text), ntohs(bound.v6.sin6_port));
+    else
+        snprintf(listener->url, sizeof listener->url, "http://%s:%d",
+                 inet_ntop(AF_INET, &bound.v4.sin_addr, text, sizeof text), ntohs(bound.v4.sin_port));
+}
+
+static bool set_option(int socket, int level, int option, int value)
+{
+    return setsockopt(socket, level, option, &value, sizeof value) == 0;
+}
+
+bool listener_open(Listener *listener, const char *host, int port, Problem *problem)
+{
+    Address address = {0};
+    if (!resolve(host, port, &address, problem))
+        return false;
+    if (!is_loopback(&address) && net_token() == NULL)
+        return problem_set(problem, 0, "other machines could reach %s, so it needs a shared secret: set GESTUS_TOKEN",
+                           host);
+
+    *listener = (Listener){.host = host};
+    listener->socket = socket(address.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    socklen_t length = address.any.sa_family == AF_INET6 ? sizeof address.v6 : sizeof address.v4;
+    if (listener->socket >= 0 && set_option(listener->socket, SOL_SOCKET, SO_REUSEADDR, 1) &&
+        bind(listener->socket, &address.any, length) == 0 && listen(listener->socket, SOMAXCONN) == 0) {
+        write_url(listener);
+        return true;
+    }
+    if (errno == EADDRINUSE)
+        problem_set(problem, 0, "port %d of %s is in use; stop what has it, or pick another with --port", port, host);
+    else
+        problem_set(problem, 0, "cannot listen on port %d of %s: %s", port, host, strerror(errno));
+    if (listener->socket >= 0)
+        close(listener->socket);
+    return false;
+}
+
+void listener_accept(Server *server)
+{
+    for (int count = 0; count < MOST_ACCEPTED_AT_ONCE; count++) {
+        int client = accept4(server->listener->socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (client < 0)
+            return;
+        /* A new descriptor is the lowest that is free, so its number says how many are open. */
+        if (client >= server->descriptor_limit - SPARE_DESCRIPTORS) {
+            close(client);
+            continue;
+        }
+        set_option(client, IPPROTO_TCP, TCP_NODELAY, 1);
+        set_option(client, IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES);
+        set_option(client, SOL_SOCKET, SO_KEEPALIVE, 1);
+        lws_adopt_socket_vhost(server->vhost, client);
+    }
+}

@@ -1,0 +1,48 @@
+/* HTTP and WebSocket, through libwebsockets: the server, and the client behind `send` and `say`. */
+#ifndef GESTUS_NET_H
+#define GESTUS_NET_H
+
+#include "server/stage/stage.h"
+
+/* The shared secret of GESTUS_TOKEN; NULL if there is none. */
+const char *net_token(void);
+
+/* ---- Serving ---- */
+
+typedef struct {
+    int socket;
+    const char *host; /* as it was given */
+    char url[96];
+} Listener;
+
+/* Refuses to listen off loopback unless there is a token. */
+bool listener_open(Listener *listener, const char *host, int port, Problem *problem);
+
+/* Takes the listener's socket, and serves on the calling thread until `stop` is readable; it then closes cleanly.
+ * `ready` is called once connections are being taken. The setup's `wake` is filled in here. */
+bool net_serve(const Listener *listener, HubSetup setup, int stop, void (*ready)(const Listener *), Problem *problem);
+
+/* ---- Sending ---- */
+
+typedef struct {
+    const char *url; /* the server's */
+    const char *route;
+    const char *scene, *character; /* or NULL */
+    bool wait;
+} Destination;
+
+typedef struct {
+    const char *bytes, *content_type;
+    size_t length;
+    bool refused;    /* set by net_send */
+    Problem failure; /* set by net_send if no proper answer came */
+} Parcel;
+
+/* False, with the problem set, if this is no URL of a server. */
+bool net_url_is_valid(const char *url, Problem *problem);
+
+/* Posts each parcel once the one before is answered, and prints their messages on stdout as they come. It stops at the
+ * first that cannot reach the server. */
+void net_send(const Destination *destination, Parcel *parcels, size_t count);
+
+#endif

@@ -1,0 +1,220 @@
+#include "server/net/connection.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_VIEWER_FILE_BYTES = 64 << 20, STATUS_UPGRADE_REQUIRED = 426 };
+
+static const char SPEECH_PREFIX[] = "/speech/";
+
+static const char VIEWER_HEADERS[] =
+    "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
+    "img-src 'self' data: blob:; media-src 'self' data: blob:; connect-src 'self' data: blob:; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'self'\r\nReferrer-Policy: no-referrer\r\n";
+
+static const char PREFLIGHT_HEADERS[] = "Access-Control-Allow-Methods: GET, POST\r\nAccess-Control-Max-Age: 600\r\n"
+                                        "Access-Control-Allow-Headers: Authorization, Content-Type, Accept\r\n";
+
+static void reply_with_string(Connection *connection, const char *type, const char *string)
+{
+    reply_with(connection, HTTP_STATUS_OK, type, &(Text){.bytes = (char *)string, .length = strlen(string)}, "");
+}
+
+static bool get_health(Connection *connection, Refusal *refusal)
+{
+    if (connection->server->stopping)
+        return refuse(refusal, HTTP_STATUS_SERVICE_UNAVAILABLE, "the server is shutting down");
+    reply_with_string(connection, "text/plain", "ok\n");
+    return true;
+}
+
+static bool get_metrics(Connection *connection, Refusal *refusal)
+{
+    (void)refusal;
+    Text metrics = {0};
+    hub_metrics(connection->server->hub, connection->server->connections.count, &metrics);
+    reply_with_string(connection, "text/plain; version=0.0.4", metrics.bytes);
+    text_free(&metrics);
+    return true;
+}
+
+bool connection_enter_scene(Connection *connection, Refusal *refusal)
+{
+    Hub *hub = connection->server->hub;
+    const Request *request = &connection->request;
+    connection->stage = stage_enter(hub, request->scene, &refusal->problem);
+    if (connection->stage == NULL) {
+        refusal->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
+        return false;
+    }
+    bool xml = connection->is_socket ? request->xml_feedback : request->answer == ANSWER_XML;
+    connection->mailbox = mailbox_open(hub, connection, xml);
+    return true;
+}
+
+/* Any page can make a browser send a GET, so this creates no scene. */
+static bool get_characters(Connection *connection, Refusal *refusal)
+{
+    if (!hub_has_scene(connection->server->hub, connection->request.scene)) {
+        reply_with_string(connection, "application/json", "[]\n");
+        return true;
+    }
+    connection->request.answer = ANSWER_AS_IT_IS;
+    if (!connection_enter_scene(connection, refusal))
+        return false;
+    stage_list_characters(connection->stage, connection->mailbox, connection->request.subscription.character);
+    return true;
+}
+
+static bool get_speech(Connection *connection, Refusal *refusal)
+{
+    char *epoch = connection->request.path + strlen(SPEECH_PREFIX), *slash = strchr(epoch, '/'), *extension = NULL;
+    const Utterance *sound = NULL;
+    if (slash != NULL) {
+        *slash = '\0';
+        uint64_t audio = strtoull(slash + 1, &extension, 10);
+        sound = strcmp(extension, ".wav") == 0 ? hub_speech(connection->server->hub, epoch, audio) : NULL;
+    }
+    if (sound == NULL)
+        return refuse(refusal, HTTP_STATUS_NOT_FOUND, "there is no such line, or its sound has expired");
+    Text header = {0};
+    wav_header(&header, sound->rate, sound->sample_count);
+    reply_begin(connection, HTTP_STATUS_OK, "audio/wav", header.length + sound->sample_count * sizeof(int16_t), "");
+    if (connection->request.method != METHOD_HEAD) {
+        text_append(&connection->reply.bytes, header.bytes, header.length);
+        connection->reply.sound = utterance_retain(sound);
+    }
+    utterance_release(sound);
+    text_free(&header);
+    return true;
+}
+
+static const char *content_type_of(const char *name)
+{
+    static const char *const TYPES[][2] = {
+        {".html", "text/html; charset=utf-8"},
+        {".js", "text/javascript; charset=utf-8"},
+        {".css", "text/css; charset=utf-8"},
+        {".json", "application/json"},
+        {".map", "application/json"},
+        {".xml", "application/xml"},
+        {".txt", "text/plain; charset=utf-8"},
+        {".svg", "image/svg+xml"},
+        {".png", "image/png"},
+        {".ico", "image/x-icon"},
+    };
+    for (size_t i = 0; i < COUNT_OF(TYPES); i++)
+        if (path_has_extension(name, TYPES[i][0]))
+            return TYPES[i][1];
+    return "application/octet-stream";
+}
+
+static bool get_viewer_file(Connection *connection, Refusal *refusal)
+{
+    const char *path = connection->request.path;
+    bool is_page = strcmp(path, "/") == 0;
+    const char *name = is_page ? "index.html" : path + (path[0] == '/');
+    bool is_plain = name[0] != '.' && strchr(name, '/') == NULL;
+    int descriptor = is_plain ? file_open_inside(connection->server->viewer_folder, name) : -1;
+    if (descriptor < 0)
+        return refuse(
+            refusal, HTTP_STATUS_NOT_FOUND,
+            is_page ? "the viewer is missing: it is the folder \"web\" beside the program"
+                    : "there is nothing here; the routes are / /bml /say /command /characters /healthz /metrics /ws");
+    Text file = {0};
+    refusal->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
+    bool found = file_read_open(descriptor, MOST_VIEWER_FILE_BYTES, &file, &refusal->problem);
+    close(descriptor);
+    if (found)
+        reply_with(connection, HTTP_STATUS_OK, content_type_of(name), &file, VIEWER_HEADERS);
+    text_free(&file);
+    return found;
+}
+
+static bool get_socket(Connection *connection, Refusal *refusal)
+{
+    (void)connection;
+    return refuse(refusal, STATUS_UPGRADE_REQUIRED, "/ws is a WebSocket");
+}
+
+static bool post_input(Connection *connection, Refusal *refusal)
+{
+    static const char CONTINUE[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    char length[32];
+    /* libwebsockets does not decode chunks, and would wait for a length that never comes. */
+    if (lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0 ||
+        lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH) == 0)
+        return refuse(refusal, HTTP_STATUS_LENGTH_REQUIRED, "the body needs a Content-Length, and cannot be chunked");
+    if (request_header(connection->wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH, length, sizeof length) == NULL ||
+        length[strspn(length, "0123456789 ")] != '\0')
+        return refuse(refusal, HTTP_STATUS_BAD_REQUEST, "the Content-Length is not a number");
+    int limit = connection->server->settings->limits.message_bytes;
+    if (strtod(length, NULL) > limit)
+        return refuse(refusal, HTTP_STATUS_REQ_ENTITY_TOO_LARGE,
+                      "the body is over %d bytes (server.limits.messageBytes)", limit);
+    if (lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_EXPECT) > 0)
+        connection_write_now(connection, CONTINUE, strlen(CONTINUE));
+    connection->wants_body = true;
+    return true;
+}
+
+void route_submit(Connection *connection)
+{
+    const Request *request = &connection->request;
+    Refusal refusal = {0};
+    if (connection_enter_scene(connection, &refusal)) {
+        RawInput input = {text_string(&connection->input), connection->input.length, request->subscription.character,
+                          request->known_utf8};
+        stage_submit(connection->stage, connection->mailbox, &input, request->form);
+    } else {
+        reply_refusal(connection, &refusal, "");
+    }
+    text_free(&connection->input);
+}
+
+typedef struct {
+    const char *path; /* one that ends in a slash takes all beneath it */
+    Method method;
+    bool needs_token;
+    bool (*answer)(Connection *connection, Refusal *refusal);
+} Route;
+
+static const Route ROUTES[] = {
+    {"/bml", METHOD_POST, true, post_input},       {"/say", METHOD_POST, true, post_input},
+    {"/command", METHOD_POST, true, post_input},   {"/characters", METHOD_GET, true, get_characters},
+    {"/metrics", METHOD_GET, true, get_metrics},   {"/healthz", METHOD_GET, false, get_health},
+    {SPEECH_PREFIX, METHOD_GET, true, get_speech}, {"/ws", METHOD_GET, true, get_socket},
+};
+
+static const Route *find_route(const char *path)
+{
+    static const Route VIEWER = {"/", METHOD_GET, false, get_viewer_file};
+    for (size_t i = 0; i < COUNT_OF(ROUTES); i++) {
+        size_t length = strlen(ROUTES[i].path);
+        if (strncmp(path, ROUTES[i].path, length) == 0 && (path[length] == '\0' || path[length - 1] == '/'))
+            return &ROUTES[i];
+    }
+    return &VIEWER;
+}
+
+void route_request(Connection *connection)
+{
+    Refusal refusal = {0};
+    if (!request_read(connection, &refusal)) {
+        reply_refusal(connection, &refusal, "");
+        return;
+    }
+    Method method = connection->request.method == METHOD_HEAD ? METHOD_GET : connection->request.method;
+    const Route *route = find_route(connection->request.path);
+    if (method == METHOD_OPTIONS) {
+        reply_begin(connection, HTTP_STATUS_NO_CONTENT, NULL, 0, PREFLIGHT_HEADERS);
+    } else if (method != route->method) {
+        bool posts = route->method == METHOD_POST;
+        refuse(&refusal, HTTP_STATUS_METHOD_NOT_ALLOWED,
+               posts ? "this route takes a POST" : "this route takes a GET; post to /bml, /say or /command");
+        reply_refusal(connection, &refusal, posts ? "Allow: POST\r\n" : "Allow: GET, HEAD\r\n");
+    } else if ((route->needs_token && !guard_has_token(connection, &refusal)) || !route->answer(connection, &refusal)) {
+        reply_refusal(connection, &refusal, "");
+    }
+}

@@ -1,0 +1,215 @@
+/* Who gets which message. Each is encoded at most once in each form. */
+#include "server/stage/backstage.h"
+
+#include "server/export/export.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Stage *stage;
+    const Message *message;
+    Packet *json, *xml, *description[FACE_SET_COUNT];
+} Delivery;
+
+static uint64_t hash_name(const char *name)
+{
+    return random_derive(0, name);
+}
+
+static Packet *as_json(Delivery *delivery)
+{
+    if (delivery->json != NULL)
+        return delivery->json;
+    Stage *stage = delivery->stage;
+    Text url = {0}, *text = &stage->audience.text;
+    if (delivery->message->type == MESSAGE_SPEECH)
+        speech_url(&url, stage->name, stage->epoch, delivery->message->audio);
+    text_clear(text);
+    if (wire_message_json(text, delivery->message, url.bytes))
+        delivery->json = packet_create(text, false);
+    text_free(&url);
+    return delivery->json;
+}
+
+static Packet *as_xml(Delivery *delivery)
+{
+    Text *text = &delivery->stage->audience.text;
+    text_clear(text);
+    if (delivery->xml == NULL && wire_message_xml(text, delivery->message))
+        delivery->xml = packet_create(text, false);
+    return delivery->xml != NULL ? delivery->xml : as_json(delivery);
+}
+
+static Packet *as_description(Delivery *delivery, FaceSet face)
+{
+    if (delivery->description[face] != NULL)
+        return delivery->description[face];
+    const CharacterView *character = character_named(delivery->stage->scene, delivery->message->character);
+    if (character == NULL)
+        return NULL;
+    Text *text = &delivery->stage->audience.text;
+    text_clear(text);
+    wire_character(text, character, face);
+    return delivery->description[face] = packet_create(text, false);
+}
+
+static void deliver(Delivery *delivery, Mailbox *mailbox, FaceSet face)
+{
+    if (mailbox->abandoned)
+        return;
+    Packet *packet = delivery->message->type == MESSAGE_CHARACTER ? as_description(delivery, face)
+                     : mailbox->xml                               ? as_xml(delivery)
+                                                                  : as_json(delivery);
+    if (packet != NULL)
+        mailbox_post(mailbox, packet);
+}
+
+static void delivery_free(Delivery *delivery)
+{
+    packet_release(delivery->json);
+    packet_release(delivery->xml);
+    for (int face = 0; face < FACE_SET_COUNT; face++)
+        packet_release(delivery->description[face]);
+}
+
+static bool watches(const Watcher *watcher, const char *character, uint64_t hash)
+{
+    const char *watched = watcher->subscription.character;
+    return character == NULL || watched[0] == '\0' || (watcher->name_hash == hash && strcmp(watched, character) == 0);
+}
+
+static void greet(Stage *stage, const Watcher *watcher)
+{
+    const Subscription *subscription = &watcher->subscription;
+    Text *text = &stage->audience.text;
+    text_clear(text);
+    wire_hello(text, stage->name, stage->epoch, subscription->fps,
+               (double)scene_next_tick(stage->scene) / TICKS_PER_SECOND);
+    mailbox_post_text(watcher->mailbox, text);
+    for (size_t i = 0; i < scene_character_count(stage->scene); i++) {
+        const CharacterView *character = scene_character(stage->scene, i);
+        if (!watches(watcher, character->name, hash_name(character->name)))
+            continue;
+        text_clear(text);
+        wire_character(text, character, subscription->face);
+        mailbox_post_text(watcher->mailbox, text);
+    }
+}
+
+void audience_add_watcher(Stage *stage, Mailbox *mailbox, const Subscription *subscription)
+{
+    Watcher watcher = {mailbox_retain(mailbox), *subscription, hash_name(subscription->character), SIZE_MAX};
+    LIST_ADD(stage->audience.watchers) = watcher;
+    stage->audience.indices_are_stale = true;
+    greet(stage, &watcher);
+    MessageList missed = scene_catch_up(stage->scene);
+    for (size_t i = 0; i < missed.count; i++) {
+        const char *character = missed.items[i].character;
+        Delivery delivery = {.stage = stage, .message = &missed.items[i]};
+        if (watches(&watcher, character, character != NULL ? hash_name(character) : 0))
+            deliver(&delivery, mailbox, subscription->face);
+        delivery_free(&delivery);
+    }
+}
+
+void audience_add_sender(Stage *stage, Mailbox *mailbox, uint64_t request)
+{
+    LIST_ADD(stage->audience.senders) = (Sender){request, mailbox_retain(mailbox)};
+}
+
+static int compare_request(const void *request, const void *sender)
+{
+    uint64_t a = *(const uint64_t *)request, b = ((const Sender *)sender)->request;
+    return (a > b) - (a < b);
+}
+
+static Sender *find_sender(Audience *audience, uint64_t request)
+{
+    if (audience->senders.count == 0)
+        return NULL;
+    Sender *sender =
+        bsearch(&request, audience->senders.items, audience->senders.count, sizeof *sender, compare_request);
+    return sender != NULL && sender->mailbox != NULL ? sender : NULL;
+}
+
+static void mark_request(Stage *stage, Sender *sender, const Message *message)
+{
+    bool finished = message->type == MESSAGE_FINISHED;
+    mailbox_post_mark(sender->mailbox, finished ? LETTER_FINISHED : LETTER_ANSWERED, message->refused);
+    if (!finished)
+        return;
+    mailbox_release(sender->mailbox);
+    sender->mailbox = NULL;
+    stage->audience.finished_senders++;
+    stage->hub->counters.refused_inputs += message->refused;
+}
+
+/* A warning that concerns no character is the refusal of an input. */
+static bool is_for_sender_alone(const Message *message)
+{
+    return message->type == MESSAGE_PONG || (message->type == MESSAGE_FEEDBACK && message->character == NULL);
+}
+
+static void send_message(Stage *stage, const Message *message)
+{
+    Audience *audience = &stage->audience;
+    Sender *sender = message->type != MESSAGE_CHARACTER ? find_sender(audience, message->request) : NULL;
+    if (message->type == MESSAGE_ANSWERED || message->type == MESSAGE_FINISHED) {
+        if (sender != NULL)
+            mark_request(stage, sender, message);
+        return;
+    }
+    audience->indices_are_stale |= message->type == MESSAGE_CHARACTER || message->type == MESSAGE_REMOVED;
+    Delivery delivery = {.stage = stage, .message = message};
+    if (sender != NULL)
+        deliver(&delivery, sender->mailbox, FACE_SET_ARKIT);
+    uint64_t hash = message->character != NULL ? hash_name(message->character) : 0;
+    for (size_t i = 0; i < audience->watchers.count && !is_for_sender_alone(message); i++) {
+        const Watcher *watcher = &audience->watchers.items[i];
+        if (watches(watcher, message->character, hash) && (sender == NULL || sender->mailbox != watcher->mailbox))
+            deliver(&delivery, watcher->mailbox, watcher->subscription.face);
+    }
+    delivery_free(&delivery);
+}
+
+static void forget_the_departed(Audience *audience)
+{
+    for (size_t i = audience->watchers.count; i-- > 0;) {
+        if (audience->watchers.items[i].mailbox->abandoned) {
+            mailbox_release(audience->watchers.items[i].mailbox);
+            audience->watchers.items[i] = audience->watchers.items[--audience->watchers.count];
+        }
+    }
+    if (2 * audience->finished_senders <= audience->senders.count)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < audience->senders.count; i++)
+        if (audience->senders.items[i].mailbox != NULL)
+            audience->senders.items[kept++] = audience->senders.items[i];
+    audience->senders.count = kept;
+    audience->finished_senders = 0;
+}
+
+void audience_send_messages(Stage *stage)
+{
+    forget_the_departed(&stage->audience);
+    MessageList messages = scene_messages(stage->scene);
+    for (size_t i = 0; i < messages.count; i++)
+        send_message(stage, &messages.items[i]);
+}
+
+void audience_free(Audience *audience)
+{
+    for (size_t i = 0; i < audience->watchers.count; i++)
+        mailbox_release(audience->watchers.items[i].mailbox);
+    for (size_t i = 0; i < audience->senders.count; i++)
+        mailbox_release(audience->senders.items[i].mailbox);
+    free(audience->watchers.items);
+    free(audience->senders.items);
+    free(audience->encodings.items);
+    free(audience->frames.items);
+    text_free(&audience->text);
+    text_free(&audience->binary_frames);
+    *audience = (Audience){0};
+}

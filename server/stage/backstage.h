@@ -1,0 +1,189 @@
+/* What the files of this folder share. Comments say which thread owns what. */
+#ifndef GESTUS_BACKSTAGE_H
+#define GESTUS_BACKSTAGE_H
+
+#include "server/stage/stage.h"
+#include "server/system/system.h"
+
+enum { EPOCH_SIZE = 16 + 1 };
+
+/* ---- Mail (mailbox.c); any thread ---- */
+
+Packet *packet_create(const Text *bytes, bool binary);
+void packet_release(Packet *packet); /* NULL is allowed */
+
+struct Mailbox {
+    Hub *hub;
+    void *owner;
+    bool xml;
+    atomic_int references;
+    atomic_bool abandoned, overflowed, has_news;
+    atomic_int unparsed;   /* inputs that wait for the parser thread */
+    atomic_size_t untaken; /* the weight of the inputs that the scene has yet to take */
+
+    pthread_mutex_t lock; /* for the rest */
+    Letters letters;
+    size_t feedback_bytes;
+    size_t first_frame, frame_count; /* the frames lie together */
+};
+
+Mailbox *mailbox_retain(Mailbox *mailbox);
+void mailbox_release(Mailbox *mailbox); /* NULL is allowed */
+void mailbox_post(Mailbox *mailbox, Packet *packet);
+void mailbox_post_text(Mailbox *mailbox, const Text *text);
+void mailbox_post_mark(Mailbox *mailbox, LetterKind kind, bool refused);
+void mailbox_post_frames(Mailbox *mailbox, Packet *const *frames, size_t count);
+void mailbox_input_sent(Mailbox *mailbox, size_t length);
+void mailbox_input_taken(Mailbox *mailbox, size_t length);
+
+/* ---- Orders: all that reaches a scene thread. An order holds a reference to its stage and mailbox. ---- */
+
+typedef enum { ORDER_OPEN, ORDER_WATCH, ORDER_LIST, ORDER_INPUT, ORDER_JOB, ORDER_CLOSE } OrderKind;
+
+typedef struct {
+    OrderKind kind;
+    Stage *stage;
+    Mailbox *mailbox;
+    Subscription subscription; /* for any order but WATCH, only the character */
+
+    Text bytes; /* INPUT and WATCH, whose input creates the character */
+    size_t sent_length;
+    InputForm form;
+    bool known_utf8;
+    Input *input; /* NULL if it is refused */
+    Problem problem;
+
+    Job *job;
+    JobResult result;
+} Order;
+
+Order *order_create(OrderKind kind, Stage *stage, Mailbox *mailbox);
+void order_send(Order *order);
+void order_free(Order *order);
+RawInput order_raw_input(const Order *order);
+
+/* Gives the order one of our own commands, parsed (intake.c). */
+void order_set_command(Order *order, const char *command);
+
+/* ---- The audience of one stage (audience.c, frames.c); its scene thread ---- */
+
+typedef struct {
+    Mailbox *mailbox;
+    Subscription subscription;
+    uint64_t name_hash;
+    size_t index; /* of its character in the scene; SIZE_MAX if it is not there */
+} Watcher;
+
+typedef struct {
+    uint64_t request;
+    Mailbox *mailbox; /* NULL once the request has finished */
+} Sender;
+
+typedef struct Encodings Encodings;
+
+typedef struct {
+    LIST(Watcher) watchers;
+    LIST(Sender) senders; /* by rising request */
+    size_t finished_senders;
+    bool indices_are_stale;
+
+    /* Kept between ticks only for their memory */
+    Text text, binary_frames;
+    LIST(Encodings) encodings;
+    LIST(Packet *) frames;
+} Audience;
+
+void audience_add_watcher(Stage *stage, Mailbox *mailbox, const Subscription *subscription);
+void audience_add_sender(Stage *stage, Mailbox *mailbox, uint64_t request);
+void audience_send_messages(Stage *stage);
+void audience_send_frames(Stage *stage);
+void audience_free(Audience *audience);
+
+/* ---- Stages (stage.c) and the scene threads that play them (ticker.c) ---- */
+
+typedef struct {
+    Hub *hub;
+    pthread_t thread;
+    Queue orders;
+    size_t stage_count; /* network thread */
+} Ticker;
+
+struct Stage {
+    Hub *hub;
+    Ticker *ticker;
+    char name[NAME_SIZE], epoch[EPOCH_SIZE];
+    atomic_int references;
+    atomic_int unplayed_inputs;
+    atomic_bool busy, ended;
+    atomic_size_t character_count;
+
+    /* The network thread's */
+    int users;
+    double last_used;
+
+    /* The scene thread's */
+    Scene *scene;  /* NULL before it opens and after it ends */
+    double origin; /* clock_now at tick 0 */
+    uint64_t last_request;
+    int inputs_this_tick;
+    int64_t closing_tick; /* the last that it may play; 0 until it is told to close */
+    Audience audience;
+};
+
+void stage_release(Stage *stage);
+void stage_open(Stage *stage, double origin);
+
+/* Answers what a WATCH or LIST order asks about the scene as it stands. */
+void stage_report(const Order *order);
+
+/* Takes an order's input or job into the scene, or begins to close it. */
+void stage_obey(Order *order);
+
+/* Plays one tick. False if the stage has ended. */
+bool stage_step(Stage *stage);
+
+void *ticker_main(void *argument);
+
+/* ---- Slow work (intake.c, crew.c). These threads take orders from a queue and send them on. ---- */
+
+void *parser_main(void *argument);
+void *solver_main(void *argument);
+void *voice_main(void *argument);
+void crew_give_job(Stage *stage, Job *job);
+
+/* ---- The sound of recent lines (clips.c); any thread ---- */
+
+typedef struct Clip Clip;
+
+typedef struct {
+    pthread_mutex_t lock;
+    LIST(Clip) clips;
+    atomic_size_t bytes;
+} Clips;
+
+void clips_keep(Hub *hub, const Stage *stage, const Message *speech);
+void clips_expire(Clips *clips, double now);
+
+/* ---- The hub ---- */
+
+typedef struct {
+    atomic_uint_fast64_t ticks, late_ticks, tick_microseconds;
+    atomic_uint_fast64_t inputs, refused_inputs, frames, dropped_frames, overflows;
+    atomic_uint_fast64_t utterances, voice_failures, voice_microseconds;
+} Counters;
+
+struct Hub {
+    HubSetup setup;
+    LIST(Stage *) stages; /* network thread */
+    Ticker *tickers;
+    size_t ticker_count;
+    LIST(pthread_t) crew;
+    Queue to_parse, to_solve, to_speak;
+    Queue news;  /* mailboxes */
+    int stopped; /* an eventfd, which ends any wait for a voice */
+    atomic_bool closing;
+    Clips clips;
+    Counters counters;
+};
+
+#endif

@@ -1,0 +1,144 @@
+/* A tick's frames. Each is encoded when the first watcher wants it, and shared with the others. */
+#include "server/stage/backstage.h"
+
+#include "bml/wire/wire.h"
+
+#include <string.h>
+
+/* Of one character, by face set. */
+struct Encodings {
+    Packet *json[FACE_SET_COUNT], *binary[FACE_SET_COUNT];
+    struct {
+        size_t offset, length;
+    } binary_frame[FACE_SET_COUNT]; /* in the audience's binary_frames */
+};
+
+typedef struct {
+    Audience *audience;
+    const Scene *scene;
+    size_t character_count;
+    double time;
+    Packet *whole_scene[FACE_SET_COUNT];
+} Tick;
+
+static Packet *json_frame(Tick *tick, size_t index, FaceSet face)
+{
+    Packet **packet = &tick->audience->encodings.items[index].json[face];
+    if (*packet == NULL) {
+        const CharacterView *character = scene_character(tick->scene, index);
+        WireFrame frame;
+        wire_frame_capture(&frame, character, face);
+        text_clear(&tick->audience->text);
+        wire_frame_json(&tick->audience->text, &frame, character, face, tick->time);
+        *packet = packet_create(&tick->audience->text, false);
+    }
+    return *packet;
+}
+
+static void append_binary_frame(Tick *tick, size_t index, FaceSet face)
+{
+    Encodings *encodings = &tick->audience->encodings.items[index];
+    Text *store = &tick->audience->binary_frames;
+    if (encodings->binary_frame[face].length == 0) {
+        const CharacterView *character = scene_character(tick->scene, index);
+        WireFrame frame;
+        wire_frame_capture(&frame, character, face);
+        encodings->binary_frame[face].offset = store->length;
+        wire_frame_binary(store, &frame, character->name);
+        encodings->binary_frame[face].length = store->length - encodings->binary_frame[face].offset;
+    }
+    text_append(&tick->audience->text, store->bytes + encodings->binary_frame[face].offset,
+                encodings->binary_frame[face].length);
+}
+
+/* NULL if all of these characters are frozen. */
+static Packet *binary_batch(Tick *tick, size_t first, size_t end, FaceSet face)
+{
+    size_t count = 0;
+    for (size_t i = first; i < end && count < WIRE_MOST_FRAMES_IN_BATCH; i++)
+        count += !scene_character(tick->scene, i)->frozen;
+    if (count == 0)
+        return NULL;
+    text_clear(&tick->audience->text);
+    wire_batch_header(&tick->audience->text, count, tick->time);
+    for (size_t i = first; count > 0; i++) {
+        if (!scene_character(tick->scene, i)->frozen) {
+            append_binary_frame(tick, i, face);
+            count--;
+        }
+    }
+    return packet_create(&tick->audience->text, true);
+}
+
+static void send_to(Tick *tick, const Watcher *watcher)
+{
+    Audience *audience = tick->audience;
+    FaceSet face = watcher->subscription.face;
+    bool whole_scene = watcher->subscription.character[0] == '\0';
+    if (!whole_scene && watcher->index == SIZE_MAX)
+        return;
+    size_t first = whole_scene ? 0 : watcher->index, end = whole_scene ? tick->character_count : first + 1;
+    audience->frames.count = 0;
+    if (watcher->subscription.frames == FRAMES_JSON) {
+        for (size_t i = first; i < end; i++)
+            if (!scene_character(tick->scene, i)->frozen)
+                LIST_ADD(audience->frames) = json_frame(tick, i, face);
+    } else {
+        Packet **batch = whole_scene ? &tick->whole_scene[face] : &audience->encodings.items[first].binary[face];
+        if (*batch == NULL)
+            *batch = binary_batch(tick, first, end, face);
+        if (*batch != NULL)
+            LIST_ADD(audience->frames) = *batch;
+    }
+    if (audience->frames.count > 0)
+        mailbox_post_frames(watcher->mailbox, audience->frames.items, audience->frames.count);
+}
+
+static void find_character(const Tick *tick, Watcher *watcher)
+{
+    const char *name = watcher->subscription.character;
+    if (watcher->index < tick->character_count && strcmp(scene_character(tick->scene, watcher->index)->name, name) == 0)
+        return;
+    watcher->index = SIZE_MAX;
+    for (size_t i = 0; i < tick->character_count && watcher->index == SIZE_MAX && name[0] != '\0'; i++)
+        if (strcmp(scene_character(tick->scene, i)->name, name) == 0)
+            watcher->index = i;
+}
+
+static void forget_encodings(Tick *tick)
+{
+    Audience *audience = tick->audience;
+    for (int face = 0; face < FACE_SET_COUNT; face++)
+        packet_release(tick->whole_scene[face]);
+    for (size_t i = 0; i < audience->encodings.count; i++) {
+        for (int face = 0; face < FACE_SET_COUNT; face++) {
+            packet_release(audience->encodings.items[i].json[face]);
+            packet_release(audience->encodings.items[i].binary[face]);
+        }
+    }
+    audience->encodings.count = 0;
+    text_clear(&audience->binary_frames);
+}
+
+void audience_send_frames(Stage *stage)
+{
+    Audience *audience = &stage->audience;
+    int64_t number = scene_next_tick(stage->scene) - 1;
+    Tick tick = {audience, stage->scene, scene_character_count(stage->scene),
+                 .time = (double)number / TICKS_PER_SECOND};
+    for (size_t i = 0; i < audience->watchers.count; i++) {
+        Watcher *watcher = &audience->watchers.items[i];
+        if (watcher->subscription.frames == FRAMES_NONE)
+            continue;
+        if (audience->indices_are_stale)
+            find_character(&tick, watcher);
+        FrameRange due = wire_frames_due(number, watcher->subscription.fps);
+        if (due.first == due.end)
+            continue;
+        while (audience->encodings.count < tick.character_count)
+            LIST_ADD(audience->encodings) = (Encodings){0};
+        send_to(&tick, watcher);
+    }
+    audience->indices_are_stale = false;
+    forget_encodings(&tick);
+}

@@ -1,0 +1,177 @@
+#include "server/stage/backstage.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+enum { MOST_AUTOMATIC_THREADS = 64 };
+
+Hub *hub_create(const HubSetup *setup)
+{
+    Hub *hub = memory_zeroed(1, sizeof *hub);
+    hub->setup = *setup;
+    hub->stopped = eventfd(0, EFD_CLOEXEC);
+    pthread_mutex_init(&hub->clips.lock, NULL);
+    Queue *queues[] = {&hub->to_parse, &hub->to_solve, &hub->to_speak, &hub->news};
+    for (size_t i = 0; i < COUNT_OF(queues); i++)
+        queue_init(queues[i]);
+
+    int automatic = processor_count() < MOST_AUTOMATIC_THREADS ? processor_count() : MOST_AUTOMATIC_THREADS;
+    hub->ticker_count = (size_t)(setup->settings->scene_threads > 0 ? setup->settings->scene_threads : automatic);
+    hub->tickers = memory_zeroed(hub->ticker_count, sizeof *hub->tickers);
+    for (size_t i = 0; i < hub->ticker_count; i++) {
+        Ticker *ticker = &hub->tickers[i];
+        ticker->hub = hub;
+        queue_init(&ticker->orders);
+        ticker->thread = thread_start("scenes", ticker_main, ticker);
+    }
+    LIST_ADD(hub->crew) = thread_start("parser", parser_main, hub);
+    LIST_ADD(hub->crew) = thread_start("solver", solver_main, hub);
+    for (int i = 0; i < setup->settings->voice_workers; i++)
+        LIST_ADD(hub->crew) = thread_start("voice", voice_main, hub);
+    return hub;
+}
+
+static Stage *find_stage(const Hub *hub, const char *name)
+{
+    for (size_t i = 0; i < hub->stages.count; i++)
+        if (strcmp(hub->stages.items[i]->name, name) == 0)
+            return hub->stages.items[i];
+    return NULL;
+}
+
+bool hub_has_scene(const Hub *hub, const char *name)
+{
+    return find_stage(hub, name) != NULL;
+}
+
+static Ticker *least_loaded_ticker(Hub *hub)
+{
+    Ticker *least = hub->tickers;
+    for (size_t i = 1; i < hub->ticker_count; i++)
+        if (hub->tickers[i].stage_count < least->stage_count)
+            least = &hub->tickers[i];
+    return least;
+}
+
+static Stage *add_stage(Hub *hub, const char *name)
+{
+    Stage *stage = memory_zeroed(1, sizeof *stage);
+    *stage = (Stage){.hub = hub, .ticker = least_loaded_ticker(hub), .references = 1};
+    snprintf(stage->name, sizeof stage->name, "%s", name);
+    uint64_t epoch;
+    if (getrandom(&epoch, sizeof epoch, GRND_NONBLOCK) != sizeof epoch)
+        epoch = random_derive((uint64_t)(clock_now() * 1e9), clock_utc().text);
+    snprintf(stage->epoch, sizeof stage->epoch, "%016" PRIx64, epoch);
+    stage->ticker->stage_count++;
+    LIST_ADD(hub->stages) = stage;
+    order_send(order_create(ORDER_OPEN, stage, NULL));
+    return stage;
+}
+
+Stage *stage_enter(Hub *hub, const char *name, Problem *problem)
+{
+    Stage *stage = find_stage(hub, name);
+    int limit = hub->setup.settings->limits.scenes;
+    if (hub->closing)
+        problem_set(problem, 0, "the server is shutting down");
+    else if (stage == NULL && hub->stages.count >= (size_t)limit)
+        problem_set(problem, 0, "the server already has %d scenes (server.limits.scenes)", limit);
+    if (problem->found)
+        return NULL;
+    stage = stage != NULL ? stage : add_stage(hub, name);
+    stage->users++;
+    return stage;
+}
+
+void stage_leave(Stage *stage)
+{
+    stage->users--;
+    stage->last_used = clock_now();
+}
+
+static bool has_expired(Stage *stage, double now)
+{
+    /* In this order: the scene thread sets `busy` before it counts an input as played. */
+    if (stage->users > 0 || stage->unplayed_inputs > 0 || stage->busy)
+        stage->last_used = now;
+    return now - stage->last_used > stage->hub->setup.settings->scene_timeout;
+}
+
+void hub_sweep(Hub *hub)
+{
+    double now = clock_now();
+    clips_expire(&hub->clips, now);
+    for (size_t i = hub->stages.count; i-- > 0 && !hub->closing;) {
+        Stage *stage = hub->stages.items[i];
+        if (!has_expired(stage, now))
+            continue;
+        hub->stages.items[i] = hub->stages.items[--hub->stages.count];
+        stage->ticker->stage_count--;
+        order_send(order_create(ORDER_CLOSE, stage, NULL));
+        stage_release(stage);
+    }
+}
+
+void hub_begin_closing(Hub *hub)
+{
+    if (atomic_exchange(&hub->closing, true))
+        return;
+    for (size_t i = 0; i < hub->stages.count; i++)
+        order_send(order_create(ORDER_CLOSE, hub->stages.items[i], NULL));
+}
+
+bool hub_has_closed(const Hub *hub)
+{
+    for (size_t i = 0; i < hub->stages.count; i++)
+        if (!hub->stages.items[i]->ended)
+            return false;
+    return true;
+}
+
+void hub_stop(Hub *hub)
+{
+    hub_begin_closing(hub);
+    for (size_t i = 0; i < hub->ticker_count; i++)
+        queue_close(&hub->tickers[i].orders);
+    for (size_t i = 0; i < hub->ticker_count; i++)
+        pthread_join(hub->tickers[i].thread, NULL);
+    eventfd_write(hub->stopped, 1);
+    queue_close(&hub->to_parse);
+    queue_close(&hub->to_solve);
+    queue_close(&hub->to_speak);
+    for (size_t i = 0; i < hub->crew.count; i++)
+        pthread_join(hub->crew.items[i], NULL);
+}
+
+static void destroy_order_queue(Queue *queue)
+{
+    for (Order *order; (order = queue_poll(queue)) != NULL;)
+        order_free(order);
+    queue_destroy(queue);
+}
+
+void hub_destroy(Hub *hub)
+{
+    for (size_t i = 0; i < hub->ticker_count; i++)
+        destroy_order_queue(&hub->tickers[i].orders);
+    destroy_order_queue(&hub->to_parse);
+    destroy_order_queue(&hub->to_solve);
+    destroy_order_queue(&hub->to_speak);
+    while (hub_next_owner_with_news(hub) != NULL)
+        continue;
+    queue_destroy(&hub->news);
+    for (size_t i = 0; i < hub->stages.count; i++)
+        stage_release(hub->stages.items[i]);
+    clips_expire(&hub->clips, INFINITY);
+    pthread_mutex_destroy(&hub->clips.lock);
+    close(hub->stopped);
+    free(hub->clips.clips.items);
+    free(hub->stages.items);
+    free(hub->tickers);
+    free(hub->crew.items);
+    free(hub);
+}

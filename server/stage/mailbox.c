@@ -1,0 +1,188 @@
+#include "server/stage/backstage.h"
+
+#include "bml/wire/wire.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A client may be this far ahead of its scene. Small inputs weigh more than their bytes, so that few fit in a tick. */
+enum { MOST_UNTAKEN_WEIGHT = 1 << 20, INPUT_WEIGHT = 2048 };
+
+Packet *packet_create(const Text *bytes, bool binary)
+{
+    Packet *packet = memory_resize(NULL, 1, sizeof *packet + PACKET_HEADROOM + bytes->length);
+    atomic_init(&packet->references, 1);
+    packet->binary = binary;
+    packet->length = bytes->length;
+    memcpy(packet_bytes(packet), text_string(bytes), bytes->length);
+    return packet;
+}
+
+void packet_release(Packet *packet)
+{
+    if (packet != NULL && --packet->references == 0)
+        free(packet);
+}
+
+void letters_clear(Letters *letters)
+{
+    for (size_t i = 0; i < letters->count; i++)
+        packet_release(letters->items[i].packet);
+    letters->count = 0;
+}
+
+Mailbox *mailbox_open(Hub *hub, void *owner, bool xml)
+{
+    Mailbox *mailbox = memory_zeroed(1, sizeof *mailbox);
+    *mailbox = (Mailbox){.hub = hub, .owner = owner, .xml = xml, .references = 1};
+    pthread_mutex_init(&mailbox->lock, NULL);
+    return mailbox;
+}
+
+Mailbox *mailbox_retain(Mailbox *mailbox)
+{
+    if (mailbox != NULL)
+        mailbox->references++;
+    return mailbox;
+}
+
+void mailbox_release(Mailbox *mailbox)
+{
+    if (mailbox == NULL || --mailbox->references > 0)
+        return;
+    letters_clear(&mailbox->letters);
+    free(mailbox->letters.items);
+    pthread_mutex_destroy(&mailbox->lock);
+    free(mailbox);
+}
+
+void mailbox_abandon(Mailbox *mailbox)
+{
+    /* Its requests may hold it for long, but not its mail. */
+    mailbox->abandoned = true;
+    Letters unread = {0};
+    mailbox_collect(mailbox, &unread);
+    letters_clear(&unread);
+    free(unread.items);
+    mailbox_release(mailbox);
+}
+
+static void announce(Mailbox *mailbox)
+{
+    if (!atomic_exchange(&mailbox->has_news, true))
+        queue_push(&mailbox->hub->news, mailbox_retain(mailbox));
+}
+
+void *hub_next_owner_with_news(Hub *hub)
+{
+    void *owner = NULL;
+    for (Mailbox *mailbox; owner == NULL && (mailbox = queue_poll(&hub->news)) != NULL; mailbox_release(mailbox)) {
+        mailbox->has_news = false;
+        owner = mailbox->abandoned ? NULL : mailbox->owner;
+    }
+    return owner;
+}
+
+static void post(Mailbox *mailbox, Letter letter)
+{
+    if (mailbox->abandoned || mailbox->overflowed)
+        return;
+    pthread_mutex_lock(&mailbox->lock);
+    mailbox->feedback_bytes += sizeof letter + (letter.packet != NULL ? letter.packet->length : 0);
+    if (mailbox->feedback_bytes > (size_t)mailbox->hub->setup.settings->limits.feedback_bytes) {
+        mailbox->overflowed = true;
+        mailbox->hub->counters.overflows++;
+    } else {
+        if (letter.packet != NULL)
+            letter.packet->references++;
+        LIST_ADD(mailbox->letters) = letter;
+    }
+    pthread_mutex_unlock(&mailbox->lock);
+    announce(mailbox);
+}
+
+void mailbox_post(Mailbox *mailbox, Packet *packet)
+{
+    post(mailbox, (Letter){.kind = LETTER_MESSAGE, .packet = packet});
+}
+
+void mailbox_post_text(Mailbox *mailbox, const Text *text)
+{
+    Packet *packet = packet_create(text, false);
+    mailbox_post(mailbox, packet);
+    packet_release(packet);
+}
+
+void mailbox_post_mark(Mailbox *mailbox, LetterKind kind, bool refused)
+{
+    post(mailbox, (Letter){.kind = kind, .refused = refused});
+}
+
+void mailbox_refuse(Mailbox *mailbox, const Problem *problem, const char *character)
+{
+    Message refusal = wire_refusal(problem, character);
+    Text text = {0};
+    if (!mailbox->xml || !wire_message_xml(&text, &refusal))
+        wire_message_json(&text, &refusal, NULL);
+    mailbox_post_text(mailbox, &text);
+    mailbox_post_mark(mailbox, LETTER_FINISHED, true);
+    mailbox->hub->counters.refused_inputs++;
+    text_free(&text);
+}
+
+static void drop_frames(Mailbox *mailbox)
+{
+    Letter *frames = mailbox->letters.items + mailbox->first_frame;
+    for (size_t i = 0; i < mailbox->frame_count; i++)
+        packet_release(frames[i].packet);
+    mailbox->letters.count -= mailbox->frame_count;
+    memmove(frames, frames + mailbox->frame_count, (mailbox->letters.count - mailbox->first_frame) * sizeof *frames);
+    mailbox->hub->counters.dropped_frames += mailbox->frame_count;
+}
+
+void mailbox_post_frames(Mailbox *mailbox, Packet *const *frames, size_t count)
+{
+    pthread_mutex_lock(&mailbox->lock);
+    if (mailbox->frame_count > 0)
+        drop_frames(mailbox);
+    mailbox->first_frame = mailbox->letters.count;
+    mailbox->frame_count = count;
+    for (size_t i = 0; i < count; i++) {
+        frames[i]->references++;
+        LIST_ADD(mailbox->letters) = (Letter){.kind = LETTER_FRAME, .packet = frames[i]};
+    }
+    pthread_mutex_unlock(&mailbox->lock);
+    mailbox->hub->counters.frames += count;
+    announce(mailbox);
+}
+
+void mailbox_collect(Mailbox *mailbox, Letters *letters)
+{
+    pthread_mutex_lock(&mailbox->lock);
+    Letters empty = *letters;
+    *letters = mailbox->letters;
+    mailbox->letters = empty;
+    mailbox->feedback_bytes = mailbox->frame_count = 0;
+    pthread_mutex_unlock(&mailbox->lock);
+}
+
+bool mailbox_has_overflowed(Mailbox *mailbox)
+{
+    return mailbox->overflowed;
+}
+
+bool mailbox_is_congested(Mailbox *mailbox)
+{
+    return mailbox->untaken > MOST_UNTAKEN_WEIGHT;
+}
+
+void mailbox_input_sent(Mailbox *mailbox, size_t length)
+{
+    mailbox->untaken += length + INPUT_WEIGHT;
+}
+
+void mailbox_input_taken(Mailbox *mailbox, size_t length)
+{
+    if (atomic_fetch_sub(&mailbox->untaken, length + INPUT_WEIGHT) > MOST_UNTAKEN_WEIGHT)
+        announce(mailbox);
+}

@@ -1,0 +1,133 @@
+/* Live scenes. A stage is a scene with its clock and its audience; the hub holds all stages and the threads that serve
+ * them. Nothing here knows a socket: a client is a mailbox.
+ *
+ *     network thread --> parser thread --> scene thread <--> voice and solver threads
+ *            ^------------- mailbox -----------'
+ *
+ * Only the network thread may call what this header declares. */
+#ifndef GESTUS_STAGE_H
+#define GESTUS_STAGE_H
+
+#include "server/audio/audio.h"
+#include "server/record/record.h"
+
+#include <stdatomic.h>
+
+typedef struct Hub Hub;
+typedef struct Stage Stage;
+typedef struct Mailbox Mailbox;
+
+enum { NAME_SIZE = 64 + 1, PACKET_HEADROOM = 32 };
+
+/* ---- Mail ---- */
+
+/* One encoded message, shared by all who get it. The network thread may write in the headroom. */
+typedef struct {
+    atomic_int references;
+    bool binary;
+    size_t length;
+    unsigned char room[];
+} Packet;
+
+static inline unsigned char *packet_bytes(Packet *packet)
+{
+    return packet->room + PACKET_HEADROOM;
+}
+
+/* Two kinds have no packet: they mark how far a request has come, as MESSAGE_ANSWERED and MESSAGE_FINISHED do. */
+typedef enum { LETTER_MESSAGE, LETTER_FRAME, LETTER_ANSWERED, LETTER_FINISHED } LetterKind;
+
+typedef struct {
+    LetterKind kind;
+    bool refused;
+    Packet *packet;
+} Letter;
+
+typedef LIST(Letter) Letters;
+
+/* Releases the packets, and keeps the list's memory. */
+void letters_clear(Letters *letters);
+
+/* With `xml`, feedback comes as the standard's elements. */
+Mailbox *mailbox_open(Hub *hub, void *owner, bool xml);
+void mailbox_abandon(Mailbox *mailbox);
+
+/* Swaps all that has come, oldest first, for the empty `letters`. Frames that are not collected give way to newer. */
+void mailbox_collect(Mailbox *mailbox, Letters *letters);
+
+/* More feedback came than limits.feedbackBytes, and was lost: the client must be cut off. */
+bool mailbox_has_overflowed(Mailbox *mailbox);
+
+/* Its scene has yet to take many of its inputs: read no more until its owner is called again. */
+bool mailbox_is_congested(Mailbox *mailbox);
+
+/* Posts the warning for an input that goes no further. */
+void mailbox_refuse(Mailbox *mailbox, const Problem *problem, const char *character);
+
+/* The owner of a mailbox that has news; NULL when there are no more. */
+void *hub_next_owner_with_news(Hub *hub);
+
+/* ---- The hub ---- */
+
+/* All of it is borrowed until hub_destroy. Other threads call `wake` when a mailbox has news. */
+typedef struct {
+    const Settings *settings;
+    uint64_t seed;
+    Recorder *recorder; /* or NULL */
+    Playback *playback; /* or NULL */
+    void (*wake)(void *context);
+    void *wake_context;
+} HubSetup;
+
+Hub *hub_create(const HubSetup *setup);
+
+/* Ends the scenes that have been idle and unused for too long, and forgets old speech. Call it now and then. */
+void hub_sweep(Hub *hub);
+
+/* Interrupts every block, and ends each scene once its blocks have. Later inputs are dropped. */
+void hub_begin_closing(Hub *hub);
+bool hub_has_closed(const Hub *hub);
+
+/* Ends its threads, after which `wake` is not called. Mailboxes and stages must be let go before it is destroyed. */
+void hub_stop(Hub *hub);
+void hub_destroy(Hub *hub);
+
+/* Appends Prometheus text. */
+void hub_metrics(Hub *hub, size_t connections, Text *out);
+
+/* The sound of a line, to be released; NULL if it is unknown or has expired. */
+const Utterance *hub_speech(Hub *hub, const char *epoch, uint64_t audio);
+
+/* ---- Stages ---- */
+
+bool hub_has_scene(const Hub *hub, const char *name);
+
+/* Creates the scene if it is new, and keeps it until stage_leave. NULL, with the problem set, at the limit. */
+Stage *stage_enter(Hub *hub, const char *name, Problem *problem);
+void stage_leave(Stage *stage);
+
+typedef enum { FRAMES_JSON, FRAMES_BINARY, FRAMES_NONE } FrameFormat;
+
+typedef struct {
+    char character[NAME_SIZE]; /* "" for the whole scene */
+    FrameFormat frames;
+    FaceSet face;
+    int fps;
+} Subscription;
+
+/* Creates the character if need be, then posts a hello and all that follows, until the mailbox is abandoned. */
+void stage_watch(Stage *stage, Mailbox *mailbox, const Subscription *subscription);
+
+typedef enum {
+    INPUT_ANY,      /* BML or a command */
+    INPUT_SAY,      /* plain text, or a "say" command whose type may be left out */
+    INPUT_SAY_JSON, /* only the latter */
+} InputForm;
+
+/* Copies the input. Those of one mailbox reach the scene in order. */
+void stage_submit(Stage *stage, Mailbox *sender, const RawInput *input, InputForm form);
+
+/* Posts a JSON array of the characters (only this one, unless it is ""), and then LETTER_FINISHED. */
+void stage_list_characters(Stage *stage, Mailbox *mailbox, const char *character);
+
+#endif

@@ -39,7 +39,7 @@ export function createAvatar(joints: readonly JointInfo[], options: { variant?: 
   for (const [name, mesh] of Object.entries({ body, head, face })) {
     mesh.bind(rig.skeleton, new THREE.Matrix4());
     // The bounds would be those of the first pose drawn, wherever the character then walked.
-    Object.assign(mesh, { name, frustumCulled: false, castShadow: true });
+    Object.assign(mesh, { name: `${name}Mesh`, frustumCulled: false, castShadow: true });
   }
   // A shadow map is too coarse for the face, whose shade is painted.
   body.receiveShadow = true;

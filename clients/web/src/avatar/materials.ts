@@ -86,5 +86,5 @@ export function createMaterials(variant: number): THREE.Material[] {
     leather: surface(0x8d5330, 0.55, SOLID),
     gold: surface(0xe8b85c, 0.3, { ...SOLID, bloom: 0.4 }),
   };
-  return FINISHES.map((finish) => materials[finish]);
+  return FINISHES.map((name) => Object.assign(materials[name], { name }));
 }

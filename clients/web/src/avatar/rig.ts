@@ -22,7 +22,7 @@ const MODELLING_POSE: Readonly<Record<string, readonly [THREE.Vector3, number]>>
 };
 
 /** Large stylised eyeballs turn about a point this far behind the eye joints. */
-export const EYEBALL_SETBACK = 0.007;
+const EYEBALL_SETBACK = 0.007;
 
 type Follow = (out: THREE.Quaternion, leader: THREE.Quaternion, modelled: THREE.Quaternion) => void;
 
@@ -33,6 +33,7 @@ const swingOf = (out: THREE.Quaternion, turn: THREE.Quaternion) =>
 /** Extra bones that take part of a joint's rotation, so that skin neither collapses at a bend nor wrings at a twist. */
 const FOLLOWERS: readonly (readonly [name: string, leader: string, follow: Follow])[] = [
   ["Eyeball", "Eye", (out, eye) => out.copy(eye)],
+  ["Glint", "Eye", (out, eye) => out.copy(eye).slerp(STILL, 0.35)],
   ["Deltoid", "UpperArm", (out, arm, rest) => swingOf(out, out.copy(rest).invert().multiply(arm)).premultiply(rest)],
   ["Elbow", "LowerArm", (out, arm) => swingOf(out, out.copy(arm)).slerp(STILL, 0.5)],
   ["Forearm", "LowerArm", (out, arm) => swingOf(out, out.copy(arm))],
@@ -90,7 +91,8 @@ function createBones(joints: readonly JointInfo[]): Map<string, THREE.Bone> {
       bone.name = side + name;
       bones.set(bone.name, bone);
     }
-    find(bones, `${side}Eyeball`).position.z *= 1 - EYEBALL_SETBACK / referenceOffset("leftEye").z;
+    for (const name of ["Eyeball", "Glint"])
+      find(bones, side + name).position.z *= 1 - EYEBALL_SETBACK / referenceOffset("leftEye").z;
   }
   return bones;
 }

@@ -44,7 +44,7 @@ function corner(spot: Spot, curve: number, reach: number): number {
 }
 
 const cheek = ({ x, y }: Spot) => bell((x - 45) / 25, (y - 54) / 21) * ease(-10, 34, x);
-const brow = ({ y }: Spot) => (y > 122 ? bell((y - 122) / 34) : ease(92, 115, y));
+const brow = ({ x, y }: Spot) => (y > 122 ? bell((y - 122) / 34) : ease(mix(76, 92, ease(4, 22, Math.abs(x))), 115, y));
 
 const HINGE = { y: 58, z: 0, angle: 0.27, slide: 5 };
 
@@ -143,13 +143,13 @@ export const SINGLE: Readonly<Record<string, Expression>> = {
   mouthShrugUpper: ofFlesh((s) =>
     sum(move(bell(s.x / 20, (s.y - 33) / 13), 0, 1.8, 1), move(upperLip(s, 12), 0, 1.2, 2)),
   ),
-  tongueOut: (s) => tongueOut(s, 19, 2, 8),
+  tongueOut: (s) => tongueOut(s, 17, 1, 9),
 };
 
 /** Movements that are no ARKit shape, but which the mixer derives from them. */
 export const CORRECTIVES: Readonly<Record<string, Expression>> = {
   // The first part of tongueOut, which brings the tip up between the teeth.
-  tongueToTeeth: (s) => tongueOut(s, 12.5, 5, 0),
+  tongueToTeeth: (s) => tongueOut(s, 14.5, 6, 0),
   // An open smile lifts the upper lip off the teeth, for a D rather than a crescent.
   grin: ofFlesh((s) =>
     move(1, 0, 1.6 * upperLip(s, 18) - 2 * lowerLip(s, 18), -0.8 * Math.abs(s.lower) * nearLips(s, 12)),

@@ -56,7 +56,10 @@ export function addEyeballs(builder: Builder): void {
         times(14, (index) => {
           const x = side * EYEBALL.x + right + size * Math.cos((TURN * index) / 14);
           const y = EYEBALL.y + up + size * Math.sin((TURN * index) / 14);
-          return { position: point(x, y, overEyeball(x, y, 1)), skin: { head: 1 } };
+          return {
+            position: point(x, y, overEyeball(x, y, 0.9)),
+            skin: { [side > 0 ? "leftGlint" : "rightGlint"]: 1 },
+          };
         }),
       );
       builder.tube("glint", rings);

@@ -84,21 +84,21 @@ export function addLids(builder: Builder<FaceVertex>, frame: readonly FramePoint
 }
 
 /** Towards the outer corner, the lashes' far edge leaves the rim and runs out to this point of a wing. */
-const WING = { x: 2.4, y: 3, from: 1 };
+const WING = { x: 1.8, y: 2, from: 0.9 };
 
-/** Single lashes that stand out from the stroke: the angle from the outer corner, and the length. */
-const FLICKS = [
-  [0.3, 8],
-  [0.66, 6.8],
-] as const;
+/** The stroke ends in a flick, rooted between these angles from the outer corner. */
+const FLICK = { from: 0.1, to: 0.55, length: 6 };
 
-function addFlick(builder: Builder<FaceVertex>, angle: number, reach: number): void {
-  const rows = steps(0, 1, 4).map((along) =>
-    [-1, 1].map((edge) => {
+function addFlick(builder: Builder<FaceVertex>): void {
+  const rows = steps(0, 1, 6).map((along) =>
+    [FLICK.from, FLICK.to].map((angle) => {
       const place = (lids: Lids) => {
-        const root = onEyeball(rim(angle + 0.2 * edge * (1 - along) ** 1.3, lids), LID_THICKNESS + 0.6);
-        const curl = mix(0.05 + 0.45 * along + 0.45 * angle, 0.2 * along - 0.45, lids.upper);
-        return root.addScaledVector(point(1.1 - 0.2 * along, curl, 0.1), reach * along);
+        const root = onEyeball(rim(angle, lids), LID_THICKNESS + 1.2);
+        root.y += angle === FLICK.to ? 2.4 : 0;
+        const corner = onEyeball(rim(0, lids), LID_THICKNESS);
+        const tip = corner.addScaledVector(point(1, mix(1, 0.3, lids.upper), -0.45), FLICK.length);
+        root.lerp(tip, along).y -= 0.7 * Math.sin(Math.PI * along);
+        return root;
       };
       return lidVertex(1, place, 0, PLAIN);
     }),
@@ -110,15 +110,19 @@ function addFlick(builder: Builder<FaceVertex>, angle: number, reach: number): v
 export function addLashes(builder: Builder<FaceVertex>): void {
   const section = (angle: number, lids: Lids) => {
     const edge = rim(angle, lids);
-    const thickness = mix(0.35, 2.7, ease(3.3, 1.3, angle)) * mix(1, 0.8, lids.upper);
+    const thickness = mix(0.15, 2.9, ease(3.2, 1.3, angle)) * mix(1, 0.8, lids.upper);
     const wing = Math.max(0, 1 - angle / WING.from) ** 2;
     const x = edge.x + mix(0.5 * thickness * Math.cos(angle), WING.x, wing);
     const y = edge.y + mix(thickness, WING.y * mix(1, 0.25, lids.upper), wing);
-    const far = point(x, y, mix(overEyeball(x, y, LID_THICKNESS), faceDepth(x, y), ease(0, 0.8, wing)));
+    const far = point(
+      x,
+      y,
+      mix(overEyeball(x, y, LID_THICKNESS), faceDepth(x, y), Math.max(ease(0, 0.8, wing), 0.5 * Math.sin(angle) ** 4)),
+    );
     const near = { x: edge.x, y: edge.y - 0.35 };
-    const jut = 0.3 + 0.6 * thickness * (1 - 0.7 * wing);
+    const jut = 0.6 * thickness * (1 - 0.7 * wing);
     return [
-      onEyeball(near, 0.3),
+      onEyeball(near, mix(0.3, LID_THICKNESS, ease(2.3, 3.1, angle))),
       onEyeball(near, LID_THICKNESS + 0.4),
       far.clone().setZ(far.z + jut),
       far.setZ(far.z - 1.5),
@@ -128,7 +132,7 @@ export function addLashes(builder: Builder<FaceVertex>): void {
     times(4, (index) => lidVertex(1, (lids) => section(Math.max(angle, 1e-3), lids)[index], 0, PLAIN)),
   );
   builder.sheet("lash", rows);
-  for (const [angle, reach] of FLICKS) addFlick(builder, angle, reach);
+  addFlick(builder);
 }
 
 /** The soft shadow that the lids cast on the eyeball, as a film that multiplies what lies behind it. */

@@ -26,18 +26,18 @@ function lidsFor(weight: Weights): Lids {
     weight("eyeWide"),
     weight("eyeSquint"),
   ];
-  const upper = 0.36 * down + 0.14 * squint + 0.1 * weight("browDown") - 0.14 * up - 0.2 * wide;
+  const upper = 0.62 * down + 0.14 * squint + 0.1 * weight("browDown") - 0.2 * up - 0.2 * wide;
   const lower =
-    5 * squint + 2.4 * weight("cheekSquint") + 1.2 * weight("mouthSmile") + 1.5 * up - 2.2 * down - 1.2 * wide;
+    5 * squint + 2.4 * weight("cheekSquint") + 1.2 * weight("mouthSmile") + 1.5 * up - 3 * down - 1.2 * wide;
   return {
-    upper: mix(Math.max(upper, WIDE), 1, blink),
+    upper: mix(clamp(upper, WIDE, 0.7), 1, blink),
     lower: mix(Math.min(lower, RAISED), MEETING, blink),
     lean: LEANING * (weight("eyeLookOut") - weight("eyeLookIn")) * (1 - blink),
   };
 }
 
 /** How far the jaw must open for the tongue to reach the teeth, and to come right out. */
-const ROOM_FOR_TONGUE = { toTeeth: 0.22, out: 0.16 };
+const ROOM_FOR_TONGUE = { toTeeth: 0.29, out: 0.12 };
 
 function mouthInfluences(weight: Weights): Record<string, number> {
   const [jaw, close, tongue] = [weight("jawOpen"), weight("mouthClose"), weight("tongueOut")];

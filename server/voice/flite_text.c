@@ -123,6 +123,35 @@ static bool is_digit_at(const Glyphs *glyphs, size_t at)
     return at < glyphs->count && isdigit((unsigned char)glyphs->items[at].ascii);
 }
 
+static bool is_lower_at(const Glyphs *glyphs, size_t at)
+{
+    return at < glyphs->count && islower((unsigned char)glyphs->items[at].ascii);
+}
+
+static bool is_inside_word(const Glyphs *glyphs, size_t at)
+{
+    return at > 0 && at + 1 < glyphs->count && isalnum((unsigned char)glyphs->items[at - 1].ascii) &&
+           isalnum((unsigned char)glyphs->items[at + 1].ascii);
+}
+
+/* How a mark is read in 5-10, #1, snake_case or example.com; NULL elsewhere. */
+static const char *reading_in_context(const Glyphs *glyphs, size_t at)
+{
+    switch (glyphs->items[at].code) {
+    case 0x2013:
+        return is_digit_at(glyphs, at - 1) && is_digit_at(glyphs, at + 1) ? " to " : NULL;
+    case '#':
+        return is_digit_at(glyphs, at + 1) ? " number " : NULL;
+    case '_':
+        return is_inside_word(glyphs, at) ? " " : NULL;
+    case '.':
+        return is_inside_word(glyphs, at) && is_lower_at(glyphs, at + 1) && is_lower_at(glyphs, at + 2) ? " dot "
+                                                                                                        : NULL;
+    default:
+        return NULL;
+    }
+}
+
 /* Marks whose meaning depends on their neighbours. An index before the first wraps round, and is no digit. */
 static void read_context(Glyphs *glyphs, size_t at)
 {
@@ -131,9 +160,10 @@ static void read_context(Glyphs *glyphs, size_t at)
     bool starts_word = at == 0 || glyph[-1].kind == GLYPH_SPACE;
     bool doubled =
         (at > 0 && glyph[-1].ascii == glyph->ascii) || (at + 1 < glyphs->count && glyph[1].ascii == glyph->ascii);
-    if (glyph->code == 0x2013 && in_number) {
+    const char *reading = reading_in_context(glyphs, at);
+    if (reading != NULL) {
         glyph->kind = GLYPH_LETTER;
-        glyph->reading = " to ";
+        glyph->reading = reading;
     } else if (is_one_of(glyph->ascii, "-.") && !doubled && starts_word && is_digit_at(glyphs, at + 1)) {
         glyph->kind = GLYPH_LETTER;
     } else if ((is_one_of(glyph->ascii, "-.") && doubled) || is_one_of(glyph->ascii, "?!;") ||

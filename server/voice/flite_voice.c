@@ -91,33 +91,22 @@ static size_t end_of_phrase(const Speaker *speaker, size_t first)
     }
 }
 
-static void add_token(cst_relation *relation, const cst_voice *voice, const SpokenToken *token, Delivery delivery)
-{
-    cst_item *item = relation_append(relation, NULL);
-    item_set_string(item, "name", token->name);
-    item_set_string(item, "whitespace", " ");
-    item_set_string(item, "prepunctuation", "");
-    item_set_string(item, "punc", (char[]){token->punctuation, '\0'});
-    item_set_float(item, "local_duration_stretch", 1 / delivery.rate);
-    if (delivery.pitch == 1)
-        return;
-    /* The statistical voices take a pitch in hertz, and the diphone voice a factor. */
-    const cst_val *model = get_param_val(voice->features, "cg_db", NULL);
-    if (model != NULL) {
-        float usual = get_param_float(voice->features, "int_f0_target_mean", val_cg_db(model)->f0_mean);
-        item_set_float(item, "local_f0_mean", usual * delivery.pitch);
-    } else {
-        item_set_float(item, "local_f0_shift", delivery.pitch);
-    }
-}
-
 static cst_utterance *synthesise(const Speaker *speaker, size_t first, size_t end)
 {
     cst_utterance *phrase = new_utterance();
     cst_relation *relation = utt_relation_create(phrase, "Token");
     for (size_t at = first; at < end; at++) {
-        add_token(relation, speaker->voice, &speaker->tokens.items[at], speaker->deliveries[at]);
-        item_set_int(relation_tail(relation), "gestus_token", (int)at);
+        const SpokenToken *token = &speaker->tokens.items[at];
+        /* Flite would pause at the stop of "U.S." */
+        bool abbreviated = token->punctuation == '.' && strchr(token->name, '.') != NULL && at + 1 < end;
+        cst_item *item = relation_append(relation, NULL);
+        item_set_string(item, "name", token->name);
+        item_set_string(item, "whitespace", " ");
+        item_set_string(item, "prepunctuation", "");
+        item_set_string(item, "punc", abbreviated ? "" : (char[]){token->punctuation, '\0'});
+        item_set_float(item, "local_duration_stretch", 1 / speaker->deliveries[at].rate);
+        item_set_float(item, "local_f0_shift", speaker->deliveries[at].pitch);
+        item_set_int(item, "gestus_token", (int)at);
     }
     srand(1); /* The noise in Flite's voices comes from rand(). */
     return flite_do_synth(phrase, speaker->voice, utt_synth_tokens);
@@ -149,6 +138,30 @@ static Segments read_segments(cst_utterance *phrase, float seconds)
         LIST_ADD(segments) = (Segment){phoneme, (size_t)item_feat_int(token, "gestus_token")};
     }
     return segments;
+}
+
+/* Only the diphone voice heeds a token's pitch. For the others, scale the pitch that they chose, and voice it again. */
+static void apply_pitch(const Speaker *speaker, cst_utterance *phrase, const Segments *segments)
+{
+    bool pitched = false;
+    for (size_t i = 0; i < segments->count; i++)
+        pitched = pitched || speaker->deliveries[segments->items[i].token].pitch != 1;
+    if (!pitched || !feat_present(phrase->features, "cg_db"))
+        return;
+    cst_cg_db *model = val_cg_db(utt_feat_val(phrase, "cg_db"));
+    cst_track *track = val_track(utt_feat_val(phrase, "param_track"));
+    const Segment *segment = segments->items, *last = segment + segments->count - 1;
+    float pitch = speaker->deliveries[segment->token].pitch;
+    for (int frame = 0; frame < track->num_frames; frame++) {
+        while (segment < last && segment->phoneme.end < track->times[frame])
+            segment++;
+        pitch += 0.2F * (speaker->deliveries[segment->token].pitch - pitch);
+        track->frames[frame][0] *= pitch;
+    }
+    cst_track *smooth = model->do_mlpg ? mlpg(track, model) : cst_track_copy(track);
+    const cst_track *strengths = model->mixed_excitation ? val_track(utt_feat_val(phrase, "str_track")) : NULL;
+    utt_set_wave(phrase, mlsa_resynthesis(smooth, strengths, model, NULL, 0));
+    delete_track(smooth);
 }
 
 static double seconds_spoken(const Speaker *speaker)
@@ -216,10 +229,11 @@ static bool speak_phrase(Speaker *speaker, size_t first, size_t end, Problem *pr
     cst_utterance *phrase = synthesise(speaker, first, end);
     if (phrase == NULL)
         return problem_set(problem, 0, "Flite could not say \"%s\"", speaker->tokens.items[first].name);
-    const cst_wave *wave = utt_wave(phrase);
-    Segments segments = read_segments(phrase, (float)wave->num_samples / SAMPLE_RATE);
-    if (segments.count > 0)
-        add_phrase(speaker, wave, &segments);
+    Segments segments = read_segments(phrase, (float)utt_wave(phrase)->num_samples / SAMPLE_RATE);
+    if (segments.count > 0) {
+        apply_pitch(speaker, phrase, &segments);
+        add_phrase(speaker, utt_wave(phrase), &segments);
+    }
     free(segments.items);
     delete_utterance(phrase);
     return true;

@@ -48,7 +48,7 @@ FaceAct *act_for_expression(const FaceConfig *config, const ExpressionRequest *r
 /* Stretches each claim's own timing over the sync times. */
 void act_set_times(FaceAct *act, const double *times);
 
-/* Lets every claim fall from `start`, over its own off time multiplied by `stretch`. */
+/* Lets every claim fall from `start`, over its off time multiplied by `stretch`, unless it would end sooner. */
 void act_switch_off(FaceAct *act, double start, double stretch);
 
 /* Lets every claim ease out from wherever it is. */

@@ -65,11 +65,12 @@ void act_switch_off(FaceAct *act, double start, double stretch)
 {
     for (size_t i = 0; i < act->claim_count; i++) {
         Claim *claim = &act->claims[i];
-        if (claim->keys[FALL_START] <= start && isfinite(claim->keys[FALL_END]))
-            continue;
         float off = claim->component.off;
+        double end = start + fmax(off * stretch, within(off, FASTEST_MOVE, BRISK_FALL));
+        if (claim->keys[FALL_END] <= end)
+            continue;
         claim->keys[FALL_START] = start;
-        claim->keys[FALL_END] = start + fmax(off * stretch, within(off, FASTEST_MOVE, BRISK_FALL));
+        claim->keys[FALL_END] = end;
     }
     act->retimed = act->dismissed = true;
 }

@@ -22,6 +22,11 @@ static const struct {
     {SHAPE_MOUTH_SHRUG_LOWER, 2, 0.7F, 0, 0}, {SHAPE_TONGUE_OUT, 1, 1, 0, 1},
 };
 
+/* Rounded lips hide the teeth and tongue that these would show. */
+static const float LOST_TO_ROUNDING[VISEME_COUNT] = {
+    [VISEME_TH] = 0.5F, [VISEME_DD] = 0.9F, [VISEME_KK] = 0.9F, [VISEME_CH] = 0.5F, [VISEME_SS] = 0.9F,
+    [VISEME_NN] = 0.9F, [VISEME_RR] = 0.6F, [VISEME_AA] = 0.9F, [VISEME_E] = 0.9F,  [VISEME_I] = 0.9F};
+
 /* Beside the jaw. */
 static const int PARTING_SHAPES[] = {SHAPE_MOUTH_FUNNEL,   SHAPE_MOUTH_LOWER_DOWN,   SHAPE_MOUTH_LOWER_DOWN + 1,
                                      SHAPE_MOUTH_UPPER_UP, SHAPE_MOUTH_UPPER_UP + 1, SHAPE_TONGUE_OUT};
@@ -92,11 +97,13 @@ void mouth_speak(const Mouth *mouth, const LipSettings *settings, float *weights
 {
     add_shapes(weights, settings->jaw, mouth->channels[MOUTH_JAW] * settings->amount);
     add_shapes(weights, settings->rounding, mouth->channels[MOUTH_ROUNDING] * settings->amount);
-    for (int viseme = VISEME_PP; viseme < VISEME_COUNT; viseme++)
-        add_shapes(weights, settings->visemes[viseme], mouth->channels[viseme] * settings->amount);
+    for (int viseme = VISEME_PP; viseme < VISEME_COUNT; viseme++) {
+        float kept = 1 - LOST_TO_ROUNDING[viseme] * mouth->channels[MOUTH_ROUNDING];
+        add_shapes(weights, settings->visemes[viseme], mouth->channels[viseme] * kept * settings->amount);
+    }
 
     /* The lips meet over a jaw that is still a little open, as real ones do. */
-    float closure = mouth->channels[VISEME_PP], touching = lesser(closure + 0.7F * mouth->channels[VISEME_FF], 1);
+    float closure = mouth->channels[VISEME_PP], touching = lesser(closure + 0.4F * mouth->channels[VISEME_FF], 1);
     weights[SHAPE_MOUTH_CLOSE] += touching * (lesser(weights[SHAPE_JAW_OPEN], 1) - weights[SHAPE_MOUTH_CLOSE]);
     for (size_t i = 0; i < COUNT_OF(PARTING_SHAPES); i++)
         weights[PARTING_SHAPES[i]] *= 1 - closure;

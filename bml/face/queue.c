@@ -214,7 +214,7 @@ static void judge(FaceAct *act, double time)
 {
     act->judged = true;
     bool ran_its_course = has_passed(act->times[is_lasting(act) ? 1 : 3], time);
-    if (!ran_its_course && !act->dismissed)
+    if (!ran_its_course)
         act_dismiss(act);
 }
 

@@ -20,12 +20,12 @@ void vrm_read_emotions(const float *acted, const Mouth *mouth, float *presets)
 {
     float smile = both(acted, SHAPE_MOUTH_SMILE), raised = both(acted, SHAPE_BROW_OUTER_UP);
     float oblique = greater(acted[SHAPE_BROW_INNER_UP] - raised, 0);
-    float warmth = ease(both(acted, SHAPE_CHEEK_SQUINT) / 0.15F + both(acted, SHAPE_EYE_BLINK) * -2 + smile);
-    presets[VRM_HAPPY] = smile * warmth;
-    presets[VRM_RELAXED] = smile * (1 - warmth);
+    float joy = ease(both(acted, SHAPE_CHEEK_SQUINT) / (0.6F * smile + NEGLIGIBLE)); /* It reaches the eyes. */
+    presets[VRM_HAPPY] = smile * joy;
+    presets[VRM_RELAXED] = smile * (1 - joy);
     presets[VRM_ANGRY] = greater(greater(both(acted, SHAPE_BROW_DOWN), both(acted, SHAPE_NOSE_SNEER)) - oblique, 0);
     presets[VRM_SAD] = greater(greater(oblique, both(acted, SHAPE_MOUTH_FROWN)) - presets[VRM_ANGRY] - smile, 0);
-    presets[VRM_SURPRISED] = greater((raised + both(acted, SHAPE_EYE_WIDE)) / 2 - presets[VRM_ANGRY], 0);
+    presets[VRM_SURPRISED] = greater((raised + both(acted, SHAPE_EYE_WIDE)) / 2 - presets[VRM_ANGRY] - smile / 2, 0);
 
     /* Most avatars' emotions open the mouth, so they are held back while it speaks. */
     share_out(presets, VRM_HAPPY, VRM_SURPRISED, 1 - 0.4F * mouth->speaking.value);
@@ -42,12 +42,12 @@ static void read_vowels(const float *unspoken, const Mouth *mouth, float amount,
     presets[VRM_OH] = rounding * lesser(1.6F * jaw, 1) * (1 - lips[VISEME_U]);
     presets[VRM_OU] = rounding - presets[VRM_OH];
     for (int i = VRM_AA; i <= VRM_OH; i++)
-        presets[i] *= amount * (1 - lips[VISEME_PP]);
+        presets[i] *= amount;
     presets[VRM_AA] += unspoken[SHAPE_JAW_OPEN];
     presets[VRM_IH] += 0.5F * greater(both(unspoken, SHAPE_MOUTH_STRETCH), both(unspoken, SHAPE_MOUTH_LOWER_DOWN));
     presets[VRM_OH] += 0.6F * unspoken[SHAPE_MOUTH_FUNNEL];
-    presets[VRM_OU] += 0.7F * unspoken[SHAPE_MOUTH_PUCKER] * (1 - lips[VISEME_PP]);
-    share_out(presets, VRM_AA, VRM_OH, 1);
+    presets[VRM_OU] += 0.7F * unspoken[SHAPE_MOUTH_PUCKER];
+    share_out(presets, VRM_AA, VRM_OH, amount > 0 ? 1 - lips[VISEME_PP] : 1); /* No preset closes the lips. */
 }
 
 void vrm_read_rest(const float *unspoken, const Mouth *mouth, float lip_amount, float *presets)

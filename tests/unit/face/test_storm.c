@@ -1,0 +1,129 @@
+/* Acts, speech, pauses and configs at random. The sitter checks every weight at every step. */
+#include "tests/unit/face/sitter.h"
+#include "tests/unit/flite/spoken.h"
+
+static const char *const CONFIGS[] = {
+    "{'emoters': {'wild': {'emotes': {'jolt': {'repeater': {'delay': 0.3}, 'components': ["
+    "{'shape': 'Own', 'on': 0, 'hold': 0.2, 'off': 0}, {'bone': 'head', 'max': [60, 0, 0], 'on': 0, 'off': 0}]}}}}}",
+    "{'lips': {'amount': 2, 'visemes': {'PP': {'cheekPuff': 1, 'Other': 1}}}, 'blink': {'close': 0.04, 'open': 0.04},"
+    " 'emoters': {'wild': {'emotes': {'jolt': {'components': [{'shape': 'Own', 'on': 0, 'off': 0}]}}}}}",
+};
+static const char *const CALM = "{'restingFace': {'amount': 0}, 'blink': {'perMinute': 0}}";
+static const char *const NAMES[] = {"jolt", "laugh", "surprised", "angry", "wince", "wink", "repeatedBlink", "kiss"};
+
+typedef struct {
+    Sitter *sitter;
+    Random random;
+    FaceAct *acts[6];
+    vec3 turn, turn_speed; /* of the head */
+    uint64_t hash;
+} Storm;
+
+static size_t pick(Storm *storm, size_t count)
+{
+    return (size_t)(random_next(&storm->random) % count);
+}
+
+static void retime(Storm *storm, FaceAct *act)
+{
+    static const double LENGTHS[] = {0, 0, 0.00001, 0.02, 0.3, 1, 60, INFINITY};
+    double times[4] = {storm->sitter->moment.act_time + random_range(&storm->random, -0.5F, 0.5F)};
+    for (int i = 1; i < 4; i++)
+        times[i] = times[i - 1] + LENGTHS[pick(storm, COUNT_OF(LENGTHS))];
+    face_play(storm->sitter->face, act, times);
+}
+
+static FaceAct *prepare(Storm *storm)
+{
+    const char *name = NAMES[pick(storm, COUNT_OF(NAMES))];
+    if (pick(storm, 2) == 0)
+        return sitter_emote(storm->sitter, name, 1, (EmoteMode)pick(storm, 3));
+    ExpressionPart parts[] = {{name, 0, 0, 1}, {NULL, 27, 0, 1}};
+    ExpressionRequest request = {parts, pick(storm, 3), 0, false};
+    request.overshoot = (float)pick(storm, 2);
+    request.lasting = pick(storm, 3) == 0;
+    return face_prepare_expression(storm->sitter->face, &request, &(Problem){0});
+}
+
+static void strike(Storm *storm, const Utterance *utterance)
+{
+    Sitter *sitter = storm->sitter;
+    FaceAct **act = &storm->acts[pick(storm, COUNT_OF(storm->acts))];
+    size_t event = pick(storm, 200);
+    if (event < 12) {
+        face_release(sitter->face, *act);
+        *act = prepare(storm);
+    }
+    if (event > 0 && event < 18 && *act != NULL)
+        retime(storm, *act);
+    if (event == 18 && *act != NULL)
+        face_set_gain(*act, random_range(&storm->random, 0, 5));
+    if (event == 19)
+        face_return_to_neutral(sitter->face);
+    if (event == 20 || (sitter->paused && event > 180))
+        sitter->paused = !sitter->paused;
+    if (event == 21 && pick(storm, 4) == 0)
+        sitter_configure(sitter, CONFIGS[pick(storm, COUNT_OF(CONFIGS))]);
+    if (event >= 22 && event < 28) {
+        sitter->utterance = event > 23 ? utterance : NULL;
+        sitter->speech_start = sitter->moment.act_time - random_range(&storm->random, 0, 1);
+    }
+    if (event >= 28 && event < 32)
+        sitter->moment.gaze_shift = sitter->moment.eye_pitch[0] = random_range(&storm->random, -0.8F, 0.8F);
+}
+
+static void observe(Storm *storm)
+{
+    const vec3 *turns = face_turns(storm->sitter->face);
+    vec3 turn = {0}, speed;
+    if (turns != NULL)
+        memcpy(turn, turns[JOINT_HEAD], sizeof turn);
+    glm_vec3_sub(turn, storm->turn, speed);
+    assert_true(glm_deg(glm_vec3_distance(speed, storm->turn_speed)) * 3600 < 1300);
+    glm_vec3_copy(turn, storm->turn);
+    glm_vec3_copy(speed, storm->turn_speed);
+    for (int shape = 0; shape < ARKIT_SHAPE_COUNT; shape++)
+        storm->hash = storm->hash * 31 + (uint64_t)(storm->sitter->weights[FACE_SET_ARKIT][shape] * (1 << 24));
+}
+
+/* Returns a hash of every weight. */
+static uint64_t weather(uint64_t storm_seed, uint64_t face_seed, const Utterance *utterance)
+{
+    Storm storm = {.sitter = sitter_create(CONFIGS[0], face_seed, false), .random = {storm_seed}};
+    Sitter *sitter = storm.sitter;
+    while (sitter_time(sitter) < 60) {
+        strike(&storm, utterance);
+        sitter_step(sitter);
+        observe(&storm);
+    }
+    for (size_t i = 0; i < COUNT_OF(storm.acts); i++)
+        face_release(sitter->face, storm.acts[i]);
+    face_return_to_neutral(sitter->face);
+    sitter_configure(sitter, CALM);
+    sitter->utterance = NULL;
+    sitter->paused = false;
+    sitter->moment.eye_pitch[0] = 0;
+    sitter_run_until(sitter, 63);
+    assert_that(sitter_driven(sitter) == 0, "storm %d leaves something stuck", (int)storm_seed);
+    sitter_destroy(sitter);
+    return storm.hash;
+}
+
+TEST(nothing_pops_or_sticks_and_equal_seeds_give_equal_weights)
+{
+    const Utterance *utterance = spoken("kal16", "Papa may buy a wide map of Peru");
+    for (uint64_t seed = 2; seed <= 20; seed++)
+        weather(seed, seed, utterance);
+    uint64_t hash = weather(1, 1, utterance);
+    assert_true(weather(1, 1, utterance) == hash);
+    assert_true(weather(1, 2, utterance) != hash);
+    utterance_release(utterance);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nothing_pops_or_sticks_and_equal_seeds_give_equal_weights),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

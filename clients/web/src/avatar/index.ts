@@ -1,5 +1,6 @@
 import * as THREE from "three";
 import { buildBody } from "./body";
+import { FootShadow } from "./foot-shadow";
 import { buildFace, buildHead } from "./head";
 import { FaceMesh, type Face } from "./head/face-mesh";
 import { SHAPES } from "./head/names";
@@ -43,7 +44,8 @@ export function createAvatar(joints: readonly JointInfo[], options: { variant?: 
   }
   // A shadow map is too coarse for the face, whose shade is painted.
   body.receiveShadow = true;
-  const object = new THREE.Group().add(rig.hips, body, head, face);
+  const shadows = ["left", "right"].map((side) => new FootShadow(rig.joint(`${side}Foot`), rig.joint(`${side}Toes`)));
+  const object = new THREE.Group().add(rig.joint("hips"), body, head, face, ...shadows);
 
   return {
     object,
@@ -53,10 +55,12 @@ export function createAvatar(joints: readonly JointInfo[], options: { variant?: 
     weight: (shape) => face.weight(shape),
     measure() {
       object.updateMatrixWorld(true);
-      return { mouthOpening: face.mouthOpening(new THREE.Vector3(0, 1, 0).transformDirection(rig.head.matrixWorld)) };
+      return {
+        mouthOpening: face.mouthOpening(new THREE.Vector3(0, 1, 0).transformDirection(rig.joint("head").matrixWorld)),
+      };
     },
     dispose() {
-      for (const owned of [...materials, face.geometry, rig.skeleton]) owned.dispose();
+      for (const owned of [...materials, ...shadows, face.geometry, rig.skeleton]) owned.dispose();
     },
   };
 }

@@ -30,11 +30,15 @@ const twistOf = (out: THREE.Quaternion, turn: THREE.Quaternion) => out.set(turn.
 const swingOf = (out: THREE.Quaternion, turn: THREE.Quaternion) =>
   out.copy(turn).multiply(twistOf(scratch, turn).invert());
 
+const swingFrom = (out: THREE.Quaternion, turn: THREE.Quaternion, rest: THREE.Quaternion) =>
+  swingOf(out, out.copy(rest).invert().multiply(turn)).premultiply(rest);
+
 /** Extra bones that take part of a joint's rotation, so that skin neither collapses at a bend nor wrings at a twist. */
 const FOLLOWERS: readonly (readonly [name: string, leader: string, follow: Follow])[] = [
   ["Eyeball", "Eye", (out, eye) => out.copy(eye)],
   ["Glint", "Eye", (out, eye) => out.copy(eye).slerp(STILL, 0.35)],
-  ["Deltoid", "UpperArm", (out, arm, rest) => swingOf(out, out.copy(rest).invert().multiply(arm)).premultiply(rest)],
+  ["Deltoid", "UpperArm", (out, arm, rest) => swingFrom(out, arm, rest)],
+  ["Armhole", "UpperArm", (out, arm, rest) => swingFrom(out, arm, rest).slerp(rest, 0.5)],
   ["Elbow", "LowerArm", (out, arm) => swingOf(out, out.copy(arm)).slerp(STILL, 0.5)],
   ["Forearm", "LowerArm", (out, arm) => swingOf(out, out.copy(arm))],
   ["Wrist", "Hand", (out, hand) => twistOf(out, hand)],
@@ -141,8 +145,7 @@ function proportions(bones: ReadonlyMap<string, THREE.Bone>): (joint: string) =>
 }
 
 export interface Rig {
-  hips: THREE.Bone;
-  head: THREE.Bone;
+  joint(name: string): THREE.Bone;
   /** The 55 joints, without the followers. */
   joints: ReadonlyMap<string, THREE.Bone>;
   skeleton: THREE.Skeleton;
@@ -156,8 +159,7 @@ export function createRig(joints: readonly JointInfo[]): Rig {
     return new THREE.Matrix4().makeScale(x, y, z).multiply(frameOf(name).clone().invert());
   });
   return {
-    hips: find(bones, "hips"),
-    head: find(bones, "head"),
+    joint: (name) => find(bones, name),
     joints: new Map([...bones].filter(([, bone]) => !(bone instanceof Follower))),
     skeleton: new THREE.Skeleton([...bones.values()], inverses),
   };

@@ -1,5 +1,6 @@
 import * as THREE from "three";
-import { ease, length, times } from "./curves";
+import { ease } from "./curves";
+import { floorDecal, radialTexture } from "./radial";
 
 const BACKDROP = { middle: 0xdde6ec, edge: 0xa9bccb };
 const FLOOR = { color: 0xeef0ef, radius: 4.5 };
@@ -14,42 +15,18 @@ function lamp(color: number, intensity: number, from: THREE.Vector3): THREE.Dire
   return light;
 }
 
-/** A square picture whose bytes depend on the distance from its middle, which is 1 at its sides. */
-function radial(texel: (distance: number) => number[]): THREE.DataTexture {
-  const size = 64;
-  const offset = (index: number) => (2 * index + 1) / size - 1;
-  const bytes = times(size * size, (i) => texel(length(offset(i % size), offset(Math.floor(i / size)))));
-  const texture = new THREE.DataTexture(Uint8Array.from(bytes.flat()), size, size);
-  return Object.assign(texture, {
-    colorSpace: THREE.SRGBColorSpace,
-    magFilter: THREE.LinearFilter,
-    minFilter: THREE.LinearFilter,
-    needsUpdate: true,
-  });
-}
-
-const bytesOf = (color: THREE.Color) =>
-  color
-    .convertLinearToSRGB()
-    .toArray()
-    .map((level) => Math.round(255 * level));
-
 function createBackdrop(): THREE.Texture {
   const edge = new THREE.Color(BACKDROP.edge);
-  return radial((distance) => [...bytesOf(new THREE.Color(BACKDROP.middle).lerp(edge, ease(0, 1.6, distance))), 255]);
+  return radialTexture((distance) => [new THREE.Color(BACKDROP.middle).lerp(edge, ease(0, 1.6, distance)), 1]);
 }
 
-/** A pool of light that fades into the backdrop, and an endless sheet that shows nothing but shadows. */
+/** A pool of light that fades into the backdrop, and a far wider sheet that shows nothing but shadows. */
 function createFloor(): THREE.Object3D[] {
-  const map = radial((distance) => [...bytesOf(new THREE.Color(FLOOR.color)), 230 * ease(1, 0, distance) ** 2]);
-  const level = (side: number) => new THREE.PlaneGeometry(side, side).rotateX(-Math.PI / 2);
-  const pool = new THREE.Mesh(
-    level(2 * FLOOR.radius),
-    new THREE.MeshBasicMaterial({ map, transparent: true, depthWrite: false, toneMapped: false }),
-  );
+  const glow = radialTexture((distance) => [new THREE.Color(FLOOR.color), 0.9 * ease(1, 0, distance) ** 2]);
+  const pool = floorDecal(glow, 2 * FLOOR.radius);
   const shadows = new THREE.Mesh(
-    level(200),
-    new THREE.ShadowMaterial({ color: 0x24344a, opacity: 0.22, depthWrite: false }),
+    new THREE.PlaneGeometry(200, 200).rotateX(-Math.PI / 2),
+    new THREE.ShadowMaterial({ color: 0x24344a, opacity: 0.2, depthWrite: false }),
   );
   pool.renderOrder = -2;
   shadows.renderOrder = -1;

@@ -13,8 +13,8 @@ const TRUNK = [
   [1.035, 0.113, 0.087, -0.079],
   [1.07, 0.124, 0.096, -0.084],
   [1.14, 0.121, 0.099, -0.083],
-  [1.22, 0.126, 0.095, -0.092],
-  [1.29, 0.138, 0.082, -0.095],
+  [1.22, 0.13, 0.095, -0.092],
+  [1.29, 0.141, 0.082, -0.095],
   [1.35, 0.152, 0.057, -0.086],
   [1.43, 0.15, 0.022, -0.06],
 ];
@@ -28,8 +28,8 @@ const ELBOW = 0.27;
 const SLEEVE_END = 0.465;
 const sleeveRadius = column([
   [0, 0.045],
-  [0.07, 0.045],
-  [0.18, 0.042],
+  [0.07, 0.047],
+  [0.18, 0.043],
   [ELBOW, 0.039],
   [0.34, 0.039],
   [0.41, 0.037],
@@ -71,7 +71,7 @@ const trunk: Solid = (x, y, z) => {
 const sleeve: Solid = (x, y, z) => {
   const along = alongArm(x, y);
   // The cap sits a little under the joint, for a sloping shoulder.
-  const above = (y - SHOULDER.y) * ARM.x - (x - SHOULDER.x) * ARM.y + 0.016 * ease(0.2, -0.02, along);
+  const above = (y - SHOULDER.y) * ARM.x - (x - SHOULDER.x) * ARM.y + 0.014 * ease(0.2, -0.02, along);
   return smoothMax(
     length(Math.min(along - 0.01, 0), above, z - SHOULDER.z) - sleeveRadius(along),
     along - SLEEVE_END,
@@ -100,9 +100,10 @@ export function blouseSkin({ x, y, z }: THREE.Vector3): Skin {
   const along = alongArm(out, y);
   const onShoulder = ease(0.04, 0.15, out) * ease(1.2, 1.33, y);
   const body = mixSkins(spineSkin(y), { [`${side}Shoulder`]: 1 }, onShoulder);
-  const seam = 0.012 + 0.035 * ease(1.2, 1.3, y);
+  const seam = 0.012 + 0.045 * ease(1.2, 1.3, y);
   const onArm = ease(-seam, seam, trunk(out, y, z) - sleeve(out, y, z)) * ease(-0.04, 0.05, along);
-  return mixSkins(body, armSkin(along, side), onArm);
+  const armhole = { [`${side}Armhole`]: 1 };
+  return onArm < 0.5 ? mixSkins(body, armhole, 2 * onArm) : mixSkins(armhole, armSkin(along, side), 2 * onArm - 1);
 }
 
 function addCuff(builder: Builder): void {

@@ -34,7 +34,8 @@ export class FootShadow extends THREE.Group {
     super.updateMatrixWorld(force);
   }
 
-  dispose(): void {
+  override dispose(): void {
+    super.dispose();
     this.blot.geometry.dispose();
     this.blot.material.dispose();
   }

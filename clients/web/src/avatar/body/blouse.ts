@@ -102,8 +102,9 @@ export function blouseSkin({ x, y, z }: THREE.Vector3): Skin {
   const body = mixSkins(spineSkin(y), { [`${side}Shoulder`]: 1 }, onShoulder);
   const seam = 0.012 + 0.045 * ease(1.2, 1.3, y);
   const onArm = ease(-seam, seam, trunk(out, y, z) - sleeve(out, y, z)) * ease(-0.04, 0.05, along);
-  const armhole = { [`${side}Armhole`]: 1 };
-  return onArm < 0.5 ? mixSkins(body, armhole, 2 * onArm) : mixSkins(armhole, armSkin(along, side), 2 * onArm - 1);
+  // Over the shoulder the armhole's bone keeps the cloth full; in the armpit it would only make it sag.
+  const full = 4 * onArm * (1 - onArm) * ease(1.28, 1.34, y);
+  return mixSkins(mixSkins(body, armSkin(along, side), onArm), { [`${side}Armhole`]: 1 }, full);
 }
 
 function addCuff(builder: Builder): void {

@@ -79,22 +79,22 @@ export const PAIRED: Readonly<Record<string, Expression>> = {
   browDown: ofFlesh((s) =>
     move(
       brow(s) * ease(-8, 10, s.x),
-      -3.5 * bell((s.x - 18) / 26),
-      -mix(9.5, 2.5, ease(12, 62, s.x)),
+      -5.5 * bell((s.x - 18) / 26),
+      -mix(12.5, 4, ease(12, 62, s.x)),
       1.2 * bell((s.x - 16) / 20),
     ),
   ),
-  browOuterUp: ofFlesh((s) => move(brow(s) * ease(2, 52, s.x), 0, 9.5, -1.4)),
+  browOuterUp: ofFlesh((s) => move(brow(s) * ease(2, 52, s.x), 0, 13, -2)),
   eyeSquint: ofFlesh((s) => move(bell((s.x - 42) / 22, (s.y - 74) / 11), 0, 2, 0.8)),
-  cheekSquint: ofFlesh((s) => move(cheek(s), 0.8, 4, 2)),
+  cheekSquint: ofFlesh((s) => move(cheek(s), 1.2, 5.5, 2.4)),
   noseSneer: ofFlesh((s) =>
     sum(
-      move(bell((s.x - 13) / 12, (s.y - 56) / 17), 0.8, 5, 0.8),
-      move(brow(s) * bell((s.x - 14) / 14), -0.5, -2.5, 0.6),
+      move(bell((s.x - 13) / 12, (s.y - 55) / 19), 1.6, 8, 1.2),
+      move(brow(s) * bell((s.x - 14) / 14), -1.2, -3.5, 0.6),
     ),
   ),
   mouthSmile: ofFlesh((s) =>
-    sum(sum(move(corner(s, 1, 22), 7, 0, 0), move(corner(s, 2.2, 20), 0, 7, -4.5)), move(cheek(s), 2, 2.5, 2.2)),
+    sum(sum(move(corner(s, 1, 22), 7, 0, 0), move(corner(s, 2.2, 20), 0, 7, -6)), move(cheek(s), 2, 2.5, 2.2)),
   ),
   mouthFrown: ofFlesh((s) => move(corner(s, 2, 17), 0.8, -9, -1.8)),
   mouthDimple: ofFlesh((s) =>
@@ -110,10 +110,15 @@ export const PAIRED: Readonly<Record<string, Expression>> = {
 };
 
 export const SINGLE: Readonly<Record<string, Expression>> = {
-  browInnerUp: ofFlesh((s) => move(brow(s) * ease(60, 12, Math.abs(s.x)), -clamp(s.x / 14, -1, 1), 10.5, -0.8)),
+  browInnerUp: ofFlesh((s) => move(brow(s) * ease(52, 9, Math.abs(s.x)), -clamp(s.x / 14, -1, 1), 14.5, -1.2)),
   cheekPuff: ofFlesh((s) =>
     sum(
-      move(bell((Math.abs(s.x) - 52) / 28, (s.y - 38) / 29) * ease(4, 42, Math.abs(s.x)), 8 * Math.sign(s.x), -1.5, 8),
+      move(
+        bell((Math.abs(s.x) - 52) / 28, (s.y - 38) / 29) * ease(4, 42, Math.abs(s.x)),
+        10.5 * Math.sign(s.x),
+        -2,
+        10.5,
+      ),
       move(aroundMouth(s, 16), -0.1 * s.x, 0, 3),
     ),
   ),

@@ -96,9 +96,9 @@ function addFlick(builder: Builder<FaceVertex>): void {
         const root = onEyeball(rim(angle, lids), LID_THICKNESS + 1.2);
         root.y += angle === FLICK.to ? 2.4 : 0;
         const corner = onEyeball(rim(0, lids), LID_THICKNESS);
-        const tip = corner.addScaledVector(point(1, mix(1, 0.3, lids.upper), -0.45), FLICK.length);
+        const tip = corner.addScaledVector(point(1, mix(1, 0.3, lids.upper), -0.7), FLICK.length);
         root.lerp(tip, along).y -= 0.7 * Math.sin(Math.PI * along);
-        return root;
+        return root.setZ(Math.max(root.z, faceDepth(root.x, root.y) + 0.8));
       };
       return lidVertex(1, place, 0, PLAIN);
     }),

@@ -3,7 +3,7 @@
 import { clamp, ease, mix } from "../curves";
 import { MEETING, RESTING_LIDS, type Lids } from "./lids";
 
-const WIDE = -0.2;
+const WIDE = -0.25;
 const RAISED = 7;
 const LEANING = 3.2;
 
@@ -26,9 +26,15 @@ function lidsFor(weight: Weights): Lids {
     weight("eyeWide"),
     weight("eyeSquint"),
   ];
-  const upper = 0.62 * down + 0.14 * squint + 0.1 * weight("browDown") - 0.2 * up - 0.2 * wide;
+  const upper = 0.62 * down + 0.14 * squint + 0.15 * weight("browDown") - 0.2 * up - 0.27 * wide;
   const lower =
-    5 * squint + 2.4 * weight("cheekSquint") + 1.2 * weight("mouthSmile") + 1.5 * up - 3 * down - 1.2 * wide;
+    5 * squint +
+    3.6 * weight("cheekSquint") +
+    1.5 * weight("noseSneer") +
+    1.2 * weight("mouthSmile") +
+    1.5 * up -
+    3 * down -
+    1.8 * wide;
   return {
     upper: mix(clamp(upper, WIDE, 0.7), 1, blink),
     lower: mix(Math.min(lower, RAISED), MEETING, blink),

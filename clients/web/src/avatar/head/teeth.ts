@@ -6,16 +6,17 @@ import { MOUTH, faceDepth } from "./skull";
 const ENAMEL: Tint = [0.95, 0.92, 0.86];
 const GUM: Tint = [0.6, 0.16, 0.18];
 const TONGUE: Tint = [0.6, 0.15, 0.16];
+const GLOOM: Tint = [0.14, 0.035, 0.035];
 const FRONT = faceDepth(0, MOUTH.y) - 6;
 
 /** Angles round the arch at which one tooth ends and the next begins. */
-const GAPS = [0, 0.27, 0.5, 0.73, 0.98, 1.28, 1.65];
+const GAPS = [0, 0.25, 0.46, 0.67, 0.9, 1.2, 1.6];
 
 const ARCHES = [
-  { jaw: 0, up: 1, edge: MOUTH.y - 3.8, height: 11, halfWidth: 27, setback: 0, light: 1 },
-  { jaw: 1, up: -1, edge: MOUTH.y - 2.4, height: 9, halfWidth: 24, setback: 2.6, light: 0.8 },
+  { jaw: 0, up: 1, edge: MOUTH.y - 3.8, height: 12, halfWidth: 32, rise: 3.6, setback: 0, light: 1 },
+  { jaw: 1, up: -1, edge: MOUTH.y - 2.4, height: 9, halfWidth: 25.5, rise: 0.5, setback: 2.6, light: 0.8 },
 ];
-const ARCH_DEPTH = 27;
+const ARCH_DEPTH = 28;
 
 /** A cut through a tooth from behind: its share of the height, how far inside the arch, and whether it is gum. */
 const SECTION = [
@@ -33,14 +34,14 @@ export function addTeeth(builder: Builder<FaceVertex>): void {
   const stations = GAPS.slice(1).flatMap((end, tooth) =>
     [0, 0.12, 0.5, 0.88].map((t) => ({ angle: mix(at(GAPS, tooth), end, t), gap: t === 0 ? 1 : 0 })),
   );
-  for (const { jaw, up, edge, height, halfWidth, setback, light } of ARCHES) {
+  for (const { jaw, up, edge, height, halfWidth, rise, setback, light } of ARCHES) {
     const rows = SECTION.map(([share, inset, gum]) =>
       stations.map(({ angle, gap }) => {
-        const y = edge + up * (share * height + (share < 0.5 ? 0.25 * gap : 0)) + 1.8 * Math.sin(angle) ** 2;
+        const y = edge + up * (share * height + (share < 0.5 ? 0.25 * gap : 0)) + rise * Math.sin(angle) ** 2;
         const z = FRONT - setback - ARCH_DEPTH + (ARCH_DEPTH - inset) * Math.cos(angle);
-        const shade = light * mix(1, 0.3, ease(0.35, 1.5, angle)) * (1 - 0.1 * gap);
+        const lit = glaze(gum ? GUM : ENAMEL, grey(light * (1 - 0.07 * gap)), 1);
         const position = point((halfWidth - inset) * Math.sin(angle), y, z);
-        return inMouth("teeth", jaw, position, glaze(gum ? GUM : ENAMEL, grey(shade), 1));
+        return inMouth("teeth", jaw, position, mixTints(lit, GLOOM, ease(0.35, 1.4, angle)));
       }),
     );
     builder.sheet("mouth", up > 0 ? rows : rows.reverse());

@@ -22,8 +22,8 @@ static const struct {
     {SHAPE_MOUTH_SHRUG_LOWER, 2, 0.7F, 0, 0}, {SHAPE_TONGUE_OUT, 1, 1, 0, 1},
 };
 
-/* Rounded lips hide the teeth and tongue that these would show. */
-static const float LOST_TO_ROUNDING[VISEME_COUNT] = {
+/* These bare the teeth, which rounded lips hide, and which on top of a smile would make a grimace. */
+static const float GIVEN_UP[VISEME_COUNT] = {
     [VISEME_TH] = 0.5F, [VISEME_DD] = 0.9F, [VISEME_KK] = 0.9F, [VISEME_CH] = 0.5F, [VISEME_SS] = 0.9F,
     [VISEME_NN] = 0.9F, [VISEME_RR] = 0.6F, [VISEME_AA] = 0.9F, [VISEME_E] = 0.9F,  [VISEME_I] = 0.9F};
 
@@ -97,8 +97,10 @@ void mouth_speak(const Mouth *mouth, const LipSettings *settings, float *weights
 {
     add_shapes(weights, settings->jaw, mouth->channels[MOUTH_JAW] * settings->amount);
     add_shapes(weights, settings->rounding, mouth->channels[MOUTH_ROUNDING] * settings->amount);
+    float smile = (weights[SHAPE_MOUTH_SMILE + SIDE_LEFT] + weights[SHAPE_MOUTH_SMILE + SIDE_RIGHT]) / 2;
+    float shaped = within(0.7F * smile, mouth->channels[MOUTH_ROUNDING], 1);
     for (int viseme = VISEME_PP; viseme < VISEME_COUNT; viseme++) {
-        float kept = 1 - LOST_TO_ROUNDING[viseme] * mouth->channels[MOUTH_ROUNDING];
+        float kept = 1 - GIVEN_UP[viseme] * shaped;
         add_shapes(weights, settings->visemes[viseme], mouth->channels[viseme] * kept * settings->amount);
     }
 

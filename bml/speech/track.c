@@ -16,6 +16,9 @@ static const Reach ROUNDED_REACH = {0.22F, 0.10F}, UNROUNDED_REACH = {0.08F, 0.0
 /* Seconds from rest to the first sound of a phrase, and back after the last. Less than LIPS_MARGIN. */
 static const float ONSET = 0.14F;
 
+/* A sound beside a pause reaches past the onset, which would otherwise have no shape. */
+static const float PAUSE_REACH = 0.22F;
+
 /* A contact is held for longer than a 60 Hz frame and two rows, so that some frame always shows it whole. */
 static const float SHORTEST_CONTACT = 0.028F, CONTACT_RAMP = 0.062F;
 
@@ -64,8 +67,8 @@ static void add_segments(Segments *segments, const Utterance *utterance, size_t 
 static void add_pull(Work *work, const Segment *segment, Pull pull, Reach reach, int channel, int sum)
 {
     float edge = lesser(0.35F * (segment->end - segment->start), 0.05F);
-    float before = edge + (segment->opens_phrase ? 0.3F : reach.before);
-    float after = edge + (segment->closes_phrase ? 0.3F : reach.after);
+    float before = edge + (segment->opens_phrase ? PAUSE_REACH : reach.before);
+    float after = edge + (segment->closes_phrase ? PAUSE_REACH : reach.after);
     double from = segment->start + edge - before, to = segment->end - edge + after;
     size_t end = track_row(to, work->row_count);
     for (size_t row = track_row(from, work->row_count); row < end; row++) {
@@ -78,13 +81,14 @@ static void add_pull(Work *work, const Segment *segment, Pull pull, Reach reach,
 }
 
 /* Raises a channel to 1 between two times, with a ramp on each side. */
-static void add_plateau(Work *work, int channel, double start, double end, float ramp)
+static void add_plateau(Work *work, int channel, double start, double end, Reach ramps)
 {
     float *values = work->channels[channel];
-    size_t last = track_row(end + ramp, work->row_count);
-    for (size_t row = track_row(start - ramp, work->row_count); row < last; row++) {
+    size_t last = track_row(end + ramps.after, work->row_count);
+    for (size_t row = track_row(start - ramps.before, work->row_count); row < last; row++) {
         double time = track_time(row);
-        values[row] = greater(values[row], ease(1 - greater((float)(start - time), (float)(time - end)) / ramp));
+        float away = greater((float)(start - time) / ramps.before, (float)(time - end) / ramps.after);
+        values[row] = greater(values[row], ease(1 - away));
     }
 }
 
@@ -94,7 +98,10 @@ static void add_contact(Work *work, const Segment *segment, int channel)
     float length = segment->end - segment->start;
     float start = segment->start + lesser(0.15F * length, 0.015F), end = segment->end - lesser(0.3F * length, 0.03F);
     float missing = greater(SHORTEST_CONTACT - (end - start), 0);
-    add_plateau(work, channel, start - missing / 2, end + missing / 2, CONTACT_RAMP);
+    /* Beside a pause it lasts as long as the jaw moves, or the lips would flap open for a moment. */
+    Reach ramps = {segment->opens_phrase ? ONSET - 0.01F : CONTACT_RAMP,
+                   segment->closes_phrase ? ONSET - 0.01F : CONTACT_RAMP};
+    add_plateau(work, channel, start - missing / 2, (segment->closes_phrase ? segment->end : end) + missing / 2, ramps);
 }
 
 static void add_segment(Work *work, const Segment *segment)
@@ -107,7 +114,8 @@ static void add_segment(Work *work, const Segment *segment)
     add_pull(work, segment, jaw, JAW_REACH, CHANNEL_JAW, SUM_JAW);
     add_pull(work, segment, sound->rounding, sound->rounding.value >= 0.5F ? ROUNDED_REACH : UNROUNDED_REACH,
              CHANNEL_ROUNDING, SUM_ROUNDING);
-    add_plateau(work, GATE, segment->start, segment->end - lesser(0.02F, segment->end - segment->start), ONSET);
+    add_plateau(work, GATE, segment->start, segment->end - lesser(0.02F, segment->end - segment->start),
+                (Reach){ONSET, ONSET});
     if (sound->viseme == VISEME_PP || sound->viseme == VISEME_FF)
         add_contact(work, segment, sound->viseme == VISEME_PP ? CLOSURE : BITE);
 }

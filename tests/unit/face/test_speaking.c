@@ -133,6 +133,19 @@ TEST(the_mouth_rests_in_a_pause_and_after_the_line)
     utterance_release(utterance);
 }
 
+TEST(the_lips_do_not_flap_open_round_a_word_that_starts_and_ends_closed)
+{
+    const Utterance *utterance = spoken("slt", "Mom");
+    Sitter *sitter = speaker(NULL, utterance, true);
+    for (; sitter_time(sitter) < 2; sitter_step(sitter)) {
+        double time = sitter_time(sitter) - sitter->speech_start;
+        if (time < utterance->phonemes[0].start || time > utterance->phonemes[2].start + 0.02)
+            assert_true(sitter_lip_gap(sitter) < 0.035F);
+    }
+    sitter_destroy(sitter);
+    utterance_release(utterance);
+}
+
 static float fastest_jaw(Sitter *sitter, double seconds)
 {
     float fastest = 0;
@@ -219,6 +232,7 @@ int main(void)
         cmocka_unit_test(no_expression_stops_the_lips_from_reading),
         cmocka_unit_test(a_smile_lasts_through_speech),
         cmocka_unit_test(the_mouth_rests_in_a_pause_and_after_the_line),
+        cmocka_unit_test(the_lips_do_not_flap_open_round_a_word_that_starts_and_ends_closed),
         cmocka_unit_test(speech_that_is_cut_or_resumed_mid_word_eases),
         cmocka_unit_test(each_set_carries_speech_once),
         cmocka_unit_test(the_amount_scales_the_lips_and_zero_leaves_them_alone),

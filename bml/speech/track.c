@@ -27,7 +27,7 @@ typedef struct {
     const Sound *sound;
     float start, end;
     float effort; /* from stress and loudness */
-    bool opens_phrase, closes_phrase;
+    bool opens_phrase, closes_phrase, is_glide;
 } Segment;
 
 typedef LIST(Segment) Segments;
@@ -42,7 +42,7 @@ typedef struct {
 static void add_segments(Segments *segments, const Utterance *utterance, size_t at, const Work *work)
 {
     const Phoneme *phoneme = &utterance->phonemes[at];
-    Segment segment = {sound_find(phoneme->name), phoneme->start, phoneme->end, 1, true, true};
+    Segment segment = {sound_find(phoneme->name), phoneme->start, phoneme->end, 1, true, true, false};
     if (at > 0)
         segment.opens_phrase = phoneme->start - phoneme[-1].end > 0.02F;
     if (at + 1 < utterance->phoneme_count)
@@ -59,6 +59,7 @@ static void add_segments(Segments *segments, const Utterance *utterance, size_t 
         segment.sound = sound_find(first.sound->glide);
         segment.start = first.end;
         segment.opens_phrase = false;
+        segment.is_glide = true;
     }
     LIST_ADD(*segments) = segment;
 }
@@ -112,8 +113,9 @@ static void add_segment(Work *work, const Segment *segment)
     jaw.value *= segment->effort;
     add_pull(work, segment, shape, SHAPE_REACH, sound->viseme, SUM_SHAPE);
     add_pull(work, segment, jaw, JAW_REACH, CHANNEL_JAW, SUM_JAW);
-    add_pull(work, segment, sound->rounding, sound->rounding.value >= 0.5F ? ROUNDED_REACH : UNROUNDED_REACH,
-             CHANNEL_ROUNDING, SUM_ROUNDING);
+    bool rounds_early = sound->rounding.value >= 0.5F && !segment->is_glide;
+    add_pull(work, segment, sound->rounding, rounds_early ? ROUNDED_REACH : UNROUNDED_REACH, CHANNEL_ROUNDING,
+             SUM_ROUNDING);
     add_plateau(work, GATE, segment->start, segment->end - lesser(0.02F, segment->end - segment->start),
                 (Reach){ONSET, ONSET});
     if (sound->viseme == VISEME_PP || sound->viseme == VISEME_FF)

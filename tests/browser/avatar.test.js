@@ -171,6 +171,23 @@ describe("the mouth", () => {
       assert.deepEqual(seenAtMouth({ [shape]: 1 }), [], shape);
   });
 
+  test("keeps its teeth covered through a P, whatever the lips were doing", () => {
+    const random = randomNumbers(2);
+    const corners = ["mouthSmile", "mouthFrown", "mouthStretch", "mouthDimple", "mouthPress", "mouthPucker"];
+    for (let mix = 0; mix < 10; mix++) {
+      const jaw = 0.5 * random();
+      const weights = Object.fromEntries(corners.map((shape) => [shape, random() ** 2]));
+      Object.assign(weights, { jawOpen: jaw, mouthClose: jaw, mouthRollLower: 0.2, mouthRollUpper: 0.15 });
+      assert.deepEqual(seenAtMouth(weights), [], JSON.stringify(weights));
+    }
+  });
+
+  test("stays round when it is both puckered and funnelled", () => {
+    const lips = trianglesOf(avatarWith({ mouthPucker: 1, mouthFunnel: 1, jawOpen: 0.3 }), "face");
+    const xs = lips.filter(({ finish }) => finish === "lips").map(({ corners }) => corners[0][X]);
+    assert.ok(Math.max(...xs) - Math.min(...xs) > 22 * MM);
+  });
+
   test("measures the same wherever the character stands and looks", () => {
     const avatar = avatarWith({ jawOpen: 0.5 });
     avatar.bones.get("hips").position.set(3, 0.9, -2);

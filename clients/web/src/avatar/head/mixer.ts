@@ -50,7 +50,11 @@ function mouthInfluences(weight: Weights): Record<string, number> {
   const [tongueToTeeth, tongueOut] = [ease(0, 0.3, tongue), clamp((tongue - 0.2) / 0.8)];
   // Lips that have met cannot close further: they press together and bunch up.
   const surplus = Math.max(0, close - jaw);
+  // Both shapes narrow the mouth; added in full they would pinch it to a slit.
+  const rounding = Math.max(1, 0.92 * weight("mouthPucker") + 0.6 * weight("mouthFunnel"));
   return {
+    mouthPucker: weight("mouthPucker") / rounding,
+    mouthFunnel: weight("mouthFunnel") / rounding,
     jawOpen: Math.max(jaw, ROOM_FOR_TONGUE.toTeeth * tongueToTeeth + ROOM_FOR_TONGUE.out * tongueOut),
     mouthClose: close - surplus,
     mouthShrugLower: clamp(weight("mouthShrugLower") + 0.7 * surplus),

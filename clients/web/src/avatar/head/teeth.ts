@@ -14,13 +14,13 @@ const GAPS = [0, 0.25, 0.46, 0.67, 0.9, 1.2, 1.6];
 
 const ARCHES = [
   { jaw: 0, up: 1, edge: MOUTH.y - 3.8, height: 12, halfWidth: 32, rise: 3.6, setback: 0, light: 1 },
-  { jaw: 1, up: -1, edge: MOUTH.y - 2.4, height: 9, halfWidth: 25.5, rise: 0.5, setback: 2.6, light: 0.8 },
+  { jaw: 1, up: -1, edge: MOUTH.y - 2.4, height: 9, halfWidth: 25.5, rise: -2, setback: 2.6, light: 0.8 },
 ];
 const ARCH_DEPTH = 28;
 
 /** A cut through a tooth from behind: its share of the height, how far inside the arch, and whether it is gum. */
 const SECTION = [
-  [0.8, 4, 0],
+  [0.4, 4, 1],
   [0, 1.8, 0],
   [0, 0.6, 0],
   [0.12, 0, 0],
@@ -41,7 +41,7 @@ export function addTeeth(builder: Builder<FaceVertex>): void {
         const z = FRONT - setback - ARCH_DEPTH + (ARCH_DEPTH - inset) * Math.cos(angle);
         const lit = glaze(gum ? GUM : ENAMEL, grey(light * (1 - 0.07 * gap)), 1);
         const position = point((halfWidth - inset) * Math.sin(angle), y, z);
-        return inMouth("teeth", jaw, position, mixTints(lit, GLOOM, ease(0.35, 1.4, angle)));
+        return inMouth("teeth", jaw, position, mixTints(lit, GLOOM, ease(0.35, 1.4, angle / light ** 2)));
       }),
     );
     builder.sheet("mouth", up > 0 ? rows : rows.reverse());

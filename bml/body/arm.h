@@ -22,6 +22,9 @@ enum {
     ARM_CHANNELS = ARM_SHAPE + SHAPE_SIZE
 };
 
+#define LEAST_ELBOW_BEND (12 * DEGREES)
+#define MOST_ELBOW_BEND (142 * DEGREES)
+
 extern const float ARM_AGILITY[MOST_CHANNELS];
 
 typedef struct {
@@ -83,6 +86,9 @@ typedef struct {
 
 void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape);
 
+/* Holds the elbow and wrist to what a written pose may ask of them. */
+void arm_keep_in_range(Key *key);
+
 /* Turns the arm about the shoulder. */
 void arm_turn(Key *key, versors turn);
 
@@ -93,9 +99,10 @@ typedef struct {
     Placement hips;
     vec3s skull;
     Capsule thigh;
+    vec3s skull_moved, knee_moved; /* since the last step */
     bool has_other;
-    Capsule other[3];     /* the other forearm, palm and fingers */
-    vec3s other_moved[3]; /* since the last step */
+    Capsule other[3]; /* the other forearm, palm and fingers */
+    vec3s other_moved[3];
 } Obstacles;
 
 Obstacles obstacles_upright(const Figure *figure);

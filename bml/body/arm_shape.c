@@ -39,6 +39,14 @@ void arm_turn(Key *key, versors turn)
     set_upper_arm(key, glms_quat_mul(turn, upper_arm_of(key)));
 }
 
+void arm_keep_in_range(Key *key)
+{
+    key->at[ARM_ELBOW] = glm_clamp(key->at[ARM_ELBOW], LEAST_ELBOW_BEND, MOST_ELBOW_BEND);
+    key->at[ARM_TWIST] = glm_clamp(key->at[ARM_TWIST], -MOST_SUPINATION, MOST_PRONATION);
+    key->at[ARM_WRIST_ASIDE] = within(key->at[ARM_WRIST_ASIDE], MOST_WRIST_ASIDE + 3 * DEGREES);
+    key->at[ARM_WRIST_BACK] = within(key->at[ARM_WRIST_BACK], MOST_WRIST_BACK);
+}
+
 static Placement collar_of(const Figure *figure, const Key *key)
 {
     return (Placement){rotation_by(0, -key->at[ARM_SHOULDER_FORWARD], key->at[ARM_SHOULDER_UP]),
@@ -98,8 +106,8 @@ void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shap
     Placement upper = {glms_quat_mul(rotation_by(dodge.turn.x, dodge.turn.y, dodge.turn.z), upper_arm_of(key)),
                        placement_point(collar, skeleton_offset(skeleton, JOINT_UPPER_ARM))};
     float bend = soft_clamp(at[ARM_ELBOW] + dodge.bend, 0, 154 * DEGREES, 12 * DEGREES);
-    float aside = soft_clamp(at[ARM_WRIST_ASIDE], -38 * DEGREES, 38 * DEGREES, 10 * DEGREES);
-    float back = soft_clamp(at[ARM_WRIST_BACK], -77 * DEGREES, 77 * DEGREES, 12 * DEGREES);
+    float aside = soft_clamp(at[ARM_WRIST_ASIDE], -45 * DEGREES, 45 * DEGREES, 14 * DEGREES);
+    float back = soft_clamp(at[ARM_WRIST_BACK], -79 * DEGREES, 79 * DEGREES, 14 * DEGREES);
     /* Half of the twist is in the forearm and half in the wrist, so that the skin of neither is wrung. */
     versors half_twist = rotation_by(soft_clamp(at[ARM_TWIST] / 2, -68 * DEGREES, 68 * DEGREES, 10 * DEGREES), 0, 0);
 

@@ -7,8 +7,7 @@ static const double LINGER = 1.1;
 /* The seconds before its stroke that a gesture needs the hand for, and the least that it can make do with. */
 static const double HANDOVER = 0.5, LEAST_HANDOVER = 0.2;
 
-/* What an arm can aim at from its shoulder, and beyond which the spine and then the feet help. Outwards is positive. */
-static const float AIM_ACROSS = -42 * DEGREES, AIM_OUT = 105 * DEGREES, AIM_UP = 85 * DEGREES;
+/* Bearings beyond which the spine, and then the feet, help an arm to aim. Outwards is positive. */
 static const float EASY_ACROSS = -12 * DEGREES, EASY_OUT = 45 * DEGREES, MOST_TWIST = 38 * DEGREES;
 static const float STEP_ACROSS = -65 * DEGREES, STEP_OUT = 125 * DEGREES;
 
@@ -70,28 +69,36 @@ static float excess(float value, float low, float high)
     return value - glm_clamp(value, low, high);
 }
 
+/* A spring trails a moving goal; this leads it by as much, but not so far as to overshoot a jump. */
+static float anticipated(const Spring *spring)
+{
+    return spring->value + within(spring->velocity * 0.14F, 3 * DEGREES);
+}
+
+static void ask_for_turns(const Body *body, Side side, float yaw, Arm *arm)
+{
+    const GestureAct *gesture = &arm->act->gesture;
+    float sign = outwards(side), aside = sign * yaw;
+    float across = gesture->hands == HANDS_BOTH ? -EASY_OUT / 2 : EASY_ACROSS;
+    arm->twist_wish = sign * within(0.12F * aside + 0.75F * excess(aside, across, EASY_OUT), MOST_TWIST);
+    float from_facing = sign * angle_near(yaw + body->legs.heading - body->legs.facing, sign * 0.5F);
+    if (gesture->has_target && excess(from_facing, STEP_ACROSS, STEP_OUT) != 0)
+        arm->turn_wish = sign * excess(from_facing, -30 * DEGREES, 70 * DEGREES);
+}
+
+/* A target may jump, so it is smoothed; the chest's own motion is not, and the arm makes up for it at once. */
 static void follow_target(Body *body, Side side, bool fresh)
 {
     Arm *arm = &body->arms[side];
     const GestureAct *gesture = &arm->act->gesture;
-    const Legs *legs = &body->legs;
-    Placement chest = body->trunk[JOINT_UPPER_CHEST];
-    vec3s target = gesture->has_target
-                       ? aim_point(&gesture->target)
-                       : moved(chest.position, rotation_apply(rotation_yaw(legs->heading), gesture->toward), 10);
+    Placement chest = body->trunk[JOINT_UPPER_CHEST], facing = {body_facing(body), chest.position};
+    vec3s away = gesture->has_target ? placement_local(facing, aim_point(&gesture->target))
+                                     : glms_vec3_scale(gesture->toward, 10);
+    float sign = outwards(side), yaw = angle_near(yaw_of(away), sign * 0.5F), pitch = pitch_of(away);
+    ask_for_turns(body, side, yaw, arm);
 
-    float sign = outwards(side), bearing = yaw_of(glms_vec3_sub(target, chest.position));
-    float aside = sign * angle_near(bearing - legs->heading, sign * 0.5F);
-    float from_facing = sign * angle_near(bearing - legs->facing, sign * 0.5F);
-    float across = gesture->hands == HANDS_BOTH ? -EASY_OUT / 2 : EASY_ACROSS;
-    arm->twist_wish = sign * within(0.12F * aside + 0.75F * excess(aside, across, EASY_OUT), MOST_TWIST);
-    if (gesture->has_target && excess(from_facing, STEP_ACROSS, STEP_OUT) != 0)
-        arm->turn_wish = sign * excess(from_facing, -30 * DEGREES, 70 * DEGREES);
-
-    vec3s local = glms_vec3_sub(point_on(side, placement_local(chest, target)), gesture->shoulder[side]);
-    float yaw = glm_clamp(angle_near(yaw_of(local), 0.5F), AIM_ACROSS, AIM_OUT),
-          pitch = within(pitch_of(local), AIM_UP);
-    float nearness = 1 / glm_clamp(glms_vec3_norm(local), 0.2F * body->figure.arm_length, 100);
+    yaw = sign * glm_clamp(sign * yaw, STEP_ACROSS - 0.3F, STEP_OUT + 0.3F);
+    float nearness = 1 / glm_clamp(glms_vec3_norm(away), 0.7F * body->figure.arm_length, 100);
     if (fresh) {
         arm->aim_yaw = spring_at(yaw);
         arm->aim_pitch = spring_at(pitch);
@@ -99,7 +106,10 @@ static void follow_target(Body *body, Side side, bool fresh)
     }
     spring_step(&arm->aim_yaw, yaw, 15, 2.5F);
     spring_step(&arm->aim_pitch, pitch, 15, 2.5F);
-    spring_step(&arm->aim_nearness, nearness, 10, 5);
+    float distance = 1 / glm_max(spring_step(&arm->aim_nearness, nearness, 10, 5), 0.01F);
+    away =
+        rotation_apply(rotation_toward(anticipated(&arm->aim_yaw), anticipated(&arm->aim_pitch)), xyz(0, 0, distance));
+    arm->aim = point_on(side, placement_local(chest, placement_point(facing, away)));
 }
 
 static void play(Body *body, Side side, bool fresh)
@@ -109,9 +119,9 @@ static void play(Body *body, Side side, bool fresh)
     if (act->gesture.aims != AIMS_NOTHING)
         follow_target(body, side, fresh);
     if (fresh)
-        player_begin(&arm->player, &arm->track);
+        player_begin(&arm->player);
     KeySource source = {arm, side};
-    /* A pointing that fell short is completed by the swing that would have been its recoil. */
+    /* A pointing that fell short is completed by its recoil. */
     bool recoils = act->gesture.recoils && act->gesture.aims != AIMS_FINGER;
     Score score = {act->times, act->phases, act->gesture.swings, act->gesture.cycle, recoils, read_key, &source};
     player_step(&arm->player, &arm->track, &score, body->clock, body->rate * TICK);

@@ -5,10 +5,16 @@
 
 /* Radians a second squared that no input can exceed, up to the trunk's channels. */
 static const float TOP_ACCELERATION[ARM_TORSO] = {70, 70, 70, 140, 260, 170, 190, 40, 40};
+static const float NIMBLE_ARM = 0.49F; /* metres; a longer arm is slower */
 static const float DODGE_ACCELERATION = 130, DODGE_RETURN = 9;
 
 /* Radians that the wrist gives for each arm length a second at which it is carried along. */
 static const float TRAIL = 0.13F, MOST_TRAIL = 22 * DEGREES;
+
+static float lightness_of(const Figure *figure)
+{
+    return glm_min(NIMBLE_ARM / figure->arm_length, 1);
+}
 
 /* A hanging arm stays plumb when the trunk leans, and swings against the leg on its side. */
 static void hang(const Body *body, Side side, Key *key)
@@ -17,7 +23,7 @@ static void hang(const Body *body, Side side, Key *key)
     vec3s down = rotation_apply(rotation_inverse(body->trunk[JOINT_UPPER_CHEST].rotation), xyz(0, -1, 0));
     float running = body->legs.running.value * body->legs.pace;
     float forward = -outwards(side) * body->legs.stride.value * (0.5F + 0.2F * running);
-    key->at[ARM_UPPER] -= free * (0.85F * down.z + forward - 0.3F * running);
+    key->at[ARM_UPPER] -= free * (0.85F * down.z + forward - 0.1F * body->legs.pace - 0.2F * running);
     key->at[ARM_UPPER + 2] += free * (0.6F * outwards(side) * down.x + 0.06F * body->legs.pace);
     key->at[ARM_ELBOW] += free * (0.15F * body->legs.pace + 0.45F * forward * (1 - running) + 1.05F * running);
     for (int i = ARM_SHAPE + SHAPE_FINGERS; i < ARM_CHANNELS; i++)
@@ -44,13 +50,16 @@ static Key shown_key(Body *body, Side side)
     spring_step(&arm->held, arm->act != NULL, 4, 4);
     hang(body, side, &key);
     ambient_move_arm(body, side, loose, &key);
-    key.at[ARM_WRIST_ASIDE] += loose * arm->trail_aside.value;
-    key.at[ARM_WRIST_BACK] += loose * arm->trail_back.value;
+    key.at[ARM_WRIST_ASIDE] += loose * arm->trail_aside.value + arm->true_aside.value;
+    key.at[ARM_WRIST_BACK] += loose * arm->trail_back.value + arm->true_back.value;
+    arm_keep_in_range(&key);
     if (!body->begun)
         settle(arm, &key);
 
+    float lightness = lightness_of(&body->figure);
     for (int i = 0; i < ARM_TORSO; i++)
-        key.at[i] = governor_step(&arm->governors[i], key.at[i], TOP_ACCELERATION[i]);
+        key.at[i] =
+            governor_step(&arm->governors[i], key.at[i], TOP_ACCELERATION[i] * (i <= ARM_ELBOW ? lightness : 1));
     /* The little finger is the last to arrive. */
     for (int i = 0; i < SHAPE_SIZE; i++)
         key.at[ARM_SHAPE + i] = spring_step(&arm->fingers[i], key.at[ARM_SHAPE + i], 46 - 1.8F * (float)i, 12);
@@ -64,6 +73,28 @@ static void trail(const Figure *figure, Arm *arm, const ArmShape *shape)
     float give = TRAIL / (figure->arm_length * TICK);
     spring_step(&arm->trail_back, within(-give * travel.y, MOST_TRAIL), 45, 6);
     spring_step(&arm->trail_aside, within(0.6F * give * travel.z, MOST_TRAIL), 45, 6);
+}
+
+/* The wrist makes up for what a pointing arm is off by, as when it has to give way to the body. */
+static void true_aim(Arm *arm, const ArmShape *shape)
+{
+    versors to_hand = rotation_inverse(shape->hand.rotation);
+    bool points = arm->act != NULL && arm->act->gesture.aims == AIMS_FINGER;
+    vec3s turn = {0};
+    if (points && arm->player.step > STEP_STROKE) {
+        vec3s knuckle = shape->probes[PROBE_INDEX_KNUCKLE];
+        vec3s finger = glms_vec3_normalize(glms_vec3_sub(shape->probes[PROBE_INDEX_TIP], knuckle));
+        vec3s off = glms_vec3_cross(finger, glms_vec3_normalize(glms_vec3_sub(arm->aim, knuckle)));
+        turn = glms_vec3_add(rotation_apply(to_hand, off), xyz(0, arm->true_aside.value, arm->true_back.value));
+    } else if (points) {
+        /* On the way, the finger is not meant to be on target yet, so only the dodge is undone. */
+        vec3s knuckle = shape->probes[PROBE_INDEX_KNUCKLE];
+        float parallax = glms_vec3_distance(knuckle, shape->shoulder) / (glms_vec3_distance(knuckle, arm->aim) + 1e-3F);
+        turn = rotation_apply(to_hand, moved(arm->dodge.turn, shape->hinge, arm->dodge.bend));
+        turn = glms_vec3_scale(turn, -1 - glm_min(0.8F * parallax, 1.5F));
+    }
+    spring_step(&arm->true_aside, within(turn.y, MOST_TRAIL), 30, 2);
+    spring_step(&arm->true_back, within(turn.z, MOST_TRAIL), 30, 2);
 }
 
 static Obstacles obstacles_now(const Body *body, Side side)
@@ -107,12 +138,18 @@ static bool avoid(Body *body, Side side, const ArmShape *shapes)
 {
     Arm *arm = &body->arms[side];
     Obstacles obstacles = obstacles_now(body, side);
+    if (body->begun) {
+        obstacles.skull_moved = glms_vec3_sub(obstacles.skull, arm->skull);
+        obstacles.knee_moved = glms_vec3_sub(obstacles.thigh.to, arm->knee);
+    }
+    arm->skull = obstacles.skull;
+    arm->knee = obstacles.thigh.to;
     obstacles_add_arm(&obstacles, &body->figure, shapes[!side].probes, body->arms[!side].probes);
     Dodge more = arm_avoid(&body->figure, &shapes[side], arm->probes, &obstacles);
     float size = dodge_size(more);
     if (size == 0)
         return false;
-    float share = glm_min(1, DODGE_ACCELERATION * TICK * TICK / size);
+    float share = glm_min(1, lightness_of(&body->figure) * DODGE_ACCELERATION * TICK * TICK / size);
     change_dodge(&arm->dodge, more, share);
     change_dodge(&arm->dodge_speed, more, share / TICK);
     return true;
@@ -136,6 +173,7 @@ void arms_pose(Body *body, Pose *pose)
         if (dodged[side])
             arm_shape(&body->figure, &keys[side], arm->dodge, &shapes[side]);
         trail(&body->figure, arm, &shapes[side]);
+        true_aim(arm, &shapes[side]);
         memcpy(arm->probes, shapes[side].probes, sizeof arm->probes);
         for (int i = 0; i < ARM_JOINTS; i++)
             pose_set_rotation(pose, joint_on(side, JOINT_SHOULDER + i), rotation_on(side, shapes[side].rotations[i]));

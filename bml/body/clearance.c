@@ -129,7 +129,9 @@ Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const vec3s *before
     /* The body comes last, so that it wins over the other arm. */
     for (int obstacle = (obstacles->has_other ? OBSTACLE_COUNT : OTHER_ARM) - 1; obstacle >= 0; obstacle--) {
         bool is_arm = obstacle >= OTHER_ARM;
-        vec3s its_move = is_arm ? obstacles->other_moved[obstacle - OTHER_ARM] : xyz(0, 0, 0);
+        vec3s its_move = is_arm              ? obstacles->other_moved[obstacle - OTHER_ARM]
+                         : obstacle == SKULL ? obstacles->skull_moved
+                                             : glms_vec3_scale(obstacles->knee_moved, obstacle == THIGH ? 0.7F : 0);
         float far = HAND_REACH * figure->hand_scale + 4 * (travel + glms_vec3_norm(its_move));
         Gap at_wrist = gap_to(figure, obstacles, obstacle, shape->probes[PROBE_WRIST]);
         int probes = at_wrist.distance < far ? PROBE_COUNT : obstacle == RIBS ? PROBE_WRIST : 0;

@@ -75,8 +75,8 @@ static bool read_ambient(const JsonAt *root, AmbientSettings *ambient)
 
 static bool read_walking(const JsonAt *root, WalkSettings *walking)
 {
-    const Setting settings[] = {{"speed", 0.4F, 1.6F, 1, &walking->speed},
-                                {"runSpeed", 2, 3.2F, 1, &walking->run_speed},
+    const Setting settings[] = {{"speed", 0.4F, 1.4F, 1, &walking->speed},
+                                {"runSpeed", 2.3F, 2.8F, 1, &walking->run_speed},
                                 {"personalSpace", 0, 10, 1, &walking->personal_space},
                                 {0}};
     return read_settings(root, "walking", settings, NULL);

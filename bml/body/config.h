@@ -98,7 +98,7 @@ typedef struct {
     unsigned slots; /* a bit for each that it speaks of */
     bool has_arm[SIDE_COUNT];
     float drop, back; /* of the hips, in leg lengths */
-    float recline;
+    bool lying;
     vec3s torso, head;
     ArmPose arms[SIDE_COUNT];
     FootPlace feet[SIDE_COUNT];

@@ -41,8 +41,8 @@ void figure_measure(Figure *figure, Build build)
                          skeleton->offsets[JOINT_HAND][0],
                          xyz(1, 0, 0),
                          xyz(0, 0, 1),
-                         12 * DEGREES,
-                         142 * DEGREES};
+                         LEAST_ELBOW_BEND,
+                         MOST_ELBOW_BEND};
     figure->leg = (Limb){-skeleton->offsets[JOINT_LOWER_LEG][1],
                          -skeleton->offsets[JOINT_FOOT][1],
                          xyz(0, -1, 0),

@@ -30,19 +30,13 @@ typedef struct {
     float yaw, pitch, distance;
 } Sight;
 
-/* The way that the posture faces. */
-static versors facing_frame(const Body *body)
-{
-    return rotation_toward(body->legs.heading, body->posture.recline);
-}
-
 static Sight sight_of(const Body *body, const Look *look)
 {
     Sight sight = {look->left, look->up, FAR};
     if (!look->has_target)
         return sight;
     vec3s away = glms_vec3_sub(aim_point(&look->target), body->eyes.position);
-    away = rotation_apply(rotation_inverse(facing_frame(body)), away);
+    away = rotation_apply(rotation_inverse(body_facing(body)), away);
     /* A target that is straight behind must not flip from one shoulder to the other. */
     sight.yaw = angle_near(sight.yaw + yaw_of(away), within(body->gaze.head_yaw.value, 0.4F));
     sight.pitch = within(sight.pitch + pitch_of(away), GLM_PI_2f);
@@ -158,10 +152,22 @@ static float beyond(float angle, float range)
     return angle - within(angle, range);
 }
 
+static void ask_for_turn(Gaze *gaze, const Look *look, float yaw)
+{
+    bool turns = look->has_target && turns_feet(look, yaw * (gaze->turn_wish != 0 ? 1.15F : 1));
+    gaze->turn_wish = !turns ? 0 : look->influence == INFLUENCE_WHOLE ? yaw : beyond(yaw, 45 * DEGREES);
+}
+
 static void turn_head_and_spine(Body *body, const Look *look, Sight sight, float rate)
 {
     Gaze *gaze = &body->gaze;
     float range = body->config->gaze.head_range, presence = body->presence.value;
+    float from_facing = angle_near(sight.yaw + body->legs.heading - body->legs.facing, within(gaze->turn_wish, 0.6F));
+    ask_for_turn(gaze, look, from_facing);
+    /* A turn of the whole body would carry the head past its target, unless it gives way in good time. */
+    rate = gaze->turn_wish != 0 ? glm_max(rate, 9) : rate;
+    sight.yaw -= look->has_target ? body->legs.turn_speed * glm_min(2 / rate, 0.25F) : 0;
+
     /* Left to itself, the head stops short and lets the eyes do the rest. */
     float slack = look->head_only ? 0 : look->influence == INFLUENCE_ANY ? 0.25F : 0.08F;
     float yaw = sight.yaw - within(slack * sight.yaw, 12 * DEGREES);
@@ -181,10 +187,6 @@ static void turn_head_and_spine(Body *body, const Look *look, Sight sight, float
     spring_step(&gaze->spine_yaw, spine_yaw * presence, 0.65F * rate, SPINE_SPEED);
     spring_step(&gaze->spine_pitch, spine_pitch * presence, 0.65F * rate, SPINE_SPEED);
     spring_step(&gaze->low_share, SPINE[look->influence].low, 5, 2);
-
-    float from_facing = angle_near(sight.yaw + body->legs.heading - body->legs.facing, within(gaze->turn_wish, 0.6F));
-    bool turns = look->has_target && turns_feet(look, from_facing * (gaze->turn_wish != 0 ? 1.15F : 1));
-    gaze->turn_wish = !turns ? 0 : look->influence == INFLUENCE_WHOLE ? from_facing : beyond(from_facing, 45 * DEGREES);
 }
 
 /* Quick enough to be there by `ready`, within what a neck will do. */
@@ -227,7 +229,7 @@ void gaze_choose(Body *body, const BodyMoment *moment)
     spring_step(&gaze->engaged, head->set, 4, 4);
     spring_step(&gaze->nearness, 1 / seen.distance, 40, 100);
 
-    vec3s goal = rotation_apply(glms_quat_mul(facing_frame(body), rotation_toward(seen.yaw, seen.pitch)), xyz(0, 0, 1));
+    vec3s goal = rotation_apply(glms_quat_mul(body_facing(body), rotation_toward(seen.yaw, seen.pitch)), xyz(0, 0, 1));
     gaze->goal = goal;
     if (!body->begun && !eyes->set)
         gaze->direction = goal;

@@ -87,6 +87,7 @@ static void read_key(const void *source, int step, Key *key)
     vec3s turn = head->keys[step == STEP_READY ? STEP_READY : STEP_STROKE + after % cycle];
     float size = from->amount / ORDINARY_AMOUNT * (0.55F + 0.45F / (1 + 0.4F * (float)after / (float)cycle));
     size *= 1 + 0.15F * random_noise(head->seed, 0.61 * step + 0.3);
+    *key = (Key){0};
     for (int i = 0; i < HEAD_CHANNELS; i++) {
         float stray = 0.15F * random_noise(head->seed + 1 + (uint64_t)i, 0.5) * turn.raw[(i + 1) % HEAD_CHANNELS];
         key->at[i] = size * (turn.raw[i] + stray);
@@ -142,7 +143,7 @@ static void start_acts(Body *body)
         HeadVoice *voice = voice_for_new_act(&body->head);
         act->head.taken = voice->busy = true;
         voice->act = act;
-        player_begin(&voice->player, &voice->track);
+        player_begin(&voice->player);
     }
 }
 
@@ -156,7 +157,7 @@ static void start_listening_nod(Body *body)
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         head->nod_times[phase + 1] = head->nod_times[phase] + 1.1F * head->nod_phases[phase];
     head->listening.busy = true;
-    player_begin(&head->listening.player, &head->listening.track);
+    player_begin(&head->listening.player);
 }
 
 static void nod_along(Body *body, bool listening)

@@ -24,7 +24,9 @@ static Placement foot_place(const Body *body, Side side, float seconds, float *y
     float heading = legs->heading + within(legs->turn_speed * seconds, 0.55F), length = body->figure.leg_length;
     float width = body->figure.skeleton.offsets[JOINT_UPPER_LEG][0] + foot->goal_x.value * length;
     *yaw = heading + outwards(side) * foot->goal_yaw.value;
-    Placement ground = {rotation_yaw(heading), moved(legs->position, legs->velocity, seconds)};
+    vec3s gain = xyz(legs->speed_x.velocity, 0, legs->speed_z.velocity);
+    vec3s velocity = moved(legs->velocity, gain, 0.5F * glm_min(seconds, 0.45F) * length);
+    Placement ground = {rotation_yaw(heading), moved(legs->position, velocity, seconds)};
     return placement_child(ground, xyz(outwards(side) * width, 0, foot->goal_z.value * length), GLMS_QUAT_IDENTITY);
 }
 
@@ -33,7 +35,7 @@ void feet_plant(Body *body)
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Foot *foot = &body->legs.feet[side];
         FootPlace place = body->posture.feet[side];
-        *foot = (Foot){.progress = 1,
+        *foot = (Foot){.progress = 2,
                        .goal_x = spring_at(place.out),
                        .goal_z = spring_at(place.forward),
                        .goal_yaw = spring_at(place.turn)};
@@ -69,27 +71,10 @@ static void start_step(Body *body)
     foot->from = foot->at;
     foot->from_yaw = foot->yaw;
     foot->progress = 0;
-    foot->seconds = glm_lerp(glm_lerp(SHUFFLE_SWING, WALK_SWING, legs->pace), RUN_SWING, running);
+    float yaw, length = glms_vec3_distance(foot_place(body, side, 0.2F, &yaw).position, foot->at);
+    float shuffle = SHUFFLE_SWING + 0.14F * glm_smoothstep(0.15F, 0.4F, length / body->figure.leg_length);
+    foot->seconds = glm_lerp(glm_lerp(shuffle, WALK_SWING, legs->pace), RUN_SWING, running);
     legs->last_step = side;
-}
-
-static void swing_foot(Body *body, Side side)
-{
-    Legs *legs = &body->legs;
-    Foot *foot = &legs->feet[side];
-    bool swinging = in_air(foot);
-    foot->progress = glm_min(foot->progress + TICK / glm_max(foot->seconds, SHUFFLE_SWING), 2);
-    if (!swinging)
-        return;
-    float u = glm_min(foot->progress, 1), running = legs->running.value, yaw;
-    float ahead = (1 - u) * foot->seconds + 0.4F * glm_lerp(WALK_STANCE, RUN_STANCE, running);
-    vec3s goal = foot_place(body, side, ahead, &yaw).position;
-    float done = glm_smooth(u), arch = u * (1 - u);
-    foot->at = glms_vec3_lerp(foot->from, goal, done);
-    foot->yaw = glm_lerp(foot->from_yaw, yaw, done);
-    foot->lift = 16 * arch * arch;
-    foot->height =
-        foot->lift * (0.045F + (0.02F * legs->pace + 0.15F * running) * (2 - 2 * u)) * body->figure.leg_length;
 }
 
 /* How far ahead of the hips a foot is, in leg lengths. */
@@ -98,6 +83,31 @@ static float lead_of(const Body *body, Side side)
     vec3s forward = rotation_apply(rotation_yaw(body->legs.heading), xyz(0, 0, 1));
     return glms_vec3_dot(glms_vec3_sub(body->legs.feet[side].at, body->legs.position), forward) /
            body->figure.leg_length;
+}
+
+static void swing_foot(Body *body, Side side)
+{
+    Legs *legs = &body->legs;
+    Foot *foot = &legs->feet[side];
+    bool swinging = in_air(foot), setting_off = foot->progress == 0;
+    /* It hurries if the other foot is being left behind. */
+    float hurry = 1 + 0.7F * glm_smoothstep(0.25F, 0.6F, -lead_of(body, (Side)!side)) * (1 - legs->running.value);
+    foot->progress = glm_min(foot->progress + hurry * TICK / glm_max(foot->seconds, SHUFFLE_SWING), 2);
+    if (!swinging)
+        return;
+    float u = glm_min(foot->progress, 1), running = legs->running.value, yaw;
+    float ahead = (1 - u) * foot->seconds + 0.4F * glm_lerp(WALK_STANCE, RUN_STANCE, running);
+    vec3s goal = foot_place(body, side, ahead, &yaw).position;
+    float done = glm_smooth(u), arch = u * (1 - u);
+    /* It may change its mind about where to land, but less and less as it comes down. */
+    float open = setting_off ? 1 : 0.4F * (1 - done);
+    foot->to = glms_vec3_lerp(foot->to, goal, open);
+    foot->to_yaw = glm_lerp(foot->to_yaw, yaw, open);
+    foot->at = glms_vec3_lerp(foot->from, foot->to, done);
+    foot->yaw = glm_lerp(foot->from_yaw, foot->to_yaw, done);
+    foot->lift = 16 * arch * arch;
+    foot->height =
+        foot->lift * (0.045F + (0.02F * legs->pace + 0.15F * running) * (2 - 2 * u)) * body->figure.leg_length;
 }
 
 void feet_step(Body *body)
@@ -114,6 +124,8 @@ void feet_step(Body *body)
     swing_foot(body, SIDE_LEFT);
     swing_foot(body, SIDE_RIGHT);
     float on_left = (float)in_air(&legs->feet[SIDE_RIGHT]) - (float)in_air(&legs->feet[SIDE_LEFT]);
+    bool stepping = glm_min(legs->feet[SIDE_LEFT].progress, legs->feet[SIDE_RIGHT].progress) < 1.3F;
+    spring_step(&legs->stepping, stepping, stepping ? 22 : 8, 20);
     spring_step(&legs->sway, on_left * body->posture.upright, 14, 20);
     spring_step(&legs->stride, legs->pace * (lead_of(body, SIDE_LEFT) - lead_of(body, SIDE_RIGHT)), 30, 20);
 }
@@ -149,15 +161,18 @@ static Placement place_hips(const Body *body, const BodyMoment *moment, const Pl
 
     float pitch = 0.4F * (posture[POSTURE_TORSO] + body->posture.balance.value) - body->posture.recline;
     versors tilt = rotation_by(pitch, ambient->hips_turn - 0.25F * legs->stride.value, ambient->hips_roll);
-    float bounce = running * (0.035F * (legs->feet[SIDE_LEFT].lift + legs->feet[SIDE_RIGHT].lift) * -1 - 0.02F);
-    float drop = posture[POSTURE_DROP] + 0.012F * legs->pace - bounce;
-    float back = posture[POSTURE_BACK] + 0.16F * posture[POSTURE_TORSO] * body->posture.upright - ambient->hips_ahead;
+    /* A runner is lowest over the standing foot, when the other is highest. */
+    float sink = running * (0.035F * (legs->feet[SIDE_LEFT].lift + legs->feet[SIDE_RIGHT].lift) + 0.04F);
+    float drop = body->posture.drop + sink;
+    float back = body->posture.back + 0.16F * posture[POSTURE_TORSO] * body->posture.upright - ambient->hips_ahead;
     float aside = ambient->hips_aside + 0.028F * legs->sway.value * (1 - 0.6F * running);
     vec3s offset = xyz(aside * length, skeleton->offsets[JOINT_HIPS][1] - drop * length, -back * length);
     Placement hips =
         placement_child((Placement){heading, legs->position}, offset, turned_by_emotes(moment, JOINT_HIPS, tilt));
 
-    float highest[SIDE_COUNT], rounding = length * (0.008F + 0.03F * legs->pace);
+    float highest[SIDE_COUNT],
+        rounding = length * (0.008F + 0.024F * legs->stepping.value +
+                             0.035F * glm_smoothstep(1.2F, 1.7F, glms_vec3_norm(legs->velocity) / length));
     for (Side side = 0; side < SIDE_COUNT; side++) {
         vec3s leg = glms_vec3_sub(placement_point(hips, skeleton_offset(skeleton, joint_on(side, JOINT_UPPER_LEG))),
                                   ankles[side].position);

@@ -301,11 +301,11 @@ static void read_pose(BodyConfig *config, const JsonAt *at, void *entry)
 static void read_stance(BodyConfig *config, const JsonAt *at, void *entry)
 {
     Attitude *stance = entry;
-    json_object(at, KEYS(POSE_KEYS, "drop", "back", "recline"));
+    json_object(at, KEYS(POSE_KEYS, "drop", "back", "lying"));
     json_require(at, "arms");
     json_float(at, "drop", 0, 1, &stance->drop);
     json_float(at, "back", -0.3F, 1, &stance->back);
-    read_angles(at, "recline", 1, 0, 90, &stance->recline);
+    json_bool(at, "lying", &stance->lying);
     read_attitude(config, at, stance);
 }
 

@@ -164,11 +164,11 @@ typedef struct {
     double stroke_time; /* the sync point as last seen */
     double delay;       /* of a stroke that could not be on time */
     double swings_end;
-    Key goal;
+    float wind_up; /* the share of the way from the stroke back to `ready` that there is time for */
 } Player;
 
 /* Takes over the track from whatever it was doing. */
-void player_begin(Player *player, Track *track);
+void player_begin(Player *player);
 
 /* Advances by `seconds` to `now`. */
 void player_step(Player *player, Track *track, const Score *score, double now, float seconds);

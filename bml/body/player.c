@@ -17,9 +17,9 @@ double player_deadline(const double *times)
     return fmax(times[AT_RELAX], times[AT_END] - fmin(0.25, (times[AT_END] - times[AT_START]) / 2));
 }
 
-void player_begin(Player *player, Track *track)
+void player_begin(Player *player)
 {
-    *player = (Player){.step = STEP_READY, .shown = -1, .stroke_time = NAN, .goal = track->value};
+    *player = (Player){.step = STEP_READY, .shown = -1, .stroke_time = NAN, .wind_up = 1};
 }
 
 static void set_off(Player *player, Track *track, const Key *goal, double seconds, Ease ease)
@@ -27,6 +27,17 @@ static void set_off(Player *player, Track *track, const Key *goal, double second
     track_move(track, goal, (float)seconds, ease);
     player->shown = player->step;
     player->under_way = true;
+}
+
+static void read_ready(const Player *player, const Score *score, Key *ready)
+{
+    score->read(score->source, STEP_READY, ready);
+    if (player->wind_up == 1)
+        return;
+    Key stroke;
+    score->read(score->source, STEP_STROKE, &stroke);
+    for (int i = 0; i < MOST_CHANNELS; i++)
+        ready->at[i] = glm_lerp(stroke.at[i], ready->at[i], player->wind_up);
 }
 
 /* False if there is no time for a preparation. */
@@ -41,14 +52,21 @@ static bool prepare(Player *player, Track *track, const Score *score, double now
 
     double left = times[AT_STROKE] - now, spare = player_deadline(times) - now;
     player->delay = 0;
+    player->wind_up = 1;
     if (left < READABLE * direct && left < rising + striking) {
         double whole = UNHURRIED * rising + striking;
         bool fits = whole + 0.5F * score->phases[PHASE_FOLLOW] <= spare;
         player->delay = fmax(fits ? whole : fmin(UNHURRIED * direct, spare), left) - left;
         left += player->delay;
     }
-    if (left < rising + striking)
-        return false;
+    while (left < rising + striking) {
+        player->wind_up -= 0.2F;
+        if (player->wind_up < 0.3F)
+            return false;
+        read_ready(player, score, &ready);
+        rising = track_time_to(track, &ready);
+        striking = glm_max(track_time_between(track, &ready, &stroke), 0.6F * score->phases[PHASE_STROKE]);
+    }
 
     double seconds = fmin(times[AT_READY] - now, SLOWEST_PREPARATION * score->phases[PHASE_PREPARE]);
     seconds = fmin(fmax(seconds, UNHURRIED * rising), left - striking);
@@ -68,7 +86,7 @@ static void strike(Player *player, Track *track, const Score *score, double now)
     float natural = score->phases[PHASE_STROKE];
     double written = score->times[AT_STROKE] - score->times[AT_STROKE_START];
     double seconds = fmax(fmin(written, SLOWEST_STROKE * natural), 0.7F * natural);
-    seconds = fmax(seconds, UNHURRIED * track_time_to(track, &stroke));
+    seconds = fmax(seconds, track_time_to(track, &stroke));
     if (player->shown == STEP_READY && left > seconds + TICK)
         return;
     set_off(player, track, &stroke, fmin(left, 2), player->shown == STEP_READY ? EASE_STRIKE : EASE_SMOOTH);
@@ -153,6 +171,10 @@ void player_step(Player *player, Track *track, const Score *score, double now, f
     if (player->step >= STEP_FIRST_SWING && !player->under_way && !player->finished)
         swing(player, track, score, before);
 
-    score->read(score->source, player->shown, &player->goal);
-    track_step(track, &player->goal, seconds);
+    Key goal;
+    if (player->shown == STEP_READY)
+        read_ready(player, score, &goal);
+    else
+        score->read(score->source, player->shown, &goal);
+    track_step(track, &goal, seconds);
 }

@@ -1,8 +1,8 @@
 /* Stances, and the poses that are laid over them part by part. */
 #include "bml/body/state.h"
 
-static const float AGILITY[MOST_CHANNELS] = {2.4F, 2.8F, 3.5F, 6, 6, 6, 12, 12, 12};
-static const float POSE_SECONDS = 1, STANCE_SECONDS = 1.7F;
+static const float AGILITY[MOST_CHANNELS] = {2.4F, 2.8F, 1, 6, 6, 6, 12, 12, 12};
+static const float POSE_SECONDS = 1, STANCE_SECONDS = 2;
 
 #define BIT(slot) (1U << (slot))
 enum { ARM_BITS = 3U << SLOT_ARM, LEG_BITS = 3U << SLOT_LEG, POSE_BITS = BIT(SLOT_COUNT) - 1 - BIT(SLOT_STANCE) };
@@ -93,7 +93,7 @@ void posture_refit(Body *body)
     posture->stale = true;
 }
 
-void posture_stand_up(Body *body)
+static void stand_up(Body *body)
 {
     Bearing *resting = &body->posture.resting;
     resting->stance = *body->config->standing;
@@ -127,7 +127,7 @@ void posture_let_go(Body *body, BodyAct *act)
 static void find_claims(Body *body, const BodyAct **claims)
 {
     Posture *posture = &body->posture;
-    unsigned open = body->legs.travelling ? ~(BIT(SLOT_STANCE) | LEG_BITS) : ~0U;
+    unsigned open = body->legs.travelling || body->legs.pace > 0.3F ? ~(BIT(SLOT_STANCE) | LEG_BITS) : ~0U;
     for (BodyAct *act = body->acts; act != NULL; act = act->next) {
         if (act->kind != ACT_POSTURE || act->spent || body->clock < act->times[AT_START])
             continue;
@@ -142,16 +142,32 @@ static void find_claims(Body *body, const BodyAct **claims)
             if ((act->bearing->slots & open & BIT(slot)) != 0 && act_is_later(act, claims[slot]))
                 claims[slot] = act;
     }
-    if (body->legs.travelling)
-        posture_stand_up(body);
+    if (open != ~0U)
+        stand_up(body);
+}
+
+/* The lap stays where it is when the trunk leans over it. */
+static ArmPose over_lap(const Figure *figure, ArmPose pose, float lean)
+{
+    if (pose.at != LANDMARK_LAP)
+        return pose;
+    versors back = rotation_by(-lean, 0, 0);
+    vec3s lap = figure->landmarks[LANDMARK_LAP], pivot = glms_vec3_scale(figure->upright_hips, 0.75F);
+    vec3s palm = glms_vec3_sub(moved(lap, pose.offset, figure->arm_length), pivot);
+    palm = glms_vec3_add(pivot, rotation_apply(back, palm));
+    pose.offset = glms_vec3_scale(glms_vec3_sub(palm, lap), 1 / figure->arm_length);
+    pose.palm = rotation_apply(back, pose.palm);
+    pose.fingers = rotation_apply(back, pose.fingers);
+    return pose;
 }
 
 static void aim_arms(Body *body, const Bearing *bearing, float seconds)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Arm *arm = &body->arms[side];
-        Key rest =
-            arm_solve(&body->figure, &(bearing->pose.has_arm[side] ? &bearing->pose : &bearing->stance)->arms[side]);
+        const Attitude *attitude = bearing->pose.has_arm[side] ? &bearing->pose : &bearing->stance;
+        ArmPose pose = over_lap(&body->figure, attitude->arms[side], body->posture.goal.at[POSTURE_TORSO]);
+        Key rest = arm_solve(&body->figure, &pose);
         float change = 0;
         for (int i = 0; i < ARM_CHANNELS; i++)
             change += fabsf(rest.at[i] - arm->rest.at[i]);
@@ -168,14 +184,15 @@ static void aim_for(Body *body, const Bearing *bearing, float seconds)
     Posture *posture = &body->posture;
     const Attitude *stance = &bearing->stance, *pose = &bearing->pose;
     Key *goal = &posture->goal;
-    *goal = (Key){{stance->drop, stance->back, stance->recline}};
+    *goal = (Key){{stance->drop, stance->back, stance->lying}};
     for (int i = 0; i < 3; i++) {
         goal->at[POSTURE_TORSO + i] = within(stance->torso.raw[i] + pose->torso.raw[i], 50 * DEGREES);
         goal->at[POSTURE_HEAD + i] = stance->head.raw[i] + pose->head.raw[i];
     }
     for (Side side = 0; side < SIDE_COUNT; side++) {
         FootPlace a = stance->feet[side], b = pose->feet[side];
-        posture->feet[side] = (FootPlace){a.out + b.out, a.forward + b.forward, a.turn + b.turn};
+        posture->feet[side] = (FootPlace){
+            a.out + b.out, a.forward + (stance->lying ? glm_min(b.forward, 0) : b.forward), a.turn + b.turn};
     }
     if (posture->track.channels == 0)
         track_start(&posture->track, POSTURE_CHANNELS, AGILITY, goal);
@@ -217,12 +234,14 @@ void posture_step(Body *body)
     follow_claims(body);
     track_step(&posture->track, &posture->goal, TICK);
     const float *now = posture->track.value.at;
-    posture->upright = 1 - glm_smoothstep(0, 0.3F, now[POSTURE_DROP]);
 
-    /* It lies back only once it is near the floor, and leans over its feet on the way down and up. */
-    float lying = glm_smoothstep(0.45F, 1, now[POSTURE_RECLINE] / GLM_PI_2f * 0.55F + 0.45F * now[POSTURE_DROP]);
-    posture->recline = now[POSTURE_RECLINE] * glm_max(lying, 1 - now[POSTURE_DROP] / 0.5F);
-    float moving = fabsf(posture->track.velocity.at[POSTURE_DROP]) * (1 - lying);
+    /* To lie down it squats, sits and then lies back. It leans over its feet on any way down or up. */
+    float lying = glm_clamp_zo(now[POSTURE_LYING]), squat = sinf(GLM_PIf * glm_min(lying / 0.8F, 1));
+    posture->drop = 1 - (1 - now[POSTURE_DROP]) * (1 - lying) * (1 - 0.5F * lying);
+    posture->back = now[POSTURE_BACK] - 0.1F * squat * squat;
+    posture->recline = GLM_PI_2f * glm_smoothstep(0.5F, 1, lying);
+    posture->upright = 1 - glm_smoothstep(0, 0.3F, posture->drop);
+    float moving = glm_max(1.1F * fabsf(posture->track.velocity.at[POSTURE_DROP]) * (1 - lying), 0.6F * squat);
     float hurry = body->legs.pace * (0.04F + 0.14F * body->legs.running.value);
-    spring_step(&posture->balance, glm_min(1.1F * moving, 0.6F) + hurry, 12, 2);
+    spring_step(&posture->balance, glm_min(moving, 0.6F) + hurry, 12, 2);
 }

@@ -8,6 +8,11 @@
 
 typedef enum { ACT_GESTURE, ACT_HEAD, ACT_GAZE, ACT_POSTURE, ACT_WALK } ActKind;
 
+/* The line of the index finger, which starts at `start` from the shoulder. */
+typedef struct {
+    vec3s shoulder, start, direction;
+} Ray;
+
 typedef struct {
     Hands hands;
     Aims aims;
@@ -17,7 +22,7 @@ typedef struct {
     int key_count, swings, cycle;
     bool recoils;
     bool played[SIDE_COUNT];
-    vec3s ray_start[SIDE_COUNT], ray[SIDE_COUNT], shoulder[SIDE_COUNT]; /* of the index finger, at the stroke */
+    Ray rays[SIDE_COUNT][2]; /* at the stroke, and at its recoil */
 } GestureAct;
 
 typedef struct {
@@ -91,12 +96,13 @@ typedef struct {
     bool retracting;
     float rest_seconds; /* if not 0, the rest has changed and is to be reached in this time */
     float retract_seconds;
-    Spring aim_yaw, aim_pitch, aim_nearness; /* of the target, from the shoulder in the chest */
+    Spring aim_yaw, aim_pitch, aim_nearness; /* of the target, from the chest in the way that the body faces */
+    vec3s aim;                               /* the same point, in the arm's own frame */
     float twist_wish, turn_wish;             /* of the spine and of the feet, to reach a target */
-    Spring held, pointing, fingers[SHAPE_SIZE], trail_aside, trail_back;
+    Spring held, pointing, fingers[SHAPE_SIZE], trail_aside, trail_back, true_aside, true_back;
     Governor governors[ARM_SHAPE];
     Dodge dodge, dodge_speed;
-    vec3s probes[PROBE_COUNT];
+    vec3s probes[PROBE_COUNT], skull, knee; /* at the last step */
 } Arm;
 
 enum { HEAD_VOICES = 4 };
@@ -131,7 +137,7 @@ typedef struct {
 enum {
     POSTURE_DROP,
     POSTURE_BACK,
-    POSTURE_RECLINE,
+    POSTURE_LYING,
     POSTURE_TORSO,
     POSTURE_HEAD = POSTURE_TORSO + 3,
     POSTURE_CHANNELS = POSTURE_HEAD + HEAD_CHANNELS
@@ -146,12 +152,13 @@ typedef struct {
     Key goal;
     FootPlace feet[SIDE_COUNT];
     Spring balance;
-    float upright, recline; /* as shown: 1 when standing, and radians */
+    float drop, back, recline; /* as shown */
+    float upright;             /* 1 when standing */
 } Posture;
 
 typedef struct {
-    vec3s at, from; /* on the floor, under the ankle */
-    float yaw, from_yaw;
+    vec3s at, from, to; /* on the floor, under the ankle */
+    float yaw, from_yaw, to_yaw;
     float progress, seconds; /* of a step; 1 when planted */
     float height, lift;
     Spring goal_x, goal_z, goal_yaw; /* its place in the stance */
@@ -165,7 +172,7 @@ typedef struct {
     Route route;
     bool travelling;
     double due;
-    Spring speed_x, speed_z, yaw, running, sway, stride;
+    Spring speed_x, speed_z, yaw, running, stepping, sway, stride;
     Foot feet[SIDE_COUNT];
     Side last_step;
     float pace; /* 0 when still, to 1 at a walk */
@@ -233,13 +240,18 @@ static inline versors rotation_toward(float yaw, float pitch)
     return glms_quat_mul(rotation_yaw(yaw), rotation_by(-pitch, 0, 0));
 }
 
+/* The way that the posture faces. */
+static inline versors body_facing(const Body *body)
+{
+    return rotation_toward(body->legs.heading, body->posture.recline);
+}
+
 /* ---- The stages of a step, in order, with what each needs of body_create and body_release ---- */
 
 void posture_reset(Body *body);
 void posture_refit(Body *body);
 void posture_step(Body *body);
 void posture_let_go(Body *body, BodyAct *act);
-void posture_stand_up(Body *body);
 
 void ambient_start(Ambient *ambient, uint64_t seed);
 void ambient_step(Body *body, const BodyMoment *moment);

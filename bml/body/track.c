@@ -99,7 +99,7 @@ void track_step(Track *track, const Key *goal, float seconds)
         float stop = track->from.at[i] + track->momentum.at[i] * track->braking / 3;
         float end = stop + (goal->at[i] - stop) * track->share + track->flow.at[i] * after_end;
         float value = origin + (end - origin) * weight;
-        float velocity = within((value - track->value.at[i]) / TICK, track->agility[i] / 5);
+        float velocity = within((value - track->value.at[i]) / TICK, 2 + track->agility[i] / 5);
         track->velocity.at[i] = just_arrived ? track->flow.at[i] : velocity;
         track->value.at[i] = value;
     }

@@ -1,8 +1,9 @@
 /* Where the body stands and which way it faces. The feet follow by themselves. */
 #include "bml/body/state.h"
 
-/* Radians a second; and in leg lengths: braking, the slowest walk, and the distance that counts as there. */
-static const float TURN_SPEED = 2.1F, BRAKING = 1.3F, SLOWEST = 0.4F, THERE = 0.03F;
+/* Radians a second; and in leg lengths: speeding up and slowing down, the slowest walk, and the distance that counts as
+ * there. */
+static const float TURN_SPEED = 2.1F, ACCELERATION = 1.9F, BRAKING = 1.3F, SLOWEST = 0.4F, THERE = 0.03F;
 
 /* The seconds that setting off and stopping add to a journey. */
 static const float START_AND_STOP = 0.9F;
@@ -36,7 +37,7 @@ BodyAct *body_prepare_walk(Body *body, const WalkRequest *request)
     float speed = natural_speed(body, &act->route);
     float turning = way.has_bearing ? fabsf(way.bearing - body->legs.heading) / TURN_SPEED : 0;
     float rising = 2 * body->posture.goal.at[POSTURE_DROP];
-    float stopping = glm_min(speed, way.distance) / (2 * BRAKING);
+    float stopping = glm_min(speed, way.distance) / (1.5F * BRAKING);
     act->phases[0] = glm_min(START_AND_STOP + rising + turning + stopping + way.distance / speed, 3600);
     return act;
 }
@@ -83,8 +84,8 @@ static vec3s travel(Body *body)
 
     float natural = natural_speed(body, &legs->route), speed = natural;
     if (isfinite(legs->due))
-        speed = way.distance / (float)fmax(legs->due - body->clock - 0.6 - 0.25 * natural, 0.01);
-    speed = glm_clamp(speed, legs->route.run ? 0.85F * natural : SLOWEST, 1.12F * natural);
+        speed = way.distance / (float)fmax(legs->due - body->clock - 0.55 - 0.35 * natural, 0.01);
+    speed = glm_clamp(speed, legs->route.run ? 0.85F * natural : SLOWEST, 1.08F * natural);
     /* It goes on for a moment after it is told to stop. */
     float left = glm_max(way.distance - 0.3F * glms_vec3_norm(legs->velocity) / body->figure.leg_length, 0);
     speed = glm_min(speed, sqrtf(2 * BRAKING * left + 0.04F) - 0.2F);
@@ -97,12 +98,15 @@ void walk_step(Body *body)
     Legs *legs = &body->legs;
     choose_route(body);
     vec3s wanted = legs->travelling ? travel(body) : xyz(0, 0, 0);
-    vec3s pace = xyz(spring_step(&legs->speed_x, wanted.x, 9, 2.6F), 0, spring_step(&legs->speed_z, wanted.z, 9, 2.6F));
+    vec3s lead = xyz(legs->speed_x.lead, 0, legs->speed_z.lead), change = glms_vec3_sub(wanted, lead);
+    wanted = moved(lead, change, glm_min(ACCELERATION / (18 * glms_vec3_norm(change) + 1e-6F), 1));
+    vec3s pace = xyz(spring_step(&legs->speed_x, wanted.x, 9, 9), 0, spring_step(&legs->speed_z, wanted.z, 9, 9));
     float speed = glms_vec3_norm(pace);
     legs->velocity = glms_vec3_scale(pace, body->figure.leg_length);
     legs->position = moved(legs->position, legs->velocity, TICK);
     legs->pace = glm_smoothstep(0, 1, speed);
-    spring_step(&legs->running, glm_smoothstep(1.8F, 2.2F, speed), 12, 4);
+    float coming = hypotf(legs->speed_x.lead, legs->speed_z.lead);
+    spring_step(&legs->running, glm_smoothstep(1.55F, 2, glm_max(speed, coming)), 14, 4);
 
     float wish =
         body->arms[SIDE_RIGHT].turn_wish != 0 ? body->arms[SIDE_RIGHT].turn_wish : body->arms[SIDE_LEFT].turn_wish;

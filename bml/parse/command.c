@@ -1,0 +1,113 @@
+#include "bml/parse/parse.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 64 };
+
+const char *const CONVERSATION_STATES[] = {"idle", "listening", "awaiting", NULL};
+const char *const INTERRUPT_MOMENTS[] = {"now", "word", NULL};
+
+static const char *const TYPES[] = {"bml",    "say",  "target",   "interrupt",   "state",  "freeze",
+                                    "thaw",   "set",  "place",    "remove",      "create", "pause",
+                                    "resume", "ping", "activate", "anticipator", NULL};
+
+/* After the two that every command has, the first `required` keys must be there. */
+static const struct {
+    const char *keys[7];
+    int required;
+} FORMS[] = {
+#define COMMON "type", "character"
+    [COMMAND_BML] = {{COMMON, "xml"}, 1},
+    [COMMAND_SAY] = {{COMMON, "text", "block"}, 1},
+    [COMMAND_TARGET] = {{COMMON, "name", "position"}, 2},
+    [COMMAND_INTERRUPT] = {{COMMON, "block", "at"}, 0},
+    [COMMAND_STATE] = {{COMMON, "state"}, 1},
+    [COMMAND_FREEZE] = {{COMMON}, 0},
+    [COMMAND_THAW] = {{COMMON}, 0},
+    [COMMAND_SET] = {{COMMON, "config"}, 1},
+    [COMMAND_PLACE] = {{COMMON, "position", "yaw"}, 0},
+    [COMMAND_REMOVE] = {{COMMON}, 0},
+    [COMMAND_CREATE] = {{COMMON}, 0},
+    [COMMAND_PAUSE] = {{COMMON}, 0},
+    [COMMAND_RESUME] = {{COMMON}, 0},
+    [COMMAND_PING] = {{COMMON, "t"}, 0},
+    [COMMAND_ACTIVATE] = {{COMMON, "block"}, 1},
+    [COMMAND_ANTICIPATOR] = {{COMMON, "name", "sync", "time", "in"}, 2},
+#undef COMMON
+};
+
+bool parse_name_is_valid(const char *name, const char *what, Problem *problem)
+{
+    size_t length = strlen(name);
+    if (length == 0 || length > LONGEST_NAME)
+        return problem_set(problem, 0, "the %s must be 1 to %d bytes long", what, LONGEST_NAME);
+    for (size_t i = 0, step; i < length; i += step) {
+        uint32_t code;
+        step = utf8_decode(name + i, length - i, &code);
+        if (step == 0 || code < 0x20 || (code >= 0x7F && code < 0xA0))
+            return problem_set(problem, 0, "the %s must be UTF-8 with no control character", what);
+    }
+    return true;
+}
+
+static void read_name(const JsonAt *root, const char *key, const char **out)
+{
+    if (json_string(root, key, out) && *out != NULL)
+        parse_name_is_valid(*out, key, root->problem);
+}
+
+static void read_anticipated_time(const JsonAt *root, Command *command)
+{
+    command->time = INFINITY;
+    command->from_now = json_child(root, "in").value != NULL;
+    if (command->from_now && json_child(root, "time").value != NULL)
+        json_fail(root, "give either \"time\" or \"in\"");
+    json_double(root, "in", -LONGEST_SECONDS, LONGEST_SECONDS, &command->time);
+    if (!cJSON_IsNull(json_child(root, "time").value))
+        json_double(root, "time", 0, 1e9, &command->time);
+}
+
+static void read_fields(const JsonAt *root, Command *command)
+{
+    read_name(root, "character", &command->character);
+    read_name(root, "name", &command->name);
+    read_name(root, "sync", &command->sync);
+    json_string(root, "block", &command->block);
+    json_string(root, command->type == COMMAND_BML ? "xml" : "text", &command->text);
+    json_floats(root, "position", 3, -FARTHEST_POSITION, FARTHEST_POSITION, command->position);
+    json_float(root, "yaw", -3600, 3600, &command->yaw);
+    json_choice(root, "state", CONVERSATION_STATES, &command->state);
+    json_double(root, "t", -1e18, 1e18, &command->time);
+    int moment = 0;
+    json_choice(root, "at", INTERRUPT_MOMENTS, &moment);
+    command->at_word = moment == 1;
+    JsonAt config = json_child(root, "config");
+    json_object(&config, NULL);
+    command->config = config.value;
+    if (command->type == COMMAND_ANTICIPATOR)
+        read_anticipated_time(root, command);
+}
+
+bool parse_command(const char *bytes, size_t length, Command *command, Problem *problem)
+{
+    *command = (Command){.json = json_parse(bytes, length, problem), .position = {NAN}, .yaw = NAN};
+    JsonAt root = json_root(command->json, problem);
+    int type = 0;
+    if (json_object(&root, NULL) && json_require(&root, "type") && json_choice(&root, "type", TYPES, &type)) {
+        command->type = (CommandType)type;
+        json_object(&root, FORMS[type].keys);
+        for (int i = 0; i < FORMS[type].required; i++)
+            json_require(&root, FORMS[type].keys[2 + i]);
+        read_fields(&root, command);
+    }
+    if (problem->found)
+        command_free(command);
+    return !problem->found;
+}
+
+void command_free(Command *command)
+{
+    cJSON_Delete(command->json);
+    *command = (Command){0};
+}

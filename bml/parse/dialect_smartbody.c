@@ -1,0 +1,178 @@
+/* SmartBody, and the drafts of BML before 1.0. */
+#include "bml/parse/reading.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+bool smartbody_wrote(const Element *element)
+{
+    if (element->space == SPACE_SMARTBODY)
+        return true;
+    for (const Attribute *attribute = element->attributes; attribute != NULL; attribute = attribute->next)
+        if (attribute->space == SPACE_SMARTBODY)
+            return true;
+    for (const Element *child = element->children; child != NULL; child = child->next)
+        if (smartbody_wrote(child))
+            return true;
+    return false;
+}
+
+static void rewrite_head(Reading *reading, Behavior *behavior)
+{
+    static const char *const TUNING[] = {"velocity", "smooth", "period", "warp", "accel", "pitch", "decay", NULL};
+    Element *head = behavior->element;
+    element_rename_attribute(head, "repeats", "repetition");
+    const char *type = element_value(head, "lexeme") == NULL ? element_take(head, "type") : NULL;
+    if (type == NULL)
+        return;
+    element_take(head, "action");
+    for (const char *const *name = TUNING; *name != NULL; name++)
+        behavior->approximate = element_take(head, *name) != NULL || behavior->approximate;
+
+    if (name_matches(type, "ORIENT") && element_value(head, "target") != NULL) {
+        element_become(head, "headDirectionShift");
+        return;
+    }
+    const char *direction = name_matches(type, "ORIENT") ? element_take(head, "direction") : NULL;
+    element_set(reading->arena, head, "lexeme", direction != NULL ? direction : type);
+
+    /* A negative amount starts the other way, which ours cannot. */
+    double amount;
+    if (parse_number(element_value(head, "amount"), &amount) && (amount < 0 || amount > 1)) {
+        element_set(reading->arena, head, "amount", arena_printf(reading->arena, "%g", fmin(fabs(amount), 1)));
+        behavior->approximate = true;
+    }
+}
+
+static void rewrite_face(Element *face)
+{
+    const char *type = element_value(face, "type");
+    if ((type != NULL && name_matches(type, "facs")) || element_value(face, "au") != NULL) {
+        element_take(face, "type");
+        element_become(face, "faceFacs");
+    }
+}
+
+/* From 1 for the eyes to 4 for the back: the lowest part that these joints let turn, if it is below `lowest`. */
+static size_t lower_influence(const char *names, size_t lowest)
+{
+    static const char *const JOINTS[][4] = {
+        {"eyes", "optical"}, {"head", "cranial", "neck", "cervical"}, {"chest", "thorax"}, {"back", "lumbar"}};
+    for (size_t level = lowest; level < COUNT_OF(JOINTS); level++)
+        for (size_t i = 0; i < COUNT_OF(JOINTS[0]) && JOINTS[level][i] != NULL; i++)
+            if (strcasestr(names, JOINTS[level][i]) != NULL)
+                lowest = level + 1;
+    return lowest;
+}
+
+static size_t influence_of_joints(const Element *parent, size_t lowest)
+{
+    for (const Element *child = parent->children; child != NULL; child = child->next)
+        if (child->name != NULL)
+            lowest = element_is(child, "description") ? influence_of_joints(child, lowest)
+                                                      : lower_influence(child->name, lowest);
+    return lowest;
+}
+
+/* Degrees clockwise from up, as the character sees it, to the nearest of the standard's eight directions. */
+static const char *polar_direction(double degrees)
+{
+    static const char *const CLOCKWISE[] = {"UP",   "UPRIGHT",  "RIGHT", "DOWNRIGHT",
+                                            "DOWN", "DOWNLEFT", "LEFT",  "UPLEFT"};
+    return CLOCKWISE[(int)fmod(fmod(degrees, 360) + 360 + 22.5, 360) / 45];
+}
+
+static void rewrite_gaze(Reading *reading, Behavior *behavior)
+{
+    static const char *const INFLUENCES[] = {NULL, "EYES", "HEAD", "SHOULDER", "WAIST"};
+    Element *gaze = behavior->element;
+    const char *range = element_take(gaze, "joint-range");
+    size_t by_joints = influence_of_joints(gaze, 0);
+    size_t lowest = range != NULL ? lower_influence(range, 0) : by_joints;
+    if (lowest > 0 && element_value(gaze, "influence") == NULL)
+        element_set(reading->arena, gaze, "influence", INFLUENCES[lowest]);
+    if (by_joints > 0) {
+        behavior->approximate = true;
+        reading_notice(
+            reading, CODE_CUSTOM_ATTRIBUTE, behavior, gaze->line,
+            "the heading, pitch, roll and blend of single joints are ignored; the joints only set the influence");
+    }
+    element_rename_attribute(gaze, "angle", "offsetAngle");
+    const char *direction = element_take(gaze, "direction");
+    double degrees;
+    if (direction != NULL && strncasecmp(direction, "POLAR", 5) == 0 &&
+        parse_number(direction + 5 + strspn(direction + 5, " "), &degrees))
+        direction = polar_direction(degrees);
+    if (direction != NULL)
+        element_set(reading->arena, gaze, "offsetDirection", direction);
+}
+
+static void rewrite_gesture(Reading *reading, Behavior *behavior)
+{
+    Element *gesture = behavior->element;
+    const char *type = element_value(gesture, "type"), *emotion = element_value(gesture, "emotion");
+    if (emotion != NULL && name_matches(emotion, "neutral"))
+        element_take(gesture, "emotion");
+    element_rename_attribute(gesture, "hand", "mode");
+    if (type == NULL || element_value(gesture, "lexeme") != NULL)
+        return;
+    element_take(gesture, "type");
+    if ((name_matches(type, "POINT") || name_matches(type, "REACH")) && element_value(gesture, "target") != NULL)
+        element_become(gesture, "pointing");
+    else
+        element_set(reading->arena, gesture, "lexeme", type);
+}
+
+/* A saccade with a size is a glance; one with a mode sets how the eyes idle. */
+static void rewrite_saccade(Reading *reading, Behavior *behavior)
+{
+    static const char *const STYLE[] = {"angle-limit", "finish", "percentage-mutual", "duration", "direction", NULL};
+    Element *saccade = behavior->element;
+    Arena *arena = reading->arena;
+    const char *mode = element_take(saccade, "mode"), *magnitude = element_take(saccade, "magnitude");
+    behavior->approximate = true;
+    if (magnitude == NULL) {
+        bool listens = mode != NULL && name_matches(mode, "listen"),
+             thinks = mode != NULL && name_matches(mode, "think");
+        element_become(saccade, "conversation");
+        element_set(arena, saccade, "state", listens ? "listening" : thinks ? "awaiting" : "idle");
+    } else {
+        double degrees = 0, seconds = 0.1;
+        parse_number(element_value(saccade, "direction"), &degrees);
+        parse_number(element_value(saccade, "duration"), &seconds);
+        element_become(saccade, "gaze");
+        element_set(arena, saccade, "target", "user");
+        element_set(arena, saccade, "influence", "EYES");
+        element_set(arena, saccade, "offsetAngle", magnitude);
+        element_set(arena, saccade, "offsetDirection", polar_direction(90 - degrees)); /* Read as 0 right, 90 up. */
+        if (element_value(saccade, "end") == NULL)
+            element_set(arena, saccade, "end", arena_printf(arena, "start+%g", 0.5 + fmin(fabs(seconds), 10)));
+    }
+    element_discard(saccade, STYLE);
+}
+
+void smartbody_rewrite(Reading *reading, Behavior *behavior)
+{
+    static const char *const PLANNER_NOTES[] = {"priority", "group", NULL};
+    Element *element = behavior->element;
+    element_discard(element, PLANNER_NOTES);
+    if (element_is(element, "head"))
+        rewrite_head(reading, behavior);
+    else if (element_is(element, "face"))
+        rewrite_face(element);
+    else if (element_is(element, "gaze"))
+        rewrite_gaze(reading, behavior);
+    else if (element_is(element, "gesture"))
+        rewrite_gesture(reading, behavior);
+    else if (element_is(element, "saccade"))
+        rewrite_saccade(reading, behavior);
+    else if (element_is(element, "event"))
+        element_become(element, "event");
+    else if (element_is(element, "speech"))
+        element_take(element, "type"); /* Plain text and SSML are read alike. */
+    else if (element_is(element, "animation") ||
+             (element_is(element, "torso") && element_value(element, "name") != NULL) ||
+             (element_is(element, "body") && element_value(element, "posture") != NULL))
+        element->space = SPACE_SMARTBODY;
+}

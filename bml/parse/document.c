@@ -1,0 +1,105 @@
+/* Finds the blocks of a document, inside whatever wraps them. */
+#include "bml/parse/reading.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const ParseLimits *limits;
+    Blocks *blocks;
+    int count;
+    int assumed_encoding_at;
+    Problem *problem;
+} Search;
+
+static void notice_intentions(Reading *reading, const Element *wrapper)
+{
+    const Element *fml = element_child(wrapper, "fml");
+    for (const Element *child = fml != NULL ? fml->children : NULL; child != NULL; child = child->next)
+        if (child->name != NULL)
+            reading_notice(reading, CODE_CUSTOM_BEHAVIOR, NULL, child->line,
+                           "<%.64s> in <fml> is an intention, not a behavior, and is not played", child->written);
+}
+
+static void add_block(Search *search, const Element *bml, const Element *wrapper)
+{
+    if (++search->count > search->limits->blocks) {
+        problem_set(search->problem, bml->line, "the document is past the limit of %d blocks (limits.blocks)",
+                    search->limits->blocks);
+        return;
+    }
+    Arena arena = {0};
+    Block *block = arena_alloc(&arena, 1, sizeof *block);
+    block->arena = arena;
+    Element *own = element_copy(&block->arena, bml);
+    Reading reading = {
+        .block = block, .arena = &block->arena, .limits = search->limits, .last_notice = &block->notices};
+    reading.greta = element_is(wrapper, "fml-apml") || greta_wrote(own);
+    reading.smartbody = element_is(wrapper, "act") || smartbody_wrote(own);
+
+    const char *composition = element_value(wrapper, "composition");
+    if (composition != NULL && element_value(own, "composition") == NULL)
+        element_set(reading.arena, own, "composition", arena_string(reading.arena, composition));
+    if (search->count == 1 && search->assumed_encoding_at > 0)
+        reading_notice(&reading, CODE_ENCODING_ASSUMED, NULL, search->assumed_encoding_at,
+                       "the text is not UTF-8 and was read as Latin-1; save it as UTF-8, or declare its encoding");
+    block_read(&reading, own);
+    if (element_is(wrapper, "fml-apml") && element_child(wrapper, "bml") == bml)
+        notice_intentions(&reading, wrapper);
+    LIST_ADD(*search->blocks) = block;
+}
+
+static void find_blocks(Search *search, const Element *element, const Element *wrapper)
+{
+    if (element_is(element, "bml")) {
+        add_block(search, element, wrapper);
+        return;
+    }
+    for (const Element *child = element->children; child != NULL && !search->problem->found; child = child->next)
+        find_blocks(search, child, element);
+}
+
+/* Anything beside the blocks would be lost without a word, so each root must be a block or hold one. */
+static void read_roots(Search *search, const Element *document)
+{
+    int line = 1;
+    for (const Element *root = document->children; root != NULL && !search->problem->found; root = root->next) {
+        if (root->name == NULL) {
+            const char *text = root->text + strspn(root->text, " \t\r\n");
+            size_t length = strcspn(text, "\r\n");
+            if (length > 0)
+                problem_set(search->problem, line, "the text \"%.*s\" is outside any <bml> block",
+                            length < 40 ? (int)length : 40, text);
+            continue;
+        }
+        int before = search->count;
+        line = root->line;
+        find_blocks(search, root, document);
+        if (search->count == before)
+            problem_set(search->problem, line, "<%.64s> is not a block and holds none; put behaviors inside <bml>",
+                        root->written);
+    }
+    if (search->count == 0)
+        problem_set(search->problem, 1, "there is no <bml> block");
+}
+
+bool parse_bml(const char *bytes, size_t length, bool known_utf8, const ParseLimits *limits, Blocks *blocks,
+               Problem *problem)
+{
+    Arena scratch = {0};
+    Search search = {.limits = limits, .blocks = blocks, .problem = problem};
+    size_t before = blocks->count;
+    const Element *document = xml_read(&scratch, bytes, length, known_utf8, &search.assumed_encoding_at, problem);
+    if (document != NULL)
+        read_roots(&search, document);
+    arena_free(&scratch);
+    while (problem->found && blocks->count > before)
+        block_free(blocks->items[--blocks->count]);
+    return !problem->found;
+}
+
+void block_free(Block *block)
+{
+    if (block != NULL)
+        arena_free(&block->arena);
+}

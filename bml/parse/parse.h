@@ -1,0 +1,238 @@
+/* BML and JSON commands in, plain structs out. Peers' dialects are rewritten here, so the rest sees BML 1.0 alone. */
+#ifndef GESTUS_PARSE_H
+#define GESTUS_PARSE_H
+
+#include "bml/base/base.h"
+#include "bml/speech/speech.h"
+
+enum { LONGEST_ID = 128, LONGEST_SECONDS = 86400 };
+
+/* Warning codes: those of BML 1.0, then our own. */
+#define CODE_PARSING_FAILURE "PARSING_FAILURE"
+#define CODE_NO_SUCH_TARGET "NO_SUCH_TARGET"
+#define CODE_IMPOSSIBLE_TO_SCHEDULE "IMPOSSIBLE_TO_SCHEDULE"
+#define CODE_BEHAVIOR_NOT_SUPPORTED "BEHAVIOR_TYPE_NOT_SUPPORTED"
+#define CODE_CUSTOM_BEHAVIOR "CUSTOM_BEHAVIOUR_NOT_SUPPORTED"
+#define CODE_CUSTOM_ATTRIBUTE "CUSTOM_ATTRIBUTE_NOT_SUPPORTED"
+#define CODE_CANNOT_CREATE "CANNOT_CREATE_BEHAVIOR"
+#define CODE_DUPLICATE_ID "DUPLICATE_ID"
+#define CODE_NO_SUCH_BLOCK "NO_SUCH_BLOCK"
+#define CODE_LIMIT_EXCEEDED "LIMIT_EXCEEDED"
+#define CODE_TIMED_OUT "TIMED_OUT"
+#define CODE_INVALID_COMMAND "INVALID_COMMAND"
+#define CODE_ENCODING_ASSUMED "ENCODING_ASSUMED"
+
+/* ---- Elements ---- */
+
+/* Whose vocabulary a name is in. Core covers BML 1.0, its core extensions, ours, and no namespace at all. */
+typedef enum { SPACE_CORE, SPACE_ASAP, SPACE_SMARTBODY, SPACE_GRETA, SPACE_FOREIGN } Space;
+
+typedef struct Attribute {
+    const char *name;    /* without its prefix */
+    const char *written; /* with it */
+    const char *value;   /* trimmed */
+    Space space;
+    struct Attribute *next;
+} Attribute;
+
+typedef struct Element {
+    const char *name; /* without its prefix; NULL for a run of text */
+    const char *written, *text, *uri;
+    Space space;
+    int line;
+    Attribute *attributes;
+    struct Element *children, *next;
+} Element;
+
+/* By name_matches, so any letter case will do. Foreign names never match. */
+bool element_is(const Element *element, const char *name);
+bool attribute_is(const Attribute *attribute, const char *name);
+const Element *element_child(const Element *element, const char *name);
+
+/* NULL if it is absent or empty. */
+const char *element_value(const Element *element, const char *name);
+
+/* These leave `out` alone if the attribute is absent, and return false once there is any problem. */
+bool element_number(const Element *element, const char *name, float low, float high, float *out, Problem *problem);
+bool element_choice(const Element *element, const char *name, const char *const *choices, int *out, Problem *problem);
+bool element_require(const Element *element, const char *name, const char **out, Problem *problem);
+
+/* A plain decimal number and nothing else. `text` may be NULL. */
+bool parse_number(const char *text, double *out);
+
+typedef struct {
+    const char **items;
+    size_t count;
+} Names;
+
+/* Splits at commas and white space. `list` may be NULL. */
+Names parse_names(Arena *arena, const char *list);
+
+/* ---- Blocks ---- */
+
+/* The standard's sync points in their order, NULL-terminated; attackPeak is last, and ranks with ready. */
+extern const char *const STANDARD_SYNCS[];
+
+/* The index in STANDARD_SYNCS, whichever way it is spelt; -1 if it is none of them. */
+int standard_sync_index(const char *name);
+
+/* [block:]behavior:sync, plus an offset. With no `sync` it is a time; with no `behavior`, a point of its own owner. */
+typedef struct {
+    const char *block, *behavior, *sync;
+    const char *whole_sync; /* the sync with its offset left on, for a mark with a name such as "word-1" */
+    double offset;
+    const char *written;
+    int line;
+} SyncRef;
+
+typedef struct {
+    const char *sync; /* one of STANDARD_SYNCS */
+    SyncRef ref;
+} Timing;
+
+typedef struct {
+    const char *id;
+    size_t offset; /* bytes into the text */
+    double time;   /* only in a timing file */
+} Mark;
+
+/* What a speech says. */
+typedef struct {
+    const char *text;
+    const char *recording; /* the name of a recorded line, or NULL */
+    Mark *marks;
+    size_t mark_count;
+    VoiceCue *cues;
+    size_t cue_count;
+} Script;
+
+typedef struct {
+    const char *id;
+    Element *element; /* its name is the kind; the id and the sync attributes are gone from it */
+    Timing *timings;
+    size_t timing_count;
+    const Script *script; /* for speech */
+    size_t position;      /* among the block's behaviours, as written */
+    bool required;
+    bool approximate; /* a dialect's form of it had no exact equal */
+} Behavior;
+
+typedef enum { RELATION_SYNCHRONIZE, RELATION_BEFORE, RELATION_AFTER } Relation;
+
+/* Each of refs[1...] falls at, before or after refs[0]. */
+typedef struct {
+    Relation relation;
+    SyncRef *refs;
+    size_t ref_count;
+    const char *id; /* or NULL */
+    int line;
+    bool required;
+} Constraint;
+
+/* Something to warn of that does not stop the block. */
+typedef struct Notice {
+    const char *code, *message;
+    const char *behavior; /* or NULL */
+    int line;
+    struct Notice *next;
+} Notice;
+
+typedef enum { COMPOSITION_MERGE, COMPOSITION_APPEND, COMPOSITION_REPLACE } Composition;
+
+typedef struct {
+    Arena arena;                /* holds the block and all that it points to */
+    const char *id, *character; /* either may be NULL */
+    int line;
+    Problem refusal; /* if found, nothing below is of use */
+    const char *refusal_code;
+    Composition composition;
+    bool from_peer; /* written for Greta or SmartBody, which skip what they cannot resolve */
+    bool preplan;
+    Names append_after, chunk_after, prepend_before, chunk_before, interrupt, on_start;
+    Behavior *behaviors; /* by rising id, and constraints by their text, so that the order of elements means nothing */
+    size_t behavior_count;
+    Constraint *constraints;
+    size_t constraint_count;
+    Notice *notices;
+} Block;
+
+typedef LIST(Block *) Blocks;
+
+typedef struct {
+    int behaviors;  /* in a block; it may have twice as many speech marks, and as many references in constraints */
+    int text_bytes; /* of one speech */
+    int blocks;     /* in a document */
+} ParseLimits;
+
+/* Call once, before any thread parses. */
+void parse_prepare(void);
+
+/* Appends the document's blocks, which the caller then owns. False, with none added, if it is malformed. */
+bool parse_bml(const char *bytes, size_t length, bool known_utf8, const ParseLimits *limits, Blocks *blocks,
+               Problem *problem);
+void block_free(Block *block);
+
+/* NULL if it has no behaviour with this id. */
+const Behavior *block_find(const Block *block, const char *id);
+
+/* SmartBody's timing file for a recorded line. */
+typedef struct {
+    Script script; /* its marks have times */
+    Word *words;
+    size_t word_count;
+    Phoneme *phonemes;
+    size_t phoneme_count;
+} TimingFile;
+
+bool parse_timing_file(Arena *arena, const char *bytes, size_t length, TimingFile *file, Problem *problem);
+
+/* ---- Commands ---- */
+
+typedef enum {
+    COMMAND_BML,
+    COMMAND_SAY,
+    COMMAND_TARGET,
+    COMMAND_INTERRUPT,
+    COMMAND_STATE,
+    COMMAND_FREEZE,
+    COMMAND_THAW,
+    COMMAND_SET,
+    COMMAND_PLACE,
+    COMMAND_REMOVE,
+    COMMAND_CREATE,
+    COMMAND_PAUSE,
+    COMMAND_RESUME,
+    COMMAND_PING,
+    COMMAND_ACTIVATE,
+    COMMAND_ANTICIPATOR,
+} CommandType;
+
+/* Metres from the origin, along any axis. */
+#define FARTHEST_POSITION 10000.0F
+
+/* idle, listening and awaiting; NULL-terminated. */
+extern const char *const CONVERSATION_STATES[];
+
+/* When an interruption stops speech: now or word; NULL-terminated. */
+extern const char *const INTERRUPT_MOMENTS[];
+
+typedef struct {
+    CommandType type;
+    cJSON *json; /* owns the strings */
+    const char *character, *block, *name, *sync;
+    const char *text; /* the BML of `bml`, or the words of `say` */
+    const cJSON *config;
+    float position[3], yaw; /* position[0] and yaw are NAN if absent */
+    int state;
+    bool at_word;
+    double time;   /* a ping's `t`; an anticipator's time, INFINITY if it is not known */
+    bool from_now; /* the anticipator's time counts from its arrival */
+} Command;
+
+bool parse_command(const char *bytes, size_t length, Command *command, Problem *problem);
+void command_free(Command *command);
+
+/* Whether a scene, character or target may be called this. */
+bool parse_name_is_valid(const char *name, const char *what, Problem *problem);
+
+#endif

@@ -1,0 +1,58 @@
+/* What the readers of one block share. */
+#ifndef GESTUS_PARSE_READING_H
+#define GESTUS_PARSE_READING_H
+
+#include "bml/parse/xml.h"
+
+typedef struct {
+    Block *block;
+    Arena *arena; /* the block's */
+    const ParseLimits *limits;
+    bool greta, smartbody; /* whom the block was written for */
+    LIST(Behavior) behaviors;
+    LIST(Constraint) constraints;
+    size_t mark_count, reference_count;
+    Notice **last_notice;
+} Reading;
+
+/* `behavior` may be NULL. */
+void reading_notice(Reading *reading, const char *code, const Behavior *behavior, int line, const char *format, ...)
+    PRINTF_LIKE(5, 6);
+
+/* Refuses the block if `count` of `what` is over the limit. */
+bool reading_is_within(Reading *reading, int line, size_t count, int limit, const char *what);
+
+/* Removes the element's id and returns it; NULL if it has none. */
+const char *reading_take_id(Reading *reading, Element *element);
+
+/* Reads the element as one more behaviour of the block. */
+void reading_add_behavior(Reading *reading, Element *element, bool required);
+
+/* Fills in the block from a <bml> element of its own arena, or sets its refusal. */
+void block_read(Reading *reading, Element *bml);
+
+bool reference_read(Arena *arena, const char *text, int line, SyncRef *ref, Problem *problem);
+
+/* Adds each relation of a <constraint>. */
+void constraint_read(Reading *reading, Element *element, bool required);
+void constraints_sort(Reading *reading);
+
+/* Reads the text, marks and SSML of a speech, from the description that has the highest priority. */
+Script *script_read(Reading *reading, Behavior *behavior);
+
+/* Each rewrites a behaviour's element in BML 1.0, if it is in that peer's own form. */
+void asap_rewrite(Reading *reading, Behavior *behavior);
+void smartbody_rewrite(Reading *reading, Behavior *behavior);
+void greta_rewrite(Reading *reading, Behavior *behavior);
+
+/* Takes BMLA's attributes from the <bml> element. */
+void asap_read_block(Reading *reading, Element *bml);
+
+/* Adds a behaviour for each <interruptspec> of an older <interrupt>. False if it is not one of those. */
+bool asap_expand_interrupt(Reading *reading, Element *element, bool required);
+
+/* Whether anything in the element is that peer's own. */
+bool smartbody_wrote(const Element *element);
+bool greta_wrote(const Element *element);
+
+#endif

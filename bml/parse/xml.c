@@ -1,0 +1,220 @@
+/* The only file that knows libxml2. */
+#include "bml/parse/xml.h"
+
+#include <libxml/parser.h>
+#include <libxml/tree.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The wrapper lets a file hold several roots. It has a line to itself, so columns stay true and lines are off by one.
+ */
+#define WRAPPER "gestus-document"
+
+#if LIBXML_VERSION >= 21200
+typedef const xmlError *ErrorReport;
+#else
+typedef xmlError *ErrorReport;
+#endif
+
+typedef struct {
+    Arena *arena;
+    Problem *problem;
+    TagLines lines;
+    size_t next_tag;
+} Reader;
+
+void parse_prepare(void)
+{
+    xmlInitParser();
+}
+
+static const char *hint_for(int code)
+{
+    switch (code) {
+    case XML_ERR_ENTITYREF_SEMICOL_MISSING:
+    case XML_ERR_NAME_REQUIRED:
+        return "write & as &amp; and < as &lt; in text";
+    case XML_ERR_UNDECLARED_ENTITY:
+        return "XML knows only &amp; &lt; &gt; &quot; &apos; and numbers such as &#233;";
+    case XML_ERR_ATTRIBUTE_NOT_STARTED:
+    case XML_ERR_ATTRIBUTE_WITHOUT_VALUE:
+        return "write each attribute as name=\"value\", with straight quotes";
+    case XML_ERR_LT_IN_ATTRIBUTE:
+    case XML_ERR_ATTRIBUTE_NOT_FINISHED:
+        return "a closing quote may be missing before this";
+    case XML_ERR_SPACE_REQUIRED:
+    case XML_ERR_GT_REQUIRED:
+        return "put a space between attributes, and end the tag with > or />";
+    case XML_ERR_ATTRIBUTE_REDEFINED:
+        return "keep one of the two";
+    case XML_ERR_COMMENT_NOT_FINISHED:
+    case XML_ERR_HYPHEN_IN_COMMENT:
+        return "a comment ends with --> and cannot hold --";
+    case XML_ERR_INVALID_CHAR:
+        return "remove the control character";
+    default:
+        return "check the tags and quotes just before this";
+    }
+}
+
+static void describe_mismatch(ErrorReport error, char *cause, size_t size)
+{
+    const char *opened = error->str1, *closed = error->str2;
+    if (strcmp(opened, WRAPPER) == 0)
+        snprintf(cause, size, "</%.64s> closes nothing; delete it", closed);
+    else if (strcmp(closed, WRAPPER) == 0)
+        snprintf(cause, size, "<%.64s> on line %d is never closed; add </%.64s>", opened, error->int1 - 1, opened);
+    else
+        snprintf(cause, size,
+                 "found </%.64s> while <%.64s> from line %d is open; close that with </%.64s> or />, or delete this",
+                 closed, opened, error->int1 - 1, opened);
+}
+
+/* An undeclared prefix is reported too, but only a fatal error means that the document is malformed. */
+static void on_error(void *context, ErrorReport error)
+{
+    Problem *problem = ((Reader *)((xmlParserCtxt *)context)->_private)->problem;
+    if (error->level != XML_ERR_FATAL || problem->found)
+        return;
+    char cause[PROBLEM_MESSAGE_SIZE];
+    const char *message = error->message != NULL ? error->message : "not XML";
+    if (error->code == XML_ERR_TAG_NAME_MISMATCH && error->str1 != NULL && error->str2 != NULL)
+        describe_mismatch(error, cause, sizeof cause);
+    else
+        snprintf(cause, sizeof cause, "%.*s; %s", (int)strcspn(message, "\n"), message, hint_for(error->code));
+    problem->column = error->int2;
+    problem_set(problem, error->line > 1 ? error->line - 1 : 1, "malformed XML at column %d: %s", error->int2, cause);
+}
+
+static Space space_of(const char *prefix, size_t prefix_length, const char *uri)
+{
+    static const struct {
+        const char *prefix, *uri_part;
+        Space space;
+    } KNOWN[] = {
+        {"bml", "bml-initiative.org", SPACE_CORE},     {"ext", "mindmakers.org", SPACE_CORE},
+        {"gestus", "urn:gestus:", SPACE_CORE},         {"xml", "w3.org", SPACE_CORE},
+        {"bmla", "asap-project.org/bmla", SPACE_ASAP}, {"bmlt", "utwente.nl/bmlt", SPACE_ASAP},
+        {"sbm", "ict.usc.edu", SPACE_SMARTBODY},       {"greta", "greta", SPACE_GRETA},
+    };
+    if (prefix_length == 0 && uri[0] == '\0')
+        return SPACE_CORE;
+    for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
+        if (strstr(uri, KNOWN[i].uri_part) != NULL)
+            return KNOWN[i].space;
+    for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
+        if (strlen(KNOWN[i].prefix) == prefix_length && strncmp(prefix, KNOWN[i].prefix, prefix_length) == 0)
+            return KNOWN[i].space;
+    return SPACE_FOREIGN;
+}
+
+static const char *uri_of(const xmlNs *ns)
+{
+    return ns != NULL && ns->href != NULL ? (const char *)ns->href : "";
+}
+
+/* A declared prefix is in `ns`; an undeclared one is still part of `name`. */
+static Space read_name(Arena *arena, const xmlChar *name, const xmlNs *ns, const char **local, const char **written)
+{
+    if (ns != NULL && ns->prefix != NULL)
+        *written = arena_printf(arena, "%s:%s", (const char *)ns->prefix, (const char *)name);
+    else
+        *written = arena_string(arena, (const char *)name);
+    const char *colon = strchr(*written, ':');
+    *local = colon != NULL ? colon + 1 : *written;
+    return space_of(*written, colon != NULL ? (size_t)(colon - *written) : 0, uri_of(ns));
+}
+
+static const char *read_value(Arena *arena, const xmlAttr *attribute)
+{
+    const xmlNode *text = attribute->children;
+    const char *value = text != NULL && text->content != NULL ? (const char *)text->content : "";
+    value += strspn(value, " \t\r\n");
+    size_t length = strlen(value);
+    while (length > 0 && strchr(" \t\r\n", value[length - 1]) != NULL)
+        length--;
+    return arena_substring(arena, value, length);
+}
+
+static void read_attributes(Arena *arena, const xmlNode *node, Element *element)
+{
+    Attribute **tail = &element->attributes;
+    for (const xmlAttr *source = node->properties; source != NULL; source = source->next) {
+        Attribute *attribute = *tail = arena_alloc(arena, 1, sizeof *attribute);
+        attribute->space = read_name(arena, source->name, source->ns, &attribute->name, &attribute->written);
+        attribute->value = read_value(arena, source);
+        tail = &attribute->next;
+    }
+}
+
+static void read_children(Reader *reader, const xmlNode *node, Element *parent)
+{
+    Element **tail = &parent->children;
+    for (const xmlNode *child = node->children; child != NULL; child = child->next) {
+        if (child->type != XML_ELEMENT_NODE && child->type != XML_TEXT_NODE)
+            continue;
+        Element *element = *tail = arena_alloc(reader->arena, 1, sizeof *element);
+        tail = &element->next;
+        if (child->type == XML_TEXT_NODE) {
+            element->text = arena_string(reader->arena, (const char *)child->content);
+            element->line = parent->line;
+            continue;
+        }
+        element->space = read_name(reader->arena, child->name, child->ns, &element->name, &element->written);
+        bool inherits = strcmp(uri_of(child->ns), parent->uri) == 0;
+        element->uri = inherits ? parent->uri : arena_string(reader->arena, uri_of(child->ns));
+        /* A block's own default namespace counts as core, even if it is misspelt. */
+        if (element->space == SPACE_FOREIGN && element->name == element->written)
+            element->space = name_matches(element->name, "bml") ? SPACE_CORE : inherits ? parent->space : SPACE_FOREIGN;
+        element->line = reader->next_tag < reader->lines.count ? reader->lines.items[reader->next_tag++] : 0;
+        read_attributes(reader->arena, child, element);
+        read_children(reader, child, element);
+    }
+}
+
+static Element *read_document(Reader *reader, const Text *text)
+{
+    xmlParserCtxt *context = xmlNewParserCtxt();
+    if (context == NULL)
+        abort();
+    context->_private = reader;
+    context->sax->serror = on_error;
+    int options = XML_PARSE_NONET | XML_PARSE_BIG_LINES | XML_PARSE_NOCDATA | XML_PARSE_COMPACT;
+    xmlDoc *document = xmlCtxtReadMemory(context, text->bytes, (int)text->length, NULL, NULL, options);
+    Element *root = NULL;
+    if (document != NULL && !reader->problem->found) {
+        root = arena_alloc(reader->arena, 1, sizeof *root);
+        *root = (Element){.name = WRAPPER, .written = WRAPPER, .uri = "", .line = 1};
+        read_children(reader, xmlDocGetRootElement(document), root);
+    } else {
+        problem_set(reader->problem, 1, "malformed XML");
+    }
+    xmlFreeDoc(document);
+    xmlFreeParserCtxt(context);
+    return root;
+}
+
+Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf8, int *assumed_at, Problem *problem)
+{
+    if (length > INT_MAX / 4) {
+        problem_set(problem, 1, "the document is past the limit of 512 MiB");
+        return NULL;
+    }
+    Reader reader = {.arena = arena, .problem = problem};
+    Text body = {0}, wrapped = {0};
+    Element *root = NULL;
+    text_put(&body, "");
+    if (encoding_to_utf8(bytes, length, known_utf8, &body, assumed_at, problem) &&
+        xml_screen(body.bytes, body.length, &reader.lines, problem)) {
+        text_put(&wrapped, "<" WRAPPER ">\n");
+        text_append(&wrapped, body.bytes, body.length);
+        text_put(&wrapped, "</" WRAPPER ">");
+        root = read_document(&reader, &wrapped);
+    }
+    free(reader.lines.items);
+    text_free(&body);
+    text_free(&wrapped);
+    return root;
+}

@@ -1,0 +1,102 @@
+/* One quick pass over the markup before libxml2 sees it. */
+#include "bml/parse/xml.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* libxml2 takes quadratic time over the attributes of one element. */
+enum { MOST_ATTRIBUTES = 64, DEEPEST_NESTING = 64 };
+
+bool xml_fail_at(Problem *problem, const char *text, size_t offset, const char *cause)
+{
+    int line = 1, column = 1;
+    for (size_t i = 0; i < offset; i++) {
+        line += text[i] == '\n';
+        column = text[i] == '\n' ? 1 : column + (((unsigned char)text[i] & 0xC0) != 0x80);
+    }
+    if (!problem->found)
+        problem->column = column;
+    return problem_set(problem, line, "at column %d: %s", column, cause);
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static char *skip_past(char *at, const char *closer)
+{
+    char *end = strstr(at, closer);
+    return end != NULL ? end + strlen(closer) : at + strlen(at);
+}
+
+static char *skip_tag(char *at, int *attributes)
+{
+    char quote = '\0';
+    for (at++; *at != '\0' && *at != '<'; at++) {
+        if (quote != '\0') {
+            if (*at == quote)
+                quote = '\0';
+        } else if (*at == '"' || *at == '\'') {
+            quote = *at;
+        } else if (*at == '=') {
+            ++*attributes;
+        } else if (*at == '>') {
+            return at + 1;
+        }
+    }
+    return at;
+}
+
+static char *skip_instruction(char *at, int depth)
+{
+    char *end = skip_past(at + 2, "?>");
+    if (depth == 0 && starts_with(at, "<?xml") && strchr(" \t\r\n", at[5]) != NULL && end[-1] == '>')
+        for (; at < end; at++)
+            *at = *at == '\n' ? '\n' : ' ';
+    return end;
+}
+
+/* Old Macs end lines with a lone CR, which libxml2 would not count. */
+static void mend_lone_returns(char *text)
+{
+    for (char *at = strchr(text, '\r'); at != NULL; at = strchr(at + 1, '\r'))
+        if (at[1] != '\n')
+            *at = '\n';
+}
+
+bool xml_screen(char *text, size_t length, TagLines *lines, Problem *problem)
+{
+    if (strlen(text) < length)
+        return xml_fail_at(problem, text, strlen(text), "a NUL byte; this is not a text file");
+    mend_lone_returns(text);
+    int line = 1, depth = 0;
+    const char *counted = text;
+    for (char *at = strchr(text, '<'); at != NULL; at = strchr(at, '<')) {
+        size_t offset = (size_t)(at - text);
+        if (at[1] == '!') {
+            if (starts_with(at, "<!DOCTYPE"))
+                return xml_fail_at(problem, text, offset, "a DOCTYPE is refused, for safety; delete it");
+            at = starts_with(at, "<!--")        ? skip_past(at + 4, "-->")
+                 : starts_with(at, "<![CDATA[") ? skip_past(at, "]]>")
+                                                : at + 1;
+        } else if (at[1] == '?') {
+            at = skip_instruction(at, depth);
+        } else if (at[1] == '/') {
+            depth--;
+            at++;
+        } else {
+            for (; counted < at; counted++)
+                line += *counted == '\n';
+            LIST_ADD(*lines) = line;
+            int attributes = 0;
+            at = skip_tag(at, &attributes);
+            depth += at - text < 2 || at[-2] != '/';
+            if (attributes > MOST_ATTRIBUTES)
+                return xml_fail_at(problem, text, offset, "this element is past the limit of 64 attributes");
+            if (depth > DEEPEST_NESTING)
+                return xml_fail_at(problem, text, offset, "elements nest past the limit of 64; is one left open?");
+        }
+    }
+    return true;
+}

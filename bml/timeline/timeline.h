@@ -1,9 +1,12 @@
+/* One character's blocks: when each sync point falls, and the feedback on it. It knows timing, and nothing of motion.
+ */
 #ifndef GESTUS_TIMELINE_H
 #define GESTUS_TIMELINE_H
 
 #include "bml/base/base.h"
+#include "bml/parse/parse.h"
 
-/* ---- Feedback. Times are seconds, and INFINITY when not yet known. ---- */
+/* ---- Feedback. Times are seconds on the scene's clock, and INFINITY when not yet known. ---- */
 
 typedef enum { FEEDBACK_PREDICTION, FEEDBACK_PROGRESS, FEEDBACK_WARNING } FeedbackType;
 
@@ -14,6 +17,7 @@ typedef struct {
     const double *times; /* from the block's start */
     size_t sync_count;
     int line;
+    const Behavior *behavior;
 } PredictedBehavior;
 
 typedef struct {
@@ -30,5 +34,176 @@ typedef struct {
     const char *code, *message; /* warning */
     int line, column;           /* warning; 0 if unknown */
 } Feedback;
+
+/* ---- Kinds of behaviour, and acts: the behaviours of an accepted block ---- */
+
+typedef int64_t Micros;
+
+Micros micros_from(double seconds);
+
+typedef enum {
+    FLEX_MOTION, /* stretched or squeezed only if nothing else will do */
+    FLEX_HOLD,   /* takes spare time first, and gives its own up first */
+    FLEX_CYCLE,  /* a repeating motion: takes spare time as a hold does, and gives it up as motion does */
+    FLEX_RIGID,
+} Flex;
+
+/* The time between two neighbouring sync points. */
+typedef struct {
+    Micros natural;
+    Flex flex;
+} Phase;
+
+/* The stretch in which an act needs parts of the body to itself. */
+typedef struct {
+    uint32_t parts; /* a bit for each */
+    size_t from, to;
+    double at_least;  /* seconds after `from` */
+    const char *what; /* the parts, in words */
+} Claim;
+
+typedef struct Act Act;
+
+typedef struct {
+    const char *name;
+    const char *const *syncs;      /* NULL-terminated */
+    const Flex *flex;              /* for each phase; NULL if all are motion */
+    const char *const *attributes; /* all that it reads, NULL-terminated */
+    bool lasting;                  /* it has arrived only at its end, so `ready` means that */
+    bool interrupts;               /* it may stop other acts */
+
+    /* Resolves names and sets the natural phases. If it fails, the act keeps its place in time but does nothing. */
+    bool (*prepare)(Act *act, Problem *problem);
+
+    /* The rest may be NULL. `play` comes shortly before the start, and again whenever the times change. */
+    void (*play)(Act *act);
+    void (*reach)(Act *act, size_t sync);
+    double (*next_break)(const Act *act, double now); /* the first moment at which it can stop politely */
+    void (*release)(Act *act);                        /* once, if `prepare` succeeded */
+} Kind;
+
+struct Act {
+    const Kind *kind;
+    const Behavior *behavior;
+    void *actor;  /* the host's context */
+    Arena *arena; /* lives as long as the block */
+    const char *block;
+    uint64_t request, seed;
+
+    /* For `prepare` to set. The sync points start as the kind's own. */
+    void *state;
+    const char *const *syncs;
+    size_t sync_count;
+    Phase *phases;
+    Claim claim;
+    double lead;              /* seconds of notice that it needs before it starts */
+    bool approximate;         /* it does something near to what was asked */
+    bool waiting;             /* its phases will follow, through act_ready */
+    const char *failure_code; /* for the warning, if `prepare` fails */
+
+    /* Set by the timeline, on its own clock, which stands still in a pause. */
+    const double *times;
+    double stop_at; /* INFINITY unless it is interrupted */
+    bool silent, released;
+
+    /* The timeline's own. */
+    struct Plan *plan;
+    const char *const **sorted_syncs;
+    int first_point;
+    size_t reached, reached_at_stop;
+    double stop_delay;
+    bool handed_over, stopped;
+};
+
+void act_set_phases(Act *act, const float *seconds);
+void act_warn(const Act *act, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Ends an act's wait. With a `failure`, it keeps its place in time but does nothing. */
+void act_ready(Act *act, const char *failure);
+
+/* ---- The timeline ---- */
+
+typedef struct Timeline Timeline;
+typedef struct Plan Plan;
+
+/* A block's constraints, apart from everything else, so that any thread may solve them. */
+typedef struct Network Network;
+void network_solve(Network *network);
+void network_free(Network *network);
+
+typedef enum { LOOKUP_NO_BLOCK, LOOKUP_FOUND, LOOKUP_NEVER } LookupResult;
+
+/* What a timeline needs of the world. Each call gets the context that the timeline was created with. */
+typedef struct {
+    const Kind *const *kinds; /* NULL-terminated */
+
+    /* Feedback points into this arena and into its block, so a block that is over goes to `retire`, to be freed later.
+     */
+    Arena *(*feedback_arena)(void *context);
+    void (*feedback)(void *context, uint64_t request, const Feedback *feedback);
+    void (*retire)(void *context, Block *block);
+
+    /* Once each for every block submitted: when it is predicted or refused, and when it is over. */
+    void (*answered)(void *context, uint64_t request, bool refused);
+    void (*finished)(void *context, uint64_t request);
+
+    /* Takes a large network, for plan_solved to get back. If the plan ends first, `abandon` gets what this returned. */
+    uint64_t (*solve_elsewhere)(void *context, Plan *plan, Network *network);
+    void (*abandon)(void *context, uint64_t ticket);
+
+    /* As timeline_lookup, for other characters' blocks and for anticipators. */
+    LookupResult (*lookup)(void *context, const SyncRef *ref, double *time, Problem *problem);
+    void (*return_to_neutral)(void *context);
+} TimelineHost;
+
+typedef struct {
+    double wait_timeout;    /* seconds that a block waits for a time that is not known */
+    double preplan_timeout; /* seconds that a preplanned block waits to be activated */
+    int most_blocks;
+} TimelineSettings;
+
+/* Timelines that can refer to each other share `changes`, which counts the changes to any time that a lookup gives. */
+Timeline *timeline_create(const TimelineHost *host, void *context, uint64_t *changes, uint64_t seed);
+void timeline_configure(Timeline *timeline, const TimelineSettings *settings);
+
+/* Ends what is left as interrupted. */
+void timeline_destroy(Timeline *timeline);
+
+/* Reports all that happens up to `now`, on the scene's clock. The calls below act at the time last given. */
+void timeline_step(Timeline *timeline, double now);
+
+/* Takes the block. */
+void timeline_submit(Timeline *timeline, Block *block, uint64_t request);
+void plan_solved(Plan *plan, Network *network);
+
+typedef struct {
+    const char *block; /* NULL for all */
+    Names include;     /* if there are any, only these behaviours */
+    Names exclude;
+    bool at_break; /* let speech finish its word */
+} Interruption;
+
+/* These return false if the block is neither here nor among those that have finished. */
+bool timeline_interrupt(Timeline *timeline, const Interruption *interruption);
+bool timeline_activate(Timeline *timeline, const char *block);
+
+void timeline_pause(Timeline *timeline, bool paused);
+bool timeline_is_paused(const Timeline *timeline);
+
+/* Its own clock, and how far pauses have put that behind the scene's. */
+double timeline_time(const Timeline *timeline);
+double timeline_delay(const Timeline *timeline);
+
+size_t timeline_block_count(const Timeline *timeline);
+
+/* Whether any block's end is in sight, or will be once work in progress is done. */
+bool timeline_has_end_in_sight(const Timeline *timeline);
+
+/* An act that is waiting to play, or playing; else NULL. */
+Act *timeline_find_act(Timeline *timeline, const char *block, const char *behavior);
+
+/* The scene time of a point of `ref->block`, without its offset; INFINITY while that is unknown. With no behaviour it
+ * is the block's own start or end. The problem is set for a point that will never come. */
+LookupResult timeline_lookup(const Timeline *timeline, const SyncRef *ref, double *time, Problem *problem);
 
 #endif

@@ -1,0 +1,211 @@
+/* Turns behaviours into acts, and finds their sync points. */
+#include "bml/timeline/plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What we cannot realise still takes up time, so that whatever hangs on it keeps its place. */
+static const Micros STAND_IN_PHASE = 250000;
+static const char *const SEVEN_SYNCS[] = {"start", "ready", "strokeStart", "stroke", "strokeEnd", "relax", "end", NULL};
+static const Flex SEVEN_FLEX[] = {FLEX_MOTION, FLEX_HOLD, FLEX_MOTION, FLEX_MOTION, FLEX_HOLD, FLEX_MOTION};
+static const Kind STAND_IN = {.syncs = SEVEN_SYNCS, .flex = SEVEN_FLEX};
+
+enum { FEW_SYNCS = 8, RANK_READY = 1, RANK_STROKE = 3, RANK_ATTACK_PEAK = 7 };
+
+Micros micros_from(double seconds)
+{
+    return llround(seconds * 1e6);
+}
+
+void act_set_phases(Act *act, const float *seconds)
+{
+    for (size_t i = 0; i + 1 < act->sync_count; i++)
+        act->phases[i].natural = 100 * llroundf(seconds[i] * 1e4F);
+}
+
+static const Kind *find_kind(const Kind *const *kinds, const Element *element)
+{
+    for (; *kinds != NULL && element->space == SPACE_CORE; kinds++)
+        if (name_matches((*kinds)->name, element->name))
+            return *kinds;
+    return &STAND_IN;
+}
+
+static void warn_of_kind(Act *act, const Kind *const *kinds)
+{
+    const Element *element = act->behavior->element;
+    const char *name = element_value(element, "name");
+    act->failure_code = element->space == SPACE_CORE ? CODE_BEHAVIOR_NOT_SUPPORTED : CODE_CUSTOM_BEHAVIOR;
+    Suggestion suggestion = {.wanted = element->name};
+    for (; *kinds != NULL; kinds++)
+        suggestion_offer(&suggestion, (*kinds)->name);
+    if (element->space == SPACE_CORE && suggestion.best != NULL)
+        act_warn(act, act->failure_code, "unknown behavior <%s>; did you mean <%s>?", element->written,
+                 suggestion.best);
+    else if (name != NULL)
+        act_warn(act, act->failure_code, "<%.64s name=\"%.128s\"> is not supported; only its timing is kept",
+                 element->written, name);
+    else
+        act_warn(act, act->failure_code, "<%.64s> is not supported; only its timing is kept", element->written);
+}
+
+static void warn_of_attributes(const Act *act)
+{
+    for (const Attribute *attribute = act->behavior->element->attributes; attribute != NULL;
+         attribute = attribute->next) {
+        const char *const *known = act->kind->attributes;
+        while (*known != NULL && !attribute_is(attribute, *known))
+            known++;
+        if (*known != NULL)
+            continue;
+        Suggestion suggestion = {.wanted = attribute->written};
+        for (known = act->kind->attributes; *known != NULL; known++)
+            suggestion_offer(&suggestion, *known);
+        for (known = act->kind->syncs; *known != NULL; known++)
+            suggestion_offer(&suggestion, *known);
+        if (suggestion.best != NULL)
+            act_warn(act, CODE_CUSTOM_ATTRIBUTE, "unknown attribute \"%s\"; did you mean \"%s\"?", attribute->written,
+                     suggestion.best);
+        else
+            act_warn(act, CODE_CUSTOM_ATTRIBUTE, "the attribute \"%.64s\" is not supported, and is ignored",
+                     attribute->written);
+    }
+}
+
+static void fall_silent(Act *act)
+{
+    act->silent = true;
+    act->claim.parts = 0;
+    act->lead = 0;
+    if (act->behavior->required)
+        plan_fail(act->plan, act->behavior->id, act->behavior->element->line, act->failure_code);
+}
+
+static void prepare(Act *act, const Kind *const *kinds)
+{
+    act->syncs = act->kind->syncs;
+    while (act->syncs[act->sync_count] != NULL)
+        act->sync_count++;
+    act->phases = arena_alloc(act->arena, act->sync_count, sizeof *act->phases);
+    for (size_t i = 0; i + 1 < act->sync_count; i++) {
+        Flex flex = act->kind->flex != NULL ? act->kind->flex[i] : FLEX_MOTION;
+        act->phases[i] = (Phase){flex == FLEX_HOLD ? 0 : STAND_IN_PHASE, flex};
+    }
+    if (act->kind == &STAND_IN) {
+        warn_of_kind(act, kinds);
+        fall_silent(act);
+        return;
+    }
+    warn_of_attributes(act);
+    Problem problem = {0};
+    if (act->kind->prepare(act, &problem)) {
+        act->plan->waiting_acts += act->waiting;
+        return;
+    }
+    plan_warn(act->plan, act->behavior->id, problem.line > 0 ? problem.line : act->behavior->element->line,
+              act->failure_code, "%s", problem.message);
+    fall_silent(act);
+}
+
+void plan_prepare_acts(Plan *plan)
+{
+    const Timeline *timeline = plan->timeline;
+    Block *block = plan->block;
+    /* The arrival number is left out, so that one block's motion does not depend on which came before it. */
+    uint64_t seed = random_derive(timeline->seed, plan->id) + (uint64_t)micros_from(timeline->time);
+    plan->acts = arena_alloc(&block->arena, block->behavior_count, sizeof *plan->acts);
+    while (plan->act_count < block->behavior_count && plan->state != PLAN_OVER) {
+        const Behavior *behavior = &block->behaviors[plan->act_count];
+        Act *act = &plan->acts[plan->act_count++];
+        *act = (Act){.kind = find_kind(timeline->host->kinds, behavior->element),
+                     .behavior = behavior,
+                     .actor = timeline->context,
+                     .arena = &block->arena,
+                     .block = plan->id,
+                     .request = plan->request,
+                     .seed = random_derive(seed, behavior->id),
+                     .approximate = behavior->approximate,
+                     .failure_code = CODE_CANNOT_CREATE,
+                     .stop_at = INFINITY,
+                     .plan = plan};
+        prepare(act, timeline->host->kinds);
+    }
+}
+
+static void stop_waiting(Act *act)
+{
+    act->plan->waiting_acts -= act->waiting;
+    act->plan->timeline->unsettled = act->plan->timeline->unsettled || act->waiting;
+    act->waiting = false;
+}
+
+void act_ready(Act *act, const char *failure)
+{
+    stop_waiting(act);
+    if (failure == NULL)
+        return;
+    act_warn(act, act->failure_code, "%s", failure);
+    if (act->kind->release != NULL)
+        act->kind->release(act);
+    fall_silent(act);
+}
+
+void act_release(Act *act)
+{
+    if (act->released)
+        return;
+    act->released = true;
+    stop_waiting(act);
+    if (!act->silent && act->kind->release != NULL)
+        act->kind->release(act);
+}
+
+static int standard_rank(const char *name)
+{
+    int rank = standard_sync_index(name);
+    return rank == RANK_ATTACK_PEAK ? RANK_READY : rank;
+}
+
+/* Older drafts give every behaviour all seven points. Those up to the stroke fall back, and the rest forward. */
+static int nearest_standard(const char *const *syncs, size_t count, const char *name, bool lasting)
+{
+    int wanted = standard_rank(name), found = wanted <= RANK_STROKE && (!lasting || wanted == 0) ? 0 : (int)count - 1;
+    if (wanted < 0)
+        return -1;
+    for (size_t i = 1; i + 1 < count && count <= FEW_SYNCS; i++) {
+        int rank = standard_rank(syncs[i]);
+        if (rank >= 0 && (wanted <= RANK_STROKE ? rank <= wanted : rank >= wanted && (int)i < found))
+            found = (int)i;
+    }
+    return found;
+}
+
+int syncs_find(const char *const *syncs, size_t count, const char *name, bool lasting)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(syncs[i], name) == 0)
+            return (int)i;
+    return nearest_standard(syncs, count, name, lasting);
+}
+
+static int compare_syncs(const void *a, const void *b)
+{
+    return strcmp(**(const char *const *const *)a, **(const char *const *const *)b);
+}
+
+int act_find_sync(Act *act, const char *name)
+{
+    if (act->sync_count <= FEW_SYNCS)
+        return syncs_find(act->syncs, act->sync_count, name, act->kind->lasting);
+    if (act->sorted_syncs == NULL) {
+        act->sorted_syncs = arena_alloc(act->arena, act->sync_count, sizeof *act->sorted_syncs);
+        for (size_t i = 0; i < act->sync_count; i++)
+            act->sorted_syncs[i] = &act->syncs[i];
+        qsort(act->sorted_syncs, act->sync_count, sizeof *act->sorted_syncs, compare_syncs);
+    }
+    const char *const *key = &name;
+    const char *const **found =
+        bsearch(&key, act->sorted_syncs, act->sync_count, sizeof *act->sorted_syncs, compare_syncs);
+    return found != NULL ? (int)(*found - act->syncs) : nearest_standard(act->syncs, act->sync_count, name, false);
+}

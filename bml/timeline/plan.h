@@ -1,0 +1,196 @@
+/* A block that has been accepted, and the timeline's own state. Times are on the timeline's clock unless they say not.
+ */
+#ifndef GESTUS_PLAN_H
+#define GESTUS_PLAN_H
+
+#include "bml/timeline/solver.h"
+
+/* Times closer than this are the same: one may be a sum of microseconds, and the other a count of ticks. */
+#define SAME_TIME 2e-6
+
+/* Something that the author wrote: to >= from + offset, or equal to it. */
+typedef struct {
+    int from, to;
+    double offset;
+    bool equal;
+    int owner;             /* the item whose attribute or member it is */
+    const char *attribute; /* or NULL, for the member of a constraint */
+    const SyncRef *ref;    /* NULL for the ties that hold a block's end after its acts */
+
+    /* A time from outside the block stands in for `from` or `to`, whichever is POINT_BLOCK_START. */
+    const SyncRef *outside;
+    double outside_time;
+    bool told_late;
+} Tie;
+
+/* A sync point to come. */
+typedef struct {
+    Micros time;
+    Act *act;
+    uint32_t sync;
+    bool starts_now; /* its act starts at this very time */
+} Appointment;
+
+typedef struct {
+    Plan *plan;
+    bool until_relaxed; /* rather than until its end */
+} Wait;
+
+typedef enum { PLAN_PREPARING, PLAN_UNSOLVED, PLAN_SOLVED, PLAN_RUNNING, PLAN_OVER } PlanState;
+
+struct Plan {
+    Timeline *timeline;
+    Block *block; /* its arena holds the plan */
+    const char *id;
+    uint64_t request, sequence;
+    PlanState state;
+    Act *acts; /* as the block's behaviours, and the first of the items */
+    size_t act_count, waiting_acts;
+
+    /* The network. After the acts, the items are the constraints, then the block's end. */
+    Item *items;
+    size_t item_count;
+    bool *required;
+    int point_count;
+    Micros *solved;
+    double *times;
+    double *delays; /* for each point reached, the timeline's delay at that moment */
+    LIST(Tie) ties;
+    size_t outside_count;
+    bool needs_solving;
+    uint64_t ticket; /* of a solve in progress elsewhere, or 0 */
+
+    LIST(Wait) waits;
+    double waited_until; /* the latest end among the blocks that it no longer waits for */
+    bool inactive;       /* preplanned */
+    double gate;         /* the earliest start that the waits allowed when `start` was chosen */
+    double start, start_delay, relaxed, end;
+    double deadline; /* for an activation, or for a time from outside */
+    uint64_t visited;
+
+    Appointment *agenda;
+    size_t agenda_count, next_appointment, next_hand_over;
+    double next_stop;   /* the earliest stop_at of an act that is still going */
+    double stop_at;     /* of the whole block */
+    const char *reason; /* for its end */
+    bool started, remeasure, prediction_due, answered;
+    bool refused; /* it failed before it could be predicted */
+};
+
+typedef struct Record Record;
+
+/* The blocks that finished last. */
+typedef struct {
+    LIST(Record *) records;
+    size_t oldest;
+} History;
+
+struct Timeline {
+    const TimelineHost *host;
+    void *context;
+    TimelineSettings settings;
+    uint64_t seed, sequence, visits, ids_made;
+    uint64_t *changes, changes_seen;
+    double time, delay;
+    double reported_until; /* trails `time` while a step works through what has come due */
+    bool paused;
+    LIST(Plan *) plans; /* in order of arrival */
+    bool unsettled;     /* starts, times or conflicts may have changed */
+    bool conflicts_put_off;
+    History history;
+};
+
+/* ---- timeline.c ---- */
+
+/* NULL unless it is here and not over. */
+Plan *timeline_find_plan(const Timeline *timeline, const char *id);
+void timeline_note_change(Timeline *timeline);
+
+/* ---- acts.c ---- */
+
+void plan_prepare_acts(Plan *plan);
+
+/* The index among `syncs` of this one, or of the nearest standard point if it has no such; -1 if it is not standard. */
+int syncs_find(const char *const *syncs, size_t count, const char *name, bool lasting);
+int act_find_sync(Act *act, const char *name);
+void act_release(Act *act);
+
+/* ---- ties.c ---- */
+
+/* False, with the problem set, if the block names a behaviour that it does not have. */
+bool timeline_check_references(const Timeline *timeline, const Block *block, Problem *problem);
+
+/* Lays out the points and resolves the references. The plan may fail. */
+void plan_tie(Plan *plan);
+
+/* Takes an item out of the network with a warning. If it is required, the plan fails. */
+void plan_drop(Plan *plan, int item, int line, const char *code, const char *message);
+
+/* ---- schedule.c ---- */
+
+/* Brings the start and the times up to date with the waits and with the times from outside. */
+void plan_schedule(Plan *plan);
+
+/* Works out `relaxed`, `end` and `next_stop`. */
+void plan_measure(Plan *plan);
+void plan_time_out(Plan *plan);
+
+/* ---- explain.c ---- */
+
+const char *plan_explain(const Plan *plan, const Conflict *conflict, int *line);
+
+/* ---- composition.c ---- */
+
+void plan_compose(Plan *plan);
+double plan_gate(const Plan *plan);
+
+/* Lets the blocks that waited for this one go on. */
+void plan_stop_holding_up(Plan *plan, double end);
+
+/* ---- claims.c ---- */
+
+/* Drops acts that need a part which another has. One that an interruption might yet free is left until `due`. */
+void timeline_resolve_claims(Timeline *timeline, double due);
+
+/* ---- progress.c ---- */
+
+/* When it next has something to do; INFINITY if nothing is in sight. */
+double plan_next_moment(const Plan *plan);
+void plan_advance(Plan *plan);
+void plan_hand_over(Plan *plan);
+
+/* Stops the acts whose stop_at has come, and the block if its own has. */
+void plan_apply_stops(Plan *plan, double now);
+void plan_stop(Plan *plan, double at, const char *reason);
+
+/* Stops one act now. If it has not started, it is left out of predictions. */
+void act_cancel(Act *act);
+
+/* Ends the block for want of something required; `culprit` is its id, or NULL. */
+void plan_fail(Plan *plan, const char *culprit, int line, const char *code);
+
+/* ---- feedback.c ---- */
+
+void plan_warn(const Plan *plan, const char *behavior, int line, const char *code, const char *format, ...)
+    PRINTF_LIKE(5, 6);
+void plan_report(const Plan *plan, const char *behavior, const char *sync, double time);
+void plan_predict(Plan *plan);
+void plan_answer(Plan *plan);
+
+/* ---- lookup.c ---- */
+
+/* On the scene's clock: INFINITY while it is not known, and NAN if it will never come. */
+double act_scene_time(const Act *act, size_t sync);
+
+/* Gives `found`, unless that is NAN. */
+LookupResult lookup_give(const SyncRef *ref, double found, double *time, Problem *problem);
+LookupResult lookup_fail(const SyncRef *ref, Problem *problem, const char *why);
+
+/* ---- history.c ---- */
+
+void history_add(History *history, const Plan *plan, double end);
+LookupResult history_lookup(const History *history, const SyncRef *ref, double *time, Problem *problem);
+bool history_has(const History *history, const char *id);
+void history_free(History *history);
+
+#endif

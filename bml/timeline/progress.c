@@ -1,0 +1,171 @@
+/* A plan as time passes: its start, its sync points, stops, and its one end. */
+#include "bml/timeline/plan.h"
+
+#include <math.h>
+
+/* The body looks this far ahead, so that hands stay up between near gestures. It is longer than any lead. */
+static const double HAND_OVER_AHEAD = 2;
+
+static double time_of(const Plan *plan, const Appointment *appointment)
+{
+    return plan->times[appointment->act->first_point + (int)appointment->sync];
+}
+
+static double next_appointment_time(const Plan *plan)
+{
+    return plan->next_appointment < plan->agenda_count ? time_of(plan, &plan->agenda[plan->next_appointment])
+                                                       : INFINITY;
+}
+
+double plan_next_moment(const Plan *plan)
+{
+    if (plan->state == PLAN_OVER)
+        return INFINITY;
+    double moment = fmin(plan->next_stop, plan->deadline);
+    if (plan->state == PLAN_RUNNING)
+        return fmin(moment, fmin(next_appointment_time(plan), plan->end));
+    return plan->state == PLAN_SOLVED && plan->ticket == 0 && !plan->timeline->paused ? fmin(moment, plan->start)
+                                                                                      : moment;
+}
+
+static void hand_over(Act *act)
+{
+    if (act->handed_over || act->released || act->silent || act->kind->play == NULL)
+        return;
+    act->handed_over = true;
+    act->kind->play(act);
+}
+
+void plan_hand_over(Plan *plan)
+{
+    double horizon = plan->timeline->time + HAND_OVER_AHEAD;
+    for (; plan->next_hand_over < plan->agenda_count && time_of(plan, &plan->agenda[plan->next_hand_over]) <= horizon;
+         plan->next_hand_over++)
+        hand_over(plan->agenda[plan->next_hand_over].act);
+}
+
+/* An act that started gets its end, so that whoever follows it is not left waiting; the points between are skipped. */
+static void stop_act(Act *act)
+{
+    if (act->released)
+        return;
+    if (act->reached > 0)
+        plan_report(act->plan, act->behavior->id, "end", act->stop_at);
+    act->reached_at_stop = act->reached;
+    act->stop_delay = act->plan->timeline->delay;
+    act->stopped = true;
+    act_release(act);
+}
+
+void act_cancel(Act *act)
+{
+    Plan *plan = act->plan;
+    act->stop_at = act->reached > 0 ? plan->timeline->reported_until : -INFINITY;
+    stop_act(act);
+    plan->prediction_due = true;
+    plan->remeasure = true;
+    timeline_note_change(plan->timeline);
+}
+
+static void finish(Plan *plan, double end)
+{
+    Timeline *timeline = plan->timeline;
+    for (size_t i = 0; i < plan->act_count; i++) {
+        plan->acts[i].stop_at = fmin(plan->acts[i].stop_at, end);
+        stop_act(&plan->acts[i]);
+    }
+    if (plan->ticket != 0)
+        timeline->host->abandon(timeline->context, plan->ticket);
+    history_add(&timeline->history, plan, end);
+    plan->state = PLAN_OVER;
+    plan_report(plan, NULL, "end", end);
+    plan_answer(plan);
+    timeline->host->finished(timeline->context, plan->request);
+    plan_stop_holding_up(plan, end);
+    timeline_note_change(timeline);
+}
+
+void plan_apply_stops(Plan *plan, double now)
+{
+    if (plan->stop_at <= now + SAME_TIME) {
+        finish(plan, plan->stop_at);
+        return;
+    }
+    for (size_t i = 0; i < plan->act_count; i++)
+        if (plan->acts[i].stop_at <= now + SAME_TIME)
+            stop_act(&plan->acts[i]);
+    plan_measure(plan);
+    timeline_note_change(plan->timeline);
+}
+
+void plan_stop(Plan *plan, double at, const char *reason)
+{
+    if (plan->state == PLAN_OVER)
+        return;
+    if (at < plan->stop_at) {
+        plan->stop_at = at;
+        plan->reason = reason;
+    }
+    for (size_t i = 0; i < plan->act_count; i++)
+        if (!plan->acts[i].released)
+            plan->acts[i].stop_at = fmin(plan->acts[i].stop_at, at);
+    plan_apply_stops(plan, plan->timeline->reported_until);
+}
+
+void plan_fail(Plan *plan, const char *culprit, int line, const char *code)
+{
+    if (plan->state == PLAN_OVER)
+        return;
+    plan_warn(plan, NULL, line, code, "the whole block is dropped, since %s is required",
+              culprit != NULL ? culprit : "a constraint");
+    plan->refused = true;
+    plan_stop(plan, plan->timeline->reported_until, "failed");
+}
+
+static void begin(Plan *plan)
+{
+    plan->state = PLAN_RUNNING;
+    plan->start_delay = plan->timeline->delay;
+    plan->started = true;
+    plan_report(plan, NULL, "start", plan->start);
+    for (size_t i = 0; i < plan->block->on_start.count; i++)
+        if (!timeline_activate(plan->timeline, plan->block->on_start.items[i]))
+            plan_warn(plan, NULL, plan->block->line, CODE_NO_SUCH_BLOCK,
+                      "bmla:onStart names the block \"%.128s\", which this character has not been sent",
+                      plan->block->on_start.items[i]);
+}
+
+/* A stopped act still passes its points, in silence, since others may be timed by them. */
+static void keep_appointment(Plan *plan)
+{
+    const Appointment *appointment = &plan->agenda[plan->next_appointment++];
+    Act *act = appointment->act;
+    size_t sync = appointment->sync;
+    if (plan->timeline->conflicts_put_off && act->claim.parts != 0 && sync == act->claim.from)
+        timeline_resolve_claims(plan->timeline, act->times[sync]);
+    hand_over(act);
+    act->reached = sync + 1;
+    plan->delays[act->first_point + (int)sync] = plan->timeline->delay;
+    if (act->released)
+        return;
+    plan_report(plan, act->behavior->id, act->syncs[sync], act->times[sync]);
+    if (act->reached == act->sync_count)
+        act_release(act);
+    else if (!act->silent && act->kind->reach != NULL)
+        act->kind->reach(act, sync);
+}
+
+void plan_advance(Plan *plan)
+{
+    double moment = plan_next_moment(plan);
+    if (plan->state == PLAN_RUNNING && next_appointment_time(plan) <= moment + SAME_TIME)
+        keep_appointment(plan);
+    else if (plan->next_stop <= moment)
+        plan_apply_stops(plan, moment);
+    else if (plan->deadline <= moment)
+        plan_time_out(plan);
+    else if (plan->state == PLAN_RUNNING)
+        finish(plan, plan->end);
+    else
+        begin(plan);
+}

@@ -175,6 +175,7 @@ void block_read(Reading *reading, Element *bml)
         arena_copy(reading->arena, reading->constraints.items, block->constraint_count, sizeof(Constraint));
     free(reading->behaviors.items);
     free(reading->constraints.items);
+    block_pin_speech(block);
 }
 
 static int compare_id(const void *id, const void *behavior)

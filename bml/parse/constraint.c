@@ -82,3 +82,40 @@ void constraints_sort(Reading *reading)
     if (reading->constraints.count > 1)
         qsort(reading->constraints.items, reading->constraints.count, sizeof(Constraint), compare_constraints);
 }
+
+static void pin(Script *script, const char *sync, double time)
+{
+    if (strcmp(sync, "start") == 0)
+        script->pinned_start = time;
+    if (strcmp(sync, "end") == 0)
+        script->pinned_end = time;
+    for (size_t i = 0; i < script->mark_count; i++)
+        if (strcmp(script->marks[i].id, sync) == 0)
+            script->marks[i].pinned = time;
+}
+
+static void pin_members(Block *block, const Constraint *constraint)
+{
+    const SyncRef *end = constraint->refs + constraint->ref_count, *time = constraint->refs;
+    while (time < end && time->sync != NULL)
+        time++;
+    for (const SyncRef *ref = constraint->refs; ref < end && time < end; ref++) {
+        const Behavior *behavior =
+            ref->behavior != NULL && ref->block == NULL ? block_find(block, ref->behavior) : NULL;
+        if (behavior != NULL && behavior->script != NULL)
+            pin(behavior->script, ref->sync, time->offset - ref->offset);
+    }
+}
+
+void block_pin_speech(Block *block)
+{
+    for (size_t i = 0; i < block->behavior_count; i++) {
+        const Behavior *behavior = &block->behaviors[i];
+        for (size_t k = 0; k < behavior->timing_count && behavior->script != NULL; k++)
+            if (behavior->timings[k].ref.sync == NULL)
+                pin(behavior->script, behavior->timings[k].sync, behavior->timings[k].ref.offset);
+    }
+    for (size_t i = 0; i < block->constraint_count; i++)
+        if (block->constraints[i].relation == RELATION_SYNCHRONIZE)
+            pin_members(block, &block->constraints[i]);
+}

@@ -93,7 +93,8 @@ typedef struct {
 typedef struct {
     const char *id;
     size_t offset; /* bytes into the text */
-    double time;   /* only in a timing file */
+    double time;   /* in a timing file; else NAN */
+    double pinned; /* the time that a constraint ties it to, or NAN */
 } Mark;
 
 /* What a speech says. */
@@ -104,6 +105,7 @@ typedef struct {
     size_t mark_count;
     VoiceCue *cues;
     size_t cue_count;
+    double pinned_start, pinned_end; /* the times that the author gave them, or NAN */
 } Script;
 
 typedef struct {
@@ -111,8 +113,8 @@ typedef struct {
     Element *element; /* its name is the kind; the id and the sync attributes are gone from it */
     Timing *timings;
     size_t timing_count;
-    const Script *script; /* for speech */
-    size_t position;      /* among the block's behaviours, as written */
+    Script *script;  /* for speech */
+    size_t position; /* among the block's behaviours, as written */
     bool required;
     bool approximate; /* a dialect's form of it had no exact equal */
 } Behavior;

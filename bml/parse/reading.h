@@ -37,6 +37,9 @@ bool reference_read(Arena *arena, const char *text, int line, SyncRef *ref, Prob
 void constraint_read(Reading *reading, Element *element, bool required);
 void constraints_sort(Reading *reading);
 
+/* Notes in each script which of its points have a time in seconds, so that the line can be paced to them. */
+void block_pin_speech(Block *block);
+
 /* Reads the text, marks and SSML of a speech, from the description that has the highest priority. */
 Script *script_read(Reading *reading, Behavior *behavior);
 

@@ -59,7 +59,7 @@ static void add_cue(Scribe *scribe, float pause)
 static void add_mark(Scribe *scribe, const Element *element)
 {
     Reading *reading = scribe->reading;
-    Mark mark = {.id = element_value(element, "id"), .offset = next_offset(scribe), .time = NAN};
+    Mark mark = {.id = element_value(element, "id"), .offset = next_offset(scribe), .time = NAN, .pinned = NAN};
     if (mark.id == NULL)
         mark.id = element_value(element, "name");
     parse_number(element_value(element, "time"), &mark.time);
@@ -285,6 +285,7 @@ Script *script_read(Reading *reading, Behavior *behavior)
     Script *script = arena_alloc(reading->arena, 1, sizeof *script);
     Scribe scribe = {.reading = reading, .behavior = behavior, .delivery = {.rate = 1, .pitch = 1, .volume = 1}};
     const Element *description = best_description(speech);
+    script->pinned_start = script->pinned_end = NAN;
     script->recording = element_take(speech, "ref");
     if (description != NULL && recording_in(description) != NULL) {
         script->recording = recording_in(description);

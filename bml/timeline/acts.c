@@ -7,9 +7,9 @@
 
 /* What we cannot realise still takes up time, so that whatever hangs on it keeps its place. */
 static const Micros STAND_IN_PHASE = 250000;
-static const char *const SEVEN_SYNCS[] = {"start", "ready", "strokeStart", "stroke", "strokeEnd", "relax", "end", NULL};
-static const Flex SEVEN_FLEX[] = {FLEX_MOTION, FLEX_HOLD, FLEX_MOTION, FLEX_MOTION, FLEX_HOLD, FLEX_MOTION};
-static const Kind STAND_IN = {.syncs = SEVEN_SYNCS, .flex = SEVEN_FLEX};
+const char *const GESTURE_SYNCS[] = {"start", "ready", "strokeStart", "stroke", "strokeEnd", "relax", "end", NULL};
+const Flex GESTURE_FLEX[] = {FLEX_MOTION, FLEX_HOLD, FLEX_MOTION, FLEX_MOTION, FLEX_HOLD, FLEX_MOTION};
+static const Kind STAND_IN = {.syncs = GESTURE_SYNCS, .flex = GESTURE_FLEX};
 
 enum { FEW_SYNCS = 8, RANK_READY = 1, RANK_STROKE = 3, RANK_ATTACK_PEAK = 7 };
 

@@ -245,7 +245,7 @@ static void set_deadline(Plan *plan)
             plan->deadline = fmax(plan->timeline->time, plan->start) + plan->timeline->settings.wait_timeout;
 }
 
-void plan_solved(Plan *plan, Network *network)
+void plan_take_solution(Plan *plan, Network *network)
 {
     bool needs_solving = plan->needs_solving;
     plan->ticket = 0;
@@ -282,7 +282,7 @@ static void solve(Plan *plan)
         return;
     }
     network_solve(network);
-    plan_solved(plan, network);
+    plan_take_solution(plan, network);
 }
 
 static void follow_gate(Plan *plan)

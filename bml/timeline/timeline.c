@@ -309,6 +309,11 @@ double timeline_delay(const Timeline *timeline)
     return timeline->delay;
 }
 
+bool timeline_is_playing(const Timeline *timeline, const char *block)
+{
+    return timeline_find_plan(timeline, block) != NULL;
+}
+
 size_t timeline_block_count(const Timeline *timeline)
 {
     size_t count = 0;

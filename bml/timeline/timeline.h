@@ -54,6 +54,10 @@ typedef struct {
     Flex flex;
 } Phase;
 
+/* The seven sync points of a gesture, NULL-terminated, and how its phases flex. */
+extern const char *const GESTURE_SYNCS[];
+extern const Flex GESTURE_FLEX[];
+
 /* The stretch in which an act needs parts of the body to itself. */
 typedef struct {
     uint32_t parts; /* a bit for each */
@@ -96,15 +100,18 @@ struct Act {
     size_t sync_count;
     Phase *phases;
     Claim claim;
-    double lead;              /* seconds of notice that it needs before it starts */
-    bool approximate;         /* it does something near to what was asked */
-    bool waiting;             /* its phases will follow, through act_ready */
+    double lead;         /* seconds of notice that it needs before it starts */
+    bool approximate;    /* it does something near to what was asked */
+    bool waiting;        /* its phases will follow, through act_ready */
+    bool amount_changed; /* while it plays */
+    float changed_amount;
     const char *failure_code; /* for the warning, if `prepare` fails */
 
     /* Set by the timeline, on its own clock, which stands still in a pause. */
     const double *times;
     double stop_at; /* INFINITY unless it is interrupted */
     bool silent, released;
+    bool stopped; /* it was released before its end */
 
     /* The timeline's own. */
     struct Plan *plan;
@@ -112,7 +119,7 @@ struct Act {
     int first_point;
     size_t reached, reached_at_stop;
     double stop_delay;
-    bool handed_over, stopped;
+    bool handed_over;
 };
 
 void act_set_phases(Act *act, const float *seconds);
@@ -147,7 +154,8 @@ typedef struct {
     void (*answered)(void *context, uint64_t request, bool refused);
     void (*finished)(void *context, uint64_t request);
 
-    /* Takes a large network, for plan_solved to get back. If the plan ends first, `abandon` gets what this returned. */
+    /* Takes a large network, for plan_take_solution to get back. If the plan ends first, `abandon` gets what this
+     * returned. */
     uint64_t (*solve_elsewhere)(void *context, Plan *plan, Network *network);
     void (*abandon)(void *context, uint64_t ticket);
 
@@ -174,7 +182,7 @@ void timeline_step(Timeline *timeline, double now);
 
 /* Takes the block. */
 void timeline_submit(Timeline *timeline, Block *block, uint64_t request);
-void plan_solved(Plan *plan, Network *network);
+void plan_take_solution(Plan *plan, Network *network);
 
 typedef struct {
     const char *block; /* NULL for all */
@@ -195,6 +203,9 @@ double timeline_time(const Timeline *timeline);
 double timeline_delay(const Timeline *timeline);
 
 size_t timeline_block_count(const Timeline *timeline);
+
+/* Whether it has this block, and that has yet to end. */
+bool timeline_is_playing(const Timeline *timeline, const char *block);
 
 /* Whether any block's end is in sight, or will be once work in progress is done. */
 bool timeline_has_end_in_sight(const Timeline *timeline);

@@ -1,0 +1,124 @@
+/* Joins a timeline, a body and a face into one frame a tick. */
+#include "bml/scene/kinds/kinds.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Where the eyes are, as a part of the height, until the first step says. */
+static const float EYE_LEVEL = 0.92F;
+
+Character *character_create(Scene *scene, const char *name, Target *target)
+{
+    Character *character = memory_zeroed(1, sizeof *character);
+    uint64_t seed = random_derive(scene->seed, name);
+    const Profile *profile = config_profile(scene->config, name);
+    *character = (Character){
+        .scene = scene, .name = memory_copy_string(name), .profile = profile, .target = target, .presence = 1};
+    character->partner = scene_find_target(scene, "user");
+    character->body = body_create(profile->body, random_derive(seed, "body"), scene->still);
+    character->face = face_create(profile->face, random_derive(seed, "face"), scene->still);
+    character->timeline =
+        timeline_create(&TIMELINE_HOST, character, &scene->time_changes, random_derive(seed, "blocks"));
+    character->caught_up = -1;
+    timeline_configure(character->timeline, &profile->timeline);
+    glm_quat_identity_array(character->pose.rotations, JOINT_COUNT);
+    target->is_character = true;
+    character->view = (CharacterView){.name = character->name,
+                                      .skeleton = body_skeleton(character->body),
+                                      .pose = &character->pose,
+                                      .face = character->face,
+                                      .state = CONVERSATION_STATES[MANNER_IDLE]};
+    return character;
+}
+
+void character_destroy(Character *character)
+{
+    timeline_destroy(character->timeline);
+    body_destroy(character->body);
+    face_destroy(character->face);
+    profile_free(character->own_profile);
+    free(character->ramps.items);
+    free(character->name);
+    free(character);
+}
+
+void character_place(Character *character, const float position[3], float yaw)
+{
+    memmove(character->position, position, sizeof character->position);
+    character->yaw = yaw;
+    body_place(character->body, position, yaw);
+    glm_vec3_copy(character->position, character->target->position);
+    character->target->position[1] += EYE_LEVEL * body_skeleton(character->body)->build.height;
+}
+
+bool character_set(Character *character, const JsonAt *settings)
+{
+    Profile *profile = profile_create(character->scene->config, character->profile, settings);
+    if (profile == NULL)
+        return false;
+    if (profile->body != character->profile->body)
+        body_configure(character->body, profile->body);
+    if (profile->face != character->profile->face)
+        face_configure(character->face, profile->face);
+    if (profile->body != character->profile->body || profile->face != character->profile->face)
+        outbox_add(&character->scene->filling, MESSAGE_CHARACTER, character->name, 0);
+    timeline_configure(character->timeline, &profile->timeline);
+    profile_free(character->own_profile);
+    character->profile = character->own_profile = profile;
+    character->view.skeleton = body_skeleton(character->body);
+    return true;
+}
+
+void character_catch_up(Character *character)
+{
+    if (character->caught_up != character->scene->tick)
+        timeline_step(character->timeline, scene_time(character->scene));
+    character->caught_up = character->scene->tick;
+}
+
+static void fade_presence(Character *character)
+{
+    double blend = character->profile->freeze_blend;
+    float step = blend > 0 ? (float)(1 / (blend * TICKS_PER_SECOND)) : 1;
+    character->presence = glm_clamp_zo(character->presence + (character->freezing ? -step : step));
+}
+
+static void move(Character *character, const Lips *lips)
+{
+    double now = scene_time(character->scene), act_time = timeline_time(character->timeline);
+    float presence = glm_smoothstep(0, 1, character->presence);
+    BodyMoment body = {.now = now,
+                       .act_time = act_time,
+                       .presence = presence,
+                       .manner = lips != NULL ? MANNER_SPEAKING : character->state,
+                       .voice = lips != NULL ? lips->loudness : 0,
+                       .other = character->partner->position,
+                       .turns = face_turns(character->face)};
+    BodyEyes eyes;
+    body_step(character->body, &body, &character->pose, &eyes);
+    glm_vec3_copy(eyes.position, character->target->position);
+
+    FaceMoment face = {.now = now, .act_time = act_time, .presence = presence, .lips = lips, .gaze_shift = eyes.shift};
+    memcpy(face.eye_yaw, eyes.yaw, sizeof eyes.yaw);
+    memcpy(face.eye_pitch, eyes.pitch, sizeof eyes.pitch);
+    face_step(character->face, &face);
+}
+
+void character_step(Character *character)
+{
+    CharacterView *view = &character->view;
+    timeline_step(character->timeline, scene_time(character->scene));
+    Lips lips;
+    view->speaking = speaker_step(character, &lips);
+    view->frozen = character->freezing && character->presence == 0;
+    view->paused = timeline_is_paused(character->timeline);
+    view->state = CONVERSATION_STATES[character->state];
+    view->block_count = timeline_block_count(character->timeline);
+    /* Blocks go on in a freeze, unseen, so that their shifts and walks are not lost. */
+    if (view->frozen && view->block_count == 0)
+        return;
+    fade_presence(character);
+    ramps_step(character);
+    move(character, view->speaking ? &lips : NULL);
+}

@@ -1,0 +1,73 @@
+#include "bml/scene/state.h"
+
+#include <math.h>
+
+static bool no_such_block(const Command *command, const char **code, Problem *problem)
+{
+    *code = CODE_NO_SUCH_BLOCK;
+    return problem_set(problem, 0, "this character has not been sent a block \"%.128s\"", command->block);
+}
+
+static bool obey_as_character(Character *character, const Command *command, const char **code, Problem *problem)
+{
+    switch (command->type) {
+    case COMMAND_INTERRUPT:
+        return timeline_interrupt(character->timeline,
+                                  &(Interruption){.block = command->block, .at_break = command->at_word}) ||
+               no_such_block(command, code, problem);
+    case COMMAND_ACTIVATE:
+        return timeline_activate(character->timeline, command->block) || no_such_block(command, code, problem);
+    case COMMAND_SET: {
+        JsonAt root = json_root(command->json, problem), settings = json_child(&root, "config");
+        return character_set(character, &settings);
+    }
+    case COMMAND_STATE:
+        character->state = (Manner)command->state;
+        return true;
+    case COMMAND_FREEZE:
+    case COMMAND_THAW:
+        character->freezing = command->type == COMMAND_FREEZE;
+        return true;
+    case COMMAND_PAUSE:
+    case COMMAND_RESUME:
+        timeline_pause(character->timeline, command->type == COMMAND_PAUSE);
+        return true;
+    case COMMAND_PLACE:
+        character_place(character, isnan(command->position[0]) ? character->position : command->position,
+                        isnan(command->yaw) ? character->yaw : command->yaw);
+        return true;
+    default: /* `create` asks for nothing more than that it exists. */
+        return true;
+    }
+}
+
+bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char **code, Problem *problem)
+{
+    const Command *command = &input->command;
+    switch (command->type) {
+    case COMMAND_PING: {
+        Message *pong = outbox_add(&scene->filling, MESSAGE_PONG, NULL, request);
+        pong->echo = command->time;
+        pong->time = scene_time(scene);
+        return true;
+    }
+    case COMMAND_TARGET:
+        return scene_move_target(scene, command->name, command->position, problem);
+    case COMMAND_ANTICIPATOR:
+        scene_anticipate(scene, command->name, command->sync,
+                         command->time + (command->from_now ? scene_time(scene) : 0));
+        return true;
+    case COMMAND_REMOVE: {
+        Character *character = scene_find_character(scene, input->character);
+        if (character != NULL)
+            scene_remove_character(scene, character);
+        return true;
+    }
+    default: {
+        Character *character = scene_need_character(scene, input->character, problem);
+        if (character == NULL)
+            *code = CODE_LIMIT_EXCEEDED;
+        return character != NULL && obey_as_character(character, command, code, problem);
+    }
+    }
+}

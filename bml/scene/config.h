@@ -1,0 +1,42 @@
+/* The config as the scene reads it. */
+#ifndef GESTUS_SCENE_CONFIG_H
+#define GESTUS_SCENE_CONFIG_H
+
+#include "bml/body/body.h"
+#include "bml/scene/scene.h"
+
+/* One character's settings. What its overrides leave alone is borrowed from the profile that it was made from. */
+typedef struct {
+    cJSON *overrides; /* all that was laid over the top level; or NULL */
+    BodyConfig *body;
+    FaceConfig *face;
+    bool owns_body, owns_face;
+    const char *voice;
+    float speech_rate;
+    double speech_lead, freeze_blend;
+    TimelineSettings timeline;
+} Profile;
+
+typedef struct {
+    const char *name;
+    Profile *profile;
+} NamedProfile;
+
+struct Config {
+    cJSON *document;
+    ParseLimits parse_limits;
+    int most_characters, most_targets;
+    Profile *common;
+    LIST(NamedProfile) characters;
+};
+
+const Profile *config_profile(const Config *config, const char *character);
+
+/* A profile with `patch` laid over the overrides of `from`, which may be NULL. `patch` gives the path for errors. */
+Profile *profile_create(const Config *config, const Profile *from, const JsonAt *patch);
+void profile_free(Profile *profile);
+
+/* The top-level keys that a character may override, then `more`; NULL-terminated, for the caller to free. */
+const char **profile_keys(const char *const *more);
+
+#endif

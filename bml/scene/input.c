@@ -1,0 +1,72 @@
+#include "bml/scene/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void input_prepare_parser(void)
+{
+    parse_prepare();
+}
+
+bool input_name_is_valid(const char *name, const char *what, Problem *problem)
+{
+    return parse_name_is_valid(name, what, problem);
+}
+
+/* Lines follow one another, as they would from a person. */
+static bool parse_say(const Config *config, Input *input, Problem *problem)
+{
+    Text bml = {0};
+    text_put(&bml, "<bml composition=\"APPEND\" id=\"");
+    text_xml_escaped(&bml, input->command.block != NULL ? input->command.block : "");
+    text_put(&bml, "\"><speech id=\"speech\"><text>");
+    text_xml_escaped(&bml, input->command.text);
+    text_put(&bml, "</text></speech></bml>");
+    parse_bml(bml.bytes, bml.length, true, &config->parse_limits, &input->blocks, problem);
+    text_free(&bml);
+    return !problem->found;
+}
+
+static bool parse_json(const Config *config, const char *bytes, size_t length, Input *input, Problem *problem)
+{
+    const Command *command = &input->command;
+    if (!parse_command(bytes, length, &input->command, problem))
+        return false;
+    if (command->type == COMMAND_BML)
+        return parse_bml(command->text, strlen(command->text), true, &config->parse_limits, &input->blocks, problem);
+    return command->type != COMMAND_SAY || parse_say(config, input, problem);
+}
+
+Input *input_parse(const Config *config, const char *bytes, size_t length, const char *character, bool known_utf8,
+                   Problem *problem)
+{
+    size_t mark = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0, first = mark;
+    while (first < length && bytes[first] != '\0' && strchr(" \t\r\n", bytes[first]) != NULL)
+        first++;
+    Input *input = memory_zeroed(1, sizeof *input);
+    if (character != NULL)
+        parse_name_is_valid(character, "character", problem);
+    if (first < length && bytes[first] == '{')
+        parse_json(config, bytes + mark, length - mark, input, problem);
+    else
+        parse_bml(bytes, length, known_utf8, &config->parse_limits, &input->blocks, problem);
+    if (input->command.character != NULL)
+        character = input->command.character;
+    input->character = memory_copy_string(character != NULL ? character : "default");
+    if (!problem->found)
+        return input;
+    input_free(input);
+    return NULL;
+}
+
+void input_free(Input *input)
+{
+    if (input == NULL)
+        return;
+    for (size_t i = 0; i < input->blocks.count; i++)
+        block_free(input->blocks.items[i]);
+    free(input->blocks.items);
+    command_free(&input->command);
+    free(input->character);
+    free(input);
+}

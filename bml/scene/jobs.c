@@ -1,0 +1,123 @@
+/* Slow work on its way out of the scene, and back. */
+#include "bml/scene/kinds/kinds.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Job job; /* first, so that a Job is one of these */
+    Arena arena;
+    Network *network;
+    VoiceRequest voice;
+    Script script;
+    Delivery delivery;
+    const char *failure;
+} Work;
+
+static Work *add_work(Scene *scene, Line *line, Plan *plan)
+{
+    Work *work = memory_zeroed(1, sizeof *work);
+    work->job.id = ++scene->last_job;
+    LIST_ADD(scene->new_jobs) = &work->job;
+    LIST_ADD(scene->errands) = (Errand){work->job.id, line, plan};
+    return work;
+}
+
+uint64_t scene_ask_for_voice(Scene *scene, Line *line, const VoiceRequest *voice)
+{
+    Work *work = add_work(scene, line, NULL);
+    work->script = script_copy(&work->arena, line->act->behavior->script);
+    work->voice = (VoiceRequest){.text = work->script.text,
+                                 .voice = voice->voice,
+                                 .language = arena_string(&work->arena, voice->language),
+                                 .rate = voice->rate,
+                                 .cues = work->script.cues,
+                                 .cue_count = work->script.cue_count};
+    work->job.voice = &work->voice;
+    work->job.recording = work->script.recording;
+    return work->job.id;
+}
+
+uint64_t scene_ask_for_solution(Scene *scene, Plan *plan, Network *network)
+{
+    Work *work = add_work(scene, NULL, plan);
+    work->network = network;
+    return work->job.id;
+}
+
+static int compare_errand(const void *id, const void *errand)
+{
+    uint64_t a = *(const uint64_t *)id, b = ((const Errand *)errand)->id;
+    return (a > b) - (a < b);
+}
+
+/* Zeroed if nothing waits for the job any more. */
+static Errand take_errand(Scene *scene, uint64_t id)
+{
+    Errand *found = bsearch(&id, scene->errands.items, scene->errands.count, sizeof *found, compare_errand);
+    if (found == NULL)
+        return (Errand){0};
+    Errand errand = *found;
+    memmove(found, found + 1, (size_t)(scene->errands.items + --scene->errands.count - found) * sizeof *found);
+    return errand;
+}
+
+void scene_abandon_job(Scene *scene, uint64_t id)
+{
+    take_errand(scene, id);
+}
+
+Job *scene_take_job(Scene *scene)
+{
+    if (scene->jobs_taken < scene->new_jobs.count)
+        return scene->new_jobs.items[scene->jobs_taken++];
+    scene->jobs_taken = scene->new_jobs.count = 0;
+    return NULL;
+}
+
+void job_run(Job *job)
+{
+    network_solve(((Work *)job)->network);
+}
+
+void job_set_voice_result(Job *job, const Utterance *utterance, const char *failure)
+{
+    Work *work = (Work *)job;
+    work->delivery = delivery_from_voice(&work->arena, &work->script, utterance);
+    if (failure == NULL && work->delivery.utterance == NULL)
+        failure = "its words do not fit the text";
+    work->failure = failure != NULL ? arena_string(&work->arena, failure) : NULL;
+}
+
+bool job_set_recording(Job *job, const Utterance *audio, const char *timing, size_t timing_length, Problem *problem)
+{
+    Work *work = (Work *)job;
+    return delivery_from_recording(&work->arena, &work->script, audio, timing, timing_length, &work->delivery, problem);
+}
+
+void scene_finish_job(Scene *scene, Job *job)
+{
+    Work *work = (Work *)job;
+    Errand errand = take_errand(scene, job->id);
+    if (errand.plan != NULL) {
+        plan_take_solution(errand.plan, work->network);
+        work->network = NULL;
+    } else if (errand.line != NULL) {
+        if (work->delivery.times == NULL)
+            job_set_voice_result(job, NULL, "it gave no answer");
+        speech_deliver(errand.line, &work->delivery, work->failure);
+    }
+    job_free(job);
+}
+
+void job_free(Job *job)
+{
+    Work *work = (Work *)job;
+    if (work == NULL)
+        return;
+    if (work->delivery.utterance != NULL)
+        utterance_release(work->delivery.utterance);
+    network_free(work->network);
+    arena_free(&work->arena);
+    free(work);
+}

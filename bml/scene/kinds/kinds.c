@@ -1,0 +1,81 @@
+#include "bml/scene/kinds/kinds.h"
+
+const Kind *const KINDS[] = {
+    &KIND_SPEECH,
+    &KIND_GESTURE,
+    &KIND_POINTING,
+    &KIND_HEAD,
+    &KIND_HEAD_DIRECTION_SHIFT,
+    &KIND_GAZE,
+    &KIND_GAZE_SHIFT,
+    &KIND_FACE,
+    &KIND_FACE_LEXEME,
+    &KIND_FACE_FACS,
+    &KIND_FACE_SHIFT,
+    &KIND_EMOTE,
+    &KIND_POSTURE,
+    &KIND_POSTURE_SHIFT,
+    &KIND_LOCOMOTION,
+    &KIND_WAIT,
+    &KIND_CONVERSATION,
+    &KIND_EVENT,
+    &KIND_INTERRUPT,
+    &KIND_ACTIVATE,
+    &KIND_PARAMETER_CHANGE,
+    NULL,
+};
+
+const char *const NO_ATTRIBUTES[] = {NULL};
+const char *const TWO_SYNCS[] = {"start", "end", NULL};
+const char *const HELD_SYNCS[] = {"start", "ready", "relax", "end", NULL};
+const char *const FACE_SYNCS[] = {"start", "attackPeak", "relax", "end", NULL};
+const Flex ONE_HOLD[] = {FLEX_HOLD};
+const Flex HELD_FLEX[] = {FLEX_MOTION, FLEX_HOLD, FLEX_MOTION};
+
+bool act_read_target(Act *act, Aim *aim, bool *person, Problem *problem)
+{
+    const char *target = element_value(act->behavior->element, "target");
+    if (problem->found || target == NULL ||
+        scene_aim_at(((Character *)act->actor)->scene, target, aim, person, problem))
+        return !problem->found;
+    act->failure_code = CODE_NO_SUCH_TARGET;
+    return false;
+}
+
+bool act_take_body(Act *act, BodyAct *body_act)
+{
+    act->state = body_act;
+    if (body_act != NULL)
+        act_set_phases(act, body_act_phases(body_act));
+    return body_act != NULL;
+}
+
+void act_play_body(Act *act)
+{
+    body_play(((Character *)act->actor)->body, act->state, act->times);
+}
+
+void act_release_body(Act *act)
+{
+    ramps_forget(act);
+    body_release(((Character *)act->actor)->body, act->state);
+}
+
+bool act_take_face(Act *act, FaceAct *face_act)
+{
+    act->state = face_act;
+    if (face_act != NULL)
+        act_set_phases(act, face_act_phases(face_act));
+    return face_act != NULL;
+}
+
+void act_play_face(Act *act)
+{
+    face_play(((Character *)act->actor)->face, act->state, act->times);
+}
+
+void act_release_face(Act *act)
+{
+    ramps_forget(act);
+    face_release(((Character *)act->actor)->face, act->state);
+}

@@ -1,0 +1,55 @@
+/* The kinds of behaviour. Each has a file, and an entry in KINDS; an act's actor is its Character. */
+#ifndef GESTUS_KINDS_H
+#define GESTUS_KINDS_H
+
+#include "bml/scene/delivery.h"
+#include "bml/scene/state.h"
+
+/* NULL-terminated. */
+extern const Kind *const KINDS[];
+
+extern const Kind KIND_SPEECH, KIND_GESTURE, KIND_POINTING, KIND_HEAD, KIND_HEAD_DIRECTION_SHIFT, KIND_GAZE,
+    KIND_GAZE_SHIFT, KIND_FACE, KIND_FACE_LEXEME, KIND_FACE_FACS, KIND_FACE_SHIFT, KIND_EMOTE, KIND_POSTURE,
+    KIND_POSTURE_SHIFT, KIND_LOCOMOTION, KIND_WAIT, KIND_CONVERSATION, KIND_EVENT, KIND_INTERRUPT, KIND_ACTIVATE,
+    KIND_PARAMETER_CHANGE;
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Sync points that several kinds share, and how the phases between them flex. */
+extern const char *const NO_ATTRIBUTES[], *const TWO_SYNCS[], *const HELD_SYNCS[], *const FACE_SYNCS[];
+extern const Flex ONE_HOLD[], HELD_FLEX[];
+
+/* What acts claim. A lasting shift lies under the passing behaviours, so it has parts of its own. */
+typedef enum {
+    PART_LEFT_HAND = HANDS_LEFT,
+    PART_RIGHT_HAND = HANDS_RIGHT,
+    PART_VOICE = 1 << 2,
+    PART_GAZE = 1 << 3,
+    PART_RESTING_GAZE = 1 << 4,
+    PART_HEAD_DIRECTION = 1 << 5,
+    PART_FEET = 1 << 6,
+    PART_FIRST_POSTURE = 1 << 7,
+} Part;
+
+/* Of two acts that take one part, the later takes over from the earlier, unless they are this close in seconds. */
+#define AT_ONCE 0.1
+
+/* The target attribute, if there is one. Sets the act's failure code if it names nothing. */
+bool act_read_target(Act *act, Aim *aim, bool *person, Problem *problem);
+
+/* For kinds whose state is a BodyAct or a FaceAct. `take` returns whether there is one, and sets the natural phases. */
+bool act_take_body(Act *act, BodyAct *body_act);
+void act_play_body(Act *act);
+void act_release_body(Act *act);
+bool act_take_face(Act *act, FaceAct *face_act);
+void act_play_face(Act *act);
+void act_release_face(Act *act);
+
+/* Gives a waiting line its voice. With an utterance, `failure` says why a recording could not be used. */
+void speech_deliver(Line *line, const Delivery *delivery, const char *failure);
+void speech_change_volume(Act *act, double time, double volume, double seconds);
+
+void ramps_step(Character *character);
+void ramps_forget(const Act *act);
+
+#endif

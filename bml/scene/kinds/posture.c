@@ -1,0 +1,77 @@
+/* posture and postureShift. */
+#include "bml/scene/kinds/kinds.h"
+
+enum { MOST_PARTS = 16, POSTURE_BITS = 8 };
+
+/* As bits from PART_FIRST_POSTURE: the stance, each arm, each leg, the head, and anything else. */
+static uint32_t bits_for(const char *part)
+{
+    static const struct {
+        const char *name;
+        uint32_t bits;
+    } PARTS[] = {{"LEFT_ARM", 2},   {"RIGHT_ARM", 4}, {"ARMS", 6}, {"LEFT_LEG", 8},
+                 {"RIGHT_LEG", 16}, {"LEGS", 24},     {"HEAD", 32}};
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+        if (name_matches(PARTS[i].name, part))
+            return PARTS[i].bits;
+    return 64;
+}
+
+/* The pose lexemes are an open set, so one that is unknown costs only its own part. */
+static bool is_known(Act *act, const Element *pose, PosturePart *part, Problem *problem)
+{
+    Body *body = ((Character *)act->actor)->body;
+    Problem unknown = {0};
+    BodyAct *trial = NULL;
+    if (element_require(pose, "part", &part->part, &unknown) &&
+        element_require(pose, "lexeme", &part->lexeme, &unknown))
+        trial = body_prepare_posture(body, &(PostureRequest){.parts = part, .part_count = 1}, &unknown);
+    if (trial != NULL) {
+        body_release(body, trial);
+        return true;
+    }
+    if (act->behavior->required)
+        return problem_set(problem, pose->line, "%s", unknown.message);
+    act_warn(act, CODE_CANNOT_CREATE, "%s (that part stays as it is)", unknown.message);
+    act->approximate = true;
+    return false;
+}
+
+static bool prepare(Act *act, Problem *problem)
+{
+    PosturePart parts[MOST_PARTS];
+    PostureRequest request = {.parts = parts, .lasting = act->kind->lasting};
+    uint32_t bits = 0;
+    for (const Element *child = act->behavior->element->children; child != NULL && !problem->found;
+         child = child->next) {
+        if (element_is(child, "stance"))
+            bits |= element_require(child, "type", &request.stance, problem);
+        else if (element_is(child, "pose") && request.part_count == MOST_PARTS)
+            problem_set(problem, child->line, "past the limit of %d poses in a posture", MOST_PARTS);
+        else if (element_is(child, "pose") && is_known(act, child, &parts[request.part_count], problem))
+            bits |= bits_for(parts[request.part_count++].part);
+        else if (child->name != NULL && !element_is(child, "pose") && !element_is(child, "description"))
+            problem_set(problem, child->line, "a posture holds <stance> and <pose>, not <%.64s>", child->written);
+    }
+    act->claim = (Claim){.parts = bits * PART_FIRST_POSTURE << (request.lasting ? POSTURE_BITS : 0),
+                         .at_least = AT_ONCE,
+                         .what = "the same part of the body"};
+    return !problem->found &&
+           act_take_body(act, body_prepare_posture(((Character *)act->actor)->body, &request, problem));
+}
+
+const Kind KIND_POSTURE = {.name = "posture",
+                           .syncs = HELD_SYNCS,
+                           .flex = HELD_FLEX,
+                           .attributes = NO_ATTRIBUTES,
+                           .prepare = prepare,
+                           .play = act_play_body,
+                           .release = act_release_body};
+
+const Kind KIND_POSTURE_SHIFT = {.name = "postureShift",
+                                 .syncs = TWO_SYNCS,
+                                 .attributes = NO_ATTRIBUTES,
+                                 .lasting = true,
+                                 .prepare = prepare,
+                                 .play = act_play_body,
+                                 .release = act_release_body};

@@ -1,0 +1,105 @@
+#include "bml/scene/config.h"
+
+#include <stdlib.h>
+
+static const char *const OWN_KEYS[] = {"speech", "timeline", "freeze", NULL};
+
+const char **profile_keys(const char *const *more)
+{
+    const char *const *groups[] = {OWN_KEYS, BODY_CONFIG_KEYS, FACE_CONFIG_KEYS, more};
+    LIST(const char *) keys = {0};
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        for (const char *const *key = groups[i]; *key != NULL; key++)
+            LIST_ADD(keys) = *key;
+    LIST_ADD(keys) = NULL;
+    return keys.items;
+}
+
+static bool has_any(const cJSON *object, const char *const *keys)
+{
+    while (*keys != NULL && cJSON_GetObjectItemCaseSensitive(object, *keys) == NULL)
+        keys++;
+    return *keys != NULL;
+}
+
+static void copy_keys(cJSON *to, const cJSON *from, const char *const *keys)
+{
+    for (; *keys != NULL; keys++)
+        if (cJSON_GetObjectItemCaseSensitive(from, *keys) != NULL)
+            cJSON_AddItemToObject(to, *keys, cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(from, *keys), true));
+}
+
+static void read_own_settings(Profile *profile, const JsonAt *root)
+{
+    JsonAt speech = json_child(root, "speech"), timeline = json_child(root, "timeline"),
+           freeze = json_child(root, "freeze");
+    int voice = 0;
+    json_object(&speech, (const char *const[]){"voice", "rate", "lead", NULL});
+    json_choice(&speech, "voice", VOICE_NAMES, &voice);
+    profile->voice = VOICE_NAMES[voice];
+    json_float(&speech, "rate", 0.5F, 2, &profile->speech_rate);
+    json_double(&speech, "lead", 0, 1.5, &profile->speech_lead);
+    json_object(&timeline, (const char *const[]){"waitTimeout", "preplanTimeout", NULL});
+    json_double(&timeline, "waitTimeout", 0.1, LONGEST_SECONDS, &profile->timeline.wait_timeout);
+    json_double(&timeline, "preplanTimeout", 0.1, LONGEST_SECONDS, &profile->timeline.preplan_timeout);
+    json_object(&freeze, (const char *const[]){"blend", NULL});
+    json_double(&freeze, "blend", 0, 10, &profile->freeze_blend);
+}
+
+/* The libraries are large, so a profile reads its own only if its overrides touch them. */
+static void read_settings(Profile *profile, const Config *config, const JsonAt *place)
+{
+    bool own_body = config->common == NULL || has_any(profile->overrides, BODY_CONFIG_KEYS);
+    bool own_face = config->common == NULL || has_any(profile->overrides, FACE_CONFIG_KEYS);
+    cJSON *document = cJSON_CreateObject();
+    copy_keys(document, config->document, OWN_KEYS);
+    if (own_body)
+        copy_keys(document, config->document, BODY_CONFIG_KEYS);
+    if (own_face)
+        copy_keys(document, config->document, FACE_CONFIG_KEYS);
+    json_merge(document, profile->overrides);
+
+    JsonAt root = *place;
+    root.value = document;
+    read_own_settings(profile, &root);
+    profile->owns_body = own_body;
+    profile->owns_face = own_face;
+    profile->body = own_body ? body_config_read(&root) : config->common->body;
+    profile->face = own_face ? face_config_read(&root) : config->common->face;
+    cJSON_Delete(document);
+}
+
+Profile *profile_create(const Config *config, const Profile *from, const JsonAt *patch)
+{
+    const char **keys = profile_keys((const char *const[]){"version", NULL});
+    int version = 1;
+    json_object(patch, keys);
+    json_int(patch, "version", 1, 1, &version);
+    free(keys);
+    if (patch->problem->found)
+        return NULL;
+
+    Profile *profile = memory_zeroed(1, sizeof *profile);
+    profile->overrides = from != NULL ? cJSON_Duplicate(from->overrides, true) : cJSON_CreateObject();
+    if (patch->value != NULL)
+        json_merge(profile->overrides, patch->value);
+    profile->speech_rate = 1;
+    profile->timeline = (TimelineSettings){LONGEST_SECONDS, LONGEST_SECONDS, config->parse_limits.blocks};
+    read_settings(profile, config, patch);
+    if (!patch->problem->found)
+        return profile;
+    profile_free(profile);
+    return NULL;
+}
+
+void profile_free(Profile *profile)
+{
+    if (profile == NULL)
+        return;
+    if (profile->owns_body && profile->body != NULL)
+        body_config_free(profile->body);
+    if (profile->owns_face && profile->face != NULL)
+        face_config_free(profile->face);
+    cJSON_Delete(profile->overrides);
+    free(profile);
+}

@@ -1,0 +1,155 @@
+#include "bml/scene/state.h"
+
+#include <stdlib.h>
+
+double scene_time(const Scene *scene)
+{
+    return (double)scene->tick / TICKS_PER_SECOND;
+}
+
+Scene *scene_create(const Config *config, uint64_t seed, bool still)
+{
+    Scene *scene = memory_zeroed(1, sizeof *scene);
+    *scene = (Scene){.config = config, .seed = seed, .still = still};
+    Problem checked = {0};
+    JsonAt root = json_root(config->document, &checked), targets = json_child(&root, "targets");
+    JSON_EACH (target, &targets) {
+        Target *added = LIST_ADD(scene->targets) = memory_zeroed(1, sizeof *added);
+        added->name = memory_copy_string(target.key);
+        json_floats(&target, NULL, 3, -FARTHEST_POSITION, FARTHEST_POSITION, added->position);
+    }
+    return scene;
+}
+
+void scene_destroy(Scene *scene)
+{
+    if (scene == NULL)
+        return;
+    while (scene->characters.count > 0)
+        character_destroy(scene->characters.items[--scene->characters.count]);
+    for (Job *job; (job = scene_take_job(scene)) != NULL;)
+        job_free(job);
+    for (size_t i = 0; i < scene->targets.count; i++) {
+        free(scene->targets.items[i]->name);
+        free(scene->targets.items[i]);
+    }
+    for (size_t i = 0; i < scene->anticipations.count; i++) {
+        free(scene->anticipations.items[i].name);
+        free(scene->anticipations.items[i].sync);
+    }
+    outbox_free(&scene->filling);
+    outbox_free(&scene->published);
+    outbox_free(&scene->catch_up);
+    free(scene->characters.items);
+    free(scene->targets.items);
+    free(scene->anticipations.items);
+    free(scene->requests.items);
+    free(scene->spare_requests.items);
+    free(scene->new_jobs.items);
+    free(scene->errands.items);
+    free(scene);
+}
+
+static void warn(Scene *scene, const char *character, const char *block, uint64_t id, const char *code,
+                 const Problem *problem)
+{
+    Arena *arena = &scene->filling.arena;
+    outbox_add(&scene->filling, MESSAGE_FEEDBACK, character, id)->feedback =
+        (Feedback){.type = FEEDBACK_WARNING,
+                   .block = block != NULL ? arena_string(arena, block) : NULL,
+                   .code = code,
+                   .message = arena_string(arena, problem->message)};
+}
+
+static void submit_blocks(Scene *scene, Input *input, uint64_t id)
+{
+    uint64_t request = scene_open_request(scene, id, input->blocks.count);
+    for (size_t i = 0; i < input->blocks.count; i++) {
+        Block *block = input->blocks.items[i];
+        const char *name = block->character != NULL ? block->character : input->character;
+        Problem problem = {0};
+        Character *character = scene_need_character(scene, name, &problem);
+        if (character != NULL) {
+            timeline_submit(character->timeline, block, request);
+            continue;
+        }
+        warn(scene, name, block->id, id, CODE_LIMIT_EXCEEDED, &problem);
+        scene_answer(scene, request, true);
+        scene_finish(scene, request);
+        block_free(block);
+    }
+    input->blocks.count = 0;
+}
+
+void scene_submit(Scene *scene, Input *input, uint64_t request)
+{
+    if (input->blocks.count > 0) {
+        submit_blocks(scene, input, request);
+    } else {
+        Problem problem = {0};
+        const char *code = CODE_INVALID_COMMAND;
+        if (!scene_obey(scene, input, request, &code, &problem))
+            warn(scene, input->character, input->command.block, request, code, &problem);
+        outbox_add(&scene->filling, MESSAGE_ANSWERED, NULL, request)->refused = problem.found;
+        outbox_add(&scene->filling, MESSAGE_FINISHED, NULL, request)->refused = problem.found;
+    }
+    input_free(input);
+}
+
+void scene_step(Scene *scene)
+{
+    for (size_t i = 0; i < scene->characters.count; i++)
+        character_step(scene->characters.items[i]);
+    Outbox read = scene->published;
+    outbox_clear(&read);
+    scene->published = scene->filling;
+    scene->filling = read;
+    scene->tick++;
+}
+
+int64_t scene_next_tick(const Scene *scene)
+{
+    return scene->tick;
+}
+
+bool scene_is_busy(const Scene *scene)
+{
+    for (size_t i = 0; i < scene->characters.count; i++)
+        if (timeline_block_count(scene->characters.items[i]->timeline) > 0)
+            return true;
+    return false;
+}
+
+bool scene_is_open_ended(const Scene *scene)
+{
+    for (size_t i = 0; i < scene->characters.count; i++)
+        if (timeline_has_end_in_sight(scene->characters.items[i]->timeline))
+            return false;
+    return scene_is_busy(scene);
+}
+
+size_t scene_character_count(const Scene *scene)
+{
+    return scene->characters.count;
+}
+
+const CharacterView *scene_character(const Scene *scene, size_t index)
+{
+    return &scene->characters.items[index]->view;
+}
+
+MessageList scene_messages(const Scene *scene)
+{
+    return (MessageList){scene->published.messages.items, scene->published.messages.count};
+}
+
+MessageList scene_catch_up(Scene *scene)
+{
+    outbox_clear(&scene->catch_up);
+    for (size_t i = 0; i < scene->targets.count; i++)
+        if (!scene->targets.items[i]->is_character)
+            target_announce(scene->targets.items[i], &scene->catch_up);
+    for (size_t i = 0; i < scene->characters.count; i++)
+        speaker_catch_up(scene->characters.items[i], &scene->catch_up);
+    return (MessageList){scene->catch_up.messages.items, scene->catch_up.messages.count};
+}

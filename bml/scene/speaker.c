@@ -1,0 +1,110 @@
+/* Keeps clients' audio in step with the timeline, and the lips with both. */
+#include "bml/scene/state.h"
+
+#include <math.h>
+
+static const double TICK = 1.0 / TICKS_PER_SECOND;
+
+/* A start that moves by less than this is not worth telling again. */
+static const double UNHEARD = 0.001;
+
+void speaker_add(Character *character, Line *line)
+{
+    Line **link = &character->lines;
+    while (*link != NULL && *link != line)
+        link = &(*link)->next;
+    *link = line;
+}
+
+static void announce(const Line *line, Outbox *outbox, double from)
+{
+    Message *message = act_message(line->act, outbox, MESSAGE_SPEECH);
+    message->time = line->announced;
+    message->text = arena_string(&outbox->arena, line->text);
+    message->utterance = utterance_retain(line->utterance);
+    message->audio = line->audio;
+    message->from = from;
+    message->volume = line->volume;
+}
+
+/* Only a word that was finished counts as spoken. */
+static void tell_stop(const Line *line, Outbox *outbox)
+{
+    const Word *words = line->utterance->words;
+    size_t count = 0;
+    while (count < line->utterance->word_count && line->announced + words[count].end <= line->cut + UNHEARD)
+        count++;
+    Word last = count > 0 ? words[count - 1] : (Word){0};
+    Message *message = act_message(line->act, outbox, MESSAGE_SPEECH_STOP);
+    message->time = line->cut;
+    message->text = arena_substring(&outbox->arena, line->text, last.offset + last.length);
+    message->last_word = message->text + last.offset;
+}
+
+static void cut(Character *character, Line *line, double at)
+{
+    if (isnan(line->announced) || at >= line->cut - UNHEARD)
+        return;
+    line->cut = at;
+    tell_stop(line, &character->scene->filling);
+}
+
+void speaker_remove(Character *character, Line *line)
+{
+    for (Line **link = &character->lines; *link != NULL; link = &(*link)->next) {
+        if (*link == line) {
+            *link = line->next;
+            break;
+        }
+    }
+    const Act *act = line->act;
+    if (act->stopped)
+        cut(character, line,
+            fmax(act->stop_at, timeline_time(character->timeline) - TICK) + timeline_delay(character->timeline));
+}
+
+static void keep_clients_told(Character *character, Line *line)
+{
+    const Act *act = line->act;
+    double now = scene_time(character->scene), delay = timeline_delay(character->timeline);
+    double start = timeline_is_paused(character->timeline) ? INFINITY : act->times[0] + delay;
+    if (!isnan(line->announced) && fabs(start - line->announced) > UNHEARD) {
+        cut(character, line, now);
+        line->announced = NAN;
+    }
+    if (isnan(line->announced) && start - now < act->lead + TICK - UNHEARD && act->times[0] < act->stop_at) {
+        line->announced = start;
+        line->cut = INFINITY;
+        announce(line, &character->scene->filling, now - start > TICK ? now - start : 0);
+    }
+    if (act->stop_at < act->times[act->sync_count - 1])
+        cut(character, line, act->stop_at + delay);
+}
+
+bool speaker_step(Character *character, Lips *lips)
+{
+    bool speaking = false;
+    for (Line *line = character->lines; line != NULL; line = line->next) {
+        keep_clients_told(character, line);
+        double into_line = timeline_time(character->timeline) - line->act->times[0];
+        if (timeline_is_paused(character->timeline) || into_line < -LIPS_MARGIN)
+            continue;
+        Lips own;
+        utterance_lips(line->utterance, into_line, speaking ? &own : lips);
+        if (speaking)
+            lips_merge(lips, &own);
+        speaking = true;
+    }
+    return speaking;
+}
+
+void speaker_catch_up(const Character *character, Outbox *outbox)
+{
+    for (const Line *line = character->lines; line != NULL; line = line->next) {
+        if (isnan(line->announced))
+            continue;
+        announce(line, outbox, 0);
+        if (isfinite(line->cut))
+            tell_stop(line, outbox);
+    }
+}

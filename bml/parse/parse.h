@@ -108,7 +108,7 @@ typedef struct {
     double pinned_start, pinned_end; /* the times that the author gave them, or NAN */
 } Script;
 
-typedef struct {
+typedef struct Behavior {
     const char *id;
     Element *element; /* its name is the kind; the id and the sync attributes are gone from it */
     Timing *timings;

@@ -4,6 +4,7 @@
 
 #include "bml/body/body.h"
 #include "bml/scene/scene.h"
+#include "bml/timeline/timeline.h"
 
 /* One character's settings. What its overrides leave alone is borrowed from the profile that it was made from. */
 typedef struct {

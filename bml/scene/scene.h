@@ -9,7 +9,7 @@
 #include "bml/face/face.h"
 #include "bml/rig/rig.h"
 #include "bml/speech/speech.h"
-#include "bml/timeline/timeline.h"
+#include "bml/timeline/feedback.h"
 
 /* ---- Config: immutable, so scenes and threads may share one. ---- */
 

@@ -2,7 +2,8 @@
 #ifndef GESTUS_GANTT_H
 #define GESTUS_GANTT_H
 
-#include "bml/timeline/timeline.h"
+#include "bml/base/base.h"
+#include "bml/timeline/feedback.h"
 
 /* Appends lines of at most `columns` characters: a heading, a time axis, and each behaviour's bar and sync times. */
 void gantt_draw(Text *out, const char *character, const Feedback *prediction, int columns);

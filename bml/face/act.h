@@ -41,7 +41,7 @@ struct FaceAct {
 };
 
 /* Free it with free(). */
-FaceAct *act_create(ActKind kind, uint64_t key, Components components, float amount);
+FaceAct *face_act_create(ActKind kind, uint64_t key, Components components, float amount);
 FaceAct *act_for_emote(const FaceConfig *config, const EmoteRequest *request, Problem *problem);
 FaceAct *act_for_expression(const FaceConfig *config, const ExpressionRequest *request, Problem *problem);
 

@@ -23,7 +23,7 @@ static void find_phases(FaceAct *act)
     act->phases[2] = returns ? end - relax : act->kind == ACT_OFF ? longest_off : 0;
 }
 
-FaceAct *act_create(ActKind kind, uint64_t key, Components components, float amount)
+FaceAct *face_act_create(ActKind kind, uint64_t key, Components components, float amount)
 {
     FaceAct *act = memory_zeroed(1, sizeof *act + components.count * sizeof *act->claims);
     act->kind = kind;
@@ -53,7 +53,7 @@ FaceAct *act_for_emote(const FaceConfig *config, const EmoteRequest *request, Pr
     const Emote *emote = library_find_emote(config, request->emoter, request->name, problem);
     if (emote == NULL)
         return NULL;
-    return act_create(KINDS[request->mode], emote->key, emote->components,
+    return face_act_create(KINDS[request->mode], emote->key, emote->components,
                       amount_to_play(request->amount, emote->least_amount));
 }
 
@@ -100,7 +100,7 @@ FaceAct *act_for_expression(const FaceConfig *config, const ExpressionRequest *r
         }
     }
     FaceAct *act =
-        act_create(request->lasting ? ACT_SHIFT : ACT_ROUND_TRIP, 0, (Components){merged.items, merged.count}, 1);
+        face_act_create(request->lasting ? ACT_SHIFT : ACT_ROUND_TRIP, 0, (Components){merged.items, merged.count}, 1);
     act->overshoot = request->lasting ? 0 : within(request->overshoot, 0, 1);
     free(merged.items);
     return act;

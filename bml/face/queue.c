@@ -124,7 +124,7 @@ static void start_repeater(Queue *queue, const Emote *emote)
     for (size_t i = 0; i < queue->all.count; i++)
         if (repeats(queue->all.items[i], emote))
             return;
-    FaceAct *act = queue_adopt(queue, act_create(ACT_REPEATER, emote->key, emote->components, 1));
+    FaceAct *act = queue_adopt(queue, face_act_create(ACT_REPEATER, emote->key, emote->components, 1));
     act->period = emote->period;
     act->first_cycle = emote->first_cycle;
     act->origin = NAN;

@@ -68,10 +68,10 @@ struct Connection {
     Letters letters; /* collected, and not all sent */
     size_t next_letter;
     bool is_socket, reading_paused;
+    double give_up_time; /* on a client that misbehaves; 0 until it does */
 
     /* HTTP */
     bool wants_body, body_is_due, body_has_ended;
-    double give_up_time; /* for a body that is being discarded */
     Reply reply;
 };
 
@@ -129,8 +129,6 @@ void socket_open(Connection *connection);
 int socket_receive(Connection *connection, const char *bytes, size_t length);
 int socket_writable(Connection *connection);
 void socket_has_news(Connection *connection);
-
-void connection_pause_reading(Connection *connection, bool paused);
 
 /* Takes the connections that wait at the listener (listener.c). */
 void listener_accept(Server *server);

@@ -3,7 +3,7 @@
 
 #include <sys/socket.h>
 
-enum { SECONDS_TO_READ_A_PIECE = 30, SECONDS_TO_DISCARD_A_BODY = 2 };
+enum { SECONDS_TO_READ_A_PIECE = 30, SECONDS_TO_DISCARD_A_BODY = 2, SECONDS_OF_SURPLUS = 3 };
 
 static void proceed(Connection *connection)
 {
@@ -33,14 +33,29 @@ int http_receive(Connection *connection, const char *bytes, size_t length)
     return connection->reply.state == REPLY_SENT && clock_now() > connection->give_up_time ? -1 : 0;
 }
 
+/* libwebsockets never consumes bytes that follow a body, and reports the body's end again at every turn of its loop.
+ * That keeps a processor busy, so the answer gets only a short time to come. */
+static int endure_surplus(Connection *connection)
+{
+    if (connection->give_up_time == 0)
+        connection->give_up_time = clock_now() + SECONDS_OF_SURPLUS;
+    if (clock_now() < connection->give_up_time)
+        return 0;
+    if (connection->reply.state == REPLY_UNKNOWN) {
+        Refusal refusal = {0};
+        refuse(&refusal, HTTP_STATUS_BAD_REQUEST, "more bytes followed the body, so its answer was not waited for");
+        reply_refusal(connection, &refusal, "");
+        reply_send(connection);
+    }
+    return -1;
+}
+
 int http_end_of_body(Connection *connection)
 {
     if (connection->reply.state == REPLY_SENT)
         return -1;
-    if (connection->body_has_ended) {
-        connection_pause_reading(connection, connection->reply.state == REPLY_UNKNOWN);
-        return 0;
-    }
+    if (connection->body_has_ended)
+        return endure_surplus(connection);
     connection->body_has_ended = true;
     if (connection->wants_body) {
         connection->wants_body = false;
@@ -85,8 +100,6 @@ void http_has_news(Connection *connection)
 {
     if (connection->reply.state == REPLY_UNKNOWN && connection->mailbox != NULL)
         answer_from_mail(connection);
-    if (connection->reply.state != REPLY_UNKNOWN) {
-        connection_pause_reading(connection, false);
+    if (connection->reply.state != REPLY_UNKNOWN)
         lws_callback_on_writable(connection->wsi);
-    }
 }

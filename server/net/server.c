@@ -49,15 +49,6 @@ static void connection_destroy(Connection *connection)
     free(connection);
 }
 
-void connection_pause_reading(Connection *connection, bool paused)
-{
-    if (paused != connection->reading_paused)
-        lws_rx_flow_control(connection->wsi,
-                            LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
-                                (paused ? LWS_RXFLOW_REASON_APPLIES_DISABLE : LWS_RXFLOW_REASON_APPLIES_ENABLE));
-    connection->reading_paused = paused;
-}
-
 static void connection_has_news(Connection *connection)
 {
     if (connection->is_socket)

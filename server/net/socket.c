@@ -45,6 +45,15 @@ static int close_with(Connection *connection, enum lws_close_status status, cons
     return -1;
 }
 
+/* A client that sends faster than its scene takes is slowed down, and loses nothing. */
+static void pace_reading(Connection *connection)
+{
+    bool paused = mailbox_is_congested(connection->mailbox);
+    if (paused != connection->reading_paused)
+        lws_rx_flow_control(connection->wsi, !paused);
+    connection->reading_paused = paused;
+}
+
 static void take_message(Connection *connection)
 {
     if (lws_frame_is_binary(connection->wsi)) {
@@ -57,7 +66,7 @@ static void take_message(Connection *connection)
     RawInput input = {connection->input.bytes, connection->input.length, connection->request.subscription.character,
                       true};
     stage_submit(connection->stage, connection->mailbox, &input, INPUT_ANY);
-    connection_pause_reading(connection, mailbox_is_congested(connection->mailbox));
+    pace_reading(connection);
 }
 
 int socket_receive(Connection *connection, const char *bytes, size_t length)
@@ -121,6 +130,6 @@ void socket_has_news(Connection *connection)
         connection->give_up_time = clock_now() + SECONDS_TO_SAY_GOODBYE;
         lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, SECONDS_TO_SAY_GOODBYE);
     }
-    connection_pause_reading(connection, mailbox_is_congested(connection->mailbox));
+    pace_reading(connection);
     lws_callback_on_writable(connection->wsi);
 }

@@ -44,7 +44,7 @@ static bool resolve(const char *host, int port, Address *address, Problem *probl
     snprintf(service, sizeof service, "%d", port);
     struct addrinfo *found = NULL, wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     int error = getaddrinfo(bare, service, &wanted, &found);
-    if (error != 0)
+    if (error != 0 || found == NULL)
         return problem_set(problem, 0, "cannot find the address \"%s\": %s", host, gai_strerror(error));
     const struct addrinfo *chosen = found;
     for (const struct addrinfo *other = found; other != NULL && chosen->ai_family != AF_INET; other = other->ai_next)

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import WebSocket from "ws";
+import { validCommand, validMessage } from "./schemas.js";
 
 // Only a test that is failing waits this long.
 export const PATIENCE_MS = 90_000;
@@ -9,6 +10,7 @@ export const PATIENCE_MS = 90_000;
 /**
  * Opens /ws with `query`, and waits for the hello. Each message goes into `messages`: JSON parsed, XML as
  * `{type: "xml", xml}` and binary as `{type: "binary", bytes}`. A refusal rejects with its `status` and `body`.
+ * Every JSON message, and every command that is sent as an object, is held to its schema.
  */
 export async function connect(url, query = {}, options = {}) {
   const socket = new WebSocket(`${url.replace(/^http/, "ws")}/ws?${new URLSearchParams(query)}`, options);
@@ -19,7 +21,7 @@ export async function connect(url, query = {}, options = {}) {
   socket.on("message", (data, isBinary) => {
     if (isBinary) messages.push({ type: "binary", bytes: data });
     else if (data[0] === "<".charCodeAt(0)) messages.push({ type: "xml", xml: String(data) });
-    else messages.push(JSON.parse(data));
+    else messages.push(validMessage(JSON.parse(data)));
     for (const check of waiters) check();
   });
   const closed = new Promise((done) => {
@@ -63,7 +65,7 @@ export async function connect(url, query = {}, options = {}) {
   socket.on("error", () => undefined); // A close follows.
 
   let pings = 0;
-  const send = (input) => socket.send(typeof input === "string" ? input : JSON.stringify(input));
+  const send = (input) => socket.send(typeof input === "string" ? input : JSON.stringify(validCommand(input)));
   return {
     socket,
     messages,

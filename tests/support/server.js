@@ -28,8 +28,8 @@ export function configFile(config) {
   return scratchFile("config.json", JSON.stringify({ version: 1, ...config }));
 }
 
-function launch(args, env) {
-  const child = spawn(GESTUS, args, { env: { ...process.env, GESTUS_TOKEN: "", ...env } });
+function launch(args, env, program = GESTUS) {
+  const child = spawn(program, args, { env: { ...process.env, GESTUS_TOKEN: "", ...env } });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
   child.stdin.on("error", () => undefined); // It need not read its input.
@@ -57,9 +57,9 @@ export async function gestus(args, { input = "", env } = {}) {
  * Starts `gestus serve` on a free port. `url` has no trailing slash. `stop` fails on a sanitizer's report, or unless
  * the server exits with `status`; calling it again does nothing more.
  */
-export async function startServer({ args = [], config, env } = {}) {
+export async function startServer({ args = [], config, env, program } = {}) {
   const configArgs = config ? ["--config", configFile(config)] : [];
-  const { child, output, exited } = launch(["serve", "--port", "0", ...configArgs, ...args], env);
+  const { child, output, exited } = launch(["serve", "--port", "0", ...configArgs, ...args], env, program);
   const url = await new Promise((done, fail) => {
     child.stdout.on("data", () => output.stdout.includes("\n") && done(output.stdout.trim()));
     exited.then((status) => fail(new Error(`the server exited with ${status}:\n${output.stderr}`)), fail);

@@ -1,0 +1,86 @@
+// The schemas and the program must agree on what is valid. Other tests hold each message that they see to the schema.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { it } from "node:test";
+import { request } from "../support/http.js";
+import { LONG_LINE, NOD, block, speech } from "../support/samples.js";
+import { parseMessages, validCommand, validator } from "../support/schemas.js";
+import { configFile, gestus, scratchFile, startServer } from "../support/server.js";
+
+const BMLA = 'xmlns:bmla="http://www.asap-project.org/bmla"';
+const FADE = `<bmla:parametervaluechange id="p" target="talk:s" paramId="volume" start="0" end="1">
+  <bmla:trajectory type="linear" initialValue="100" targetValue="20"/></bmla:parametervaluechange>`;
+
+const COMMANDS = [
+  { type: "create", character: "ann" },
+  { type: "target", name: "box", position: [1, 1, 1] },
+  { type: "place", position: [1, 0, 0], yaw: 90 },
+  { type: "set", config: { speech: { rate: 1.1 } } },
+  { type: "state", state: "listening" },
+  { type: "freeze", character: "ann" },
+  { type: "thaw", character: "ann" },
+  { type: "pause" },
+  { type: "resume" },
+  { type: "ping", t: 1.5 },
+  { type: "anticipator", name: "door", sync: "open", in: 2 },
+  { type: "bml", xml: block("talk", `${speech(LONG_LINE)}<event id="e" message="cue"/><gaze id="z" target="no"/>`) },
+  { type: "bml", xml: block("fade", FADE, BMLA) },
+  { type: "bml", xml: block("later", NOD, `${BMLA} bmla:preplan="true"`) },
+  { type: "activate", block: "later" },
+  { type: "say", character: "ann", block: "line", text: LONG_LINE },
+  { type: "interrupt", character: "ann", block: "line", at: "word" },
+  { type: "remove", character: "ann" },
+];
+
+const typesIn = (values) => [...new Set(values.map(({ type }) => type))].sort();
+const typesOf = (name) => [...validator(name).schema.properties.type.enum].sort();
+
+it("takes every kind of command, and sends every kind of message", { timeout: 300_000 }, async () => {
+  assert.deepEqual(typesIn(COMMANDS.map(validCommand)), typesOf("commands"));
+  const lines = (commands) => commands.map((command) => JSON.stringify(command)).join("\n");
+  const last = scratchFile("last.jsonl", lines(COMMANDS.slice(-2)));
+  const input = lines(COMMANDS.slice(0, -2));
+  const { status, stdout, stderr } = await gestus(["render", "-", `${last}@1`, "--fps", "2"], { input });
+  assert.equal(status, 0, stderr);
+  assert.deepEqual(typesIn(parseMessages(stdout)), typesOf("messages"));
+});
+
+it("refuses each command that the schema refuses", { timeout: 300_000 }, async (t) => {
+  const server = await startServer();
+  t.after(() => server.stop());
+  const fits = validator("commands");
+  const damaged = COMMANDS.flatMap((command) => [
+    { ...command, extra: 1 },
+    ...Object.keys(command).flatMap((key) => [true, undefined].map((value) => ({ ...command, [key]: value }))),
+  ]);
+  damaged.push({ type: "anticipator", name: "a", sync: "b", time: 1, in: 1 }, { type: "create", character: "" });
+  const invalid = damaged.map((command) => JSON.stringify(command)).filter((text) => !fits(JSON.parse(text)));
+  assert.ok(invalid.length > 4 * COMMANDS.length);
+  const replies = await Promise.all(invalid.map((body) => request(`${server.url}/command`, { body })));
+  replies.forEach(({ status }, i) => assert.equal(status, 400, invalid[i]));
+});
+
+it("has the same server settings, and bounds, as the schema", { timeout: 300_000 }, async () => {
+  const fits = validator("server");
+  const defaults = JSON.parse(readFileSync(new URL("../../config/server.json", import.meta.url)));
+  const { properties } = fits.schema.properties.server;
+  assert.deepEqual(Object.keys(defaults.server), Object.keys(properties));
+  assert.deepEqual(Object.keys(defaults.server.limits), Object.keys(properties.limits.properties));
+
+  const bounds = (schemas) =>
+    Object.entries(schemas)
+      .filter(([, schema]) => "minimum" in schema)
+      .flatMap(([key, { minimum, maximum }]) =>
+        [minimum - 1, minimum, maximum, maximum + 1].map((n) => ({ [key]: n })),
+      );
+  const settings = [
+    defaults.server,
+    ...bounds(properties),
+    ...bounds(properties.limits.properties).map((limits) => ({ limits })),
+    ...["*", "a.example", "a.example:80", "*.example", ""].map((host) => ({ allowedHosts: [host] })),
+    ...["*", "null", "http://a:1", "http://a/", "a.example"].map((origin) => ({ allowedOrigins: [origin] })),
+  ];
+  const files = settings.map((server) => configFile({ server }));
+  const { stdout } = await gestus(["check", ...files]);
+  settings.forEach((server, i) => assert.equal(!stdout.includes(files[i]), fits({ server }), JSON.stringify(server)));
+});

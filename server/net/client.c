@@ -10,6 +10,9 @@
 
 enum { PIECE_BYTES = 16 << 10, MOST_LINE_BYTES = 256 << 20 };
 
+/* An answer waits for the voice, and for the lines ahead of it. */
+enum { SECONDS_TO_CONNECT = 10, SECONDS_TO_ANSWER = 600 };
+
 typedef struct {
     bool secure;
     char authority[300], host[300];
@@ -20,6 +23,7 @@ typedef struct {
 typedef struct {
     Parcel *parcel;
     const char *url;
+    struct lws *connected; /* once it is, until it is closed */
     size_t sent;
     int status;
     bool has_messages; /* or else the body is an error, in plain text */
@@ -147,6 +151,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         return 0;
     switch (reason) {
     case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
+        exchange->connected = wsi;
         return add_headers(wsi, exchange, in, length);
     case LWS_CALLBACK_CLIENT_HTTP_WRITEABLE:
         return send_piece(wsi, exchange);
@@ -213,7 +218,7 @@ static struct lws_context *create_context(const Url *url)
         .port = CONTEXT_PORT_NO_LISTEN,
         .protocols = PROTOCOLS,
         .options = url->secure ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0,
-        .timeout_secs = 3600, /* An answer waits for the voice, and for the lines ahead of it. */
+        .timeout_secs = SECONDS_TO_CONNECT,
         .fd_limit_per_thread = 1024,
         .gid = -1,
         .uid = -1,
@@ -224,6 +229,18 @@ static struct lws_context *create_context(const Url *url)
     unsetenv("http_proxy");
     lws_set_log_level(0, NULL);
     return lws_create_context(&info);
+}
+
+/* Until the whole answer has come, or with `only_its_start` its status. */
+static void await_answer(struct lws_context *context, Exchange *exchange, bool only_its_start)
+{
+    while (!exchange->closed && !(only_its_start && exchange->status != 0)) {
+        /* libwebsockets has one timeout for every stage, and sets it again at each. */
+        if (exchange->connected != NULL && exchange->status == 0)
+            lws_set_timeout(exchange->connected, PENDING_TIMEOUT_AWAITING_SERVER_RESPONSE, SECONDS_TO_ANSWER);
+        if (lws_service(context, 0) < 0)
+            return;
+    }
 }
 
 void net_send(const Destination *destination, Parcel *parcels, size_t count)
@@ -241,12 +258,10 @@ void net_send(const Destination *destination, Parcel *parcels, size_t count)
         Exchange *exchange = &exchanges[begun];
         *exchange = (Exchange){.parcel = &parcels[begun++], .url = destination->url};
         begin_exchange(context, destination, &url, exchange);
-        while (!exchange->closed && !(destination->wait && exchange->status != 0) && lws_service(context, 0) >= 0)
-            continue;
+        await_answer(context, exchange, destination->wait);
     }
     for (size_t i = 0; i < begun; i++)
-        while (!exchanges[i].closed && lws_service(context, 0) >= 0)
-            continue;
+        await_answer(context, &exchanges[i], false);
     lws_context_destroy(context);
     for (size_t i = 0; i < begun; i++)
         text_free(&exchanges[i].received);

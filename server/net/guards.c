@@ -20,6 +20,11 @@ static bool host_is_allowed(const Server *server, const char *host)
 {
     bool bracketed = host[0] == '[';
     size_t length = strcspn(host + bracketed, bracketed ? "]" : ":");
+    /* Nothing but a port may follow: libwebsockets joins repeated headers, and ends a line at a %0A in the URL. */
+    const char *rest = host + bracketed + length;
+    rest += bracketed && *rest == ']';
+    if (*rest != '\0' && (*rest != ':' || rest[1 + strspn(rest + 1, "0123456789")] != '\0'))
+        return false;
     char name[HOST_SIZE];
     snprintf(name, sizeof name, "%.*s", (int)length, host + bracketed);
     struct in6_addr address;

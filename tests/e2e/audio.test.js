@@ -36,7 +36,7 @@ it("plays speech through the sound card, in real time", { timeout: 300_000 }, as
 });
 
 it("says once that there is no sound card, and goes on", { timeout: 300_000 }, async (t) => {
-  const server = await startServer({ args: ["--audio"], env: withAlsa("") });
+  const server = await startServer({ args: ["--audio"], env: withAlsa("pcm.!default { type hw  card 99 }") });
   t.after(() => server.stop());
   assert.equal((await request(`${server.url}/say?wait=1`, { body: "Hello." })).json.at(-1).reason, "done");
   assert.match(server.output.stderr, /^gestus: there is no sound card.*\n$/);

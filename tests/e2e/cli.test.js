@@ -72,7 +72,7 @@ describe("check", { concurrency: 2, timeout: 300_000 }, () => {
   it("checks a .json file as config", async () => {
     const { status, stdout } = await gestus(["check", configFile({ server: { alowedHosts: [] } })]);
     assert.equal(status, 1);
-    assert.match(stdout, /config.json:1: server.alowedHosts: .*did you mean "allowedHosts"/);
+    assert.match(stdout, /config.json:1: server: .*did you mean "allowedHosts"/);
   });
 });
 

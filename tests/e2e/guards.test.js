@@ -110,6 +110,8 @@ describe("guards", { concurrency: 2, timeout: 300_000 }, () => {
       await assert.rejects(connect(url, {}, options), { status: 403, body: /allowedHosts/ });
     }
     assert.match(await rawExchange(url, "GET /healthz HTTP/1.1\r\n\r\n"), / 400 /);
+    const twoHosts = "GET /healthz?%0AHost:localhost:1 HTTP/1.1\r\nHost: other.example\r\n\r\n";
+    assert.match(await rawExchange(url, twoHosts), / 40[03] /);
   });
 });
 

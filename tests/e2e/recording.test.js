@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { before, describe, it } from "node:test";
 import { connect } from "../support/client.js";
 import { request } from "../support/http.js";
 import { GREETING, LONG_LINE, NOD, assertNear, block, chain, readWav, speech, writeWav } from "../support/samples.js";
 import { parseMessages } from "../support/schemas.js";
-import { gestus, scratchFile, startServer } from "../support/server.js";
+import { GESTUS, gestus, scratchFile, startServer } from "../support/server.js";
 
 async function render(...args) {
   const result = await gestus(["render", ...args]);
@@ -113,6 +113,18 @@ describe("a recording", { concurrency: 2, timeout: 300_000 }, () => {
       assert.match(result.stderr, message);
       assert.equal(result.status, status);
     }
+  });
+
+  it("that fills its disk stops, while the server plays on", async () => {
+    const program = scratchFile("limited", '#!/bin/sh\nulimit -f 8\nexec "$UNLIMITED" "$@"\n');
+    chmodSync(program, 0o755);
+    const cut = scratchFile("cut.jsonl");
+    const server = await startServer({ program, env: { UNLIMITED: GESTUS }, args: ["--record", cut] });
+    for (const body of ["One.", "Two."])
+      assert.equal((await request(`${server.url}/say?wait=1`, { body })).json.at(-1).reason, "done");
+    await server.stop({ status: 1 });
+    assert.match(server.output.stderr, /^gestus: the recording \S+ stops here: .*\n$/);
+    assert.equal((await render(cut, "--fps", "1")).messages.find(({ type }) => type === "speech").text, "One.");
   });
 
   it("that cannot be written stops the server from starting", async () => {

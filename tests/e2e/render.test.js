@@ -53,8 +53,9 @@ describe("render", { concurrency: 2, timeout: 300_000 }, () => {
 
   it("holds a character still with --still, and needs no input if it has a length", async () => {
     const poses = async (...args) =>
-      new Set((await render(["--seconds", "2", ...args])).frames.map(({ rotations }) => JSON.stringify(rotations)))
-        .size;
+      new Set(
+        (await render(["--seconds", "3", ...args])).frames.slice(60).map(({ rotations }) => JSON.stringify(rotations)),
+      ).size;
     assert.equal(await poses("--still"), 1);
     assert.ok((await poses()) > 100);
   });

@@ -123,7 +123,7 @@ describe("HTTP routes", { concurrency: true, timeout: 300_000 }, () => {
       ["/nothing", 404, /routes are/],
       ["/ws", 426, /WebSocket/],
       [`/characters?scene=${"x".repeat(5000)}`, 400, /64 bytes/],
-      ["/characters?character=a%0Ab", 400, /character/],
+      ["/characters?character=a%09b", 400, /character/],
     ]) {
       const reply = await request(server.url + path);
       assert.equal(reply.status, status, path);

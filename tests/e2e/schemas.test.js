@@ -8,7 +8,7 @@ import { parseMessages, validCommand, validator } from "../support/schemas.js";
 import { configFile, gestus, scratchFile, startServer } from "../support/server.js";
 
 const BMLA = 'xmlns:bmla="http://www.asap-project.org/bmla"';
-const FADE = `<bmla:parametervaluechange id="p" target="talk:s" paramId="volume" start="0" end="1">
+const FADE = `<bmla:parametervaluechange id="p" target="talk:s" paramId="volume" start="0.5" end="1">
   <bmla:trajectory type="linear" initialValue="100" targetValue="20"/></bmla:parametervaluechange>`;
 
 const COMMANDS = [

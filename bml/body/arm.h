@@ -95,14 +95,16 @@ void arm_turn(Key *key, versors turn);
 /* The channels of a written pose, moved out of the body if it would be inside. */
 Key arm_solve(const Figure *figure, const ArmPose *pose);
 
+/* Those of the other arm are its forearm, palm and fingers. */
+enum { RIBS, PELVIS, SKULL, THIGH, OTHER_THIGH, FLOOR, OTHER_ARM, OBSTACLE_COUNT = OTHER_ARM + 3 };
+
 typedef struct {
+    int count; /* they are taken in order */
     Placement hips;
     vec3s skull;
-    Capsule thigh;
-    vec3s skull_moved, knee_moved; /* since the last step */
-    bool has_other;
-    Capsule other[3]; /* the other forearm, palm and fingers */
-    vec3s other_moved[3];
+    Capsule thighs[2], other[3];
+    vec3s floor, up;             /* the point below the chest, and the floor's normal */
+    vec3s moved[OBSTACLE_COUNT]; /* since the last step */
 } Obstacles;
 
 Obstacles obstacles_upright(const Figure *figure);
@@ -110,8 +112,10 @@ Obstacles obstacles_upright(const Figure *figure);
 /* `before` is the other arm's probes at the last step. */
 void obstacles_add_arm(Obstacles *obstacles, const Figure *figure, const vec3s *probes, const vec3s *before);
 
-/* The further dodge that brakes the arm in time to stay clear, given where its probes were at the last step. */
-Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const vec3s *before, const Obstacles *obstacles);
+/* The further dodge that brakes the arm in time to stay clear, given where its probes were at the last step. `room`
+ * keeps, for each obstacle, a distance that the arm is known to be beyond, which spares most checks. It starts at 0. */
+Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const vec3s *before, const Obstacles *obstacles,
+                float *room);
 
 /* How far a point is outside the upright torso. */
 float torso_clearance(const Figure *figure, vec3s point);

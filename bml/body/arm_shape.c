@@ -179,7 +179,7 @@ static void move_clear(const Figure *figure, Key *key)
     for (int round = 0; round < 40; round++) {
         ArmShape shape;
         arm_shape(figure, key, (Dodge){0}, &shape);
-        Dodge dodge = arm_avoid(figure, &shape, shape.probes, &obstacles);
+        Dodge dodge = arm_avoid(figure, &shape, shape.probes, &obstacles, (float[OBSTACLE_COUNT]){0});
         if (glms_vec3_norm(dodge.turn) + fabsf(dodge.bend) < 2e-4F)
             return;
         arm_turn(key, rotation_by(2 * dodge.turn.x, 2 * dodge.turn.y, 2 * dodge.turn.z));

@@ -5,16 +5,12 @@
 
 /* Radians a second squared that no input can exceed, up to the trunk's channels. */
 static const float TOP_ACCELERATION[ARM_TORSO] = {70, 70, 70, 140, 260, 170, 190, 40, 40};
-static const float NIMBLE_ARM = 0.49F; /* metres; a longer arm is slower */
-static const float DODGE_ACCELERATION = 130, DODGE_RETURN = 9;
+
+/* Metres a second squared, at the hand. */
+static const float TOP_HAND_ACCELERATION = 55;
 
 /* Radians that the wrist gives for each arm length a second at which it is carried along. */
 static const float TRAIL = 0.13F, MOST_TRAIL = 22 * DEGREES;
-
-static float lightness_of(const Figure *figure)
-{
-    return glm_min(NIMBLE_ARM / figure->arm_length, 1);
-}
 
 /* A hanging arm stays plumb when the trunk leans, and swings against the leg on its side. */
 static void hang(const Body *body, Side side, Key *key)
@@ -38,6 +34,19 @@ static void settle(Arm *arm, const Key *key)
         arm->fingers[i] = spring_at(key->at[ARM_SHAPE + i]);
 }
 
+/* Each joint has its own limit, and the shoulder and elbow share that of the hand which they move. */
+static void govern(const Figure *figure, Arm *arm, Key *key)
+{
+    float wanted[ARM_TORSO];
+    for (int i = 0; i < ARM_TORSO; i++)
+        wanted[i] = governor_acceleration(&arm->governors[i], key->at[i], TOP_ACCELERATION[i]);
+    float lever = figure->arm_length * (1 - 0.2F * arm->governors[ARM_ELBOW].value);
+    float at_hand = glm_vec3_norm(&wanted[ARM_UPPER]) * lever + fabsf(wanted[ARM_ELBOW]) * figure->arm.lower;
+    float share = glm_min(TOP_HAND_ACCELERATION / (at_hand + 1e-6F), 1);
+    for (int i = 0; i < ARM_TORSO; i++)
+        key->at[i] = governor_advance(&arm->governors[i], key->at[i], wanted[i] * (i <= ARM_ELBOW ? share : 1));
+}
+
 static Key shown_key(Body *body, Side side)
 {
     Arm *arm = &body->arms[side];
@@ -46,20 +55,17 @@ static Key shown_key(Body *body, Side side)
         key.at[i] = glm_lerp(arm->rest.at[i], key.at[i], body->presence.value);
 
     bool points = arm->act != NULL && arm->act->gesture.aims == AIMS_FINGER;
-    float loose = 1 - 0.8F * spring_step(&arm->pointing, points, 10, 10);
+    float loose = 1 - 0.9F * spring_step(&arm->pointing, points, 10, 10);
     spring_step(&arm->held, arm->act != NULL, 4, 4);
     hang(body, side, &key);
-    ambient_move_arm(body, side, loose, &key);
+    ambient_move_arm(body, side, glm_max(loose, 0.25F), &key);
     key.at[ARM_WRIST_ASIDE] += loose * arm->trail_aside.value + arm->true_aside.value;
     key.at[ARM_WRIST_BACK] += loose * arm->trail_back.value + arm->true_back.value;
     arm_keep_in_range(&key);
     if (!body->begun)
         settle(arm, &key);
 
-    float lightness = lightness_of(&body->figure);
-    for (int i = 0; i < ARM_TORSO; i++)
-        key.at[i] =
-            governor_step(&arm->governors[i], key.at[i], TOP_ACCELERATION[i] * (i <= ARM_ELBOW ? lightness : 1));
+    govern(&body->figure, arm, &key);
     /* The little finger is the last to arrive. */
     for (int i = 0; i < SHAPE_SIZE; i++)
         key.at[ARM_SHAPE + i] = spring_step(&arm->fingers[i], key.at[ARM_SHAPE + i], 46 - 1.8F * (float)i, 12);
@@ -97,64 +103,6 @@ static void true_aim(Arm *arm, const ArmShape *shape)
     spring_step(&arm->true_back, within(turn.z, MOST_TRAIL), 30, 2);
 }
 
-static Obstacles obstacles_now(const Body *body, Side side)
-{
-    const Figure *figure = &body->figure;
-    Placement chest = body->trunk[JOINT_UPPER_CHEST], hips = body->trunk[JOINT_HIPS];
-    vec3s hip = placement_point(hips, skeleton_offset(&figure->skeleton, joint_on(side, JOINT_UPPER_LEG)));
-    return (Obstacles){
-        .hips = {rotation_on(side, glms_quat_mul(rotation_inverse(chest.rotation), hips.rotation)),
-                 point_on(side, placement_local(chest, hips.position))},
-        .skull = point_on(side, placement_local(chest, placement_point(body->trunk[JOINT_HEAD], figure->skull))),
-        .thigh = {point_on(side, placement_local(chest, hip)),
-                  point_on(side, placement_local(chest, body->knees[side])), figure->thigh_radius}};
-}
-
-static void change_dodge(Dodge *dodge, Dodge by, float factor)
-{
-    dodge->turn = moved(dodge->turn, by.turn, factor);
-    dodge->bend += by.bend * factor;
-}
-
-static float dodge_size(Dodge dodge)
-{
-    return sqrtf(glms_vec3_norm2(dodge.turn) + dodge.bend * dodge.bend);
-}
-
-static void relax_dodge(Arm *arm)
-{
-    Dodge pull = {.bend = 0};
-    change_dodge(&pull, arm->dodge, -DODGE_RETURN * DODGE_RETURN);
-    change_dodge(&pull, arm->dodge_speed, -2 * DODGE_RETURN);
-    float size = dodge_size(pull);
-    change_dodge(&arm->dodge_speed, pull, TICK * glm_min(1, 0.4F * DODGE_ACCELERATION / (size + 1e-9F)));
-    change_dodge(&arm->dodge, arm->dodge_speed, TICK);
-    if (size + dodge_size(arm->dodge) < 1e-5F)
-        arm->dodge = arm->dodge_speed = (Dodge){0};
-}
-
-/* False if the arm is clear as it is. */
-static bool avoid(Body *body, Side side, const ArmShape *shapes)
-{
-    Arm *arm = &body->arms[side];
-    Obstacles obstacles = obstacles_now(body, side);
-    if (body->begun) {
-        obstacles.skull_moved = glms_vec3_sub(obstacles.skull, arm->skull);
-        obstacles.knee_moved = glms_vec3_sub(obstacles.thigh.to, arm->knee);
-    }
-    arm->skull = obstacles.skull;
-    arm->knee = obstacles.thigh.to;
-    obstacles_add_arm(&obstacles, &body->figure, shapes[!side].probes, body->arms[!side].probes);
-    Dodge more = arm_avoid(&body->figure, &shapes[side], arm->probes, &obstacles);
-    float size = dodge_size(more);
-    if (size == 0)
-        return false;
-    float share = glm_min(1, lightness_of(&body->figure) * DODGE_ACCELERATION * TICK * TICK / size);
-    change_dodge(&arm->dodge, more, share);
-    change_dodge(&arm->dodge_speed, more, share / TICK);
-    return true;
-}
-
 void arms_pose(Body *body, Pose *pose)
 {
     ArmShape shapes[SIDE_COUNT];
@@ -162,12 +110,12 @@ void arms_pose(Body *body, Pose *pose)
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Arm *arm = &body->arms[side];
         keys[side] = shown_key(body, side);
-        relax_dodge(arm);
+        dodge_relax(arm);
         arm_shape(&body->figure, &keys[side], arm->dodge, &shapes[side]);
         if (!body->begun)
             memcpy(arm->probes, shapes[side].probes, sizeof arm->probes);
     }
-    bool dodged[] = {avoid(body, SIDE_LEFT, shapes), avoid(body, SIDE_RIGHT, shapes)};
+    bool dodged[] = {dodge_obstacles(body, SIDE_LEFT, shapes), dodge_obstacles(body, SIDE_RIGHT, shapes)};
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Arm *arm = &body->arms[side];
         if (dodged[side])

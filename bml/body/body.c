@@ -17,7 +17,7 @@ Body *body_create(const BodyConfig *config, uint64_t seed, bool still)
     ambient_start(&body->ambient, random_derive(seed, "ambient"));
     head_start(&body->head, random_derive(seed, "listening"));
     body->gaze.random.state = random_derive(seed, "gaze");
-    posture_reset(body);
+    posture_refit(body);
     posture_step(body);
     body_place(body, (vec3){0, 0, 0}, 0);
     return body;

@@ -5,7 +5,9 @@
 static const float PROBE_RADII[PROBE_COUNT] = {0.03F,  0.043F, 0.04F,  0.02F,  0.02F,
                                                0.016F, 0.014F, 0.013F, 0.013F, 0.013F};
 static const float OTHER_RADII[] = {0.04F, 0.036F, 0.028F};
-static const float HAND_REACH = 0.2F; /* from the wrist, to the far side of any probe beyond it */
+
+/* Metres a step that are allowed for motion that is not measured, such as that of the pelvis. */
+static const float UNSEEN_MOTION = 0.002F;
 
 static const float BRAKING = 16, FINAL_APPROACH = 0.5F; /* m/s^2 and m/s */
 static const float EXIT_RATE = 20, FASTEST_EXIT = 0.7F; /* 1/s and m/s */
@@ -22,13 +24,13 @@ typedef struct {
     Dodge dodge;
 } Avoidance;
 
-static Gap gap_along(vec3s away, float radius)
+static inline Gap gap_along(vec3s away, float radius)
 {
     float length = glms_vec3_norm(away);
     return (Gap){length - radius, length > 1e-6F ? glms_vec3_scale(away, 1 / length) : xyz(0, 0, 1)};
 }
 
-static Gap slab_gap(const Slab *slab, vec3s point)
+static inline Gap slab_gap(const Slab *slab, vec3s point)
 {
     vec3s p = glms_vec3_sub(point, slab->centre), core = slab->core;
     return gap_along(xyz(p.x - within(p.x, core.x), p.y - within(p.y, core.y), p.z - within(p.z, core.z)),
@@ -50,9 +52,10 @@ float torso_clearance(const Figure *figure, vec3s point)
 Obstacles obstacles_upright(const Figure *figure)
 {
     vec3s hip = glms_vec3_add(figure->upright_hips, skeleton_offset(&figure->skeleton, JOINT_UPPER_LEG));
-    return (Obstacles){.hips = {GLMS_QUAT_IDENTITY_INIT, figure->upright_hips},
+    return (Obstacles){.count = THIGH + 1,
+                       .hips = {GLMS_QUAT_IDENTITY_INIT, figure->upright_hips},
                        .skull = glms_vec3_add(figure->upright_head, figure->skull),
-                       .thigh = {hip, moved(hip, figure->leg.along, figure->leg.upper), figure->thigh_radius}};
+                       .thighs = {{hip, moved(hip, figure->leg.along, figure->leg.upper), figure->thigh_radius}}};
 }
 
 static void arm_line(const vec3s *probes, vec3s *line)
@@ -70,10 +73,10 @@ void obstacles_add_arm(Obstacles *obstacles, const Figure *figure, const vec3s *
     vec3s now[4], then[4];
     arm_line(probes, now);
     arm_line(before, then);
-    obstacles->has_other = true;
+    obstacles->count = OBSTACLE_COUNT;
     for (int i = 0; i < 3; i++) {
         obstacles->other[i] = (Capsule){now[i], now[i + 1], OTHER_RADII[i] * figure->hand_scale};
-        obstacles->other_moved[i] = glms_vec3_sub(now[i + 1], then[i + 1]);
+        obstacles->moved[OTHER_ARM + i] = glms_vec3_sub(now[i + 1], then[i + 1]);
     }
 }
 
@@ -94,7 +97,7 @@ static void keep_off(Avoidance *avoidance, int probe, Gap gap, vec3s obstacle_mo
     vec3s point = shape->probes[probe];
     float closed =
         -glms_vec3_dot(gap.normal, glms_vec3_sub(glms_vec3_sub(point, avoidance->before[probe]), obstacle_moved));
-    float excess = closed - allowed_approach(gap.distance - PROBE_RADII[probe] * scale + closed, scale);
+    float excess = closed - allowed_approach(gap.distance + closed, scale);
     if (excess <= 0)
         return;
 
@@ -108,36 +111,50 @@ static void keep_off(Avoidance *avoidance, int probe, Gap gap, vec3s obstacle_mo
     dodge->bend += by_bend * push;
 }
 
-enum { RIBS, PELVIS, SKULL, THIGH, OTHER_ARM, OBSTACLE_COUNT = OTHER_ARM + 3 };
-
 static Gap gap_to(const Figure *figure, const Obstacles *obstacles, int obstacle, vec3s point)
 {
-    if (obstacle == RIBS)
+    switch (obstacle) {
+    case RIBS:
         return slab_gap(&figure->ribs, point);
-    if (obstacle == SKULL)
+    case PELVIS: {
+        Gap gap = slab_gap(&figure->pelvis, placement_local(obstacles->hips, point));
+        return (Gap){gap.distance, rotation_apply(obstacles->hips.rotation, gap.normal)};
+    }
+    case SKULL:
         return gap_along(glms_vec3_sub(point, obstacles->skull), figure->skull_radius);
-    if (obstacle != PELVIS)
-        return capsule_gap(obstacle == THIGH ? &obstacles->thigh : &obstacles->other[obstacle - OTHER_ARM], point);
-    Gap gap = slab_gap(&figure->pelvis, placement_local(obstacles->hips, point));
-    return (Gap){gap.distance, rotation_apply(obstacles->hips.rotation, gap.normal)};
+    case THIGH:
+    case OTHER_THIGH:
+        return capsule_gap(&obstacles->thighs[obstacle - THIGH], point);
+    case FLOOR:
+        return (Gap){glms_vec3_dot(glms_vec3_sub(point, obstacles->floor), obstacles->up), obstacles->up};
+    default:
+        return capsule_gap(&obstacles->other[obstacle - OTHER_ARM], point);
+    }
 }
 
-Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const vec3s *before, const Obstacles *obstacles)
+Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const vec3s *before, const Obstacles *obstacles,
+                float *room)
 {
     Avoidance avoidance = {figure, shape, before, {.bend = 0}};
-    float travel = glms_vec3_distance(shape->probes[PROBE_WRIST], before[PROBE_WRIST]);
+    float scale = figure->hand_scale, travel = 0;
+    for (int probe = 0; probe < PROBE_COUNT; probe++)
+        travel = glm_max(travel, glms_vec3_distance2(shape->probes[probe], before[probe]));
+    travel = sqrtf(travel) + UNSEEN_MOTION * scale;
+
     /* The body comes last, so that it wins over the other arm. */
-    for (int obstacle = (obstacles->has_other ? OBSTACLE_COUNT : OTHER_ARM) - 1; obstacle >= 0; obstacle--) {
-        bool is_arm = obstacle >= OTHER_ARM;
-        vec3s its_move = is_arm              ? obstacles->other_moved[obstacle - OTHER_ARM]
-                         : obstacle == SKULL ? obstacles->skull_moved
-                                             : glms_vec3_scale(obstacles->knee_moved, obstacle == THIGH ? 0.7F : 0);
-        float far = HAND_REACH * figure->hand_scale + 4 * (travel + glms_vec3_norm(its_move));
-        Gap at_wrist = gap_to(figure, obstacles, obstacle, shape->probes[PROBE_WRIST]);
-        int probes = at_wrist.distance < far ? PROBE_COUNT : obstacle == RIBS ? PROBE_WRIST : 0;
-        for (int probe = obstacle == RIBS ? PROBE_ELBOW : PROBE_FOREARM; probe < probes; probe++) {
-            Gap gap = probe == PROBE_WRIST ? at_wrist : gap_to(figure, obstacles, obstacle, shape->probes[probe]);
-            keep_off(&avoidance, probe, gap, its_move, is_arm ? 0.6F : 1);
+    for (int obstacle = obstacles->count - 1; obstacle >= 0; obstacle--) {
+        vec3s motion = obstacles->moved[obstacle];
+        float closing = travel + 1.5F * glms_vec3_norm(motion);
+        room[obstacle] -= closing;
+        if (allowed_approach(room[obstacle], scale) > closing)
+            continue;
+        room[obstacle] = INFINITY;
+        for (int probe = obstacle == RIBS || obstacle == FLOOR ? PROBE_ELBOW : PROBE_FOREARM; probe < PROBE_COUNT;
+             probe++) {
+            Gap gap = gap_to(figure, obstacles, obstacle, shape->probes[probe]);
+            gap.distance -= PROBE_RADII[probe] * scale;
+            room[obstacle] = glm_min(room[obstacle], gap.distance);
+            keep_off(&avoidance, probe, gap, motion, obstacle >= OTHER_ARM ? 0.6F : 1);
         }
     }
     return avoidance.dodge;

@@ -109,9 +109,24 @@ static Claims find_claims(Body *body)
     return claims;
 }
 
-/* With nothing asked for, it looks at the other person if they are in front, and where it is going if it walks. */
+/* What a hand is about to point at, or NULL. */
+static const Aim *pointed_at(const Body *body)
+{
+    for (Side side = 0; side < SIDE_COUNT && !body->still; side++) {
+        const BodyAct *act = body->arms[side].act;
+        if (act != NULL && act->gesture.has_target && act->gesture.aims == AIMS_FINGER &&
+            body->clock >= act->times[AT_START] && body->clock < act->times[AT_STROKE] + 0.3)
+            return &act->gesture.target;
+    }
+    return NULL;
+}
+
+/* With nothing asked for, it looks where it points or walks, or else at the other person if they are in front. */
 static Look idle_look(Body *body, const BodyMoment *moment)
 {
+    const Aim *pointed = pointed_at(body);
+    if (pointed != NULL)
+        return (Look){.has_target = true, .target = *pointed, .influence = INFLUENCE_HEAD};
     Look look = {.has_target = moment->other != NULL, .target.moving = moment->other};
     float aside = fabsf(sight_of(body, &look).yaw);
     Gaze *gaze = &body->gaze;
@@ -229,10 +244,9 @@ void gaze_choose(Body *body, const BodyMoment *moment)
     spring_step(&gaze->engaged, head->set, 4, 4);
     spring_step(&gaze->nearness, 1 / seen.distance, 40, 100);
 
-    vec3s goal = rotation_apply(glms_quat_mul(body_facing(body), rotation_toward(seen.yaw, seen.pitch)), xyz(0, 0, 1));
-    gaze->goal = goal;
+    gaze->goal = rotation_apply(glms_quat_mul(body_facing(body), rotation_toward(seen.yaw, seen.pitch)), xyz(0, 0, 1));
     if (!body->begun && !eyes->set)
-        gaze->direction = goal;
+        gaze->direction = gaze->goal;
 }
 
 /* The direction in the head, after one step of a saccade. It aims no further than the eyes can turn. */

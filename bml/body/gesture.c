@@ -10,6 +10,13 @@ static const float POINTING_LENGTH = 1.45F;
 /* What an arm can aim at from its shoulder. Outwards is positive. */
 static const float AIM_ACROSS = -48 * DEGREES, AIM_OUT = 105 * DEGREES;
 
+/* How a written gesture is adapted to one hand's task. */
+typedef struct {
+    bool mirrored; /* the other hand does the same */
+    float room;    /* the share of its reach that it keeps, so that a finger stops short of a near target */
+    float across;  /* up to 1, when it aims across the body and must keep the elbow off the ribs */
+} Fit;
+
 static vec3s from_chest(const Body *body, const Aim *target)
 {
     return rotation_apply(rotation_yaw(-body->legs.heading),
@@ -44,7 +51,7 @@ static Key solve_on_own_side(const Figure *figure, ArmPose pose)
 }
 
 /* The whole gesture is shifted a little and each key a little more, but less so where the hand is near its landmark. */
-static void solve_keys(const Body *body, const Gesture *gesture, bool both, float room, Random *random, Key *keys)
+static void solve_keys(const Body *body, const Gesture *gesture, Fit fit, Random *random, Key *keys)
 {
     vec3s shift = xyz(random_range(random, -1, 1), random_range(random, -1, 1), random_range(random, -1, 1));
     float elbow = random_range(random, -4, 4) * DEGREES, curl = random_range(random, 0.9F, 1.1F);
@@ -53,11 +60,12 @@ static void solve_keys(const Body *body, const Gesture *gesture, bool both, floa
         float freedom = 0.05F * glm_min(glms_vec3_norm(pose.offset) + 0.1F, 0.7F);
         for (int axis = 0; axis < 3; axis++)
             pose.offset.raw[axis] += freedom * (shift.raw[axis] + random_range(random, -0.35F, 0.35F));
-        pose.offset.z *= room;
-        pose.elbow += elbow;
+        pose.offset.z *= fit.room;
+        pose.offset.z += fit.across * glm_max(0.85F * fit.room - pose.offset.z, 0);
+        pose.elbow += elbow + fit.across * 30 * DEGREES;
         for (int angle = SHAPE_FINGERS; angle < SHAPE_SIZE; angle++)
             pose.shape[angle] = glm_min(pose.shape[angle] * curl, 105 * DEGREES);
-        keys[i] = both ? solve_on_own_side(&body->figure, pose) : arm_solve(&body->figure, &pose);
+        keys[i] = fit.mirrored ? solve_on_own_side(&body->figure, pose) : arm_solve(&body->figure, &pose);
     }
     if (gesture->key_count > STEP_FIRST_SWING)
         return;
@@ -76,14 +84,24 @@ static Ray ray_of(const Figure *figure, const Key *key)
                  glms_vec3_normalize(glms_vec3_sub(shape.probes[PROBE_INDEX_TIP], knuckle))};
 }
 
-/* The share of its reach that a gesture keeps, so that a finger stops short of a near target. */
-static float room_for(const Body *body, const Gesture *gesture, const Aim *target, Side side)
+static Fit fit_for(const Body *body, const GestureAct *gesture, Side side)
 {
-    if (target == NULL || gesture->aims != AIMS_FINGER)
-        return 1;
-    vec3s shoulder = point_on(side, body->figure.landmarks[LANDMARK_SHOULDER]);
-    float distance = glms_vec3_distance(from_chest(body, target), shoulder) / body->figure.arm_length;
-    return glm_clamp(1 - 1.1F * (POINTING_LENGTH - distance), 0.45F, 1);
+    Fit fit = {.room = 1};
+    if (gesture->aims != AIMS_FINGER)
+        return fit;
+    vec3s away = gesture->has_target ? from_chest(body, &gesture->target) : glms_vec3_scale(gesture->toward, 10);
+    away = glms_vec3_sub(point_on(side, away), body->figure.landmarks[LANDMARK_SHOULDER]);
+    fit.room = glm_clamp(1 - 1.1F * (POINTING_LENGTH - glms_vec3_norm(away) / body->figure.arm_length), 0.45F, 1);
+    fit.across = glm_smoothstep(0.15F, 0.6F, -yaw_of(away));
+    return fit;
+}
+
+/* It takes longer to turn to a target that is far round, most of all across the body. */
+static float time_to_turn(const Body *body, const GestureAct *gesture)
+{
+    float yaw = gesture->has_target ? yaw_of(from_chest(body, &gesture->target)) : 0;
+    bool across = (gesture->hands & (yaw > 0 ? HANDS_RIGHT : HANDS_LEFT)) != 0;
+    return 0.65F * glm_max(fabsf(yaw) - (across ? 0.5F : 1.3F), 0);
 }
 
 static float swing_of(float amount)
@@ -101,7 +119,23 @@ static void allow_time(const Arm *arm, const Key *keys, BodyAct *act)
     act->phases[PHASE_STROKE] = glm_max(act->phases[PHASE_STROKE], larger * striking);
 }
 
-static BodyAct *prepare(const Body *body, const Gesture *gesture, const GestureRequest *request)
+static void prepare_hand(const Body *body, const Gesture *gesture, Side side, bool mirrored, Random *random,
+                         BodyAct *act)
+{
+    Key *keys = &act->keys[side * act->gesture.key_count];
+    Fit fit = fit_for(body, &act->gesture, side);
+    fit.mirrored = mirrored;
+    solve_keys(body, gesture, fit, random, keys);
+    /* Mirrored tilts would cancel, and a level head looks stiff. */
+    for (int i = 0; mirrored && side == SIDE_LEFT && i < act->gesture.key_count; i++)
+        keys[i].at[ARM_HEAD + 1] = 0;
+    for (int i = 0; i < 2; i++)
+        act->gesture.rays[side][i] = ray_of(&body->figure, &keys[STEP_STROKE + i]);
+    allow_time(&body->arms[side], keys, act);
+}
+
+/* `right` is the same gesture, unless the right hand has poses of its own. */
+static BodyAct *prepare(const Body *body, const Gesture *gesture, const Gesture *right, const GestureRequest *request)
 {
     bool written_swings = gesture->key_count > STEP_FIRST_SWING;
     int key_count = written_swings ? gesture->key_count : STEP_FIRST_SWING + 1, cycle = key_count - STEP_STROKE;
@@ -123,29 +157,44 @@ static BodyAct *prepare(const Body *body, const Gesture *gesture, const GestureR
     float tempo = random_range(&random, 0.94F, 1.06F);
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         act->phases[phase] = gesture->phases[phase] * tempo;
-    /* It takes longer to turn to a target that is far round, most of all across the body. */
-    float round = has_target ? yaw_of(from_chest(body, request->target)) : 0;
-    bool across = (act->gesture.hands & (round > 0 ? HANDS_RIGHT : HANDS_LEFT)) != 0;
-    act->phases[PHASE_PREPARE] += 0.65F * glm_max(fabsf(round) - (across ? 0.5F : 1.3F), 0);
-
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        if ((act->gesture.hands & (1U << side)) == 0)
-            continue;
-        Key *keys = &act->keys[side * key_count];
-        float room = room_for(body, gesture, request->target, side);
-        solve_keys(body, gesture, act->gesture.hands == HANDS_BOTH, room, &random, keys);
-        for (int i = 0; i < 2; i++)
-            act->gesture.rays[side][i] = ray_of(&body->figure, &keys[STEP_STROKE + i]);
-        allow_time(&body->arms[side], keys, act);
-    }
+    bool mirrored = act->gesture.hands == HANDS_BOTH && right == gesture;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if ((act->gesture.hands & (1U << side)) != 0)
+            prepare_hand(body, side == SIDE_LEFT ? gesture : right, side, mirrored, &random, act);
+    act->phases[PHASE_PREPARE] += time_to_turn(body, &act->gesture);
     return act;
+}
+
+/* Greta asks for resting poses of the arms as gestures. NULL if there is no such pose. */
+static BodyAct *prepare_pose(const Body *body, const GestureRequest *request)
+{
+    const Attitude *pose = library_find(&body->config->poses, request->lexeme, NULL, NULL);
+    if (pose == NULL || !pose->has_arm[SIDE_LEFT] || !pose->has_arm[SIDE_RIGHT])
+        return NULL;
+    Gesture sides[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        ArmPose arm = pose->arms[side];
+        sides[side] = (Gesture){.hands = HANDS_BOTH,
+                                .phases = {0.6F, 0, 0.35F, 0.1F, 1.2F, 0.9F},
+                                .repeat = 1,
+                                .key_count = 3,
+                                .keys = {arm, arm, arm}};
+        sides[side].keys[STEP_READY].offset = glms_vec3_add(arm.offset, xyz(0.12F, 0, 0.1F));
+    }
+    return prepare(body, &sides[SIDE_LEFT], &sides[SIDE_RIGHT], request);
 }
 
 BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem *problem)
 {
     const Library *gestures = &body->config->gestures;
-    const Gesture *gesture = library_find(gestures, request->lexeme, "gesture", problem);
-    if (gesture != NULL && request->type != NULL) {
+    const Gesture *gesture = library_find(gestures, request->lexeme, NULL, NULL);
+    if (gesture == NULL) {
+        BodyAct *act = prepare_pose(body, request);
+        if (act == NULL)
+            library_find(gestures, request->lexeme, "gesture", problem);
+        return act;
+    }
+    if (request->type != NULL) {
         /* A type may also be a gesture in its own right, as YOU is. One with no variants has nothing to choose. */
         const Gesture *variant = library_find(&gesture->types, request->type, NULL, NULL);
         if (variant == NULL)
@@ -153,12 +202,12 @@ BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem
         if (variant != NULL || gesture->types.count > 0)
             gesture = variant != NULL ? variant : library_find(&gesture->types, request->type, "gesture type", problem);
     }
-    return gesture != NULL ? prepare(body, gesture, request) : NULL;
+    return gesture != NULL ? prepare(body, gesture, gesture, request) : NULL;
 }
 
 BodyAct *body_prepare_pointing(Body *body, const Aim *target, Hands hands, uint64_t seed)
 {
-    return prepare(body, body->config->pointing,
+    return prepare(body, body->config->pointing, body->config->pointing,
                    &(GestureRequest){.hands = hands, .target = target, .amount = 1, .seed = seed});
 }
 

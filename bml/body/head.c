@@ -114,7 +114,11 @@ static void play(HeadVoice *voice, const KeySource *source, const double *times,
                  float seconds)
 {
     const HeadAct *head = source->head;
-    Score score = {times, phases, head->swings, head->cycle, false, read_key, source};
+    double filled[SYNC_POINTS];
+    memcpy(filled, times, sizeof filled);
+    if (head->cycle > 0 && isfinite(times[AT_RELAX]))
+        filled[AT_STROKE_END] = times[AT_RELAX]; /* It has no pose to hold, so it goes on. */
+    Score score = {filled, phases, head->swings, head->cycle, false, read_key, source};
     player_step(&voice->player, &voice->track, &score, now, seconds);
     bool over = voice->player.finished ? !head->holds || now >= times[AT_RELAX] : now >= player_deadline(times) + TICK;
     if (over)

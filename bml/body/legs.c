@@ -107,7 +107,7 @@ static void swing_foot(Body *body, Side side)
     foot->yaw = glm_lerp(foot->from_yaw, foot->to_yaw, done);
     foot->lift = 16 * arch * arch;
     foot->height =
-        foot->lift * (0.045F + (0.02F * legs->pace + 0.15F * running) * (2 - 2 * u)) * body->figure.leg_length;
+        foot->lift * (0.04F + (0.02F * legs->pace + 0.15F * running) * (2 - 2 * u)) * body->figure.leg_length;
 }
 
 void feet_step(Body *body)

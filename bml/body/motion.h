@@ -86,14 +86,24 @@ typedef struct {
     float input, value, velocity;
 } Governor;
 
-static inline float governor_step(Governor *governor, float input, float top_acceleration)
+static inline float governor_acceleration(const Governor *governor, float input, float top_acceleration)
 {
     float behind = governor->input - governor->value;
-    float catch_up = fabsf(behind) < 1e-5F ? behind / TICK : within(behind * 14, top_acceleration / 20);
-    float wanted = within((input - governor->input) / TICK + catch_up, top_acceleration / 9);
-    governor->velocity += within(wanted - governor->velocity, top_acceleration * TICK);
+    float catch_up = fabsf(behind) < 1e-5F ? behind * TICKS_PER_SECOND : within(behind * 14, top_acceleration / 20);
+    float wanted = within((input - governor->input) * TICKS_PER_SECOND + catch_up, top_acceleration / 9);
+    return within((wanted - governor->velocity) * TICKS_PER_SECOND, top_acceleration);
+}
+
+static inline float governor_advance(Governor *governor, float input, float acceleration)
+{
+    governor->velocity += acceleration * TICK;
     governor->input = input;
     return governor->value += governor->velocity * TICK;
+}
+
+static inline float governor_step(Governor *governor, float input, float top_acceleration)
+{
+    return governor_advance(governor, input, governor_acceleration(governor, input, top_acceleration));
 }
 
 /* ---- Track: a set of channels that moves from key to key, each move starting from its real value and speed. ---- */
@@ -112,6 +122,7 @@ typedef struct {
     Key value, velocity;
     Key from, momentum; /* at the start of this move */
     Key flow;           /* the speed with which it passes the goal */
+    bool flows;
     float elapsed, duration, braking;
     float share; /* of the way to the goal that there is time for */
     Ease ease;

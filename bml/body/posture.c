@@ -82,7 +82,6 @@ void posture_reset(Body *body)
     Posture *posture = &body->posture;
     posture->resting = (Bearing){.stance = *body->config->standing};
     posture->return_seconds = POSE_SECONDS;
-    posture->stale |= body->age == 0;
 }
 
 void posture_refit(Body *body)

@@ -102,7 +102,8 @@ typedef struct {
     Spring held, pointing, fingers[SHAPE_SIZE], trail_aside, trail_back, true_aside, true_back;
     Governor governors[ARM_SHAPE];
     Dodge dodge, dodge_speed;
-    vec3s probes[PROBE_COUNT], skull, knee; /* at the last step */
+    float room[OBSTACLE_COUNT];
+    vec3s probes[PROBE_COUNT], marks[OTHER_ARM]; /* where they, and a point of each obstacle, were at the last step */
 } Arm;
 
 enum { HEAD_VOICES = 4 };
@@ -280,6 +281,11 @@ void legs_pose(Body *body, const BodyMoment *moment, Pose *pose);
 void trunk_pose(Body *body, const BodyMoment *moment, Pose *pose);
 void eyes_pose(Body *body, Pose *pose, BodyEyes *eyes);
 void arms_pose(Body *body, Pose *pose);
+
+void dodge_relax(Arm *arm);
+
+/* Adds to the arm's dodge; false if it is clear as it is. `shapes` are those of both arms. */
+bool dodge_obstacles(Body *body, Side side, const ArmShape *shapes);
 
 /* The rotation with what emotes add to that joint, within its limits. */
 versors turned_by_emotes(const BodyMoment *moment, int joint, versors rotation);

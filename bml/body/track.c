@@ -70,6 +70,7 @@ void track_move(Track *track, const Key *goal, float seconds, Ease ease)
     track->from = track->value;
     track->momentum = track->velocity;
     track->flow = (Key){0};
+    track->flows = false;
     track->elapsed = 0;
     track->duration = duration;
     track->braking = glm_min(duration, LONGEST_BRAKING);
@@ -78,6 +79,7 @@ void track_move(Track *track, const Key *goal, float seconds, Ease ease)
 
 void track_flow_on(Track *track, const Key *goal, const Key *next, float next_seconds)
 {
+    track->flows = true;
     for (int i = 0; i < track->channels; i++) {
         float before = (goal->at[i] - track->from.at[i]) / track->duration;
         float after = (next->at[i] - goal->at[i]) / next_seconds;
@@ -86,20 +88,34 @@ void track_flow_on(Track *track, const Key *goal, const Key *next, float next_se
     }
 }
 
+/* Long after a move, all that is left is to follow the goal. */
+static void follow(Track *track, const Key *goal)
+{
+    for (int i = 0; i < track->channels; i++) {
+        float value = goal->at[i];
+        track->velocity.at[i] = within((value - track->value.at[i]) * TICKS_PER_SECOND, 2);
+        track->value.at[i] = value;
+    }
+}
+
 void track_step(Track *track, const Key *goal, float seconds)
 {
+    if (track->elapsed >= track->duration + LONGEST_BRAKING && track->share == 1 && !track->flows) {
+        follow(track, goal);
+        return;
+    }
     track->elapsed = glm_min(track->elapsed + seconds, track->duration + LONGEST_BRAKING);
     float weight = eased(track->ease, glm_min(track->elapsed / track->duration, 1));
-    float after_start = coasted(track->elapsed, track->braking);
+    float after_start = coasted(track->elapsed, track->braking), in_all = track->braking / 3;
     float after_end = coasted(track->elapsed - track->duration, track->braking);
     /* The last step of a sharp stop still covers ground, which must not carry the next move past the peak. */
     bool just_arrived = track_arrived(track) && track->elapsed - seconds < track->duration - 1e-4F;
     for (int i = 0; i < track->channels; i++) {
         float origin = track->from.at[i] + track->momentum.at[i] * after_start;
-        float stop = track->from.at[i] + track->momentum.at[i] * track->braking / 3;
+        float stop = track->from.at[i] + track->momentum.at[i] * in_all;
         float end = stop + (goal->at[i] - stop) * track->share + track->flow.at[i] * after_end;
         float value = origin + (end - origin) * weight;
-        float velocity = within((value - track->value.at[i]) / TICK, 2 + track->agility[i] / 5);
+        float velocity = within((value - track->value.at[i]) * TICKS_PER_SECOND, 2 + 0.2F * track->agility[i]);
         track->velocity.at[i] = just_arrived ? track->flow.at[i] : velocity;
         track->value.at[i] = value;
     }

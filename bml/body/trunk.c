@@ -60,10 +60,7 @@ static void pose_head(Body *body, const BodyMoment *moment, Pose *pose, vec3s sp
         turn.raw[i] += body->head.turn[i].value + posture[i] - spine.raw[i];
     float down = turn.raw[HEAD_DOWN] - body->gaze.head_pitch.value + from_arms(body, ARM_HEAD, false);
     float left = turn.raw[HEAD_LEFT] + body->gaze.head_yaw.value;
-    /* In a two-handed gesture the head tilts with the right hand, since a level head would look stiff. */
-    float tilt = turn.raw[HEAD_TILT] + from_arms(body, ARM_HEAD + 1, true) -
-                 glm_min(fabsf(body->arms[SIDE_LEFT].governors[ARM_HEAD + 1].value), 1) *
-                     glm_clamp(40 * body->arms[SIDE_RIGHT].governors[ARM_HEAD + 1].value, -1, 1);
+    float tilt = turn.raw[HEAD_TILT] + from_arms(body, ARM_HEAD + 1, true);
 
     versors whole = bent(soft_clamp(down, -MOST_NECK_PITCH, MOST_NECK_PITCH, 12 * DEGREES),
                          soft_clamp(left, -MOST_NECK_TURN, MOST_NECK_TURN, 14 * DEGREES),

@@ -1,0 +1,147 @@
+#include "tests/unit/body/rehearsal.h"
+
+#include "bml/scene/defaults.h"
+#include "tests/unit/body/anatomy.h"
+
+const char *const REHEARSAL_BUILD[REHEARSAL_BUILDS] = {
+    "{}",
+    "{\"build\": {\"height\": 1.2, \"head\": 1.35, \"legs\": 0.88, \"arms\": 0.92, \"shoulders\": 0.92}}",
+    "{\"build\": {\"height\": 2.1, \"shoulders\": 1.2, \"girth\": 1.3}}",
+};
+
+BodyConfig *rehearsal_config(const char *overlay, Problem *problem)
+{
+    cJSON *document = defaults_document(), *patch = json_parse(overlay, strlen(overlay), problem);
+    assert_that(patch != NULL, "%s: %s", overlay, problem->message);
+    json_merge(document, patch);
+    JsonAt root = json_root(document, problem);
+    BodyConfig *config = body_config_read(&root);
+    cJSON_Delete(patch);
+    cJSON_Delete(document);
+    return config;
+}
+
+Rehearsal *rehearsal_create(const char *overlay, uint64_t seed, bool still)
+{
+    Problem problem = {0};
+    BodyConfig *config = rehearsal_config(overlay, &problem);
+    assert_that(config != NULL, "%s", problem.message);
+    Rehearsal *r = memory_zeroed(1, sizeof *r);
+    r->config = config;
+    r->body = body_create(config, seed, still);
+    r->moment.presence = 1;
+    r->skin_allowance = 0.004F;
+    rehearsal_step(r);
+    return r;
+}
+
+void rehearsal_destroy(Rehearsal *r)
+{
+    for (int i = 0; i < REHEARSAL_ACTS; i++)
+        rehearsal_release(r, &r->cues[i]);
+    body_destroy(r->body);
+    body_config_free(r->config);
+    free(r);
+}
+
+Cue *rehearsal_play(Rehearsal *r, BodyAct *act, int points, double delay)
+{
+    Cue *cue = r->cues;
+    while (cue->act != NULL)
+        assert_that(++cue < r->cues + REHEARSAL_ACTS, "too many acts");
+    *cue = (Cue){act, {r->moment.act_time + delay}, points};
+    for (int i = 1; i < points; i++)
+        cue->times[i] = cue->times[i - 1] + body_act_phases(act)[i - 1];
+    body_play(r->body, act, cue->times);
+    return cue;
+}
+
+void rehearsal_retime(Rehearsal *r, Cue *cue, const double *times)
+{
+    for (int i = 0; i < cue->points; i++)
+        cue->times[i] = r->moment.act_time + times[i];
+    body_play(r->body, cue->act, cue->times);
+}
+
+void rehearsal_release(Rehearsal *r, Cue *cue)
+{
+    body_release(r->body, cue->act);
+    cue->act = NULL;
+}
+
+BodyAct *rehearsal_gesture(Rehearsal *r, const char *lexeme, Hands hands, uint64_t seed)
+{
+    Problem problem = {0};
+    GestureRequest request = {.lexeme = lexeme, .hands = hands, .amount = 1, .seed = seed};
+    BodyAct *act = body_prepare_gesture(r->body, &request, &problem);
+    assert_that(act != NULL, "%s", problem.message);
+    return act;
+}
+
+BodyAct *rehearsal_posture(Rehearsal *r, const char *stance, const char *part, const char *lexeme, bool lasting)
+{
+    Problem problem = {0};
+    PostureRequest request = {stance, &(PosturePart){part, lexeme}, lexeme != NULL, lasting};
+    BodyAct *act = body_prepare_posture(r->body, &request, &problem);
+    assert_that(act != NULL, "%s", problem.message);
+    return act;
+}
+
+void rehearsal_step(Rehearsal *r)
+{
+    r->moment.now += 1.0 / TICKS_PER_SECOND;
+    r->moment.act_time += r->paused ? 0 : 1.0 / TICKS_PER_SECOND;
+    for (Cue *cue = r->cues; cue < r->cues + REHEARSAL_ACTS; cue++)
+        if (cue->act != NULL && cue->times[cue->points - 1] <= r->moment.act_time)
+            rehearsal_release(r, cue);
+    memmove(&r->poses[1], &r->poses[0], 2 * sizeof r->poses[0]);
+    memmove(&r->joints[1], &r->joints[0], 2 * sizeof r->joints[0]);
+    body_step(r->body, &r->moment, &r->poses[0], &r->eyes);
+    pose_place(body_skeleton(r->body), &r->poses[0], JOINT_COUNT, r->joints[0]);
+    r->frames++;
+    anatomy_check(r);
+}
+
+void rehearsal_run(Rehearsal *r, double seconds)
+{
+    for (long frames = lround(seconds * TICKS_PER_SECOND); frames > 0; frames--)
+        rehearsal_step(r);
+}
+
+void rehearsal_run_to(Rehearsal *r, double time)
+{
+    rehearsal_run(r, time - r->moment.act_time);
+}
+
+vec3s rehearsal_at(const Rehearsal *r, int joint)
+{
+    return r->joints[0][joint].position;
+}
+
+float rehearsal_facing_error(const Rehearsal *r, int joint, const float *target)
+{
+    vec3s local = placement_local(r->joints[0][joint], (vec3s){{target[0], target[1], target[2]}});
+    return glm_deg(atan2f(hypotf(local.x, local.y), local.z));
+}
+
+float rehearsal_difference(const Pose *a, const Pose *b)
+{
+    float most = 0;
+    for (int joint = 0; joint < JOINT_COUNT; joint++) {
+        versors between = glms_quat_mul(rotation_inverse(pose_rotation(a, joint)), pose_rotation(b, joint));
+        most = fmaxf(most, glm_deg(glms_vec3_norm(rotation_vector(between))));
+    }
+    return most;
+}
+
+const char **rehearsal_names(Arena *arena, const char *key, size_t *count)
+{
+    cJSON *document = defaults_document();
+    const cJSON *library = cJSON_GetObjectItemCaseSensitive(document, key);
+    const char **names = arena_alloc(arena, (size_t)cJSON_GetArraySize(library) + 1, sizeof *names);
+    *count = 0;
+    for (const cJSON *entry = library->child; entry != NULL; entry = entry->next)
+        names[(*count)++] = arena_string(arena, entry->string);
+    cJSON_Delete(document);
+    return names;
+}

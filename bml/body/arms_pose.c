@@ -26,6 +26,16 @@ static void hang(const Body *body, Side side, Key *key)
         key->at[i] += free * 0.6F * running;
 }
 
+/* Resting hands come forward while the body gets down or up, for balance and to be clear of the knees and floor. */
+static void brace(const Body *body, Side side, Key *key)
+{
+    float amount = body->posture.brace.value * (1 - body->arms[side].held.value);
+    float straight = 1 - key->at[ARM_ELBOW] / MOST_ELBOW_BEND;
+    key->at[ARM_UPPER] -= 0.55F * amount * straight;
+    key->at[ARM_UPPER + 2] += 0.15F * amount * straight;
+    key->at[ARM_ELBOW] += amount * straight;
+}
+
 static void settle(Arm *arm, const Key *key)
 {
     for (int i = 0; i < ARM_TORSO; i++)
@@ -58,6 +68,7 @@ static Key shown_key(Body *body, Side side)
     float loose = 1 - 0.9F * spring_step(&arm->pointing, points, 10, 10);
     spring_step(&arm->held, arm->act != NULL, 4, 4);
     hang(body, side, &key);
+    brace(body, side, &key);
     ambient_move_arm(body, side, glm_max(loose, 0.25F), &key);
     key.at[ARM_WRIST_ASIDE] += loose * arm->trail_aside.value + arm->true_aside.value;
     key.at[ARM_WRIST_BACK] += loose * arm->trail_back.value + arm->true_back.value;

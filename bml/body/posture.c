@@ -242,5 +242,6 @@ void posture_step(Body *body)
     posture->upright = 1 - glm_smoothstep(0, 0.3F, posture->drop);
     float moving = glm_max(1.1F * fabsf(posture->track.velocity.at[POSTURE_DROP]) * (1 - lying), 0.6F * squat);
     float hurry = body->legs.pace * (0.04F + 0.14F * body->legs.running.value);
+    spring_step(&posture->brace, glm_max(glm_min(1.5F * moving, 0.7F), sinf(GLM_PIf * lying)), 14, 4);
     spring_step(&posture->balance, glm_min(moving, 0.6F) + hurry, 12, 2);
 }

@@ -152,7 +152,7 @@ typedef struct {
     Track track;
     Key goal;
     FootPlace feet[SIDE_COUNT];
-    Spring balance;
+    Spring balance, brace;
     float drop, back, recline; /* as shown */
     float upright;             /* 1 when standing */
 } Posture;

@@ -42,22 +42,22 @@ struct FaceAct {
 
 /* Free it with free(). */
 FaceAct *face_act_create(ActKind kind, uint64_t key, Components components, float amount);
-FaceAct *act_for_emote(const FaceConfig *config, const EmoteRequest *request, Problem *problem);
-FaceAct *act_for_expression(const FaceConfig *config, const ExpressionRequest *request, Problem *problem);
+FaceAct *face_act_for_emote(const FaceConfig *config, const EmoteRequest *request, Problem *problem);
+FaceAct *face_act_for_expression(const FaceConfig *config, const ExpressionRequest *request, Problem *problem);
 
 /* Stretches each claim's own timing over the sync times. */
-void act_set_times(FaceAct *act, const double *times);
+void face_act_set_times(FaceAct *act, const double *times);
 
 /* Lets every claim fall from `start`, over its off time multiplied by `stretch`, unless it would end sooner. */
-void act_switch_off(FaceAct *act, double start, double stretch);
+void face_act_switch_off(FaceAct *act, double start, double stretch);
 
 /* Lets every claim ease out from wherever it is. */
-void act_dismiss(FaceAct *act);
+void face_act_dismiss(FaceAct *act);
 
 /* Moves the claims to `time`, `elapsed` after the last step. False once all are at 0 for good. */
-bool act_advance(FaceAct *act, double time, double elapsed);
+bool face_act_advance(FaceAct *act, double time, double elapsed);
 
 /* Whether every claim is fully on. */
-bool act_is_full(const FaceAct *act);
+bool face_act_is_full(const FaceAct *act);
 
 #endif

@@ -45,7 +45,7 @@ static void set_keys(const FaceAct *act, Claim *claim)
                           keys[FALL_START] + within(component->off, FASTEST_MOVE, BRISK_FALL));
 }
 
-void act_set_times(FaceAct *act, const double *times)
+void face_act_set_times(FaceAct *act, const double *times)
 {
     double given[4];
     for (int i = 0; i < 4; i++)
@@ -61,7 +61,7 @@ void act_set_times(FaceAct *act, const double *times)
     act->retimed = true;
 }
 
-void act_switch_off(FaceAct *act, double start, double stretch)
+void face_act_switch_off(FaceAct *act, double start, double stretch)
 {
     for (size_t i = 0; i < act->claim_count; i++) {
         Claim *claim = &act->claims[i];
@@ -75,7 +75,7 @@ void act_switch_off(FaceAct *act, double start, double stretch)
     act->retimed = act->dismissed = true;
 }
 
-void act_dismiss(FaceAct *act)
+void face_act_dismiss(FaceAct *act)
 {
     for (size_t i = 0; i < act->claim_count; i++)
         act->claims[i].keys[FALL_START] = act->claims[i].keys[FALL_END] = -INFINITY;
@@ -100,7 +100,7 @@ static float curve(const FaceAct *act, const Claim *claim, double time)
     return level;
 }
 
-bool act_advance(FaceAct *act, double time, double elapsed)
+bool face_act_advance(FaceAct *act, double time, double elapsed)
 {
     bool alive = false;
     for (size_t i = 0; i < act->claim_count; i++) {
@@ -120,7 +120,7 @@ bool act_advance(FaceAct *act, double time, double elapsed)
     return alive;
 }
 
-bool act_is_full(const FaceAct *act)
+bool face_act_is_full(const FaceAct *act)
 {
     for (size_t i = 0; i < act->claim_count; i++)
         if (act->claims[i].level.value < 1)

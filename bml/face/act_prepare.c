@@ -46,7 +46,7 @@ static float amount_to_play(float amount, float least_amount)
     return amount > 0 ? within(amount, least_amount, 1) : 0;
 }
 
-FaceAct *act_for_emote(const FaceConfig *config, const EmoteRequest *request, Problem *problem)
+FaceAct *face_act_for_emote(const FaceConfig *config, const EmoteRequest *request, Problem *problem)
 {
     static const ActKind KINDS[] = {
         [EMOTE_ROUND_TRIP] = ACT_ROUND_TRIP, [EMOTE_ONE_WAY] = ACT_ONE_WAY, [EMOTE_OFF] = ACT_OFF};
@@ -54,7 +54,7 @@ FaceAct *act_for_emote(const FaceConfig *config, const EmoteRequest *request, Pr
     if (emote == NULL)
         return NULL;
     return face_act_create(KINDS[request->mode], emote->key, emote->components,
-                      amount_to_play(request->amount, emote->least_amount));
+                           amount_to_play(request->amount, emote->least_amount));
 }
 
 typedef LIST(Component) ComponentList;
@@ -76,7 +76,7 @@ static void merge_component(ComponentList *merged, Component component)
     LIST_ADD(*merged) = component;
 }
 
-FaceAct *act_for_expression(const FaceConfig *config, const ExpressionRequest *request, Problem *problem)
+FaceAct *face_act_for_expression(const FaceConfig *config, const ExpressionRequest *request, Problem *problem)
 {
     ComponentList merged = {0};
     if (request->lasting)

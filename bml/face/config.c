@@ -16,11 +16,11 @@ static void read_lips(FaceConfig *config, const JsonAt *root)
     lips->amount = 1;
     json_object(&at, (const char *const[]){"amount", "jaw", "rounding", "visemes", NULL});
     json_float(&at, "amount", 0, 2, &lips->amount);
-    lips->jaw = read_shapes(config, &at, "jaw");
-    lips->rounding = read_shapes(config, &at, "rounding");
+    lips->jaw = face_read_shapes(config, &at, "jaw");
+    lips->rounding = face_read_shapes(config, &at, "rounding");
     json_object(&visemes, VISEME_KEYS);
     for (int viseme = VISEME_PP; viseme < VISEME_COUNT; viseme++)
-        lips->visemes[viseme] = read_shapes(config, &visemes, VISEME_KEYS[viseme - VISEME_PP]);
+        lips->visemes[viseme] = face_read_shapes(config, &visemes, VISEME_KEYS[viseme - VISEME_PP]);
 }
 
 static void read_eyelids(FaceConfig *config, const JsonAt *root)
@@ -46,16 +46,16 @@ static void read_rest(FaceConfig *config, const JsonAt *root)
     json_object(&at, (const char *const[]){"amount", "drift", "shapes", "emphasis", NULL});
     json_float(&at, "amount", 0, 4, &rest->amount);
     json_float(&at, "drift", 0, 1, &rest->drift);
-    rest->shapes = read_shapes(config, &at, "shapes");
+    rest->shapes = face_read_shapes(config, &at, "shapes");
     json_object(&emphasis, (const char *const[]){"amount", "shapes", NULL});
     json_float(&emphasis, "amount", 0, 4, &rest->emphasis_amount);
-    rest->emphasis = read_shapes(config, &emphasis, "shapes");
+    rest->emphasis = face_read_shapes(config, &emphasis, "shapes");
 }
 
 FaceConfig *face_config_read(const JsonAt *root)
 {
     FaceConfig *config = memory_zeroed(1, sizeof *config);
-    read_library(config, root);
+    face_read_library(config, root);
     read_lips(config, root);
     read_eyelids(config, root);
     read_rest(config, root);

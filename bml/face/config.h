@@ -62,10 +62,10 @@ struct FaceConfig {
 };
 
 /* An object of weights by shape name. */
-Components read_shapes(FaceConfig *config, const JsonAt *at, const char *key);
+Components face_read_shapes(FaceConfig *config, const JsonAt *at, const char *key);
 
 /* Emoters, lexemes and action units. */
-void read_library(FaceConfig *config, const JsonAt *root);
+void face_read_library(FaceConfig *config, const JsonAt *root);
 
 /* These return NULL, with the problem set, if the name is unknown. A later entry hides an earlier one of the same name,
  * so users' own come before the defaults. */

@@ -21,7 +21,7 @@ void face_destroy(Face *face)
 {
     if (face == NULL)
         return;
-    queue_free(&face->queue);
+    face_queue_free(&face->queue);
     free(face->own_names);
     free(face);
 }
@@ -30,12 +30,12 @@ void face_configure(Face *face, const FaceConfig *config)
 {
     face->config = config;
     sets_configure(face, config);
-    queue_set_repeaters(&face->queue, config);
+    face_queue_set_repeaters(&face->queue, config);
 }
 
 void face_return_to_neutral(Face *face)
 {
-    queue_dismiss_lasting(&face->queue);
+    face_queue_dismiss_lasting(&face->queue);
 }
 
 /* ---- A step ---- */
@@ -114,7 +114,7 @@ void face_step(Face *face, const FaceMoment *moment)
     float presence = moment->presence, presets[VRM_COUNT], blink = 0;
     Blend blend;
     mouth_step(&face->mouth, moment->lips);
-    queue_step(&face->queue, moment, shape_count, &blend);
+    face_queue_step(&face->queue, moment, shape_count, &blend);
     if (presence <= 0) {
         drive_nothing(face);
         return;
@@ -148,12 +148,12 @@ const vec3 *face_turns(const Face *face)
 
 FaceAct *face_prepare_emote(Face *face, const EmoteRequest *request, Problem *problem)
 {
-    return queue_adopt(&face->queue, act_for_emote(face->config, request, problem));
+    return face_queue_adopt(&face->queue, face_act_for_emote(face->config, request, problem));
 }
 
 FaceAct *face_prepare_expression(Face *face, const ExpressionRequest *request, Problem *problem)
 {
-    return queue_adopt(&face->queue, act_for_expression(face->config, request, problem));
+    return face_queue_adopt(&face->queue, face_act_for_expression(face->config, request, problem));
 }
 
 bool face_knows(const Face *face, const ExpressionPart *part, Problem *problem)
@@ -169,7 +169,7 @@ const float *face_act_phases(const FaceAct *act)
 
 void face_play(Face *face, FaceAct *act, const double *times)
 {
-    queue_play(&face->queue, act, times);
+    face_queue_play(&face->queue, act, times);
 }
 
 void face_set_gain(FaceAct *act, float gain)
@@ -180,5 +180,5 @@ void face_set_gain(FaceAct *act, float gain)
 void face_release(Face *face, FaceAct *act)
 {
     if (act != NULL)
-        queue_release(&face->queue, act);
+        face_queue_release(&face->queue, act);
 }

@@ -83,7 +83,7 @@ static Components read_targets(FaceConfig *config, const JsonAt *shapes, const J
     return (Components){items, count};
 }
 
-Components read_shapes(FaceConfig *config, const JsonAt *at, const char *key)
+Components face_read_shapes(FaceConfig *config, const JsonAt *at, const char *key)
 {
     JsonAt shapes = json_child(at, key), no_bones = json_root(NULL, at->problem);
     return read_targets(config, &shapes, &no_bones);
@@ -238,7 +238,7 @@ static int read_unit_number(const JsonAt *at)
     return 0;
 }
 
-void read_library(FaceConfig *config, const JsonAt *root)
+void face_read_library(FaceConfig *config, const JsonAt *root)
 {
     JsonAt emoters = json_child(root, "emoters"), lexemes = json_child(root, "faceLexemes");
     JsonAt units = json_child(root, "actionUnits");

@@ -36,7 +36,7 @@ static void free_spent(Queue *queue)
     }
 }
 
-FaceAct *queue_adopt(Queue *queue, FaceAct *act)
+FaceAct *face_queue_adopt(Queue *queue, FaceAct *act)
 {
     free_spent(queue);
     if (act != NULL) {
@@ -46,9 +46,9 @@ FaceAct *queue_adopt(Queue *queue, FaceAct *act)
     return act;
 }
 
-void queue_play(Queue *queue, FaceAct *act, const double *times)
+void face_queue_play(Queue *queue, FaceAct *act, const double *times)
 {
-    act_set_times(act, times);
+    face_act_set_times(act, times);
     if (act->played)
         return;
     act->played = true;
@@ -67,7 +67,7 @@ static void stop_waiting(Queue *queue, const FaceAct *act)
 }
 
 /* Whether a lasting act reached its end is judged in the next step, which knows the time. */
-void queue_release(Queue *queue, FaceAct *act)
+void face_queue_release(Queue *queue, FaceAct *act)
 {
     act->released = true;
     bool may_take_effect = act->played && act->kind != ACT_ROUND_TRIP && queue->unjudged < MOST_UNJUDGED;
@@ -80,16 +80,16 @@ void queue_release(Queue *queue, FaceAct *act)
     free_spent(queue);
 }
 
-void queue_dismiss_lasting(Queue *queue)
+void face_queue_dismiss_lasting(Queue *queue)
 {
     for (size_t i = 0; i < queue->all.count; i++) {
         FaceAct *act = queue->all.items[i];
         if (is_lasting(act) && (act->begun || act->released))
-            act_dismiss(act);
+            face_act_dismiss(act);
     }
 }
 
-void queue_free(Queue *queue)
+void face_queue_free(Queue *queue)
 {
     free_spent(queue);
     for (size_t i = 0; i < queue->all.count; i++)
@@ -124,15 +124,15 @@ static void start_repeater(Queue *queue, const Emote *emote)
     for (size_t i = 0; i < queue->all.count; i++)
         if (repeats(queue->all.items[i], emote))
             return;
-    FaceAct *act = queue_adopt(queue, face_act_create(ACT_REPEATER, emote->key, emote->components, 1));
+    FaceAct *act = face_queue_adopt(queue, face_act_create(ACT_REPEATER, emote->key, emote->components, 1));
     act->period = emote->period;
     act->first_cycle = emote->first_cycle;
     act->origin = NAN;
     double peak = act->phases[0], relax = peak + act->phases[1];
-    queue_play(queue, act, (const double[]){0, peak, relax, relax + act->phases[2]});
+    face_queue_play(queue, act, (const double[]){0, peak, relax, relax + act->phases[2]});
 }
 
-void queue_set_repeaters(Queue *queue, const FaceConfig *config)
+void face_queue_set_repeaters(Queue *queue, const FaceConfig *config)
 {
     for (size_t i = queue->all.count; i-- > 0;) {
         FaceAct *act = queue->all.items[i];
@@ -142,7 +142,7 @@ void queue_set_repeaters(Queue *queue, const FaceConfig *config)
         if (stays)
             continue;
         act->released = true;
-        act_dismiss(act);
+        face_act_dismiss(act);
         if (!act->begun) {
             stop_waiting(queue, act);
             discard(queue, act);
@@ -161,7 +161,7 @@ static bool advance_repeater(FaceAct *act, double now, double elapsed)
         act->origin += act->period * floor((now - act->origin) / act->period);
         act->retimed = true;
     }
-    return act_advance(act, now - act->origin, elapsed);
+    return face_act_advance(act, now - act->origin, elapsed);
 }
 
 /* ---- A step ---- */
@@ -173,7 +173,7 @@ static void switch_off(Queue *queue, const FaceAct *off)
     for (size_t i = 0; i < queue->stack.count; i++) {
         FaceAct *act = queue->stack.items[i];
         if (act->key == off->key && act->kind != ACT_REPEATER && !act->dismissed)
-            act_switch_off(act, off->times[0], stretch);
+            face_act_switch_off(act, off->times[0], stretch);
     }
 }
 
@@ -215,7 +215,7 @@ static void judge(FaceAct *act, double time)
     act->judged = true;
     bool ran_its_course = has_passed(act->times[is_lasting(act) ? 1 : 3], time);
     if (!ran_its_course)
-        act_dismiss(act);
+        face_act_dismiss(act);
 }
 
 /* A lasting act that is fully on hides the earlier ones of its kind for good, so they need not be kept. */
@@ -227,7 +227,7 @@ static void settle(Queue *queue, size_t at)
         FaceAct *earlier = queue->stack.items[at];
         if (earlier->kind != act->kind || earlier->key != act->key || earlier->dismissed)
             continue;
-        act_dismiss(earlier);
+        face_act_dismiss(earlier);
         if (earlier->settled)
             return;
     }
@@ -284,7 +284,7 @@ static double time_since(double last, double time)
     return time - last < 2 * TICK ? time - last : TICK;
 }
 
-void queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *blend)
+void face_queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *blend)
 {
     memset(blend->weights, 0, sizeof blend->weights);
     memset(blend->taken, 0, sizeof blend->taken);
@@ -298,13 +298,13 @@ void queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *
             judge(act, moment->act_time);
         bool alive = act->kind == ACT_REPEATER
                          ? advance_repeater(act, moment->now, time_since(queue->now, moment->now))
-                         : act_advance(act, moment->act_time, time_since(queue->act_time, moment->act_time));
+                         : face_act_advance(act, moment->act_time, time_since(queue->act_time, moment->act_time));
         if (!alive && act->released) {
             discard(queue, act);
             continue;
         }
         queue->stack.items[kept++] = act;
-        if (is_lasting(act) && act->judged && !act->settled && !act->dismissed && act_is_full(act))
+        if (is_lasting(act) && act->judged && !act->settled && !act->dismissed && face_act_is_full(act))
             settle(queue, kept - 1);
         lay_on(blend, act, shape_count);
     }

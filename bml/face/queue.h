@@ -29,14 +29,14 @@ typedef struct {
 } Blend;
 
 /* Takes the act, which may be NULL, and returns it. */
-FaceAct *queue_adopt(Queue *queue, FaceAct *act);
-void queue_play(Queue *queue, FaceAct *act, const double *times);
-void queue_release(Queue *queue, FaceAct *act);
-void queue_dismiss_lasting(Queue *queue);
+FaceAct *face_queue_adopt(Queue *queue, FaceAct *act);
+void face_queue_play(Queue *queue, FaceAct *act, const double *times);
+void face_queue_release(Queue *queue, FaceAct *act);
+void face_queue_dismiss_lasting(Queue *queue);
 
 /* Starts the config's repeaters. One that is unchanged keeps its rhythm, and the others ease out. */
-void queue_set_repeaters(Queue *queue, const FaceConfig *config);
-void queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *blend);
-void queue_free(Queue *queue);
+void face_queue_set_repeaters(Queue *queue, const FaceConfig *config);
+void face_queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *blend);
+void face_queue_free(Queue *queue);
 
 #endif

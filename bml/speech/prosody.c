@@ -12,7 +12,7 @@ static const float FAINT = 0.04F, NOISE_FLOOR = 0.001F;
 /* Seconds. An accent is the strongest syllable this far to each side. */
 static const float ACCENT_SPACING = 0.7F, ACCENT_RISE = 0.2F, ACCENT_FALL = 0.5F;
 
-float channel_mean(const float *values, size_t row_count, double start, double end)
+float track_mean(const float *values, size_t row_count, double start, double end)
 {
     size_t first = track_row(start, row_count - 1), last = track_row(end, row_count - 1);
     float sum = 0;
@@ -21,7 +21,7 @@ float channel_mean(const float *values, size_t row_count, double start, double e
     return sum / (float)(last - first + 1);
 }
 
-void channel_smooth(float *values, size_t row_count, float seconds)
+void track_smooth(float *values, size_t row_count, float seconds)
 {
     enum { WIDEST = 16 };
     int reach = (int)within(seconds * TRACK_RATE + 0.5F, 1, WIDEST);
@@ -51,11 +51,11 @@ static float row_power(const Utterance *utterance, size_t row)
     return (float)((double)sum / (2 * half) / (32768.0 * 32768.0));
 }
 
-void measure_loudness(const Utterance *utterance, float *loudness, size_t row_count)
+void track_measure_loudness(const Utterance *utterance, float *loudness, size_t row_count)
 {
     for (size_t row = 0; row < row_count; row++)
         loudness[row] = row_power(utterance, row);
-    channel_smooth(loudness, row_count, 0.03F);
+    track_smooth(loudness, row_count, 0.03F);
 
     /* The mean power, weighted by itself, is that of the loud vowels however much silence there is. */
     double sum = 1e-12, squares = 0;
@@ -75,7 +75,7 @@ static float prominence(const Phoneme *phoneme, const float *loudness, size_t ro
     if (!phoneme->stressed)
         return 0;
     float length = lesser((phoneme->end - phoneme->start) / 0.14F, 1);
-    return channel_mean(loudness, row_count, phoneme->start, phoneme->end) * (0.4F + 0.6F * length);
+    return track_mean(loudness, row_count, phoneme->start, phoneme->end) * (0.4F + 0.6F * length);
 }
 
 static bool is_accent(const Utterance *utterance, const float *scores, size_t at)
@@ -91,7 +91,7 @@ static bool is_accent(const Utterance *utterance, const float *scores, size_t at
     return true;
 }
 
-void measure_emphasis(const Utterance *utterance, const float *loudness, float *emphasis, size_t row_count)
+void track_measure_emphasis(const Utterance *utterance, const float *loudness, float *emphasis, size_t row_count)
 {
     float *scores = memory_zeroed(utterance->phoneme_count, sizeof *scores);
     for (size_t i = 0; i < utterance->phoneme_count; i++)

@@ -48,7 +48,7 @@ static void add_segments(Segments *segments, const Utterance *utterance, size_t 
     if (at + 1 < utterance->phoneme_count)
         segment.closes_phrase = phoneme[1].start - phoneme->end > 0.02F;
     if (segment.sound->vowel) {
-        float loudness = channel_mean(work->channels[CHANNEL_LOUDNESS], work->row_count, segment.start, segment.end);
+        float loudness = track_mean(work->channels[CHANNEL_LOUDNESS], work->row_count, segment.start, segment.end);
         segment.effort = (phoneme->stressed ? 1 : 0.78F) * (0.6F + 0.4F * loudness);
     }
     if (segment.sound->glide != NULL) {
@@ -128,7 +128,7 @@ static void finish_blend(Work *work, int channel, int sum, float smoothing)
     float *values = work->channels[channel];
     for (size_t row = 0; row < work->row_count; row++)
         values[row] /= work->channels[sum][row] + 0.0005F;
-    channel_smooth(values, work->row_count, smoothing);
+    track_smooth(values, work->row_count, smoothing);
     for (size_t row = 0; row < work->row_count; row++)
         values[row] *= work->channels[GATE][row];
 }
@@ -159,7 +159,8 @@ static void follow_phonemes(Work *work, const Utterance *utterance)
     finish_blend(work, CHANNEL_JAW, SUM_JAW, 0.04F);
     finish_blend(work, CHANNEL_ROUNDING, SUM_ROUNDING, 0.06F);
     lay_contacts(work);
-    measure_emphasis(utterance, work->channels[CHANNEL_LOUDNESS], work->channels[CHANNEL_EMPHASIS], work->row_count);
+    track_measure_emphasis(utterance, work->channels[CHANNEL_LOUDNESS], work->channels[CHANNEL_EMPHASIS],
+                           work->row_count);
 }
 
 /* All that can be done for sound that comes without phonemes. */
@@ -167,7 +168,7 @@ static void follow_loudness(Work *work)
 {
     for (size_t row = 0; row < work->row_count; row++)
         work->channels[CHANNEL_JAW][row] = 0.7F * work->channels[CHANNEL_LOUDNESS][row];
-    channel_smooth(work->channels[CHANNEL_JAW], work->row_count, 0.05F);
+    track_smooth(work->channels[CHANNEL_JAW], work->row_count, 0.05F);
     for (size_t row = 0; row < work->row_count; row++)
         work->channels[VISEME_AA][row] = work->channels[CHANNEL_JAW][row];
 }
@@ -191,7 +192,7 @@ Track track_create(const Utterance *utterance)
     float *values = memory_zeroed(work.row_count * WORK_COUNT, sizeof *values);
     for (int channel = 0; channel < WORK_COUNT; channel++)
         work.channels[channel] = values + (size_t)channel * work.row_count;
-    measure_loudness(utterance, work.channels[CHANNEL_LOUDNESS], work.row_count);
+    track_measure_loudness(utterance, work.channels[CHANNEL_LOUDNESS], work.row_count);
     if (utterance->phoneme_count > 0)
         follow_phonemes(&work, utterance);
     else

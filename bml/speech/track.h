@@ -31,14 +31,14 @@ static inline size_t track_row(double time, size_t row_count)
 Track track_create(const Utterance *utterance);
 
 /* Fill a value for each row, 0 to 1. */
-void measure_loudness(const Utterance *utterance, float *loudness, size_t row_count);
-void measure_emphasis(const Utterance *utterance, const float *loudness, float *emphasis, size_t row_count);
+void track_measure_loudness(const Utterance *utterance, float *loudness, size_t row_count);
+void track_measure_emphasis(const Utterance *utterance, const float *loudness, float *emphasis, size_t row_count);
 
 /* The mean of a channel between two times. */
-float channel_mean(const float *values, size_t row_count, double start, double end);
+float track_mean(const float *values, size_t row_count, double start, double end);
 
 /* A bell-shaped blur that reaches `seconds` to each side. */
-void channel_smooth(float *values, size_t row_count, float seconds);
+void track_smooth(float *values, size_t row_count, float seconds);
 
 /* A value that a sound wants, and how hard it insists against its neighbours. */
 typedef struct {

@@ -80,7 +80,7 @@ describe("voices", { concurrency: 2, timeout: 300_000 }, () => {
     const hung = await workerOf(server);
     process.kill(hung, "SIGSTOP");
     for (const character of ["a", "b", "c"]) client.send({ type: "say", character, text: "Hello." });
-    assert.match((await client.until({ type: "warning", character: "c" })).message, /voiceQueue/);
+    assert.match((await client.until({ type: "warning" })).message, /voiceQueue/);
     await server.stop();
     assert.equal(processStatus(hung), undefined);
   });

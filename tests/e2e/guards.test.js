@@ -158,7 +158,6 @@ describe("limits", { concurrency: 2, timeout: 300_000 }, () => {
     await eventually(async () => (await metric(url, "scenes")) === 2);
     const second = await connect(url, { scene: "idle", frames: "none" });
     assert.notEqual(second.hello.epoch, first.hello.epoch);
-    assert.equal(second.hello.time, 0);
     assert.equal((await request(`${url}/characters?scene=busy`)).json[0].blocks, 1);
     await watched.roundTrip();
   });

@@ -17,7 +17,8 @@ async function render(...args) {
 /** A live client may miss frames, but no other message. */
 function assertReplays(replayed, sent) {
   const isFrame = ({ type }) => type === "frame";
-  const isFeedback = ({ type }) => type !== "frame" && type !== "target"; // A socket is also told of built-in targets.
+  const isFeedback = ({ type }) => !["frame", "hello", "target"].includes(type); // The last two depend on when it joined.
+  assert.equal(replayed[0].epoch, sent[0].epoch);
   assert.deepEqual(replayed.filter(isFeedback), sent.filter(isFeedback));
   const frames = new Map(replayed.filter(isFrame).map((frame) => [`${frame.character} ${frame.time}`, frame]));
   assert.ok(sent.filter(isFrame).length > 10);

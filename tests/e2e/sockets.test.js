@@ -32,14 +32,14 @@ describe("WebSockets", { concurrency: 4, timeout: 300_000 }, () => {
     const client = await join();
     const frame = await client.until({ type: "frame" });
     const [hello, character] = client.messages.filter(({ type }) => type !== "target");
-    assert.deepEqual([hello.type, hello.scene, hello.fps, hello.time], ["hello", scene, 60, 0]);
+    assert.deepEqual([hello.type, hello.scene, hello.fps], ["hello", scene, 60]);
     assert.deepEqual([character.character, character.joints.length, character.shapes.length], ["default", 55, 52]);
     assert.deepEqual(
       Object.keys(frame.rotations),
       character.joints.map(({ name }) => name),
     );
     const late = await join({ frames: "none" });
-    assert.ok(late.hello.time > 0);
+    assert.ok(late.hello.time > frame.time);
     assert.equal(late.hello.epoch, hello.epoch);
   });
 

@@ -58,7 +58,7 @@ void suggestion_offer(Suggestion *suggestion, const char *known)
     if (wanted_length > LONGEST_COMPARED || known_length > LONGEST_COMPARED)
         return;
     size_t longer = wanted_length > known_length ? wanted_length : known_length;
-    size_t allowed = least((longer + 1) / 3, 4);
+    size_t allowed = longer < 2 ? 0 : longer < 7 ? 1 : least((longer + 1) / 4, 4);
     if (longer - least(wanted_length, known_length) > allowed)
         return;
     size_t distance = edit_distance(suggestion->wanted, wanted_length, known, known_length);

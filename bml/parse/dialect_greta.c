@@ -201,16 +201,23 @@ static void rewrite_torso(Reading *reading, Behavior *behavior, const char *lexe
 }
 
 /* Greta's files have these now and then, and still play there. */
-static void ignore_end_before_start(Reading *reading, Behavior *behavior)
+static void ignore_times_out_of_order(Reading *reading, Behavior *behavior)
 {
     Element *element = behavior->element;
-    double start, end;
-    if (!parse_number(element_value(element, "start"), &start) || !parse_number(element_value(element, "end"), &end) ||
-        end >= start)
-        return;
-    element_take(element, "end");
-    reading_notice(reading, CODE_CUSTOM_ATTRIBUTE, behavior, element->line,
-                   "end=\"%g\" is before start=\"%g\", and is ignored", end, start);
+    const char *latest_sync = NULL;
+    double latest = -INFINITY, time;
+    for (const char *const *sync = STANDARD_SYNCS; strcmp(*sync, "attackPeak") != 0; sync++) {
+        if (!parse_number(element_value(element, *sync), &time))
+            continue;
+        if (time >= latest) {
+            latest = time;
+            latest_sync = *sync;
+            continue;
+        }
+        element_take(element, *sync);
+        reading_notice(reading, CODE_CUSTOM_ATTRIBUTE, behavior, element->line,
+                       "%s=\"%g\" is before %s=\"%g\", and is ignored", *sync, time, latest_sync, latest);
+    }
 }
 
 void greta_rewrite(Reading *reading, Behavior *behavior)
@@ -218,7 +225,7 @@ void greta_rewrite(Reading *reading, Behavior *behavior)
     Element *element = behavior->element;
     const char *lexeme = element_value(element, "lexeme");
     if (reading->greta)
-        ignore_end_before_start(reading, behavior);
+        ignore_times_out_of_order(reading, behavior);
     if (element_is(element, "gesture")) {
         rewrite_gesture(reading, behavior);
     } else if (element_is(element, "head")) {

@@ -29,7 +29,7 @@ static char *without_loose_spaces(Arena *arena, const char *text)
     return tight;
 }
 
-/* Cuts a trailing +n, -n or +-n off the name. */
+/* Cuts a trailing +n, -n or +-n off the name. In w-1-0.2 the name is w-1. */
 static double take_offset(char *name)
 {
     for (char *at = name + 1; name[0] != '\0' && *at != '\0'; at++) {

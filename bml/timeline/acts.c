@@ -112,7 +112,7 @@ void plan_prepare_acts(Plan *plan)
 {
     const Timeline *timeline = plan->timeline;
     Block *block = plan->block;
-    /* The arrival number is left out, so that one block's motion does not depend on which came before it. */
+    /* The time makes each playing differ, and leaves it the same whichever other blocks there are. */
     uint64_t seed = random_derive(timeline->seed, plan->id) + (uint64_t)micros_from(timeline->time);
     plan->acts = arena_alloc(&block->arena, block->behavior_count, sizeof *plan->acts);
     while (plan->act_count < block->behavior_count && plan->state != PLAN_OVER) {

@@ -1,0 +1,240 @@
+/* Commands, config, and that each kind of behaviour reaches the frames. */
+#include "tests/unit/scene/show.h"
+
+static const CharacterView *first(const Show *show)
+{
+    return scene_character(show->scene, 0);
+}
+
+/* The sum of every difference between two characters' rotations, roots and weights. */
+static double difference(const CharacterView *a, const CharacterView *b)
+{
+    WireFrame x, y;
+    wire_frame_capture(&x, a, FACE_SET_ARKIT);
+    wire_frame_capture(&y, b, FACE_SET_ARKIT);
+    double sum = glm_vec3_distance(x.pose.root, y.pose.root);
+    for (int joint = 0; joint < JOINT_COUNT; joint++)
+        sum += glm_vec4_distance(x.pose.rotations[joint], y.pose.rotations[joint]);
+    for (int shape = 0; shape < x.shape_count; shape++)
+        sum += fabsf(x.weights[shape] - y.weights[shape]);
+    return sum;
+}
+
+TEST(every_behavior_moves_the_character_and_only_the_shifts_last)
+{
+    static const struct {
+        const char *element;
+        bool lasts;
+    } BEHAVIORS[] = {
+        {"<speech id='x'>one two</speech>", false},
+        {"<gesture id='x' lexeme='BEAT'/>", false},
+        {"<pointing id='x' target='1,1,1'/>", false},
+        {"<head id='x' lexeme='SHAKE'/>", false},
+        {"<gaze id='x' target='1,1,1'/>", false},
+        {"<gaze id='x' offsetAngle='20' offsetDirection='UPLEFT'/>", false},
+        {"<faceLexeme id='x' lexeme='RAISE_BROWS'/>", false},
+        {"<ext:faceFacs id='x' au='12' side='LEFT'/>", false},
+        {"<face id='x'><lexeme lexeme='OPEN_MOUTH'/><ext:facs au='1'/></face>", false},
+        {"<emote id='x' name='smile'/>", false},
+        {"<posture id='x'><pose part='ARMS' lexeme='ARMS_CROSSED'/></posture>", false},
+        {"<emote id='x' name='smile' mode='oneway'/>", true},
+        {"<headDirectionShift id='x' target='1,1,1'/>", true},
+        {"<gazeShift id='x' target='1,1,1'/>", true},
+        {"<faceShift id='x'><lexeme lexeme='LOWER_BROWS'/></faceShift>", true},
+        {"<postureShift id='x'><stance type='SITTING'/></postureShift>", true},
+        {"<locomotion id='x' target='1,0,1'/>", true},
+    };
+    for (size_t i = 0; i < COUNT_OF(BEHAVIORS); i++) {
+        Show *show = show_create(NULL), *idle = show_create(NULL);
+        Text block = {0};
+        text_printf(&block, "<bml id='b'>%s</bml>", BEHAVIORS[i].element);
+        show_send(show, block.bytes);
+        show_send(idle, "{'type':'create'}");
+        double most = 0;
+        for (int after = 0; after < 4 * TICKS_PER_SECOND; after += !scene_is_busy(show->scene)) {
+            show_step(show);
+            show_step(idle);
+            most = fmax(most, difference(first(show), first(idle)));
+        }
+        assert_no_warning(show);
+        double left = difference(first(show), first(idle));
+        assert_that(most > 0.04 && (BEHAVIORS[i].lasts ? left > 0.04 : left < 0.02), "%s moved by %g and left %g",
+                    block.bytes, most, left);
+        show_send(show, "<bml id='r' composition='REPLACE'/>");
+        show_run_until(show, (double)scene_next_tick(show->scene) * TICK + 6);
+        left = difference(first(show), first(idle));
+        assert_that(left < 0.02 || strstr(block.bytes, "locomotion") != NULL, "%s outlived a REPLACE by %g",
+                    block.bytes, left);
+        text_free(&block);
+        show_destroy(show);
+        show_destroy(idle);
+    }
+}
+
+TEST(a_target_is_known_once_it_is_named_and_so_is_a_character)
+{
+    Show *show = show_play("<bml id='a'><gaze id='z' target='usr'/></bml>");
+    assert_contains(show_warning(show, "a:z", "NO_SUCH_TARGET"), "did you mean \"user\"?");
+    show_send(show, "{'type':'target','name':'box','position':[1,1,1]}");
+    show_send(show, "{'type':'create','character':'ann'}");
+    show_send(show, "<bml id='b'><gaze id='z' target='ann'/><pointing id='p' target='box'/></bml>");
+    show_run_until(show, (double)scene_next_tick(show->scene) * TICK + 0.5);
+    show_send(show, "{'type':'remove','character':'ann'}");
+    show_finish(show);
+    assert_int_equal(show_count(show, "warning", NULL), 1);
+    assert_string_equal(string_of(show_last(show, "target", NULL), "name"), "box");
+    assert_string_equal(string_of(show_last(show, "removed", NULL), "character"), "ann");
+    show_destroy(show);
+}
+
+TEST(newcomers_stand_apart_until_they_are_placed)
+{
+    Show *show = show_play("<bml id='a'/><bml id='a' characterId='ann'/>");
+    assert_near(first(show)->pose->root[0], 0, 0.05);
+    assert_near(scene_character(show->scene, 1)->pose->root[0], 0.9, 0.05);
+    show_send(show, "{'type':'place','character':'ann','position':[-3,0,2]}");
+    show_send(show, "{'type':'place','character':'ann','yaw':90}");
+    show_step(show);
+    const Pose *pose = scene_character(show->scene, 1)->pose;
+    assert_near(pose->root[0], -3, 0.05);
+    assert_near(pose->root[2], 2, 0.05);
+    assert_near(fabsf(pose->rotations[JOINT_HIPS][1]), sqrt(0.5), 0.03);
+    show_destroy(show);
+}
+
+TEST(removing_a_character_ends_its_blocks_and_its_sound)
+{
+    Show *show = show_create(NULL);
+    show_send(show, "<bml id='a'><speech id='s'>one two</speech></bml>");
+    show_run_until(show, 0.5);
+    show_send(show, "{'type':'remove'}");
+    show_step(show);
+    assert_string_equal(string_of(show_last(show, "progress", "a:end"), "reason"), "interrupted");
+    assert_near(number_of(show_last(show, "speechStop", "a:s"), "time"), 0.5, EXACT);
+    assert_int_equal(scene_character_count(show->scene), 0);
+    assert_int_equal(show->finished, 2);
+    show_destroy(show);
+}
+
+TEST(a_freeze_blends_out_then_gives_no_frames_while_blocks_still_end)
+{
+    Show *show = show_create("{'freeze':{'blend':0.5}}");
+    show_send(show, "<bml id='a'><wait id='w' duration='1'/></bml>");
+    show_send(show, "{'type':'freeze'}");
+    show_run_until(show, 0.45);
+    assert_false(first(show)->frozen);
+    show_run_until(show, 2);
+    assert_true(first(show)->frozen);
+    assert_near(show_time(show, "a:end"), 1, EXACT);
+    show_send(show, "{'type':'thaw'}");
+    show_step(show);
+    assert_false(first(show)->frozen);
+    show_destroy(show);
+}
+
+TEST(the_state_follows_the_command_and_the_element)
+{
+    Show *show = show_play("{'type':'state','state':'listening'}");
+    assert_string_equal(first(show)->state, "listening");
+    show_send(show, "<bml><conversation state='awaiting'/></bml>");
+    show_finish(show);
+    assert_string_equal(first(show)->state, "awaiting");
+    show_destroy(show);
+}
+
+TEST(settings_stack_from_the_top_level_to_the_character_to_set)
+{
+    Show *show =
+        show_create("{'speech':{'lead':0.2},'characters':{'ann':{'speech':{'lead':0.4},'build':{'height':1.2}}}}");
+    show_send(show, "{'type':'say','block':'a','text':'hi'}");
+    show_send(show, "{'type':'say','block':'b','text':'hi','character':'ann'}");
+    show_send(show, "{'type':'set','character':'bob','config':{'speech':{'lead':0.3}}}");
+    show_send(show, "{'type':'set','character':'bob','config':{'build':{'height':2}}}");
+    show_send(show, "{'type':'set','character':'bob','config':{'speech':{'lead':0,'rat':1}}}");
+    show_send(show, "{'type':'say','block':'c','text':'hi','character':'bob'}");
+    show_finish(show);
+    assert_near(show_time(show, "a:start"), 0.2, EXACT);
+    assert_near(show_time(show, "b:start"), 0.4, EXACT);
+    assert_near(show_time(show, "c:start"), 0.3, EXACT);
+    assert_near(scene_character(show->scene, 1)->skeleton->build.height, 1.2, 1e-6);
+    assert_near(scene_character(show->scene, 2)->skeleton->build.height, 2, 1e-6);
+    assert_string_equal(show_warning(show, NULL, "INVALID_COMMAND"),
+                        "config.speech: unknown key \"rat\"; did you mean \"rate\"?");
+    show_destroy(show);
+}
+
+TEST(a_wrong_config_is_explained_with_its_path)
+{
+    static const char *const CASES[][2] = {
+        {"{\"tragets\":{}}", "unknown key \"tragets\"; did you mean \"targets\"?"},
+        {"{\"version\":2}", "version: this release reads config version 1 alone"},
+        {"{\"targets\":{\"box\":[1,2]}}", "targets.box: expected an array of 3 items"},
+        {"{\"targets\":{\"user\":null}}", "targets: \"user\" is missing"},
+        {"{\"characters\":{\"ann\":{\"limits\":{}}}}", "characters.ann: unknown key \"limits\""},
+        {"{\"characters\":{\"ann\":{\"speech\":{\"rate\":1e999}}}}",
+         "characters.ann.speech.rate: expected a number from 0.5 to 2"},
+        {"{\"limits\":{\"blocks\":0}}", "limits.blocks: expected a whole number from 1 to 4096"},
+        {"[]", "expected an object"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Problem problem = {0};
+        cJSON *user = json_parse(CASES[i][0], strlen(CASES[i][0]), &problem);
+        assert_null(config_create(user, &problem));
+        assert_contains(problem.message, CASES[i][1]);
+        cJSON_Delete(user);
+    }
+}
+
+TEST(a_wrong_command_is_explained_and_changes_nothing)
+{
+    static const char *const CASES[][2] = {
+        {"{'type':'interupt'}", "did you mean \"interrupt\"?"},
+        {"{'type':'target','name':'a'}", "\"position\" is missing"},
+        {"{'type':'place','position':[1e999,0,0]}", "position[0]: expected a number"},
+        {"{'type':'say','text':7}", "text: expected a string"},
+        {"{'type':'freeze','character':''}", "1 to 64 bytes"},
+        {"{'type':'ping',}", "invalid JSON at column"},
+        {"{'type':'interrupt','block':'nope'}", "has not been sent a block \"nope\""},
+        {"{'type':'target','name':'default','position':[0,0,0]}", "is a character"},
+        {"{'type':'create','character':'one too many'}", "limits.characters"},
+    };
+    Show *show = show_create("{'limits':{'characters':1}}");
+    show_send(show, "<bml id='a'><wait id='w' duration='1'/></bml>");
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        show_send(show, CASES[i][0]);
+        show_step(show);
+        assert_int_equal(show->refused, i + 1);
+        assert_contains(string_of(show_last(show, "warning", NULL), "message"), CASES[i][1]);
+    }
+    show_finish(show);
+    assert_near(show_time(show, "a:end"), 1, EXACT);
+    show_destroy(show);
+}
+
+TEST(a_pong_gives_the_ping_back_with_the_time)
+{
+    Show *show = show_create(NULL);
+    show_run_until(show, 2);
+    show_send(show, "{'type':'ping','t':1766640000.123456}");
+    show_step(show);
+    assert_near(number_of(show_last(show, "pong", NULL), "t"), 1766640000.123456, 0);
+    assert_near(number_of(show_last(show, "pong", NULL), "time"), 2, EXACT);
+    show_destroy(show);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_behavior_moves_the_character_and_only_the_shifts_last),
+        cmocka_unit_test(a_target_is_known_once_it_is_named_and_so_is_a_character),
+        cmocka_unit_test(newcomers_stand_apart_until_they_are_placed),
+        cmocka_unit_test(removing_a_character_ends_its_blocks_and_its_sound),
+        cmocka_unit_test(a_freeze_blends_out_then_gives_no_frames_while_blocks_still_end),
+        cmocka_unit_test(the_state_follows_the_command_and_the_element),
+        cmocka_unit_test(settings_stack_from_the_top_level_to_the_character_to_set),
+        cmocka_unit_test(a_wrong_config_is_explained_with_its_path),
+        cmocka_unit_test(a_wrong_command_is_explained_and_changes_nothing),
+        cmocka_unit_test(a_pong_gives_the_ping_back_with_the_time),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,298 @@
+/* What one block's references and constraints mean. */
+#include "tests/unit/scene/show.h"
+
+#define FOUR_WORDS "<text>one <sync id='a'/>two three <sync id='b'/>four</text>"
+
+static double at(const Show *show, const char *behavior, const char *sync)
+{
+    return show_predicted(show, "b", behavior, sync);
+}
+
+static double between(const Show *show, const char *behavior, const char *from, const char *to)
+{
+    return at(show, behavior, to) - at(show, behavior, from);
+}
+
+static double natural(const char *from, const char *to)
+{
+    Show *show = show_play("<bml id='b'><gesture id='g' lexeme='BEAT'/></bml>");
+    double seconds = between(show, "g", from, to);
+    show_destroy(show);
+    return seconds;
+}
+
+TEST(a_stroke_lands_on_its_word_and_is_reported_then)
+{
+    Show *show = show_play("<bml id='b'><gesture id='g' lexeme='BEAT' stroke='s:b'/><speech id='s'>" FOUR_WORDS
+                           "</speech></bml>");
+    assert_no_warning(show);
+    assert_near(at(show, "s", "start"), 0, EXACT);
+    assert_near(at(show, "g", "stroke"), 3 * WORD, EXACT);
+    assert_near(between(show, "g", "start", "end"), natural("start", "end"), EXACT);
+    assert_near(show_time(show, "b:g:stroke"), LEAD + 3 * WORD, EXACT);
+    assert_near(number_of(show_last(show, "progress", "b:g:stroke"), "sentAt"), LEAD + 3 * WORD, EXACT);
+    show_destroy(show);
+}
+
+TEST(free_speech_waits_for_the_preparation_but_pinned_speech_squeezes_it)
+{
+    Show *show =
+        show_play("<bml id='b'><speech id='s'>hi</speech><gesture id='g' lexeme='BEAT' stroke='s:start+0.1'/></bml>");
+    assert_near(at(show, "g", "start"), 0, EXACT);
+    assert_near(at(show, "g", "stroke"), natural("start", "stroke"), EXACT);
+    show_destroy(show);
+    show = show_play(
+        "<bml id='b'><speech id='s' start='0'>hi</speech><gesture id='g' lexeme='BEAT' stroke='s:start+0.1'/></bml>");
+    assert_no_warning(show);
+    assert_near(at(show, "s", "start"), 0, EXACT);
+    assert_near(at(show, "g", "stroke"), 0.1, EXACT);
+    show_destroy(show);
+}
+
+TEST(slack_goes_into_holds_and_leaves_the_stroke_alone)
+{
+    Show *show = show_play("<bml id='b'><gesture id='g' lexeme='BEAT' start='0' stroke='4' end='9'/></bml>");
+    assert_near(between(show, "g", "start", "ready"), natural("start", "ready"), EXACT);
+    assert_near(between(show, "g", "strokeStart", "strokeEnd"), natural("strokeStart", "strokeEnd"), EXACT);
+    assert_near(between(show, "g", "relax", "end"), natural("relax", "end"), EXACT);
+    show_destroy(show);
+    show = show_play("<bml id='b'><gesture id='g' lexeme='BEAT' start='0' end='9'/></bml>");
+    assert_near(at(show, "g", "stroke"), natural("start", "stroke"), EXACT);
+    show_destroy(show);
+}
+
+TEST(a_squeeze_is_shared_along_a_chain)
+{
+    Show *show =
+        show_play("<bml id='b'><head id='h1' lexeme='NOD' start='0'/><head id='h2' lexeme='NOD' start='h1:end'/>"
+                  "<head id='h3' lexeme='NOD' start='h2:end' end='1.2'/></bml>");
+    assert_near(at(show, "h2", "start"), 0.4, 0.001);
+    assert_near(at(show, "h3", "start"), 0.8, 0.001);
+    show_destroy(show);
+}
+
+TEST(a_reference_before_zero_shifts_the_whole_block)
+{
+    Show *show = show_play("<bml id='b'><speech id='s' start='0'>" FOUR_WORDS "</speech><wait id='w' duration='1'/>"
+                           "<head id='h' lexeme='NOD' start='s:a-2'/></bml>");
+    assert_no_warning(show);
+    assert_near(at(show, "h", "start"), 0, EXACT);
+    assert_near(at(show, "s", "start"), 2 - WORD, EXACT);
+    assert_near(at(show, "w", "start"), 2 - WORD, EXACT);
+    show_destroy(show);
+}
+
+TEST(synchronize_before_and_after_hold)
+{
+    Show *show = show_play(
+        "<bml id='b'><speech id='s'>" FOUR_WORDS
+        "</speech><wait id='early' duration='3'/><wait id='late' duration='1'/>"
+        "<head id='h' lexeme='NOD'/><constraint>"
+        "<before ref='s:a'><sync ref='early:end+0.25'/></before><after ref='s:end+1'><sync ref='late:start'/></after>"
+        "<synchronize><sync ref='h:stroke'/><sync ref='s:b'/></synchronize></constraint></bml>");
+    assert_no_warning(show);
+    assert_near(at(show, "s", "a"), 3.25, EXACT);
+    assert_near(at(show, "late", "start"), at(show, "s", "end") + 1, EXACT);
+    assert_near(at(show, "h", "stroke"), at(show, "s", "b"), EXACT);
+    show_destroy(show);
+}
+
+TEST(a_behavior_can_last_until_its_block_ends)
+{
+    Show *show = show_play(
+        "<bml id='b'><wait id='w' duration='5'/><gaze id='z' target='user' start='bml:start' end='bml:end'/></bml>");
+    assert_near(at(show, "z", "end"), 5, EXACT);
+    show_destroy(show);
+}
+
+TEST(a_conflict_names_its_constraints_their_lines_and_the_missing_seconds)
+{
+    Show *show = show_play("<bml id='b'>\n<speech id='s' start='1'>" FOUR_WORDS
+                           "</speech>\n<head id='h' lexeme='NOD' start='s:end' end='2.25'/></bml>");
+    const char *message = show_warning(show, "b:h", "IMPOSSIBLE_TO_SCHEDULE");
+    assert_contains(message, "0.75 s is missing");
+    assert_contains(message, "s start=\"1\" (line 2)");
+    assert_contains(message, "h start=\"s:end\" (line 3); h end=\"2.25\" (line 3)");
+    assert_near(number_of(show_last(show, "warning", "b:h"), "line"), 3, 0);
+    assert_null(show_predicted_behavior(show, "b", "h"));
+    assert_int_equal(show_count(show, "progress", "b:h:start"), 0);
+    assert_near(show_time(show, "b:s:end"), 3, EXACT);
+    show_destroy(show);
+}
+
+TEST(of_equals_the_later_id_goes_and_what_is_required_stays)
+{
+    Show *show = show_play(
+        "<bml id='b'><wait id='w2' start='w1:end' duration='1'/><wait id='w1' start='w2:end' duration='1'/></bml>");
+    assert_contains(show_warning(show, "b:w2", "IMPOSSIBLE_TO_SCHEDULE"), "2 s is missing");
+    show_destroy(show);
+    show = show_play("<bml id='b'><required><wait id='w2' start='w1:end' duration='1'/></required><wait id='w1' "
+                     "start='w2:end' duration='1'/></bml>");
+    assert_int_equal(show_count(show, "warning", "b:w1"), 1);
+    assert_string_equal(string_of(show_last(show, "progress", "b:end"), "reason"), "done");
+    show_destroy(show);
+}
+
+TEST(the_block_fails_with_whatever_is_required)
+{
+    static const char *const FAILURES[] = {
+        "<required><head id='x' lexeme='NOD' start='2' end='1'/></required>",
+        "<required><gaze id='x' target='nowhere'/></required>",
+        "<required><gesture id='x' lexeme='NO_SUCH_THING'/></required>",
+        "<required><robot:arm id='x'/></required>",
+        "<head id='x' lexeme='NOD' start='1'/><required><constraint><before ref='0.5'><sync "
+        "ref='x:start'/></before></constraint></required>",
+    };
+    for (size_t i = 0; i < COUNT_OF(FAILURES); i++) {
+        Text block = {0};
+        text_printf(&block, "<bml id='b'><speech id='a'>hi</speech>%s<speech id='z' start='5'>hi</speech></bml>",
+                    FAILURES[i]);
+        Show *show = show_play(block.bytes);
+        assert_string_equal(string_of(show_last(show, "progress", "b:end"), "reason"), "failed");
+        assert_int_equal(show_count(show, "progress", NULL), 1);
+        assert_int_equal(show_count(show, "speech", NULL), 0);
+        assert_int_equal(show->refused, 1);
+        show_destroy(show);
+        text_free(&block);
+    }
+}
+
+TEST(a_misspelt_reference_gets_a_suggestion)
+{
+    Show *show =
+        show_play("<bml id='b'><speech id='speech'>hi</speech><head id='h' lexeme='NOD' start='speach:end'/></bml>");
+    assert_contains(show_warning(show, "b", "PARSING_FAILURE"), "did you mean \"speech\"?");
+    assert_int_equal(show->refused, 1);
+    assert_int_equal(show_count(show, "progress", NULL), 0);
+    show_destroy(show);
+    show = show_play(
+        "<bml id='b'><speech id='s'>a <sync id='there'/>b</speech><head id='h' lexeme='NOD' start='s:tehre'/></bml>");
+    assert_contains(show_warning(show, "b:h", "IMPOSSIBLE_TO_SCHEDULE"), "did you mean \"there\"?");
+    assert_int_equal(show_count(show, "progress", "b:s:end"), 1);
+    show_destroy(show);
+}
+
+TEST(a_mark_may_have_a_hyphen_and_a_number_in_its_name)
+{
+    Show *show = show_play("<bml id='b'><speech id='s-1'>a <sync id='w-1'/>b</speech><wait id='x' "
+                           "start='s-1:w-1'/><wait id='y' start='s-1:w-1-0.2'/></bml>");
+    assert_no_warning(show);
+    assert_near(at(show, "x", "start"), WORD, EXACT);
+    assert_near(at(show, "y", "start"), WORD - 0.2, EXACT);
+    show_destroy(show);
+}
+
+TEST(what_cannot_be_realised_is_named_and_keeps_its_sync_points)
+{
+    Show *show = show_play("<bml id='b'><pe:elbow xmlns:pe='urn:robot' id='r' stroke='2'/><gestur id='typo'/>"
+                           "<head id='h' lexeme='NOD' start='r:stroke+1' amuont='1'/></bml>");
+    assert_contains(show_warning(show, "b:r", "CUSTOM_BEHAVIOUR_NOT_SUPPORTED"), "<pe:elbow>");
+    assert_contains(show_warning(show, "b:typo", "BEHAVIOR_TYPE_NOT_SUPPORTED"), "did you mean <gesture>?");
+    assert_contains(show_warning(show, "b:h", "CUSTOM_ATTRIBUTE_NOT_SUPPORTED"), "did you mean \"amount\"?");
+    assert_string_equal(string_of(show_predicted_behavior(show, "b", "r"), "realised"), "silently");
+    assert_near(show_time(show, "b:r:stroke"), 2, EXACT);
+    assert_near(show_time(show, "b:h:start"), 3, EXACT);
+    show_destroy(show);
+}
+
+TEST(two_that_need_one_part_at_once_lose_one_with_a_warning)
+{
+    static const char *const CLASHES[] = {
+        "<gaze id='y' target='user' start='1' end='4'/><gaze id='x' target='user' start='1' end='4'/>",
+        "<gesture id='x' lexeme='BEAT' mode='BOTH_HANDS' stroke='1'/><pointing id='y' target='user' mode='LEFT_HAND' "
+        "stroke='1.05'/>",
+        "<speech id='x'>one two</speech><speech id='y' start='0.7'>three</speech>",
+        "<postureShift id='x'><stance type='SITTING'/></postureShift><postureShift id='y'><stance "
+        "type='CROUCHING'/></postureShift>",
+        "<locomotion id='x' target='2,0,0'/><locomotion id='y' target='0,0,2' start='0.5'/>",
+    };
+    for (size_t i = 0; i < COUNT_OF(CLASHES); i++) {
+        Text block = {0};
+        text_printf(&block, "<bml id='b'>%s</bml>", CLASHES[i]);
+        Show *show = show_play(block.bytes);
+        assert_contains(show_warning(show, NULL, "IMPOSSIBLE_TO_SCHEDULE"), "y is dropped: it needs");
+        assert_int_equal(show_count(show, "progress", "b:x:end"), 1);
+        assert_int_equal(show_count(show, "progress", "b:y:start"), 0);
+        assert_int_equal(show_count(show, "prediction", "b"), 1);
+        show_destroy(show);
+        text_free(&block);
+    }
+}
+
+TEST(what_can_be_blended_all_plays)
+{
+    Show *show = show_play(
+        "<bml id='b'><gaze id='z1' target='user' start='0' end='4'/><gaze id='z2' target='1,1,1' start='1' end='2'/>"
+        "<gesture id='g1' lexeme='BEAT' mode='LEFT_HAND' stroke='1'/><gesture id='g2' lexeme='BEAT' mode='RIGHT_HAND' "
+        "stroke='1'/>"
+        "<gesture id='g3' lexeme='BEAT' mode='LEFT_HAND' stroke='1.3'/><head id='h1' lexeme='NOD'/><head id='h2' "
+        "lexeme='SHAKE'/>"
+        "<speech id='s1'>one</speech><speech id='s2' start='s1:end'>two</speech></bml>");
+    assert_no_warning(show);
+    show_destroy(show);
+}
+
+TEST(speech_pauses_a_little_to_meet_given_times_but_is_never_hurried)
+{
+    Show *show =
+        show_play("<bml id='b'><speech id='s' start='1' end='4.2'>" FOUR_WORDS "</speech>"
+                  "<constraint><synchronize><sync ref='s:a'/><sync ref='1.8'/></synchronize></constraint></bml>");
+    assert_no_warning(show);
+    assert_near(at(show, "s", "a"), 1.8, EXACT);
+    assert_near(at(show, "s", "b"), 1.8 + 2 * WORD, EXACT);
+    assert_near(at(show, "s", "end"), 4.2, EXACT);
+    assert_near(
+        number_of(cJSON_GetArrayItem(cJSON_GetObjectItem(show_last(show, "speech", "b:s"), "words"), 1), "start"), 0.8,
+        1e-3);
+    show_destroy(show);
+    show = show_play("<bml id='b'><speech id='s' start='1' end='2.9'>" FOUR_WORDS "</speech></bml>");
+    assert_contains(show_warning(show, "b:s", "IMPOSSIBLE_TO_SCHEDULE"), "0.1 s is missing");
+    show_destroy(show);
+}
+
+TEST(a_large_block_is_solved_by_a_job_while_others_play_on)
+{
+    Text block = {0};
+    text_put(&block, "<bml id='b'><wait id='w0' duration='0.01'/>");
+    for (int i = 1; i < 500; i++)
+        text_printf(&block, "<wait id='w%d' start='w%d:end' duration='0.01'/>", i, i - 1);
+    text_put(&block, "</bml>");
+    Show *show = show_create(NULL);
+    show->hold_jobs = true;
+    show_send(show, block.bytes);
+    show_send(show, "<bml id='small'><wait id='w' duration='0.5'/></bml>");
+    show_run_until(show, 1);
+    assert_near(show_time(show, "small:end"), 0.5, EXACT);
+    assert_int_equal(show_count(show, "prediction", "b"), 0);
+    show->hold_jobs = false;
+    show_finish(show);
+    assert_int_equal(show->solve_jobs, 1);
+    assert_near(show_time(show, "b:start"), 1, EXACT);
+    assert_near(show_time(show, "b:end"), 6, EXACT);
+    show_destroy(show);
+    text_free(&block);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stroke_lands_on_its_word_and_is_reported_then),
+        cmocka_unit_test(free_speech_waits_for_the_preparation_but_pinned_speech_squeezes_it),
+        cmocka_unit_test(slack_goes_into_holds_and_leaves_the_stroke_alone),
+        cmocka_unit_test(a_squeeze_is_shared_along_a_chain),
+        cmocka_unit_test(a_reference_before_zero_shifts_the_whole_block),
+        cmocka_unit_test(synchronize_before_and_after_hold),
+        cmocka_unit_test(a_behavior_can_last_until_its_block_ends),
+        cmocka_unit_test(a_conflict_names_its_constraints_their_lines_and_the_missing_seconds),
+        cmocka_unit_test(of_equals_the_later_id_goes_and_what_is_required_stays),
+        cmocka_unit_test(the_block_fails_with_whatever_is_required),
+        cmocka_unit_test(a_misspelt_reference_gets_a_suggestion),
+        cmocka_unit_test(a_mark_may_have_a_hyphen_and_a_number_in_its_name),
+        cmocka_unit_test(what_cannot_be_realised_is_named_and_keeps_its_sync_points),
+        cmocka_unit_test(two_that_need_one_part_at_once_lose_one_with_a_warning),
+        cmocka_unit_test(what_can_be_blended_all_plays),
+        cmocka_unit_test(speech_pauses_a_little_to_meet_given_times_but_is_never_hurried),
+        cmocka_unit_test(a_large_block_is_solved_by_a_job_while_others_play_on),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

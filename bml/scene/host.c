@@ -108,7 +108,7 @@ static void finished(void *context, uint64_t request)
 
 static uint64_t solve_elsewhere(void *context, Plan *plan, Network *network)
 {
-    return scene_ask_for_solution(scene_of(context), plan, network);
+    return scene_ask_for_solution(context, plan, network);
 }
 
 static void abandon(void *context, uint64_t ticket)

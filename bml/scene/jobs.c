@@ -14,18 +14,18 @@ typedef struct {
     const char *failure;
 } Work;
 
-static Work *add_work(Scene *scene, Line *line, Plan *plan)
+static Work *add_work(Scene *scene, Character *character, Line *line, Plan *plan)
 {
     Work *work = memory_zeroed(1, sizeof *work);
     work->job.id = ++scene->last_job;
     LIST_ADD(scene->new_jobs) = &work->job;
-    LIST_ADD(scene->errands) = (Errand){work->job.id, line, plan};
+    LIST_ADD(scene->errands) = (Errand){work->job.id, character, line, plan};
     return work;
 }
 
 uint64_t scene_ask_for_voice(Scene *scene, Line *line, const VoiceRequest *voice)
 {
-    Work *work = add_work(scene, line, NULL);
+    Work *work = add_work(scene, line->act->actor, line, NULL);
     work->script = script_copy(&work->arena, line->act->behavior->script);
     work->voice = (VoiceRequest){.text = work->script.text,
                                  .voice = voice->voice,
@@ -38,9 +38,9 @@ uint64_t scene_ask_for_voice(Scene *scene, Line *line, const VoiceRequest *voice
     return work->job.id;
 }
 
-uint64_t scene_ask_for_solution(Scene *scene, Plan *plan, Network *network)
+uint64_t scene_ask_for_solution(Character *character, Plan *plan, Network *network)
 {
-    Work *work = add_work(scene, NULL, plan);
+    Work *work = add_work(character->scene, character, NULL, plan);
     work->network = network;
     return work->job.id;
 }
@@ -51,10 +51,15 @@ static int compare_errand(const void *id, const void *errand)
     return (a > b) - (a < b);
 }
 
+static Errand *find_errand(const Scene *scene, uint64_t id)
+{
+    return bsearch(&id, scene->errands.items, scene->errands.count, sizeof(Errand), compare_errand);
+}
+
 /* Zeroed if nothing waits for the job any more. */
 static Errand take_errand(Scene *scene, uint64_t id)
 {
-    Errand *found = bsearch(&id, scene->errands.items, scene->errands.count, sizeof *found, compare_errand);
+    Errand *found = find_errand(scene, id);
     if (found == NULL)
         return (Errand){0};
     Errand errand = *found;
@@ -98,6 +103,9 @@ bool job_set_recording(Job *job, const Utterance *audio, const char *timing, siz
 void scene_finish_job(Scene *scene, Job *job)
 {
     Work *work = (Work *)job;
+    const Errand *waiting = find_errand(scene, job->id);
+    if (waiting != NULL)
+        character_catch_up(waiting->character); /* This may end what waited. */
     Errand errand = take_errand(scene, job->id);
     if (errand.plan != NULL) {
         plan_take_solution(errand.plan, work->network);

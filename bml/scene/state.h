@@ -81,6 +81,7 @@ typedef struct {
 /* A job that is out, and what waits for it: a line or a plan. */
 typedef struct {
     uint64_t id;
+    Character *character;
     Line *line;
     Plan *plan;
 } Errand;
@@ -166,7 +167,7 @@ Message *act_message(const Act *act, Outbox *outbox, MessageType type);
 
 /* Both return the job's id. */
 uint64_t scene_ask_for_voice(Scene *scene, Line *line, const VoiceRequest *voice);
-uint64_t scene_ask_for_solution(Scene *scene, Plan *plan, Network *network);
+uint64_t scene_ask_for_solution(Character *character, Plan *plan, Network *network);
 void scene_abandon_job(Scene *scene, uint64_t id);
 
 /* ---- speaker.c ---- */

@@ -54,6 +54,7 @@ static void stop_act(Act *act)
     act->reached_at_stop = act->reached;
     act->stop_delay = act->plan->timeline->delay;
     act->stopped = true;
+    act->plan->prediction_due = true;
     act_release(act);
 }
 
@@ -62,7 +63,6 @@ void act_cancel(Act *act)
     Plan *plan = act->plan;
     act->stop_at = act->reached > 0 ? plan->timeline->reported_until : -INFINITY;
     stop_act(act);
-    plan->prediction_due = true;
     plan->remeasure = true;
     timeline_note_change(plan->timeline);
 }

@@ -140,7 +140,8 @@ static void write_agenda(Plan *plan)
 
 void plan_measure(Plan *plan)
 {
-    double relaxed = plan->start, end = plan->start;
+    /* If its last act is dropped it ends now, and not when the others did. */
+    double relaxed = plan->start, end = plan->started ? plan->timeline->reported_until : plan->start;
     plan->next_stop = plan->stop_at;
     plan->remeasure = false;
     for (size_t i = 0; i < plan->act_count; i++) {

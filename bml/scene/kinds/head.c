@@ -1,7 +1,7 @@
 /* Head movements add to one another, so they claim nothing. */
 #include "bml/scene/kinds/kinds.h"
 
-static const Flex FLEX[] = {FLEX_MOTION, FLEX_MOTION, FLEX_CYCLE, FLEX_CYCLE, FLEX_MOTION, FLEX_MOTION};
+static const Flex FLEX[] = {FLEX_MOTION, FLEX_MOTION, FLEX_MOTION, FLEX_CYCLE, FLEX_MOTION, FLEX_MOTION};
 
 static bool prepare(Act *act, Problem *problem)
 {

@@ -61,13 +61,17 @@ TEST(slack_goes_into_holds_and_leaves_the_stroke_alone)
     show_destroy(show);
 }
 
+#define THREE_NODS(end)                                                                                                \
+    "<bml id='b'><head id='h1' lexeme='NOD' start='0'/><head id='h2' lexeme='NOD' start='h1:end'/><head id='h3' "      \
+    "lexeme='NOD' start='h2:end' " end "/></bml>"
+
 TEST(a_squeeze_is_shared_along_a_chain)
 {
-    Show *show =
-        show_play("<bml id='b'><head id='h1' lexeme='NOD' start='0'/><head id='h2' lexeme='NOD' start='h1:end'/>"
-                  "<head id='h3' lexeme='NOD' start='h2:end' end='1.2'/></bml>");
-    assert_near(at(show, "h2", "start"), 0.4, 0.001);
-    assert_near(at(show, "h3", "start"), 0.8, 0.001);
+    Show *unhurried = show_play(THREE_NODS("")), *show = show_play(THREE_NODS("end='1.2'"));
+    double squeeze = 1.2 / at(unhurried, "h3", "end");
+    assert_near(at(show, "h2", "start"), squeeze * at(unhurried, "h2", "start"), 0.001);
+    assert_near(at(show, "h3", "start"), squeeze * at(unhurried, "h3", "start"), 0.001);
+    show_destroy(unhurried);
     show_destroy(show);
 }
 

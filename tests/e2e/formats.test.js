@@ -1,0 +1,109 @@
+// The XML and config schemas, held to the examples, the docs and the program.
+import Ajv from "ajv";
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readFileSync, readdirSync } from "node:fs";
+import { it } from "node:test";
+import { configFile, gestus, scratchFile } from "../support/server.js";
+
+const filesIn = (folder, ending) =>
+  readdirSync(folder)
+    .filter((name) => name.endsWith(ending))
+    .map((name) => `${folder}/${name}`);
+const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+
+const NAMESPACES = `xmlns="http://www.bml-initiative.org/bml/bml-1.0" xmlns:gestus="urn:gestus:1"
+  xmlns:ext="http://www.bml-initiative.org/bml/coreextensions-1.0" xmlns:bmla="http://www.asap-project.org/bmla"`;
+const blockFile = (content, attributes = "") =>
+  scratchFile("block.xml", `<bml id="b" ${NAMESPACES} ${attributes}>${content}</bml>`);
+const validate = (...files) => spawnSync("xmllint", ["--noout", "--nonet", "--schema", "schemas/bml.xsd", ...files]);
+
+async function assertValidAndPlays(file) {
+  const { status, stderr } = validate(file);
+  assert.equal(status, 0, `${stderr}`);
+  const rendered = await gestus(["render", file, "--strict", "--fps", "1"]);
+  assert.equal(rendered.status, 0, `${file}: ${rendered.stderr}`);
+}
+
+it("has examples that are valid and play with no warning", async () => {
+  const examples = filesIn("config/examples", ".xml");
+  assert.ok(examples.includes("config/examples/hello.xml"));
+  for (const example of examples) await assertValidAndPlays(example);
+});
+
+it("plays the README's first block with no warning", async () => {
+  const [, block] = readFileSync("README.md", "utf8").match(/```xml\n(.*?)```/s);
+  const { status, stderr } = await gestus(["render", "-", "--strict", "--fps", "1"], { input: block });
+  assert.equal(status, 0, stderr);
+});
+
+it("plays what the schema allows of the kinds that the examples lack", async () => {
+  await assertValidAndPlays(
+    blockFile(
+      `<headDirectionShift id="a" target="user"/><gazeShift id="c" target="user" influence="NECK" start="1"/>
+      <ext:faceFacs id="d" au="12" side="LEFT" overshoot="0.2" end="start+2"/>
+      <faceShift id="e"><lexeme lexeme="OPEN_LIPS"/></faceShift>
+      <postureShift id="f"><stance type="SITTING"/></postureShift><wait id="g" duration="1"/>
+      <gestus:conversation id="h" state="listening"/><gestus:event id="i" message="cue" start="g:end + 0.5"/>
+      <gestus:interrupt id="j" target="b" include="g" at="word" start="3"/><bmla:activate id="k" target="b"/>
+      <bmla:parametervaluechange id="l" target="b:d" paramId="amount" start="0.5">
+        <bmla:trajectory type="instant" targetValue="1"/></bmla:parametervaluechange>`,
+      'composition="APPEND" bmla:preplan="false"',
+    ),
+  );
+});
+
+it("warns of, or refuses, what the schema refuses", async () => {
+  const mistakes = [
+    '<gestur id="x"/>',
+    '<head id="x"/>',
+    '<head id="x" lexeme="NOD" amount="2"/>',
+    '<head id="x" lexeme="NOD" start="soon"/>',
+    '<head id="x" lexeme="NOD" speed="2"/>',
+    '<gesture id="x" lexeme="BEAT" mode="FOOT"/>',
+    '<gaze id="x" target="user" offsetAngle="181"/>',
+    '<gestus:emote id="x" name="smile" mode="twice"/>',
+    '<wait id="x" duration="-1"/>',
+    '<wait id="x"/><constraint><before><sync ref="x:end"/></before></constraint>',
+  ];
+  for (const mistake of mistakes) {
+    const file = blockFile(mistake);
+    assert.equal(validate(file).status, 3, mistake);
+    assert.match((await gestus(["check", file])).stdout, /block\.xml:\d+: /, mistake);
+  }
+});
+
+function configValidator() {
+  const ajv = new Ajv({ allowUnionTypes: true, strictTypes: false });
+  for (const path of filesIn("schemas", ".schema.json")) ajv.addSchema(readJson(path), path.split("/")[1]);
+  return ajv.getSchema("config.schema.json");
+}
+
+it("has defaults that fit the config schema", () => {
+  const fits = configValidator();
+  for (const path of filesIn("config", ".json"))
+    assert.ok(fits(readJson(path)), `${path}: ${JSON.stringify(fits.errors)}`);
+});
+
+it("knows the same config keys as the schema", async () => {
+  const { schema } = configValidator();
+  const settings = Object.keys(schema.definitions.settings.properties);
+  assert.deepEqual(schema.definitions.settingName.enum, settings);
+  assert.deepEqual(schema.propertyNames.anyOf[0].enum, Object.keys(schema.properties));
+  for (const key of [...settings, ...Object.keys(schema.properties)].filter((name) => name !== "$schema")) {
+    const { stdout } = await gestus(["check", configFile({ [`${key}_`]: {} })]);
+    assert.ok(stdout.includes(`did you mean "${key}"?`), stdout);
+  }
+});
+
+it("has the schema's bounds on the engine's own numbers", async () => {
+  const { schema } = configValidator();
+  const groups = { ...schema.definitions.settings.properties, limits: schema.properties.limits };
+  for (const [group, { properties = {} }] of Object.entries(groups)) {
+    for (const [key, { minimum, maximum }] of Object.entries(properties).filter(([, { maximum }]) => maximum)) {
+      const { status, stdout } = await gestus(["check", configFile({ [group]: { [key]: maximum + 1 } })]);
+      assert.equal(status, 1);
+      assert.match(stdout, new RegExp(`${group}\\.${key}: expected a .*from ${minimum} to ${maximum}\\b`));
+    }
+  }
+});

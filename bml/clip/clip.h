@@ -1,0 +1,73 @@
+/* Recorded motion in our own rig. A clip is immutable and counted, so characters and threads may share one. */
+#ifndef GESTUS_CLIP_H
+#define GESTUS_CLIP_H
+
+#include "bml/base/base.h"
+#include "bml/rig/rig.h"
+
+/* A set of joints: bit N is joint N. */
+typedef uint64_t ClipJoints;
+
+#define CLIP_JOINT(joint) ((ClipJoints)1 << (joint))
+#define CLIP_WHOLE_BODY (CLIP_JOINT(JOINT_COUNT) - 1)
+#define CLIP_LEFT_LEG (CLIP_JOINT(JOINT_TOES + 1) - CLIP_JOINT(JOINT_UPPER_LEG))
+#define CLIP_LOWER_BODY (CLIP_JOINT(JOINT_HIPS) | CLIP_LEFT_LEG | CLIP_LEFT_LEG << JOINTS_PER_SIDE)
+#define CLIP_UPPER_BODY (CLIP_WHOLE_BODY & ~CLIP_LOWER_BODY)
+
+enum {
+    CLIP_POINTS = 7, /* start, ready, strokeStart, stroke, strokeEnd, relax, end */
+    CLIP_MOST_SHAPES = 128,
+};
+
+/* Evenly spaced frames: the first is at 0 and the last at `seconds`. */
+typedef struct {
+    size_t frame_count;        /* at least 1 */
+    float seconds;             /* more than 0 */
+    ClipJoints joints;         /* those that it drives */
+    const float *rotations;    /* x y z w of each of JOINT_COUNT joints, for each frame; as in a Pose */
+    const float *hips;         /* x y z for each frame, in heights of the hips; NULL stays at 0 1 0 */
+    const float *look;         /* radians to the left and up, in the head, for each frame; or NULL */
+    size_t shape_count;        /* at most CLIP_MOST_SHAPES */
+    const char *const *shapes; /* the names of face shapes or expressions */
+    const float *weights;      /* `shape_count` for each frame */
+    const float *marks;        /* seconds of ready, strokeStart, stroke, strokeEnd and relax; or NULL */
+    bool loops;
+} ClipData;
+
+typedef struct Clip Clip;
+
+/* Copies the data. The caller holds the one reference. */
+const Clip *clip_create(const ClipData *data);
+
+/* Both accept NULL. */
+const Clip *clip_retain(const Clip *clip);
+void clip_release(const Clip *clip);
+
+float clip_seconds(const Clip *clip);
+ClipJoints clip_joints(const Clip *clip);
+
+/* Whether it is meant to repeat when it has more time than it takes. */
+bool clip_loops(const Clip *clip);
+
+/* The seconds of its CLIP_POINTS sync points, from 0 to clip_seconds. Unmarked, they leave a short blend at each end
+ * and put the stroke in the middle. */
+const float *clip_points(const Clip *clip);
+bool clip_is_marked(const Clip *clip);
+
+/* ---- Sampling allocates nothing. A time outside the clip is clamped, or with `loop` wraps round; a looped clip is
+ * bent towards its first frame as it ends, so that it has no seam and no net travel. ---- */
+
+/* Sets the joints that it drives, and leaves the others. If it drives the hips, it sets the root too: for a character
+ * that stands at the origin and faces +Z. */
+void clip_sample(const Clip *clip, const Skeleton *skeleton, double time, bool loop, Pose *pose);
+
+/* Radians to the left and up, in the head. False if the clip has no gaze. */
+bool clip_sample_look(const Clip *clip, double time, bool loop, float look[2]);
+
+size_t clip_shape_count(const Clip *clip);
+const char *clip_shape_name(const Clip *clip, size_t shape);
+
+/* Fills clip_shape_count weights, each 0 to 1. */
+void clip_sample_shapes(const Clip *clip, double time, bool loop, float *weights);
+
+#endif

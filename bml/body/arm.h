@@ -95,14 +95,15 @@ void arm_turn(Key *key, versors turn);
 /* The channels of a written pose, moved out of the body if it would be inside. */
 Key arm_solve(const Figure *figure, const ArmPose *pose);
 
-/* Those of the other arm are its forearm, palm and fingers. */
-enum { RIBS, PELVIS, SKULL, THIGH, OTHER_THIGH, FLOOR, OTHER_ARM, OBSTACLE_COUNT = OTHER_ARM + 3 };
+/* The lap fills the gap between the thighs, where a hand would be pinched. The other arm is its forearm, palm and
+ * fingers. */
+enum { RIBS, PELVIS, SKULL, THIGH, OTHER_THIGH, LAP, FLOOR, OTHER_ARM, OBSTACLE_COUNT = OTHER_ARM + 3 };
 
 typedef struct {
     int count; /* they are taken in order */
     Placement hips;
     vec3s skull;
-    Capsule thighs[2], other[3];
+    Capsule thighs[3], other[3];
     vec3s floor, up;             /* the point below the chest, and the floor's normal */
     vec3s moved[OBSTACLE_COUNT]; /* since the last step */
 } Obstacles;

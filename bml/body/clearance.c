@@ -124,6 +124,7 @@ static Gap gap_to(const Figure *figure, const Obstacles *obstacles, int obstacle
         return gap_along(glms_vec3_sub(point, obstacles->skull), figure->skull_radius);
     case THIGH:
     case OTHER_THIGH:
+    case LAP:
         return capsule_gap(&obstacles->thighs[obstacle - THIGH], point);
     case FLOOR:
         return (Gap){glms_vec3_dot(glms_vec3_sub(point, obstacles->floor), obstacles->up), obstacles->up};

@@ -30,6 +30,8 @@ static void find_obstacles(Body *body, Side side, Obstacles *obstacles)
         obstacles->thighs[leg] = (Capsule){hip, for_arm(body, side, body->knees[side ^ leg]), figure->thigh_radius};
         marks[THIGH + leg] = glms_vec3_lerp(hip, obstacles->thighs[leg].to, 0.7F);
     }
+    marks[LAP] = glms_vec3_center(marks[THIGH], marks[OTHER_THIGH]);
+    obstacles->thighs[LAP - THIGH] = (Capsule){obstacles->hips.position, marks[LAP], figure->thigh_radius};
     Arm *arm = &body->arms[side];
     for (int i = 0; i < OTHER_ARM; i++) {
         obstacles->moved[i] = body->begun ? glms_vec3_sub(marks[i], arm->marks[i]) : xyz(0, 0, 0);

@@ -27,7 +27,8 @@ typedef struct {
     Pose poses[3]; /* newest first */
     Placement joints[3][JOINT_COUNT];
     BodyEyes eyes;
-    float skin_allowance; /* metres on the reference build that a hand may press in */
+    float skin_allowance;  /* metres on the reference build that a hand may press in */
+    float pinch_allowance; /* and further, into a thigh or the other arm */
 } Rehearsal;
 
 /* NULL, with the problem set, if the defaults under `overlay` are wrong. */

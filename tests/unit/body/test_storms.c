@@ -132,8 +132,9 @@ static Pose run_storm(uint64_t seed, bool whole_body)
     snprintf(r->doing, sizeof r->doing, "storm %d%s", (int)seed, whole_body ? " of the whole body" : "");
     rehearsal_run(r, 1);
     Pose rest = r->poses[0];
+    r->skin_allowance = 0.012F;
     /* A hand may be pinched for a few frames while the body folds up under it. */
-    r->skin_allowance = whole_body ? 0.045F : 0.012F;
+    r->pinch_allowance = whole_body ? 0.04F : 0;
 
     Storm storm = {r, {seed}, .thaw = 1};
     const char *libraries[] = {"gestures", "headMoves", "stances", "poses"};

@@ -104,7 +104,7 @@ static void plan_swings(Player *player, const Track *track, const Score *score, 
     player->swings = score->recoils && track->share < 1 ? 0 : score->swings;
     if (player->swings == 0)
         return;
-    double each = fmax(natural / (float)score->swings, SHORTEST_SWING);
+    double each = fmaxf(natural / (float)score->swings, SHORTEST_SWING);
     if (score->cycle > 0) {
         double more = round(fmin(span / each - score->swings, MOST_SWINGS) / score->cycle);
         player->swings = (int)fmax(score->swings + more * score->cycle, (score->swings - 1) % score->cycle + 1);
@@ -134,7 +134,8 @@ static void swing(Player *player, Track *track, const Score *score, double now)
 static void follow_new_stroke_time(Player *player, Track *track, const Score *score, double now)
 {
     double left = score->times[AT_STROKE] - now, moving = track->duration - track->elapsed;
-    if (player->step == STEP_READY && player->under_way && left >= moving + 0.7F * score->phases[PHASE_STROKE]) {
+    bool before_stroke = player->step == (player->under_way ? STEP_READY : STEP_STROKE);
+    if (before_stroke && left >= (player->under_way ? moving : 0) + 0.7F * score->phases[PHASE_STROKE]) {
         player->delay = 0;
     } else if (player->step == STEP_STROKE && player->under_way && fabs(left - moving) < 0.25 * moving + TICK / 2) {
         float stretch = moving > TICK ? (float)(left / moving) : 1;
@@ -143,8 +144,6 @@ static void follow_new_stroke_time(Player *player, Track *track, const Score *sc
         track->braking *= stretch;
         for (int i = 0; i < track->channels; i++)
             track->momentum.at[i] /= stretch;
-    } else if (player->step == STEP_STROKE && !player->under_way && left >= 0.7F * score->phases[PHASE_STROKE]) {
-        player->delay = 0;
     } else if (player->step <= STEP_STROKE) {
         player->step = STEP_READY;
         player->under_way = false;

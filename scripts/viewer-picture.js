@@ -71,8 +71,11 @@ async function playUntil({ at, after }) {
     document.getElementById("play").click();
   });
   while (client.time() < moment) await new Promise((resolve) => setTimeout(resolve, 5));
+  const log = document.getElementById("log");
+  const still = log.cloneNode(true); // The real one would run on past the picture.
+  log.replaceWith(still);
+  still.scrollTop = still.scrollHeight;
   hold(moment);
-  client.send({ type: "pause" }); // Or the log would run on past the picture.
 }
 
 async function takePicture(browser, url, options) {

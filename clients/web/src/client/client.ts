@@ -14,6 +14,8 @@ export interface ClientOptions {
   scene?: string;
   /** Watch this character alone, and not its whole scene. */
   character?: string;
+  /** A character to create before joining, since the server gives an empty scene one called "default". */
+  create?: string;
   /** For a server that asks for one. */
   token?: string;
   frames?: "binary" | "json" | "none";
@@ -86,6 +88,7 @@ export class Client extends Emitter<ClientEvents> {
     this.delay = options.delay ?? 0.05;
     const address = this.route("ws", { frames: options.frames ?? "binary" }).replace(/^http/, "ws");
     this.connection = new Connection(() => new (options.WebSocket ?? WebSocket)(address), {
+      prepare: async () => options.create && this.post({ type: "create" }, options.create),
       message: (data) => this.receive(data),
       quiet: () => this.send({ type: "ping", t: localTime() }),
       lost: () => this.disconnect("reconnecting"),

@@ -5,6 +5,8 @@ const HEARTBEAT_MS = 1000;
 const SILENT_BEATS_LIMIT = 15;
 
 export interface ConnectionHandlers {
+  /** Each attempt to connect waits for this, whether or not it succeeds. */
+  prepare(): Promise<unknown>;
   message(data: string | ArrayBuffer): void;
   /** Nothing came for a whole beat: send something that will be answered. */
   quiet(): void;
@@ -17,13 +19,14 @@ export class Connection {
   private retry?: ReturnType<typeof setTimeout>;
   private retryMs = FIRST_RETRY_MS;
   private silentBeats = 0;
+  private closed = false;
   private readonly heartbeat = setInterval(() => this.beat(), HEARTBEAT_MS);
 
   constructor(
     private readonly createSocket: () => WebSocket,
     private readonly handlers: ConnectionHandlers,
   ) {
-    this.open();
+    void this.open();
   }
 
   /** False if there is no connection now; nothing is queued. */
@@ -34,12 +37,15 @@ export class Connection {
   }
 
   close(): void {
+    this.closed = true;
     clearInterval(this.heartbeat);
     clearTimeout(this.retry);
     this.dropSocket();
   }
 
-  private open(): void {
+  private async open(): Promise<void> {
+    await this.handlers.prepare().catch(() => undefined);
+    if (this.closed) return;
     const socket = (this.socket = this.createSocket());
     this.silentBeats = 0;
     socket.binaryType = "arraybuffer";

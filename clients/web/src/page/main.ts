@@ -29,7 +29,12 @@ const query = new URLSearchParams(location.search);
 const character = query.get("character") || "default";
 const scene = query.get("scene") || undefined;
 
-const client = new Client({ url: new URL(".", location.href), scene, token: query.get("token") || undefined });
+const client = new Client({
+  url: new URL(".", location.href),
+  scene,
+  create: query.get("character") || undefined,
+  token: query.get("token") || undefined,
+});
 const player = new SpeechPlayer(client);
 const cast = new Cast(client, character);
 const log = new Log(find("log"), client, character);

@@ -7,8 +7,8 @@ const FIELD_OF_VIEW = 33;
 /** In eye heights: what a shot shows below and above the eyes, and to each side. */
 const SHOTS = {
   face: { below: 0.2, above: 0.13, aside: 0.13 },
-  upper: { below: 0.53, above: 0.21, aside: 0.36 },
-  full: { below: 1.14, above: 0.24, aside: 0.45 },
+  upper: { below: 0.53, above: 0.21, aside: 0.45 },
+  full: { below: 1.14, above: 0.24, aside: 0.5 },
 };
 /** In eye heights. Movement within it is acting, which the camera must not cancel. */
 const SLACK = 0.07;

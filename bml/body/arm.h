@@ -22,6 +22,30 @@ enum {
     ARM_CHANNELS = ARM_SHAPE + SHAPE_SIZE
 };
 
+/* Perlin noise on some channels of either arm, while a gesture holds. */
+typedef struct {
+    unsigned channels[SIDE_COUNT]; /* a bit for each */
+    float rate, scale;             /* features a second, and radians */
+    uint64_t seed;
+} HoldNoise;
+
+/* How one playing of a gesture departs from what is written. */
+typedef struct {
+    float amount; /* its style's factor on the act's own */
+    bool additive, may_cut_in;
+    float longest_hold;
+    float transition; /* seconds in which it comes straight from the gesture before; 0 if it prepares anew */
+    HoldNoise noise;
+    Key standing[SIDE_COUNT]; /* if additive: the rest that the keys are measured from */
+} Rendition;
+
+/* What an arm keeps of that from step to step. */
+typedef struct {
+    bool chained; /* its gesture came straight from the one before */
+    bool drifting;
+    Spring drift[ARM_SWING];
+} ArmPlaying;
+
 #define LEAST_ELBOW_BEND (12 * DEGREES)
 #define MOST_ELBOW_BEND (142 * DEGREES)
 

@@ -1,5 +1,5 @@
 /* Which gesture has each hand, and where that takes the arm. */
-#include "bml/body/state.h"
+#include "bml/body/gesturing.h"
 
 /* A raised hand stays up for a gesture that starts within this many seconds. */
 static const double LINGER = 1.1;
@@ -20,13 +20,15 @@ static void read_key(const void *source, int step, Key *key)
 {
     const KeySource *from = source;
     gesture_key(from->arm, from->side, step, key);
+    hold_noise_add(from->arm, key);
 }
 
 static bool wants_hand(const BodyAct *act, Side side, double now)
 {
     if (act->kind != ACT_GESTURE || (act->gesture.hands & (1U << side)) == 0 || !isfinite(act->times[AT_READY]))
         return false;
-    return now < act->times[AT_RELAX] || (!act->gesture.played[side] && now < player_deadline(act->times));
+    double relax = fmin(act->times[AT_RELAX], act->times[AT_STROKE_END] + act->gesture.rendition.longest_hold);
+    return now < relax || (!act->gesture.played[side] && now < player_deadline(act->times));
 }
 
 /* A gesture that is under way makes its stroke first, and its swings, as far as that leaves time for the next. */
@@ -62,6 +64,34 @@ static BodyAct *choose_act(const Body *body, Side side)
         return arm->act != NULL && coming != NULL && coming->times[AT_START] - now < LINGER ? coming : NULL;
     bool under_way = arm->act != NULL && arm->act != latest && wants_hand(arm->act, side, now);
     return under_way && !strikes_first(latest, arm->act, now) && keeps_hand(arm, latest, now) ? arm->act : latest;
+}
+
+static bool is_cut_in(const BodyAct *act)
+{
+    return act->gesture.rendition.may_cut_in && act->times[AT_STROKE_START] - act->times[AT_START] < 1e-4;
+}
+
+/* A gesture that comes straight from the one before leaves the hand in that one's hold until it has to set off. */
+static BodyAct *after_hold(const Arm *arm, BodyAct *next, double now)
+{
+    if (next == NULL || arm->act == NULL || next == arm->act || !arm->player.finished)
+        return next;
+    double sets_off = now, transition = next->gesture.rendition.transition;
+    if (is_cut_in(next))
+        sets_off = next->times[AT_START];
+    else if (transition > 0 && isfinite(next->times[AT_STROKE]))
+        sets_off = fmin(next->times[AT_STROKE] - transition, arm->act->times[AT_END] - 2 * TICK);
+    return now < sets_off ? arm->act : next;
+}
+
+/* A stroke that ends about where the hand is needs its preparation, or there would be nothing to see. */
+static bool is_far_from_stroke(const Arm *arm, Side side)
+{
+    Key ready, stroke;
+    gesture_key(arm, side, STEP_READY, &ready);
+    gesture_key(arm, side, STEP_STROKE, &stroke);
+    return track_time_between(&arm->track, &arm->track.value, &stroke) >
+           0.65F * track_time_between(&arm->track, &ready, &stroke);
 }
 
 static float excess(float value, float low, float high)
@@ -112,18 +142,28 @@ static void follow_target(Body *body, Side side, bool fresh)
     arm->aim = point_on(side, placement_local(chest, placement_point(facing, away)));
 }
 
-static void play(Body *body, Side side, bool fresh)
+/* `follows` is whether it takes the hand from a gesture that has made its stroke. */
+static void play(Body *body, Side side, bool fresh, bool follows)
 {
     Arm *arm = &body->arms[side];
     BodyAct *act = arm->act;
     if (act->gesture.aims != AIMS_NOTHING)
         follow_target(body, side, fresh);
-    if (fresh)
+    if (fresh) {
         player_begin(&arm->player);
+        arm->playing.chained = follows && act->gesture.rendition.transition > 0 && is_far_from_stroke(arm, side);
+    }
     KeySource source = {arm, side};
     /* A pointing that fell short is completed by its recoil. */
     bool recoils = act->gesture.recoils && act->gesture.aims != AIMS_FINGER;
-    Score score = {act->times, act->phases, act->gesture.swings, act->gesture.cycle, recoils, read_key, &source};
+    Score score = {act->times,
+                   act->phases,
+                   act->gesture.swings,
+                   act->gesture.cycle,
+                   recoils,
+                   read_key,
+                   &source,
+                   arm->playing.chained || is_cut_in(act)};
     player_step(&arm->player, &arm->track, &score, body->clock, body->rate * TICK);
     act->gesture.played[side] |= arm->player.finished;
     arm->retracting = false;
@@ -148,23 +188,26 @@ static void rest(Arm *arm)
     }
     arm->retracting = true;
     arm->rest_seconds = 0;
-    track_step(&arm->track, &arm->rest, TICK);
+    Key goal = arm->rest;
+    hold_noise_add(arm, &goal);
+    track_step(&arm->track, &goal, TICK);
 }
 
 void arms_plan(Body *body)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Arm *arm = &body->arms[side];
-        BodyAct *act = choose_act(body, side);
-        bool fresh = act != arm->act;
+        hold_noise_step(body, side);
+        BodyAct *act = after_hold(arm, choose_act(body, side), body->clock);
+        bool fresh = act != arm->act, follows = arm->act != NULL && arm->player.step > STEP_STROKE;
         if (fresh && arm->act != NULL) {
-            arm->act->gesture.played[side] |= arm->player.step > STEP_STROKE;
+            arm->act->gesture.played[side] |= follows;
             leave(body, arm);
         }
         arm->act = act;
         arm->twist_wish = arm->turn_wish = 0;
         if (act != NULL)
-            play(body, side, fresh);
+            play(body, side, fresh, follows);
         else
             rest(arm);
 

@@ -63,16 +63,47 @@ typedef struct {
 
 typedef enum { AIMS_NOTHING, AIMS_ARM, AIMS_FINGER } Aims;
 
-typedef struct {
+typedef struct Gesture {
     Named named;
     Hands hands;
     Aims aims;
     vec3s toward; /* left, up and forward: where it aims with no target; or zero */
     float phases[PHASE_COUNT];
     int repeat, key_count;
-    ArmPose keys[MOST_KEYS]; /* ready, stroke, and those that follow */
-    Library types;           /* of Gesture */
+    ArmPose keys[MOST_KEYS];     /* ready, stroke, and those that follow */
+    Library types;               /* of Gesture */
+    const struct Gesture *other; /* what the left hand does when both play, if not the same; or NULL */
 } Gesture;
+
+/* A line of the gesture map. A criterion that is NULL, or HANDS_ANY, suits every query. */
+typedef struct {
+    const char *type, *style, *emotion;
+    Hands hands;
+    const Named *posture;
+    const Gesture *gesture;
+} Mapping;
+
+typedef struct {
+    Named named; /* the lexeme */
+    Mapping *items;
+    size_t count;
+} Mappings;
+
+typedef struct {
+    Named named;
+    float amount, speed, width; /* factors */
+    float lift;                 /* in arm lengths */
+    float elbow;
+} GestureStyle;
+
+typedef struct {
+    bool first; /* of the mappings that suit a query, instead of any */
+    bool additive, cut_in, auto_transition;
+    float transition, longest_hold; /* seconds */
+    const GestureStyle *style;      /* or NULL */
+    unsigned noise_channels[SIDE_COUNT];
+    float noise_frequency, noise_scale;
+} GestureSettings;
 
 /* The head's channels. */
 enum { HEAD_DOWN, HEAD_LEFT, HEAD_TILT, HEAD_CHANNELS };
@@ -95,7 +126,8 @@ typedef struct {
 /* A stance, or a pose that is laid over one. */
 typedef struct {
     Named named;
-    unsigned slots; /* a bit for each that it speaks of */
+    unsigned slots;               /* a bit for each that it speaks of */
+    uint64_t sources[SLOT_COUNT]; /* the name_code of the stance or pose that each came from */
     bool has_arm[SIDE_COUNT];
     float drop, back; /* of the hips, in leg lengths */
     bool lying;
@@ -124,7 +156,8 @@ typedef struct {
 struct BodyConfig {
     Arena arena;
     Build build;
-    Library shapes, gestures, head_moves, stances, poses;
+    Library shapes, gestures, head_moves, stances, poses, gesture_map, styles;
+    GestureSettings gesturing;
     const Attitude *standing;
     const Gesture *pointing;
     const HeadMove *nod;
@@ -136,7 +169,19 @@ struct BodyConfig {
 /* By name or else by alias. NULL if there is none, with the problem set if there is one to set. */
 const void *library_find(const Library *library, const char *name, const char *what, Problem *problem);
 
-/* Fills the config's five libraries. */
+/* Stands for an entry's name where that may outlive its config. */
+static inline uint64_t name_code(const Named *named)
+{
+    return random_derive(0, named->name);
+}
+
+typedef void EntryReader(BodyConfig *config, const JsonAt *at, void *entry);
+
+/* Reads the object at `key`, whose entries have `size` bytes. Each starts as a copy of `base`, if there is one. */
+Library library_read(BodyConfig *config, const JsonAt *parent, const char *key, size_t size, EntryReader *read,
+                     const void *base);
+
+/* Fills all the config's libraries. */
 bool libraries_read(BodyConfig *config, const JsonAt *root);
 
 #endif

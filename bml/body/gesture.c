@@ -1,5 +1,5 @@
 /* Makes a written gesture into keys for one body and one playing. */
-#include "bml/body/state.h"
+#include "bml/body/gesturing.h"
 
 /* The share of the way back to `ready` that a hand recoils after a stroke with nothing to follow it. */
 static const float RECOIL = 0.13F;
@@ -15,6 +15,7 @@ typedef struct {
     bool mirrored; /* the other hand does the same */
     float room;    /* the share of its reach that it keeps, so that a finger stops short of a near target */
     float across;  /* up to 1, when it aims across the body and must keep the elbow off the ribs */
+    const GestureStyle *style;
 } Fit;
 
 static vec3s from_chest(const Body *body, const Aim *target)
@@ -60,6 +61,10 @@ static void solve_keys(const Body *body, const Gesture *gesture, Fit fit, Random
         float freedom = 0.05F * glm_min(glms_vec3_norm(pose.offset) + 0.1F, 0.7F);
         for (int axis = 0; axis < 3; axis++)
             pose.offset.raw[axis] += freedom * (shift.raw[axis] + random_range(random, -0.35F, 0.35F));
+        float afloat = glm_smoothstep(0.15F, 0.5F, glms_vec3_norm(pose.offset));
+        pose.offset.x *= glm_lerp(1, fit.style->width, afloat);
+        pose.offset.y += afloat * fit.style->lift;
+        pose.elbow += fit.style->elbow;
         pose.offset.z *= fit.room;
         pose.offset.z += fit.across * glm_max(0.85F * fit.room - pose.offset.z, 0);
         pose.elbow += elbow + fit.across * 30 * DEGREES;
@@ -104,6 +109,11 @@ static float time_to_turn(const Body *body, const GestureAct *gesture)
     return 0.65F * glm_max(fabsf(yaw) - (across ? 0.5F : 1.3F), 0);
 }
 
+static float amount_in_style(const BodyAct *act, float amount)
+{
+    return glm_min(amount * act->gesture.rendition.amount, 2);
+}
+
 static float swing_of(float amount)
 {
     return amount > 1 ? 1 + 0.5F * (amount - 1) : 0.2F + 0.8F * amount;
@@ -112,19 +122,22 @@ static float swing_of(float amount)
 /* Left to its natural times, a gesture is never short of them. */
 static void allow_time(const Arm *arm, const Key *keys, BodyAct *act)
 {
-    float larger = sqrtf(glm_max(swing_of(act->amount), 1));
+    float larger = sqrtf(glm_max(swing_of(amount_in_style(act, act->amount)), 1));
     float rising = 1.25F * track_time_between(&arm->track, &arm->rest, &keys[STEP_READY]);
     float striking = track_time_between(&arm->track, &keys[STEP_READY], &keys[STEP_STROKE]);
     act->phases[PHASE_PREPARE] = glm_max(act->phases[PHASE_PREPARE], larger * rising);
     act->phases[PHASE_STROKE] = glm_max(act->phases[PHASE_STROKE], larger * striking);
 }
 
-static void prepare_hand(const Body *body, const Gesture *gesture, Side side, bool mirrored, Random *random,
-                         BodyAct *act)
+static void prepare_hand(const Body *body, const Gesture *gesture, Side side, bool mirrored, const GestureStyle *style,
+                         Random *random, BodyAct *act)
 {
+    if (act->gesture.rendition.additive)
+        act->gesture.rendition.standing[side] = arm_solve(&body->figure, &body->config->standing->arms[side]);
     Key *keys = &act->keys[side * act->gesture.key_count];
     Fit fit = fit_for(body, &act->gesture, side);
     fit.mirrored = mirrored;
+    fit.style = style;
     solve_keys(body, gesture, fit, random, keys);
     /* Mirrored tilts would cancel, and a level head looks stiff. */
     for (int i = 0; mirrored && side == SIDE_LEFT && i < act->gesture.key_count; i++)
@@ -134,8 +147,7 @@ static void prepare_hand(const Body *body, const Gesture *gesture, Side side, bo
     allow_time(&body->arms[side], keys, act);
 }
 
-/* `right` is the same gesture, unless the right hand has poses of its own. */
-static BodyAct *prepare(const Body *body, const Gesture *gesture, const Gesture *right, const GestureRequest *request)
+static BodyAct *prepare(const Body *body, const Gesture *gesture, const GestureRequest *request)
 {
     bool written_swings = gesture->key_count > STEP_FIRST_SWING;
     int key_count = written_swings ? gesture->key_count : STEP_FIRST_SWING + 1, cycle = key_count - STEP_STROKE;
@@ -152,23 +164,27 @@ static BodyAct *prepare(const Body *body, const Gesture *gesture, const Gesture 
                      .cycle = gesture->repeat > 1 ? cycle : 0,
                      .recoils = !written_swings && gesture->repeat == 1};
     body_set_amount(act, request->amount);
+    GestureStyle style = gesturing_style(body->config, request);
+    act->gesture.rendition = gesturing_rendition(body->config, request, &style);
+    act->gesture.rendition.additive &= act->gesture.aims != AIMS_FINGER; /* A finger must meet its target. */
 
     Random random = {request->seed};
-    float tempo = random_range(&random, 0.94F, 1.06F);
+    float tempo = random_range(&random, 0.94F, 1.06F) / style.speed;
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         act->phases[phase] = gesture->phases[phase] * tempo;
-    bool mirrored = act->gesture.hands == HANDS_BOTH && right == gesture;
+    bool both = act->gesture.hands == HANDS_BOTH;
+    const Gesture *left = both && gesture->other != NULL ? gesture->other : gesture;
     for (Side side = 0; side < SIDE_COUNT; side++)
         if ((act->gesture.hands & (1U << side)) != 0)
-            prepare_hand(body, side == SIDE_LEFT ? gesture : right, side, mirrored, &random, act);
+            prepare_hand(body, side == SIDE_LEFT ? left : gesture, side, both && left == gesture, &style, &random, act);
     act->phases[PHASE_PREPARE] += time_to_turn(body, &act->gesture);
     return act;
 }
 
 /* Greta asks for resting poses of the arms as gestures. NULL if there is no such pose. */
-static BodyAct *prepare_pose(const Body *body, const GestureRequest *request)
+static BodyAct *prepare_pose(const Body *body, const char *name, const GestureRequest *request)
 {
-    const Attitude *pose = library_find(&body->config->poses, request->lexeme, NULL, NULL);
+    const Attitude *pose = library_find(&body->config->poses, name, NULL, NULL);
     if (pose == NULL || !pose->has_arm[SIDE_LEFT] || !pose->has_arm[SIDE_RIGHT])
         return NULL;
     Gesture sides[SIDE_COUNT];
@@ -181,33 +197,46 @@ static BodyAct *prepare_pose(const Body *body, const GestureRequest *request)
                                 .keys = {arm, arm, arm}};
         sides[side].keys[STEP_READY].offset = glms_vec3_add(arm.offset, xyz(0.12F, 0, 0.1F));
     }
-    return prepare(body, &sides[SIDE_LEFT], &sides[SIDE_RIGHT], request);
+    sides[SIDE_RIGHT].other = &sides[SIDE_LEFT];
+    return prepare(body, &sides[SIDE_RIGHT], request);
+}
+
+/* A type may also be a gesture in its own right, as YOU is. One with no variants has nothing to choose. */
+static const Gesture *of_type(const BodyConfig *config, const Gesture *gesture, const char *type, Problem *problem)
+{
+    if (type == NULL)
+        return gesture;
+    const Gesture *variant = library_find(&gesture->types, type, NULL, NULL);
+    if (variant == NULL)
+        variant = library_find(&config->gestures, type, NULL, NULL);
+    if (variant != NULL)
+        return variant;
+    return gesture->types.count > 0 ? library_find(&gesture->types, type, "gesture type", problem) : gesture;
 }
 
 BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem *problem)
 {
-    const Library *gestures = &body->config->gestures;
-    const Gesture *gesture = library_find(gestures, request->lexeme, NULL, NULL);
+    const BodyConfig *config = body->config;
+    const Mapping *mapping = request->name == NULL ? gesturing_look_up(body, request) : NULL;
+    gesturing_check_names(config, request, mapping);
+    const char *name = request->name != NULL ? request->name : request->lexeme;
+    const Gesture *gesture = mapping != NULL ? mapping->gesture : library_find(&config->gestures, name, NULL, NULL);
     if (gesture == NULL) {
-        BodyAct *act = prepare_pose(body, request);
+        BodyAct *act = prepare_pose(body, name, request);
         if (act == NULL)
-            library_find(gestures, request->lexeme, "gesture", problem);
+            gesturing_explain_absence(config, request, problem);
         return act;
     }
-    if (request->type != NULL) {
-        /* A type may also be a gesture in its own right, as YOU is. One with no variants has nothing to choose. */
-        const Gesture *variant = library_find(&gesture->types, request->type, NULL, NULL);
-        if (variant == NULL)
-            variant = library_find(gestures, request->type, NULL, NULL);
-        if (variant != NULL || gesture->types.count > 0)
-            gesture = variant != NULL ? variant : library_find(&gesture->types, request->type, "gesture type", problem);
-    }
-    return gesture != NULL ? prepare(body, gesture, gesture, request) : NULL;
+    GestureRequest mapped = *request;
+    if (mapping != NULL && mapping->hands != HANDS_ANY)
+        mapped.hands = mapping->hands;
+    gesture = of_type(config, gesture, mapping != NULL && mapping->type != NULL ? NULL : request->type, problem);
+    return gesture != NULL ? prepare(body, gesture, &mapped) : NULL;
 }
 
 BodyAct *body_prepare_pointing(Body *body, const Aim *target, Hands hands, uint64_t seed)
 {
-    return prepare(body, body->config->pointing, body->config->pointing,
+    return prepare(body, body->config->pointing,
                    &(GestureRequest){.hands = hands, .target = target, .amount = 1, .seed = seed});
 }
 
@@ -235,16 +264,17 @@ void gesture_key(const Arm *arm, Side side, int step, Key *key)
     int index = step <= STEP_STROKE ? step : STEP_STROKE + (step - STEP_STROKE) % (gesture->key_count - STEP_STROKE);
 
     /* Amount scales the swings about the stroke's pose. That pose carries the meaning, so it gives way last. */
-    float amount = act->eased_amount.value, missing = glm_max(1 - amount, 0);
+    float amount = amount_in_style(act, act->eased_amount.value), missing = glm_max(1 - amount, 0);
     float swing = swing_of(amount);
     if (gesture->aims == AIMS_FINGER && gesture->recoils && step > STEP_STROKE)
         swing = 1; /* Its ray was measured as written. */
     float extent = gesture->aims == AIMS_FINGER ? 1 : 1 - missing * missing * missing;
     if (step >= STEP_FIRST_SWING && gesture->cycle > 0)
         swing *= 0.9F + 0.1F * random_noise(act->serial, 0.37 * step);
+    const Key *origin = gesture->rendition.additive ? &gesture->rendition.standing[side] : &arm->rest;
     for (int i = 0; i < MOST_CHANNELS; i++) {
         float value = stroke->at[i] + (keys[index].at[i] - stroke->at[i]) * (i < ARM_SHAPE ? swing : 1);
-        key->at[i] = arm->rest.at[i] + (value - arm->rest.at[i]) * extent;
+        key->at[i] = arm->rest.at[i] + (value - (i < ARM_SWING ? origin : &arm->rest)->at[i]) * extent;
     }
     if (gesture->aims != AIMS_NOTHING)
         arm_turn(key, aiming_turn(gesture, &gesture->rays[side][gesture->recoils && step > STEP_STROKE], arm->aim));

@@ -118,7 +118,7 @@ static void play(HeadVoice *voice, const KeySource *source, const double *times,
     memcpy(filled, times, sizeof filled);
     if (head->cycle > 0 && isfinite(times[AT_RELAX]))
         filled[AT_STROKE_END] = times[AT_RELAX]; /* It has no pose to hold, so it goes on. */
-    Score score = {filled, phases, head->swings, head->cycle, false, read_key, source};
+    Score score = {filled, phases, head->swings, head->cycle, false, read_key, source, false};
     player_step(&voice->player, &voice->track, &score, now, seconds);
     bool over = voice->player.finished ? !head->holds || now >= times[AT_RELAX] : now >= player_deadline(times) + TICK;
     if (over)

@@ -1,11 +1,9 @@
 /* Reads hand shapes, gestures, head movements, stances and poses, and finds them by name. */
-#include "bml/body/config.h"
+#include "bml/body/gesturing.h"
 
 #include <string.h>
 
 enum { MOST_ENTRIES = 1000, MOST_TYPES = 32, MOST_ALIASES = 32 };
-
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static Named *entry_at(const Library *library, size_t index)
 {
@@ -49,11 +47,8 @@ static Named read_names(BodyConfig *config, const JsonAt *at)
     return named;
 }
 
-typedef void EntryReader(BodyConfig *config, const JsonAt *at, void *entry);
-
-/* Each entry starts as a copy of `base`, if there is one. */
-static Library read_library(BodyConfig *config, const JsonAt *parent, const char *key, size_t size, EntryReader *read,
-                            const void *base)
+Library library_read(BodyConfig *config, const JsonAt *parent, const char *key, size_t size, EntryReader *read,
+                     const void *base)
 {
     JsonAt at = json_child(parent, key);
     int count = cJSON_GetArraySize(at.value), most = base != NULL ? MOST_TYPES : MOST_ENTRIES;
@@ -190,7 +185,7 @@ static void read_phases(const JsonAt *parent, float *phases)
         json_float(&at, names[phase], phase == PHASE_POISE || phase == PHASE_HOLD ? 0 : 0.05F, 10, &phases[phase]);
 }
 
-#define GESTURE_KEYS "aliases", "hands", "aims", "toward", "phases", "repeat", "ready", "stroke", "then"
+#define GESTURE_KEYS "aliases", "hands", "aims", "toward", "phases", "repeat", "ready", "stroke", "then", "other"
 
 /* Each key of a new gesture starts as the one before it. Those of a type start as its gesture's. */
 static void read_gesture_keys(const BodyConfig *config, const JsonAt *at, Gesture *gesture)
@@ -214,7 +209,22 @@ static void read_gesture_keys(const BodyConfig *config, const JsonAt *at, Gestur
     }
 }
 
-static void read_gesture_fields(const BodyConfig *config, const JsonAt *at, Gesture *gesture)
+/* The other hand starts as the first, or in a type as its gesture's other hand. */
+static void read_other_hand(BodyConfig *config, const JsonAt *parent, Gesture *gesture)
+{
+    JsonAt at = json_child(parent, "other");
+    if (at.value != NULL && json_object(&at, KEYS("ready", "stroke", "then"))) {
+        Gesture *other =
+            arena_copy(&config->arena, gesture->other != NULL ? gesture->other : gesture, 1, sizeof *other);
+        read_gesture_keys(config, &at, other);
+        gesture->other = other;
+    }
+    if (gesture->other != NULL && gesture->other->key_count != gesture->key_count)
+        json_fail(&at, "each hand needs the same number of poses in \"then\": %d here and %d in the gesture",
+                  gesture->other->key_count - STEP_FIRST_SWING, gesture->key_count - STEP_FIRST_SWING);
+}
+
+static void read_gesture_fields(BodyConfig *config, const JsonAt *at, Gesture *gesture)
 {
     int hands = (int)gesture->hands, aims = (int)gesture->aims;
     json_choice(at, "hands", KEYS("either", "left", "right", "both"), &hands);
@@ -225,6 +235,7 @@ static void read_gesture_fields(const BodyConfig *config, const JsonAt *at, Gest
     read_phases(at, gesture->phases);
     json_int(at, "repeat", 1, 20, &gesture->repeat);
     read_gesture_keys(config, at, gesture);
+    read_other_hand(config, at, gesture);
 }
 
 static void read_gesture_type(BodyConfig *config, const JsonAt *at, void *entry)
@@ -237,10 +248,12 @@ static void read_gesture(BodyConfig *config, const JsonAt *at, void *entry)
 {
     Gesture *gesture = entry;
     *gesture = (Gesture){gesture->named, .aims = AIMS_ARM, .phases = {0.5F, 0, 0.25F, 0.2F, 0.3F, 0.8F}, .repeat = 1};
-    if (!json_object(at, KEYS(GESTURE_KEYS, "types")) || !json_require(at, "ready") || !json_require(at, "stroke"))
+    if (!json_object(at, KEYS(GESTURE_KEYS, "types", "description")) || !json_require(at, "ready") ||
+        !json_require(at, "stroke"))
         return;
+    json_string(at, "description", &(const char *){NULL});
     read_gesture_fields(config, at, gesture);
-    gesture->types = read_library(config, at, "types", sizeof *gesture, read_gesture_type, gesture);
+    gesture->types = library_read(config, at, "types", sizeof *gesture, read_gesture_type, gesture);
 }
 
 static void read_head_move(BodyConfig *config, const JsonAt *at, void *entry)
@@ -288,6 +301,8 @@ static void read_attitude(const BodyConfig *config, const JsonAt *at, Attitude *
     attitude->slots |= (unsigned)(json_child(at, "head").value != NULL) << SLOT_HEAD;
     read_turns(at, "torso", KEYS("lean", "turn", "tilt"), 45, attitude->torso.raw);
     read_turns(at, "head", KEYS("down", "left", "tilt"), 35, attitude->head.raw);
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        attitude->sources[slot] = name_code(&attitude->named);
     read_limbs(config, at, SIDE_LEFT, attitude);
     read_limbs(config, at, SIDE_RIGHT, attitude);
 }
@@ -311,10 +326,10 @@ static void read_stance(BodyConfig *config, const JsonAt *at, void *entry)
 
 bool libraries_read(BodyConfig *config, const JsonAt *root)
 {
-    config->shapes = read_library(config, root, "handShapes", sizeof(HandShape), read_shape, NULL);
-    config->gestures = read_library(config, root, "gestures", sizeof(Gesture), read_gesture, NULL);
-    config->head_moves = read_library(config, root, "headMoves", sizeof(HeadMove), read_head_move, NULL);
-    config->stances = read_library(config, root, "stances", sizeof(Attitude), read_stance, NULL);
-    config->poses = read_library(config, root, "poses", sizeof(Attitude), read_pose, NULL);
-    return !root->problem->found;
+    config->shapes = library_read(config, root, "handShapes", sizeof(HandShape), read_shape, NULL);
+    config->gestures = library_read(config, root, "gestures", sizeof(Gesture), read_gesture, NULL);
+    config->head_moves = library_read(config, root, "headMoves", sizeof(HeadMove), read_head_move, NULL);
+    config->stances = library_read(config, root, "stances", sizeof(Attitude), read_stance, NULL);
+    config->poses = library_read(config, root, "poses", sizeof(Attitude), read_pose, NULL);
+    return gesturing_read(config, root);
 }

@@ -59,6 +59,8 @@ static bool prepare(Player *player, Track *track, const Score *score, double now
         player->delay = fmax(fits ? whole : fmin(UNHURRIED * direct, spare), left) - left;
         left += player->delay;
     }
+    if (score->cuts_in && player->delay == 0)
+        return false;
     while (left < rising + striking) {
         player->wind_up -= 0.2F;
         if (player->wind_up < 0.3F)
@@ -89,7 +91,8 @@ static void strike(Player *player, Track *track, const Score *score, double now)
     seconds = fmax(seconds, track_time_to(track, &stroke));
     if (player->shown == STEP_READY && left > seconds + TICK)
         return;
-    set_off(player, track, &stroke, fmin(left, 2), player->shown == STEP_READY ? EASE_STRIKE : EASE_SMOOTH);
+    seconds = isfinite(left) && score->cuts_in ? left : fmin(left, 2);
+    set_off(player, track, &stroke, seconds, player->shown == STEP_READY ? EASE_STRIKE : EASE_SMOOTH);
 }
 
 /* Decides how many swings there are, and when they end. */

@@ -1,5 +1,5 @@
 /* Stances, and the poses that are laid over them part by part. */
-#include "bml/body/state.h"
+#include "bml/body/gesturing.h"
 
 static const float AGILITY[MOST_CHANNELS] = {2.4F, 2.8F, 1, 6, 6, 6, 12, 12, 12};
 static const float POSE_SECONDS = 1, STANCE_SECONDS = 2;
@@ -19,6 +19,9 @@ static const struct {
 
 static void copy_slots(Attitude *to, const Attitude *from, unsigned slots)
 {
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        if (slots & BIT(slot))
+            to->sources[slot] = from->sources[slot];
     if (slots & BIT(SLOT_TORSO))
         to->torso = from->torso;
     if (slots & BIT(SLOT_HEAD))
@@ -143,6 +146,19 @@ static void find_claims(Body *body, const BodyAct **claims)
     }
     if (open != ~0U)
         stand_up(body);
+}
+
+bool posture_includes(const Body *body, const Named *attitude)
+{
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+        const Bearing *bearing = &body->posture.resting;
+        for (const BodyAct *act = body->acts; act != NULL; act = act->next)
+            if (act->kind == ACT_POSTURE && act->serial == body->posture.shown[slot])
+                bearing = act->bearing;
+        if ((slot == SLOT_STANCE ? &bearing->stance : &bearing->pose)->sources[slot] == name_code(attitude))
+            return true;
+    }
+    return false;
 }
 
 /* The lap stays where it is when the trunk leans over it. */

@@ -118,7 +118,7 @@ static void rewrite_gesture(Reading *reading, Behavior *behavior)
     if (type == NULL || element_value(gesture, "lexeme") != NULL)
         return;
     element_take(gesture, "type");
-    if ((name_matches(type, "POINT") || name_matches(type, "REACH")) && element_value(gesture, "target") != NULL)
+    if (name_matches(type, "POINT") && element_value(gesture, "target") != NULL)
         element_become(gesture, "pointing");
     else
         element_set(reading->arena, gesture, "lexeme", type);

@@ -28,9 +28,12 @@ static BodyAct *prepare_or_beat(Act *act, GestureRequest *request, Problem *prob
     Body *body = ((Character *)act->actor)->body;
     BodyAct *gesture = NULL;
     Problem unknown = {0};
-    if (request->lexeme != NULL)
+    if (request->name != NULL)
+        gesture = body_prepare_gesture(body, request, request->lexeme != NULL ? &(Problem){0} : &unknown);
+    request->name = NULL;
+    if (gesture == NULL && request->lexeme != NULL)
         gesture = body_prepare_gesture(body, request, &unknown);
-    else
+    else if (gesture == NULL)
         problem_set(&unknown, 0, "<gesture> needs the attribute \"lexeme\"");
     if (gesture != NULL || act->behavior->required) {
         *problem = unknown;
@@ -38,42 +41,91 @@ static BodyAct *prepare_or_beat(Act *act, GestureRequest *request, Problem *prob
     }
     act_warn(act, CODE_CANNOT_CREATE, "%s (a BEAT plays instead)", unknown.message);
     act->approximate = true;
-    request->lexeme = "BEAT";
+    request->name = "BEAT";
     request->type = NULL;
     return body_prepare_gesture(body, request, problem);
+}
+
+/* A request, and what it points to. */
+typedef struct {
+    GestureRequest request;
+    Aim aim;
+    bool additive;
+    float frequency, scale;
+    Problem doubt;
+} Order;
+
+static bool read_noise(Act *act, Order *order, Problem *problem)
+{
+    const Element *element = act->behavior->element;
+    Names joints = parse_names(act->arena, element_value(element, "jointRange"));
+    order->request.noise_joints = joints.items;
+    order->request.noise_joint_count = joints.count;
+    order->request.noise_frequency = element_value(element, "frequency") != NULL ? &order->frequency : NULL;
+    order->request.noise_scale = element_value(element, "scale") != NULL ? &order->scale : NULL;
+    return element_number(element, "frequency", 0, 1, &order->frequency, problem) &&
+           element_number(element, "scale", 0, 0.5F, &order->scale, problem);
+}
+
+static bool read_order(Act *act, Order *order, Problem *problem)
+{
+    const Element *element = act->behavior->element;
+    int additive = -1;
+    element_choice(element, "additive", NAMES("false", "true", "0", "1"), &additive, problem);
+    *order = (Order){.request = {.target = element_value(element, "target") != NULL ? &order->aim : NULL,
+                                 .amount = 1,
+                                 .seed = act->seed,
+                                 .style = element_value(element, "style"),
+                                 .emotion = element_value(element, "emotion"),
+                                 .additive = additive >= 0 ? &order->additive : NULL,
+                                 .doubt = &order->doubt},
+                     .additive = additive % 2 == 1};
+    return read_hands(element, &order->request.hands, problem) &&
+           element_number(element, "amount", 0, 2, &order->request.amount, problem) &&
+           element_number(element, "speed", 0.25F, 4, &order->request.speed, problem) &&
+           read_noise(act, order, problem) && act_read_target(act, &order->aim, NULL, problem);
+}
+
+static bool carry_out(Act *act, Order *order, Problem *problem)
+{
+    if (!take(act, prepare_or_beat(act, &order->request, problem)))
+        return false;
+    if (order->doubt.found) {
+        act_warn(act, CODE_CUSTOM_ATTRIBUTE, "%s (the gesture plays without it)", order->doubt.message);
+        act->approximate = true;
+    }
+    return true;
 }
 
 static bool prepare_gesture(Act *act, Problem *problem)
 {
     const Element *element = act->behavior->element;
-    Aim aim;
-    GestureRequest request = {.lexeme = element_value(element, "lexeme"),
-                              .type = element_value(element, "type"),
-                              .target = element_value(element, "target") != NULL ? &aim : NULL,
-                              .amount = 1,
-                              .seed = act->seed};
-    if (request.lexeme == NULL)
-        request.lexeme = element_value(element, "name");
-    return read_hands(element, &request.hands, problem) &&
-           element_number(element, "amount", 0, 2, &request.amount, problem) &&
-           act_read_target(act, &aim, NULL, problem) && take(act, prepare_or_beat(act, &request, problem));
+    Order order;
+    if (!read_order(act, &order, problem))
+        return false;
+    order.request.lexeme = element_value(element, "lexeme");
+    order.request.name = element_value(element, "name");
+    order.request.type = element_value(element, "type");
+    return carry_out(act, &order, problem);
 }
 
 static bool prepare_pointing(Act *act, Problem *problem)
 {
-    const Element *element = act->behavior->element;
     const char *target;
-    Hands hands;
-    Aim aim;
-    return element_require(element, "target", &target, problem) && read_hands(element, &hands, problem) &&
-           act_read_target(act, &aim, NULL, problem) &&
-           take(act, body_prepare_pointing(((Character *)act->actor)->body, &aim, hands, act->seed));
+    Order order;
+    if (!element_require(act->behavior->element, "target", &target, problem) || !read_order(act, &order, problem))
+        return false;
+    order.request.name = "POINT";
+    return carry_out(act, &order, problem);
 }
+
+#define SHARED_ATTRIBUTES                                                                                              \
+    "mode", "target", "amount", "speed", "style", "emotion", "additive", "jointRange", "frequency", "scale"
 
 const Kind KIND_GESTURE = {.name = "gesture",
                            .syncs = GESTURE_SYNCS,
                            .flex = GESTURE_FLEX,
-                           .attributes = NAMES("lexeme", "mode", "type", "target", "amount", "name"),
+                           .attributes = NAMES("lexeme", "type", "name", SHARED_ATTRIBUTES),
                            .prepare = prepare_gesture,
                            .play = act_play_body,
                            .release = act_release_body};
@@ -81,7 +133,7 @@ const Kind KIND_GESTURE = {.name = "gesture",
 const Kind KIND_POINTING = {.name = "pointing",
                             .syncs = GESTURE_SYNCS,
                             .flex = GESTURE_FLEX,
-                            .attributes = NAMES("target", "mode"),
+                            .attributes = NAMES(SHARED_ATTRIBUTES),
                             .prepare = prepare_pointing,
                             .play = act_play_body,
                             .release = act_release_body};

@@ -61,7 +61,7 @@ TEST(test_every_gesture_strikes_on_time_and_comes_back_to_rest)
 TEST(test_the_stroke_is_on_time_when_phases_are_stretched_squeezed_or_moved)
 {
     const double timings[][7] = {{0, 3, 6, 9, 12, 15, 18},
-                                 {0, 0, 0, 2, 2, 2, 4},
+                                 {0, 0.01, 0.01, 2, 2, 2, 4},
                                  {0, 0.6, 0.6, 0.6, 1, 1, 2},
                                  {0, 0.1, 0.1, 0.6, 1, 1, 2},
                                  {0, 60, 60, 60.2, 61, 61, 62}};

@@ -81,7 +81,11 @@ static Cue *start_something(Storm *storm, bool whole_body)
         return rehearsal_play(r, body_prepare_walk(r->body, &(WalkRequest){aim, lasting, pick(storm, 3) == 0}), 2,
                               delay);
     default: {
-        GestureRequest request = {pick_name(storm, GESTURES), NULL, hands, lasting ? &aim : NULL, 2 * amount, seed};
+        GestureRequest request = {.lexeme = pick_name(storm, GESTURES),
+                                  .hands = hands,
+                                  .target = lasting ? &aim : NULL,
+                                  .amount = 2 * amount,
+                                  .seed = seed};
         return rehearsal_play(r, body_prepare_gesture(r->body, &request, &problem), 7, delay);
     }
     }

@@ -3,6 +3,7 @@
 # make test       unit, end-to-end and browser tests, under AddressSanitizer and UBSan
 # make corpus     play other projects' BML, and check the motion of the examples (needs ../shared)
 # make bench      print the benchmarks
+# make gallery    draw every gesture into docs/gallery.md
 # make lint       formatters, linters and the type checker
 # make format     rewrite the sources in the project's style
 
@@ -30,7 +31,7 @@ C_FILES := $(call sources,bml server tests,*.[ch])
 DEFAULTS := $(sort $(wildcard config/*.json))
 EXAMPLES := $(wildcard config/examples/*.xml)
 
-.PHONY: all run test test-unit test-e2e test-browser corpus bench lint format clean
+.PHONY: all run test test-unit test-e2e test-browser corpus bench gallery lint format clean
 all: build/gestus build/web/index.html
 
 run: all
@@ -122,6 +123,9 @@ build/tests/bench/%: build/obj/tests/bench/%.o build/libgestus.a
 
 bench: $(BENCHMARKS:%.c=build/%)
 	@for program in $^; do $$program || exit 1; done
+
+gallery: all build/setup/test
+	scripts/gallery.js
 
 # ---- Style ----
 

@@ -80,6 +80,16 @@ typedef struct {
     const Aim *target; /* or NULL */
     float amount;      /* 1 is the gesture as written; 0 to 2 */
     uint64_t seed;
+
+    /* Each of the rest may be NULL or 0, for the config's own. */
+    const char *name; /* of a gesture, which is played without asking the gesture map */
+    const char *style, *emotion;
+    float speed;
+    const bool *additive;
+    const char *const *noise_joints; /* that drift during a hold */
+    size_t noise_joint_count;
+    const float *noise_frequency, *noise_scale; /* features in 1/30 s, and radians */
+    Problem *doubt; /* is told of an unknown style, emotion or joint, without which the gesture still plays */
 } GestureRequest;
 
 /* The same seven sync points. */

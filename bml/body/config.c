@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-const char *const BODY_CONFIG_KEYS[] = {"build",    "gaze",      "ambient", "walking", "handShapes",
-                                        "gestures", "headMoves", "stances", "poses",   NULL};
+const char *const BODY_CONFIG_KEYS[] = {"build",         "gaze",      "ambient", "walking", "handShapes",
+                                        "gestures",      "headMoves", "stances", "poses",   "gestureMap",
+                                        "gestureStyles", "gesturing", NULL};
 
 typedef struct {
     const char *key;

@@ -164,6 +164,7 @@ typedef struct {
     bool recoils;        /* the only swing is a recoil, which a stroke that fell short does without */
     void (*read)(const void *source, int step, Key *key);
     const void *source;
+    bool cuts_in; /* it blends straight into the stroke, over all the time that there is */
 } Score;
 
 typedef struct {

@@ -23,6 +23,7 @@ typedef struct {
     bool recoils;
     bool played[SIDE_COUNT];
     Ray rays[SIDE_COUNT][2]; /* at the stroke, and at its recoil */
+    Rendition rendition;
 } GestureAct;
 
 typedef struct {
@@ -96,6 +97,7 @@ typedef struct {
     bool retracting;
     float rest_seconds; /* if not 0, the rest has changed and is to be reached in this time */
     float retract_seconds;
+    ArmPlaying playing;
     Spring aim_yaw, aim_pitch, aim_nearness; /* of the target, from the chest in the way that the body faces */
     vec3s aim;                               /* the same point, in the arm's own frame */
     float twist_wish, turn_wish;             /* of the spine and of the feet, to reach a target */

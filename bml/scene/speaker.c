@@ -16,7 +16,7 @@ void speaker_add(Character *character, Line *line)
     *link = line;
 }
 
-static void announce(const Line *line, Outbox *outbox, double from)
+void speaker_announce(const Line *line, Outbox *outbox, double from)
 {
     Message *message = act_message(line->act, outbox, MESSAGE_SPEECH);
     message->time = line->announced;
@@ -25,6 +25,8 @@ static void announce(const Line *line, Outbox *outbox, double from)
     message->audio = line->audio;
     message->from = from;
     message->volume = line->volume;
+    message->is_part = line->act->whole != NULL;
+    message->part = line->act->part;
 }
 
 /* Only a word that was finished counts as spoken. */
@@ -58,7 +60,7 @@ void speaker_remove(Character *character, Line *line)
         }
     }
     const Act *act = line->act;
-    if (act->stopped)
+    if (act->stopped && act->whole == NULL)
         cut(character, line,
             fmax(act->stop_at, timeline_time(character->timeline) - TICK) + timeline_delay(character->timeline));
 }
@@ -75,36 +77,77 @@ static void keep_clients_told(Character *character, Line *line)
     if (isnan(line->announced) && start - now < act->lead + TICK - UNHEARD && act->times[0] < act->stop_at) {
         line->announced = start;
         line->cut = INFINITY;
-        announce(line, &character->scene->filling, now - start > TICK ? now - start : 0);
+        speaker_announce(line, &character->scene->filling, now - start > TICK ? now - start : 0);
     }
     if (act->stop_at < act->times[act->sync_count - 1])
         cut(character, line, act->stop_at + delay);
 }
 
+/* Lets the ladder hear a tick's worth of the line, from a little ahead. */
+static void overhear(Character *character, const Utterance *utterance, double into_line)
+{
+    const SalsaSettings *settings = &character->profile->ladder;
+    double until = into_line + settings->look_ahead, count = (double)utterance->sample_count;
+    size_t first = (size_t)llround(fmin(fmax((until - TICK) * utterance->rate, 0), count));
+    size_t end = (size_t)llround(fmin(fmax(until * utterance->rate, 0), count));
+    if (end == first)
+        return;
+    salsa_hear(&character->salsa, settings, utterance->samples + first, end - first, utterance->rate);
+    character->follows_ladder = utterance->phoneme_count == 0;
+}
+
+static void climb_ladder(Character *character, Lips *lips)
+{
+    const SalsaSettings *settings = &character->profile->ladder;
+    if (!salsa_is_at_rest(&character->salsa)) {
+        Lips own;
+        salsa_step(&character->salsa, settings, &own);
+        if (character->follows_ladder)
+            lips_merge(lips, &own);
+    }
+    face_show_switched(character->face, salsa_switched(&character->salsa, settings));
+}
+
 bool speaker_step(Character *character, Lips *lips)
 {
-    bool speaking = false;
+    bool speaking = streams_step(character);
+    *lips = (Lips){.visemes[VISEME_SIL] = 1};
     for (Line *line = character->lines; line != NULL; line = line->next) {
-        keep_clients_told(character, line);
+        if (line->act->whole == NULL)
+            keep_clients_told(character, line);
         double into_line = timeline_time(character->timeline) - line->act->times[0];
         if (timeline_is_paused(character->timeline) || into_line < -LIPS_MARGIN)
             continue;
-        Lips own;
-        utterance_lips(line->utterance, into_line, speaking ? &own : lips);
-        if (speaking)
+        if (line->utterance->phoneme_count > 0) {
+            Lips own;
+            utterance_lips(line->utterance, into_line, &own);
             lips_merge(lips, &own);
+        }
+        if (line->utterance->phoneme_count == 0 || character->profile->ladder.switcher.name_count > 0)
+            overhear(character, line->utterance, into_line);
         speaking = true;
     }
+    climb_ladder(character, lips);
     return speaking;
+}
+
+bool speaker_configure(Character *character, const Profile *profile)
+{
+    const Switcher *switcher = &profile->ladder.switcher;
+    const char *names[MOST_SWITCHED];
+    for (int i = 0; i < switcher->name_count; i++)
+        names[i] = switcher->names[i];
+    return face_name_switched(character->face, names, switcher->name_count);
 }
 
 void speaker_catch_up(const Character *character, Outbox *outbox)
 {
     for (const Line *line = character->lines; line != NULL; line = line->next) {
-        if (isnan(line->announced))
+        if (isnan(line->announced) || line->act->whole != NULL)
             continue;
-        announce(line, outbox, 0);
+        speaker_announce(line, outbox, 0);
         if (isfinite(line->cut))
             tell_stop(line, outbox);
     }
+    streams_catch_up(character, outbox);
 }

@@ -108,7 +108,7 @@ static void prepare(Act *act, const Kind *const *kinds)
     fall_silent(act);
 }
 
-void plan_prepare_acts(Plan *plan)
+void plan_prepare_acts(Plan *plan, const Kind *kind)
 {
     const Timeline *timeline = plan->timeline;
     Block *block = plan->block;
@@ -118,7 +118,7 @@ void plan_prepare_acts(Plan *plan)
     while (plan->act_count < block->behavior_count && plan->state != PLAN_OVER) {
         const Behavior *behavior = &block->behaviors[plan->act_count];
         Act *act = &plan->acts[plan->act_count++];
-        *act = (Act){.kind = find_kind(timeline->host->kinds, behavior->element),
+        *act = (Act){.kind = kind != NULL ? kind : find_kind(timeline->host->kinds, behavior->element),
                      .behavior = behavior,
                      .actor = timeline->context,
                      .arena = &block->arena,
@@ -135,8 +135,10 @@ void plan_prepare_acts(Plan *plan)
 
 static void stop_waiting(Act *act)
 {
-    act->plan->waiting_acts -= act->waiting;
-    act->plan->timeline->unsettled = act->plan->timeline->unsettled || act->waiting;
+    if (act->waiting && act->whole == NULL) {
+        act->plan->waiting_acts--;
+        act->plan->timeline->unsettled = true;
+    }
     act->waiting = false;
 }
 

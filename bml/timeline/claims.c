@@ -38,7 +38,7 @@ static bool gather(const Timeline *timeline, Stretches *stretches)
             if (act->released || act->claim.parts == 0)
                 continue;
             double from = act->times[act->claim.from], to = act->times[act->claim.to];
-            to = fmin(fmax(isfinite(to) ? to : from, from + act->claim.at_least), act->stop_at);
+            to = fmin(fmax(isfinite(to) || act->open ? to : from, from + act->claim.at_least), act->stop_at);
             if (isfinite(from) && to > from + OVERLAP)
                 LIST_ADD(*stretches) = (Stretch){act, from, to};
         }

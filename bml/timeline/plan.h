@@ -108,7 +108,8 @@ void timeline_note_change(Timeline *timeline);
 
 /* ---- acts.c ---- */
 
-void plan_prepare_acts(Plan *plan);
+/* Each act is of the kind that its element names, unless `kind` is given. */
+void plan_prepare_acts(Plan *plan, const Kind *kind);
 
 /* The index among `syncs` of this one, or of the nearest standard point if it has no such; -1 if it is not standard. */
 int syncs_find(const char *const *syncs, size_t count, const char *name, bool lasting);

@@ -92,6 +92,9 @@ static Network *build_network(const Plan *plan)
     memcpy(network->times, plan->solved, (size_t)plan->point_count * sizeof *plan->solved);
     network->running = plan->state == PLAN_RUNNING;
     network->now = network->running ? micros_from(plan->timeline->reported_until - plan->start) : 0;
+    /* Another plan's point may have been reported first though it falls a hair after this one's next. */
+    if (plan->next_appointment < plan->agenda_count && plan->agenda[plan->next_appointment].time < network->now)
+        network->now = plan->agenda[plan->next_appointment].time;
     for (size_t i = 0; i < plan->item_count; i++) {
         Item item = plan->items[i];
         item.rank = rank_of(plan, i);
@@ -103,6 +106,8 @@ static Network *build_network(const Plan *plan)
                 item.not_before = micros_from(fmin(act->times[0], plan->timeline->time + act->lead) - plan->start);
         }
         LIST_ADD(network->items) = item;
+        if (i < plan->act_count && plan->acts[i].open)
+            LIST_ADD(network->links) = (Link){.type = LINK_UNKNOWN, .to = item.first_point + item.point_count - 1};
     }
     for (size_t i = 0; i < plan->ties.count; i++)
         add_link(plan, network, (int)i);
@@ -191,9 +196,8 @@ static void tell_of_lateness(Plan *plan, const Network *network)
 {
     for (size_t i = 0; i < network->links.count; i++) {
         const Link *link = &network->links.items[i];
-        Tie *tie = &plan->ties.items[link->source];
-        if (link->type != LINK_FIRM || tie->told_late || !still_matters(plan, tie) ||
-            network->times[link->to] == TIME_UNKNOWN)
+        Tie *tie = link->type == LINK_FIRM ? &plan->ties.items[link->source] : NULL;
+        if (tie == NULL || tie->told_late || !still_matters(plan, tie) || network->times[link->to] == TIME_UNKNOWN)
             continue;
         double late = (double)(network->times[link->to] - link->offset) / 1e6;
         tie->told_late = late > LATE_ENOUGH_TO_TELL;

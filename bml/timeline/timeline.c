@@ -184,13 +184,14 @@ static const char *make_id(Timeline *timeline, Block *block)
     return id;
 }
 
-void timeline_submit(Timeline *timeline, Block *block, uint64_t request)
+/* NULL if it is refused. */
+static Plan *accept_block(Timeline *timeline, Block *block, uint64_t request, const Kind *kind)
 {
     Problem problem;
     const char *refusal = find_refusal(timeline, block, &problem);
     if (refusal != NULL) {
         refuse(timeline, block, request, refusal, &problem);
-        return;
+        return NULL;
     }
     if (block->composition == COMPOSITION_REPLACE) {
         stop_all(timeline, "replaced");
@@ -221,8 +222,20 @@ void timeline_submit(Timeline *timeline, Block *block, uint64_t request)
     for (const Notice *notice = block->notices; notice != NULL; notice = notice->next)
         plan_warn(plan, notice->behavior, notice->line, notice->code, "%s", notice->message);
     plan_compose(plan);
-    plan_prepare_acts(plan);
+    plan_prepare_acts(plan, kind);
     timeline_note_change(timeline);
+    return plan;
+}
+
+void timeline_submit(Timeline *timeline, Block *block, uint64_t request)
+{
+    accept_block(timeline, block, request, NULL);
+}
+
+Act *timeline_submit_as(Timeline *timeline, Block *block, uint64_t request, const Kind *kind)
+{
+    Plan *plan = accept_block(timeline, block, request, kind);
+    return plan != NULL ? plan->acts : NULL;
 }
 
 static void mark_listed(Plan *plan, Names ids, bool *chosen, bool value)

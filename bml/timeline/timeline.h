@@ -75,6 +75,7 @@ struct Act {
     double lead;         /* seconds of notice that it needs before it starts */
     bool approximate;    /* it does something near to what was asked */
     bool waiting;        /* its phases will follow, through act_ready */
+    bool open;           /* its end is not known until act_close */
     bool amount_changed; /* while it plays */
     float changed_amount;
     const char *failure_code; /* for the warning, if `prepare` fails */
@@ -84,6 +85,10 @@ struct Act {
     double stop_at; /* INFINITY unless it is interrupted */
     bool silent, released;
     bool stopped; /* it was released before its end */
+
+    /* Set if it is a part of another act, which plays it in the timeline's stead. Parts count from 0. */
+    Act *whole;
+    int part;
 
     /* The timeline's own. */
     struct Plan *plan;
@@ -99,6 +104,15 @@ void act_warn(const Act *act, const char *code, const char *format, ...) PRINTF_
 
 /* Ends an act's wait. With a `failure`, it keeps its place in time but does nothing. */
 void act_ready(Act *act, const char *failure);
+
+/* Gives an open act the length of its last phase, which until now was a hold with no end. */
+void act_close(Act *act, Micros length);
+
+/* Answers the block's request now, rather than with its first prediction. */
+void act_answer_early(Act *act);
+
+/* An act for `whole` to prepare, play and release by itself. It warns under the block of `whole`. */
+Act act_part_of(Act *whole, const Kind *kind, const Behavior *behavior, Arena *arena);
 
 /* ---- The timeline ---- */
 
@@ -154,6 +168,9 @@ void timeline_step(Timeline *timeline, double now);
 
 /* Takes the block. */
 void timeline_submit(Timeline *timeline, Block *block, uint64_t request);
+
+/* The same for a block of one behaviour, which is played as this kind. Returns its act; NULL if it is refused. */
+Act *timeline_submit_as(Timeline *timeline, Block *block, uint64_t request, const Kind *kind);
 void plan_take_solution(Plan *plan, Network *network);
 
 typedef struct {

@@ -1,0 +1,87 @@
+/* Lines that arrive bit by bit. Each is one act that grows, and its parts are spoken one after another.
+ *
+ * stream_input.c takes chunks and makes parts of them, stream_parts.c keeps the parts, and stream_play.c times them
+ * and tells the clients. */
+#ifndef GESTUS_SCENE_STREAM_H
+#define GESTUS_SCENE_STREAM_H
+
+#include "bml/prose/prose.h"
+#include "bml/scene/kinds/kinds.h"
+
+/* Of the sound that one character has been sent and has yet to play. */
+enum { MOST_QUEUED_SAMPLES = 16 << 20, MOST_QUEUED_PARTS = 8192 };
+
+/* A clause or a chunk of sound. One with words is an act of speech, which the stream plays as a timeline would. */
+typedef struct StreamPart {
+    Act act;
+    Block *block;         /* that the act is from; NULL for bare sound */
+    Line bare;            /* the act's state, for bare sound */
+    double bare_times[2]; /* and its times */
+    double *times;
+    size_t queued_samples;
+    double arrival; /* on the timeline's clock */
+    double offset;  /* from the start of the line; NAN until it has a place */
+    bool playing, numbered;
+    struct StreamPart *next;
+} StreamPart;
+
+/* The text of the parts so far, and where its last finished word lies. */
+typedef struct {
+    Text text;
+    size_t word_start, word_end;
+} Said;
+
+struct Stream {
+    Act *act;
+    Character *character;
+    CommandType type; /* of its chunks */
+    bool closed, silent;
+    double last_chunk; /* on the timeline's clock */
+    uint64_t closer;   /* the request of the chunk that closed it, plus one; or 0 */
+    Prose prose;
+    size_t text_bytes;
+    double breath; /* before the next clause */
+
+    StreamPart *first, *last;
+    StreamPart *unplaced; /* the first that has no place */
+    bool has_begun;       /* some part has had a place */
+    double length;        /* to the end of the last such part */
+
+    int parts_announced;
+    double announced; /* the scene time that clients count its parts from; NAN while they hold none */
+    double cut;       /* the scene time that they were told to stop at; INFINITY if none */
+    Said said;        /* by the parts that are over */
+    Stream *next;
+};
+
+extern const Kind KIND_STREAM;
+
+/* ---- stream_input.c ---- */
+
+/* Hands to the voice the text that it should have by now. */
+void stream_feed_voice(Stream *stream);
+
+/* Takes no more chunks, and discards those that still come. What it has is spoken. */
+void stream_give_up(Stream *stream);
+
+/* ---- stream_parts.c ---- */
+
+/* A block whose one speech has this text. False, with the problem set, if it is refused. */
+bool stream_parse_speech(const Config *config, const char *id, const char *text, Blocks *blocks, Problem *problem);
+
+/* Takes the block. `samples` counts the sound that came with it. */
+void stream_add_speech(Stream *stream, Block *block, size_t samples);
+void stream_add_sound(Stream *stream, const Utterance *sound);
+
+/* Makes one part of a short piece of bare sound and those that follow it with no gap. */
+void stream_join_sounds(Stream *stream, StreamPart *part);
+
+/* NULL if the voice failed. */
+Line *part_line(const StreamPart *part);
+double part_seconds(const StreamPart *part);
+
+/* Notes the words that were finished `seconds` into the part. */
+void said_add(Said *said, const StreamPart *part, double seconds);
+void stream_drop_first(Stream *stream);
+
+#endif

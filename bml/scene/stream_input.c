@@ -1,0 +1,249 @@
+#include "bml/scene/stream.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Enough to keep a slow voice ahead of the listener. Text that waits meanwhile grows into whole sentences, which
+ * sound better than clauses. */
+enum { PARTS_AHEAD = 3 };
+
+/* A clause is taken without the rest of its sentence once the voice has fewer seconds than this left to say. */
+static const double RUNNING_OUT = 2;
+
+/* ---- Parsing, off the ticking thread ---- */
+
+bool stream_parse(const Config *config, Input *input, Problem *problem)
+{
+    const Command *command = &input->command;
+    Prose prose = {0};
+    if (command->type == COMMAND_SAY && !command->more)
+        prose_add(&prose, command->text, true);
+    bool parsed = stream_parse_speech(config, command->block, text_string(&prose.plain), &input->blocks, problem);
+    prose_free(&prose);
+    return parsed;
+}
+
+/* ---- Lines whose chunks are no longer wanted ---- */
+
+static Unwanted *find_unwanted(Character *character, const char *block)
+{
+    Streams *streams = &character->streams;
+    for (size_t i = 0; i < streams->unwanted.count; i++)
+        if (strcmp(streams->unwanted.items[i].block, block) == 0)
+            return &streams->unwanted.items[i];
+    return NULL;
+}
+
+/* At the limit, the one that was heard of longest ago makes room. */
+static void add_unwanted(Character *character, const char *block)
+{
+    Streams *streams = &character->streams;
+    Unwanted *unwanted = find_unwanted(character, block);
+    if (unwanted == NULL) {
+        if (streams->unwanted.count < (size_t)character->profile->timeline.most_blocks)
+            LIST_ADD(streams->unwanted) = (Unwanted){.until = -INFINITY};
+        unwanted = streams->unwanted.items;
+        for (size_t i = 1; i < streams->unwanted.count; i++)
+            if (streams->unwanted.items[i].until < unwanted->until)
+                unwanted = &streams->unwanted.items[i];
+        free(unwanted->block);
+        unwanted->block = memory_copy_string(block);
+    }
+    unwanted->until = scene_time(character->scene) + character->profile->stream.timeout;
+}
+
+/* The id is free again after the closing chunk, or once its sender has fallen quiet. */
+static bool discards(Character *character, const Command *command)
+{
+    Unwanted *unwanted = find_unwanted(character, command->block);
+    if (unwanted == NULL || unwanted->until < scene_time(character->scene))
+        return false;
+    unwanted->until = command->more ? scene_time(character->scene) + character->profile->stream.timeout : -INFINITY;
+    return true;
+}
+
+void streams_free(Streams *streams)
+{
+    for (size_t i = 0; i < streams->unwanted.count; i++)
+        free(streams->unwanted.items[i].block);
+    free(streams->unwanted.items);
+}
+
+void stream_give_up(Stream *stream)
+{
+    if (stream->closed)
+        return;
+    stream->closed = true;
+    prose_add(&stream->prose, "", true);
+    add_unwanted(stream->character, stream->act->block);
+}
+
+/* ---- Text ---- */
+
+static Cut choose_cut(const Stream *stream, size_t ahead, double seconds_left)
+{
+    const Character *character = stream->character;
+    if (stream->closed)
+        return CUT_LAST;
+    if (timeline_time(character->timeline) - stream->last_chunk >= character->profile->stream.patience)
+        return CUT_STALLED;
+    return ahead == 0 || (stream->unplaced == NULL && seconds_left < RUNNING_OUT) ? CUT_CLAUSE : CUT_SENTENCE;
+}
+
+static bool take_clause(Stream *stream, Text *clause)
+{
+    const Act *act = stream->act;
+    double into_line = act->reached > 0 ? timeline_time(stream->character->timeline) - act->times[0] : 0;
+    size_t parts = 0, ahead = 0;
+    for (const StreamPart *part = stream->first; part != NULL; part = part->next, parts++)
+        ahead += !(part->offset < into_line);
+    if (ahead >= PARTS_AHEAD)
+        return false;
+    Cut cut = choose_cut(stream, parts, stream->length - into_line);
+    bool is_first = parts == 0 && !stream->has_begun;
+    return (!is_first && prose_take(&stream->prose, CUT_SENTENCE, clause)) || prose_take(&stream->prose, cut, clause);
+}
+
+/* A voice pauses at punctuation within its text but not at the end, so the next part starts with that pause. */
+static void add_clause(Stream *stream, Block *block, const Text *clause)
+{
+    Script *script = block->behaviors[0].script;
+    if (stream->breath > 0) {
+        VoiceCue cue = {.pause = (float)stream->breath, .rate = 1, .pitch = 1, .volume = 1};
+        script->cues = arena_copy(&block->arena, &cue, script->cue_count = 1, sizeof cue);
+    }
+    stream->breath = stream->character->profile->stream.breath * (prose_ends_sentence(clause) ? 1 : 0.5);
+    stream_add_speech(stream, block, 0);
+}
+
+void stream_feed_voice(Stream *stream)
+{
+    Text clause = {0};
+    for (; stream->prose.plain.length > 0 && take_clause(stream, &clause); text_clear(&clause)) {
+        Blocks blocks = {0};
+        Problem problem = {0};
+        if (stream_parse_speech(stream->character->scene->config, NULL, text_string(&clause), &blocks, &problem))
+            problem = blocks.items[0]->refusal;
+        if (!problem.found) {
+            add_clause(stream, blocks.items[0], &clause);
+        } else {
+            act_warn(stream->act, CODE_PARSING_FAILURE, "a clause is left out: %s", problem.message);
+            if (blocks.count > 0)
+                block_free(blocks.items[0]);
+        }
+        free(blocks.items);
+    }
+    text_free(&clause);
+}
+
+/* ---- Chunks ---- */
+
+static bool has_room(const Stream *stream, const Command *command)
+{
+    const Streams *streams = &stream->character->streams;
+    int most_bytes = stream->character->scene->config->parse_limits.text_bytes;
+    if (stream->text_bytes > (size_t)most_bytes) {
+        act_warn(stream->act, CODE_LIMIT_EXCEEDED,
+                 "the line is closed at the limit of %d bytes of text in a speech (limits.textBytes)", most_bytes);
+        return false;
+    }
+    if (command->sound != NULL && (streams->queued_samples + command->sound->sample_count > MOST_QUEUED_SAMPLES ||
+                                   streams->queued_parts >= MOST_QUEUED_PARTS)) {
+        act_warn(stream->act, CODE_LIMIT_EXCEEDED,
+                 "the line is closed at the limit of %d samples or %d chunks waiting to be played; send it more slowly",
+                 MOST_QUEUED_SAMPLES, MOST_QUEUED_PARTS);
+        return false;
+    }
+    return true;
+}
+
+/* False if it is refused. */
+static bool take_chunk(Stream *stream, Input *input)
+{
+    const Command *command = &input->command;
+    if (command->type != stream->type) {
+        act_warn(stream->act, CODE_INVALID_COMMAND, "this line was opened by \"%s\", and takes no other kind of chunk",
+                 stream->type == COMMAND_SAY ? "say" : "audio");
+        return false;
+    }
+    stream->last_chunk = timeline_time(stream->character->timeline);
+    stream->text_bytes += strlen(command->text);
+    if (!has_room(stream, command)) {
+        stream->closed = !command->more;
+        prose_add(&stream->prose, "", true);
+        stream_give_up(stream);
+        return false;
+    }
+    stream->closed = !command->more;
+    if (command->type == COMMAND_SAY)
+        prose_add(&stream->prose, command->text, stream->closed);
+    else if (command->sound != NULL)
+        stream_add_sound(stream, command->sound);
+    stream_feed_voice(stream);
+    return true;
+}
+
+static Stream *find_open(const Character *character, const char *block)
+{
+    for (Stream *stream = character->streams.first; stream != NULL; stream = stream->next) {
+        if (isfinite(stream->act->stop_at))
+            stream_give_up(stream);
+        if (!stream->closed && strcmp(stream->act->block, block) == 0)
+            return stream;
+    }
+    return NULL;
+}
+
+/* Whoever waits for the closing chunk waits for the end of the line. */
+static bool continue_line(Character *character, Input *input, uint64_t id)
+{
+    const Command *command = &input->command;
+    Stream *stream = find_open(character, command->block);
+    if (stream == NULL && !discards(character, command))
+        return false;
+    uint64_t request = scene_open_request(character->scene, id, 1);
+    bool refused = stream != NULL && !take_chunk(stream, input);
+    scene_answer(character->scene, request, refused);
+    if (stream != NULL && !refused && stream->closed)
+        stream->closer = request + 1;
+    else
+        scene_finish(character->scene, request);
+    return true;
+}
+
+static void open_line(Character *character, Input *input, uint64_t id)
+{
+    const Command *command = &input->command;
+    uint64_t request = scene_open_request(character->scene, id, 1);
+    Block *block = input->blocks.items[0];
+    input->blocks.items[0] = input->blocks.items[--input->blocks.count];
+    Act *act = timeline_submit_as(character->timeline, block, request, &KIND_STREAM);
+    if (act == NULL) {
+        if (command->more)
+            add_unwanted(character, command->block);
+        return;
+    }
+    Stream *stream = act->state;
+    stream->type = command->type;
+    stream->silent = command->silent;
+    if (command->more) /* Its sender may be waiting to send the rest. */
+        act_answer_early(act);
+    take_chunk(stream, input);
+}
+
+bool stream_submit(Scene *scene, Input *input, uint64_t id)
+{
+    const Command *command = &input->command;
+    if (command->type != COMMAND_SAY && command->type != COMMAND_AUDIO)
+        return false;
+    Character *character = scene_need_character(scene, input->character, &(Problem){0});
+    if (character == NULL)
+        return false;
+    if (command->block != NULL && continue_line(character, input, id))
+        return true;
+    if (command->type == COMMAND_SAY && !command->more)
+        return false;
+    open_line(character, input, id);
+    return true;
+}

@@ -23,6 +23,7 @@ void face_destroy(Face *face)
         return;
     face_queue_free(&face->queue);
     free(face->own_names);
+    free(face->switched_names);
     free(face);
 }
 
@@ -105,6 +106,7 @@ static void drive_nothing(Face *face)
     memset(face->turns, 0, sizeof face->turns);
     memset(face->turn_speeds, 0, sizeof face->turn_speeds);
     face->turning = 0;
+    face->shown = 0;
 }
 
 void face_step(Face *face, const FaceMoment *moment)

@@ -64,6 +64,13 @@ const char *face_shape_name(const Face *face, FaceSet set, int shape);
 /* Fills face_shape_count weights, each 0 to 1. A shape at exactly 0 is not driven. */
 void face_weights(const Face *face, FaceSet set, float *weights);
 
+/* Adds shapes of which one at a time is shown whole, as far as MOST_OWN_SHAPES allows. The names are copied. Returns
+ * whether they differ from the last ones. */
+bool face_name_switched(Face *face, const char *const *names, int count);
+
+/* By its index among those names; -1 for none. */
+void face_show_switched(Face *face, int index);
+
 /* ---- Acts. Their sync points are start, attackPeak, relax and end. ---- */
 
 typedef struct FaceAct FaceAct;

@@ -75,12 +75,26 @@ static void renumber_claims(const Queue *queue, const int *numbers, int count)
     }
 }
 
+/* Returns how many names there are now. */
+static int add_switched_shapes(Face *face, ShapeName *names, int count)
+{
+    for (int i = 0; i < face->switched_count; i++) {
+        if (shape_find_own(names, count, face->switched_names[i].text) < 0 && count < MOST_OWN_SHAPES)
+            names[count++] = face->switched_names[i];
+        int number = shape_find_own(names, count, face->switched_names[i].text);
+        face->switched_shapes[i] = (int8_t)(number < 0 ? -1 : number - ARKIT_SHAPE_COUNT);
+    }
+    return count;
+}
+
 void sets_configure(Face *face, const FaceConfig *config)
 {
     int count = (int)config->own_shapes.count, numbers[MOST_OWN_SHAPES];
-    ShapeName *names = memory_zeroed((size_t)count + (size_t)face->own_count, sizeof *names);
+    ShapeName *names =
+        memory_zeroed((size_t)count + (size_t)face->own_count + (size_t)face->switched_count, sizeof *names);
     for (int own = 0; own < count; own++)
         names[own] = config->own_shapes.items[own];
+    count = add_switched_shapes(face, names, count);
     uint64_t used = own_shapes_in_use(face);
     for (int own = 0; own < face->own_count; own++) {
         int number = shape_find_own(names, count, face->own_names[own].text);
@@ -128,4 +142,28 @@ void face_weights(const Face *face, FaceSet set, float *weights)
         int place = face->own_shapes[own].places[set];
         weights[place] = greater(shapes[ARKIT_SHAPE_COUNT + own], place < STANDARD_COUNTS[set] ? weights[place] : 0);
     }
+    if (face->shown > 0 && face->switched_shapes[face->shown - 1] >= 0)
+        weights[face->own_shapes[face->switched_shapes[face->shown - 1]].places[set]] = 1;
+}
+
+bool face_name_switched(Face *face, const char *const *names, int count)
+{
+    bool same = count == face->switched_count;
+    for (int i = 0; i < count && same; i++)
+        same = strcmp(names[i], face->switched_names[i].text) == 0;
+    if (same)
+        return false;
+    free(face->switched_names);
+    face->switched_names = memory_zeroed((size_t)count, sizeof *face->switched_names);
+    for (int i = 0; i < count; i++)
+        memcpy(face->switched_names[i].text, names[i], strnlen(names[i], LONGEST_SHAPE_NAME));
+    face->switched_count = count;
+    face->shown = 0;
+    sets_configure(face, face->config);
+    return true;
+}
+
+void face_show_switched(Face *face, int index)
+{
+    face->shown = index + 1;
 }

@@ -42,6 +42,10 @@ struct Face {
     int own_count, set_counts[FACE_SET_COUNT];
     ShapeName *own_names;
     OwnShape own_shapes[MOST_OWN_SHAPES];
+    ShapeName *switched_names;
+    int switched_count;
+    int8_t switched_shapes[MOST_OWN_SHAPES]; /* the own shape of each, or -1 if there was no room */
+    int shown;                               /* the index of one of them plus one, or 0 */
 
     /* The last step's result. */
     float spoken[SHAPE_SLOTS], unspoken[SHAPE_SLOTS]; /* with speech baked in, and with room left for visemes */

@@ -10,16 +10,16 @@ const char *const INTERRUPT_MOMENTS[] = {"now", "word", NULL};
 
 static const char *const TYPES[] = {"bml",    "say",  "target",   "interrupt",   "state",  "freeze",
                                     "thaw",   "set",  "place",    "remove",      "create", "pause",
-                                    "resume", "ping", "activate", "anticipator", NULL};
+                                    "resume", "ping", "activate", "anticipator", "audio",  NULL};
 
 /* After the two that every command has, the first `required` keys must be there. */
 static const struct {
-    const char *keys[7];
+    const char *keys[16];
     int required;
 } FORMS[] = {
 #define COMMON "type", "character"
     [COMMAND_BML] = {{COMMON, "xml"}, 1},
-    [COMMAND_SAY] = {{COMMON, "text", "block"}, 1},
+    [COMMAND_SAY] = {{COMMON, "text", "block", "more"}, 0},
     [COMMAND_TARGET] = {{COMMON, "name", "position"}, 2},
     [COMMAND_INTERRUPT] = {{COMMON, "block", "at"}, 0},
     [COMMAND_STATE] = {{COMMON, "state"}, 1},
@@ -34,6 +34,7 @@ static const struct {
     [COMMAND_PING] = {{COMMON, "t"}, 0},
     [COMMAND_ACTIVATE] = {{COMMON, "block"}, 1},
     [COMMAND_ANTICIPATOR] = {{COMMON, "name", "sync", "time", "in"}, 2},
+    [COMMAND_AUDIO] = {{COMMON, "block", "more", "pcm", "rate", "silent"}, 0},
 #undef COMMON
 };
 
@@ -68,6 +69,19 @@ static void read_anticipated_time(const JsonAt *root, Command *command)
         json_double(root, "time", 0, 1e9, &command->time);
 }
 
+/* Only a chunk that names its line may be empty, and only such a line can go on. */
+static void read_chunk(const JsonAt *root, Command *command)
+{
+    json_bool(root, "more", &command->more);
+    json_bool(root, "silent", &command->silent);
+    if (command->block == NULL)
+        json_require(root, command->more ? "block" : command->type == COMMAND_SAY ? "text" : "pcm");
+    else if (command->more && command->block[0] == '\0')
+        json_fail(root, "\"more\" needs a \"block\" that is not empty");
+    command->text = command->text != NULL ? command->text : "";
+    command->sound = parse_sound(root);
+}
+
 static void read_fields(const JsonAt *root, Command *command)
 {
     read_name(root, "character", &command->character);
@@ -87,6 +101,8 @@ static void read_fields(const JsonAt *root, Command *command)
     command->config = config.value;
     if (command->type == COMMAND_ANTICIPATOR)
         read_anticipated_time(root, command);
+    if (command->type == COMMAND_SAY || command->type == COMMAND_AUDIO)
+        read_chunk(root, command);
 }
 
 bool parse_command(const char *bytes, size_t length, Command *command, Problem *problem)
@@ -109,5 +125,6 @@ bool parse_command(const char *bytes, size_t length, Command *command, Problem *
 void command_free(Command *command)
 {
     cJSON_Delete(command->json);
+    utterance_release(command->sound);
     *command = (Command){0};
 }

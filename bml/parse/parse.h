@@ -207,6 +207,7 @@ typedef enum {
     COMMAND_PING,
     COMMAND_ACTIVATE,
     COMMAND_ANTICIPATOR,
+    COMMAND_AUDIO,
 } CommandType;
 
 /* Metres from the origin, along any axis. */
@@ -222,7 +223,9 @@ typedef struct {
     CommandType type;
     cJSON *json; /* owns the strings */
     const char *character, *block, *name, *sync;
-    const char *text; /* the BML of `bml`, or the words of `say` */
+    const char *text;       /* the BML of `bml`, or the words of `say` or `audio` */
+    const Utterance *sound; /* of `audio`; NULL if it has none */
+    bool more, silent;
     const cJSON *config;
     float position[3], yaw; /* position[0] and yaw are NAN if absent */
     int state;
@@ -233,6 +236,9 @@ typedef struct {
 
 bool parse_command(const char *bytes, size_t length, Command *command, Problem *problem);
 void command_free(Command *command);
+
+/* Reads a command's "pcm" and "rate". NULL if it has no samples, or with its problem set. */
+const Utterance *parse_sound(const JsonAt *command);
 
 /* Whether a scene, character or target may be called this. */
 bool parse_name_is_valid(const char *name, const char *what, Problem *problem);

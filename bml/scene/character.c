@@ -22,6 +22,7 @@ Character *character_create(Scene *scene, const char *name, Target *target)
         timeline_create(&TIMELINE_HOST, character, &scene->time_changes, random_derive(seed, "blocks"));
     character->caught_up = -1;
     timeline_configure(character->timeline, &profile->timeline);
+    speaker_configure(character, profile);
     glm_quat_identity_array(character->pose.rotations, JOINT_COUNT);
     target->is_character = true;
     character->view = (CharacterView){.name = character->name,
@@ -35,6 +36,7 @@ Character *character_create(Scene *scene, const char *name, Target *target)
 void character_destroy(Character *character)
 {
     timeline_destroy(character->timeline);
+    streams_free(&character->streams);
     body_destroy(character->body);
     face_destroy(character->face);
     profile_free(character->own_profile);
@@ -61,7 +63,8 @@ bool character_set(Character *character, const JsonAt *settings)
         body_configure(character->body, profile->body);
     if (profile->face != character->profile->face)
         face_configure(character->face, profile->face);
-    if (profile->body != character->profile->body || profile->face != character->profile->face)
+    if (speaker_configure(character, profile) || profile->body != character->profile->body ||
+        profile->face != character->profile->face)
         outbox_add(&character->scene->filling, MESSAGE_CHARACTER, character->name, 0);
     timeline_configure(character->timeline, &profile->timeline);
     profile_free(character->own_profile);

@@ -3,6 +3,7 @@
 #define GESTUS_SCENE_CONFIG_H
 
 #include "bml/body/body.h"
+#include "bml/salsa/salsa.h"
 #include "bml/scene/scene.h"
 #include "bml/timeline/timeline.h"
 
@@ -16,6 +17,10 @@ typedef struct {
     float speech_rate;
     double speech_lead, freeze_blend;
     TimelineSettings timeline;
+    struct {
+        double buffer, breath, patience, timeout;
+    } stream;
+    SalsaSettings ladder;
 } Profile;
 
 typedef struct {

@@ -13,20 +13,6 @@ bool input_name_is_valid(const char *name, const char *what, Problem *problem)
     return parse_name_is_valid(name, what, problem);
 }
 
-/* Lines follow one another, as they would from a person. */
-static bool parse_say(const Config *config, Input *input, Problem *problem)
-{
-    Text bml = {0};
-    text_put(&bml, "<bml composition=\"APPEND\" id=\"");
-    text_xml_escaped(&bml, input->command.block != NULL ? input->command.block : "");
-    text_put(&bml, "\"><speech id=\"speech\"><text>");
-    text_xml_escaped(&bml, input->command.text);
-    text_put(&bml, "</text></speech></bml>");
-    parse_bml(bml.bytes, bml.length, true, &config->parse_limits, &input->blocks, problem);
-    text_free(&bml);
-    return !problem->found;
-}
-
 static bool parse_json(const Config *config, const char *bytes, size_t length, Input *input, Problem *problem)
 {
     const Command *command = &input->command;
@@ -34,7 +20,7 @@ static bool parse_json(const Config *config, const char *bytes, size_t length, I
         return false;
     if (command->type == COMMAND_BML)
         return parse_bml(command->text, strlen(command->text), true, &config->parse_limits, &input->blocks, problem);
-    return command->type != COMMAND_SAY || parse_say(config, input, problem);
+    return (command->type != COMMAND_SAY && command->type != COMMAND_AUDIO) || stream_parse(config, input, problem);
 }
 
 Input *input_parse(const Config *config, const char *bytes, size_t length, const char *character, bool known_utf8,

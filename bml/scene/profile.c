@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static const char *const OWN_KEYS[] = {"speech", "timeline", "freeze", NULL};
+static const char *const OWN_KEYS[] = {"speech", "timeline", "freeze", "stream", "ladder", NULL};
 
 const char **profile_keys(const char *const *more)
 {
@@ -46,6 +46,18 @@ static void read_own_settings(Profile *profile, const JsonAt *root)
     json_double(&freeze, "blend", 0, 10, &profile->freeze_blend);
 }
 
+static void read_stream_settings(Profile *profile, const JsonAt *root)
+{
+    JsonAt stream = json_child(root, "stream"), ladder = json_child(root, "ladder");
+    profile->stream.timeout = LONGEST_SECONDS;
+    json_object(&stream, (const char *const[]){"buffer", "breath", "patience", "timeout", NULL});
+    json_double(&stream, "buffer", 0, 5, &profile->stream.buffer);
+    json_double(&stream, "breath", 0, 2, &profile->stream.breath);
+    json_double(&stream, "patience", 0.05, 60, &profile->stream.patience);
+    json_double(&stream, "timeout", 0.1, LONGEST_SECONDS, &profile->stream.timeout);
+    salsa_settings_read(&ladder, &profile->ladder);
+}
+
 /* The libraries are large, so a profile reads its own only if its overrides touch them. */
 static void read_settings(Profile *profile, const Config *config, const JsonAt *place)
 {
@@ -62,6 +74,7 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
     JsonAt root = *place;
     root.value = document;
     read_own_settings(profile, &root);
+    read_stream_settings(profile, &root);
     profile->owns_body = own_body;
     profile->owns_face = own_face;
     profile->body = own_body ? body_config_read(&root) : config->common->body;

@@ -83,6 +83,10 @@ static void submit_blocks(Scene *scene, Input *input, uint64_t id)
 
 void scene_submit(Scene *scene, Input *input, uint64_t request)
 {
+    if (stream_submit(scene, input, request)) {
+        input_free(input);
+        return;
+    }
     if (input->blocks.count > 0) {
         submit_blocks(scene, input, request);
     } else {

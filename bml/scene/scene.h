@@ -127,6 +127,8 @@ typedef struct {
     const char *last_word;      /* on a stop; "" if none was reached */
     const Utterance *utterance; /* retain it to keep it */
     uint64_t audio;             /* names the utterance within its scene */
+    bool is_part;               /* of a streamed line, and if so which, from 0 */
+    int part;
     double from, volume, seconds;
     double echo; /* a ping's `t` */
     vec3 position;

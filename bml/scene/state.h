@@ -35,6 +35,21 @@ typedef struct Line {
     struct Line *next;
 } Line;
 
+/* The id of a line that ended while it was open. Its chunks are discarded until this scene time. */
+typedef struct {
+    char *block;
+    double until;
+} Unwanted;
+
+typedef struct Stream Stream;
+
+/* A character's lines that arrive bit by bit. Zeroed is none. */
+typedef struct {
+    Stream *first;
+    LIST(Unwanted) unwanted;
+    size_t queued_samples, queued_parts;
+} Streams;
+
 /* A parameter of an act on its way from one value to another. */
 typedef struct {
     Act *driver, *target;
@@ -55,6 +70,9 @@ typedef struct {
     const Target *partner; /* whom it talks with */
     int64_t caught_up;     /* the tick that its timeline was last brought to for an input */
     Line *lines;
+    Streams streams;
+    Salsa salsa;
+    bool follows_ladder; /* the last sound that it heard has no phonemes */
     LIST(Ramp) ramps;
     size_t slot;   /* where it was first stood */
     vec3 position; /* where it was last placed */
@@ -177,5 +195,22 @@ bool speaker_step(Character *character, Lips *lips);
 void speaker_catch_up(const Character *character, Outbox *outbox);
 void speaker_add(Character *character, Line *line);
 void speaker_remove(Character *character, Line *line);
+void speaker_announce(const Line *line, Outbox *outbox, double from);
+
+/* Returns whether the face's shapes have changed. */
+bool speaker_configure(Character *character, const Profile *profile);
+
+/* ---- stream_*.c ---- */
+
+/* Gives `say` or `audio` the block that it has if it does not continue a line. */
+bool stream_parse(const Config *config, Input *input, Problem *problem);
+
+/* Whether the input is a chunk of a line. If so it has been dealt with, and is only to be freed. */
+bool stream_submit(Scene *scene, Input *input, uint64_t id);
+
+/* Returns whether a line is under way, even if between its parts. */
+bool streams_step(Character *character);
+void streams_catch_up(const Character *character, Outbox *outbox);
+void streams_free(Streams *streams);
 
 #endif

@@ -108,6 +108,8 @@ static void put_timed(Text *out, size_t index, const char *key, const char *name
 static void put_speech(Text *out, const Message *message, const char *audio_url)
 {
     const Utterance *utterance = message->utterance;
+    if (message->is_part)
+        put_number(out, "part", message->part, 0);
     put_string(out, "text", message->text);
     put_string(out, "audio", audio_url);
     if (message->from != 0)

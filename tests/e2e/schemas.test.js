@@ -26,6 +26,7 @@ const COMMANDS = [
   { type: "bml", xml: block("talk", `${speech(LONG_LINE)}<event id="e" message="cue"/><gaze id="z" target="no"/>`) },
   { type: "bml", xml: block("fade", FADE, BMLA) },
   { type: "bml", xml: block("later", NOD, `${BMLA} bmla:preplan="true"`) },
+  { type: "audio", character: "bob", block: "sound", rate: 8000, pcm: "AAAAAAAA", more: true },
   { type: "activate", block: "later" },
   { type: "say", character: "ann", block: "line", text: LONG_LINE },
   { type: "interrupt", character: "ann", block: "line", at: "word" },

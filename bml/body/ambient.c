@@ -56,7 +56,7 @@ static vec3s stir_head(Body *body, float voice)
         turn.raw[i] =
             1.5F * noise(body, NOISE_HEAD + i, 0.17F) + (0.35F + 4 * level) * noise(body, NOISE_HEAD + 3 + i, 0.8F);
     turn.raw[HEAD_DOWN] += 4 * stress;
-    return glms_vec3_scale(turn, DEGREES * (1 - 0.5F * body->gaze.engaged.value));
+    return glms_vec3_scale(turn, DEGREES * glm_lerp(1, body->coexistence.ambient_in_look, body->gaze.engaged.value));
 }
 
 void ambient_step(Body *body, const BodyMoment *moment)
@@ -65,7 +65,7 @@ void ambient_step(Body *body, const BodyMoment *moment)
         return;
     Ambient *ambient = &body->ambient;
     const AmbientSettings *settings = &body->config->ambient;
-    float presence = body->presence.value;
+    float presence = body_drive(body, DRIVER_AMBIENT);
     const float wanted[] = {settings->breath, settings->sway, settings->head, settings->arms};
     for (int i = 0; i < AMBIENT_PARTS; i++) {
         if (!body->begun)
@@ -89,7 +89,7 @@ void ambient_move_arm(const Body *body, Side side, float amount, Key *key)
     if (body->still)
         return;
     /* A hand that is held up drifts more than one that hangs, or lies on something. */
-    float size = amount * body->ambient.amounts[AMBIENT_ARMS].value * body->presence.value * DEGREES;
+    float size = amount * body->ambient.amounts[AMBIENT_ARMS].value * body_drive(body, DRIVER_AMBIENT) * DEGREES;
     float held = body->arms[side].held.value;
     int stream = NOISE_ARM + 3 * (int)side;
     float slow = size * noise(body, stream, 0.31F), quick = size * noise(body, stream + 1, 0.73F);

@@ -61,19 +61,22 @@ static Key shown_key(Body *body, Side side)
 {
     Arm *arm = &body->arms[side];
     Key key = arm->track.value;
-    for (int i = 0; body->presence.value < 1 && i < ARM_CHANNELS; i++)
-        key.at[i] = glm_lerp(arm->rest.at[i], key.at[i], body->presence.value);
+    float drive = body_drive(body, DRIVER_GESTURES);
+    for (int i = 0; drive < 1 && i < ARM_CHANNELS; i++)
+        key.at[i] = glm_lerp(arm->rest.at[i], key.at[i], drive);
 
     bool points = arm->act != NULL && arm->act->gesture.aims == AIMS_FINGER;
+    if (!body->coexistence.drivers[DRIVER_GESTURES])
+        arm->trail_aside = arm->trail_back = arm->true_aside = arm->true_back = spring_at(0);
     float loose = 1 - 0.9F * spring_step(&arm->pointing, points, 10, 10);
-    spring_step(&arm->held, arm->act != NULL, 4, 4);
+    spring_step(&arm->held, arm->act != NULL && drive > 0, 4, 4);
     hang(body, side, &key);
     brace(body, side, &key);
     ambient_move_arm(body, side, glm_max(loose, 0.25F), &key);
     key.at[ARM_WRIST_ASIDE] += loose * arm->trail_aside.value + arm->true_aside.value;
     key.at[ARM_WRIST_BACK] += loose * arm->trail_back.value + arm->true_back.value;
     arm_keep_in_range(&key);
-    if (!body->begun)
+    if (!body->begun || !body->coexistence.drivers[DRIVER_GESTURES])
         settle(arm, &key);
 
     govern(&body->figure, arm, &key);

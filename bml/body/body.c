@@ -13,6 +13,7 @@ Body *body_create(const BodyConfig *config, uint64_t seed, bool still)
     body->still = still;
     body->rate = 1;
     body->presence = (Governor){1, 1, 0};
+    body->coexistence = coexistence_defaults();
     figure_measure(&body->figure, config->build);
     ambient_start(&body->ambient, random_derive(seed, "ambient"));
     head_start(&body->head, random_derive(seed, "listening"));
@@ -25,6 +26,10 @@ Body *body_create(const BodyConfig *config, uint64_t seed, bool still)
 
 void body_destroy(Body *body)
 {
+    if (body != NULL && body->layers != NULL) {
+        clips_free(body->layers);
+        free(body->layers);
+    }
     free(body);
 }
 
@@ -67,6 +72,8 @@ void body_return_to_neutral(Body *body)
 static void advance_clocks(Body *body, const BodyMoment *moment)
 {
     bool running = moment->act_time != body->act_time || !body->begun;
+    body->resumed = !body->begun || moment->now - body->now > 1.5 * TICK;
+    body->now = moment->now;
     body->age += TICK;
     body->act_time = moment->act_time;
     body->rate += ((float)running - body->rate) * TICK / (PAUSE_EASE + TICK);
@@ -89,23 +96,67 @@ versors turned_by_emotes(const BodyMoment *moment, int joint, versors rotation)
     return joint_limit(joint, glms_quat_mul(rotation, added));
 }
 
+static void turn_by_emotes(const BodyMoment *moment, int first, int last, Pose *pose)
+{
+    for (int joint = first; moment->turns != NULL && joint <= last; joint++) {
+        const float *turn = moment->turns[joint];
+        if (turn[0] != 0 || turn[1] != 0 || turn[2] != 0)
+            pose_set_rotation(pose, joint, turned_by_emotes(moment, joint, pose_rotation(pose, joint)));
+    }
+}
+
+static void turn_legs_by_emotes(const BodyMoment *moment, Pose *pose)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        turn_by_emotes(moment, joint_on(side, JOINT_UPPER_LEG), joint_on(side, JOINT_TOES), pose);
+}
+
+/* The jaw, eyes and arms. */
+static void turn_limbs_by_emotes(const BodyMoment *moment, Pose *pose)
+{
+    turn_by_emotes(moment, JOINT_JAW, JOINT_EYE, pose);
+    turn_by_emotes(moment, JOINT_SHOULDER, joint_on(SIDE_RIGHT, JOINT_EYE), pose);
+    turn_by_emotes(moment, joint_on(SIDE_RIGHT, JOINT_SHOULDER), JOINT_COUNT - 1, pose);
+}
+
+/* A renderer that streams the hips decides where the character is, and which way it faces. */
+static void move_about(Body *body)
+{
+    bool rooted = stream_has_ground(body->layers);
+    if (rooted)
+        body->gaze.turn_wish = body->arms[SIDE_LEFT].turn_wish = body->arms[SIDE_RIGHT].turn_wish = 0;
+    walk_step(body);
+    body->legs.travelling &= !rooted;
+    feet_step(body);
+}
+
 void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
 {
     advance_clocks(body, moment);
+    drivers_step(body, moment);
+    if (body->layers != NULL)
+        layers_begin(body, moment);
+    bool layered = body->layers != NULL && body->layers->active;
     posture_step(body);
     ambient_step(body, moment);
     gaze_choose(body, moment);
     head_step(body, moment);
     arms_plan(body);
-    walk_step(body);
-    feet_step(body);
+    move_about(body);
+    if (layered)
+        layers_gather(body);
+    ownership_step(body);
 
     legs_pose(body, moment, pose);
+    turn_legs_by_emotes(moment, pose);
     trunk_pose(body, moment, pose);
+    if (layered)
+        layers_trunk(body, pose);
     eyes_pose(body, pose, eyes);
     arms_pose(body, pose);
-    for (int joint = JOINT_JAW; moment->turns != NULL && joint < JOINT_COUNT; joint++)
-        pose_set_rotation(pose, joint, turned_by_emotes(moment, joint, pose_rotation(pose, joint)));
+    turn_limbs_by_emotes(moment, pose);
+    if (layered)
+        layers_limbs(body, pose, eyes);
     body->begun = true;
 }
 
@@ -130,7 +181,7 @@ void body_play(Body *body, BodyAct *act, const double *times)
 {
     static const int OF_SEVEN[] = {0, 1, 2, 3, 4, 5, 6}, OF_FOUR[] = {0, 1, 1, 1, 1, 2, 3},
                      OF_TWO[] = {0, 1, 1, 1, 1, 1, 1};
-    bool seven = act->kind == ACT_GESTURE || act->kind == ACT_HEAD;
+    bool seven = act->kind == ACT_GESTURE || act->kind == ACT_HEAD || act->kind == ACT_CLIP;
     const int *given = seven ? OF_SEVEN : act->lasting || act->kind == ACT_WALK ? OF_TWO : OF_FOUR;
     for (int point = 0; point < SYNC_POINTS; point++)
         act->times[point] = times[given[point]];
@@ -146,7 +197,7 @@ void body_play(Body *body, BodyAct *act, const double *times)
 
 void body_set_amount(BodyAct *act, float amount)
 {
-    act->amount = glm_clamp(amount, 0, act->kind == ACT_HEAD ? 1 : 2);
+    act->amount = glm_clamp(amount, 0, act->kind == ACT_GESTURE ? 2 : 1);
 }
 
 static void withdraw(Body *body, BodyAct *act)
@@ -170,6 +221,9 @@ static void withdraw(Body *body, BodyAct *act)
     case ACT_WALK:
         walk_let_go(body, act);
         break;
+    case ACT_CLIP:
+        clips_let_go(body, act);
+        break;
     }
 }
 
@@ -181,5 +235,7 @@ void body_release(Body *body, BodyAct *act)
         withdraw(body, act);
     if (act->kind == ACT_POSTURE)
         free(act->bearing);
+    if (act->kind == ACT_CLIP)
+        clip_release(act->clip.clip);
     free(act);
 }

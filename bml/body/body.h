@@ -7,6 +7,7 @@
 #define GESTUS_BODY_H
 
 #include "bml/base/base.h"
+#include "bml/clip/clip.h"
 #include "bml/rig/rig.h"
 
 /* ---- Config: immutable, so characters and threads may share one. ---- */
@@ -59,6 +60,45 @@ typedef struct {
 
 /* One tick. Allocates nothing. */
 void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes);
+
+/* ---- Living with an animation: ambient motion adds to it, and a look or a gesture takes only its own joints. ---- */
+
+typedef enum { DRIVER_GAZE, DRIVER_HEAD, DRIVER_GESTURES, DRIVER_AMBIENT, DRIVER_COUNT } Driver;
+
+/* Seconds, metres and radians; docs/coexistence.md says what each does. */
+typedef struct {
+    bool drivers[DRIVER_COUNT];
+    bool ownership, smoothing, eyes_step_aside, small_movements;
+    float handback, debounce, ambient_in_look, timeout;
+    float response, snap_angle, snap_distance;
+    float eyes_settle;
+    float hands[SIDE_COUNT];
+} Coexistence;
+
+/* What a new body has. */
+Coexistence coexistence_defaults(void);
+bool coexistence_read(const JsonAt *at, Coexistence *settings);
+void body_coexist(Body *body, const Coexistence *settings);
+
+/* Part of a renderer's pose, in the scene. */
+typedef struct {
+    Pose pose;
+    ClipJoints joints;
+    bool has_root;
+    bool clear; /* first let go of all that was sent before */
+} BasePose;
+
+/* Reads a `base` command, whose root may be up to `farthest` metres out. Any thread. */
+bool base_pose_read(const JsonAt *command, float farthest, BasePose *base);
+
+/* Each joint stays as given until it is given again, is cleared or times out. `now` is that of the next step. */
+void body_stream_base(Body *body, const BasePose *base, double now);
+
+/* Loops a clip, which it retains, under all else; a streamed base wins where it has a joint. NULL for none. */
+void body_set_base_clip(Body *body, const Clip *clip);
+
+/* What the last step would lay over any base. `pose` is the one that it gave. */
+void body_overlay(const Body *body, const Pose *pose, Overlay *overlay);
 
 /* ---- Acts ---- */
 
@@ -138,6 +178,14 @@ typedef struct {
     bool person, run;
 } WalkRequest;
 
+/* Seven sync points, on which the clip's own fall. It blends in up to `ready`, and out from `relax`. A clip that loops
+ * repeats at its own pace instead. The character stays where a travelling clip leaves it. */
+typedef struct {
+    const Clip *clip; /* retained */
+    bool upper_body;
+    float amount; /* 0 to 1 */
+} ClipRequest;
+
 /* These return NULL, with the problem set, if a name is unknown. Names are compared by name_matches. */
 BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem *problem);
 BodyAct *body_prepare_head(Body *body, const HeadRequest *request, Problem *problem);
@@ -145,6 +193,7 @@ BodyAct *body_prepare_posture(Body *body, const PostureRequest *request, Problem
 
 /* Seven sync points, as for a gesture. */
 BodyAct *body_prepare_pointing(Body *body, const Aim *target, Hands hands, uint64_t seed);
+BodyAct *body_prepare_clip(Body *body, const ClipRequest *request);
 BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request);
 BodyAct *body_prepare_walk(Body *body, const WalkRequest *request);
 
@@ -158,7 +207,7 @@ Hands body_act_hands(const BodyAct *act);
  * never decrease but may be equal, and INFINITY is a point not yet known: the act holds at the point before it. */
 void body_play(Body *body, BodyAct *act, const double *times);
 
-/* Scales a gesture or head movement, in the units of its request. */
+/* Scales a gesture, head movement or clip, in the units of its request. */
 void body_set_amount(BodyAct *act, float amount);
 
 /* Gives the act back, played or not. One that is under way eases out; a lasting one that has ended stays in force. */

@@ -167,18 +167,20 @@ static float beyond(float angle, float range)
     return angle - within(angle, range);
 }
 
-static void ask_for_turn(Gaze *gaze, const Look *look, float yaw)
+static void ask_for_turn(Body *body, const Look *look, float yaw)
 {
+    Gaze *gaze = &body->gaze;
     bool turns = look->has_target && turns_feet(look, yaw * (gaze->turn_wish != 0 ? 1.15F : 1));
+    turns &= body->coexistence.drivers[DRIVER_GAZE];
     gaze->turn_wish = !turns ? 0 : look->influence == INFLUENCE_WHOLE ? yaw : beyond(yaw, 45 * DEGREES);
 }
 
 static void turn_head_and_spine(Body *body, const Look *look, Sight sight, float rate)
 {
     Gaze *gaze = &body->gaze;
-    float range = body->config->gaze.head_range, presence = body->presence.value;
+    float range = body->config->gaze.head_range, presence = body_drive(body, DRIVER_GAZE);
     float from_facing = angle_near(sight.yaw + body->legs.heading - body->legs.facing, within(gaze->turn_wish, 0.6F));
-    ask_for_turn(gaze, look, from_facing);
+    ask_for_turn(body, look, from_facing);
     /* A turn of the whole body would carry the head past its target, unless it gives way in good time. */
     rate = gaze->turn_wish != 0 ? glm_max(rate, 9) : rate;
     sight.yaw -= look->has_target ? body->legs.turn_speed * glm_min(2 / rate, 0.25F) : 0;
@@ -193,7 +195,13 @@ static void turn_head_and_spine(Body *body, const Look *look, Sight sight, float
     float spine_pitch = within(0.5F * share * pitch + 0.5F * beyond(pitch, 0.75F * MOST_HEAD_PITCH), 0.4F * most);
     yaw = spine_yaw + within(yaw - spine_yaw, range);
     pitch = spine_pitch + within(pitch - spine_pitch, MOST_HEAD_PITCH);
-    if (!body->begun && !look->set) {
+    /* A look that needs only a little of the spine leaves it to the animation. */
+    float lean = glm_max(fabsf(spine_yaw), fabsf(spine_pitch));
+    gaze->turns_spine = look->influence >= INFLUENCE_SHOULDER || lean > (gaze->turns_spine ? 6 : 9) * DEGREES;
+    if ((!body->begun && !look->set) || !body->coexistence.drivers[DRIVER_GAZE]) {
+        gaze->spine_yaw = spring_at(spine_yaw * presence);
+        gaze->spine_pitch = spring_at(spine_pitch * presence);
+        gaze->low_share = body->begun ? gaze->low_share : spring_at(SPINE[look->influence].low);
         gaze->head_yaw = spring_at(yaw * presence);
         gaze->head_pitch = spring_at(pitch * presence);
     }
@@ -218,6 +226,37 @@ static const Look *resting_head_look(const Gaze *gaze, const Look *idle)
     return turns_head ? &gaze->resting : idle;
 }
 
+/* When a look ends, the head waits a moment in case another follows. */
+static const Look *debounced(Body *body, const Look *look, float rate)
+{
+    Gaze *gaze = &body->gaze;
+    if (look->set) {
+        gaze->holding = *look;
+        gaze->held_at = body->age;
+        gaze->take_seconds = glm_clamp(4.5F / rate, LEAST_BLEND, 1);
+    } else if (body->resumed || body->age - gaze->held_at > body->coexistence.debounce) {
+        gaze->holding = (Look){0};
+    }
+    return gaze->holding.set && !look->set ? &gaze->holding : look;
+}
+
+/* With nothing to look at, the head goes with the animation, so that a look starts from there. The eyes go too, if it
+ * turns too far for them. */
+static void follow_animation(Body *body, const Look *eyes, const Look *head, Sight *seen, Sight *faced)
+{
+    const Layers *layers = body->layers;
+    if (layers == NULL || layers->head_weight == 0 || head->set)
+        return;
+    Sight animated = {layers->head_direction[0], layers->head_direction[1], FAR};
+    faced->yaw = glm_lerp(faced->yaw, animated.yaw, layers->head_weight);
+    faced->pitch = glm_lerp(faced->pitch, animated.pitch, layers->head_weight);
+    float apart = hypotf(faced->yaw - seen->yaw, 1.25F * (faced->pitch - seen->pitch));
+    Gaze *gaze = &body->gaze;
+    gaze->follows_animation = apart > (gaze->follows_animation ? 0.55F : 0.8F) * body->config->gaze.eye_range;
+    if (gaze->follows_animation && !eyes->set)
+        *seen = (Sight){faced->yaw, faced->pitch, FAR};
+}
+
 void gaze_choose(Body *body, const BodyMoment *moment)
 {
     Gaze *gaze = &body->gaze;
@@ -225,7 +264,10 @@ void gaze_choose(Body *body, const BodyMoment *moment)
     Look idle = idle_look(body, moment);
     const Look *eyes = claims.eyes != NULL ? &claims.eyes->look : gaze->resting.set ? &gaze->resting : &idle;
     const Look *head = claims.head != NULL ? &claims.head->look : resting_head_look(gaze, &idle);
+    float rate = head_rate(claims.head);
+    head = debounced(body, head, rate);
     Sight seen = sight_of(body, eyes), faced = head == eyes ? seen : sight_of(body, head);
+    follow_animation(body, eyes, head, &seen, &faced);
     /* Eyes with nothing to look at go with a head that is turned too far for them. */
     if (!eyes->set && head->set && fabsf(faced.yaw - seen.yaw) > 0.85F * body->config->gaze.eye_range)
         seen = (Sight){gaze->head_yaw.lead, gaze->head_pitch.lead, FAR};
@@ -240,11 +282,14 @@ void gaze_choose(Body *body, const BodyMoment *moment)
         faced.yaw += followed * gaze->glance[0];
         faced.pitch += followed * gaze->glance[1];
     }
-    turn_head_and_spine(body, head, faced, head_rate(claims.head));
+    turn_head_and_spine(body, head, faced, rate);
     spring_step(&gaze->engaged, head->set, 4, 4);
+    if (!body->begun)
+        gaze->nearness = spring_at(1 / seen.distance);
     spring_step(&gaze->nearness, 1 / seen.distance, 40, 100);
 
     gaze->goal = rotation_apply(glms_quat_mul(body_facing(body), rotation_toward(seen.yaw, seen.pitch)), xyz(0, 0, 1));
+    gaze->focus = moved(body->eyes.position, gaze->goal, seen.distance);
     if (!body->begun && !eyes->set)
         gaze->direction = gaze->goal;
 }
@@ -274,10 +319,12 @@ void eyes_pose(Body *body, Pose *pose, BodyEyes *eyes)
     Sight sight = move_eyes(body, eyes);
     vec3s line = rotation_apply(rotation_toward(sight.yaw, sight.pitch), xyz(0, 0, 1));
     float apart = body->figure.skeleton.offsets[JOINT_EYE][0] * body->gaze.nearness.value;
+    float drive = body_drive(body, DRIVER_GAZE);
+    eyes->shift *= drive;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         vec3s converged = xyz(line.x - outwards(side) * apart, line.y, line.z);
-        eyes->yaw[side] = within(yaw_of(converged), 43 * DEGREES) * body->presence.value;
-        eyes->pitch[side] = pitch_of(converged) * body->presence.value;
+        eyes->yaw[side] = within(yaw_of(converged), 43 * DEGREES) * drive;
+        eyes->pitch[side] = pitch_of(converged) * drive;
         pose_set_rotation(pose, joint_on(side, JOINT_EYE), rotation_toward(eyes->yaw[side], eyes->pitch[side]));
     }
     memcpy(eyes->position, body->eyes.position.raw, sizeof eyes->position);

@@ -3,10 +3,11 @@
 #define GESTUS_BODY_STATE_H
 
 #include "bml/body/arm.h"
+#include "bml/body/layers.h"
 
 /* ---- Acts ---- */
 
-typedef enum { ACT_GESTURE, ACT_HEAD, ACT_GAZE, ACT_POSTURE, ACT_WALK } ActKind;
+typedef enum { ACT_GESTURE, ACT_HEAD, ACT_GAZE, ACT_POSTURE, ACT_WALK, ACT_CLIP } ActKind;
 
 /* The line of the index finger, which starts at `start` from the shoulder. */
 typedef struct {
@@ -54,6 +55,12 @@ typedef struct {
     bool person, run;
 } Route;
 
+typedef struct {
+    const Clip *clip;
+    ClipJoints joints;
+    bool begun;
+} ClipAct;
+
 struct BodyAct {
     ActKind kind;
     BodyAct *previous, *next; /* among those that have times */
@@ -69,6 +76,7 @@ struct BodyAct {
         Look look;
         Bearing *bearing;
         Route route;
+        ClipAct clip;
     };
     Key keys[]; /* a gesture's: those of the left hand, then those of the right */
 };
@@ -128,9 +136,13 @@ typedef struct {
 
 typedef struct {
     Look resting, resting_head;
+    Look holding; /* the look that has the head, which outlasts its act by the debounce; not set if there is none */
+    double held_at;
+    float take_seconds;
+    bool turns_spine, follows_animation;
     Spring head_yaw, head_pitch, spine_yaw, spine_pitch, low_share, nearness, engaged;
     float turn_wish;
-    vec3s goal, direction; /* of the eyes, in the scene */
+    vec3s goal, direction, focus; /* of the eyes, in the scene */
     bool in_saccade, sees_other;
     Random random;
     double next_dart, next_glance, glance_end;
@@ -199,6 +211,8 @@ struct Body {
     const BodyConfig *config;
     Figure figure;
     bool still, begun;
+    bool resumed; /* this step is the first, or the first after a freeze */
+    double now;
     BodyAct *acts;
     uint64_t serials;
 
@@ -218,7 +232,17 @@ struct Body {
     Placement trunk[JOINT_HEAD + 1]; /* in the scene */
     vec3s knees[SIDE_COUNT];
     Placement eyes;
+
+    Coexistence coexistence;
+    Ownership ownership;
+    Layers *layers; /* NULL until there is a base or a clip */
 };
+
+/* How much a driver shows: 0 if it is switched off, or the body is frozen. */
+static inline float body_drive(const Body *body, Driver driver)
+{
+    return body->presence.value * body->ownership.drivers[driver].value;
+}
 
 /* True if the body's clock has reached `time`. A scene releases an act just before the step at its end. */
 static inline bool body_reached(const Body *body, double time)
@@ -281,6 +305,17 @@ void feet_step(Body *body);
 void legs_pose(Body *body, const BodyMoment *moment, Pose *pose);
 
 void trunk_pose(Body *body, const BodyMoment *moment, Pose *pose);
+void trunk_place_eyes(Body *body);
+
+/* The neck's part of a turn of the head. */
+#define NECK_SHARE 0.42F
+
+/* What rides on an animation of a joint from the spine to the head, with that share of the look's own turn. */
+versors trunk_added(const Body *body, int joint, float look);
+
+/* A joint of the spine as the posture alone has it. */
+versors trunk_posed(const Body *body, int joint);
+
 void eyes_pose(Body *body, Pose *pose, BodyEyes *eyes);
 void arms_pose(Body *body, Pose *pose);
 

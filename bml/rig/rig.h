@@ -70,6 +70,17 @@ typedef struct {
     vec3 root;                     /* the hips, in the scene */
 } Pose;
 
+/* Motion to lay over an animation: each joint is mixed towards `pose` by its weight, and then turned by `added`. The
+ * root has the weight of the hips. */
+typedef struct {
+    Pose pose;
+    float weights[JOINT_COUNT];
+    versors added[JOINT_COUNT];
+    float head_hold, eyes_hold; /* how firmly they keep their aim in the scene, whatever is under them */
+    versors chest;              /* the upper chest in the scene, as the neck and head of `pose` assume it */
+    vec3s focus;                /* the point that the eyes are on */
+} Overlay;
+
 /* How much larger than the reference build the trunk is. */
 float skeleton_scale(const Skeleton *skeleton);
 
@@ -83,6 +94,11 @@ static inline versors pose_rotation(const Pose *pose, int joint)
 {
     const float *rotation = pose->rotations[joint];
     return (versors){{rotation[0], rotation[1], rotation[2], rotation[3]}};
+}
+
+static inline vec3s pose_root(const Pose *pose)
+{
+    return (vec3s){{pose->root[0], pose->root[1], pose->root[2]}};
 }
 
 static inline void pose_set_rotation(Pose *pose, int joint, versors rotation)
@@ -114,6 +130,12 @@ static inline vec3s rotation_apply(versors q, vec3s v)
 static inline versors rotation_inverse(versors q)
 {
     return (versors){{-q.x, -q.y, -q.z, q.w}};
+}
+
+/* The short way round, and exact at both ends. */
+static inline versors rotation_mix(versors from, versors to, float share)
+{
+    return share <= 0 ? from : share >= 1 ? to : glms_quat_nlerp(from, to, share);
 }
 
 /* Turns a rotation of the left side into one of `side`, and back. */

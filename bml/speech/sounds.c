@@ -57,10 +57,39 @@ static const Sound SOUNDS[] = {
 };
 /* clang-format on */
 
-const Sound *sound_find(const char *name)
+static const Sound *find_arpabet(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(SOUNDS); i++)
         if (SOUNDS[i].name[0] == name[0] && strcmp(SOUNDS[i].name, name) == 0)
             return &SOUNDS[i];
     return NULL;
+}
+
+const Sound *sound_find(const char *name)
+{
+    const Sound *sound = find_arpabet(name);
+    const char *lookalike = sound == NULL ? ipa_lookalike(name) : NULL;
+    return lookalike != NULL ? find_arpabet(lookalike) : sound;
+}
+
+bool phoneme_is_vowel(const Phoneme *phoneme)
+{
+    const Sound *sound = sound_find(phoneme->name);
+    return sound != NULL && sound->vowel;
+}
+
+/* A name that is too long loses its last diacritics. */
+bool phoneme_set_name(Phoneme *phoneme, const char *written)
+{
+    static const char PRIMARY[] = "ˈ", SECONDARY[] = "ˌ";
+    bool marked = strncmp(written, PRIMARY, 2) == 0 || strncmp(written, SECONDARY, 2) == 0;
+    written += marked ? 2 : 0;
+    size_t whole = strcspn(written, "0123456789"),
+           length = whole < sizeof phoneme->name ? whole : sizeof phoneme->name - 1;
+    while (length > 0 && ((unsigned char)written[length] & 0xC0) == 0x80)
+        length--;
+    memset(phoneme->name, 0, sizeof phoneme->name);
+    memcpy(phoneme->name, written, length);
+    phoneme->stressed = phoneme_is_vowel(phoneme) && (marked || written[whole] == '1' || written[whole] == '2');
+    return sound_find(phoneme->name) != NULL;
 }

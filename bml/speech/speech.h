@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const char *text;     /* UTF-8, with single spaces */
-    const char *voice;    /* one of VOICE_NAMES */
+    const char *voice;    /* one of VOICE_NAMES, ESPEAK_VOICE, or a name from the config's "voices" */
     const char *language; /* a BCP 47 tag, or "" */
     float rate;           /* the character's pace, on top of the cues' */
     const VoiceCue *cues; /* by rising offset */
@@ -23,6 +23,9 @@ typedef struct {
 /* The built-in voices, NULL-terminated. */
 extern const char *const VOICE_NAMES[];
 
+/* The built-in voice for other languages. Only English needs to ask for it by name. */
+#define ESPEAK_VOICE "espeak"
+
 /* Times are seconds from the first sample. */
 typedef struct {
     uint32_t offset, length; /* bytes of the request's text, without the punctuation round the word */
@@ -30,7 +33,7 @@ typedef struct {
 } Word;
 
 typedef struct {
-    char name[8]; /* upper-case ARPAbet; silence is a gap between phonemes */
+    char name[8]; /* upper-case ARPAbet, or IPA; silence is a gap between phonemes */
     float start, end;
     bool stressed;
 } Phoneme;
@@ -56,6 +59,54 @@ double utterance_seconds(const Utterance *utterance);
 
 /* When a mark at this byte offset is reached: 0 before any word, else as the next word starts, or the last one ends. */
 double utterance_time_at(const Utterance *utterance, size_t offset);
+
+/* ---- Sound that comes from elsewhere: a file, a client, or a voice that gives no timings ---- */
+
+typedef LIST(Word) Words;
+
+/* The written words of a text, with no times. In a script without spaces, each character is one. Free the items. */
+Words words_split(const char *text);
+
+/* Names a phoneme from ARPAbet, with or without a stress digit, or from IPA. False if it is neither. */
+bool phoneme_set_name(Phoneme *phoneme, const char *written);
+bool phoneme_is_vowel(const Phoneme *phoneme);
+
+/* The rate and samples of `audio`, with the words and phonemes of `reference`, a synthesis of the same text, moved to
+ * where they are heard. If the two are too unlike in length to be one text, `doubt` says so, and the result is a
+ * guess. Time and memory grow linearly with length. */
+const Utterance *utterance_align(const Utterance *reference, const Utterance *audio, Problem *doubt);
+
+/* A character or a word, as a client timed it. */
+typedef struct {
+    const char *text;
+    float start, end;
+} TimedText;
+
+/* What a client knows of its audio. Zeroed is nothing. A viseme is held as a phoneme that makes it. */
+typedef struct {
+    const TimedText *pieces;
+    size_t piece_count;
+    bool by_character;
+    const Phoneme *phonemes; /* an `end` that was not given is the next start, or NAN on the last */
+    size_t phoneme_count;
+} Timings;
+
+/* The members that timings_read looks for; NULL-terminated. docs/voices.md has their form. */
+extern const char *const TIMING_KEYS[];
+
+/* Reads those members of the object at `at`, and passes over others. False, with its problem set, if one is wrong. */
+bool timings_read(Arena *arena, const JsonAt *at, Timings *timings);
+Timings timings_copy(Arena *arena, const Timings *timings);
+
+/* The text that the characters or words spell, with single spaces; "" if there are none. */
+const char *timings_text(Arena *arena, const Timings *timings);
+
+/* Makes a line of the rate and samples of `audio`. What `timings` lack, or have wrong, is aligned from `reference`;
+ * either may be NULL. `doubt` says what did not fit. NULL only if the audio itself is out of bounds. */
+const Utterance *utterance_fit(const Utterance *audio, const char *text, const Timings *timings,
+                               const Utterance *reference, Problem *doubt);
+
+/* ---- Lips ---- */
 
 /* The 15 Oculus visemes. */
 typedef enum {

@@ -54,7 +54,13 @@ typedef struct {
     const char *glide; /* the sound that a diphthong ends on */
 } Sound;
 
-/* NULL if the name is not ARPAbet. */
+/* NULL if the name is neither ARPAbet nor IPA. */
 const Sound *sound_find(const char *name);
+
+/* The ARPAbet sound that looks most like an IPA one; NULL if there is none. */
+const char *ipa_lookalike(const char *name);
+
+/* A letter or digit in lower case, for comparing spellings; 0 for anything else. */
+uint32_t letter_folded(uint32_t code);
 
 #endif

@@ -72,7 +72,8 @@ static bool check_phonemes(const Utterance *parts, Problem *problem)
         if (!check_span("phoneme", i, phoneme->start, phoneme->end, &reached, utterance_seconds(parts), problem))
             return false;
         if (memchr(phoneme->name, '\0', sizeof phoneme->name) == NULL || sound_find(phoneme->name) == NULL)
-            return problem_set(problem, 0, "phoneme %zu is not upper-case ARPAbet without a stress digit", i + 1);
+            return problem_set(problem, 0, "phoneme %zu is neither upper-case ARPAbet without a stress digit nor IPA",
+                               i + 1);
     }
     return true;
 }

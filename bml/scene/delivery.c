@@ -19,6 +19,15 @@ Script script_copy(Arena *arena, const Script *script)
     copy.marks = arena_copy(arena, script->marks, script->mark_count, sizeof *script->marks);
     for (size_t i = 0; i < copy.mark_count; i++)
         copy.marks[i].id = arena_string(arena, script->marks[i].id);
+    copy.language = script->language != NULL ? arena_string(arena, script->language) : NULL;
+    copy.timings = timings_copy(arena, &script->timings);
+    if (script->sound != NULL) {
+        const Utterance *sound = script->sound;
+        Utterance own = {.rate = sound->rate,
+                         .samples = arena_copy(arena, sound->samples, sound->sample_count, sizeof *sound->samples),
+                         .sample_count = sound->sample_count};
+        copy.sound = arena_copy(arena, &own, 1, sizeof own);
+    }
     return copy;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     Script script;              /* the text that the words index, and the marks */
     Micros *times;              /* start, each mark, end */
     bool padded;                /* silence was added to meet the author's times */
+    const char *warning;        /* what fell short, or NULL */
 } Delivery;
 
 /* Takes the reference. With no utterance, or one that does not fit the text, the times are estimated from the text. */

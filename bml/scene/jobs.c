@@ -11,7 +11,7 @@ typedef struct {
     VoiceRequest voice;
     Script script;
     Delivery delivery;
-    const char *failure;
+    const char *failure, *warning;
 } Work;
 
 static Work *add_work(Scene *scene, Character *character, Line *line, Plan *plan)
@@ -21,6 +21,12 @@ static Work *add_work(Scene *scene, Character *character, Line *line, Plan *plan
     LIST_ADD(scene->new_jobs) = &work->job;
     LIST_ADD(scene->errands) = (Errand){work->job.id, character, line, plan};
     return work;
+}
+
+static const char *copy_attribute(Work *work, const Line *line, const char *name)
+{
+    const char *value = element_value(line->act->behavior->element, name);
+    return value != NULL ? arena_string(&work->arena, value) : NULL;
 }
 
 uint64_t scene_ask_for_voice(Scene *scene, Line *line, const VoiceRequest *voice)
@@ -34,7 +40,11 @@ uint64_t scene_ask_for_voice(Scene *scene, Line *line, const VoiceRequest *voice
                                  .cues = work->script.cues,
                                  .cue_count = work->script.cue_count};
     work->job.voice = &work->voice;
-    work->job.recording = work->script.recording;
+    work->job.audio = copy_attribute(work, line, "audio");
+    work->job.recording = work->job.audio == NULL ? work->script.recording : NULL;
+    work->job.timings_json = copy_attribute(work, line, "timings");
+    work->job.sound = work->script.sound;
+    work->job.timings = work->script.timings;
     return work->job.id;
 }
 
@@ -94,6 +104,12 @@ void job_set_voice_result(Job *job, const Utterance *utterance, const char *fail
     work->failure = failure != NULL ? arena_string(&work->arena, failure) : NULL;
 }
 
+void job_set_warning(Job *job, const char *warning)
+{
+    Work *work = (Work *)job;
+    work->warning = arena_string(&work->arena, warning);
+}
+
 bool job_set_recording(Job *job, const Utterance *audio, const char *timing, size_t timing_length, Problem *problem)
 {
     Work *work = (Work *)job;
@@ -113,6 +129,7 @@ void scene_finish_job(Scene *scene, Job *job)
     } else if (errand.line != NULL) {
         if (work->delivery.times == NULL)
             job_set_voice_result(job, NULL, "it gave no answer");
+        work->delivery.warning = work->warning;
         speech_deliver(errand.line, &work->delivery, work->failure);
     }
     job_free(job);

@@ -26,6 +26,15 @@ extern const char *const VOICE_NAMES[];
 /* The built-in voice for other languages. Only English needs to ask for it by name. */
 #define ESPEAK_VOICE "espeak"
 
+enum { LONGEST_LANGUAGE = 35 };
+
+/* Whether it has the form of a language tag, or is "". */
+bool language_is_valid(const char *tag);
+bool language_is(const char *tag, const char *primary);
+
+/* The commonest language of the script that most of a text is in; "" for Latin. */
+const char *language_of_script(const char *text);
+
 /* Times are seconds from the first sample. */
 typedef struct {
     uint32_t offset, length; /* bytes of the request's text, without the punctuation round the word */
@@ -56,6 +65,9 @@ const Utterance *utterance_create(const Utterance *parts, Problem *problem);
 const Utterance *utterance_retain(const Utterance *utterance);
 void utterance_release(const Utterance *utterance);
 double utterance_seconds(const Utterance *utterance);
+
+/* The memory that one from utterance_create holds. */
+size_t utterance_bytes(const Utterance *utterance);
 
 /* When a mark at this byte offset is reached: 0 before any word, else as the next word starts, or the last one ends. */
 double utterance_time_at(const Utterance *utterance, size_t offset);

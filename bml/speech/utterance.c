@@ -119,6 +119,13 @@ double utterance_seconds(const Utterance *utterance)
     return (double)utterance->sample_count / utterance->rate;
 }
 
+size_t utterance_bytes(const Utterance *utterance)
+{
+    const Track *track = &((const SharedUtterance *)utterance)->track;
+    return utterance->sample_count * sizeof(int16_t) + utterance->word_count * sizeof(Word) +
+           utterance->phoneme_count * sizeof(Phoneme) + track->row_count * sizeof *track->rows;
+}
+
 double utterance_time_at(const Utterance *utterance, size_t offset)
 {
     size_t next = 0, end = utterance->word_count;

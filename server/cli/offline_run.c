@@ -54,7 +54,8 @@ static void do_job(Offline *offline, const WaitingJob *waiting)
 {
     const char *configured = offline->settings->speech_folder;
     char *beside = path_beside(waiting->file, ".");
-    JobTools tools = {&offline->voice, offline->settings->voice_timeout, -1, configured != NULL ? configured : beside};
+    JobTools tools = {&offline->voice, offline->settings->voice_timeout, -1, configured != NULL ? configured : beside,
+                      offline->settings->voices};
     JobResult result = job_do(waiting->job, &tools);
     job_result_free(&result);
     free(beside);

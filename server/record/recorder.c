@@ -138,7 +138,9 @@ static void end_line(Recorder *recorder, Line *line)
 
 static bool write_header(FILE *file, const Settings *settings, uint64_t seed)
 {
-    char *config = settings->user != NULL ? cJSON_PrintUnformatted(settings->user) : NULL;
+    cJSON *shown = config_without_voices(settings->user);
+    char *config = shown != NULL ? cJSON_PrintUnformatted(shown) : NULL;
+    cJSON_Delete(shown);
     Line header = {0};
     text_printf(&header.start, "{\"type\":\"recording\",\"version\":%d,\"gestus\":\"%s\",\"started\":\"%s\"",
                 RECORDING_VERSION, GESTUS_VERSION, clock_utc().text);
@@ -194,6 +196,7 @@ void recorder_job(Recorder *recorder, const char *epoch, int64_t tick, const Job
     Line *line = begin_line("job", epoch, tick);
     text_printf(&line->start, ",\"id\":\"%" PRIu64 "\"", job->id);
     put_member(&line->start, "failure", job->failure.bytes);
+    put_member(&line->start, "warning", job->warning.bytes);
     if (job->timing.bytes != NULL)
         text_append(&line->file, job->timing.bytes, job->timing.length);
     line->utterance = utterance_retain(job->utterance);

@@ -136,6 +136,9 @@ static void read_job(Reader *reader, const JsonAt *at)
     const char *failure = optional_string(reader, at, "failure");
     if (failure != NULL)
         text_put(&entry->job.failure, failure);
+    const char *warning = optional_string(reader, at, "warning");
+    if (warning != NULL)
+        text_put(&entry->job.warning, warning);
     size_t length = 0;
     const char *timing = read_file(&reader->script->arena, at, &length);
     if (timing != NULL)

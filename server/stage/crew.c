@@ -39,7 +39,7 @@ void *voice_main(void *argument)
     Hub *hub = argument;
     const Settings *settings = hub->setup.settings;
     VoiceWorker worker = {0};
-    JobTools tools = {&worker, settings->voice_timeout, hub->stopped, settings->speech_folder};
+    JobTools tools = {&worker, settings->voice_timeout, hub->stopped, settings->speech_folder, settings->voices};
     for (;;) {
         Problem told_with_the_next_line = {0};
         voice_worker_start(&worker, &told_with_the_next_line);

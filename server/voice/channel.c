@@ -63,8 +63,14 @@ static void *receive_field(Channel *channel, size_t size, size_t *count_out)
     return items;
 }
 
-void channel_send_request(Channel *channel, const VoiceRequest *request)
+void channel_send_task(Channel *channel, const WorkerTask *task)
 {
+    const VoiceRequest *request = &task->line;
+    send_field(channel, &task->raw_rate, task->file != NULL, sizeof task->raw_rate);
+    if (task->file != NULL) {
+        send_field(channel, task->file, task->file_length, 1);
+        return;
+    }
     send_string(channel, request->text);
     send_string(channel, request->voice);
     send_string(channel, request->language);
@@ -72,8 +78,15 @@ void channel_send_request(Channel *channel, const VoiceRequest *request)
     send_field(channel, request->cues, request->cue_count, sizeof(VoiceCue));
 }
 
-bool channel_receive_request(Channel *channel, VoiceRequest *request)
+bool channel_receive_task(Channel *channel, WorkerTask *task)
 {
+    size_t has_file = 0;
+    *task = (WorkerTask){.raw_rate = *(int *)receive_field(channel, sizeof(int), &has_file)};
+    if (has_file) {
+        task->file = receive_field(channel, 1, &task->file_length);
+        return !channel->broken;
+    }
+    VoiceRequest *request = &task->line;
     request->text = receive_field(channel, 1, NULL);
     request->voice = receive_field(channel, 1, NULL);
     request->language = receive_field(channel, 1, NULL);

@@ -13,10 +13,18 @@ typedef struct {
     Arena received;
 } Channel;
 
-void channel_send_request(Channel *channel, const VoiceRequest *request);
+/* A sound file to decode if there is one, else a line to say. */
+typedef struct {
+    VoiceRequest line;
+    const char *file;
+    size_t file_length;
+    int raw_rate;
+} WorkerTask;
 
-/* The request lives in `received`. */
-bool channel_receive_request(Channel *channel, VoiceRequest *request);
+void channel_send_task(Channel *channel, const WorkerTask *task);
+
+/* The task lives in `received`. */
+bool channel_receive_task(Channel *channel, WorkerTask *task);
 
 /* Sends the utterance, or if that is NULL the problem. */
 void channel_send_answer(Channel *channel, const Utterance *utterance, const Problem *problem);

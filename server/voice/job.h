@@ -4,6 +4,7 @@
 
 #include "bml/scene/scene.h"
 #include "server/voice/voice.h"
+#include "server/voice/voices.h"
 
 /* All that is needed to finish a job again in the same way. For a solve, only the id is set. */
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     const Utterance *utterance; /* of a recorded line, its rate and samples alone */
     Text failure;               /* why there is no utterance, or why it stands in for a recorded line */
     Text timing;                /* a recorded line's timing file */
+    Text warning;               /* what else fell short */
 } JobResult;
 
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
     double timeout;
     int cancel;                /* see voice_worker_speak */
     const char *speech_folder; /* NULL if no recorded line may be read */
+    Voices *voices;
 } JobTools;
 
 /* Each of these leaves the job ready for scene_finish_job. */
@@ -26,8 +29,5 @@ JobResult job_fail(Job *job, const char *why);
 bool job_redo(Job *job, const JobResult *result, Problem *problem);
 
 void job_result_free(JobResult *result);
-
-/* Reads NAME.wav, mixed to mono, and appends NAME.bml to `timing`. It reads nothing outside the folder. */
-const Utterance *recorded_line_read(const char *folder, const char *name, Text *timing, Problem *problem);
 
 #endif

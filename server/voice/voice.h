@@ -25,6 +25,10 @@ bool voice_worker_start(VoiceWorker *worker, Problem *problem);
  * why, and the next call gets a new process if this one is lost. */
 const Utterance *voice_worker_speak(VoiceWorker *worker, const VoiceRequest *request, double timeout, int cancel,
                                     Problem *problem);
+
+/* The same for the samples of a sound file. With a `raw_rate`, it may be bare 16-bit little-endian mono. */
+const Utterance *voice_worker_decode(VoiceWorker *worker, const Text *file, int raw_rate, double timeout, int cancel,
+                                     Problem *problem);
 void voice_worker_stop(VoiceWorker *worker);
 
 #endif

@@ -3,6 +3,7 @@
 #include "server/system/system.h"
 #include "server/voice/channel.h"
 #include "server/voice/flite_voice.h"
+#include "server/voice/sources.h"
 
 #include <errno.h>
 #include <math.h>
@@ -25,10 +26,12 @@ int voice_worker_main(void)
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + WORKER_NICENESS);
 
     Channel channel = {.socket = STDIN_FILENO, .cancel = -1, .deadline = INFINITY};
-    VoiceRequest request;
-    while (channel_receive_request(&channel, &request)) {
+    WorkerTask task;
+    while (channel_receive_task(&channel, &task)) {
         Problem problem = {0};
-        const Utterance *utterance = flite_voice_speak(&request, &problem);
+        const Utterance *utterance = task.file != NULL
+                                         ? sound_decode(task.file, task.file_length, task.raw_rate, &problem)
+                                         : flite_voice_speak(&task.line, &problem);
         channel_send_answer(&channel, utterance, &problem);
         utterance_release(utterance);
         arena_reset(&channel.received);
@@ -97,13 +100,12 @@ void voice_worker_stop(VoiceWorker *worker)
     *worker = (VoiceWorker){0};
 }
 
-const Utterance *voice_worker_speak(VoiceWorker *worker, const VoiceRequest *request, double timeout, int cancel,
-                                    Problem *problem)
+static const Utterance *ask(VoiceWorker *worker, const WorkerTask *task, double timeout, int cancel, Problem *problem)
 {
     if (!voice_worker_start(worker, problem))
         return NULL;
     Channel channel = {.socket = worker->socket, .cancel = cancel, .deadline = clock_now() + timeout};
-    channel_send_request(&channel, request);
+    channel_send_task(&channel, task);
     const Utterance *utterance = channel_receive_answer(&channel, problem);
     arena_free(&channel.received);
     if (!channel.broken)
@@ -114,4 +116,17 @@ const Utterance *voice_worker_speak(VoiceWorker *worker, const VoiceRequest *req
         problem_set(problem, 0, "the voice's process ended before it answered");
     voice_worker_stop(worker);
     return NULL;
+}
+
+const Utterance *voice_worker_speak(VoiceWorker *worker, const VoiceRequest *request, double timeout, int cancel,
+                                    Problem *problem)
+{
+    return ask(worker, &(WorkerTask){.line = *request}, timeout, cancel, problem);
+}
+
+const Utterance *voice_worker_decode(VoiceWorker *worker, const Text *file, int raw_rate, double timeout, int cancel,
+                                     Problem *problem)
+{
+    WorkerTask task = {.file = text_string(file), .file_length = file->length, .raw_rate = raw_rate};
+    return ask(worker, &task, timeout, cancel, problem);
 }

@@ -94,9 +94,9 @@ TEST(inconsistent_parts_are_refused_with_their_place)
     line.phonemes[2].end = 0.4F;
     assert_refused(&line, "phoneme 3 runs");
     memcpy(line.phonemes[3].name, "AA1", 4);
-    assert_refused(&line, "phoneme 4 is not upper-case ARPAbet");
+    assert_refused(&line, "phoneme 4 is neither upper-case ARPAbet");
     memset(line.phonemes[4].name, 'B', sizeof line.phonemes[4].name);
-    assert_refused(&line, "phoneme 5 is not upper-case ARPAbet");
+    assert_refused(&line, "phoneme 5 is neither upper-case ARPAbet");
 }
 
 static void assert_at_rest(const Utterance *utterance, double time)

@@ -1,0 +1,53 @@
+/* The names of the config's voices. What they stand for is the caller's business, and no input can reach it. */
+#include "bml/scene/config.h"
+
+#include <stdio.h>
+
+const char *config_find_voice(const Config *config, Suggestion *name)
+{
+    const cJSON *voices = cJSON_GetObjectItemCaseSensitive(config->document, "voices");
+    for (const cJSON *voice = cJSON_IsObject(voices) ? voices->child : NULL; voice != NULL; voice = voice->next) {
+        if (name_matches(name->wanted, voice->string))
+            return voice->string;
+        suggestion_offer(name, voice->string);
+    }
+    for (const char *const *known = VOICE_NAMES;; known++) {
+        const char *built_in = *known != NULL ? *known : ESPEAK_VOICE;
+        if (name_matches(name->wanted, built_in))
+            return built_in;
+        suggestion_offer(name, built_in);
+        if (*known == NULL)
+            return NULL;
+    }
+}
+
+void config_check_voices(const Config *config, const JsonAt *root)
+{
+    JsonAt voices = json_child(root, "voices");
+    json_object(&voices, NULL);
+    JSON_EACH (voice, &voices) {
+        Problem problem = {0};
+        bool taken = name_matches(voice.key, ESPEAK_VOICE) ||
+                     config_find_voice(config, &(Suggestion){.wanted = voice.key}) != voice.key;
+        for (const char *const *known = VOICE_NAMES; *known != NULL; known++)
+            taken = taken || name_matches(voice.key, *known);
+        if (!parse_name_is_valid(voice.key, "name", &problem))
+            json_fail(&voice, "%s", problem.message);
+        else if (taken)
+            json_fail(&voice, "another voice has this name");
+    }
+}
+
+void profile_read_voice(Profile *profile, const Config *config, const JsonAt *speech)
+{
+    Suggestion name = {.wanted = VOICE_NAMES[0]};
+    JsonAt voice = json_child(speech, "voice"), language = json_child(speech, "language");
+    json_string(&voice, NULL, &name.wanted);
+    profile->voice = config_find_voice(config, &name);
+    if (profile->voice == NULL)
+        json_fail_unknown(&voice, "voice", &name);
+    const char *tag = "";
+    if (json_string(&language, NULL, &tag) && !language_is_valid(tag))
+        json_fail(&language, "expected a tag such as \"de\" or \"pt-BR\"");
+    snprintf(profile->language, sizeof profile->language, "%s", tag);
+}

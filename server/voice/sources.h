@@ -1,0 +1,56 @@
+/* Private: where sound comes from, beside Flite. All of these wait, so they belong on a voice thread. */
+#ifndef GESTUS_VOICE_SOURCES_H
+#define GESTUS_VOICE_SOURCES_H
+
+#include "server/voice/job.h"
+
+#define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
+enum { MOST_SOUND_BYTES = 128 << 20, MOST_TIMING_BYTES = 8 << 20 };
+
+/* ---- Sound files (sound.c, recorded_line.c) ---- */
+
+/* A sound file's samples, mixed to mono. With a `raw_rate`, bytes in no known format are 16-bit little-endian mono.
+ * It is for a worker process to call, since the bytes may be anyone's. */
+const Utterance *sound_decode(const char *bytes, size_t length, int raw_rate, Problem *problem);
+
+/* These read a file of the speech folder, and nothing outside it, or an upload. */
+bool speech_file_read(const JobTools *tools, const char *name, size_t most_bytes, Text *file, Problem *problem);
+const Utterance *speech_file_decode(const JobTools *tools, const char *name, Problem *problem);
+
+/* Reads NAME.wav, and appends NAME.bml to `timing`. */
+const Utterance *recorded_line_read(const JobTools *tools, const char *name, Text *timing, Problem *problem);
+
+/* ---- Other programs (program.c) ---- */
+
+typedef struct {
+    const char *const *arguments;
+    const char *const *variables; /* NAME=VALUE, beside our own that are no secret; NULL-terminated, or NULL */
+    const char *folder;           /* or NULL */
+    const Text *input;
+    double timeout;
+} Program;
+
+/* Runs it to its end and appends its stdout. Returns its exit status, or -1; unless that is 0, the problem is set. */
+int program_run(const Program *program, const JobTools *tools, Text *output, Problem *problem);
+
+/* ---- Voices (espeak_voice.c, service.c, speak.c) ---- */
+
+const Utterance *espeak_voice_speak(const VoiceRequest *request, const JobTools *tools, Problem *problem);
+
+/* Call once before any thread asks a service. */
+void service_prepare(void);
+
+/* Appends the sound file that the service answers with. It gives up at `deadline`, on clock_now. */
+bool service_ask(const NamedVoice *voice, const char *text, double speed, double deadline, int cancel, Text *file,
+                 Problem *problem);
+
+/* Each gives the best that it can, and tells in `warning` what fell short. NULL, with the problem set, if even the
+ * built-in voice fails. */
+const Utterance *speak(const VoiceRequest *request, const JobTools *tools, Text *warning, Problem *problem);
+const Utterance *speak_with_sound(const VoiceRequest *request, const Utterance *sound, const Timings *timings,
+                                  const JobTools *tools, Text *warning);
+
+void warning_add(Text *warning, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif

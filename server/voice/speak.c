@@ -1,0 +1,208 @@
+/* Chooses who says a line, and who stands in when they fail. */
+#include "server/voice/sources.h"
+
+#include "server/system/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What English audio is compared with. It aligns about as well as the other voices, and is many times quicker. */
+static const char REFERENCE_VOICE[] = "kal16";
+
+/* The published limit is in characters, so bytes are within it. */
+enum { MOST_SERVICE_BYTES = 4096 };
+
+void warning_add(Text *warning, const char *format, ...)
+{
+    Arena arena = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_printf(warning, "%s%s", warning->length > 0 ? "; " : "", arena_vprintf(&arena, format, arguments));
+    va_end(arguments);
+    arena_free(&arena);
+}
+
+static const Utterance *synthesise(const VoiceRequest *request, const JobTools *tools, Problem *problem)
+{
+    const Utterance *utterance = voices_recall(tools->voices, request);
+    if (utterance != NULL)
+        return utterance;
+    if (strcmp(request->voice, ESPEAK_VOICE) == 0)
+        utterance = espeak_voice_speak(request, tools, problem);
+    else
+        utterance = voice_worker_speak(tools->voice, request, tools->timeout, tools->cancel, problem);
+    if (utterance != NULL)
+        voices_remember(tools->voices, request, utterance);
+    return utterance;
+}
+
+static const char *flite_voice_for(const char *name)
+{
+    for (const char *const *known = VOICE_NAMES; *known != NULL; known++)
+        if (strcmp(*known, name) == 0)
+            return name;
+    return VOICE_NAMES[0];
+}
+
+static const Utterance *speak_built_in(VoiceRequest request, const JobTools *tools, Text *warning, Problem *problem)
+{
+    const char *flite_voice = flite_voice_for(request.voice);
+    if (request.language[0] == '\0')
+        request.language = language_of_script(request.text);
+    if (strcmp(request.voice, ESPEAK_VOICE) == 0 ||
+        (request.language[0] != '\0' && !language_is(request.language, "en"))) {
+        Problem failure = {0};
+        request.voice = ESPEAK_VOICE;
+        const Utterance *utterance = synthesise(&request, tools, &failure);
+        if (utterance != NULL)
+            return utterance;
+        warning_add(warning, "%s; it is read as English", failure.message);
+    }
+    request.voice = flite_voice;
+    request.language = "";
+    return synthesise(&request, tools, problem);
+}
+
+static const char *language_for(const VoiceRequest *request, const NamedVoice *voice)
+{
+    return request->language[0] == '\0' && voice != NULL ? voice->language : request->language;
+}
+
+const Utterance *speak_with_sound(const VoiceRequest *request, const Utterance *sound, const Timings *timings,
+                                  const JobTools *tools, Text *warning)
+{
+    Problem no_reference = {0}, doubt = {0};
+    VoiceRequest plain = {.text = request->text,
+                          .voice = REFERENCE_VOICE,
+                          .language = language_for(request, voices_find(tools->voices, request->voice)),
+                          .rate = 1};
+    const Utterance *reference = request->text[0] != '\0' ? speak_built_in(plain, tools, warning, &no_reference) : NULL;
+    const Utterance *utterance = utterance_fit(sound, request->text, timings, reference, &doubt);
+    utterance_release(reference);
+    if (no_reference.found)
+        warning_add(warning, "the text cannot be aligned, so the times of its words are a guess: %s",
+                    no_reference.message);
+    if (doubt.found)
+        warning_add(warning, "%s", doubt.message);
+    return utterance;
+}
+
+static double timeout_of(const NamedVoice *voice, const JobTools *tools)
+{
+    return voice->timeout > 0 ? voice->timeout : tools->timeout;
+}
+
+static const Utterance *decode_answer(const NamedVoice *voice, const Text *file, const JobTools *tools,
+                                      Problem *problem)
+{
+    Problem unread = {0};
+    const Utterance *sound =
+        voice_worker_decode(tools->voice, file, voice->rate, tools->timeout, tools->cancel, &unread);
+    if (sound == NULL)
+        problem_set(problem, 0, "its answer cannot be played: %s", unread.message);
+    return sound;
+}
+
+static const Utterance *ask_command(const NamedVoice *voice, const VoiceRequest *request, const JobTools *tools,
+                                    Problem *problem)
+{
+    Arena arena = {0};
+    Text input = {0}, output = {0};
+    text_printf(&input, "%s\n", request->text);
+    const char *variables[] = {arena_printf(&arena, "GESTUS_LANGUAGE=%s", request->language),
+                               arena_printf(&arena, "GESTUS_RATE=%g", request->rate), NULL};
+    Program program = {voice->arguments, variables, voice->folder, &input, timeout_of(voice, tools)};
+    bool answered = program_run(&program, tools, &output, problem) == 0;
+    const Utterance *sound = answered ? decode_answer(voice, &output, tools, problem) : NULL;
+    text_free(&input);
+    text_free(&output);
+    arena_free(&arena);
+    return sound;
+}
+
+/* As much as one request may hold: up to the end of a sentence, else of a word, else of a character. */
+static size_t service_piece_length(const char *text)
+{
+    if (strlen(text) <= MOST_SERVICE_BYTES)
+        return strlen(text);
+    size_t sentence = 0, word = 0, character = MOST_SERVICE_BYTES;
+    for (size_t at = MOST_SERVICE_BYTES / 2; at <= MOST_SERVICE_BYTES; at++) {
+        character = ((unsigned char)text[at] & 0xC0) != 0x80 ? at : character;
+        word = text[at - 1] == ' ' ? at : word;
+        if ((word == at && strchr(".?!", text[at - 2]) != NULL) || strncmp(text + at - 3, "。", 3) == 0)
+            sentence = at;
+    }
+    return sentence > 0 ? sentence : word > 0 ? word : character;
+}
+
+/* Takes both references. */
+static const Utterance *join(const Utterance *first, const Utterance *second, Problem *problem)
+{
+    const Utterance *joined = NULL;
+    if (second != NULL && first->rate != second->rate) {
+        problem_set(problem, 0, "the service changed its sample rate within a line");
+    } else if (second != NULL) {
+        size_t count = first->sample_count + second->sample_count;
+        int16_t *samples = memory_zeroed(count, sizeof *samples);
+        memcpy(samples, first->samples, first->sample_count * sizeof *samples);
+        memcpy(samples + first->sample_count, second->samples, second->sample_count * sizeof *samples);
+        joined =
+            utterance_create(&(Utterance){.rate = first->rate, .samples = samples, .sample_count = count}, problem);
+        free(samples);
+    }
+    utterance_release(first);
+    utterance_release(second);
+    return joined;
+}
+
+static const Utterance *ask_service(const NamedVoice *voice, const VoiceRequest *request, const JobTools *tools,
+                                    Problem *problem)
+{
+    Arena arena = {0};
+    Text file = {0};
+    const Utterance *sound = NULL;
+    for (const char *rest = request->text; *rest != '\0' && !problem->found;) {
+        const char *piece = arena_substring(&arena, rest, service_piece_length(rest));
+        bool answered = service_ask(voice, piece, voice->speed * request->rate, clock_now() + timeout_of(voice, tools),
+                                    tools->cancel, &file, problem);
+        const Utterance *more = answered ? decode_answer(voice, &file, tools, problem) : NULL;
+        sound = sound != NULL ? join(sound, more, problem) : more;
+        rest += strlen(piece);
+    }
+    text_free(&file);
+    arena_free(&arena);
+    return sound;
+}
+
+/* A line that was warned of is not kept, so that the same line always gets the same warning. */
+static const Utterance *speak_named(const NamedVoice *voice, const VoiceRequest *request, const JobTools *tools,
+                                    Text *warning, Problem *problem)
+{
+    const Utterance *utterance = voices_recall(tools->voices, request);
+    if (utterance != NULL)
+        return utterance;
+    const Utterance *sound = (voice->arguments != NULL ? ask_command : ask_service)(voice, request, tools, problem);
+    if (sound == NULL)
+        return NULL;
+    size_t warned = warning->length;
+    utterance = speak_with_sound(request, sound, NULL, tools, warning);
+    utterance_release(sound);
+    if (utterance != NULL && warning->length == warned)
+        voices_remember(tools->voices, request, utterance);
+    return utterance;
+}
+
+const Utterance *speak(const VoiceRequest *request, const JobTools *tools, Text *warning, Problem *problem)
+{
+    const NamedVoice *voice = voices_find(tools->voices, request->voice);
+    VoiceRequest asked = *request;
+    asked.language = language_for(request, voice);
+    if (voice != NULL && request->text[0] != '\0') {
+        Problem failure = {0};
+        const Utterance *utterance = speak_named(voice, &asked, tools, warning, &failure);
+        if (utterance != NULL)
+            return utterance;
+        warning_add(warning, "the voice \"%s\" failed, so the built-in one speaks: %s", voice->name, failure.message);
+    }
+    return speak_built_in(asked, tools, warning, problem);
+}

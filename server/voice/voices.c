@@ -1,0 +1,181 @@
+#include "server/voice/voices.h"
+
+#include "server/voice/shelf.h"
+#include "server/voice/sources.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+enum { MOST_ARGUMENTS = 256, SERVICE_PCM_RATE = 24000 };
+
+struct Voices {
+    Arena arena;
+    LIST(NamedVoice) named;
+    Shelf *cache, *uploads;
+};
+
+Voices *voices_create(size_t cache_bytes, size_t upload_bytes)
+{
+    Voices *voices = memory_zeroed(1, sizeof *voices);
+    voices->cache = shelf_create(cache_bytes);
+    voices->uploads = shelf_create(upload_bytes);
+    return voices;
+}
+
+void voices_free(Voices *voices)
+{
+    if (voices == NULL)
+        return;
+    shelf_free(voices->cache);
+    shelf_free(voices->uploads);
+    free(voices->named.items);
+    arena_free(&voices->arena);
+    free(voices);
+}
+
+static const char *read_string(Arena *arena, const JsonAt *at, const char *key, const char *otherwise)
+{
+    const char *value = NULL;
+    return json_string(at, key, &value) && value != NULL ? arena_string(arena, value) : otherwise;
+}
+
+static void read_command(Arena *arena, const JsonAt *at, NamedVoice *voice)
+{
+    JsonAt command = json_child(at, "command");
+    json_object(at, (const char *const[]){"command", "sampleRate", "language", "timeout", NULL});
+    if (cJSON_IsString(command.value))
+        json_fail(&command, "expected an array of the program and its arguments, since no shell reads it");
+    if (!json_array(&command, 1, MOST_ARGUMENTS))
+        return;
+    const char **next = voice->arguments = arena_alloc(arena, MOST_ARGUMENTS + 1, sizeof *voice->arguments);
+    JSON_EACH (argument, &command)
+        *next++ = read_string(arena, &argument, NULL, "");
+}
+
+static void read_service(Arena *arena, const JsonAt *at, NamedVoice *voice)
+{
+    static const char *const FORMATS[] = {"wav", "flac", "mp3", "opus", "pcm", NULL};
+    json_object(at, (const char *const[]){"url", "model", "voice", "format", "speed", "instructions", "keyVariable",
+                                          "sampleRate", "language", "timeout", NULL});
+    if (json_child(at, "url").value == NULL)
+        json_fail(at, "a voice needs a \"command\" or a \"url\"");
+    json_require(at, "model");
+    json_require(at, "voice");
+    voice->url = read_string(arena, at, "url", "");
+    voice->model = read_string(arena, at, "model", "");
+    voice->voice = read_string(arena, at, "voice", "");
+    voice->instructions = read_string(arena, at, "instructions", NULL);
+    voice->key_variable = read_string(arena, at, "keyVariable", NULL);
+    json_double(at, "speed", 0.25, 4, &voice->speed);
+    int format = 0;
+    json_choice(at, "format", FORMATS, &format);
+    voice->format = FORMATS[format];
+    if (strcmp(voice->format, "pcm") == 0 && voice->rate == 0)
+        voice->rate = SERVICE_PCM_RATE;
+    if (strncmp(voice->url, "http://", 7) != 0 && strncmp(voice->url, "https://", 8) != 0)
+        json_fail(at, "\"url\" must start with http:// or https://");
+    const char *variable = voice->key_variable;
+    if (variable != NULL && (variable[0] == '\0' || variable[strspn(variable, ALPHANUMERIC "_")] != '\0'))
+        json_fail(at, "\"keyVariable\" is the name of an environment variable, not the key itself");
+    if (!at->problem->found)
+        service_prepare();
+}
+
+bool voices_define(Voices *voices, const cJSON *config, const char *folder, Problem *problem)
+{
+    Arena *arena = &voices->arena;
+    JsonAt root = json_root(config, problem), all = json_child(&root, "voices");
+    JSON_EACH (at, &all) {
+        NamedVoice voice = {.name = arena_string(arena, at.key), .folder = arena_string(arena, folder), .speed = 1};
+        json_object(&at, NULL);
+        voice.language = read_string(arena, &at, "language", "");
+        if (!language_is_valid(voice.language))
+            json_fail(&at, "\"language\" is a tag such as \"de\" or \"pt-BR\"");
+        json_double(&at, "timeout", 0.1, 3600, &voice.timeout);
+        json_int(&at, "sampleRate", LOWEST_SAMPLE_RATE, HIGHEST_SAMPLE_RATE, &voice.rate);
+        if (json_child(&at, "command").value != NULL)
+            read_command(arena, &at, &voice);
+        else
+            read_service(arena, &at, &voice);
+        LIST_ADD(voices->named) = voice;
+    }
+    return !problem->found;
+}
+
+const NamedVoice *voices_find(const Voices *voices, const char *name)
+{
+    for (size_t i = 0; i < voices->named.count; i++)
+        if (strcmp(voices->named.items[i].name, name) == 0)
+            return &voices->named.items[i];
+    return NULL;
+}
+
+static bool assigns(const char *assignment, const char *variable)
+{
+    return variable != NULL && strncmp(assignment, variable, strlen(variable)) == 0 &&
+           assignment[strlen(variable)] == '=';
+}
+
+bool voices_is_secret(const Voices *voices, const char *assignment)
+{
+    for (size_t i = 0; i < voices->named.count; i++)
+        if (assigns(assignment, voices->named.items[i].key_variable))
+            return true;
+    return assigns(assignment, "GESTUS_TOKEN");
+}
+
+cJSON *config_without_voices(const cJSON *config)
+{
+    cJSON *copy = cJSON_Duplicate(config, true), *voice;
+    cJSON_ArrayForEach(voice, cJSON_GetObjectItemCaseSensitive(copy, "voices"))
+    {
+        while (voice->child != NULL)
+            cJSON_Delete(cJSON_DetachItemViaPointer(voice, voice->child));
+    }
+    return copy;
+}
+
+/* Names have no control characters, so the lines cannot run together. */
+static Text name_request(const VoiceRequest *request)
+{
+    Text name = {0};
+    text_printf(&name, "%s\n%s\n%a", request->voice, request->language, request->rate);
+    for (const VoiceCue *cue = request->cues; request->cue_count > 0 && cue < request->cues + request->cue_count; cue++)
+        text_printf(&name, " %zu %a %a %a %a", cue->offset, cue->pause, cue->rate, cue->pitch, cue->volume);
+    text_printf(&name, "\n%s", request->text);
+    return name;
+}
+
+const Utterance *voices_recall(Voices *voices, const VoiceRequest *request)
+{
+    Text name = name_request(request);
+    const Utterance *utterance = NULL;
+    shelf_get(voices->cache, name.bytes, NULL, &utterance);
+    text_free(&name);
+    return utterance;
+}
+
+void voices_remember(Voices *voices, const VoiceRequest *request, const Utterance *utterance)
+{
+    Text name = name_request(request);
+    shelf_put(voices->cache, name.bytes, NULL, utterance);
+    text_free(&name);
+}
+
+bool voices_keep_upload(Voices *voices, const Text *file, UploadName *name, Problem *problem)
+{
+    uint64_t bits[2];
+    if (getrandom(bits, sizeof bits, 0) != sizeof bits)
+        return problem_set(problem, 0, "the system gave no random name for the file");
+    snprintf(name->text, sizeof name->text, UPLOAD_PREFIX "%016" PRIx64 "%016" PRIx64, bits[0], bits[1]);
+    return shelf_put(voices->uploads, name->text, file, NULL) ||
+           problem_set(problem, 0, "the file is larger than all uploads may be (server.limits.uploadBytes)");
+}
+
+bool voices_read_upload(Voices *voices, const char *name, Text *file)
+{
+    return shelf_get(voices->uploads, name, file, NULL);
+}

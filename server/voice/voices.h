@@ -1,0 +1,54 @@
+/* The voices that the config defines, and what all voice threads share: the cache and the uploaded sound files. */
+#ifndef GESTUS_VOICES_H
+#define GESTUS_VOICES_H
+
+#include "bml/speech/speech.h"
+
+/* A command if it has `arguments`, else an HTTP service. */
+typedef struct {
+    const char *name;
+    const char *language; /* or "" */
+    double timeout;       /* 0 for server.voiceTimeout */
+    int rate;             /* of output that has no header; 0 if it has one */
+
+    const char **arguments; /* NULL-terminated */
+    const char *folder;     /* to run in */
+
+    const char *url, *model, *voice, *format, *instructions, *key_variable; /* the last two may be NULL */
+    double speed;
+} NamedVoice;
+
+/* Any thread may use it. It has no named voice until voices_define. */
+typedef struct Voices Voices;
+
+Voices *voices_create(size_t cache_bytes, size_t upload_bytes);
+void voices_free(Voices *voices);
+
+/* Reads the "voices" of the user's config file, which lies in `folder`, before any other thread runs. Never pass it a
+ * config that came from anywhere else: these name programs to run. */
+bool voices_define(Voices *voices, const cJSON *config, const char *folder, Problem *problem);
+const NamedVoice *voices_find(const Voices *voices, const char *name);
+
+/* Whether an environment variable, as NAME=VALUE, holds the server's token or a service's key. */
+bool voices_is_secret(const Voices *voices, const char *assignment);
+
+/* A copy of a config in which each voice has only its name. */
+cJSON *config_without_voices(const cJSON *config);
+
+/* The answer to an equal request, to be released; or NULL. */
+const Utterance *voices_recall(Voices *voices, const VoiceRequest *request);
+void voices_remember(Voices *voices, const VoiceRequest *request, const Utterance *utterance);
+
+#define UPLOAD_PREFIX "upload:"
+
+typedef struct {
+    char text[sizeof UPLOAD_PREFIX + 32];
+} UploadName;
+
+/* Keeps a sound file under a name that nobody can guess. False, with the problem set, if it is too large. */
+bool voices_keep_upload(Voices *voices, const Text *file, UploadName *name, Problem *problem);
+
+/* Appends the file. False if there is none, or it has made way for newer ones. */
+bool voices_read_upload(Voices *voices, const char *name, Text *file);
+
+#endif

@@ -16,14 +16,14 @@ CFLAGS ?= -O2 -g
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -ffp-contract=off -I. $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-ENGINE_LIBS = -lxml2 -lcjson -lm
+ENGINE_LIBS = -lxml2 -lcjson -lkissfft-float -lm
 FLITE_LIBS = -lflite_cmu_us_slt -lflite_cmu_us_rms -lflite_cmu_us_awb -lflite_cmu_us_kal16 -lflite_usenglish \
              -lflite_cmulex -lflite
-SERVER_LIBS = -lwebsockets -lportaudio -lsndfile $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
+SERVER_LIBS = -lwebsockets -lportaudio -lsndfile -lcurl $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
 
 sources = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 ENGINE := $(call sources,bml,*.c) build/defaults.c
-SERVER := $(call sources,server,*.c)
+SERVER := $(filter-out server/espeak/%,$(call sources,server,*.c))
 UNIT_TESTS := $(call sources,tests/unit,test_*.c)
 TEST_SUPPORT := $(filter-out $(UNIT_TESTS),$(call sources,tests/unit,*.c))
 BENCHMARKS := $(call sources,tests/bench,*.c)
@@ -67,9 +67,14 @@ $(1)/obj/%.o: %.c | build/setup/build
 $(1)/libgestus.a: $$(ENGINE:%.c=$(1)/obj/%.o)
 	@rm -f $$@ && $$(AR) qcs $$@ $$^
 
-$(1)/gestus: $$(SERVER:%.c=$(1)/obj/%.o) $(1)/libgestus.a
+$(1)/gestus: $$(SERVER:%.c=$(1)/obj/%.o) $(1)/libgestus.a | $(1)/gestus-espeak
 	@echo "  LD  $$@"
 	@$$(CC) $(2) $$(LDFLAGS) $$^ $$(SERVER_LIBS) -o $$@
+
+# eSpeak NG is under the GPL, so it gets a program that shares no code with the rest.
+$(1)/gestus-espeak: $(1)/obj/server/espeak/main.o
+	@echo "  LD  $$@"
+	@$$(CC) $(2) $$(LDFLAGS) $$^ -lespeak-ng -o $$@
 endef
 $(eval $(call flavour,build,$$(CFLAGS)))
 $(eval $(call flavour,build/asan,$$(SANITIZE)))

@@ -10,8 +10,9 @@ enum { MOST_CONFIG_BYTES = 16 << 20, MOST_ALLOWED_NAMES = 1024, GIBIBYTE = 1 << 
 static const char *const SERVER_KEYS[] = {"allowedHosts", "allowedOrigins", "sceneThreads",
                                           "sceneTimeout", "speechFolder",   "voiceWorkers",
                                           "voiceTimeout", "limits",         NULL};
-static const char *const LIMIT_KEYS[] = {"messageBytes", "connections", "scenes", "feedbackBytes",
-                                         "speechBytes",  "voiceQueue",  NULL};
+static const char *const LIMIT_KEYS[] = {"messageBytes",    "connections", "scenes",
+                                         "feedbackBytes",   "speechBytes", "voiceQueue",
+                                         "voiceCacheBytes", "uploadBytes", NULL};
 
 static bool is_host(const char *name)
 {
@@ -71,6 +72,9 @@ static bool read_server(Settings *settings, Problem *problem)
     json_int(&limits, "scenes", 1, 100000, &settings->limits.scenes);
     json_int(&limits, "feedbackBytes", 1 << 16, GIBIBYTE, &settings->limits.feedback_bytes);
     json_int(&limits, "speechBytes", 1 << 16, INT32_MAX, &settings->limits.speech_bytes);
+    json_int(&limits, "voiceCacheBytes", 0, INT32_MAX, &settings->limits.voice_cache_bytes);
+    json_int(&limits, "uploadBytes", 0, INT32_MAX, &settings->limits.upload_bytes);
+    settings->voices = voices_create((size_t)settings->limits.voice_cache_bytes, (size_t)settings->limits.upload_bytes);
     return json_int(&limits, "voiceQueue", 1, 1000000, &settings->limits.voice_queue);
 }
 
@@ -98,6 +102,12 @@ Settings *settings_read(const char *path, Problem *problem)
         settings->speech_folder = path_beside(path, as_written);
         free(as_written);
     }
+    char *folder = path_beside(path, ".");
+    if (settings != NULL && !voices_define(settings->voices, config_document(settings->engine), folder, problem)) {
+        settings_free(settings);
+        settings = NULL;
+    }
+    free(folder);
     cJSON_Delete(user);
     text_free(&file);
     return settings;
@@ -110,6 +120,7 @@ void settings_free(Settings *settings)
     if (settings->engine != NULL)
         config_free(settings->engine);
     cJSON_Delete(settings->user);
+    voices_free(settings->voices);
     free(settings->speech_folder);
     free(settings->allowed_hosts.items);
     free(settings->allowed_origins.items);

@@ -3,6 +3,7 @@
 #define GESTUS_SERVER_CONFIG_H
 
 #include "bml/scene/scene.h"
+#include "server/voice/voices.h"
 
 typedef LIST(const char *) NameList;
 
@@ -12,10 +13,12 @@ typedef struct {
     Config *engine;
     NameList allowed_hosts, allowed_origins;
     char *speech_folder; /* or NULL */
+    Voices *voices;      /* it has locks of its own; only settings_read defines any */
     int scene_threads, voice_workers;
     double scene_timeout, voice_timeout;
     struct {
-        int message_bytes, connections, scenes, feedback_bytes, speech_bytes, voice_queue;
+        int message_bytes, connections, scenes, feedback_bytes, speech_bytes, voice_queue, voice_cache_bytes,
+            upload_bytes;
     } limits;
 } Settings;
 

@@ -67,8 +67,10 @@ void reading_add_behavior(Reading *reading, Element *element, bool required)
         smartbody_rewrite(reading, &behavior);
         greta_rewrite(reading, &behavior);
     }
-    if (element_is(element, "speech"))
+    if (element_is(element, "speech")) {
         behavior.script = script_read(reading, &behavior);
+        behavior.script->language = reading->language;
+    }
     take_timings(reading, &behavior);
     LIST_ADD(reading->behaviors) = behavior;
 }
@@ -144,6 +146,7 @@ static void read_attributes(Reading *reading, Element *bml)
         element_choice(bml, "composition", COMPOSITIONS, &composition, &block->refusal);
     block->composition = (Composition)composition;
 
+    reading->language = element_value(bml, "lang");
     element_discard(bml, HARMLESS);
     for (const Attribute *attribute = bml->attributes; attribute != NULL; attribute = attribute->next) {
         Suggestion suggestion = {.wanted = attribute->written};

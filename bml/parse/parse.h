@@ -100,7 +100,10 @@ typedef struct {
 /* What a speech says. */
 typedef struct {
     const char *text;
-    const char *recording; /* the name of a recorded line, or NULL */
+    const char *recording;  /* the name of a recorded line, or NULL */
+    const char *language;   /* its block's xml:lang, or NULL */
+    const Utterance *sound; /* a client's own audio, of which only the rate and samples count; or NULL */
+    Timings timings;        /* of `sound` */
     Mark *marks;
     size_t mark_count;
     VoiceCue *cues;

@@ -9,6 +9,7 @@ typedef struct {
     Arena *arena; /* the block's */
     const ParseLimits *limits;
     bool greta, smartbody; /* whom the block was written for */
+    const char *language;  /* of the block, or NULL */
     LIST(Behavior) behaviors;
     LIST(Constraint) constraints;
     size_t mark_count, reference_count;

@@ -12,8 +12,8 @@ static void check_top_level(const cJSON *user, Problem *problem)
     JsonAt root = json_root(user, problem), version = json_child(&root, "version");
     if (version.value != NULL && !(cJSON_IsNumber(version.value) && version.value->valuedouble == CONFIG_VERSION))
         json_fail(&version, "this release reads config version %d alone", CONFIG_VERSION);
-    const char **keys =
-        profile_keys((const char *const[]){"version", "$schema", "targets", "characters", "limits", "server", NULL});
+    const char **keys = profile_keys(
+        (const char *const[]){"version", "$schema", "targets", "characters", "limits", "server", "voices", NULL});
     json_object(&root, keys);
     free(keys);
 }
@@ -81,6 +81,7 @@ Config *config_create(const cJSON *user, Problem *problem)
     JsonAt root = json_root(config->document, problem);
     read_limits(config, &root);
     check_targets(&root);
+    config_check_voices(config, &root);
     read_profiles(config, &root);
     if (!problem->found)
         return config;

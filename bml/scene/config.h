@@ -14,6 +14,7 @@ typedef struct {
     FaceConfig *face;
     bool owns_body, owns_face;
     const char *voice;
+    char language[LONGEST_LANGUAGE + 1];
     float speech_rate;
     double speech_lead, freeze_blend;
     TimelineSettings timeline;
@@ -44,5 +45,13 @@ void profile_free(Profile *profile);
 
 /* The top-level keys that a character may override, then `more`; NULL-terminated, for the caller to free. */
 const char **profile_keys(const char *const *more);
+
+/* ---- voices.c ---- */
+
+/* The voice's own spelling of its name, which lasts as long as the config; NULL, with a suggestion, if there is none.
+ */
+const char *config_find_voice(const Config *config, Suggestion *name);
+void config_check_voices(const Config *config, const JsonAt *root);
+void profile_read_voice(Profile *profile, const Config *config, const JsonAt *speech);
 
 #endif

@@ -29,14 +29,12 @@ static void copy_keys(cJSON *to, const cJSON *from, const char *const *keys)
             cJSON_AddItemToObject(to, *keys, cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(from, *keys), true));
 }
 
-static void read_own_settings(Profile *profile, const JsonAt *root)
+static void read_own_settings(Profile *profile, const Config *config, const JsonAt *root)
 {
     JsonAt speech = json_child(root, "speech"), timeline = json_child(root, "timeline"),
            freeze = json_child(root, "freeze");
-    int voice = 0;
-    json_object(&speech, (const char *const[]){"voice", "rate", "lead", NULL});
-    json_choice(&speech, "voice", VOICE_NAMES, &voice);
-    profile->voice = VOICE_NAMES[voice];
+    json_object(&speech, (const char *const[]){"voice", "language", "rate", "lead", NULL});
+    profile_read_voice(profile, config, &speech);
     json_float(&speech, "rate", 0.5F, 2, &profile->speech_rate);
     json_double(&speech, "lead", 0, 1.5, &profile->speech_lead);
     json_object(&timeline, (const char *const[]){"waitTimeout", "preplanTimeout", NULL});
@@ -73,7 +71,7 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
 
     JsonAt root = *place;
     root.value = document;
-    read_own_settings(profile, &root);
+    read_own_settings(profile, config, &root);
     read_stream_settings(profile, &root);
     profile->owns_body = own_body;
     profile->owns_face = own_face;

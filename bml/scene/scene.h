@@ -66,6 +66,10 @@ typedef struct {
     uint64_t id;
     const VoiceRequest *voice; /* synthesise this; if NULL, call job_run */
     const char *recording;     /* if set, first try the recorded line of this name; it is the sender's text */
+    const char *audio;         /* or first try the sound file of this name, which is too */
+    const char *timings_json;  /* for `audio`: JSON, or the name of a file of it; or NULL */
+    const Utterance *sound;    /* or use this rate and these samples, with `timings` */
+    Timings timings;
 } Job;
 
 /* The caller owns the job, which shares nothing with the scene. NULL when there are no more. */
@@ -77,6 +81,9 @@ void job_run(Job *job);
 /* Hands over a voice's answer and one reference to it; or NULL, and why it failed. With both, `failure` says why the
  * recording could not be used, and the utterance stands in for it. Any thread. */
 void job_set_voice_result(Job *job, const Utterance *utterance, const char *failure);
+
+/* Adds a warning for the sender, such as that another voice stood in. Any thread. */
+void job_set_warning(Job *job, const char *warning);
 
 /* Hands over a recorded line instead: the rate and samples of `audio`, and the bytes of its SmartBody timing file.
  * Both are copied. False, with the problem set and the job unchanged, if they do not make a line. Any thread. */

@@ -1,5 +1,5 @@
 /* Keeps clients' audio in step with the timeline, and the lips with both. */
-#include "bml/scene/state.h"
+#include "bml/scene/kinds/kinds.h"
 
 #include <math.h>
 
@@ -24,9 +24,9 @@ void speaker_announce(const Line *line, Outbox *outbox, double from)
     message->utterance = utterance_retain(line->utterance);
     message->audio = line->audio;
     message->from = from;
-    message->volume = line->volume;
     message->is_part = line->act->whole != NULL;
     message->part = line->act->part;
+    speech_tell_volume(line, outbox, message);
 }
 
 /* Only a word that was finished counts as spoken. */

@@ -32,6 +32,9 @@ typedef struct Line {
     double announced; /* the scene time that clients were told it starts at; NAN while they hold none */
     double cut;       /* the scene time that they were told to stop it at; INFINITY if none */
     double volume;
+    struct {
+        double from, start, end;
+    } ramp; /* to `volume`, on the timeline's clock */
     struct Line *next;
 } Line;
 

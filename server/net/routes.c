@@ -118,10 +118,10 @@ static bool get_viewer_file(Connection *connection, Refusal *refusal)
     bool is_plain = name[0] != '.' && strchr(name, '/') == NULL;
     int descriptor = is_plain ? file_open_inside(connection->server->viewer_folder, name) : -1;
     if (descriptor < 0)
-        return refuse(
-            refusal, HTTP_STATUS_NOT_FOUND,
-            is_page ? "the viewer is missing: it is the folder \"web\" beside the program"
-                    : "there is nothing here; the routes are / /bml /say /command /characters /healthz /metrics /ws");
+        return refuse(refusal, HTTP_STATUS_NOT_FOUND,
+                      is_page ? "the viewer is missing: it is the folder \"web\" beside the program"
+                              : "there is nothing here; the routes are / /bml /say /command /audio /characters "
+                                "/healthz /metrics /ws");
     Text file = {0};
     refusal->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
     bool found = file_read_open(descriptor, MOST_VIEWER_FILE_BYTES, &file, &refusal->problem);
@@ -159,11 +159,27 @@ static bool post_input(Connection *connection, Refusal *refusal)
     return true;
 }
 
+static void keep_upload(Connection *connection)
+{
+    Refusal refusal = {.status = HTTP_STATUS_REQ_ENTITY_TOO_LARGE};
+    UploadName name;
+    Text answer = {0};
+    if (voices_keep_upload(connection->server->settings->voices, &connection->input, &name, &refusal.problem)) {
+        text_printf(&answer, "{\"audio\":\"%s\"}\n", name.text);
+        reply_with(connection, HTTP_STATUS_OK, "application/json", &answer, "");
+    } else {
+        reply_refusal(connection, &refusal, "");
+    }
+    text_free(&answer);
+}
+
 void route_submit(Connection *connection)
 {
     const Request *request = &connection->request;
     Refusal refusal = {0};
-    if (connection_enter_scene(connection, &refusal)) {
+    if (strcmp(request->path, "/audio") == 0) {
+        keep_upload(connection);
+    } else if (connection_enter_scene(connection, &refusal)) {
         RawInput input = {text_string(&connection->input), connection->input.length, request->subscription.character,
                           request->known_utf8};
         stage_submit(connection->stage, connection->mailbox, &input, request->form);
@@ -185,6 +201,7 @@ static const Route ROUTES[] = {
     {"/command", METHOD_POST, true, post_input},   {"/characters", METHOD_GET, true, get_characters},
     {"/metrics", METHOD_GET, true, get_metrics},   {"/healthz", METHOD_GET, false, get_health},
     {SPEECH_PREFIX, METHOD_GET, true, get_speech}, {"/ws", METHOD_GET, true, get_socket},
+    {"/audio", METHOD_POST, true, post_input},
 };
 
 static const Route *find_route(const char *path)

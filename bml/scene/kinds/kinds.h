@@ -49,6 +49,9 @@ void act_release_face(Act *act);
 void speech_deliver(Line *line, const Delivery *delivery, const char *failure);
 void speech_change_volume(Act *act, double time, double volume, double seconds);
 
+/* Sets the volume in a line's announcement, and may add a message for what is left of a ramp; so call it last. */
+void speech_tell_volume(const Line *line, Outbox *outbox, Message *speech);
+
 void ramps_step(Character *character);
 void ramps_forget(const Act *act);
 

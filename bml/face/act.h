@@ -19,13 +19,29 @@ typedef struct {
     Spring lag;   /* what the level differs by from its curve, after the curve changed under it */
 } Claim;
 
+/* What an emotion's act has to do with the mood. */
+typedef struct {
+    bool is_emotion, residual, keeps_mood;
+    Feeling feeling;
+    bool noticed, left_mood; /* its start, and its end */
+} MoodTie;
+
+/* A repeater's rhythm. The origin is NAN until its first step. */
+typedef struct {
+    double period, delay, first_cycle, origin;
+    uint64_t fingerprint;
+    Variation variation;
+    Random random;
+} Cycle;
+
 struct FaceAct {
     ActKind kind;
-    uint64_t key; /* of its emote, or 0 */
+    uint64_t key; /* of its emote or emotion, or 0 */
     float phases[3], overshoot, wanted_gain;
     Spring gain;
     double times[4];
-    double period, first_cycle, origin; /* of a repeater; the origin is NAN until its first step */
+    Cycle cycle;
+    MoodTie tie;
 
     bool played, begun;
     bool retimed;   /* its curves changed since the last step */
@@ -43,7 +59,18 @@ struct FaceAct {
 /* Free it with free(). */
 FaceAct *face_act_create(ActKind kind, uint64_t key, Components components, float amount);
 FaceAct *face_act_for_emote(const FaceConfig *config, const EmoteRequest *request, Problem *problem);
+FaceAct *face_act_for_emotion(const FaceConfig *config, const EmotionRequest *request, Problem *problem);
 FaceAct *face_act_for_expression(const FaceConfig *config, const ExpressionRequest *request, Problem *problem);
+
+/* One playing of an emote: the share of its extent, and its hold, or NAN to keep its components' own. */
+typedef struct {
+    float extent, hold;
+} Playing;
+
+Playing face_vary(const Variation *variation, Random *random);
+
+/* Gives every claim this hold, unless it is NAN, and finds the phases again. */
+void face_act_set_hold(FaceAct *act, float hold);
 
 /* Stretches each claim's own timing over the sync times. */
 void face_act_set_times(FaceAct *act, const double *times);

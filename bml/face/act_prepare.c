@@ -41,6 +41,22 @@ FaceAct *face_act_create(ActKind kind, uint64_t key, Components components, floa
     return act;
 }
 
+Playing face_vary(const Variation *variation, Random *random)
+{
+    float extent = random_range(random, variation->least_extent, 1);
+    float hold = random_range(random, variation->holds[0], variation->holds[1]);
+    return (Playing){extent, variation->varies_hold ? hold : NAN};
+}
+
+void face_act_set_hold(FaceAct *act, float hold)
+{
+    if (isnan(hold))
+        return;
+    for (size_t i = 0; i < act->claim_count; i++)
+        act->claims[i].component.hold = hold;
+    find_phases(act);
+}
+
 static float amount_to_play(float amount, float least_amount)
 {
     return amount > 0 ? within(amount, least_amount, 1) : 0;
@@ -53,8 +69,43 @@ FaceAct *face_act_for_emote(const FaceConfig *config, const EmoteRequest *reques
     const Emote *emote = library_find_emote(config, request->emoter, request->name, problem);
     if (emote == NULL)
         return NULL;
-    return face_act_create(KINDS[request->mode], emote->key, emote->components,
-                           amount_to_play(request->amount, emote->least_amount));
+    Playing playing = request->exact ? (Playing){1, NAN} : face_vary(&emote->variation, &(Random){request->seed});
+    FaceAct *act = face_act_create(KINDS[request->mode], emote->key, emote->components,
+                                   amount_to_play(request->amount * playing.extent, emote->least_amount));
+    if (request->mode == EMOTE_ROUND_TRIP)
+        face_act_set_hold(act, playing.hold);
+    return act;
+}
+
+FaceAct *face_act_for_emotion(const FaceConfig *config, const EmotionRequest *request, Problem *problem)
+{
+    static const float ON = 0.4F, HOLD = 1.5F, OFF = 0.7F;
+    Problem unknown = {0};
+    const Emotion *emotion = library_find_emotion(config, request->name, &unknown);
+    FaceAct *act = NULL;
+    if (emotion != NULL) {
+        act = face_act_create(ACT_ROUND_TRIP, emotion->key, emotion->components, request->amount);
+        for (size_t i = 0; i < act->claim_count; i++) {
+            act->claims[i].component.on = ON;
+            act->claims[i].component.off = OFF;
+        }
+        face_act_set_hold(act, HOLD);
+    } else if (name_matches(request->name, "neutral")) {
+        act = face_act_create(ACT_ROUND_TRIP, 0, (Components){0}, 0);
+        act->phases[0] = ON;
+    } else {
+        EmoteRequest emote = {.name = request->name, .amount = request->amount, .exact = true};
+        act = face_act_for_emote(config, &emote, &(Problem){0});
+    }
+    if (act == NULL) {
+        problem_set(problem, 0, "%s", unknown.message);
+        return NULL;
+    }
+    act->tie = (MoodTie){.is_emotion = true,
+                         .residual = request->residual && emotion != NULL,
+                         .keeps_mood = request->keeps_mood,
+                         .feeling = {act->key, request->amount}};
+    return act;
 }
 
 typedef LIST(Component) ComponentList;

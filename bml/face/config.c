@@ -2,8 +2,11 @@
 
 #include <stdlib.h>
 
-const char *const FACE_CONFIG_KEYS[] = {"emoters", "faceLexemes", "actionUnits", "lips",
-                                        "blink",   "lids",        "restingFace", NULL};
+const char *const FACE_CONFIG_KEYS[] = {"emoters", "faceLexemes", "actionUnits", "lips",     "blink",
+                                        "lids",    "restingFace", "emphasis",    "emotions", "emotionTags",
+                                        "mood",    "demeanors",   "shapeGroups", "keepOff",  NULL};
+
+enum { MOST_SHAPE_GROUPS = 64 };
 
 /* By Viseme, after silence. */
 static const char *const VISEME_KEYS[] = {"PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn",
@@ -52,6 +55,72 @@ static void read_rest(FaceConfig *config, const JsonAt *root)
     rest->emphasis = face_read_shapes(config, &emphasis, "shapes");
 }
 
+static void read_group(const FaceConfig *config, const JsonAt *at, ShapeMask *mask)
+{
+    json_array(at, 0, SHAPE_SLOTS);
+    JSON_EACH (item, at) {
+        const char *name = "";
+        json_string(&item, NULL, &name);
+        int shape = shape_find_arkit(name);
+        if (shape < 0)
+            shape = shape_find_own(config->own_shapes.items, (int)config->own_shapes.count, name);
+        if (shape >= 0) {
+            mask->any = mask->shapes[shape] = true;
+            continue;
+        }
+        Suggestion suggestion = {.wanted = name};
+        for (int i = 0; i < ARKIT_SHAPE_COUNT; i++)
+            suggestion_offer(&suggestion, ARKIT_NAMES[i]);
+        json_fail_unknown(&item, "shape", &suggestion);
+    }
+}
+
+static void keep_off_group(const FaceConfig *config, const JsonAt *groups, const JsonAt *named_at, const char *name,
+                           ShapeMask *mask)
+{
+    JsonAt group = json_child(groups, name);
+    read_group(config, &group, mask);
+    if (group.value != NULL)
+        return;
+    Suggestion suggestion = {.wanted = name};
+    JSON_EACH (known, groups)
+        suggestion_offer(&suggestion, known.key);
+    json_fail_unknown(named_at, "shape group", &suggestion);
+}
+
+static void read_masks(FaceConfig *config, const JsonAt *root)
+{
+    static const char *const DRIVERS[] = {"speech",    "emphasis",    "random", "emotes", "emotions",
+                                          "demeanors", "restingFace", "lids",   NULL};
+    JsonAt groups = json_child(root, "shapeGroups"), at = json_child(root, "keepOff");
+    json_object(&groups, NULL);
+    if (cJSON_GetArraySize(groups.value) > MOST_SHAPE_GROUPS)
+        json_fail(&groups, "at most %d groups are allowed", MOST_SHAPE_GROUPS);
+    JSON_EACH (group, &groups)
+        read_group(config, &group, &(ShapeMask){0});
+    json_object(&at, DRIVERS);
+    for (int driver = 0; driver < DRIVER_COUNT; driver++) {
+        JsonAt names = json_child(&at, DRIVERS[driver]);
+        json_array(&names, 0, MOST_SHAPE_GROUPS);
+        JSON_EACH (item, &names) {
+            const char *name = "";
+            json_string(&item, NULL, &name);
+            keep_off_group(config, &groups, &item, name, &config->kept_off[driver]);
+        }
+    }
+    JsonAt emphasis = json_child(root, "emphasis"), brow_switch = json_child(&emphasis, "brows");
+    bool brows = true;
+    if (json_bool(&brow_switch, NULL, &brows) && !brows)
+        keep_off_group(config, &groups, &brow_switch, "brows", &config->kept_off[DRIVER_EMPHASIS]);
+}
+
+void face_read_range(const JsonAt *at, const char *key, float least, float *range)
+{
+    JsonAt place = json_child(at, key);
+    if (json_floats(&place, NULL, 2, least, LONGEST_PHASE, range) && range[0] > range[1])
+        json_fail(&place, "the shorter time comes first");
+}
+
 FaceConfig *face_config_read(const JsonAt *root)
 {
     FaceConfig *config = memory_zeroed(1, sizeof *config);
@@ -59,6 +128,9 @@ FaceConfig *face_config_read(const JsonAt *root)
     read_lips(config, root);
     read_eyelids(config, root);
     read_rest(config, root);
+    face_read_emphasis(config, root);
+    face_read_feelings(config, root);
+    read_masks(config, root);
     if (!root->problem->found)
         return config;
     face_config_free(config);
@@ -69,7 +141,9 @@ void face_config_free(FaceConfig *config)
 {
     if (config == NULL)
         return;
+    free(config->emoters.items);
     free(config->emotes.items);
+    free(config->emotions.items);
     free(config->lexemes.items);
     free(config->action_units.items);
     free(config->own_shapes.items);

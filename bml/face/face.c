@@ -7,10 +7,15 @@
 static const float TURN_KEEP = 0.7F, TURN_ACCELERATION = 21.0F / (TICKS_PER_SECOND * TICKS_PER_SECOND);
 static const float NEGLIGIBLE_TURN = 0.0001F;
 
+enum { LINGERING_TICKS = 18 };
+
 Face *face_create(const FaceConfig *config, uint64_t seed, bool still)
 {
     Face *face = memory_zeroed(1, sizeof *face);
     face->still = still;
+    face->seed = seed;
+    feelings_start(&face->feelings, seed);
+    pools_start(&face->pools, seed);
     face->blinker = blinker_create(seed);
     face->resting.seed = random_derive(seed, "resting face");
     face_configure(face, config);
@@ -31,7 +36,12 @@ void face_configure(Face *face, const FaceConfig *config)
 {
     face->config = config;
     sets_configure(face, config);
-    face_queue_set_repeaters(&face->queue, config);
+    face_queue_set_repeaters(&face->queue, config, face->seed);
+    feelings_configure(&face->feelings, config, face->queue.now);
+    pools_configure(&face->pools, config);
+    face->lingering_ticks = LINGERING_TICKS;
+    for (int shape = 0; shape < SHAPE_SLOTS; shape++)
+        face->held[shape] = config->persistent.shapes[shape] ? face->held[shape] : 0;
 }
 
 void face_return_to_neutral(Face *face)
@@ -109,35 +119,94 @@ static void drive_nothing(Face *face)
     face->shown = 0;
 }
 
+static void linger(Face *face, Blend *blend, int shape_count)
+{
+    if (face->lingering_ticks == 0) {
+        memcpy(face->last_base, blend->base, (size_t)shape_count * sizeof *blend->base);
+        return;
+    }
+    float left = ease((float)--face->lingering_ticks / LINGERING_TICKS);
+    for (int shape = 0; shape < shape_count; shape++)
+        blend_raise(blend, shape, face->last_base[shape] * left);
+}
+
+/* For a driver that works on the weights in place: `remember` before it, and `restore` after. */
+static void remember(const ShapeMask *mask, const float *weights, float *before)
+{
+    if (mask->any)
+        memcpy(before, weights, SHAPE_SLOTS * sizeof *weights);
+}
+
+static void restore(const ShapeMask *mask, const float *before, float *weights)
+{
+    if (!mask->any)
+        return;
+    for (int shape = 0; shape < SHAPE_SLOTS; shape++)
+        weights[shape] = mask->shapes[shape] ? before[shape] : weights[shape];
+}
+
+/* All that moves the face but speech. VRM's emotions are read before what goes on all the time is added. */
+static void express(Face *face, const FaceMoment *moment, int shape_count, Blend *blend, float *presets)
+{
+    const FaceConfig *config = face->config;
+    float blink = 0, before[SHAPE_SLOTS];
+    feelings_step(&face->feelings, config, &face->queue, moment, face->still);
+    pools_step(&face->pools, config, moment, face->still);
+    feelings_paint(&face->feelings, false, shape_count, blend);
+    pools_paint(&face->pools, false, moment->now, shape_count, blend);
+    vrm_read_emotions(blend->weights, &face->mouth, presets);
+    if (!face->still) {
+        feelings_paint(&face->feelings, true, shape_count, blend);
+        pools_paint(&face->pools, true, moment->now, shape_count, blend);
+        resting_face_add(&face->resting, &config->rest, moment->now, face->mouth.emphasis.value, blend);
+        blink = blinker_step(&face->blinker, &config->blink, moment);
+    }
+    linger(face, blend, shape_count);
+    remember(&config->kept_off[DRIVER_LIDS], blend->weights, before);
+    lids_apply(blink, config->lid_follow, moment, blend->weights);
+    restore(&config->kept_off[DRIVER_LIDS], before, blend->weights);
+}
+
+static void keep_held(Face *face, int shape_count)
+{
+    for (int shape = 0; shape < shape_count; shape++) {
+        face->spoken[shape] = greater(face->spoken[shape], face->held[shape]);
+        face->unspoken[shape] = greater(face->unspoken[shape], face->held[shape]);
+    }
+}
+
 void face_step(Face *face, const FaceMoment *moment)
 {
     const FaceConfig *config = face->config;
     int shape_count = ARKIT_SHAPE_COUNT + face->own_count;
-    float presence = moment->presence, presets[VRM_COUNT], blink = 0;
+    float presence = moment->presence, presets[VRM_COUNT], before[SHAPE_SLOTS];
     Blend blend;
+    blend.held = face->held;
+    blend.kept_off = config->kept_off;
     mouth_step(&face->mouth, moment->lips);
     face_queue_step(&face->queue, moment, shape_count, &blend);
     if (presence <= 0) {
         drive_nothing(face);
         return;
     }
-    vrm_read_emotions(blend.weights, &face->mouth, presets);
-    if (!face->still) {
-        resting_face_add(&face->resting, &config->rest, moment->now, face->mouth.emphasis.value, &blend);
-        blink = blinker_step(&face->blinker, &config->blink, moment);
-    }
-    lids_apply(blink, config->lid_follow, moment, blend.weights);
+    express(face, moment, shape_count, &blend, presets);
 
+    const ShapeMask *unspeaking = &config->kept_off[DRIVER_SPEECH];
+    remember(unspeaking, blend.weights, before);
     bool speaks = face->mouth.moving && config->lips.amount > 0;
     if (speaks)
         mouth_make_way(&face->mouth, blend.weights);
+    restore(unspeaking, before, blend.weights);
     vrm_read_rest(blend.weights, &face->mouth, config->lips.amount, presets);
     follow(face->vrm, presets, 0, VRM_COUNT, presence, SLOW_CHANGE);
     follow_shapes(face->unspoken, blend.weights, shape_count, presence);
     follow_visemes(face, presence);
     if (speaks)
         mouth_speak(&face->mouth, &config->lips, blend.weights);
+    restore(unspeaking, before, blend.weights);
     follow_shapes(face->spoken, blend.weights, shape_count, presence);
+    if (config->persistent.any)
+        keep_held(face, shape_count);
     follow_turns(face, &blend, presence);
 }
 
@@ -151,6 +220,11 @@ const vec3 *face_turns(const Face *face)
 FaceAct *face_prepare_emote(Face *face, const EmoteRequest *request, Problem *problem)
 {
     return face_queue_adopt(&face->queue, face_act_for_emote(face->config, request, problem));
+}
+
+FaceAct *face_prepare_emotion(Face *face, const EmotionRequest *request, Problem *problem)
+{
+    return face_queue_adopt(&face->queue, face_act_for_emotion(face->config, request, problem));
 }
 
 FaceAct *face_prepare_expression(Face *face, const ExpressionRequest *request, Problem *problem)

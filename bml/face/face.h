@@ -35,6 +35,9 @@ void face_configure(Face *face, const FaceConfig *config);
 /* Eases out of every lasting shift and one-way emote. */
 void face_return_to_neutral(Face *face);
 
+/* Its part in a conversation while it does not speak. Each has a demeanor. */
+typedef enum { FACE_IDLE, FACE_LISTENING, FACE_AWAITING, FACE_STATE_COUNT } FaceState;
+
 typedef struct {
     double now;       /* seconds; it may leap ahead after a freeze */
     double act_time;  /* the clock of the acts' sync times; it stands still during a pause */
@@ -42,6 +45,7 @@ typedef struct {
     const Lips *lips; /* NULL in silence; speech may be cut or resumed mid-word */
     float eye_yaw[SIDE_COUNT], eye_pitch[SIDE_COUNT]; /* radians in the head; positive is to its left, and up */
     float gaze_shift;                                 /* radians of a gaze shift that began in this step, else 0 */
+    FaceState state;
 } FaceMoment;
 
 /* One tick. Allocates nothing. */
@@ -70,6 +74,22 @@ bool face_name_switched(Face *face, const char *const *names, int count);
 
 /* By its index among those names; -1 for none. */
 void face_show_switched(Face *face, int index);
+/* ---- The emotions of spoken lines ---- */
+
+/* An emotion by a key that outlasts the config. The key of neutral is 0. */
+typedef struct {
+    uint64_t key;
+    float amount;
+} Feeling;
+
+/* Reads the tag, such as [happy] or [sad:0.5], that `text` starts with. Its length, or 0 if there is none. */
+size_t face_read_tag(const Face *face, const char *text, Feeling *feeling);
+
+/* A line clears the mood as it begins, and leaves one as it ends or is interrupted. One that `continues` the last line
+ * takes up that line's emotions again. */
+void face_line_begin(Face *face, bool continues);
+void face_line_reach(Face *face, Feeling feeling);
+void face_line_end(Face *face);
 
 /* ---- Acts. Their sync points are start, attackPeak, relax and end. ---- */
 
@@ -83,7 +103,15 @@ typedef struct {
     float amount;       /* 0 to 1 */
     EmoteMode mode;
     uint64_t seed;
+    bool exact; /* without its emoter's variations */
 } EmoteRequest;
+
+typedef struct {
+    const char *name; /* an emotion, "neutral", or failing that an emote */
+    float amount;     /* 0 to 1 */
+    bool residual;    /* it leaves a mood */
+    bool keeps_mood;  /* it does not clear the mood that it finds */
+} EmotionRequest;
 
 typedef enum { FACE_BOTH_SIDES, FACE_LEFT_SIDE, FACE_RIGHT_SIDE } FaceSide;
 
@@ -104,6 +132,7 @@ typedef struct {
 
 /* These return NULL, with the problem set, if a name is unknown. Names are compared by name_matches. */
 FaceAct *face_prepare_emote(Face *face, const EmoteRequest *request, Problem *problem);
+FaceAct *face_prepare_emotion(Face *face, const EmotionRequest *request, Problem *problem);
 FaceAct *face_prepare_expression(Face *face, const ExpressionRequest *request, Problem *problem);
 
 /* Whether an expression could have this part. If not, the problem says why. */

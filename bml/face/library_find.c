@@ -1,10 +1,10 @@
-/* Finds emotes, lexemes and action units by name. */
+/* Finds emotes, emotions, lexemes and action units by name. */
 #include "bml/face/config.h"
 
-static bool has_alias(const Emote *emote, const char *name)
+static bool has_alias(Aliases aliases, const char *name)
 {
-    for (size_t i = 0; i < emote->alias_count; i++)
-        if (name_matches(emote->aliases[i], name))
+    for (size_t i = 0; i < aliases.count; i++)
+        if (name_matches(aliases.items[i], name))
             return true;
     return false;
 }
@@ -23,7 +23,7 @@ static const Emote *find_emote(const FaceConfig *config, const char *emoter, con
             continue;
         if (name_matches(emote->name, name))
             return emote;
-        if (by_alias == NULL && has_alias(emote, name))
+        if (by_alias == NULL && has_alias(emote->aliases, name))
             by_alias = emote;
     }
     return by_alias;
@@ -36,8 +36,8 @@ static void offer_emotes(const FaceConfig *config, const char *emoter, Suggestio
         if (!belongs_to(emote, emoter))
             continue;
         suggestion_offer(suggestion, emote->name);
-        for (size_t alias = 0; alias < emote->alias_count; alias++)
-            suggestion_offer(suggestion, emote->aliases[alias]);
+        for (size_t alias = 0; alias < emote->aliases.count; alias++)
+            suggestion_offer(suggestion, emote->aliases.items[alias]);
     }
 }
 
@@ -61,6 +61,33 @@ const Emote *library_find_emote(const FaceConfig *config, const char *emoter, co
         problem_unknown(problem, 0, "emote", &suggestion);
     }
     return emote;
+}
+
+const Emotion *library_find_emotion(const FaceConfig *config, const char *name, Problem *problem)
+{
+    const Emotion *by_alias = NULL;
+    for (size_t i = config->emotions.count; i-- > 0;) {
+        const Emotion *emotion = &config->emotions.items[i];
+        if (name_matches(emotion->name, name))
+            return emotion;
+        if (by_alias == NULL && has_alias(emotion->aliases, name))
+            by_alias = emotion;
+    }
+    if (by_alias != NULL || problem == NULL)
+        return by_alias;
+    Suggestion suggestion = {.wanted = name};
+    for (size_t i = 0; i < config->emotions.count; i++)
+        suggestion_offer(&suggestion, config->emotions.items[i].name);
+    problem_unknown(problem, 0, "emotion", &suggestion);
+    return NULL;
+}
+
+const Emotion *library_emotion_by_key(const FaceConfig *config, uint64_t key)
+{
+    for (size_t i = 0; i < config->emotions.count; i++)
+        if (config->emotions.items[i].key == key)
+            return &config->emotions.items[i];
+    return NULL;
 }
 
 static const Components *find_action_unit(const FaceConfig *config, const ExpressionPart *part, Problem *problem)

@@ -1,4 +1,4 @@
-/* Reads emoters, lexemes and action units. Each comes down to a list of components. */
+/* Reads emotes, emotions, lexemes and action units. Each comes down to a list of components. */
 #include "bml/face/config.h"
 
 #include <math.h>
@@ -7,8 +7,7 @@
 
 enum { MOST_ENTRIES = 1024, MOST_COMPONENTS = 128, MOST_ALIASES = 16, MOST_REPEATERS = 64, LAST_ACTION_UNIT = 999 };
 
-static const float LONGEST_PHASE = 3600, WIDEST_TURN = 60;
-static const double SHORTEST_CYCLE = 0.1;
+static const float WIDEST_TURN = 60;
 
 /* For lexemes and action units, and for whatever an emote's component leaves out. */
 static const Component USUAL = {.max = {1}, .on = 0.3F, .hold = 1, .off = 0.45F};
@@ -159,52 +158,102 @@ static Component read_component(FaceConfig *config, const JsonAt *at)
     return component;
 }
 
+static uint64_t fingerprint_of(const Emote *emote, const JsonAt *at)
+{
+    const Variation *variation = &emote->variation;
+    char *printed = cJSON_PrintUnformatted(at->value);
+    Text text = {0};
+    text_printf(&text, "%s %d %a %a %a", printed, variation->varies_hold, variation->holds[0], variation->holds[1],
+                variation->least_extent);
+    uint64_t fingerprint = random_derive(emote->key, text.bytes);
+    cJSON_free(printed);
+    text_free(&text);
+    return fingerprint;
+}
+
 static void read_repeater(Emote *emote, const JsonAt *at)
 {
     double delay = 0, cycle = 0;
     int start = START_IMMEDIATELY;
-    json_object(at, (const char *const[]){"delay", "start", NULL});
+    bool enabled = at->value != NULL;
+    json_object(at, (const char *const[]){"enabled", "delay", "start", NULL});
+    json_bool(at, "enabled", &enabled);
     json_double(at, "delay", 0, LONGEST_PHASE, &delay);
     json_choice(at, "start", REPEATER_STARTS, &start);
+    if (!enabled)
+        return;
     for (size_t i = 0; i < emote->components.count; i++) {
         const Component *component = &emote->components.items[i];
         cycle = fmax(cycle, (double)component->delay + component->on + component->hold + component->off);
     }
     emote->period = cycle + delay;
+    emote->repeater_delay = delay;
     emote->first_cycle = (const double[]){0, delay, cycle, cycle + delay}[start];
+    emote->fingerprint = fingerprint_of(emote, at->parent);
     if (emote->period < SHORTEST_CYCLE)
         json_fail(at, "a cycle must last at least %g s", SHORTEST_CYCLE);
 }
 
-static void read_aliases(FaceConfig *config, Emote *emote, const JsonAt *at)
+static Aliases read_aliases(FaceConfig *config, const JsonAt *owner)
 {
-    json_array(at, 0, MOST_ALIASES);
-    emote->aliases = arena_alloc(&config->arena, count_members(at, MOST_ALIASES), sizeof *emote->aliases);
-    JSON_EACH (item, at) {
+    JsonAt at = json_child(owner, "aliases");
+    json_array(&at, 0, MOST_ALIASES);
+    Aliases aliases = {arena_alloc(&config->arena, count_members(&at, MOST_ALIASES), sizeof *aliases.items), 0};
+    JSON_EACH (item, &at) {
         const char *alias = "";
         if (json_string(&item, NULL, &alias) && check_name(&item, alias))
-            emote->aliases[emote->alias_count++] = arena_string(&config->arena, alias);
+            aliases.items[aliases.count++] = arena_string(&config->arena, alias);
     }
+    return aliases;
 }
 
-static Emote read_emote(FaceConfig *config, const char *emoter, const JsonAt *at)
+static Components read_components(FaceConfig *config, const JsonAt *emote)
 {
-    Emote emote = {.emoter = emoter, .name = arena_string(&config->arena, at->key)};
-    emote.key = random_derive(random_derive(0, emoter), emote.name);
-    JsonAt components = json_child(at, "components"), repeater = json_child(at, "repeater");
-    JsonAt aliases = json_child(at, "aliases");
+    JsonAt at = json_child(emote, "components");
+    float dynamics = 1;
+    bool persistent = false;
+    json_float(emote, "dynamics", 0, 1, &dynamics);
+    json_bool(emote, "persistent", &persistent);
+    json_require(emote, "components");
+    json_array(&at, 1, MOST_COMPONENTS);
+    Component *items = arena_alloc(&config->arena, count_members(&at, MOST_COMPONENTS), sizeof *items);
+    size_t count = 0;
+    JSON_EACH (item, &at) {
+        Component *component = &items[count++];
+        *component = read_component(config, &item);
+        glm_vec3_scale(component->max, dynamics, component->max);
+        component->persistent = persistent && !component->bone && !at.problem->found;
+        if (component->persistent)
+            config->persistent.any = config->persistent.shapes[component->target] = true;
+    }
+    return (Components){items, count};
+}
+
+static void read_memberships(Emote *emote, const JsonAt *at)
+{
+    bool emphasizer = false, always = false, exempt = false;
+    json_bool(at, "random", &emote->pooled[POOL_RANDOM]);
+    json_bool(at, "emphasizer", &emphasizer);
+    json_bool(at, "alwaysFire", &always);
+    json_bool(at, "holdVariationExempt", &exempt);
+    emote->pooled[always ? POOL_ALWAYS_FIRED : POOL_EMPHASIS] = emphasizer;
+    emote->variation.varies_hold = emote->variation.varies_hold && !exempt;
+}
+
+static Emote read_emote(FaceConfig *config, const Emoter *emoter, const JsonAt *at)
+{
+    Emote emote = {.emoter = emoter->name, .name = arena_string(&config->arena, at->key)};
+    emote.key = random_derive(emoter->key, emote.name);
+    emote.variation = emoter->variation;
+    JsonAt repeater = json_child(at, "repeater");
     check_name(at, at->key);
-    json_object(at, (const char *const[]){"components", "repeater", "aliases", "minAmount", NULL});
-    json_require(at, "components");
-    json_array(&components, 1, MOST_COMPONENTS);
-    Component *items = arena_alloc(&config->arena, count_members(&components, MOST_COMPONENTS), sizeof *items);
-    emote.components.items = items;
-    JSON_EACH (item, &components)
-        items[emote.components.count++] = read_component(config, &item);
+    json_object(at, (const char *const[]){"components", "repeater", "aliases", "minAmount", "dynamics", "persistent",
+                                          "random", "emphasizer", "alwaysFire", "holdVariationExempt", NULL});
+    emote.components = read_components(config, at);
     json_float(at, "minAmount", 0, 1, &emote.least_amount);
-    read_aliases(config, &emote, &aliases);
-    if (repeater.value != NULL)
-        read_repeater(&emote, &repeater);
+    emote.aliases = read_aliases(config, at);
+    read_memberships(&emote, at);
+    read_repeater(&emote, &repeater);
     return emote;
 }
 
@@ -212,19 +261,37 @@ static void read_emoters(FaceConfig *config, const JsonAt *at)
 {
     size_t repeaters = 0;
     json_object(at, NULL);
-    JSON_EACH (emoter, at) {
-        JsonAt emotes = json_child(&emoter, "emotes");
-        const char *name = arena_string(&config->arena, emoter.key);
-        check_name(&emoter, name);
-        json_object(&emoter, (const char *const[]){"emotes", NULL});
+    count_members(at, MOST_ENTRIES);
+    JSON_EACH (place, at) {
+        JsonAt emotes = json_child(&place, "emotes");
+        check_name(&place, place.key);
+        Emoter emoter = face_read_emoter(config, &place);
+        size_t first_emote = config->emotes.count;
         json_object(&emotes, NULL);
         JSON_EACH (item, &emotes) {
-            Emote emote = read_emote(config, name, &item);
+            Emote emote = read_emote(config, &emoter, &item);
             LIST_ADD(config->emotes) = emote;
             repeaters += emote.period > 0;
             if (config->emotes.count > MOST_ENTRIES || repeaters > MOST_REPEATERS)
                 json_fail(at, "at most %d emotes are allowed, of which %d may repeat", MOST_ENTRIES, MOST_REPEATERS);
         }
+        face_fill_pools(config, &emoter, first_emote, &place);
+        LIST_ADD(config->emoters) = emoter;
+    }
+}
+
+static void read_emotions(FaceConfig *config, const JsonAt *at)
+{
+    json_object(at, NULL);
+    count_members(at, MOST_ENTRIES);
+    JSON_EACH (item, at) {
+        Emotion emotion = {.name = arena_string(&config->arena, item.key), .key = random_derive(1, item.key) | 1};
+        if (check_name(&item, item.key) && name_matches(item.key, "neutral"))
+            json_fail(&item, "neutral puts nothing on the face, and cannot be defined");
+        json_object(&item, (const char *const[]){"shapes", "bones", "aliases", NULL});
+        emotion.components = read_pose(config, &item);
+        emotion.aliases = read_aliases(config, &item);
+        LIST_ADD(config->emotions) = emotion;
     }
 }
 
@@ -241,8 +308,9 @@ static int read_unit_number(const JsonAt *at)
 void face_read_library(FaceConfig *config, const JsonAt *root)
 {
     JsonAt emoters = json_child(root, "emoters"), lexemes = json_child(root, "faceLexemes");
-    JsonAt units = json_child(root, "actionUnits");
+    JsonAt units = json_child(root, "actionUnits"), emotions = json_child(root, "emotions");
     read_emoters(config, &emoters);
+    read_emotions(config, &emotions);
     json_object(&lexemes, NULL);
     count_members(&lexemes, MOST_ENTRIES);
     JSON_EACH (item, &lexemes) {

@@ -102,11 +102,12 @@ static void drift(RestingFace *resting, double now)
         resting->drifts[region] += resting->drift_steps[region];
 }
 
-static void add_under(Blend *blend, Components shapes, const float *amounts)
+static void add_under(Blend *blend, Components shapes, const float *amounts, Driver driver)
 {
     for (size_t i = 0; i < shapes.count; i++) {
         int shape = shapes.items[i].target;
-        blend->weights[shape] += shapes.items[i].max[0] * amounts[shape_region(shape)] * (1 - blend->taken[shape]);
+        if (!blend->kept_off[driver].shapes[shape])
+            blend->weights[shape] += shapes.items[i].max[0] * amounts[shape_region(shape)] * (1 - blend->taken[shape]);
     }
 }
 
@@ -119,7 +120,7 @@ void resting_face_add(RestingFace *resting, const RestSettings *settings, double
         amounts[region] = room * settings->amount * (1 + settings->drift * resting->drifts[region]);
         emphases[region] = room * settings->emphasis_amount * emphasis * (1 + 0.4F * resting->drifts[REGION_OTHER]);
     }
-    add_under(blend, settings->shapes, amounts);
+    add_under(blend, settings->shapes, amounts, DRIVER_RESTING_FACE);
     if (emphasis > 0)
-        add_under(blend, settings->emphasis, emphases);
+        add_under(blend, settings->emphasis, emphases, DRIVER_EMPHASIS);
 }

@@ -101,38 +101,44 @@ void face_queue_free(Queue *queue)
 
 /* ---- Repeaters ---- */
 
-static bool same_component(const Component *a, const Component *b)
-{
-    return a->target == b->target && a->bone == b->bone && a->max[0] == b->max[0] && a->max[1] == b->max[1] &&
-           a->max[2] == b->max[2] && a->delay == b->delay && a->on == b->on && a->hold == b->hold && a->off == b->off;
-}
-
 static bool repeats(const FaceAct *act, const Emote *emote)
 {
-    if (act->kind != ACT_REPEATER || act->dismissed || act->key != emote->key || act->period != emote->period ||
-        act->first_cycle != emote->first_cycle || act->claim_count != emote->components.count)
-        return false;
-    for (size_t i = 0; i < act->claim_count; i++)
-        if (!same_component(&act->claims[i].component, &emote->components.items[i]))
-            return false;
-    return true;
+    return act->kind == ACT_REPEATER && !act->dismissed && emote->period > 0 &&
+           act->cycle.fingerprint == emote->fingerprint;
 }
 
 /* A repeater's times count from the start of each cycle. */
-static void start_repeater(Queue *queue, const Emote *emote)
+static void vary_cycle(FaceAct *act, double *times)
+{
+    Playing playing = face_vary(&act->cycle.variation, &act->cycle.random);
+    act->gain.value = act->wanted_gain = playing.extent;
+    face_act_set_hold(act, playing.hold);
+    times[0] = 0;
+    for (int i = 0; i < 3; i++)
+        times[i + 1] = times[i] + act->phases[i];
+    if (!isnan(playing.hold))
+        act->cycle.period = fmax(times[3] + act->cycle.delay, SHORTEST_CYCLE);
+}
+
+static void start_repeater(Queue *queue, const Emote *emote, uint64_t seed)
 {
     for (size_t i = 0; i < queue->all.count; i++)
         if (repeats(queue->all.items[i], emote))
             return;
     FaceAct *act = face_queue_adopt(queue, face_act_create(ACT_REPEATER, emote->key, emote->components, 1));
-    act->period = emote->period;
-    act->first_cycle = emote->first_cycle;
-    act->origin = NAN;
-    double peak = act->phases[0], relax = peak + act->phases[1];
-    face_queue_play(queue, act, (const double[]){0, peak, relax, relax + act->phases[2]});
+    act->cycle = (Cycle){.period = emote->period,
+                         .delay = emote->repeater_delay,
+                         .first_cycle = emote->first_cycle,
+                         .origin = NAN,
+                         .fingerprint = emote->fingerprint,
+                         .variation = emote->variation,
+                         .random = {seed ^ emote->key}};
+    double times[4];
+    vary_cycle(act, times);
+    face_queue_play(queue, act, times);
 }
 
-void face_queue_set_repeaters(Queue *queue, const FaceConfig *config)
+void face_queue_set_repeaters(Queue *queue, const FaceConfig *config, uint64_t seed)
 {
     for (size_t i = queue->all.count; i-- > 0;) {
         FaceAct *act = queue->all.items[i];
@@ -150,18 +156,22 @@ void face_queue_set_repeaters(Queue *queue, const FaceConfig *config)
     }
     for (size_t i = 0; i < config->emotes.count; i++)
         if (config->emotes.items[i].period > 0)
-            start_repeater(queue, &config->emotes.items[i]);
+            start_repeater(queue, &config->emotes.items[i], seed);
 }
 
 static bool advance_repeater(FaceAct *act, double now, double elapsed)
 {
-    if (isnan(act->origin))
-        act->origin = now + act->first_cycle;
-    if (now - act->origin >= act->period) {
-        act->origin += act->period * floor((now - act->origin) / act->period);
+    Cycle *cycle = &act->cycle;
+    if (isnan(cycle->origin))
+        cycle->origin = now + cycle->first_cycle;
+    if (now - cycle->origin >= cycle->period && !act->dismissed) {
+        double times[4];
+        cycle->origin += cycle->period * floor((now - cycle->origin) / cycle->period);
+        vary_cycle(act, times);
+        face_act_set_times(act, times);
         act->retimed = true;
     }
-    return face_act_advance(act, now - act->origin, elapsed);
+    return face_act_advance(act, now - cycle->origin, elapsed);
 }
 
 /* ---- A step ---- */
@@ -247,6 +257,7 @@ static void hide_earlier_shifts(Blend *blend, int shape_count, float level)
     for (int shape = 0; shape < shape_count; shape++) {
         blend->weights[shape] *= 1 - level;
         blend->taken[shape] *= 1 - level;
+        blend->base[shape] *= 1 - level;
     }
     for (int region = 0; region < REGION_COUNT; region++)
         blend->region_taken[region] *= 1 - level;
@@ -255,8 +266,27 @@ static void hide_earlier_shifts(Blend *blend, int shape_count, float level)
             glm_vec3_scale(blend->turns[joint], 1 - level, blend->turns[joint]);
 }
 
+static void claim_shape(Blend *blend, const FaceAct *act, const Component *component, float level)
+{
+    int shape = component->target;
+    Region region = shape_region(shape);
+    float weight = within(component->max[0] * act->gain.value, 0, 1), share = lesser(level, 1);
+    float hidden = act->kind == ACT_SHIFT ? 0 : share, reach = share * lesser(4 * weight, 1);
+    blend->weights[shape] = blend->weights[shape] * (1 - hidden) + weight * level;
+    blend->taken[shape] = lesser(blend->taken[shape] * (1 - hidden) + share, 1);
+    blend->hidden[shape] += hidden * (1 - blend->hidden[shape]);
+    blend->region_taken[region] = greater(blend->region_taken[region], reach);
+    if (act->kind == ACT_SHIFT)
+        blend->base[shape] = blend->weights[shape];
+    else if (act->kind != ACT_REPEATER && !act->tie.is_emotion)
+        blend->region_acted[region] = greater(blend->region_acted[region], reach);
+    if (component->persistent)
+        blend->held[shape] = HELD_WEIGHT;
+}
+
 static void lay_on(Blend *blend, const FaceAct *act, int shape_count)
 {
+    const bool *kept_off = blend->kept_off[act->tie.is_emotion ? DRIVER_EMOTIONS : DRIVER_EMOTES].shapes;
     for (size_t i = 0; i < act->claim_count; i++) {
         const Component *component = &act->claims[i].component;
         float level = act->claims[i].level.value, share = lesser(level, 1);
@@ -268,12 +298,8 @@ static void lay_on(Blend *blend, const FaceAct *act, int shape_count)
             claim_bone(blend, component, hidden, level * lesser(act->gain.value, 2));
         } else if (shape == EARLIER_SHIFTS) {
             hide_earlier_shifts(blend, shape_count, share);
-        } else if (shape < shape_count) {
-            float weight = within(component->max[0] * act->gain.value, 0, 1);
-            float *region = &blend->region_taken[shape_region(shape)];
-            blend->weights[shape] = blend->weights[shape] * (1 - hidden) + weight * level;
-            blend->taken[shape] = lesser(blend->taken[shape] * (1 - hidden) + share, 1);
-            *region = greater(*region, share * lesser(4 * weight, 1));
+        } else if (shape < shape_count && !kept_off[shape]) {
+            claim_shape(blend, act, component, level);
         }
     }
 }
@@ -289,6 +315,9 @@ void face_queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Bl
     memset(blend->weights, 0, sizeof blend->weights);
     memset(blend->taken, 0, sizeof blend->taken);
     memset(blend->region_taken, 0, sizeof blend->region_taken);
+    memset(blend->region_acted, 0, sizeof blend->region_acted);
+    memset(blend->base, 0, sizeof blend->base);
+    memset(blend->hidden, 0, sizeof blend->hidden);
     blend->turned = 0;
     begin_due_acts(queue, moment->act_time);
     size_t kept = 0;

@@ -24,9 +24,33 @@ typedef struct {
     float weights[SHAPE_SLOTS];
     float taken[SHAPE_SLOTS];         /* how much of each shape is hidden from the layers under the queue */
     float region_taken[REGION_COUNT]; /* and the same for whole parts of the face */
+    float region_acted[REGION_COUNT]; /* the same, by emotes and expressions alone */
+    float base[SHAPE_SLOTS];          /* what lies under repeaters, emotes and expressions */
+    float hidden[SHAPE_SLOTS];        /* how much of that they hide */
+    float *held;                      /* the face's: the least weight of each shape that a persistent emote keeps */
+    const ShapeMask *kept_off;        /* the config's, by Driver */
     uint64_t turned;                  /* a bit for each joint whose turn is set */
     vec3 turns[JOINT_COUNT];
 } Blend;
+
+/* Driven, though no renderer can show it. */
+static const float HELD_WEIGHT = 1e-6F;
+
+/* Of all that lies under the acts, the strongest on a shape counts, so that nothing is shown twice. */
+static inline void blend_raise(Blend *blend, int shape, float weight)
+{
+    float rise = greater(weight - blend->base[shape], 0);
+    blend->weights[shape] += rise * (1 - blend->hidden[shape]);
+    blend->base[shape] += rise;
+}
+
+static inline void blend_add_turn(Blend *blend, int joint, const float *turn, float scale)
+{
+    for (int axis = 0; axis < 3; axis++)
+        blend->turns[joint][axis] =
+            ((blend->turned >> joint & 1) != 0 ? blend->turns[joint][axis] : 0) + turn[axis] * scale;
+    blend->turned |= (uint64_t)1 << joint;
+}
 
 /* Takes the act, which may be NULL, and returns it. */
 FaceAct *face_queue_adopt(Queue *queue, FaceAct *act);
@@ -35,7 +59,9 @@ void face_queue_release(Queue *queue, FaceAct *act);
 void face_queue_dismiss_lasting(Queue *queue);
 
 /* Starts the config's repeaters. One that is unchanged keeps its rhythm, and the others ease out. */
-void face_queue_set_repeaters(Queue *queue, const FaceConfig *config);
+void face_queue_set_repeaters(Queue *queue, const FaceConfig *config, uint64_t seed);
+
+/* The caller sets the blend's `held` and `kept_off`. */
 void face_queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *blend);
 void face_queue_free(Queue *queue);
 

@@ -106,6 +106,8 @@ void sets_configure(Face *face, const FaceConfig *config)
     }
     renumber_weights(face->spoken, numbers, face->own_count);
     renumber_weights(face->unspoken, numbers, face->own_count);
+    renumber_weights(face->held, numbers, face->own_count);
+    renumber_weights(face->last_base, numbers, face->own_count);
     renumber_claims(&face->queue, numbers, face->own_count);
     free(face->own_names);
     face->own_names = names;

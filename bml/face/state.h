@@ -2,8 +2,10 @@
 #ifndef GESTUS_FACE_STATE_H
 #define GESTUS_FACE_STATE_H
 
+#include "bml/face/feelings.h"
 #include "bml/face/life.h"
 #include "bml/face/mouth.h"
+#include "bml/face/pools.h"
 
 typedef enum {
     VRM_AA,
@@ -38,6 +40,14 @@ struct Face {
     Mouth mouth;
     Blinker blinker;
     RestingFace resting;
+    Feelings feelings;
+    Pools pools;
+    uint64_t seed;
+    float held[SHAPE_SLOTS]; /* by persistent emotes */
+
+    /* What last lay under the acts. After a new config it is let go slowly, since its source may be gone. */
+    float last_base[SHAPE_SLOTS];
+    int lingering_ticks;
 
     int own_count, set_counts[FACE_SET_COUNT];
     ShapeName *own_names;

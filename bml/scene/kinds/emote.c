@@ -1,6 +1,14 @@
+/* emote and emotion. */
 #include "bml/scene/kinds/kinds.h"
 
-static bool prepare(Act *act, Problem *problem)
+static void read_flag(const Element *element, const char *name, bool *flag, Problem *problem)
+{
+    int choice = *flag;
+    element_choice(element, name, NAMES("false", "true", "0", "1"), &choice, problem);
+    *flag = choice % 2 == 1;
+}
+
+static bool prepare_emote(Act *act, Problem *problem)
 {
     const Element *element = act->behavior->element;
     EmoteRequest request = {.emoter = element_value(element, "emoter"), .amount = 1, .seed = act->seed};
@@ -8,15 +16,40 @@ static bool prepare(Act *act, Problem *problem)
     element_require(element, "name", &request.name, problem);
     element_number(element, "amount", 0, 1, &request.amount, problem);
     element_choice(element, "mode", NAMES("roundtrip", "oneway", "off"), &mode, problem);
+    read_flag(element, "exact", &request.exact, problem);
     request.mode = (EmoteMode)mode;
     return !problem->found &&
            act_take_face(act, face_prepare_emote(((Character *)act->actor)->face, &request, problem));
 }
 
+/* Greta's has `type` and `intensity`, and an `importance` that only its planner reads. */
+static bool prepare_emotion(Act *act, Problem *problem)
+{
+    const Element *element = act->behavior->element;
+    EmotionRequest request = {.name = element_value(element, "type"), .amount = 1};
+    if (request.name == NULL || element_value(element, "name") != NULL)
+        element_require(element, "name", &request.name, problem);
+    element_number(element, "intensity", 0, 1, &request.amount, problem);
+    element_number(element, "amount", 0, 1, &request.amount, problem);
+    read_flag(element, "residual", &request.residual, problem);
+    read_flag(element, "keepMood", &request.keeps_mood, problem);
+    return !problem->found &&
+           act_take_face(act, face_prepare_emotion(((Character *)act->actor)->face, &request, problem));
+}
+
 const Kind KIND_EMOTE = {.name = "emote",
                          .syncs = FACE_SYNCS,
                          .flex = HELD_FLEX,
-                         .attributes = NAMES("name", "emoter", "amount", "mode"),
-                         .prepare = prepare,
+                         .attributes = NAMES("name", "emoter", "amount", "mode", "exact"),
+                         .prepare = prepare_emote,
                          .play = act_play_face,
                          .release = act_release_face};
+
+const Kind KIND_EMOTION = {.name = "emotion",
+                           .syncs = FACE_SYNCS,
+                           .flex = HELD_FLEX,
+                           .attributes =
+                               NAMES("name", "amount", "residual", "keepMood", "type", "intensity", "importance"),
+                           .prepare = prepare_emotion,
+                           .play = act_play_face,
+                           .release = act_release_face};

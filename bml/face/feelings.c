@@ -1,0 +1,240 @@
+#include "bml/face/feelings.h"
+
+#include <string.h>
+
+/* A tick's change in how an emotion is shown, when it passes from one source to another. */
+static const float HANDOVER = 0.03F;
+
+void feelings_start(Feelings *feelings, uint64_t seed)
+{
+    feelings->mood_chance.state = random_derive(seed, "mood");
+    feelings->demeanor_chance.state = random_derive(seed, "demeanor");
+}
+
+/* A demeanor goes on with its emotion if the new palette still has it. */
+static void carry_demeanor_over(Demeanor *demeanor, const Palette *palette, double now)
+{
+    if (demeanor->palette == NULL)
+        return;
+    demeanor->palette = NULL;
+    for (size_t i = 0; i < palette->count; i++) {
+        if (palette->entries[i].feeling.key != demeanor->feeling.key)
+            continue;
+        demeanor->palette = palette;
+        demeanor->feeling = palette->entries[i].feeling;
+        demeanor->next = fmin(demeanor->next, now + palette->cycle[1]);
+    }
+}
+
+void feelings_configure(Feelings *feelings, const FaceConfig *config, double now)
+{
+    int kept = 0;
+    for (int i = 0; i < feelings->felt_count; i++) {
+        feelings->felt[i].emotion = library_emotion_by_key(config, feelings->felt[i].key);
+        if (feelings->felt[i].emotion != NULL)
+            feelings->felt[kept++] = feelings->felt[i];
+    }
+    feelings->felt_count = kept;
+    carry_demeanor_over(&feelings->demeanor, &config->palettes[feelings->demeanor.state], now);
+}
+
+static float bones_of(const FaceConfig *config, int source)
+{
+    return source < SOURCE_MOOD ? config->palettes[source].bones : 1;
+}
+
+/* With no room left, the faintest makes way. NULL if the config no longer has the emotion. */
+static Felt *find_felt(Feelings *feelings, const FaceConfig *config, uint64_t key, int source)
+{
+    Felt *faintest = feelings->felt;
+    for (Felt *felt = feelings->felt; felt < feelings->felt + feelings->felt_count; felt++) {
+        if (felt->key == key)
+            return felt;
+        if (felt->level.value + felt->wanted < faintest->level.value + faintest->wanted)
+            faintest = felt;
+    }
+    const Emotion *emotion = library_emotion_by_key(config, key);
+    if (emotion == NULL)
+        return NULL;
+    Felt *felt = feelings->felt_count < MOST_FELT ? &feelings->felt[feelings->felt_count++] : faintest;
+    *felt = (Felt){emotion, key, source, .yielding = source != SOURCE_LINE, .bones = bones_of(config, source)};
+    return felt;
+}
+
+static void wish(Feelings *feelings, const FaceConfig *config, Feeling feeling, int source, float keep)
+{
+    Felt *felt = feeling.key != 0 ? find_felt(feelings, config, feeling.key, source) : NULL;
+    if (felt == NULL || feeling.amount <= felt->wanted)
+        return;
+    felt->wanted = feeling.amount;
+    felt->source = source;
+    felt->keep = keep;
+}
+
+static float level_of(const FaceAct *act)
+{
+    float level = 0;
+    for (size_t i = 0; i < act->claim_count; i++)
+        level = greater(level, act->claims[i].level.value);
+    return level;
+}
+
+/* An act that is fully on hides its own mood, so that can be in place before the act falls away. */
+static void leave_mood_of_act(Feelings *feelings, const FaceConfig *config, FaceAct *act, double now)
+{
+    act->tie.left_mood = true;
+    mood_leave(&feelings->mood, &config->mood, &(Memory){{act->tie.feeling}, 1}, now);
+    feelings->mood.from_act = true;
+    Felt *felt = config->mood.enabled ? find_felt(feelings, config, act->key, SOURCE_MOOD) : NULL;
+    if (felt != NULL && level_of(act) > 0.95F)
+        felt->level.value = greater(felt->level.value, act->tie.feeling.amount * config->mood.strength);
+}
+
+static void notice_emotion(Feelings *feelings, const FaceConfig *config, FaceAct *act, const FaceMoment *moment)
+{
+    MoodTie *tie = &act->tie;
+    Mood *mood = &feelings->mood;
+    if (!tie->noticed && !tie->keeps_mood)
+        mood->memory.count = 0;
+    tie->noticed = true;
+    if (!tie->residual)
+        return;
+    if (act->dismissed && !config->mood.left_if_interrupted) {
+        if (tie->left_mood && mood->from_act && mood->memory.items[0].key == act->key)
+            mood->memory.count = 0;
+        tie->residual = false;
+    } else if (!tie->left_mood && (act->dismissed || moment->act_time >= act->times[2])) {
+        leave_mood_of_act(feelings, config, act, moment->now);
+    }
+}
+
+typedef struct {
+    bool any, emotion; /* whether such an act has the face */
+    uint64_t key;      /* of the emotion that is furthest on */
+} Acting;
+
+static Acting notice_acts(Feelings *feelings, const FaceConfig *config, Queue *queue, const FaceMoment *moment)
+{
+    Acting acting = {0};
+    feelings->acted = 0;
+    for (size_t i = 0; i < queue->stack.count; i++) {
+        FaceAct *act = queue->stack.items[i];
+        if (act->kind == ACT_REPEATER)
+            continue;
+        bool has_face = !act->dismissed && act->claim_count > (act->kind == ACT_SHIFT);
+        acting.any = acting.any || has_face;
+        if (!act->tie.is_emotion)
+            continue;
+        notice_emotion(feelings, config, act, moment);
+        feelings->acted = greater(feelings->acted, level_of(act));
+        if (has_face && moment->act_time <= act->times[2]) {
+            acting.emotion = true;
+            acting.key = act->key;
+        }
+    }
+    return acting;
+}
+
+static const Palette *choose_palette(const Feelings *feelings, const FaceConfig *config, FaceState *state,
+                                     Acting acting, bool still)
+{
+    if (acting.emotion)
+        return NULL;
+    if (config->palettes[*state].count == 0)
+        *state = FACE_IDLE;
+    bool idle_waits = still || acting.any || feelings->mood.memory.count > 0;
+    return config->palettes[*state].count == 0 || (*state == FACE_IDLE && idle_waits) ? NULL
+                                                                                      : &config->palettes[*state];
+}
+
+/* How an emotion goes once nothing wants it. */
+static float fade_of(const Feelings *feelings, const FaceConfig *config, int source)
+{
+    const Palette *playing = feelings->demeanor.palette;
+    if (feelings->open_lines > 0 || source == SOURCE_LINE)
+        return source < SOURCE_MOOD       ? lesser(config->palettes[source].fade_out, config->line.fade)
+               : feelings->open_lines > 0 ? config->line.fade
+                                          : config->mood.settle;
+    if (source == SOURCE_MOOD)
+        return feelings->mood.memory.count > 0 ? config->mood.settle : config->mood.fade_out;
+    return playing == &config->palettes[source] ? playing->crossfade : config->palettes[source].fade_out;
+}
+
+static void follow_wishes(Feelings *feelings, const FaceConfig *config)
+{
+    int kept = 0;
+    for (int i = 0; i < feelings->felt_count; i++) {
+        Felt *felt = &feelings->felt[i];
+        spring_toward(&felt->level, felt->wanted,
+                      felt->wanted > 0 ? felt->keep : fade_of(feelings, config, felt->source));
+        felt->yielding = approach(felt->yielding, felt->source != SOURCE_LINE, HANDOVER);
+        felt->bones = approach(felt->bones, bones_of(config, felt->source), HANDOVER);
+        bool stays = felt->wanted > 0 || felt->level.value > 0;
+        felt->wanted = 0;
+        if (stays && kept++ != i)
+            feelings->felt[kept - 1] = *felt;
+    }
+    feelings->felt_count = kept;
+}
+
+void feelings_step(Feelings *feelings, const FaceConfig *config, Queue *queue, const FaceMoment *moment, bool still)
+{
+    Acting acting = notice_acts(feelings, config, queue, moment);
+    Feeling mood = mood_step(&feelings->mood, &config->mood, &feelings->mood_chance, moment);
+    bool speaking = feelings->open_lines > 0 || moment->lips != NULL;
+    FaceState state = moment->state;
+    const Palette *palette = speaking ? NULL : choose_palette(feelings, config, &state, acting, still);
+    Feeling demeanor = demeanor_step(&feelings->demeanor, palette, state, &feelings->demeanor_chance, moment->now);
+    if (feelings->open_lines > 0 && feelings->line.count > 0) {
+        Feeling spoken = feelings->line.items[feelings->line.count - 1];
+        if (!acting.emotion || acting.key == spoken.key)
+            wish(feelings, config, spoken, SOURCE_LINE, config->line.fade);
+    }
+    if (palette == NULL || !palette->replaces_mood)
+        wish(feelings, config, mood, SOURCE_MOOD, config->mood.settle);
+    if (palette != NULL)
+        wish(feelings, config, demeanor, (int)state, feelings->demeanor.first ? palette->fade_in : palette->crossfade);
+    follow_wishes(feelings, config);
+}
+
+static void paint_felt(const Felt *felt, float bones, float *weights, Blend *blend)
+{
+    const bool *kept_off = blend->kept_off[felt->source < SOURCE_MOOD ? DRIVER_DEMEANORS : DRIVER_EMOTIONS].shapes;
+    float levels[REGION_COUNT];
+    for (int region = 0; region < REGION_COUNT; region++)
+        levels[region] = felt->level.value * (1 - felt->yielding * blend->region_acted[region]);
+    for (size_t i = 0; i < felt->emotion->components.count; i++) {
+        const Component *component = &felt->emotion->components.items[i];
+        if (component->bone && bones > 0)
+            blend_add_turn(blend, component->target, component->max, felt->level.value * bones);
+        else if (!component->bone && !kept_off[component->target])
+            weights[component->target] += component->max[0] * levels[shape_region(component->target)];
+    }
+}
+
+/* The resting face leaves each part of the face as these grow. */
+static void take_regions(const Feelings *feelings, Blend *blend)
+{
+    float total = 0;
+    for (int i = 0; i < feelings->felt_count; i++)
+        total += feelings->felt[i].source != FACE_IDLE ? feelings->felt[i].level.value : 0;
+    for (int region = 0; region < REGION_OTHER; region++)
+        blend->region_taken[region] = greater(blend->region_taken[region], lesser(3 * total, 1));
+}
+
+void feelings_paint(const Feelings *feelings, bool idle, int shape_count, Blend *blend)
+{
+    int first = 0;
+    while (first < feelings->felt_count && (feelings->felt[first].source == FACE_IDLE) != idle)
+        first++;
+    if (first == feelings->felt_count)
+        return;
+    float weights[SHAPE_SLOTS] = {0};
+    for (const Felt *felt = &feelings->felt[first]; felt < feelings->felt + feelings->felt_count; felt++)
+        if ((felt->source == FACE_IDLE) == idle)
+            paint_felt(felt, felt->bones * (1 - feelings->acted), weights, blend);
+    for (int shape = 0; shape < shape_count; shape++)
+        blend_raise(blend, shape, weights[shape]);
+    if (!idle)
+        take_regions(feelings, blend);
+}

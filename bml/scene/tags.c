@@ -1,0 +1,97 @@
+#include "bml/scene/tags.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_closing_punctuation(char c)
+{
+    return c != '\0' && strchr(".,;:!?)", c) != NULL;
+}
+
+/* Whether a tag has a word on each side, which its going must not join. Scripts without spaces need none. */
+static bool parts_words(char before, char after)
+{
+    return (unsigned char)before < 0x80 && (unsigned char)after < 0x80 && before > ' ' && after > ' ' &&
+           strchr("(\"'", before) == NULL && after != '[' && after != '"' && !is_closing_punctuation(after);
+}
+
+/* Writes the text without its tags, still with single spaces. `moved` gets the new offset of each old one. */
+static void strip(const Face *face, const char *text, char *stripped, size_t *moved, Tags *tags)
+{
+    size_t length = 0, at = 0;
+    while (text[at] != '\0') {
+        Feeling feeling;
+        size_t taken = face_read_tag(face, text + at, &feeling);
+        bool after_space = length == 0 || stripped[length - 1] == ' ';
+        if (taken == 0) {
+            moved[at] = length;
+            if (text[at] != ' ' || !after_space)
+                stripped[length++] = text[at];
+            at++;
+            continue;
+        }
+        if (length > 0 && after_space && is_closing_punctuation(text[at + taken]))
+            length--;
+        else if (length > 0 && parts_words(stripped[length - 1], text[at + taken]))
+            stripped[length++] = ' ';
+        tags->items[tags->count++] = (Tag){length, feeling};
+        for (; taken > 0; taken--)
+            moved[at++] = length;
+    }
+    length -= length > 0 && stripped[length - 1] == ' ';
+    stripped[length] = '\0';
+    moved[at] = length;
+    for (size_t i = at; i-- > 0;)
+        moved[i] = moved[i] < moved[i + 1] ? moved[i] : moved[i + 1];
+}
+
+Tags tags_take(const Act *act, const Face *face)
+{
+    Script *script = act->behavior->script;
+    size_t old_length = strlen(script->text), brackets = 0;
+    for (const char *c = script->text; *c != '\0'; c++)
+        brackets += *c == '[';
+    if (brackets == 0)
+        return (Tags){0};
+    Tags tags = {.items = arena_alloc(act->arena, brackets, sizeof(Tag))};
+    char *stripped = arena_alloc(act->arena, old_length + 1, 1);
+    size_t *moved = memory_zeroed(old_length + 1, sizeof *moved);
+    strip(face, script->text, stripped, moved, &tags);
+    script->text = stripped;
+    for (size_t i = 0; i < script->mark_count; i++)
+        script->marks[i].offset = moved[script->marks[i].offset];
+    for (size_t i = 0; i < script->cue_count; i++)
+        script->cues[i].offset = moved[script->cues[i].offset];
+    free(moved);
+    return tags;
+}
+
+static void begin(Tags *tags, const Act *act, Face *face)
+{
+    (void)act;
+    if (!tags->begun)
+        face_line_begin(face, false);
+    tags->begun = true;
+}
+
+void tags_follow(Tags *tags, const Act *act, const Utterance *utterance, double into_line, Face *face)
+{
+    if (into_line < 0)
+        return;
+    begin(tags, act, face);
+    while (tags->reached < tags->count && utterance_time_at(utterance, tags->items[tags->reached].offset) <= into_line)
+        face_line_reach(face, tags->items[tags->reached++].feeling);
+}
+
+/* A line that ran its course has reached every tag, even if it had no word to last a tick. */
+void tags_end(Tags *tags, const Act *act, Face *face)
+{
+    if (!act->stopped && tags->reached < tags->count) {
+        begin(tags, act, face);
+        while (tags->reached < tags->count)
+            face_line_reach(face, tags->items[tags->reached++].feeling);
+    }
+    if (tags->begun)
+        face_line_end(face);
+    *tags = (Tags){0};
+}

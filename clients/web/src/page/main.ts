@@ -1,5 +1,6 @@
 import type { Avatar } from "../avatar/index.js";
 import { Client, SpeechPlayer } from "../client/index.js";
+import { Collection } from "../emotes/collection.js";
 import { Cast } from "../view/cast.js";
 import { View } from "../view/view.js";
 import { controlShots, controlSound, showStatus } from "./controls.js";
@@ -69,6 +70,24 @@ function setUpEditor(): void {
   });
 }
 
+function setUpTabs(): void {
+  const address = new URL("config", client.url);
+  for (const key of ["scene", "character", "token"]) {
+    const value = query.get(key);
+    if (value) address.searchParams.set(key, value);
+  }
+  const collection = new Collection(client, character, address);
+  const choose = (isEmotes: boolean) => {
+    find("emotes").hidden = !isEmotes;
+    find("show-emotes").setAttribute("aria-pressed", String(isEmotes));
+    find("show-bml").setAttribute("aria-pressed", String(!isEmotes));
+    collection.show(isEmotes);
+    if (isEmotes) view?.director.frame("face");
+  };
+  find("show-bml").addEventListener("click", () => choose(false));
+  find("show-emotes").addEventListener("click", () => choose(true));
+}
+
 function show(time: number): void {
   cast.pose(time);
   subtitles.update(time);
@@ -101,5 +120,6 @@ find("where").textContent = [scene, query.get("character")].filter(Boolean).join
 showStatus(client);
 controlSound(player);
 setUpEditor();
+setUpTabs();
 release();
 window.gestus = { client, player, avatars: cast.avatars, hold, release };

@@ -68,9 +68,8 @@ Tags tags_take(const Act *act, const Face *face)
 
 static void begin(Tags *tags, const Act *act, Face *face)
 {
-    (void)act;
     if (!tags->begun)
-        face_line_begin(face, false);
+        face_line_begin(face, act->whole != NULL && act->part > 0);
     tags->begun = true;
 }
 

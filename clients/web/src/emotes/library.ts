@@ -73,8 +73,8 @@ export class Library {
   change(path: Path, value: unknown): void {
     this.enqueue(async () => {
       const wanted: unknown = value instanceof Function ? value(this.get(path)) : value;
-      const config = path.reduceRight((inner, key) => ({ [key]: inner }), wanted);
-      await this.post({ type: "set", config } as Command).finally(() => this.fetchSettings());
+      const config = path.reduceRight((inner, key) => ({ [key]: inner }), wanted) as object;
+      await this.post({ type: "set", config }).finally(() => this.fetchSettings());
       if (this.previewed) await this.post(emoteBlock([{ ...this.previewed, mode: "oneway" }]));
     });
   }

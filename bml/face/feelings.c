@@ -147,17 +147,19 @@ static const Palette *choose_palette(const Feelings *feelings, const FaceConfig 
                                                                                       : &config->palettes[*state];
 }
 
-/* How an emotion goes once nothing wants it. */
+/* How an emotion goes once nothing wants it: briskly if a line or an act has taken the face. */
 static float fade_of(const Feelings *feelings, const FaceConfig *config, int source)
 {
     const Palette *playing = feelings->demeanor.palette;
-    if (feelings->open_lines > 0 || source == SOURCE_LINE)
-        return source < SOURCE_MOOD       ? lesser(config->palettes[source].fade_out, config->line.fade)
-               : feelings->open_lines > 0 ? config->line.fade
-                                          : config->mood.settle;
-    if (source == SOURCE_MOOD)
-        return feelings->mood.memory.count > 0 ? config->mood.settle : config->mood.fade_out;
-    return playing == &config->palettes[source] ? playing->crossfade : config->palettes[source].fade_out;
+    bool overtaken = feelings->open_lines > 0 || feelings->acted > 0;
+    if (source == SOURCE_LINE)
+        return overtaken ? config->line.fade : config->mood.settle;
+    if (source == SOURCE_MOOD && feelings->mood.memory.count > 0)
+        return config->mood.settle;
+    if (source != SOURCE_MOOD && playing == &config->palettes[source])
+        return playing->crossfade;
+    float own = source == SOURCE_MOOD ? config->mood.fade_out : config->palettes[source].fade_out;
+    return overtaken ? lesser(own, config->line.fade) : own;
 }
 
 static void follow_wishes(Feelings *feelings, const FaceConfig *config)
@@ -217,9 +219,9 @@ static void take_regions(const Feelings *feelings, Blend *blend)
 {
     float total = 0;
     for (int i = 0; i < feelings->felt_count; i++)
-        total += feelings->felt[i].source != FACE_IDLE ? feelings->felt[i].level.value : 0;
+        total += feelings->felt[i].level.value;
     for (int region = 0; region < REGION_OTHER; region++)
-        blend->region_taken[region] = greater(blend->region_taken[region], lesser(3 * total, 1));
+        blend->region_taken[region] = greater(blend->region_taken[region], lesser(2.5F * total, 1));
 }
 
 void feelings_paint(const Feelings *feelings, bool idle, int shape_count, Blend *blend)
@@ -235,6 +237,5 @@ void feelings_paint(const Feelings *feelings, bool idle, int shape_count, Blend 
             paint_felt(felt, felt->bones * (1 - feelings->acted), weights, blend);
     for (int shape = 0; shape < shape_count; shape++)
         blend_raise(blend, shape, weights[shape]);
-    if (!idle)
-        take_regions(feelings, blend);
+    take_regions(feelings, blend);
 }

@@ -5,14 +5,14 @@
 
 static bool is_closing_punctuation(char c)
 {
-    return c != '\0' && strchr(".,;:!?)", c) != NULL;
+    return c != '\0' && strchr(".,;:!?)]", c) != NULL;
 }
 
 /* Whether a tag has a word on each side, which its going must not join. Scripts without spaces need none. */
 static bool parts_words(char before, char after)
 {
     return (unsigned char)before < 0x80 && (unsigned char)after < 0x80 && before > ' ' && after > ' ' &&
-           strchr("(\"'", before) == NULL && after != '[' && after != '"' && !is_closing_punctuation(after);
+           strchr("([\"'", before) == NULL && after != '[' && after != '"' && !is_closing_punctuation(after);
 }
 
 /* Writes the text without its tags, still with single spaces. `moved` gets the new offset of each old one. */

@@ -219,7 +219,8 @@ TEST(brows_lift_a_little_with_the_voice_unless_still)
 {
     const Utterance *utterance = spoken("kal16", TEXT);
     assert_near(highest_brow(utterance, NULL, false), 0.35, 0.15);
-    assert_true(highest_brow(utterance, "{'restingFace': {'emphasis': {'amount': 0}}}", false) < 0.1F);
+    assert_true(highest_brow(utterance, "{'restingFace': {'emphasis': {'amount': 0}}, 'emphasis': {'emoter': ''}}",
+                             false) < 0.1F);
     assert_near(highest_brow(utterance, NULL, true), 0, 0);
     utterance_release(utterance);
 }

@@ -8,7 +8,8 @@ static const char *const CONFIGS[] = {
     "{'lips': {'amount': 2, 'visemes': {'PP': {'cheekPuff': 1, 'Other': 1}}}, 'blink': {'close': 0.04, 'open': 0.04},"
     " 'emoters': {'wild': {'emotes': {'jolt': {'components': [{'shape': 'Own', 'on': 0, 'off': 0}]}}}}}",
 };
-static const char *const CALM = "{'restingFace': {'amount': 0}, 'blink': {'perMinute': 0}}";
+static const char *const CALM = "{'demeanors': {'idle': {'enabled': false}}, 'mood': {'enabled': false}, 'emoters': "
+                                "{'fidgets': null}, 'restingFace': {'amount': 0}, 'blink': {'perMinute': 0}}";
 static const char *const NAMES[] = {"jolt", "laugh", "surprised", "angry", "wince", "wink", "repeatedBlink", "kiss"};
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     FaceAct *acts[6];
     vec3 turn, turn_speed; /* of the head */
     uint64_t hash;
+    bool in_line;
 } Storm;
 
 static size_t pick(Storm *storm, size_t count)
@@ -36,6 +38,12 @@ static void retime(Storm *storm, FaceAct *act)
 static FaceAct *prepare(Storm *storm)
 {
     const char *name = NAMES[pick(storm, COUNT_OF(NAMES))];
+    if (pick(storm, 4) == 0) {
+        EmotionRequest emotion = {name, 1, false, false};
+        emotion.residual = pick(storm, 2) == 0;
+        emotion.keeps_mood = pick(storm, 2) == 0;
+        return face_prepare_emotion(storm->sitter->face, &emotion, &(Problem){0});
+    }
     if (pick(storm, 2) == 0)
         return sitter_emote(storm->sitter, name, 1, (EmoteMode)pick(storm, 3));
     ExpressionPart parts[] = {{name, 0, 0, 1}, {NULL, 27, 0, 1}};
@@ -43,6 +51,23 @@ static FaceAct *prepare(Storm *storm)
     request.overshoot = (float)pick(storm, 2);
     request.lasting = pick(storm, 3) == 0;
     return face_prepare_expression(storm->sitter->face, &request, &(Problem){0});
+}
+
+static void converse(Storm *storm)
+{
+    static const char *const TAGS[] = {"[happy]", "[sad:1]", "[angry:0.2]", "[afraid]", "[neutral]", "[bored:0]"};
+    Face *face = storm->sitter->face;
+    Feeling feeling;
+    size_t event = pick(storm, 200);
+    if (event < 2 && storm->in_line)
+        face_line_end(face);
+    else if (event < 2)
+        face_line_begin(face, event == 0);
+    storm->in_line ^= event < 2;
+    if (event > 190 && storm->in_line && face_read_tag(face, TAGS[pick(storm, COUNT_OF(TAGS))], &feeling) > 0)
+        face_line_reach(face, feeling);
+    if (event == 2)
+        storm->sitter->moment.state = (FaceState)pick(storm, FACE_STATE_COUNT);
 }
 
 static void strike(Storm *storm, const Utterance *utterance)
@@ -93,17 +118,21 @@ static uint64_t weather(uint64_t storm_seed, uint64_t face_seed, const Utterance
     Sitter *sitter = storm.sitter;
     while (sitter_time(sitter) < 60) {
         strike(&storm, utterance);
+        converse(&storm);
         sitter_step(sitter);
         observe(&storm);
     }
     for (size_t i = 0; i < COUNT_OF(storm.acts); i++)
         face_release(sitter->face, storm.acts[i]);
     face_return_to_neutral(sitter->face);
+    if (storm.in_line)
+        face_line_end(sitter->face);
+    sitter->moment.state = FACE_IDLE;
     sitter_configure(sitter, CALM);
     sitter->utterance = NULL;
     sitter->paused = false;
     sitter->moment.eye_pitch[0] = 0;
-    sitter_run_until(sitter, 63);
+    sitter_run_until(sitter, 65);
     assert_that(sitter_driven(sitter) == 0, "storm %d leaves something stuck", (int)storm_seed);
     sitter_destroy(sitter);
     return storm.hash;

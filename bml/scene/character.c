@@ -103,6 +103,9 @@ static void move(Character *character, const Lips *lips)
     glm_vec3_copy(eyes.position, character->target->position);
 
     FaceMoment face = {.now = now, .act_time = act_time, .presence = presence, .lips = lips, .gaze_shift = eyes.shift};
+    face.state = character->state == MANNER_LISTENING  ? FACE_LISTENING
+                 : character->state == MANNER_AWAITING ? FACE_AWAITING
+                                                       : FACE_IDLE;
     memcpy(face.eye_yaw, eyes.yaw, sizeof eyes.yaw);
     memcpy(face.eye_pitch, eyes.pitch, sizeof eyes.pitch);
     face_step(character->face, &face);

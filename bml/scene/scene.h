@@ -22,6 +22,11 @@ void config_free(Config *config);
 /* The merged document. */
 const cJSON *config_document(const Config *config);
 
+/* Appends, as a config file, all that `set` can change on a character. None of that names a file, command or URL.
+ * With no scene, or no such character in it, they are the settings that it would start with. */
+typedef struct Scene Scene;
+void config_print_settings(const Config *config, const Scene *scene, const char *character, Text *out);
+
 /* ---- Inputs. Parse them on any thread but the one that ticks. ---- */
 
 typedef struct Input Input;
@@ -39,8 +44,6 @@ void input_free(Input *input);
 bool input_name_is_valid(const char *name, const char *what, Problem *problem);
 
 /* ---- The scene ---- */
-
-typedef struct Scene Scene;
 
 /* The config must outlive it. It starts empty: a character appears when an input names it, if only by "create". */
 Scene *scene_create(const Config *config, uint64_t seed, bool still);

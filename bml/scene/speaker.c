@@ -60,6 +60,7 @@ void speaker_remove(Character *character, Line *line)
         }
     }
     const Act *act = line->act;
+    tags_end(&line->tags, act, character->face);
     if (act->stopped && act->whole == NULL)
         cut(character, line,
             fmax(act->stop_at, timeline_time(character->timeline) - TICK) + timeline_delay(character->timeline));
@@ -125,6 +126,7 @@ bool speaker_step(Character *character, Lips *lips)
         }
         if (line->utterance->phoneme_count == 0 || character->profile->ladder.switcher.name_count > 0)
             overhear(character, line->utterance, into_line);
+        tags_follow(&line->tags, line->act, line->utterance, into_line, character->face);
         speaking = true;
     }
     climb_ladder(character, lips);

@@ -3,6 +3,7 @@
 #define GESTUS_SCENE_STATE_H
 
 #include "bml/scene/config.h"
+#include "bml/scene/tags.h"
 
 struct Input {
     char *character; /* the command's, else the request's, else "default" */
@@ -35,6 +36,7 @@ typedef struct Line {
     struct {
         double from, start, end;
     } ramp; /* to `volume`, on the timeline's clock */
+    Tags tags;
     struct Line *next;
 } Line;
 

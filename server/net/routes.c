@@ -67,6 +67,24 @@ static bool get_characters(Connection *connection, Refusal *refusal)
     return true;
 }
 
+/* Nor does this create a scene, or a character. */
+static bool get_config(Connection *connection, Refusal *refusal)
+{
+    const char *named = connection->request.subscription.character, *character = named[0] != '\0' ? named : "default";
+    if (!hub_has_scene(connection->server->hub, connection->request.scene)) {
+        Text settings = {0};
+        config_print_settings(connection->server->settings->engine, NULL, character, &settings);
+        reply_with_string(connection, "application/json", settings.bytes);
+        text_free(&settings);
+        return true;
+    }
+    connection->request.answer = ANSWER_AS_IT_IS;
+    if (!connection_enter_scene(connection, refusal))
+        return false;
+    stage_tell_settings(connection->stage, connection->mailbox, character);
+    return true;
+}
+
 static bool get_speech(Connection *connection, Refusal *refusal)
 {
     char *epoch = connection->request.path + strlen(SPEECH_PREFIX), *slash = strchr(epoch, '/'), *extension = NULL;
@@ -121,7 +139,7 @@ static bool get_viewer_file(Connection *connection, Refusal *refusal)
         return refuse(refusal, HTTP_STATUS_NOT_FOUND,
                       is_page ? "the viewer is missing: it is the folder \"web\" beside the program"
                               : "there is nothing here; the routes are / /bml /say /command /audio /characters "
-                                "/healthz /metrics /ws");
+                                "/config /healthz /metrics /ws");
     Text file = {0};
     refusal->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
     bool found = file_read_open(descriptor, MOST_VIEWER_FILE_BYTES, &file, &refusal->problem);
@@ -201,7 +219,7 @@ static const Route ROUTES[] = {
     {"/command", METHOD_POST, true, post_input},   {"/characters", METHOD_GET, true, get_characters},
     {"/metrics", METHOD_GET, true, get_metrics},   {"/healthz", METHOD_GET, false, get_health},
     {SPEECH_PREFIX, METHOD_GET, true, get_speech}, {"/ws", METHOD_GET, true, get_socket},
-    {"/audio", METHOD_POST, true, post_input},
+    {"/audio", METHOD_POST, true, post_input},     {"/config", METHOD_GET, true, get_config},
 };
 
 static const Route *find_route(const char *path)

@@ -38,7 +38,7 @@ void mailbox_input_taken(Mailbox *mailbox, size_t length);
 
 /* ---- Orders: all that reaches a scene thread. An order holds a reference to its stage and mailbox. ---- */
 
-typedef enum { ORDER_OPEN, ORDER_WATCH, ORDER_LIST, ORDER_INPUT, ORDER_JOB, ORDER_CLOSE } OrderKind;
+typedef enum { ORDER_OPEN, ORDER_WATCH, ORDER_LIST, ORDER_SETTINGS, ORDER_INPUT, ORDER_JOB, ORDER_CLOSE } OrderKind;
 
 typedef struct {
     OrderKind kind;

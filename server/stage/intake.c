@@ -148,3 +148,10 @@ void stage_list_characters(Stage *stage, Mailbox *mailbox, const char *character
     snprintf(order->subscription.character, NAME_SIZE, "%s", character);
     order_send(order);
 }
+
+void stage_tell_settings(Stage *stage, Mailbox *mailbox, const char *character)
+{
+    Order *order = order_create(ORDER_SETTINGS, stage, mailbox);
+    snprintf(order->subscription.character, NAME_SIZE, "%s", character);
+    order_send(order);
+}

@@ -59,6 +59,15 @@ static void list_characters(const Scene *scene, const char *wanted, Mailbox *mai
     text_free(&list);
 }
 
+static void tell_settings(const Stage *stage, const char *character, Mailbox *mailbox)
+{
+    Text settings = {0};
+    config_print_settings(stage->hub->setup.settings->engine, stage->scene, character, &settings);
+    mailbox_post_text(mailbox, &settings);
+    mailbox_post_mark(mailbox, LETTER_FINISHED, false);
+    text_free(&settings);
+}
+
 void stage_report(const Order *order)
 {
     Stage *stage = order->stage;
@@ -66,6 +75,8 @@ void stage_report(const Order *order)
         audience_add_watcher(stage, order->mailbox, &order->subscription);
     else if (stage->scene != NULL && order->kind == ORDER_LIST)
         list_characters(stage->scene, order->subscription.character, order->mailbox);
+    else if (order->kind == ORDER_SETTINGS)
+        tell_settings(stage, order->subscription.character, order->mailbox);
 }
 
 static void hand_out_jobs(Stage *stage)

@@ -130,4 +130,7 @@ void stage_submit(Stage *stage, Mailbox *sender, const RawInput *input, InputFor
 /* Posts a JSON array of the characters (only this one, unless it is ""), and then LETTER_FINISHED. */
 void stage_list_characters(Stage *stage, Mailbox *mailbox, const char *character);
 
+/* Posts a character's settings as JSON, and then LETTER_FINISHED. */
+void stage_tell_settings(Stage *stage, Mailbox *mailbox, const char *character);
+
 #endif

@@ -13,6 +13,7 @@ const Kind *const KINDS[] = {
     &KIND_FACE_FACS,
     &KIND_FACE_SHIFT,
     &KIND_EMOTE,
+    &KIND_EMOTION,
     &KIND_POSTURE,
     &KIND_POSTURE_SHIFT,
     &KIND_LOCOMOTION,

@@ -13,6 +13,8 @@ extern const Kind KIND_SPEECH, KIND_GESTURE, KIND_POINTING, KIND_HEAD, KIND_HEAD
     KIND_POSTURE_SHIFT, KIND_LOCOMOTION, KIND_WAIT, KIND_CONVERSATION, KIND_EVENT, KIND_INTERRUPT, KIND_ACTIVATE,
     KIND_PARAMETER_CHANGE;
 
+extern const Kind KIND_EMOTION;
+
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Sync points that several kinds share, and how the phases between them flex. */

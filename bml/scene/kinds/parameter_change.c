@@ -44,7 +44,7 @@ static bool prepare(Act *act, Problem *problem)
 
 static float written_amount(const Act *act)
 {
-    float amount = act->kind == &KIND_GESTURE || act->kind == &KIND_EMOTE ? 1 : 0.5F;
+    float amount = act->kind == &KIND_GESTURE || act->kind == &KIND_EMOTE || act->kind == &KIND_EMOTION ? 1 : 0.5F;
     element_number(act->behavior->element, "amount", 0, 2, &amount, &(Problem){0});
     return amount;
 }

@@ -48,6 +48,7 @@ static bool prepare(Act *act, Problem *problem)
     voice.language = choose_language(act, character->profile);
     Line *line = act->state = arena_alloc(act->arena, 1, sizeof *line);
     *line = (Line){.act = act, .announced = NAN, .cut = INFINITY, .volume = 1};
+    line->tags = tags_take(act, character->face);
     line->audio = line->ticket = scene_ask_for_voice(character->scene, line, &voice);
     act->lead = character->profile->speech_lead;
     act->waiting = true;

@@ -155,5 +155,6 @@ export type Command = { character?: string } & (
   | { type: "target"; name: string; position: Vec3 }
   | { type: "place"; position?: Vec3; yaw?: number }
   | { type: "state"; state: "idle" | "listening" | "awaiting" }
+  | { type: "set"; config: object }
   | { type: "ping"; t: number }
 );

@@ -102,7 +102,7 @@ static void pin_members(Block *block, const Constraint *constraint)
     for (const SyncRef *ref = constraint->refs; ref < end && time < end; ref++) {
         const Behavior *behavior =
             ref->behavior != NULL && ref->block == NULL ? block_find(block, ref->behavior) : NULL;
-        if (behavior != NULL && behavior->script != NULL)
+        if (behavior != NULL && behavior->script != NULL && ref->sync != NULL)
             pin(behavior->script, ref->sync, time->offset - ref->offset);
     }
 }

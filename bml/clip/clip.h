@@ -70,4 +70,51 @@ const char *clip_shape_name(const Clip *clip, size_t shape);
 /* Fills clip_shape_count weights, each 0 to 1. */
 void clip_sample_shapes(const Clip *clip, double time, bool loop, float *weights);
 
+/* ---- Importing BVH, glTF and VRMA. Nothing here reads a file. ---- */
+
+enum { CLIP_MOST_FILE_BYTES = 64 << 20, CLIP_MOST_SECONDS = 600 };
+
+typedef struct {
+    const char *bytes;
+    size_t length;
+} ClipBytes;
+
+/* Zeroed takes all of the file's first animation. Times are seconds in the file. */
+typedef struct {
+    const char *animation;
+    double from, to;    /* `to` is 0 for the end */
+    const float *marks; /* as in ClipData */
+    ClipJoints left_out;
+    bool loops;
+    bool exact; /* keep even what no body can do */
+    const char *bones[JOINT_COUNT]; /* the file's name for a joint, where it should not be guessed */
+
+    /* Gives a buffer that a .gltf keeps in another file, to last as long as the import; or sets the problem. */
+    bool (*find_buffer)(void *context, const char *path, ClipBytes *buffer, Problem *problem);
+    void *context;
+} ClipImport;
+
+/* The format is told from the bytes. NULL, with the problem set, if they are no humanoid's motion. */
+const Clip *clip_import(ClipBytes file, const ClipImport *import, Problem *problem);
+
+/* The paths, relative to the file, that importing it will ask `find_buffer` for; NULL-terminated. */
+const char *const *clip_buffer_paths(ClipBytes file, Arena *arena);
+
+/* ---- The config's clips: immutable. "clips" names them, and "clipFiles" holds their files in base64. ---- */
+
+typedef struct ClipLibrary ClipLibrary;
+
+/* Keeps nothing of the document. NULL, with the problem set, if it is wrong. */
+ClipLibrary *clip_library_read(const JsonAt *root);
+void clip_library_free(ClipLibrary *library);
+
+/* Borrowed. NULL, with the problem set, if there is none. Names are compared by name_matches. */
+const Clip *clip_library_find(const ClipLibrary *library, const char *name, Problem *problem);
+
+/* The key in "clipFiles" of the buffer at `path` beside `file`. */
+const char *clip_buffer_key(Arena *arena, const char *file, const char *path);
+
+void clip_base64_encode(Text *out, ClipBytes bytes);
+bool clip_base64_decode(Arena *arena, const char *text, ClipBytes *bytes);
+
 #endif

@@ -1,0 +1,233 @@
+/* glTF 2's nodes and animations, and VRMA's names for them. */
+#include "bml/clip/gltf.h"
+
+#include <string.h>
+
+enum { MOST_CHANNELS = 4 * MOST_NODES, MOST_MORPHS = 4096 };
+
+typedef struct {
+    Gltf gltf;
+    Take *take;
+    int *places; /* for each of the file's nodes, its index in the take */
+} Reader;
+
+static void read_rest(const JsonAt *at, Transform *rest)
+{
+    *rest = (Transform){.scale = GLMS_VEC3_ONE_INIT, .rotation = GLMS_QUAT_IDENTITY_INIT};
+    float numbers[16];
+    if (json_child(at, "matrix").value != NULL &&
+        json_floats(at, "matrix", 16, -LARGEST_VALUE, LARGEST_VALUE, numbers)) {
+        mat4s matrix, turn;
+        vec4s position;
+        memcpy(matrix.raw, numbers, sizeof numbers);
+        glms_decompose(matrix, &position, &turn, &rest->scale);
+        rest->position = glms_vec3(position);
+        rest->rotation = glms_mat4_quat(turn);
+    }
+    json_floats(at, "translation", 3, -LARGEST_VALUE, LARGEST_VALUE, rest->position.raw);
+    json_floats(at, "rotation", 4, -2, 2, rest->rotation.raw);
+    json_floats(at, "scale", 3, -LARGEST_VALUE, LARGEST_VALUE, rest->scale.raw);
+    rest->rotation = glms_quat_normalize(rest->rotation);
+}
+
+static void add_node(Reader *reader, int index, int parent, int depth)
+{
+    Take *take = reader->take;
+    JsonAt at = gltf_item(&reader->gltf.nodes, index), children = json_child(&at, "children");
+    if (depth == DEEPEST_NODE)
+        json_fail(&at, "the nodes are past the limit of %d deep", DEEPEST_NODE);
+    int place = reader->places[index] = take->node_count++;
+    const char *name = "";
+    json_string(&at, "name", &name);
+    take->nodes[place] = (TakeNode){.name = arena_string(&take->arena, name), .parent = parent};
+    read_rest(&at, &take->nodes[place].rest);
+    JSON_EACH (child, &children)
+        add_node(reader, child.value->valueint, place, depth + 1);
+}
+
+static bool read_nodes(Reader *reader)
+{
+    const GltfTable *nodes = &reader->gltf.nodes;
+    Take *take = reader->take;
+    if (nodes->count > MOST_NODES)
+        return json_fail(&nodes->at, "there are more than the limit of %d", MOST_NODES);
+    take->nodes = arena_alloc(&take->arena, (size_t)nodes->count, sizeof *take->nodes);
+    reader->places = arena_alloc(&take->arena, (size_t)nodes->count, sizeof *reader->places);
+    bool *has_parent = arena_alloc(&take->arena, (size_t)nodes->count, sizeof *has_parent);
+    JSON_EACH (node, &nodes->at) {
+        JsonAt children = json_child(&node, "children");
+        json_array(&children, 0, MOST_NODES);
+        JSON_EACH (child, &children) {
+            int index = gltf_index(&child, NULL, nodes);
+            if (index >= 0 && has_parent[index])
+                json_fail(&child, "nodes[%d] has two parents", index);
+            else if (index >= 0)
+                has_parent[index] = true;
+        }
+    }
+    for (int index = 0; index < nodes->count && !nodes->at.problem->found; index++)
+        if (!has_parent[index])
+            add_node(reader, index, NO_NODE, 0);
+    if (take->node_count < nodes->count)
+        json_fail(&nodes->at, "a node is its own ancestor");
+    return !nodes->at.problem->found;
+}
+
+/* One with no name goes by its number, from 0. */
+static int choose_animation(Reader *reader, const GltfTable *animations, const char *wanted)
+{
+    Text names = {0};
+    int chosen = -1;
+    for (int i = 0; i < animations->count && chosen < 0; i++) {
+        JsonAt animation = gltf_item(animations, i);
+        const char *name = arena_printf(&reader->take->arena, "%d", i);
+        json_string(&animation, "name", &name);
+        chosen = wanted == NULL || strcmp(name, wanted) == 0 ? i : -1;
+        text_printf(&names, "%s\"%.64s\"", i > 0 ? ", " : "", name);
+    }
+    if (animations->count == 0)
+        problem_set(animations->at.problem, 0, "the file has no animation");
+    else if (chosen < 0)
+        problem_set(animations->at.problem, 0, "the file has no animation \"%.64s\", only %s", wanted, names.bytes);
+    text_free(&names);
+    return chosen;
+}
+
+/* `width` is 1 for morph weights, of which a key has one for each target. */
+static bool read_curve(Reader *reader, const JsonAt *sampler, int width, Curve *curve)
+{
+    static const char *const SHAPES[] = {"LINEAR", "STEP", "CUBICSPLINE", NULL};
+    GltfNumbers times, values;
+    int shape = CURVE_LINEAR;
+    if (!json_choice(sampler, "interpolation", SHAPES, &shape) ||
+        !gltf_numbers(&reader->gltf, sampler, "input", 1, &times) ||
+        !gltf_numbers(&reader->gltf, sampler, "output", width, &values))
+        return false;
+    for (size_t key = 1; key < times.count; key++)
+        if (times.values[key] < times.values[key - 1])
+            return json_fail(sampler, "key %zu is earlier than the one before it", key);
+    size_t slots = times.count * (shape == CURVE_SPLINE ? 3 : 1);
+    if (width == 1 ? values.count % slots != 0 : values.count != slots * (size_t)width)
+        return json_fail(sampler, "its %zu keys do not match its %zu values", times.count, values.count / (size_t)width);
+    *curve = (Curve){times.count, times.values, values.values, values.count / slots, (CurveShape)shape};
+    reader->take->start = fmin(reader->take->start, fmax(times.values[0], 0));
+    reader->take->end = fmax(reader->take->end, times.values[times.count - 1]);
+    return true;
+}
+
+/* Several meshes often share a shape, and most of an avatar's shapes never move. */
+static void add_shape(Take *take, const JsonAt *at, const char *name, Curve weight)
+{
+    bool moves = false;
+    for (size_t i = 0; i < weight.count * (weight.shape == CURVE_SPLINE ? 3 : 1) && !moves; i++)
+        moves = weight.values[i * weight.stride] != 0;
+    for (size_t i = 0; i < take->shape_count && moves; i++)
+        moves = strcmp(take->shapes[i].name, name) != 0;
+    if (moves && take->shape_count == CLIP_MOST_SHAPES)
+        json_fail(at, "the animation is past the limit of %d face shapes", CLIP_MOST_SHAPES);
+    else if (moves)
+        take->shapes[take->shape_count++] = (TakeShape){arena_string(&take->arena, name), weight};
+}
+
+static void read_morphs(Reader *reader, const JsonAt *sampler, int node_index)
+{
+    JsonAt node = gltf_item(&reader->gltf.nodes, node_index);
+    if (json_child(&node, "mesh").value == NULL)
+        return;
+    JsonAt mesh = gltf_item(&reader->gltf.meshes, gltf_index(&node, "mesh", &reader->gltf.meshes));
+    JsonAt extras = json_child(&mesh, "extras"), names = json_child(&extras, "targetNames");
+    Curve weight = {0};
+    if (!json_array(&names, 0, MOST_MORPHS) || !read_curve(reader, sampler, 1, &weight))
+        return;
+    size_t left = weight.stride;
+    JSON_EACH (item, &names) {
+        const char *name = "";
+        if (left-- == 0 || !json_string(&item, NULL, &name))
+            return;
+        add_shape(reader->take, &item, name, weight);
+        weight.values++;
+    }
+}
+
+static void read_channel(Reader *reader, const JsonAt *channel, const GltfTable *samplers)
+{
+    JsonAt target = json_child(channel, "target");
+    if (json_child(&target, "node").value == NULL)
+        return; /* An extension animates something else. */
+    int index = gltf_index(&target, "node", &reader->gltf.nodes);
+    JsonAt sampler = gltf_item(samplers, gltf_index(channel, "sampler", samplers));
+    const char *path = "";
+    if (!json_string(&target, "path", &path))
+        return;
+    TakeNode *node = &reader->take->nodes[reader->places[index]];
+    if (strcmp(path, "translation") == 0)
+        read_curve(reader, &sampler, 3, &node->position);
+    else if (strcmp(path, "rotation") == 0)
+        read_curve(reader, &sampler, 4, &node->rotation);
+    else if (strcmp(path, "scale") == 0)
+        read_curve(reader, &sampler, 3, &node->scale);
+    else if (strcmp(path, "weights") == 0)
+        read_morphs(reader, &sampler, index);
+}
+
+static bool read_animation(Reader *reader, const char *wanted)
+{
+    GltfTable animations, samplers;
+    gltf_table_read(&reader->gltf, &animations, &reader->gltf.root, "animations");
+    JsonAt animation = gltf_item(&animations, choose_animation(reader, &animations, wanted));
+    JsonAt channels = json_child(&animation, "channels");
+    gltf_table_read(&reader->gltf, &samplers, &animation, "samplers");
+    json_array(&channels, 1, MOST_CHANNELS);
+    reader->take->start = INFINITY;
+    JSON_EACH (channel, &channels)
+        read_channel(reader, &channel, &samplers);
+    if (isinf(reader->take->start))
+        json_fail(&animation, "it moves no node");
+    return !animation.problem->found;
+}
+
+static int named_node(const Reader *reader, const JsonAt *at)
+{
+    int index = gltf_index(at, "node", &reader->gltf.nodes);
+    return index >= 0 ? reader->places[index] : NO_NODE;
+}
+
+static void read_expressions(Reader *reader, const JsonAt *expressions, const char *group)
+{
+    JsonAt members = json_child(expressions, group);
+    json_object(&members, NULL);
+    JSON_EACH (member, &members) {
+        int node = named_node(reader, &member);
+        if (node != NO_NODE)
+            add_shape(reader->take, &member, member.key, reader->take->nodes[node].position);
+    }
+}
+
+static bool read_vrma(Reader *reader)
+{
+    Take *take = reader->take;
+    JsonAt extensions = json_child(&reader->gltf.root, "extensions");
+    JsonAt vrma = json_child(&extensions, "VRMC_vrm_animation");
+    JsonAt humanoid = json_child(&vrma, "humanoid"), bones = json_child(&humanoid, "humanBones");
+    JsonAt expressions = json_child(&vrma, "expressions"), look = json_child(&vrma, "lookAt");
+    take->is_vrm = vrma.value != NULL;
+    json_object(&bones, NULL);
+    JSON_EACH (bone, &bones)
+        if (joint_find(bone.key) >= 0)
+            take->bones[joint_find(bone.key)] = named_node(reader, &bone);
+    read_expressions(reader, &expressions, "preset");
+    read_expressions(reader, &expressions, "custom");
+    int eye = json_child(&look, "node").value != NULL ? named_node(reader, &look) : NO_NODE;
+    if (eye != NO_NODE)
+        take->look = take->nodes[eye].rotation;
+    return !vrma.problem->found;
+}
+
+bool gltf_read(Take *take, ClipBytes file, const ClipImport *import, Problem *problem)
+{
+    Reader reader = {.take = take};
+    bool read = gltf_open(&reader.gltf, file, import, &take->arena, problem) && read_nodes(&reader) &&
+                read_animation(&reader, import->animation) && read_vrma(&reader);
+    cJSON_Delete(reader.gltf.document);
+    return read;
+}

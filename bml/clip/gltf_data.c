@@ -1,0 +1,290 @@
+/* The GLB container, buffers and accessors. */
+#include "bml/clip/gltf.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GLB_HEADER = 12, CHUNK_HEADER = 8, MOST_ITEMS = 1000000, MOST_NUMBERS = 32 << 20 };
+enum { BYTE = 5120, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, UNSIGNED_INT = 5125, FLOAT };
+
+static uint32_t little_endian(const char *bytes, size_t size)
+{
+    uint32_t value = 0;
+    for (size_t i = 0; i < size; i++)
+        value |= (uint32_t)(unsigned char)bytes[i] << 8 * i;
+    return value;
+}
+
+static bool is_glb(ClipBytes file)
+{
+    return file.length >= 4 && memcmp(file.bytes, "glTF", 4) == 0;
+}
+
+bool gltf_recognises(ClipBytes file)
+{
+    size_t at = 0;
+    while (at < file.length && isspace((unsigned char)file.bytes[at]))
+        at++;
+    return is_glb(file) || (at < file.length && file.bytes[at] == '{');
+}
+
+static bool split_glb(ClipBytes file, ClipBytes *json, ClipBytes *binary, Problem *problem)
+{
+    if (file.length < GLB_HEADER)
+        return problem_set(problem, 0, "the file ends in its GLB header");
+    size_t version = little_endian(file.bytes + 4, 4), total = little_endian(file.bytes + 8, 4);
+    if (version != 2)
+        return problem_set(problem, 0, "this is GLB version %zu, and only version 2 is read", version);
+    if (total > file.length)
+        return problem_set(problem, 0, "the file is cut short: it has %zu of its %zu bytes", file.length, total);
+    for (size_t at = GLB_HEADER; at + CHUNK_HEADER <= total;) {
+        ClipBytes chunk = {file.bytes + at + CHUNK_HEADER, little_endian(file.bytes + at, 4)};
+        if (chunk.length > total - at - CHUNK_HEADER)
+            return problem_set(problem, 0, "the chunk at byte %zu runs past the end of the file", at);
+        if (memcmp(file.bytes + at + 4, "JSON", 4) == 0)
+            *json = chunk;
+        else if (memcmp(file.bytes + at + 4, "BIN", 4) == 0)
+            *binary = chunk;
+        at += CHUNK_HEADER + chunk.length;
+    }
+    while (json->length > 0 && json->bytes[json->length - 1] == '\0')
+        json->length--; /* Some writers pad with zeros. */
+    return json->length > 0 || problem_set(problem, 0, "the GLB has no JSON chunk");
+}
+
+void gltf_table_read(Gltf *gltf, GltfTable *table, const JsonAt *owner, const char *key)
+{
+    *table = (GltfTable){.at = json_child(owner, key)};
+    if (!json_array(&table->at, 0, MOST_ITEMS))
+        return;
+    table->items = arena_alloc(gltf->arena, (size_t)cJSON_GetArraySize(table->at.value), sizeof *table->items);
+    JSON_EACH (item, &table->at)
+        if (json_object(&item, NULL))
+            table->items[table->count++] = item.value;
+}
+
+bool gltf_open(Gltf *gltf, ClipBytes file, const ClipImport *import, Arena *arena, Problem *problem)
+{
+    *gltf = (Gltf){.arena = arena, .import = import};
+    ClipBytes json = is_glb(file) ? (ClipBytes){0} : file;
+    if (is_glb(file) && !split_glb(file, &json, &gltf->binary, problem))
+        return false;
+    gltf->document = json_parse(json.bytes, json.length, problem);
+    gltf->root = json_root(gltf->document, problem);
+    JsonAt asset = json_child(&gltf->root, "asset");
+    const char *version = "";
+    if (json_string(&asset, "version", &version) && strncmp(version, "2.", 2) != 0)
+        problem_set(problem, 0, "this is not glTF 2: asset.version is \"%.16s\"", version);
+    gltf_table_read(gltf, &gltf->nodes, &gltf->root, "nodes");
+    gltf_table_read(gltf, &gltf->meshes, &gltf->root, "meshes");
+    gltf_table_read(gltf, &gltf->accessors, &gltf->root, "accessors");
+    gltf_table_read(gltf, &gltf->views, &gltf->root, "bufferViews");
+    gltf_table_read(gltf, &gltf->buffers, &gltf->root, "buffers");
+    gltf->loaded_buffers = arena_alloc(arena, (size_t)gltf->buffers.count, sizeof *gltf->loaded_buffers);
+    gltf->loaded_accessors = arena_alloc(arena, (size_t)gltf->accessors.count, sizeof *gltf->loaded_accessors);
+    return !problem->found;
+}
+
+JsonAt gltf_item(const GltfTable *table, int index)
+{
+    return (JsonAt){index >= 0 ? table->items[index] : NULL, &table->at, NULL, table->at.problem};
+}
+
+int gltf_index(const JsonAt *at, const char *key, const GltfTable *table)
+{
+    int index = -1;
+    JsonAt place = json_child(at, key);
+    if (!json_require(at, key) || !json_int(at, key, 0, INT32_MAX, &index))
+        return -1;
+    if (index < table->count)
+        return index;
+    json_fail(&place, "there is no %s[%d]", table->at.key, index);
+    return -1;
+}
+
+static bool is_data_uri(const char *uri)
+{
+    return strncmp(uri, "data:", 5) == 0;
+}
+
+static const char *path_of_uri(Arena *arena, const char *uri)
+{
+    char *path = arena_string(arena, uri), *out = path;
+    for (; *uri != '\0'; uri++) {
+        bool escaped = *uri == '%' && isxdigit((unsigned char)uri[1]) && isxdigit((unsigned char)uri[2]);
+        *out++ = escaped ? (char)strtol((const char[]){uri[1], uri[2], '\0'}, NULL, 16) : *uri;
+        uri += escaped ? 2 : 0;
+    }
+    *out = '\0';
+    return path;
+}
+
+const char *const *clip_buffer_paths(ClipBytes file, Arena *arena)
+{
+    Problem ignored = {0}; /* The import will tell. */
+    Gltf gltf = {0};
+    int count = gltf_recognises(file) && gltf_open(&gltf, file, NULL, arena, &ignored) ? gltf.buffers.count : 0;
+    const char **paths = arena_alloc(arena, (size_t)count + 1, sizeof *paths), **next = paths;
+    for (int i = 0; i < count; i++) {
+        JsonAt buffer = gltf_item(&gltf.buffers, i);
+        const char *uri = NULL;
+        if (json_string(&buffer, "uri", &uri) && uri != NULL && !is_data_uri(uri))
+            *next++ = path_of_uri(arena, uri);
+    }
+    cJSON_Delete(gltf.document);
+    return paths;
+}
+
+static bool load_buffer(Gltf *gltf, int index)
+{
+    ClipBytes *bytes = &gltf->loaded_buffers[index];
+    JsonAt buffer = gltf_item(&gltf->buffers, index);
+    const char *uri = NULL;
+    if (bytes->bytes != NULL || !json_string(&buffer, "uri", &uri))
+        return bytes->bytes != NULL;
+    if (uri == NULL) {
+        *bytes = gltf->binary;
+        return bytes->bytes != NULL || json_fail(&buffer, "it has no uri, and the file has no binary chunk");
+    }
+    if (is_data_uri(uri)) {
+        const char *marker = strstr(uri, ";base64,");
+        return (marker != NULL && clip_base64_decode(gltf->arena, marker + strlen(";base64,"), bytes)) ||
+               json_fail(&buffer, "its data URI is not base64");
+    }
+    const ClipImport *import = gltf->import;
+    if (import->find_buffer == NULL)
+        return json_fail(&buffer, "it is in another file, \"%.128s\"", uri);
+    return import->find_buffer(import->context, path_of_uri(gltf->arena, uri), bytes, buffer.problem);
+}
+
+/* Items in a buffer. */
+typedef struct {
+    const char *bytes;
+    size_t stride, component_size;
+    int type;
+} Span;
+
+static bool read_type(const JsonAt *at, Span *span)
+{
+    if (!json_require(at, "componentType") || !json_int(at, "componentType", BYTE, FLOAT, &span->type))
+        return false;
+    span->component_size = span->type >= UNSIGNED_INT ? 4 : span->type >= SHORT ? 2 : 1;
+    return true;
+}
+
+/* `at` has the bufferView and the byteOffset. */
+static bool locate(Gltf *gltf, const JsonAt *at, size_t count, int width, Span *span)
+{
+    JsonAt view = gltf_item(&gltf->views, gltf_index(at, "bufferView", &gltf->views));
+    JsonAt extensions = json_child(&view, "extensions");
+    if (json_child(&extensions, "EXT_meshopt_compression").value != NULL)
+        return json_fail(&view, "it is compressed with meshopt; export the file without compression");
+    size_t item_size = span->component_size * (size_t)width;
+    int buffer = gltf_index(&view, "buffer", &gltf->buffers);
+    int offset = 0, view_offset = 0, view_length = 0, stride = (int)item_size;
+    json_int(at, "byteOffset", 0, INT32_MAX, &offset);
+    json_int(&view, "byteOffset", 0, INT32_MAX, &view_offset);
+    json_int(&view, "byteStride", (int)item_size, 252, &stride);
+    json_require(&view, "byteLength");
+    if (!json_int(&view, "byteLength", 1, INT32_MAX, &view_length) || !load_buffer(gltf, buffer))
+        return false;
+    ClipBytes bytes = gltf->loaded_buffers[buffer];
+    if ((size_t)view_offset + (size_t)view_length > bytes.length)
+        return json_fail(&view, "it runs past the end of its buffer, which has %zu bytes", bytes.length);
+    if ((size_t)offset + (count - 1) * (size_t)stride + item_size > (size_t)view_length)
+        return json_fail(at, "it runs past the end of its bufferView");
+    span->bytes = bytes.bytes + view_offset + offset;
+    span->stride = (size_t)stride;
+    return true;
+}
+
+static uint32_t bits_at(const Span *span, size_t item, int component)
+{
+    return little_endian(span->bytes + item * span->stride + (size_t)component * span->component_size,
+                         span->component_size);
+}
+
+/* Integers in an animation are always normalised. */
+static float number_of(int type, uint32_t bits)
+{
+    float value;
+    switch (type) {
+    case BYTE: return fmaxf((float)(int8_t)bits / INT8_MAX, -1);
+    case UNSIGNED_BYTE: return (float)bits / UINT8_MAX;
+    case SHORT: return fmaxf((float)(int16_t)bits / INT16_MAX, -1);
+    case UNSIGNED_SHORT: return (float)bits / UINT16_MAX;
+    case FLOAT: memcpy(&value, &bits, sizeof value); return value;
+    default: return NAN;
+    }
+}
+
+static bool copy_item(const JsonAt *at, const Span *span, size_t item, int width, float *out)
+{
+    for (int i = 0; i < width; i++) {
+        out[i] = number_of(span->type, bits_at(span, item, i));
+        if (!(fabsf(out[i]) <= LARGEST_VALUE))
+            return json_fail(at, "item %zu is not a number, or is too large", item);
+    }
+    return true;
+}
+
+static bool apply_sparse(Gltf *gltf, const JsonAt *accessor, Span span, int count, int width, float *out)
+{
+    JsonAt sparse = json_child(accessor, "sparse");
+    JsonAt indices = json_child(&sparse, "indices"), values = json_child(&sparse, "values");
+    Span places = {0};
+    int changed = 1;
+    if (sparse.value == NULL)
+        return true;
+    if (!json_require(&sparse, "count") || !json_int(&sparse, "count", 1, count, &changed) ||
+        !read_type(&indices, &places) || !locate(gltf, &indices, (size_t)changed, 1, &places) ||
+        !locate(gltf, &values, (size_t)changed, width, &span))
+        return false;
+    for (size_t i = 0; i < (size_t)changed; i++) {
+        size_t item = bits_at(&places, i, 0);
+        if (item >= (size_t)count)
+            return json_fail(&indices, "index %zu is past the accessor's end", item);
+        if (!copy_item(&values, &span, i, width, &out[item * (size_t)width]))
+            return false;
+    }
+    return true;
+}
+
+static bool load_accessor(Gltf *gltf, const JsonAt *accessor, int width, GltfNumbers *numbers)
+{
+    static const char *const TYPES[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4"};
+    const char *type = "";
+    Span span = {0};
+    int count = 1;
+    if (!json_require(accessor, "count") || !json_int(accessor, "count", 1, MOST_NUMBERS, &count) ||
+        !json_string(accessor, "type", &type) || !read_type(accessor, &span))
+        return false;
+    if (strcmp(type, TYPES[width]) != 0)
+        return json_fail(accessor, "expected the type %s", TYPES[width]);
+    gltf->numbers_loaded += (size_t)count * (size_t)width;
+    if (gltf->numbers_loaded > MOST_NUMBERS)
+        return json_fail(accessor, "the animation is past the limit of %d numbers", MOST_NUMBERS);
+    bool stored = json_child(accessor, "bufferView").value != NULL;
+    if (stored && !locate(gltf, accessor, (size_t)count, width, &span))
+        return false;
+    float *values = arena_alloc(gltf->arena, (size_t)count * (size_t)width, sizeof *values);
+    for (size_t item = 0; stored && item < (size_t)count; item++)
+        if (!copy_item(accessor, &span, item, width, &values[item * (size_t)width]))
+            return false;
+    *numbers = (GltfNumbers){values, (size_t)count * (size_t)width, width};
+    return apply_sparse(gltf, accessor, span, count, width, values);
+}
+
+bool gltf_numbers(Gltf *gltf, const JsonAt *at, const char *key, int width, GltfNumbers *numbers)
+{
+    int index = gltf_index(at, key, &gltf->accessors);
+    if (index < 0)
+        return false;
+    JsonAt accessor = gltf_item(&gltf->accessors, index);
+    if (gltf->loaded_accessors[index].width != width &&
+        !load_accessor(gltf, &accessor, width, &gltf->loaded_accessors[index]))
+        return false;
+    *numbers = gltf->loaded_accessors[index];
+    return true;
+}

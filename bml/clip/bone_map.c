@@ -39,7 +39,8 @@ static void measure(Finder *finder)
 {
     const Take *take = finder->take;
     for (int node = 0; node < take->node_count; node++) {
-        finder->branches[node] = (Branch){.name = bone_name_read(take->nodes[node].name), .longest = NO_NODE, .size = 1};
+        finder->branches[node] =
+            (Branch){.name = bone_name_read(take->nodes[node].name), .longest = NO_NODE, .size = 1};
         if (take->nodes[node].is_tip)
             finder->branches[node].name.word = WORD_HELPER;
     }
@@ -48,8 +49,8 @@ static void measure(Finder *finder)
         int parent = parent_of(finder, node);
         if (parent == NO_NODE)
             continue;
-        branch->reach = distance(finder, node, parent) +
-                        (branch->longest != NO_NODE ? finder->branches[branch->longest].reach : 0);
+        branch->reach =
+            distance(finder, node, parent) + (branch->longest != NO_NODE ? finder->branches[branch->longest].reach : 0);
         Branch *above = &finder->branches[parent];
         above->size += branch->size;
         if (above->longest == NO_NODE || branch->reach > finder->branches[above->longest].reach)
@@ -164,6 +165,7 @@ static void find_ends_by_shape(Finder *finder)
     for (int i = 0; i < 4; i++) {
         int top = twins[i / 2][i % 2];
         Chain chain = chain_between(finder, parent_of(finder, top), tip_of(finder, top));
+        chain.count -= finder->take->nodes[tip_of(finder, top)].is_tip;
         limb_by_length(finder, &chain, limbs[i / 2][i % 2]);
         if (limbs[i / 2][i % 2][0] == NO_NODE)
             return;
@@ -190,7 +192,8 @@ static void offer(Finder *finder, int joint, int node)
 
 static int fork_of(const Finder *finder, int left_joint)
 {
-    return take_common_ancestor(finder->take, finder->bones[left_joint], finder->bones[joint_on(SIDE_RIGHT, left_joint)]);
+    return take_common_ancestor(finder->take, finder->bones[left_joint],
+                                finder->bones[joint_on(SIDE_RIGHT, left_joint)]);
 }
 
 /* The last joint of the longest branch of the chest that is no arm, and no more than third on it. */
@@ -336,7 +339,8 @@ static bool take_given_bones(Take *take, const ClipImport *import, Problem *prob
 /* Legs may be missing altogether; so may all of a VRMA's bones, which then moves the face alone. */
 static bool check_bones(const Take *take, Problem *problem)
 {
-    static const int NEEDED[] = {JOINT_HAND, JOINT_LOWER_ARM, JOINT_UPPER_ARM, JOINT_FOOT, JOINT_LOWER_LEG, JOINT_UPPER_LEG};
+    static const int NEEDED[] = {JOINT_HAND, JOINT_LOWER_ARM, JOINT_UPPER_ARM,
+                                 JOINT_FOOT, JOINT_LOWER_LEG, JOINT_UPPER_LEG};
     bool has_legs = take->bones[JOINT_FOOT] != NO_NODE || take->bones[joint_on(SIDE_RIGHT, JOINT_FOOT)] != NO_NODE;
     int missing = take->bones[JOINT_HIPS] == NO_NODE ? JOINT_HIPS : -1;
     if (take->is_vrm && missing == JOINT_HIPS)

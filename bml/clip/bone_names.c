@@ -1,4 +1,5 @@
-/* What a bone's name says of it, in the spellings of VRM, Mixamo, MotionBuilder, Rigify, Unreal, Biped, Daz and SMPL. */
+/* What a bone's name says of it, in the spellings of VRM, Mixamo, MotionBuilder, Rigify, Unreal, Biped, Daz and SMPL.
+ */
 #include "bml/clip/take.h"
 
 #include <ctype.h>

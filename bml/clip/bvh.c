@@ -39,7 +39,8 @@ static bool stands_alone(char c)
 static void skip_space(Reader *reader)
 {
     for (; reader->at < reader->end && is_space(*reader->at); reader->at++)
-        reader->line += *reader->at == '\n' || (*reader->at == '\r' && (reader->at + 1 == reader->end || reader->at[1] != '\n'));
+        reader->line +=
+            *reader->at == '\n' || (*reader->at == '\r' && (reader->at + 1 == reader->end || reader->at[1] != '\n'));
 }
 
 static void keep_word(Reader *reader, const char *start, const char *end)

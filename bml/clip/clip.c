@@ -50,10 +50,13 @@ static float *copy_channel(Clip *clip, const float *values, size_t width)
 static void set_points(Clip *clip, const float *marks)
 {
     float end = clip->seconds, blend = fminf(BLEND, end / 3);
-    const float unmarked[] = {blend, blend, end / 2, end - blend, end - blend};
+    const float unmarked[] = {NAN, blend, end / 2, end - blend, NAN};
     clip->marked = marks != NULL;
+    marks = clip->marked ? marks : unmarked;
+    const float filled[] = {isnan(marks[0]) ? fminf(blend, marks[1]) : marks[0], marks[1], marks[2], marks[3],
+                            isnan(marks[4]) ? end - blend : marks[4]};
     for (int point = 1; point < CLIP_POINTS - 1; point++)
-        clip->points[point] = glm_clamp((clip->marked ? marks : unmarked)[point - 1], clip->points[point - 1], end);
+        clip->points[point] = glm_clamp(filled[point - 1], clip->points[point - 1], end);
     clip->points[CLIP_POINTS - 1] = end;
 }
 

@@ -30,7 +30,8 @@ typedef struct {
     size_t shape_count;        /* at most CLIP_MOST_SHAPES */
     const char *const *shapes; /* the names of face shapes or expressions */
     const float *weights;      /* `shape_count` for each frame */
-    const float *marks;        /* seconds of ready, strokeStart, stroke, strokeEnd and relax; or NULL */
+    const float
+        *marks; /* seconds of ready, strokeStart, stroke, strokeEnd and relax (the outer two may be NAN); or NULL */
     bool loops;
 } ClipData;
 
@@ -86,7 +87,7 @@ typedef struct {
     const float *marks; /* as in ClipData */
     ClipJoints left_out;
     bool loops;
-    bool exact; /* keep even what no body can do */
+    bool exact;                     /* keep even what no body can do */
     const char *bones[JOINT_COUNT]; /* the file's name for a joint, where it should not be guessed */
 
     /* Gives a buffer that a .gltf keeps in another file, to last as long as the import; or sets the problem. */

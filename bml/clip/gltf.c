@@ -108,7 +108,8 @@ static bool read_curve(Reader *reader, const JsonAt *sampler, int width, Curve *
             return json_fail(sampler, "key %zu is earlier than the one before it", key);
     size_t slots = times.count * (shape == CURVE_SPLINE ? 3 : 1);
     if (width == 1 ? values.count % slots != 0 : values.count != slots * (size_t)width)
-        return json_fail(sampler, "its %zu keys do not match its %zu values", times.count, values.count / (size_t)width);
+        return json_fail(sampler, "its %zu keys do not match its %zu values", times.count,
+                         values.count / (size_t)width);
     *curve = (Curve){times.count, times.values, values.values, values.count / slots, (CurveShape)shape};
     reader->take->start = fmin(reader->take->start, fmax(times.values[0], 0));
     reader->take->end = fmax(reader->take->end, times.values[times.count - 1]);

@@ -210,12 +210,19 @@ static float number_of(int type, uint32_t bits)
 {
     float value;
     switch (type) {
-    case BYTE: return fmaxf((float)(int8_t)bits / INT8_MAX, -1);
-    case UNSIGNED_BYTE: return (float)bits / UINT8_MAX;
-    case SHORT: return fmaxf((float)(int16_t)bits / INT16_MAX, -1);
-    case UNSIGNED_SHORT: return (float)bits / UINT16_MAX;
-    case FLOAT: memcpy(&value, &bits, sizeof value); return value;
-    default: return NAN;
+    case BYTE:
+        return fmaxf((float)(int8_t)bits / INT8_MAX, -1);
+    case UNSIGNED_BYTE:
+        return (float)bits / UINT8_MAX;
+    case SHORT:
+        return fmaxf((float)(int16_t)bits / INT16_MAX, -1);
+    case UNSIGNED_SHORT:
+        return (float)bits / UINT16_MAX;
+    case FLOAT:
+        memcpy(&value, &bits, sizeof value);
+        return value;
+    default:
+        return NAN;
     }
 }
 

@@ -85,9 +85,10 @@ static void turn_joints(const Retarget *retarget, Pose *pose)
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
         int node = retarget->take->bones[joint];
         versors parent = joint == JOINT_HIPS ? glms_quat_identity() : world[joint_parent(joint)];
-        world[joint] = node == NO_NODE ? parent
-                                       : glms_quat_mul(glms_quat_mul(retarget->fit.upright, retarget->world[node].rotation),
-                                                       retarget->fit.undo[joint]);
+        world[joint] = node == NO_NODE
+                           ? parent
+                           : glms_quat_mul(glms_quat_mul(retarget->fit.upright, retarget->world[node].rotation),
+                                           retarget->fit.undo[joint]);
         pose_set_rotation(pose, joint, glms_quat_normalize(glms_quat_mul(rotation_inverse(parent), world[joint])));
     }
 }
@@ -114,7 +115,8 @@ static void place_hips(Retarget *retarget, const Pose *pose, size_t frame)
     float lowest = 0; /* Someone may sit on the floor. */
     for (Side side = 0; side < SIDE_COUNT; side++) {
         lowest = fminf(lowest, joints[joint_on(side, JOINT_FOOT)].position.y - ankle);
-        lowest = fminf(lowest, joints[joint_on(side, JOINT_TOES)].position.y - ankle - skeleton->offsets[JOINT_TOES][1]);
+        lowest =
+            fminf(lowest, joints[joint_on(side, JOINT_TOES)].position.y - ankle - skeleton->offsets[JOINT_TOES][1]);
     }
     retarget->clearances[frame] = hips.y + lowest;
 }
@@ -161,7 +163,8 @@ static bool move_body(Retarget *retarget, ClipData *data, Problem *problem)
         memcpy(&retarget->rotations[frame * width], pose.rotations, sizeof pose.rotations);
         if (has_legs(take))
             place_hips(retarget, &pose, frame);
-        if (!all_within(&retarget->rotations[frame * width], width, 2) || !all_within(&retarget->hips[3 * frame], 3, 1e4F))
+        if (!all_within(&retarget->rotations[frame * width], width, 2) ||
+            !all_within(&retarget->hips[3 * frame], 3, 1e4F))
             return problem_set(problem, 0, "at %.3f s the skeleton has no size, or is over 10 km away",
                                time_of(retarget, frame));
     }

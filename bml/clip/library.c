@@ -46,7 +46,7 @@ static bool find_buffer(void *context, const char *path, ClipBytes *bytes, Probl
     return find_file(files, clip_buffer_key(&files->arena, files->file, path), bytes, problem);
 }
 
-/* Only the stroke is needed: the others default to their neighbour on its side. */
+/* Only the stroke is needed. */
 static bool read_phases(const JsonAt *clip, float marks[MARKS])
 {
     static const char *const NAMES[] = {"ready", "strokeStart", "stroke", "strokeEnd", "relax", NULL};
@@ -54,13 +54,15 @@ static bool read_phases(const JsonAt *clip, float marks[MARKS])
     if (phases.value == NULL || !json_object(&phases, NAMES) || !json_require(&phases, NAMES[STROKE]))
         return false;
     json_float(&phases, NAMES[STROKE], 0, LATEST, &marks[STROKE]);
+    marks[STROKE - 1] = marks[STROKE + 1] = marks[STROKE];
+    marks[0] = marks[MARKS - 1] = NAN;
     for (int step = 1; step <= STROKE; step++) {
-        float *early = &marks[STROKE - step], *late = &marks[STROKE + step];
-        *early = early[1];
-        *late = late[-1];
-        json_float(&phases, NAMES[STROKE - step], 0, *early, early);
-        json_float(&phases, NAMES[STROKE + step], *late, LATEST, late);
+        json_float(&phases, NAMES[STROKE - step], 0, LATEST, &marks[STROKE - step]);
+        json_float(&phases, NAMES[STROKE + step], 0, LATEST, &marks[STROKE + step]);
     }
+    for (int mark = 1; mark < MARKS; mark++)
+        if (marks[mark] < marks[mark - 1])
+            json_fail(&phases, "they must come in the order ready, strokeStart, stroke, strokeEnd, relax");
     return true;
 }
 
@@ -119,7 +121,8 @@ static const Clip *read_clip(const JsonAt *at, const JsonAt *all_files)
     Files files = {.all = all_files, .file = ""};
     ClipImport import = {.find_buffer = find_buffer, .context = &files};
     float marks[MARKS] = {0};
-    json_object(at, (const char *const[]){"file", "clip", "from", "to", "phases", "loop", "mask", "bones", "exact", NULL});
+    json_object(at,
+                (const char *const[]){"file", "clip", "from", "to", "phases", "loop", "mask", "bones", "exact", NULL});
     json_require(at, "file");
     json_string(at, "file", &files.file);
     if (!read_options(at, &import, marks))

@@ -28,7 +28,8 @@ static vec3s span(const Fitter *fitter, const Transform *pose, int from, int to)
 
 static vec3s middle(const Fitter *fitter, const Transform *pose, int left_joint)
 {
-    return glms_vec3_center(place_of(fitter, pose, left_joint), place_of(fitter, pose, joint_on(SIDE_RIGHT, left_joint)));
+    return glms_vec3_center(place_of(fitter, pose, left_joint),
+                            place_of(fitter, pose, joint_on(SIDE_RIGHT, left_joint)));
 }
 
 static vec3s trunk_up(const Fitter *fitter, const Transform *pose)
@@ -67,7 +68,8 @@ static versors turn_between(vec3s from, vec3s to)
     float sine = glms_vec3_norm(normal), cosine = glms_vec3_dot(from, to);
     if (sine > 1e-6F)
         return glms_quatv(atan2f(sine, cosine), direction_of(normal));
-    return cosine < 0 ? glms_quatv(GLM_PIf, flattened(fabsf(from.z) < 0.9F ? FORWARD : LEFT, from)) : glms_quat_identity();
+    return cosine < 0 ? glms_quatv(GLM_PIf, flattened(fabsf(from.z) < 0.9F ? FORWARD : LEFT, from))
+                      : glms_quat_identity();
 }
 
 static float angle_about(vec3s axis, vec3s from, vec3s to)
@@ -91,7 +93,8 @@ static bool is_human(const Fitter *fitter, const Transform *pose)
     bool human = !fitter->has_legs || glms_vec3_dot(left, across(fitter, pose, JOINT_UPPER_LEG)) > 0.7F;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         vec3s arm = direction_of(span(fitter, pose, joint_on(side, JOINT_UPPER_ARM), joint_on(side, JOINT_LOWER_ARM)));
-        human = human && glms_vec3_dot(arm, up) < 0.7F && glms_vec3_dot(arm, left) * (side == SIDE_LEFT ? 1 : -1) > -0.3F;
+        human =
+            human && glms_vec3_dot(arm, up) < 0.7F && glms_vec3_dot(arm, left) * (side == SIDE_LEFT ? 1 : -1) > -0.3F;
         if (fitter->has_legs) {
             vec3s leg = span(fitter, pose, joint_on(side, JOINT_UPPER_LEG), joint_on(side, JOINT_FOOT));
             human = human && glms_vec3_dot(direction_of(leg), up) < -0.7F;
@@ -159,8 +162,9 @@ static bool has(const Fitter *fitter, int joint)
 static void straighten(Fitter *fitter, int joint, int next)
 {
     if (has(fitter, joint) && has(fitter, next))
-        bend(fitter, joint, turn_between(direction_of(span(fitter, fitter->pose, joint, next)),
-                                         direction_of(skeleton_offset(fitter->skeleton, next))));
+        bend(fitter, joint,
+             turn_between(direction_of(span(fitter, fitter->pose, joint, next)),
+                          direction_of(skeleton_offset(fitter->skeleton, next))));
 }
 
 /* How far the limb must roll about its length for its hinge to fold as ours does; 0 if it hardly bends. */

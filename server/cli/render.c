@@ -1,7 +1,7 @@
 #include "server/cli/offline.h"
 
 #include "server/audio/audio.h"
-#include "server/export/export.h"
+#include "server/export/reel.h"
 #include "server/system/system.h"
 
 #include <errno.h>
@@ -11,7 +11,19 @@
 enum { MOST_FPS = 240 };
 
 typedef struct {
+    const char *extension;
+    void (*write)(const Reel *reel, FILE *file);
+    FaceSet face;
+} MotionFormat;
+
+static const MotionFormat MOTION_FORMATS[] = {{".bvh", reel_write_bvh, FACE_SET_ARKIT},
+                                              {".glb", reel_write_glb, FACE_SET_ARKIT},
+                                              {".vrma", reel_write_vrma, FACE_SET_VRM}};
+
+typedef struct {
     const char *out, *wav;
+    const MotionFormat *format; /* NULL for JSON lines */
+    Reel reel;
     uint64_t fps;
     int face;
     FILE *file;
@@ -23,7 +35,8 @@ typedef struct {
 static void take_message(void *self, const Scene *scene, const Message *message, const ScriptEntry *source)
 {
     Render *render = self;
-    json_lines_message(render->lines, scene, message);
+    if (render->format == NULL)
+        json_lines_message(render->lines, scene, message);
     if (render->wav != NULL)
         mixer_follow(&render->mixer, "", 0, message);
     if (message_is_warning(message)) {
@@ -41,25 +54,56 @@ static bool take_frames(void *self, const Scene *scene)
     return !ferror(render->file);
 }
 
-static bool write_messages(Render *render, Offline *offline)
+static bool take_reel(void *self, const Scene *scene)
+{
+    Render *render = self;
+    return reel_follow(&render->reel, scene, render->last_time);
+}
+
+static bool open_out(Render *render)
 {
     render->file = strcmp(render->out, "-") == 0 ? stdout : fopen(render->out, "we");
-    if (render->file == NULL)
-        return complain("cannot write %s: %s", render->out, strerror(errno));
+    return render->file != NULL || complain("cannot write %s: %s", render->out, strerror(errno));
+}
+
+static bool close_out(Render *render)
+{
+    if (render->file == stdout)
+        return true;
+    bool failed = ferror(render->file) != 0;
+    return (fclose(render->file) == 0 && !failed) || complain("cannot write %s: %s", render->out, strerror(errno));
+}
+
+static bool write_messages(Render *render, Offline *offline)
+{
+    if (!open_out(render))
+        return false;
     const Script *script = &offline->script;
     bool served = script->recording.epoch != NULL;
     render->lines =
         json_lines_begin(render->file, served ? script->recording.scene : DEFAULT_NAME,
                          served ? script->recording.epoch : "offline", served, (int)render->fps, render->face);
-    render->last_time = isnan(offline->seconds) ? INFINITY : offline->seconds + 1e-9;
     bool played = offline_run(offline, &(Observer){take_message, take_frames, render});
     json_lines_end(render->lines);
-    if (render->file == stdout)
-        return played;
-    bool failed = ferror(render->file) != 0;
-    if (fclose(render->file) != 0 || failed)
-        return complain("cannot write %s: %s", render->out, strerror(errno));
-    return played;
+    return close_out(render) && played;
+}
+
+static bool write_motion(Render *render, Offline *offline)
+{
+    Reel *reel = &render->reel;
+    reel->fps = (int)render->fps;
+    reel->face = (FaceSet)render->face;
+    if (!offline_run(offline, &(Observer){take_message, take_reel, render}))
+        return false;
+    if (reel->overflowed)
+        return complain("%s would be past the limit of %d frames; lower --seconds or --fps", render->out,
+                        REEL_MOST_FRAMES);
+    if (reel->frames.count == 0)
+        return complain("the scene has no character \"%s\"", reel->character != NULL ? reel->character : DEFAULT_NAME);
+    if (!open_out(render))
+        return false;
+    render->format->write(reel, render->file);
+    return close_out(render);
 }
 
 static bool write_sound(Render *render, const Offline *offline)
@@ -74,9 +118,20 @@ static bool read_flags(Render *render, const Arguments *arguments)
 {
     render->out = arguments->flags[FLAG_OUT] != NULL ? arguments->flags[FLAG_OUT] : "-";
     render->wav = arguments->flags[FLAG_WAV];
-    if (strcmp(render->out, "-") != 0 && strcmp(render->out, "/dev/null") != 0 &&
+    render->reel.character = arguments->flags[FLAG_CHARACTER];
+    for (size_t i = 0; i < COUNT_OF(MOTION_FORMATS); i++) {
+        if (path_has_extension(render->out, MOTION_FORMATS[i].extension)) {
+            render->format = &MOTION_FORMATS[i];
+            render->face = (int)render->format->face;
+        }
+    }
+    if (render->format == NULL && strcmp(render->out, "-") != 0 && strcmp(render->out, "/dev/null") != 0 &&
         !path_has_extension(render->out, ".jsonl"))
-        return usage_error(arguments, "--out takes a .jsonl file, or - for stdout, not \"%s\"", render->out);
+        return usage_error(arguments, "--out takes a .jsonl, .bvh, .glb or .vrma file, or - for stdout, not \"%s\"",
+                           render->out);
+    if (render->format == NULL && render->reel.character != NULL)
+        return usage_error(arguments,
+                           "--character picks whom a .bvh, .glb or .vrma file holds; JSON lines hold everyone");
     if (render->wav != NULL && strcmp(render->wav, "-") == 0)
         return usage_error(arguments, "--wav takes a file, not stdout");
     return flag_integer(arguments, FLAG_FPS, 1, MOST_FPS, &render->fps) &&
@@ -92,12 +147,15 @@ int command_render(const Arguments *arguments)
     int status = offline_open(&offline, arguments);
     if (status == 0) {
         offline_ensure_character(&offline);
-        bool written = write_messages(&render, &offline) && write_sound(&render, &offline);
+        render.last_time = isnan(offline.seconds) ? INFINITY : offline.seconds + 1e-9;
+        bool written = (render.format != NULL ? write_motion : write_messages)(&render, &offline) &&
+                       write_sound(&render, &offline);
         /* What a server refused is part of its recording, and no fault of the replay. */
         bool refused = offline.refused && offline.script.recording.epoch == NULL;
         bool too_lax = offline.warned && arguments->flags[FLAG_STRICT] != NULL;
         status = written && !refused && !too_lax ? EXIT_SUCCESS : EXIT_FAILURE;
     }
+    reel_free(&render.reel);
     mixer_free(&render.mixer);
     offline_close(&offline);
     return status;

@@ -1,5 +1,6 @@
 #include "server/config.h"
 
+#include "server/clip_files.h"
 #include "server/system/system.h"
 
 #include <stdlib.h>
@@ -96,7 +97,7 @@ Settings *settings_read(const char *path, Problem *problem)
     Text file = {0};
     cJSON *user =
         file_read(path, MOST_CONFIG_BYTES, &file, problem) ? json_parse(file.bytes, file.length, problem) : NULL;
-    Settings *settings = user != NULL ? settings_create(user, problem) : NULL;
+    Settings *settings = user != NULL && clip_files_embed(user, path, problem) ? settings_create(user, problem) : NULL;
     if (settings != NULL && settings->speech_folder != NULL) {
         char *as_written = settings->speech_folder;
         settings->speech_folder = path_beside(path, as_written);

@@ -135,6 +135,9 @@ FaceAct *face_prepare_emote(Face *face, const EmoteRequest *request, Problem *pr
 FaceAct *face_prepare_emotion(Face *face, const EmotionRequest *request, Problem *problem);
 FaceAct *face_prepare_expression(Face *face, const ExpressionRequest *request, Problem *problem);
 
+/* An ARKit shape, VRM expression, lexeme or emote at full weight, for face_set_gain to drive. NULL if it is none. */
+FaceAct *face_prepare_clip_shape(Face *face, const char *name);
+
 /* Whether an expression could have this part. If not, the problem says why. */
 bool face_knows(const Face *face, const ExpressionPart *part, Problem *problem);
 

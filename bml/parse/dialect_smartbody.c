@@ -171,8 +171,9 @@ void smartbody_rewrite(Reading *reading, Behavior *behavior)
         element_become(element, "event");
     else if (element_is(element, "speech"))
         element_take(element, "type"); /* Plain text and SSML are read alike. */
-    else if (element_is(element, "animation") ||
-             (element_is(element, "torso") && element_value(element, "name") != NULL) ||
+    else if (element_is(element, "animation"))
+        element_become(element, "animation");
+    else if ((element_is(element, "torso") && element_value(element, "name") != NULL) ||
              (element_is(element, "body") && element_value(element, "posture") != NULL))
         element->space = SPACE_SMARTBODY;
 }

@@ -20,6 +20,7 @@ Character *character_create(Scene *scene, const char *name, Target *target)
     character->face = face_create(profile->face, random_derive(seed, "face"), scene->still);
     character->timeline =
         timeline_create(&TIMELINE_HOST, character, &scene->time_changes, random_derive(seed, "blocks"));
+    body_set_base_clip(character->body, profile->base_clip);
     character->caught_up = -1;
     timeline_configure(character->timeline, &profile->timeline);
     speaker_configure(character, profile);
@@ -67,6 +68,7 @@ bool character_set(Character *character, const JsonAt *settings)
         profile->face != character->profile->face)
         outbox_add(&character->scene->filling, MESSAGE_CHARACTER, character->name, 0);
     timeline_configure(character->timeline, &profile->timeline);
+    body_set_base_clip(character->body, profile->base_clip);
     profile_free(character->own_profile);
     character->profile = character->own_profile = profile;
     character->view.skeleton = body_skeleton(character->body);
@@ -126,5 +128,6 @@ void character_step(Character *character)
         return;
     fade_presence(character);
     ramps_step(character);
+    clip_faces_step(character);
     move(character, view->speaking ? &lips : NULL);
 }

@@ -12,8 +12,8 @@ static void check_top_level(const cJSON *user, Problem *problem)
     JsonAt root = json_root(user, problem), version = json_child(&root, "version");
     if (version.value != NULL && !(cJSON_IsNumber(version.value) && version.value->valuedouble == CONFIG_VERSION))
         json_fail(&version, "this release reads config version %d alone", CONFIG_VERSION);
-    const char **keys = profile_keys(
-        (const char *const[]){"version", "$schema", "targets", "characters", "limits", "server", "voices", NULL});
+    const char **keys = profile_keys((const char *const[]){"version", "$schema", "targets", "characters", "limits",
+                                                           "server", "clips", "clipFiles", "voices", NULL});
     json_object(&root, keys);
     free(keys);
 }
@@ -82,6 +82,8 @@ Config *config_create(const cJSON *user, Problem *problem)
     read_limits(config, &root);
     check_targets(&root);
     config_check_voices(config, &root);
+    config->clips = clip_library_read(&root);
+    cJSON_DeleteItemFromObjectCaseSensitive(config->document, "clipFiles");
     read_profiles(config, &root);
     if (!problem->found)
         return config;
@@ -97,6 +99,7 @@ void config_free(Config *config)
         profile_free(config->characters.items[i].profile);
     free(config->characters.items);
     profile_free(config->common);
+    clip_library_free(config->clips);
     cJSON_Delete(config->document);
     free(config);
 }

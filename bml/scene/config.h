@@ -13,6 +13,7 @@ typedef struct {
     BodyConfig *body;
     FaceConfig *face;
     bool owns_body, owns_face;
+    const Clip *base_clip; /* or NULL */
     const char *voice;
     char language[LONGEST_LANGUAGE + 1];
     float speech_rate;
@@ -33,6 +34,7 @@ struct Config {
     cJSON *document;
     ParseLimits parse_limits;
     int most_characters, most_targets;
+    ClipLibrary *clips;
     Profile *common;
     LIST(NamedProfile) characters;
 };

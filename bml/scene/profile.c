@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static const char *const OWN_KEYS[] = {"speech", "timeline", "freeze", "stream", "ladder", NULL};
+static const char *const OWN_KEYS[] = {"speech", "timeline", "freeze", "baseClip", "stream", "ladder", NULL};
 
 const char **profile_keys(const char *const *more)
 {
@@ -56,6 +56,17 @@ static void read_stream_settings(Profile *profile, const JsonAt *root)
     salsa_settings_read(&ladder, &profile->ladder);
 }
 
+static void read_base_clip(Profile *profile, const Config *config, const JsonAt *root)
+{
+    JsonAt at = json_child(root, "baseClip");
+    const char *name = "";
+    Problem unknown = {0};
+    if (json_string(&at, NULL, &name) && name[0] != '\0')
+        profile->base_clip = clip_library_find(config->clips, name, &unknown);
+    if (unknown.found)
+        json_fail(&at, "%s", unknown.message);
+}
+
 /* The libraries are large, so a profile reads its own only if its overrides touch them. */
 static void read_settings(Profile *profile, const Config *config, const JsonAt *place)
 {
@@ -72,6 +83,7 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
     JsonAt root = *place;
     root.value = document;
     read_own_settings(profile, config, &root);
+    read_base_clip(profile, config, &root);
     read_stream_settings(profile, &root);
     profile->owns_body = own_body;
     profile->owns_face = own_face;

@@ -79,6 +79,7 @@ typedef struct {
     Salsa salsa;
     bool follows_ladder; /* the last sound that it heard has no phonemes */
     LIST(Ramp) ramps;
+    struct ClipFace *clip_faces;
     size_t slot;   /* where it was first stood */
     vec3 position; /* where it was last placed */
     float yaw;

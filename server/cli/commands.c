@@ -16,9 +16,9 @@ static const struct {
     [FLAG_URL] = {"--url", "URL", "the server (http://127.0.0.1:7480)"},
     [FLAG_WAIT] = {"--wait", NULL, "print feedback until the last block has ended"},
     [FLAG_SCENE] = {"--scene", "NAME", "the scene, of a server (default) or of a recording (its first)"},
-    [FLAG_CHARACTER] = {"--character", "NAME", "the character, for whatever names none (default)"},
+    [FLAG_CHARACTER] = {"--character", "NAME", "the character: for whatever names none, or the one to export"},
     [FLAG_JSON] = {"--json", NULL, "print prediction and warning messages, one a line"},
-    [FLAG_OUT] = {"--out", "FILE", "write the messages to a .jsonl file, or to stdout with - (the default)"},
+    [FLAG_OUT] = {"--out", "FILE", "a .jsonl, .bvh, .glb or .vrma file, or - for stdout (the default)"},
     [FLAG_WAV] = {"--wav", "FILE", "write the mixed speech as a WAV file"},
     [FLAG_FPS] = {"--fps", "N", "frames a second, from 1 to 240 (60)"},
     [FLAG_SECONDS] = {"--seconds", "S", "end at this time, not one second after the last block"},
@@ -70,7 +70,7 @@ static const Command COMMANDS[] = {
      ABOUT_INPUTS "Equal inputs and seed give equal bytes. Exits 1 if any input is refused.\n\n"
                   "Example: gestus render hello.xml stop.jsonl@1.5 --out take.jsonl --wav take.wav\n",
      TAKES(OUT) | TAKES(WAV) | TAKES(FPS) | TAKES(SECONDS) | TAKES(FACE) | TAKES(STILL) | TAKES(STRICT) | TAKES(SCENE) |
-         TAKES(SEED) | TAKES(CONFIG),
+         TAKES(SEED) | TAKES(CONFIG) | TAKES(CHARACTER),
      command_render},
 };
 

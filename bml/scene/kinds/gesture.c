@@ -100,6 +100,9 @@ static bool carry_out(Act *act, Order *order, Problem *problem)
 static bool prepare_gesture(Act *act, Problem *problem)
 {
     const Element *element = act->behavior->element;
+    const Clip *clip = gesture_clip(act);
+    if (clip != NULL)
+        return act_take_clip(act, clip, problem);
     Order order;
     if (!read_order(act, &order, problem))
         return false;

@@ -4,6 +4,7 @@ const Kind *const KINDS[] = {
     &KIND_SPEECH,
     &KIND_GESTURE,
     &KIND_POINTING,
+    &KIND_ANIMATION,
     &KIND_HEAD,
     &KIND_HEAD_DIRECTION_SHIFT,
     &KIND_GAZE,

@@ -8,8 +8,8 @@
 /* NULL-terminated. */
 extern const Kind *const KINDS[];
 
-extern const Kind KIND_SPEECH, KIND_GESTURE, KIND_POINTING, KIND_HEAD, KIND_HEAD_DIRECTION_SHIFT, KIND_GAZE,
-    KIND_GAZE_SHIFT, KIND_FACE, KIND_FACE_LEXEME, KIND_FACE_FACS, KIND_FACE_SHIFT, KIND_EMOTE, KIND_POSTURE,
+extern const Kind KIND_SPEECH, KIND_GESTURE, KIND_POINTING, KIND_ANIMATION, KIND_HEAD, KIND_HEAD_DIRECTION_SHIFT,
+    KIND_GAZE, KIND_GAZE_SHIFT, KIND_FACE, KIND_FACE_LEXEME, KIND_FACE_FACS, KIND_FACE_SHIFT, KIND_EMOTE, KIND_POSTURE,
     KIND_POSTURE_SHIFT, KIND_LOCOMOTION, KIND_WAIT, KIND_CONVERSATION, KIND_EVENT, KIND_INTERRUPT, KIND_ACTIVATE,
     KIND_PARAMETER_CHANGE;
 
@@ -53,6 +53,13 @@ void speech_change_volume(Act *act, double time, double volume, double seconds);
 
 /* Sets the volume in a line's announcement, and may add a message for what is left of a ramp; so call it last. */
 void speech_tell_volume(const Line *line, Outbox *outbox, Message *speech);
+
+/* The clip that a gesture's name or lexeme names, or NULL. */
+const Clip *gesture_clip(const Act *act);
+bool act_take_clip(Act *act, const Clip *clip, Problem *problem);
+
+typedef struct ClipFace ClipFace;
+void clip_faces_step(Character *character);
 
 void ramps_step(Character *character);
 void ramps_forget(const Act *act);

@@ -220,7 +220,7 @@ static size_t read_in_line(const Reader *reader, char *at)
     }
     if (is_among(*at, "*_~"))
         return read_emphasis(reader, at);
-    if (is_among(*at, "[!"))
+    if (*at == '[' || (*at == '!' && !is_in_word(prose->previous)))
         return read_link(reader, at);
     if (*at == '<')
         return read_line_break_tag(reader, at);

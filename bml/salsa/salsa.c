@@ -25,14 +25,14 @@ void salsa_hear(Salsa *salsa, const SalsaSettings *settings, const int16_t *samp
 {
     float low = filter_step(settings->low_cut, rate);
     float high = settings->high_cut > 0 ? filter_step(settings->high_cut, rate) : 1;
-    float low_makeup = 1 / (1 - low / 2);
+    float passed = 1 - low / 2; /* makes the gain 1 far above the low cut */
     for (size_t i = 0; i < count; i++) {
         /* The offset keeps the filters away from denormal numbers, which are slow. */
         float value = (float)samples[i] / 32768 + 1e-12F;
         for (int stage = 0; stage < 2 && low > 0; stage++) {
             float above = value - salsa->lows[stage];
             salsa->lows[stage] += low * above;
-            value = above / low_makeup + 1e-12F;
+            value = above * passed + 1e-12F;
         }
         for (int stage = 0; stage < 2; stage++)
             value = salsa->highs[stage] += high * (value - salsa->highs[stage]);

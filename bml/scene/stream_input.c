@@ -13,6 +13,28 @@ static const double RUNNING_OUT = 2;
 
 /* ---- Parsing, off the ticking thread ---- */
 
+/* Sound that has a text or timings is a speech of its own, in a second block. */
+static bool parse_words_of_sound(const Config *config, Input *input, Problem *problem)
+{
+    const Command *command = &input->command;
+    JsonAt root = json_root(command->json, problem);
+    Arena arena = {0};
+    Timings timings = {0};
+    timings_read(&arena, &root, &timings);
+    const char *text = command->text[0] != '\0' ? command->text : timings_text(&arena, &timings);
+    if (!problem->found && command->sound != NULL && (text[0] != '\0' || timings.phoneme_count > 0) &&
+        stream_parse_speech(config, NULL, text, &input->blocks, problem)) {
+        Block *block = input->blocks.items[1];
+        *problem = block->refusal;
+        if (!problem->found) {
+            block->behaviors[0].script->sound = command->sound;
+            block->behaviors[0].script->timings = timings_copy(&block->arena, &timings);
+        }
+    }
+    arena_free(&arena);
+    return !problem->found;
+}
+
 bool stream_parse(const Config *config, Input *input, Problem *problem)
 {
     const Command *command = &input->command;
@@ -21,7 +43,7 @@ bool stream_parse(const Config *config, Input *input, Problem *problem)
         prose_add(&prose, command->text, true);
     bool parsed = stream_parse_speech(config, command->block, text_string(&prose.plain), &input->blocks, problem);
     prose_free(&prose);
-    return parsed;
+    return parsed && (command->type == COMMAND_SAY || parse_words_of_sound(config, input, problem));
 }
 
 /* ---- Lines whose chunks are no longer wanted ---- */
@@ -35,18 +57,20 @@ static Unwanted *find_unwanted(Character *character, const char *block)
     return NULL;
 }
 
-/* At the limit, the one that was heard of longest ago makes room. */
+/* The one that was heard of longest ago makes room, if it has lapsed or the list is at its limit. */
 static void add_unwanted(Character *character, const char *block)
 {
     Streams *streams = &character->streams;
     Unwanted *unwanted = find_unwanted(character, block);
     if (unwanted == NULL) {
-        if (streams->unwanted.count < (size_t)character->profile->timeline.most_blocks)
-            LIST_ADD(streams->unwanted) = (Unwanted){.until = -INFINITY};
-        unwanted = streams->unwanted.items;
-        for (size_t i = 1; i < streams->unwanted.count; i++)
-            if (streams->unwanted.items[i].until < unwanted->until)
+        for (size_t i = 0; i < streams->unwanted.count; i++)
+            if (unwanted == NULL || streams->unwanted.items[i].until < unwanted->until)
                 unwanted = &streams->unwanted.items[i];
+        if (unwanted == NULL || (unwanted->until >= scene_time(character->scene) &&
+                                 streams->unwanted.count < (size_t)character->profile->timeline.most_blocks)) {
+            LIST_ADD(streams->unwanted) = (Unwanted){0};
+            unwanted = &streams->unwanted.items[streams->unwanted.count - 1];
+        }
         free(unwanted->block);
         unwanted->block = memory_copy_string(block);
     }
@@ -158,8 +182,22 @@ static bool has_room(const Stream *stream, const Command *command)
     return true;
 }
 
-/* False if it is refused. */
-static bool take_chunk(Stream *stream, Input *input)
+static void take_sound(Stream *stream, Input *input, Block *worded)
+{
+    const Command *command = &input->command;
+    if (worded != NULL) {
+        input->blocks.count--;
+        stream_add_speech(stream, worded, command->sound->sample_count);
+        worded->behaviors[0].script->sound = NULL; /* It is the command's, and the job has its own copy. */
+    } else if (command->sound != NULL) {
+        stream_add_sound(stream, command->sound);
+    } else if (command->text[0] != '\0') {
+        act_warn(stream->act, CODE_CUSTOM_ATTRIBUTE, "a text is ignored unless it comes with the sound of its words");
+    }
+}
+
+/* False if it is refused. `worded` is the last of the input's blocks, or NULL. */
+static bool take_chunk(Stream *stream, Input *input, Block *worded)
 {
     const Command *command = &input->command;
     if (command->type != stream->type) {
@@ -168,7 +206,7 @@ static bool take_chunk(Stream *stream, Input *input)
         return false;
     }
     stream->last_chunk = timeline_time(stream->character->timeline);
-    stream->text_bytes += strlen(command->text);
+    stream->text_bytes += strlen(worded != NULL ? worded->behaviors[0].script->text : command->text);
     if (!has_room(stream, command)) {
         stream->closed = !command->more;
         prose_add(&stream->prose, "", true);
@@ -178,10 +216,15 @@ static bool take_chunk(Stream *stream, Input *input)
     stream->closed = !command->more;
     if (command->type == COMMAND_SAY)
         prose_add(&stream->prose, command->text, stream->closed);
-    else if (command->sound != NULL)
-        stream_add_sound(stream, command->sound);
+    else
+        take_sound(stream, input, worded);
     stream_feed_voice(stream);
     return true;
+}
+
+static Block *worded_block(const Input *input)
+{
+    return input->blocks.count > 1 ? input->blocks.items[1] : NULL;
 }
 
 static Stream *find_open(const Character *character, const char *block)
@@ -203,7 +246,7 @@ static bool continue_line(Character *character, Input *input, uint64_t id)
     if (stream == NULL && !discards(character, command))
         return false;
     uint64_t request = scene_open_request(character->scene, id, 1);
-    bool refused = stream != NULL && !take_chunk(stream, input);
+    bool refused = stream != NULL && !take_chunk(stream, input, worded_block(input));
     scene_answer(character->scene, request, refused);
     if (stream != NULL && !refused && stream->closed)
         stream->closer = request + 1;
@@ -216,7 +259,7 @@ static void open_line(Character *character, Input *input, uint64_t id)
 {
     const Command *command = &input->command;
     uint64_t request = scene_open_request(character->scene, id, 1);
-    Block *block = input->blocks.items[0];
+    Block *block = input->blocks.items[0], *worded = worded_block(input);
     input->blocks.items[0] = input->blocks.items[--input->blocks.count];
     Act *act = timeline_submit_as(character->timeline, block, request, &KIND_STREAM);
     if (act == NULL) {
@@ -229,7 +272,7 @@ static void open_line(Character *character, Input *input, uint64_t id)
     stream->silent = command->silent;
     if (command->more) /* Its sender may be waiting to send the rest. */
         act_answer_early(act);
-    take_chunk(stream, input);
+    take_chunk(stream, input, worded);
 }
 
 bool stream_submit(Scene *scene, Input *input, uint64_t id)
@@ -238,8 +281,11 @@ bool stream_submit(Scene *scene, Input *input, uint64_t id)
     if (command->type != COMMAND_SAY && command->type != COMMAND_AUDIO)
         return false;
     Character *character = scene_need_character(scene, input->character, &(Problem){0});
-    if (character == NULL)
+    if (character == NULL) {
+        if (worded_block(input) != NULL) /* One refusal will do. */
+            block_free(input->blocks.items[--input->blocks.count]);
         return false;
+    }
     if (command->block != NULL && continue_line(character, input, id))
         return true;
     if (command->type == COMMAND_SAY && !command->more)

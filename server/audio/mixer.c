@@ -8,6 +8,9 @@ enum { SILENT_RATE = 16000, KERNEL_RADIUS = 6 };
 /* A cut in the middle of a wave would click. */
 static const double FADE_SECONDS = 0.005;
 
+/* Seconds between parts that are meant to touch; less than any sample. */
+static const double TOUCHING = 2e-6;
+
 /* From `time`, the volume goes from `from` to `to` over `seconds`. */
 typedef struct {
     double time, seconds, from, to;
@@ -16,9 +19,11 @@ typedef struct {
 struct Sound {
     char *key;
     const Utterance *utterance;
-    double zero;       /* when its first sample falls */
-    double start, end; /* the part that is heard */
-    bool cut;
+    double zero;        /* when its first sample falls */
+    double start, end;  /* the part that is heard */
+    double run_zero;    /* when the first sample fell of the parts that lead up to it with no gap */
+    size_t run_samples; /* in those parts */
+    bool cut, is_part;
     LIST(Ramp) ramps; /* the first gives the volume at the start */
 };
 
@@ -31,6 +36,19 @@ static double volume_at(const Sound *sound, double time)
     return ramp->from + (ramp->to - ramp->from) * share;
 }
 
+static void join_run(const Mixer *mixer, Sound *sound)
+{
+    size_t after = mixer->sounds.count;
+    while (after > 0 && strcmp(mixer->sounds.items[after - 1].key, sound->key) != 0)
+        after--;
+    const Sound *last = after > 0 ? &mixer->sounds.items[after - 1] : NULL;
+    if (last == NULL || last->cut || last->utterance->rate != sound->utterance->rate ||
+        fabs(last->end - sound->zero) > TOUCHING)
+        return;
+    sound->run_zero = last->run_zero;
+    sound->run_samples = last->run_samples + last->utterance->sample_count;
+}
+
 static void add_sound(Mixer *mixer, const char *key, double time, const Message *message)
 {
     Sound sound = {
@@ -39,7 +57,11 @@ static void add_sound(Mixer *mixer, const char *key, double time, const Message 
         .zero = time,
         .start = time + message->from,
         .end = time + (double)message->utterance->sample_count / message->utterance->rate,
+        .run_zero = time,
+        .is_part = message->is_part,
     };
+    if (sound.is_part)
+        join_run(mixer, &sound);
     LIST_ADD(sound.ramps) = (Ramp){time, 0, message->volume, message->volume};
     LIST_ADD(mixer->sounds) = sound;
 }
@@ -70,12 +92,9 @@ void mixer_follow(Mixer *mixer, const char *scene, double origin, const Message 
         if (message->utterance != NULL)
             add_sound(mixer, key.bytes, time, message);
     } else {
-        /* An id may be used again, so it means the newest line that had it. */
-        size_t after = mixer->sounds.count;
-        while (after > 0 && strcmp(mixer->sounds.items[after - 1].key, key.bytes) != 0)
-            after--;
-        if (after > 0)
-            change_sound(&mixer->sounds.items[after - 1], time, mixer->mixed_until, message);
+        for (size_t i = 0; i < mixer->sounds.count; i++)
+            if (mixer->sounds.items[i].end > time && strcmp(mixer->sounds.items[i].key, key.bytes) == 0)
+                change_sound(&mixer->sounds.items[i], time, mixer->mixed_until, message);
     }
     text_free(&key);
 }
@@ -83,10 +102,11 @@ void mixer_follow(Mixer *mixer, const char *scene, double origin, const Message 
 /* Lanczos interpolation, which is exact on a sample. */
 static double sample_at(const Utterance *utterance, double position)
 {
-    int64_t whole = (int64_t)position, count = (int64_t)utterance->sample_count;
+    int64_t whole = (int64_t)floor(position), count = (int64_t)utterance->sample_count;
     double fraction = position - (double)whole;
-    if (fraction == 0)
-        return whole < count ? utterance->samples[whole] : 0;
+    whole += fraction == 1; /* It was a hair below a whole number. */
+    if (fraction == 0 || fraction == 1)
+        return whole >= 0 && whole < count ? utterance->samples[whole] : 0;
     double sum = 0, sine = sin(M_PI * fraction);
     for (int tap = 1 - KERNEL_RADIUS; tap <= KERNEL_RADIUS; tap++) {
         if (whole + tap < 0 || whole + tap >= count)
@@ -108,33 +128,42 @@ static double gain_at(const Sound *sound, double time)
     return fmax(fade, 0) * volume_at(sound, time);
 }
 
-/* `first` counts output samples from the clock's 0. A line starts on a whole one, so that equal rates copy exactly. */
-static bool add_to_mix(const Sound *sound, int64_t first, int rate, float *mix, size_t count)
+/* A run starts on a whole sample, so that equal rates copy exactly. Its parts overlap by the reach of the kernel, and
+ * so add up to what it would give in one piece. */
+static bool add_to_mix(const Sound *sound, Span span, int rate, float *mix, size_t count)
 {
-    int64_t zero = llround(sound->zero * rate);
-    int64_t start = llround(sound->start * rate), end = llround(sound->end * rate);
-    start = start > first ? start : first;
-    end = end < first + (int64_t)count ? end : first + (int64_t)count;
-    for (int64_t at = start; at < end; at++) {
-        double position = (double)(at - zero) * sound->utterance->rate / rate;
-        mix[at - first] += (float)(gain_at(sound, (double)at / rate) * sample_at(sound->utterance, position));
+    int own_rate = sound->utterance->rate;
+    double zero = round(sound->run_zero * rate), tail = sound->is_part ? (KERNEL_RADIUS + 1.0) / own_rate : 0;
+    double start = round((sound->start - tail) * rate), end = round((sound->end + tail) * rate);
+    size_t first = (size_t)fmin(fmax(ceil((start - span.first) / span.speed), 0), (double)count);
+    size_t last = (size_t)fmin(fmax(ceil((end - span.first) / span.speed), 0), (double)count);
+    for (size_t i = first; i < last; i++) {
+        double at = span.first + (double)i * span.speed;
+        double position = (at - zero) * own_rate / rate - (double)sound->run_samples;
+        mix[i] += (float)(gain_at(sound, at / rate) * sample_at(sound->utterance, position));
     }
-    return start < end;
+    return first < last;
 }
 
-bool mixer_mix(Mixer *mixer, double time, int rate, int16_t *samples, size_t count)
+bool mixer_mix_span(Mixer *mixer, Span span, int rate, int16_t *samples, size_t count)
 {
     bool sounding = false;
     for (size_t done = 0; done < count;) {
         float mix[1024] = {0};
         size_t length = count - done < COUNT_OF(mix) ? count - done : COUNT_OF(mix);
         for (size_t i = 0; i < mixer->sounds.count; i++)
-            sounding |= add_to_mix(&mixer->sounds.items[i], llround(time * rate) + (int64_t)done, rate, mix, length);
+            sounding |= add_to_mix(&mixer->sounds.items[i], span, rate, mix, length);
         for (size_t i = 0; i < length; i++)
             samples[done++] = (int16_t)lrintf(glm_clamp(mix[i], INT16_MIN, INT16_MAX));
+        span.first += (double)length * span.speed;
     }
-    mixer->mixed_until = time + (double)count / rate;
+    mixer->mixed_until = span.first / rate;
     return sounding;
+}
+
+bool mixer_mix(Mixer *mixer, double time, int rate, int16_t *samples, size_t count)
+{
+    return mixer_mix_span(mixer, (Span){round(time * rate), 1}, rate, samples, count);
 }
 
 void mixer_forget_past(Mixer *mixer)
@@ -142,7 +171,7 @@ void mixer_forget_past(Mixer *mixer)
     size_t kept = 0;
     for (size_t i = 0; i < mixer->sounds.count; i++) {
         Sound *sound = &mixer->sounds.items[i];
-        if (sound->end > mixer->mixed_until) {
+        if (sound->end + (KERNEL_RADIUS + 1.0) / sound->utterance->rate > mixer->mixed_until) {
             mixer->sounds.items[kept++] = *sound;
             continue;
         }

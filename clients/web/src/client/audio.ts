@@ -1,6 +1,7 @@
 import type { Client } from "./client.js";
 import { Emitter } from "./events.js";
 import type { Line } from "./lines.js";
+import { resamplePart } from "./parts.js";
 
 /** Just long enough that a cut does not click. */
 const FADE = 0.008;
@@ -21,10 +22,11 @@ interface Voice {
   origin: number;
   start: number;
   stop: number;
-  drifted: boolean;
 }
 
 interface Sound {
+  /** The scene time of the buffer's sample 0. */
+  time: number;
   buffer?: AudioBuffer;
   voice?: Voice;
 }
@@ -42,9 +44,12 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
   /** All speech passes through this on its way to the speakers. */
   readonly output: GainNode;
   private readonly sounds = new Map<Line, Sound>();
+  /** Where each run starts on the audio context's clock. */
+  private origins = new WeakMap<Line["run"], number>();
   private readonly shortestDelay: number;
   private readonly timer = setInterval(() => this.keepInStep(), DRIFT_CHECK_MS);
   private readonly unsubscribe: () => void;
+  private drifted = new Set<Line["run"]>();
   private isMuted = false;
 
   constructor(
@@ -58,6 +63,7 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
     this.unsubscribe = client.on("line", (line) => this.update(line));
     for (const line of client.lines.all) this.update(line);
     context.addEventListener("statechange", () => {
+      this.origins = new WeakMap();
       for (const [line, sound] of this.sounds) this.restart(line, sound);
       this.emit("change", undefined);
     });
@@ -105,23 +111,41 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
 
   private update(line: Line): void {
     const sound = this.sounds.get(line);
-    if (sound?.voice) this.shape(line, sound.voice);
+    if (sound?.voice) this.shape(line, sound.time, sound.voice);
     else if (!sound && line.stop === Infinity && line.speech.audio) void this.load(line, line.speech.audio);
   }
 
   private async load(line: Line, audio: string): Promise<void> {
-    const sound: Sound = {};
+    const sound: Sound = { time: line.speech.time };
     this.sounds.set(line, sound);
     try {
       const response = await fetch(this.client.audioUrl(audio));
       if (!response.ok) throw new Error(`the server answered ${response.status}`);
-      sound.buffer = await this.context.decodeAudioData(await response.arrayBuffer());
+      const wav = await response.arrayBuffer();
+      if (line.speech.part === undefined) sound.buffer = await this.context.decodeAudioData(wav);
+      else this.decodePart(line, sound, wav);
     } catch (cause) {
       this.sounds.delete(line);
       if (line.stop !== Infinity) return;
       return this.emit("error", new Error(`no sound for ${line.speech.id}: ${(cause as Error).message}`, { cause }));
     }
     if (this.sounds.has(line)) this.restart(line, sound);
+  }
+
+  private decodePart({ speech, run }: Line, sound: Sound, wav: ArrayBuffer): void {
+    const { sampleRate } = this.context;
+    const { samples, first } = resamplePart(wav, speech.time - run.time, sampleRate);
+    sound.time = run.time + first / sampleRate;
+    sound.buffer = new AudioBuffer({ length: samples.length, sampleRate });
+    sound.buffer.copyToChannel(samples, 0);
+  }
+
+  /** The clocks are compared once for a whole run, so that its parts stay exactly as far apart as they were sent. */
+  private originOf(run: Line["run"]): number {
+    const { sampleRate } = this.context;
+    const origin = this.origins.get(run) ?? Math.round(this.contextTime(run.time) * sampleRate) / sampleRate;
+    this.origins.set(run, origin);
+    return origin;
   }
 
   /** Schedules what is left of the line, and fades out whatever was playing it. */
@@ -131,12 +155,12 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
     sound.voice = undefined;
     if (!sound.buffer || this.blocked) return;
 
-    const { time } = line.speech;
-    const origin = this.contextTime(time);
-    const offset = Math.max(line.start - time, earliest - origin);
+    const { time } = sound;
+    const origin = this.originOf(line.run) + time - line.run.time;
+    const offset = Math.max(line.speech.from ? line.start - time : 0, earliest - origin);
     if (offset >= Math.min(sound.buffer.duration, this.stopOf(line) - time)) return;
     sound.voice = this.startVoice(sound.buffer, origin, offset);
-    this.shape(line, sound.voice);
+    this.shape(line, time, sound.voice);
     this.emit("scheduled", { line, time: time + offset, offset });
   }
 
@@ -148,7 +172,7 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
     source.onended = () => fade.disconnect();
     if (offset > 0) fade.gain.setValueAtTime(0, start).linearRampToValueAtTime(1, start + FADE);
     source.start(start, offset);
-    return { source, volume, fade, origin, start, stop: Infinity, drifted: false };
+    return { source, volume, fade, origin, start, stop: Infinity };
   }
 
   /** A listener who interrupts must not wait out a long playout delay. */
@@ -157,8 +181,8 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
   }
 
   /** Gives a voice its line's volume and stop. */
-  private shape(line: Line, voice: Voice): void {
-    const toContext = voice.origin - line.speech.time;
+  private shape(line: Line, soundTime: number, voice: Voice): void {
+    const toContext = voice.origin - soundTime;
     const now = this.context.currentTime;
     const { gain } = voice.volume;
     gain.cancelScheduledValues(now).setValueAtTime(line.volumeAt(now - toContext), now);
@@ -184,16 +208,18 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
     const delay = Math.max(this.shortestDelay, latency);
     if (Math.abs(delay - this.client.delay) > DRIFT_LIMIT) this.client.delay = delay;
 
-    for (const [line, sound] of this.sounds) {
-      const { buffer, voice } = sound;
-      if (buffer && this.client.time() > Math.min(line.stop, line.speech.time + buffer.duration)) {
+    const drifted = new Set<Line["run"]>();
+    for (const [line, { time, buffer, voice }] of this.sounds) {
+      if (buffer && this.client.time() > Math.min(line.stop, time + buffer.duration)) {
         if (voice) this.silence(voice, this.context.currentTime);
         this.sounds.delete(line);
-      } else if (voice) {
-        const drifted = Math.abs(this.contextTime(line.speech.time) - voice.origin) > DRIFT_LIMIT;
-        if (drifted && voice.drifted) this.restart(line, sound);
-        voice.drifted = drifted;
+      } else if (buffer && Math.abs(this.contextTime(line.run.time) - this.originOf(line.run)) > DRIFT_LIMIT) {
+        drifted.add(line.run);
       }
     }
+    const lost = [...drifted].filter((run) => this.drifted.has(run));
+    for (const run of lost) this.origins.delete(run);
+    for (const [line, sound] of this.sounds) if (lost.includes(line.run)) this.restart(line, sound);
+    this.drifted = drifted;
   }
 }

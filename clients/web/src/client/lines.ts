@@ -3,7 +3,7 @@ import type { Speech, SpeechStop, SpeechVolume } from "./messages.js";
 /** As long as the server keeps a line's audio. */
 const KEEP_SECONDS = 60;
 
-/** One stretch of speech. A line that is paused and resumed is two of these. Times are on the scene's clock. */
+/** One stretch of speech. A line that is paused and resumed is two of these, and a streamed one has one for each part. Times are on the scene's clock. */
 export class Line {
   readonly start: number;
   /** When it was cut short. */
@@ -11,7 +11,11 @@ export class Line {
   /** The volume runs straight from each of these to the next. */
   volumes: { time: number; volume: number }[];
 
-  constructor(readonly speech: Speech) {
+  /** Parts that follow one another share their run, whose time is that of the first. */
+  constructor(
+    readonly speech: Speech,
+    readonly run = { time: speech.time },
+  ) {
     this.start = speech.time + (speech.from ?? 0);
     this.volumes = [{ time: speech.time, volume: speech.volume ?? 1 }];
   }
@@ -46,7 +50,7 @@ export class Lines {
   /** Returns the lines that the message added or changed. */
   apply(message: Speech | SpeechStop | SpeechVolume): Line[] {
     if (message.type === "speech") {
-      const line = new Line(message);
+      const line = new Line(message, this.partBefore(message)?.run);
       this.lines = [...this.lines.filter((old) => old.end > message.time - KEEP_SECONDS), line];
       return [line];
     }
@@ -66,5 +70,11 @@ export class Lines {
     for (const line of dropped) line.stop = -Infinity;
     this.lines = this.lines.filter((line) => !dropped.has(line));
     return [...dropped];
+  }
+
+  private partBefore({ character, id, part }: Speech): Line | undefined {
+    if (!part) return undefined;
+    const last = this.lines.filter(({ speech }) => speech.character === character && speech.id === id).at(-1);
+    return last?.stop === Infinity ? last : undefined;
   }
 }

@@ -86,6 +86,8 @@ export interface Speech {
   id: string;
   /** Where the first sample falls, even if it is skipped. Words and phonemes count from here. */
   time: number;
+  /** Of a streamed line, counted from 0. */
+  part?: number;
   /** Seconds to skip, when a line resumes. */
   from?: number;
   volume?: number;
@@ -148,9 +150,16 @@ export type Message =
   | Target
   | Pong;
 
+/** What a chunk of audio says; docs/voices.md has the forms of timings. */
+export type Transcript = { text?: string; alignment?: object } & {
+  [Key in "characters" | "words" | "phonemes" | "visemes"]?: object[];
+};
+
 export type Command = { character?: string } & (
   | { type: "create" | "remove" | "pause" | "resume" | "freeze" | "thaw" }
   | { type: "bml"; xml: string }
+  | { type: "say"; text?: string; block?: string; more?: boolean }
+  | ({ type: "audio"; pcm?: string; rate?: number; block?: string; more?: boolean; silent?: boolean } & Transcript)
   | { type: "interrupt"; block?: string }
   | { type: "target"; name: string; position: Vec3 }
   | { type: "place"; position?: Vec3; yaw?: number }

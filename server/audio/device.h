@@ -1,0 +1,12 @@
+/* Private: what playback and the microphone share. */
+#ifndef GESTUS_AUDIO_DEVICE_H
+#define GESTUS_AUDIO_DEVICE_H
+
+#include "bml/base/base.h"
+
+#include <portaudio.h>
+
+/* Starts PortAudio and calls `open`, with stderr muted. If it returns true, Pa_Terminate must follow some time. */
+bool device_open(bool (*open)(void *context, Problem *problem), void *context, Problem *problem);
+
+#endif

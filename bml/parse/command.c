@@ -34,7 +34,9 @@ static const struct {
     [COMMAND_PING] = {{COMMON, "t"}, 0},
     [COMMAND_ACTIVATE] = {{COMMON, "block"}, 1},
     [COMMAND_ANTICIPATOR] = {{COMMON, "name", "sync", "time", "in"}, 2},
-    [COMMAND_AUDIO] = {{COMMON, "block", "more", "pcm", "rate", "silent"}, 0},
+    [COMMAND_AUDIO] = {{COMMON, "block", "more", "pcm", "rate", "silent", "text", "characters", "words", "phonemes",
+                        "visemes", "alignment"},
+                       0},
 #undef COMMON
 };
 

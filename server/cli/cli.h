@@ -10,6 +10,7 @@ typedef enum {
     FLAG_HOST,
     FLAG_PORT,
     FLAG_AUDIO,
+    FLAG_MICROPHONE,
     FLAG_RECORD,
     FLAG_URL,
     FLAG_WAIT,

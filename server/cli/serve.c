@@ -32,6 +32,15 @@ static Playback *open_sound_card(void)
     return playback;
 }
 
+static Microphone *open_microphone(void)
+{
+    Problem problem = {0};
+    Microphone *microphone = microphone_open(&problem);
+    if (microphone == NULL)
+        complain("%s, so --microphone moves no lips", problem.message);
+    return microphone;
+}
+
 static void announce(const Listener *listener)
 {
     puts(listener->url);
@@ -48,10 +57,13 @@ static bool serve(const Arguments *arguments, HubSetup setup, int port)
         return complain("%s", problem.message);
     int stop = catch_signals();
     setup.playback = flags[FLAG_AUDIO] != NULL ? open_sound_card() : NULL;
+    setup.microphone = flags[FLAG_MICROPHONE] != NULL ? open_microphone() : NULL;
     if (flags[FLAG_RECORD] != NULL)
         setup.recorder = recorder_open(flags[FLAG_RECORD], setup.settings, setup.seed, &problem);
     if (!problem.found)
         net_serve(&listener, setup, stop, announce, &problem);
+    if (setup.microphone != NULL)
+        microphone_close(setup.microphone);
     if (setup.playback != NULL)
         playback_close(setup.playback);
     bool recorded = recorder_close(setup.recorder);

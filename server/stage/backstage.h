@@ -166,6 +166,9 @@ void clips_expire(Clips *clips, double now);
 
 /* ---- The hub ---- */
 
+/* Keeps the default scene for the microphone, and starts that (listening.c). */
+void hub_start_listening(Hub *hub);
+
 typedef struct {
     atomic_uint_fast64_t ticks, late_ticks, tick_microseconds;
     atomic_uint_fast64_t inputs, refused_inputs, frames, dropped_frames, overflows;

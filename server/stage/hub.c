@@ -32,6 +32,8 @@ Hub *hub_create(const HubSetup *setup)
     LIST_ADD(hub->crew) = thread_start("solver", solver_main, hub);
     for (int i = 0; i < setup->settings->voice_workers; i++)
         LIST_ADD(hub->crew) = thread_start("voice", voice_main, hub);
+    if (setup->microphone != NULL)
+        hub_start_listening(hub);
     return hub;
 }
 
@@ -120,6 +122,8 @@ void hub_begin_closing(Hub *hub)
 {
     if (atomic_exchange(&hub->closing, true))
         return;
+    if (hub->setup.microphone != NULL)
+        microphone_stop(hub->setup.microphone);
     for (size_t i = 0; i < hub->stages.count; i++)
         order_send(order_create(ORDER_CLOSE, hub->stages.items[i], NULL));
 }

@@ -128,7 +128,8 @@ void stage_obey(Order *order)
 {
     Stage *stage = order->stage;
     if (order->kind == ORDER_INPUT) {
-        mailbox_input_taken(order->mailbox, order->sent_length);
+        if (order->mailbox != NULL)
+            mailbox_input_taken(order->mailbox, order->sent_length);
         stage->inputs_this_tick++;
     }
     if (stage->scene == NULL)

@@ -73,8 +73,9 @@ void *hub_next_owner_with_news(Hub *hub);
 typedef struct {
     const Settings *settings;
     uint64_t seed;
-    Recorder *recorder; /* or NULL */
-    Playback *playback; /* or NULL */
+    Recorder *recorder;     /* or NULL */
+    Playback *playback;     /* or NULL */
+    Microphone *microphone; /* or NULL */
     void (*wake)(void *context);
     void *wake_context;
 } HubSetup;

@@ -12,9 +12,15 @@ let browser, page;
 
 /** A WAV that rises from 0.25 to 0.75, so that a sample tells where in the line it comes from. */
 function rampUrl() {
-  const samples = Int16Array.from({ length: RATE * LINE_SECONDS }, (_, index) => 8192 + (8192 * index) / RATE);
+  return wavUrl(
+    Int16Array.from({ length: RATE * LINE_SECONDS }, (_, index) => 8192 + (8192 * index) / RATE),
+    RATE,
+  );
+}
+
+function wavUrl(samples, rate) {
   const size = samples.byteLength;
-  const header = Buffer.from(Uint32Array.of(0, 36 + size, 0, 0, 16, 0x10001, RATE, RATE * 2, 0x100002, 0, size).buffer);
+  const header = Buffer.from(Uint32Array.of(0, 36 + size, 0, 0, 16, 0x10001, rate, rate * 2, 0x100002, 0, size).buffer);
   header.write("RIFF", 0);
   header.write("WAVEfmt ", 8);
   header.write("data", 36);
@@ -84,6 +90,17 @@ const words = [{ text: "aah", start: 0, end: LINE_SECONDS }];
 const speech = (at, fields) => ({ at, message: { type: "speech", ...about, audio: rampUrl(), words, ...fields } });
 const stop = (at, fields) => ({ at, message: { type: "speechStop", ...about, time: at, ...fields } });
 
+/** A tone of 440 Hz from 0.6 s to about 2.6 s, in uneven parts that are each announced shortly before they start. */
+function toneInParts(rate) {
+  const cuts = [0, 0.2113, 0.2151, 0.77, 1.3333, 2].map((seconds) => Math.round(seconds * rate));
+  return cuts.slice(1).map((end, part) => {
+    const sample = (_, index) => 16384 * Math.cos((2 * Math.PI * 440 * (cuts[part] + index)) / rate);
+    const audio = wavUrl(Int16Array.from({ length: end - cuts[part] }, sample), rate);
+    const time = Number((0.6 + cuts[part] / rate).toFixed(6));
+    return speech(time - 0.15, { time, part, audio, words: [], phonemes: [] });
+  });
+}
+
 describe("the speech player", () => {
   before(async () => {
     browser = await launchChromium();
@@ -100,6 +117,20 @@ describe("the speech player", () => {
       assertNear(heard.last, 0.6 + LINE_SECONDS, TOLERANCE);
     });
   }
+
+  for (const rate of [RATE, 11025, 22050]) {
+    test(`parts at ${rate} Hz join sample for sample, though the clocks wander meanwhile`, async () => {
+      const heard = await hear([...toneInParts(rate), { at: 0.9, skip: 0.0071 }]);
+      for (let index = 20; index < 2 * RATE - 20; index++) {
+        assertNear(heard.level(0.6 + index / RATE), Math.cos((2 * Math.PI * 440 * index) / RATE) / 2, 0.003);
+      }
+    });
+  }
+
+  test("one stop ends the part that plays and those that wait", async () => {
+    const heard = await hear([...toneInParts(RATE).slice(0, 3), stop(0.7, { time: 0.75 })]);
+    assertNear(heard.last, 0.75, 0.02);
+  });
 
   test("a line that comes late starts where it should be by then", async () => {
     const heard = await hear([speech(1, { time: 0.2 })]);

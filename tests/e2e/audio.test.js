@@ -1,15 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { it } from "node:test";
+import { withAlsa } from "../support/alsa.js";
 import { eventually, request } from "../support/http.js";
 import { peak, readWav, samplesOf } from "../support/samples.js";
 import { scratchFile, startServer } from "../support/server.js";
-
-// ALSA keeps some of its configuration until exit.
-const withAlsa = (config) => ({
-  ALSA_CONFIG_PATH: scratchFile("alsa.conf", config),
-  LSAN_OPTIONS: `suppressions=${scratchFile("leaks", "leak:libasound\n")}:print_suppressions=0`,
-});
 
 it("plays speech through the sound card, in real time", { timeout: 300_000 }, async (t) => {
   const card = scratchFile("card.raw", "");

@@ -7,6 +7,7 @@ import { openViewer, useServerAndBrowser } from "./support/viewer.js";
 async function openCollection(t, world) {
   const viewer = await openViewer(t, world, { sound: false, viewport: { width: 800, height: 420 } });
   const { page, until, scene } = viewer;
+  await page.evaluate(() => window.gestus.hold()); // With no GPU, drawing would slow every click.
   await page.getByRole("button", { name: "Emotes" }).click();
   const control = (name) => page.getByLabel(name, { exact: true });
   return {
@@ -16,10 +17,10 @@ async function openCollection(t, world) {
       await control(name).fill(String(value));
       await control(name).blur();
     },
-    /** Waits until the avatar shows this weight. */
+    /** Waits until the frames have this weight. */
     shows: (shape, weight) =>
       until(
-        ([shape, weight]) => Math.abs(window.gestus.avatars.get("default").weight(shape) - weight) < 0.01,
+        ([shape, weight]) => Math.abs((window.gestus.client.frame("default").weights[shape] ?? 0) - weight) < 0.01,
         [shape, weight],
       ),
     settings: async () => (await fetch(`${world.server.url}/config?scene=${scene}`)).json(),
@@ -30,7 +31,7 @@ describe("the collection of emotes", () => {
   const world = useServerAndBrowser();
 
   test("it previews one emote at a time, adjusts it live, and downloads a config that plays", async (t) => {
-    const { page, control, type, shows, post, settings } = await openCollection(t, world);
+    const { page, control, type, shows, post, until, settings } = await openCollection(t, world);
     await post({ type: "set", config: { emoters: { expressions: { fractionalVariation: { bias: 0 } } } } });
     await control("Preview kiss").click();
     await shows("mouthPucker", 1);
@@ -53,8 +54,7 @@ describe("the collection of emotes", () => {
     await control("Repeater start").selectOption("afterDelay");
     await type("cheekPuff hold", 9);
     await control("Try tongueOut").click();
-    const isTried = (each) => each.type === "prediction" && each.end - each.start > 9;
-    await page.waitForFunction(`window.seen.messages.some(${isTried})`);
+    await until(() => window.seen.messages.some((each) => each.type === "prediction" && each.end - each.start > 9));
 
     const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
     const saved = JSON.parse(fs.readFileSync(await download.path(), "utf8"));
@@ -88,6 +88,8 @@ describe("the collection of emotes", () => {
     await control(`${name} is random`).check();
     await control(`Preview ${name}`).click();
     await shows("cheekPuff", 1);
+    await page.evaluate(() => window.gestus.hold());
+    assert.ok((await page.evaluate(() => window.gestus.avatars.get("default").weight("cheekPuff"))) > 0.99);
     const { emphasis, emoters } = await settings();
     assert.equal(emphasis.emoter, "mine");
     assert.deepEqual(emoters.mine, { emotes: { [name]: { ...emotes[name], random: true } }, random: { chance: 0 } });

@@ -21,6 +21,6 @@ test("GET /config gives what `set` can change, as a config that loads, and creat
 
   for (const key of ["server", "clips", "characters", "limits"]) assert.ok(!(key in settings), key);
   const file = scratchFile("settings.json", JSON.stringify(settings));
-  const { status, stderr } = await gestus(["render", "-", "--config", file, "--strict"], { input: "<bml/>" });
+  const { status, stderr } = await gestus(["render", "-", "--config", file, "--strict"], { input: '<bml id="b"/>' });
   assert.equal(status, 0, stderr);
 });

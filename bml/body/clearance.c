@@ -6,6 +6,9 @@ static const float PROBE_RADII[PROBE_COUNT] = {0.03F,  0.043F, 0.04F,  0.02F,  0
                                                0.016F, 0.014F, 0.013F, 0.013F, 0.013F};
 static const float OTHER_RADII[] = {0.04F, 0.036F, 0.028F};
 
+/* Hands are flat: the share of each radius that is lacking towards the palm, so that two can meet. */
+static const float FLATNESS[] = {0.25F, 0.5F, 0.65F};
+
 /* Metres a step that are allowed for motion that is not measured, such as that of the pelvis. */
 static const float UNSEEN_MOTION = 0.002F;
 
@@ -17,11 +20,27 @@ typedef struct {
     vec3s normal;
 } Gap;
 
+/* The share of its braking that an arm counts on near the legs and floor of a body that is down, which may lurch. */
+static const float WARY = 0.3F;
+
+/* Metres a step to spare, below which a probe may be pushed into an obstacle by dodging another. */
+static const float NEARLY_TOO_FAST = 0.015F;
+enum { ROUNDS = 6 };
+
+/* A probe that closes on an obstacle: by how much too fast, and how a dodge moves it away. */
+typedef struct {
+    float excess;
+    Dodge way;
+    float softness, push;
+} Contact;
+
 typedef struct {
     const Figure *figure;
     const ArmShape *shape;
     const vec3s *before;
-    Dodge dodge;
+    bool needed;
+    int count;
+    Contact *contacts;
 } Avoidance;
 
 static inline Gap gap_along(vec3s away, float radius)
@@ -74,6 +93,8 @@ void obstacles_add_arm(Obstacles *obstacles, const Figure *figure, const vec3s *
     arm_line(probes, now);
     arm_line(before, then);
     obstacles->count = OBSTACLE_COUNT;
+    vec3s across = point_on(SIDE_RIGHT, glms_vec3_sub(probes[PROBE_LITTLE_KNUCKLE], probes[PROBE_INDEX_KNUCKLE]));
+    obstacles->other_palm = glms_vec3_normalize(glms_vec3_cross(across, glms_vec3_sub(now[2], now[1])));
     for (int i = 0; i < 3; i++) {
         obstacles->other[i] = (Capsule){now[i], now[i + 1], OTHER_RADII[i] * figure->hand_scale};
         obstacles->moved[OTHER_ARM + i] = glms_vec3_sub(now[i + 1], then[i + 1]);
@@ -81,34 +102,55 @@ void obstacles_add_arm(Obstacles *obstacles, const Figure *figure, const vec3s *
 }
 
 /* The distance that may be closed in one step; negative from inside. */
-static float allowed_approach(float distance, float scale)
+static float allowed_approach(float distance, float scale, float boldness)
 {
     if (distance < 0)
         return glm_max(distance * EXIT_RATE, -FASTEST_EXIT * scale) * TICK;
     float least = FINAL_APPROACH * scale;
-    return (sqrtf(2 * BRAKING * scale * distance + least * least) - least) * TICK;
+    return (sqrtf(2 * BRAKING * boldness * scale * distance + least * least) - least) * TICK;
 }
 
 /* Takes `share` of the correction, where the obstacle takes the rest. */
-static void keep_off(Avoidance *avoidance, int probe, Gap gap, vec3s obstacle_moved, float share)
+static void keep_off(Avoidance *avoidance, int probe, Gap gap, vec3s obstacle_moved, float share, float boldness)
 {
     const ArmShape *shape = avoidance->shape;
     float scale = avoidance->figure->hand_scale;
     vec3s point = shape->probes[probe];
     float closed =
         -glms_vec3_dot(gap.normal, glms_vec3_sub(glms_vec3_sub(point, avoidance->before[probe]), obstacle_moved));
-    float excess = closed - allowed_approach(gap.distance + closed, scale);
-    if (excess <= 0)
+    float excess = closed - allowed_approach(gap.distance + closed, scale, boldness);
+    if (excess <= -NEARLY_TOO_FAST * scale)
         return;
 
-    vec3s by_turn = glms_vec3_cross(glms_vec3_sub(point, shape->shoulder), gap.normal);
     vec3s from_elbow = glms_vec3_sub(point, shape->probes[PROBE_ELBOW]);
-    float by_bend = glms_vec3_dot(glms_vec3_cross(shape->hinge, from_elbow), gap.normal);
-    Dodge *dodge = &avoidance->dodge;
-    excess = share * excess - glms_vec3_dot(by_turn, dodge->turn) - by_bend * dodge->bend;
-    float push = glm_max(excess, 0) / (glms_vec3_norm2(by_turn) + by_bend * by_bend + 0.003F * scale * scale);
-    dodge->turn = moved(dodge->turn, by_turn, push);
-    dodge->bend += by_bend * push;
+    Dodge way = {glms_vec3_cross(glms_vec3_sub(point, shape->shoulder), gap.normal),
+                 glms_vec3_dot(glms_vec3_cross(shape->hinge, from_elbow), gap.normal)};
+    avoidance->needed |= excess > 0;
+    /* The other arm is the softer, so that the body wins where both cannot be kept clear of. */
+    avoidance->contacts[avoidance->count++] =
+        (Contact){share * excess, way, (share < 1 ? 0.01F : 0.003F) * scale * scale, 0};
+}
+
+/* The least dodge that satisfies all contacts together, so that getting off one obstacle is not into another. */
+static Dodge resolve(const Avoidance *avoidance)
+{
+    Dodge dodge = {.bend = 0};
+    for (int round = 0; avoidance->needed && round < ROUNDS; round++) {
+        float largest = 0;
+        for (Contact *contact = avoidance->contacts; contact < avoidance->contacts + avoidance->count; contact++) {
+            Dodge way = contact->way;
+            float left = contact->excess - glms_vec3_dot(way.turn, dodge.turn) - way.bend * dodge.bend -
+                         contact->softness * contact->push;
+            float more = left / (glms_vec3_norm2(way.turn) + way.bend * way.bend + contact->softness);
+            more = glm_max(more, -contact->push);
+            contact->push += more;
+            dodge = (Dodge){moved(dodge.turn, way.turn, more), dodge.bend + way.bend * more};
+            largest = glm_max(largest, fabsf(more));
+        }
+        if (largest < 1e-3F)
+            break;
+    }
+    return dodge;
 }
 
 static Gap gap_to(const Figure *figure, const Obstacles *obstacles, int obstacle, vec3s point)
@@ -128,15 +170,20 @@ static Gap gap_to(const Figure *figure, const Obstacles *obstacles, int obstacle
         return capsule_gap(&obstacles->thighs[obstacle - THIGH], point);
     case FLOOR:
         return (Gap){glms_vec3_dot(glms_vec3_sub(point, obstacles->floor), obstacles->up), obstacles->up};
-    default:
-        return capsule_gap(&obstacles->other[obstacle - OTHER_ARM], point);
+    default: {
+        const Capsule *part = &obstacles->other[obstacle - OTHER_ARM];
+        Gap gap = capsule_gap(part, point);
+        float facing = glm_max(glms_vec3_dot(gap.normal, obstacles->other_palm), 0);
+        return (Gap){gap.distance + FLATNESS[obstacle - OTHER_ARM] * part->radius * facing * facing, gap.normal};
+    }
     }
 }
 
 Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const vec3s *before, const Obstacles *obstacles,
                 float *room)
 {
-    Avoidance avoidance = {figure, shape, before, {.bend = 0}};
+    Contact contacts[OBSTACLE_COUNT * PROBE_COUNT];
+    Avoidance avoidance = {.figure = figure, .shape = shape, .before = before, .contacts = contacts};
     float scale = figure->hand_scale, travel = 0;
     for (int probe = 0; probe < PROBE_COUNT; probe++)
         travel = glm_max(travel, glms_vec3_distance2(shape->probes[probe], before[probe]));
@@ -147,7 +194,8 @@ Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const vec3s *before
         vec3s motion = obstacles->moved[obstacle];
         float closing = travel + 1.5F * glms_vec3_norm(motion);
         room[obstacle] -= closing;
-        if (allowed_approach(room[obstacle], scale) > closing)
+        float boldness = obstacle >= THIGH && obstacle <= FLOOR ? glm_lerp(1, WARY, obstacles->folded) : 1;
+        if (allowed_approach(room[obstacle], scale, boldness) > closing)
             continue;
         room[obstacle] = INFINITY;
         for (int probe = obstacle == RIBS || obstacle == FLOOR ? PROBE_ELBOW : PROBE_FOREARM; probe < PROBE_COUNT;
@@ -155,8 +203,8 @@ Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const vec3s *before
             Gap gap = gap_to(figure, obstacles, obstacle, shape->probes[probe]);
             gap.distance -= PROBE_RADII[probe] * scale;
             room[obstacle] = glm_min(room[obstacle], gap.distance);
-            keep_off(&avoidance, probe, gap, motion, obstacle >= OTHER_ARM ? 0.6F : 1);
+            keep_off(&avoidance, probe, gap, motion, obstacle >= OTHER_ARM ? 0.6F : 1, boldness);
         }
     }
-    return avoidance.dodge;
+    return resolve(&avoidance);
 }

@@ -19,6 +19,7 @@ static void find_obstacles(Body *body, Side side, Obstacles *obstacles)
         (Placement){rotation_on(side, glms_quat_mul(to_chest, hips.rotation)), for_arm(body, side, hips.position)};
     obstacles->skull = for_arm(body, side, placement_point(body->trunk[JOINT_HEAD], figure->skull));
     obstacles->up = point_on(side, rotation_apply(to_chest, xyz(0, 1, 0)));
+    obstacles->folded = 1 - body->posture.upright;
     float height = chest.position.y - body->legs.position.y;
     obstacles->floor = glms_vec3_scale(obstacles->up, -height);
 

@@ -35,6 +35,12 @@ static Hands choose_hands(const Body *body, const Gesture *gesture, const Gestur
     return left > 0.02F ? HANDS_LEFT : HANDS_RIGHT;
 }
 
+/* Metres on the reference build, at which a point just clears its mirror image. */
+static float least_from_middle(int probe)
+{
+    return probe <= PROBE_WRIST ? 0.037F : probe <= PROBE_LITTLE_KNUCKLE ? 0.02F : 0.014F;
+}
+
 /* With both hands in use, neither may cross the middle. */
 static Key solve_on_own_side(const Figure *figure, ArmPose pose)
 {
@@ -44,10 +50,10 @@ static Key solve_on_own_side(const Figure *figure, ArmPose pose)
         arm_shape(figure, &key, (Dodge){0}, &shape);
         float over = 0;
         for (int probe = 0; probe < PROBE_COUNT; probe++)
-            over = glm_max(over, 0.025F * figure->hand_scale - shape.probes[probe].x);
+            over = glm_max(over, least_from_middle(probe) * figure->hand_scale - shape.probes[probe].x);
         if (over == 0 || round == 2)
             return key;
-        pose.offset.x += 1.1F * over / figure->arm_length;
+        pose.offset.x += 1.03F * over / figure->arm_length;
     }
 }
 

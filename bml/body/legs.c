@@ -11,6 +11,9 @@ static const float SHUFFLE_SWING = 0.36F, WALK_SWING = 0.44F, RUN_SWING = 0.46F,
 /* The share of its length that a leg stretches to: a locked knee snaps. */
 static const float STRETCH = 0.996F;
 
+/* How high a foot hangs when its thigh lies over the other, in leg lengths. */
+static const float KNEE_OVER_KNEE = 0.19F;
+
 static bool in_air(const Foot *foot)
 {
     return foot->progress < 1;
@@ -130,6 +133,24 @@ void feet_step(Body *body)
     spring_step(&legs->stride, legs->pace * (lead_of(body, SIDE_LEFT) - lead_of(body, SIDE_RIGHT)), 30, 20);
 }
 
+/* From 0 with the foot on its own side, to 1 with it well across the other. */
+static float crossing_of(const Body *body, Side side)
+{
+    const Legs *legs = &body->legs;
+    vec3s at = rotation_apply(rotation_yaw(-legs->heading), glms_vec3_sub(legs->feet[side].at, legs->position));
+    return glm_smoothstep(-0.02F, 0.18F, -outwards(side) * at.x / body->figure.leg_length) * (1 - legs->pace);
+}
+
+/* Of a leg that is crossed, the foot rests on its toes; or, in a chair, hangs from the other knee. */
+static float hang_crossed(const Body *body, Side side, float *heel_raise)
+{
+    const Posture *posture = &body->posture;
+    float crossing = crossing_of(body, side), lying = posture->track.value.at[POSTURE_LYING];
+    float seated = glm_smoothstep(0.28F, 0.52F, posture->back) * (1 - glm_smoothstep(0, 0.3F, lying));
+    *heel_raise += crossing * (0.65F * posture->upright + 0.3F * seated);
+    return crossing * seated * KNEE_OVER_KNEE * body->figure.leg_length;
+}
+
 /* The heel rises about the toes when the foot trails, and the toes rise about the heel when it leads or lies. */
 static Placement place_ankle(const Body *body, Side side, float *heel_raise)
 {
@@ -139,13 +160,14 @@ static Placement place_ankle(const Body *body, Side side, float *heel_raise)
     float height = skeleton->offsets[JOINT_HIPS][1] + skeleton->offsets[JOINT_UPPER_LEG][1] - body->figure.leg_length;
     float lead = lead_of(body, side), pace = body->legs.pace;
     *heel_raise = pace * 0.85F * glm_smoothstep(0.1F, 0.68F, -lead) + 0.2F * foot->lift * (1 - 0.5F * pace);
+    float hanging = hang_crossed(body, side, heel_raise);
     float toe_raise = pace * 0.28F * glm_smoothstep(0, 0.45F, lead) + 0.7F * body->posture.recline;
 
     vec3s heel = xyz(0, -height, -0.35F * toes.z);
     versors on_toes = rotation_by(*heel_raise, 0, 0), on_heel = rotation_by(-toe_raise, 0, 0);
     vec3s shift = glms_vec3_add(glms_vec3_sub(toes, rotation_apply(on_toes, toes)),
                                 glms_vec3_sub(heel, rotation_apply(on_heel, heel)));
-    shift.y += height + foot->height;
+    shift.y += height + foot->height + hanging;
     return placement_child((Placement){rotation_yaw(foot->yaw), foot->at}, shift, glms_quat_mul(on_toes, on_heel));
 }
 
@@ -171,7 +193,7 @@ static Placement place_hips(const Body *body, const BodyMoment *moment, const Pl
         placement_child((Placement){heading, legs->position}, offset, turned_by_emotes(moment, JOINT_HIPS, tilt));
 
     float highest[SIDE_COUNT],
-        rounding = length * (0.008F + 0.024F * legs->stepping.value +
+        rounding = length * (0.008F + 0.034F * legs->stepping.value +
                              0.035F * glm_smoothstep(1.2F, 1.7F, glms_vec3_norm(legs->velocity) / length));
     for (Side side = 0; side < SIDE_COUNT; side++) {
         vec3s leg = glms_vec3_sub(placement_point(hips, skeleton_offset(skeleton, joint_on(side, JOINT_UPPER_LEG))),

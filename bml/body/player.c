@@ -7,7 +7,7 @@ static const float SLOWEST_PREPARATION = 3.5F, SLOWEST_STROKE = 1.7F, SLOWEST_SW
 /* Multiples of the hurried time: a move at ease, and the least in which enough of a stroke is left to read. */
 static const float UNHURRIED = 1.25F, READABLE = 0.82F;
 
-static const float SHORTEST_SWING = 0.11F;
+static const float SHORTEST_SWING = 0.11F, LONGEST_STRIKE = 0.8F;
 enum { MOST_SWINGS = 2000 };
 
 double player_deadline(const double *times)
@@ -92,7 +92,8 @@ static void strike(Player *player, Track *track, const Score *score, double now)
     if (player->shown == STEP_READY && left > seconds + TICK)
         return;
     seconds = isfinite(left) && score->cuts_in ? left : fmin(left, 2);
-    set_off(player, track, &stroke, seconds, player->shown == STEP_READY ? EASE_STRIKE : EASE_SMOOTH);
+    bool strikes = player->shown == STEP_READY || (score->cuts_in && seconds < LONGEST_STRIKE);
+    set_off(player, track, &stroke, seconds, strikes ? EASE_STRIKE : EASE_SMOOTH);
 }
 
 /* Decides how many swings there are, and when they end. */

@@ -76,7 +76,6 @@ static void check_outside(const Rehearsal *r, Side side, int joint, vec3s point,
         at_most(r, joint, "into the torso", hypotf(p.x, p.z) * (1 / share - 1), allowed);
     }
     at_most(r, joint, "into the floor", -point.y, allowed);
-    allowed += r->pinch_allowance * scale;
     int forearm = joint_on(!side, JOINT_LOWER_ARM);
     for (int thigh = JOINT_UPPER_LEG; thigh < JOINT_COUNT; thigh += JOINTS_PER_SIDE)
         at_most(r, joint, "into a thigh",

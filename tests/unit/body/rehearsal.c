@@ -9,6 +9,11 @@ const char *const REHEARSAL_BUILD[REHEARSAL_BUILDS] = {
     "{\"build\": {\"height\": 2.1, \"shoulders\": 1.2, \"girth\": 1.3}}",
 };
 
+bool rehearsal_is_exhaustive(void)
+{
+    return getenv("GESTUS_EXHAUSTIVE") != NULL;
+}
+
 BodyConfig *rehearsal_config(const char *overlay, Problem *problem)
 {
     cJSON *document = defaults_document(), *patch = json_parse(overlay, strlen(overlay), problem);

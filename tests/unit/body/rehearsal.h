@@ -28,8 +28,10 @@ typedef struct {
     Placement joints[3][JOINT_COUNT];
     BodyEyes eyes;
     float skin_allowance;  /* metres on the reference build that a hand may press in */
-    float pinch_allowance; /* and further, into a thigh or the other arm */
 } Rehearsal;
+
+/* Whether $GESTUS_EXHAUSTIVE asks for every case, where a sample is usual. */
+bool rehearsal_is_exhaustive(void);
 
 /* NULL, with the problem set, if the defaults under `overlay` are wrong. */
 BodyConfig *rehearsal_config(const char *overlay, Problem *problem);

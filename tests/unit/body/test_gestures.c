@@ -43,11 +43,13 @@ TEST(test_every_gesture_strikes_on_time_and_comes_back_to_rest)
         Pose rest = r->poses[0];
         for (size_t i = 0; i < count; i++)
             for (Hands hands = HANDS_LEFT; hands <= HANDS_BOTH; hands++) {
+                if (!rehearsal_is_exhaustive() && (i + hands) % REHEARSAL_BUILDS != (size_t)build)
+                    continue;
                 snprintf(r->doing, sizeof r->doing, "%s with hands %d", names[i], hands);
                 Cue *cue = rehearsal_play(r, rehearsal_gesture(r, names[i], hands, i + hands), 7, 0.1);
                 float length;
                 double peak = stroke_peak(r, cue, hands == HANDS_LEFT ? JOINT_HAND : RIGHT_HAND, &length);
-                assert_that(fabs(peak - cue->times[STROKE]) <= 1.2 * FRAME && length > 0.015F,
+                assert_that(fabs(peak - cue->times[STROKE]) <= FRAME && length > 0.015F,
                             "%s: a stroke of %g m peaks %g s late", r->doing, length, peak - cue->times[STROKE]);
                 rehearsal_run_to(r, cue->times[END] + 0.5);
                 float off = rehearsal_difference(&rest, &r->poses[0]);
@@ -72,7 +74,7 @@ TEST(test_the_stroke_is_on_time_when_phases_are_stretched_squeezed_or_moved)
             rehearsal_run(r, moved * 0.4);
             rehearsal_retime(r, cue, timings[i]);
             float length;
-            assert_near(stroke_peak(r, cue, RIGHT_HAND, &length), cue->times[STROKE], 1.2 * FRAME);
+            assert_near(stroke_peak(r, cue, RIGHT_HAND, &length), cue->times[STROKE], FRAME);
             assert_that(length > 0.06F, "timing %zu: a stroke of only %g m", i, length);
             rehearsal_destroy(r);
         }
@@ -117,7 +119,7 @@ TEST(test_the_hand_waits_for_a_stroke_that_is_not_yet_known)
     assert_near(glms_vec3_distance(poised, rehearsal_at(r, RIGHT_HAND)), 0, 0.002);
     rehearsal_retime(r, cue, (double[]){-5, -4.5, 0.05, 0.25, 0.4, 0.6, 1.4});
     float length;
-    assert_near(stroke_peak(r, cue, RIGHT_HAND, &length), cue->times[STROKE], 1.2 * FRAME);
+    assert_near(stroke_peak(r, cue, RIGHT_HAND, &length), cue->times[STROKE], FRAME);
     rehearsal_destroy(r);
 }
 
@@ -147,20 +149,21 @@ TEST(test_overlapping_gestures_each_make_their_stroke)
         cues[i] = rehearsal_play(r, rehearsal_gesture(r, "BEAT", HANDS_RIGHT, i), 7, 0.45 * (double)i);
     for (size_t i = 0; i < COUNT_OF(cues); i++) {
         float length;
-        assert_near(stroke_peak(r, cues[i], RIGHT_HAND, &length), cues[i]->times[STROKE], 1.2 * FRAME);
+        assert_near(stroke_peak(r, cues[i], RIGHT_HAND, &length), cues[i]->times[STROKE], FRAME);
         assert_that(length > 0.04F, "beat %zu is only %g m", i, length);
     }
     rehearsal_destroy(r);
 }
 
-TEST(test_every_gesture_takes_over_from_every_other)
+TEST(test_gestures_take_over_from_each_other)
 {
     Arena arena = {0};
     size_t count;
     const char **names = rehearsal_names(&arena, "gestures", &count);
     Rehearsal *r = rehearsal_create("{}", 1, false);
     Random random = {5};
-    for (size_t pair = 0; pair < count * count; pair++)
+    /* A stride of a few, as long as it is below `count`, still has each gesture lead and follow. */
+    for (size_t pair = 0; pair < count * count; pair += rehearsal_is_exhaustive() ? 1 : 11)
         for (int second = 0; second < 2; second++) {
             snprintf(r->doing, sizeof r->doing, "%s then %s", names[pair / count], names[pair % count]);
             Hands hands = (Hands)(1 + random_next(&random) % 3);
@@ -183,7 +186,7 @@ TEST(test_a_pause_holds_the_arm_and_the_stroke_follows_it)
     assert_near(rehearsal_difference(&held, &r->poses[0]), 0, 0.2);
     r->paused = false;
     float length;
-    assert_near(stroke_peak(r, cue, RIGHT_HAND, &length), cue->times[STROKE], 1.2 * FRAME);
+    assert_near(stroke_peak(r, cue, RIGHT_HAND, &length), cue->times[STROKE], FRAME);
     rehearsal_destroy(r);
 }
 
@@ -291,7 +294,7 @@ int main(void)
         cmocka_unit_test(test_the_hand_waits_for_a_stroke_that_is_not_yet_known),
         cmocka_unit_test(test_hands_stay_up_between_near_gestures_only),
         cmocka_unit_test(test_overlapping_gestures_each_make_their_stroke),
-        cmocka_unit_test(test_every_gesture_takes_over_from_every_other),
+        cmocka_unit_test(test_gestures_take_over_from_each_other),
         cmocka_unit_test(test_a_pause_holds_the_arm_and_the_stroke_follows_it),
         cmocka_unit_test(test_amount_scales_a_stroke_and_the_seed_varies_it),
         cmocka_unit_test(test_pointing_uses_the_nearer_hand_and_hits_its_target),

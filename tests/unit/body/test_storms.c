@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { STORMS = 18, STORM_SECONDS = 25, TARGETS = 3 };
+enum { STORMS = 12, ALL_STORMS = 200, STORM_SECONDS = 25, TARGETS = 3 };
 
 typedef struct {
     Rehearsal *r;
@@ -137,8 +137,6 @@ static Pose run_storm(uint64_t seed, bool whole_body)
     rehearsal_run(r, 1);
     Pose rest = r->poses[0];
     r->skin_allowance = 0.012F;
-    /* A hand may be pinched for a few frames while the body folds up under it. */
-    r->pinch_allowance = whole_body ? 0.04F : 0;
 
     Storm storm = {r, {seed}, .thaw = 1};
     const char *libraries[] = {"gestures", "headMoves", "stances", "poses"};
@@ -171,13 +169,13 @@ static Pose run_storm(uint64_t seed, bool whole_body)
 
 TEST(test_storms_of_gestures_gazes_and_head_movements)
 {
-    for (uint64_t seed = 0; seed < STORMS; seed++)
+    for (uint64_t seed = 0; seed < (rehearsal_is_exhaustive() ? ALL_STORMS : STORMS); seed++)
         run_storm(seed, false);
 }
 
 TEST(test_storms_with_postures_and_walks_too)
 {
-    for (uint64_t seed = 0; seed < STORMS; seed++)
+    for (uint64_t seed = 0; seed < (rehearsal_is_exhaustive() ? ALL_STORMS : STORMS); seed++)
         run_storm(seed, true);
 }
 

@@ -128,7 +128,7 @@ typedef struct {
     Placement hips;
     vec3s skull;
     Capsule thighs[3], other[3];
-    float folded; /* 0 when standing, to 1 when the knees are up */
+    float folded;                /* 0 when standing, to 1 when the knees are up */
     vec3s other_palm;            /* the way that it faces */
     vec3s floor, up;             /* the point below the chest, and the floor's normal */
     vec3s moved[OBSTACLE_COUNT]; /* since the last step */

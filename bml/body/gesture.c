@@ -38,7 +38,7 @@ static Hands choose_hands(const Body *body, const Gesture *gesture, const Gestur
 /* Metres on the reference build, at which a point just clears its mirror image. */
 static float least_from_middle(int probe)
 {
-    return probe <= PROBE_WRIST ? 0.037F : probe <= PROBE_LITTLE_KNUCKLE ? 0.02F : 0.014F;
+    return probe <= PROBE_WRIST ? 0.038F : probe <= PROBE_LITTLE_KNUCKLE ? 0.02F : 0.014F;
 }
 
 /* With both hands in use, neither may cross the middle. */

@@ -193,7 +193,7 @@ static Placement place_hips(const Body *body, const BodyMoment *moment, const Pl
         placement_child((Placement){heading, legs->position}, offset, turned_by_emotes(moment, JOINT_HIPS, tilt));
 
     float highest[SIDE_COUNT],
-        rounding = length * (0.008F + 0.034F * legs->stepping.value +
+        rounding = length * (0.008F + 0.044F * legs->stepping.value +
                              0.035F * glm_smoothstep(1.2F, 1.7F, glms_vec3_norm(legs->velocity) / length));
     for (Side side = 0; side < SIDE_COUNT; side++) {
         vec3s leg = glms_vec3_sub(placement_point(hips, skeleton_offset(skeleton, joint_on(side, JOINT_UPPER_LEG))),

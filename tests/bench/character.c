@@ -84,13 +84,15 @@ static double blend_cost(const Config *config)
     volatile float kept = 0;
     double start = processor_us();
     for (size_t i = 0; i < (size_t)CHARACTERS * FRAMES; i++) {
-        const Pose *from = scene_character(scene, i % CHARACTERS)->pose, *to = scene_character(scene, (i + 1) % CHARACTERS)->pose;
+        const Pose *from = scene_character(scene, i % CHARACTERS)->pose,
+                   *to = scene_character(scene, (i + 1) % CHARACTERS)->pose;
         for (int joint = 0; joint < JOINT_COUNT; joint++) {
             int parent = parents[joint];
             versors local = glms_quat_nlerp(pose_rotation(from, joint), pose_rotation(to, joint), (float)(i % 7) / 7);
             vec3s offset = skeleton_offset(skeleton, joint);
             rotations[joint] = parent < 0 ? local : glms_quat_mul(rotations[parent], local);
-            positions[joint] = parent < 0 ? offset : glms_vec3_add(positions[parent], glms_quat_rotatev(rotations[parent], offset));
+            positions[joint] =
+                parent < 0 ? offset : glms_vec3_add(positions[parent], glms_quat_rotatev(rotations[parent], offset));
         }
         kept += positions[i % JOINT_COUNT].x;
     }

@@ -27,7 +27,7 @@ typedef struct {
     Pose poses[3]; /* newest first */
     Placement joints[3][JOINT_COUNT];
     BodyEyes eyes;
-    float skin_allowance;  /* metres on the reference build that a hand may press in */
+    float skin_allowance; /* metres on the reference build that a hand may press in */
 } Rehearsal;
 
 /* Whether $GESTUS_EXHAUSTIVE asks for every case, where a sample is usual. */

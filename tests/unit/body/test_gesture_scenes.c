@@ -58,7 +58,8 @@ static float turning(const Take *take, int joint, double from, double to)
     versors back = rotation_inverse(pose_rotation(&take->poses[lround(from / TICK)], joint));
     float most = 0;
     for (long frame = lround(from / TICK); frame <= lround(to / TICK); frame++)
-        most = fmaxf(most, glms_vec3_norm(rotation_vector(glms_quat_mul(back, pose_rotation(&take->poses[frame], joint)))));
+        most = fmaxf(most,
+                     glms_vec3_norm(rotation_vector(glms_quat_mul(back, pose_rotation(&take->poses[frame], joint)))));
     return most;
 }
 
@@ -90,7 +91,8 @@ static void observe(Show *show, const char *attributes, char seen[3])
     show_step(show);
     Pose rest = *scene_character(show->scene, 0)->pose;
     double now = (double)scene_next_tick(show->scene) * TICK;
-    show_send(show, arena_printf(&arena, "<bml id='b%d' xmlns:sbm='http://ict.usc.edu'><gesture id='g' %s stroke='1.2'/></bml>",
+    show_send(show, arena_printf(&arena,
+                                 "<bml id='b%d' xmlns:sbm='http://ict.usc.edu'><gesture id='g' %s stroke='1.2'/></bml>",
                                  (int)show->requests, attributes));
     show_run_until(show, now + 1.25);
     const Pose *pose = scene_character(show->scene, 0)->pose;
@@ -251,7 +253,8 @@ TEST(test_a_cut_in_blends_straight_to_the_stroke)
     discard(take);
     discard(prepared);
 
-    take = film(NULL, NULL, BLOCK("<gesture id='g' lexeme='BEAT' start='0' ready='0' stroke_start='0' stroke='4'/>"), 4.2);
+    take =
+        film(NULL, NULL, BLOCK("<gesture id='g' lexeme='BEAT' start='0' ready='0' stroke_start='0' stroke='4'/>"), 4.2);
     assert_true(travel(take, RIGHT, 3, 4) > 0.02F);
     discard(take);
 }
@@ -291,7 +294,8 @@ static float least_extension(const Take *take, double from, double to)
 {
     float least = INFINITY;
     for (int frame = 0; frame * TICK <= to - from; frame++)
-        least = fminf(least, glms_vec3_distance(at(take, RIGHT, from + frame * TICK), at(take, RIGHT - 2, from + frame * TICK)));
+        least = fminf(
+            least, glms_vec3_distance(at(take, RIGHT, from + frame * TICK), at(take, RIGHT - 2, from + frame * TICK)));
     return least;
 }
 
@@ -342,7 +346,8 @@ static int reversals(const Take *take, int joint, double from, double to)
 
 TEST(test_noise_moves_the_named_joints_during_the_hold_only)
 {
-    Take *take = film(NULL, NULL, HELD("relax='4' sbm:joint-range='l_shoulder' sbm:frequency='0.03' sbm:scale='0.02'"), 5.6);
+    Take *take =
+        film(NULL, NULL, HELD("relax='4' sbm:joint-range='l_shoulder' sbm:frequency='0.03' sbm:scale='0.02'"), 5.6);
     Take *still = film(NULL, NULL, HELD("relax='4'"), 5.6);
     assert_no_warning(take->show);
     assert_near(turning(still, JOINT_UPPER_ARM, 2.9, 3.95), 0, 0.002);
@@ -359,7 +364,8 @@ TEST(test_noise_follows_its_scale_frequency_and_settings)
     Take *base = film(NULL, NULL, HELD("relax='10' sbm:joint-range='l_elbow r_elbow'"), 9);
     Take *large = film(NULL, NULL, HELD("relax='10' sbm:joint-range='l_elbow' sbm:scale='0.06'"), 9);
     Take *quick = film(NULL, NULL, HELD("relax='10' sbm:joint-range='l_elbow' sbm:frequency='0.09'"), 9);
-    Take *set = film(NULL, "{'type': 'set', 'config': {'gesturing': {'noise': {'joints': ['leftLowerArm']}}}}", HELD("relax='10'"), 9);
+    Take *set = film(NULL, "{'type': 'set', 'config': {'gesturing': {'noise': {'joints': ['leftLowerArm']}}}}",
+                     HELD("relax='10'"), 9);
     assert_near(turning(large, JOINT_LOWER_ARM, 3, 9) / turning(base, JOINT_LOWER_ARM, 3, 9), 3, 0.2);
     assert_true(reversals(quick, JOINT_LOWER_ARM, 3, 9) > 2 * reversals(base, JOINT_LOWER_ARM, 3, 9));
     assert_true(turning(base, JOINT_LOWER_ARM + JOINTS_PER_SIDE, 3, 9) > 0.004F);
@@ -399,9 +405,10 @@ TEST(test_speed_style_and_emotion_change_a_gesture)
 
 TEST(test_a_name_that_means_nothing_is_reported_and_the_gesture_plays)
 {
-    const char *cases[][2] = {{BLOCK("<gesture id='g' lexeme='STOP' sbm:style='energtic'/>"), "did you mean \"energetic\""},
-                              {BLOCK("<gesture id='g' lexeme='STOP' emotion='angy'/>"), "did you mean \"angry\""},
-                              {BLOCK("<gesture id='g' lexeme='STOP' sbm:joint-range='l_elbw'/>"), "\"l_elbow\""}};
+    const char *cases[][2] = {
+        {BLOCK("<gesture id='g' lexeme='STOP' sbm:style='energtic'/>"), "did you mean \"energetic\""},
+        {BLOCK("<gesture id='g' lexeme='STOP' emotion='angy'/>"), "did you mean \"angry\""},
+        {BLOCK("<gesture id='g' lexeme='STOP' sbm:joint-range='l_elbw'/>"), "\"l_elbow\""}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Take *take = film(NULL, NULL, cases[i][0], 1);
         assert_contains(show_warning(take->show, "b:g", "CUSTOM_ATTRIBUTE_NOT_SUPPORTED"), cases[i][1]);

@@ -159,7 +159,7 @@ static vec3s span(const Finder *finder, int from, int to)
 /* Legs are longer than arms, toes point forwards, and knees bend that way. */
 static void find_ends_by_shape(Finder *finder)
 {
-    int twins[2][2], limbs[2][2][3]; /* legs, then arms */
+    int twins[2][2] = {0}, limbs[2][2][3]; /* legs, then arms */
     if (!find_twins(finder, NULL, twins[0]) || !find_twins(finder, twins[0], twins[1]))
         return;
     for (int i = 0; i < 4; i++) {

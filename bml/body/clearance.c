@@ -128,7 +128,7 @@ static void keep_off(Avoidance *avoidance, int probe, Gap gap, vec3s obstacle_mo
     avoidance->needed |= excess > 0;
     /* The other arm is the softer, so that the body wins where both cannot be kept clear of. */
     avoidance->contacts[avoidance->count++] =
-        (Contact){share * excess, way, (share < 1 ? 0.01F : 0.003F) * scale * scale, 0};
+        (Contact){share * excess, way, (share < 1 ? 0.005F : 0.003F) * scale * scale, 0};
 }
 
 /* The least dodge that satisfies all contacts together, so that getting off one obstacle is not into another. */

@@ -61,11 +61,22 @@ static void write_space(Prose *prose)
         text_put(&prose->plain, " ");
 }
 
-/* Layout gives a reader pauses that a listener needs punctuation for. A script beyond ASCII may have its own. */
+static bool ends_in_punctuation(const Prose *prose)
+{
+    static const char *const WIDE_MARKS[] = {"。", "！", "？", "，", "、", "；", "：", "…", "।", "؟", "،"};
+    size_t end = prose->plain.length - ends_in_space(&prose->plain);
+    for (size_t i = 0; i < COUNT_OF(WIDE_MARKS); i++) {
+        size_t length = strlen(WIDE_MARKS[i]);
+        if (end >= length && memcmp(prose->plain.bytes + end - length, WIDE_MARKS[i], length) == 0)
+            return true;
+    }
+    return is_among(prose->last_mark, ".,:;!?]");
+}
+
+/* Layout gives a reader pauses that a listener needs punctuation for. */
 static void write_pause(Prose *prose, const char *mark)
 {
-    bool punctuated = is_among(prose->last_mark, ".,:;!?]") || (unsigned char)prose->last_mark >= 0x80;
-    if (prose->plain.length > 0 && !punctuated) {
+    if (prose->plain.length > 0 && !ends_in_punctuation(prose)) {
         prose->plain.length -= ends_in_space(&prose->plain);
         write_bytes(prose, mark, 1);
     }

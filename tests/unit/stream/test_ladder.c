@@ -182,6 +182,27 @@ TEST(the_lips_rest_in_silence_after_the_time_that_they_take_to_go)
     assert_true(widest_jaw("'off':0.8", tones, 2, LEAD + 0.3 + 0.15, 1.3) > 0.2F);
 }
 
+static float widest_puff(double level)
+{
+    Show *show = hearing(BARE, "", &(Tone){1.5, level}, 1);
+    show_send(show, "{'type':'set','config':{'emphasis':{'emoter':'own'},'emoters':{'own':{'emotes':{'puff':"
+                    "{'emphasizer':true,'alwaysFire':true,'components':[{'shape':'ownPuff'}]}}}}}}");
+    float widest = 0;
+    while (scene_is_busy(show->scene)) {
+        show_step(show);
+        widest = fmaxf(widest, shown_weight(show, FACE_SET_ARKIT, "ownPuff"));
+    }
+    assert_no_warning(show);
+    show_destroy(show);
+    return widest;
+}
+
+TEST(the_level_fires_the_emphasizers)
+{
+    assert_near(widest_puff(0.5), 0, 0);
+    assert_true(widest_puff(0.9) > 0.3F);
+}
+
 TEST(a_wrong_ladder_is_refused_with_its_place)
 {
     Show *show = show_create(NULL);
@@ -205,6 +226,7 @@ int main(void)
         cmocka_unit_test(automatic_gain_opens_the_mouth_as_far_for_a_quiet_voice_and_not_for_a_hiss),
         cmocka_unit_test(only_the_band_between_the_cuts_opens_the_mouth),
         cmocka_unit_test(the_lips_rest_in_silence_after_the_time_that_they_take_to_go),
+        cmocka_unit_test(the_level_fires_the_emphasizers),
         cmocka_unit_test(a_wrong_ladder_is_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,6 +16,7 @@ static const struct {
     {"| a | b |\n|---|:-:|\n| 1 | 2<br>3 |\n\n---\nEnd", "a, b. 1, 2, 3. End"},
     {"2 * 3 is 2*3, a_b, ~5, -4, #1, 1 < 2 \\* x", "2 * 3 is 2*3, a_b, ~5, -4, #1, 1 < 2 * x"},
     {"[happy]Yes! [sad:0.5] No [sic", "[happy]Yes! [sad:0.5] No [sic"},
+    {"- café\n- 茶。\n- thé", "café. 茶。 thé"},
     {"**\n\n", ""},
 };
 

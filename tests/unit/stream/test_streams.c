@@ -230,6 +230,23 @@ TEST(markdown_is_not_read_in_a_whole_line_either)
     finish(show);
 }
 
+TEST(a_tag_that_is_split_across_tokens_is_shown_through_the_parts_and_never_spoken)
+{
+    Show *show = show_create(NO_BREATH);
+    const char *const tokens[] = {"[hap", "py:0.", "9]one two, ", "three four. ", "[sad]"};
+    for (size_t i = 0; i < COUNT_OF(tokens); i++) {
+        chunk_say(show, tokens[i], i + 1 < COUNT_OF(tokens));
+        show_step(show);
+    }
+    for (show_run_until(show, 0.9); scene_next_tick(show->scene) < 120; show_step(show))
+        assert_true(shown_weight(show, FACE_SET_ARKIT, "mouthSmileLeft") > 0.3F);
+    show_run_until(show, 4);
+    assert_true(shown_weight(show, FACE_SET_ARKIT, "mouthFrownLeft") > 0.05F);
+    assert_string_equal(string_of(nth_speech(show, 0), "text"), "one two,");
+    assert_no_warning(show);
+    finish(show);
+}
+
 TEST(a_voice_that_fails_loses_its_clause_alone)
 {
     Show *show = show_create(NO_BREATH);
@@ -396,6 +413,7 @@ int main(void)
         cmocka_unit_test(a_line_that_is_never_closed_says_what_it_has_and_ends_with_a_warning),
         cmocka_unit_test(an_empty_reply_still_ends),
         cmocka_unit_test(markdown_is_not_read_in_a_whole_line_either),
+        cmocka_unit_test(a_tag_that_is_split_across_tokens_is_shown_through_the_parts_and_never_spoken),
         cmocka_unit_test(a_voice_that_fails_loses_its_clause_alone),
         cmocka_unit_test(a_line_is_closed_at_the_limit_of_its_text_and_its_voice_is_asked_for_little_at_a_time),
         cmocka_unit_test(audio_that_comes_unevenly_is_buffered_joined_and_played_with_no_gap),

@@ -152,12 +152,12 @@ static void express(Face *face, const FaceMoment *moment, int shape_count, Blend
     float blink = 0, before[SHAPE_SLOTS];
     feelings_step(&face->feelings, config, &face->queue, moment, face->still);
     pools_step(&face->pools, config, moment, face->still);
-    feelings_paint(&face->feelings, false, shape_count, blend);
-    pools_paint(&face->pools, false, moment->now, shape_count, blend);
+    feelings_paint(&face->feelings, false, blend);
+    pools_paint(&face->pools, false, moment->now, blend);
     vrm_read_emotions(blend->weights, &face->mouth, presets);
     if (!face->still) {
-        feelings_paint(&face->feelings, true, shape_count, blend);
-        pools_paint(&face->pools, true, moment->now, shape_count, blend);
+        feelings_paint(&face->feelings, true, blend);
+        pools_paint(&face->pools, true, moment->now, blend);
         resting_face_add(&face->resting, &config->rest, moment->now, face->mouth.emphasis.value, blend);
         blink = blinker_step(&face->blinker, &config->blink, moment);
     }

@@ -224,7 +224,7 @@ static void take_regions(const Feelings *feelings, Blend *blend)
         blend->region_taken[region] = greater(blend->region_taken[region], lesser(2.5F * total, 1));
 }
 
-void feelings_paint(const Feelings *feelings, bool idle, int shape_count, Blend *blend)
+void feelings_paint(const Feelings *feelings, bool idle, Blend *blend)
 {
     int first = 0;
     while (first < feelings->felt_count && (feelings->felt[first].source == FACE_IDLE) != idle)
@@ -235,7 +235,7 @@ void feelings_paint(const Feelings *feelings, bool idle, int shape_count, Blend 
     for (const Felt *felt = &feelings->felt[first]; felt < feelings->felt + feelings->felt_count; felt++)
         if ((felt->source == FACE_IDLE) == idle)
             paint_felt(felt, felt->bones * (1 - feelings->acted), weights, blend);
-    for (int shape = 0; shape < shape_count; shape++)
-        blend_raise(blend, shape, weights[shape]);
+    for (int i = first; i < feelings->felt_count; i++)
+        blend_raise_each(blend, feelings->felt[i].emotion->components, weights);
     take_regions(feelings, blend);
 }

@@ -62,7 +62,7 @@ void feelings_configure(Feelings *feelings, const FaceConfig *config, double now
 void feelings_step(Feelings *feelings, const FaceConfig *config, Queue *queue, const FaceMoment *moment, bool still);
 
 /* Adds the idle demeanor, or all the rest. */
-void feelings_paint(const Feelings *feelings, bool idle, int shape_count, Blend *blend);
+void feelings_paint(const Feelings *feelings, bool idle, Blend *blend);
 
 /* ---- mood.c ---- */
 

@@ -208,7 +208,7 @@ static void lay_firing(const Firing *firing, double now, Layer *layer, Blend *bl
     }
 }
 
-void pools_paint(const Pools *pools, bool ambient, double now, int shape_count, Blend *blend)
+void pools_paint(const Pools *pools, bool ambient, double now, Blend *blend)
 {
     int first = 0;
     while (first < pools->firing_count && pools->firings[first].ambient != ambient)
@@ -221,8 +221,8 @@ void pools_paint(const Pools *pools, bool ambient, double now, int shape_count, 
     for (int i = first; i < pools->firing_count; i++)
         if (pools->firings[i].ambient == ambient)
             lay_firing(&pools->firings[i], now, &layer, blend);
-    for (int shape = 0; shape < shape_count; shape++)
-        blend_raise(blend, shape, layer.weights[shape]);
+    for (int i = first; i < pools->firing_count; i++)
+        blend_raise_each(blend, pools->firings[i].emote->components, layer.weights);
     for (int joint = 0; layer.turned >> joint != 0; joint++)
         if ((layer.turned >> joint & 1) != 0)
             blend_add_turn(blend, joint, layer.turns[joint], 1);

@@ -35,6 +35,6 @@ void pools_configure(Pools *pools, const FaceConfig *config);
 void pools_step(Pools *pools, const FaceConfig *config, const FaceMoment *moment, bool still);
 
 /* Adds the firings of ambient emoters, or those of the others. */
-void pools_paint(const Pools *pools, bool ambient, double now, int shape_count, Blend *blend);
+void pools_paint(const Pools *pools, bool ambient, double now, Blend *blend);
 
 #endif

@@ -44,6 +44,14 @@ static inline void blend_raise(Blend *blend, int shape, float weight)
     blend->base[shape] += rise;
 }
 
+/* Only on the shapes of these components, which are far fewer than all. */
+static inline void blend_raise_each(Blend *blend, Components components, const float *weights)
+{
+    for (size_t i = 0; i < components.count; i++)
+        if (!components.items[i].bone)
+            blend_raise(blend, components.items[i].target, weights[components.items[i].target]);
+}
+
 static inline void blend_add_turn(Blend *blend, int joint, const float *turn, float scale)
 {
     for (int axis = 0; axis < 3; axis++)

@@ -139,7 +139,9 @@ describe("the viewer page", () => {
     await page.evaluate(() => window.gestus.hold());
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
     assert.equal(await page.$eval("#source", (area) => area.scrollHeight - area.clientHeight), 0);
-    const controls = "canvas face upper full mute examples stop play source clear-log log".split(" ");
+    const controls = "canvas face upper full mute show-bml show-emotes examples stop play source clear-log log".split(
+      " ",
+    );
     for (const control of controls) {
       await page.keyboard.press("Tab");
       const focused = await page.$eval(":focus", (node) => [

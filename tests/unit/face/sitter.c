@@ -141,7 +141,7 @@ float sitter_lip_gap(const Sitter *sitter)
 FaceAct *sitter_emote(Sitter *sitter, const char *name, float amount, EmoteMode mode)
 {
     Problem problem = {0};
-    FaceAct *act = face_prepare_emote(sitter->face, &(EmoteRequest){name, NULL, amount, mode, 1}, &problem);
+    FaceAct *act = face_prepare_emote(sitter->face, &(EmoteRequest){name, NULL, amount, mode, 1, false}, &problem);
     assert_that(act != NULL, "%s", problem.message);
     return act;
 }

@@ -132,7 +132,8 @@ TEST(a_users_emote_hides_a_default_unless_the_emoter_is_named)
     Sitter *sitter = sitter_create(
         "{'emoters': {'mine': {'emotes': {'smile': {'components': [{'shape': 'a', 'on': 7}]}}}}}", 1, true);
     FaceAct *mine = sitter_emote(sitter, "smile", 1, EMOTE_ROUND_TRIP);
-    FaceAct *usual = face_prepare_emote(sitter->face, &(EmoteRequest){"smile", "expressions", 1, 0, 1}, &(Problem){0});
+    FaceAct *usual =
+        face_prepare_emote(sitter->face, &(EmoteRequest){"smile", "expressions", 1, 0, 1, false}, &(Problem){0});
     assert_near(face_act_phases(mine)[0], 7, 0);
     assert_true(face_act_phases(usual)[0] < 1);
     face_release(sitter->face, mine);

@@ -8,6 +8,9 @@
 static const double HOP = 0.01;
 static const float HIGHEST_FREQUENCY = 7000;
 
+/* In bands. The reference is a man's voice, and the formants of women and children lie higher. */
+static const float SHIFTS[] = {0, 1.3F, 2.6F};
+
 /* How many times faster or slower than the reference a speaker can believably be. */
 static const double MOST_PACE = 2.6;
 
@@ -18,6 +21,12 @@ typedef struct {
     int32_t *firsts;
     size_t count;
 } Model;
+
+typedef struct {
+    Model model;
+    int32_t *path;
+    double cost;
+} Match;
 
 static double spoken_seconds(const Utterance *utterance)
 {
@@ -59,17 +68,42 @@ static Model model_create(Arena *arena, const Utterance *reference, const Featur
     return model;
 }
 
-/* A first match shows how the two speakers differ, and the second allows for it. */
-static int32_t *find_path(Arena *arena, Model *model, const Feature *frames, size_t frame_count)
+/* `heard` has its frames, and no states yet. */
+static Match match_model(Model model, Warp heard)
 {
-    float *pause_costs = arena_alloc(arena, frame_count, sizeof *pause_costs);
-    for (size_t i = 0; i < frame_count; i++)
-        pause_costs[i] = feature_distance(&frames[i], &frames[frame_count]);
-    Warp warp = {frames, model->states, pause_costs, model->may_pause, frame_count, model->count};
-    int32_t *rough = warp_solve(&warp);
-    features_adapt(model->states, model->count, frames, rough, frame_count);
-    free(rough);
-    return warp_solve(&warp);
+    heard.states = model.states;
+    heard.may_pause = model.may_pause;
+    heard.state_count = model.count;
+    Match match = {model, warp_solve(&heard), 0};
+    for (size_t i = 0; i < heard.frame_count; i++)
+        match.cost +=
+            match.path[i] < 0 ? heard.pause_costs[i] : feature_distance(&heard.frames[i], &model.states[match.path[i]]);
+    return match;
+}
+
+/* The best of the first matches shows how the two speakers differ, and the last allows for it. */
+static Match find_match(Arena *arena, const Utterance *reference, const Spectrum *said, const Spectrum *heard,
+                        double step)
+{
+    Feature *frames = spectrum_features(heard, 0, NULL);
+    float *pause_costs = arena_alloc(arena, heard->count, sizeof *pause_costs);
+    for (size_t i = 0; i < heard->count; i++)
+        pause_costs[i] = feature_distance(&frames[i], &frames[heard->count]);
+    Warp warp = {.frames = frames, .pause_costs = pause_costs, .frame_count = heard->count};
+    Match best = {0};
+    for (size_t i = 0; i < COUNT_OF(SHIFTS); i++) {
+        Feature *features = spectrum_features(said, SHIFTS[i], heard->noise);
+        Match match = match_model(model_create(arena, reference, features, said->count, step), warp);
+        free(features);
+        bool better = i == 0 || match.cost < best.cost;
+        free(better ? best.path : match.path);
+        best = better ? match : best;
+    }
+    features_adapt(best.model.states, best.model.count, frames, best.path, heard->count);
+    free(best.path);
+    best = match_model(best.model, warp);
+    free(frames);
+    return best;
 }
 
 /* A phoneme that the path stepped over still gets a moment, taken from the next one. */
@@ -123,20 +157,16 @@ const Utterance *utterance_align(const Utterance *reference, const Utterance *au
     Arena arena = {0};
     float top = lesser(HIGHEST_FREQUENCY, 0.45F * lesser((float)reference->rate, (float)audio->rate));
     Spectrum said = spectrum_measure(reference, HOP, top), heard = spectrum_measure(audio, HOP, top);
-    Feature *features = spectrum_features(&said, heard.noise), *frames = spectrum_features(&heard, NULL);
-    Model model =
-        model_create(&arena, reference, features, said.count, HOP * measure_pace(reference, &said, &heard, doubt));
-    free(features);
+    Match match = find_match(&arena, reference, &said, &heard, HOP * measure_pace(reference, &said, &heard, doubt));
     spectrum_free(&said);
     spectrum_free(&heard);
 
-    int32_t *path = find_path(&arena, &model, frames, heard.count);
     Phoneme *phonemes = arena_copy(&arena, reference->phonemes, reference->phoneme_count, sizeof *phonemes);
     Word *words = arena_copy(&arena, reference->words, reference->word_count, sizeof *words);
-    time_phonemes(&model, path, heard.count, phonemes, reference->phoneme_count, (float)utterance_seconds(audio));
+    time_phonemes(&match.model, match.path, heard.count, phonemes, reference->phoneme_count,
+                  (float)utterance_seconds(audio));
     time_words(reference, phonemes, words);
-    free(path);
-    free(frames);
+    free(match.path);
 
     Utterance timed = {audio->rate,           audio->samples, audio->sample_count,     words,
                        reference->word_count, phonemes,       reference->phoneme_count};

@@ -153,7 +153,14 @@ void spectrum_free(Spectrum *spectrum)
     free(spectrum->loud);
 }
 
-static void add_cepstra(const Spectrum *spectrum, const float *noise, Feature *features)
+static float power_between(const float *power, float place)
+{
+    place = within(place, 0, BANDS - 1.001F);
+    int below = (int)place;
+    return power[below] + (place - (float)below) * (power[below + 1] - power[below]);
+}
+
+static void add_cepstra(const Spectrum *spectrum, float shift, const float *noise, Feature *features)
 {
     float cosines[BANDS][CEPSTRA];
     for (int band = 0; band < BANDS; band++)
@@ -161,7 +168,7 @@ static void add_cepstra(const Spectrum *spectrum, const float *noise, Feature *f
             cosines[band][k] = (float)cos(M_PI * k * (band + 0.5) / BANDS);
     for (size_t i = 0; i <= spectrum->count; i++) {
         for (int band = 0; band < BANDS; band++) {
-            float power = i < spectrum->count ? spectrum->power[i][band] : 0;
+            float power = i < spectrum->count ? power_between(spectrum->power[i], (float)band - shift) : 0;
             float level = logf(greater(power + (noise != NULL ? noise[band] : 0), spectrum->noise[band]) + FLOOR);
             for (int k = 0; k < CEPSTRA; k++)
                 features[i].values[k] += level * cosines[band][k];
@@ -183,10 +190,10 @@ static void standardise(const Spectrum *spectrum, Feature *features, int k, floa
         features[i].values[k] = (float)((features[i].values[k] - mean) / spread * weight);
 }
 
-Feature *spectrum_features(const Spectrum *spectrum, const float *noise)
+Feature *spectrum_features(const Spectrum *spectrum, float shift, const float *noise)
 {
     Feature *features = memory_zeroed(spectrum->count + 1, sizeof *features);
-    add_cepstra(spectrum, noise, features);
+    add_cepstra(spectrum, shift, noise, features);
     for (size_t i = 1; i + 1 < spectrum->count; i++)
         for (int k = 0; k < CEPSTRA; k++)
             features[i].values[CEPSTRA + k] = features[i + 1].values[k] - features[i - 1].values[k];

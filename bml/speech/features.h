@@ -23,8 +23,9 @@ typedef struct {
 Spectrum spectrum_measure(const Utterance *audio, double hop, float top);
 void spectrum_free(Spectrum *spectrum);
 
-/* One feature a frame, and then that of silence, with `noise` (or NULL) mixed in. Free them. */
-Feature *spectrum_features(const Spectrum *spectrum, const float *noise);
+/* One feature a frame, and then that of silence, with the sound moved up by `shift` bands and `noise` (or NULL) mixed
+ * in. Free them. */
+Feature *spectrum_features(const Spectrum *spectrum, float shift, const float *noise);
 
 /* Maps `features` by the linear transform that best takes features[pairs[k]] to targets[k], which moves one speaker
  * towards another. A negative pair is left out. */

@@ -251,6 +251,8 @@ const Utterance *utterance_fit(const Utterance *audio, const char *text, const T
         fitted = apply_timings(&arena, audio, text, timings, basis, doubt);
         utterance_release(aligned);
     }
+    if (timings != NULL && timings->phoneme_count == 0 && text[0] == '\0' && timings_text(&arena, timings)[0] != '\0')
+        problem_set(doubt, 0, "the timings are by word or character, so they need the line's text");
     if (fitted == NULL && reference != NULL)
         fitted = utterance_align(reference, audio, doubt);
     if (fitted == NULL)

@@ -1,15 +1,12 @@
 /* Speaks a phrase at a time, since Flite's cost grows faster than its text, and joins the phrases with set pauses. */
 #include "server/voice/flite_voice.h"
 #include "server/voice/flite_text.h"
+#include "server/voice/vocoder.h"
 
 #include <ctype.h>
-#include <flite/flite.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* After flite.h, whose types it needs. */
-#include <flite/cst_cg.h>
 
 cst_voice *register_cmu_us_slt(const char *folder);
 cst_voice *register_cmu_us_rms(const char *folder);
@@ -91,6 +88,13 @@ static size_t end_of_phrase(const Speaker *speaker, size_t first)
     }
 }
 
+static int stop_at_once(const cst_wave *wave, int start, int size, int last, cst_audio_streaming_info *stream)
+{
+    (void)wave, (void)start, (void)size, (void)last, (void)stream;
+    return CST_AUDIO_STREAM_STOP;
+}
+
+/* A statistical voice is stopped once it has its parameters, and voice_parameters makes the sound. */
 static cst_utterance *synthesise(const Speaker *speaker, size_t first, size_t end)
 {
     cst_utterance *phrase = new_utterance();
@@ -107,6 +111,11 @@ static cst_utterance *synthesise(const Speaker *speaker, size_t first, size_t en
         item_set_float(item, "local_duration_stretch", 1 / speaker->deliveries[at].rate);
         item_set_float(item, "local_f0_shift", speaker->deliveries[at].pitch);
         item_set_int(item, "gestus_token", (int)at);
+    }
+    if (feat_present(speaker->voice->features, "cg_db")) {
+        cst_audio_streaming_info *stream = new_audio_streaming_info();
+        stream->asc = stop_at_once;
+        feat_set(phrase->features, "streaming_info", audio_streaming_info_val(stream));
     }
     srand(1); /* The noise in Flite's voices comes from rand(). */
     return flite_do_synth(phrase, speaker->voice, utt_synth_tokens);
@@ -140,27 +149,22 @@ static Segments read_segments(cst_utterance *phrase, float seconds)
     return segments;
 }
 
-/* Only the diphone voice heeds a token's pitch. For the others, scale the pitch that they chose, and voice it again. */
-static void apply_pitch(const Speaker *speaker, cst_utterance *phrase, const Segments *segments)
+/* Only the diphone voice heeds a token's pitch. For the others, scale the pitch that they chose. */
+static void voice_parameters(const Speaker *speaker, cst_utterance *phrase)
 {
-    bool pitched = false;
-    for (size_t i = 0; i < segments->count; i++)
-        pitched = pitched || speaker->deliveries[segments->items[i].token].pitch != 1;
-    if (!pitched || !feat_present(phrase->features, "cg_db"))
-        return;
     cst_cg_db *model = val_cg_db(utt_feat_val(phrase, "cg_db"));
     cst_track *track = val_track(utt_feat_val(phrase, "param_track"));
-    const Segment *segment = segments->items, *last = segment + segments->count - 1;
-    float pitch = speaker->deliveries[segment->token].pitch;
-    for (int frame = 0; frame < track->num_frames; frame++) {
-        while (segment < last && segment->phoneme.end < track->times[frame])
-            segment++;
-        pitch += 0.2F * (speaker->deliveries[segment->token].pitch - pitch);
+    Segments segments = read_segments(phrase, INFINITY);
+    float pitch = segments.count > 0 ? speaker->deliveries[segments.items[0].token].pitch : 1;
+    for (size_t frame = 0, at = 0; frame < (size_t)track->num_frames && segments.count > 0; frame++) {
+        while (at + 1 < segments.count && segments.items[at].phoneme.end < track->times[frame])
+            at++;
+        pitch += 0.2F * (speaker->deliveries[segments.items[at].token].pitch - pitch);
         track->frames[frame][0] *= pitch;
     }
-    cst_track *smooth = model->do_mlpg ? mlpg(track, model) : cst_track_copy(track);
-    const cst_track *strengths = model->mixed_excitation ? val_track(utt_feat_val(phrase, "str_track")) : NULL;
-    utt_set_wave(phrase, mlsa_resynthesis(smooth, strengths, model, NULL, 0));
+    free(segments.items);
+    cst_track *smooth = mlpg(track, model);
+    utt_set_wave(phrase, vocoder_speak(smooth, val_track(utt_feat_val(phrase, "str_track")), model));
     delete_track(smooth);
 }
 
@@ -229,11 +233,11 @@ static bool speak_phrase(Speaker *speaker, size_t first, size_t end, Problem *pr
     cst_utterance *phrase = synthesise(speaker, first, end);
     if (phrase == NULL)
         return problem_set(problem, 0, "Flite could not say \"%s\"", speaker->tokens.items[first].name);
+    if (feat_present(phrase->features, "param_track"))
+        voice_parameters(speaker, phrase);
     Segments segments = read_segments(phrase, (float)utt_wave(phrase)->num_samples / SAMPLE_RATE);
-    if (segments.count > 0) {
-        apply_pitch(speaker, phrase, &segments);
+    if (segments.count > 0)
         add_phrase(speaker, utt_wave(phrase), &segments);
-    }
     free(segments.items);
     delete_utterance(phrase);
     return true;

@@ -1,0 +1,24 @@
+// Lip sync on labelled recordings of real speakers, given only their audio and text.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { it } from "node:test";
+import { GESTUS } from "../support/server.js";
+import { SHARED } from "./shared.js";
+
+function lipsyncCheck(t, ...flags) {
+  const args = [`${SHARED}/tools/lipsync-check`, "--gestus", GESTUS, ...flags, `${SHARED}/corpus/speech`];
+  const { status, stdout, stderr } = spawnSync("python3", args, { encoding: "utf8" });
+  t.diagnostic(stdout.trim());
+  assert.equal(status, 0, stdout + stderr);
+  return (title) => Number(stdout.match(new RegExp(`${title} ([\\d.]+)%`))[1]);
+}
+
+it("meets lipsync-check's goals with text", (t) => {
+  lipsyncCheck(t);
+});
+
+it("opens on vowels and rests in silence with audio alone", (t) => {
+  const share = lipsyncCheck(t, "--no-text");
+  assert.ok(share("open on open vowels") >= 75);
+  assert.ok(share("at rest in silence") >= 90);
+});

@@ -69,6 +69,6 @@ async function alignment(minutes) {
 }
 
 console.log("From sending a new 20-word sentence to having all of its audio:");
-for (const voice of ["slt", "kal16", "espeak"]) await firstAudio(voice);
+for (const voice of ["slt", "kal16"]) await firstAudio(voice);
 console.log("Aligning a recording with its text:");
 for (const minutes of [1, 5, 10]) await alignment(minutes);

@@ -48,7 +48,7 @@ async function firstAudio(voice) {
 }
 
 async function alignment(minutes) {
-  const text = Array.from({ length: 13.5 * minutes }, () => sentence(12)).join(" ");
+  const text = Array.from({ length: 16 * minutes }, () => sentence(12)).join(" ");
   const [wav, input] = [scratchFile("take.wav"), scratchFile("take.xml")];
   const config = { limits: { textBytes: 100_000 }, server: { speechFolder: dirname(wav), voiceTimeout: 600 } };
   writeFileSync(input, block("b", speech(text)));

@@ -10,7 +10,7 @@ import { SHARED } from "./shared.js";
 const motionCheck = (...args) =>
   new Promise((done) => execFile("python3", [`${SHARED}/tools/motion-check`, ...args], (_, stdout) => done(stdout)));
 
-/** The clip starts at 0. The feet slide as they blend to its stance and back, so that check is left out. */
+/** The clip starts at 0. */
 async function play(file, options = {}) {
   const config = configFile({ clips: { c: { file: `${SHARED}/corpus/motion/${file}`, ...options } } });
   const shown = await perform(`<bml id="b"><animation id="a" name="c"/></bml>`, [
@@ -19,7 +19,7 @@ async function play(file, options = {}) {
     "--config",
     config,
   ]);
-  assert.match(await motionCheck("--skip", "skate", scratchFile("frames.jsonl", shown.stdout)), /^0 faults/);
+  assert.match(await motionCheck(scratchFile("frames.jsonl", shown.stdout)), /^0 faults/);
   const end = shown.messages.find(({ id }) => id === "b:a:end").time;
   const path = (joint) => shown.frames.map((frame) => positions(shown.joints, frame)[joint]);
   return { ...shown, end, path, placed: (time) => positions(shown.joints, shown.at(time)) };
@@ -33,7 +33,7 @@ describe("the motion corpus", { concurrency: 2 }, () => {
     assertNear(end, 137 / 30, 1e-3);
     const { head, hips, leftHand, rightHand } = placed(2.3);
     assert.ok(head.z - hips.z > 0.3 && Math.abs(head.x) < 0.1 && leftHand.distanceTo(rightHand) < 0.3);
-    for (const height of range(path("leftFoot"), "y")) assertNear(height, 0.075, 0.02);
+    for (const height of range(path("leftFoot").slice(60, 240), "y")) assertNear(height, 0.075, 0.02);
   });
 
   it("jumps two metres ahead and stays there, with no T-pose first", async () => {

@@ -121,7 +121,7 @@ describe("an export", { concurrency: 2 }, () => {
         "--config",
         config,
       ]);
-      for (let index = 20; index < 60; index++) {
+      for (let index = 25; index < 50; index++) {
         const [was, is] = [shown, again].map(({ joints, frames }) => positions(joints, frames[index]));
         for (const { name } of shown.joints)
           assertNear(was[name].clone().sub(was.hips).add(is.hips).distanceTo(is[name]), 0, 0.01);

@@ -1,10 +1,11 @@
 /* Recorded motion: played as an act, with its time warped onto the sync points, or looped as the base. */
+#include "bml/body/stance.h"
 #include "bml/body/state.h"
 
 /* Times its natural speed. With less time than that needs, the ends of a clip are left out. */
 static const float TOP_SPEED = 2;
 
-static const float LONGEST_BLEND = 1.5F, BASE_BLEND = 0.6F;
+static const float LONGEST_BLEND = 1.5F, BASE_BLEND = STANCE_SECONDS, QUICKEST_STANCE = 0.65F;
 
 /* A clip that ends this far from where it began takes the character with it: leg lengths, and radians. */
 static const float TRAVEL = 0.25F, TURN = 25 * DEGREES;
@@ -87,6 +88,11 @@ static Footing footing_at(const Body *body, const Clip *clip, float time, float 
     return (Footing){xyz(pose.root[0], 0, pose.root[2]), heading_of(pose_rotation(&pose, JOINT_HIPS), near)};
 }
 
+static bool has_legs(const ClipVoice *voice)
+{
+    return (voice->joints & clip_joints(voice->clip) & CLIP_LOWER_BODY) != 0;
+}
+
 static void measure_travel(const Body *body, ClipVoice *voice)
 {
     if (!(voice->joints & clip_joints(voice->clip) & CLIP_JOINT(JOINT_HIPS)) || clip_loops(voice->clip))
@@ -132,6 +138,16 @@ static float blend_seconds(double seconds)
     return isfinite(seconds) ? (float)fmin(fmax(seconds, LEAST_BLEND), LONGEST_BLEND) : LEAST_BLEND;
 }
 
+/* The legs are there by the stroke and back by the end, if they can be. `seconds` is the upper body's blend. */
+static void step_stance(const Body *body, ClipVoice *voice, float seconds)
+{
+    const double *times = voice->act->times;
+    bool leaving = body->clock >= fmin(times[AT_RELAX], fmax(times[AT_STROKE], times[AT_END] - STANCE_SECONDS));
+    double left = times[leaving ? AT_END : AT_STROKE] - body->clock + TICK;
+    float stepping = (float)fmin(fmax(left, QUICKEST_STANCE), STANCE_SECONDS);
+    fade_step(&voice->stance, !leaving && has_legs(voice), glm_max(seconds, stepping));
+}
+
 static void advance(const Body *body, ClipVoice *voice)
 {
     const BodyAct *act = voice->act;
@@ -140,10 +156,12 @@ static void advance(const Body *body, ClipVoice *voice)
         bool leaving = body->clock >= act->times[AT_RELAX];
         float seconds = blend_seconds(act->times[leaving ? AT_END : AT_READY] - body->clock + TICK);
         fade_step(&voice->weight, !leaving, seconds);
+        step_stance(body, voice, seconds);
         voice->amount = glm_clamp_zo(act->eased_amount.value);
         time = clip_time(act, body->clock);
     } else {
         fade_step(&voice->weight, 0, 1.5F * LEAST_BLEND);
+        fade_step(&voice->stance, 0, STANCE_SECONDS);
         /* It runs on while it fades, and slows down before its last frame. */
         float room = clip_loops(voice->clip) ? INFINITY : clip_seconds(voice->clip) - voice->time.value;
         time = voice->time.value + glm_min(voice->time.velocity, 8 * room) * TICK;
@@ -152,17 +170,12 @@ static void advance(const Body *body, ClipVoice *voice)
     governor_step(&voice->time, time, 10 * TOP_SPEED);
 }
 
-static float voice_weight(const Body *body, const ClipVoice *voice)
-{
-    return voice->weight.value * voice->amount * body->ownership.presence;
-}
-
 static void travel(Body *body, ClipVoice *voice)
 {
     Footing now = footing_at(body, voice->clip, voice->time.value, voice->last.yaw);
     versors to_scene = rotation_yaw(body->legs.heading + voice->first.yaw - voice->last.yaw);
     vec3s step = rotation_apply(to_scene, glms_vec3_sub(now.at, voice->last.at));
-    float weight = stream_has_ground(body->layers) ? 0 : voice->weight.value * voice->amount;
+    float weight = stream_has_ground(body->layers) ? 0 : voice->stance.value * voice->amount;
     body_carry(body, glms_vec3_scale(step, weight), (now.yaw - voice->last.yaw) * weight);
     voice->last = now;
 }
@@ -177,11 +190,11 @@ static void step_acts(Body *body)
     for (int i = 0; i < layers->voice_count; i++) {
         ClipVoice *voice = &layers->voices[i];
         if (body->resumed && voice->act == NULL)
-            voice->weight = fade_at(0);
+            voice->weight = voice->stance = fade_at(0);
         advance(body, voice);
         if (voice->travels)
             travel(body, voice);
-        if (voice->weight.value > 0 || voice->weight.goal > 0)
+        if (voice->weight.value > 0 || voice->weight.goal > 0 || voice->stance.value > 0)
             layers->voices[kept++] = *voice;
         else
             clip_release(voice->clip);
@@ -231,17 +244,29 @@ static ClipJoints sample(const Body *body, const Clip *clip, double time, bool l
     return clip_joints(clip) | EYES;
 }
 
-static void lay(const Body *body, Sheet *sheet, Pose *pose, ClipJoints joints, float weight)
+/* How far a clip has the body. `stepping` is 1 where it changes places with the body's own stance. */
+typedef struct {
+    float upper, stance, stepping, amount;
+} Share;
+
+static void lay(const Body *body, Sheet *sheet, const Clip *clip, Pose *pose, ClipJoints joints, Share share)
 {
+    float weights[JOINT_COUNT], legs[SIDE_COUNT] = {share.stance, share.stance};
     if (joints & CLIP_JOINT(JOINT_HIPS)) {
+        stance_step(&body->figure.skeleton, clip, share.stance, share.stepping, pose, legs);
         Placement ground = {rotation_yaw(body->legs.heading), body->legs.position};
         Placement hips = placement_child(ground, pose_root(pose), pose_rotation(pose, JOINT_HIPS));
         pose_set_rotation(pose, JOINT_HIPS, hips.rotation);
-        sheet_lay_root(sheet, hips.position, weight);
+        sheet_lay_root(sheet, hips.position, share.stance * share.amount);
     }
     for (int joint = 0; joint < JOINT_COUNT; joint++)
+        weights[joint] = CLIP_UPPER_BODY & CLIP_JOINT(joint)
+                             ? share.upper
+                             : legs[CLIP_LEFT_LEG & CLIP_JOINT(joint) ? SIDE_LEFT : SIDE_RIGHT];
+    weights[JOINT_HIPS] = share.stance;
+    for (int joint = 0; joint < JOINT_COUNT; joint++)
         if (joints & CLIP_JOINT(joint))
-            sheet_lay_joint(sheet, joint, pose_rotation(pose, joint), weight);
+            sheet_lay_joint(sheet, joint, pose_rotation(pose, joint), weights[joint] * share.amount);
 }
 
 /* The body has gone where the clip went, so the clip is shown on the spot. */
@@ -261,19 +286,24 @@ void clips_lay(Body *body)
     float unlaid = 0;
     for (int i = 0; i < BASE_VOICES; i++)
         unlaid += layers->base_voices[i].weight.value;
+    float uncovered = 1 - unlaid;
     for (int i = 0; i < BASE_VOICES; i++) {
         const BaseVoice *voice = &layers->base_voices[i];
         unlaid -= voice->weight.value;
-        if (voice->weight.value > 0)
-            lay(body, &layers->base, &pose, sample(body, voice->clip, layers->now, true, &pose),
-                voice->weight.value / glm_max(1 - unlaid, voice->weight.value));
+        if (voice->weight.value == 0)
+            continue;
+        float stepping = glm_clamp_zo(uncovered / glm_max(1 - voice->weight.value, 1e-3F));
+        float share = voice->weight.value / glm_max(1 - unlaid, voice->weight.value);
+        lay(body, &layers->base, voice->clip, &pose, sample(body, voice->clip, layers->now, true, &pose),
+            (Share){share, share, stepping, 1});
     }
     for (int i = 0; i < layers->voice_count; i++) {
         const ClipVoice *voice = &layers->voices[i];
         ClipJoints joints = sample(body, voice->clip, voice->time.value, clip_loops(voice->clip), &pose);
         if (voice->travels)
             take_out_travel(voice, &pose);
-        lay(body, &layers->clips, &pose, joints & voice->joints, voice_weight(body, voice));
+        lay(body, &layers->clips, voice->clip, &pose, joints & voice->joints,
+            (Share){voice->weight.value, voice->stance.value, 1, voice->amount * body->ownership.presence});
     }
 }
 

@@ -83,7 +83,7 @@ typedef struct {
     const Clip *clip;
     BodyAct *act; /* NULL once it is only fading out */
     ClipJoints joints;
-    Fade weight;
+    Fade weight, stance; /* of the upper body, and of the hips and legs, which need time to step */
     float amount;
     Governor time;
     bool travels;

@@ -80,7 +80,8 @@ typedef struct {
     const char *type, *style, *emotion;
     Hands hands;
     const Named *posture;
-    const Gesture *gesture;
+    const Gesture *gesture; /* NULL if it names a clip instead */
+    const char *clip;
 } Mapping;
 
 typedef struct {

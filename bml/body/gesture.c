@@ -225,6 +225,11 @@ BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem
     const BodyConfig *config = body->config;
     const Mapping *mapping = request->name == NULL ? gesturing_look_up(body, request) : NULL;
     gesturing_check_names(config, request, mapping);
+    if (mapping != NULL && mapping->clip != NULL) {
+        problem_set(problem, 0, "gestureMap.%.64s names the clip \"%.64s\", which is not in \"clips\"", request->lexeme,
+                    mapping->clip);
+        return NULL;
+    }
     const char *name = request->name != NULL ? request->name : request->lexeme;
     const Gesture *gesture = mapping != NULL ? mapping->gesture : library_find(&config->gestures, name, NULL, NULL);
     if (gesture == NULL) {

@@ -55,6 +55,12 @@ const Mapping *gesturing_look_up(const Body *body, const GestureRequest *request
     return chosen;
 }
 
+const char *body_mapped_clip(const Body *body, const GestureRequest *request)
+{
+    const Mapping *mapping = request->name == NULL && request->lexeme != NULL ? gesturing_look_up(body, request) : NULL;
+    return mapping != NULL ? mapping->clip : NULL;
+}
+
 void gesturing_explain_absence(const BodyConfig *config, const GestureRequest *request, Problem *problem)
 {
     if (request->name == NULL && library_find(&config->gesture_map, request->lexeme, NULL, NULL) != NULL)

@@ -17,7 +17,7 @@ static const void *read_reference(const JsonAt *parent, const char *key, const L
     return entry;
 }
 
-static const char *read_criterion(BodyConfig *config, const JsonAt *at, const char *key)
+static const char *read_name(BodyConfig *config, const JsonAt *at, const char *key)
 {
     const char *value = NULL;
     json_string(at, key, &value);
@@ -36,13 +36,17 @@ static const Named *read_posture(const BodyConfig *config, const JsonAt *at)
 static Mapping read_mapping(BodyConfig *config, const JsonAt *at)
 {
     int mode = -1;
-    json_object(at, KEYS("type", "mode", "style", "posture", "emotion", "gesture", "variant"));
-    json_require(at, "gesture");
+    json_object(at, KEYS("type", "mode", "style", "posture", "emotion", "gesture", "variant", "clip"));
+    if (json_child(at, "clip").value == NULL)
+        json_require(at, "gesture");
+    else if (json_child(at, "gesture").value != NULL || json_child(at, "variant").value != NULL)
+        json_fail(at, "expected either a \"clip\", or a \"gesture\" and its \"variant\"");
     json_choice(at, "mode", KEYS("LEFT_HAND", "RIGHT_HAND", "BOTH_HANDS"), &mode);
     Mapping mapping = {.hands = (Hands)(mode + 1)};
-    mapping.type = read_criterion(config, at, "type");
-    mapping.style = read_criterion(config, at, "style");
-    mapping.emotion = read_criterion(config, at, "emotion");
+    mapping.type = read_name(config, at, "type");
+    mapping.style = read_name(config, at, "style");
+    mapping.emotion = read_name(config, at, "emotion");
+    mapping.clip = read_name(config, at, "clip");
     mapping.posture = read_posture(config, at);
     mapping.gesture = read_reference(at, "gesture", &config->gestures, "gesture");
     const Gesture *variant =

@@ -109,7 +109,10 @@ static bool prepare_gesture(Act *act, Problem *problem)
     order.request.lexeme = element_value(element, "lexeme");
     order.request.name = element_value(element, "name");
     order.request.type = element_value(element, "type");
-    return carry_out(act, &order, problem);
+    const Character *character = act->actor;
+    const char *mapped = body_mapped_clip(character->body, &order.request);
+    clip = mapped != NULL ? clip_library_find(character->scene->config->clips, mapped, &(Problem){0}) : NULL;
+    return clip != NULL ? act_take_clip(act, clip, problem) : carry_out(act, &order, problem);
 }
 
 static bool prepare_pointing(Act *act, Problem *problem)

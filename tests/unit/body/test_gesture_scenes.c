@@ -128,6 +128,13 @@ TEST(test_the_map_chooses_by_type_mode_style_and_emotion_and_a_name_passes_it_by
     show_destroy(show);
 }
 
+TEST(test_a_line_of_the_map_whose_clip_is_missing_is_reported)
+{
+    Take *take = film("{'gestureMap': {'X': [{'clip': 'bow'}]}}", NULL, BLOCK("<gesture id='g' lexeme='X'/>"), 0.1);
+    assert_contains(show_warning(take->show, "b:g", "CANNOT_CREATE_BEHAVIOR"), "gestureMap.X names the clip \"bow\"");
+    discard(take);
+}
+
 TEST(test_a_partial_query_gets_any_match_or_the_first)
 {
     Show *show = show_create(MAP);
@@ -421,6 +428,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_map_chooses_by_type_mode_style_and_emotion_and_a_name_passes_it_by),
+        cmocka_unit_test(test_a_line_of_the_map_whose_clip_is_missing_is_reported),
         cmocka_unit_test(test_a_partial_query_gets_any_match_or_the_first),
         cmocka_unit_test(test_the_posture_must_match_unless_the_gesture_is_additive),
         cmocka_unit_test(test_an_additive_gesture_is_laid_over_the_posture),

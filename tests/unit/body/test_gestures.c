@@ -174,6 +174,25 @@ TEST(test_gestures_take_over_from_each_other)
     arena_free(&arena);
 }
 
+TEST(test_gestures_follow_each_other_back_to_back)
+{
+    Arena arena = {0};
+    size_t count;
+    const char **names = rehearsal_names(&arena, "gestures", &count);
+    Rehearsal *r = rehearsal_create("{}", 1, false);
+    for (size_t pair = 0; pair < count * count; pair += rehearsal_is_exhaustive() ? 1 : 83) {
+        snprintf(r->doing, sizeof r->doing, "%s and then %s", names[pair / count], names[pair % count]);
+        Hands hands = (Hands)(1 + pair % 3);
+        double end = rehearsal_play(r, rehearsal_gesture(r, names[pair / count], hands, pair), 7, 0)->times[END];
+        Cue *second =
+            rehearsal_play(r, rehearsal_gesture(r, names[pair % count], hands, pair), 7, end - r->moment.act_time);
+        rehearsal_run_to(r, second->times[STROKE] + 0.2);
+        rehearsal_release(r, second);
+    }
+    rehearsal_destroy(r);
+    arena_free(&arena);
+}
+
 TEST(test_a_pause_holds_the_arm_and_the_stroke_follows_it)
 {
     Rehearsal *r = rehearsal_create("{}", 1, true);
@@ -295,6 +314,7 @@ int main(void)
         cmocka_unit_test(test_hands_stay_up_between_near_gestures_only),
         cmocka_unit_test(test_overlapping_gestures_each_make_their_stroke),
         cmocka_unit_test(test_gestures_take_over_from_each_other),
+        cmocka_unit_test(test_gestures_follow_each_other_back_to_back),
         cmocka_unit_test(test_a_pause_holds_the_arm_and_the_stroke_follows_it),
         cmocka_unit_test(test_amount_scales_a_stroke_and_the_seed_varies_it),
         cmocka_unit_test(test_pointing_uses_the_nearer_hand_and_hits_its_target),

@@ -191,6 +191,9 @@ BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem
 BodyAct *body_prepare_head(Body *body, const HeadRequest *request, Problem *problem);
 BodyAct *body_prepare_posture(Body *body, const PostureRequest *request, Problem *problem);
 
+/* The name of the clip that the gesture map gives a request, to be played in place of a gesture; or NULL. */
+const char *body_mapped_clip(const Body *body, const GestureRequest *request);
+
 /* Seven sync points, as for a gesture. */
 BodyAct *body_prepare_pointing(Body *body, const Aim *target, Hands hands, uint64_t seed);
 BodyAct *body_prepare_clip(Body *body, const ClipRequest *request);

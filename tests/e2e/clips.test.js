@@ -38,7 +38,7 @@ describe("a clip", { concurrency: 2 }, () => {
     cycle: { file: "raise.bvh", loop: true },
     masked: { file: "raise.bvh", mask: ["rightShoulder"] },
   };
-  const config = configWith({ "raise.bvh": RAISE }, { clips });
+  const config = configWith({ "raise.bvh": RAISE }, { clips, gestureMap: { LIFT: [{ type: "UP", clip: "marked" }] } });
   const play = (input, ...args) => perform(input, ["--still", "--strict", "--config", config, ...args]);
   let document, binary;
 
@@ -65,6 +65,7 @@ describe("a clip", { concurrency: 2 }, () => {
     [`name="marked" stroke="1.7"`, 1.7],
     [`lexeme="MARKED" start="0" stroke="0.8" end="3"`, 0.8],
     [`name="marked" start="0" stroke="2.2" end="3"`, 2.2],
+    [`lexeme="LIFT" type="UP" stroke="2"`, 2],
   ]) {
     it(`lands its stroke as <gesture ${attributes}>`, async () => {
       assertNear(peakTime(await play(block(`<gesture id="g" ${attributes}/>`))), stroke, 1.01 / 60);

@@ -1,5 +1,6 @@
 #include "bml/scene/stream.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,7 @@ bool stream_parse(const Config *config, Input *input, Problem *problem)
 
 static Unwanted *find_unwanted(Character *character, const char *block)
 {
+    assert(block != NULL); /* The parser refuses `more` without one. */
     Streams *streams = &character->streams;
     for (size_t i = 0; i < streams->unwanted.count; i++)
         if (strcmp(streams->unwanted.items[i].block, block) == 0)

@@ -72,7 +72,8 @@ static void assert_cuts(const char *written, Cut cut, const char *expected)
         uint32_t code;
         char letter[5] = {0};
         size_t length = utf8_decode(at, strlen(at), &code);
-        prose_add(&prose, memcpy(letter, at, length), false);
+        strncat(letter, at, length);
+        prose_add(&prose, letter, false);
         at += length;
         while (prose_take(&prose, *at == '\0' ? cut : CUT_CLAUSE, &cuts))
             text_put(&cuts, "|");

@@ -139,6 +139,8 @@ void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
     bool layered = body->layers != NULL && body->layers->active;
     posture_step(body);
     ambient_step(body, moment);
+    if (!body->begun)
+        gaze_start(body, moment, pose);
     gaze_choose(body, moment);
     head_step(body, moment);
     arms_plan(body);

@@ -257,6 +257,17 @@ static void follow_animation(Body *body, const Look *eyes, const Look *head, Sig
         *seen = (Sight){faced->yaw, faced->pitch, FAR};
 }
 
+void gaze_start(Body *body, const BodyMoment *moment, Pose *pose)
+{
+    /* Turning the head moves the eyes, and so changes the turn a little. */
+    for (int pass = 0; pass < 3; pass++) {
+        Look idle = idle_look(body, moment);
+        turn_head_and_spine(body, &idle, sight_of(body, &idle), head_rate(NULL));
+        legs_pose(body, moment, pose);
+        trunk_pose(body, moment, pose);
+    }
+}
+
 void gaze_choose(Body *body, const BodyMoment *moment)
 {
     Gaze *gaze = &body->gaze;
@@ -267,6 +278,7 @@ void gaze_choose(Body *body, const BodyMoment *moment)
     float rate = head_rate(claims.head);
     head = debounced(body, head, rate);
     Sight seen = sight_of(body, eyes), faced = head == eyes ? seen : sight_of(body, head);
+    gaze->idle = !eyes->set && eyes->influence == INFLUENCE_ANY;
     follow_animation(body, eyes, head, &seen, &faced);
     /* Eyes with nothing to look at go with a head that is turned too far for them. */
     if (!eyes->set && head->set && fabsf(faced.yaw - seen.yaw) > 0.85F * body->config->gaze.eye_range)

@@ -159,6 +159,7 @@ void overlay_fill(const Body *body, const Pose *own, int first, int end, Overlay
         }
     }
     overlay->head_hold = taken_of(ownership, REGION_HEAD);
+    overlay->idle = body->gaze.idle && (clips == NULL || body->layers->head_weight == 0);
     overlay->eyes_hold = taken_of(ownership, REGION_EYES);
     overlay->focus = moved(body->eyes.position, body->gaze.direction, 1 / glm_max(body->gaze.nearness.value, 0.01F));
 }

@@ -140,6 +140,7 @@ typedef struct {
     double held_at;
     float take_seconds;
     bool turns_spine, follows_animation;
+    bool idle; /* the eyes have neither a look nor a pointing to follow */
     Spring head_yaw, head_pitch, spine_yaw, spine_pitch, low_share, nearness, engaged;
     float turn_wish;
     vec3s goal, direction, focus; /* of the eyes, in the scene */
@@ -284,6 +285,8 @@ void ambient_start(Ambient *ambient, uint64_t seed);
 void ambient_step(Body *body, const BodyMoment *moment);
 void ambient_move_arm(const Body *body, Side side, float amount, Key *key);
 
+/* Before the first step, puts the head where it would have settled. */
+void gaze_start(Body *body, const BodyMoment *moment, Pose *pose);
 void gaze_choose(Body *body, const BodyMoment *moment);
 void gaze_let_go(Body *body, BodyAct *act);
 

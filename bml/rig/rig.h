@@ -79,6 +79,7 @@ typedef struct {
     float head_hold, eyes_hold; /* how firmly they keep their aim in the scene, whatever is under them */
     versors chest;              /* the upper chest in the scene, as the neck and head of `pose` assume it */
     vec3s focus;                /* the point that the eyes are on */
+    bool idle; /* nothing asked for that point, and the animation's head may be turned too far for it */
 } Overlay;
 
 /* How much larger than the reference build the trunk is. */

@@ -8,6 +8,16 @@
 /* Where the eyes are, as a part of the height, until the first step says. */
 static const float EYE_LEVEL = 0.92F;
 
+/* One that froze for its distance thaws within this share of it, so that it does not waver at the edge. */
+static const float NEAR_AGAIN = 0.95F;
+
+static void follow_profile(Character *character)
+{
+    body_coexist(character->body, &character->profile->coexistence);
+    character->view.minds_watchers = character->profile->freeze_unwatched;
+    character->camera = scene_find_target(character->scene, "camera");
+}
+
 Character *character_create(Scene *scene, const char *name, Target *target)
 {
     Character *character = memory_zeroed(1, sizeof *character);
@@ -31,6 +41,8 @@ Character *character_create(Scene *scene, const char *name, Target *target)
                                       .pose = &character->pose,
                                       .face = character->face,
                                       .state = CONVERSATION_STATES[MANNER_IDLE]};
+    character->view.body = character->body;
+    follow_profile(character);
     return character;
 }
 
@@ -55,6 +67,21 @@ void character_place(Character *character, const float position[3], float yaw)
     character->target->position[1] += EYE_LEVEL * body_skeleton(character->body)->build.height;
 }
 
+void character_take_base(Character *character, const BasePose *base)
+{
+    body_stream_base(character->body, base, scene_time(character->scene));
+    /* No step keeps track of a frozen character, and it may be walking towards the camera. */
+    if (character->view.frozen && base->has_root) {
+        character->target->position[0] = base->pose.root[0];
+        character->target->position[2] = base->pose.root[2];
+    }
+}
+
+void scene_overlay(const CharacterView *character, Overlay *overlay)
+{
+    body_overlay(character->body, character->pose, overlay);
+}
+
 bool character_set(Character *character, const JsonAt *settings)
 {
     Profile *profile = profile_create(character->scene->config, character->profile, settings);
@@ -72,6 +99,7 @@ bool character_set(Character *character, const JsonAt *settings)
     profile_free(character->own_profile);
     character->profile = character->own_profile = profile;
     character->view.skeleton = body_skeleton(character->body);
+    follow_profile(character);
     return true;
 }
 
@@ -80,6 +108,16 @@ void character_catch_up(Character *character)
     if (character->caught_up != character->scene->tick)
         timeline_step(character->timeline, scene_time(character->scene));
     character->caught_up = character->scene->tick;
+}
+
+static void decide_on_freezing(Character *character)
+{
+    const Profile *profile = character->profile;
+    float range = profile->freeze_distance * (character->is_far ? NEAR_AGAIN : 1);
+    character->is_far = range > 0 && character->camera != NULL &&
+                        glm_vec3_distance(character->target->position, (float *)character->camera->position) > range;
+    character->freezing =
+        character->told_to_freeze || character->is_far || (profile->freeze_unwatched && character->view.unwatched);
 }
 
 static void fade_presence(Character *character)
@@ -119,6 +157,7 @@ void character_step(Character *character)
     timeline_step(character->timeline, scene_time(character->scene));
     Lips lips;
     view->speaking = speaker_step(character, &lips);
+    decide_on_freezing(character);
     view->frozen = character->freezing && character->presence == 0;
     view->paused = timeline_is_paused(character->timeline);
     view->state = CONVERSATION_STATES[character->state];

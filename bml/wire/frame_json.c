@@ -59,6 +59,48 @@ static void put_weights(Text *out, const WireFrame *frame, const Face *face, Fac
     }
 }
 
+static void put_overlay_joints(Text *out, const Overlay *overlay)
+{
+    const char *opening = "\"";
+    for (int joint = 0; joint < JOINT_COUNT; joint++) {
+        versors added = overlay->added[joint];
+        bool owns = overlay->weights[joint] > 0, adds = added.x != 0 || added.y != 0 || added.z != 0;
+        if (!owns && !adds)
+            continue;
+        text_put(out, opening);
+        text_put(out, joint_name(joint));
+        text_put(out, "\":{\"weight\":");
+        text_number(out, overlay->weights[joint], POSE_DECIMALS);
+        if (owns) {
+            text_put(out, ",\"rotation\":");
+            put_numbers(out, overlay->pose.rotations[joint], 4);
+        }
+        if (adds) {
+            text_put(out, ",\"additive\":");
+            put_numbers(out, added.raw, 4);
+        }
+        text_put(out, "}");
+        opening = ",\"";
+    }
+}
+
+static void put_overlay(Text *out, const Overlay *overlay)
+{
+    text_put(out, ",\"overlay\":{\"root\":");
+    put_numbers(out, overlay->pose.root, 3);
+    text_put(out, ",\"joints\":{");
+    put_overlay_joints(out, overlay);
+    text_put(out, "},\"look\":{\"head\":");
+    text_number(out, overlay->head_hold, POSE_DECIMALS);
+    text_put(out, ",\"eyes\":");
+    text_number(out, overlay->eyes_hold, POSE_DECIMALS);
+    text_put(out, ",\"chest\":");
+    put_numbers(out, overlay->chest.raw, 4);
+    text_put(out, ",\"focus\":");
+    put_numbers(out, overlay->focus.raw, 3);
+    text_put(out, overlay->idle ? ",\"idle\":true}}" : ",\"idle\":false}}");
+}
+
 void wire_frame_json(Text *out, const WireFrame *frame, const CharacterView *character, FaceSet set, double time)
 {
     text_put(out, "{\"type\":\"frame\",\"character\":");
@@ -76,5 +118,8 @@ void wire_frame_json(Text *out, const WireFrame *frame, const CharacterView *cha
     }
     text_put(out, "},\"weights\":{");
     put_weights(out, frame, character->face, set);
-    text_put(out, "}}");
+    text_put(out, "}");
+    if (frame->has_overlay)
+        put_overlay(out, &frame->overlay);
+    text_put(out, "}");
 }

@@ -5,12 +5,15 @@
 
 #include <string.h>
 
-/* Of one character, by face set. */
+/* Each face set, and then each again with the overlay. */
+enum { VARIANT_COUNT = 2 * FACE_SET_COUNT };
+
+/* Of one character, by variant. */
 struct Encodings {
-    Packet *json[FACE_SET_COUNT], *binary[FACE_SET_COUNT];
+    Packet *json[VARIANT_COUNT], *binary[VARIANT_COUNT];
     struct {
         size_t offset, length;
-    } binary_frame[FACE_SET_COUNT]; /* in the audience's binary_frames */
+    } binary_frame[VARIANT_COUNT]; /* in the audience's binary_frames */
 };
 
 typedef struct {
@@ -18,41 +21,48 @@ typedef struct {
     const Scene *scene;
     size_t character_count;
     double time;
-    Packet *whole_scene[FACE_SET_COUNT];
+    Packet *whole_scene[VARIANT_COUNT];
 } Tick;
 
-static Packet *json_frame(Tick *tick, size_t index, FaceSet face)
+static void capture(WireFrame *frame, const CharacterView *character, int variant)
 {
-    Packet **packet = &tick->audience->encodings.items[index].json[face];
+    wire_frame_capture(frame, character, variant % FACE_SET_COUNT);
+    if (variant >= FACE_SET_COUNT)
+        wire_frame_capture_overlay(frame, character);
+}
+
+static Packet *json_frame(Tick *tick, size_t index, int variant)
+{
+    Packet **packet = &tick->audience->encodings.items[index].json[variant];
     if (*packet == NULL) {
         const CharacterView *character = scene_character(tick->scene, index);
         WireFrame frame;
-        wire_frame_capture(&frame, character, face);
+        capture(&frame, character, variant);
         text_clear(&tick->audience->text);
-        wire_frame_json(&tick->audience->text, &frame, character, face, tick->time);
+        wire_frame_json(&tick->audience->text, &frame, character, variant % FACE_SET_COUNT, tick->time);
         *packet = packet_create(&tick->audience->text, false);
     }
     return *packet;
 }
 
-static void append_binary_frame(Tick *tick, size_t index, FaceSet face)
+static void append_binary_frame(Tick *tick, size_t index, int variant)
 {
     Encodings *encodings = &tick->audience->encodings.items[index];
     Text *store = &tick->audience->binary_frames;
-    if (encodings->binary_frame[face].length == 0) {
+    if (encodings->binary_frame[variant].length == 0) {
         const CharacterView *character = scene_character(tick->scene, index);
         WireFrame frame;
-        wire_frame_capture(&frame, character, face);
-        encodings->binary_frame[face].offset = store->length;
+        capture(&frame, character, variant);
+        encodings->binary_frame[variant].offset = store->length;
         wire_frame_binary(store, &frame, character->name);
-        encodings->binary_frame[face].length = store->length - encodings->binary_frame[face].offset;
+        encodings->binary_frame[variant].length = store->length - encodings->binary_frame[variant].offset;
     }
-    text_append(&tick->audience->text, store->bytes + encodings->binary_frame[face].offset,
-                encodings->binary_frame[face].length);
+    text_append(&tick->audience->text, store->bytes + encodings->binary_frame[variant].offset,
+                encodings->binary_frame[variant].length);
 }
 
 /* NULL if all of these characters are frozen. */
-static Packet *binary_batch(Tick *tick, size_t first, size_t end, FaceSet face)
+static Packet *binary_batch(Tick *tick, size_t first, size_t end, int variant)
 {
     size_t count = 0;
     for (size_t i = first; i < end && count < WIRE_MOST_FRAMES_IN_BATCH; i++)
@@ -60,10 +70,11 @@ static Packet *binary_batch(Tick *tick, size_t first, size_t end, FaceSet face)
     if (count == 0)
         return NULL;
     text_clear(&tick->audience->text);
-    wire_batch_header(&tick->audience->text, count, tick->time);
+    (variant < FACE_SET_COUNT ? wire_batch_header : wire_overlay_batch_header)(&tick->audience->text, count,
+                                                                               tick->time);
     for (size_t i = first; count > 0; i++) {
         if (!scene_character(tick->scene, i)->frozen) {
-            append_binary_frame(tick, i, face);
+            append_binary_frame(tick, i, variant);
             count--;
         }
     }
@@ -73,7 +84,7 @@ static Packet *binary_batch(Tick *tick, size_t first, size_t end, FaceSet face)
 static void send_to(Tick *tick, const Watcher *watcher)
 {
     Audience *audience = tick->audience;
-    FaceSet face = watcher->subscription.face;
+    int variant = (int)watcher->subscription.face + (watcher->subscription.overlay ? FACE_SET_COUNT : 0);
     bool whole_scene = watcher->subscription.character[0] == '\0';
     if (!whole_scene && watcher->index == SIZE_MAX)
         return;
@@ -82,11 +93,11 @@ static void send_to(Tick *tick, const Watcher *watcher)
     if (watcher->subscription.frames == FRAMES_JSON) {
         for (size_t i = first; i < end; i++)
             if (!scene_character(tick->scene, i)->frozen)
-                LIST_ADD(audience->frames) = json_frame(tick, i, face);
+                LIST_ADD(audience->frames) = json_frame(tick, i, variant);
     } else {
-        Packet **batch = whole_scene ? &tick->whole_scene[face] : &audience->encodings.items[first].binary[face];
+        Packet **batch = whole_scene ? &tick->whole_scene[variant] : &audience->encodings.items[first].binary[variant];
         if (*batch == NULL)
-            *batch = binary_batch(tick, first, end, face);
+            *batch = binary_batch(tick, first, end, variant);
         if (*batch != NULL)
             LIST_ADD(audience->frames) = *batch;
     }
@@ -108,12 +119,12 @@ static void find_character(const Tick *tick, Watcher *watcher)
 static void forget_encodings(Tick *tick)
 {
     Audience *audience = tick->audience;
-    for (int face = 0; face < FACE_SET_COUNT; face++)
-        packet_release(tick->whole_scene[face]);
+    for (int variant = 0; variant < VARIANT_COUNT; variant++)
+        packet_release(tick->whole_scene[variant]);
     for (size_t i = 0; i < audience->encodings.count; i++) {
-        for (int face = 0; face < FACE_SET_COUNT; face++) {
-            packet_release(audience->encodings.items[i].json[face]);
-            packet_release(audience->encodings.items[i].binary[face]);
+        for (int variant = 0; variant < VARIANT_COUNT; variant++) {
+            packet_release(audience->encodings.items[i].json[variant]);
+            packet_release(audience->encodings.items[i].binary[variant]);
         }
     }
     audience->encodings.count = 0;
@@ -141,4 +152,20 @@ void audience_send_frames(Stage *stage)
     }
     audience->indices_are_stale = false;
     forget_encodings(&tick);
+}
+
+bool *audience_find_watched(const Stage *stage)
+{
+    size_t count = scene_character_count(stage->scene);
+    bool *watched = memory_zeroed(count, sizeof *watched);
+    for (size_t i = 0; i < stage->audience.watchers.count; i++) {
+        const Watcher *watcher = &stage->audience.watchers.items[i];
+        if (watcher->subscription.frames == FRAMES_NONE)
+            continue;
+        if (watcher->subscription.character[0] == '\0')
+            return memset(watched, true, count * sizeof *watched);
+        if (watcher->index < count)
+            watched[watcher->index] = true;
+    }
+    return watched;
 }

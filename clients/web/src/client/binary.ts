@@ -1,8 +1,9 @@
 // Binary frames; docs/protocol.md has the layout.
-import type { Character, Frame, Quat, Vec3 } from "./messages.js";
+import type { Character, Frame, JointOverlay, Overlay, Quat, Vec3 } from "./messages.js";
 
 const MAGIC = 0x47;
-const LAYOUT_VERSION = 1;
+const PLAIN_LAYOUT = 1;
+const OVERLAY_LAYOUT = 2;
 const JOINT_MASK_BYTES = 7;
 const ROTATION_BYTES = 5;
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -27,6 +28,8 @@ class Reader {
   uint16 = () => this.view.getUint16(this.advance(2), true);
   float32 = () => this.view.getFloat32(this.advance(4), true);
   float64 = () => this.view.getFloat64(this.advance(8), true);
+  share = () => this.uint16() / 0xffff;
+  point = (): Vec3 => [this.float32(), this.float32(), this.float32()];
   bytes = (count: number) => new Uint8Array(this.buffer, this.advance(count), count);
 
   /** The indices of the bits that are set. */
@@ -51,15 +54,43 @@ class Reader {
   }
 }
 
-function readFrame(reader: Reader, time: number, characters: ReadonlyMap<string, Character>): Frame | undefined {
+function readOverlay(reader: Reader, character: Character | undefined): Overlay {
+  const root = reader.point();
+  const layers = new Map<number, JointOverlay>();
+  for (const joint of reader.mask(JOINT_MASK_BYTES)) {
+    layers.set(joint, { weight: reader.share(), rotation: reader.rotation() });
+  }
+  for (const joint of reader.mask(JOINT_MASK_BYTES)) {
+    layers.set(joint, { weight: 0, ...layers.get(joint), additive: reader.rotation() });
+  }
+  return {
+    root,
+    joints: Object.fromEntries([...layers].map(([joint, layer]) => [character?.joints[joint]?.name, layer])),
+    look: {
+      head: reader.share(),
+      eyes: reader.share(),
+      chest: reader.rotation(),
+      focus: reader.point(),
+      idle: (reader.byte() & 1) === 1,
+    },
+  };
+}
+
+function readFrame(
+  reader: Reader,
+  layout: number,
+  time: number,
+  characters: ReadonlyMap<string, Character>,
+): Frame | undefined {
   const name = utf8.decode(reader.bytes(reader.byte()));
-  const root: Vec3 = [reader.float32(), reader.float32(), reader.float32()];
+  const root = reader.point();
   const turned = new Map(reader.mask(JOINT_MASK_BYTES).map((joint) => [joint, reader.rotation()]));
   const shapeCount = reader.byte();
   const driven = reader.mask(Math.ceil(shapeCount / 8));
   const levels = reader.bytes(driven.length);
 
   const character = characters.get(name);
+  const overlay = layout === OVERLAY_LAYOUT && readOverlay(reader, character);
   if (character?.shapes.length !== shapeCount) return undefined;
   return {
     type: "frame",
@@ -68,6 +99,7 @@ function readFrame(reader: Reader, time: number, characters: ReadonlyMap<string,
     root,
     rotations: Object.fromEntries(character.joints.map(({ name }, joint) => [name, turned.get(joint) ?? [0, 0, 0, 1]])),
     weights: Object.fromEntries(driven.map((shape, index) => [character.shapes[shape], levels[index] / 255])),
+    ...(overlay && { overlay }),
   };
 }
 
@@ -76,10 +108,10 @@ export function decodeFrames(buffer: ArrayBuffer, characters: ReadonlyMap<string
   const reader = new Reader(buffer);
   if (reader.byte() !== MAGIC) throw new Error("a binary message does not start as frames do");
   const version = reader.byte();
-  if (version !== LAYOUT_VERSION) {
-    throw new Error(`binary frames have layout ${version}, and this client reads layout ${LAYOUT_VERSION}`);
+  if (version !== PLAIN_LAYOUT && version !== OVERLAY_LAYOUT) {
+    throw new Error(`binary frames have layout ${version}, and this client reads layouts 1 and 2`);
   }
   const count = reader.uint16();
   const time = reader.float64();
-  return Array.from({ length: count }, () => readFrame(reader, time, characters)).filter((frame) => !!frame);
+  return Array.from({ length: count }, () => readFrame(reader, version, time, characters)).filter((frame) => !!frame);
 }

@@ -1,14 +1,42 @@
-import type { Frame, Quat, Vec3 } from "./messages.js";
+import type { Frame, JointOverlay, Overlay, Quat, Vec3 } from "./messages.js";
 
 const HISTORY_SECONDS = 2;
 
 const mix = (a: number, b: number, share: number) => a + (b - a) * share;
 
-function mixRotations(a: Quat, b: Quat, share: number): Quat {
+export function mixVectors(a: Vec3, b: Vec3, share: number): Vec3 {
+  return a.map((value, axis) => mix(value, b[axis], share)) as Vec3;
+}
+
+export function mixRotations(a: Quat, b: Quat, share: number): Quat {
   const sign = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] < 0 ? -1 : 1;
   const mixed = a.map((value, axis) => mix(value, sign * b[axis], share));
   const length = Math.hypot(...mixed);
   return mixed.map((value) => value / length) as Quat;
+}
+
+function mixJoints(a: JointOverlay | undefined, b: JointOverlay | undefined, share: number): JointOverlay {
+  const [from, to] = [a?.rotation ?? b?.rotation, b?.rotation ?? a?.rotation];
+  return {
+    weight: mix(a?.weight ?? 0, b?.weight ?? 0, share),
+    rotation: from && to && mixRotations(from, to, share),
+    additive: mixRotations(a?.additive ?? [0, 0, 0, 1], b?.additive ?? [0, 0, 0, 1], share),
+  };
+}
+
+function mixOverlays(a: Overlay, b: Overlay, share: number): Overlay {
+  const joints = Object.keys({ ...a.joints, ...b.joints });
+  return {
+    root: mixVectors(a.root, b.root, share),
+    joints: Object.fromEntries(joints.map((joint) => [joint, mixJoints(a.joints[joint], b.joints[joint], share)])),
+    look: {
+      head: mix(a.look.head, b.look.head, share),
+      eyes: mix(a.look.eyes, b.look.eyes, share),
+      idle: a.look.idle,
+      chest: mixRotations(a.look.chest, b.look.chest, share),
+      focus: mixVectors(a.look.focus, b.look.focus, share),
+    },
+  };
 }
 
 function mixFrames(a: Frame, b: Frame, time: number): Frame {
@@ -18,7 +46,8 @@ function mixFrames(a: Frame, b: Frame, time: number): Frame {
   return {
     ...a,
     time,
-    root: a.root.map((value, axis) => mix(value, b.root[axis], share)) as Vec3,
+    ...(a.overlay && b.overlay && { overlay: mixOverlays(a.overlay, b.overlay, share) }),
+    root: mixVectors(a.root, b.root, share),
     rotations: Object.fromEntries(
       Object.entries(b.rotations).map(([joint, to]) => [joint, mixRotations(a.rotations[joint] ?? to, to, share)]),
     ),

@@ -6,4 +6,5 @@ export { SceneClock } from "./clock.js";
 export { FrameBuffer } from "./frames.js";
 export { Line, Lines } from "./lines.js";
 export type * from "./messages.js";
+export { compose, type BasePose, type ComposeOptions } from "./overlay.js";
 export { ShapeDriver } from "./shapes.js";

@@ -8,9 +8,9 @@ enum { LONGEST_NAME = 64 };
 const char *const CONVERSATION_STATES[] = {"idle", "listening", "awaiting", NULL};
 const char *const INTERRUPT_MOMENTS[] = {"now", "word", NULL};
 
-static const char *const TYPES[] = {"bml",    "say",  "target",   "interrupt",   "state",  "freeze",
-                                    "thaw",   "set",  "place",    "remove",      "create", "pause",
-                                    "resume", "ping", "activate", "anticipator", "audio",  NULL};
+static const char *const TYPES[] = {"bml",      "say",         "target", "interrupt", "state",   "freeze", "thaw",
+                                    "set",      "place",       "remove", "create",    "pause",   "resume", "ping",
+                                    "activate", "anticipator", "audio",  "base",      "watched", NULL};
 
 /* After the two that every command has, the first `required` keys must be there. */
 static const struct {
@@ -37,6 +37,8 @@ static const struct {
     [COMMAND_AUDIO] = {{COMMON, "block", "more", "pcm", "rate", "silent", "text", "characters", "words", "phonemes",
                         "visemes", "alignment"},
                        0},
+    [COMMAND_BASE] = {{COMMON, "root", "rotations", "clear"}, 0},
+    [COMMAND_WATCHED] = {{COMMON, "watched"}, 1},
 #undef COMMON
 };
 
@@ -95,6 +97,7 @@ static void read_fields(const JsonAt *root, Command *command)
     json_float(root, "yaw", -3600, 3600, &command->yaw);
     json_choice(root, "state", CONVERSATION_STATES, &command->state);
     json_double(root, "t", -1e18, 1e18, &command->time);
+    json_bool(root, "watched", &command->watched);
     int moment = 0;
     json_choice(root, "at", INTERRUPT_MOMENTS, &moment);
     command->at_word = moment == 1;

@@ -211,6 +211,8 @@ typedef enum {
     COMMAND_ACTIVATE,
     COMMAND_ANTICIPATOR,
     COMMAND_AUDIO,
+    COMMAND_BASE,
+    COMMAND_WATCHED,
 } CommandType;
 
 /* Metres from the origin, along any axis. */
@@ -232,7 +234,7 @@ typedef struct {
     const cJSON *config;
     float position[3], yaw; /* position[0] and yaw are NAN if absent */
     int state;
-    bool at_word;
+    bool at_word, watched;
     double time;   /* a ping's `t`; an anticipator's time, INFINITY if it is not known */
     bool from_now; /* the anticipator's time counts from its arrival */
 } Command;

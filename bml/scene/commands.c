@@ -26,7 +26,10 @@ static bool obey_as_character(Character *character, const Command *command, cons
         return true;
     case COMMAND_FREEZE:
     case COMMAND_THAW:
-        character->freezing = command->type == COMMAND_FREEZE;
+        character->told_to_freeze = command->type == COMMAND_FREEZE;
+        return true;
+    case COMMAND_WATCHED:
+        character->view.unwatched = !command->watched;
         return true;
     case COMMAND_PAUSE:
     case COMMAND_RESUME:
@@ -67,6 +70,8 @@ bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char *
         Character *character = scene_need_character(scene, input->character, problem);
         if (character == NULL)
             *code = CODE_LIMIT_EXCEEDED;
+        else if (input->base != NULL)
+            character_take_base(character, input->base);
         return character != NULL && obey_as_character(character, command, code, problem);
     }
     }

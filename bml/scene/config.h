@@ -18,6 +18,9 @@ typedef struct {
     char language[LONGEST_LANGUAGE + 1];
     float speech_rate;
     double speech_lead, freeze_blend;
+    float freeze_distance; /* 0 for none */
+    bool freeze_unwatched;
+    Coexistence coexistence;
     TimelineSettings timeline;
     struct {
         double buffer, breath, patience, timeout;

@@ -18,6 +18,11 @@ static bool parse_json(const Config *config, const char *bytes, size_t length, I
     const Command *command = &input->command;
     if (!parse_command(bytes, length, &input->command, problem))
         return false;
+    if (command->type == COMMAND_BASE) {
+        JsonAt root = json_root(command->json, problem);
+        input->base = memory_zeroed(1, sizeof *input->base);
+        return base_pose_read(&root, FARTHEST_POSITION, input->base);
+    }
     if (command->type == COMMAND_BML)
         return parse_bml(command->text, strlen(command->text), true, &config->parse_limits, &input->blocks, problem);
     return (command->type != COMMAND_SAY && command->type != COMMAND_AUDIO) || stream_parse(config, input, problem);
@@ -53,6 +58,7 @@ void input_free(Input *input)
         block_free(input->blocks.items[i]);
     free(input->blocks.items);
     command_free(&input->command);
+    free(input->base);
     free(input->character);
     free(input);
 }

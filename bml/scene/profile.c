@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-static const char *const OWN_KEYS[] = {"speech", "timeline", "freeze", "baseClip", "stream", "ladder", NULL};
+static const char *const OWN_KEYS[] = {"speech",   "timeline", "freeze", "coexistence",
+                                       "baseClip", "stream",   "ladder", NULL};
 
 const char **profile_keys(const char *const *more)
 {
@@ -40,8 +41,12 @@ static void read_own_settings(Profile *profile, const Config *config, const Json
     json_object(&timeline, (const char *const[]){"waitTimeout", "preplanTimeout", NULL});
     json_double(&timeline, "waitTimeout", 0.1, LONGEST_SECONDS, &profile->timeline.wait_timeout);
     json_double(&timeline, "preplanTimeout", 0.1, LONGEST_SECONDS, &profile->timeline.preplan_timeout);
-    json_object(&freeze, (const char *const[]){"blend", NULL});
+    json_object(&freeze, (const char *const[]){"blend", "whenUnwatched", "distance", NULL});
     json_double(&freeze, "blend", 0, 10, &profile->freeze_blend);
+    json_bool(&freeze, "whenUnwatched", &profile->freeze_unwatched);
+    json_float(&freeze, "distance", 0, 100000, &profile->freeze_distance);
+    JsonAt coexistence = json_child(root, "coexistence");
+    coexistence_read(&coexistence, &profile->coexistence);
 }
 
 static void read_stream_settings(Profile *profile, const JsonAt *root)

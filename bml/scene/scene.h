@@ -106,11 +106,16 @@ typedef struct {
     const char *state; /* idle, listening or awaiting */
     bool frozen;       /* it has no new frame */
     bool paused, speaking;
+    bool minds_watchers, unwatched; /* whether it needs the command `watched`, and what that last said */
+    const struct Body *body;
     size_t block_count;
 } CharacterView;
 
 size_t scene_character_count(const Scene *scene);
 const CharacterView *scene_character(const Scene *scene, size_t index);
+
+/* What its last frame would lay over a renderer's own animation. */
+void scene_overlay(const CharacterView *character, Overlay *overlay);
 
 typedef enum {
     MESSAGE_FEEDBACK,      /* a prediction, progress or a warning */

@@ -9,6 +9,7 @@ struct Input {
     char *character; /* the command's, else the request's, else "default" */
     Blocks blocks;
     Command command; /* used if there are no blocks */
+    BasePose *base;  /* of a `base` command */
 };
 
 /* Something to look at, point at or walk to. It stays at one address while the scene lasts, since bodies watch it. */
@@ -84,7 +85,8 @@ typedef struct {
     vec3 position; /* where it was last placed */
     float yaw;
     Manner state;
-    bool freezing;
+    const Target *camera; /* or NULL */
+    bool told_to_freeze, is_far, freezing;
     float presence;
 } Character;
 
@@ -165,6 +167,8 @@ bool scene_aim_at(const Scene *scene, const char *target, Aim *aim, bool *person
 Character *character_create(Scene *scene, const char *name, Target *target);
 void character_destroy(Character *character);
 void character_place(Character *character, const float position[3], float yaw);
+
+void character_take_base(Character *character, const BasePose *base);
 
 /* Lays `settings` over its profile. False, with nothing changed, if they are wrong. */
 bool character_set(Character *character, const JsonAt *settings);

@@ -25,15 +25,21 @@ typedef struct {
     Pose pose;
     int shape_count;
     float weights[MOST_SHAPES];
+    bool has_overlay;
+    Overlay overlay;
 } WireFrame;
 
 void wire_frame_capture(WireFrame *frame, const CharacterView *character, FaceSet set);
+
+/* Adds the overlay to a captured frame. */
+void wire_frame_capture_overlay(WireFrame *frame, const CharacterView *character);
 
 /* `character` gives the names. */
 void wire_frame_json(Text *out, const WireFrame *frame, const CharacterView *character, FaceSet set, double time);
 
 /* A binary message is a header, then `count` frames. */
 void wire_batch_header(Text *out, size_t count, double time);
+void wire_overlay_batch_header(Text *out, size_t count, double time); /* for frames that have one */
 void wire_frame_binary(Text *out, const WireFrame *frame, const char *name);
 
 /* ---- Other frame rates. Frame n is at n / fps seconds. ---- */

@@ -22,6 +22,7 @@ typedef enum {
     FLAG_FPS,
     FLAG_SECONDS,
     FLAG_FACE,
+    FLAG_OVERLAY,
     FLAG_STILL,
     FLAG_STRICT,
     FLAG_SEED,

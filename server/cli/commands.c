@@ -24,6 +24,7 @@ static const struct {
     [FLAG_FPS] = {"--fps", "N", "frames a second, from 1 to 240 (60)"},
     [FLAG_SECONDS] = {"--seconds", "S", "end at this time, not one second after the last block"},
     [FLAG_FACE] = {"--face", "SET", "the shapes: arkit (the default), arkit+visemes or vrm"},
+    [FLAG_OVERLAY] = {"--overlay", NULL, "add to each frame what a renderer lays over its own animation"},
     [FLAG_STILL] = {"--still", NULL, "no breathing, sway, blinks or other motion that nobody asked for"},
     [FLAG_STRICT] = {"--strict", NULL, "exit 1 on any warning"},
     [FLAG_SEED] = {"--seed", "N", "the seed of all that is random (0)"},
@@ -71,8 +72,8 @@ static const Command COMMANDS[] = {
     {"render", " INPUT...", "Run the engine offline, and write its frames, feedback and sound",
      ABOUT_INPUTS "Equal inputs and seed give equal bytes. Exits 1 if any input is refused.\n\n"
                   "Example: gestus render hello.xml stop.jsonl@1.5 --out take.jsonl --wav take.wav\n",
-     TAKES(OUT) | TAKES(WAV) | TAKES(FPS) | TAKES(SECONDS) | TAKES(FACE) | TAKES(STILL) | TAKES(STRICT) | TAKES(SCENE) |
-         TAKES(SEED) | TAKES(CONFIG) | TAKES(CHARACTER),
+     TAKES(OUT) | TAKES(WAV) | TAKES(FPS) | TAKES(SECONDS) | TAKES(FACE) | TAKES(OVERLAY) | TAKES(STILL) |
+         TAKES(STRICT) | TAKES(SCENE) | TAKES(SEED) | TAKES(CONFIG) | TAKES(CHARACTER),
      command_render},
 };
 

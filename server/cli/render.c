@@ -26,6 +26,7 @@ typedef struct {
     Reel reel;
     uint64_t fps;
     int face;
+    bool overlay;
     FILE *file;
     JsonLines *lines;
     Mixer mixer;
@@ -83,6 +84,8 @@ static bool write_messages(Render *render, Offline *offline)
     render->lines =
         json_lines_begin(render->file, served ? script->recording.scene : DEFAULT_NAME,
                          served ? script->recording.epoch : "offline", served, (int)render->fps, render->face);
+    if (render->overlay)
+        json_lines_add_overlays(render->lines);
     bool played = offline_run(offline, &(Observer){take_message, take_frames, render});
     json_lines_end(render->lines);
     return close_out(render) && played;
@@ -117,6 +120,7 @@ static bool write_sound(Render *render, const Offline *offline)
 static bool read_flags(Render *render, const Arguments *arguments)
 {
     render->out = arguments->flags[FLAG_OUT] != NULL ? arguments->flags[FLAG_OUT] : "-";
+    render->overlay = arguments->flags[FLAG_OVERLAY] != NULL;
     render->wav = arguments->flags[FLAG_WAV];
     render->reel.character = arguments->flags[FLAG_CHARACTER];
     for (size_t i = 0; i < COUNT_OF(MOTION_FORMATS); i++) {
@@ -132,6 +136,8 @@ static bool read_flags(Render *render, const Arguments *arguments)
     if (render->format == NULL && render->reel.character != NULL)
         return usage_error(arguments,
                            "--character picks whom a .bvh, .glb or .vrma file holds; JSON lines hold everyone");
+    if (render->format != NULL && render->overlay)
+        return usage_error(arguments, "--overlay is for JSON lines, not for a .bvh, .glb or .vrma file");
     if (render->wav != NULL && strcmp(render->wav, "-") == 0)
         return usage_error(arguments, "--wav takes a file, not stdout");
     return flag_integer(arguments, FLAG_FPS, 1, MOST_FPS, &render->fps) &&

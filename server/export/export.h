@@ -11,6 +11,7 @@ typedef struct JsonLines JsonLines;
 
 /* `served` says that the scene ran in a server, and so had audio URLs. The strings are borrowed. */
 JsonLines *json_lines_begin(FILE *file, const char *scene, const char *epoch, bool served, int fps, FaceSet face);
+void json_lines_add_overlays(JsonLines *lines);
 void json_lines_message(JsonLines *lines, const Scene *scene, const Message *message);
 
 /* Call after each step's messages. It leaves out frames later than `last_time`. */

@@ -13,7 +13,7 @@ typedef struct {
 struct JsonLines {
     FILE *file;
     const char *scene, *epoch;
-    bool served;
+    bool served, overlays;
     int fps;
     FaceSet face;
     Text line;
@@ -34,6 +34,11 @@ JsonLines *json_lines_begin(FILE *file, const char *scene, const char *epoch, bo
     wire_hello(&lines->line, scene, epoch, fps, 0);
     end_line(lines);
     return lines;
+}
+
+void json_lines_add_overlays(JsonLines *lines)
+{
+    lines->overlays = true;
 }
 
 void json_lines_message(JsonLines *lines, const Scene *scene, const Message *message)
@@ -66,10 +71,12 @@ static Track *find_track(JsonLines *lines, size_t index, const char *name)
     return &lines->tracks.items[index];
 }
 
-static void advance_track(Track *track, const CharacterView *character, FaceSet face, int64_t tick)
+static void advance_track(Track *track, const CharacterView *character, const JsonLines *lines, int64_t tick)
 {
     track->before = track->after;
-    wire_frame_capture(&track->after, character, face);
+    wire_frame_capture(&track->after, character, lines->face);
+    if (lines->overlays)
+        wire_frame_capture_overlay(&track->after, character);
     if (track->tick != tick - 1)
         track->before = track->after;
     track->tick = tick;
@@ -83,7 +90,7 @@ void json_lines_frames(JsonLines *lines, const Scene *scene, double last_time)
         const CharacterView *character = scene_character(scene, i);
         Track *track = find_track(lines, i, character->name);
         if (!character->frozen)
-            advance_track(track, character, lines->face, tick);
+            advance_track(track, character, lines, tick);
     }
     FrameRange due = wire_frames_due(tick, lines->fps);
     for (int64_t number = due.first; number < due.end && (double)number / lines->fps <= last_time; number++) {

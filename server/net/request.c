@@ -46,7 +46,7 @@ const char *request_argument(struct lws *wsi, const char *name, char *buffer, si
 /* The arguments that we know, as a JSON object, whose readers give good errors. An empty one counts as absent. */
 static cJSON *known_arguments(struct lws *wsi)
 {
-    static const char *const NAMES[] = {"scene", "character", "frames", "fps", "face", "feedback", "wait"};
+    static const char *const NAMES[] = {"scene", "character", "frames", "fps", "face", "feedback", "wait", "overlay"};
     cJSON *arguments = cJSON_CreateObject();
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         char value[ARGUMENT_SIZE];
@@ -74,13 +74,15 @@ static bool read_query(struct lws *wsi, Request *request, Problem *problem)
 {
     cJSON *arguments = known_arguments(wsi);
     JsonAt query = json_root(arguments, problem);
-    int frames = FRAMES_JSON, face = FACE_SET_ARKIT, xml = 0, wait = 0;
+    int frames = FRAMES_JSON, face = FACE_SET_ARKIT, xml = 0, wait = 0, overlay = 0;
     read_name(&query, "scene", DEFAULT_NAME, request->scene);
     read_name(&query, "character", "", request->subscription.character);
     json_choice(&query, "frames", FRAME_FORMATS, &frames);
     json_choice(&query, "face", FACE_SET_NAMES, &face);
     json_choice(&query, "feedback", FEEDBACK_FORMATS, &xml);
     json_choice(&query, "wait", NO_AND_YES, &wait);
+    json_choice(&query, "overlay", NO_AND_YES, &overlay);
+    request->subscription.overlay = overlay % 2;
     request->subscription.fps = TICKS_PER_SECOND;
     json_int(&query, "fps", 1, TICKS_PER_SECOND, &request->subscription.fps);
     request->subscription.frames = frames;

@@ -99,6 +99,9 @@ void audience_send_messages(Stage *stage);
 void audience_send_frames(Stage *stage);
 void audience_free(Audience *audience);
 
+/* For each character, whether anyone takes its frames. Call it after audience_send_frames, and free it. */
+bool *audience_find_watched(const Stage *stage);
+
 /* ---- Stages (stage.c) and the scene threads that play them (ticker.c) ---- */
 
 typedef struct {

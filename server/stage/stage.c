@@ -110,17 +110,38 @@ static void take_job(Stage *stage, Order *order)
     order->job = NULL;
 }
 
+static void take_own_command(Stage *stage, const char *character, const char *command)
+{
+    Order *order = order_create(ORDER_INPUT, stage, NULL);
+    snprintf(order->subscription.character, NAME_SIZE, "%s", character);
+    order_set_command(order, command);
+    take_input(stage, order);
+    order_free(order);
+}
+
+/* Who is watched enters the scene as an input, so that a replay freezes at the same ticks. */
+static void report_watchers(Stage *stage)
+{
+    bool *watched = NULL;
+    for (size_t i = 0; i < scene_character_count(stage->scene); i++) {
+        const CharacterView *character = scene_character(stage->scene, i);
+        if (!character->minds_watchers)
+            continue;
+        watched = watched != NULL ? watched : audience_find_watched(stage);
+        if (watched[i] == character->unwatched)
+            take_own_command(stage, character->name,
+                             watched[i] ? "{\"type\":\"watched\",\"watched\":true}"
+                                        : "{\"type\":\"watched\",\"watched\":false}");
+    }
+    free(watched);
+}
+
 static void interrupt_all(Stage *stage)
 {
     for (size_t i = 0; i < scene_character_count(stage->scene); i++) {
         const CharacterView *character = scene_character(stage->scene, i);
-        if (character->block_count == 0)
-            continue;
-        Order *order = order_create(ORDER_INPUT, stage, NULL);
-        snprintf(order->subscription.character, NAME_SIZE, "%s", character->name);
-        order_set_command(order, "{\"type\":\"interrupt\"}");
-        take_input(stage, order);
-        order_free(order);
+        if (character->block_count > 0)
+            take_own_command(stage, character->name, "{\"type\":\"interrupt\"}");
     }
 }
 
@@ -164,6 +185,8 @@ bool stage_step(Stage *stage)
     follow_speech(stage); /* The sound must be there before anyone learns its URL. */
     audience_send_messages(stage);
     audience_send_frames(stage);
+    if (stage->closing_tick == 0)
+        report_watchers(stage);
     hand_out_jobs(stage);
 
     stage->character_count = scene_character_count(stage->scene);

@@ -114,6 +114,7 @@ typedef struct {
     FrameFormat frames;
     FaceSet face;
     int fps;
+    bool overlay;
 } Subscription;
 
 /* Creates the character if need be, then posts a hello and all that follows, until the mailbox is abandoned. */

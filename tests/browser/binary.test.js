@@ -84,8 +84,8 @@ test("a message that is cut anywhere, or has another layout, is refused by name"
   for (let length = 0; length < message.byteLength; length++) {
     assert.throws(() => decodeFrames(message.slice(0, length), characters), /cut short/);
   }
-  new Uint8Array(message)[1] = 2;
-  assert.throws(() => decodeFrames(message, characters), /layout 2/);
+  new Uint8Array(message)[1] = 3;
+  assert.throws(() => decodeFrames(message, characters), /layout 3/);
   new Uint8Array(message)[0] = 0;
   assert.throws(() => decodeFrames(message, characters), /does not start as frames do/);
 });

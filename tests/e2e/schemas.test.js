@@ -19,6 +19,8 @@ const COMMANDS = [
   { type: "state", state: "listening" },
   { type: "freeze", character: "ann" },
   { type: "thaw", character: "ann" },
+  { type: "base", root: [1, 0.9, 0], rotations: { head: [0, 0, 0, 1] }, clear: false },
+  { type: "watched", watched: true },
   { type: "pause" },
   { type: "resume" },
   { type: "ping", t: 1.5 },

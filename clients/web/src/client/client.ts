@@ -19,6 +19,8 @@ export interface ClientOptions {
   /** For a server that asks for one. */
   token?: string;
   frames?: "binary" | "json" | "none";
+  /** Asks for each frame's overlay, which `compose` needs. */
+  overlay?: boolean;
   /** Seconds by which the performance is shown late, so that there is a frame on each side of the moment shown. */
   delay?: number;
   /** For a runtime that has none of its own. */
@@ -86,7 +88,8 @@ export class Client extends Emitter<ClientEvents> {
     this.url = new URL(options.url);
     if (!this.url.pathname.endsWith("/")) this.url.pathname += "/";
     this.delay = options.delay ?? 0.05;
-    const address = this.route("ws", { frames: options.frames ?? "binary" }).replace(/^http/, "ws");
+    const overlay = options.overlay ? "1" : undefined;
+    const address = this.route("ws", { frames: options.frames ?? "binary", overlay }).replace(/^http/, "ws");
     this.connection = new Connection(() => new (options.WebSocket ?? WebSocket)(address), {
       prepare: async () => options.create && this.post({ type: "create" }, options.create),
       message: (data) => this.receive(data),

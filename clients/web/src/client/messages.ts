@@ -29,6 +29,20 @@ export interface Removed {
   character: string;
 }
 
+export interface JointOverlay {
+  weight: number;
+  /** Present if the weight is above 0. */
+  rotation?: Quat;
+  additive?: Quat;
+}
+
+/** What `compose` lays over a renderer's own animation. */
+export interface Overlay {
+  root: Vec3;
+  joints: Record<string, JointOverlay | undefined>;
+  look: { head: number; eyes: number; chest: Quat; focus: Vec3; idle: boolean };
+}
+
 export interface Frame {
   type: "frame";
   character: string;
@@ -37,6 +51,7 @@ export interface Frame {
   rotations: Record<string, Quat>;
   /** A shape that is absent is not driven. */
   weights: Record<string, number>;
+  overlay?: Overlay;
 }
 
 export interface Prediction {
@@ -164,6 +179,7 @@ export type Command = { character?: string } & (
   | { type: "target"; name: string; position: Vec3 }
   | { type: "place"; position?: Vec3; yaw?: number }
   | { type: "state"; state: "idle" | "listening" | "awaiting" }
+  | { type: "base"; root?: Vec3; rotations?: Record<string, Quat>; clear?: boolean }
   | { type: "set"; config: object }
   | { type: "ping"; t: number }
 );

@@ -7,7 +7,7 @@ static const float PROBE_RADII[PROBE_COUNT] = {0.03F,  0.043F, 0.04F,  0.02F,  0
 static const float OTHER_RADII[] = {0.04F, 0.036F, 0.028F};
 
 /* Hands are flat: the share of each radius that is lacking towards the palm, so that two can meet. */
-static const float FLATNESS[] = {0.18F, 0.5F, 0.65F};
+static const float FLATNESS[] = {0.18F, 0.45F, 0.65F};
 
 /* Metres a step that are allowed for motion that is not measured, such as that of the pelvis. */
 static const float UNSEEN_MOTION = 0.002F;

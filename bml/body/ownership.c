@@ -148,12 +148,13 @@ void overlay_fill(const Body *body, const Pose *own, int first, int end, Overlay
 
         overlay->added[joint] = added_to(body, joint, region);
         versors rotation = glms_quat_mul(pose_rotation(own, joint), rotation_inverse(overlay->added[joint]));
-        if (clip_share > 0)
+        if (clips != NULL)
             rotation = rotation_mix(rotation, pose_rotation(&clips->pose, joint), clip_share);
         pose_set_rotation(&overlay->pose, joint, rotation);
         if (joint == JOINT_HIPS) {
-            vec3s root =
-                clip_share > 0 ? glms_vec3_lerp(pose_root(own), pose_root(&clips->pose), clip_share) : pose_root(own);
+            vec3s root = clips != NULL && clip_share > 0
+                             ? glms_vec3_lerp(pose_root(own), pose_root(&clips->pose), clip_share)
+                             : pose_root(own);
             glm_vec3_copy(root.raw, overlay->pose.root);
             overlay->chest = body->trunk[JOINT_UPPER_CHEST].rotation;
         }

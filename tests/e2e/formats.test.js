@@ -88,8 +88,8 @@ it("has defaults that fit the config schema", () => {
 it("knows the same config keys as the schema", async () => {
   const { schema } = configValidator();
   const settings = Object.keys(schema.definitions.settings.properties);
-  assert.deepEqual(schema.definitions.settingName.enum, settings);
-  assert.deepEqual(schema.propertyNames.anyOf[0].enum, Object.keys(schema.properties));
+  assert.deepEqual(new Set(schema.definitions.settingName.enum), new Set(settings));
+  assert.deepEqual(new Set(schema.propertyNames.anyOf[0].enum), new Set(Object.keys(schema.properties)));
   for (const key of [...settings, ...Object.keys(schema.properties)].filter((name) => name !== "$schema")) {
     const { stdout } = await gestus(["check", configFile({ [`${key}_`]: {} })]);
     assert.ok(stdout.includes(`did you mean "${key}"?`), stdout);

@@ -7,6 +7,9 @@
 /* Seconds: an unmarked clip's blend at each end, and how long a loop takes to close its seam. */
 static const float BLEND = 0.4F, SEAM = 0.5F;
 
+/* Seconds to either side of a loop's seam over which its change of speed is spread. */
+static const float CORNER = 0.05F;
+
 struct Clip {
     atomic_size_t references;
     Arena arena;
@@ -138,8 +141,9 @@ const char *clip_shape_name(const Clip *clip, size_t shape)
 typedef struct {
     size_t before, after;
     float between;
-    float lap;  /* how much of a loop is done */
-    float seam; /* how far the seam is closed */
+    float lap;    /* how much of a loop is done */
+    float seam;   /* how far the seam is closed */
+    float corner; /* frames' worth of the seam's change of speed to add, which rounds it off */
 } Cursor;
 
 static Cursor cursor_at(const Clip *clip, double time, bool loop)
@@ -153,6 +157,8 @@ static Cursor cursor_at(const Clip *clip, double time, bool loop)
     if (loop) {
         cursor.lap = (float)done;
         cursor.seam = glm_smoothstep(1 - fminf(SEAM / clip->seconds, 0.5F), 1, cursor.lap);
+        float reach = fminf(CORNER / clip->seconds, 0.25F), inside = reach - fminf(cursor.lap, 1 - cursor.lap);
+        cursor.corner = inside > 0 && last > 0 ? (float)last * inside * inside / (4 * reach) : 0;
     }
     return cursor;
 }
@@ -170,6 +176,18 @@ static versors mix(versors a, versors b, float part)
     return glms_quat_normalize(a);
 }
 
+static versors round_corner(const Clip *clip, int driven, versors rotation, float corner)
+{
+    size_t width = (size_t)clip->driven_count;
+    const versors *keys = &clip->rotations[driven];
+    versors next = keys[width], previous = glms_quat_mul(keys[(clip->frame_count - 2) * width], clip->seams[driven]);
+    float side = glms_quat_dot(previous, keys[0]) < 0 ? -1 : 1;
+    corner = glms_quat_dot(rotation, keys[0]) < 0 ? -corner : corner;
+    for (int i = 0; i < 4; i++)
+        rotation.raw[i] += corner * (next.raw[i] - 2 * keys[0].raw[i] + side * previous.raw[i]);
+    return glms_quat_normalize(rotation);
+}
+
 void clip_sample(const Clip *clip, const Skeleton *skeleton, double time, bool loop, Pose *pose)
 {
     Cursor cursor = cursor_at(clip, time, loop);
@@ -179,6 +197,8 @@ void clip_sample(const Clip *clip, const Skeleton *skeleton, double time, bool l
         versors rotation = mix(before[i], after[i], cursor.between);
         if (cursor.seam > 0)
             rotation = glms_quat_mul(rotation, mix(glms_quat_identity(), clip->seams[i], cursor.seam));
+        if (cursor.corner > 0)
+            rotation = round_corner(clip, i, rotation, cursor.corner);
         pose_set_rotation(pose, clip->driven[i], rotation);
     }
     if (!(clip->joints & CLIP_JOINT(JOINT_HIPS)))

@@ -58,6 +58,13 @@ describe("the motion corpus", { concurrency: 2 }, () => {
     });
   }
 
+  it("loops Rigify's walk as the base with no pop at its seam", async () => {
+    const walk = { file: `${SHARED}/corpus/motion/rigify-idle-talk-walk.glb`, clip: "Walk_Loop" };
+    const config = configFile({ clips: { walk }, baseClip: "walk" });
+    const { stdout } = await perform(`<bml id="b"><wait duration="5"/></bml>`, ["--config", config]);
+    assert.match(await motionCheck(scratchFile("frames.jsonl", stdout)), /^0 faults/);
+  });
+
   it("turns a VRMA's arm, then smiles, then looks aside", async () => {
     const { at } = await play("arm-expression-lookat.vrma");
     assertNear(degreesBetween(at(0.5).rotations.rightUpperArm), 90, 6);

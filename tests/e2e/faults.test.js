@@ -107,7 +107,7 @@ describe("a client that stops reading", { concurrency: 2, timeout: 300_000 }, ()
     await assertFramesKeepComing(other);
 
     slow.socket.resume();
-    await slow.until(({ type, time }) => type === "frame" && time > end);
+    await slow.until(({ type, character, time }) => type === "frame" && character === "c9" && time > end);
     assert.deepEqual(slow.all({ type: "progress" }), other.all({ type: "progress" }));
     const times = slow.all({ type: "frame", character: "c9" }).map(({ time }) => time);
     assert.ok(times.every((time, i) => i === 0 || time > times[i - 1]));

@@ -127,7 +127,7 @@ static double measure(const Config *config, const char *name, Shape shape, int c
     Scene *scene = scene_create(config, 1, true);
     double best = INFINITY, baseline = INFINITY, spent = 0;
     size_t kept = 0;
-    for (int run = 0; run < 3 || (spent < 300 && run < 500); run++) {
+    for (int run = 0; run < 3 || (spent < 1000 && run < 500); run++) {
         submit(scene, config, "{\"type\":\"interrupt\"}");
         scene_step(scene);
         scene_step(scene);

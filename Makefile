@@ -19,19 +19,18 @@ SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cas
 ENGINE_LIBS = -lxml2 -lcjson -lkissfft-float -lm
 FLITE_LIBS = -lflite_cmu_us_slt -lflite_cmu_us_rms -lflite_cmu_us_awb -lflite_cmu_us_kal16 -lflite_usenglish \
              -lflite_cmulex -lflite
-SERVER_LIBS = -lwebsockets -lportaudio -lsndfile -lcurl $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
+SERVER_LIBS = -lwebsockets -lportaudio -lsndfile -lcurl -lcrypto -llo $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
 
 sources = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 ENGINE := $(call sources,bml,*.c) build/defaults.c
 SERVER := $(filter-out server/espeak/%,$(call sources,server,*.c))
 UNIT_TESTS := $(call sources,tests/unit,test_*.c)
 TEST_SUPPORT := $(filter-out $(UNIT_TESTS),$(call sources,tests/unit,*.c))
-BENCHMARKS := $(call sources,tests/bench,*.c)
 C_FILES := $(call sources,bml server tests,*.[ch])
 DEFAULTS := $(sort $(wildcard config/*.json))
 EXAMPLES := $(wildcard config/examples/*.xml)
 
-.PHONY: all run test test-unit test-e2e test-browser corpus bench gallery lint format clean
+.PHONY: all run test test-unit test-e2e test-browser corpus gallery lint format clean
 all: build/gestus build/web/index.html
 
 run: all
@@ -104,10 +103,9 @@ UNDER_TEST = build/asan/gestus build/asan/web build/setup/test
 node_tests = GESTUS=build/asan/gestus node --test --test-reporter=spec $(call sources,$(1),*.test.js)
 
 # The suites run in turn: those with a live server should not compete for the processor.
+SUITES = test-unit test-e2e test-browser
 test: $(UNIT_PROGRAMS) $(UNDER_TEST)
-	@$(MAKE) test-unit
-	@$(MAKE) test-e2e
-	@$(MAKE) test-browser
+	@for suite in $(SUITES); do $(MAKE) $$suite || exit 1; done
 
 test-unit: $(UNIT_PROGRAMS)
 	@failed=; for program in $^; do $$program || failed="$$failed $$program"; done; \
@@ -121,14 +119,6 @@ test-browser: $(UNDER_TEST)
 
 corpus: all build/setup/test
 	GESTUS=build/gestus node --test --test-reporter=spec $(call sources,tests/corpus,*.test.js)
-
-build/tests/bench/%: build/obj/tests/bench/%.o build/libgestus.a
-	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ENGINE_LIBS) -o $@
-
-bench: $(BENCHMARKS:%.c=build/%) | build/gestus node_modules/.package-lock.json
-	@for program in $^; do $$program || exit 1; done
-	@node tests/bench/voices.js
 
 gallery: all build/setup/test
 	scripts/gallery.js
@@ -147,6 +137,7 @@ lint: $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES))) node_modules/.pac
 	npx prettier --log-level warn --check $(SCRIPT_FILES)
 	npx eslint .
 	npx tsc -p clients/web
+	@for linter in $(LINTERS); do $(MAKE) $$linter || exit 1; done
 
 format: build/setup/lint node_modules/.package-lock.json
 	@clang-format -i $(C_FILES)
@@ -154,3 +145,6 @@ format: build/setup/lint node_modules/.package-lock.json
 
 clean:
 	rm -rf build
+
+# Each may add to SUITES and LINTERS.
+include $(wildcard mk/*.mk)

@@ -15,12 +15,36 @@
 double clock_now(void);
 void clock_sleep_until(double time);
 
+/* Seconds of processor time that the calling thread has used. */
+double clock_of_thread(void);
+
+/* Seconds since 1970, as the calendar has them. */
+double clock_unix(void);
+
 /* The calendar time, as in 2030-01-31T12:00:00.000Z. */
 typedef struct {
     char text[32];
 } UtcTime;
 
 UtcTime clock_utc(void);
+
+/* ---- Budgets ---- */
+
+/* A leaky bucket, in seconds: at n things a second, each costs 1/n. Zeroed has no debt. */
+typedef struct {
+    double paid_until;
+} Allowance;
+
+void allowance_spend(Allowance *allowance, double now, double seconds);
+
+/* The seconds that it takes to pay off what was spent. */
+double allowance_debt(const Allowance *allowance, double now);
+
+/* Of this process; 0 if the system does not say. */
+size_t memory_resident_bytes(void);
+
+/* Returns freed memory to the system. Other threads may have to wait meanwhile. */
+void memory_give_back(void);
 
 /* ---- Files and the terminal ---- */
 
@@ -53,12 +77,25 @@ bool utf8_is_text(const char *bytes, size_t length); /* valid, and with no NUL *
 pthread_t thread_start(const char *name, void *(*run)(void *), void *argument);
 int processor_count(void);
 
+/* One party's place in a queue that several take turns at. Zeroed is new; the queue's lock guards it. */
+typedef struct {
+    uint64_t next_round;
+    size_t waiting;
+} QueueShare;
+
+typedef struct {
+    void *item;
+    uint64_t round;
+    QueueShare *share; /* or NULL */
+} QueueEntry;
+
 /* First in, first out, between any threads. */
 typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    LIST(void *) items;
+    LIST(QueueEntry) entries; /* by rising round */
     size_t taken;
+    uint64_t round; /* of the last that was taken */
     bool closed;
 } Queue;
 
@@ -66,6 +103,10 @@ void queue_init(Queue *queue);
 void queue_destroy(Queue *queue);
 void queue_push(Queue *queue, void *item);
 size_t queue_length(Queue *queue);
+
+/* Parties take turns, so one with a long backlog holds up nobody else. The share must outlast the item's wait. */
+void queue_push_in_turn(Queue *queue, QueueShare *share, void *item);
+size_t queue_length_of(Queue *queue, const QueueShare *share);
 
 /* NULL if it is empty. */
 void *queue_poll(Queue *queue);

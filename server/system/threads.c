@@ -33,21 +33,41 @@ void queue_destroy(Queue *queue)
 {
     pthread_mutex_destroy(&queue->lock);
     pthread_cond_destroy(&queue->changed);
-    free(queue->items.items);
+    free(queue->entries.items);
 }
 
 void queue_push(Queue *queue, void *item)
 {
+    queue_push_in_turn(queue, NULL, item);
+}
+
+void queue_push_in_turn(Queue *queue, QueueShare *share, void *item)
+{
     pthread_mutex_lock(&queue->lock);
-    LIST_ADD(queue->items) = item;
+    QueueEntry entry = {item, queue->round, share};
+    if (share != NULL) {
+        entry.round = share->next_round > entry.round ? share->next_round : entry.round;
+        share->next_round = entry.round + 1;
+        share->waiting++;
+    }
+    size_t at = queue->entries.count;
+    LIST_ADD(queue->entries) = entry;
+    for (; at > queue->taken && queue->entries.items[at - 1].round > entry.round; at--)
+        queue->entries.items[at] = queue->entries.items[at - 1];
+    queue->entries.items[at] = entry;
     pthread_cond_signal(&queue->changed);
     pthread_mutex_unlock(&queue->lock);
 }
 
 size_t queue_length(Queue *queue)
 {
+    return queue_length_of(queue, NULL);
+}
+
+size_t queue_length_of(Queue *queue, const QueueShare *share)
+{
     pthread_mutex_lock(&queue->lock);
-    size_t length = queue->items.count - queue->taken;
+    size_t length = share != NULL ? share->waiting : queue->entries.count - queue->taken;
     pthread_mutex_unlock(&queue->lock);
     return length;
 }
@@ -55,16 +75,21 @@ size_t queue_length(Queue *queue)
 static void *take(Queue *queue, bool wait)
 {
     pthread_mutex_lock(&queue->lock);
-    while (wait && queue->taken == queue->items.count && !queue->closed)
+    while (wait && queue->taken == queue->entries.count && !queue->closed)
         pthread_cond_wait(&queue->changed, &queue->lock);
-    void *item = queue->taken < queue->items.count ? queue->items.items[queue->taken++] : NULL;
-    if (2 * queue->taken > queue->items.count) {
-        queue->items.count -= queue->taken;
-        memmove(queue->items.items, queue->items.items + queue->taken, queue->items.count * sizeof(void *));
+    QueueEntry entry = {.round = queue->round};
+    if (queue->taken < queue->entries.count)
+        entry = queue->entries.items[queue->taken++];
+    queue->round = entry.round;
+    if (entry.share != NULL)
+        entry.share->waiting--;
+    if (2 * queue->taken > queue->entries.count) {
+        queue->entries.count -= queue->taken;
+        memmove(queue->entries.items, queue->entries.items + queue->taken, queue->entries.count * sizeof entry);
         queue->taken = 0;
     }
     pthread_mutex_unlock(&queue->lock);
-    return item;
+    return entry.item;
 }
 
 void *queue_poll(Queue *queue)

@@ -76,7 +76,8 @@ JobResult job_do(Job *job, const JobTools *tools)
             return result;
         result.utterance = use_audio(job, tools, &result.warning);
         if (result.utterance == NULL)
-            result.utterance = speak(job->voice, tools, &result.warning, &no_voice);
+            result.utterance =
+                sound_within_limit(speak(job->voice, tools, &result.warning, &no_voice), tools, &no_voice);
         if (no_line.found)
             text_put(&result.failure, no_line.message);
         if (result.utterance == NULL)

@@ -22,6 +22,14 @@ bool speech_file_read(const JobTools *tools, const char *name, size_t most_bytes
     return read || problem_set(problem, 0, "%.128s: %s", name, unread.message);
 }
 
+const Utterance *sound_within_limit(const Utterance *sound, const JobTools *tools, Problem *problem)
+{
+    if (sound == NULL || voices_allow_length(tools->voices, sound, problem))
+        return sound;
+    utterance_release(sound);
+    return NULL;
+}
+
 const Utterance *speech_file_decode(const JobTools *tools, const char *name, Problem *problem)
 {
     Text file = {0};
@@ -29,7 +37,7 @@ const Utterance *speech_file_decode(const JobTools *tools, const char *name, Pro
     if (speech_file_read(tools, name, MOST_SOUND_BYTES, &file, problem))
         sound = voice_worker_decode(tools->voice, &file, 0, tools->timeout, tools->cancel, problem);
     text_free(&file);
-    return sound;
+    return sound_within_limit(sound, tools, problem);
 }
 
 const Utterance *recorded_line_read(const JobTools *tools, const char *name, Text *timing, Problem *problem)

@@ -14,6 +14,9 @@ enum { MOST_SOUND_BYTES = 128 << 20, MOST_TIMING_BYTES = 8 << 20 };
  * It is for a worker process to call, since the bytes may be anyone's. */
 const Utterance *sound_decode(const char *bytes, size_t length, int raw_rate, Problem *problem);
 
+/* Takes a sound or NULL, and gives it back unless it is past limits.audioSeconds. */
+const Utterance *sound_within_limit(const Utterance *sound, const JobTools *tools, Problem *problem);
+
 /* These read a file of the speech folder, and nothing outside it, or an upload. */
 bool speech_file_read(const JobTools *tools, const char *name, size_t most_bytes, Text *file, Problem *problem);
 const Utterance *speech_file_decode(const JobTools *tools, const char *name, Problem *problem);

@@ -15,22 +15,52 @@ struct Voices {
     Arena arena;
     LIST(NamedVoice) named;
     Shelf *cache, *uploads;
+    bool borrows_shelves;
+    int longest_seconds;
 };
 
 Voices *voices_create(size_t cache_bytes, size_t upload_bytes)
 {
     Voices *voices = memory_zeroed(1, sizeof *voices);
+    voices->longest_seconds = LONGEST_UTTERANCE_SECONDS;
     voices->cache = shelf_create(cache_bytes);
     voices->uploads = shelf_create(upload_bytes);
     return voices;
+}
+
+static void free_shelves(Voices *voices)
+{
+    if (voices->borrows_shelves)
+        return;
+    shelf_free(voices->cache);
+    shelf_free(voices->uploads);
+}
+
+void voices_inherit(Voices *voices, const Voices *running)
+{
+    free_shelves(voices);
+    voices->cache = running->cache;
+    voices->uploads = running->uploads;
+    voices->borrows_shelves = true;
+}
+
+void voices_limit_length(Voices *voices, int seconds)
+{
+    voices->longest_seconds = seconds;
+}
+
+bool voices_allow_length(const Voices *voices, const Utterance *sound, Problem *problem)
+{
+    return utterance_seconds(sound) <= voices->longest_seconds ||
+           problem_set(problem, 0, "it is past the limit of %d seconds of sound (limits.audioSeconds)",
+                       voices->longest_seconds);
 }
 
 void voices_free(Voices *voices)
 {
     if (voices == NULL)
         return;
-    shelf_free(voices->cache);
-    shelf_free(voices->uploads);
+    free_shelves(voices);
     free(voices->named.items);
     arena_free(&voices->arena);
     free(voices);
@@ -91,6 +121,9 @@ bool voices_define(Voices *voices, const cJSON *config, const char *folder, Prob
     JSON_EACH (at, &all) {
         NamedVoice voice = {.name = arena_string(arena, at.key), .folder = arena_string(arena, folder), .speed = 1};
         json_object(&at, NULL);
+        char *definition = cJSON_PrintUnformatted(at.value);
+        voice.fingerprint = random_derive(0, definition != NULL ? definition : "");
+        cJSON_free(definition);
         voice.language = read_string(arena, &at, "language", "");
         if (!language_is_valid(voice.language))
             json_fail(&at, "\"language\" is a tag such as \"de\" or \"pt-BR\"");
@@ -139,10 +172,12 @@ cJSON *config_without_voices(const cJSON *config)
 }
 
 /* Names have no control characters, so the lines cannot run together. */
-static Text name_request(const VoiceRequest *request)
+static Text name_request(const Voices *voices, const VoiceRequest *request)
 {
+    const NamedVoice *voice = voices_find(voices, request->voice);
     Text name = {0};
-    text_printf(&name, "%s\n%s\n%a", request->voice, request->language, request->rate);
+    text_printf(&name, "%s\n%" PRIx64 "\n%s\n%a", request->voice, voice != NULL ? voice->fingerprint : 0,
+                request->language, request->rate);
     for (const VoiceCue *cue = request->cues; request->cue_count > 0 && cue < request->cues + request->cue_count; cue++)
         text_printf(&name, " %zu %a %a %a %a", cue->offset, cue->pause, cue->rate, cue->pitch, cue->volume);
     text_printf(&name, "\n%s", request->text);
@@ -151,7 +186,7 @@ static Text name_request(const VoiceRequest *request)
 
 const Utterance *voices_recall(Voices *voices, const VoiceRequest *request)
 {
-    Text name = name_request(request);
+    Text name = name_request(voices, request);
     const Utterance *utterance = NULL;
     shelf_get(voices->cache, name.bytes, NULL, &utterance);
     text_free(&name);
@@ -160,7 +195,7 @@ const Utterance *voices_recall(Voices *voices, const VoiceRequest *request)
 
 void voices_remember(Voices *voices, const VoiceRequest *request, const Utterance *utterance)
 {
-    Text name = name_request(request);
+    Text name = name_request(voices, request);
     shelf_put(voices->cache, name.bytes, NULL, utterance);
     text_free(&name);
 }

@@ -9,6 +9,7 @@ typedef struct {
     const char *name;
     const char *language; /* or "" */
     double timeout;       /* 0 for server.voiceTimeout */
+    uint64_t fingerprint; /* of its definition, which a reload may change */
     int rate;             /* of output that has no header; 0 if it has one */
 
     const char **arguments; /* NULL-terminated */
@@ -23,6 +24,15 @@ typedef struct Voices Voices;
 
 Voices *voices_create(size_t cache_bytes, size_t upload_bytes);
 void voices_free(Voices *voices);
+
+/* For a reload: uses the cache and uploads of `running`, whose first owner must outlive it. */
+void voices_inherit(Voices *voices, const Voices *running);
+
+/* Sets limits.audioSeconds, before any other thread runs. */
+void voices_limit_length(Voices *voices, int seconds);
+
+/* False, with the problem set, if the sound is longer than limits.audioSeconds. */
+bool voices_allow_length(const Voices *voices, const Utterance *sound, Problem *problem);
 
 /* Reads the "voices" of the user's config file, which lies in `folder`, before any other thread runs. Never pass it a
  * config that came from anywhere else: these name programs to run. */

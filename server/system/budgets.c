@@ -1,0 +1,35 @@
+#include "server/system/system.h"
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void allowance_spend(Allowance *allowance, double now, double seconds)
+{
+    allowance->paid_until = fmax(allowance->paid_until, now) + seconds;
+}
+
+double allowance_debt(const Allowance *allowance, double now)
+{
+    return fmax(allowance->paid_until - now, 0);
+}
+
+size_t memory_resident_bytes(void)
+{
+    char pages[128] = "", *resident = NULL;
+    int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return 0;
+    ssize_t length = read(descriptor, pages, sizeof pages - 1);
+    close(descriptor);
+    if (length <= 0 || strtoull(pages, &resident, 10) == 0)
+        return 0;
+    return strtoull(resident, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void memory_give_back(void)
+{
+    malloc_trim(0);
+}

@@ -30,7 +30,7 @@ C_FILES := $(call sources,bml server tests,*.[ch])
 DEFAULTS := $(sort $(wildcard config/*.json))
 EXAMPLES := $(wildcard config/examples/*.xml)
 
-.PHONY: all run test test-unit test-e2e test-browser corpus gallery lint format clean
+.PHONY: all run test test-unit test-e2e test-browser test-docs corpus gallery lint format clean
 all: build/gestus build/web/index.html
 
 run: all
@@ -103,7 +103,7 @@ UNDER_TEST = build/asan/gestus build/asan/web build/setup/test
 node_tests = GESTUS=build/asan/gestus node --test --test-reporter=spec $(call sources,$(1),*.test.js)
 
 # The suites run in turn: those with a live server should not compete for the processor.
-SUITES = test-unit test-e2e test-browser
+SUITES = test-unit test-e2e test-browser test-docs
 test: $(UNIT_PROGRAMS) $(UNDER_TEST)
 	@for suite in $(SUITES); do $(MAKE) $$suite || exit 1; done
 
@@ -116,6 +116,9 @@ test-e2e: $(UNDER_TEST)
 
 test-browser: $(UNDER_TEST)
 	$(call node_tests,tests/browser)
+
+test-docs: all $(UNDER_TEST)
+	$(call node_tests,tests/docs)
 
 corpus: all build/setup/test
 	GESTUS=build/gestus node --test --test-reporter=spec $(call sources,tests/corpus,*.test.js)

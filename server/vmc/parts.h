@@ -1,0 +1,83 @@
+/* What the files of this folder share. */
+#ifndef GESTUS_VMC_PARTS_H
+#define GESTUS_VMC_PARTS_H
+
+#include "server/vmc/vmc.h"
+
+#include <lo/lo.h>
+#include <sys/socket.h>
+
+/* ---- Where to send what (targets.c) ---- */
+
+typedef enum { VMC_FACE_VRM0, VMC_FACE_VRM1, VMC_FACE_ARKIT } VmcFace;
+
+typedef struct {
+    char host[256];
+    int port;
+    const char *scene, *character; /* they belong to the config */
+    VmcFace face;
+    int fps;
+} VmcTarget;
+
+typedef LIST(VmcTarget) VmcTargets;
+
+/* The default character of the default scene. */
+bool vmc_target_at(const char *address, VmcTarget *target, Problem *problem);
+bool vmc_targets_read(const JsonAt *server, VmcTargets *targets);
+
+/* ---- OSC bundles over UDP (osc.c) ---- */
+
+typedef struct {
+    int socket;
+    struct sockaddr_storage address;
+    socklen_t address_length;
+    lo_bundle bundle; /* the messages that wait for osc_flush, or NULL */
+    size_t bundle_bytes;
+    int error; /* the errno of the last datagram that could not be sent at all */
+} Osc;
+
+bool osc_open(Osc *osc, const char *host, int port, Problem *problem);
+void osc_close(Osc *osc);
+
+/* Sends a string, unless `name` is NULL, and then `count` floats. `path` must last until the next flush. */
+void osc_add_floats(Osc *osc, const char *path, const char *name, const float *values, int count);
+void osc_add_integer(Osc *osc, const char *path, int value);
+void osc_flush(Osc *osc);
+
+/* ---- Bones as Unity has them (bones.c) ---- */
+
+/* With n the joint's normalised rotation, the bone's local one is `before` * n * `after`. */
+typedef struct {
+    bool exists;
+    char name[32];
+    vec3s position;
+    versors before, after;
+} VmcBone;
+
+typedef struct {
+    VmcBone bones[JOINT_COUNT];
+} VmcRig;
+
+/* From the `joints` of a character message. */
+void vmc_rig_describe(VmcRig *rig, const cJSON *joints);
+void vmc_send_bones(Osc *osc, const VmcRig *rig, const Pose *pose);
+
+/* ---- Shapes (shapes.c) ---- */
+
+typedef struct {
+    const char *ours, *theirs;
+} VmcShape;
+
+typedef struct {
+    Arena names;
+    LIST(VmcShape) list;
+} VmcShapes;
+
+/* From the `shapes` of a character message. The old ones are zeroed, since some may be gone. */
+void vmc_shapes_describe(VmcShapes *shapes, Osc *osc, VmcFace face, const cJSON *names);
+
+/* From the `weights` of a frame; with NULL, the face is let go. */
+void vmc_send_shapes(Osc *osc, const VmcShapes *shapes, const cJSON *weights);
+void vmc_shapes_free(VmcShapes *shapes);
+
+#endif

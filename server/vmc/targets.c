@@ -1,0 +1,83 @@
+#include "server/vmc/parts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MARIONETTE_PORT = 39539, MOST_TARGETS = 32 };
+
+static const char *const TARGET_KEYS[] = {"to", "scene", "character", "face", "fps", NULL};
+static const char *const FACES[] = {"vrm0", "vrm1", "arkit", NULL};
+
+static bool read_port(const char *text, int *port)
+{
+    if (text[0] == '\0')
+        return true;
+    size_t digits = strspn(text + 1, "0123456789");
+    *port = text[0] == ':' && digits <= 5 && text[1 + digits] == '\0' ? (int)strtol(text + 1, NULL, 10) : 0;
+    return *port >= 1 && *port <= UINT16_MAX;
+}
+
+bool vmc_target_at(const char *address, VmcTarget *target, Problem *problem)
+{
+    *target = (VmcTarget){.port = MARIONETTE_PORT, .scene = "default", .character = "default", .fps = TICKS_PER_SECOND};
+    bool bracketed = address[0] == '[';
+    const char *host = address + bracketed;
+    size_t length = strcspn(host, bracketed ? "] /" : ": /");
+    bool is_whole = !bracketed || host[length] == ']';
+    if (length == 0 || length >= sizeof target->host || !is_whole ||
+        !read_port(host + length + bracketed, &target->port))
+        return problem_set(problem, 0, "expected HOST:PORT, such as 127.0.0.1:%d or [::1]:%d, not \"%.80s\"",
+                           MARIONETTE_PORT, MARIONETTE_PORT, address);
+    memcpy(target->host, host, length);
+    return true;
+}
+
+bool vmc_address_is_valid(const char *address, Problem *problem)
+{
+    return vmc_target_at(address, &(VmcTarget){0}, problem);
+}
+
+static void read_name(const JsonAt *item, const char *key, const char **name)
+{
+    Problem problem = {0};
+    JsonAt at = json_child(item, key);
+    if (json_string(&at, NULL, name) && !input_name_is_valid(*name, key, &problem))
+        json_fail(&at, "%s", problem.message);
+}
+
+static bool read_target(const JsonAt *item, VmcTarget *target)
+{
+    const char *address = "";
+    JsonAt to = json_child(item, "to");
+    Problem problem = {0};
+    if (!json_object(item, TARGET_KEYS) || !json_require(item, "to") || !json_string(&to, NULL, &address))
+        return false;
+    if (!vmc_target_at(address, target, &problem))
+        return json_fail(&to, "%s", problem.message);
+    read_name(item, "scene", &target->scene);
+    read_name(item, "character", &target->character);
+    int face = VMC_FACE_VRM0;
+    json_choice(item, "face", FACES, &face);
+    target->face = (VmcFace)face;
+    return json_int(item, "fps", 1, TICKS_PER_SECOND, &target->fps);
+}
+
+bool vmc_targets_read(const JsonAt *server, VmcTargets *targets)
+{
+    JsonAt list = json_child(server, "vmc");
+    json_array(&list, 0, MOST_TARGETS);
+    JSON_EACH (item, &list) {
+        VmcTarget target;
+        if (read_target(&item, &target))
+            LIST_ADD(*targets) = target;
+    }
+    return !server->problem->found;
+}
+
+bool vmc_check_settings(const JsonAt *server)
+{
+    VmcTargets targets = {0};
+    bool valid = vmc_targets_read(server, &targets);
+    free(targets.items);
+    return valid;
+}

@@ -1,0 +1,178 @@
+/* An output reads its character's messages as any client does, so a scene thread knows nothing of it. */
+#include "server/vmc/parts.h"
+
+#include "server/system/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    VmcTarget target;
+    Osc osc;
+    Stage *stage;
+    Mailbox *mailbox;
+    VmcRig rig;
+    VmcShapes shapes;
+    bool has_complained;
+} Output;
+
+struct Vmc {
+    Output *outputs;
+    size_t count;
+    Letters letters;
+};
+
+static bool share_a_receiver(const Osc *a, const Osc *b)
+{
+    return a->address_length == b->address_length && memcmp(&a->address, &b->address, a->address_length) == 0;
+}
+
+static void open_output(Vmc *vmc, const VmcTarget *target, Problem *problem)
+{
+    Output *output = &vmc->outputs[vmc->count++];
+    output->target = *target;
+    osc_open(&output->osc, target->host, target->port, problem);
+    for (const Output *other = vmc->outputs; other < output; other++)
+        if (share_a_receiver(&other->osc, &output->osc))
+            problem_set(problem, 0, "VMC goes twice to port %d of %s; each character needs a port of its own",
+                        target->port, target->host);
+}
+
+Vmc *vmc_open(const Settings *settings, const char *address, Problem *problem)
+{
+    JsonAt root = json_root(config_document(settings->engine), problem), server = json_child(&root, "server");
+    VmcTargets targets = {0};
+    vmc_targets_read(&server, &targets);
+    if (address != NULL)
+        vmc_target_at(address, &LIST_ADD(targets), problem);
+    Vmc *vmc = memory_zeroed(1, sizeof *vmc);
+    vmc->outputs = memory_zeroed(targets.count, sizeof *vmc->outputs);
+    for (size_t i = 0; i < targets.count && !problem->found; i++)
+        open_output(vmc, &targets.items[i], problem);
+    free(targets.items);
+    if (!problem->found)
+        return vmc;
+    vmc_close(vmc);
+    return NULL;
+}
+
+bool vmc_start(Vmc *vmc, Hub *hub, Problem *problem)
+{
+    for (size_t i = 0; i < vmc->count; i++) {
+        Output *output = &vmc->outputs[i];
+        output->stage = stage_enter(hub, output->target.scene, problem);
+        if (output->stage == NULL)
+            return false;
+        Subscription subscription = {.frames = FRAMES_JSON,
+                                     .face = output->target.face == VMC_FACE_ARKIT ? FACE_SET_ARKIT : FACE_SET_VRM,
+                                     .fps = output->target.fps};
+        snprintf(subscription.character, sizeof subscription.character, "%s", output->target.character);
+        output->mailbox = mailbox_open(hub, NULL, false);
+        stage_watch(output->stage, output->mailbox, &subscription);
+    }
+    return true;
+}
+
+static const cJSON *member(const cJSON *message, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(message, key);
+}
+
+static void send_frame(Output *output, const cJSON *frame)
+{
+    Problem ours = {0};
+    JsonAt root = json_root(frame, &ours), rotations = json_child(&root, "rotations");
+    Pose pose = {0};
+    float time = 0;
+    json_float(&root, "time", 0, FLT_MAX, &time);
+    json_floats(&root, "root", 3, -FLT_MAX, FLT_MAX, pose.root);
+    JsonAt rotation = json_first(&rotations);
+    for (int joint = 0; joint < JOINT_COUNT && rotation.value != NULL; joint++, json_advance(&rotation))
+        json_floats(&rotation, NULL, 4, -FLT_MAX, FLT_MAX, pose.rotations[joint]);
+
+    osc_add_integer(&output->osc, "/VMC/Ext/OK", 1);
+    osc_add_floats(&output->osc, "/VMC/Ext/T", NULL, &time, 1);
+    vmc_send_bones(&output->osc, &output->rig, &pose);
+    vmc_send_shapes(&output->osc, &output->shapes, member(frame, "weights"));
+}
+
+static void send_farewell(Output *output)
+{
+    vmc_send_shapes(&output->osc, &output->shapes, NULL);
+    osc_add_integer(&output->osc, "/VMC/Ext/OK", 0);
+}
+
+static bool has_type(Packet *packet, const char *type)
+{
+    char opening[32];
+    size_t length = (size_t)snprintf(opening, sizeof opening, "{\"type\":\"%s\"", type);
+    return packet->length >= length && memcmp(packet_bytes(packet), opening, length) == 0;
+}
+
+/* Feedback can be large, so it is not even parsed. */
+static void follow(Output *output, const Letter *letter)
+{
+    Packet *packet = letter->packet;
+    if (packet == NULL)
+        return;
+    if (has_type(packet, "removed"))
+        send_farewell(output);
+    if (letter->kind != LETTER_FRAME && !has_type(packet, "character"))
+        return;
+    cJSON *message = cJSON_ParseWithLength((const char *)packet_bytes(packet), packet->length);
+    if (letter->kind == LETTER_FRAME) {
+        send_frame(output, message);
+    } else {
+        vmc_rig_describe(&output->rig, member(message, "joints"));
+        vmc_shapes_describe(&output->shapes, &output->osc, output->target.face, member(message, "shapes"));
+    }
+    cJSON_Delete(message);
+}
+
+static void complain_once(Output *output)
+{
+    bool overflowed = mailbox_has_overflowed(output->mailbox);
+    if (output->has_complained || (output->osc.error == 0 && !overflowed))
+        return;
+    complain("VMC for port %d of %s: %s", output->target.port, output->target.host,
+             overflowed ? "one tick's feedback passed server.limits.feedbackBytes" : strerror(output->osc.error));
+    output->has_complained = true;
+}
+
+void vmc_send_news(Vmc *vmc)
+{
+    for (size_t i = 0; i < vmc->count && vmc->outputs[i].mailbox != NULL; i++) {
+        Output *output = &vmc->outputs[i];
+        mailbox_collect(output->mailbox, &vmc->letters);
+        for (size_t letter = 0; letter < vmc->letters.count; letter++)
+            follow(output, &vmc->letters.items[letter]);
+        letters_clear(&vmc->letters);
+        osc_flush(&output->osc);
+        complain_once(output);
+    }
+}
+
+void vmc_stop(Vmc *vmc)
+{
+    for (size_t i = 0; i < vmc->count && vmc->outputs[i].mailbox != NULL; i++) {
+        Output *output = &vmc->outputs[i];
+        send_farewell(output);
+        osc_flush(&output->osc);
+        mailbox_abandon(output->mailbox);
+        output->mailbox = NULL;
+        stage_leave(output->stage);
+    }
+}
+
+void vmc_close(Vmc *vmc)
+{
+    if (vmc == NULL)
+        return;
+    for (size_t i = 0; i < vmc->count; i++) {
+        osc_close(&vmc->outputs[i].osc);
+        vmc_shapes_free(&vmc->outputs[i].shapes);
+    }
+    free(vmc->outputs);
+    free(vmc->letters.items);
+    free(vmc);
+}

@@ -1,7 +1,5 @@
 #include "server/vmc/parts.h"
 
-#include "bml/face/shapes.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +26,7 @@ static const char *const VRM0_NAMES[][2] = {{"aa", "A"},
 /* A character's own shapes keep their names. */
 static const char *their_name(Arena *arena, VmcFace face, const char *ours, size_t index)
 {
-    for (size_t i = 0; face == VMC_FACE_VRM0 && i < COUNT_OF(VRM0_NAMES); i++)
+    for (size_t i = 0; face != VMC_FACE_VRM1 && i < COUNT_OF(VRM0_NAMES); i++)
         if (strcmp(VRM0_NAMES[i][0], ours) == 0)
             return VRM0_NAMES[i][1];
     if (face == VMC_FACE_ARKIT && index < ARKIT_SHAPE_COUNT)

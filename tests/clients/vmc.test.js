@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { Quaternion, Vector3 } from "three";
+import { withAlsa } from "../support/alsa.js";
 import { connect } from "../support/client.js";
 import { positions } from "../support/motion.js";
 import { validator } from "../support/schemas.js";
-import { configFile, gestus, scratchFile, startServer } from "../support/server.js";
+import { configFile, gestus, startServer } from "../support/server.js";
 import { shellBlocks } from "./support/manual.js";
 import { UNITY_PARENTS, marionette, placeBones } from "./support/marionette.js";
 
@@ -169,7 +170,7 @@ it("runs the manual's command, on a free port", LONG, async (t) => {
     .replace("127.0.0.1:39539", receiver.address)
     .split(" ");
   assert.deepEqual([program, command], ["gestus", "serve"]);
-  const server = await startServer({ args, env: { ALSA_CONFIG_PATH: scratchFile("no-cards.conf", "") } });
+  const server = await startServer({ args, env: withAlsa("pcm.!default { type hw  card 99 }") });
   t.after(() => server.stop());
   await receiver.until(() => true);
 });

@@ -1,5 +1,6 @@
 import type { Client } from "./client.js";
 import { Emitter } from "./events.js";
+import { heardNow } from "./heard.js";
 import type { Line } from "./lines.js";
 import { resamplePart } from "./parts.js";
 
@@ -9,8 +10,14 @@ const FADE = 0.008;
 const MARGIN = 0.015;
 /** The most that a stop may trail the server's clock; with the fade and margin, under 100 ms. */
 const STOP_LAG = 0.07;
-const DRIFT_LIMIT = 0.03;
-const DRIFT_CHECK_MS = 200;
+/** With a display's frame on top, lips stay within 45 ms. */
+const DRIFT_LIMIT = 0.02;
+/** A drift must show in every reading for this long: single ones can be wild. */
+const DRIFT_PATIENCE = 0.1;
+const DRIFT_CHECK_MS = 25;
+/** With no frames, nothing needs the sound to be quick to follow. */
+const TIMER_MS = 200;
+const DELAY_SLACK = 0.03;
 const LONGEST_DELAY = 0.5;
 
 /** A line's sound as it is scheduled. Times are on the audio context's clock. */
@@ -47,9 +54,11 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
   /** Where each run starts on the audio context's clock. */
   private origins = new WeakMap<Line["run"], number>();
   private readonly shortestDelay: number;
-  private readonly timer = setInterval(() => this.keepInStep(), DRIFT_CHECK_MS);
-  private readonly unsubscribe: () => void;
-  private drifted = new Set<Line["run"]>();
+  private readonly timer = setInterval(() => this.keepInStep(), TIMER_MS);
+  private readonly subscriptions: (() => void)[];
+  /** Since when, on the scene's clock, each run has been out of step, and which way. */
+  private drifts = new Map<Line["run"], { since: number; sign: number }>();
+  private checked = 0;
   private isMuted = false;
 
   constructor(
@@ -60,7 +69,11 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
     this.shortestDelay = client.delay;
     this.output = new GainNode(context);
     this.output.connect(context.destination);
-    this.unsubscribe = client.on("line", (line) => this.update(line));
+    this.subscriptions = [
+      // A hidden tab's timers may wait a minute, but its socket does not.
+      client.on("frame", () => performance.now() - this.checked >= DRIFT_CHECK_MS && this.keepInStep()),
+      client.on("line", (line) => this.update(line)),
+    ];
     for (const line of client.lines.all) this.update(line);
     context.addEventListener("statechange", () => {
       this.origins = new WeakMap();
@@ -90,23 +103,14 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
 
   /** When, on the audio context's clock, to play what should be heard at a scene time. */
   contextTime(sceneTime: number): number {
-    return this.heardNow() + sceneTime - this.client.time();
+    return heardNow(this.context) + sceneTime - this.client.time();
   }
 
   close(): void {
     clearInterval(this.timer);
-    this.unsubscribe();
+    for (const unsubscribe of this.subscriptions) unsubscribe();
     this.sounds.clear();
     this.output.disconnect();
-  }
-
-  /** The context time that is leaving the speakers. Some browsers' time stamps are stale or absent. */
-  private heardNow(): number {
-    const { currentTime, baseLatency, outputLatency } = this.context;
-    const { contextTime = 0, performanceTime = 0 } = this.context.getOutputTimestamp();
-    const stamped = contextTime + (performance.now() - performanceTime) / 1000;
-    if (contextTime > 0 && stamped <= currentTime && stamped > currentTime - 1) return stamped;
-    return currentTime - baseLatency - (outputLatency || 0);
   }
 
   private update(line: Line): void {
@@ -201,25 +205,33 @@ export class SpeechPlayer extends Emitter<PlayerEvents> {
     voice.source.stop(when + 2 * FADE);
   }
 
-  /** The sound card's clock and the scene's run apart, and either may stall. One odd reading is let pass. */
+  /** The sound card's clock and the scene's run apart, and either may stall. */
   private keepInStep(): void {
+    this.checked = performance.now();
     // Slow speakers, such as wireless ones, need the picture held back too, or each line would lose its start.
     const latency = Math.min(this.context.baseLatency + (this.context.outputLatency || 0), LONGEST_DELAY);
     const delay = Math.max(this.shortestDelay, latency);
-    if (Math.abs(delay - this.client.delay) > DRIFT_LIMIT) this.client.delay = delay;
+    if (Math.abs(delay - this.client.delay) > DELAY_SLACK) this.client.delay = delay;
 
-    const drifted = new Set<Line["run"]>();
+    const now = this.client.time();
+    const drifts: typeof this.drifts = new Map();
     for (const [line, { time, buffer, voice }] of this.sounds) {
-      if (buffer && this.client.time() > Math.min(line.stop, time + buffer.duration)) {
+      if (!buffer) continue;
+      if (now > Math.min(line.stop, time + buffer.duration)) {
         if (voice) this.silence(voice, this.context.currentTime);
         this.sounds.delete(line);
-      } else if (buffer && Math.abs(this.contextTime(line.run.time) - this.originOf(line.run)) > DRIFT_LIMIT) {
-        drifted.add(line.run);
+        continue;
       }
+      const drift = this.contextTime(line.run.time) - this.originOf(line.run);
+      const [known, sign] = [this.drifts.get(line.run), Math.sign(drift)];
+      if (Math.abs(drift) > DRIFT_LIMIT) drifts.set(line.run, known?.sign === sign ? known : { since: now, sign });
     }
-    const lost = [...drifted].filter((run) => this.drifted.has(run));
-    for (const run of lost) this.origins.delete(run);
-    for (const [line, sound] of this.sounds) if (lost.includes(line.run)) this.restart(line, sound);
-    this.drifted = drifted;
+    for (const [run, { since }] of drifts) {
+      if (Math.abs(now - since) < DRIFT_PATIENCE) continue;
+      drifts.delete(run);
+      this.origins.delete(run);
+      for (const [line, sound] of this.sounds) if (line.run === run) this.restart(line, sound);
+    }
+    this.drifts = drifts;
   }
 }

@@ -1,30 +1,55 @@
 import { decodeFrames } from "./binary.js";
 import { SceneClock } from "./clock.js";
 import { Connection } from "./connection.js";
+import { Dispatcher } from "./dispatcher.js";
 import { Emitter } from "./events.js";
 import { FrameBuffer } from "./frames.js";
 import { Lines, type Line } from "./lines.js";
 import type { Character, Command, Frame, Hello, Message, Prediction, Vec3, Warning } from "./messages.js";
+import { Refusal, type InterruptOptions, type Playback } from "./playback.js";
+import { newBlockId, streamText } from "./streaming.js";
 
 const PROTOCOL = 1;
+const DEFAULT_URL = "http://127.0.0.1:7480/";
+const DEFAULT_CHARACTER = "default";
+const SHORTEST_DELAY = 0.05;
+const UNAUTHORISED = 401;
 
 export interface ClientOptions {
-  /** The server, such as "http://127.0.0.1:7480/". */
-  url: string | URL;
+  /** The server; by default "http://127.0.0.1:7480/". */
+  url?: string | URL;
   scene?: string;
   /** Watch this character alone, and not its whole scene. */
   character?: string;
   /** A character to create before joining, since the server gives an empty scene one called "default". */
   create?: string;
-  /** For a server that asks for one. */
-  token?: string;
+  /** For a server that asks for one. A function is called for each connection, and when its last token has expired. */
+  token?: string | (() => string | Promise<string>);
   frames?: "binary" | "json" | "none";
+  /** Frames a second, up to 60. */
+  fps?: number;
+  /** The shapes in each frame's weights. */
+  face?: "arkit" | "arkit+visemes" | "vrm";
   /** Asks for each frame's overlay, which `compose` needs. */
   overlay?: boolean;
   /** Seconds by which the performance is shown late, so that there is a frame on each side of the moment shown. */
   delay?: number;
   /** For a runtime that has none of its own. */
   WebSocket?: new (url: string) => WebSocket;
+}
+
+export interface PlayOptions {
+  /** By default the client's own, else "default". */
+  character?: string;
+}
+
+export interface SayOptions extends PlayOptions {
+  /** Its id, for other blocks to refer to. */
+  block?: string;
+  /** Whom its gestures address. */
+  target?: string;
+  /** Also tell the BML that was made, in `performance` events. */
+  bml?: boolean;
 }
 
 export type Status = "connecting" | "connected" | "reconnecting" | "closed";
@@ -35,7 +60,7 @@ export type ClientEvents = { [Type in Message["type"]]: Extract<Message, { type:
   restart: Hello;
   /** A line was announced, stopped or given a new volume. */
   line: Line;
-  /** The server sent what this client cannot read. */
+  /** The server sent what this client cannot read, or the `token` function failed. */
   error: Error;
 };
 
@@ -57,6 +82,7 @@ const KNOWN_TYPES: Record<Message["type"], true> = {
   speechStop: true,
   speechVolume: true,
   event: true,
+  performance: true,
   target: true,
   pong: true,
 };
@@ -82,20 +108,67 @@ export class Client extends Emitter<ClientEvents> {
   private readonly clock = new SceneClock();
   private readonly buffers = new Map<string, FrameBuffer>();
   private readonly connection: Connection;
+  private readonly dispatcher: Dispatcher;
+  private token?: string;
+  /** Whether the server may have yet to take something that went over the socket. */
+  private unflushed = false;
 
-  constructor(private readonly options: ClientOptions) {
+  constructor(private readonly options: ClientOptions = {}) {
     super();
-    this.url = new URL(options.url);
+    this.url = new URL(String(options.url ?? DEFAULT_URL).replace(/^ws/, "http"));
+    if (!/^https?:$/.test(this.url.protocol)) throw new TypeError(`"${options.url}" is no http or https URL`);
     if (!this.url.pathname.endsWith("/")) this.url.pathname += "/";
-    this.delay = options.delay ?? 0.05;
-    const overlay = options.overlay ? "1" : undefined;
-    const address = this.route("ws", { frames: options.frames ?? "binary", overlay }).replace(/^http/, "ws");
-    this.connection = new Connection(() => new (options.WebSocket ?? WebSocket)(address), {
-      prepare: async () => options.create && this.post({ type: "create" }, options.create),
+    if (typeof options.token === "string") this.token = options.token;
+    const { frames = "binary", fps, face, overlay, WebSocket: Socket = WebSocket } = options;
+    this.delay = options.delay ?? SHORTEST_DELAY + (fps ? 1 / fps - 1 / 60 : 0);
+    const wanted = { frames, fps: fps?.toString(), face, overlay: overlay ? "1" : undefined };
+    this.dispatcher = new Dispatcher({
+      watched: options.character,
+      send: (command) => this.send(command),
+      post: (command, character, signal) => this.post(command, character, signal),
+      flush: () => this.flush(),
+    });
+    this.connection = new Connection(() => new Socket(this.route("ws", wanted).replace(/^http/, "ws")), {
+      prepare: async () => {
+        await this.renewToken();
+        if (options.create) await this.post({ type: "create" }, options.create);
+      },
       message: (data) => this.receive(data),
       quiet: () => this.send({ type: "ping", t: localTime() }),
       lost: () => this.disconnect("reconnecting"),
     });
+  }
+
+  /** Whom it plays and shows where none is named. */
+  get character(): string {
+    return this.options.character ?? this.options.create ?? DEFAULT_CHARACTER;
+  }
+
+  /** Speaks plain text, whole or as it comes, after whatever the character is playing. */
+  say(text: string | AsyncIterable<string>, { character = this.character, ...options }: SayOptions = {}): Playback {
+    if (typeof text === "string") return this.dispatcher.submit({ type: "say", text, ...options }, character);
+    if (typeof text?.[Symbol.asyncIterator] !== "function") {
+      throw new TypeError("say takes a string, or an async iterable of strings");
+    }
+    const block = options.block ?? newBlockId("say");
+    return this.dispatcher.submit({ type: "say", ...options, block, text: "", more: true }, character, (playback) => {
+      void streamText(text, playback, (text, more) => this.send({ type: "say", character, block, text, more }));
+    });
+  }
+
+  bml(xml: string, { character = this.character }: PlayOptions = {}): Playback {
+    return this.dispatcher.submit({ type: "bml", xml }, character);
+  }
+
+  /** Acts after all that was sent before it. Resolves once it has, and any block that it made has ended. */
+  command(command: Command): Playback {
+    return this.dispatcher.submit(command, command.character ?? this.character);
+  }
+
+  /** Ends all that a character is playing, and all that waits to be sent to it. It does not wait its turn. */
+  interrupt({ character = this.character, at }: PlayOptions & InterruptOptions = {}): void {
+    this.dispatcher.interruptUnanswered(character, { at });
+    this.send({ type: "interrupt", character, at });
   }
 
   /** The scene time to show and to hear now. */
@@ -103,33 +176,39 @@ export class Client extends Emitter<ClientEvents> {
     return this.clock.at(localTime()) - this.delay;
   }
 
-  frame(character: string, time = this.time()): Frame | undefined {
+  /** Interpolated, from the last 2 s. */
+  frame(character = this.character, time = this.time()): Frame | undefined {
     return this.buffers.get(character)?.at(time);
   }
 
   /** Sends over the socket. False if there is no connection now; nothing is queued. */
   send(command: Command): boolean {
+    this.unflushed ||= command.type !== "ping";
     return this.connection.send(JSON.stringify(command));
   }
 
   /** Sends BML or a command over HTTP, which answers with its own predictions and warnings and no one else's. */
-  async post(input: string | Command, character = this.options.character): Promise<Answer> {
+  async post(input: string | Command, character = this.options.character, signal?: AbortSignal): Promise<Answer> {
     const isBml = typeof input === "string";
-    const response = await fetch(this.route(isBml ? "bml" : "command", { character }), {
-      method: "POST",
-      headers: {
-        Accept: "application/json",
-        "Content-Type": `application/${isBml ? "xml" : "json"}; charset=utf-8`,
-      },
-      body: isBml ? input : JSON.stringify(input),
-    });
+    const attempt = () =>
+      fetch(this.route(isBml ? "bml" : "command", { character }), {
+        method: "POST",
+        headers: {
+          Accept: "application/json",
+          "Content-Type": `application/${isBml ? "xml" : "json"}; charset=utf-8`,
+        },
+        body: isBml ? input : JSON.stringify(input),
+        signal,
+      });
+    let response = await attempt();
+    if (response.status === UNAUTHORISED && (await this.renewToken())) response = await attempt();
     return { accepted: response.ok, messages: await messagesOf(response) };
   }
 
   /** Why the server turns us away, if it does: a browser keeps a WebSocket's refusal from the page. */
   async refusal(): Promise<string | undefined> {
     const headers = { Accept: "application/json" };
-    const response = await fetch(this.route("characters", {}), { headers }).catch(() => undefined);
+    const response = await fetch(this.route("characters"), { headers }).catch(() => undefined);
     if (!response || response.ok) return undefined;
     return (await messagesOf(response)).find((message) => message.type === "warning")?.message;
   }
@@ -137,7 +216,7 @@ export class Client extends Emitter<ClientEvents> {
   /** Where to fetch a speech's `audio`. The token goes to the server alone. */
   audioUrl(audio: string): URL {
     const url = new URL(audio, this.url);
-    if (this.options.token && url.origin === this.url.origin) url.searchParams.set("token", this.options.token);
+    if (this.token && url.origin === this.url.origin) url.searchParams.set("token", this.token);
     return url;
   }
 
@@ -146,12 +225,35 @@ export class Client extends Emitter<ClientEvents> {
     this.disconnect("closed");
   }
 
-  private route(path: string, parameters: Record<string, string | undefined>): string {
-    const { scene, character, token } = this.options;
-    const query = Object.entries({ scene, character, token, ...parameters }).flatMap(([name, value]) =>
+  /** The URL of a path on the server, with this client's scene, character and token. */
+  route(path: string, parameters: Record<string, string | undefined> = {}): string {
+    const { scene, character } = this.options;
+    const query = Object.entries({ scene, character, token: this.token, ...parameters }).flatMap(([name, value]) =>
       value === undefined ? [] : `${name}=${encodeURIComponent(value)}`,
     );
     return new URL(`${path}?${query.join("&")}`, this.url).href;
+  }
+
+  /** Returns whether there is a new one. */
+  private async renewToken(): Promise<boolean> {
+    const [old, { token }] = [this.token, this.options];
+    try {
+      if (typeof token === "function") this.token = await token();
+    } catch (cause) {
+      this.emit("error", new Error(`no token: ${(cause as Error).message}`, { cause }));
+    }
+    return this.token !== old;
+  }
+
+  /** A request could overtake the socket: the line after a barge-in would then be the one that is interrupted. */
+  private async flush(): Promise<void> {
+    const t = localTime();
+    if (!this.unflushed || !this.send({ type: "ping", t })) return;
+    this.unflushed = false;
+    await new Promise<void>((resolve) => {
+      const subscriptions = [this.on("pong", (pong) => pong.t === t && done()), this.on("status", () => done())];
+      const done = () => resolve(subscriptions.forEach((unsubscribe) => unsubscribe()));
+    });
   }
 
   private setStatus(status: Status): void {
@@ -161,6 +263,7 @@ export class Client extends Emitter<ClientEvents> {
   /** No stop can reach us any more; and on joining again we are told of what is still being said. */
   private disconnect(status: Status): void {
     this.report(this.lines.drop());
+    this.dispatcher.disconnected(status === "closed");
     this.setStatus(status);
   }
 
@@ -178,6 +281,7 @@ export class Client extends Emitter<ClientEvents> {
     for (const message of messages) {
       if (!Object.hasOwn(KNOWN_TYPES, message?.type)) continue;
       this.absorb(message);
+      this.dispatcher.hear(message);
       this.emit(message.type, message);
     }
   }
@@ -224,5 +328,22 @@ export class Client extends Emitter<ClientEvents> {
     }
     if (restarted) this.emit("restart", hello);
     this.setStatus("connected");
+    if (this.status === "connected") this.dispatcher.connected();
   }
+}
+
+/** A client that has joined its scene. It throws if the first attempt fails; after that, it reconnects by itself. */
+export async function connect(options: ClientOptions = {}): Promise<Client> {
+  const client = new Client(options);
+  let cause: Error | undefined;
+  const unsubscribe = client.on("error", (error) => (cause = error));
+  const status = await client.next("status");
+  unsubscribe();
+  if (status === "connected") return client;
+  client.close();
+  if (cause) throw cause;
+  const message = await client.refusal();
+  if (message) throw new Refusal([{ type: "warning", code: "REFUSED", message }]);
+  const hint = "document" in globalThis ? "; or this page's origin is not in its server.allowedOrigins" : "";
+  throw new Error(`no Gestus server answers at ${client.url.origin}${client.url.pathname}${hint}`);
 }

@@ -9,6 +9,17 @@ export class Emitter<Events> {
     return () => listeners.delete(listener);
   }
 
+  /** The next event of a type that passes the test. */
+  next<Type extends keyof Events>(type: Type, test?: (value: Events[Type]) => boolean): Promise<Events[Type]> {
+    return new Promise((resolve) => {
+      const unsubscribe = this.on(type, (value) => {
+        if (test && !test(value)) return;
+        unsubscribe();
+        resolve(value);
+      });
+    });
+  }
+
   protected emit<Type extends keyof Events>(type: Type, value: Events[Type]): void {
     for (const listener of this.listeners.get(type) ?? []) listener(value as never);
   }

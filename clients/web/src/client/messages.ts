@@ -12,6 +12,7 @@ export interface Joint {
 export interface Hello {
   type: "hello";
   protocol: number;
+  scene: string;
   fps: number;
   time: number;
   epoch: string;
@@ -138,6 +139,14 @@ export interface BlockEvent {
   message: string;
 }
 
+/** The BML that a `say` made, if it was asked for. */
+export interface Performed {
+  type: "performance";
+  character: string;
+  block?: string;
+  xml: string;
+}
+
 export interface Target {
   type: "target";
   name: string;
@@ -162,6 +171,7 @@ export type Message =
   | SpeechStop
   | SpeechVolume
   | BlockEvent
+  | Performed
   | Target
   | Pong;
 
@@ -173,9 +183,11 @@ export type Transcript = { text?: string; alignment?: object } & {
 export type Command = { character?: string } & (
   | { type: "create" | "remove" | "pause" | "resume" | "freeze" | "thaw" }
   | { type: "bml"; xml: string }
-  | { type: "say"; text?: string; block?: string; more?: boolean }
+  | { type: "say"; text?: string; block?: string; more?: boolean; target?: string; bml?: boolean; play?: boolean }
   | ({ type: "audio"; pcm?: string; rate?: number; block?: string; more?: boolean; silent?: boolean } & Transcript)
-  | { type: "interrupt"; block?: string }
+  | { type: "interrupt"; block?: string; at?: "now" | "word" }
+  | { type: "activate"; block: string }
+  | { type: "anticipator"; name: string; sync: string; time?: number | null; in?: number }
   | { type: "target"; name: string; position: Vec3 }
   | { type: "place"; position?: Vec3; yaw?: number }
   | { type: "state"; state: "idle" | "listening" | "awaiting" }

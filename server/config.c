@@ -2,15 +2,24 @@
 
 #include "server/clip_files.h"
 #include "server/system/system.h"
+#include "server/vmc/vmc.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_CONFIG_BYTES = 16 << 20, MOST_ALLOWED_NAMES = 1024, GIBIBYTE = 1 << 30 };
 
-static const char *const SERVER_KEYS[] = {
-    "allowedHosts", "allowedOrigins", "sceneThreads", "sceneTimeout", "speechFolder",
-    "voiceWorkers", "voiceTimeout",   "tls",          "limits",       NULL};
+static const char *const SERVER_KEYS[] = {"allowedHosts",
+                                          "allowedOrigins",
+                                          "sceneThreads",
+                                          "sceneTimeout",
+                                          "speechFolder",
+                                          "voiceWorkers",
+                                          "voiceTimeout",
+                                          "tls",
+                                          "vmc",
+                                          "limits",
+                                          NULL};
 static const char *const TLS_KEYS[] = {"certificate", "key", NULL};
 static const char *const LIMIT_KEYS[] = {"messageBytes",      "messageSeconds", "inputBytes",       "inputsPerSecond",
                                          "requestsPerSecond", "connections",    "sceneConnections", "scenes",
@@ -105,6 +114,7 @@ static bool read_server(Settings *settings, Problem *problem)
     json_int(&server, "voiceWorkers", 1, 64, &settings->voice_workers);
     json_double(&server, "voiceTimeout", 0.1, 3600, &settings->voice_timeout);
     read_tls(settings, &server);
+    vmc_check_settings(&server);
     read_limits(settings, &server);
 
     JsonAt engine_limits = json_child(&root, "limits");

@@ -11,6 +11,7 @@ typedef enum {
     FLAG_PORT,
     FLAG_AUDIO,
     FLAG_MICROPHONE,
+    FLAG_VMC,
     FLAG_RECORD,
     FLAG_URL,
     FLAG_WAIT,

@@ -13,6 +13,7 @@ static const struct {
     [FLAG_PORT] = {"--port", "N", "listen on this port (7480); 0 picks a free one"},
     [FLAG_AUDIO] = {"--audio", NULL, "also play speech on this machine's sound card"},
     [FLAG_MICROPHONE] = {"--microphone", NULL, "move the default character's lips by this machine's microphone"},
+    [FLAG_VMC] = {"--vmc", "HOST:PORT", "also send the default character to a VMC receiver, such as 127.0.0.1:39539"},
     [FLAG_RECORD] = {"--record", "FILE", "log every input, for `gestus render FILE` to replay"},
     [FLAG_URL] = {"--url", "URL", "the server (http://127.0.0.1:7480)"},
     [FLAG_WAIT] = {"--wait", NULL, "print feedback until the last block has ended"},
@@ -48,7 +49,8 @@ static const Command COMMANDS[] = {
      "It prints its URL once it listens, and stops cleanly on Ctrl-C or SIGTERM.\n"
      "If GESTUS_TOKEN is set, clients must send it as a Bearer token or as ?token=.\n\n"
      "Example: gestus serve --audio --record talk.jsonl\n",
-     TAKES(HOST) | TAKES(PORT) | TAKES(AUDIO) | TAKES(MICROPHONE) | TAKES(RECORD) | TAKES(SEED) | TAKES(CONFIG),
+     TAKES(HOST) | TAKES(PORT) | TAKES(AUDIO) | TAKES(MICROPHONE) | TAKES(VMC) | TAKES(RECORD) | TAKES(SEED) |
+         TAKES(CONFIG),
      command_serve},
     {"send", " FILE...", "Send BML or commands to a server, and print the feedback",
      "A file holds BML, or JSON commands one a line; - is stdin. GESTUS_TOKEN is sent if it is set.\n"

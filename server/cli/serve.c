@@ -2,6 +2,7 @@
 
 #include "server/net/net.h"
 #include "server/system/system.h"
+#include "server/vmc/vmc.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -58,10 +59,12 @@ static bool serve(const Arguments *arguments, HubSetup setup, int port)
     int stop = catch_signals();
     setup.playback = flags[FLAG_AUDIO] != NULL ? open_sound_card() : NULL;
     setup.microphone = flags[FLAG_MICROPHONE] != NULL ? open_microphone() : NULL;
-    if (flags[FLAG_RECORD] != NULL)
+    setup.vmc = vmc_open(setup.settings, flags[FLAG_VMC], &problem);
+    if (flags[FLAG_RECORD] != NULL && !problem.found)
         setup.recorder = recorder_open(flags[FLAG_RECORD], setup.settings, setup.seed, &problem);
     if (!problem.found)
         net_serve(&listener, setup, stop, announce, &problem);
+    vmc_close(setup.vmc);
     if (setup.microphone != NULL)
         microphone_close(setup.microphone);
     if (setup.playback != NULL)
@@ -70,11 +73,18 @@ static bool serve(const Arguments *arguments, HubSetup setup, int port)
     return problem.found ? complain("%s", problem.message) : recorded;
 }
 
+static bool flag_vmc(const Arguments *arguments)
+{
+    Problem problem = {0};
+    return arguments->flags[FLAG_VMC] == NULL || vmc_address_is_valid(arguments->flags[FLAG_VMC], &problem) ||
+           usage_error(arguments, "--vmc: %s", problem.message);
+}
+
 int command_serve(const Arguments *arguments)
 {
     uint64_t port = DEFAULT_PORT, seed = 0;
     if (!flag_integer(arguments, FLAG_PORT, 0, UINT16_MAX, &port) ||
-        !flag_integer(arguments, FLAG_SEED, 0, UINT64_MAX, &seed))
+        !flag_integer(arguments, FLAG_SEED, 0, UINT64_MAX, &seed) || !flag_vmc(arguments))
         return EXIT_USAGE;
     Settings *settings = flag_settings(arguments);
     bool served = settings != NULL && serve(arguments, (HubSetup){.settings = settings, .seed = seed}, (int)port);

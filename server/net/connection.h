@@ -15,6 +15,7 @@ typedef struct {
     const Settings *settings;
     const Listener *listener;
     Hub *hub;
+    struct Vmc *vmc;
     struct lws_context *context;
     struct lws_vhost *vhost;
     char *viewer_folder;

@@ -1,6 +1,8 @@
 /* The network thread: its loop, and the one callback through which libwebsockets tells it everything. */
 #include "server/net/connection.h"
 
+#include "server/vmc/vmc.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -115,6 +117,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     case LWS_CALLBACK_EVENT_WAIT_CANCELLED:
         for (Connection *connection; (connection = hub_next_owner_with_news(server->hub)) != NULL;)
             connection_has_news(connection);
+        vmc_send_news(server->vmc);
         return 0;
     case LWS_CALLBACK_RAW_RX_FILE:
         return descriptor_is_readable(server, lws_get_socket_fd(wsi));
@@ -221,8 +224,12 @@ bool net_serve(const Listener *listener, HubSetup setup, int stop, void (*ready)
         setup.wake = wake;
         setup.wake_context = server.context;
         server.hub = hub_create(&setup);
-        ready(listener);
-        serve_then_close(&server);
+        server.vmc = setup.vmc;
+        if (vmc_start(server.vmc, server.hub, problem)) {
+            ready(listener);
+            serve_then_close(&server);
+        }
+        vmc_stop(server.vmc);
         hub_stop(server.hub);
     } else {
         problem_set(problem, 0, "libwebsockets does not start");

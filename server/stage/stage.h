@@ -76,6 +76,7 @@ typedef struct {
     Recorder *recorder;     /* or NULL */
     Playback *playback;     /* or NULL */
     Microphone *microphone; /* or NULL */
+    struct Vmc *vmc;        /* for net_serve to run */
     void (*wake)(void *context);
     void *wake_context;
 } HubSetup;

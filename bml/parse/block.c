@@ -44,9 +44,8 @@ static void take_timings(Reading *reading, Behavior *behavior)
         }
         *link = attribute->next;
         timings[count].sync = STANDARD_SYNCS[sync];
-        count +=
-            attribute->value[0] != '\0' && reference_read(reading->arena, attribute->value, behavior->element->line,
-                                                          &timings[count].ref, &reading->block->refusal);
+        count += attribute->value[0] != '\0' &&
+                 reference_read(reading, attribute->value, behavior->element->line, &timings[count].ref);
     }
     behavior->timings = arena_copy(reading->arena, timings, count, sizeof *timings);
     behavior->timing_count = count;

@@ -10,8 +10,7 @@ static void add_reference(Reading *reading, Constraint *constraint, const Elemen
     const char *text;
     if (!reading_is_within(reading, element->line, ++reading->reference_count, 2 * reading->limits->behaviors,
                            "references in constraints (twice limits.behaviors)") ||
-        !element_require(element, "ref", &text, refusal) ||
-        !reference_read(reading->arena, text, element->line, ref, refusal))
+        !element_require(element, "ref", &text, refusal) || !reference_read(reading, text, element->line, ref))
         return;
     if (ref->sync != NULL && ref->behavior == NULL)
         problem_set(refusal, element->line, "ref=\"%s\" must name its behavior, as in g1:%s", text, text);

@@ -89,7 +89,8 @@ bool parse_bml(const char *bytes, size_t length, bool known_utf8, const ParseLim
     Arena scratch = {0};
     Search search = {.limits = limits, .blocks = blocks, .problem = problem};
     size_t before = blocks->count;
-    const Element *document = xml_read(&scratch, bytes, length, known_utf8, &search.assumed_encoding_at, problem);
+    const Element *document =
+        xml_read(&scratch, bytes, length, known_utf8, limits, &search.assumed_encoding_at, problem);
     if (document != NULL)
         read_roots(&search, document);
     arena_free(&scratch);

@@ -164,9 +164,13 @@ typedef struct {
 typedef LIST(Block *) Blocks;
 
 typedef struct {
-    int behaviors;  /* in a block; it may have twice as many speech marks, and as many references in constraints */
-    int text_bytes; /* of one speech */
-    int blocks;     /* in a document */
+    int behaviors;     /* in a block; it may have twice as many speech marks, and as many references in constraints */
+    int text_bytes;    /* of one speech */
+    int blocks;        /* in a document */
+    int depth;         /* of elements */
+    int attributes;    /* of one element */
+    int seconds;       /* of a time, an offset or a duration, up to LONGEST_SECONDS */
+    int audio_seconds; /* of a line or a chunk, up to LONGEST_UTTERANCE_SECONDS */
 } ParseLimits;
 
 /* Call once, before any thread parses. */

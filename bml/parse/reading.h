@@ -32,7 +32,8 @@ void reading_add_behavior(Reading *reading, Element *element, bool required);
 /* Fills in the block from a <bml> element of its own arena, or sets its refusal. */
 void block_read(Reading *reading, Element *bml);
 
-bool reference_read(Arena *arena, const char *text, int line, SyncRef *ref, Problem *problem);
+/* False, with the block's refusal set, if it is wrong. */
+bool reference_read(Reading *reading, const char *text, int line, SyncRef *ref);
 
 /* Adds each relation of a <constraint>. */
 void constraint_read(Reading *reading, Element *element, bool required);

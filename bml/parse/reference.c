@@ -80,15 +80,18 @@ static bool read_point(Arena *arena, char *text, SyncRef *ref, Problem *problem)
     return true;
 }
 
-bool reference_read(Arena *arena, const char *text, int line, SyncRef *ref, Problem *problem)
+bool reference_read(Reading *reading, const char *text, int line, SyncRef *ref)
 {
+    Arena *arena = reading->arena;
+    Problem *problem = &reading->block->refusal;
     *ref = (SyncRef){.written = text, .line = line};
     if (strlen(text) > 4 * (size_t)LONGEST_ID)
         return malformed(ref, problem, "it is past the limit of 512 bytes");
     char *tight = without_loose_spaces(arena, text);
     if (!parse_number(tight, &ref->offset) && !read_point(arena, tight, ref, problem))
         return false;
-    if (fabs(ref->offset) > LONGEST_SECONDS)
-        return problem_set(problem, line, "\"%.128s\" is past the limit of %d seconds", text, LONGEST_SECONDS);
+    if (fabs(ref->offset) > reading->limits->seconds)
+        return problem_set(problem, line, "\"%.128s\" is past the limit of %d seconds (limits.seconds)", text,
+                           reading->limits->seconds);
     return true;
 }

@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const ParseLimits LIMITS = {.behaviors = 10000, .text_bytes = 100000, .blocks = 1};
+static const ParseLimits LIMITS = {
+    .behaviors = 10000, .text_bytes = 100000, .blocks = 1, .depth = 64, .attributes = 64, .seconds = LONGEST_SECONDS};
 
 /* A phoneme that makes each of SmartBody's visemes; the others are ARPAbet already, but for their case. */
 static const char *phoneme_for(const char *viseme)
@@ -73,7 +74,7 @@ static bool read_words(Arena *arena, int line, TimingFile *file, Problem *proble
 bool parse_timing_file(Arena *arena, const char *bytes, size_t length, TimingFile *file, Problem *problem)
 {
     int assumed_at = 0;
-    const Element *document = xml_read(arena, bytes, length, false, &assumed_at, problem);
+    const Element *document = xml_read(arena, bytes, length, false, &LIMITS, &assumed_at, problem);
     const Element *bml = document != NULL ? element_child(document, "bml") : NULL;
     const Element *speech = bml != NULL ? element_child(bml, "speech") : NULL;
     if (speech == NULL)

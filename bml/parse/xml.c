@@ -196,7 +196,8 @@ static Element *read_document(Reader *reader, const Text *text)
     return root;
 }
 
-Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf8, int *assumed_at, Problem *problem)
+Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf8, const ParseLimits *limits,
+                  int *assumed_at, Problem *problem)
 {
     if (length > INT_MAX / 4) {
         problem_set(problem, 1, "the document is past the limit of 512 MiB");
@@ -207,7 +208,7 @@ Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf
     Element *root = NULL;
     text_put(&body, "");
     if (encoding_to_utf8(bytes, length, known_utf8, &body, assumed_at, problem) &&
-        xml_screen(body.bytes, body.length, &reader.lines, problem)) {
+        xml_screen(body.bytes, body.length, limits, &reader.lines, problem)) {
         text_put(&wrapped, "<" WRAPPER ">\n");
         text_append(&wrapped, body.bytes, body.length);
         text_put(&wrapped, "</" WRAPPER ">");

@@ -11,13 +11,14 @@ bool encoding_to_utf8(const char *bytes, size_t length, bool known_utf8, Text *o
 typedef LIST(int) TagLines;
 
 /* Refuses what must not reach libxml2, and blanks out XML declarations, which may stand before each block. */
-bool xml_screen(char *text, size_t length, TagLines *lines, Problem *problem);
+bool xml_screen(char *text, size_t length, const ParseLimits *limits, TagLines *lines, Problem *problem);
 
 /* Sets the problem at the line and column of a byte. */
 bool xml_fail_at(Problem *problem, const char *text, size_t offset, const char *cause);
 
 /* A document may have several roots, so this returns an element that holds them; NULL if it is malformed. */
-Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf8, int *assumed_at, Problem *problem);
+Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf8, const ParseLimits *limits,
+                  int *assumed_at, Problem *problem);
 
 /* ---- Rewriting, for the dialects ---- */
 

@@ -1,11 +1,9 @@
 /* One quick pass over the markup before libxml2 sees it. */
 #include "bml/parse/xml.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
-
-/* libxml2 takes quadratic time over the attributes of one element. */
-enum { MOST_ATTRIBUTES = 64, DEEPEST_NESTING = 64 };
 
 bool xml_fail_at(Problem *problem, const char *text, size_t offset, const char *cause)
 {
@@ -65,7 +63,23 @@ static void mend_lone_returns(char *text)
             *at = '\n';
 }
 
-bool xml_screen(char *text, size_t length, TagLines *lines, Problem *problem)
+/* libxml2 takes quadratic time over the attributes of one element. */
+static bool tag_is_within(const ParseLimits *limits, int attributes, int depth, const char *text, size_t offset,
+                          Problem *problem)
+{
+    char cause[PROBLEM_MESSAGE_SIZE];
+    if (attributes > limits->attributes)
+        snprintf(cause, sizeof cause, "this element is past the limit of %d attributes (limits.attributes)",
+                 limits->attributes);
+    else if (depth > limits->depth)
+        snprintf(cause, sizeof cause, "elements nest past the limit of %d (limits.depth); is one left open?",
+                 limits->depth);
+    else
+        return true;
+    return xml_fail_at(problem, text, offset, cause);
+}
+
+bool xml_screen(char *text, size_t length, const ParseLimits *limits, TagLines *lines, Problem *problem)
 {
     if (strlen(text) < length)
         return xml_fail_at(problem, text, strlen(text), "a NUL byte; this is not a text file");
@@ -92,10 +106,8 @@ bool xml_screen(char *text, size_t length, TagLines *lines, Problem *problem)
             int attributes = 0;
             at = skip_tag(at, &attributes);
             depth += at - text < 2 || at[-2] != '/';
-            if (attributes > MOST_ATTRIBUTES)
-                return xml_fail_at(problem, text, offset, "this element is past the limit of 64 attributes");
-            if (depth > DEEPEST_NESTING)
-                return xml_fail_at(problem, text, offset, "elements nest past the limit of 64; is one left open?");
+            if (!tag_is_within(limits, attributes, depth, text, offset, problem))
+                return false;
         }
     }
     return true;

@@ -27,6 +27,10 @@ static void read_limits(Config *config, const JsonAt *root)
     } LIMITS[] = {{"behaviors", 20000, &config->parse_limits.behaviors},
                   {"textBytes", 1000000, &config->parse_limits.text_bytes},
                   {"blocks", 4096, &config->parse_limits.blocks},
+                  {"depth", 200, &config->parse_limits.depth},
+                  {"attributes", 1024, &config->parse_limits.attributes},
+                  {"seconds", LONGEST_SECONDS, &config->parse_limits.seconds},
+                  {"audioSeconds", LONGEST_UTTERANCE_SECONDS, &config->parse_limits.audio_seconds},
                   {"characters", 65535, &config->most_characters},
                   {"targets", 65535, &config->most_targets}};
     const char *keys[COUNT_OF(LIMITS) + 1] = {0};

@@ -18,6 +18,9 @@ static bool parse_json(const Config *config, const char *bytes, size_t length, I
     const Command *command = &input->command;
     if (!parse_command(bytes, length, &input->command, problem))
         return false;
+    if (command->sound != NULL && utterance_seconds(command->sound) > config->parse_limits.audio_seconds)
+        return problem_set(problem, 0, "the chunk is past the limit of %d seconds of sound (limits.audioSeconds)",
+                           config->parse_limits.audio_seconds);
     if (command->type == COMMAND_BASE) {
         JsonAt root = json_root(command->json, problem);
         input->base = memory_zeroed(1, sizeof *input->base);

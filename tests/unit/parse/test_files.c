@@ -2,7 +2,8 @@
 #include "bml/parse/parse.h"
 #include "tests/unit/check.h"
 
-static const ParseLimits LIMITS = {.behaviors = 4, .text_bytes = 40, .blocks = 3};
+static const ParseLimits LIMITS = {
+    .behaviors = 4, .text_bytes = 40, .blocks = 3, .depth = 64, .attributes = 64, .seconds = LONGEST_SECONDS};
 
 #define CAFE(e) "<bml id=\"b\">\n<speech id=\"s\">caf" e " <sync id=\"m\"/>now</speech></bml>"
 #define UTF8 "\xC3\xA9"

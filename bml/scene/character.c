@@ -85,8 +85,13 @@ void scene_overlay(const CharacterView *character, Overlay *overlay)
 bool character_set(Character *character, const JsonAt *settings)
 {
     Profile *profile = profile_create(character->scene->config, character->profile, settings);
-    if (profile == NULL)
-        return false;
+    if (profile != NULL)
+        character_adopt(character, profile, profile);
+    return profile != NULL;
+}
+
+void character_adopt(Character *character, const Profile *profile, Profile *own)
+{
     if (profile->body != character->profile->body)
         body_configure(character->body, profile->body);
     if (profile->face != character->profile->face)
@@ -97,10 +102,10 @@ bool character_set(Character *character, const JsonAt *settings)
     timeline_configure(character->timeline, &profile->timeline);
     body_set_base_clip(character->body, profile->base_clip);
     profile_free(character->own_profile);
-    character->profile = character->own_profile = profile;
+    character->profile = profile;
+    character->own_profile = own;
     character->view.skeleton = body_skeleton(character->body);
     follow_profile(character);
-    return true;
 }
 
 void character_catch_up(Character *character)

@@ -49,6 +49,10 @@ bool input_name_is_valid(const char *name, const char *what, Problem *problem);
 Scene *scene_create(const Config *config, uint64_t seed, bool still);
 void scene_destroy(Scene *scene);
 
+/* Its characters take the new settings, with what `set` changed laid over them. Blocks that have been accepted go on.
+ * They may borrow from the old config, so both must outlive the scene. */
+void scene_reconfigure(Scene *scene, const Config *config);
+
 /* Takes the input, which acts in the next step. Each message that comes of it carries `request`, which is not 0. */
 void scene_submit(Scene *scene, Input *input, uint64_t request);
 

@@ -173,6 +173,9 @@ void character_take_base(Character *character, const BasePose *base);
 /* Lays `settings` over its profile. False, with nothing changed, if they are wrong. */
 bool character_set(Character *character, const JsonAt *settings);
 
+/* `own` is the profile if the character is to free it, else NULL. */
+void character_adopt(Character *character, const Profile *profile, Profile *own);
+
 /* Reports what has come due, so that an input finds the timeline as it is now. */
 void character_catch_up(Character *character);
 void character_step(Character *character);

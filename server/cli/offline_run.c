@@ -18,6 +18,8 @@ typedef struct {
     Offline *offline;
     const Observer *observer;
     Scene *scene;
+    const Config *config;    /* the scene's, now */
+    LIST(Config *) reloaded; /* which must outlive the scene */
     size_t next_entry;
     LIST(WaitingJob) jobs;
     int64_t last_input, last_start, last_busy;
@@ -90,11 +92,23 @@ static bool replay_job(Run *run, const ScriptEntry *entry)
     return false;
 }
 
+static bool replay_reload(Run *run, const ScriptEntry *entry)
+{
+    Problem problem = {0};
+    Config *config = config_create(entry->config, &problem);
+    if (config == NULL) {
+        print_line(stderr, "%s:%d: %s", entry->file, entry->line, problem.message);
+        return false;
+    }
+    run->config = LIST_ADD(run->reloaded) = config;
+    scene_reconfigure(run->scene, config);
+    return true;
+}
+
 static void submit(Run *run, const RawInput *raw, uint64_t request)
 {
     Problem problem = {0};
-    Input *input =
-        input_parse(run->offline->settings->engine, raw->bytes, raw->length, raw->character, raw->known_utf8, &problem);
+    Input *input = input_parse(run->config, raw->bytes, raw->length, raw->character, raw->known_utf8, &problem);
     if (input != NULL) {
         scene_submit(run->scene, input, request);
         return;
@@ -111,9 +125,9 @@ static bool enter_due_entries(Run *run)
     int64_t tick = scene_next_tick(run->scene);
     while (run->next_entry < script->entries.count && script->entries.items[run->next_entry].tick <= tick) {
         const ScriptEntry *entry = &script->entries.items[run->next_entry++];
-        if (!entry->is_job)
+        if (!entry->is_job && entry->config == NULL)
             submit(run, &entry->input, run->next_entry);
-        else if (!replay_job(run, entry))
+        else if (!(entry->is_job ? replay_job : replay_reload)(run, entry))
             return false;
         collect_jobs(run);
         run->last_input = run->last_busy = tick;
@@ -156,6 +170,7 @@ static bool step(Run *run)
 bool offline_run(Offline *offline, const Observer *observer)
 {
     Run run = {offline, observer, .scene = scene_create(offline->settings->engine, offline->seed, offline->still)};
+    run.config = offline->settings->engine;
     bool fits;
     while ((fits = enter_due_entries(&run))) {
         finish_jobs(&run);
@@ -168,5 +183,8 @@ bool offline_run(Offline *offline, const Observer *observer)
         job_free(run.jobs.items[i].job);
     free(run.jobs.items);
     scene_destroy(run.scene);
+    for (size_t i = 0; i < run.reloaded.count; i++)
+        config_free(run.reloaded.items[i]);
+    free(run.reloaded.items);
     return fits;
 }

@@ -27,6 +27,7 @@ typedef struct {
     bool is_job;
     RawInput input;
     JobResult job;
+    const cJSON *config; /* if set, the entry is a reload, and this the user's new config */
     const char *file;
     int line; /* 0 if it is the whole file */
 } ScriptEntry;
@@ -37,7 +38,8 @@ typedef struct {
     LIST(ScriptEntry) entries;
     struct {
         const char *scene, *epoch; /* NULL unless the script is a recording */
-        cJSON *config;
+        cJSON *config;             /* that the scene began with */
+        cJSON *reloaded;           /* an array of those that reloads brought; or NULL */
         uint64_t seed;
         int64_t ticks; /* how many were played; 0 if the file was cut off */
     } recording;
@@ -62,9 +64,13 @@ bool recording_read(Script *script, const char *file, const Text *bytes, const c
 typedef struct Recorder Recorder;
 
 Recorder *recorder_open(const char *path, const Settings *settings, uint64_t seed, Problem *problem);
-void recorder_scene_began(Recorder *recorder, const char *scene, const char *epoch);
+void recorder_scene_began(Recorder *recorder, const char *scene, const char *epoch, int generation);
 void recorder_input(Recorder *recorder, const char *epoch, int64_t tick, const RawInput *input);
 void recorder_job(Recorder *recorder, const char *epoch, int64_t tick, const JobResult *job);
+
+/* The server has read a new generation of its config; and then, one scene takes it. */
+void recorder_config(Recorder *recorder, Settings *settings);
+void recorder_reload(Recorder *recorder, const char *epoch, int64_t tick, int generation);
 void recorder_scene_ended(Recorder *recorder, const char *epoch, int64_t ticks);
 
 /* Writes what is left. False if anything was lost, which it has already said on stderr. */

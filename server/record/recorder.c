@@ -26,6 +26,7 @@ typedef struct {
     Text start;
     Text file; /* an input, or a timing file */
     const Utterance *utterance;
+    Settings *settings;
 } Line;
 
 static void fail(Recorder *recorder, const char *why)
@@ -77,6 +78,15 @@ static void put_utterance(Text *out, const Utterance *utterance)
     text_put(out, "}");
 }
 
+static void put_config(Text *out, const Settings *settings)
+{
+    cJSON *shown = config_without_voices(settings->user);
+    char *config = shown != NULL ? cJSON_PrintUnformatted(shown) : NULL;
+    cJSON_Delete(shown);
+    text_printf(out, ",\"config\":%s", config != NULL ? config : "null");
+    cJSON_free(config);
+}
+
 static bool write_line(FILE *file, Line *line)
 {
     Text *out = &line->start;
@@ -86,6 +96,8 @@ static bool write_line(FILE *file, Line *line)
         put_base64(out, "base64", line->file.bytes, line->file.length);
     if (line->utterance != NULL)
         put_utterance(out, line->utterance);
+    if (line->settings != NULL)
+        put_config(out, line->settings);
     text_put(out, "}\n");
     return fwrite(out->bytes, out->length, 1, file) == 1 && fflush(file) == 0;
 }
@@ -99,6 +111,7 @@ static size_t line_bytes(const Line *line)
 static void line_free(Line *line)
 {
     utterance_release(line->utterance);
+    settings_free(line->settings);
     text_free(&line->start);
     text_free(&line->file);
     free(line);
@@ -138,16 +151,13 @@ static void end_line(Recorder *recorder, Line *line)
 
 static bool write_header(FILE *file, const Settings *settings, uint64_t seed)
 {
-    cJSON *shown = config_without_voices(settings->user);
-    char *config = shown != NULL ? cJSON_PrintUnformatted(shown) : NULL;
-    cJSON_Delete(shown);
     Line header = {0};
     text_printf(&header.start, "{\"type\":\"recording\",\"version\":%d,\"gestus\":\"%s\",\"started\":\"%s\"",
                 RECORDING_VERSION, GESTUS_VERSION, clock_utc().text);
-    text_printf(&header.start, ",\"seed\":\"%" PRIu64 "\",\"config\":%s", seed, config != NULL ? config : "null");
+    text_printf(&header.start, ",\"seed\":\"%" PRIu64 "\"", seed);
+    put_config(&header.start, settings);
     bool written = write_line(file, &header);
     text_free(&header.start);
-    cJSON_free(config);
     return written;
 }
 
@@ -168,13 +178,34 @@ Recorder *recorder_open(const char *path, const Settings *settings, uint64_t see
     return recorder;
 }
 
-void recorder_scene_began(Recorder *recorder, const char *scene, const char *epoch)
+void recorder_scene_began(Recorder *recorder, const char *scene, const char *epoch, int generation)
 {
     if (recorder == NULL)
         return;
     Line *line = begin_line("begin", epoch, 0);
     put_member(&line->start, "scene", scene);
     put_member(&line->start, "started", clock_utc().text);
+    if (generation > 0)
+        text_printf(&line->start, ",\"generation\":%d", generation);
+    end_line(recorder, line);
+}
+
+void recorder_config(Recorder *recorder, Settings *settings)
+{
+    if (recorder == NULL)
+        return;
+    Line *line = memory_zeroed(1, sizeof *line);
+    text_printf(&line->start, "{\"type\":\"config\",\"generation\":%d", settings->generation);
+    line->settings = settings_retain(settings);
+    end_line(recorder, line);
+}
+
+void recorder_reload(Recorder *recorder, const char *epoch, int64_t tick, int generation)
+{
+    if (recorder == NULL)
+        return;
+    Line *line = begin_line("reload", epoch, tick);
+    text_printf(&line->start, ",\"generation\":%d", generation);
     end_line(recorder, line);
 }
 

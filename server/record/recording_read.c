@@ -11,8 +11,8 @@ enum { MOST_TIMINGS = 1 << 20, MOST_SCENES_LISTED = 6 };
 
 static const double LAST_TICK = 10.0 * 366 * 86400 * TICKS_PER_SECOND;
 
-typedef enum { LINE_BEGIN, LINE_INPUT, LINE_JOB, LINE_END } LineType;
-static const char *const LINE_TYPES[] = {"begin", "input", "job", "end", NULL};
+typedef enum { LINE_BEGIN, LINE_INPUT, LINE_JOB, LINE_END, LINE_CONFIG, LINE_RELOAD } LineType;
+static const char *const LINE_TYPES[] = {"begin", "input", "job", "end", "config", "reload", NULL};
 
 typedef struct {
     Script *script;
@@ -160,6 +160,27 @@ static void read_input(Reader *reader, const JsonAt *at)
         input_name_is_valid(input->character, "character", at->problem);
 }
 
+static void read_config(Script *script, const JsonAt *at)
+{
+    JsonAt config = json_child(at, "config");
+    if (!json_require(at, "config") || !json_object(&config, NULL))
+        return;
+    if (script->recording.reloaded == NULL)
+        script->recording.reloaded = cJSON_CreateArray();
+    cJSON_AddItemToArray(script->recording.reloaded, cJSON_Duplicate(config.value, true));
+}
+
+/* Generations count the `config` lines from 1. NULL, with the problem set, if there is no such one. */
+static const cJSON *find_generation(const Script *script, const JsonAt *at)
+{
+    int generation = 0;
+    json_int(at, "generation", 1, INT32_MAX, &generation);
+    const cJSON *config = cJSON_GetArrayItem(script->recording.reloaded, generation - 1);
+    if (config == NULL)
+        json_fail(at, "no \"config\" line of this \"generation\" comes before it");
+    return config;
+}
+
 static void read_begin(Reader *reader, const JsonAt *at, const char *epoch)
 {
     Script *script = reader->script;
@@ -169,6 +190,10 @@ static void read_begin(Reader *reader, const JsonAt *at, const char *epoch)
         script->recording.scene = arena_string(&script->arena, scene);
         script->recording.epoch = arena_string(&script->arena, epoch);
         reader->inside = true;
+        if (json_child(at, "generation").value != NULL) {
+            cJSON_Delete(script->recording.config);
+            script->recording.config = cJSON_Duplicate(find_generation(script, at), true);
+        }
     } else if (reader->other_count++ < MOST_SCENES_LISTED) {
         text_printf(&reader->others, "%s\"%s\" (%s)", reader->other_count > 1 ? ", " : "", scene, epoch);
     } else if (reader->other_count == MOST_SCENES_LISTED + 1) {
@@ -180,9 +205,13 @@ static void read_event(Reader *reader, const JsonAt *at)
 {
     int type = 0;
     double tick = 0;
-    const char *epoch = required_string(at, "epoch");
     if (!json_require(at, "type") || !json_choice(at, "type", LINE_TYPES, &type))
         return;
+    if (type == LINE_CONFIG) {
+        read_config(reader->script, at);
+        return;
+    }
+    const char *epoch = required_string(at, "epoch");
     if (type == LINE_BEGIN)
         read_begin(reader, at, epoch);
     if (!reader->inside || strcmp(epoch, reader->script->recording.epoch) != 0)
@@ -194,6 +223,9 @@ static void read_event(Reader *reader, const JsonAt *at)
         read_input(reader, at);
     } else if (type == LINE_JOB) {
         read_job(reader, at);
+    } else if (type == LINE_RELOAD) {
+        script_add(reader->script, reader->file, reader->line, reader->tick)->config =
+            find_generation(reader->script, at);
     } else if (type == LINE_END) {
         reader->script->recording.ticks = reader->tick;
         reader->inside = false;

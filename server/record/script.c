@@ -100,6 +100,7 @@ void script_free(Script *script)
         job_result_free(&script->entries.items[i].job);
     free(script->entries.items);
     cJSON_Delete(script->recording.config);
+    cJSON_Delete(script->recording.reloaded);
     arena_free(&script->arena);
     *script = (Script){0};
 }

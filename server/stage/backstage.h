@@ -20,6 +20,7 @@ struct Mailbox {
     atomic_bool abandoned, overflowed, has_news;
     atomic_int unparsed;   /* inputs that wait for the parser thread */
     atomic_size_t untaken; /* the weight of the inputs that the scene has yet to take */
+    Allowance thread_time; /* that its inputs took; its scene thread's */
 
     pthread_mutex_t lock; /* for the rest */
     Letters letters;
@@ -38,13 +39,23 @@ void mailbox_input_taken(Mailbox *mailbox, size_t length);
 
 /* ---- Orders: all that reaches a scene thread. An order holds a reference to its stage and mailbox. ---- */
 
-typedef enum { ORDER_OPEN, ORDER_WATCH, ORDER_LIST, ORDER_SETTINGS, ORDER_INPUT, ORDER_JOB, ORDER_CLOSE } OrderKind;
+typedef enum {
+    ORDER_OPEN,
+    ORDER_WATCH,
+    ORDER_LIST,
+    ORDER_SETTINGS,
+    ORDER_INPUT,
+    ORDER_JOB,
+    ORDER_RELOAD,
+    ORDER_CLOSE
+} OrderKind;
 
 typedef struct {
     OrderKind kind;
     Stage *stage;
     Mailbox *mailbox;
     Subscription subscription; /* for any order but WATCH, only the character */
+    const Settings *settings;  /* that a client's input was parsed under, a job is done under, or a RELOAD brings */
 
     Text bytes; /* INPUT and WATCH, whose input creates the character */
     size_t sent_length;
@@ -61,6 +72,10 @@ Order *order_create(OrderKind kind, Stage *stage, Mailbox *mailbox);
 void order_send(Order *order);
 void order_free(Order *order);
 RawInput order_raw_input(const Order *order);
+
+/* On the scene thread: obeys the order and frees it; or returns false if it must wait for a later tick, because its
+ * sender or its scene has had its share of the thread's time. */
+bool order_take_turn(Order *order, double tick_time);
 
 /* Gives the order one of our own commands, parsed (intake.c). */
 void order_set_command(Order *order, const char *command);
@@ -119,14 +134,18 @@ struct Stage {
     atomic_int unplayed_inputs;
     atomic_bool busy, ended;
     atomic_size_t character_count;
+    QueueShare parsing, solving, speaking;
 
     /* The network thread's */
     int users;
     double last_used;
+    LIST(Settings *) kept_settings; /* all that it has had, since its scene and its orders borrow from them */
 
     /* The scene thread's */
-    Scene *scene;  /* NULL before it opens and after it ends */
-    double origin; /* clock_now at tick 0 */
+    const Settings *settings;
+    Allowance thread_time; /* that its inputs took */
+    Scene *scene;          /* NULL before it opens and after it ends */
+    double origin;         /* clock_now at tick 0 */
     uint64_t last_request;
     int inputs_this_tick;
     int64_t closing_tick; /* the last that it may play; 0 until it is told to close */
@@ -146,6 +165,10 @@ void stage_obey(Order *order);
 bool stage_step(Stage *stage);
 
 void *ticker_main(void *argument);
+
+/* Of reload.c; the first is the scene thread's. */
+void stage_reload(Stage *stage, const Settings *settings);
+void stage_free_settings(Stage *stage);
 
 /* ---- Slow work (intake.c, crew.c). These threads take orders from a queue and send them on. ---- */
 
@@ -172,7 +195,18 @@ void clips_expire(Clips *clips, double now);
 /* Keeps the default scene for the microphone, and starts that (listening.c). */
 void hub_start_listening(Hub *hub);
 
+enum { HISTOGRAM_BOUNDS = 14 };
+
+/* Of durations (metrics.c). The last bucket has no bound. */
 typedef struct {
+    atomic_uint_fast64_t buckets[HISTOGRAM_BOUNDS + 1], microseconds;
+} Histogram;
+
+void histogram_add(Histogram *histogram, double seconds);
+
+typedef struct {
+    Histogram tick_time, tick_lateness, voice_time;
+    atomic_uint_fast64_t reloads, failed_reloads;
     atomic_uint_fast64_t ticks, late_ticks, tick_microseconds;
     atomic_uint_fast64_t inputs, refused_inputs, frames, dropped_frames, overflows;
     atomic_uint_fast64_t utterances, voice_failures, voice_microseconds;
@@ -180,7 +214,11 @@ typedef struct {
 
 struct Hub {
     HubSetup setup;
+    Settings *settings;   /* the latest; network thread. Other threads read their stage's, or the setup's. */
     LIST(Stage *) stages; /* network thread */
+    atomic_size_t input_bytes, resident_bytes;
+    atomic_bool short_of_memory;
+    double gave_back_memory; /* when; network thread */
     Ticker *tickers;
     size_t ticker_count;
     LIST(pthread_t) crew;

@@ -19,7 +19,7 @@ void stage_open(Stage *stage, double origin)
     stage->references++;
     stage->scene = scene_create(setup->settings->engine, setup->seed, false);
     stage->origin = origin;
-    recorder_scene_began(setup->recorder, stage->name, stage->epoch);
+    recorder_scene_began(setup->recorder, stage->name, stage->epoch, 0);
 }
 
 static void stage_end(Stage *stage)

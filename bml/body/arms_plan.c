@@ -25,7 +25,8 @@ static void read_key(const void *source, int step, Key *key)
 
 static bool wants_hand(const BodyAct *act, Side side, double now)
 {
-    if (act->kind != ACT_GESTURE || (act->gesture.hands & (1U << side)) == 0 || !isfinite(act->times[AT_READY]))
+    if (act->kind != ACT_GESTURE || act->spent || (act->gesture.hands & (1U << side)) == 0 ||
+        !isfinite(act->times[AT_READY]))
         return false;
     double relax = fmin(act->times[AT_RELAX], act->times[AT_STROKE_END] + act->gesture.rendition.longest_hold);
     return now < relax || (!act->gesture.played[side] && now < player_deadline(act->times));

@@ -179,6 +179,22 @@ Hands body_act_hands(const BodyAct *act)
     return act->kind == ACT_GESTURE ? act->gesture.hands : HANDS_ANY;
 }
 
+void body_let_yield(BodyAct *act)
+{
+    act->yields = true;
+}
+
+static void give_way(BodyAct *act, const BodyAct *other)
+{
+    bool same_part = act->kind == ACT_HEAD
+                         ? other->kind == ACT_HEAD
+                         : act->kind == ACT_GESTURE &&
+                               (other->kind == ACT_CLIP ||
+                                (other->kind == ACT_GESTURE && (other->gesture.hands & act->gesture.hands) != 0));
+    act->spent |=
+        same_part && act->times[AT_START] < other->times[AT_RELAX] && other->times[AT_START] < act->times[AT_RELAX];
+}
+
 void body_play(Body *body, BodyAct *act, const double *times)
 {
     static const int OF_SEVEN[] = {0, 1, 2, 3, 4, 5, 6}, OF_FOUR[] = {0, 1, 1, 1, 1, 2, 3},
@@ -187,6 +203,10 @@ void body_play(Body *body, BodyAct *act, const double *times)
     const int *given = seven ? OF_SEVEN : act->lasting || act->kind == ACT_WALK ? OF_TWO : OF_FOUR;
     for (int point = 0; point < SYNC_POINTS; point++)
         act->times[point] = times[given[point]];
+    body->yielding_acts += act->yields && act->serial == 0;
+    for (BodyAct *other = body->acts; other != NULL && body->yielding_acts > 0; other = other->next)
+        if (other->yields != act->yields)
+            give_way(act->yields ? act : other, act->yields ? other : act);
     if (act->serial != 0)
         return;
     act->serial = ++body->serials;
@@ -207,6 +227,7 @@ static void withdraw(Body *body, BodyAct *act)
     *(act->previous != NULL ? &act->previous->next : &body->acts) = act->next;
     if (act->next != NULL)
         act->next->previous = act->previous;
+    body->yielding_acts -= act->yields;
     switch (act->kind) {
     case ACT_GESTURE:
         arms_let_go(body, act);

@@ -210,6 +210,10 @@ Hands body_act_hands(const BodyAct *act);
  * never decrease but may be equal, and INFINITY is a point not yet known: the act holds at the point before it. */
 void body_play(Body *body, BodyAct *act, const double *times);
 
+/* Before it is played: makes a gesture or head movement drop out if another on the same part overlaps it. A gaze
+ * becomes a glance by its offset, which is made only while nothing else directs the eyes or the head. */
+void body_let_yield(BodyAct *act);
+
 /* Scales a gesture, head movement or clip, in the units of its request. */
 void body_set_amount(BodyAct *act, float amount);
 

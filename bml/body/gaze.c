@@ -88,7 +88,7 @@ void gaze_let_go(Body *body, BodyAct *act)
 }
 
 typedef struct {
-    const BodyAct *eyes, *head;
+    const BodyAct *eyes, *head, *glance;
 } Claims;
 
 static Claims find_claims(Body *body)
@@ -101,6 +101,10 @@ static Claims find_claims(Body *body)
             make_resting(&body->gaze, act);
         if (body->clock >= act->times[AT_RELAX])
             continue;
+        if (act->yields) {
+            claims.glance = act_is_later(act, claims.glance) ? act : claims.glance;
+            continue;
+        }
         if (!act->look.head_only && act_is_later(act, claims.eyes))
             claims.eyes = act;
         if (act->look.influence != INFLUENCE_EYES && act_is_later(act, claims.head))
@@ -160,6 +164,18 @@ static void wander(Body *body, Manner manner)
     gaze->glance[0] = side * random_range(random, 8, manner == MANNER_IDLE ? 26 : 16) * DEGREES;
     gaze->glance[1] = random_range(random, -11, manner == MANNER_SPEAKING ? 9 : 3) * DEGREES;
     gaze->glance_end = body->age + random_range(random, 0.6F, manner == MANNER_IDLE ? 2.2F : 1.3F);
+}
+
+/* One that was asked for takes the place of the next that would come by itself. */
+static void glance_away(Body *body, const Look *glance, Sight *seen, Sight *faced)
+{
+    float followed = glance->influence == INFLUENCE_EYES ? 0 : 0.45F;
+    seen->yaw += glance->left;
+    seen->pitch += glance->up;
+    faced->yaw += followed * glance->left;
+    faced->pitch += followed * glance->up;
+    body->gaze.glance_end = body->age;
+    body->gaze.next_glance = 0;
 }
 
 static float beyond(float angle, float range)
@@ -284,6 +300,8 @@ void gaze_choose(Body *body, const BodyMoment *moment)
     if (!eyes->set && head->set && fabsf(faced.yaw - seen.yaw) > 0.85F * body->config->gaze.eye_range)
         seen = (Sight){gaze->head_yaw.lead, gaze->head_pitch.lead, FAR};
 
+    if (claims.glance != NULL && gaze->idle && !head->set)
+        glance_away(body, &claims.glance->look, &seen, &faced);
     if (!body->still) {
         wander(body, moment->manner);
         float dart =

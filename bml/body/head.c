@@ -141,7 +141,7 @@ static HeadVoice *voice_for_new_act(Head *head)
 static void start_acts(Body *body)
 {
     for (BodyAct *act = body->acts; act != NULL; act = act->next) {
-        if (act->kind != ACT_HEAD || act->head.taken || body->clock < act->times[AT_START] ||
+        if (act->kind != ACT_HEAD || act->spent || act->head.taken || body->clock < act->times[AT_START] ||
             !isfinite(act->times[AT_READY]) || body->clock >= player_deadline(act->times))
             continue;
         HeadVoice *voice = voice_for_new_act(&body->head);
@@ -188,6 +188,8 @@ void head_step(Body *body, const BodyMoment *moment)
     vec3s sum = {0};
     bool asked = false;
     for (HeadVoice *voice = head->voices; voice < head->voices + HEAD_VOICES; voice++) {
+        if (voice->act != NULL && voice->act->spent)
+            head_let_go(body, voice->act);
         const BodyAct *act = voice->act;
         asked |= act != NULL;
         if (act != NULL)

@@ -66,6 +66,7 @@ struct BodyAct {
     BodyAct *previous, *next; /* among those that have times */
     uint64_t serial;          /* from 1, in the order of first playing; 0 before that */
     bool lasting, spent;      /* spent: a lasting one has become the resting state, or a walk is over */
+    bool yields;              /* to any other act on the same part, and is then spent */
     float phases[PHASE_COUNT];
     double times[SYNC_POINTS]; /* of fewer than seven, each is repeated to fill the points that it stands for */
     float amount;
@@ -216,6 +217,7 @@ struct Body {
     double now;
     BodyAct *acts;
     uint64_t serials;
+    size_t yielding_acts; /* among `acts` */
 
     double age;      /* seconds stepped, which never leap */
     double act_time; /* as last given */

@@ -85,6 +85,9 @@ typedef struct {
 /* Reads the tag, such as [happy] or [sad:0.5], that `text` starts with. Its length, or 0 if there is none. */
 size_t face_read_tag(const Face *face, const char *text, Feeling *feeling);
 
+/* The emotion that a tag or alias names, by its own name, which belongs to the config; NULL if there is none. */
+const char *face_config_emotion(const FaceConfig *config, const char *name);
+
 /* A line clears the mood as it begins, and leaves one as it ends or is interrupted. One that `continues` the last line
  * takes up that line's emotions again. */
 void face_line_begin(Face *face, bool continues);

@@ -34,6 +34,12 @@ size_t face_read_tag(const Face *face, const char *text, Feeling *feeling)
     return emotion != NULL || name_matches(name, "neutral") ? length + 2 : 0;
 }
 
+const char *face_config_emotion(const FaceConfig *config, const char *name)
+{
+    const Emotion *emotion = library_find_emotion(config, name, NULL);
+    return emotion != NULL ? emotion->name : name_matches(name, "neutral") ? "neutral" : NULL;
+}
+
 void face_line_begin(Face *face, bool continues)
 {
     Feelings *feelings = &face->feelings;

@@ -26,6 +26,7 @@ typedef struct {
         double buffer, breath, patience, timeout;
     } stream;
     SalsaSettings ladder;
+    struct SayRules *say;
 } Profile;
 
 typedef struct {

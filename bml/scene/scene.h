@@ -131,6 +131,7 @@ typedef enum {
     MESSAGE_REMOVED,       /* it has left the scene */
     MESSAGE_TARGET,        /* `id` is now at `position`; no character */
     MESSAGE_PONG,          /* for the sender alone; no character */
+    MESSAGE_PERFORMANCE,   /* for the sender alone: `text` is the BML that `say` made, and `id` its block or NULL */
     MESSAGE_ANSWERED,      /* not sent: each of the request's blocks is now predicted or refused */
     MESSAGE_FINISHED,      /* not sent: the last message of the request */
 } MessageType;

@@ -8,8 +8,9 @@
 struct Input {
     char *character; /* the command's, else the request's, else "default" */
     Blocks blocks;
-    Command command; /* used if there are no blocks */
-    BasePose *base;  /* of a `base` command */
+    Command command;       /* used if there are no blocks */
+    BasePose *base;        /* of a `base` command */
+    struct Saying *saying; /* of a `say` command */
 };
 
 /* Something to look at, point at or walk to. It stays at one address while the scene lasts, since bodies watch it. */
@@ -52,6 +53,7 @@ typedef struct Stream Stream;
 /* A character's lines that arrive bit by bit. Zeroed is none. */
 typedef struct {
     Stream *first;
+    struct StreamCues *cues; /* what accompanies their clauses, which may outlast the line */
     LIST(Unwanted) unwanted;
     size_t queued_samples, queued_parts;
 } Streams;

@@ -76,6 +76,9 @@ double utterance_time_at(const Utterance *utterance, size_t offset);
 
 typedef LIST(Word) Words;
 
+/* A letter or digit in lower case, for comparing spellings; 0 for anything else. */
+uint32_t letter_folded(uint32_t code);
+
 /* The written words of a text, with no times. In a script without spaces, each character is one. Free the items. */
 Words words_split(const char *text);
 

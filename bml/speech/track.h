@@ -60,7 +60,4 @@ const Sound *sound_find(const char *name);
 /* The ARPAbet sound that looks most like an IPA one; NULL if there is none. */
 const char *ipa_lookalike(const char *name);
 
-/* A letter or digit in lower case, for comparing spellings; 0 for anything else. */
-uint32_t letter_folded(uint32_t code);
-
 #endif

@@ -188,6 +188,11 @@ bool wire_message_json(Text *out, const Message *message, const char *audio_url)
         open_timed(out, "event", message);
         put_string(out, "message", message->text);
         break;
+    case MESSAGE_PERFORMANCE:
+        open_message(out, "performance", message);
+        put_string(out, "block", message->id);
+        put_string(out, "xml", message->text);
+        break;
     case MESSAGE_REMOVED:
         open_message(out, "removed", message);
         break;

@@ -148,7 +148,8 @@ static void mark_request(Stage *stage, Sender *sender, const Message *message)
 /* A warning that concerns no character is the refusal of an input. */
 static bool is_for_sender_alone(const Message *message)
 {
-    return message->type == MESSAGE_PONG || (message->type == MESSAGE_FEEDBACK && message->character == NULL);
+    return message->type == MESSAGE_PONG || message->type == MESSAGE_PERFORMANCE ||
+           (message->type == MESSAGE_FEEDBACK && message->character == NULL);
 }
 
 static void send_message(Stage *stage, const Message *message)

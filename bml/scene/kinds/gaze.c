@@ -54,13 +54,18 @@ static bool prepare(Act *act, Problem *problem)
            act_take_body(act, body_prepare_gaze(((Character *)act->actor)->body, &request));
 }
 
+static bool prepare_passing(Act *act, Problem *problem)
+{
+    return prepare(act, problem) && act_read_yielding(act, problem);
+}
+
 static const char *const ATTRIBUTES[] = {"target", "influence", "offsetAngle", "offsetDirection", NULL};
 
 const Kind KIND_GAZE = {.name = "gaze",
                         .syncs = HELD_SYNCS,
                         .flex = HELD_FLEX,
-                        .attributes = ATTRIBUTES,
-                        .prepare = prepare,
+                        .attributes = NAMES("target", "influence", "offsetAngle", "offsetDirection", "yields"),
+                        .prepare = prepare_passing,
                         .play = act_play_body,
                         .release = act_release_body};
 

@@ -102,7 +102,7 @@ static bool prepare_gesture(Act *act, Problem *problem)
     const Element *element = act->behavior->element;
     const Clip *clip = gesture_clip(act);
     if (clip != NULL)
-        return act_take_clip(act, clip, problem);
+        return act_take_clip(act, clip, problem) && act_read_yielding(act, problem);
     Order order;
     if (!read_order(act, &order, problem))
         return false;
@@ -112,7 +112,8 @@ static bool prepare_gesture(Act *act, Problem *problem)
     const Character *character = act->actor;
     const char *mapped = body_mapped_clip(character->body, &order.request);
     clip = mapped != NULL ? clip_library_find(character->scene->config->clips, mapped, &(Problem){0}) : NULL;
-    return clip != NULL ? act_take_clip(act, clip, problem) : carry_out(act, &order, problem);
+    return (clip != NULL ? act_take_clip(act, clip, problem) : carry_out(act, &order, problem)) &&
+           act_read_yielding(act, problem);
 }
 
 static bool prepare_pointing(Act *act, Problem *problem)
@@ -131,7 +132,7 @@ static bool prepare_pointing(Act *act, Problem *problem)
 const Kind KIND_GESTURE = {.name = "gesture",
                            .syncs = GESTURE_SYNCS,
                            .flex = GESTURE_FLEX,
-                           .attributes = NAMES("lexeme", "type", "name", SHARED_ATTRIBUTES),
+                           .attributes = NAMES("lexeme", "type", "name", "yields", SHARED_ATTRIBUTES),
                            .prepare = prepare_gesture,
                            .play = act_play_body,
                            .release = act_release_body};

@@ -52,6 +52,20 @@ bool act_take_body(Act *act, BodyAct *body_act)
     return body_act != NULL;
 }
 
+bool act_read_yielding(Act *act, Problem *problem)
+{
+    int choice = 0;
+    if (!element_choice(act->behavior->element, "yields", NAMES("false", "true", "0", "1"), &choice, problem)) {
+        act_release_body(act);
+        return false;
+    }
+    if (choice % 2 == 1) {
+        body_let_yield(act->state);
+        act->claim.parts = 0;
+    }
+    return true;
+}
+
 void act_play_body(Act *act)
 {
     body_play(((Character *)act->actor)->body, act->state, act->times);

@@ -47,6 +47,9 @@ bool act_take_face(Act *act, FaceAct *face_act);
 void act_play_face(Act *act);
 void act_release_face(Act *act);
 
+/* Last in preparing a BodyAct: with the attribute `yields`, it claims nothing and gives way to others. */
+bool act_read_yielding(Act *act, Problem *problem);
+
 /* Gives a waiting line its voice. With an utterance, `failure` says why a recording could not be used. */
 void speech_deliver(Line *line, const Delivery *delivery, const char *failure);
 void speech_change_volume(Act *act, double time, double volume, double seconds);

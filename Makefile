@@ -19,7 +19,7 @@ SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cas
 ENGINE_LIBS = -lxml2 -lcjson -lkissfft-float -lm
 FLITE_LIBS = -lflite_cmu_us_slt -lflite_cmu_us_rms -lflite_cmu_us_awb -lflite_cmu_us_kal16 -lflite_usenglish \
              -lflite_cmulex -lflite
-SERVER_LIBS = -lwebsockets -lportaudio -lsndfile -lcurl -lcrypto -llo $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
+SERVER_LIBS = -lwebsockets -lportaudio -lsndfile -lcurl -lssl -lcrypto -llo $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
 
 sources = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 ENGINE := $(call sources,bml,*.c) build/defaults.c

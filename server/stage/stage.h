@@ -58,11 +58,23 @@ void mailbox_collect(Mailbox *mailbox, Letters *letters);
 /* More feedback came than limits.feedbackBytes, and was lost: the client must be cut off. */
 bool mailbox_has_overflowed(Mailbox *mailbox);
 
+/* Has it overflow now, if more than this is uncollected. */
+void mailbox_overflow_past(Mailbox *mailbox, size_t bytes);
+
 /* Its scene has yet to take many of its inputs: read no more until its owner is called again. */
 bool mailbox_is_congested(Mailbox *mailbox);
 
+/* The codes of the warnings that the server gives by itself. */
+#define CODE_PARSING_FAILURE "PARSING_FAILURE"
+#define CODE_LIMIT_EXCEEDED "LIMIT_EXCEEDED"
+#define CODE_FORBIDDEN "FORBIDDEN"
+
 /* Posts the warning for an input that goes no further. */
 void mailbox_refuse(Mailbox *mailbox, const Problem *problem, const char *character);
+void mailbox_refuse_as(Mailbox *mailbox, const char *code, const Problem *problem, const char *character);
+
+/* Posts a warning that refuses nothing. */
+void mailbox_warn(Mailbox *mailbox, const char *code, const Problem *problem, const char *character);
 
 /* The owner of a mailbox that has news; NULL when there are no more. */
 void *hub_next_owner_with_news(Hub *hub);

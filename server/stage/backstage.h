@@ -134,6 +134,7 @@ struct Stage {
     atomic_int unplayed_inputs;
     atomic_bool busy, ended;
     atomic_size_t character_count;
+    atomic_size_t input_bytes; /* of the inputs that it has yet to take */
     QueueShare parsing, solving, speaking;
 
     /* The network thread's */
@@ -216,7 +217,7 @@ struct Hub {
     HubSetup setup;
     Settings *settings;   /* the latest; network thread. Other threads read their stage's, or the setup's. */
     LIST(Stage *) stages; /* network thread */
-    atomic_size_t input_bytes, resident_bytes;
+    atomic_size_t memory_limit;
     atomic_bool short_of_memory;
     double gave_back_memory; /* when; network thread */
     Ticker *tickers;

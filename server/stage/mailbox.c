@@ -118,16 +118,27 @@ void mailbox_post_mark(Mailbox *mailbox, LetterKind kind, bool refused)
     post(mailbox, (Letter){.kind = kind, .refused = refused});
 }
 
-void mailbox_refuse(Mailbox *mailbox, const Problem *problem, const char *character)
+void mailbox_warn(Mailbox *mailbox, const char *code, const Problem *problem, const char *character)
 {
-    Message refusal = wire_refusal(problem, character);
+    Message warning = wire_refusal(problem, character);
+    warning.feedback.code = code;
     Text text = {0};
-    if (!mailbox->xml || !wire_message_xml(&text, &refusal))
-        wire_message_json(&text, &refusal, NULL);
+    if (!mailbox->xml || !wire_message_xml(&text, &warning))
+        wire_message_json(&text, &warning, NULL);
     mailbox_post_text(mailbox, &text);
+    text_free(&text);
+}
+
+void mailbox_refuse_as(Mailbox *mailbox, const char *code, const Problem *problem, const char *character)
+{
+    mailbox_warn(mailbox, code, problem, character);
     mailbox_post_mark(mailbox, LETTER_FINISHED, true);
     mailbox->hub->counters.refused_inputs++;
-    text_free(&text);
+}
+
+void mailbox_refuse(Mailbox *mailbox, const Problem *problem, const char *character)
+{
+    mailbox_refuse_as(mailbox, CODE_PARSING_FAILURE, problem, character);
 }
 
 static void drop_frames(Mailbox *mailbox)
@@ -169,6 +180,17 @@ void mailbox_collect(Mailbox *mailbox, Letters *letters)
 bool mailbox_has_overflowed(Mailbox *mailbox)
 {
     return mailbox->overflowed;
+}
+
+void mailbox_overflow_past(Mailbox *mailbox, size_t bytes)
+{
+    pthread_mutex_lock(&mailbox->lock);
+    bool is_past = mailbox->feedback_bytes > bytes;
+    pthread_mutex_unlock(&mailbox->lock);
+    if (is_past && !atomic_exchange(&mailbox->overflowed, true)) {
+        mailbox->hub->counters.overflows++;
+        announce(mailbox);
+    }
 }
 
 bool mailbox_is_congested(Mailbox *mailbox)

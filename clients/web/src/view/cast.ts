@@ -21,11 +21,24 @@ export class Cast {
 
   constructor(
     private readonly client: Client,
-    private readonly lead: string,
+    private leadName: string,
   ) {
     // Not on "hello": avatars outlast a reconnection, since building one is slow and the stage would blink.
     client.on("character", () => (this.changed = true));
     client.on("removed", () => (this.changed = true));
+  }
+
+  get lead(): string {
+    return this.leadName;
+  }
+
+  set lead(name: string) {
+    this.leadName = name;
+    this.changed = true;
+  }
+
+  puppet(name: string): Puppet | undefined {
+    return this.members.get(name)?.puppet;
   }
 
   /** Those that have been posed. */

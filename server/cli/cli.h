@@ -19,6 +19,14 @@ typedef enum {
     FLAG_CHARACTER,
     FLAG_JSON,
     FLAG_OUT,
+    FLAG_OUT_FOLDER,
+    FLAG_FORMAT,
+    FLAG_OUT_FILM,
+    FLAG_CSV,
+    FLAG_SIZE,
+    FLAG_CAMERA,
+    FLAG_BACKGROUND,
+    FLAG_FILM_FPS,
     FLAG_WAV,
     FLAG_FPS,
     FLAG_SECONDS,
@@ -46,6 +54,8 @@ int command_say(const Arguments *arguments);
 int command_check(const Arguments *arguments);
 int command_plan(const Arguments *arguments);
 int command_render(const Arguments *arguments);
+int command_bake(const Arguments *arguments);
+int command_film(const Arguments *arguments);
 
 const char *flag_name(Flag flag);
 

@@ -18,9 +18,18 @@ static const struct {
     [FLAG_URL] = {"--url", "URL", "the server (http://127.0.0.1:7480)"},
     [FLAG_WAIT] = {"--wait", NULL, "print feedback until the last block has ended"},
     [FLAG_SCENE] = {"--scene", "NAME", "the scene, of a server (default) or of a recording (its first)"},
-    [FLAG_CHARACTER] = {"--character", "NAME", "the character: for whatever names none, or the one to export"},
+    [FLAG_CHARACTER] = {"--character", "NAME", "the character: for whatever names none, or the one to export or frame"},
     [FLAG_JSON] = {"--json", NULL, "print prediction and warning messages, one a line"},
     [FLAG_OUT] = {"--out", "FILE", "a .jsonl, .bvh, .glb or .vrma file, or - for stdout (the default)"},
+    [FLAG_OUT_FOLDER] = {"--out", "FOLDER", "where the clips go; it is made if need be"},
+    [FLAG_FORMAT] = {"--format", "FORMAT", "of the motion: glb (the default), vrma or bvh"},
+    [FLAG_OUT_FILM] = {"--out", "FILE", "the .mp4 file"},
+    [FLAG_CSV] = {"--csv", "FILE", "the words and sync points by frame (beside the .mp4 file, and named as it is)"},
+    [FLAG_SIZE] = {"--size", "WxH", "the picture, in pixels (1280x720)"},
+    [FLAG_CAMERA] = {"--camera", "SHOT",
+                     "face, upper (the default) or full, as in face:30 to go round; or X,Y,Z,X,Y,Z"},
+    [FLAG_BACKGROUND] = {"--background", "RGB", "a flat colour, such as 00b140, in place of the studio"},
+    [FLAG_FILM_FPS] = {"--fps", "N", "frames a second, from 1 to 240 (30)"},
     [FLAG_WAV] = {"--wav", "FILE", "write the mixed speech as a WAV file"},
     [FLAG_FPS] = {"--fps", "N", "frames a second, from 1 to 240 (60)"},
     [FLAG_SECONDS] = {"--seconds", "S", "end at this time, not one second after the last block"},
@@ -32,7 +41,7 @@ static const struct {
     [FLAG_CONFIG] = {"--config", "FILE", "lay this JSON file over the default settings"},
 };
 
-#define TAKES(flag) (1U << FLAG_##flag)
+#define TAKES(flag) (1ULL << FLAG_##flag)
 
 #define ABOUT_INPUTS                                                                                                   \
     "An INPUT is FILE, or FILE@SECONDS if it arrives later than 0; - is stdin.\n"                                      \
@@ -40,7 +49,7 @@ static const struct {
 
 typedef struct {
     const char *name, *operands, *summary, *details;
-    unsigned flags;
+    uint64_t flags;
     int (*run)(const Arguments *arguments);
 } Command;
 
@@ -93,7 +102,7 @@ static void print_help(const Command *command)
 {
     printf("%s.\n\nUsage: gestus %s%s [FLAGS]\n\n", command->summary, command->name, command->operands);
     for (int flag = 0; flag < FLAG_COUNT; flag++) {
-        if ((command->flags & 1U << flag) == 0)
+        if ((command->flags & 1ULL << flag) == 0)
             continue;
         int width = 18 - (int)strlen(FLAGS[flag].name);
         printf("  %s %-*s%s\n", FLAGS[flag].name, width, FLAGS[flag].value != NULL ? FLAGS[flag].value : "",
@@ -116,7 +125,7 @@ static bool read_flag(const Command *command, Arguments *arguments, char ***word
     snprintf(name, sizeof name, "%.*s", (int)length, word);
     Suggestion suggestion = {.wanted = name};
     for (int flag = 0; flag < FLAG_COUNT; flag++) {
-        if ((command->flags & 1U << flag) == 0)
+        if ((command->flags & 1ULL << flag) == 0)
             continue;
         suggestion_offer(&suggestion, FLAGS[flag].name);
         if (strcmp(name, FLAGS[flag].name) != 0)

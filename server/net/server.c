@@ -206,18 +206,9 @@ static void serve_then_close(Server *server)
         continue;
 }
 
-static char *find_viewer_folder(void)
-{
-    char *program = realpath("/proc/self/exe", NULL);
-    char *folder = path_beside(program != NULL ? program : "", "web");
-    free(program);
-    return folder;
-}
-
 bool net_serve(const Listener *listener, HubSetup setup, int stop, void (*ready)(const Listener *), Problem *problem)
 {
-    Server server = {
-        .settings = setup.settings, .listener = listener, .stop = stop, .viewer_folder = find_viewer_folder()};
+    Server server = {.settings = setup.settings, .listener = listener, .stop = stop, .viewer_folder = viewer_folder()};
     server.descriptor_limit = fit_descriptor_limit(setup.settings->limits.connections);
     if (create_context(&server) && watch_descriptor(&server, listener->socket) && watch_descriptor(&server, stop) &&
         watch_descriptor(&server, create_timer())) {

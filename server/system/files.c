@@ -66,6 +66,14 @@ char *path_beside(const char *file, const char *name)
     return path.bytes;
 }
 
+char *viewer_folder(void)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    char *folder = path_beside(program != NULL ? program : "", "web");
+    free(program);
+    return folder;
+}
+
 bool path_has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');

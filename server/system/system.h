@@ -60,6 +60,9 @@ bool path_has_extension(const char *path, const char *extension);
 /* `name` as seen from the folder that holds `file`. Free it. */
 char *path_beside(const char *file, const char *name);
 
+/* "web", beside the running program. Free it. */
+char *viewer_folder(void);
+
 /* Prints a line in which control characters, which could drive a terminal or forge a line, are spaces. */
 void print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -16,6 +16,7 @@ typedef enum {
     FLAG_URL,
     FLAG_WAIT,
     FLAG_SCENE,
+    FLAG_WATCH,
     FLAG_CHARACTER,
     FLAG_JSON,
     FLAG_OUT,
@@ -51,6 +52,7 @@ int cli_main(int count, char **words);
 int command_serve(const Arguments *arguments);
 int command_send(const Arguments *arguments);
 int command_say(const Arguments *arguments);
+int command_token(const Arguments *arguments);
 int command_check(const Arguments *arguments);
 int command_plan(const Arguments *arguments);
 int command_render(const Arguments *arguments);

@@ -18,6 +18,7 @@ static const struct {
     [FLAG_URL] = {"--url", "URL", "the server (http://127.0.0.1:7480)"},
     [FLAG_WAIT] = {"--wait", NULL, "print feedback until the last block has ended"},
     [FLAG_SCENE] = {"--scene", "NAME", "the scene, of a server (default) or of a recording (its first)"},
+    [FLAG_WATCH] = {"--watch", NULL, "let the token watch, but not drive"},
     [FLAG_CHARACTER] = {"--character", "NAME", "the character: for whatever names none, or the one to export or frame"},
     [FLAG_JSON] = {"--json", NULL, "print prediction and warning messages, one a line"},
     [FLAG_OUT] = {"--out", "FILE", "a .jsonl, .bvh, .glb or .vrma file, or - for stdout (the default)"},
@@ -32,7 +33,8 @@ static const struct {
     [FLAG_FILM_FPS] = {"--fps", "N", "frames a second, from 1 to 240 (30)"},
     [FLAG_WAV] = {"--wav", "FILE", "write the mixed speech as a WAV file"},
     [FLAG_FPS] = {"--fps", "N", "frames a second, from 1 to 240 (60)"},
-    [FLAG_SECONDS] = {"--seconds", "S", "end at this time, not one second after the last block"},
+    [FLAG_SECONDS] = {"--seconds", "S",
+                      "when to end (one second after the last block), or how long a token lasts (3600)"},
     [FLAG_FACE] = {"--face", "SET", "the shapes: arkit (the default), arkit+visemes or vrm"},
     [FLAG_OVERLAY] = {"--overlay", NULL, "add to each frame what a renderer lays over its own animation"},
     [FLAG_STILL] = {"--still", NULL, "no breathing, sway, blinks or other motion that nobody asked for"},
@@ -55,8 +57,9 @@ typedef struct {
 
 static const Command COMMANDS[] = {
     {"serve", "", "Run the server and its viewer",
-     "It prints its URL once it listens, and stops cleanly on Ctrl-C or SIGTERM.\n"
-     "If GESTUS_TOKEN is set, clients must send it as a Bearer token or as ?token=.\n\n"
+     "It prints its URL once it listens, reloads its config on SIGHUP, and stops cleanly on Ctrl-C or SIGTERM.\n"
+     "If GESTUS_TOKEN is set, clients must send it, or what `gestus token` signs with it, as a Bearer token or as "
+     "?token=.\n\n"
      "Example: gestus serve --audio --record talk.jsonl\n",
      TAKES(HOST) | TAKES(PORT) | TAKES(AUDIO) | TAKES(MICROPHONE) | TAKES(VMC) | TAKES(RECORD) | TAKES(SEED) |
          TAKES(CONFIG),
@@ -71,6 +74,10 @@ static const Command COMMANDS[] = {
      "Exits 1 if it is refused or the server cannot be reached.\n\n"
      "Example: gestus say \"Good morning!\"\n",
      TAKES(URL) | TAKES(WAIT) | TAKES(SCENE) | TAKES(CHARACTER), command_say},
+    {"token", "", "Print a signed token for one scene, which expires",
+     "It is signed with GESTUS_TOKEN, the server's secret. A --scene of '*' means every scene.\n\n"
+     "Example: gestus token --scene lobby --watch --seconds 600\n",
+     TAKES(SCENE) | TAKES(WATCH) | TAKES(SECONDS), command_token},
     {"check", " FILE...", "Print what is wrong with files, as file:line: message",
      "Each file is played by itself, with no server; a .json file that is no command is checked as config.\n"
      "Exits 0 if all of them play, with or without warnings, and 1 if any is refused.\n\n"

@@ -21,10 +21,23 @@ static const char *const SERVER_KEYS[] = {"allowedHosts",
                                           "limits",
                                           NULL};
 static const char *const TLS_KEYS[] = {"certificate", "key", NULL};
-static const char *const LIMIT_KEYS[] = {"messageBytes",      "messageSeconds", "inputBytes",       "inputsPerSecond",
-                                         "requestsPerSecond", "connections",    "sceneConnections", "scenes",
-                                         "memoryBytes",       "feedbackBytes",  "speechBytes",      "voiceCacheBytes",
-                                         "uploadBytes",       "voiceQueue",     "solveQueue",       NULL};
+static const char *const LIMIT_KEYS[] = {"messageBytes",
+                                         "messageSeconds",
+                                         "inputBytes",
+                                         "sceneInputBytes",
+                                         "inputsPerSecond",
+                                         "requestsPerSecond",
+                                         "connections",
+                                         "sceneConnections",
+                                         "scenes",
+                                         "memoryBytes",
+                                         "feedbackBytes",
+                                         "speechBytes",
+                                         "voiceCacheBytes",
+                                         "uploadBytes",
+                                         "voiceQueue",
+                                         "solveQueue",
+                                         NULL};
 
 static bool is_host(const char *name)
 {
@@ -36,6 +49,9 @@ static bool is_origin(const char *name)
     const char *separator = strstr(name, "://");
     if (separator == NULL)
         return strcmp(name, "*") == 0 || strcmp(name, "null") == 0;
+    for (const char *at = name; *at != '\0'; at++) /* It goes into a header. */
+        if (*at <= ' ' || *at > '~' || *at == ';' || *at == ',')
+            return false;
     return separator > name && separator[3] != '\0' && strpbrk(separator + 3, "/ *") == NULL;
 }
 
@@ -85,6 +101,7 @@ static void read_limits(Settings *settings, const JsonAt *server)
     json_int(&limits, "messageBytes", 256, 64 << 20, &settings->limits.message_bytes);
     json_double(&limits, "messageSeconds", 0.1, 86400, &settings->limits.message_seconds);
     json_int(&limits, "inputBytes", 1 << 16, INT32_MAX, &settings->limits.input_bytes);
+    json_int(&limits, "sceneInputBytes", 1 << 16, INT32_MAX, &settings->limits.scene_input_bytes);
     json_int(&limits, "inputsPerSecond", 1, 10000000, &settings->limits.inputs_per_second);
     json_int(&limits, "requestsPerSecond", 1, 10000000, &settings->limits.requests_per_second);
     json_int(&limits, "connections", 1, 1000000, &settings->limits.connections);

@@ -18,6 +18,9 @@ static int catch_signals(void)
     signal(SIGXFSZ, SIG_IGN); /* A recording that outgrows its limit fails like one on a full disk. */
     sigset_t stops;
     sigemptyset(&stops);
+    sigaddset(&stops, SIGHUP); /* One thread waits for it. */
+    pthread_sigmask(SIG_BLOCK, &stops, NULL);
+    sigemptyset(&stops);
     sigaddset(&stops, SIGINT);
     sigaddset(&stops, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &stops, NULL);
@@ -48,14 +51,22 @@ static void announce(const Listener *listener)
     fflush(stdout);
 }
 
+static Settings *read_settings(const void *arguments)
+{
+    return flag_settings(arguments);
+}
+
 /* The port comes first, so that a second server by mistake does not wipe the first one's recording. */
 static bool serve(const Arguments *arguments, HubSetup setup, int port)
 {
     const char *const *flags = arguments->flags;
     Problem problem = {0};
     Listener listener;
-    if (!listener_open(&listener, flags[FLAG_HOST] != NULL ? flags[FLAG_HOST] : "127.0.0.1", port, &problem))
+    bool secure = setup.settings->certificate != NULL;
+    if (!listener_open(&listener, flags[FLAG_HOST] != NULL ? flags[FLAG_HOST] : "127.0.0.1", port, secure, &problem))
         return complain("%s", problem.message);
+    if (!listener.is_loopback && !secure)
+        complain("tokens cross the network in the clear, unless a proxy adds TLS; server.tls turns it on here");
     int stop = catch_signals();
     setup.playback = flags[FLAG_AUDIO] != NULL ? open_sound_card() : NULL;
     setup.microphone = flags[FLAG_MICROPHONE] != NULL ? open_microphone() : NULL;
@@ -63,7 +74,7 @@ static bool serve(const Arguments *arguments, HubSetup setup, int port)
     if (flags[FLAG_RECORD] != NULL && !problem.found)
         setup.recorder = recorder_open(flags[FLAG_RECORD], setup.settings, setup.seed, &problem);
     if (!problem.found)
-        net_serve(&listener, setup, stop, announce, &problem);
+        net_serve(&listener, setup, (SettingsSource){read_settings, arguments}, stop, announce, &problem);
     vmc_close(setup.vmc);
     if (setup.microphone != NULL)
         microphone_close(setup.microphone);

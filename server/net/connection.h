@@ -9,10 +9,19 @@
 
 #define SUBPROTOCOL "gestus"
 
+enum { STATUS_TOO_MANY_REQUESTS = 429, CLOSE_TRY_AGAIN_LATER = 1013, CLOSE_TOKEN_EXPIRED = 4401 };
+
+/* Clients whose address and scene hash alike share a rate. Each may be this many seconds' worth ahead of it. */
+enum { REQUEST_ALLOWANCES = 4096, SECONDS_OF_BURST = 1 };
+
 typedef struct Connection Connection;
+typedef struct Reloader Reloader;
+typedef struct ssl_ctx_st Identity; /* a certificate, its chain and its key */
 
 typedef struct {
-    const Settings *settings;
+    Settings *settings; /* the latest */
+    Identity *identity; /* NULL without TLS */
+    Reloader *reloader;
     const Listener *listener;
     Hub *hub;
     struct Vmc *vmc;
@@ -22,6 +31,9 @@ typedef struct {
     int stop;
     int descriptor_limit;
     LIST(Connection *) connections;
+    size_t arriving_bytes;
+    Allowance requests[REQUEST_ALLOWANCES];
+    NetworkCounts counts;
     bool stopping; /* the scenes are closing */
     bool leaving;  /* they have closed: send what is left and hang up */
 } Server;
@@ -63,13 +75,21 @@ struct Connection {
     struct lws *wsi;
     size_t index; /* in the server's list */
     Request request;
-    Text input; /* the body or message so far */
+    Grant grant;
+    Text input;           /* the body or message so far */
+    double message_began; /* 0 between messages */
     Stage *stage;
     Mailbox *mailbox;
     Letters letters; /* collected, and not all sent */
     size_t next_letter;
     bool is_socket, reading_paused;
     double give_up_time; /* on a client that misbehaves; 0 until it does */
+
+    /* WebSocket */
+    Allowance inputs;
+    double told_of_rate;    /* when it last was */
+    int close_code;         /* not 0 once it is dismissed */
+    char close_reason[124]; /* as much as a close frame holds */
 
     /* HTTP */
     bool wants_body, body_is_due, body_has_ended;
@@ -90,7 +110,37 @@ bool request_read(Connection *connection, Refusal *refusal);
 
 /* Checks the number of connections, Host and Origin. */
 bool guard_admits(Connection *connection, Refusal *refusal);
-bool guard_has_token(Connection *connection, Refusal *refusal);
+
+/* Reads the token into the connection's grant, which must cover the request's scene, and driving it if that is asked.
+ */
+bool guard_has_token(Connection *connection, bool drives, Refusal *refusal);
+bool guard_covers_every_scene(const Connection *connection);
+
+/* ---- What a client may cost (limits.c) ---- */
+
+bool limits_admit_request(Connection *connection, const char *scene, Refusal *refusal);
+
+/* These alone change a connection's `input`. */
+void arrival_add(Connection *connection, const char *bytes, size_t length);
+void arrival_forget(Connection *connection);
+
+/* Does all that depends on the time. Call it now and then. */
+void limits_sweep(Server *server);
+
+/* ---- TLS (tls.c) and reloading (reloader.c) ---- */
+
+/* NULL if the settings name none, or with the problem set. Any thread. */
+Identity *identity_read(const Settings *settings, Problem *problem);
+void identity_free(Identity *identity);
+
+/* Has libwebsockets' SSL_CTX present the server's identity of the moment. */
+void tls_configure(Server *server, void *context);
+
+Reloader *reloader_start(Server *server, SettingsSource source);
+
+/* Makes what has been read the server's settings. The reloader wakes the network thread for it. */
+void reloader_apply(Reloader *reloader);
+void reloader_stop(Reloader *reloader);
 
 /* ---- Replies (reply.c). Each HTTP connection gets one, and is then closed. ---- */
 
@@ -124,12 +174,15 @@ int http_receive(Connection *connection, const char *bytes, size_t length);
 int http_end_of_body(Connection *connection);
 int http_writable(Connection *connection);
 void http_has_news(Connection *connection);
+void http_dismiss(Connection *connection, const Refusal *refusal);
 
 int socket_confirm(Connection *connection);
 void socket_open(Connection *connection);
 int socket_receive(Connection *connection, const char *bytes, size_t length);
 int socket_writable(Connection *connection);
 void socket_has_news(Connection *connection);
+void socket_check(Connection *connection);
+void socket_dismiss(Connection *connection, int close_code, const char *reason);
 
 /* Takes the connections that wait at the listener (listener.c). */
 void listener_accept(Server *server);

@@ -64,22 +64,42 @@ bool guard_admits(Connection *connection, Refusal *refusal)
     return true;
 }
 
-static bool is_token(const char *offered, const char *token)
-{
-    return offered != NULL && strlen(offered) == strlen(token) &&
-           lws_timingsafe_bcmp(offered, token, (uint32_t)strlen(token)) == 0;
-}
-
-bool guard_has_token(Connection *connection, Refusal *refusal)
+static bool read_grant(Connection *connection, Problem *problem)
 {
     static const char SCHEME[] = "Bearer ";
-    const char *token = net_token();
+    const char *secret = net_token();
+    connection->grant = FULL_GRANT;
+    if (secret == NULL)
+        return true;
     char offered[TOKEN_SIZE];
-    if (token == NULL || is_token(request_argument(connection->wsi, "token", offered, sizeof offered), token))
+    if (request_argument(connection->wsi, "token", offered, sizeof offered) != NULL && offered[0] != '\0' &&
+        token_read(offered, secret, clock_unix(), &connection->grant, problem))
         return true;
     request_header(connection->wsi, WSI_TOKEN_HTTP_AUTHORIZATION, offered, sizeof offered);
-    if (strncasecmp(offered, SCHEME, strlen(SCHEME)) == 0 && is_token(offered + strlen(SCHEME), token))
+    if (strncasecmp(offered, SCHEME, strlen(SCHEME)) == 0)
+        return token_read(offered + strlen(SCHEME), secret, clock_unix(), &connection->grant, problem);
+    return problem_set(problem, 0, "this server needs its token, as \"Authorization: Bearer\" or ?token=");
+}
+
+bool guard_covers_every_scene(const Connection *connection)
+{
+    return strcmp(connection->grant.scene, EVERY_SCENE) == 0;
+}
+
+bool guard_has_token(Connection *connection, bool drives, Refusal *refusal)
+{
+    const Grant *grant = &connection->grant;
+    const char *scene = connection->request.scene;
+    Problem problem = {0};
+    if (!read_grant(connection, &problem))
+        refuse(refusal, HTTP_STATUS_UNAUTHORIZED, "%s", problem.message);
+    else if (!guard_covers_every_scene(connection) && strcmp(grant->scene, scene) != 0)
+        refuse(refusal, HTTP_STATUS_FORBIDDEN, "the token is for the scene \"%s\", and ?scene= means \"%s\"",
+               grant->scene, scene);
+    else if (drives && grant->only_watches)
+        refuse(refusal, HTTP_STATUS_FORBIDDEN, "the token is only for watching");
+    else
         return true;
-    return refuse(refusal, HTTP_STATUS_UNAUTHORIZED,
-                  "this server needs its token, as \"Authorization: Bearer\" or ?token=");
+    connection->server->counts.token_refusals++;
+    return false;
 }

@@ -13,6 +13,13 @@ static void proceed(Connection *connection)
         lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
 }
 
+void http_dismiss(Connection *connection, const Refusal *refusal)
+{
+    connection->wants_body = false;
+    reply_refusal(connection, refusal, "");
+    proceed(connection);
+}
+
 int http_begin(Connection *connection)
 {
     if (connection->reply.state != REPLY_UNKNOWN || connection->mailbox != NULL)
@@ -27,7 +34,7 @@ int http_begin(Connection *connection)
 int http_receive(Connection *connection, const char *bytes, size_t length)
 {
     if (connection->wants_body)
-        text_append(&connection->input, bytes, length);
+        arrival_add(connection, bytes, length);
     if (connection->input.length > (size_t)connection->server->settings->limits.message_bytes)
         return -1;
     return connection->reply.state == REPLY_SENT && clock_now() > connection->give_up_time ? -1 : 0;

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -20,12 +19,6 @@ typedef union {
     struct sockaddr_in v4;
     struct sockaddr_in6 v6;
 } Address;
-
-const char *net_token(void)
-{
-    const char *token = getenv("GESTUS_TOKEN");
-    return token != NULL && token[0] != '\0' ? token : NULL;
-}
 
 static bool is_loopback(const Address *address)
 {
@@ -54,17 +47,17 @@ static bool resolve(const char *host, int port, Address *address, Problem *probl
     return true;
 }
 
-static void write_url(Listener *listener)
+static void write_url(Listener *listener, const char *scheme)
 {
     Address bound = {0};
     socklen_t length = sizeof bound;
     getsockname(listener->socket, &bound.any, &length);
     char text[INET6_ADDRSTRLEN];
     if (bound.any.sa_family == AF_INET6)
-        snprintf(listener->url, sizeof listener->url, "http://[%s]:%d",
+        snprintf(listener->url, sizeof listener->url, "%s://[%s]:%d", scheme,
                  inet_ntop(AF_INET6, &bound.v6.sin6_addr, text, sizeof text), ntohs(bound.v6.sin6_port));
     else
-        snprintf(listener->url, sizeof listener->url, "http://%s:%d",
+        snprintf(listener->url, sizeof listener->url, "%s://%s:%d", scheme,
                  inet_ntop(AF_INET, &bound.v4.sin_addr, text, sizeof text), ntohs(bound.v4.sin_port));
 }
 
@@ -73,7 +66,7 @@ static bool set_option(int socket, int level, int option, int value)
     return setsockopt(socket, level, option, &value, sizeof value) == 0;
 }
 
-bool listener_open(Listener *listener, const char *host, int port, Problem *problem)
+bool listener_open(Listener *listener, const char *host, int port, bool secure, Problem *problem)
 {
     Address address = {0};
     if (!resolve(host, port, &address, problem))
@@ -82,12 +75,12 @@ bool listener_open(Listener *listener, const char *host, int port, Problem *prob
         return problem_set(problem, 0, "other machines could reach %s, so it needs a shared secret: set GESTUS_TOKEN",
                            host);
 
-    *listener = (Listener){.host = host};
+    *listener = (Listener){.host = host, .is_loopback = is_loopback(&address)};
     listener->socket = socket(address.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     socklen_t length = address.any.sa_family == AF_INET6 ? sizeof address.v6 : sizeof address.v4;
     if (listener->socket >= 0 && set_option(listener->socket, SOL_SOCKET, SO_REUSEADDR, 1) &&
         bind(listener->socket, &address.any, length) == 0 && listen(listener->socket, SOMAXCONN) == 0) {
-        write_url(listener);
+        write_url(listener, secure ? "https" : "http");
         return true;
     }
     if (errno == EADDRINUSE)

@@ -16,9 +16,11 @@ static const char *reason_for(int status)
                    {403, "Forbidden"},
                    {404, "Not Found"},
                    {405, "Method Not Allowed"},
+                   {408, "Request Timeout"},
                    {411, "Length Required"},
                    {413, "Content Too Large"},
-                   {426, "Upgrade Required"}};
+                   {426, "Upgrade Required"},
+                   {429, "Too Many Requests"}};
     for (size_t i = 0; i < COUNT_OF(REASONS); i++)
         if (REASONS[i].status == status)
             return REASONS[i].reason;
@@ -54,9 +56,11 @@ void reply_refusal(Connection *connection, const Refusal *refusal, const char *h
 {
     Text body = {0};
     text_printf(&body, "%s\n", refusal->problem.message);
-    bool wants_token = refusal->status == HTTP_STATUS_UNAUTHORIZED;
-    reply_with(connection, refusal->status, "text/plain; charset=utf-8", &body,
-               wants_token ? "WWW-Authenticate: Bearer\r\n" : headers);
+    if (refusal->status == HTTP_STATUS_UNAUTHORIZED)
+        headers = "WWW-Authenticate: Bearer\r\n";
+    else if (refusal->status == STATUS_TOO_MANY_REQUESTS)
+        headers = "Retry-After: 1\r\n";
+    reply_with(connection, refusal->status, "text/plain; charset=utf-8", &body, headers);
     text_free(&body);
 }
 

@@ -8,10 +8,10 @@ enum { MOST_VIEWER_FILE_BYTES = 64 << 20, STATUS_UPGRADE_REQUIRED = 426 };
 
 static const char SPEECH_PREFIX[] = "/speech/";
 
-static const char VIEWER_HEADERS[] =
+static const char VIEWER_POLICY[] =
     "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
     "img-src 'self' data: blob:; media-src 'self' data: blob:; connect-src 'self' data: blob:; base-uri 'none'; "
-    "form-action 'none'; frame-ancestors 'self'\r\nReferrer-Policy: no-referrer\r\n";
+    "form-action 'none'; frame-ancestors 'self'";
 
 static const char PREFLIGHT_HEADERS[] = "Access-Control-Allow-Methods: GET, POST\r\nAccess-Control-Max-Age: 600\r\n"
                                         "Access-Control-Allow-Headers: Authorization, Content-Type, Accept\r\n";
@@ -21,19 +21,32 @@ static void reply_with_string(Connection *connection, const char *type, const ch
     reply_with(connection, HTTP_STATUS_OK, type, &(Text){.bytes = (char *)string, .length = strlen(string)}, "");
 }
 
+static bool has_memory(const Connection *connection, Refusal *refusal)
+{
+    Problem problem = {0};
+    return hub_has_memory(connection->server->hub, &problem) ||
+           refuse(refusal, HTTP_STATUS_SERVICE_UNAVAILABLE, "%s", problem.message);
+}
+
 static bool get_health(Connection *connection, Refusal *refusal)
 {
     if (connection->server->stopping)
         return refuse(refusal, HTTP_STATUS_SERVICE_UNAVAILABLE, "the server is shutting down");
+    if (!has_memory(connection, refusal))
+        return false;
     reply_with_string(connection, "text/plain", "ok\n");
     return true;
 }
 
 static bool get_metrics(Connection *connection, Refusal *refusal)
 {
-    (void)refusal;
+    if (!guard_covers_every_scene(connection))
+        return refuse(refusal, HTTP_STATUS_FORBIDDEN, "the metrics need a token for every scene");
+    Server *server = connection->server;
+    server->counts.connections = server->connections.count;
+    server->counts.arriving_bytes = server->arriving_bytes;
     Text metrics = {0};
-    hub_metrics(connection->server->hub, connection->server->connections.count, &metrics);
+    hub_metrics(server->hub, &server->counts, &metrics);
     reply_with_string(connection, "text/plain; version=0.0.4", metrics.bytes);
     text_free(&metrics);
     return true;
@@ -92,7 +105,10 @@ static bool get_speech(Connection *connection, Refusal *refusal)
     if (slash != NULL) {
         *slash = '\0';
         uint64_t audio = strtoull(slash + 1, &extension, 10);
-        sound = strcmp(extension, ".wav") == 0 ? hub_speech(connection->server->hub, epoch, audio) : NULL;
+        Hub *hub = connection->server->hub;
+        bool is_theirs =
+            guard_covers_every_scene(connection) || hub_scene_has_epoch(hub, connection->grant.scene, epoch);
+        sound = is_theirs && strcmp(extension, ".wav") == 0 ? hub_speech(hub, epoch, audio) : NULL;
     }
     if (sound == NULL)
         return refuse(refusal, HTTP_STATUS_NOT_FOUND, "there is no such line, or its sound has expired");
@@ -120,6 +136,7 @@ static const char *content_type_of(const char *name)
         {".txt", "text/plain; charset=utf-8"},
         {".svg", "image/svg+xml"},
         {".png", "image/png"},
+        {".webp", "image/webp"},
         {".ico", "image/x-icon"},
     };
     for (size_t i = 0; i < COUNT_OF(TYPES); i++)
@@ -128,8 +145,24 @@ static const char *content_type_of(const char *name)
     return "application/octet-stream";
 }
 
+/* The origins that may use the server may also frame its viewer. */
+static void reply_with_viewer_file(Connection *connection, const char *name, const Text *file)
+{
+    const NameList *origins = &connection->server->settings->allowed_origins;
+    Text headers = {0};
+    text_put(&headers, VIEWER_POLICY);
+    for (size_t i = 0; i < origins->count; i++)
+        if (strcmp(origins->items[i], "null") != 0)
+            text_printf(&headers, " %s", origins->items[i]);
+    text_put(&headers, "\r\nReferrer-Policy: no-referrer\r\n");
+    reply_with(connection, HTTP_STATUS_OK, content_type_of(name), file, headers.bytes);
+    text_free(&headers);
+}
+
 static bool get_viewer_file(Connection *connection, Refusal *refusal)
 {
+    if (!has_memory(connection, refusal))
+        return false;
     const char *path = connection->request.path;
     bool is_page = strcmp(path, "/") == 0;
     const char *name = is_page ? "index.html" : path + (path[0] == '/');
@@ -145,7 +178,7 @@ static bool get_viewer_file(Connection *connection, Refusal *refusal)
     bool found = file_read_open(descriptor, MOST_VIEWER_FILE_BYTES, &file, &refusal->problem);
     close(descriptor);
     if (found)
-        reply_with(connection, HTTP_STATUS_OK, content_type_of(name), &file, VIEWER_HEADERS);
+        reply_with_viewer_file(connection, name, &file);
     text_free(&file);
     return found;
 }
@@ -174,6 +207,7 @@ static bool post_input(Connection *connection, Refusal *refusal)
     if (lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_EXPECT) > 0)
         connection_write_now(connection, CONTINUE, strlen(CONTINUE));
     connection->wants_body = true;
+    connection->message_began = clock_now();
     return true;
 }
 
@@ -194,17 +228,17 @@ static void keep_upload(Connection *connection)
 void route_submit(Connection *connection)
 {
     const Request *request = &connection->request;
-    Refusal refusal = {0};
-    if (strcmp(request->path, "/audio") == 0) {
+    RawInput input = {text_string(&connection->input), connection->input.length, request->subscription.character,
+                      request->known_utf8};
+    Refusal refusal = {.status = HTTP_STATUS_SERVICE_UNAVAILABLE};
+    if (strcmp(request->path, "/audio") == 0)
         keep_upload(connection);
-    } else if (connection_enter_scene(connection, &refusal)) {
-        RawInput input = {text_string(&connection->input), connection->input.length, request->subscription.character,
-                          request->known_utf8};
+    else if (connection_enter_scene(connection, &refusal) &&
+             stage_has_room(connection->stage, &input, &refusal.problem))
         stage_submit(connection->stage, connection->mailbox, &input, request->form);
-    } else {
+    else
         reply_refusal(connection, &refusal, "");
-    }
-    text_free(&connection->input);
+    arrival_forget(connection);
 }
 
 typedef struct {
@@ -233,6 +267,15 @@ static const Route *find_route(const char *path)
     return &VIEWER;
 }
 
+/* A POST drives its scene. Those who check on the server are answered however busy it is. */
+static bool may_take(Connection *connection, const Route *route, Refusal *refusal)
+{
+    if (route->needs_token && !guard_has_token(connection, route->method == METHOD_POST, refusal))
+        return false;
+    return route->answer == get_health || route->answer == get_metrics ||
+           limits_admit_request(connection, route->needs_token ? connection->request.scene : "", refusal);
+}
+
 void route_request(Connection *connection)
 {
     Refusal refusal = {0};
@@ -249,7 +292,7 @@ void route_request(Connection *connection)
         refuse(&refusal, HTTP_STATUS_METHOD_NOT_ALLOWED,
                posts ? "this route takes a POST" : "this route takes a GET; post to /bml, /say or /command");
         reply_refusal(connection, &refusal, posts ? "Allow: POST\r\n" : "Allow: GET, HEAD\r\n");
-    } else if ((route->needs_token && !guard_has_token(connection, &refusal)) || !route->answer(connection, &refusal)) {
+    } else if (!may_take(connection, route, &refusal) || !route->answer(connection, &refusal)) {
         reply_refusal(connection, &refusal, "");
     }
 }

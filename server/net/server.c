@@ -43,6 +43,7 @@ static void connection_destroy(Connection *connection)
         stage_leave(connection->stage);
     letters_clear(&connection->letters);
     free(connection->letters.items);
+    arrival_forget(connection);
     text_free(&connection->input);
     text_free(&connection->reply.bytes);
     text_free(&connection->reply.messages);
@@ -66,10 +67,12 @@ static int descriptor_is_readable(Server *server, int descriptor)
         server->stopping = true;
         return -1;
     }
-    if (descriptor == server->listener->socket)
+    if (descriptor == server->listener->socket) {
         listener_accept(server);
-    else if (read(descriptor, &expirations, sizeof expirations) > 0)
+    } else if (read(descriptor, &expirations, sizeof expirations) > 0) {
         hub_sweep(server->hub);
+        limits_sweep(server);
+    }
     return 0;
 }
 
@@ -109,8 +112,9 @@ static int on_connection_event(Connection *connection, enum lws_callback_reasons
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t length)
 {
-    (void)user;
     Server *server = wsi != NULL ? lws_context_user(lws_get_context(wsi)) : NULL;
+    if (server != NULL && reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS)
+        tls_configure(server, user);
     if (server == NULL || server->hub == NULL)
         return 0;
     switch (reason) {
@@ -118,6 +122,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         for (Connection *connection; (connection = hub_next_owner_with_news(server->hub)) != NULL;)
             connection_has_news(connection);
         vmc_send_news(server->vmc);
+        if (server->reloader != NULL)
+            reloader_apply(server->reloader);
         return 0;
     case LWS_CALLBACK_RAW_RX_FILE:
         return descriptor_is_readable(server, lws_get_socket_fd(wsi));
@@ -164,10 +170,13 @@ static bool create_context(Server *server)
         .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_VALIDATE_UTF8,
         .max_http_header_data = HEADER_BYTES,
         .pt_serv_buf_size = BYTES_PER_READ,
+        .alpn = "http/1.1",
         .gid = -1,
         .uid = -1,
         .user = server,
     };
+    if (server->identity != NULL)
+        info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
     lws_set_log_level(0, NULL);
     server->context = lws_create_context(&info);
     server->vhost = server->context != NULL ? lws_create_vhost(server->context, &info) : NULL;
@@ -206,9 +215,17 @@ static void serve_then_close(Server *server)
         continue;
 }
 
-bool net_serve(const Listener *listener, HubSetup setup, int stop, void (*ready)(const Listener *), Problem *problem)
+bool net_serve(const Listener *listener, HubSetup setup, SettingsSource source, int stop,
+               void (*ready)(const Listener *), Problem *problem)
 {
-    Server server = {.settings = setup.settings, .listener = listener, .stop = stop, .viewer_folder = viewer_folder()};
+    Identity *identity = identity_read(setup.settings, problem);
+    if (problem->found)
+        return false;
+    Server server = {.settings = settings_retain((Settings *)setup.settings),
+                     .identity = identity,
+                     .listener = listener,
+                     .stop = stop,
+                     .viewer_folder = viewer_folder()};
     server.descriptor_limit = fit_descriptor_limit(setup.settings->limits.connections);
     if (create_context(&server) && watch_descriptor(&server, listener->socket) && watch_descriptor(&server, stop) &&
         watch_descriptor(&server, create_timer())) {
@@ -217,8 +234,11 @@ bool net_serve(const Listener *listener, HubSetup setup, int stop, void (*ready)
         server.hub = hub_create(&setup);
         server.vmc = setup.vmc;
         if (vmc_start(server.vmc, server.hub, problem)) {
+            server.reloader = reloader_start(&server, source);
             ready(listener);
             serve_then_close(&server);
+            reloader_stop(server.reloader);
+            server.reloader = NULL;
         }
         vmc_stop(server.vmc);
         hub_stop(server.hub);
@@ -229,6 +249,8 @@ bool net_serve(const Listener *listener, HubSetup setup, int stop, void (*ready)
         lws_context_destroy(server.context);
     if (server.hub != NULL)
         hub_destroy(server.hub);
+    settings_free(server.settings);
+    identity_free(server.identity);
     free(server.connections.items);
     free(server.viewer_folder);
     return !problem->found;

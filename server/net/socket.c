@@ -4,13 +4,14 @@
 #include <assert.h>
 #include <string.h>
 
-enum { MOST_KEPT_INPUT_BYTES = 16 << 10, SECONDS_TO_SAY_GOODBYE = 5 };
+enum { SECONDS_TO_SAY_GOODBYE = 5, SECONDS_BETWEEN_WARNINGS = 5 };
 
 static_assert(PACKET_HEADROOM >= LWS_PRE, "lws_write puts its header before the bytes");
 
 static bool may_open(Connection *connection, Refusal *refusal)
 {
-    if (!request_read(connection, refusal) || !guard_has_token(connection, refusal))
+    if (!request_read(connection, refusal) || !guard_has_token(connection, false, refusal) ||
+        !limits_admit_request(connection, connection->request.scene, refusal))
         return false;
     if (connection->request.method != METHOD_GET || strcmp(connection->request.path, "/ws") != 0)
         return refuse(refusal, HTTP_STATUS_NOT_FOUND, "the WebSocket is at /ws");
@@ -18,6 +19,14 @@ static bool may_open(Connection *connection, Refusal *refusal)
     request_header(connection->wsi, WSI_TOKEN_PROTOCOL, offered, sizeof offered);
     if (offered[0] != '\0' && strstr(offered, SUBPROTOCOL) == NULL)
         return refuse(refusal, HTTP_STATUS_BAD_REQUEST, "ask for no subprotocol, or for \"" SUBPROTOCOL "\"");
+    const Hub *hub = connection->server->hub;
+    refusal->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
+    if (!hub_has_memory(hub, &refusal->problem))
+        return false;
+    /* A watcher may wait in the one scene that its token names, but may not use up the server's scenes. */
+    bool only_watches = connection->request.subscription.only_watches = connection->grant.only_watches;
+    if (only_watches && guard_covers_every_scene(connection) && !hub_has_scene(hub, connection->request.scene))
+        return refuse(refusal, HTTP_STATUS_NOT_FOUND, "there is no such scene, and the token is only for watching");
     return connection_enter_scene(connection, refusal);
 }
 
@@ -39,51 +48,118 @@ void socket_open(Connection *connection)
     stage_watch(connection->stage, connection->mailbox, &connection->request.subscription);
 }
 
-static int close_with(Connection *connection, enum lws_close_status status, const char *reason)
+static int close_with(Connection *connection, int status, const char *reason)
 {
     lws_close_reason(connection->wsi, status, (unsigned char *)reason, strlen(reason));
     return -1;
 }
 
-/* A client that sends faster than its scene takes is slowed down, and loses nothing. */
+void socket_dismiss(Connection *connection, int close_code, const char *reason)
+{
+    if (connection->close_code != 0)
+        return;
+    connection->close_code = close_code;
+    snprintf(connection->close_reason, sizeof connection->close_reason, "%.123s", reason);
+    /* A client that reads nothing will never be writable. */
+    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, SECONDS_TO_SAY_GOODBYE);
+    lws_callback_on_writable(connection->wsi);
+}
+
+static bool is_past_its_rate(const Connection *connection, double now)
+{
+    return allowance_debt(&connection->inputs, now) > SECONDS_OF_BURST;
+}
+
+/* A client that sends faster than its scene takes, or than it may, is slowed down, and loses nothing. */
 static void pace_reading(Connection *connection)
 {
-    bool paused = mailbox_is_congested(connection->mailbox);
-    if (paused != connection->reading_paused)
-        lws_rx_flow_control(connection->wsi, !paused);
+    double now = clock_now();
+    bool paused = mailbox_is_congested(connection->mailbox) || is_past_its_rate(connection, now);
+    if (paused == connection->reading_paused)
+        return;
+    lws_rx_flow_control(connection->wsi, !paused);
     connection->reading_paused = paused;
+    if (connection->message_began > 0) /* The wait was not its fault. */
+        connection->message_began = now;
+}
+
+static void count_input(Connection *connection)
+{
+    int limit = connection->server->settings->limits.inputs_per_second;
+    double now = clock_now();
+    allowance_spend(&connection->inputs, now, 1.0 / limit);
+    if (!is_past_its_rate(connection, now) || now < connection->told_of_rate + SECONDS_BETWEEN_WARNINGS)
+        return;
+    Problem problem = {0};
+    problem_set(&problem, 0,
+                "more than %d inputs a second (server.limits.inputsPerSecond); the rest are read more slowly", limit);
+    mailbox_warn(connection->mailbox, CODE_LIMIT_EXCEEDED, &problem, NULL);
+    connection->told_of_rate = now;
+    connection->server->counts.rate_refusals++;
+    socket_has_news(connection);
+}
+
+/* The warning's code if the input must be refused, else NULL. */
+static const char *find_refusal(Connection *connection, const RawInput *input, Problem *problem)
+{
+    if (lws_frame_is_binary(connection->wsi)) {
+        problem_set(problem, 0, "send BML and commands as text messages, not binary");
+        return CODE_PARSING_FAILURE;
+    }
+    if (connection->grant.only_watches && !input_is_command(input, (const char *const[]){"ping", NULL})) {
+        problem_set(problem, 0, "the token is only for watching, so this socket may send nothing but \"ping\"");
+        connection->server->counts.token_refusals++;
+        return CODE_FORBIDDEN;
+    }
+    return stage_has_room(connection->stage, input, problem) ? NULL : CODE_LIMIT_EXCEEDED;
 }
 
 static void take_message(Connection *connection)
 {
-    if (lws_frame_is_binary(connection->wsi)) {
-        Problem problem = {0};
-        problem_set(&problem, 0, "send BML and commands as text messages, not binary");
-        mailbox_refuse(connection->mailbox, &problem, NULL);
+    const char *character = connection->request.subscription.character;
+    RawInput input = {text_string(&connection->input), connection->input.length, character, true};
+    Problem problem = {0};
+    const char *code = find_refusal(connection, &input, &problem);
+    if (code == NULL) {
+        stage_submit(connection->stage, connection->mailbox, &input, INPUT_ANY);
+    } else {
+        mailbox_refuse_as(connection->mailbox, code, &problem, character[0] != '\0' ? character : NULL);
         socket_has_news(connection);
-        return;
     }
-    RawInput input = {connection->input.bytes, connection->input.length, connection->request.subscription.character,
-                      true};
-    stage_submit(connection->stage, connection->mailbox, &input, INPUT_ANY);
+    count_input(connection);
+}
+
+static void check_expiry(Connection *connection)
+{
+    if (clock_unix() >= connection->grant.expiry)
+        socket_dismiss(connection, CLOSE_TOKEN_EXPIRED, "the token has expired");
+}
+
+void socket_check(Connection *connection)
+{
+    if (connection->mailbox == NULL)
+        return;
+    check_expiry(connection);
     pace_reading(connection);
 }
 
 int socket_receive(Connection *connection, const char *bytes, size_t length)
 {
+    check_expiry(connection);
+    if (connection->close_code != 0)
+        return 0;
     int limit = connection->server->settings->limits.message_bytes;
     if (connection->input.length + length > (size_t)limit) {
         char reason[100];
         snprintf(reason, sizeof reason, "a message is over %d bytes (server.limits.messageBytes)", limit);
         return close_with(connection, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, reason);
     }
-    text_append(&connection->input, bytes, length);
+    arrival_add(connection, bytes, length);
     if (!lws_is_final_fragment(connection->wsi))
         return 0;
     take_message(connection);
-    text_clear(&connection->input);
-    if (connection->input.capacity > MOST_KEPT_INPUT_BYTES)
-        text_free(&connection->input);
+    arrival_forget(connection);
+    pace_reading(connection);
     return 0;
 }
 
@@ -101,9 +177,8 @@ static bool send_letters(Connection *connection)
 
 int socket_writable(Connection *connection)
 {
-    if (mailbox_has_overflowed(connection->mailbox))
-        return close_with(connection, LWS_CLOSE_STATUS_POLICY_VIOLATION,
-                          "too much unread feedback (server.limits.feedbackBytes)");
+    if (connection->close_code != 0)
+        return close_with(connection, connection->close_code, connection->close_reason);
     bool resumed = connection->letters.count > 0;
     if (!resumed)
         mailbox_collect(connection->mailbox, &connection->letters);
@@ -125,11 +200,9 @@ void socket_has_news(Connection *connection)
 {
     if (connection->mailbox == NULL)
         return;
-    /* A client that reads nothing will never be writable. */
-    if (mailbox_has_overflowed(connection->mailbox) && connection->give_up_time == 0) {
-        connection->give_up_time = clock_now() + SECONDS_TO_SAY_GOODBYE;
-        lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, SECONDS_TO_SAY_GOODBYE);
-    }
+    if (mailbox_has_overflowed(connection->mailbox))
+        socket_dismiss(connection, LWS_CLOSE_STATUS_POLICY_VIOLATION,
+                       "too much unread feedback (server.limits.feedbackBytes)");
     pace_reading(connection);
     lws_callback_on_writable(connection->wsi);
 }

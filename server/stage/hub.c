@@ -9,10 +9,13 @@
 
 enum { MOST_AUTOMATIC_THREADS = 64 };
 
+static const double SECONDS_BETWEEN_GIVING_BACK = 2;
+
 Hub *hub_create(const HubSetup *setup)
 {
     Hub *hub = memory_zeroed(1, sizeof *hub);
     hub->setup = *setup;
+    hub->settings = (Settings *)setup->settings; /* only to count references */
     hub->stopped = eventfd(0, EFD_CLOEXEC);
     pthread_mutex_init(&hub->clips.lock, NULL);
     Queue *queues[] = {&hub->to_parse, &hub->to_solve, &hub->to_speak, &hub->news};
@@ -50,6 +53,12 @@ bool hub_has_scene(const Hub *hub, const char *name)
     return find_stage(hub, name) != NULL;
 }
 
+bool hub_scene_has_epoch(const Hub *hub, const char *name, const char *epoch)
+{
+    const Stage *stage = find_stage(hub, name);
+    return stage != NULL && strcmp(stage->epoch, epoch) == 0;
+}
+
 static Ticker *least_loaded_ticker(Hub *hub)
 {
     Ticker *least = hub->tickers;
@@ -63,6 +72,7 @@ static Stage *add_stage(Hub *hub, const char *name)
 {
     Stage *stage = memory_zeroed(1, sizeof *stage);
     *stage = (Stage){.hub = hub, .ticker = least_loaded_ticker(hub), .references = 1};
+    stage->settings = LIST_ADD(stage->kept_settings) = settings_retain(hub->settings);
     snprintf(stage->name, sizeof stage->name, "%s", name);
     uint64_t epoch;
     if (getrandom(&epoch, sizeof epoch, GRND_NONBLOCK) != sizeof epoch)
@@ -77,11 +87,15 @@ static Stage *add_stage(Hub *hub, const char *name)
 Stage *stage_enter(Hub *hub, const char *name, Problem *problem)
 {
     Stage *stage = find_stage(hub, name);
-    int limit = hub->setup.settings->limits.scenes;
+    int limit = hub->settings->limits.scenes, most_users = hub->settings->limits.scene_connections;
     if (hub->closing)
         problem_set(problem, 0, "the server is shutting down");
     else if (stage == NULL && hub->stages.count >= (size_t)limit)
         problem_set(problem, 0, "the server already has %d scenes (server.limits.scenes)", limit);
+    else if (stage == NULL)
+        hub_has_memory(hub, problem);
+    else if (stage->users >= most_users)
+        problem_set(problem, 0, "the scene already has %d connections (server.limits.sceneConnections)", most_users);
     if (problem->found)
         return NULL;
     stage = stage != NULL ? stage : add_stage(hub, name);
@@ -100,12 +114,31 @@ static bool has_expired(Stage *stage, double now)
     /* In this order: the scene thread sets `busy` before it counts an input as played. */
     if (stage->users > 0 || stage->unplayed_inputs > 0 || stage->busy)
         stage->last_used = now;
-    return now - stage->last_used > stage->hub->setup.settings->scene_timeout;
+    return now - stage->last_used > stage->hub->settings->scene_timeout;
+}
+
+bool hub_has_memory(const Hub *hub, Problem *problem)
+{
+    return !hub->short_of_memory ||
+           problem_set(problem, 0, "the server is using over %zu bytes of memory (server.limits.memoryBytes)",
+                       (size_t)hub->memory_limit);
+}
+
+/* Freed memory counts as resident until it is given back. */
+static void weigh_memory(Hub *hub, double now)
+{
+    hub->memory_limit = (size_t)hub->settings->limits.memory_bytes;
+    if (memory_resident_bytes() > hub->memory_limit && now - hub->gave_back_memory > SECONDS_BETWEEN_GIVING_BACK) {
+        memory_give_back();
+        hub->gave_back_memory = now;
+    }
+    hub->short_of_memory = memory_resident_bytes() > hub->memory_limit;
 }
 
 void hub_sweep(Hub *hub)
 {
     double now = clock_now();
+    weigh_memory(hub, now);
     clips_expire(&hub->clips, now);
     for (size_t i = hub->stages.count; i-- > 0 && !hub->closing;) {
         Stage *stage = hub->stages.items[i];

@@ -7,6 +7,12 @@
 /* An input up to this size takes less time to parse than to hand to another thread and back. */
 enum { MOST_BYTES_PARSED_AT_ONCE = 2048 };
 
+/* The shares of a scene thread's time that one sender's inputs, and all of one scene's, may take for long. */
+static const double SENDER_SHARE = 0.25, SCENE_SHARE = 0.5;
+
+/* How far each may run ahead of its share, in seconds. */
+static const double MOST_DEBT = 0.04;
+
 Order *order_create(OrderKind kind, Stage *stage, Mailbox *mailbox)
 {
     Order *order = memory_zeroed(1, sizeof *order);
@@ -30,6 +36,7 @@ void order_free(Order *order)
         job_free(order->job);
     job_result_free(&order->result);
     text_free(&order->bytes);
+    order->stage->input_bytes -= order->sent_length;
     mailbox_release(order->mailbox);
     stage_release(order->stage);
     free(order);
@@ -82,6 +89,7 @@ static bool rewrite_as_say(Order *order)
     cJSON_Delete(body);
     text_free(&order->bytes);
     order->bytes = command;
+    order->form = INPUT_ANY;
     return !order->problem.found;
 }
 
@@ -90,8 +98,8 @@ static void parse(Order *order)
     if (order->form != INPUT_ANY && !rewrite_as_say(order))
         return;
     RawInput raw = order_raw_input(order);
-    order->input = input_parse(order->stage->hub->setup.settings->engine, raw.bytes, raw.length, raw.character,
-                               raw.known_utf8, &order->problem);
+    const Settings *settings = order->settings != NULL ? order->settings : order->stage->hub->setup.settings;
+    order->input = input_parse(settings->engine, raw.bytes, raw.length, raw.character, raw.known_utf8, &order->problem);
 }
 
 void order_set_command(Order *order, const char *command)
@@ -101,18 +109,112 @@ void order_set_command(Order *order, const char *command)
     parse(order);
 }
 
+bool input_is_command(const RawInput *input, const char *const *types)
+{
+    if (input->length > MOST_BYTES_PARSED_AT_ONCE)
+        return false;
+    Problem problem = {0};
+    cJSON *command = json_parse(input->bytes, input->length, &problem);
+    const char *type = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(command, "type"));
+    while (type != NULL && *types != NULL && strcmp(*types, type) != 0)
+        types++;
+    bool matches = type != NULL && *types != NULL;
+    cJSON_Delete(command);
+    return matches;
+}
+
+/* Commands that make room, or take none, pass whatever is full. */
+static bool always_fits(const RawInput *input)
+{
+    return input_is_command(input, (const char *const[]){"interrupt", "remove", "ping", NULL});
+}
+
+bool stage_has_room(Stage *stage, const RawInput *input, Problem *problem)
+{
+    Hub *hub = stage->hub;
+    int most_bytes = hub->settings->limits.scene_input_bytes, most_solves = hub->settings->limits.solve_queue;
+    bool may_need_solver =
+        input->length > MOST_BYTES_PARSED_AT_ONCE && memchr(input->bytes, '<', input->length) != NULL;
+    if (stage->input_bytes > (size_t)most_bytes)
+        problem_set(problem, 0, "over %d bytes of input are waiting for this scene (server.limits.sceneInputBytes)",
+                    most_bytes);
+    else if (may_need_solver && queue_length_of(&hub->to_solve, &stage->solving) >= (size_t)most_solves)
+        problem_set(problem, 0, "%d large blocks of this scene are waiting to be solved (server.limits.solveQueue)",
+                    most_solves);
+    else
+        hub_has_memory(hub, problem);
+    return !problem->found || always_fits(input);
+}
+
+/* For an input that was let in before memory ran short. It never reaches the scene, or the recording. */
+static bool refuse_for_memory(Order *order)
+{
+    Problem problem = {0};
+    RawInput raw = order_raw_input(order);
+    if (hub_has_memory(order->stage->hub, &problem) || always_fits(&raw))
+        return false;
+    mailbox_refuse_as(order->mailbox, CODE_LIMIT_EXCEEDED, &problem, raw.character);
+    mailbox_input_taken(order->mailbox, order->sent_length);
+    order->stage->unplayed_inputs--;
+    order_free(order);
+    return true;
+}
+
 void *parser_main(void *argument)
 {
     Hub *hub = argument;
     for (Order *order; (order = queue_wait(&hub->to_parse)) != NULL;) {
-        if (!hub->closing)
-            parse(order);
         Mailbox *sender = mailbox_retain(order->mailbox);
-        order_send(order);
+        if (!refuse_for_memory(order)) {
+            if (!hub->closing)
+                parse(order);
+            order_send(order);
+        }
         sender->unparsed--;
         mailbox_release(sender);
     }
     return NULL;
+}
+
+/* A reload overtook it, and a replay will parse it under the new config. */
+static void parse_again(Order *order)
+{
+    input_free(order->input);
+    order->input = NULL;
+    order->problem = (Problem){0};
+    order->settings = order->stage->settings;
+    parse(order);
+}
+
+static bool take_input_in_turn(Order *order, double tick_time)
+{
+    Stage *stage = order->stage;
+    if (stage->closing_tick == 0 && (allowance_debt(&order->mailbox->thread_time, tick_time) > MOST_DEBT ||
+                                     allowance_debt(&stage->thread_time, tick_time) > MOST_DEBT))
+        return false;
+    if (refuse_for_memory(order))
+        return true;
+    double start = clock_of_thread();
+    if (order->settings->generation != stage->settings->generation && order->bytes.bytes != NULL)
+        parse_again(order);
+    stage_obey(order);
+    double spent = clock_of_thread() - start;
+    allowance_spend(&order->mailbox->thread_time, tick_time, spent / SENDER_SHARE);
+    allowance_spend(&stage->thread_time, tick_time, spent / SCENE_SHARE);
+    order_free(order);
+    return true;
+}
+
+bool order_take_turn(Order *order, double tick_time)
+{
+    if (order->kind == ORDER_INPUT && order->mailbox != NULL)
+        return take_input_in_turn(order, tick_time);
+    if (order->kind == ORDER_RELOAD)
+        stage_reload(order->stage, order->settings);
+    else if (!order->subscription.only_watches)
+        stage_obey(order);
+    order_free(order);
+    return true;
 }
 
 void stage_submit(Stage *stage, Mailbox *sender, const RawInput *input, InputForm form)
@@ -123,6 +225,8 @@ void stage_submit(Stage *stage, Mailbox *sender, const RawInput *input, InputFor
     order->known_utf8 = input->known_utf8;
     order->form = form;
     order->sent_length = input->length;
+    order->settings = stage->hub->settings;
+    stage->input_bytes += input->length;
     mailbox_input_sent(sender, input->length);
     stage->unplayed_inputs++;
     if (input->length <= MOST_BYTES_PARSED_AT_ONCE && sender->unparsed == 0) {
@@ -130,7 +234,7 @@ void stage_submit(Stage *stage, Mailbox *sender, const RawInput *input, InputFor
         order_send(order);
     } else {
         sender->unparsed++;
-        queue_push(&stage->hub->to_parse, order);
+        queue_push_in_turn(&stage->hub->to_parse, &stage->parsing, order);
     }
 }
 

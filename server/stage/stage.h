@@ -95,6 +95,13 @@ typedef struct {
 
 Hub *hub_create(const HubSetup *setup);
 
+/* Scenes take the settings at their next tick. They are borrowed until the next reload. */
+void hub_reload(Hub *hub, Settings *settings);
+void hub_note_failed_reload(Hub *hub);
+
+/* False, with the problem set, while the process is past limits.memoryBytes. Any thread may ask. */
+bool hub_has_memory(const Hub *hub, Problem *problem);
+
 /* Ends the scenes that have been idle and unused for too long, and forgets old speech. Call it now and then. */
 void hub_sweep(Hub *hub);
 
@@ -106,8 +113,13 @@ bool hub_has_closed(const Hub *hub);
 void hub_stop(Hub *hub);
 void hub_destroy(Hub *hub);
 
+typedef struct {
+    size_t connections, arriving_bytes;
+    uint64_t rate_refusals, token_refusals;
+} NetworkCounts;
+
 /* Appends Prometheus text. */
-void hub_metrics(Hub *hub, size_t connections, Text *out);
+void hub_metrics(Hub *hub, const NetworkCounts *network, Text *out);
 
 /* The sound of a line, to be released; NULL if it is unknown or has expired. */
 const Utterance *hub_speech(Hub *hub, const char *epoch, uint64_t audio);
@@ -115,6 +127,7 @@ const Utterance *hub_speech(Hub *hub, const char *epoch, uint64_t audio);
 /* ---- Stages ---- */
 
 bool hub_has_scene(const Hub *hub, const char *name);
+bool hub_scene_has_epoch(const Hub *hub, const char *name, const char *epoch);
 
 /* Creates the scene if it is new, and keeps it until stage_leave. NULL, with the problem set, at the limit. */
 Stage *stage_enter(Hub *hub, const char *name, Problem *problem);
@@ -128,6 +141,7 @@ typedef struct {
     FaceSet face;
     int fps;
     bool overlay;
+    bool only_watches; /* it creates no character */
 } Subscription;
 
 /* Creates the character if need be, then posts a hello and all that follows, until the mailbox is abandoned. */
@@ -138,6 +152,12 @@ typedef enum {
     INPUT_SAY,      /* plain text, or a "say" command whose type may be left out */
     INPUT_SAY_JSON, /* only the latter */
 } InputForm;
+
+/* Whether it is a short command of one of these types, which are NULL-terminated. */
+bool input_is_command(const RawInput *input, const char *const *types);
+
+/* False, with the problem set, if a limit turns the input away for now. */
+bool stage_has_room(Stage *stage, const RawInput *input, Problem *problem);
 
 /* Copies the input. Those of one mailbox reach the scene in order. */
 void stage_submit(Stage *stage, Mailbox *sender, const RawInput *input, InputForm form);

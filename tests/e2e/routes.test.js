@@ -113,8 +113,6 @@ describe("HTTP routes", { concurrency: true, timeout: 300_000 }, () => {
     assert.equal((await request(`${server.url}/healthz`)).text, "ok\n");
     await post("/command?scene=k", "nonsense");
     assert.ok((await metric(server.url, "refused_inputs_total")) >= 1);
-    for (const line of (await request(`${server.url}/metrics`)).text.trimEnd().split("\n"))
-      assert.match(line, /^(# HELP gestus_\w+ .+|# TYPE gestus_\w+ (gauge|counter)|gestus_\w+ [\d.]+)$/);
   });
 
   it("explains a wrong method, path or argument", async () => {

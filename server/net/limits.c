@@ -1,0 +1,92 @@
+/* What one client may cost: the rate of its requests, and the time and memory of a message that is still arriving. */
+#include "server/net/connection.h"
+
+/* Clients this far into a message, or this far behind in reading, may be cut off to make room. */
+enum { SMALL_MESSAGE_BYTES = 16 << 10, SMALL_BACKLOG_BYTES = 1 << 20 };
+
+static void cut_off(Connection *connection, int status, int close_code, const Problem *why)
+{
+    arrival_forget(connection);
+    if (connection->is_socket)
+        socket_dismiss(connection, close_code, why->message);
+    else
+        http_dismiss(connection, &(Refusal){status, *why});
+}
+
+/* The slowest gives way, so that nobody can fill the room and keep others out. */
+static void make_room(Server *server, const Connection *spared)
+{
+    int limit = server->settings->limits.input_bytes;
+    while (server->arriving_bytes > (size_t)limit) {
+        Connection *slowest = NULL;
+        for (size_t i = 0; i < server->connections.count; i++) {
+            Connection *other = server->connections.items[i];
+            if (other != spared && other->input.length > SMALL_MESSAGE_BYTES &&
+                (slowest == NULL || other->message_began < slowest->message_began))
+                slowest = other;
+        }
+        if (slowest == NULL)
+            return;
+        Problem why = {0};
+        problem_set(&why, 0, "over %d bytes are arriving, and yours the slowest (server.limits.inputBytes)", limit);
+        cut_off(slowest, HTTP_STATUS_SERVICE_UNAVAILABLE, CLOSE_TRY_AGAIN_LATER, &why);
+    }
+}
+
+void arrival_add(Connection *connection, const char *bytes, size_t length)
+{
+    if (connection->message_began == 0)
+        connection->message_began = clock_now();
+    text_append(&connection->input, bytes, length);
+    connection->server->arriving_bytes += length;
+    if (connection->input.length > SMALL_MESSAGE_BYTES)
+        make_room(connection->server, connection);
+}
+
+void arrival_forget(Connection *connection)
+{
+    connection->server->arriving_bytes -= connection->input.length;
+    connection->message_began = 0;
+    text_clear(&connection->input);
+    if (connection->input.capacity > SMALL_MESSAGE_BYTES)
+        text_free(&connection->input);
+}
+
+bool limits_admit_request(Connection *connection, const char *scene, Refusal *refusal)
+{
+    Server *server = connection->server;
+    char address[64] = "";
+    lws_get_peer_simple(connection->wsi, address, sizeof address);
+    Allowance *allowance = &server->requests[random_derive(random_derive(0, address), scene) % REQUEST_ALLOWANCES];
+    int limit = server->settings->limits.requests_per_second;
+    double now = clock_now();
+    if (allowance_debt(allowance, now) >= SECONDS_OF_BURST) {
+        server->counts.rate_refusals++;
+        return refuse(refusal, STATUS_TOO_MANY_REQUESTS,
+                      "more than %d requests a second (server.limits.requestsPerSecond)", limit);
+    }
+    allowance_spend(allowance, now, 1.0 / limit);
+    return true;
+}
+
+static void check(Connection *connection, double now, bool short_of_memory)
+{
+    double seconds = connection->server->settings->limits.message_seconds;
+    Problem why = {0};
+    if (connection->message_began > 0 && !connection->reading_paused && now - connection->message_began > seconds) {
+        problem_set(&why, 0, "a message took over %g s to arrive (server.limits.messageSeconds)", seconds);
+        cut_off(connection, HTTP_STATUS_REQUEST_TIMEOUT, LWS_CLOSE_STATUS_POLICY_VIOLATION, &why);
+    } else if (short_of_memory && connection->mailbox != NULL) {
+        mailbox_overflow_past(connection->mailbox, SMALL_BACKLOG_BYTES);
+    }
+    if (connection->is_socket)
+        socket_check(connection);
+}
+
+void limits_sweep(Server *server)
+{
+    double now = clock_now();
+    bool short_of_memory = !hub_has_memory(server->hub, &(Problem){0});
+    for (size_t i = 0; i < server->connections.count; i++)
+        check(server->connections.items[i], now, short_of_memory);
+}

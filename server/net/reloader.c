@@ -1,0 +1,112 @@
+/* Reads the config again at each SIGHUP, on a thread of its own, since clips can take seconds to read. */
+#include "server/net/connection.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* With no settings, it failed, and the reader has said why. */
+typedef struct {
+    Settings *settings;
+    Identity *identity;
+} Reading;
+
+struct Reloader {
+    Server *server;
+    SettingsSource source;
+    pthread_t thread;
+    Queue readings;
+    bool uses_tls, had_terminal;
+    atomic_bool stopping;
+};
+
+static void reading_free(Reading *reading)
+{
+    settings_free(reading->settings);
+    identity_free(reading->identity);
+    free(reading);
+}
+
+static Reading *read_again(const Reloader *reloader)
+{
+    Reading *reading = memory_zeroed(1, sizeof *reading);
+    Problem problem = {0};
+    Settings *settings = reloader->source.read(reloader->source.context);
+    if (settings != NULL && (settings->certificate != NULL) != reloader->uses_tls)
+        problem_set(&problem, 0, "server.tls: turning TLS on or off needs a restart");
+    else if (settings != NULL)
+        reading->identity = identity_read(settings, &problem);
+    if (problem.found) {
+        complain("%s", problem.message);
+        settings_free(settings);
+    } else {
+        reading->settings = settings;
+    }
+    return reading;
+}
+
+static void *await_signals(void *argument)
+{
+    Reloader *reloader = argument;
+    sigset_t hang_up;
+    sigemptyset(&hang_up);
+    sigaddset(&hang_up, SIGHUP);
+    for (int signal; sigwait(&hang_up, &signal) == 0 && !reloader->stopping;) {
+        /* The signal's older meaning: the window that ran the server was closed. */
+        if (reloader->had_terminal && !isatty(STDERR_FILENO)) {
+            kill(getpid(), SIGTERM);
+            continue;
+        }
+        queue_push(&reloader->readings, read_again(reloader));
+        lws_cancel_service(reloader->server->context);
+    }
+    return NULL;
+}
+
+Reloader *reloader_start(Server *server, SettingsSource source)
+{
+    Reloader *reloader = memory_zeroed(1, sizeof *reloader);
+    *reloader = (Reloader){.server = server, .source = source, .uses_tls = server->identity != NULL};
+    reloader->had_terminal = isatty(STDERR_FILENO);
+    queue_init(&reloader->readings);
+    reloader->thread = thread_start("reloader", await_signals, reloader);
+    return reloader;
+}
+
+/* Leaves what it replaces in the reading. */
+static void apply(Server *server, Reading *reading)
+{
+    if (reading->settings == NULL) {
+        hub_note_failed_reload(server->hub);
+        complain("the config was not reloaded; the old one stays");
+        return;
+    }
+    Text unapplied = {0};
+    settings_succeed(reading->settings, server->settings, &unapplied);
+    hub_reload(server->hub, reading->settings);
+    Reading old = {server->settings, server->identity};
+    server->settings = reading->settings;
+    server->identity = reading->identity;
+    *reading = old;
+    complain("the config was reloaded%s%s", unapplied.length > 0 ? ", but these need a restart: " : "",
+             text_string(&unapplied));
+    text_free(&unapplied);
+}
+
+void reloader_apply(Reloader *reloader)
+{
+    for (Reading *reading; (reading = queue_poll(&reloader->readings)) != NULL; reading_free(reading))
+        if (!reloader->server->stopping)
+            apply(reloader->server, reading);
+}
+
+void reloader_stop(Reloader *reloader)
+{
+    reloader->stopping = true;
+    pthread_kill(reloader->thread, SIGHUP);
+    pthread_join(reloader->thread, NULL);
+    for (Reading *reading; (reading = queue_poll(&reloader->readings)) != NULL;)
+        reading_free(reading);
+    queue_destroy(&reloader->readings);
+    free(reloader);
+}

@@ -6,10 +6,11 @@ void crew_give_job(Stage *stage, Job *job)
     Hub *hub = stage->hub;
     Order *order = order_create(ORDER_JOB, stage, NULL);
     order->job = job;
+    order->settings = stage->settings;
     if (job->voice == NULL) {
-        queue_push(&hub->to_solve, order);
-    } else if (queue_length(&hub->to_speak) < (size_t)hub->setup.settings->limits.voice_queue) {
-        queue_push(&hub->to_speak, order);
+        queue_push_in_turn(&hub->to_solve, &stage->solving, order);
+    } else if (queue_length_of(&hub->to_speak, &stage->speaking) < (size_t)stage->settings->limits.voice_queue) {
+        queue_push_in_turn(&hub->to_speak, &stage->speaking, order);
     } else {
         order->result = job_fail(job, "too many lines are waiting for a voice (server.limits.voiceQueue)");
         hub->counters.voice_failures++;
@@ -37,9 +38,7 @@ void *solver_main(void *argument)
 void *voice_main(void *argument)
 {
     Hub *hub = argument;
-    const Settings *settings = hub->setup.settings;
     VoiceWorker worker = {0};
-    JobTools tools = {&worker, settings->voice_timeout, hub->stopped, settings->speech_folder, settings->voices};
     for (;;) {
         Problem told_with_the_next_line = {0};
         voice_worker_start(&worker, &told_with_the_next_line);
@@ -47,7 +46,11 @@ void *voice_main(void *argument)
         if (order == NULL)
             break;
         double start = clock_now();
-        order->result = job_do(order->job, &tools);
+        const Settings *settings = order->settings;
+        JobTools tools = {&worker, settings->voice_timeout, hub->stopped, settings->speech_folder, settings->voices};
+        Problem full = {0};
+        order->result = hub_has_memory(hub, &full) ? job_do(order->job, &tools) : job_fail(order->job, full.message);
+        histogram_add(&hub->counters.voice_time, clock_now() - start);
         hub->counters.voice_microseconds += (uint64_t)((clock_now() - start) * 1e6);
         hub->counters.utterances++;
         hub->counters.voice_failures += order->result.utterance == NULL;

@@ -9,17 +9,19 @@ enum { CLOSING_TICKS = 2 * TICKS_PER_SECOND };
 
 void stage_release(Stage *stage)
 {
-    if (--stage->references == 0)
-        free(stage);
+    if (--stage->references > 0)
+        return;
+    stage_free_settings(stage);
+    free(stage);
 }
 
 void stage_open(Stage *stage, double origin)
 {
     const HubSetup *setup = &stage->hub->setup;
     stage->references++;
-    stage->scene = scene_create(setup->settings->engine, setup->seed, false);
+    stage->scene = scene_create(stage->settings->engine, setup->seed, false);
     stage->origin = origin;
-    recorder_scene_began(setup->recorder, stage->name, stage->epoch, 0);
+    recorder_scene_began(setup->recorder, stage->name, stage->epoch, stage->settings->generation);
 }
 
 static void stage_end(Stage *stage)
@@ -62,7 +64,7 @@ static void list_characters(const Scene *scene, const char *wanted, Mailbox *mai
 static void tell_settings(const Stage *stage, const char *character, Mailbox *mailbox)
 {
     Text settings = {0};
-    config_print_settings(stage->hub->setup.settings->engine, stage->scene, character, &settings);
+    config_print_settings(stage->settings->engine, stage->scene, character, &settings);
     mailbox_post_text(mailbox, &settings);
     mailbox_post_mark(mailbox, LETTER_FINISHED, false);
     text_free(&settings);

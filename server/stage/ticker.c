@@ -24,11 +24,11 @@ static void take_orders(Shift *shift, double tick_time)
         }
         stage_report(order);
     }
-    for (size_t i = 0; i < shift->orders.count; i++) {
-        stage_obey(shift->orders.items[i]);
-        order_free(shift->orders.items[i]);
-    }
-    shift->orders.count = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < shift->orders.count; i++)
+        if (!order_take_turn(shift->orders.items[i], tick_time))
+            shift->orders.items[kept++] = shift->orders.items[i];
+    shift->orders.count = kept;
 }
 
 static void play_tick(Shift *shift, double deadline)
@@ -45,6 +45,8 @@ static void play_tick(Shift *shift, double deadline)
     shift->stages.count = kept;
 
     double end = clock_now();
+    histogram_add(&hub->counters.tick_time, end - start);
+    histogram_add(&hub->counters.tick_lateness, start - deadline);
     hub->counters.ticks++;
     hub->counters.late_ticks += end > deadline + 1.0 / TICKS_PER_SECOND;
     hub->counters.tick_microseconds += (uint64_t)((end - start) * 1e6);

@@ -105,6 +105,33 @@ static void limb_by_length(const Finder *finder, const Chain *chain, int limb[3]
     }
 }
 
+/* Names outrank lengths, since bones in between may cut a limb into pieces. */
+static void limb_by_name(const Finder *finder, const Chain *chain, BoneWord upper, int limb[2])
+{
+    int named[2] = {NO_NODE, NO_NODE}, leg = NO_NODE;
+    for (int i = chain->count - 2; i >= 0; i--) {
+        const BoneName *name = &finder->branches[chain->nodes[i]].name;
+        for (int part = 0; part < 2; part++)
+            named[part] = name->word == upper + (BoneWord)part ? chain->nodes[i] : named[part];
+        leg = name->is_leg && name->word == WORD_NONE ? chain->nodes[i] : leg;
+    }
+    if (named[1] == NO_NODE && named[0] != NO_NODE && leg > named[0])
+        named[1] = leg;
+    else if (named[0] == NO_NODE && leg < named[1])
+        named[0] = leg;
+    for (int part = 0; part < 2; part++)
+        limb[part] = named[part] != NO_NODE ? named[part] : limb[part];
+}
+
+/* The nearest above the arm that is named as one, or else the arm's parent. */
+static int collar_above(const Finder *finder, int arm, int fork)
+{
+    for (int node = parent_of(finder, arm); node != fork && node != NO_NODE; node = parent_of(finder, node))
+        if (finder->branches[node].name.is_collar && finder->branches[node].name.word != WORD_HELPER)
+            return node;
+    return parent_of(finder, arm);
+}
+
 /* `end` is the left hand or foot, and `upper` the word for the bone two above it. */
 static void find_limbs_above(Finder *finder, int end, BoneWord upper)
 {
@@ -116,16 +143,13 @@ static void find_limbs_above(Finder *finder, int end, BoneWord upper)
         Chain chain = chain_between(finder, fork, bones[joint_on(side, end)]);
         int limb[3];
         limb_by_length(finder, &chain, limb);
-        for (int i = chain.count - 2; i >= 0; i--)
-            for (int part = 0; part < 2; part++)
-                if (finder->branches[chain.nodes[i]].name.word == upper + (BoneWord)part)
-                    limb[part] = chain.nodes[i];
+        limb_by_name(finder, &chain, upper, limb);
         for (int part = 0; part < 2; part++)
             if (bones[joint_on(side, end - 2 + part)] == NO_NODE)
                 bones[joint_on(side, end - 2 + part)] = limb[part];
         int arm = bones[joint_on(side, JOINT_UPPER_ARM)], *shoulder = &bones[joint_on(side, JOINT_SHOULDER)];
         if (end == JOINT_HAND && arm != NO_NODE && *shoulder == NO_NODE && parent_of(finder, arm) != fork)
-            *shoulder = parent_of(finder, arm);
+            *shoulder = collar_above(finder, arm, fork);
     }
 }
 

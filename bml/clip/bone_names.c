@@ -112,6 +112,7 @@ BoneName bone_name_read(const char *name)
     Tokens tokens = {0};
     split(name, &tokens);
     Side side = has(&tokens, " left l ") ? SIDE_LEFT : has(&tokens, " right r ") ? SIDE_RIGHT : SIDE_COUNT;
-    BoneName read = {word_of(&tokens), side, has(&tokens, " metacarpal carpal palm inhand ")};
+    BoneName read = {word_of(&tokens), side, has(&tokens, " metacarpal carpal palm inhand "), has(&tokens, " leg "),
+                     has(&tokens, " shoulder clavicle collar ")};
     return read.word == WORD_NONE && side == SIDE_COUNT ? read_run_together(&tokens) : read;
 }

@@ -1,4 +1,4 @@
-/* glTF 2's nodes and animations, and VRMA's names for them. */
+/* glTF 2's animations, and VRMA's names for them. */
 #include "bml/clip/gltf.h"
 
 #include <string.h>
@@ -10,68 +10,6 @@ typedef struct {
     Take *take;
     int *places; /* for each of the file's nodes, its index in the take */
 } Reader;
-
-static void read_rest(const JsonAt *at, Transform *rest)
-{
-    *rest = (Transform){.scale = GLMS_VEC3_ONE_INIT, .rotation = GLMS_QUAT_IDENTITY_INIT};
-    float numbers[16];
-    if (json_child(at, "matrix").value != NULL &&
-        json_floats(at, "matrix", 16, -LARGEST_VALUE, LARGEST_VALUE, numbers)) {
-        mat4s matrix, turn;
-        vec4s position;
-        memcpy(matrix.raw, numbers, sizeof numbers);
-        glms_decompose(matrix, &position, &turn, &rest->scale);
-        rest->position = glms_vec3(position);
-        rest->rotation = glms_mat4_quat(turn);
-    }
-    json_floats(at, "translation", 3, -LARGEST_VALUE, LARGEST_VALUE, rest->position.raw);
-    json_floats(at, "rotation", 4, -2, 2, rest->rotation.raw);
-    json_floats(at, "scale", 3, -LARGEST_VALUE, LARGEST_VALUE, rest->scale.raw);
-    rest->rotation = glms_quat_normalize(rest->rotation);
-}
-
-static void add_node(Reader *reader, int index, int parent, int depth)
-{
-    Take *take = reader->take;
-    JsonAt at = gltf_item(&reader->gltf.nodes, index), children = json_child(&at, "children");
-    if (depth == DEEPEST_NODE)
-        json_fail(&at, "the nodes are past the limit of %d deep", DEEPEST_NODE);
-    int place = reader->places[index] = take->node_count++;
-    const char *name = "";
-    json_string(&at, "name", &name);
-    take->nodes[place] = (TakeNode){.name = arena_string(&take->arena, name), .parent = parent};
-    read_rest(&at, &take->nodes[place].rest);
-    JSON_EACH (child, &children)
-        add_node(reader, child.value->valueint, place, depth + 1);
-}
-
-static bool read_nodes(Reader *reader)
-{
-    const GltfTable *nodes = &reader->gltf.nodes;
-    Take *take = reader->take;
-    if (nodes->count > MOST_NODES)
-        return json_fail(&nodes->at, "there are more than the limit of %d", MOST_NODES);
-    take->nodes = arena_alloc(&take->arena, (size_t)nodes->count, sizeof *take->nodes);
-    reader->places = arena_alloc(&take->arena, (size_t)nodes->count, sizeof *reader->places);
-    bool *has_parent = arena_alloc(&take->arena, (size_t)nodes->count, sizeof *has_parent);
-    JSON_EACH (node, &nodes->at) {
-        JsonAt children = json_child(&node, "children");
-        json_array(&children, 0, MOST_NODES);
-        JSON_EACH (child, &children) {
-            int index = gltf_index(&child, NULL, nodes);
-            if (index >= 0 && has_parent[index])
-                json_fail(&child, "nodes[%d] has two parents", index);
-            else if (index >= 0)
-                has_parent[index] = true;
-        }
-    }
-    for (int index = 0; index < nodes->count && !nodes->at.problem->found; index++)
-        if (!has_parent[index])
-            add_node(reader, index, NO_NODE, 0);
-    if (take->node_count < nodes->count)
-        json_fail(&nodes->at, "a node is its own ancestor");
-    return !nodes->at.problem->found;
-}
 
 /* One with no name goes by its number, from 0. */
 static int choose_animation(Reader *reader, const GltfTable *animations, const char *wanted)
@@ -227,8 +165,9 @@ static bool read_vrma(Reader *reader)
 bool gltf_read(Take *take, ClipBytes file, const ClipImport *import, Problem *problem)
 {
     Reader reader = {.take = take};
-    bool read = gltf_open(&reader.gltf, file, import, &take->arena, problem) && read_nodes(&reader) &&
-                read_animation(&reader, import->animation) && read_vrma(&reader);
+    if (gltf_open(&reader.gltf, file, import, &take->arena, problem))
+        reader.places = gltf_read_nodes(&reader.gltf, take);
+    bool read = reader.places != NULL && read_animation(&reader, import->animation) && read_vrma(&reader);
     cJSON_Delete(reader.gltf.document);
     return read;
 }

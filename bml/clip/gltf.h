@@ -28,7 +28,11 @@ typedef struct {
     ClipBytes *loaded_buffers;
     GltfNumbers *loaded_accessors;
     size_t numbers_loaded;
+    bool reads_meshes; /* whose integers are whole numbers unless their accessor says otherwise */
 } Gltf;
+
+/* Finds the JSON and the binary chunk of a GLB. */
+bool gltf_split(ClipBytes file, ClipBytes *json, ClipBytes *binary, Problem *problem);
 
 /* Delete `document` afterwards, even if it fails. */
 bool gltf_open(Gltf *gltf, ClipBytes file, const ClipImport *import, Arena *arena, Problem *problem);
@@ -40,5 +44,8 @@ int gltf_index(const JsonAt *at, const char *key, const GltfTable *table);
 
 /* Of the accessor that `key` refers to, whose items must be `width` numbers each. */
 bool gltf_numbers(Gltf *gltf, const JsonAt *at, const char *key, int width, GltfNumbers *numbers);
+
+/* Fills in the take's nodes, and gives each of the file's nodes its index there. NULL if the problem is set. */
+int *gltf_read_nodes(const Gltf *gltf, Take *take);
 
 #endif

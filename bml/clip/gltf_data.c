@@ -29,7 +29,7 @@ bool gltf_recognises(ClipBytes file)
     return is_glb(file) || (at < file.length && file.bytes[at] == '{');
 }
 
-static bool split_glb(ClipBytes file, ClipBytes *json, ClipBytes *binary, Problem *problem)
+bool gltf_split(ClipBytes file, ClipBytes *json, ClipBytes *binary, Problem *problem)
 {
     if (file.length < GLB_HEADER)
         return problem_set(problem, 0, "the file ends in its GLB header");
@@ -68,7 +68,7 @@ bool gltf_open(Gltf *gltf, ClipBytes file, const ClipImport *import, Arena *aren
 {
     *gltf = (Gltf){.arena = arena, .import = import};
     ClipBytes json = is_glb(file) ? (ClipBytes){0} : file;
-    if (is_glb(file) && !split_glb(file, &json, &gltf->binary, problem))
+    if (is_glb(file) && !gltf_split(file, &json, &gltf->binary, problem))
         return false;
     gltf->document = json_parse(json.bytes, json.length, problem);
     gltf->root = json_root(gltf->document, problem);
@@ -163,6 +163,7 @@ typedef struct {
     const char *bytes;
     size_t stride, component_size;
     int type;
+    bool is_whole;
 } Span;
 
 static bool read_type(const JsonAt *at, Span *span)
@@ -226,10 +227,16 @@ static float number_of(int type, uint32_t bits)
     }
 }
 
+static float whole_number_of(int type, uint32_t bits)
+{
+    return type == BYTE ? (float)(int8_t)bits : type == SHORT ? (float)(int16_t)bits : (float)bits;
+}
+
 static bool copy_item(const JsonAt *at, const Span *span, size_t item, int width, float *out)
 {
     for (int i = 0; i < width; i++) {
-        out[i] = number_of(span->type, bits_at(span, item, i));
+        uint32_t bits = bits_at(span, item, i);
+        out[i] = span->is_whole ? whole_number_of(span->type, bits) : number_of(span->type, bits);
         if (!(fabsf(out[i]) <= LARGEST_VALUE))
             return json_fail(at, "item %zu is not a number, or is too large", item);
     }
@@ -260,7 +267,7 @@ static bool apply_sparse(Gltf *gltf, const JsonAt *accessor, Span span, int coun
 
 static bool load_accessor(Gltf *gltf, const JsonAt *accessor, int width, GltfNumbers *numbers)
 {
-    static const char *const TYPES[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4"};
+    static const char *const TYPES[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4"};
     const char *type = "";
     Span span = {0};
     int count = 1;
@@ -269,9 +276,11 @@ static bool load_accessor(Gltf *gltf, const JsonAt *accessor, int width, GltfNum
         return false;
     if (strcmp(type, TYPES[width]) != 0)
         return json_fail(accessor, "expected the type %s", TYPES[width]);
+    span.is_whole = gltf->reads_meshes && span.type != FLOAT && !cJSON_IsTrue(json_child(accessor, "normalized").value);
     gltf->numbers_loaded += (size_t)count * (size_t)width;
     if (gltf->numbers_loaded > MOST_NUMBERS)
-        return json_fail(accessor, "the animation is past the limit of %d numbers", MOST_NUMBERS);
+        return json_fail(accessor, "the %s past the limit of %d numbers",
+                         gltf->reads_meshes ? "meshes are" : "animation is", MOST_NUMBERS);
     bool stored = json_child(accessor, "bufferView").value != NULL;
     if (stored && !locate(gltf, accessor, (size_t)count, width, &span))
         return false;

@@ -96,6 +96,8 @@ typedef struct {
     BoneWord word;
     Side side; /* SIDE_COUNT if it names none */
     bool in_palm;
+    bool is_leg;    /* it says "leg" alone: the shin in some rigs, and the thigh in others */
+    bool is_collar; /* or the upper arm, in the few rigs that call that a shoulder */
 } BoneName;
 
 BoneName bone_name_read(const char *name);

@@ -6,8 +6,6 @@
 /* Bytes; about a quarter of a minute of speech. */
 enum { LONGEST_CUT = 240 };
 
-typedef enum { NO_STOP, CLAUSE_STOP, SENTENCE_STOP } Stop;
-
 static const struct {
     const char *mark;
     Stop stop;
@@ -33,6 +31,15 @@ static size_t closers_at(const char *at)
     return length;
 }
 
+/* They belong to what they follow. */
+static size_t emoji_at(const char *at)
+{
+    size_t length = 0;
+    for (size_t size; (size = emoji_length(at + length + (at[length] == ' '))) > 0;)
+        length += size + (at[length] == ' ');
+    return length;
+}
+
 /* Whether the dot at `dot` belongs to a title, an initial, e.g., or the number of a list's item. */
 static bool is_abbreviation(const char *text, size_t dot)
 {
@@ -41,7 +48,7 @@ static bool is_abbreviation(const char *text, size_t dot)
     while (start > 0 && (isalnum((unsigned char)text[start - 1]) || (unsigned char)text[start - 1] >= 0x80))
         start--;
     size_t length = dot - start;
-    if (start == 0 && length > 0 && length <= 2 && strspn(text, "0123456789") == length)
+    if (start == (text[0] == PROSE_STRESS) && length > 0 && length <= 2 && strspn(text, "0123456789") == length)
         return true;
     if (length == 1 && isalpha((unsigned char)text[start]))
         return isupper((unsigned char)text[start]) || (start > 0 && text[start - 1] == '.');
@@ -58,8 +65,11 @@ static Stop stop_at(const char *text, size_t at, bool stalled, size_t *end)
             continue;
         *end = at + strlen(MARKS[i].mark);
         *end += closers_at(text + *end);
+        size_t emoji = emoji_at(text + *end);
+        bool is_apart = text[*end] == ' ' || emoji > 0 || !MARKS[i].needs_space;
         bool may_be_number = at > 0 && isdigit((unsigned char)text[at - 1]) && strchr(".,:", text[at]) != NULL;
-        bool stops = text[*end] == '\0' ? stalled && !may_be_number : text[*end] == ' ' || !MARKS[i].needs_space;
+        bool stops = text[*end] == '\0' ? stalled && !may_be_number : is_apart;
+        *end += emoji;
         return stops && !(text[at] == '.' && is_abbreviation(text, at)) ? MARKS[i].stop : NO_STOP;
     }
     return NO_STOP;
@@ -106,4 +116,14 @@ bool prose_ends_sentence(const Text *taken)
         if (stop_at(taken->bytes, at, true, &end) == CLAUSE_STOP && end == taken->length)
             return false;
     return true;
+}
+
+Stop prose_stop_within(const char *text, size_t from, size_t to)
+{
+    Stop strongest = NO_STOP;
+    for (size_t at = from, end; at < to; at++) {
+        Stop stop = stop_at(text, at, true, &end);
+        strongest = stop > strongest ? stop : strongest;
+    }
+    return strongest;
 }

@@ -150,7 +150,11 @@ static size_t read_emphasis(const Reader *reader, const char *at)
     bool stays = *at == '~'   ? true
                  : *at == '_' ? is_in_word(before) && is_in_word(after)
                               : between_digits || (before == ' ' && after == ' ');
-    return run == 1 && stays ? write_bytes(reader->prose, at, 1) : run;
+    if (run == 1 && stays)
+        return write_bytes(reader->prose, at, 1);
+    if (reader->prose->marks_stress && *at != '~' && is_blank(before) && is_in_word(after))
+        text_append(&reader->prose->plain, (char[]){PROSE_STRESS}, 1);
+    return run;
 }
 
 /* Of [label](address), the label is left in the text to be read in its turn. A tag such as [happy] stays whole. */

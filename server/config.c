@@ -161,14 +161,36 @@ static void resolve_path(char **path, const char *config_path)
     free(as_written);
 }
 
+/* The avatars that `user` names are described in it first. */
+static Settings *create_with_avatars(cJSON *user, const char *path, AvatarFile *avatar, Problem *problem)
+{
+    Avatars *avatars = avatars_embed(user, path, avatar, problem);
+    Settings *settings = problem->found ? NULL : settings_create(user, problem);
+    if (settings != NULL)
+        settings->avatars = avatars;
+    else
+        avatars_free(avatars);
+    return settings;
+}
+
 Settings *settings_read(const char *path, Problem *problem)
 {
-    if (path == NULL)
-        return settings_create(NULL, problem);
+    return settings_read_with(path, NULL, problem);
+}
+
+Settings *settings_read_with(const char *path, AvatarFile *avatar, Problem *problem)
+{
+    if (path == NULL) {
+        cJSON *empty = avatar != NULL ? cJSON_CreateObject() : NULL;
+        Settings *defaults = create_with_avatars(empty, NULL, avatar, problem);
+        cJSON_Delete(empty);
+        return defaults;
+    }
     Text file = {0};
     cJSON *user =
         file_read(path, MOST_CONFIG_BYTES, &file, problem) ? json_parse(file.bytes, file.length, problem) : NULL;
-    Settings *settings = user != NULL && clip_files_embed(user, path, problem) ? settings_create(user, problem) : NULL;
+    Settings *settings =
+        user != NULL && clip_files_embed(user, path, problem) ? create_with_avatars(user, path, avatar, problem) : NULL;
     if (settings != NULL) {
         resolve_path(&settings->speech_folder, path);
         resolve_path(&settings->certificate, path);
@@ -199,6 +221,7 @@ void settings_free(Settings *settings)
         config_free(settings->engine);
     cJSON_Delete(settings->user);
     voices_free(settings->voices);
+    avatars_free(settings->avatars);
     free(settings->speech_folder);
     free(settings->certificate);
     free(settings->key);

@@ -3,6 +3,7 @@
 #define GESTUS_SERVER_CONFIG_H
 
 #include "bml/scene/scene.h"
+#include "server/avatar_files.h"
 #include "server/voice/voices.h"
 
 #include <stdatomic.h>
@@ -19,6 +20,7 @@ typedef struct {
     char *speech_folder;     /* or NULL */
     char *certificate, *key; /* the paths of TLS's files, or NULL */
     Voices *voices;          /* it has locks of its own; only settings_read defines any */
+    Avatars *avatars;
     int scene_threads, voice_workers;
     double scene_timeout, voice_timeout;
     struct {
@@ -32,6 +34,7 @@ typedef struct {
 /* With a NULL `user` or `path`, these give the defaults. They return NULL, with the problem set, if it is wrong. */
 Settings *settings_create(const cJSON *user, Problem *problem);
 Settings *settings_read(const char *path, Problem *problem);
+Settings *settings_read_with(const char *path, AvatarFile *avatar, Problem *problem); /* that of --avatar, or NULL */
 Settings *settings_retain(Settings *settings);
 void settings_free(Settings *settings); /* gives up one reference */
 

@@ -75,7 +75,7 @@ typedef struct {
     vec3s upright_hips, upright_head;
 } Figure;
 
-void figure_measure(Figure *figure, Build build);
+void figure_measure(Figure *figure, const BodyConfig *config);
 
 /* Local rotations from the shoulder to the last finger joint. */
 enum { ARM_JOINTS = JOINT_LITTLE + 3 - JOINT_SHOULDER };

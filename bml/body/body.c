@@ -14,7 +14,7 @@ Body *body_create(const BodyConfig *config, uint64_t seed, bool still)
     body->rate = 1;
     body->presence = (Governor){1, 1, 0};
     body->coexistence = coexistence_defaults();
-    figure_measure(&body->figure, config->build);
+    figure_measure(&body->figure, config);
     ambient_start(&body->ambient, random_derive(seed, "ambient"));
     head_start(&body->head, random_derive(seed, "listening"));
     body->gaze.random.state = random_derive(seed, "gaze");
@@ -36,7 +36,7 @@ void body_destroy(Body *body)
 void body_configure(Body *body, const BodyConfig *config)
 {
     body->config = config;
-    figure_measure(&body->figure, config->build);
+    figure_measure(&body->figure, config);
     posture_refit(body);
 }
 

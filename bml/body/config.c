@@ -1,10 +1,12 @@
 #include "bml/body/config.h"
 
+#include "bml/avatar/physique.h"
+
 #include <stdlib.h>
 
 const char *const BODY_CONFIG_KEYS[] = {"build",         "gaze",      "ambient", "walking", "handShapes",
                                         "gestures",      "headMoves", "stances", "poses",   "gestureMap",
-                                        "gestureStyles", "gesturing", NULL};
+                                        "gestureStyles", "gesturing", "avatar",  NULL};
 
 typedef struct {
     const char *key;
@@ -96,6 +98,8 @@ static const void *needed(const JsonAt *root, const char *key, const Library *li
 BodyConfig *body_config_read(const JsonAt *root)
 {
     BodyConfig *config = memory_zeroed(1, sizeof *config);
+    JsonAt avatar = json_child(root, "avatar");
+    config->physique = physique_of_avatar(&avatar, &config->arena);
     if (read_build(root, &config->build) && read_gaze(root, &config->gaze) && read_ambient(root, &config->ambient) &&
         read_walking(root, &config->walking) && libraries_read(config, root)) {
         config->standing = needed(root, "stances", &config->stances, "STANDING");

@@ -157,6 +157,7 @@ typedef struct {
 struct BodyConfig {
     Arena arena;
     Build build;
+    const struct Physique *physique; /* an avatar's, which replaces the build; or NULL */
     Library shapes, gestures, head_moves, stances, poses, gesture_map, styles;
     GestureSettings gesturing;
     const Attitude *standing;

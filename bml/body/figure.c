@@ -1,8 +1,12 @@
+#include "bml/avatar/physique.h"
 #include "bml/body/arm.h"
 
 /* The skin of the reference build, in metres. */
 static const float RIBS_HALF_WIDTH = 0.16F, HIPS_HALF_WIDTH = 0.175F, FRONT = 0.12F, BACK = 0.11F, ROUNDING = 0.09F;
 static const float SKULL_HEIGHT = 0.11F, SKULL_RADIUS = 0.125F, THIGH_RADIUS = 0.09F;
+
+/* Heights on the reference build, from its upper chest and from its hips. */
+static const float SHOULDER_LEVEL = 0.105F, HIP_JOINT_LEVEL = -0.05F, ARM_LENGTH = 0.51F;
 
 static Slab slab_between(float bottom, float top, float half_width, float depth_scale)
 {
@@ -31,12 +35,9 @@ static void place_landmarks(Figure *figure)
     at[LANDMARK_LAP] = glms_vec3_add(hip_joint, xyz(0, figure->thigh_radius, 0.6F * figure->leg.upper));
 }
 
-void figure_measure(Figure *figure, Build build)
+static void measure_limbs(Figure *figure)
 {
-    Skeleton *skeleton = &figure->skeleton;
-    skeleton_build(skeleton, build);
-    float scale = figure->scale = skeleton_scale(skeleton), girth = scale * build.girth;
-    figure->hand_scale = scale * build.arms;
+    const Skeleton *skeleton = &figure->skeleton;
     figure->arm = (Limb){skeleton->offsets[JOINT_LOWER_ARM][0],
                          skeleton->offsets[JOINT_HAND][0],
                          xyz(1, 0, 0),
@@ -56,11 +57,69 @@ void figure_measure(Figure *figure, Build build)
     for (int joint = JOINT_SPINE; joint <= JOINT_UPPER_CHEST; joint++)
         figure->upright_hips = glms_vec3_sub(figure->upright_hips, skeleton_offset(skeleton, joint));
     figure->upright_head = glms_vec3_add(skeleton_offset(skeleton, JOINT_NECK), skeleton_offset(skeleton, JOINT_HEAD));
+}
 
+static void measure_build(Figure *figure, Build build)
+{
+    skeleton_build(&figure->skeleton, build);
+    float scale = figure->scale = skeleton_scale(&figure->skeleton), girth = scale * build.girth;
+    figure->hand_scale = scale * build.arms;
+    measure_limbs(figure);
     figure->ribs = slab_between(-0.28F * scale, 0.16F * scale, RIBS_HALF_WIDTH * girth, girth);
     figure->pelvis = slab_between(-0.16F * scale, 0.17F * scale, HIPS_HALF_WIDTH * girth, girth);
     figure->skull = xyz(0, SKULL_HEIGHT * scale * build.head, 0);
     figure->skull_radius = SKULL_RADIUS * scale * build.head;
     figure->thigh_radius = THIGH_RADIUS * girth;
     place_landmarks(figure);
+}
+
+static Slab slab_round(Girth girth, float bottom, float top)
+{
+    vec3s half = xyz(girth.half_width, (top - bottom) / 2, (girth.front - girth.back) / 2);
+    float rounding = ROUNDING / ((FRONT + BACK) / 2) * glms_vec3_min(half);
+    return (Slab){xyz(0, (top + bottom) / 2, (girth.front + girth.back) / 2), glms_vec3_subs(half, rounding), rounding};
+}
+
+/* Rigs put their spine's joints anywhere, so heights count from the shoulders and the hip joints. */
+static void measure_avatar(Figure *figure, const Physique *physique)
+{
+    Skeleton *skeleton = &figure->skeleton;
+    skeleton->build = REFERENCE_BUILD;
+    skeleton->build.height = physique->height;
+    for (int joint = 0; joint < JOINT_COUNT; joint++)
+        glm_vec3_copy((float *)physique->offsets[joint].raw, skeleton->offsets[joint]);
+    float scale = figure->scale = physique_trunk_scale(physique);
+    figure->hand_scale = physique->hand_scale;
+    measure_limbs(figure);
+
+    vec3s *at = figure->landmarks, hips = figure->upright_hips, hip_joint = physique->offsets[JOINT_UPPER_LEG];
+    at[LANDMARK_SHOULDER] = glms_vec3_add(physique->offsets[JOINT_SHOULDER], physique->offsets[JOINT_UPPER_ARM]);
+    float chest = at[LANDMARK_SHOULDER].y - SHOULDER_LEVEL * scale, pelvis = hip_joint.y - HIP_JOINT_LEVEL * scale;
+    figure->ribs = slab_round(physique->ribs, chest - 0.28F * scale, chest + 0.16F * scale);
+    figure->pelvis = slab_round(physique->pelvis, pelvis - 0.16F * scale, pelvis + 0.17F * scale);
+    figure->skull = physique->skull;
+    figure->skull_radius = physique->skull_radius;
+    figure->thigh_radius = physique->thigh_radius;
+
+    at[LANDMARK_FOREHEAD] = glms_vec3_add(figure->upright_head, physique->forehead);
+    at[LANDMARK_MOUTH] = glms_vec3_add(figure->upright_head, physique->mouth);
+    at[LANDMARK_CHIN] = glms_vec3_add(figure->upright_head, physique->chin);
+    at[LANDMARK_EAR] = glms_vec3_add(figure->upright_head, physique->ear);
+    at[LANDMARK_CHEST] =
+        xyz(0, at[LANDMARK_SHOULDER].y - SHOULDER_LEVEL * (scale + figure->arm_length / ARM_LENGTH) / 2,
+            physique->ribs.front);
+    at[LANDMARK_BELLY] = glms_vec3_add(hips, xyz(0, pelvis + 0.11F * scale, physique->belly));
+    float flank = figure->pelvis.centre.z;
+    at[LANDMARK_WAIST] = glms_vec3_add(hips, xyz(physique->pelvis.half_width, pelvis + 0.07F * scale, flank));
+    at[LANDMARK_HIP] = glms_vec3_add(hips, xyz(physique->pelvis.half_width, hip_joint.y, flank));
+    at[LANDMARK_LAP] =
+        glms_vec3_add(glms_vec3_add(hips, hip_joint), xyz(0, figure->thigh_radius, 0.6F * figure->leg.upper));
+}
+
+void figure_measure(Figure *figure, const BodyConfig *config)
+{
+    if (config->physique != NULL)
+        measure_avatar(figure, config->physique);
+    else
+        measure_build(figure, config->build);
 }

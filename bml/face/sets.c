@@ -1,4 +1,5 @@
 /* The three face sets: which shapes each has, and its weights. */
+#include "bml/face/borrowed.h"
 #include "bml/face/state.h"
 
 #include <stdlib.h>
@@ -32,6 +33,57 @@ static void place_own_shapes(Face *face, FaceSet set)
             place++;
         face->own_shapes[own].places[set] = (uint8_t)(place < STANDARD_COUNTS[set] ? place : face->set_counts[set]++);
     }
+}
+
+_Static_assert(VISEME_COUNT + VRM_COUNT == BORROWABLE_SHAPES, "each has a bit of a uint32_t");
+
+static const char *borrowable_name(int index)
+{
+    return index < VISEME_COUNT ? VISEME_SHAPES[index] : VRM_SHAPES[index - VISEME_COUNT];
+}
+
+uint32_t face_borrowable(const char *name)
+{
+    for (int index = 0; index < BORROWABLE_SHAPES; index++)
+        if (strcmp(borrowable_name(index), name) == 0)
+            return (uint32_t)1 << index;
+    return 0;
+}
+
+/* One that the config names too shares its place. */
+static void place_borrowed_shapes(Face *face)
+{
+    int *count = &face->set_counts[FACE_SET_ARKIT];
+    for (int index = 0; index < BORROWABLE_SHAPES; index++) {
+        int own = shape_find_own(face->own_names, face->own_count, borrowable_name(index));
+        face->borrowed_places[index] = 0;
+        if ((face->borrowed >> index & 1) != 0 && own >= 0)
+            face->borrowed_places[index] = face->own_shapes[own - ARKIT_SHAPE_COUNT].places[FACE_SET_ARKIT];
+        else if ((face->borrowed >> index & 1) != 0 && *count < MOST_SHAPES)
+            face->borrowed_places[index] = (uint8_t)(*count)++;
+    }
+}
+
+void face_borrow(Face *face, uint32_t shapes)
+{
+    face->borrowed = shapes;
+    place_own_shapes(face, FACE_SET_ARKIT);
+    place_borrowed_shapes(face);
+}
+
+static void add_borrowed_weights(const Face *face, float *weights)
+{
+    for (int index = 0; index < BORROWABLE_SHAPES; index++) {
+        int place = face->borrowed_places[index];
+        if (place != 0)
+            weights[place] =
+                greater(weights[place], index < VISEME_COUNT ? face->visemes[index] : face->vrm[index - VISEME_COUNT]);
+    }
+}
+
+float face_mouth_opening(const Face *face)
+{
+    return within(face->spoken[SHAPE_JAW_OPEN] - face->spoken[SHAPE_MOUTH_CLOSE], 0, 1);
 }
 
 /* A bit for each own shape that is driven or claimed. */
@@ -114,6 +166,7 @@ void sets_configure(Face *face, const FaceConfig *config)
     face->own_count = count;
     for (int set = 0; set < FACE_SET_COUNT; set++)
         place_own_shapes(face, (FaceSet)set);
+    place_borrowed_shapes(face);
 }
 
 int face_shape_count(const Face *face, FaceSet set)
@@ -128,6 +181,9 @@ const char *face_shape_name(const Face *face, FaceSet set, int shape)
     for (int own = 0; own < face->own_count; own++)
         if (face->own_shapes[own].places[set] == shape)
             return face->own_names[own].text;
+    for (int index = 0; index < BORROWABLE_SHAPES && set == FACE_SET_ARKIT; index++)
+        if (face->borrowed_places[index] == shape)
+            return borrowable_name(index);
     return NULL;
 }
 
@@ -138,12 +194,16 @@ void face_weights(const Face *face, FaceSet set, float *weights)
         memcpy(weights, face->vrm, sizeof face->vrm);
     else
         memcpy(weights, shapes, ARKIT_SHAPE_COUNT * sizeof *weights);
+    if (set == FACE_SET_ARKIT && face->borrowed != 0)
+        memset(weights + ARKIT_SHAPE_COUNT, 0, (size_t)(face->set_counts[set] - ARKIT_SHAPE_COUNT) * sizeof *weights);
     if (set == FACE_SET_ARKIT_VISEMES)
         memcpy(weights + ARKIT_SHAPE_COUNT, face->visemes, sizeof face->visemes);
     for (int own = 0; own < face->own_count; own++) {
         int place = face->own_shapes[own].places[set];
         weights[place] = greater(shapes[ARKIT_SHAPE_COUNT + own], place < STANDARD_COUNTS[set] ? weights[place] : 0);
     }
+    if (set == FACE_SET_ARKIT && face->borrowed != 0)
+        add_borrowed_weights(face, weights);
     if (face->shown > 0 && face->switched_shapes[face->shown - 1] >= 0)
         weights[face->own_shapes[face->switched_shapes[face->shown - 1]].places[set]] = 1;
 }

@@ -50,6 +50,8 @@ struct Face {
     int lingering_ticks;
 
     int own_count, set_counts[FACE_SET_COUNT];
+    uint32_t borrowed;                                 /* a bit for each viseme, then for each of VRM's presets */
+    uint8_t borrowed_places[VISEME_COUNT + VRM_COUNT]; /* in the `arkit` set; 0 for none */
     ShapeName *own_names;
     OwnShape own_shapes[MOST_OWN_SHAPES];
     ShapeName *switched_names;

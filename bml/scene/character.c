@@ -16,6 +16,7 @@ static void follow_profile(Character *character)
     body_coexist(character->body, &character->profile->coexistence);
     character->view.minds_watchers = character->profile->freeze_unwatched;
     character->camera = scene_find_target(character->scene, "camera");
+    character_wear(character);
 }
 
 Character *character_create(Scene *scene, const char *name, Target *target)
@@ -80,6 +81,8 @@ void character_take_base(Character *character, const BasePose *base)
 void scene_overlay(const CharacterView *character, Overlay *overlay)
 {
     body_overlay(character->body, character->pose, overlay);
+    if (character->jaw_angle != 0)
+        overlay->added[JOINT_JAW] = glms_quat_mul(overlay->added[JOINT_JAW], character_jaw(character));
 }
 
 bool character_set(Character *character, const JsonAt *settings)
@@ -154,6 +157,9 @@ static void move(Character *character, const Lips *lips)
     memcpy(face.eye_yaw, eyes.yaw, sizeof eyes.yaw);
     memcpy(face.eye_pitch, eyes.pitch, sizeof eyes.pitch);
     face_step(character->face, &face);
+    if (character->view.jaw_angle != 0)
+        pose_set_rotation(&character->pose, JOINT_JAW,
+                          glms_quat_mul(pose_rotation(&character->pose, JOINT_JAW), character_jaw(&character->view)));
 }
 
 void character_step(Character *character)

@@ -2,6 +2,7 @@
 #ifndef GESTUS_SCENE_CONFIG_H
 #define GESTUS_SCENE_CONFIG_H
 
+#include "bml/avatar/avatar.h"
 #include "bml/body/body.h"
 #include "bml/salsa/salsa.h"
 #include "bml/scene/scene.h"
@@ -13,6 +14,8 @@ typedef struct {
     BodyConfig *body;
     FaceConfig *face;
     bool owns_body, owns_face;
+    const Avatar *avatar; /* its own if it owns its body */
+    Avatar own_avatar;
     const Clip *base_clip; /* or NULL */
     const char *voice;
     char language[LONGEST_LANGUAGE + 1];
@@ -48,6 +51,9 @@ const Profile *config_profile(const Config *config, const char *character);
 /* A profile with `patch` laid over the overrides of `from`, which may be NULL. `patch` gives the path for errors. */
 Profile *profile_create(const Config *config, const Profile *from, const JsonAt *patch);
 void profile_free(Profile *profile);
+
+/* Lays one set of settings over another. An avatar replaces the one before it whole. */
+void profile_merge(cJSON *settings, const cJSON *patch);
 
 /* The top-level keys that a character may override, then `more`; NULL-terminated, for the caller to free. */
 const char **profile_keys(const char *const *more);

@@ -30,6 +30,13 @@ static void copy_keys(cJSON *to, const cJSON *from, const char *const *keys)
             cJSON_AddItemToObject(to, *keys, cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(from, *keys), true));
 }
 
+void profile_merge(cJSON *settings, const cJSON *patch)
+{
+    if (cJSON_GetObjectItemCaseSensitive(patch, "avatar") != NULL)
+        cJSON_DeleteItemFromObjectCaseSensitive(settings, "avatar");
+    json_merge(settings, patch);
+}
+
 static void read_own_settings(Profile *profile, const Config *config, const JsonAt *root)
 {
     JsonAt speech = json_child(root, "speech"), timeline = json_child(root, "timeline"),
@@ -83,13 +90,16 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
         copy_keys(document, config->document, BODY_CONFIG_KEYS);
     if (own_face)
         copy_keys(document, config->document, FACE_CONFIG_KEYS);
-    json_merge(document, profile->overrides);
+    profile_merge(document, profile->overrides);
 
     JsonAt root = *place;
     root.value = document;
     read_own_settings(profile, config, &root);
     read_base_clip(profile, config, &root);
     read_stream_settings(profile, &root);
+    JsonAt avatar = json_child(&root, "avatar");
+    avatar_read(&avatar, &profile->own_avatar);
+    profile->avatar = own_body ? &profile->own_avatar : config->common->avatar;
     profile->owns_body = own_body;
     profile->owns_face = own_face;
     profile->body = own_body ? body_config_read(&root) : config->common->body;
@@ -110,7 +120,7 @@ Profile *profile_create(const Config *config, const Profile *from, const JsonAt 
     Profile *profile = memory_zeroed(1, sizeof *profile);
     profile->overrides = from != NULL ? cJSON_Duplicate(from->overrides, true) : cJSON_CreateObject();
     if (patch->value != NULL)
-        json_merge(profile->overrides, patch->value);
+        profile_merge(profile->overrides, patch->value);
     profile->speech_rate = 1;
     profile->timeline = (TimelineSettings){LONGEST_SECONDS, LONGEST_SECONDS, config->parse_limits.blocks};
     read_settings(profile, config, patch);
@@ -128,6 +138,7 @@ void profile_free(Profile *profile)
         body_config_free(profile->body);
     if (profile->owns_face && profile->face != NULL)
         face_config_free(profile->face);
+    avatar_free(&profile->own_avatar);
     cJSON_Delete(profile->overrides);
     free(profile);
 }

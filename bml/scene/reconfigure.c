@@ -1,6 +1,8 @@
 /* A running scene takes a new config. */
 #include "bml/scene/state.h"
 
+#include <string.h>
+
 /* The members of `all` that are not the same in `base`, which may be NULL. */
 static cJSON *difference(const cJSON *all, const cJSON *base)
 {
@@ -9,7 +11,7 @@ static cJSON *difference(const cJSON *all, const cJSON *base)
         const cJSON *other = cJSON_GetObjectItemCaseSensitive(base, item->string);
         if (cJSON_Compare(item, other, true))
             continue;
-        bool nests = cJSON_IsObject(item) && cJSON_IsObject(other);
+        bool nests = cJSON_IsObject(item) && cJSON_IsObject(other) && strcmp(item->string, "avatar") != 0;
         cJSON_AddItemToObject(rest, item->string, nests ? difference(item, other) : cJSON_Duplicate(item, true));
     }
     return rest;

@@ -112,6 +112,8 @@ typedef struct {
     bool paused, speaking;
     bool minds_watchers, unwatched; /* whether it needs the command `watched`, and what that last said */
     const struct Body *body;
+    const char *avatar; /* its description, as JSON; NULL if it has none */
+    float jaw_angle;    /* if not 0, speech turns the jaw bone by up to this */
     size_t block_count;
 } CharacterView;
 

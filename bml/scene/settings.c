@@ -14,7 +14,7 @@ void config_print_settings(const Config *config, const Scene *scene, const char 
         if (value != NULL)
             cJSON_AddItemToObject(settings, *key, cJSON_Duplicate(value, true));
     }
-    json_merge(settings, profile->overrides);
+    profile_merge(settings, profile->overrides);
     char *printed = cJSON_PrintUnformatted(settings);
     text_printf(out, "%s\n", printed != NULL ? printed : "{}");
     cJSON_free(printed);

@@ -182,6 +182,13 @@ void character_adopt(Character *character, const Profile *profile, Profile *own)
 void character_catch_up(Character *character);
 void character_step(Character *character);
 
+/* ---- avatar.c ---- */
+
+void character_wear(Character *character);
+
+/* The turn that speech adds to the jaw. */
+versors character_jaw(const CharacterView *character);
+
 /* ---- host.c ---- */
 
 /* Its context is the Character. */

@@ -42,7 +42,9 @@ void wire_character(Text *out, const CharacterView *character, FaceSet set)
         text_put(out, shape > 0 ? "," : "");
         text_json_string(out, face_shape_name(character->face, set, shape));
     }
-    text_put(out, "]}");
+    text_put(out, character->avatar != NULL ? "],\"avatar\":" : "]");
+    text_put(out, character->avatar != NULL ? character->avatar : "");
+    text_put(out, "}");
 }
 
 static void put_weights(Text *out, const WireFrame *frame, const Face *face, FaceSet set)

@@ -1,5 +1,7 @@
 #include "server/cli/offline.h"
 
+#include "server/avatar_files.h"
+#include "server/cli/avatar_report.h"
 #include "server/system/system.h"
 
 #include <stdlib.h>
@@ -71,7 +73,9 @@ int command_check(const Arguments *arguments)
     int worst = EXIT_SUCCESS;
     for (size_t i = 0; i < arguments->operands.count; i++) {
         const char *path = arguments->operands.items[i];
-        int status = is_config(path) ? check_config(path) : check_input(arguments, path, &voice);
+        int status = path_is_avatar(path) ? avatar_report(path)
+                     : is_config(path)    ? check_config(path)
+                                          : check_input(arguments, path, &voice);
         worst = status > worst ? status : worst;
     }
     voice_worker_stop(&voice);

@@ -37,6 +37,7 @@ typedef enum {
     FLAG_STRICT,
     FLAG_SEED,
     FLAG_CONFIG,
+    FLAG_AVATAR,
     FLAG_COUNT
 } Flag;
 
@@ -72,7 +73,7 @@ bool flag_choice(const Arguments *arguments, Flag flag, const char *const *choic
 /* Seconds from 0 to a day, in decimal. */
 bool parse_seconds(const char *text, double *seconds);
 
-/* Those of --config, or the defaults. NULL once it has said what is wrong. */
+/* Those of --config and --avatar, or the defaults. NULL once it has said what is wrong. */
 Settings *flag_settings(const Arguments *arguments);
 
 #endif

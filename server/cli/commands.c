@@ -41,6 +41,7 @@ static const struct {
     [FLAG_STRICT] = {"--strict", NULL, "exit 1 on any warning"},
     [FLAG_SEED] = {"--seed", "N", "the seed of all that is random (0)"},
     [FLAG_CONFIG] = {"--config", "FILE", "lay this JSON file over the default settings"},
+    [FLAG_AVATAR] = {"--avatar", "FILE", "perform as this .vrm or .glb, or as the one that a .json map names"},
 };
 
 #define TAKES(flag) (1ULL << FLAG_##flag)
@@ -62,7 +63,7 @@ static const Command COMMANDS[] = {
      "?token=.\n\n"
      "Example: gestus serve --audio --record talk.jsonl\n",
      TAKES(HOST) | TAKES(PORT) | TAKES(AUDIO) | TAKES(MICROPHONE) | TAKES(VMC) | TAKES(RECORD) | TAKES(SEED) |
-         TAKES(CONFIG),
+         TAKES(CONFIG) | TAKES(AVATAR),
      command_serve},
     {"send", " FILE...", "Send BML or commands to a server, and print the feedback",
      "A file holds BML, or JSON commands one a line; - is stdin. GESTUS_TOKEN is sent if it is set.\n"
@@ -80,6 +81,7 @@ static const Command COMMANDS[] = {
      TAKES(SCENE) | TAKES(WATCH) | TAKES(SECONDS), command_token},
     {"check", " FILE...", "Print what is wrong with files, as file:line: message",
      "Each file is played by itself, with no server; a .json file that is no command is checked as config.\n"
+     "For an avatar (.vrm, .glb, or a map that names one), it lists what could not be mapped.\n"
      "Exits 0 if all of them play, with or without warnings, and 1 if any is refused.\n\n"
      "Example: gestus check blocks/*.xml settings.json\n",
      TAKES(CONFIG), command_check},
@@ -91,7 +93,7 @@ static const Command COMMANDS[] = {
      ABOUT_INPUTS "Equal inputs and seed give equal bytes. Exits 1 if any input is refused.\n\n"
                   "Example: gestus render hello.xml stop.jsonl@1.5 --out take.jsonl --wav take.wav\n",
      TAKES(OUT) | TAKES(WAV) | TAKES(FPS) | TAKES(SECONDS) | TAKES(FACE) | TAKES(OVERLAY) | TAKES(STILL) |
-         TAKES(STRICT) | TAKES(SCENE) | TAKES(SEED) | TAKES(CONFIG) | TAKES(CHARACTER),
+         TAKES(STRICT) | TAKES(SCENE) | TAKES(SEED) | TAKES(CONFIG) | TAKES(AVATAR) | TAKES(CHARACTER),
      command_render},
 };
 

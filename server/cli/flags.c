@@ -66,7 +66,14 @@ Settings *flag_settings(const Arguments *arguments)
 {
     const char *path = arguments->flags[FLAG_CONFIG];
     Problem problem = {0};
-    Settings *settings = settings_read(path, &problem);
+    const char *avatar_path = arguments->flags[FLAG_AVATAR];
+    AvatarFile *avatar = avatar_path != NULL ? avatar_file_read(avatar_path, &problem) : NULL;
+    if (problem.found) {
+        print_problem(stderr, avatar_path, &problem);
+        return NULL;
+    }
+    Settings *settings = settings_read_with(path, avatar, &problem);
+    avatar_file_release(avatar);
     if (settings == NULL)
         print_problem(stderr, path != NULL ? path : "the default config", &problem);
     return settings;

@@ -28,7 +28,7 @@ static int add_operand(Offline *offline, const Arguments *arguments, const char 
 
 static int adopt_recorded_settings(Offline *offline, const Arguments *arguments)
 {
-    static const Flag FIXED_BY_A_RECORDING[] = {FLAG_SEED, FLAG_CONFIG, FLAG_STILL};
+    static const Flag FIXED_BY_A_RECORDING[] = {FLAG_SEED, FLAG_CONFIG, FLAG_AVATAR, FLAG_STILL};
     for (size_t i = 0; i < COUNT_OF(FIXED_BY_A_RECORDING); i++) {
         if (arguments->flags[FIXED_BY_A_RECORDING[i]] != NULL) {
             usage_error(arguments, "%s does not apply to a recording, which has its own settings",

@@ -1,0 +1,16 @@
+/* What a character's avatar changes, beside its measures. */
+#include "bml/face/borrowed.h"
+#include "bml/scene/state.h"
+
+void character_wear(Character *character)
+{
+    const Avatar *avatar = character->profile->avatar;
+    character->view.avatar = avatar->json;
+    character->view.jaw_angle = avatar->jaw_angle;
+    face_borrow(character->face, avatar->borrowed);
+}
+
+versors character_jaw(const CharacterView *character)
+{
+    return rotation_by(character->jaw_angle * face_mouth_opening(character->face), 0, 0);
+}

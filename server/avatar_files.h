@@ -1,0 +1,58 @@
+/* Avatars' files. The engine reads none, so each is studied here, and its description takes its place in the config or
+ * in a `set`. The bytes are kept for renderers, who ask for them by their hash and never by a path. */
+#ifndef GESTUS_SERVER_AVATAR_FILES_H
+#define GESTUS_SERVER_AVATAR_FILES_H
+
+#include "bml/base/base.h"
+
+#include <stdatomic.h>
+
+/* Immutable and counted. */
+typedef struct AvatarFile {
+    atomic_int references;
+    const char *bytes;
+    size_t length;
+    const char *id;
+    cJSON *description;
+    Text storage;
+} AvatarFile;
+
+/* `path` is an avatar, or a map that names one. NULL, with the problem set, if it cannot be used. */
+AvatarFile *avatar_file_read(const char *path, Problem *problem);
+
+/* A map that names its avatar, relative to the file at `beside`. The problem is the map's. */
+AvatarFile *avatar_file_of_map(const JsonAt *map, const char *beside);
+
+/* Takes the body of an upload, which is an avatar's file, perhaps after a map. */
+AvatarFile *avatar_file_of_upload(Text *body, Problem *problem);
+
+/* Both accept NULL. */
+AvatarFile *avatar_file_retain(AvatarFile *file);
+void avatar_file_release(AvatarFile *file);
+
+/* Whether `gestus check` should take the file for an avatar or a map. */
+bool path_is_avatar(const char *path);
+
+/* ---- The files of a server's settings, and those that clients have sent it. Any thread. ---- */
+
+typedef struct Avatars Avatars;
+
+/* Replaces each `avatar` of `user` that names a file by its description. `given` is that of --avatar, or NULL; it
+ * replaces the top-level one. Free the result even if the problem is set. */
+Avatars *avatars_embed(cJSON *user, const char *config_path, AvatarFile *given, Problem *problem);
+
+/* These accept NULL, which holds no file. */
+void avatars_free(Avatars *avatars);
+AvatarFile *avatars_given(const Avatars *avatars);
+
+/* Retained, or NULL. */
+AvatarFile *avatars_find(Avatars *avatars, const char *id);
+
+/* Shares the uploads of a running server with the settings that replace its own. */
+void avatars_inherit(Avatars *avatars, const Avatars *running);
+
+/* Keeps the upload in `body`, dropping the least recently used beyond `most_bytes`, and turns `body` into the command
+ * that puts it on. */
+bool avatars_take_upload(Avatars *avatars, Text *body, size_t most_bytes, Problem *problem);
+
+#endif

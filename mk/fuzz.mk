@@ -13,6 +13,8 @@ $(foreach part,body face rig speech,build/fuzz/obj/bml/$(part)/%): FUZZ_LESS = -
 build/fuzz/%: private override CC = $(FUZZ_CC)
 build/fuzz/%: private override WERROR =
 $(eval $(call flavour,build/fuzz,$$(FUZZ_FLAGS)))
+$(patsubst %.c,build/fuzz/obj/%.o,$(ENGINE) $(SERVER) $(wildcard tests/fuzz/*.c tests/support/*.c)): | build/setup/fuzz
+build/setup/fuzz: build/setup/test
 -include $(call sources,build/fuzz/obj,*.d)
 
 # Of the server, only what reads input is traced. The rest comes from the plain build, for the linker to pick from.

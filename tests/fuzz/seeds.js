@@ -81,7 +81,10 @@ const TARGETS = {
       '"children":[0],',
     ],
   },
-  frames: { seeds: [Buffer.alloc(64), glb.subarray(-2048)], words: ["\0\0\x80\x3f", "\0\0\xc0\x7f", "\xf3\x04\x35\x3f"] },
+  frames: {
+    seeds: [Buffer.alloc(64), glb.subarray(-2048)],
+    words: ["\0\0\x80\x3f", "\0\0\xc0\x7f", "\xf3\x04\x35\x3f"],
+  },
   recording: {
     seeds: filesIn("tests/e2e/recordings", /\.jsonl$/),
     words: quoted(captures(filesIn("server/record", /\.c$/), /"(\w{2,})"/g)),

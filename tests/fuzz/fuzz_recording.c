@@ -1,0 +1,62 @@
+/* A recording, replayed with its gaps cut short. */
+#include "tests/fuzz/trial.h"
+
+#include "server/record/record.h"
+
+enum { LONGEST_GAP = 6, MOST_ENTRIES = 40, CLOSING_TICKS = 30 };
+
+typedef LIST(Job *) Jobs;
+
+static void finish_job(Trial *trial, Jobs *waiting, const JobResult *result)
+{
+    for (Job *job; (job = scene_take_job(trial->scene)) != NULL;)
+        LIST_ADD(*waiting) = job;
+    for (size_t i = 0; i < waiting->count; i++) {
+        Job *job = waiting->items[i];
+        if (job->id == result->id && job_redo(job, result, &(Problem){0})) {
+            waiting->items[i] = waiting->items[--waiting->count];
+            scene_finish_job(trial->scene, job);
+            return;
+        }
+    }
+}
+
+static void replay(const Script *script, const Config *config)
+{
+    Trial trial = trial_begin(config);
+    Jobs waiting = {0};
+    for (size_t i = 0; i < script->entries.count && i < MOST_ENTRIES; i++) {
+        const ScriptEntry *entry = &script->entries.items[i];
+        for (int64_t gap = 0; i > 0 && gap < entry->tick - entry[-1].tick && gap < LONGEST_GAP; gap++)
+            trial_step(&trial);
+        if (entry->is_job)
+            finish_job(&trial, &waiting, &entry->job);
+        else
+            trial_submit(&trial, entry->input.bytes, entry->input.length, entry->input.character);
+    }
+    trial_run(&trial, CLOSING_TICKS);
+    for (size_t i = 0; i < waiting.count; i++)
+        job_free(waiting.items[i]);
+    free(waiting.items);
+    scene_destroy(trial.scene);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const Config *defaults = trial_defaults();
+    Text bytes = {0};
+    text_append(&bytes, data, size);
+    Script script = {0};
+    Problem problem = {0};
+    Config *own = NULL;
+    if (recording_read(&script, "fuzz", &bytes, "default", &problem) && script.recording.config != NULL)
+        own = config_create(script.recording.config, &problem);
+    if (problem.found)
+        trial_check_refusal(&problem);
+    else
+        replay(&script, own != NULL ? own : defaults);
+    config_free(own);
+    script_free(&script);
+    text_free(&bytes);
+    return 0;
+}

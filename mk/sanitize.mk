@@ -1,0 +1,22 @@
+# make tsan       the end-to-end tests that keep the most threads busy, under ThreadSanitizer
+# make soak       a simulated day of blocks; it fails if memory grows or timing gets worse
+.PHONY: tsan soak
+
+TSAN_FLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=thread
+$(eval $(call flavour,build/tsan,$$(TSAN_FLAGS)))
+-include $(call sources,build/tsan/obj,*.d)
+
+TSAN_TESTS = tests/e2e/recording.test.js
+
+# A voice worker's stderr goes nowhere, so every process writes its reports to a file.
+tsan: build/tsan/gestus build/setup/test node_modules/.package-lock.json
+	@rm -f build/tsan/report.*
+	@status=0; GESTUS=build/tsan/gestus TSAN_OPTIONS="log_path='$(CURDIR)/build/tsan/report'" \
+	    node --test --test-reporter=spec $(TSAN_TESTS) || status=1; \
+	for report in build/tsan/report.*; do [ ! -e $$report ] || { cat $$report; status=1; }; done; exit $$status
+
+build/soak: $(patsubst %.c,build/obj/%.o,$(wildcard tests/soak/*.c) tests/support/plain_voice.c) build/libgestus.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ENGINE_LIBS) -o $@
+
+soak: build/soak
+	@build/soak

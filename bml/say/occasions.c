@@ -10,6 +10,9 @@ enum { LONGEST_ITEM = 3 };
 /* A clause of fewer seconds is not worth looking away for. */
 static const double SHORTEST_PLANNED_CLAUSE = 1.3;
 
+/* So that the gesture for **huge** comes before a mere emphasis. */
+static const float EMPHATIC_BONUS = 3;
+
 static void add(Passage *passage, const Rule *rule, Token *token, float bonus)
 {
     if (token != NULL && token->negated && rule->unless_negated)
@@ -74,7 +77,7 @@ static size_t apply_phrases(Passage *passage, size_t index)
     bool negates = false;
     for (const Phrase *phrase = best; phrase < end; phrase++) {
         if (closeness(phrase) == closeness(best) && phrase_fits(phrase, token, index)) {
-            add(passage, phrase->rule, token + phrase->anchor, 0);
+            add(passage, phrase->rule, token + phrase->anchor, token[phrase->anchor].emphatic ? EMPHATIC_BONUS : 0);
             negates = negates || phrase->rule->negates;
         }
     }
@@ -122,7 +125,7 @@ static void read_clause(Passage *passage, Token *first, Token *last)
     for (Token *token = first; token <= last; token++) {
         if (token->emphatic)
             trigger(passage, ON_EMPHASIS, token, 0);
-        else if (token == focus)
+        else if (token == focus && last->ending != ENDS_QUESTION)
             trigger(passage, ON_FOCUS, token, 0);
         else if (token->weight > 0)
             trigger(passage, ON_STRESS, token, 0.6F * token->weight + 0.3F * passage_dice(passage, token, 0));

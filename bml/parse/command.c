@@ -19,7 +19,7 @@ static const struct {
 } FORMS[] = {
 #define COMMON "type", "character"
     [COMMAND_BML] = {{COMMON, "xml"}, 1},
-    [COMMAND_SAY] = {{COMMON, "text", "block", "more"}, 0},
+    [COMMAND_SAY] = {{COMMON, "text", "block", "more", "target", "bml", "play"}, 0},
     [COMMAND_TARGET] = {{COMMON, "name", "position"}, 2},
     [COMMAND_INTERRUPT] = {{COMMON, "block", "at"}, 0},
     [COMMAND_STATE] = {{COMMON, "state"}, 1},

@@ -1,13 +1,17 @@
 #include "bml/scene/config.h"
 
+#include "bml/say/say.h"
+
 #include <stdlib.h>
 
 static const char *const OWN_KEYS[] = {"speech",   "timeline", "freeze", "coexistence",
                                        "baseClip", "stream",   "ladder", NULL};
 
+static const char *const SAY_KEYS[] = {"say", NULL};
+
 const char **profile_keys(const char *const *more)
 {
-    const char *const *groups[] = {OWN_KEYS, BODY_CONFIG_KEYS, FACE_CONFIG_KEYS, more};
+    const char *const *groups[] = {OWN_KEYS, BODY_CONFIG_KEYS, FACE_CONFIG_KEYS, SAY_KEYS, more};
     LIST(const char *) keys = {0};
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         for (const char *const *key = groups[i]; *key != NULL; key++)
@@ -84,8 +88,11 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
 {
     bool own_body = config->common == NULL || has_any(profile->overrides, BODY_CONFIG_KEYS);
     bool own_face = config->common == NULL || has_any(profile->overrides, FACE_CONFIG_KEYS);
+    bool own_say = config->common == NULL || has_any(profile->overrides, SAY_KEYS);
     cJSON *document = cJSON_CreateObject();
     copy_keys(document, config->document, OWN_KEYS);
+    if (own_say)
+        copy_keys(document, config->document, SAY_KEYS);
     if (own_body)
         copy_keys(document, config->document, BODY_CONFIG_KEYS);
     if (own_face)
@@ -100,6 +107,8 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
     JsonAt avatar = json_child(&root, "avatar");
     avatar_read(&avatar, &profile->own_avatar);
     profile->avatar = own_body ? &profile->own_avatar : config->common->avatar;
+    JsonAt say = json_child(&root, "say");
+    profile->say = own_say ? say_rules_read(&say) : say_rules_retain(config->common->say);
     profile->owns_body = own_body;
     profile->owns_face = own_face;
     profile->body = own_body ? body_config_read(&root) : config->common->body;
@@ -139,6 +148,7 @@ void profile_free(Profile *profile)
     if (profile->owns_face && profile->face != NULL)
         face_config_free(profile->face);
     avatar_free(&profile->own_avatar);
+    say_rules_release(profile->say);
     cJSON_Delete(profile->overrides);
     free(profile);
 }

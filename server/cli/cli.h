@@ -18,6 +18,8 @@ typedef enum {
     FLAG_SCENE,
     FLAG_WATCH,
     FLAG_CHARACTER,
+    FLAG_BML,
+    FLAG_DRY_RUN,
     FLAG_JSON,
     FLAG_OUT,
     FLAG_OUT_FOLDER,

@@ -20,6 +20,8 @@ static const struct {
     [FLAG_SCENE] = {"--scene", "NAME", "the scene, of a server (default) or of a recording (its first)"},
     [FLAG_WATCH] = {"--watch", NULL, "let the token watch, but not drive"},
     [FLAG_CHARACTER] = {"--character", "NAME", "the character: for whatever names none, or the one to export or frame"},
+    [FLAG_BML] = {"--bml", NULL, "also print the BML that it made, as a performance message"},
+    [FLAG_DRY_RUN] = {"--dry-run", NULL, "print that BML alone, with no server and nothing played"},
     [FLAG_JSON] = {"--json", NULL, "print prediction and warning messages, one a line"},
     [FLAG_OUT] = {"--out", "FILE", "a .jsonl, .bvh, .glb or .vrma file, or - for stdout (the default)"},
     [FLAG_OUT_FOLDER] = {"--out", "FOLDER", "where the clips go; it is made if need be"},
@@ -70,11 +72,12 @@ static const Command COMMANDS[] = {
      "Exits 1 if anything is refused or the server cannot be reached.\n\n"
      "Example: gestus send hello.xml --wait\n",
      TAKES(URL) | TAKES(WAIT) | TAKES(SCENE) | TAKES(CHARACTER), command_send},
-    {"say", " TEXT", "Have a character on a server speak plain text",
+    {"say", " TEXT", "Have a character speak plain text, with gesture and expression",
      "A TEXT of - is read from stdin. GESTUS_TOKEN is sent if it is set.\n"
      "Exits 1 if it is refused or the server cannot be reached.\n\n"
      "Example: gestus say \"Good morning!\"\n",
-     TAKES(URL) | TAKES(WAIT) | TAKES(SCENE) | TAKES(CHARACTER), command_say},
+     TAKES(URL) | TAKES(WAIT) | TAKES(SCENE) | TAKES(CHARACTER) | TAKES(BML) | TAKES(DRY_RUN) | TAKES(CONFIG),
+     command_say},
     {"token", "", "Print a signed token for one scene, which expires",
      "It is signed with GESTUS_TOKEN, the server's secret. A --scene of '*' means every scene.\n\n"
      "Example: gestus token --scene lobby --watch --seconds 600\n",

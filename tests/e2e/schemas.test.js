@@ -30,7 +30,7 @@ const COMMANDS = [
   { type: "bml", xml: block("later", NOD, `${BMLA} bmla:preplan="true"`) },
   { type: "audio", character: "bob", block: "sound", rate: 8000, pcm: "AAAAAAAA", more: true },
   { type: "activate", block: "later" },
-  { type: "say", character: "ann", block: "line", text: LONG_LINE },
+  { type: "say", character: "ann", block: "line", text: LONG_LINE, bml: true },
   { type: "interrupt", character: "ann", block: "line", at: "word" },
   { type: "remove", character: "ann" },
 ];

@@ -1,10 +1,12 @@
-/* Plays a script through the engine with no server and no clock, for render, plan and check. */
+/* Plays a script through the engine with no server and no clock, for the commands that need none. */
 #ifndef GESTUS_OFFLINE_H
 #define GESTUS_OFFLINE_H
 
 #include "server/cli/cli.h"
 #include "server/record/record.h"
 #include "server/voice/voice.h"
+
+#include <stdio.h>
 
 /* `source` is the input that a message came of, or NULL. */
 typedef struct {
@@ -18,8 +20,9 @@ typedef struct {
     Settings *settings;
     uint64_t seed;
     bool still;
-    double seconds;  /* the time to end at; NAN to end after the last block */
-    double patience; /* give up on blocks that play this long after the last input; 0 for never */
+    double seconds;            /* the time to end at; NAN to end after the last block */
+    double patience;           /* give up on blocks that play this long after the last input; 0 for never */
+    const char *speech_folder; /* in place of the config's, or NULL */
     VoiceWorker voice;
 
     /* The outcome */
@@ -40,6 +43,12 @@ void offline_ensure_character(Offline *offline);
 /* False, once it has said why, if a recording does not fit this engine. */
 bool offline_run(Offline *offline, const Observer *observer);
 void offline_close(Offline *offline);
+
+/* The seconds that a run has covered. */
+double offline_length(const Offline *offline);
+
+/* Prints it as offline_describe_warning does, if it is a warning. */
+void offline_print_warning(FILE *stream, const Message *message, const ScriptEntry *source);
 
 /* Appends "file:line: message" for a warning. */
 void offline_describe_warning(Text *out, const Feedback *warning, const ScriptEntry *source);

@@ -112,3 +112,13 @@ void offline_describe_warning(Text *out, const Feedback *warning, const ScriptEn
     if (warning->column > 0 && strstr(warning->message, "column") == NULL)
         text_printf(out, " (column %d)", warning->column);
 }
+
+void offline_print_warning(FILE *stream, const Message *message, const ScriptEntry *source)
+{
+    if (!message_is_warning(message))
+        return;
+    Text warning = {0};
+    offline_describe_warning(&warning, &message->feedback, source);
+    print_line(stream, "%s", warning.bytes);
+    text_free(&warning);
+}

@@ -54,7 +54,7 @@ static bool is_replaying(const Run *run)
 /* Recorded lines lie beside the file that asks for them, unless the config says otherwise. */
 static void do_job(Offline *offline, const WaitingJob *waiting)
 {
-    const char *configured = offline->settings->speech_folder;
+    const char *configured = offline->speech_folder != NULL ? offline->speech_folder : offline->settings->speech_folder;
     char *beside = path_beside(waiting->file, ".");
     JobTools tools = {&offline->voice, offline->settings->voice_timeout, -1, configured != NULL ? configured : beside,
                       offline->settings->voices};
@@ -187,4 +187,9 @@ bool offline_run(Offline *offline, const Observer *observer)
         config_free(run.reloaded.items[i]);
     free(run.reloaded.items);
     return fits;
+}
+
+double offline_length(const Offline *offline)
+{
+    return isnan(offline->seconds) ? (double)(offline->ticks - 1) / TICKS_PER_SECOND : offline->seconds;
 }

@@ -8,18 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FPS = 240 };
-
-typedef struct {
-    const char *extension;
-    void (*write)(const Reel *reel, FILE *file);
-    FaceSet face;
-} MotionFormat;
-
-static const MotionFormat MOTION_FORMATS[] = {{".bvh", reel_write_bvh, FACE_SET_ARKIT},
-                                              {".glb", reel_write_glb, FACE_SET_ARKIT},
-                                              {".vrma", reel_write_vrma, FACE_SET_VRM}};
-
 typedef struct {
     const char *out, *wav;
     const MotionFormat *format; /* NULL for JSON lines */
@@ -40,12 +28,7 @@ static void take_message(void *self, const Scene *scene, const Message *message,
         json_lines_message(render->lines, scene, message);
     if (render->wav != NULL)
         mixer_follow(&render->mixer, "", 0, message);
-    if (message_is_warning(message)) {
-        Text warning = {0};
-        offline_describe_warning(&warning, &message->feedback, source);
-        print_line(stderr, "%s", warning.bytes);
-        text_free(&warning);
-    }
+    offline_print_warning(stderr, message, source);
 }
 
 static bool take_frames(void *self, const Scene *scene)
@@ -112,8 +95,7 @@ static bool write_motion(Render *render, Offline *offline)
 static bool write_sound(Render *render, const Offline *offline)
 {
     Problem problem = {0};
-    double seconds = isnan(offline->seconds) ? (double)(offline->ticks - 1) / TICKS_PER_SECOND : offline->seconds;
-    return render->wav == NULL || wav_save_mix(render->wav, &render->mixer, seconds, &problem) ||
+    return render->wav == NULL || wav_save_mix(render->wav, &render->mixer, offline_length(offline), &problem) ||
            complain("cannot write %s: %s", render->wav, problem.message);
 }
 
@@ -123,12 +105,14 @@ static bool read_flags(Render *render, const Arguments *arguments)
     render->overlay = arguments->flags[FLAG_OVERLAY] != NULL;
     render->wav = arguments->flags[FLAG_WAV];
     render->reel.character = arguments->flags[FLAG_CHARACTER];
-    for (size_t i = 0; i < COUNT_OF(MOTION_FORMATS); i++) {
+    for (size_t i = 0; i < MOTION_FORMAT_COUNT; i++) {
         if (path_has_extension(render->out, MOTION_FORMATS[i].extension)) {
             render->format = &MOTION_FORMATS[i];
             render->face = (int)render->format->face;
         }
     }
+    if (path_has_extension(render->out, ".mp4"))
+        return usage_error(arguments, "--out takes no .mp4 file here: `gestus film` makes those");
     if (render->format == NULL && strcmp(render->out, "-") != 0 && strcmp(render->out, "/dev/null") != 0 &&
         !path_has_extension(render->out, ".jsonl"))
         return usage_error(arguments, "--out takes a .jsonl, .bvh, .glb or .vrma file, or - for stdout, not \"%s\"",

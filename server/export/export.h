@@ -1,10 +1,12 @@
-/* The files that `gestus render` writes. */
+/* The files that `gestus render`, `bake` and `film` write. */
 #ifndef GESTUS_EXPORT_H
 #define GESTUS_EXPORT_H
 
 #include "bml/wire/wire.h"
 
 #include <stdio.h>
+
+enum { MOST_FPS = 240 };
 
 /* A scene's messages and frames as JSON lines: what a socket that watched it would get. */
 typedef struct JsonLines JsonLines;

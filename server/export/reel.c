@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+const MotionFormat MOTION_FORMATS[] = {{".glb", reel_write_glb, FACE_SET_ARKIT},
+                                       {".vrma", reel_write_vrma, FACE_SET_VRM},
+                                       {".bvh", reel_write_bvh, FACE_SET_ARKIT}};
+
 /* A `set` may bring new shapes, or put them in another order. -1 if there is no room. */
 static int column_of(Reel *reel, const char *name, int likely)
 {

@@ -30,4 +30,13 @@ void reel_write_bvh(const Reel *reel, FILE *file);
 void reel_write_glb(const Reel *reel, FILE *file);
 void reel_write_vrma(const Reel *reel, FILE *file);
 
+typedef struct {
+    const char *extension;
+    void (*write)(const Reel *reel, FILE *file);
+    FaceSet face; /* unless another is asked for */
+} MotionFormat;
+
+enum { MOTION_FORMAT_COUNT = 3 };
+extern const MotionFormat MOTION_FORMATS[MOTION_FORMAT_COUNT];
+
 #endif

@@ -1,0 +1,88 @@
+// The half of `gestus film` that runs in the browser; server/film/shoot.c calls it.
+import { Color, Mesh, Scene, WebGLRenderer, type PerspectiveCamera } from "three";
+import { createStage } from "../avatar/index.js";
+import type { Character, Frame, Removed } from "../client/messages.js";
+import { Puppet } from "../view/puppet.js";
+import { Framing, type CameraChoice } from "./framing.js";
+
+const MOST_CHARACTERS = 16;
+
+interface Look {
+  width: number;
+  height: number;
+  camera: CameraChoice;
+  /** A flat colour, in place of the backdrop and the floor. */
+  background?: string;
+  /** Whom the camera frames, if not everyone. */
+  character?: string;
+}
+
+type Messages = (Character | Removed | Frame)[];
+
+export class Studio {
+  private readonly renderer = new WebGLRenderer({ antialias: true });
+  private readonly scene = new Scene();
+  private readonly framing: Framing;
+  private readonly surveyed = new Map<string, Character>();
+  private readonly cast = new Map<string, { puppet: Puppet; rig: string }>();
+  private camera?: PerspectiveCamera;
+
+  constructor(private readonly look: Look) {
+    this.framing = new Framing(look.camera);
+    this.renderer.setSize(look.width, look.height);
+    createStage(this.renderer, this.scene);
+    if (!look.background) return;
+    this.scene.background = new Color(look.background);
+    this.scene.remove(...this.scene.children.filter((child) => child instanceof Mesh));
+  }
+
+  /** Takes a sample of the film. All of them come before the first `draw`. */
+  survey(messages: Messages): void {
+    for (const message of messages) {
+      if (message.type === "character") this.surveyed.set(message.character, message);
+      if (message.type !== "frame" || (this.look.character ?? message.character) !== message.character) continue;
+      this.framing.include(this.surveyed.get(message.character)?.joints ?? [], message);
+    }
+    if (this.surveyed.size > MOST_CHARACTERS) {
+      throw new Error(`it has more characters than the limit of ${MOST_CHARACTERS}`);
+    }
+  }
+
+  /** Returns the picture as a PNG in base64. Whoever has no frame among the messages holds still. */
+  async draw(messages: Messages): Promise<string> {
+    const { character, width, height } = this.look;
+    if (character !== undefined && !this.surveyed.has(character)) {
+      throw new Error(`the scene has no character "${character}"`);
+    }
+    for (const message of messages) {
+      if (message.type === "character") await this.enter(message);
+      else if (message.type === "removed") this.leave(message.character);
+      else this.pose(message);
+    }
+    this.renderer.render(this.scene, (this.camera ??= this.framing.camera(width / height)));
+    if (this.renderer.getContext().isContextLost()) throw new Error("Chromium has lost its WebGL context");
+    return this.renderer.domElement.toDataURL("image/png").split(",")[1];
+  }
+
+  private async enter({ character, joints }: Character): Promise<void> {
+    const rig = JSON.stringify(joints);
+    if (this.cast.get(character)?.rig === rig) return;
+    this.leave(character);
+    const puppet = new Puppet(joints, Math.max(0, [...this.surveyed.keys()].indexOf(character)));
+    this.cast.set(character, { puppet, rig });
+  }
+
+  private leave(character: string): void {
+    const { avatar } = this.cast.get(character)?.puppet ?? {};
+    avatar?.object.removeFromParent();
+    avatar?.dispose();
+    this.cast.delete(character);
+  }
+
+  /** A character is first shown with its first frame, so that the T-pose is never seen. */
+  private pose(frame: Frame): void {
+    const puppet = this.cast.get(frame.character)?.puppet;
+    puppet?.apply(frame);
+    if (puppet && !puppet.avatar.object.parent) this.scene.add(puppet.avatar.object);
+  }
+}

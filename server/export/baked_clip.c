@@ -1,0 +1,139 @@
+#include "server/export/baked_clip.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void baked_clip_message(BakedClip *clip, const Message *message)
+{
+    cues_follow(&clip->cues, message);
+    mixer_follow(&clip->mixer, "", 0, message);
+}
+
+static bool add_reel(BakedClip *clip, const char *character)
+{
+    for (size_t i = 0; i < clip->reels.count; i++)
+        if (strcmp(clip->reels.items[i].character, character) == 0)
+            return true;
+    if (clip->reels.count == BAKED_MOST_CHARACTERS)
+        return problem_set(&clip->problem, 0, "it has more characters than the limit of %d", BAKED_MOST_CHARACTERS);
+    Reel reel = {.fps = clip->fps, .face = clip->face};
+    reel.character = arena_string(&reel.arena, character);
+    LIST_ADD(clip->reels) = reel;
+    return true;
+}
+
+bool baked_clip_frames(BakedClip *clip, const Scene *scene)
+{
+    for (size_t i = 0; i < scene_character_count(scene); i++)
+        if (!add_reel(clip, scene_character(scene, i)->name))
+            return false;
+    for (size_t i = 0; i < clip->reels.count; i++) {
+        Reel *reel = &clip->reels.items[i];
+        if (!reel_follow(reel, scene, INFINITY) || reel->frames.count * clip->reels.count > REEL_MOST_FRAMES)
+            return problem_set(&clip->problem, 0, "it has more frames than the limit of %d", REEL_MOST_FRAMES);
+    }
+    return true;
+}
+
+typedef struct {
+    Arena arena;
+    LIST(const char *) paths; /* of the files begun */
+    Problem *problem;
+} Saving;
+
+static const char *file_name_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash != NULL ? slash + 1 : path;
+}
+
+static FILE *begin_file(Saving *saving, const char *path)
+{
+    FILE *file = fopen(path, "we");
+    if (file == NULL)
+        problem_set(saving->problem, 0, "cannot write %s: %s", path, strerror(errno));
+    else
+        LIST_ADD(saving->paths) = path;
+    return file;
+}
+
+static bool end_file(Saving *saving, FILE *file, const char *path)
+{
+    bool failed = ferror(file) != 0;
+    return (fclose(file) == 0 && !failed) ||
+           problem_set(saving->problem, 0, "cannot write %s: %s", path, strerror(errno));
+}
+
+static const char *motion_path(Arena *arena, const BakedClip *clip, const char *stem, const Reel *reel)
+{
+    Text character = {0};
+    if (clip->reels.count > 1) {
+        text_put(&character, "@");
+        url_put_escaped(&character, reel->character);
+    }
+    const char *path = arena_printf(arena, "%s%s%s", stem, text_string(&character), clip->format->extension);
+    text_free(&character);
+    return path;
+}
+
+static bool save_sound(Saving *saving, BakedClip *clip, const char *path, double seconds)
+{
+    Problem unsaved = {0};
+    LIST_ADD(saving->paths) = path;
+    return wav_save_mix(path, &clip->mixer, seconds, &unsaved) ||
+           problem_set(saving->problem, 0, "cannot write %s: %s", path, unsaved.message);
+}
+
+/* The JSON file comes last, since it names the others. */
+static bool save_files(Saving *saving, BakedClip *clip, const char *stem, double seconds)
+{
+    const char *motions[BAKED_MOST_CHARACTERS];
+    for (size_t i = 0; i < clip->reels.count; i++) {
+        const char *path = motion_path(&saving->arena, clip, stem, &clip->reels.items[i]);
+        FILE *file = begin_file(saving, path);
+        if (file == NULL)
+            return false;
+        clip->format->write(&clip->reels.items[i], file);
+        if (!end_file(saving, file, path))
+            return false;
+        motions[i] = file_name_of(path);
+    }
+    const char *sound = clip->cues.has_speech ? arena_printf(&saving->arena, "%s.wav", stem) : NULL;
+    if (sound != NULL && !save_sound(saving, clip, sound, seconds))
+        return false;
+    const char *path = arena_printf(&saving->arena, "%s.json", stem);
+    FILE *file = begin_file(saving, path);
+    if (file == NULL)
+        return false;
+    cues_finish(&clip->cues, seconds);
+    clip_sheet_write(&(ClipSheet){sound != NULL ? file_name_of(sound) : NULL, seconds, &clip->cues, clip->reels.items,
+                                  motions, clip->reels.count},
+                     file);
+    return end_file(saving, file, path);
+}
+
+bool baked_clip_save(BakedClip *clip, const char *stem, double seconds, Problem *problem)
+{
+    if (clip->problem.found)
+        return problem_set(problem, 0, "%s", clip->problem.message);
+    if (clip->reels.count == 0)
+        return problem_set(problem, 0, "it has no character");
+    Saving saving = {.problem = problem};
+    bool saved = save_files(&saving, clip, stem, seconds);
+    for (size_t i = 0; !saved && i < saving.paths.count; i++)
+        unlink(saving.paths.items[i]);
+    free(saving.paths.items);
+    arena_free(&saving.arena);
+    return saved;
+}
+
+void baked_clip_free(BakedClip *clip)
+{
+    for (size_t i = 0; i < clip->reels.count; i++)
+        reel_free(&clip->reels.items[i]);
+    free(clip->reels.items);
+    cues_free(&clip->cues);
+    mixer_free(&clip->mixer);
+}

@@ -1,0 +1,149 @@
+#include "server/film/film.h"
+
+#include "server/system/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { FIRST_PIPE = 3, SPARE_DESCRIPTORS = 16, PATIENCE_SECONDS = 600, LOOK_MILLISECONDS = 20, LAST_WORDS = 280 };
+
+static volatile sig_atomic_t signalled;
+
+static void note_signal(int number)
+{
+    signalled = number;
+}
+
+void child_catch_signals(void)
+{
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* nohup */
+        sigaction(SIGHUP, &action, NULL);
+    signal(SIGPIPE, SIG_IGN);
+}
+
+bool child_may_go_on(Problem *problem)
+{
+    return signalled == 0 || problem_set(problem, 0, "it was stopped by signal %d", (int)signalled);
+}
+
+/* Returns 0 or an errno. A pipe may lie where another is to go, so all are first moved out of the way. */
+static int spawn(Child *child, const char *const *arguments, const int *pipes, int pipe_count)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    int spare = SPARE_DESCRIPTORS;
+    for (int i = 0; i < pipe_count; i++)
+        spare += pipes[i];
+    posix_spawn_file_actions_adddup2(&files, child->log, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, child->log, STDERR_FILENO);
+    for (int i = 0; i < pipe_count; i++)
+        posix_spawn_file_actions_adddup2(&files, pipes[i], spare + i);
+    for (int i = 0; i < pipe_count; i++)
+        posix_spawn_file_actions_adddup2(&files, spare + i, FIRST_PIPE + i);
+    posix_spawn_file_actions_addclosefrom_np(&files, FIRST_PIPE + pipe_count);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
+    int error = posix_spawn(&child->process, arguments[0], &files, &attributes, (char **)arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return error;
+}
+
+bool child_start(Child *child, const char *const *arguments, const int *pipes, int pipe_count, Problem *problem)
+{
+    child->log = memfd_create("log", MFD_CLOEXEC);
+    int error = child->log < 0 ? errno : spawn(child, arguments, pipes, pipe_count);
+    for (int i = 0; i < pipe_count; i++)
+        close(pipes[i]);
+    if (error == 0)
+        return true;
+    child->process = 0;
+    if (child->log >= 0)
+        close(child->log);
+    return problem_set(problem, 0, "%s cannot be started: %s: %s", child->name, arguments[0], strerror(error));
+}
+
+static bool fail_with_last_words(const Child *child, const char *what, Problem *problem)
+{
+    char words[LAST_WORDS + 1] = {0};
+    struct stat log = {0};
+    fstat(child->log, &log);
+    ssize_t length = pread(child->log, words, LAST_WORDS, log.st_size > LAST_WORDS ? log.st_size - LAST_WORDS : 0);
+    while (length > 0 && words[length - 1] == '\n')
+        words[--length] = '\0';
+    const char *line_end = log.st_size > LAST_WORDS ? strchr(words, '\n') : NULL;
+    return problem_set(problem, 0, "%s %s%s%s", child->name, what, length > 0 ? ": " : "",
+                       line_end != NULL ? line_end + 1 : words);
+}
+
+static bool await(const Child *child, int pipe, short event, Problem *problem)
+{
+    for (double deadline = clock_now() + PATIENCE_SECONDS; child_may_go_on(problem);) {
+        if (poll(&(struct pollfd){.fd = pipe, .events = event}, 1, LOOK_MILLISECONDS) > 0)
+            return true;
+        if (clock_now() > deadline)
+            return problem_set(problem, 0, "%s did not answer in %d s", child->name, PATIENCE_SECONDS);
+    }
+    return false;
+}
+
+bool child_write(const Child *child, int pipe, const char *bytes, size_t length, Problem *problem)
+{
+    for (size_t done = 0; done < length;) {
+        if (!await(child, pipe, POLLOUT, problem))
+            return false;
+        ssize_t written = write(pipe, bytes + done, length - done);
+        if (written < 0 && errno != EAGAIN && errno != EINTR)
+            return fail_with_last_words(child, "has stopped", problem);
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+bool child_read(const Child *child, int pipe, Text *out, Problem *problem)
+{
+    if (!await(child, pipe, POLLIN, problem))
+        return false;
+    char piece[1 << 16];
+    ssize_t length = read(pipe, piece, sizeof piece);
+    if (length > 0)
+        text_append(out, piece, (size_t)length);
+    return length > 0 || (length < 0 && (errno == EAGAIN || errno == EINTR)) ||
+           fail_with_last_words(child, "has stopped", problem);
+}
+
+bool child_end(Child *child, double seconds, Problem *problem)
+{
+    if (child->process == 0)
+        return false;
+    /* It is left unreaped, so that its id still names its group. */
+    siginfo_t info = {0};
+    double deadline = clock_now() + seconds;
+    while (waitid(P_PID, (id_t)child->process, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0 &&
+           clock_now() < deadline)
+        poll(NULL, 0, LOOK_MILLISECONDS);
+    kill(-child->process, SIGKILL);
+    int status = -1;
+    waitpid(child->process, &status, 0);
+    child->process = 0;
+    bool succeeded = status == 0 || fail_with_last_words(child, "failed", problem);
+    close(child->log);
+    return succeeded;
+}

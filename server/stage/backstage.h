@@ -25,7 +25,9 @@ struct Mailbox {
     pthread_mutex_t lock; /* for the rest */
     Letters letters;
     size_t feedback_bytes;
-    size_t first_frame, frame_count; /* the frames lie together */
+    size_t first_frame, frame_count; /* the newest frames, which lie together */
+    int spare_ticks;                 /* for which frames may yet pile up before they give way */
+    bool has_dropped;                /* since it was last collected */
 };
 
 Mailbox *mailbox_retain(Mailbox *mailbox);

@@ -8,6 +8,9 @@
 /* A client may be this far ahead of its scene. Small inputs weigh more than their bytes, so that few fit in a tick. */
 enum { MOST_UNTAKEN_WEIGHT = 1 << 20, INPUT_WEIGHT = 2048 };
 
+/* Ticks that make up for a late one come in a burst, of which a client that keeps up loses nothing. */
+enum { SPARE_TICKS = 6 };
+
 Packet *packet_create(const Text *bytes, bool binary)
 {
     Packet *packet = memory_resize(NULL, 1, sizeof *packet + PACKET_HEADROOM + bytes->length);
@@ -148,13 +151,16 @@ static void drop_frames(Mailbox *mailbox)
         packet_release(frames[i].packet);
     mailbox->letters.count -= mailbox->frame_count;
     memmove(frames, frames + mailbox->frame_count, (mailbox->letters.count - mailbox->first_frame) * sizeof *frames);
+    mailbox->has_dropped = true;
     mailbox->hub->counters.dropped_frames += mailbox->frame_count;
 }
 
 void mailbox_post_frames(Mailbox *mailbox, Packet *const *frames, size_t count)
 {
     pthread_mutex_lock(&mailbox->lock);
-    if (mailbox->frame_count > 0)
+    if (mailbox->frame_count > 0 && mailbox->spare_ticks > 0)
+        mailbox->spare_ticks--;
+    else if (mailbox->frame_count > 0)
         drop_frames(mailbox);
     mailbox->first_frame = mailbox->letters.count;
     mailbox->frame_count = count;
@@ -173,6 +179,9 @@ void mailbox_collect(Mailbox *mailbox, Letters *letters)
     Letters empty = *letters;
     *letters = mailbox->letters;
     mailbox->letters = empty;
+    if (mailbox->frame_count > 0)
+        mailbox->spare_ticks = mailbox->has_dropped ? 0 : SPARE_TICKS;
+    mailbox->has_dropped = false;
     mailbox->feedback_bytes = mailbox->frame_count = 0;
     pthread_mutex_unlock(&mailbox->lock);
 }

@@ -47,6 +47,23 @@ TEST(new_frames_replace_uncollected_ones_and_follow_the_feedback_before_them)
     queue_destroy(&hub.news);
 }
 
+TEST(a_client_that_keeps_up_loses_no_frame_of_a_short_burst_and_a_slow_one_gets_the_newest)
+{
+    Hub hub = {.setup.settings = &SETTINGS};
+    queue_init(&hub.news);
+    Mailbox *mailbox = mailbox_open(&hub, &hub, false);
+    static const char *const POSTED[] = {"a", "bcd", "abcdefghij", "klm", "n", "op"};
+    static const char *const COLLECTED[] = {"a", "bcd", "abcdefj", "m", "n", "op"};
+    for (size_t i = 0; i < COUNT_OF(POSTED); i++) {
+        for (const char *tick = POSTED[i]; *tick != '\0'; tick++)
+            post_frames(mailbox, (char[]){*tick, '\0'});
+        assert_collects(mailbox, COLLECTED[i]);
+    }
+    mailbox_abandon(mailbox);
+    assert_null(hub_next_owner_with_news(&hub));
+    queue_destroy(&hub.news);
+}
+
 static bool is_kept(Hub *hub, const char *epoch, uint64_t audio, double now)
 {
     clips_expire(&hub->clips, now);
@@ -80,6 +97,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(new_frames_replace_uncollected_ones_and_follow_the_feedback_before_them),
+        cmocka_unit_test(a_client_that_keeps_up_loses_no_frame_of_a_short_burst_and_a_slow_one_gets_the_newest),
         cmocka_unit_test(sound_is_kept_until_a_minute_after_its_line_which_a_pause_puts_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

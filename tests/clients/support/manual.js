@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
+import { pages } from "../../docs/pages.js";
 
 /** The text of each fenced block of that language in a page. */
 export function codeBlocks(page, language) {
-  const blocks = readFileSync(page, "utf8").matchAll(/^```(\w*)\n(.*?)\n```$/gms);
-  return [...blocks].filter(([, kind]) => kind === language).map(([, , text]) => text);
+  const { blocks } = pages.find(({ path }) => path === page);
+  return blocks.filter((block) => block.language === language).map(({ code }) => code.trim());
 }
 
 export const shellBlocks = (page) => codeBlocks(page, "sh");

@@ -1,0 +1,165 @@
+"""The server's messages, as they are sent. Later servers may add types and members."""
+
+from typing import Literal, TypedDict
+
+Reason = Literal["done", "interrupted", "replaced", "failed"]
+
+
+class Hello(TypedDict):
+    type: Literal["hello"]
+    protocol: int
+    scene: str
+    fps: int
+    time: float
+    epoch: str
+
+
+class Disconnected(TypedDict):
+    """The client's own: the socket was lost. A hello follows once it is back."""
+
+    type: Literal["disconnected"]
+    cause: str
+
+
+class Joint(TypedDict):
+    name: str
+    parent: int
+    offset: list[float]
+
+
+class CharacterMessage(TypedDict):
+    type: Literal["character"]
+    character: str
+    joints: list[Joint]
+    shapes: list[str]
+
+
+class Removed(TypedDict):
+    type: Literal["removed"]
+    character: str
+
+
+class PredictedBehavior(TypedDict):
+    id: str
+    kind: str
+    line: int
+    realised: Literal["exactly", "approximately", "silently"]
+    syncs: dict[str, float | None]
+
+
+class Prediction(TypedDict):
+    type: Literal["prediction"]
+    character: str
+    block: str
+    start: float | None
+    end: float | None
+    behaviors: list[PredictedBehavior]
+
+
+class _Timed(TypedDict):
+    character: str
+    id: str
+    time: float
+
+
+class _Progress(_Timed):
+    type: Literal["progress"]
+
+
+class Progress(_Progress, total=False):
+    reason: Reason
+
+
+class _Place(TypedDict, total=False):
+    line: int
+    column: int
+
+
+class WarningMessage(_Place):
+    type: Literal["warning"]
+    character: str
+    id: str
+    code: str
+    message: str
+
+
+class Word(TypedDict):
+    text: str
+    start: float
+    end: float
+
+
+class Phoneme(TypedDict):
+    name: str
+    start: float
+    end: float
+
+
+_Playback = TypedDict("_Playback", {"audio": str, "from": float, "volume": float, "part": int}, total=False)
+
+
+class Speech(_Timed, _Playback):
+    type: Literal["speech"]
+    text: str
+    words: list[Word]
+    phonemes: list[Phoneme]
+
+
+class SpeechStop(_Timed):
+    type: Literal["speechStop"]
+    spoken: str
+    lastWord: str
+
+
+class SpeechVolume(_Timed):
+    type: Literal["speechVolume"]
+    volume: float
+    seconds: float
+
+
+class Event(_Timed):
+    type: Literal["event"]
+    message: str
+
+
+class Performed(TypedDict):
+    """The BML that `say` made, if it was asked for."""
+
+    type: Literal["performance"]
+    character: str
+    xml: str
+
+
+class Target(TypedDict):
+    type: Literal["target"]
+    name: str
+    position: list[float]
+
+
+class Pong(TypedDict):
+    type: Literal["pong"]
+    t: float
+    time: float
+
+
+Message = (
+    Hello
+    | Disconnected
+    | CharacterMessage
+    | Removed
+    | Prediction
+    | Progress
+    | WarningMessage
+    | Speech
+    | SpeechStop
+    | SpeechVolume
+    | Event
+    | Performed
+    | Target
+    | Pong
+)
+
+
+def describe(warning: WarningMessage) -> str:
+    place = f"line {warning['line']}: " if warning.get("line") else ""
+    return f"{place}{warning['message']} ({warning['code']})"

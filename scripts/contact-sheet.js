@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { build } from "esbuild";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
@@ -9,7 +10,7 @@ import { launchChromium } from "./chromium.js";
 
 const HELP = `usage: scripts/contact-sheet.js [OPTION...] [FILE.jsonl...]
 
-Draws moments of a performance on the default avatar, as one labelled PNG grid.
+Draws moments of a performance as one labelled PNG grid.
 Reads the output of "gestus render": files, or stdin for none or "-".
 
   --out F          the picture to write (contact-sheet.png)
@@ -22,6 +23,7 @@ Reads the output of "gestus render": files, or stdin for none or "-".
   --size PIXELS    the side of a picture (280)
   --columns N      pictures in a row (up to 6)
   --character C    whom to draw (the first in each input)
+  --avatar F       the file that "gestus render --avatar" was given; repeat it for several
 
 With no moments given, it draws the frames that have a "label", else twelve evenly spaced.
 Each input and each view starts a row. Inputs of one moment share a row if --columns has room.
@@ -56,7 +58,7 @@ function readOptions() {
     allowPositionals: true,
     options: {
       ...{ out: one, every: one, from: one, to: one, shot: one, size: one, columns: one, character: one },
-      ...{ times: many, at: many, view: many, help: { type: "boolean", short: "h" } },
+      ...{ times: many, at: many, view: many, avatar: many, help: { type: "boolean", short: "h" } },
     },
   });
   const list = (texts = []) => texts.flatMap((text) => text.split(","));
@@ -66,6 +68,7 @@ function readOptions() {
     files: positionals.length > 0 ? positionals : ["-"],
     out: values.out ?? "contact-sheet.png",
     character: values.character,
+    avatars: values.avatar ?? [],
     times: list(values.times).map((text) => number("times", text, 0)),
     at: list(values.at),
     every: optional("every", 0.001),
@@ -78,11 +81,11 @@ function readOptions() {
   };
 }
 
-/** One character's frames, each with the joints that held for it, and its progress messages. */
+/** One character's frames, each with the rig that held for it, and its progress messages. */
 async function readTake(file, character) {
   const take = { name: file === "-" ? "stdin" : file, frames: [], progress: [] };
   const input = file === "-" ? process.stdin : fs.createReadStream(file);
-  let joints;
+  let rig;
   let lineNumber = 0;
   for await (const line of readline.createInterface({ input, crlfDelay: Infinity })) {
     lineNumber++;
@@ -95,10 +98,10 @@ async function readTake(file, character) {
     }
     if (message?.type === "character") character ??= message.character;
     if (message?.character !== character) continue;
-    if (message?.type === "character") joints = message.joints;
+    if (message?.type === "character") rig = { joints: message.joints, avatar: message.avatar };
     if (message?.type === "progress") take.progress.push(message);
-    if (message?.type === "frame" && joints) {
-      take.frames.push({ root: joints[0].offset, rotations: {}, weights: {}, time: 0, ...message, joints });
+    if (message?.type === "frame" && rig?.joints) {
+      take.frames.push({ root: rig.joints[0].offset, rotations: {}, weights: {}, time: 0, ...message, rig });
     }
   }
   if (take.frames.length > 0) return take;
@@ -162,10 +165,31 @@ function layOut(takes, { views, columns }) {
   return cells;
 }
 
+function readAvatar(file) {
+  if (!/\.json$/i.test(file)) return fs.readFileSync(file);
+  return fs.readFileSync(path.resolve(path.dirname(file), String(JSON.parse(fs.readFileSync(file, "utf8")).file)));
+}
+
+/** Frames suit only the avatar that they were made for, which they name by its hash. */
+function readAvatars(names, avatars) {
+  const files = {};
+  for (const name of names) {
+    const bytes = readAvatar(name);
+    const id = createHash("sha256").update(bytes).digest("hex");
+    if (!avatars.some((avatar) => avatar?.id === id)) {
+      throw new UsageError(`the frames were not made for ${name}; give it to "gestus render --avatar" too`);
+    }
+    files[id] = bytes.toString("base64");
+  }
+  const missing = avatars.find((avatar) => avatar && !files[avatar.id]);
+  if (missing) throw new UsageError(`the frames were made for ${missing.name}; give that file as --avatar`);
+  return files;
+}
+
 function describeSheet(takes, options) {
   const rigs = [];
-  const cells = layOut(takes, options).map(({ take, label, frame: { joints, ...frame }, ...place }) => {
-    const rig = JSON.stringify(joints);
+  const cells = layOut(takes, options).map(({ take, label, frame: { rig: worn, ...frame }, ...place }) => {
+    const rig = JSON.stringify(worn);
     if (!rigs.includes(rig)) rigs.push(rig);
     const caption = [takes.length > 1 ? path.parse(take.name).name : "", label ?? ""].join(" ").trim();
     const note = `${frame.time.toFixed(2)} s`;
@@ -176,7 +200,10 @@ function describeSheet(takes, options) {
   if (cells.some((cell) => (Math.max(cell.row, cell.column) + 1) * (options.size + 22) > MAX_SIDE)) {
     throw new Error(`a sheet's side is at most ${MAX_SIDE} pixels; change --size or --columns`);
   }
-  return { rigs: rigs.map((rig) => JSON.parse(rig)), cells, shot: options.shot, size: options.size };
+  const parsed = rigs.map((rig) => JSON.parse(rig));
+  const avatars = parsed.map(({ avatar }) => avatar);
+  const files = readAvatars(options.avatars, avatars);
+  return { rigs: parsed.map(({ joints }) => joints), avatars, files, cells, shot: options.shot, size: options.size };
 }
 
 async function draw(sheet) {
@@ -187,7 +214,10 @@ async function draw(sheet) {
     const page = await browser.newPage({ viewport: { width: 64, height: 64 } });
     page.on("console", (message) => message.type() === "error" && console.error(message.text()));
     await page.addScriptTag({ content: bundle.outputFiles[0].text });
-    const url = await page.evaluate((json) => window.sheet.drawSheet(JSON.parse(json)), JSON.stringify(sheet));
+    const url = await page.evaluate(
+      (json) => window.sheet.drawSheetWithAvatars(JSON.parse(json)),
+      JSON.stringify(sheet),
+    );
     return Buffer.from(url.slice(url.indexOf(",") + 1), "base64");
   } finally {
     await browser.close();

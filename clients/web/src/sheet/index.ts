@@ -2,6 +2,7 @@
 import { MathUtils, PerspectiveCamera, Quaternion, Scene, Vector3, WebGLRenderer } from "three";
 import { createStage } from "../avatar/index.js";
 import type { Frame, Joint } from "../client/messages.js";
+import type { AvatarInfo, Model } from "../models/index.js";
 import { Puppet } from "../view/puppet.js";
 
 const VIEW_DEGREES = { front: 0, side: 90, "three-quarter": 35 };
@@ -31,16 +32,34 @@ interface Sheet {
   size: number;
 }
 
+interface Subject {
+  centre: Vector3;
+  span: number;
+  turn: Quaternion;
+}
+
+function faceOf({ bones, info: { physique } }: Model, shot: "face" | "mouth"): Subject {
+  const [head, turn] = [bones.get("head"), new Quaternion()];
+  const centre = new Vector3().fromArray(shot === "face" ? physique.skull : physique.mouth);
+  head?.localToWorld(centre);
+  if (shot === "mouth") head?.getWorldQuaternion(turn);
+  return { centre, span: physique.skullRadius * (shot === "face" ? 3.6 : 1.4), turn };
+}
+
 /** What the camera looks at, how many metres it shows, and how it is turned before the view's own angle. */
-function subject(puppet: Puppet, cell: Cell, shot: Sheet["shot"]): { centre: Vector3; span: number; turn: Quaternion } {
+function subject(puppet: Puppet, cell: Cell, shot: Sheet["shot"]): Subject {
   const position = (name: string) => puppet.avatar.bones.get(name)?.getWorldPosition(new Vector3()) ?? new Vector3();
   const turn = new Quaternion();
   if (shot === "full" || shot === "upper") {
     const hips = position("hips");
     const centre = new Vector3().fromArray(cell.home).sub(hips).clampLength(0, LEASH).add(hips);
-    if (shot === "full") return { centre: centre.setY(puppet.eyeHeight * 0.6), span: puppet.eyeHeight * 1.34, turn };
-    return { centre: centre.setY(centre.y + puppet.eyeHeight * 0.22), span: puppet.eyeHeight * 0.8, turn };
+    const size = Math.max(puppet.eyeHeight, (puppet.eyeHeight + puppet.crown) / 1.09);
+    if (shot === "full") return { centre: centre.setY(size * 0.6), span: size * 1.34, turn };
+    const trunk = puppet.eyeLine().y - hips.y;
+    const span = puppet.model ? 1.6 * (trunk + puppet.crown) : size * 0.8;
+    return { centre: centre.setY(centre.y + span * 0.275), span, turn };
   }
+  if (puppet.model) return faceOf(puppet.model, shot);
   const eyes = position("leftEye").lerp(position("rightEye"), 0.5);
   const head = position("head");
   const scale = eyes.distanceTo(head);
@@ -69,8 +88,13 @@ function drawCaption(pen: CanvasRenderingContext2D, cell: Cell, x: number, y: nu
   pen.fillText(cell.caption, x + 5, y + CAPTION_HEIGHT / 2, width - 16 - pen.measureText(cell.note).width);
 }
 
+function bytesOf(base64: string): ArrayBuffer {
+  const text = atob(base64);
+  return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index)).buffer;
+}
+
 /** Returns the PNG as a data URL. */
-export function drawSheet({ rigs, cells, shot, size }: Sheet): string {
+export function drawSheet({ rigs, cells, shot, size }: Sheet, puppets = rigs.map((rig) => new Puppet(rig))): string {
   const [stepX, stepY] = [size + GAP, size + CAPTION_HEIGHT + GAP];
   const canvas = document.createElement("canvas");
   canvas.width = (Math.max(...cells.map((cell) => cell.column)) + 1) * stepX - GAP;
@@ -86,7 +110,6 @@ export function drawSheet({ rigs, cells, shot, size }: Sheet): string {
   const scene = new Scene();
   createStage(renderer, scene);
   const camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.05, 100);
-  const puppets = rigs.map((joints) => new Puppet(joints));
   for (const cell of cells) {
     const puppet = puppets[cell.rig];
     puppet.apply(cell.frame);
@@ -98,4 +121,15 @@ export function drawSheet({ rigs, cells, shot, size }: Sheet): string {
     drawCaption(pen, cell, cell.column * stepX, cell.row * stepY + size, size);
   }
   return canvas.toDataURL("image/png");
+}
+
+/** The same, where a rig may have an avatar. `files` holds their bytes in base64, by id. */
+export async function drawSheetWithAvatars(
+  sheet: Sheet & { avatars: (AvatarInfo | null)[]; files: Record<string, string> },
+): Promise<string> {
+  const puppets = sheet.rigs.map((joints, index) => {
+    const avatar = sheet.avatars[index];
+    return avatar ? Puppet.load(joints, avatar, bytesOf(sheet.files[avatar.id])) : new Puppet(joints);
+  });
+  return drawSheet(sheet, await Promise.all(puppets));
 }

@@ -1,6 +1,9 @@
 import { Group } from "three";
 import type { Avatar } from "../avatar/index.js";
+import { REFERENCE_JOINTS } from "../avatar/reference.js";
 import type { Client } from "../client/index.js";
+import type { Character, Joint } from "../client/messages.js";
+import { avatarOf, fetchModel, type Model } from "../models/index.js";
 import { Puppet } from "./puppet.js";
 
 /** A scene may hold thousands, which no browser could draw. */
@@ -9,13 +12,24 @@ export const MAX_DRAWN = 8;
 interface Member {
   puppet: Puppet;
   variant: number;
-  rig: string;
+}
+
+/** The built-in figure cannot take every avatar's proportions, but it can stand on the same floor. */
+function standIn(joints: readonly Joint[]): Joint[] {
+  const scale = joints[0].offset[1] / REFERENCE_JOINTS[0].offset[1];
+  return REFERENCE_JOINTS.map(({ offset: [x, y, z], ...joint }) => ({
+    ...joint,
+    offset: [scale * x, scale * y, scale * z],
+  }));
 }
 
 /** Keeps an avatar for each of a client's characters, the lead before all others. */
 export class Cast {
   readonly object = new Group();
   readonly avatars = new Map<string, Avatar>();
+  /** Is told of an avatar that could not be loaded, for which the built-in figure stands in. */
+  onProblem: (text: string) => void = console.error;
+  private readonly wanted = new Map<string, { look: string }>();
   private readonly members = new Map<string, Member>();
   private changed = false;
 
@@ -65,22 +79,51 @@ export class Cast {
     const chosen = [...this.client.characters.values()]
       .sort((a, b) => Number(b.character === this.lead) - Number(a.character === this.lead))
       .slice(0, MAX_DRAWN);
-    const rigs = new Map(chosen.map(({ character, joints }) => [character, JSON.stringify(joints)]));
-    for (const [name, { puppet, rig }] of this.members) {
-      if (rigs.get(name) === rig) continue;
-      this.object.remove(puppet.avatar.object);
-      puppet.avatar.dispose();
-      this.members.delete(name);
-      this.avatars.delete(name);
+    const names = new Set(chosen.map(({ character }) => character));
+    for (const name of [...this.wanted.keys()].filter((name) => !names.has(name))) {
+      this.wanted.delete(name);
+      this.dismiss(name);
     }
-    for (const { character, joints } of chosen.filter(({ character }) => !this.members.has(character))) {
-      const variant = this.unusedVariant();
-      const puppet = new Puppet(joints, variant);
-      puppet.avatar.object.visible = false; // Until its first frame, so that the T-pose is never seen.
-      this.object.add(puppet.avatar.object);
-      this.members.set(character, { puppet, variant, rig: JSON.stringify(joints) });
-      this.avatars.set(character, puppet.avatar);
+    for (const character of chosen) {
+      const look = JSON.stringify([character.joints, avatarOf(character)]);
+      if (this.wanted.get(character.character)?.look === look) continue;
+      const request = { look };
+      this.wanted.set(character.character, request);
+      if (avatarOf(character)) void this.load(character, request);
+      else this.enter(character.character, character.joints);
     }
+  }
+
+  /** Whatever the character wore stays on until its new avatar is ready. */
+  private async load(character: Character, request: object): Promise<void> {
+    const isWanted = () => this.wanted.get(character.character) === request;
+    try {
+      const model = await fetchModel(this.client, character);
+      if (isWanted()) this.enter(character.character, character.joints, model);
+      else model.dispose();
+    } catch (error) {
+      if (!isWanted()) return;
+      this.onProblem(`${avatarOf(character)?.name} did not load: ${(error as Error).message}`);
+      this.enter(character.character, standIn(character.joints));
+    }
+  }
+
+  private enter(name: string, joints: readonly Joint[], model?: Model): void {
+    this.dismiss(name);
+    const variant = this.unusedVariant();
+    const puppet = new Puppet(joints, variant, model);
+    puppet.avatar.object.visible = false; // Until its first frame, so that the T-pose is never seen.
+    this.object.add(puppet.avatar.object);
+    this.members.set(name, { puppet, variant });
+    this.avatars.set(name, puppet.avatar);
+  }
+
+  private dismiss(name: string): void {
+    const avatar = this.avatars.get(name);
+    avatar?.object.removeFromParent();
+    avatar?.dispose();
+    this.members.delete(name);
+    this.avatars.delete(name);
   }
 
   private unusedVariant(): number {

@@ -2,23 +2,40 @@ import { Vector3 } from "three";
 import { createAvatar, type Avatar } from "../avatar/index.js";
 import type { Frame, Joint } from "../client/messages.js";
 import { ShapeDriver } from "../client/shapes.js";
+import { loadModel, type AvatarInfo, type Model } from "../models/index.js";
+
+const CROWN_BY_EYE_HEIGHT = 0.09;
 
 /** An avatar that frames can move. */
 export class Puppet {
   readonly avatar: Avatar;
   /** Of the eyes above the floor, standing. Shots scale with it. */
   readonly eyeHeight: number;
+  /** Metres from the eyes to the top of the head. A shot must leave more room for a large one. */
+  readonly crown: number;
   private readonly aboveHips: number;
   private readonly shapes: ShapeDriver;
 
-  constructor(joints: Joint[], variant = 0) {
-    this.avatar = createAvatar(joints, { variant });
+  /** With no model it is the built-in figure, whose colours `variant` picks. */
+  constructor(
+    joints: readonly Joint[],
+    variant = 0,
+    readonly model?: Model,
+  ) {
+    this.avatar = model ?? createAvatar(joints, { variant });
     this.eyeHeight = restHeight(joints, "leftEye");
+    this.crown = model ? model.info.physique.height - this.eyeHeight : CROWN_BY_EYE_HEIGHT * this.eyeHeight;
     this.aboveHips = this.eyeHeight - restHeight(joints, "hips");
     this.shapes = new ShapeDriver((shape, weight) => this.avatar.setWeight(shape, weight));
   }
 
+  /** `bytes` are the file that `avatar` describes. */
+  static async load(joints: readonly Joint[], avatar: AvatarInfo, bytes: ArrayBuffer): Promise<Puppet> {
+    return new Puppet(joints, 0, await loadModel(bytes, avatar, joints));
+  }
+
   apply(frame: Frame): void {
+    if (this.model) return this.model.apply(frame);
     for (const [name, bone] of this.avatar.bones) {
       const rotation = frame.rotations[name];
       if (rotation) bone.quaternion.fromArray(rotation).normalize();
@@ -35,7 +52,7 @@ export class Puppet {
   }
 }
 
-function restHeight(joints: Joint[], name: string): number {
+function restHeight(joints: readonly Joint[], name: string): number {
   let height = 0;
   for (let joint = joints.find((each) => each.name === name); joint; joint = joints[joint.parent]) {
     height += joint.offset[1];

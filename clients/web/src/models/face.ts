@@ -1,0 +1,116 @@
+// Carries a frame's weights onto a file's morphs and expressions, and its gaze onto a VRM's lookAt.
+import { VRMLookAtBoneApplier, VRMLookAtExpressionApplier, type VRM, type VRMLookAtRangeMap } from "@pixiv/three-vrm";
+import { MathUtils, Vector3, type Mesh, type Object3D } from "three";
+import type { AvatarInfo } from "./description.js";
+
+/** Degrees. The engine's eyes turn about this far, where a VRM's ranges are mostly written for 90. */
+const EYE_RANGE = 40;
+
+interface Term {
+  shape: string;
+  weight: number;
+}
+
+/** One of the file's morphs, or one expression, and the shapes whose sum it is. */
+interface Channel {
+  terms: Term[];
+  set(value: number): void;
+}
+
+const ahead = new Vector3();
+
+export class ModelFace {
+  private readonly weights = new Map<string, number>();
+  private readonly expressions = new Map<string, Channel>();
+  private readonly morphs = new Map<string, Channel>();
+
+  constructor(
+    shapes: AvatarInfo["shapes"],
+    meshes: readonly Mesh[][],
+    private readonly vrm?: VRM,
+  ) {
+    for (const [shape, binds] of Object.entries(shapes)) {
+      this.weights.set(shape, 0);
+      for (const bind of binds) {
+        const channel =
+          "expression" in bind ? this.expression(bind.expression) : this.morph(meshes, bind.mesh, bind.morph);
+        channel.terms.push({ shape, weight: bind.weight });
+      }
+    }
+  }
+
+  get shapes(): string[] {
+    return [...this.weights.keys()];
+  }
+
+  setWeight(shape: string, weight: number): void {
+    if (this.weights.has(shape)) this.weights.set(shape, MathUtils.clamp(weight, 0, 1) || 0);
+  }
+
+  weight(shape: string): number {
+    return this.weights.get(shape) ?? 0;
+  }
+
+  /** Expressions first, since they clear every morph that any of them binds. */
+  update(): void {
+    for (const channel of this.expressions.values()) channel.set(this.sum(channel));
+    this.vrm?.expressionManager?.update();
+    for (const channel of this.morphs.values()) channel.set(this.sum(channel));
+  }
+
+  /** Spreads the engine's range of gaze over the range that the VRM's author allowed its eyes. */
+  look(eyes: readonly Object3D[]): void {
+    const applier = this.vrm?.lookAt?.applier;
+    if (!(applier instanceof VRMLookAtBoneApplier || applier instanceof VRMLookAtExpressionApplier)) return;
+    const stretch = ({ inputMaxValue, outputScale }: VRMLookAtRangeMap) =>
+      applier instanceof VRMLookAtBoneApplier
+        ? inputMaxValue / Math.max(outputScale, EYE_RANGE)
+        : inputMaxValue / Math.max(outputScale, 1) / EYE_RANGE;
+    const sum = new Vector3();
+    for (const eye of eyes) sum.add(ahead.set(0, 0, 1).applyQuaternion(eye.quaternion));
+    const left = MathUtils.radToDeg(Math.atan2(sum.x, sum.z));
+    const down = MathUtils.radToDeg(Math.atan2(-sum.y, Math.hypot(sum.x, sum.z)));
+    applier.applyYawPitch(
+      left * stretch(applier.rangeMapHorizontalOuter),
+      down * stretch(down > 0 ? applier.rangeMapVerticalDown : applier.rangeMapVerticalUp),
+    );
+  }
+
+  private sum({ terms }: Channel): number {
+    return terms.reduce((total, { shape, weight }) => total + weight * this.weight(shape), 0);
+  }
+
+  private expression(name: string): Channel {
+    const channel = this.expressions.get(name) ?? {
+      terms: [],
+      set: (value: number) => this.vrm?.expressionManager?.setValue(name, value),
+    };
+    this.expressions.set(name, channel);
+    return channel;
+  }
+
+  private morph(meshes: readonly Mesh[][], mesh: number, index: number): Channel {
+    const key = `${mesh} ${index}`;
+    const channel = this.morphs.get(key) ?? this.newMorph(meshes.at(mesh) ?? [], index);
+    this.morphs.set(key, channel);
+    return channel;
+  }
+
+  /** It rests at the file's own weight, which may shape the character; and adds to what an expression gives it. */
+  private newMorph(meshes: readonly Mesh[], index: number): Channel {
+    const lists = meshes.flatMap(({ morphTargetInfluences: list }) => (list && index < list.length ? [list] : []));
+    const isInExpression = this.vrm?.expressionManager?.expressions.some(({ binds }) =>
+      binds.some((bind) => {
+        const { primitives, index: bound } = bind as { primitives?: Mesh[]; index?: number };
+        return bound === index && primitives?.some((primitive) => meshes.includes(primitive));
+      }),
+    );
+    const rest = lists.at(0)?.[index] ?? 0;
+    return {
+      terms: [],
+      set(value) {
+        for (const list of lists) list[index] = (isInExpression ? list[index] : rest) + value;
+      },
+    };
+  }
+}

@@ -1,0 +1,60 @@
+// Avatars' files, to and from the server.
+import type { Client } from "../client/index.js";
+import { avatarOf, type AvatarInfo } from "./description.js";
+
+const MOST_BYTES = 128 * 2 ** 20;
+const MOST_MAP_BYTES = 2 ** 19;
+
+async function reasonOf(response: Response): Promise<string> {
+  const text = await response.text();
+  if (!response.headers.get("Content-Type")?.includes("json")) return text.trim().slice(0, 300);
+  const messages = [JSON.parse(text) as { message?: string }].flat();
+  return messages.flatMap(({ message }) => message ?? []).join("; ");
+}
+
+export async function fetchAvatarFile(client: Client, avatar: AvatarInfo): Promise<ArrayBuffer> {
+  const response = await fetch(client.route(`avatars/${encodeURIComponent(avatar.id)}`));
+  if (!response.ok) throw new Error(await reasonOf(response));
+  return response.arrayBuffer();
+}
+
+async function readMap(file: File): Promise<object> {
+  if (file.size > MOST_MAP_BYTES) throw new Error(`${file.name} is too large to be a map`);
+  let map: unknown;
+  try {
+    map = JSON.parse(await file.text());
+  } catch (error) {
+    throw new Error(`${file.name}: ${(error as Error).message}`, { cause: error });
+  }
+  if (typeof map !== "object" || map === null || Array.isArray(map)) throw new Error(`${file.name} is not a map`);
+  return map;
+}
+
+/**
+ * Has a character wear an avatar, in every viewer. `files` are a .vrm or .glb, a .json map, or both; a map alone is
+ * for the avatar that it wears. Throws with the server's reason.
+ */
+export async function sendAvatar(client: Client, character: string, files: readonly File[]): Promise<void> {
+  const maps = files.filter(({ name }) => /\.json$/i.test(name));
+  const models = files.filter((file) => !maps.includes(file));
+  if (maps.length > 1 || models.length > 1) throw new Error("give one avatar, and at most one map");
+  const map = maps.length > 0 ? await readMap(maps[0]) : {};
+  const worn = avatarOf(client.characters.get(character));
+  const model =
+    models.at(0) ?? (worn && maps.length > 0 ? new File([await fetchAvatarFile(client, worn)], worn.name) : undefined);
+  if (!model) throw new Error("give a .vrm or .glb file");
+  if (model.size > MOST_BYTES) throw new Error(`${model.name} is past the limit of ${MOST_BYTES / 2 ** 20} MiB`);
+
+  const response = await fetch(client.route("avatar", { character }), {
+    method: "POST",
+    headers: { Accept: "application/json" },
+    body: new Blob([JSON.stringify({ ...map, file: model.name }), "\n", model]),
+  });
+  if (!response.ok) throw new Error(`${model.name}: ${await reasonOf(response)}`);
+}
+
+/** Goes back to the built-in figure. */
+export async function removeAvatar(client: Client, character: string): Promise<void> {
+  const { accepted, messages } = await client.post({ type: "set", config: { avatar: "" } }, character);
+  if (!accepted) throw new Error(messages.flatMap((each) => (each.type === "warning" ? each.message : [])).join("; "));
+}

@@ -5,9 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A move that comes within this many seconds of the end is left to fade after its block, which so ends with its words.
- */
-static const double NEAR_THE_END = 2.2;
+/* Seconds: about what a gesture takes from its stroke to its relax, and to retract; and the least left for that. */
+static const double HOLD = 0.6, RETRACTION = 0.8, LEAST_RETRACTION = 0.1;
 
 static void put_attribute(Text *bml, const char *name, const char *value)
 {
@@ -48,6 +47,16 @@ static const char *style_at(const Passage *passage, const Token *token)
     return NULL;
 }
 
+/* So that the next line need not wait for a hand to come down; it goes on falling after its end. */
+static void put_early_end(Text *bml, double seconds_left)
+{
+    if (seconds_left >= RETRACTION)
+        return;
+    text_put(bml, " end=\"relax+");
+    text_number(bml, fmax(seconds_left, LEAST_RETRACTION), 1);
+    text_put(bml, "\"");
+}
+
 static void put_cue(Text *bml, const Passage *passage, const Cue *cue, int number, bool ends_block)
 {
     static const char *const OPENINGS[] = {"gesture id=\"g", "head id=\"h", "faceLexeme id=\"f", "gaze id=\"z"};
@@ -65,9 +74,8 @@ static void put_cue(Text *bml, const Passage *passage, const Cue *cue, int numbe
         put_time(bml, passage, "relax", cue->last, cue->deed.time + cue->length - cue->last->time);
     else if (channel >= CHANNEL_FACE)
         put_time(bml, passage, "relax", cue->token, cue->length);
-    if (ends_block && channel != CHANNEL_HEAD && channel != CHANNEL_FACE &&
-        cue->deed.time > passage->end - NEAR_THE_END)
-        put_attribute(bml, "end", "relax+0.1");
+    if (ends_block && channel == CHANNEL_GESTURE)
+        put_early_end(bml, passage->end - cue->deed.time - HOLD);
     text_put(bml, channel != CHANNEL_FACE ? " yields=\"true\"/>\n" : "/>\n");
 }
 

@@ -7,8 +7,8 @@
 #include <string.h>
 
 /* Seconds, at the pace of the built-in voices. */
-static const double WORD = 0.06, LETTER = 0.052, DIGIT = 0.3, SYLLABLE_SIGN = 0.17, CLAUSE_PAUSE = 0.2,
-                    SENTENCE_PAUSE = 0.3;
+static const double WORD = 0.06, LETTER = 0.056, DIGIT = 0.3, SYLLABLE_SIGN = 0.17, CLAUSE_PAUSE = 0.25,
+                    SENTENCE_PAUSE = 0.45;
 
 enum { FIRST_SYLLABLE_SIGN = 0x2E80 };
 

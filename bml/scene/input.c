@@ -1,4 +1,4 @@
-#include "bml/scene/state.h"
+#include "bml/scene/say.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +21,10 @@ static bool parse_json(const Config *config, const char *bytes, size_t length, I
     if (command->sound != NULL && utterance_seconds(command->sound) > config->parse_limits.audio_seconds)
         return problem_set(problem, 0, "the chunk is past the limit of %d seconds of sound (limits.audioSeconds)",
                            config->parse_limits.audio_seconds);
+    if (command->character != NULL) {
+        free(input->character);
+        input->character = memory_copy_string(command->character);
+    }
     if (command->type == COMMAND_BASE) {
         JsonAt root = json_root(command->json, problem);
         input->base = memory_zeroed(1, sizeof *input->base);
@@ -38,15 +42,13 @@ Input *input_parse(const Config *config, const char *bytes, size_t length, const
     while (first < length && bytes[first] != '\0' && strchr(" \t\r\n", bytes[first]) != NULL)
         first++;
     Input *input = memory_zeroed(1, sizeof *input);
+    input->character = memory_copy_string(character != NULL ? character : "default");
     if (character != NULL)
         parse_name_is_valid(character, "character", problem);
     if (first < length && bytes[first] == '{')
         parse_json(config, bytes + mark, length - mark, input, problem);
     else
         parse_bml(bytes, length, known_utf8, &config->parse_limits, &input->blocks, problem);
-    if (input->command.character != NULL)
-        character = input->command.character;
-    input->character = memory_copy_string(character != NULL ? character : "default");
     if (!problem->found)
         return input;
     input_free(input);
@@ -61,6 +63,7 @@ void input_free(Input *input)
         block_free(input->blocks.items[i]);
     free(input->blocks.items);
     command_free(&input->command);
+    saying_free(input->saying);
     free(input->base);
     free(input->character);
     free(input);

@@ -1,12 +1,13 @@
 /* Lines that arrive bit by bit. Each is one act that grows, and its parts are spoken one after another.
  *
  * stream_input.c takes chunks and makes parts of them, stream_parts.c keeps the parts, and stream_play.c times them
- * and tells the clients. */
+ * and tells the clients. stream_cues.c plays the moves that go with them. */
 #ifndef GESTUS_SCENE_STREAM_H
 #define GESTUS_SCENE_STREAM_H
 
 #include "bml/prose/prose.h"
 #include "bml/scene/kinds/kinds.h"
+#include "bml/scene/say.h"
 
 /* Of the sound that one character has been sent and has yet to play. */
 enum { MOST_QUEUED_SAMPLES = 16 << 20, MOST_QUEUED_PARTS = 8192 };
@@ -41,6 +42,9 @@ struct Stream {
     Prose prose;
     size_t text_bytes;
     double breath; /* before the next clause */
+    SayMemory performed;
+    const char *target; /* whom it addresses, or NULL */
+    bool tells_bml;
 
     StreamPart *first, *last;
     StreamPart *unplaced; /* the first that has no place */
@@ -69,7 +73,7 @@ void stream_give_up(Stream *stream);
 /* A block whose one speech has this text. False, with the problem set, if it is refused. */
 bool stream_parse_speech(const Config *config, const char *id, const char *text, Blocks *blocks, Problem *problem);
 
-/* Takes the block. `samples` counts the sound that came with it. */
+/* Takes the block, whose speech has the id "speech". `samples` counts the sound that came with it. */
 void stream_add_speech(Stream *stream, Block *block, size_t samples);
 void stream_add_sound(Stream *stream, const Utterance *sound);
 
@@ -83,5 +87,17 @@ double part_seconds(const StreamPart *part);
 /* Notes the words that were finished `seconds` into the part. */
 void said_add(Said *said, const StreamPart *part, double seconds);
 void stream_drop_first(Stream *stream);
+
+/* ---- stream_cues.c ---- */
+
+/* Once the part has its place. */
+void stream_cue_part(Stream *stream, const StreamPart *part);
+void streams_play_cues(Character *character);
+
+/* When its act is released. If it ran its course, its last moves go on to their own ends. */
+void stream_leave_cues(const Stream *stream);
+
+/* After every line has ended. */
+void streams_free_cues(Streams *streams);
 
 #endif

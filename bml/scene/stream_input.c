@@ -38,13 +38,10 @@ static bool parse_words_of_sound(const Config *config, Input *input, Problem *pr
 
 bool stream_parse(const Config *config, Input *input, Problem *problem)
 {
-    const Command *command = &input->command;
-    Prose prose = {0};
-    if (command->type == COMMAND_SAY && !command->more)
-        prose_add(&prose, command->text, true);
-    bool parsed = stream_parse_speech(config, command->block, text_string(&prose.plain), &input->blocks, problem);
-    prose_free(&prose);
-    return parsed && (command->type == COMMAND_SAY || parse_words_of_sound(config, input, problem));
+    if (input->command.type == COMMAND_SAY)
+        return say_parse(config, input, problem);
+    return stream_parse_speech(config, input->command.block, "", &input->blocks, problem) &&
+           parse_words_of_sound(config, input, problem);
 }
 
 /* ---- Lines whose chunks are no longer wanted ---- */
@@ -91,6 +88,7 @@ static bool discards(Character *character, const Command *command)
 
 void streams_free(Streams *streams)
 {
+    streams_free_cues(streams);
     for (size_t i = 0; i < streams->unwanted.count; i++)
         free(streams->unwanted.items[i].block);
     free(streams->unwanted.items);
@@ -134,7 +132,11 @@ static bool take_clause(Stream *stream, Text *clause)
 /* A voice pauses at punctuation within its text but not at the end, so the next part starts with that pause. */
 static void add_clause(Stream *stream, Block *block, const Text *clause)
 {
-    Script *script = block->behaviors[0].script;
+    Script *script = block_find(block, "speech")->script;
+    if (script->text[0] == '\0' && block->behavior_count == 1) { /* It was an emoji that means nothing. */
+        block_free(block);
+        return;
+    }
     if (stream->breath > 0) {
         VoiceCue cue = {.pause = (float)stream->breath, .rate = 1, .pitch = 1, .volume = 1};
         script->cues = arena_copy(&block->arena, &cue, script->cue_count = 1, sizeof cue);
@@ -143,14 +145,27 @@ static void add_clause(Stream *stream, Block *block, const Text *clause)
     stream_add_speech(stream, block, 0);
 }
 
+static void compose_clause(Stream *stream, const Text *clause, Blocks *blocks, Problem *problem)
+{
+    const Character *character = stream->character;
+    Scene *scene = character->scene;
+    SaySpeaker speaker = say_speaker(scene->config, character->profile, character->name, stream->target);
+    Text bml = {0};
+    say_compose(&speaker, &stream->performed, NULL, text_string(clause), &bml);
+    if (parse_bml(bml.bytes, bml.length, true, &scene->config->parse_limits, blocks, problem))
+        *problem = blocks->items[0]->refusal;
+    if (stream->tells_bml && !problem->found)
+        say_tell_bml(scene, character->name, stream->act->block, scene->requests.items[stream->act->request].id, &bml);
+    text_free(&bml);
+}
+
 void stream_feed_voice(Stream *stream)
 {
     Text clause = {0};
     for (; stream->prose.plain.length > 0 && take_clause(stream, &clause); text_clear(&clause)) {
         Blocks blocks = {0};
         Problem problem = {0};
-        if (stream_parse_speech(stream->character->scene->config, NULL, text_string(&clause), &blocks, &problem))
-            problem = blocks.items[0]->refusal;
+        compose_clause(stream, &clause, &blocks, &problem);
         if (!problem.found) {
             add_clause(stream, blocks.items[0], &clause);
         } else {
@@ -272,6 +287,11 @@ static void open_line(Character *character, Input *input, uint64_t id)
     Stream *stream = act->state;
     stream->type = command->type;
     stream->silent = command->silent;
+    if (input->saying != NULL) {
+        stream->prose.marks_stress = true;
+        stream->tells_bml = input->saying->tells_bml;
+        stream->target = input->saying->target != NULL ? arena_string(act->arena, input->saying->target) : NULL;
+    }
     if (command->more) /* Its sender may be waiting to send the rest. */
         act_answer_early(act);
     take_chunk(stream, input, worded);
@@ -282,6 +302,8 @@ bool stream_submit(Scene *scene, Input *input, uint64_t id)
     const Command *command = &input->command;
     if (command->type != COMMAND_SAY && command->type != COMMAND_AUDIO)
         return false;
+    if (input->saying != NULL && !input->saying->plays)
+        return say_preview(scene, input, id);
     Character *character = scene_need_character(scene, input->character, &(Problem){0});
     if (character == NULL) {
         if (worded_block(input) != NULL) /* One refusal will do. */
@@ -290,8 +312,13 @@ bool stream_submit(Scene *scene, Input *input, uint64_t id)
     }
     if (command->block != NULL && continue_line(character, input, id))
         return true;
-    if (command->type == COMMAND_SAY && !command->more)
+    if (input->saying != NULL)
+        say_begin(scene, input);
+    if (input->saying != NULL && !command->more) {
+        if (input->saying->tells_bml && !input->blocks.items[0]->refusal.found)
+            say_tell_bml(scene, character->name, command->block, id, &input->saying->bml);
         return false;
+    }
     open_line(character, input, id);
     return true;
 }

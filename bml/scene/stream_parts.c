@@ -44,7 +44,7 @@ void stream_add_speech(Stream *stream, Block *block, size_t samples)
 {
     StreamPart *part = add_part(stream, samples);
     part->block = block;
-    part->act = act_part_of(stream->act, &KIND_SPEECH, block->behaviors, &block->arena);
+    part->act = act_part_of(stream->act, &KIND_SPEECH, block_find(block, "speech"), &block->arena);
     Problem problem = {0};
     part->act.silent = !KIND_SPEECH.prepare(&part->act, &problem);
     if (part->act.silent)

@@ -50,6 +50,7 @@ static void place_parts(Stream *stream)
         part->offset = in_time || !stream->has_begun ? stream->length : into_line + lead;
         stream->length = part->offset + part_seconds(part);
         stream->has_begun = true;
+        stream_cue_part(stream, part);
         stream->act->approximate = stream->act->approximate || part->act.approximate || part->act.silent;
     }
 }
@@ -201,6 +202,7 @@ bool streams_step(Character *character)
         play_parts(stream);
         speaking = speaking || stream->act->reached > 0;
     }
+    streams_play_cues(character);
     return speaking && !timeline_is_paused(character->timeline);
 }
 
@@ -250,6 +252,7 @@ static void release(Act *act)
     if (act->stopped)
         cut(stream, fmax(act->stop_at, timeline_time(timeline) - TICK) + timeline_delay(timeline));
     stream_give_up(stream);
+    stream_leave_cues(stream);
     while (stream->first != NULL) {
         stream->first->act.stopped = act->stopped;
         stream->first->act.stop_at = act->stop_at;
@@ -262,6 +265,7 @@ static void release(Act *act)
     if (stream->closer != 0)
         scene_finish(character->scene, stream->closer - 1);
     prose_free(&stream->prose);
+    say_memory_free(&stream->performed);
     text_free(&stream->said.text);
 }
 

@@ -1,15 +1,11 @@
-#include "server/cli/cli.h"
+#include "server/cli/send.h"
 
-#include "server/net/net.h"
 #include "server/system/system.h"
 
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MOST_TEXT_BYTES = 1 << 20 };
-
-static bool read_destination(const Arguments *arguments, const char *route, Destination *destination)
+bool read_destination(const Arguments *arguments, const char *route, Destination *destination)
 {
     const char *const *flags = arguments->flags;
     *destination = (Destination){
@@ -28,7 +24,7 @@ static bool read_destination(const Arguments *arguments, const char *route, Dest
     return !problem.found || usage_error(arguments, "%s", problem.message);
 }
 
-static int send_entries(const Destination *destination, const Script *script, const char *content_type)
+int send_entries(const Destination *destination, const Script *script, const char *content_type)
 {
     size_t count = script->entries.count;
     Parcel *parcels = memory_zeroed(count + 1, sizeof *parcels);
@@ -70,39 +66,5 @@ int command_send(const Arguments *arguments)
     }
     int status = problem.found ? EXIT_FAILURE : send_entries(&destination, &script, "application/octet-stream");
     script_free(&script);
-    return status;
-}
-
-static bool read_words(const NameList *words, Text *text)
-{
-    Problem problem = {0};
-    if (words->count == 1 && strcmp(words->items[0], "-") == 0) {
-        if (!file_read("-", MOST_TEXT_BYTES, text, &problem))
-            return complain("stdin: %s", problem.message);
-    } else {
-        for (size_t i = 0; i < words->count; i++)
-            text_printf(text, "%s%s", i > 0 ? " " : "", words->items[i]);
-    }
-    return utf8_is_text(text->bytes, text->length) || complain("the text is not UTF-8");
-}
-
-int command_say(const Arguments *arguments)
-{
-    Destination destination;
-    if (!read_destination(arguments, "/say", &destination))
-        return EXIT_USAGE;
-    Text words = {0}, body = {0};
-    Script script = {0};
-    int status = EXIT_FAILURE;
-    if (read_words(&arguments->operands, &words)) {
-        text_put(&body, "{\"text\":");
-        text_json_string(&body, text_string(&words));
-        text_put(&body, "}");
-        script_add(&script, "the text", 0, 0)->input = (RawInput){.bytes = body.bytes, .length = body.length};
-        status = send_entries(&destination, &script, "application/json");
-    }
-    script_free(&script);
-    text_free(&words);
-    text_free(&body);
     return status;
 }

@@ -1,0 +1,106 @@
+#include "bml/scene/say.h"
+
+#include "bml/prose/prose.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+SaySpeaker say_speaker(const Config *config, const Profile *profile, const char *name, const char *target)
+{
+    return (SaySpeaker){.rules = profile->say,
+                        .face = profile->face,
+                        .limits = &config->parse_limits,
+                        .name = name,
+                        .language = profile->language,
+                        .target = target,
+                        .rate = profile->speech_rate};
+}
+
+static bool compose(const Config *config, const Profile *profile, Input *input, Blocks *blocks, Problem *problem)
+{
+    Saying *saying = input->saying;
+    SaySpeaker speaker = say_speaker(config, profile, input->character, saying->target);
+    text_clear(&saying->bml);
+    say_compose(&speaker, NULL, input->command.block, text_string(&saying->plain), &saying->bml);
+    return parse_bml(saying->bml.bytes, saying->bml.length, true, &config->parse_limits, blocks, problem);
+}
+
+bool say_parse(const Config *config, Input *input, Problem *problem)
+{
+    const Command *command = &input->command;
+    Saying *saying = input->saying = memory_zeroed(1, sizeof *saying);
+    JsonAt root = json_root(command->json, problem);
+    saying->plays = true;
+    json_bool(&root, "play", &saying->plays);
+    json_bool(&root, "bml", &saying->tells_bml);
+    if (json_string(&root, "target", &saying->target) && saying->target != NULL)
+        parse_name_is_valid(saying->target, "target", problem);
+    if (command->more && !saying->plays)
+        json_fail(&root, "a line with \"more\" is always played; send it whole to get its BML alone");
+    if (problem->found)
+        return false;
+
+    Prose prose = {.marks_stress = true};
+    prose_add(&prose, command->more ? "" : command->text, true);
+    text_put(&saying->plain, text_string(&prose.plain));
+    prose_free(&prose);
+    const Profile *profile = config_profile(config, input->character);
+    saying->rules = say_rules_retain(profile->say);
+    saying->face = profile->face;
+    saying->rate = profile->speech_rate;
+    memcpy(saying->language, profile->language, sizeof saying->language);
+    return compose(config, profile, input, &input->blocks, problem);
+}
+
+void saying_free(Saying *saying)
+{
+    if (saying == NULL)
+        return;
+    say_rules_release(saying->rules);
+    text_free(&saying->plain);
+    text_free(&saying->bml);
+    free(saying);
+}
+
+static bool was_composed_for(const Saying *saying, const Profile *profile)
+{
+    return saying->rules == profile->say && saying->face == profile->face && saying->rate == profile->speech_rate &&
+           strcmp(saying->language, profile->language) == 0;
+}
+
+void say_begin(const Scene *scene, Input *input)
+{
+    const Saying *saying = input->saying;
+    const Character *character = scene_find_character(scene, input->character);
+    const Profile *profile = character != NULL ? character->profile : config_profile(scene->config, input->character);
+    Blocks again = {0};
+    if (!was_composed_for(saying, profile) && compose(scene->config, profile, input, &again, &(Problem){0})) {
+        block_free(input->blocks.items[0]);
+        input->blocks.items[0] = again.items[0];
+    }
+    free(again.items);
+
+    Block *block = input->blocks.items[0];
+    if (saying->plays && saying->target != NULL && !block->refusal.found &&
+        !scene_aim_at(scene, saying->target, &(Aim){0}, NULL, &block->refusal))
+        block->refusal_code = CODE_NO_SUCH_TARGET;
+}
+
+void say_tell_bml(Scene *scene, const char *character, const char *block, uint64_t id, const Text *bml)
+{
+    Message *message = outbox_add(&scene->filling, MESSAGE_PERFORMANCE, character, id);
+    message->id = block != NULL ? arena_string(&scene->filling.arena, block) : NULL;
+    message->text = arena_string(&scene->filling.arena, text_string(bml));
+}
+
+bool say_preview(Scene *scene, Input *input, uint64_t id)
+{
+    say_begin(scene, input);
+    if (input->blocks.items[0]->refusal.found)
+        return false;
+    say_tell_bml(scene, input->character, input->command.block, id, &input->saying->bml);
+    uint64_t request = scene_open_request(scene, id, 1);
+    scene_answer(scene, request, false);
+    scene_finish(scene, request);
+    return true;
+}

@@ -14,7 +14,7 @@ Starts a server ($GESTUS, or build/gestus), plays FILE in the viewer and takes a
   --out F       the picture to write, .png or .jpg (viewer.png)
   --at SYNC     the moment: the first progress message whose id ends so (stroke)
   --after S     seconds to add to that moment (0)
-  --shot S      face, upper (default) or full
+  --shot S      face, upper (default), full, side or wide
   --size WxH    the window (1280x720)
   --scale N     pixels to a CSS pixel (1)
   --config F    passed to the server
@@ -38,7 +38,8 @@ function readOptions() {
   if (!width) throw new UsageError(`--size takes sides from 100 to 9999, such as 1280x720, not "${values.size}"`);
   if (!(after >= 0 && after <= 600)) throw new UsageError(`--after takes 0 to 600 seconds, not "${values.after}"`);
   if (!(scale >= 0.5 && scale <= 4)) throw new UsageError(`--scale takes 0.5 to 4, not "${values.scale}"`);
-  if (!["face", "upper", "full"].includes(values.shot)) throw new UsageError(`there is no shot "${values.shot}"`);
+  if (!["face", "upper", "full", "side", "wide"].includes(values.shot))
+    throw new UsageError(`there is no shot "${values.shot}"`);
   return { ...values, xml: fs.readFileSync(positionals[0], "utf8"), viewport: { width, height }, after, scale };
 }
 
@@ -71,10 +72,6 @@ async function playUntil({ at, after }) {
     document.getElementById("play").click();
   });
   while (client.time() < moment) await new Promise((resolve) => setTimeout(resolve, 5));
-  const log = document.getElementById("log");
-  const still = log.cloneNode(true); // The real one would run on past the picture.
-  log.replaceWith(still);
-  still.scrollTop = still.scrollHeight;
   hold(moment);
 }
 
@@ -82,12 +79,13 @@ async function takePicture(browser, url, options) {
   const page = await browser.newPage({ viewport: options.viewport, deviceScaleFactor: options.scale });
   page.setDefaultTimeout(120_000);
   await page.goto(url);
-  await page.waitForFunction(() => window.gestus?.avatars.size > 0 && window.gestus.client.frame("default"));
+  await page.waitForFunction(() => window.gestus?.editor?.text && window.gestus.client.frame("default"));
   const examples = await (await fetch(new URL("examples.json", url))).json();
   const example = examples.find(({ xml }) => xml === options.xml);
   if (example) await page.selectOption("#examples", example.name);
-  else await page.fill("#source", options.xml);
+  else await page.evaluate((xml) => (window.gestus.editor.text = xml), options.xml);
   await page.click(`#shots [value=${options.shot}]`);
+  await page.mouse.move(0, 0);
   await page.evaluate(playUntil, { at: options.at, after: options.after });
   await page.screenshot({ path: options.out });
 }

@@ -6,7 +6,9 @@ import { fileURLToPath } from "node:url";
 
 const here = path.dirname(fileURLToPath(import.meta.url));
 const examplesFolder = path.join(here, "../../config/examples");
+const schemasFolder = path.join(here, "../../schemas");
 const FIRST_EXAMPLE = "hello.xml";
+const OPTIONS = { bundle: true, format: "esm", target: "es2022", minify: true, logLevel: "warning" };
 
 /** The first line of the comment that opens the file. */
 function titleOf(xml) {
@@ -24,24 +26,47 @@ function readExamples() {
     });
 }
 
+/** What the editor completes from. Shorter names come first, and so the standard's elements before the extensions'. */
+async function readGrammar() {
+  const entryPoints = [path.join(here, "src/page/editor/grammar.ts")];
+  const { outputFiles } = await build({ ...OPTIONS, entryPoints, write: false });
+  const { grammarOf } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+  const names = fs.readdirSync(schemasFolder).filter((name) => name.endsWith(".xsd"));
+  names.sort((a, b) => a.length - b.length);
+  return grammarOf(names.map((name) => fs.readFileSync(path.join(schemasFolder, name), "utf8")));
+}
+
 const [out, ...extra] = process.argv.slice(2);
 if (!out || out.startsWith("-") || extra.length > 0) {
   console.error("usage: node clients/web/build.js OUTDIR");
   process.exit(2);
 }
 
-await build({
-  entryPoints: { viewer: path.join(here, "src/page/main.ts") },
-  outdir: out,
-  bundle: true,
-  format: "esm",
-  target: "es2022",
-  minify: true,
-  logLevel: "warning",
-}).catch(() => process.exit(1));
+// A chunk's name changes with its content, so old ones would pile up.
+for (const name of fs.existsSync(out) ? fs.readdirSync(out) : []) {
+  if (/^part-\w{8}\.js$/.test(name)) fs.rmSync(path.join(out, name));
+}
+
+await Promise.all([
+  build({
+    ...OPTIONS,
+    entryPoints: { viewer: path.join(here, "src/page/main.ts") },
+    outdir: out,
+    splitting: true,
+    chunkNames: "part-[hash]",
+    define: { BML_GRAMMAR: JSON.stringify(await readGrammar()) },
+  }),
+  build({
+    ...OPTIONS,
+    entryPoints: { viewer: path.join(here, "static/css/index.css") },
+    outdir: out,
+    loader: { ".webp": "file" },
+    assetNames: "[name]",
+  }),
+]).catch(() => process.exit(1));
 
 fs.writeFileSync(path.join(out, "examples.json"), JSON.stringify(readExamples()));
 // make goes by the date of index.html, so it is written last, and written anew.
-for (const name of ["viewer.css", "icon.svg", "index.html"]) {
+for (const name of ["icon.svg", "index.html"]) {
   fs.writeFileSync(path.join(out, name), fs.readFileSync(path.join(here, "static", name)));
 }

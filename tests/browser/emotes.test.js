@@ -8,7 +8,7 @@ async function openCollection(t, world) {
   const viewer = await openViewer(t, world, { sound: false, viewport: { width: 800, height: 420 } });
   const { page, until, scene } = viewer;
   await page.evaluate(() => window.gestus.hold()); // With no GPU, drawing would slow every click.
-  await page.getByRole("button", { name: "Emotes" }).click();
+  await page.getByRole("tab", { name: "Tune" }).click();
   const control = (name) => page.getByLabel(name, { exact: true });
   return {
     ...viewer,
@@ -80,7 +80,7 @@ describe("the collection of emotes", () => {
 
     const emotes = { [name]: { components: [{ shape: "cheekPuff" }, { shape: "noSuchShape" }] } };
     await post({ type: "set", config: { emoters: { mine: { emotes } } } });
-    await page.getByRole("button", { name: "Emotes" }).click();
+    await page.getByRole("tab", { name: "Tune" }).click();
     await control("Emoter").selectOption("mine");
     await page.getByText("Emoter settings").click();
     await control("Linked to speech").check();
@@ -94,8 +94,8 @@ describe("the collection of emotes", () => {
     assert.equal(emphasis.emoter, "mine");
     assert.deepEqual(emoters.mine, { emotes: { [name]: { ...emotes[name], random: true } }, random: { chance: 0 } });
 
-    await page.getByRole("button", { name: "BML" }).click();
+    await page.getByRole("tab", { name: "BML" }).click();
     await shows("cheekPuff", 0);
-    assert.ok(await page.isVisible("#source"));
+    assert.ok(await page.isVisible("#editor"));
   });
 });

@@ -64,7 +64,7 @@ describe("a performance in the browser", () => {
     }, motion);
 
     await until(() => document.querySelector("#log").textContent.includes("b:end"));
-    assert.deepEqual(await page.locator("#log :is(.sync, .block) b").allTextContents(), ids);
+    assert.deepEqual(await page.locator("#log :is(.sync, .block) code").allTextContents(), ids);
   });
 
   test("the moment shown trails the newest frame by the playout delay", async (t) => {
@@ -171,7 +171,7 @@ describe("a performance in the browser", () => {
 
     server = await startServer({ args: ["--port", new URL(server.url).port] });
     await page.getByRole("status").getByText("Connected").waitFor();
-    await page.locator("#log").getByText("started again").waitFor();
+    await page.locator("#log").getByText("started again").waitFor({ state: "attached" });
     await until(() => window.gestus.client.frame("default"));
     await page.evaluate(watchAvatar);
     await post(LONG_BLOCK.replace('"b"', '"again"'));

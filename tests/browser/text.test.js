@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { randomNumbers } from "./support/check.js";
 import { importSource } from "./support/source.js";
 
 const { captionsOf } = await importSource("page/captions.ts");
-const { highlight } = await importSource("page/highlight.ts");
 
-const captions = (text, words) => captionsOf({ text, words: words.map((text, start) => ({ text, start })) });
+const part = (time, text, words) => ({ time, text, words: words.map((text, start) => ({ text, start })) });
+const captions = (text, words) => captionsOf([part(0, text, words)]);
 const pieces = (text, words) => captions(text, words).flatMap((caption) => caption.map(Object.values));
 
 test("subtitles keep the text as written, and time each word", () => {
@@ -34,28 +33,18 @@ test("a long line is shown a sentence at a time", () => {
   assert.deepEqual(shown, sentences);
 });
 
-test("the editor colours tags, attributes, values and comments", () => {
-  const coloured = highlight('<!-- a <b>\nc --><gaze id="z1"/>hi').map((line) =>
-    line.filter(([kind]) => kind !== "mark"),
-  );
-  assert.deepEqual(coloured, [
-    [["comment", "<!-- a <b>"]],
-    [
-      ["comment", "c -->"],
-      ["tag", "gaze"],
-      ["attribute", "id"],
-      ["value", '"z1"'],
-      ["", "hi"],
-    ],
+test("the parts of a streamed line read as one text, spaced as its script is", () => {
+  const joined = (...texts) =>
+    captionsOf(texts.map((text, index) => part(10 * index, text, [])))
+      .flat()
+      .map(Object.values);
+  assert.deepEqual(joined("Sure,", "", "it is", ", mostly."), [
+    [0, "Sure, "],
+    [20, "it is"],
+    [30, ", mostly."],
   ]);
-});
-
-test("colouring never loses or adds a character, however broken the XML", () => {
-  const random = randomNumbers(3);
-  const bits = ["<", ">", "</", "<!--", "-->", "<?", '"', "'", "=", "\n", " ", "ab", "/", "😀"];
-  for (let round = 0; round < 2000; round++) {
-    const xml = Array.from({ length: 20 }, () => bits[Math.floor(random() * bits.length)]).join("");
-    const lines = highlight(xml).map((tokens) => tokens.map(([, text]) => text).join(""));
-    assert.deepEqual(lines, xml.split("\n"));
-  }
+  assert.deepEqual(joined("你好，", "世界"), [
+    [0, "你好，"],
+    [10, "世界"],
+  ]);
 });

@@ -72,6 +72,7 @@ export async function openViewer(t, { browser, server }, { query = {}, sound = t
   const until = async (test, value) => (await page.waitForFunction(test, value, { polling: 20 })).jsonValue();
   await page.goto(new URL(`/?${new URLSearchParams({ ...query, scene })}`, server.url).href);
   await until((name) => window.gestus?.avatars.get(name)?.object.visible, query.character ?? "default");
+  if (!("bare" in query)) await until(() => "ready" in document.body.dataset);
   if (sound) {
     await page.keyboard.press("Shift+A");
     await until(() => !window.gestus.player.blocked && window.gestus.player.context.currentTime > 0.2);
@@ -82,6 +83,15 @@ export async function openViewer(t, { browser, server }, { query = {}, sound = t
     scene,
     requests,
     until,
+    /** Replaces the editor's text, and gives it the focus. */
+    async write(xml) {
+      await until(() => document.querySelector("#examples").length > 1);
+      await page.evaluate((xml) => (window.gestus.editor.text = xml), xml);
+      await page.locator(".cm-content").focus();
+    },
+    text: () => page.evaluate(() => window.gestus.editor.text),
+    /** With no GPU, drawing slows every click. This draws the present moment once, and then no more. */
+    still: () => page.evaluate(() => window.gestus.hold()),
     /** Sends BML or a command from outside the page. */
     async post(input) {
       const [path, body] = typeof input === "string" ? ["bml", input] : ["command", JSON.stringify(input)];

@@ -13,11 +13,11 @@ interface Palette {
 /** Blouses stay far from the skin in hue and tone, because gestures are read against them. */
 const PALETTES: readonly Palette[] = [
   { skin: 0xefbb9f, hair: 0x5f3220, iris: 0x6e4020, blouse: 0x1d7079, trousers: 0x333d5c },
-  { skin: 0x9c6446, hair: 0x241a1a, iris: 0x53301a, blouse: 0x7fb3a0, trousers: 0x39506b },
-  { skin: 0xf3c7ae, hair: 0xa8502a, iris: 0x4d8455, blouse: 0x35508f, trousers: 0x4a4441 },
+  { skin: 0x9c6446, hair: 0x241a1a, iris: 0x53301a, blouse: 0xa08fd8, trousers: 0x39506b },
+  { skin: 0xf3c7ae, hair: 0xa8502a, iris: 0x4d8455, blouse: 0x4a7040, trousers: 0x4a4441 },
   { skin: 0xdfae86, hair: 0x1f1c24, iris: 0x4f301c, blouse: 0x9c2f45, trousers: 0x30323b },
-  { skin: 0xf0c2a6, hair: 0xc4995a, iris: 0x4a7fae, blouse: 0x3f6b47, trousers: 0x54423a },
-  { skin: 0xbd8560, hair: 0x37241c, iris: 0x6b4a1f, blouse: 0x5a4a88, trousers: 0x2c3038 },
+  { skin: 0xf0c2a6, hair: 0xc4995a, iris: 0x4a7fae, blouse: 0x35508f, trousers: 0x54423a },
+  { skin: 0xbd8560, hair: 0x37241c, iris: 0x6b4a1f, blouse: 0x7fb3a0, trousers: 0x2c3038 },
 ];
 
 export const FINISHES = [

@@ -53,11 +53,14 @@ function aimShadow(key: THREE.DirectionalLight, scene: THREE.Scene): void {
   key.shadow.camera.updateProjectionMatrix();
 }
 
-/** A portrait studio: a warm key, a cool fill and a rim light, before a seamless backdrop. */
-export function createStage(renderer: THREE.WebGLRenderer, scene: THREE.Scene): void {
+/** A portrait studio: a warm key, a cool fill and a rim light, before a seamless backdrop unless `hasStudio` is false. */
+export function createStage(renderer: THREE.WebGLRenderer, scene: THREE.Scene, { hasStudio = true } = {}): void {
   renderer.toneMapping = THREE.NeutralToneMapping;
   renderer.shadowMap.enabled = true;
-  scene.background = createBackdrop();
+  if (hasStudio) {
+    scene.background = createBackdrop();
+    scene.add(...createFloor());
+  }
 
   const key = lamp(0xfff4ea, 2.05, KEY_DIRECTION);
   key.castShadow = true;
@@ -68,5 +71,5 @@ export function createStage(renderer: THREE.WebGLRenderer, scene: THREE.Scene): 
 
   const fill = lamp(0xe4ecff, 0.5, new THREE.Vector3(-1, 0.1, 0.7));
   const rim = lamp(0xffffff, 1.5, new THREE.Vector3(-0.6, 0.6, -1));
-  scene.add(key, fill, rim, new THREE.HemisphereLight(0xf4f6ff, 0xd2b8ae, 1.2), ...createFloor());
+  scene.add(key, fill, rim, new THREE.HemisphereLight(0xf4f6ff, 0xd2b8ae, 1.2));
 }

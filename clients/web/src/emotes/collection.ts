@@ -1,5 +1,5 @@
-import type { Client } from "../client/index.js";
 import { element, find, setText } from "../page/dom.js";
+import type { Session } from "../page/session.js";
 import { emoteForm } from "./emote-form.js";
 import { emoterForm } from "./emoter-form.js";
 import { button, Fields } from "./fields.js";
@@ -7,7 +7,7 @@ import { type Emote, Library, pathOf } from "./library.js";
 
 const FIRST_EMOTER = "expressions";
 
-/** The Emotes tab: every emote of an emoter with its pools, to preview, try and adjust. */
+/** The Tune tab: every emote of an emoter with its pools, to preview, try and adjust. */
 export class Collection {
   private readonly library: Library;
   private readonly fields: Fields;
@@ -18,12 +18,8 @@ export class Collection {
   private layout = "";
   private isShown = false;
 
-  constructor(
-    private readonly client: Client,
-    private readonly character: string,
-    address: URL,
-  ) {
-    this.library = new Library(client, character, address, (failure) => {
+  constructor(private readonly session: Session) {
+    this.library = new Library(session, (failure) => {
       setText(find("emote-problem"), failure);
       this.draw();
     });
@@ -35,7 +31,8 @@ export class Collection {
       this.draw();
     });
     find("download").addEventListener("click", () => this.download());
-    client.on("restart", () => {
+    session.on("choose", () => this.isShown && this.library.load());
+    session.client.on("restart", () => {
       this.library.previewed = undefined;
       if (this.isShown) this.library.load();
     });
@@ -88,7 +85,11 @@ export class Collection {
     const play = button("Try", `Try ${name}`, () => library.play(emote));
     const row = element("tr", "emote", element("th", "", opener), ...cells, element("td", "actions", preview, play));
     if (this.opened !== name) return [row];
-    const form = element("td", "", ...emoteForm(fields, emote, this.client.characters.get(this.character)));
+    const form = element(
+      "td",
+      "",
+      ...emoteForm(fields, emote, this.session.client.characters.get(this.session.chosen)),
+    );
     form.colSpan = row.childElementCount;
     return [row, element("tr", "adjust", form)];
   }

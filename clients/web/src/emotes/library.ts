@@ -1,4 +1,5 @@
-import type { Client, Command } from "../client/index.js";
+import type { Command } from "../client/index.js";
+import { reasonOf, type Session } from "../page/session.js";
 
 export interface Component {
   shape?: string;
@@ -50,14 +51,22 @@ export class Library {
   previewed?: EmoteName;
   /** One request at a time, since two could overtake each other. */
   private queue = Promise.resolve();
+  /** It follows the chosen character only in its turn, so that what was asked of one never goes to another. */
+  private character: string;
 
   constructor(
-    private readonly client: Client,
-    private readonly character: string,
-    private readonly address: URL,
+    private readonly session: Session,
     /** Called after each request, with its failure or "". */
     private readonly settled: (failure: string) => void,
-  ) {}
+  ) {
+    this.character = session.chosen;
+    session.on("choose", (name) => {
+      // Naming a character that has left would bring it back.
+      if (!session.client.characters.has(this.character)) this.previewed = undefined;
+      this.preview();
+      this.queue = this.queue.then(() => void (this.character = name));
+    });
+  }
 
   get(path: Path): unknown {
     const step = (at: unknown, key: string) =>
@@ -95,7 +104,11 @@ export class Library {
   /** For a page that is closing, and cannot wait for its turn. */
   abandonPreview(): void {
     if (!this.previewed) return;
-    this.client.send({ type: "bml", xml: emoteBlock([{ ...this.previewed, mode: "off" }]), character: this.character });
+    this.session.client.send({
+      type: "bml",
+      xml: emoteBlock([{ ...this.previewed, mode: "off" }]),
+      character: this.character,
+    });
     this.previewed = undefined;
   }
 
@@ -106,20 +119,18 @@ export class Library {
   }
 
   private async fetchSettings(): Promise<void> {
-    const response = await fetch(this.address, { cache: "no-store" });
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    this.settings = (await response.json()) as Settings;
+    this.settings = await this.session.fetchConfig(this.character);
   }
 
   private async post(input: string | Command): Promise<void> {
-    const { messages } = await this.client.post(input, this.character);
+    const { messages } = await this.session.client.post(input, this.character);
     for (const message of messages) if (message.type === "warning") throw new Error(message.message);
   }
 
   private enqueue(work: () => Promise<void>): void {
     this.queue = this.queue.then(work).then(
       () => this.settled(""),
-      (error: Error) => this.settled(error instanceof TypeError ? "the server cannot be reached" : error.message),
+      (error: Error) => this.settled(reasonOf(error)),
     );
   }
 }

@@ -4,8 +4,11 @@ const LONGEST_CAPTION = 60;
 const SHORTEST_CAPTION = 20;
 /** How far past the last word to look for the next. A voice may say words that the text spells otherwise. */
 const REACH = 40;
+const NEEDS_NO_SPACE = /[\s\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Thai}！？，]|[,.;:!?]$/u;
 
-/** A word and what surrounds it in the text. `start` counts from the speech's `time`. */
+type Part = Pick<Speech, "time" | "text" | "words">;
+
+/** A word and what surrounds it in the text, and when it starts. */
 export interface Piece {
   start: number;
   text: string;
@@ -22,7 +25,7 @@ function findWord(text: string, word: string, from: number): number {
 }
 
 /** Cuts the text where its timed words begin, so that the pieces joined are the text as it was written. */
-function piecesOf({ text, words }: Pick<Speech, "text" | "words">): Piece[] {
+function piecesOf({ text, words }: Part): Piece[] {
   const cuts = [{ start: 0, at: 0 }];
   let next = 0;
   for (const word of words) {
@@ -38,11 +41,22 @@ function piecesOf({ text, words }: Pick<Speech, "text" | "words">): Piece[] {
   return cuts.map(({ start, at }, index) => ({ start, text: text.slice(at, cuts[index + 1]?.at) }));
 }
 
+/** A streamed line comes in parts, whose texts may have lost the space between them. */
+function piecesOfParts(parts: Part[]): Piece[] {
+  const pieces: Piece[] = [];
+  for (const part of parts.filter(({ text }) => text)) {
+    const last = pieces.at(-1);
+    if (last && !NEEDS_NO_SPACE.test(last.text.slice(-1) + part.text[0])) last.text += " ";
+    pieces.push(...piecesOf(part).map(({ start, text }) => ({ start: part.time + start, text })));
+  }
+  return pieces;
+}
+
 /** Groups a line's words into captions short enough to read, breaking after sentences where it can. */
-export function captionsOf(speech: Pick<Speech, "text" | "words">): Piece[][] {
+export function captionsOf(parts: Part[]): Piece[][] {
   const captions: Piece[][] = [[]];
   let length = 0;
-  for (const piece of piecesOf(speech)) {
+  for (const piece of piecesOfParts(parts)) {
     const before = captions[captions.length - 1].at(-1)?.text.trimEnd() ?? "";
     const endsSentence = /[.!?。！？]["'”’)]?$/.test(before) && length >= SHORTEST_CAPTION;
     const endsClause = /[,;:]$/.test(before) && length >= LONGEST_CAPTION / 2;

@@ -1,8 +1,11 @@
 // The small controls and notices that lie over the stage.
-import type { Client, SpeechPlayer, Status } from "../client/index.js";
+import type { SpeechPlayer, Status } from "../client/index.js";
 import type { Director, Shot } from "../view/camera.js";
 import { MAX_DRAWN } from "../view/cast.js";
 import { find, setText } from "./dom.js";
+import type { Session } from "./session.js";
+
+const FAILURE_SHOWN_MS = 12_000;
 
 const STATUS_TEXT: Record<Status, string> = {
   connecting: "Connecting…",
@@ -11,7 +14,8 @@ const STATUS_TEXT: Record<Status, string> = {
   closed: "Disconnected",
 };
 
-export function showStatus(client: Client): void {
+export function showStatus({ client, address }: Session): void {
+  setText(find("where"), address.scene ?? "");
   const status = find("status");
   const update = () => {
     const count = client.characters.size;
@@ -27,10 +31,24 @@ export function showStatus(client: Client): void {
   update();
 }
 
-export function controlSound(player: SpeechPlayer): void {
+export function showFailures(session: Session): void {
+  const box = find("failure");
+  let timer: number | undefined;
+  const show = (message: string) => {
+    setText(find("failure-text"), message);
+    box.hidden = !message;
+    clearTimeout(timer);
+    if (message) timer = window.setTimeout(() => show(""), FAILURE_SHOWN_MS);
+  };
+  session.on("failure", show);
+  find("dismiss").addEventListener("click", () => show(""));
+}
+
+export function controlSound(player: SpeechPlayer, isMuted: boolean): void {
+  if (isMuted) player.muted = true;
   const [prompt, mute] = [find("unblock"), find("mute")];
   const update = () => {
-    prompt.hidden = !player.blocked;
+    prompt.hidden = !player.blocked || player.muted;
     mute.setAttribute("aria-pressed", String(player.muted));
   };
   // Any click or key will do; the prompt only gives the user a reason for one.
@@ -44,6 +62,9 @@ export function controlSound(player: SpeechPlayer): void {
 export function controlShots(director: Director): () => void {
   const buttons = [...find("shots").querySelectorAll("button")];
   for (const button of buttons) button.addEventListener("click", () => director.frame(button.value as Shot));
+  find("canvas").addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
+    if (!ctrlKey && !metaKey && !altKey) buttons[Number(key) - 1]?.click();
+  });
   return () => {
     for (const button of buttons) {
       const pressed = String(button.value === director.shot);

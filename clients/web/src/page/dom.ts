@@ -20,3 +20,36 @@ export function find<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
 export function setText(node: HTMLElement, text: string): void {
   if (node.textContent !== text) node.textContent = text;
 }
+
+export function button(
+  className: string,
+  name: string,
+  click: () => void,
+  ...children: (Node | string)[]
+): HTMLButtonElement {
+  const node = element("button", className, ...children);
+  node.type = "button";
+  node.setAttribute("aria-label", name);
+  node.addEventListener("click", click);
+  return node;
+}
+
+/** One of the symbols in index.html. */
+export function icon(name: string): SVGElement {
+  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  use.setAttribute("href", `#icon-${name}`);
+  svg.setAttribute("aria-hidden", "true");
+  svg.append(use);
+  return svg;
+}
+
+/** Runs `work` once, however often it is asked for meanwhile: a crowded scene is announced a message at a time. */
+export function batched(work: () => void): () => void {
+  let timer: number | undefined;
+  return () => {
+    timer ??= window.setTimeout(() => {
+      timer = undefined;
+      work();
+    }, 30);
+  };
+}

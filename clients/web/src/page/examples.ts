@@ -1,4 +1,4 @@
-import type { Editor } from "./editor.js";
+import type { Editor } from "./editor/editor.js";
 
 interface Example {
   name: string;
@@ -17,30 +17,54 @@ function withStorage<Result>(use: (storage: Storage) => Result): Result | undefi
   }
 }
 
-/** Fills the picker. What the user types is kept as one more entry, so that trying an example loses nothing. */
-export async function offerExamples(picker: HTMLSelectElement, editor: Editor, onPick: () => void): Promise<void> {
-  const draft = new Option("Your own block", "draft");
-  const texts = new Map<string, string>();
-  const keepDraft = () => {
-    texts.set(draft.value, editor.text);
-    picker.prepend(draft);
-    picker.value = draft.value;
-    withStorage((storage) => storage.setItem(DRAFT_KEY, editor.text));
-  };
-  editor.textarea.addEventListener("input", keepDraft);
-  picker.addEventListener("change", () => {
-    editor.text = texts.get(picker.value) ?? "";
-    onPick();
-  });
-  editor.text ||= withStorage((storage) => storage.getItem(DRAFT_KEY)) ?? "";
-  if (editor.text) keepDraft();
+/** The picker above the editor. What the user types is one more entry, so that trying another loses nothing. */
+export class Examples {
+  private readonly texts = new Map<string, string>();
+  private readonly draft = new Option("Your own block", "draft");
+  private readonly made = new Option("Made from your text", "made");
 
-  const response = await fetch("examples.json");
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  const examples: Example[] = await response.json();
-  for (const { name, title, xml } of examples) {
-    texts.set(name, xml);
-    picker.append(new Option(title, name));
+  constructor(
+    private readonly picker: HTMLSelectElement,
+    private readonly editor: Editor,
+    private readonly onPick: () => void,
+  ) {
+    editor.onEdit = () => {
+      this.keep(this.draft, editor.text);
+      withStorage((storage) => storage.setItem(DRAFT_KEY, editor.text));
+    };
+    picker.addEventListener("change", () => this.open());
+    const saved = withStorage((storage) => storage.getItem(DRAFT_KEY));
+    if (!saved) return;
+    this.keep(this.draft, saved);
+    this.open();
   }
-  if (!texts.has(draft.value)) editor.text = examples[0]?.xml ?? "";
+
+  async load(): Promise<void> {
+    const response = await fetch("examples.json");
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    const examples: Example[] = await response.json();
+    const wasEmpty = this.texts.size === 0;
+    for (const { name, title, xml } of examples) {
+      this.texts.set(name, xml);
+      this.picker.append(new Option(title, name));
+    }
+    if (wasEmpty) this.open();
+  }
+
+  /** Opens the BML that `say` made. */
+  showMade(xml: string): void {
+    this.keep(this.made, xml);
+    this.open();
+  }
+
+  private keep(option: HTMLOptionElement, text: string): void {
+    this.texts.set(option.value, text);
+    if (!option.isConnected) this.picker.prepend(option);
+    this.picker.value = option.value;
+  }
+
+  private open(): void {
+    this.editor.open(this.texts.get(this.picker.value) ?? "");
+    this.onPick();
+  }
 }

@@ -1,5 +1,5 @@
-import type { Client } from "../client/index.js";
 import { element } from "./dom.js";
+import type { Session } from "./session.js";
 
 const MAX_ENTRIES = 300;
 const FLUSH_MS = 50;
@@ -20,9 +20,9 @@ export class Log {
 
   constructor(
     private readonly list: HTMLElement,
-    client: Client,
-    private readonly lead: string,
+    private readonly session: Session,
   ) {
+    const { client } = session;
     client.on("prediction", ({ character, block, start, end }) => {
       const detail = start === null || end === null ? "planned, end unknown" : `planned, ${(end - start).toFixed(2)} s`;
       this.add({ kind: "prediction", character, id: block, detail });
@@ -70,8 +70,8 @@ export class Log {
 
   private row({ kind, time, character, id, detail }: Entry): HTMLElement {
     const text = element("span", "");
-    if (character && character !== this.lead) text.append(element("i", "", character), " ");
-    if (id) text.append(element("b", "", id), " ");
+    if (character && this.session.client.characters.size > 1) text.append(this.session.badge(character), " ");
+    if (id) text.append(element("code", "", id), " ");
     if (detail) text.append(detail);
     return element("div", kind, element("time", "", time?.toFixed(2) ?? ""), text);
   }

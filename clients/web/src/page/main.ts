@@ -1,16 +1,15 @@
+// The stage, which is all of the bare mode. The workbench round it is loaded only when it is shown.
 import type { Avatar } from "../avatar/index.js";
-import { Client, SpeechPlayer } from "../client/index.js";
-import { Collection } from "../emotes/collection.js";
+import { type Client, SpeechPlayer } from "../client/index.js";
 import { Cast } from "../view/cast.js";
 import { View } from "../view/view.js";
-import { controlShots, controlSound, showStatus } from "./controls.js";
+import { readAddress } from "./address.js";
+import { controlSound, showFailures, showStatus } from "./controls.js";
 import { find } from "./dom.js";
-import { Editor } from "./editor.js";
-import { offerExamples } from "./examples.js";
 import { Log } from "./log.js";
-import { Problems } from "./problems.js";
+import { Session } from "./session.js";
 import { Subtitles } from "./subtitles.js";
-import { Transport } from "./transport.js";
+import type { Workbench } from "./workbench.js";
 
 declare global {
   interface Window {
@@ -19,6 +18,7 @@ declare global {
       client: Client;
       player: SpeechPlayer;
       avatars: ReadonlyMap<string, Avatar>;
+      editor?: { text: string };
       /** Stops following the clock and shows one scene time, at full resolution. */
       hold(time?: number): void;
       release(): void;
@@ -26,27 +26,26 @@ declare global {
   }
 }
 
-const query = new URLSearchParams(location.search);
-const character = query.get("character") || "default";
-const scene = query.get("scene") || undefined;
+const address = readAddress(location.search);
+document.documentElement.dataset.mode = address.isBare ? "bare" : address.mayDrive ? "drive" : "watch";
+if (address.background !== "studio") find("stage").style.background = address.background;
 
-const client = new Client({
-  url: new URL(".", location.href),
-  scene,
-  create: query.get("character") || undefined,
-  token: query.get("token") || undefined,
-});
+const session = new Session(address);
+const { client } = session;
 const player = new SpeechPlayer(client);
-const cast = new Cast(client, character);
-const log = new Log(find("log"), client, character);
-const subtitles = new Subtitles(find("subtitles"), client);
+const cast = new Cast(client, session.chosen);
+const subtitles = address.hasSubtitles ? new Subtitles(find("subtitles"), session) : undefined;
 const view = createView();
-const updateShots = view && controlShots(view.director);
+let workbench: Workbench | undefined;
 let animation = 0;
 
 function createView(): View | undefined {
   try {
-    return new View(client, cast, find("canvas"), find("labels"));
+    const view = new View(cast, find("canvas"), address.background === "studio");
+    view.director.frame(address.shot);
+    // An embedded picture must not take the wheel or a finger from the page round it.
+    if (address.isBare) view.director.controls.disconnect();
+    return view;
   } catch (error) {
     console.error(error);
     find("no-webgl").hidden = false;
@@ -55,57 +54,23 @@ function createView(): View | undefined {
   }
 }
 
-function setUpEditor(): void {
-  const editor = new Editor(find("source"), find("source-copy"));
-  const transport = new Transport(client, character, editor, new Problems(find("problems"), editor));
-  find("play").addEventListener("click", () => transport.play());
-  find("stop").addEventListener("click", () => transport.stop([...cast.avatars.keys()]));
-  addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    if (!event.repeat) transport.play();
-  });
-  offerExamples(find("examples"), editor, () => transport.forget()).catch((error: Error) => {
-    log.note(`The examples did not load: ${error.message}`);
-  });
-}
-
-function setUpTabs(): void {
-  const address = new URL("config", client.url);
-  for (const key of ["scene", "character", "token"]) {
-    const value = query.get(key);
-    if (value) address.searchParams.set(key, value);
-  }
-  const collection = new Collection(client, character, address);
-  const choose = (isEmotes: boolean) => {
-    find("emotes").hidden = !isEmotes;
-    find("show-emotes").setAttribute("aria-pressed", String(isEmotes));
-    find("show-bml").setAttribute("aria-pressed", String(!isEmotes));
-    collection.show(isEmotes);
-    if (isEmotes) view?.director.frame("face");
-  };
-  find("show-bml").addEventListener("click", () => choose(false));
-  find("show-emotes").addEventListener("click", () => choose(true));
-}
-
-function show(time: number): void {
+function show(time: number, draw: () => void): void {
   cast.pose(time);
-  subtitles.update(time);
-  updateShots?.();
+  subtitles?.update(time);
+  draw();
+  workbench?.update(time);
 }
 
 function animate(previous: number): void {
   animation = requestAnimationFrame((now) => {
     animate(now);
-    show(client.time());
-    view?.draw(Math.max(0, now - previous) / 1000);
+    show(client.time(), () => view?.draw(Math.max(0, now - previous) / 1000));
   });
 }
 
 function hold(time = client.time()): void {
   cancelAnimationFrame(animation);
-  show(time);
-  view?.drawStill();
+  show(time, () => view?.drawStill());
 }
 
 function release(): void {
@@ -113,13 +78,22 @@ function release(): void {
   animate(performance.now());
 }
 
-client.on("hello", () => client.send({ type: "create", character }));
-player.on("error", (error) => log.note(error.message));
-find("clear-log").addEventListener("click", () => log.clear());
-find("where").textContent = [scene, query.get("character")].filter(Boolean).join(" / ");
-showStatus(client);
-controlSound(player);
-setUpEditor();
-setUpTabs();
+async function openWorkbench(): Promise<void> {
+  const log = new Log(find("log"), session);
+  player.on("error", (error) => log.note(error.message));
+  find("clear-log").addEventListener("click", () => log.clear());
+  const { Workbench } = await import("./workbench.js");
+  workbench = new Workbench(session, cast, view);
+  window.gestus.editor = workbench.editor;
+  document.body.dataset.ready = "";
+}
+
+session.on("choose", (name) => (cast.lead = name));
+showStatus(session);
+showFailures(session);
+controlSound(player, address.isMuted);
+if (address.mistakes.length > 0) session.fail(address.mistakes.join(" "));
 release();
 window.gestus = { client, player, avatars: cast.avatars, hold, release };
+if (!address.isBare)
+  openWorkbench().catch((error: Error) => session.fail(`The workbench did not load: ${error.message}`));

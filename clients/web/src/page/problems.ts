@@ -1,6 +1,6 @@
 import type { Warning } from "../client/index.js";
 import { element } from "./dom.js";
-import type { Editor } from "./editor.js";
+import type { Editor } from "./editor/editor.js";
 
 const MAX_PROBLEMS = 100;
 
@@ -28,10 +28,8 @@ export class Problems {
     this.shown.add(key);
     if (!line) return this.list.append(element("li", kind, element("p", "", message)));
 
-    const row = this.editor.mark(line, kind);
     const button = element("button", "", element("b", "", `Line ${line}`), " ", element("span", "", message));
-    button.addEventListener("click", () => this.editor.goTo(this.editor.lineOf(row) ?? line, column));
+    button.addEventListener("click", this.editor.mark(line, column, kind, message));
     this.list.append(element("li", kind, button));
-    if (this.shown.size === 1) this.editor.reveal(line);
   }
 }

@@ -1,6 +1,7 @@
 import type { Client, Prediction, Warning } from "../client/index.js";
-import type { Editor } from "./editor.js";
+import type { Editor } from "./editor/editor.js";
 import type { Problems } from "./problems.js";
+import { reasonOf, type Session } from "./session.js";
 
 /** Play and Stop. */
 export class Transport {
@@ -12,23 +13,24 @@ export class Transport {
   private early?: Warning[];
   /** One request at a time, since two could overtake each other. */
   private queue = Promise.resolve();
+  private readonly client: Client;
 
   constructor(
-    private readonly client: Client,
-    private readonly character: string,
+    private readonly session: Session,
     private readonly editor: Editor,
     private readonly problems: Problems,
   ) {
-    client.on("warning", (warning) => (this.early ? this.early.push(warning) : this.showIfOurs(warning)));
+    this.client = session.client;
+    this.client.on("warning", (warning) => (this.early ? this.early.push(warning) : this.showIfOurs(warning)));
   }
 
   play(): void {
-    const xml = this.editor.text;
+    const [xml, character] = [this.editor.text, this.session.chosen];
     this.enqueue(async () => {
       await this.interrupt([]);
       this.forget();
       const early: Warning[] = (this.early = []);
-      const answer = await this.client.post(xml, this.character).finally(() => (this.early = undefined));
+      const answer = await this.client.post(xml, character).finally(() => (this.early = undefined));
       for (const message of answer.messages) {
         if (message.type === "prediction") this.blocks.push(message);
         if (message.type === "warning") this.problems.add(message, answer.accepted ? "warning" : "error");
@@ -42,6 +44,10 @@ export class Transport {
     this.enqueue(() => this.interrupt(others));
   }
 
+  hasPlayed(character: string, block: string): boolean {
+    return this.blocks.some((each) => each.character === character && each.block === block);
+  }
+
   /** The editor no longer holds what was played. */
   forget(): void {
     this.problems.clear();
@@ -49,7 +55,7 @@ export class Transport {
   }
 
   private async interrupt(others: string[]): Promise<void> {
-    const characters = new Set([this.character, ...this.addressed, ...others]);
+    const characters = new Set([this.session.chosen, ...this.addressed, ...others]);
     // Naming a character that has left would bring it back.
     const present = [...characters].filter((character) => this.client.characters.has(character));
     await Promise.all(present.map((character) => this.client.post({ type: "interrupt" }, character)));
@@ -65,8 +71,7 @@ export class Transport {
   private enqueue(work: () => Promise<void>): void {
     this.queue = this.queue.then(work).catch((error: Error) => {
       this.problems.clear();
-      const cause = error instanceof TypeError ? "the server cannot be reached" : error.message;
-      this.problems.add({ message: `Not sent: ${cause}` }, "error");
+      this.problems.add({ message: `Not sent: ${reasonOf(error)}` }, "error");
     });
   }
 }

@@ -4,12 +4,17 @@ import type { Puppet } from "./puppet.js";
 
 /** Shows the upper body from about where the built-in targets `user` and `camera` are, so that a look meets ours. */
 const FIELD_OF_VIEW = 33;
-/** In eye heights: what a shot shows below and above the eyes, and to each side. */
+/** In eye heights: what a shot shows below and above the eyes, and to each side. Then degrees round and up. */
 const SHOTS = {
-  face: { below: 0.2, above: 0.13, aside: 0.13 },
-  upper: { below: 0.53, above: 0.21, aside: 0.45 },
-  full: { below: 1.14, above: 0.24, aside: 0.5 },
+  face: { below: 0.22, above: 0.17, aside: 0.13, round: 0, up: 0 },
+  upper: { below: 0.58, above: 0.25, aside: 0.45, round: 0, up: 0 },
+  full: { below: 1.3, above: 0.28, aside: 0.5, round: 0, up: 0 },
+  side: { below: 0.7, above: 0.28, aside: 0.55, round: -72, up: 0 },
+  wide: { below: 1.45, above: 0.45, aside: 0.8, round: -28, up: 14 },
 };
+/** Metres round a target that the wide shot shows. */
+const TARGET_MARGIN = 0.35;
+const UP = new Vector3(0, 1, 0);
 /** In eye heights. Movement within it is acting, which the camera must not cancel. */
 const SLACK = 0.07;
 const FOLLOW_RATE = 4;
@@ -26,12 +31,19 @@ const KEYS: Record<string, [number, number, number] | undefined> = {
 
 export type Shot = keyof typeof SHOTS;
 
+export const isShot = (name: string): name is Shot => Object.hasOwn(SHOTS, name);
+
 /** Keeps the characters in the picture, until the user takes over by pointer or keys. */
 export class Director {
   readonly camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.05, 200);
   readonly controls: OrbitControls;
   /** Undefined while the user has the camera. */
   shot: Shot | undefined = "upper";
+  /** What the wide shot takes in, besides the characters. */
+  landmarks: Vector3[] = [];
+  /** Set while something is dragged, which would otherwise slide from under the pointer. */
+  isHeld = false;
+  /** In the shot's own axes, in which the camera looks along -Z. */
   private readonly framed = new Box3();
   private eyeLevel = 0;
   private placed = false;
@@ -41,7 +53,7 @@ export class Director {
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.target.set(0, 1.3, 0);
     this.controls.minDistance = 0.35;
-    this.controls.maxDistance = 40;
+    this.controls.maxDistance = 100;
     this.controls.maxPolarAngle = MathUtils.degToRad(100);
     this.controls.addEventListener("start", () => (this.shot = undefined));
     canvas.addEventListener("keydown", (event) => this.steer(event));
@@ -53,24 +65,28 @@ export class Director {
   }
 
   update(puppets: Puppet[], seconds: number): void {
-    if (this.shot && puppets.length > 0) {
+    if (this.shot && !this.isHeld && puppets.length > 0) {
       this.follow(puppets, this.shot);
-      this.approach(this.placed ? 1 - Math.exp(-FOLLOW_RATE * seconds) : 1);
+      this.approach(this.shot, this.placed ? 1 - Math.exp(-FOLLOW_RATE * seconds) : 1);
       this.placed = true;
     }
     this.controls.update();
   }
 
   private follow(puppets: Puppet[], shot: Shot): void {
-    const { below, above, aside } = SHOTS[shot];
+    const { below, above, aside, round } = SHOTS[shot];
+    const turned = (point: Vector3) => point.clone().applyAxisAngle(UP, -MathUtils.degToRad(round));
     const wanted = new Box3();
     let eyeLevel = 0;
     for (const puppet of puppets) {
-      const { x, y, z } = puppet.eyeLine();
+      const { x, y, z } = turned(puppet.eyeLine());
       const size = puppet.eyeHeight;
       wanted.expandByPoint(new Vector3(x - aside * size, y - below * Math.min(size, y), z));
       wanted.expandByPoint(new Vector3(x + aside * size, y + above * size, z));
       eyeLevel += y / puppets.length;
+    }
+    for (const landmark of shot === "wide" ? this.landmarks : []) {
+      wanted.union(new Box3().expandByPoint(turned(landmark)).expandByScalar(TARGET_MARGIN));
     }
     const moved = Math.max(wanted.min.distanceTo(this.framed.min), wanted.max.distanceTo(this.framed.max));
     if (moved < SLACK * puppets[0].eyeHeight) return;
@@ -78,13 +94,15 @@ export class Director {
     this.eyeLevel = eyeLevel;
   }
 
-  private approach(share: number): void {
+  private approach(shot: Shot, share: number): void {
+    const [round, up] = [SHOTS[shot].round, SHOTS[shot].up].map(MathUtils.degToRad);
     const size = this.framed.getSize(new Vector3());
     const centre = this.framed.getCenter(new Vector3());
     const span = Math.max(size.y, size.x / this.camera.aspect);
     const distance = span / 2 / Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
-    this.controls.target.lerp(centre, share);
-    this.camera.position.lerp(new Vector3(centre.x, this.eyeLevel, this.framed.max.z + distance), share);
+    const place = new Vector3(centre.x, this.eyeLevel + distance * Math.tan(up), this.framed.max.z + distance);
+    this.controls.target.lerp(centre.applyAxisAngle(UP, round), share);
+    this.camera.position.lerp(place.applyAxisAngle(UP, round), share);
   }
 
   private steer(event: KeyboardEvent): void {

@@ -1,47 +1,26 @@
-import { Group, Mesh, MeshBasicMaterial, OctahedronGeometry, type Camera } from "three";
-import type { Client } from "../client/index.js";
+import { CylinderGeometry, Group, Mesh, MeshBasicMaterial, RingGeometry, type Vector3 } from "three";
 
-const BUILT_IN = ["user", "camera"];
-const MAX_MARKERS = 64;
-
-/** A small labelled mark at each of the scene's targets. */
+/** A stalk from each target down to a ring on the floor, which shows how far away it is. */
 export class Markers {
   readonly object = new Group();
-  private readonly geometry = new OctahedronGeometry(0.02);
-  private readonly material = new MeshBasicMaterial({ color: 0xe8913a, toneMapped: false });
-  private marks: { mesh: Mesh; label: HTMLElement }[] = [];
-  private changed = false;
+  private readonly stalk = new CylinderGeometry(0.0015, 0.0015, 1, 6).translate(0, 0.5, 0);
+  private readonly ring = new RingGeometry(0.05, 0.062, 32).rotateX(-Math.PI / 2).translate(0, 0.002, 0);
+  private readonly material = new MeshBasicMaterial({
+    color: 0xe0822a,
+    toneMapped: false,
+    transparent: true,
+    opacity: 0.6,
+  });
 
-  constructor(
-    private readonly client: Client,
-    private readonly labels: HTMLElement,
-  ) {
-    client.on("hello", () => (this.changed = true));
-    client.on("target", () => (this.changed = true));
-  }
-
-  update(camera: Camera): void {
-    if (this.changed) this.rebuild();
-    for (const { mesh, label } of this.marks) {
-      const { x, y, z } = mesh.position.clone().project(camera);
-      label.hidden = Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 1;
-      label.style.left = `${((1 + x) * 50).toFixed(2)}%`;
-      label.style.top = `${((1 - y) * 50).toFixed(2)}%`;
+  show(places: Vector3[]): void {
+    const marks = this.object.children;
+    this.object.remove(...marks.slice(places.length));
+    while (marks.length < places.length) {
+      this.object.add(new Group().add(new Mesh(this.stalk, this.material), new Mesh(this.ring, this.material)));
     }
-  }
-
-  private rebuild(): void {
-    this.changed = false;
-    const targets = [...this.client.targets].filter(([name]) => !BUILT_IN.includes(name)).slice(0, MAX_MARKERS);
-    this.object.clear();
-    this.marks = targets.map(([name, position]) => {
-      const mesh = new Mesh(this.geometry, this.material);
-      mesh.position.fromArray(position);
-      this.object.add(mesh);
-      const label = document.createElement("span");
-      label.textContent = name;
-      return { mesh, label };
+    places.forEach(({ x, y, z }, index) => {
+      marks[index].position.set(x, 0, z);
+      marks[index].children[0].scale.y = Math.max(y, 0.001);
     });
-    this.labels.replaceChildren(...this.marks.map(({ label }) => label));
   }
 }

@@ -1,9 +1,7 @@
 import { Light, Scene, Vector2, WebGLRenderer } from "three";
 import { createStage } from "../avatar/index.js";
-import type { Client } from "../client/index.js";
 import { Director } from "./camera.js";
 import type { Cast } from "./cast.js";
-import { Markers } from "./markers.js";
 import { Resolution } from "./resolution.js";
 
 const highestRatio = () => Math.min(devicePixelRatio, 2);
@@ -13,30 +11,29 @@ function isSoftware(gl: WebGLRenderingContext | WebGL2RenderingContext): boolean
   return /swiftshader|llvmpipe|software|basic render/i.test(name);
 }
 
-/** Draws a cast on a canvas. The constructor throws if the browser has no WebGL. */
+/** Draws a cast on a canvas. With no studio, what is behind the canvas shows. It throws if the browser has no WebGL. */
 export class View {
   readonly scene = new Scene();
   readonly renderer: WebGLRenderer;
   readonly director: Director;
-  private readonly markers: Markers;
+  /** Of the canvas, in CSS pixels, as last drawn. */
+  readonly size = new Vector2();
   private readonly resolution = new Resolution();
   /** With no GPU, shadows are for stills alone: they draw every vertex again, which no lower resolution makes up for. */
   private readonly stillLights: Light[] = [];
 
   constructor(
-    client: Client,
     private readonly cast: Cast,
     private readonly canvas: HTMLCanvasElement,
-    labels: HTMLElement,
+    hasStudio: boolean,
   ) {
-    this.renderer = new WebGLRenderer({ canvas, antialias: true });
+    this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: !hasStudio });
     this.director = new Director(canvas);
-    this.markers = new Markers(client, labels);
-    createStage(this.renderer, this.scene);
+    createStage(this.renderer, this.scene, { hasStudio });
     if (isSoftware(this.renderer.getContext())) {
       this.scene.traverse((node) => node instanceof Light && node.castShadow && this.stillLights.push(node));
     }
-    this.scene.add(cast.object, this.markers.object);
+    this.scene.add(cast.object);
   }
 
   /** One frame of an animation, `seconds` after the last. */
@@ -53,7 +50,7 @@ export class View {
   }
 
   private render(ratio: number, seconds: number): void {
-    const size = new Vector2(this.canvas.clientWidth, this.canvas.clientHeight);
+    const size = this.size.set(this.canvas.clientWidth, this.canvas.clientHeight);
     if (size.x === 0 || size.y === 0) return;
     const { camera, shot } = this.director;
     if (ratio !== this.renderer.getPixelRatio() || !size.equals(this.renderer.getSize(new Vector2()))) {
@@ -64,7 +61,6 @@ export class View {
     const { puppets, leadPuppet } = this.cast;
     this.director.update(shot === "face" ? puppets.filter((puppet) => puppet === leadPuppet) : puppets, seconds);
     camera.updateMatrixWorld();
-    this.markers.update(camera);
     this.renderer.render(this.scene, camera);
   }
 }

@@ -1,0 +1,24 @@
+import { find } from "./dom.js";
+import type { Session } from "./session.js";
+
+export const BUILT_IN_TARGETS = ["user", "camera"];
+
+/** Binds a form that adds something to the scene. With nothing typed, it takes the first free name of `usual`. */
+export function offerAdding(
+  session: Session,
+  form: string,
+  usual: (index: number) => string,
+  add: (name: string) => Promise<unknown>,
+): void {
+  const { characters, targets } = session.client;
+  // Every character is a target too, so they share their names.
+  const isTaken = (name: string) => characters.has(name) || targets.has(name) || BUILT_IN_TARGETS.includes(name);
+  const input = find<HTMLInputElement>(`${form}-name`);
+  find(form).addEventListener("submit", async (event) => {
+    event.preventDefault();
+    let name = input.value.trim();
+    if (isTaken(name)) return session.fail(`The scene already has something called "${name}".`);
+    for (let index = 0; !name; index++) if (!isTaken(usual(index))) name = usual(index);
+    if (await add(name)) input.value = "";
+  });
+}

@@ -1,0 +1,97 @@
+// The controls that drive the scene: the tabs beside the stage, and the box for plain text.
+import { Collection } from "../emotes/collection.js";
+import type { Director } from "../view/camera.js";
+import type { Cast } from "../view/cast.js";
+import { offerAvatars } from "./avatars.js";
+import { Characters } from "./characters.js";
+import { find } from "./dom.js";
+import { bmlCompletion } from "./editor/completion.js";
+import { Editor } from "./editor/editor.js";
+import { Examples } from "./examples.js";
+import { Galleries } from "./galleries.js";
+import { Problems } from "./problems.js";
+import { Repertoire } from "./repertoire.js";
+import { offerSay } from "./say.js";
+import type { Session } from "./session.js";
+import { Tabs } from "./tabs.js";
+import { Targets } from "./targets.js";
+import { Transport } from "./transport.js";
+
+export class Panel {
+  readonly editor: Editor;
+  private readonly tabs: Tabs;
+  private readonly transport: Transport;
+  private readonly galleries: Galleries;
+  private repertoire = new Repertoire();
+
+  constructor(
+    private readonly session: Session,
+    cast: Cast,
+    director?: Director,
+  ) {
+    const { client } = session;
+    const live = () => ({
+      repertoire: this.repertoire,
+      targets: [...new Set([...client.targets.keys(), "user", "camera"])],
+      characters: [...client.characters.keys()],
+    });
+    this.editor = new Editor(find("editor"), bmlCompletion(live));
+    this.transport = new Transport(session, this.editor, new Problems(find("problems"), this.editor));
+    const examples = new Examples(find("examples"), this.editor, () => this.transport.forget());
+    examples.load().catch((error: Error) => session.fail(`The examples did not load: ${error.message}`));
+    this.bindTransport(cast);
+
+    const collection = new Collection(session);
+    this.tabs = new Tabs(find("tabs"), (name) => {
+      collection.show(name === "tune");
+      // A face is too small to read in the other shots, and the hands are outside its own.
+      if (name === "emotes" || name === "tune") director?.frame("face");
+      else if (director?.shot === "face") director.frame("upper");
+      void this.refresh();
+    });
+    this.galleries = new Galleries(session, (behavior) => {
+      this.tabs.show("bml");
+      this.editor.insert(behavior);
+    });
+    offerSay(session, (xml) => {
+      this.tabs.show("bml");
+      examples.showMade(xml);
+    });
+    new Characters(session);
+    new Targets(session);
+    offerAvatars(session, () => this.tabs.show("scene"));
+
+    // The server does not say when a config changes, so it is asked whenever the answer is about to matter.
+    find("editor").addEventListener("focusin", () => this.refresh());
+    session.on("choose", () => this.refresh());
+    client.on("character", ({ character }) => character === session.chosen && this.refresh());
+    void this.refresh();
+  }
+
+  /** Takes the caret to a line of a block, if that is what the editor played. */
+  reveal(character: string, block: string, line: number): void {
+    if (!this.transport.hasPlayed(character, block)) return;
+    this.tabs.show("bml");
+    this.editor.goTo(line);
+  }
+
+  private bindTransport(cast: Cast): void {
+    find("play").addEventListener("click", () => this.transport.play());
+    find("stop").addEventListener("click", () => this.transport.stop([...cast.avatars.keys()]));
+    addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      if (!event.repeat) this.transport.play();
+    });
+  }
+
+  private async refresh(): Promise<void> {
+    const { chosen, client } = this.session;
+    if (!client.characters.has(chosen)) return;
+    // If this fails the status says why, and the old names are better than none.
+    const config = await this.session.fetchConfig(chosen).catch(() => undefined);
+    if (!config || chosen !== this.session.chosen) return;
+    this.repertoire = new Repertoire(config);
+    this.galleries.show(this.repertoire);
+  }
+}

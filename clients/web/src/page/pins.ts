@@ -1,0 +1,83 @@
+import { Vector3 } from "three";
+import type { Vec3 } from "../client/index.js";
+import type { Cast } from "../view/cast.js";
+import { Handle } from "../view/handle.js";
+import { Markers } from "../view/markers.js";
+import type { View } from "../view/view.js";
+import { button, element, find } from "./dom.js";
+import { BUILT_IN_TARGETS } from "./names.js";
+import type { Session } from "./session.js";
+
+const MAX_TARGETS = 64;
+/** Of a name above the eyes, in eye heights. */
+const NAME_HEIGHT = 0.13;
+
+const rounded = (point: Vector3) => point.toArray().map((value) => Number(value.toFixed(3))) as Vec3;
+
+/** What is pinned over the picture: each target, and in company each character's name. Both can be dragged. */
+export class Pins {
+  private readonly markers = new Markers();
+  private readonly targets = new Map<string, Handle>();
+  private readonly names = new Map<string, Handle>();
+
+  constructor(
+    private readonly session: Session,
+    private readonly cast: Cast,
+    private readonly view: View,
+  ) {
+    view.scene.add(this.markers.object);
+  }
+
+  update(): void {
+    const { client, chosen } = this.session;
+    const targets = new Map<string, Vector3>();
+    for (const [name, position] of client.targets) {
+      if (targets.size === MAX_TARGETS) break;
+      if (!BUILT_IN_TARGETS.includes(name)) targets.set(name, new Vector3(...position));
+    }
+    follow(this.targets, targets, (name) => this.target(name));
+    this.view.director.landmarks = [...this.targets.values()].map(({ position }) => position);
+    this.markers.show(this.view.director.landmarks);
+
+    const heads = new Map<string, Vector3>();
+    for (const name of client.characters.size > 1 ? this.cast.avatars.keys() : []) {
+      const puppet = this.cast.puppet(name);
+      if (puppet?.avatar.object.visible)
+        heads.set(name, puppet.eyeLine().add({ x: 0, y: NAME_HEIGHT * puppet.eyeHeight, z: 0 }));
+    }
+    follow(this.names, heads, (name) => this.name(name));
+    for (const [name, { node }] of this.names) node.ariaPressed = String(name === chosen);
+  }
+
+  private target(name: string): Handle {
+    const { client, address } = this.session;
+    const label = element("span", "", name);
+    if (!address.mayDrive) return new Handle(element("div", "target", label), this.view);
+    const node = element("button", "target", label);
+    node.ariaLabel = `Move ${name}`;
+    node.title = "Drag, or use the arrow keys. With Shift it moves along the floor.";
+    const move = (point: Vector3) => client.send({ type: "target", name, position: rounded(point) });
+    return new Handle(node, this.view, { isGrounded: false, move });
+  }
+
+  private name(character: string): Handle {
+    const { session } = this;
+    const node = button("name", `Character ${character}`, () => session.choose(character), session.badge(character));
+    if (!session.address.mayDrive) return new Handle(node, this.view);
+    node.title = "Click to choose. Drag, or use the arrow keys, to move.";
+    const move = (point: Vector3) =>
+      session.client.send({ type: "place", character, position: rounded(point.clone().setY(0)) });
+    return new Handle(node, this.view, { isGrounded: true, move });
+  }
+}
+
+/** Keeps a handle on each of the points, and no others. */
+function follow(handles: Map<string, Handle>, points: Map<string, Vector3>, create: (name: string) => Handle): void {
+  for (const [name, handle] of handles) if (!points.has(name) && handles.delete(name)) handle.remove();
+  for (const [name, point] of points) {
+    const handle = handles.get(name) ?? create(name);
+    if (!handles.has(name)) find("pins").append(handle.node);
+    handles.set(name, handle);
+    handle.update(point);
+  }
+}

@@ -1,0 +1,39 @@
+import { find } from "./dom.js";
+import type { Session } from "./session.js";
+
+/** The box for plain text, which the server turns into a performance. */
+export function offerSay(session: Session, showBml: (xml: string) => void): void {
+  const [input, show] = [find<HTMLInputElement>("say-text"), find<HTMLButtonElement>("say-bml")];
+  let lastMade: string | undefined;
+
+  async function make(text: string, play: boolean): Promise<string | undefined> {
+    const answer = await session.send({ type: "say", text, bml: true, play });
+    const messages: { type: string; xml?: string }[] = answer?.messages ?? [];
+    return messages.find(({ type }) => type === "performance")?.xml;
+  }
+
+  function update(): void {
+    show.disabled = !input.value.trim() && !lastMade;
+    input.placeholder =
+      session.client.characters.size > 1 ? `Text for ${session.chosen} to say` : "Type something to say";
+  }
+
+  find("say").addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const text = input.value;
+    if (!text.trim()) return;
+    input.value = "";
+    const made = await make(text, true);
+    if (made) lastMade = made;
+    else input.value ||= text;
+    update();
+  });
+  show.addEventListener("click", async () => {
+    const xml = input.value.trim() ? await make(input.value, false) : lastMade;
+    if (xml) showBml(xml);
+  });
+  input.addEventListener("input", update);
+  session.on("choose", update);
+  for (const event of ["character", "removed"] as const) session.client.on(event, update);
+  update();
+}

@@ -1,0 +1,87 @@
+import { Emitter } from "../client/events.js";
+import { type Answer, Client, type Command } from "../client/index.js";
+import type { Address } from "./address.js";
+import { element } from "./dom.js";
+
+/** In the order of the built-in figure's blouses. */
+const COLOURS = ["#2bb3b8", "#b99cf7", "#9cc45a", "#f0708a", "#6f9df5", "#a5e0c4", "#f0a35e", "#d9cf6a"];
+const UNREACHABLE = "the server cannot be reached";
+
+/** `fetch` says no more of a failed connection than that it is a TypeError. */
+export const reasonOf = (error: Error): string => (error instanceof TypeError ? UNREACHABLE : error.message);
+
+interface Events {
+  /** Another character has been chosen. */
+  choose: string;
+  /** Something that the user asked for was not done. */
+  failure: string;
+}
+
+/** The page's link to its scene, and the character that its controls act on. */
+export class Session extends Emitter<Events> {
+  readonly client: Client;
+  chosen: string;
+  private readonly colours = new Map<string, string>();
+
+  constructor(readonly address: Address) {
+    super();
+    const { scene, character, token, mayDrive } = address;
+    this.chosen = character ?? "default";
+    const create = mayDrive ? character : undefined;
+    this.client = new Client({ url: new URL(".", location.href), scene, token, create });
+    this.client.on("character", ({ character }) => this.colourOf(character));
+    this.client.on("removed", ({ character }) => this.colours.delete(character));
+    // By the first frame, or the pong of a scene that has none, the server has named all who are there.
+    for (const event of ["frame", "pong", "removed"] as const) this.client.on(event, () => this.chooseSomeonePresent());
+  }
+
+  choose(name: string): void {
+    if (name !== this.chosen) this.emit("choose", (this.chosen = name));
+  }
+
+  colourOf(name: string): string {
+    const used = new Set(this.colours.size < 2 * COLOURS.length ? this.colours.values() : COLOURS);
+    const colour =
+      this.colours.get(name) ?? COLOURS.find((each) => !used.has(each)) ?? COLOURS[this.colours.size % COLOURS.length];
+    this.colours.set(name, colour);
+    return colour;
+  }
+
+  /** A character's name, with its colour. */
+  badge(name: string): HTMLElement {
+    const badge = element("b", "badge", name);
+    badge.style.setProperty("--colour", this.colourOf(name));
+    return badge;
+  }
+
+  fail(message: string): void {
+    this.emit("failure", message);
+  }
+
+  /** Posts to a character, and tells the user of a warning. Undefined if it was not accepted. */
+  async send(input: string | Command, character = this.chosen): Promise<Answer | undefined> {
+    try {
+      const answer = await this.client.post(input, character);
+      for (const message of answer.messages) if (message.type === "warning") this.fail(message.message);
+      return answer.accepted ? answer : undefined;
+    } catch (error) {
+      this.fail(`Not sent: ${reasonOf(error as Error)}`);
+      return undefined;
+    }
+  }
+
+  async fetchConfig(character = this.chosen): Promise<object> {
+    const response = await fetch(this.client.route("config", { character }), { cache: "no-store" });
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    return response.json();
+  }
+
+  private chooseSomeonePresent(): void {
+    const { characters } = this.client;
+    const [first] = characters.keys();
+    const wanted = this.address.character;
+    // A page that only watches waits for the character in its address.
+    if (!this.address.mayDrive && wanted !== undefined && characters.has(wanted)) this.choose(wanted);
+    else if (first !== undefined && !characters.has(this.chosen)) this.choose(first);
+  }
+}

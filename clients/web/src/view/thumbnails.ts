@@ -1,0 +1,45 @@
+// The half of scripts/viewer-thumbnails.js that runs in the browser.
+import { MathUtils, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
+import { createStage } from "../avatar/index.js";
+import type { Frame, Joint } from "../client/messages.js";
+import { Puppet } from "./puppet.js";
+
+const FIELD_OF_VIEW = 22;
+/** In eye heights: how far below the eyes the middle is, and how much is shown. Then degrees round to its right. */
+const SHOTS = {
+  upper: { below: 0.135, span: 0.68, round: 16 },
+  face: { below: 0.018, span: 0.175, round: 0 },
+};
+
+interface Sheet {
+  joints: Joint[];
+  takes: { shot: keyof typeof SHOTS; frame: Frame }[];
+  size: number;
+  columns: number;
+}
+
+export function drawThumbnails({ joints, takes, size, columns }: Sheet): HTMLCanvasElement {
+  const canvas = document.createElement("canvas");
+  canvas.width = columns * size;
+  canvas.height = Math.ceil(takes.length / columns) * size;
+  const pen = canvas.getContext("2d", { willReadFrequently: true });
+  if (!pen) throw new Error("the browser gave no canvas");
+
+  const renderer = new WebGLRenderer({ antialias: true });
+  renderer.setSize(size, size);
+  const [scene, puppet] = [new Scene(), new Puppet(joints)];
+  createStage(renderer, scene);
+  scene.add(puppet.avatar.object);
+  const camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.05, 100);
+  takes.forEach(({ shot, frame }, index) => {
+    const { below, span, round } = SHOTS[shot];
+    puppet.apply(frame);
+    const eyes = puppet.eyeLine().setZ(0.06);
+    const distance = (span * puppet.eyeHeight) / 2 / Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
+    camera.position.setFromSphericalCoords(distance, Math.PI / 2, -MathUtils.degToRad(round)).add(eyes);
+    camera.lookAt(eyes.sub(new Vector3(0, below * puppet.eyeHeight, 0)));
+    renderer.render(scene, camera);
+    pen.drawImage(renderer.domElement, (index % columns) * size, Math.floor(index / columns) * size);
+  });
+  return canvas;
+}

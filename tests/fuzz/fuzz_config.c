@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     cJSON *user = json_parse((const char *)data, size, &problem);
     Settings *settings = user != NULL ? settings_create(user, &problem) : NULL;
     if (settings != NULL && voices_define(settings->voices, config_document(settings->engine), ".", &problem))
-        trial_play_config(settings->engine);
+        trial_perform(settings->engine, NULL);
     else
         trial_check_refusal(&problem);
     settings_free(settings);

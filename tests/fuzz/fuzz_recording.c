@@ -21,16 +21,28 @@ static void finish_job(Trial *trial, Jobs *waiting, const JobResult *result)
     }
 }
 
+/* NULL if it is wrong. */
+static Config *reload(Trial *trial, const cJSON *user)
+{
+    Config *config = config_create(user, &(Problem){0});
+    if (config != NULL)
+        scene_reconfigure(trial->scene, trial->config = config);
+    return config;
+}
+
 static void replay(const Script *script, const Config *config)
 {
     Trial trial = trial_begin(config);
     Jobs waiting = {0};
+    LIST(Config *) reloaded = {0};
     for (size_t i = 0; i < script->entries.count && i < MOST_ENTRIES; i++) {
         const ScriptEntry *entry = &script->entries.items[i];
         for (int64_t gap = 0; i > 0 && gap < entry->tick - entry[-1].tick && gap < LONGEST_GAP; gap++)
             trial_step(&trial);
         if (entry->is_job)
             finish_job(&trial, &waiting, &entry->job);
+        else if (entry->config != NULL)
+            LIST_ADD(reloaded) = reload(&trial, entry->config);
         else
             trial_submit(&trial, entry->input.bytes, entry->input.length, entry->input.character);
     }
@@ -39,6 +51,9 @@ static void replay(const Script *script, const Config *config)
         job_free(waiting.items[i]);
     free(waiting.items);
     scene_destroy(trial.scene);
+    for (size_t i = 0; i < reloaded.count; i++)
+        config_free(reloaded.items[i]);
+    free(reloaded.items);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { doll, packGlb } from "../support/doll.js";
 import { GESTUS, scratchFile } from "../support/server.js";
 
 const filesIn = (folder, pattern) =>
@@ -24,13 +25,18 @@ function rendered(extension) {
   return readFileSync(out);
 }
 
-/** The form that fuzz_gltf.c describes. */
-function unpacked(glb) {
+function unpack(glb) {
   const end = 20 + glb.readUInt32LE(12);
-  const document = JSON.parse(glb.subarray(20, end));
-  document.buffers[0].uri = "take.bin";
-  return Buffer.concat([Buffer.from(`${JSON.stringify(document).replaceAll("},", "},\n")}\0`), glb.subarray(end + 8)]);
+  return { document: JSON.parse(glb.subarray(20, end)), binary: glb.subarray(end + 8) };
 }
+
+/** The form that trial_split_buffer reads. */
+function loose({ document, binary }, more) {
+  const json = JSON.stringify({ ...document, ...more }).replaceAll("},", "},\n");
+  return Buffer.concat([Buffer.from(`${json}\0`), binary]);
+}
+
+const besideItsBuffer = (file) => loose(file, { buffers: [{ uri: "a.bin", byteLength: file.binary.length }] });
 
 /** Every second-level member of the defaults as a config of its own, the first few of each kind. */
 function defaultsInPieces() {
@@ -48,6 +54,19 @@ const elements = captures(filesIn("schemas", /\.xsd$/), /element name="(\w+)"/g)
 const attributes = captures(filesIn("schemas", /\.xsd$/), /attribute name="(\w+)"/g);
 const lexemes = captures(filesIn("config", /^(gesture|posture|head)/), /"([A-Z_]{2,})"/g);
 const [glb, vrma] = [rendered("glb"), rendered("vrma")];
+
+const gltfWords = [
+  ...quoted(captures(filesIn("bml/clip", /^gltf.*c$/), /"(\w{2,})"/g)),
+  '"matrix":[1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1],',
+  '"scale":[1,1,1],',
+  '"children":[0],',
+];
+const map = {
+  height: 1.5,
+  jawAngle: 10,
+  bones: { head: "head", leftEye: null },
+  shapes: { jawOpen: { viseme_aa: 1 } },
+};
 
 const TARGETS = {
   bml: {
@@ -73,20 +92,19 @@ const TARGETS = {
     words: ["ROOT ", "JOINT ", "End Site", "OFFSET 0 0 0", "CHANNELS ", "Xposition", "Yrotation", "{", "}", "nan"],
   },
   gltf: {
-    seeds: [glb, unpacked(glb), unpacked(vrma), ...written(/\.gltf$/)],
-    words: [
-      ...quoted(captures(filesIn("bml/clip", /^gltf.*c$/), /"(\w{2,})"/g)),
-      '"matrix":[1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1],',
-      '"scale":[1,1,1],',
-      '"children":[0],',
-    ],
+    seeds: [packGlb(doll()), ...[doll(), unpack(glb), unpack(vrma)].map(besideItsBuffer)],
+    words: gltfWords,
+  },
+  avatar: {
+    seeds: [packGlb(doll()), loose(doll("vrm0")), loose(doll("vrm1")), loose(doll(), { map }), loose(unpack(glb))],
+    words: [...gltfWords, ...quoted(captures(filesIn("bml/avatar", /\.c$/), /"(\w{2,})"/g))],
   },
   frames: {
     seeds: [Buffer.alloc(64), glb.subarray(-2048)],
     words: ["\0\0\x80\x3f", "\0\0\xc0\x7f", "\xf3\x04\x35\x3f"],
   },
   recording: {
-    seeds: filesIn("tests/e2e/recordings", /\.jsonl$/),
+    seeds: [...filesIn("tests/e2e/recordings", /\.jsonl$/), ...written(/\.recording$/)],
     words: quoted(captures(filesIn("server/record", /\.c$/), /"(\w{2,})"/g)),
   },
 };

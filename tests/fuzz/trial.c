@@ -130,17 +130,31 @@ void trial_play_script(const char *bytes, size_t length, char separator)
     scene_destroy(trial.scene);
 }
 
-void trial_play_config(const Config *config)
+void trial_perform(const Config *config, const char *command)
 {
     static const char BLOCK[] =
         "<bml><speech id='s'><text>[happy]Look there.</text></speech><gesture id='g' lexeme='BEAT' mode='LEFT_HAND'/>"
         "<pointing id='p' target='user' mode='RIGHT_HAND'/><gaze id='z' target='1,1,2'/><head id='h' lexeme='NOD'/>"
         "<emote id='e' name='smile'/><faceLexeme id='f' lexeme='RAISE_BROWS'/><animation id='a' name='a'/>"
         "<posture id='o'><stance type='SITTING'/></posture></bml>";
+    static const char SAY[] = "{\"type\":\"say\",\"text\":\"No, why me?\"}";
     Trial trial = trial_begin(config);
+    if (command != NULL)
+        trial_submit(&trial, command, strlen(command), "bob");
     trial_submit(&trial, BLOCK, strlen(BLOCK), "bob");
+    trial_submit(&trial, SAY, strlen(SAY), "bob");
     trial_run(&trial, CLOSING_TICKS / 2);
     scene_destroy(trial.scene);
+}
+
+ClipBytes trial_split_buffer(ClipBytes *file)
+{
+    const char *gap = file->length > 0 && file->bytes[0] == '{' ? memchr(file->bytes, '\0', file->length) : NULL;
+    if (gap == NULL)
+        return (ClipBytes){0};
+    ClipBytes buffer = {gap + 1, (size_t)(file->bytes + file->length - gap - 1)};
+    file->length = (size_t)(gap - file->bytes);
+    return buffer;
 }
 
 static bool find_buffer(void *context, const char *path, ClipBytes *buffer, Problem *problem)

@@ -37,8 +37,12 @@ void trial_run(Trial *trial, int ticks);
 /* Submits the inputs between `separator`s, a fifth of a second apart, and plays on for a while. */
 void trial_play_script(const char *bytes, size_t length, char separator);
 
-/* Plays a block with one behavior of each kind that a config or an avatar bears on. */
-void trial_play_config(const Config *config);
+/* Submits the command, if any, and plays one behavior of each kind that a config or an avatar bears on. */
+void trial_perform(const Config *config, const char *command);
+
+/* If the file is JSON with a NUL in it, cuts it there and returns the rest. Hardly any change to the JSON inside a GLB
+ * leaves its lengths right, so this form gets further. */
+ClipBytes trial_split_buffer(ClipBytes *file);
 
 /* Imports a motion file, and samples what comes of it. `buffer` answers for any file that it names. */
 void trial_import(ClipBytes file, ClipBytes buffer);

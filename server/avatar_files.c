@@ -17,7 +17,6 @@ typedef struct {
 } Uploads;
 
 struct Avatars {
-    AvatarFile *given;
     Files configured;
     Uploads *uploads;
 };
@@ -96,7 +95,6 @@ static void embed(Avatars *avatars, const JsonAt *settings, const char *config_p
 Avatars *avatars_embed(cJSON *user, const char *config_path, AvatarFile *given, Problem *problem)
 {
     Avatars *avatars = memory_zeroed(1, sizeof *avatars);
-    avatars->given = avatar_file_retain(given);
     avatars->uploads = memory_zeroed(1, sizeof *avatars->uploads);
     avatars->uploads->references = 1;
     pthread_mutex_init(&avatars->uploads->lock, NULL);
@@ -114,15 +112,9 @@ void avatars_free(Avatars *avatars)
 {
     if (avatars == NULL)
         return;
-    avatar_file_release(avatars->given);
     release_all(&avatars->configured);
     release_uploads(avatars->uploads);
     free(avatars);
-}
-
-AvatarFile *avatars_given(const Avatars *avatars)
-{
-    return avatars != NULL ? avatars->given : NULL;
 }
 
 AvatarFile *avatars_find(Avatars *avatars, const char *id)

@@ -41,9 +41,8 @@ typedef struct Avatars Avatars;
  * replaces the top-level one. Free the result even if the problem is set. */
 Avatars *avatars_embed(cJSON *user, const char *config_path, AvatarFile *given, Problem *problem);
 
-/* These accept NULL, which holds no file. */
+/* It and the next two accept NULL, which holds no file. */
 void avatars_free(Avatars *avatars);
-AvatarFile *avatars_given(const Avatars *avatars);
 
 /* Retained, or NULL. */
 AvatarFile *avatars_find(Avatars *avatars, const char *id);

@@ -21,23 +21,10 @@ static const char *const SERVER_KEYS[] = {"allowedHosts",
                                           "limits",
                                           NULL};
 static const char *const TLS_KEYS[] = {"certificate", "key", NULL};
-static const char *const LIMIT_KEYS[] = {"messageBytes",
-                                         "messageSeconds",
-                                         "inputBytes",
-                                         "sceneInputBytes",
-                                         "inputsPerSecond",
-                                         "requestsPerSecond",
-                                         "connections",
-                                         "sceneConnections",
-                                         "scenes",
-                                         "memoryBytes",
-                                         "feedbackBytes",
-                                         "speechBytes",
-                                         "voiceCacheBytes",
-                                         "uploadBytes",
-                                         "voiceQueue",
-                                         "solveQueue",
-                                         NULL};
+static const char *const LIMIT_KEYS[] = {
+    "messageBytes",    "messageSeconds",   "inputBytes",  "sceneInputBytes", "inputsPerSecond", "requestsPerSecond",
+    "connections",     "sceneConnections", "scenes",      "memoryBytes",     "feedbackBytes",   "speechBytes",
+    "voiceCacheBytes", "uploadBytes",      "avatarBytes", "voiceQueue",      "solveQueue",      NULL};
 
 static bool is_host(const char *name)
 {
@@ -112,6 +99,7 @@ static void read_limits(Settings *settings, const JsonAt *server)
     json_int(&limits, "speechBytes", 1 << 16, INT32_MAX, &settings->limits.speech_bytes);
     json_int(&limits, "voiceCacheBytes", 0, INT32_MAX, &settings->limits.voice_cache_bytes);
     json_int(&limits, "uploadBytes", 0, INT32_MAX, &settings->limits.upload_bytes);
+    json_int(&limits, "avatarBytes", 0, INT32_MAX, &settings->limits.avatar_bytes);
     json_int(&limits, "voiceQueue", 1, 1000000, &settings->limits.voice_queue);
     json_int(&limits, "solveQueue", 1, 1000000, &settings->limits.solve_queue);
 }

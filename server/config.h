@@ -25,8 +25,8 @@ typedef struct {
     double scene_timeout, voice_timeout;
     struct {
         int message_bytes, connections, scenes, feedback_bytes, speech_bytes, voice_queue, voice_cache_bytes,
-            upload_bytes, scene_connections, input_bytes, scene_input_bytes, solve_queue, inputs_per_second,
-            requests_per_second;
+            upload_bytes, avatar_bytes, scene_connections, input_bytes, scene_input_bytes, solve_queue,
+            inputs_per_second, requests_per_second;
         double message_seconds, memory_bytes;
     } limits;
 } Settings;

@@ -66,6 +66,7 @@ typedef struct {
     ReplyState state;
     Text bytes;
     const Utterance *sound; /* whose samples follow the bytes */
+    AvatarFile *avatar;     /* or whose file does */
     size_t sent;
     Text messages; /* for the answer to an input */
 } Reply;
@@ -163,6 +164,12 @@ void connection_write_now(Connection *connection, const char *bytes, size_t leng
 void route_request(Connection *connection);
 void route_submit(Connection *connection);
 bool connection_enter_scene(Connection *connection, Refusal *refusal);
+
+/* avatar_routes.c. An upload has limits of its own, in place of server.limits.messageBytes. */
+#define AVATARS_PREFIX "/avatars/"
+bool avatar_get(Connection *connection, Refusal *refusal);
+bool avatar_admit(const Connection *connection, double length, Refusal *refusal);
+size_t avatar_most_bytes(const Connection *connection);
 
 /* Turns the mail of a request into its reply. */
 void answer_from_mail(Connection *connection);

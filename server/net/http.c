@@ -35,7 +35,8 @@ int http_receive(Connection *connection, const char *bytes, size_t length)
 {
     if (connection->wants_body)
         arrival_add(connection, bytes, length);
-    if (connection->input.length > (size_t)connection->server->settings->limits.message_bytes)
+    size_t most = (size_t)connection->server->settings->limits.message_bytes;
+    if (connection->input.length > (connection->request.form == INPUT_AVATAR ? avatar_most_bytes(connection) : most))
         return -1;
     return connection->reply.state == REPLY_SENT && clock_now() > connection->give_up_time ? -1 : 0;
 }

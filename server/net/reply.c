@@ -79,14 +79,21 @@ void reply_stream(Connection *connection, const Text *piece, bool last)
     }
 }
 
-static size_t sound_bytes(const Reply *reply)
+static size_t tail_bytes(const Reply *reply)
 {
+    if (reply->avatar != NULL)
+        return reply->avatar->length;
     return reply->sound != NULL ? reply->sound->sample_count * sizeof(int16_t) : 0;
+}
+
+static const char *tail_of(const Reply *reply)
+{
+    return reply->avatar != NULL ? reply->avatar->bytes : (const char *)reply->sound->samples;
 }
 
 bool reply_has_unsent(const Reply *reply)
 {
-    return reply->sent < reply->bytes.length + sound_bytes(reply);
+    return reply->sent < reply->bytes.length + tail_bytes(reply);
 }
 
 static bool write_piece(Connection *connection, const char *bytes, size_t length)
@@ -104,10 +111,10 @@ void connection_write_now(Connection *connection, const char *bytes, size_t leng
 bool reply_send(Connection *connection)
 {
     Reply *reply = &connection->reply;
-    bool in_sound = reply->sent >= reply->bytes.length;
-    const char *bytes = in_sound ? (const char *)reply->sound->samples + (reply->sent - reply->bytes.length)
-                                 : reply->bytes.bytes + reply->sent;
-    size_t left = reply->bytes.length + (in_sound ? sound_bytes(reply) : 0) - reply->sent;
+    bool in_tail = reply->sent >= reply->bytes.length;
+    const char *bytes =
+        in_tail ? tail_of(reply) + (reply->sent - reply->bytes.length) : reply->bytes.bytes + reply->sent;
+    size_t left = reply->bytes.length + (in_tail ? tail_bytes(reply) : 0) - reply->sent;
     size_t length = left < PIECE_BYTES ? left : PIECE_BYTES;
     reply->sent += length;
     return write_piece(connection, bytes, length);

@@ -153,5 +153,7 @@ bool request_read(Connection *connection, Refusal *refusal)
     request->known_utf8 = strcasestr(header, "utf-8") != NULL;
     if (strcmp(request->path, "/say") == 0)
         request->form = strcasestr(header, "json") != NULL ? INPUT_SAY_JSON : INPUT_SAY;
+    if (strcmp(request->path, "/avatar") == 0)
+        request->form = INPUT_AVATAR;
     return true;
 }

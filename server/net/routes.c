@@ -172,7 +172,7 @@ static bool get_viewer_file(Connection *connection, Refusal *refusal)
         return refuse(refusal, HTTP_STATUS_NOT_FOUND,
                       is_page ? "the viewer is missing: it is the folder \"web\" beside the program"
                               : "there is nothing here; the routes are / /bml /say /command /audio /characters "
-                                "/config /healthz /metrics /ws");
+                                "/config /avatar /healthz /metrics /ws");
     Text file = {0};
     refusal->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
     bool found = file_read_open(descriptor, MOST_VIEWER_FILE_BYTES, &file, &refusal->problem);
@@ -201,7 +201,10 @@ static bool post_input(Connection *connection, Refusal *refusal)
         length[strspn(length, "0123456789 ")] != '\0')
         return refuse(refusal, HTTP_STATUS_BAD_REQUEST, "the Content-Length is not a number");
     int limit = connection->server->settings->limits.message_bytes;
-    if (strtod(length, NULL) > limit)
+    bool is_avatar = connection->request.form == INPUT_AVATAR;
+    if (is_avatar && !avatar_admit(connection, strtod(length, NULL), refusal))
+        return false;
+    if (!is_avatar && strtod(length, NULL) > limit)
         return refuse(refusal, HTTP_STATUS_REQ_ENTITY_TOO_LARGE,
                       "the body is over %d bytes (server.limits.messageBytes)", limit);
     if (lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_EXPECT) > 0)
@@ -254,6 +257,7 @@ static const Route ROUTES[] = {
     {"/metrics", METHOD_GET, true, get_metrics},   {"/healthz", METHOD_GET, false, get_health},
     {SPEECH_PREFIX, METHOD_GET, true, get_speech}, {"/ws", METHOD_GET, true, get_socket},
     {"/audio", METHOD_POST, true, post_input},     {"/config", METHOD_GET, true, get_config},
+    {"/avatar", METHOD_POST, true, post_input},    {AVATARS_PREFIX, METHOD_GET, true, avatar_get},
 };
 
 static const Route *find_route(const char *path)

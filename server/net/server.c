@@ -48,6 +48,7 @@ static void connection_destroy(Connection *connection)
     text_free(&connection->reply.bytes);
     text_free(&connection->reply.messages);
     utterance_release(connection->reply.sound);
+    avatar_file_release(connection->reply.avatar);
     lws_set_opaque_user_data(connection->wsi, NULL);
     free(connection);
 }

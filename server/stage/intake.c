@@ -7,6 +7,9 @@
 /* An input up to this size takes less time to parse than to hand to another thread and back. */
 enum { MOST_BYTES_PARSED_AT_ONCE = 2048 };
 
+/* A scene gets an avatar's description, and not its file, which would crowd out all other input. */
+enum { AVATAR_COUNTS_AS_BYTES = 64 << 10 };
+
 /* The shares of a scene thread's time that one sender's inputs, and all of one scene's, may take for long. */
 static const double SENDER_SHARE = 0.25, SCENE_SHARE = 0.5;
 
@@ -93,8 +96,18 @@ static bool rewrite_as_say(Order *order)
     return !order->problem.found;
 }
 
+static bool rewrite_as_set(Order *order)
+{
+    const Settings *settings = order->settings;
+    order->form = INPUT_ANY;
+    return avatars_take_upload(settings->avatars, &order->bytes, (size_t)settings->limits.avatar_bytes,
+                               &order->problem);
+}
+
 static void parse(Order *order)
 {
+    if (order->form == INPUT_AVATAR && !rewrite_as_set(order))
+        return;
     if (order->form != INPUT_ANY && !rewrite_as_say(order))
         return;
     RawInput raw = order_raw_input(order);
@@ -224,12 +237,12 @@ void stage_submit(Stage *stage, Mailbox *sender, const RawInput *input, InputFor
     snprintf(order->subscription.character, NAME_SIZE, "%s", input->character != NULL ? input->character : "");
     order->known_utf8 = input->known_utf8;
     order->form = form;
-    order->sent_length = input->length;
+    order->sent_length = form == INPUT_AVATAR ? AVATAR_COUNTS_AS_BYTES : input->length;
     order->settings = stage->hub->settings;
-    stage->input_bytes += input->length;
-    mailbox_input_sent(sender, input->length);
+    stage->input_bytes += order->sent_length;
+    mailbox_input_sent(sender, order->sent_length);
     stage->unplayed_inputs++;
-    if (input->length <= MOST_BYTES_PARSED_AT_ONCE && sender->unparsed == 0) {
+    if (order->sent_length <= MOST_BYTES_PARSED_AT_ONCE && sender->unparsed == 0) {
         parse(order);
         order_send(order);
     } else {

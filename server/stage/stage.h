@@ -151,6 +151,7 @@ typedef enum {
     INPUT_ANY,      /* BML or a command */
     INPUT_SAY,      /* plain text, or a "say" command whose type may be left out */
     INPUT_SAY_JSON, /* only the latter */
+    INPUT_AVATAR,   /* an avatar's file, which becomes a `set` */
 } InputForm;
 
 /* Whether it is a short command of one of these types, which are NULL-terminated. */

@@ -1,9 +1,10 @@
+# make bridge          start the bridge for ASAP and SmartBody (ARGS="--help" passes flags)
 # make test-clients    the Python and Godot clients, VMC output and the ActiveMQ bridge, against the real server
 # make lint-python     ruff on all Python, and strict mypy on the client
 
-.PHONY: test-clients lint-python
+.PHONY: bridge test-clients lint-python lint-bridge
 SUITES += test-clients
-LINTERS += lint-python
+LINTERS += lint-python lint-bridge
 
 test-clients: $(UNDER_TEST)
 	GESTUS=build/asan/gestus PYTHONPATH=clients/python/src PYTHONDONTWRITEBYTECODE=1 \
@@ -15,3 +16,14 @@ lint-python: build/setup/lint
 	ruff=$$(scripts/find-ruff) && $$ruff check . && $$ruff format --check .
 	MYPYPATH=clients/python/src "$$(scripts/find-python mypy)" -m mypy --strict --cache-dir build/mypy-cache \
 	    clients/python/src/gestus clients/python/examples
+
+BRIDGE = build/bridge/gestus-bridge.cjs
+
+$(BRIDGE): $(call sources,clients/bridge clients/js/src clients/web/src/client,*.[jt]s) node_modules/.package-lock.json
+	node clients/bridge/build.js $(@D)
+
+bridge: $(BRIDGE)
+	@exec node $(BRIDGE) $(ARGS)
+
+lint-bridge: node_modules/.package-lock.json
+	npx tsc -p clients/bridge

@@ -108,25 +108,21 @@ static bool put_attribute(Text *block, const char *name, const char *value)
     return value != NULL;
 }
 
-static bool put_smartbody_timings(Text *block, const BakeSource *source, const char *sound, Arena *arena)
-{
-    const char *timings = bake_sibling(arena, source->stem, (const char *[]){".bml", NULL});
-    if (timings == NULL || !path_has_extension(sound, ".wav") || !smartbody_has_timings(timings))
-        return true;
-    Problem problem = {0};
-    smartbody_timings_are_whole(timings, &problem);
-    return name_broken(timings, &problem) &&
-           put_attribute(block, "ref", arena_substring(arena, sound, strlen(sound) - strlen(".wav")));
-}
-
 static bool put_sound_attributes(Text *block, const BakeSource *source, Arena *arena)
 {
     const char *sound = from_root(arena, source->path);
-    if (!put_attribute(block, "audio", sound) || !put_smartbody_timings(block, source, sound, arena))
-        return false;
+    const char *smartbody = bake_sibling(arena, source->stem, (const char *[]){".bml", NULL});
+    if (smartbody != NULL && path_has_extension(source->path, ".wav") && smartbody_has_timings(smartbody)) {
+        Problem problem = {0};
+        smartbody_timings_are_whole(smartbody, &problem);
+        const char *timings = name_broken(smartbody, &problem) ? from_root(arena, smartbody) : NULL;
+        return timings != NULL &&
+               put_attribute(block, "ref", arena_substring(arena, timings, strlen(timings) - strlen(".bml")));
+    }
     const char *timings = bake_sibling(arena, source->stem, (const char *[]){".json", NULL});
-    return timings == NULL ||
-           (timings_are_whole(arena, timings) && put_attribute(block, "timings", from_root(arena, timings)));
+    return put_attribute(block, "audio", sound) &&
+           (timings == NULL ||
+            (timings_are_whole(arena, timings) && put_attribute(block, "timings", from_root(arena, timings))));
 }
 
 static bool load_sound(const BakeSource *source, Offline *offline)

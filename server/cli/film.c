@@ -175,16 +175,29 @@ static bool read_flags(Film *film, const Arguments *arguments)
     return read;
 }
 
+static bool read_recorded_avatar(Film *film, const Offline *offline, const char *path)
+{
+    Problem problem = {0};
+    if (path != NULL && offline->script.recording.epoch != NULL)
+        film->shoot.avatar = avatar_file_read(path, &problem);
+    if (problem.found)
+        print_problem(stderr, path, &problem);
+    return !problem.found;
+}
+
 int command_film(const Arguments *arguments)
 {
     Film film = {0};
     Offline offline = {0};
     int status = read_flags(&film, arguments) ? offline_open(&offline, arguments) : EXIT_USAGE;
-    if (status == 0 && !(film_tools_find(&film.tools) && make_film(&film, &offline)))
+    if (status == 0 &&
+        !(film_tools_find(&film.tools) && read_recorded_avatar(&film, &offline, arguments->flags[FLAG_AVATAR]) &&
+          make_film(&film, &offline)))
         status = EXIT_FAILURE;
     if (film.problem.found)
         complain("%s is not made: %s", film.movie.path, film.problem.message);
     offline_close(&offline);
+    avatar_file_release(film.shoot.avatar);
     film_tools_free(&film.tools);
     film_look_free(&film.look);
     mixer_free(&film.mixer);

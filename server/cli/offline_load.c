@@ -30,7 +30,9 @@ static int adopt_recorded_settings(Offline *offline, const Arguments *arguments)
 {
     static const Flag FIXED_BY_A_RECORDING[] = {FLAG_SEED, FLAG_CONFIG, FLAG_AVATAR, FLAG_STILL};
     for (size_t i = 0; i < COUNT_OF(FIXED_BY_A_RECORDING); i++) {
-        if (arguments->flags[FIXED_BY_A_RECORDING[i]] != NULL) {
+        /* A recording describes its avatar, and a film needs the file itself. */
+        bool gives_file = FIXED_BY_A_RECORDING[i] == FLAG_AVATAR && arguments->flags[FLAG_OUT_FILM] != NULL;
+        if (arguments->flags[FIXED_BY_A_RECORDING[i]] != NULL && !gives_file) {
             usage_error(arguments, "%s does not apply to a recording, which has its own settings",
                         flag_name(FIXED_BY_A_RECORDING[i]));
             return EXIT_USAGE;

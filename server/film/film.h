@@ -65,6 +65,7 @@ void browser_close(Browser *browser);
 typedef struct {
     const FilmTools *tools;
     const Settings *settings;
+    AvatarFile *avatar; /* one that the settings lack, or NULL */
     const char *folder; /* for scratch files */
     FILE *messages;     /* JSON lines at `fps` */
     const char *sound;  /* a WAV file as long as the film */

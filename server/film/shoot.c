@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SURVEYS_A_SECOND = 4, SECONDS_TO_FINISH = 600 };
+enum { SURVEYS_A_SECOND = 4, SECONDS_TO_FINISH = 600, AVATAR_PIECE_BYTES = 3 << 20 };
 
 typedef struct {
     const Shoot *shoot;
@@ -23,6 +23,7 @@ typedef struct {
     char *line;   /* read, and not yet used, if `line_waits` */
     size_t line_capacity;
     bool line_waits;
+    cJSON *sent_avatars; /* an object, whose keys are their ids */
 } Set;
 
 static bool start_encoder(Set *set)
@@ -63,6 +64,43 @@ static bool has_type(const cJSON *message, const char *type)
     return own != NULL && strcmp(own, type) == 0;
 }
 
+static void send_avatar_file(Set *set, const AvatarFile *file)
+{
+    Text script = {0};
+    for (size_t at = 0; at < file->length && !set->problem->found; at += AVATAR_PIECE_BYTES) {
+        size_t left = file->length - at;
+        text_clear(&script);
+        text_put(&script, "studio.addToAvatar(");
+        text_json_string(&script, file->id);
+        text_put(&script, ",\"");
+        clip_base64_encode(&script,
+                           (ClipBytes){file->bytes + at, left < AVATAR_PIECE_BYTES ? left : AVATAR_PIECE_BYTES});
+        text_put(&script, "\")");
+        browser_evaluate(&set->browser, script.bytes, NULL, set->problem);
+    }
+    text_free(&script);
+}
+
+/* If a `character` message wears one that the page lacks. */
+static void send_avatar(Set *set, const cJSON *message)
+{
+    const cJSON *avatar = cJSON_GetObjectItemCaseSensitive(message, "avatar");
+    const char *id = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(avatar, "id"));
+    if (id == NULL || cJSON_HasObjectItem(set->sent_avatars, id))
+        return;
+    cJSON_AddTrueToObject(set->sent_avatars, id);
+    AvatarFile *given = set->shoot->avatar;
+    AvatarFile *file = given != NULL && strcmp(given->id, id) == 0 ? avatar_file_retain(given)
+                                                                   : avatars_find(set->shoot->settings->avatars, id);
+    const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(avatar, "name"));
+    if (file != NULL)
+        send_avatar_file(set, file);
+    else
+        problem_set(set->problem, 0, "the input only describes the avatar \"%s\": give that very file with --avatar",
+                    name != NULL ? name : id);
+    avatar_file_release(file);
+}
+
 /* Appends, as items of an array, the messages that the picture needs up to frame `number`. */
 static void read_messages(Set *set, int64_t number, bool with_frames, Text *out)
 {
@@ -72,6 +110,7 @@ static void read_messages(Set *set, int64_t number, bool with_frames, Text *out)
         bool is_frame = has_type(message, "frame");
         bool wanted = is_frame ? with_frames : has_type(message, "character") || has_type(message, "removed");
         set->line_waits = (is_frame || has_type(message, "mark")) && llround(time * set->shoot->fps) > number;
+        send_avatar(set, message);
         cJSON_Delete(message);
         if (set->line_waits)
             return;
@@ -151,7 +190,7 @@ static bool open_studio(Set *set)
 
 bool film_shoot(const Shoot *shoot, Problem *problem)
 {
-    Set set = {.shoot = shoot, .problem = problem, .pictures = -1};
+    Set set = {.shoot = shoot, .problem = problem, .pictures = -1, .sent_avatars = cJSON_CreateObject()};
     if (open_studio(&set) && survey(&set) && start_encoder(&set))
         shoot_frames(&set);
     if (set.pictures >= 0)
@@ -159,5 +198,6 @@ bool film_shoot(const Shoot *shoot, Problem *problem)
     browser_close(&set.browser);
     child_end(&set.encoder, problem->found ? 0 : SECONDS_TO_FINISH, problem);
     free(set.line);
+    cJSON_Delete(set.sent_avatars);
     return !problem->found;
 }

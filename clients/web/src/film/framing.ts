@@ -1,15 +1,17 @@
 import { Box3, MathUtils, PerspectiveCamera, Vector3 } from "three";
-import type { Frame, Joint, Vec3 } from "../client/messages.js";
+import type { Character, Frame, Joint, Vec3 } from "../client/messages.js";
+import { avatarOf } from "../models/index.js";
 
 /** From about as far as the built-in targets `user` and `camera` are, so that a look at them meets the viewer's. */
 const FIELD_OF_VIEW = 30;
 const FACE_FIELD_OF_VIEW = 18;
-/** In eye heights: what a shot shows below and above the eyes, and to each side. */
+/** In eye heights: what a shot shows below the eyes, above the head, and to each side. */
 const SHOTS = {
-  face: { below: 0.17, above: 0.13, aside: 0.13 },
-  upper: { below: 0.53, above: 0.21, aside: 0.45 },
-  full: { below: 1.1, above: 0.24, aside: 0.5 },
+  face: { below: 0.17, above: 0.04, aside: 0.13 },
+  upper: { below: 0.53, above: 0.12, aside: 0.45 },
+  full: { below: 1.1, above: 0.15, aside: 0.5 },
 };
+const BUILT_IN_CROWN = 0.09;
 const UP = new Vector3(0, 1, 0);
 
 /** Angles are in degrees. */
@@ -32,15 +34,18 @@ export class Framing {
 
   constructor(private readonly choice: CameraChoice) {}
 
-  include(joints: Joint[], frame: Frame): void {
+  include(character: Character, frame: Frame): void {
     if (!("shot" in this.choice)) return;
     const { below, above, aside } = SHOTS[this.choice.shot];
-    const size = restHeight(joints, "leftEye");
+    const size = restHeight(character.joints, "leftEye");
+    const crown = (avatarOf(character)?.physique.height ?? (1 + BUILT_IN_CROWN) * size) - size;
     const eyes = new Vector3(...frame.root).applyAxisAngle(UP, -MathUtils.degToRad(this.choice.angle));
-    eyes.y += size - restHeight(joints, "hips");
+    eyes.y += size - restHeight(character.joints, "hips");
+    // A cartoon's head may be half of its height.
+    const [down, sideways] = [Math.max(below * Math.min(size, eyes.y), 1.2 * crown), Math.max(aside * size, crown)];
     this.eyes.expandByPoint(eyes);
-    this.bounds.expandByPoint(new Vector3(-aside * size, -below * Math.min(size, eyes.y), 0).add(eyes));
-    this.bounds.expandByPoint(new Vector3(aside * size, above * size, 0).add(eyes));
+    this.bounds.expandByPoint(new Vector3(-sideways, -down, 0).add(eyes));
+    this.bounds.expandByPoint(new Vector3(sideways, crown + above * size, 0).add(eyes));
   }
 
   camera(aspect: number): PerspectiveCamera {

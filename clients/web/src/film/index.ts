@@ -2,6 +2,7 @@
 import { Color, Mesh, Scene, WebGLRenderer, type PerspectiveCamera } from "three";
 import { createStage } from "../avatar/index.js";
 import type { Character, Frame, Removed } from "../client/messages.js";
+import { avatarOf } from "../models/index.js";
 import { Puppet } from "../view/puppet.js";
 import { Framing, type CameraChoice } from "./framing.js";
 
@@ -25,15 +26,24 @@ export class Studio {
   private readonly framing: Framing;
   private readonly surveyed = new Map<string, Character>();
   private readonly cast = new Map<string, { puppet: Puppet; rig: string }>();
+  private readonly avatarFiles = new Map<string, Uint8Array<ArrayBuffer>[]>();
   private camera?: PerspectiveCamera;
 
   constructor(private readonly look: Look) {
     this.framing = new Framing(look.camera);
     this.renderer.setSize(look.width, look.height);
-    createStage(this.renderer, this.scene);
-    if (!look.background) return;
-    this.scene.background = new Color(look.background);
-    this.scene.remove(...this.scene.children.filter((child) => child instanceof Mesh));
+    createStage(this.renderer, this.scene, { hasStudio: !look.background });
+    if (look.background) this.scene.background = new Color(look.background);
+    // In a close shot, all that would show of the floor is a stray piece of shadow.
+    if ("shot" in look.camera && look.camera.shot !== "full") {
+      this.scene.remove(...this.scene.children.filter((child) => child instanceof Mesh));
+    }
+  }
+
+  /** A file comes in pieces, before any message that names it. */
+  addToAvatar(id: string, base64: string): void {
+    const piece = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+    this.avatarFiles.set(id, [...(this.avatarFiles.get(id) ?? []), piece]);
   }
 
   /** Takes a sample of the film. All of them come before the first `draw`. */
@@ -41,7 +51,8 @@ export class Studio {
     for (const message of messages) {
       if (message.type === "character") this.surveyed.set(message.character, message);
       if (message.type !== "frame" || (this.look.character ?? message.character) !== message.character) continue;
-      this.framing.include(this.surveyed.get(message.character)?.joints ?? [], message);
+      const character = this.surveyed.get(message.character);
+      if (character) this.framing.include(character, message);
     }
     if (this.surveyed.size > MOST_CHARACTERS) {
       throw new Error(`it has more characters than the limit of ${MOST_CHARACTERS}`);
@@ -64,12 +75,22 @@ export class Studio {
     return this.renderer.domElement.toDataURL("image/png").split(",")[1];
   }
 
-  private async enter({ character, joints }: Character): Promise<void> {
-    const rig = JSON.stringify(joints);
-    if (this.cast.get(character)?.rig === rig) return;
-    this.leave(character);
-    const puppet = new Puppet(joints, Math.max(0, [...this.surveyed.keys()].indexOf(character)));
-    this.cast.set(character, { puppet, rig });
+  private async enter(character: Character): Promise<void> {
+    const name = character.character;
+    const rig = JSON.stringify([character.joints, avatarOf(character)]);
+    if (this.cast.get(name)?.rig === rig) return;
+    this.leave(name);
+    this.cast.set(name, { puppet: await this.puppetFor(character), rig });
+  }
+
+  private async puppetFor(character: Character): Promise<Puppet> {
+    const avatar = avatarOf(character);
+    if (!avatar)
+      return new Puppet(character.joints, Math.max(0, [...this.surveyed.keys()].indexOf(character.character)));
+    const bytes = await new Blob(this.avatarFiles.get(avatar.id)).arrayBuffer();
+    return Puppet.load(character.joints, avatar, bytes).catch((cause) => {
+      throw new Error(`${avatar.name} did not load: ${(cause as Error).message}`, { cause });
+    });
   }
 
   private leave(character: string): void {

@@ -1,15 +1,15 @@
 import * as THREE from "three";
-import { buildBody } from "./body";
-import { FootShadow } from "./foot-shadow";
-import { buildFace, buildHead } from "./head";
-import { FaceMesh, type Face } from "./head/face-mesh";
-import { SHAPES } from "./head/names";
-import { createMaterials } from "./materials";
-import type { JointInfo } from "./reference";
-import { createRig } from "./rig";
+import { buildBody } from "./body/index.js";
+import { FootShadow } from "./foot-shadow.js";
+import { buildFace, buildHead } from "./head/index.js";
+import { FaceMesh, type Face } from "./head/face-mesh.js";
+import { SHAPES } from "./head/names.js";
+import { createMaterials } from "./materials.js";
+import type { JointInfo } from "./reference.js";
+import { createRig } from "./rig.js";
 
-export type { JointInfo } from "./reference";
-export { createStage } from "./stage";
+export type { JointInfo } from "./reference.js";
+export { createStage } from "./stage.js";
 
 export interface Avatar {
   object: THREE.Object3D;

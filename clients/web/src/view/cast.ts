@@ -31,15 +31,16 @@ export class Cast {
   onProblem: (text: string) => void = console.error;
   private readonly wanted = new Map<string, { look: string }>();
   private readonly members = new Map<string, Member>();
-  private changed = false;
+  private readonly subscriptions: (() => void)[];
+  private changed = true;
 
   constructor(
     private readonly client: Client,
     private leadName: string,
   ) {
     // Not on "hello": avatars outlast a reconnection, since building one is slow and the stage would blink.
-    client.on("character", () => (this.changed = true));
-    client.on("removed", () => (this.changed = true));
+    const change = () => (this.changed = true);
+    this.subscriptions = [client.on("character", change), client.on("removed", change)];
   }
 
   get lead(): string {
@@ -72,6 +73,14 @@ export class Cast {
       puppet.apply(frame);
       puppet.avatar.object.visible = true;
     }
+  }
+
+  dispose(): void {
+    for (const unsubscribe of this.subscriptions) unsubscribe();
+    for (const name of this.members.keys()) this.dismiss(name);
+    this.wanted.clear();
+    this.changed = false;
+    this.object.removeFromParent();
   }
 
   private recast(): void {

@@ -48,6 +48,15 @@ for (const name of fs.existsSync(out) ? fs.readdirSync(out) : []) {
 }
 
 await Promise.all([
+  // `gestus film` evaluates this as one script.
+  build({
+    ...OPTIONS,
+    entryPoints: { film: path.join(here, "src/film/index.ts") },
+    outdir: out,
+    format: "iife",
+    globalName: "film",
+    define: { "import.meta.url": '"about:blank"' },
+  }),
   build({
     ...OPTIONS,
     entryPoints: { viewer: path.join(here, "src/page/main.ts") },

@@ -98,6 +98,20 @@ static const Command COMMANDS[] = {
      TAKES(OUT) | TAKES(WAV) | TAKES(FPS) | TAKES(SECONDS) | TAKES(FACE) | TAKES(OVERLAY) | TAKES(STILL) |
          TAKES(STRICT) | TAKES(SCENE) | TAKES(SEED) | TAKES(CONFIG) | TAKES(AVATAR) | TAKES(CHARACTER),
      command_render},
+    {"bake", " PATH...", "Turn a folder of blocks or recorded lines into clips for a game engine",
+     "Each block, sound file or text file gives NAME.glb, NAME.wav and NAME.json, with its events and face weights.\n"
+     "A sound's transcript is NAME.txt beside it, and its timings NAME.json.\n"
+     "A broken file is named, the rest are written, and the exit status is 1.\n\n"
+     "Example: gestus bake lines --out clips\n",
+     TAKES(OUT_FOLDER) | TAKES(FORMAT) | TAKES(FPS) | TAKES(FACE) | TAKES(STILL) | TAKES(STRICT) | TAKES(SEED) |
+         TAKES(CONFIG) | TAKES(AVATAR),
+     command_bake},
+    {"film", " INPUT...", "Make a frame-exact MP4 with sound, and a CSV of words and sync points by frame",
+     ABOUT_INPUTS "It needs Chromium and FFmpeg: on PATH, or named by CHROMIUM and FFMPEG.\n\n"
+                  "Example: gestus film hello.xml --out hello.mp4 --camera face\n",
+     TAKES(OUT_FILM) | TAKES(CSV) | TAKES(SIZE) | TAKES(CAMERA) | TAKES(BACKGROUND) | TAKES(FILM_FPS) | TAKES(SECONDS) |
+         TAKES(STILL) | TAKES(STRICT) | TAKES(SCENE) | TAKES(SEED) | TAKES(CONFIG) | TAKES(AVATAR) | TAKES(CHARACTER),
+     command_film},
 };
 
 static void print_overview(FILE *stream)

@@ -7,8 +7,10 @@ FUZZ_SECONDS ?= 600
 FUZZERS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SUPPORT := $(filter-out tests/fuzz/fuzz_%,$(wildcard tests/fuzz/*.c))
 
+# clang counts NULL + 0, the end of an empty list, as an overflow. gcc's build makes that check without this case.
+FUZZ_FLAGS = $(SANITIZE) -fno-sanitize=pointer-overflow -gline-tables-only -fsanitize=fuzzer-no-link \
+             -fno-sanitize-coverage=stack-depth $(FUZZ_LESS)
 # Tracing comparisons helps a parser past its magic words, and only slows the arithmetic of motion.
-FUZZ_FLAGS = $(SANITIZE) -gline-tables-only -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth $(FUZZ_LESS)
 $(foreach part,body face rig speech,build/fuzz/obj/bml/$(part)/%): FUZZ_LESS = -fno-sanitize-coverage=trace-cmp
 build/fuzz/%: private override CC = $(FUZZ_CC)
 build/fuzz/%: private override WERROR =

@@ -144,11 +144,12 @@ static void measure_head(Study *study, float trunk_scale)
     radius = physique->skull_radius = fmaxf(radius, half_width(skull));
     float face = fmaxf(physique->forehead.z, physique->mouth.z);
     physique->skull = (vec3s){{0, glm_lerp(eyes, brow, 0.3F) - joint.y, face - 0.95F * radius}};
-    physique->ear = (vec3s){{half_width(skull), glm_lerp(eyes, mouth, 0.15F) - joint.y, physique->skull.z}};
+    float depth = fminf(radius, (skull.front - skull.back) / 2);
+    physique->ear = (vec3s){{half_width(skull), glm_lerp(eyes, mouth, 0.15F) - joint.y, face - 0.95F * depth}};
     for (Side side = 0; side < SIDE_COUNT; side++)
         if (!study_has(study, joint_on(side, JOINT_EYE)))
             study->joints[joint_on(side, JOINT_EYE)] =
-                (vec3s){{(side == SIDE_LEFT ? 0.3F : -0.3F) * radius, eyes, joint.z + face - 0.35F * radius}};
+                (vec3s){{(side == SIDE_LEFT ? 0.3F : -0.3F) * depth, eyes, joint.z + face - 0.35F * depth}};
 }
 
 /* ---- The trunk and legs ---- */

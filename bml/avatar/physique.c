@@ -140,5 +140,7 @@ const Physique *physique_of_avatar(const JsonAt *avatar, Arena *arena)
         return NULL;
     JsonAt at = json_child(avatar, "physique");
     Physique *physique = arena_alloc(arena, 1, sizeof *physique);
+    const char *eyes = cJSON_GetStringValue(json_child(avatar, "eyes").value);
+    physique->has_fixed_eyes = eyes != NULL && strcmp(eyes, "none") == 0;
     return physique_read(&at, physique) ? physique : NULL;
 }

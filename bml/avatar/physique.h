@@ -21,6 +21,7 @@ typedef struct Physique {
     float skull_radius, thigh_radius;
     Girth ribs, pelvis; /* from the upper chest, and from the hips */
     float belly;        /* its front, from the hips */
+    bool has_fixed_eyes;
 } Physique;
 
 cJSON *physique_write(const Physique *physique);

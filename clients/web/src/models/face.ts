@@ -51,29 +51,38 @@ export class ModelFace {
     return this.weights.get(shape) ?? 0;
   }
 
-  /** Expressions first, since they clear every morph that any of them binds. */
-  update(): void {
+  /** `eyes` are the joints for a VRM's lookAt. Morphs come last, since expressions clear each one that they bind. */
+  update(eyes?: readonly Object3D[]): void {
     for (const channel of this.expressions.values()) channel.set(this.sum(channel));
+    if (eyes) this.look(eyes);
     this.vrm?.expressionManager?.update();
     for (const channel of this.morphs.values()) channel.set(this.sum(channel));
   }
 
   /** Spreads the engine's range of gaze over the range that the VRM's author allowed its eyes. */
-  look(eyes: readonly Object3D[]): void {
-    const applier = this.vrm?.lookAt?.applier;
-    if (!(applier instanceof VRMLookAtBoneApplier || applier instanceof VRMLookAtExpressionApplier)) return;
-    const stretch = ({ inputMaxValue, outputScale }: VRMLookAtRangeMap) =>
-      applier instanceof VRMLookAtBoneApplier
-        ? inputMaxValue / Math.max(outputScale, EYE_RANGE)
-        : inputMaxValue / Math.max(outputScale, 1) / EYE_RANGE;
+  private look(eyes: readonly Object3D[]): void {
     const sum = new Vector3();
     for (const eye of eyes) sum.add(ahead.set(0, 0, 1).applyQuaternion(eye.quaternion));
     const left = MathUtils.radToDeg(Math.atan2(sum.x, sum.z));
     const down = MathUtils.radToDeg(Math.atan2(-sum.y, Math.hypot(sum.x, sum.z)));
-    applier.applyYawPitch(
-      left * stretch(applier.rangeMapHorizontalOuter),
-      down * stretch(down > 0 ? applier.rangeMapVerticalDown : applier.rangeMapVerticalUp),
-    );
+    const applier = this.vrm?.lookAt?.applier;
+    if (applier instanceof VRMLookAtBoneApplier) {
+      const stretch = (range: VRMLookAtRangeMap) => range.inputMaxValue / Math.max(range.outputScale, EYE_RANGE);
+      const vertical = down > 0 ? applier.rangeMapVerticalUp : applier.rangeMapVerticalDown; // As the applier has them.
+      applier.applyYawPitch(left * stretch(applier.rangeMapHorizontalOuter), down * stretch(vertical));
+    } else if (applier instanceof VRMLookAtExpressionApplier) {
+      this.lookBy("lookLeft", applier.rangeMapHorizontalOuter, left);
+      this.lookBy("lookRight", applier.rangeMapHorizontalOuter, -left);
+      this.lookBy("lookDown", applier.rangeMapVerticalDown, down);
+      this.lookBy("lookUp", applier.rangeMapVerticalUp, -down);
+    }
+  }
+
+  /** Not through the applier, which stops at 1, where some authors count on several times their morph. */
+  private lookBy(name: string, range: VRMLookAtRangeMap, degrees: number): void {
+    const expression = this.vrm?.expressionManager?.getExpression(name);
+    const stretch = Math.max(1, range.inputMaxValue / Math.max(range.outputScale, 1) / EYE_RANGE);
+    if (expression) expression.weight = range.map(Math.max(degrees, 0) * stretch);
   }
 
   private sum({ terms }: Channel): number {

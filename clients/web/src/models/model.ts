@@ -112,8 +112,8 @@ export class Model {
 
   private pose(): void {
     this.retarget.update();
-    if (this.info.eyes === "lookAt") this.face.look([this.retarget.bone("leftEye"), this.retarget.bone("rightEye")]);
-    this.face.update();
+    const eyes = [this.retarget.bone("leftEye"), this.retarget.bone("rightEye")];
+    this.face.update(this.info.eyes === "lookAt" ? eyes : undefined);
     this.vrm?.nodeConstraintManager?.update();
   }
 }

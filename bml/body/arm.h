@@ -73,6 +73,7 @@ typedef struct {
     vec3s skull;       /* from the head joint */
     float skull_radius, thigh_radius;
     vec3s upright_hips, upright_head;
+    bool has_fixed_eyes; /* so its head must make the whole of a look */
 } Figure;
 
 void figure_measure(Figure *figure, const BodyConfig *config);

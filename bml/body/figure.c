@@ -118,6 +118,7 @@ static void measure_avatar(Figure *figure, const Physique *physique)
 
 void figure_measure(Figure *figure, const BodyConfig *config)
 {
+    figure->has_fixed_eyes = config->physique != NULL && config->physique->has_fixed_eyes;
     if (config->physique != NULL)
         measure_avatar(figure, config->physique);
     else

@@ -62,6 +62,8 @@ BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request)
                        .up = remainderf(request->offset_up, 360) * DEGREES};
     if (request->head_only && (request->influence == INFLUENCE_ANY || request->influence == INFLUENCE_EYES))
         act->look.influence = INFLUENCE_HEAD;
+    if (body->figure.has_fixed_eyes && act->look.influence == INFLUENCE_EYES)
+        act->look.influence = INFLUENCE_HEAD;
     Sight sight = sight_of(body, &act->look);
     float turn =
         glm_max(fabsf(sight.yaw - body->gaze.head_yaw.value), fabsf(sight.pitch - body->gaze.head_pitch.value));
@@ -202,7 +204,7 @@ static void turn_head_and_spine(Body *body, const Look *look, Sight sight, float
     sight.yaw -= look->has_target ? body->legs.turn_speed * glm_min(2 / rate, 0.25F) : 0;
 
     /* Left to itself, the head stops short and lets the eyes do the rest. */
-    float slack = look->head_only ? 0 : look->influence == INFLUENCE_ANY ? 0.25F : 0.08F;
+    float slack = look->head_only || body->figure.has_fixed_eyes ? 0 : look->influence == INFLUENCE_ANY ? 0.25F : 0.08F;
     float yaw = sight.yaw - within(slack * sight.yaw, 12 * DEGREES);
     float pitch = sight.pitch - within(1.3F * slack * sight.pitch, 12 * DEGREES);
 

@@ -1,5 +1,5 @@
 .PHONY: bench
-BENCHMARKS := $(call sources,tests/bench,*.c)
+BENCHMARKS := $(sort $(wildcard tests/bench/*.c))
 
 build/tests/bench/%: build/obj/tests/bench/%.o build/libgestus.a
 	@mkdir -p $(@D)

@@ -87,26 +87,36 @@ typedef struct {
     float bend;
 } Dodge;
 
-/* The points of an arm that are kept clear. */
+/* The points of an arm that are kept clear, in groups of LANES. A place that is left over repeats the one before. */
 enum {
     PROBE_ELBOW,
     PROBE_FOREARM,
     PROBE_WRIST,
-    PROBE_INDEX_KNUCKLE,
+    PROBE_INDEX_KNUCKLE = LANES,
     PROBE_LITTLE_KNUCKLE,
     PROBE_MIDDLE_JOINT,
-    PROBE_THUMB_TIP,
+    PROBE_THUMB_TIP = 2 * LANES,
     PROBE_INDEX_TIP,
     PROBE_MIDDLE_TIP,
     PROBE_LITTLE_TIP,
-    PROBE_COUNT
+    PROBE_COUNT,
+    PROBE_GROUPS = PROBE_COUNT / LANES
 };
+
+typedef struct {
+    Points groups[PROBE_GROUPS];
+} Probes;
+
+static inline vec3s probe_at(const Probes *probes, int probe)
+{
+    return points_at(&probes->groups[probe / LANES], probe % LANES);
+}
 
 typedef struct {
     versors rotations[ARM_JOINTS];
     vec3s shoulder, hinge; /* where the upper arm starts, and the elbow's axis */
     Placement hand;
-    vec3s probes[PROBE_COUNT];
+    Probes probes;
 } ArmShape;
 
 void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape);
@@ -122,28 +132,35 @@ Key arm_solve(const Figure *figure, const ArmPose *pose);
 
 /* The lap fills the gap between the thighs, where a hand would be pinched. The other arm is its forearm, palm and
  * fingers. */
-enum { RIBS, PELVIS, SKULL, THIGH, OTHER_THIGH, LAP, FLOOR, OTHER_ARM, OBSTACLE_COUNT = OTHER_ARM + 3 };
+enum { RIBS, PELVIS, SKULL, THIGH, OTHER_THIGH, LAP, FLOOR, OTHER_ARM = 2 * LANES, OBSTACLE_COUNT = OTHER_ARM + 3 };
+
+enum { OBSTACLE_GROUPS = 3 };
+
+/* For each obstacle, a distance that an arm is known to be beyond, which spares most checks. It starts at 0. */
+typedef struct {
+    Lanes beyond[OBSTACLE_GROUPS];
+} Room;
 
 typedef struct {
-    int count; /* they are taken in order */
+    unsigned present; /* a bit for each */
     Placement hips;
     vec3s skull;
-    Capsule thighs[3], other[3];
-    float folded;                /* 0 when standing, to 1 when the knees are up */
-    vec3s other_palm;            /* the way that it faces */
-    vec3s floor, up;             /* the point below the chest, and the floor's normal */
-    vec3s moved[OBSTACLE_COUNT]; /* since the last step */
+    Capsule thighs[3];
+    float folded;                  /* 0 when standing, to 1 when the knees are up */
+    vec3s floor, up;               /* the point below the chest, and the floor's normal */
+    Points other;                  /* the other arm's elbow, wrist, knuckles and fingertips */
+    vec3s other_across;            /* from its first knuckle to its last */
+    Points moved[OBSTACLE_GROUPS]; /* since the last step */
 } Obstacles;
 
 Obstacles obstacles_upright(const Figure *figure);
 
 /* `before` is the other arm's probes at the last step. */
-void obstacles_add_arm(Obstacles *obstacles, const Figure *figure, const vec3s *probes, const vec3s *before);
+void obstacles_add_arm(Obstacles *obstacles, const Probes *probes, const Probes *before);
 
-/* The further dodge that brakes the arm in time to stay clear, given where its probes were at the last step. `room`
- * keeps, for each obstacle, a distance that the arm is known to be beyond, which spares most checks. It starts at 0. */
-Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const vec3s *before, const Obstacles *obstacles,
-                float *room);
+/* The further dodge that brakes the arm in time to stay clear, given where its probes were at the last step. */
+Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const Probes *before, const Obstacles *obstacles,
+                Room *room);
 
 /* How far a point is outside the upright torso. */
 float torso_clearance(const Figure *figure, vec3s point);

@@ -20,7 +20,8 @@ static const float FINGERTIP = 0.014F, PALM = 0.06F;
 /* Forward and down, so that no pose is near the half turn at which a rotation vector flips. */
 static versors mid_range(void)
 {
-    return glms_quat_mul(rotation_by(-45 * DEGREES, 0, 0), rotation_by(0, 0, -70 * DEGREES));
+    /* A turn of -45 degrees about X, after one of -70 about Z. */
+    return (versors){{-0.31347592F, -0.21949820F, -0.52991553F, 0.75679781F}};
 }
 
 static versors upper_arm_of(const Key *key)
@@ -53,78 +54,104 @@ static Placement collar_of(const Figure *figure, const Key *key)
                        skeleton_offset(&figure->skeleton, JOINT_SHOULDER)};
 }
 
-static void shape_fingers(const float *angles, versors *thumb)
+/* The four fingers' joints, each finger's three after the last's. */
+LANE_INLINE void shape_fingers(const float *angles, versors *joints)
 {
-    static const float FAN[] = {-1, -0.2F, 0.55F, 1.35F};
-    float curl = angles[SHAPE_THUMB_CURL];
-    thumb[0] = glms_quat_mul(rotation_by(angles[SHAPE_THUMB_ACROSS], 0, 0), rotation_by(0, angles[SHAPE_THUMB_IN], 0));
-    thumb[1] = rotation_by(0.28F * curl, 0.68F * curl, -0.28F * curl);
-    thumb[2] = rotation_by(0.35F * curl, 0.85F * curl, -0.35F * curl);
-    for (int finger = 0; finger < 4; finger++) {
-        const float *bends = &angles[SHAPE_FINGERS + 2 * finger];
-        versors *joints = &thumb[3 + 3 * finger];
-        /* Fingers fan out only while the knuckle is straight. */
-        joints[0] = rotation_by(0, angles[SHAPE_SPREAD] * FAN[finger] * (1 - 0.6F * bends[0]), -bends[0]);
-        joints[1] = rotation_by(0, 0, -bends[1]);
-        joints[2] = rotation_by(0, 0, -0.65F * bends[1]);
-    }
+    const Lanes FAN = {-1, -0.2F, 0.55F, 1.35F}, none = {0};
+    const float *bends = &angles[SHAPE_FINGERS];
+    Lanes knuckle = {bends[0], bends[2], bends[4], bends[6]}, beyond = {bends[1], bends[3], bends[5], bends[7]};
+    /* Fingers fan out only while the knuckle is straight. */
+    Lanes fan = angles[SHAPE_SPREAD] * FAN * (1 - 0.6F * knuckle);
+    Halves first = halves_by_square(fan * fan + knuckle * knuckle);
+    Halves second = halves_of(-beyond), third = halves_of(-0.65F * beyond);
+    rotations_scatter((Rotations){none, fan * first.sine, -knuckle * first.sine, first.cosine}, joints, 3);
+    rotations_scatter((Rotations){none, none, second.sine, second.cosine}, joints + 1, 3);
+    rotations_scatter((Rotations){none, none, third.sine, third.cosine}, joints + 2, 3);
 }
 
-/* In the frame of the hand. `middle` receives the second joint. */
-static vec3s fingertip(const Figure *figure, const ArmShape *shape, int finger, vec3s *middle)
+/* One joint of each of the digits whose tips are probes. */
+LANE_INLINE Rotations tipped_rotations(const ArmShape *shape, int joint)
+{
+    const versors *thumb = &shape->rotations[JOINT_THUMB - JOINT_SHOULDER + joint];
+    return rotations_gather(thumb->raw, thumb[JOINT_INDEX - JOINT_THUMB].raw, thumb[JOINT_MIDDLE - JOINT_THUMB].raw,
+                            thumb[JOINT_LITTLE - JOINT_THUMB].raw);
+}
+
+LANE_INLINE Points tipped_offsets(const Skeleton *skeleton, int joint)
+{
+    return skeleton_offsets(skeleton, JOINT_THUMB + joint, JOINT_INDEX + joint, JOINT_MIDDLE + joint,
+                            JOINT_LITTLE + joint);
+}
+
+LANE_INLINE void place_hand_probes(const Figure *figure, ArmShape *shape)
 {
     const Skeleton *skeleton = &figure->skeleton;
-    const versors *joints = &shape->rotations[finger - JOINT_SHOULDER];
-    vec3s tip =
-        glms_vec3_scale(finger == JOINT_THUMB ? xyz(0.7F, 0, 0.7F) : xyz(1, 0, 0), FINGERTIP * figure->hand_scale);
-    for (int joint = 2; joint >= 0; joint--)
-        tip = glms_vec3_add(skeleton_offset(skeleton, finger + joint), rotation_apply(joints[joint], tip));
-    if (middle != NULL)
-        *middle = glms_vec3_add(skeleton_offset(skeleton, finger),
-                                rotation_apply(joints[0], skeleton_offset(skeleton, finger + 1)));
-    return tip;
+    float length = FINGERTIP * figure->hand_scale;
+    Points tips = {(Lanes){0.7F, 1, 1, 1} * length, {0}, (Lanes){0.7F, 0, 0, 0} * length};
+    tips = points_add(tipped_offsets(skeleton, 2), rotations_apply(tipped_rotations(shape, 2), tips));
+    tips = points_add(tipped_offsets(skeleton, 1), rotations_apply(tipped_rotations(shape, 1), tips));
+    tips = points_add(tipped_offsets(skeleton, 0), rotations_apply(tipped_rotations(shape, 0), tips));
+    vec3s middle = placement_point(
+        (Placement){shape->rotations[JOINT_MIDDLE - JOINT_SHOULDER], skeleton_offset(skeleton, JOINT_MIDDLE)},
+        skeleton_offset(skeleton, JOINT_MIDDLE + 1));
+    Points knuckles =
+        points_gather(skeleton_offset(skeleton, JOINT_INDEX), skeleton_offset(skeleton, JOINT_LITTLE), middle, middle);
+
+    Rotations hand = rotations_of(shape->hand.rotation);
+    Points wrist = points_of(shape->hand.position);
+    shape->probes.groups[PROBE_INDEX_KNUCKLE / LANES] = points_add(wrist, rotations_apply(hand, knuckles));
+    shape->probes.groups[PROBE_THUMB_TIP / LANES] = points_add(wrist, rotations_apply(hand, tips));
 }
 
-static void place_hand_probes(const Figure *figure, ArmShape *shape)
+/* The joints from the elbow to the middle of the thumb. */
+LANE_INLINE void shape_forearm(const float *at, float more_bend, versors *joints)
 {
-    vec3s *probes = shape->probes;
-    probes[PROBE_INDEX_KNUCKLE] = skeleton_offset(&figure->skeleton, JOINT_INDEX);
-    probes[PROBE_LITTLE_KNUCKLE] = skeleton_offset(&figure->skeleton, JOINT_LITTLE);
-    probes[PROBE_THUMB_TIP] = fingertip(figure, shape, JOINT_THUMB, NULL);
-    probes[PROBE_INDEX_TIP] = fingertip(figure, shape, JOINT_INDEX, NULL);
-    probes[PROBE_MIDDLE_TIP] = fingertip(figure, shape, JOINT_MIDDLE, &probes[PROBE_MIDDLE_JOINT]);
-    probes[PROBE_LITTLE_TIP] = fingertip(figure, shape, JOINT_LITTLE, NULL);
-    for (int probe = PROBE_INDEX_KNUCKLE; probe < PROBE_COUNT; probe++)
-        probes[probe] = placement_point(shape->hand, probes[probe]);
+    /* Half of the twist is in the forearm and half in the wrist, so that the skin of neither is wrung. */
+    Lanes eased = lanes_soft_clamp(
+        (Lanes){at[ARM_ELBOW] + more_bend, at[ARM_TWIST] / 2, at[ARM_WRIST_ASIDE], at[ARM_WRIST_BACK]},
+        (Lanes){0, -68, -45, -79} * DEGREES, (Lanes){154, 68, 45, 79} * DEGREES, (Lanes){12, 10, 14, 14} * DEGREES);
+    float bend = eased[0], twist = eased[1], aside = eased[2], back = eased[3];
+    const float *thumb = &at[ARM_SHAPE];
+    float curl = thumb[SHAPE_THUMB_CURL];
+
+    /* Each of the first three is a turn about X with another: after it at the elbow, and before it elsewhere. */
+    Halves about_x = halves_of((Lanes){twist, twist, thumb[SHAPE_THUMB_ACROSS], 0});
+    Rotations other = rotations_by((Points){
+        {0, 0, 0, 0.28F * curl}, {-bend, aside, thumb[SHAPE_THUMB_IN], 0.68F * curl}, {0, back, 0, -0.28F * curl}});
+    Lanes sine = about_x.sine, cosine = about_x.cosine, order = {-1, 1, 1, 1};
+    rotations_scatter((Rotations){cosine * other.x + sine * other.w, cosine * other.y - sine * other.z,
+                                  cosine * other.z + order * sine * other.y, cosine * other.w},
+                      joints, 1);
 }
 
 void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape)
 {
+    enum { COLLAR, DODGE, UPPER, THUMB_TIP };
     const Skeleton *skeleton = &figure->skeleton;
     const float *at = key->at;
-    Placement collar = collar_of(figure, key);
-    Placement upper = {glms_quat_mul(rotation_by(dodge.turn.x, dodge.turn.y, dodge.turn.z), upper_arm_of(key)),
-                       placement_point(collar, skeleton_offset(skeleton, JOINT_UPPER_ARM))};
-    float bend = soft_clamp(at[ARM_ELBOW] + dodge.bend, 0, 154 * DEGREES, 12 * DEGREES);
-    float aside = soft_clamp(at[ARM_WRIST_ASIDE], -45 * DEGREES, 45 * DEGREES, 14 * DEGREES);
-    float back = soft_clamp(at[ARM_WRIST_BACK], -79 * DEGREES, 79 * DEGREES, 14 * DEGREES);
-    /* Half of the twist is in the forearm and half in the wrist, so that the skin of neither is wrung. */
-    versors half_twist = rotation_by(soft_clamp(at[ARM_TWIST] / 2, -68 * DEGREES, 68 * DEGREES, 10 * DEGREES), 0, 0);
+    float curl = at[ARM_SHAPE + SHAPE_THUMB_CURL];
+    versors turns[LANES], *rotations = shape->rotations;
+    rotations_scatter(rotations_by(points_gather(xyz(0, -at[ARM_SHOULDER_FORWARD], at[ARM_SHOULDER_UP]), dodge.turn,
+                                                 xyz(at[ARM_UPPER], at[ARM_UPPER + 1], at[ARM_UPPER + 2]),
+                                                 xyz(0.35F * curl, 0.85F * curl, -0.35F * curl))),
+                      turns, 1);
+    versors upper = glms_quat_mul(turns[DODGE], glms_quat_mul(turns[UPPER], mid_range()));
+    rotations[0] = turns[COLLAR];
+    rotations[1] = glms_quat_mul(rotation_inverse(turns[COLLAR]), upper);
+    shape_forearm(at, dodge.bend, &rotations[JOINT_LOWER_ARM - JOINT_SHOULDER]);
+    rotations[JOINT_THUMB + 2 - JOINT_SHOULDER] = turns[THUMB_TIP];
+    shape_fingers(&at[ARM_SHAPE], &rotations[JOINT_INDEX - JOINT_SHOULDER]);
 
-    versors *rotations = shape->rotations;
-    rotations[0] = collar.rotation;
-    rotations[1] = glms_quat_mul(rotation_inverse(collar.rotation), upper.rotation);
-    rotations[2] = glms_quat_mul(rotation_by(0, -bend, 0), half_twist);
-    rotations[3] = glms_quat_mul(half_twist, rotation_by(0, aside, back));
-    shape_fingers(&at[ARM_SHAPE], &rotations[4]);
-
-    Placement lower = placement_child(upper, skeleton_offset(skeleton, JOINT_LOWER_ARM), rotations[2]);
-    shape->hand = placement_child(lower, skeleton_offset(skeleton, JOINT_HAND), rotations[3]);
-    shape->shoulder = upper.position;
-    shape->hinge = rotation_apply(upper.rotation, xyz(0, -1, 0));
-    shape->probes[PROBE_ELBOW] = lower.position;
-    shape->probes[PROBE_FOREARM] = glms_vec3_center(lower.position, shape->hand.position);
-    shape->probes[PROBE_WRIST] = shape->hand.position;
+    versors lower = glms_quat_mul(upper, rotations[2]);
+    Points bones = rotations_apply(rotations_gather(turns[COLLAR].raw, upper.raw, lower.raw, upper.raw),
+                                   points_gather(skeleton_offset(skeleton, JOINT_UPPER_ARM),
+                                                 skeleton_offset(skeleton, JOINT_LOWER_ARM),
+                                                 skeleton_offset(skeleton, JOINT_HAND), xyz(0, -1, 0)));
+    shape->shoulder = glms_vec3_add(skeleton_offset(skeleton, JOINT_SHOULDER), points_at(&bones, 0));
+    shape->hinge = points_at(&bones, 3);
+    Points forearm = points_scale(points_of(points_at(&bones, 2)), (Lanes){0, 0.5F, 1, 1});
+    shape->probes.groups[0] = points_add(points_of(glms_vec3_add(shape->shoulder, points_at(&bones, 1))), forearm);
+    shape->hand = (Placement){glms_quat_mul(lower, rotations[3]), probe_at(&shape->probes, PROBE_WRIST)};
     place_hand_probes(figure, shape);
 }
 
@@ -133,7 +160,8 @@ static vec3s elbow_pole(vec3s reach, float swung)
 {
     vec3s toward = glms_vec3_normalize(reach);
     vec3s pole = rotation_apply(glms_quat_from_vecs(xyz(0, 0, 1), toward), xyz(0, -1, 0));
-    return glms_vec3_rotate(pole, swung, toward);
+    vec3s turn = glms_vec3_scale(toward, angle_near(swung, 0));
+    return rotation_apply(rotation_by(turn.x, turn.y, turn.z), pole);
 }
 
 /* Swings the elbow further out than written if it would be in the ribs. */
@@ -155,7 +183,7 @@ static vec3s solve_wrist(const ArmPose *pose, versors forearm, Key *key)
     versors swing =
         glms_quat_from_vecs(xyz(1, 0, 0), straight ? xyz(1, 0, 0) : rotation_apply(to_forearm, pose->fingers));
     vec3s palm = rotation_apply(glms_quat_mul(rotation_inverse(swing), to_forearm), pose->palm);
-    float twist = glm_clamp(atan2f(-palm.z, -palm.y), -MOST_SUPINATION, MOST_PRONATION);
+    float twist = glm_clamp(arc_tangent(-palm.z, -palm.y), -MOST_SUPINATION, MOST_PRONATION);
     vec3s bend = rotation_apply(rotation_by(-twist, 0, 0), rotation_vector(swing));
     key->at[ARM_TWIST] = twist;
     key->at[ARM_WRIST_ASIDE] = within(bend.y, MOST_WRIST_ASIDE);
@@ -179,7 +207,7 @@ static void move_clear(const Figure *figure, Key *key)
     for (int round = 0; round < 40; round++) {
         ArmShape shape;
         arm_shape(figure, key, (Dodge){0}, &shape);
-        Dodge dodge = arm_avoid(figure, &shape, shape.probes, &obstacles, (float[OBSTACLE_COUNT]){0});
+        Dodge dodge = arm_avoid(figure, &shape, &shape.probes, &obstacles, &(Room){0});
         if (glms_vec3_norm(dodge.turn) + fabsf(dodge.bend) < 2e-4F)
             return;
         arm_turn(key, rotation_by(2 * dodge.turn.x, 2 * dodge.turn.y, 2 * dodge.turn.z));

@@ -28,8 +28,8 @@ static bool wants_hand(const BodyAct *act, Side side, double now)
     if (act->kind != ACT_GESTURE || act->spent || (act->gesture.hands & (1U << side)) == 0 ||
         !isfinite(act->times[AT_READY]))
         return false;
-    double relax = fmin(act->times[AT_RELAX], act->times[AT_STROKE_END] + act->gesture.rendition.longest_hold);
-    return now < relax || (!act->gesture.played[side] && now < player_deadline(act->times));
+    bool holds = now < act->times[AT_RELAX] && now < act->times[AT_STROKE_END] + act->gesture.rendition.longest_hold;
+    return holds || (!act->gesture.played[side] && now < player_deadline(act->times));
 }
 
 /* A gesture that is under way makes its stroke first, and its swings, as far as that leaves time for the next. */
@@ -138,8 +138,7 @@ static void follow_target(Body *body, Side side, bool fresh)
     spring_step(&arm->aim_yaw, yaw, 15, 2.5F);
     spring_step(&arm->aim_pitch, pitch, 15, 2.5F);
     float distance = 1 / glm_max(spring_step(&arm->aim_nearness, nearness, 10, 5), 0.01F);
-    away =
-        rotation_apply(rotation_toward(anticipated(&arm->aim_yaw), anticipated(&arm->aim_pitch)), xyz(0, 0, distance));
+    away = glms_vec3_scale(direction_toward(anticipated(&arm->aim_yaw), anticipated(&arm->aim_pitch)), distance);
     arm->aim = point_on(side, placement_local(chest, placement_point(facing, away)));
 }
 
@@ -189,6 +188,9 @@ static void rest(Arm *arm)
     }
     arm->retracting = true;
     arm->rest_seconds = 0;
+    if (arm->track.still && !arm->playing.drifting && arm->at_rest)
+        return;
+    arm->at_rest = !arm->playing.drifting;
     Key goal = arm->rest;
     hold_noise_add(arm, &goal);
     track_step(&arm->track, &goal, TICK);
@@ -213,8 +215,9 @@ void arms_plan(Body *body)
             rest(arm);
 
         /* The channels that move the trunk are needed before the arm can be posed. */
-        for (int i = ARM_TORSO; i < ARM_SWING; i++)
-            governor_step(&arm->governors[i], arm->track.value.at[i] * body->presence.value, 20);
+        const float *at = arm->track.value.at, presence = body->presence.value;
+        governors_step(&arm->torso, lanes_load(&at[ARM_TORSO]) * (Lanes){presence, presence, presence, 0}, 20);
+        governors_step(&arm->head, lanes_load(&at[ARM_HEAD]) * (Lanes){presence, presence, 0, 0}, 20);
     }
 }
 

@@ -29,7 +29,7 @@ static bool hear_rotation(const Body *body, Strand *strand, const float *rotatio
 {
     vec4s given = {{rotation[0], rotation[1], rotation[2], rotation[3]}};
     float cosine = glms_vec4_dot(given, strand->given);
-    bool jumped = fabsf(cosine) < cosf(body->coexistence.snap_angle / 2);
+    bool jumped = fabsf(cosine) < rotation_by(body->coexistence.snap_angle, 0, 0).w;
     return hear(strand, cosine < 0 ? glms_vec4_negate(given) : given, jumped, now);
 }
 

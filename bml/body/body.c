@@ -87,22 +87,31 @@ static void advance_clocks(Body *body, const BodyMoment *moment)
         spring_step(&act->eased_amount, act->amount, 12, 4);
 }
 
-versors turned_by_emotes(const BodyMoment *moment, int joint, versors rotation)
+versors turned_within_limits(const float *turn, int joint, versors rotation)
 {
-    const float *turn = moment->turns != NULL ? moment->turns[joint] : NULL;
-    if (turn == NULL || (turn[0] == 0 && turn[1] == 0 && turn[2] == 0))
-        return rotation;
     versors added = rotation_by(within(turn[0], 2), within(turn[1], 2), within(turn[2], 2));
     return joint_limit(joint, glms_quat_mul(rotation, added));
 }
 
-static void turn_by_emotes(const BodyMoment *moment, int first, int last, Pose *pose)
+/* Emotes seldom turn more than the head. */
+LANE_INLINE bool turns_any(const vec3 *turns, int first, int last)
 {
-    for (int joint = first; moment->turns != NULL && joint <= last; joint++) {
-        const float *turn = moment->turns[joint];
-        if (turn[0] != 0 || turn[1] != 0 || turn[2] != 0)
-            pose_set_rotation(pose, joint, turned_by_emotes(moment, joint, pose_rotation(pose, joint)));
-    }
+    const float *all = (const float *)turns;
+    int end = 3 * (last + 1);
+    IntLanes bits = (IntLanes)lanes_load(all + end - LANES);
+#pragma GCC unroll 16
+    for (int i = 3 * first; i + LANES < end; i += LANES)
+        bits |= (IntLanes)lanes_load(all + i);
+    return lanes_where(bits != 0) != 0;
+}
+
+/* At least two joints. */
+LANE_INLINE void turn_by_emotes(const BodyMoment *moment, int first, int last, Pose *pose)
+{
+    if (moment->turns == NULL || !turns_any(moment->turns, first, last))
+        return;
+    for (int joint = first; joint <= last; joint++)
+        pose_set_rotation(pose, joint, turned_by_emotes(moment, joint, pose_rotation(pose, joint)));
 }
 
 static void turn_legs_by_emotes(const BodyMoment *moment, Pose *pose)
@@ -125,7 +134,8 @@ static void move_about(Body *body)
     bool rooted = stream_has_ground(body->layers);
     if (rooted)
         body->gaze.turn_wish = body->arms[SIDE_LEFT].turn_wish = body->arms[SIDE_RIGHT].turn_wish = 0;
-    walk_step(body);
+    if (!walk_step(body))
+        return;
     body->legs.travelling &= !rooted;
     feet_step(body);
 }

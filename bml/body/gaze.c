@@ -37,9 +37,10 @@ static Sight sight_of(const Body *body, const Look *look)
         return sight;
     vec3s away = glms_vec3_sub(aim_point(&look->target), body->eyes.position);
     away = rotation_apply(rotation_inverse(body_facing(body)), away);
+    Lanes angles = angles_of(away, away);
     /* A target that is straight behind must not flip from one shoulder to the other. */
-    sight.yaw = angle_near(sight.yaw + yaw_of(away), within(body->gaze.head_yaw.value, 0.4F));
-    sight.pitch = within(sight.pitch + pitch_of(away), GLM_PI_2f);
+    sight.yaw = angle_near(sight.yaw + angles[0], within(body->gaze.head_yaw.value, 0.4F));
+    sight.pitch = within(sight.pitch + angles[1], GLM_PI_2f);
     sight.distance = glm_clamp(glms_vec3_norm(away), 0.15F * body->figure.scale, FAR);
     return sight;
 }
@@ -128,19 +129,25 @@ static const Aim *pointed_at(const Body *body)
 }
 
 /* With nothing asked for, it looks where it points or walks, or else at the other person if they are in front. */
-static Look idle_look(Body *body, const BodyMoment *moment)
+static Look idle_look(Body *body, const BodyMoment *moment, Sight *sight)
 {
     const Aim *pointed = pointed_at(body);
-    if (pointed != NULL)
-        return (Look){.has_target = true, .target = *pointed, .influence = INFLUENCE_HEAD};
+    if (pointed != NULL) {
+        Look look = {.has_target = true, .target = *pointed, .influence = INFLUENCE_HEAD};
+        *sight = sight_of(body, &look);
+        return look;
+    }
     Look look = {.has_target = moment->other != NULL, .target.moving = moment->other};
-    float aside = fabsf(sight_of(body, &look).yaw);
+    *sight = sight_of(body, &look);
+    float aside = fabsf(sight->yaw);
     Gaze *gaze = &body->gaze;
     gaze->sees_other = look.has_target && aside < (gaze->sees_other ? OUT_OF_SIGHT : IN_FRONT) &&
                        !body->legs.travelling && body->posture.recline < 0.5F;
     look.has_target = gaze->sees_other;
-    if (!look.has_target)
+    if (!look.has_target) {
         look.left = within(0.3F * body->legs.turn_speed, 0.6F);
+        *sight = sight_of(body, &look);
+    }
     return look;
 }
 
@@ -233,7 +240,7 @@ static void turn_head_and_spine(Body *body, const Look *look, Sight sight, float
 /* Quick enough to be there by `ready`, within what a neck will do. */
 static float head_rate(const BodyAct *act)
 {
-    return act != NULL ? (float)fmin(fmax(5.5 / (act->times[AT_READY] - act->times[AT_START] + 0.01), 3), 14) : 7.5F;
+    return act != NULL ? glm_clamp((float)(5.5 / (act->times[AT_READY] - act->times[AT_START] + 0.01)), 3, 14) : 7.5F;
 }
 
 static const Look *resting_head_look(const Gaze *gaze, const Look *idle)
@@ -268,7 +275,7 @@ static void follow_animation(Body *body, const Look *eyes, const Look *head, Sig
     Sight animated = {layers->head_direction[0], layers->head_direction[1], FAR};
     faced->yaw = glm_lerp(faced->yaw, animated.yaw, layers->head_weight);
     faced->pitch = glm_lerp(faced->pitch, animated.pitch, layers->head_weight);
-    float apart = hypotf(faced->yaw - seen->yaw, 1.25F * (faced->pitch - seen->pitch));
+    float apart = glms_vec3_norm(xyz(faced->yaw - seen->yaw, 1.25F * (faced->pitch - seen->pitch), 0));
     Gaze *gaze = &body->gaze;
     gaze->follows_animation = apart > (gaze->follows_animation ? 0.55F : 0.8F) * body->config->gaze.eye_range;
     if (gaze->follows_animation && !eyes->set)
@@ -279,8 +286,9 @@ void gaze_start(Body *body, const BodyMoment *moment, Pose *pose)
 {
     /* Turning the head moves the eyes, and so changes the turn a little. */
     for (int pass = 0; pass < 3; pass++) {
-        Look idle = idle_look(body, moment);
-        turn_head_and_spine(body, &idle, sight_of(body, &idle), head_rate(NULL));
+        Sight sight;
+        Look idle = idle_look(body, moment, &sight);
+        turn_head_and_spine(body, &idle, sight, head_rate(NULL));
         legs_pose(body, moment, pose);
         trunk_pose(body, moment, pose);
     }
@@ -290,12 +298,14 @@ void gaze_choose(Body *body, const BodyMoment *moment)
 {
     Gaze *gaze = &body->gaze;
     Claims claims = find_claims(body);
-    Look idle = idle_look(body, moment);
+    Sight unasked;
+    Look idle = idle_look(body, moment, &unasked);
     const Look *eyes = claims.eyes != NULL ? &claims.eyes->look : gaze->resting.set ? &gaze->resting : &idle;
     const Look *head = claims.head != NULL ? &claims.head->look : resting_head_look(gaze, &idle);
     float rate = head_rate(claims.head);
     head = debounced(body, head, rate);
-    Sight seen = sight_of(body, eyes), faced = head == eyes ? seen : sight_of(body, head);
+    Sight seen = eyes == &idle ? unasked : sight_of(body, eyes);
+    Sight faced = head == eyes ? seen : head == &idle ? unasked : sight_of(body, head);
     gaze->idle = !eyes->set && eyes->influence == INFLUENCE_ANY;
     follow_animation(body, eyes, head, &seen, &faced);
     /* Eyes with nothing to look at go with a head that is turned too far for them. */
@@ -320,44 +330,49 @@ void gaze_choose(Body *body, const BodyMoment *moment)
         gaze->nearness = spring_at(1 / seen.distance);
     spring_step(&gaze->nearness, 1 / seen.distance, 40, 100);
 
-    gaze->goal = rotation_apply(glms_quat_mul(body_facing(body), rotation_toward(seen.yaw, seen.pitch)), xyz(0, 0, 1));
+    gaze->goal = rotation_apply(body_facing(body), direction_toward(seen.yaw, seen.pitch));
     gaze->focus = moved(body->eyes.position, gaze->goal, seen.distance);
     if (!body->begun && !eyes->set)
         gaze->direction = gaze->goal;
 }
 
 /* The direction in the head, after one step of a saccade. It aims no further than the eyes can turn. */
-static Sight move_eyes(Body *body, BodyEyes *eyes)
+static vec3s move_eyes(Body *body, BodyEyes *eyes)
 {
     Gaze *gaze = &body->gaze;
-    versors to_head = rotation_inverse(body->eyes.rotation);
-    vec3s goal = rotation_apply(to_head, gaze->goal), now = rotation_apply(to_head, gaze->direction);
-    float range = body->config->gaze.eye_range, yaw = yaw_of(now), pitch = pitch_of(now);
-    float goal_yaw = angle_near(yaw_of(goal), within(gaze->head_yaw.lead, 0.6F)), goal_pitch = pitch_of(goal);
+    Points in_head = rotations_apply(rotations_of(rotation_inverse(body->eyes.rotation)),
+                                     points_gather(gaze->direction, gaze->direction, gaze->goal, gaze->goal));
+    IntLanes is_yaw = {-1, 0, -1, 0};
+    Lanes level = lanes_sqrt(in_head.x * in_head.x + in_head.z * in_head.z);
+    Lanes angles = lanes_atan2(lanes_select(is_yaw, in_head.x, in_head.y), lanes_select(is_yaw, in_head.z, level));
+    float range = body->config->gaze.eye_range, yaw = angles[0], pitch = angles[1];
+    float goal_yaw = angle_near(angles[2], within(gaze->head_yaw.lead, 0.6F)), goal_pitch = angles[3];
     float across = within(goal_yaw, range) - yaw, up = within(goal_pitch, 0.8F * range) - pitch;
-    float left = sqrtf(across * across + up * up), whole = hypotf(goal_yaw - yaw, goal_pitch - pitch);
+    float left = sqrtf(across * across + up * up);
+    float whole = sqrtf(glm_pow2(goal_yaw - yaw) + glm_pow2(goal_pitch - pitch));
 
     eyes->shift = left > SHIFT && !gaze->in_saccade ? whole : 0;
     gaze->in_saccade = whole > SHIFT;
-    float share = glm_min(SACCADE_SPEED * TICK / (left + 1e-9F), 1);
-    Sight sight = {within(yaw + across * share, range), within(pitch + up * share, 0.8F * range), 0};
-    gaze->direction =
-        rotation_apply(glms_quat_mul(body->eyes.rotation, rotation_toward(sight.yaw, sight.pitch)), xyz(0, 0, 1));
-    return sight;
+    float share = left > SACCADE_SPEED * TICK ? SACCADE_SPEED * TICK / left : 1;
+    vec3s line = direction_toward(within(yaw + across * share, range), within(pitch + up * share, 0.8F * range));
+    gaze->direction = rotation_apply(body->eyes.rotation, line);
+    return line;
 }
 
 void eyes_pose(Body *body, Pose *pose, BodyEyes *eyes)
 {
-    Sight sight = move_eyes(body, eyes);
-    vec3s line = rotation_apply(rotation_toward(sight.yaw, sight.pitch), xyz(0, 0, 1));
+    vec3s line = move_eyes(body, eyes);
     float apart = body->figure.skeleton.offsets[JOINT_EYE][0] * body->gaze.nearness.value;
     float drive = body_drive(body, DRIVER_GAZE);
     eyes->shift *= drive;
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        vec3s converged = xyz(line.x - outwards(side) * apart, line.y, line.z);
-        eyes->yaw[side] = within(yaw_of(converged), 43 * DEGREES) * drive;
-        eyes->pitch[side] = pitch_of(converged) * drive;
-        pose_set_rotation(pose, joint_on(side, JOINT_EYE), rotation_toward(eyes->yaw[side], eyes->pitch[side]));
+    Lanes angles = angles_of(xyz(line.x - apart, line.y, line.z), xyz(line.x + apart, line.y, line.z));
+    angles = lanes_within(angles, (Lanes){43, 90, 43, 90} * DEGREES) * drive;
+    Halves halves = halves_of(angles);
+#pragma GCC unroll 2
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        eyes->yaw[side] = angles[2 * side];
+        eyes->pitch[side] = angles[2 * side + 1];
+        pose_set_rotation(pose, joint_on(side, JOINT_EYE), rotation_from_halves(halves, 2 * side));
     }
     memcpy(eyes->position, body->eyes.position.raw, sizeof eyes->position);
 }

@@ -50,7 +50,7 @@ static Key solve_on_own_side(const Figure *figure, ArmPose pose)
         arm_shape(figure, &key, (Dodge){0}, &shape);
         float over = 0;
         for (int probe = 0; probe < PROBE_COUNT; probe++)
-            over = glm_max(over, least_from_middle(probe) * figure->hand_scale - shape.probes[probe].x);
+            over = glm_max(over, least_from_middle(probe) * figure->hand_scale - probe_at(&shape.probes, probe).x);
         if (over == 0 || round == 2)
             return key;
         pose.offset.x += 1.03F * over / figure->arm_length;
@@ -90,9 +90,9 @@ static Ray ray_of(const Figure *figure, const Key *key)
 {
     ArmShape shape;
     arm_shape(figure, key, (Dodge){0}, &shape);
-    vec3s knuckle = shape.probes[PROBE_INDEX_KNUCKLE];
+    vec3s knuckle = probe_at(&shape.probes, PROBE_INDEX_KNUCKLE);
     return (Ray){shape.shoulder, glms_vec3_sub(knuckle, shape.shoulder),
-                 glms_vec3_normalize(glms_vec3_sub(shape.probes[PROBE_INDEX_TIP], knuckle))};
+                 glms_vec3_normalize(glms_vec3_sub(probe_at(&shape.probes, PROBE_INDEX_TIP), knuckle))};
 }
 
 static Fit fit_for(const Body *body, const GestureAct *gesture, Side side)
@@ -282,10 +282,16 @@ void gesture_key(const Arm *arm, Side side, int step, Key *key)
     float extent = gesture->aims == AIMS_FINGER ? 1 : 1 - missing * missing * missing;
     if (step >= STEP_FIRST_SWING && gesture->cycle > 0)
         swing *= 0.9F + 0.1F * random_noise(act->serial, 0.37 * step);
-    const Key *origin = gesture->rendition.additive ? &gesture->rendition.standing[side] : &arm->rest;
-    for (int i = 0; i < MOST_CHANNELS; i++) {
-        float value = stroke->at[i] + (keys[index].at[i] - stroke->at[i]) * (i < ARM_SHAPE ? swing : 1);
-        key->at[i] = arm->rest.at[i] + (value - (i < ARM_SWING ? origin : &arm->rest)->at[i]) * extent;
+    const float *rest = arm->rest.at,
+                *origin = gesture->rendition.additive ? gesture->rendition.standing[side].at : rest;
+#pragma GCC unroll 7
+    for (int i = 0; i < MOST_CHANNELS; i += LANES) {
+        IntLanes channel = (IntLanes){0, 1, 2, 3} + i;
+        Lanes peak = lanes_load(&stroke->at[i]), resting = lanes_load(&rest[i]);
+        Lanes swung = lanes_select(channel < (int32_t)ARM_SHAPE, lanes_of(swing), lanes_of(1));
+        Lanes value = peak + (lanes_load(&keys[index].at[i]) - peak) * swung;
+        Lanes from = lanes_select(channel < (int32_t)ARM_SWING, lanes_load(&origin[i]), resting);
+        lanes_store(&key->at[i], resting + (value - from) * extent);
     }
     if (gesture->aims != AIMS_NOTHING)
         arm_turn(key, aiming_turn(gesture, &gesture->rays[side][gesture->recoils && step > STEP_STROKE], arm->aim));

@@ -17,7 +17,7 @@ static vec3s turn_between(vec3s from, vec3s to)
 {
     vec3s axis = glms_vec3_cross(from, to);
     float sine = glms_vec3_norm(axis);
-    return sine > 1e-9F ? glms_vec3_scale(axis, atan2f(sine, glms_vec3_dot(from, to)) / sine) : xyz(0, 0, 0);
+    return sine > 1e-9F ? glms_vec3_scale(axis, arc_tangent(sine, glms_vec3_dot(from, to)) / sine) : xyz(0, 0, 0);
 }
 
 /* Turns a joint so that `point` moves towards `goal`, both in the scene. */
@@ -39,7 +39,7 @@ static void bend_elbow(const Body *body, Side side, float distance, Pose *pose)
     vec3s hinge = glms_vec3_normalize(moved(bent, xyz(0, -outwards(side), 0), 0.02F));
     float cosine =
         (distance * distance - arm->upper * arm->upper - arm->lower * arm->lower) / (2 * arm->upper * arm->lower);
-    float now = glms_vec3_norm(bent), wanted = acosf(glm_clamp(cosine, -1, 1));
+    float now = glms_vec3_norm(bent), wanted = arc_cosine(cosine);
     /* The last degrees before a straight elbow gain no reach, and would snap. */
     float least = glm_min(now, 6 * DEGREES);
     wanted =

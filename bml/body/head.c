@@ -4,6 +4,7 @@
 #include <string.h>
 
 static const float AGILITY[MOST_CHANNELS] = {45, 55, 40};
+static const Key AT_REST;
 static const float TOP_ACCELERATION = 75, ORDINARY_AMOUNT = 0.5F;
 
 /* The angles that the words of a held direction stand for. */
@@ -146,6 +147,7 @@ static void start_acts(Body *body)
             continue;
         HeadVoice *voice = voice_for_new_act(&body->head);
         act->head.taken = voice->busy = true;
+        body->head.still = false;
         voice->act = act;
         player_begin(&voice->player);
     }
@@ -161,6 +163,7 @@ static void start_listening_nod(Body *body)
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         head->nod_times[phase + 1] = head->nod_times[phase] + 1.1F * head->nod_phases[phase];
     head->listening.busy = true;
+    head->still = false;
     player_begin(&head->listening.player);
 }
 
@@ -170,41 +173,43 @@ static void nod_along(Body *body, bool listening)
     float per_minute = body->config->ambient.listening_nods;
     if (!listening || per_minute == 0) {
         head->next_nod = body->age + 1.5;
-    } else if (body->age >= head->next_nod && !head->listening.busy) {
+    } else if (body->age >= head->next_nod && (head->still || !head->listening.busy)) {
         start_listening_nod(body);
         head->next_nod = body->age + 60 / per_minute * random_range(&head->random, 0.5F, 1.5F);
     }
+    if (head->still)
+        return;
     if (head->listening.busy)
         play(&head->listening, &(KeySource){&head->nod, head->nod_amount}, head->nod_times, head->nod_phases, body->age,
              TICK);
     else
-        track_step(&head->listening.track, &(Key){0}, TICK);
+        track_step(&head->listening.track, &AT_REST, TICK);
 }
 
 void head_step(Body *body, const BodyMoment *moment)
 {
     Head *head = &body->head;
     start_acts(body);
-    vec3s sum = {0};
-    bool asked = false;
-    for (HeadVoice *voice = head->voices; voice < head->voices + HEAD_VOICES; voice++) {
-        if (voice->act != NULL && voice->act->spent)
-            head_let_go(body, voice->act);
+    Lanes sum = {0};
+    bool asked = false, still = true;
+    for (HeadVoice *voice = head->voices; voice < head->voices + HEAD_VOICES && !head->still; voice++) {
         const BodyAct *act = voice->act;
         asked |= act != NULL;
         if (act != NULL)
             play(voice, &(KeySource){&act->head, act->eased_amount.value}, act->times, act->phases, body->clock,
                  body->rate * TICK);
-        else
-            track_step(&voice->track, &(Key){0}, TICK);
-        for (int i = 0; i < HEAD_CHANNELS; i++)
-            sum.raw[i] += voice->track.value.at[i];
+        else if (!voice->track.still)
+            track_step(&voice->track, &AT_REST, TICK);
+        still &= act == NULL && voice->track.still;
+        sum += lanes_load(voice->track.value.at);
     }
     nod_along(body, moment->manner == MANNER_LISTENING && !asked && !body->still);
-    for (int i = 0; i < HEAD_CHANNELS; i++) {
-        float turn = soft_clamp(sum.raw[i] + head->listening.track.value.at[i], -0.65F, 0.65F, 0.2F);
-        governor_step(&head->turn[i], turn * body->presence.value, TOP_ACCELERATION);
+    if (!head->still) {
+        sum += lanes_load(head->listening.track.value.at);
+        sum = lanes_soft_clamp(sum, lanes_of(-0.65F), lanes_of(0.65F), lanes_of(0.2F));
+        head->still = still && !head->listening.busy && head->listening.track.still;
     }
+    governors_step(&head->turn, sum * body->presence.value, TOP_ACCELERATION);
 }
 
 void head_let_go(Body *body, const BodyAct *act)

@@ -25,6 +25,8 @@ static inline Fade fade_at(float value)
 /* `seconds` counts from when the goal changes. */
 static inline float fade_step(Fade *fade, float goal, float seconds)
 {
+    if (fade->left == 0 && fade->value == goal)
+        return goal;
     if (goal != fade->goal) {
         fade->goal = goal;
         fade->left = seconds;

@@ -171,15 +171,31 @@ static Placement place_ankle(const Body *body, Side side, float *heel_raise)
     return placement_child((Placement){rotation_yaw(foot->yaw), foot->at}, shift, glms_quat_mul(on_toes, on_heel));
 }
 
-/* As high as the posture has them, but no higher than both legs reach. */
-static Placement place_hips(const Body *body, const BodyMoment *moment, const Placement *ankles)
+static void place_ankles(const Body *body, Ankles *ankles)
+{
+    Placement each[SIDE_COUNT];
+    vec3s hinges[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const Foot *foot = &body->legs.feet[side];
+        float heel_raise;
+        each[side] = place_ankle(body, side, &heel_raise);
+        hinges[side] = rotation_apply(rotation_yaw(glm_lerp(body->legs.heading, foot->yaw, 0.7F)), xyz(1, 0, 0));
+        ankles->toes[side] = rotation_by(-heel_raise * (1 - foot->lift), 0, 0);
+    }
+    ankles->heading = rotation_yaw(body->legs.heading);
+    ankles->rotations =
+        rotations_gather(each[0].rotation.raw, each[1].rotation.raw, each[0].rotation.raw, each[1].rotation.raw);
+    ankles->places = points_gather(each[0].position, each[1].position, hinges[0], hinges[1]);
+}
+
+/* As high as the posture has them, but no higher than both legs reach. `joints` gets where each leg starts. */
+static Placement place_hips(const Body *body, const BodyMoment *moment, Points *joints)
 {
     const Legs *legs = &body->legs;
     const Ambient *ambient = &body->ambient;
     const float *posture = body->posture.track.value.at;
     const Skeleton *skeleton = &body->figure.skeleton;
     float length = body->figure.leg_length, running = legs->running.value * legs->pace;
-    versors heading = rotation_yaw(legs->heading);
 
     float pitch = 0.4F * (posture[POSTURE_TORSO] + body->posture.balance.value) - body->posture.recline;
     versors tilt = rotation_by(pitch, ambient->hips_turn - 0.25F * legs->stride.value, ambient->hips_roll);
@@ -189,50 +205,86 @@ static Placement place_hips(const Body *body, const BodyMoment *moment, const Pl
     float back = body->posture.back + 0.16F * posture[POSTURE_TORSO] * body->posture.upright - ambient->hips_ahead;
     float aside = ambient->hips_aside + 0.028F * legs->sway.value * (1 - 0.6F * running);
     vec3s offset = xyz(aside * length, skeleton->offsets[JOINT_HIPS][1] - drop * length, -back * length);
-    Placement hips =
-        placement_child((Placement){heading, legs->position}, offset, turned_by_emotes(moment, JOINT_HIPS, tilt));
+    Placement hips = placement_child((Placement){legs->ankles.heading, legs->position}, offset,
+                                     turned_by_emotes(moment, JOINT_HIPS, tilt));
 
-    float highest[SIDE_COUNT],
-        rounding = length * (0.008F + 0.044F * legs->stepping.value +
-                             0.035F * glm_smoothstep(1.2F, 1.7F, glms_vec3_norm(legs->velocity) / length));
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        vec3s leg = glms_vec3_sub(placement_point(hips, skeleton_offset(skeleton, joint_on(side, JOINT_UPPER_LEG))),
-                                  ankles[side].position);
-        float rise =
-            sqrtf(glm_max(STRETCH * STRETCH * length * length - leg.x * leg.x - leg.z * leg.z, 0.3F * length * length));
-        highest[side] = rise - leg.y;
-    }
-    hips.position.y += soft_min(soft_min(highest[SIDE_LEFT], highest[SIDE_RIGHT], rounding), 0, rounding);
+    float hurry = legs->still ? 0 : glm_smoothstep(1.2F, 1.7F, glms_vec3_norm(legs->velocity) / length);
+    float rounding = length * (0.008F + 0.044F * legs->stepping.value + 0.035F * hurry);
+    int right = joint_on(SIDE_RIGHT, JOINT_UPPER_LEG);
+    *joints = points_add(points_of(hips.position),
+                         rotations_apply(rotations_of(hips.rotation),
+                                         skeleton_offsets(skeleton, JOINT_UPPER_LEG, right, JOINT_UPPER_LEG, right)));
+    Points leg = points_sub(*joints, legs->ankles.places);
+    Lanes highest = lanes_sqrt(lanes_max(STRETCH * STRETCH * length * length - leg.x * leg.x - leg.z * leg.z,
+                                         lanes_of(0.3F * length * length))) -
+                    leg.y;
+    float rise = soft_min(soft_min(highest[SIDE_LEFT], highest[SIDE_RIGHT], rounding), 0, rounding);
+    hips.position.y += rise;
+    joints->y += rise;
     return hips;
 }
 
-static void pose_leg(Body *body, Side side, Placement ankle, float heel_raise, Pose *pose)
+LANE_INLINE Points upper_lanes(Points a)
 {
-    const Figure *figure = &body->figure;
-    Placement hips = body->trunk[JOINT_HIPS];
-    vec3s hip = placement_point(hips, skeleton_offset(&figure->skeleton, joint_on(side, JOINT_UPPER_LEG)));
-    vec3s reach = glms_vec3_sub(ankle.position, hip);
-    vec3s across =
-        rotation_apply(rotation_yaw(glm_lerp(body->legs.heading, body->legs.feet[side].yaw, 0.7F)), xyz(1, 0, 0));
-    LimbPose leg = limb_solve(&figure->leg, reach, glms_vec3_cross(reach, across));
-    versors knee = rotation_by(leg.bend, 0, 0), shin = glms_quat_mul(leg.upper, knee);
+    return (Points){
+        {a.x[2], a.x[3], a.x[2], a.x[3]}, {a.y[2], a.y[3], a.y[2], a.y[3]}, {a.z[2], a.z[3], a.z[2], a.z[3]}};
+}
 
-    pose_set_rotation(pose, joint_on(side, JOINT_UPPER_LEG), glms_quat_mul(rotation_inverse(hips.rotation), leg.upper));
-    pose_set_rotation(pose, joint_on(side, JOINT_LOWER_LEG), knee);
-    pose_set_rotation(pose, joint_on(side, JOINT_FOOT), glms_quat_mul(rotation_inverse(shin), ankle.rotation));
-    pose_set_rotation(pose, joint_on(side, JOINT_TOES),
-                      rotation_by(-heel_raise * (1 - body->legs.feet[side].lift), 0, 0));
-    body->knees[side] = glms_vec3_add(hip, rotation_apply(leg.upper, xyz(0, -figure->leg.upper, 0)));
+/* The rotation that takes Y and Z to these. No thigh turns near a half turn, where this would fail. */
+LANE_INLINE Rotations rotations_of_axes(Points y, Points z)
+{
+    Points x = points_cross(y, z), axis = {y.z - z.y, z.x - x.z, x.y - y.x};
+    Lanes w = lanes_max(1 + x.x + y.y + z.z, lanes_of(1e-6F)), scale = 1 / lanes_sqrt(points_dot(axis, axis) + w * w);
+    return (Rotations){axis.x * scale, axis.y * scale, axis.z * scale, w * scale};
+}
+
+/* Both at once, in the frame of the hips. Each knee points across its hinge. */
+static void pose_legs(Body *body, Points joints, Pose *pose)
+{
+    const Ankles *ankles = &body->legs.ankles;
+    const Limb *leg = &body->figure.leg;
+    Rotations hips = rotations_of(body->trunk[JOINT_HIPS].rotation), to_hips = rotations_inverse(hips);
+    Points reach = rotations_apply(to_hips, points_sub(ankles->places, points_scale(joints, (Lanes){1, 1, 0, 0})));
+    Points toward = points_unit(reach), forward = points_unit(points_cross(reach, upper_lanes(reach)));
+
+    Lanes ends = halves_of((Lanes){leg->most_bend, leg->least_bend, 0, 0}).sine;
+    ends = 1 - 2 * ends * ends;
+    Lanes cosine = (points_dot(reach, reach) - (leg->upper * leg->upper + leg->lower * leg->lower)) *
+                   (0.5F / (leg->upper * leg->lower));
+    cosine = lanes_clamp(cosine, lanes_of(ends[0]), lanes_of(ends[1]));
+    Halves knee = {lanes_sqrt(0.5F - 0.5F * cosine), lanes_sqrt(0.5F + 0.5F * cosine)};
+    Lanes ahead = leg->upper + leg->lower * cosine, aside = 2 * leg->lower * knee.sine * knee.cosine;
+    Lanes scale = 1 / lanes_sqrt(ahead * ahead + aside * aside), none = {0};
+    ahead *= scale;
+    aside *= scale;
+    Points down = points_add(points_scale(toward, ahead), points_scale(forward, aside));
+    Rotations thigh = rotations_of_axes((Points){-down.x, -down.y, -down.z},
+                                        points_sub(points_scale(forward, ahead), points_scale(toward, aside)));
+    Rotations to_shin = {-(thigh.x * knee.cosine + thigh.w * knee.sine), -(thigh.y * knee.cosine + thigh.z * knee.sine),
+                         thigh.y * knee.sine - thigh.z * knee.cosine, thigh.w * knee.cosine - thigh.x * knee.sine};
+    Points knees = points_add(joints, rotations_apply(hips, points_scale(down, lanes_of(leg->upper))));
+
+    versors thighs[LANES], shins[LANES], feet[LANES];
+    rotations_scatter(thigh, thighs, 1);
+    rotations_scatter((Rotations){knee.sine, none, none, knee.cosine}, shins, 1);
+    rotations_scatter(rotations_mul(to_shin, rotations_mul(to_hips, ankles->rotations)), feet, 1);
+#pragma GCC unroll 2
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        pose_set_rotation(pose, joint_on(side, JOINT_UPPER_LEG), thighs[side]);
+        pose_set_rotation(pose, joint_on(side, JOINT_LOWER_LEG), shins[side]);
+        pose_set_rotation(pose, joint_on(side, JOINT_FOOT), feet[side]);
+        pose_set_rotation(pose, joint_on(side, JOINT_TOES), ankles->toes[side]);
+        body->knees[side] = points_at(&knees, side);
+    }
 }
 
 void legs_pose(Body *body, const BodyMoment *moment, Pose *pose)
 {
-    float heel_raise[SIDE_COUNT];
-    Placement ankles[] = {place_ankle(body, SIDE_LEFT, &heel_raise[SIDE_LEFT]),
-                          place_ankle(body, SIDE_RIGHT, &heel_raise[SIDE_RIGHT])};
-    Placement hips = body->trunk[JOINT_HIPS] = place_hips(body, moment, ankles);
+    if (!body->legs.still)
+        place_ankles(body, &body->legs.ankles);
+    Points joints;
+    Placement hips = body->trunk[JOINT_HIPS] = place_hips(body, moment, &joints);
     pose_set_rotation(pose, JOINT_HIPS, hips.rotation);
     glm_vec3_copy(hips.position.raw, pose->root);
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        pose_leg(body, side, ankles[side], heel_raise[side], pose);
+    pose_legs(body, joints, pose);
 }

@@ -3,7 +3,7 @@
 #define GESTUS_BODY_MOTION_H
 
 #include "bml/base/base.h"
-#include "bml/rig/rig.h"
+#include "bml/rig/lanes.h"
 
 #define TICK (1.0F / TICKS_PER_SECOND)
 #define DEGREES (GLM_PIf / 180)
@@ -37,6 +37,8 @@ static inline float within(float value, float bound)
 /* The same angle, within half a turn of `near`. */
 static inline float angle_near(float angle, float near)
 {
+    if (fabsf(angle - near) < 3)
+        return angle;
     return angle - 2 * GLM_PIf * floorf((angle - near) / (2 * GLM_PIf) + 0.5F);
 }
 
@@ -57,27 +59,62 @@ static inline float soft_clamp(float value, float low, float high, float width)
     return -soft_min(-soft_min(value, high, width), -low, width);
 }
 
+LANE_INLINE Lanes lanes_soft_min(Lanes a, Lanes b, Lanes width)
+{
+    Lanes overlap = lanes_max(width - lanes_abs(a - b), lanes_of(0));
+    return lanes_min(a, b) - overlap * overlap * (0.25F / width);
+}
+
+LANE_INLINE Lanes lanes_soft_clamp(Lanes value, Lanes low, Lanes high, Lanes width)
+{
+    return -lanes_soft_min(-lanes_soft_min(value, high, width), -low, width);
+}
+
 /* ---- Spring: chases a goal that may jump, setting off gently and never overshooting. ---- */
 
 typedef struct {
     float lead, value, velocity;
 } Spring;
 
-/* It covers nine tenths of a jump in about 4.5 / `rate` seconds, or at `top_speed` if that is slower. */
-static inline float spring_step(Spring *spring, float goal, float rate, float top_speed)
-{
-    /* Stopping short keeps denormal numbers, which are slow, out of a body at rest. */
-    if (fabsf(goal - spring->lead) + fabsf(goal - spring->value) + fabsf(spring->velocity) < 1e-5F)
-        return spring->value;
-    spring->lead += within((goal - spring->lead) * glm_min(2 * rate, 40), top_speed) * TICK;
-    float pull = rate * rate * (spring->lead - spring->value);
-    spring->velocity = (spring->velocity + pull * TICK) / (1 + 2 * rate * TICK);
-    return spring->value += spring->velocity * TICK;
-}
-
 static inline Spring spring_at(float value)
 {
     return (Spring){value, value, 0};
+}
+
+/* A spring this near its goal lands on it, which keeps denormal numbers, which are slow, out of a body at rest. */
+#define SPRING_LANDING 1e-5F
+
+/* It covers nine tenths of a jump in about 4.5 / `rate` seconds, or at `top_speed` if that is slower. */
+LANE_INLINE float spring_step(Spring *spring, float goal, float rate, float top_speed)
+{
+    if (fabsf(goal - spring->lead) + fabsf(goal - spring->value) + fabsf(spring->velocity) < SPRING_LANDING) {
+        *spring = spring_at(goal);
+        return goal;
+    }
+    spring->lead += within((goal - spring->lead) * glm_min(2 * rate, 40), top_speed) * TICK;
+    float pull = rate * rate * TICK * (spring->lead - spring->value);
+    spring->velocity = (spring->velocity + pull) * (1 / (1 + 2 * rate * TICK));
+    return spring->value += spring->velocity * TICK;
+}
+
+static inline bool spring_has_landed(const Spring *spring)
+{
+    return spring->velocity == 0 && spring->lead == spring->value;
+}
+
+typedef struct {
+    Lanes lead, value, velocity;
+} Springs;
+
+LANE_INLINE Lanes springs_step(Springs *springs, Lanes goal, Lanes rate, Lanes top_speed)
+{
+    Lanes ahead = goal - springs->lead, value = springs->value;
+    IntLanes landed = lanes_abs(ahead) + lanes_abs(goal - value) + lanes_abs(springs->velocity) < SPRING_LANDING;
+    Lanes lead = springs->lead + lanes_within(ahead * lanes_min(2 * rate, lanes_of(40)), top_speed) * TICK;
+    Lanes velocity = (springs->velocity + rate * rate * TICK * (lead - value)) * (1 / (1 + 2 * rate * TICK));
+    *springs = (Springs){lanes_select(landed, goal, lead), lanes_select(landed, goal, value + velocity * TICK),
+                         lanes_select(landed, lanes_of(0), velocity)};
+    return springs->value;
 }
 
 /* ---- Governor: passes a smooth signal unchanged and without lag, and rounds off any other. ---- */
@@ -106,6 +143,32 @@ static inline float governor_step(Governor *governor, float input, float top_acc
     return governor_advance(governor, input, governor_acceleration(governor, input, top_acceleration));
 }
 
+typedef struct {
+    Lanes input, value, velocity;
+} Governors;
+
+LANE_INLINE Lanes governors_acceleration(const Governors *governors, Lanes input, Lanes top_acceleration)
+{
+    const float hertz = TICKS_PER_SECOND;
+    Lanes behind = governors->input - governors->value;
+    Lanes catch_up =
+        lanes_select(lanes_abs(behind) < 1e-5F, behind * hertz, lanes_within(behind * 14, top_acceleration / 20));
+    Lanes wanted = lanes_within((input - governors->input) * hertz + catch_up, top_acceleration / 9);
+    return lanes_within((wanted - governors->velocity) * hertz, top_acceleration);
+}
+
+LANE_INLINE Lanes governors_advance(Governors *governors, Lanes input, Lanes acceleration)
+{
+    governors->velocity += acceleration * TICK;
+    governors->input = input;
+    return governors->value += governors->velocity * TICK;
+}
+
+LANE_INLINE Lanes governors_step(Governors *governors, Lanes input, float top_acceleration)
+{
+    return governors_advance(governors, input, governors_acceleration(governors, input, lanes_of(top_acceleration)));
+}
+
 /* ---- Track: a set of channels that moves from key to key, each move starting from its real value and speed. ---- */
 
 enum { MOST_CHANNELS = 28 };
@@ -117,15 +180,16 @@ typedef struct {
 typedef enum { EASE_SMOOTH, EASE_STRIKE, EASE_SWING, EASE_LAZY } Ease;
 
 typedef struct {
-    int channels;
+    int channels; /* the rest, up to a whole number of lanes, stay 0 */
+    bool flows;
+    bool still; /* the last step left it on its goal, with no speed */
+    float elapsed, duration, braking;
+    float share; /* of the way to the goal that there is time for */
+    Ease ease;
     const float *agility; /* for each channel, the acceleration of a hurried move */
     Key value, velocity;
     Key from, momentum; /* at the start of this move */
     Key flow;           /* the speed with which it passes the goal */
-    bool flows;
-    float elapsed, duration, braking;
-    float share; /* of the way to the goal that there is time for */
-    Ease ease;
 } Track;
 
 void track_start(Track *track, int channels, const float *agility, const Key *value);

@@ -72,7 +72,7 @@ static void take(Body *body, Region region, Driver driver, bool wanted, float se
 static void follow_arm(Body *body, Side side)
 {
     const Arm *arm = &body->arms[side];
-    float seconds = arm->act != NULL ? (float)fmin(fmax(arm->act->times[AT_STROKE] - body->clock, LEAST_BLEND), 0.6)
+    float seconds = arm->act != NULL ? glm_clamp((float)(arm->act->times[AT_STROKE] - body->clock), LEAST_BLEND, 0.6F)
                                      : glm_max(body->coexistence.handback, glm_max(arm->retract_seconds, LEAST_BLEND));
     take(body, REGION_ARM + side, DRIVER_GESTURES, arm->act != NULL, seconds);
 }

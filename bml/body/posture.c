@@ -222,6 +222,7 @@ static void follow_claims(Body *body)
     const BodyAct *claims[SLOT_COUNT] = {0};
     find_claims(body, claims);
     const BodyAct *newest = NULL;
+#pragma GCC unroll 7
     for (int slot = 0; slot < SLOT_COUNT; slot++) {
         uint64_t serial = claims[slot] != NULL ? claims[slot]->serial : posture->resting.serials[slot];
         if (serial != posture->shown[slot] && claims[slot] != NULL && act_is_later(claims[slot], newest))
@@ -243,21 +244,31 @@ static void follow_claims(Body *body)
     posture->return_seconds = POSE_SECONDS;
 }
 
+/* Half a wave of a sine, as `share` goes from 0 to 1. */
+static float arch(float share)
+{
+    return halves_of(lanes_of(2 * GLM_PIf * glm_min(share, 1 - share))).sine[0];
+}
+
 void posture_step(Body *body)
 {
     Posture *posture = &body->posture;
     follow_claims(body);
+    posture->still =
+        posture->track.still && body->legs.pace == 0 && posture->brace.value == 0 && posture->balance.value == 0;
+    if (posture->still)
+        return;
     track_step(&posture->track, &posture->goal, TICK);
     const float *now = posture->track.value.at;
 
     /* To lie down it squats, sits and then lies back. It leans over its feet on any way down or up. */
-    float lying = glm_clamp_zo(now[POSTURE_LYING]), squat = sinf(GLM_PIf * glm_min(lying / 0.8F, 1));
+    float lying = glm_clamp_zo(now[POSTURE_LYING]), squat = arch(glm_min(lying / 0.8F, 1));
     posture->drop = 1 - (1 - now[POSTURE_DROP]) * (1 - lying) * (1 - 0.5F * lying);
     posture->back = now[POSTURE_BACK] - 0.1F * squat * squat;
     posture->recline = GLM_PI_2f * glm_smoothstep(0.5F, 1, lying);
     posture->upright = 1 - glm_smoothstep(0, 0.3F, posture->drop);
     float moving = glm_max(1.1F * fabsf(posture->track.velocity.at[POSTURE_DROP]) * (1 - lying), 0.6F * squat);
     float hurry = body->legs.pace * (0.04F + 0.14F * body->legs.running.value);
-    spring_step(&posture->brace, glm_max(glm_min(1.5F * moving, 0.7F), sinf(GLM_PIf * lying)), 14, 4);
+    spring_step(&posture->brace, glm_max(glm_min(1.5F * moving, 0.7F), arch(lying)), 14, 4);
     spring_step(&posture->balance, glm_min(moving, 0.6F) + hurry, 12, 2);
 }

@@ -34,7 +34,7 @@ void sheet_lay_root(Sheet *sheet, vec3s root, float weight)
 float heading_of(versors hips, float near)
 {
     bool upside_down = hips.y * hips.y + hips.w * hips.w < 0.05F;
-    return upside_down ? near : angle_near(2 * atan2f(hips.y, hips.w), near);
+    return upside_down ? near : angle_near(2 * arc_tangent(hips.y, hips.w), near);
 }
 
 static void shift(Spring *spring, float by)
@@ -61,6 +61,7 @@ void body_carry(Body *body, vec3s by, float turn)
     Placement to = {glms_quat_normalize(rotation_yaw(turn)), legs->position};
     for (Side side = 0; side < SIDE_COUNT; side++)
         carry_foot(&legs->feet[side], from, to, turn);
+    legs->still = legs->was_unasked = false;
     legs->heading += turn;
     legs->facing += turn;
     shift(&legs->yaw, turn);

@@ -1,5 +1,7 @@
 #include "bml/body/stance.h"
 
+#include "bml/rig/lanes.h"
+
 /* The part of the change that each step takes, so that the two overlap a little. */
 static const float STEP = 0.6F;
 
@@ -37,7 +39,8 @@ void stance_step(const Skeleton *skeleton, const Clip *clip, float fade, float s
     if (fade <= 0 || fade >= 1 || (clip_joints(clip) & CLIP_LOWER_BODY) != CLIP_LOWER_BODY)
         return;
     float need = stepping * need_of_steps(skeleton, clip);
-    float elapsed = 0.5F - sinf(asinf(1 - 2 * fade) / 3); /* Undoes the fade's easing. */
+    float elapsed =
+        0.5F - rotation_by((GLM_PIf - 2 * arc_cosine(1 - 2 * fade)) / 3, 0, 0).x; /* Undoes the fade's easing. */
     for (Side side = 0; side < SIDE_COUNT; side++) {
         int thigh = joint_on(side, JOINT_UPPER_LEG);
         float done = glm_clamp_zo((elapsed - (float)side * (1 - STEP)) / STEP), arch = 4 * done * (1 - done);

@@ -98,23 +98,32 @@ static inline bool act_is_later(const BodyAct *act, const BodyAct *than)
 
 /* ---- The parts of a body ---- */
 
+/* What is added to the wrist, because it trails behind the arm and because it trues the aim of a finger. */
+enum { WRIST_TRAIL_ASIDE, WRIST_TRAIL_BACK, WRIST_TRUE_ASIDE, WRIST_TRUE_BACK };
+
+enum { JOINT_GROUPS = (ARM_TORSO + LANES - 1) / LANES };
+
 typedef struct {
     BodyAct *act;
     Player player;
     Track track;
     Key rest;
     bool retracting;
+    bool at_rest;       /* the last goal that it retracted to was `rest` itself */
     float rest_seconds; /* if not 0, the rest has changed and is to be reached in this time */
     float retract_seconds;
     ArmPlaying playing;
     Spring aim_yaw, aim_pitch, aim_nearness; /* of the target, from the chest in the way that the body faces */
     vec3s aim;                               /* the same point, in the arm's own frame */
     float twist_wish, turn_wish;             /* of the spine and of the feet, to reach a target */
-    Spring held, pointing, fingers[SHAPE_SIZE], trail_aside, trail_back, true_aside, true_back;
-    Governor governors[ARM_SHAPE];
+    Spring held, pointing;
+    Springs wrist, fingers[SHAPE_SIZE / LANES];
+    Governors joints[JOINT_GROUPS]; /* the channels before ARM_TORSO */
+    Governors torso, head;          /* those from ARM_TORSO, and from ARM_HEAD */
     Dodge dodge, dodge_speed;
-    float room[OBSTACLE_COUNT];
-    vec3s probes[PROBE_COUNT], marks[OTHER_ARM]; /* where they, and a point of each obstacle, were at the last step */
+    bool dodging;
+    Room room;
+    Probes probes; /* at the last step */
 } Arm;
 
 enum { HEAD_VOICES = 4 };
@@ -122,17 +131,19 @@ enum { HEAD_VOICES = 4 };
 typedef struct {
     BodyAct *act;
     Player player;
-    Track track;
     bool busy;
+    Track track;
 } HeadVoice;
 
 typedef struct {
+    Governors turn;
+    bool still; /* every voice is at rest */
+    double next_nod;
     HeadVoice voices[HEAD_VOICES], listening;
     HeadAct nod;
-    double nod_times[SYNC_POINTS], next_nod;
+    double nod_times[SYNC_POINTS];
     float nod_phases[PHASE_COUNT], nod_amount;
     Random random;
-    Governor turn[HEAD_CHANNELS];
 } Head;
 
 typedef struct {
@@ -164,6 +175,7 @@ typedef struct {
     Bearing resting;
     uint64_t shown[SLOT_COUNT];
     bool stale;
+    bool still; /* the last step changed nothing */
     float return_seconds;
     Track track;
     Key goal;
@@ -181,6 +193,13 @@ typedef struct {
     Spring goal_x, goal_z, goal_yaw; /* its place in the stance */
 } Foot;
 
+/* What the legs have to reach, in lanes by Side. */
+typedef struct {
+    Rotations rotations;
+    Points places; /* the ankles, and then the way that each knee's hinge lies */
+    versors toes[SIDE_COUNT], heading;
+} Ankles;
+
 typedef struct {
     vec3s position, velocity;
     float heading, turn_speed;
@@ -193,14 +212,33 @@ typedef struct {
     Foot feet[SIDE_COUNT];
     Side last_step;
     float pace; /* 0 when still, to 1 at a walk */
+    bool still; /* it stands, and so did in the last step: nothing here changes until something is asked of it */
+    bool was_unasked;
+    Ankles ankles;
 } Legs;
 
 enum { AMBIENT_BREATH, AMBIENT_SWAY, AMBIENT_HEAD, AMBIENT_ARMS, AMBIENT_PARTS };
 
+enum {
+    NOISE_BREATH_RATE,
+    NOISE_BREATH_DEPTH,
+    NOISE_SWAY,
+    NOISE_HEAD = NOISE_SWAY + 3,
+    NOISE_ARM = NOISE_HEAD + 6,
+    NOISE_STREAMS = NOISE_ARM + 3 * SIDE_COUNT,
+    NOISE_GROUPS = (NOISE_STREAMS + LANES - 1) / LANES
+};
+
+/* Streams of Perlin noise, each some `way` from one slope to the next. */
 typedef struct {
-    uint64_t seed;
+    Lanes value[NOISE_GROUPS], way[NOISE_GROUPS], slope[NOISE_GROUPS], next_slope[NOISE_GROUPS];
+    Random slopes[NOISE_GROUPS * LANES];
+} Noise;
+
+typedef struct {
+    Noise noise;
     Random random;
-    Spring amounts[AMBIENT_PARTS]; /* the settings, which may change at any time */
+    Springs amounts; /* the settings, which may change at any time */
     float breath_phase, breath;
     double next_shift;
     float weight_goal;
@@ -235,6 +273,7 @@ struct Body {
     Placement trunk[JOINT_HEAD + 1]; /* in the scene */
     vec3s knees[SIDE_COUNT];
     Placement eyes;
+    Points marks[OTHER_ARM / LANES]; /* a point of each obstacle at the last step, as the left arm saw it */
 
     Coexistence coexistence;
     Ownership ownership;
@@ -253,26 +292,51 @@ static inline bool body_reached(const Body *body, double time)
     return time <= body->act_time + 1.5 * TICK;
 }
 
-/* The angles of a direction: to the left, and up. */
+/* The angles of two directions, each to the left and then up. */
+LANE_INLINE Lanes angles_of(vec3s a, vec3s b)
+{
+    Lanes level = lanes_sqrt((Lanes){0, a.x * a.x + a.z * a.z, 0, b.x * b.x + b.z * b.z});
+    return lanes_atan2((Lanes){a.x, a.y, b.x, b.y}, level + (Lanes){a.z, 0, b.z, 0});
+}
+
 static inline float yaw_of(vec3s direction)
 {
-    return atan2f(direction.x, direction.z);
+    return arc_tangent(direction.x, direction.z);
 }
 
 static inline float pitch_of(vec3s direction)
 {
-    return atan2f(direction.y, sqrtf(direction.x * direction.x + direction.z * direction.z));
+    return angles_of(direction, direction)[1];
+}
+
+/* From the halves of a yaw in one lane, and of a pitch in the next. */
+LANE_INLINE versors rotation_from_halves(Halves halves, int lane)
+{
+    Lanes s = halves.sine, c = halves.cosine;
+    versors rotation;
+    lanes_store(rotation.raw, (Lanes){c[lane], s[lane], s[lane], c[lane]} * (Lanes){-1, 1, 1, 1} *
+                                  (Lanes){s[lane + 1], c[lane + 1], s[lane + 1], c[lane + 1]});
+    return rotation;
 }
 
 /* Takes +Z to the direction with those angles. */
-static inline versors rotation_toward(float yaw, float pitch)
+LANE_INLINE versors rotation_toward(float yaw, float pitch)
 {
-    return glms_quat_mul(rotation_yaw(yaw), rotation_by(-pitch, 0, 0));
+    return rotation_from_halves(halves_of((Lanes){angle_near(yaw, 0), pitch, 0, 0}), 0);
+}
+
+LANE_INLINE vec3s direction_toward(float yaw, float pitch)
+{
+    Halves halves = halves_of((Lanes){angle_near(yaw, 0), pitch, 0, 0});
+    Lanes sine = 2 * halves.sine * halves.cosine, cosine = 1 - 2 * halves.sine * halves.sine;
+    return xyz(sine[0] * cosine[1], sine[1], cosine[0] * cosine[1]);
 }
 
 /* The way that the posture faces. */
 static inline versors body_facing(const Body *body)
 {
+    if (body->legs.still && body->posture.recline == 0)
+        return body->legs.ankles.heading;
     return rotation_toward(body->legs.heading, body->posture.recline);
 }
 
@@ -302,7 +366,8 @@ void arms_let_go(Body *body, const BodyAct *act);
 /* A key of the gesture that has an arm, with its amount and its aim. */
 void gesture_key(const Arm *arm, Side side, int step, Key *key);
 
-void walk_step(Body *body);
+/* False if the body stands still, and so need not move its feet. */
+bool walk_step(Body *body);
 void walk_let_go(Body *body, const BodyAct *act);
 
 void feet_plant(Body *body);
@@ -326,10 +391,17 @@ void arms_pose(Body *body, Pose *pose);
 
 void dodge_relax(Arm *arm);
 
-/* Adds to the arm's dodge; false if it is clear as it is. `shapes` are those of both arms. */
-bool dodge_obstacles(Body *body, Side side, const ArmShape *shapes);
+/* Adds to each arm's dodge, and says which were not clear as they are. */
+void dodge_obstacles(Body *body, const ArmShape *shapes, bool *dodged);
 
 /* The rotation with what emotes add to that joint, within its limits. */
-versors turned_by_emotes(const BodyMoment *moment, int joint, versors rotation);
+versors turned_within_limits(const float *turn, int joint, versors rotation);
+
+static inline versors turned_by_emotes(const BodyMoment *moment, int joint, versors rotation)
+{
+    const float *turn = moment->turns != NULL ? moment->turns[joint] : NULL;
+    return turn == NULL || (turn[0] == 0 && turn[1] == 0 && turn[2] == 0) ? rotation
+                                                                          : turned_within_limits(turn, joint, rotation);
+}
 
 #endif

@@ -35,12 +35,14 @@ void track_start(Track *track, int channels, const float *agility, const Key *va
 /* The length of `to` less `from`, in seconds squared at each channel's agility. */
 static float effort(const Track *track, const Key *from, const Key *to)
 {
-    float sum = 0;
-    for (int i = 0; i < track->channels; i++) {
-        float part = (to->at[i] - from->at[i]) / track->agility[i];
+    Lanes sum = {0};
+    for (int i = 0; i < track->channels; i += LANES) {
+        Lanes agility = lanes_load(&track->agility[i]);
+        Lanes part =
+            (lanes_load(&to->at[i]) - lanes_load(&from->at[i])) / lanes_select(agility > 0, agility, lanes_of(1));
         sum += part * part;
     }
-    return sqrtf(sum);
+    return sqrtf(lanes_sum(sum));
 }
 
 float track_time_between(const Track *track, const Key *from, const Key *to)
@@ -70,7 +72,7 @@ void track_move(Track *track, const Key *goal, float seconds, Ease ease)
     track->from = track->value;
     track->momentum = track->velocity;
     track->flow = (Key){0};
-    track->flows = false;
+    track->flows = track->still = false;
     track->elapsed = 0;
     track->duration = duration;
     track->braking = glm_min(duration, LONGEST_BRAKING);
@@ -91,11 +93,14 @@ void track_flow_on(Track *track, const Key *goal, const Key *next, float next_se
 /* Long after a move, all that is left is to follow the goal. */
 static void follow(Track *track, const Key *goal)
 {
-    for (int i = 0; i < track->channels; i++) {
-        float value = goal->at[i];
-        track->velocity.at[i] = within((value - track->value.at[i]) * TICKS_PER_SECOND, 2);
-        track->value.at[i] = value;
+    IntLanes moves = {0};
+    for (int i = 0; i < track->channels; i += LANES) {
+        Lanes value = lanes_load(&goal->at[i]), change = value - lanes_load(&track->value.at[i]);
+        lanes_store(&track->velocity.at[i], lanes_within(change * (float)TICKS_PER_SECOND, lanes_of(2)));
+        lanes_store(&track->value.at[i], value);
+        moves |= change != 0;
     }
+    track->still = lanes_where(moves) == 0;
 }
 
 void track_step(Track *track, const Key *goal, float seconds)
@@ -110,13 +115,16 @@ void track_step(Track *track, const Key *goal, float seconds)
     float after_end = coasted(track->elapsed - track->duration, track->braking);
     /* The last step of a sharp stop still covers ground, which must not carry the next move past the peak. */
     bool just_arrived = track_arrived(track) && track->elapsed - seconds < track->duration - 1e-4F;
-    for (int i = 0; i < track->channels; i++) {
-        float origin = track->from.at[i] + track->momentum.at[i] * after_start;
-        float stop = track->from.at[i] + track->momentum.at[i] * in_all;
-        float end = stop + (goal->at[i] - stop) * track->share + track->flow.at[i] * after_end;
-        float value = origin + (end - origin) * weight;
-        float velocity = within((value - track->value.at[i]) * TICKS_PER_SECOND, 2 + 0.2F * track->agility[i]);
-        track->velocity.at[i] = just_arrived ? track->flow.at[i] : velocity;
-        track->value.at[i] = value;
+    float share = track->share;
+    for (int i = 0, channels = track->channels; i < channels; i += LANES) {
+        Lanes from = lanes_load(&track->from.at[i]), momentum = lanes_load(&track->momentum.at[i]);
+        Lanes origin = from + momentum * after_start, stop = from + momentum * in_all;
+        Lanes flow = lanes_load(&track->flow.at[i]);
+        Lanes end = stop + (lanes_load(&goal->at[i]) - stop) * share + flow * after_end;
+        Lanes value = origin + (end - origin) * weight;
+        Lanes velocity = lanes_within((value - lanes_load(&track->value.at[i])) * (float)TICKS_PER_SECOND,
+                                      2 + 0.2F * lanes_load(&track->agility[i]));
+        lanes_store(&track->velocity.at[i], just_arrived ? flow : velocity);
+        lanes_store(&track->value.at[i], value);
     }
 }

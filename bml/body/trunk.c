@@ -3,20 +3,30 @@
 
 static const float MOST_SPINE_TWIST = 62 * DEGREES;
 static const float MOST_NECK_TURN = 78 * DEGREES, MOST_NECK_PITCH = 46 * DEGREES, MOST_NECK_TILT = 30 * DEGREES;
-static const float LEAN_SHARES[] = {0.45F, 0.33F, 0.22F}, HIGH_SHARES[] = {0.05F, 0.35F, 0.6F};
-static const float BREATH_SHARES[] = {0.5F, -0.6F, -0.9F}, BREATH = 0.012F;
+static const Lanes LEAN_SHARES = {0.45F, 0.33F, 0.22F}, HIGH_SHARES = {0.05F, 0.35F, 0.6F};
+static const Lanes BREATH_SHARES = {0.5F, -0.6F, -0.9F};
+static const float BREATH = 0.012F;
+
+/* Of the spine's three joints, and in the last lane of the neck and head together. */
+typedef struct {
+    Lanes lean, turn, tilt;
+} Bends;
+
+LANE_INLINE float from_arm(const Arm *arm, int channel)
+{
+    return channel < ARM_HEAD ? arm->torso.value[channel - ARM_TORSO] : arm->head.value[channel - ARM_HEAD];
+}
 
 /* What both arms ask of a channel. Two hands lean no more than one, and their turns cancel. */
-static float from_arms(const Body *body, int channel, bool mirrored)
+LANE_INLINE float from_arms(const Body *body, int channel, bool mirrored)
 {
-    float left = body->arms[SIDE_LEFT].governors[channel].value,
-          right = body->arms[SIDE_RIGHT].governors[channel].value;
+    float left = from_arm(&body->arms[SIDE_LEFT], channel), right = from_arm(&body->arms[SIDE_RIGHT], channel);
     return (mirrored ? left - right : 0.7F * (left + right)) * body->ownership.drivers[DRIVER_GESTURES].value;
 }
 
 static float nodded(const Body *body, int channel)
 {
-    return body->head.turn[channel].value * body->ownership.drivers[DRIVER_HEAD].value;
+    return body->head.turn.value[channel] * body->ownership.drivers[DRIVER_HEAD].value;
 }
 
 /* Lean is forwards; turn and tilt are to the left. */
@@ -25,16 +35,8 @@ static versors bent(float lean, float turn, float tilt)
     return glms_quat_mul(rotation_by(0, turn, 0), rotation_by(lean, 0, -tilt));
 }
 
-static void set_joint(Body *body, const BodyMoment *moment, Pose *pose, int joint, versors rotation)
-{
-    rotation = turned_by_emotes(moment, joint, rotation);
-    pose_set_rotation(pose, joint, rotation);
-    body->trunk[joint] =
-        placement_child(body->trunk[joint - 1], skeleton_offset(&body->figure.skeleton, joint), rotation);
-}
-
 /* Returns the lean, turn and tilt that the neck has to make up for. */
-static vec3s pose_spine(Body *body, const BodyMoment *moment, Pose *pose)
+static vec3s bend_spine(const Body *body, Bends *bends)
 {
     const Ambient *ambient = &body->ambient;
     const float *posture = &body->posture.track.value.at[POSTURE_TORSO];
@@ -45,33 +47,60 @@ static vec3s pose_spine(Body *body, const BodyMoment *moment, Pose *pose)
     float turn = posture[1] + from_arms(body, ARM_TORSO + 1, true) + body->twist.value + body->gaze.spine_yaw.value;
     float tilt = posture[2] + from_arms(body, ARM_TORSO + 2, true);
     turn = soft_clamp(turn, -MOST_SPINE_TWIST, MOST_SPINE_TWIST, 15 * DEGREES);
-    for (int i = 0; i < 3; i++) {
-        float share = glm_lerp(HIGH_SHARES[i], LEAN_SHARES[i], body->gaze.low_share.value);
-        set_joint(body, moment, pose, JOINT_SPINE + i,
-                  bent(lean * LEAN_SHARES[i] + BREATH * ambient->breath * BREATH_SHARES[i],
-                       turn * share + (1.6F * stride - ambient->hips_turn) / 3,
-                       (tilt + 1.4F * ambient->hips_roll) * LEAN_SHARES[i]));
-    }
+    Lanes share = HIGH_SHARES + (LEAN_SHARES - HIGH_SHARES) * body->gaze.low_share.value;
+    *bends = (Bends){lean * LEAN_SHARES + BREATH * ambient->breath * BREATH_SHARES,
+                     turn * share + (1.6F * stride - ambient->hips_turn) * (Lanes){1 / 3.F, 1 / 3.F, 1 / 3.F, 0},
+                     (tilt + 1.4F * ambient->hips_roll) * LEAN_SHARES};
     float whole_lean = lean + 0.4F * (posture[0] + body->posture.balance.value);
     return xyz(whole_lean - 0.25F * posture[0], turn + 0.6F * stride, 0.6F * tilt + 0.4F * ambient->hips_roll);
 }
 
-static void pose_head(Body *body, const BodyMoment *moment, Pose *pose, vec3s spine)
+static void bend_neck(const Body *body, vec3s spine, Bends *bends)
 {
     const float *posture = &body->posture.track.value.at[POSTURE_HEAD];
     vec3s turn = body->ambient.head;
+#pragma GCC unroll 3
     for (int i = 0; i < HEAD_CHANNELS; i++)
         turn.raw[i] += nodded(body, i) + posture[i] - spine.raw[i];
     float down = turn.raw[HEAD_DOWN] - body->gaze.head_pitch.value + from_arms(body, ARM_HEAD, false);
     float left = turn.raw[HEAD_LEFT] + body->gaze.head_yaw.value;
     float tilt = turn.raw[HEAD_TILT] + from_arms(body, ARM_HEAD + 1, true);
 
-    versors whole = bent(soft_clamp(down, -MOST_NECK_PITCH, MOST_NECK_PITCH, 12 * DEGREES),
-                         soft_clamp(left, -MOST_NECK_TURN, MOST_NECK_TURN, 14 * DEGREES),
-                         soft_clamp(tilt, -MOST_NECK_TILT, MOST_NECK_TILT, 10 * DEGREES));
-    versors neck = glms_quat_nlerp(GLMS_QUAT_IDENTITY, whole, NECK_SHARE);
-    set_joint(body, moment, pose, JOINT_NECK, neck);
-    set_joint(body, moment, pose, JOINT_HEAD, glms_quat_mul(rotation_inverse(neck), whole));
+    Lanes most = {MOST_NECK_PITCH, MOST_NECK_TURN, MOST_NECK_TILT, 1}, last = {0, 0, 0, 1};
+    Lanes whole = lanes_soft_clamp((Lanes){down, left, tilt, 0}, -most, most, (Lanes){12, 14, 10, 10} * DEGREES);
+    *bends = (Bends){bends->lean + last * whole[0], bends->turn + last * whole[1], bends->tilt + last * whole[2]};
+}
+
+/* Fills the rotations from the spine to the head. */
+static void turn_joints(const Bends *bends, versors *joints)
+{
+    Halves turn = halves_of(bends->turn), bow = halves_by_square(bends->lean * bends->lean + bends->tilt * bends->tilt);
+    Lanes x = bends->lean * bow.sine, z = -bends->tilt * bow.sine;
+    rotations_scatter((Rotations){turn.cosine * x + turn.sine * z, turn.sine * bow.cosine,
+                                  turn.cosine * z - turn.sine * x, turn.cosine * bow.cosine},
+                      &joints[JOINT_SPINE], 1);
+    versors whole = joints[JOINT_NECK];
+    Lanes neck = lanes_load(whole.raw) * NECK_SHARE + (Lanes){0, 0, 0, 1 - NECK_SHARE};
+    lanes_store(joints[JOINT_NECK].raw, neck / lanes_sqrt(lanes_of(lanes_sum(neck * neck))));
+    joints[JOINT_HEAD] = glms_quat_mul(rotation_inverse(joints[JOINT_NECK]), whole);
+}
+
+static void place_joints(Body *body, const BodyMoment *moment, const versors *joints, Pose *pose)
+{
+    Placement *trunk = body->trunk;
+    for (int joint = JOINT_SPINE; joint <= JOINT_HEAD; joint++) {
+        versors rotation = turned_by_emotes(moment, joint, joints[joint]);
+        pose_set_rotation(pose, joint, rotation);
+        trunk[joint].rotation = glms_quat_mul(trunk[joint - 1].rotation, rotation);
+    }
+    const Skeleton *skeleton = &body->figure.skeleton;
+    Points bones = rotations_apply(
+        rotations_gather(trunk[0].rotation.raw, trunk[1].rotation.raw, trunk[2].rotation.raw, trunk[3].rotation.raw),
+        skeleton_offsets(skeleton, JOINT_SPINE, JOINT_CHEST, JOINT_UPPER_CHEST, JOINT_NECK));
+#pragma GCC unroll 4
+    for (int joint = JOINT_SPINE; joint <= JOINT_NECK; joint++)
+        trunk[joint].position = glms_vec3_add(trunk[joint - 1].position, points_at(&bones, joint - JOINT_SPINE));
+    trunk[JOINT_HEAD].position = placement_point(trunk[JOINT_NECK], skeleton_offset(skeleton, JOINT_HEAD));
 }
 
 void trunk_pose(Body *body, const BodyMoment *moment, Pose *pose)
@@ -83,7 +112,11 @@ void trunk_pose(Body *body, const BodyMoment *moment, Pose *pose)
         body->twist = spring_at(0);
     spring_step(&body->twist, twist * body_drive(body, DRIVER_GESTURES), 9, 1.5F);
 
-    pose_head(body, moment, pose, pose_spine(body, moment, pose));
+    Bends bends;
+    versors joints[JOINT_HEAD + 1];
+    bend_neck(body, bend_spine(body, &bends), &bends);
+    turn_joints(&bends, joints);
+    place_joints(body, moment, joints, pose);
     pose_set_rotation(pose, JOINT_JAW, GLMS_QUAT_IDENTITY);
     trunk_place_eyes(body);
 }
@@ -91,7 +124,8 @@ void trunk_pose(Body *body, const BodyMoment *moment, Pose *pose)
 void trunk_place_eyes(Body *body)
 {
     vec3s eye = skeleton_offset(&body->figure.skeleton, JOINT_EYE);
-    body->eyes = placement_child(body->trunk[JOINT_HEAD], xyz(0, eye.y, eye.z), GLMS_QUAT_IDENTITY);
+    Placement head = body->trunk[JOINT_HEAD];
+    body->eyes = (Placement){head.rotation, placement_point(head, xyz(0, eye.y, eye.z))};
 }
 
 versors trunk_added(const Body *body, int joint, float look)

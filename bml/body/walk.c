@@ -93,10 +93,32 @@ static vec3s travel(Body *body)
     return glms_vec3_scale(way.direction, speed * body->rate * body->presence.value);
 }
 
-void walk_step(Body *body)
+static bool has_come_to_rest(const Legs *legs)
+{
+    const Spring *springs[] = {&legs->speed_x,  &legs->speed_z, &legs->yaw,   &legs->running,
+                               &legs->stepping, &legs->sway,    &legs->stride};
+    bool rests = legs->pace == 0;
+    for (size_t i = 0; i < COUNT_OF(springs) && rests; i++)
+        rests = spring_has_landed(springs[i]);
+    for (const Foot *foot = legs->feet; foot < legs->feet + SIDE_COUNT && rests; foot++)
+        rests = foot->progress == 2 && spring_has_landed(&foot->goal_x) && spring_has_landed(&foot->goal_z) &&
+                spring_has_landed(&foot->goal_yaw);
+    return rests;
+}
+
+bool walk_step(Body *body)
 {
     Legs *legs = &body->legs;
     choose_route(body);
+    float wish =
+        body->arms[SIDE_RIGHT].turn_wish != 0 ? body->arms[SIDE_RIGHT].turn_wish : body->arms[SIDE_LEFT].turn_wish;
+    wish = wish != 0 ? wish : body->gaze.turn_wish;
+    bool unasked = !legs->travelling && wish == 0 && body->posture.still;
+    legs->still = unasked && (legs->still || (legs->was_unasked && has_come_to_rest(legs)));
+    legs->was_unasked = unasked;
+    if (legs->still)
+        return false;
+
     vec3s wanted = legs->travelling ? travel(body) : xyz(0, 0, 0);
     vec3s lead = xyz(legs->speed_x.lead, 0, legs->speed_z.lead), change = glms_vec3_sub(wanted, lead);
     wanted = moved(lead, change, glm_min(ACCELERATION / (18 * glms_vec3_norm(change) + 1e-6F), 1));
@@ -105,13 +127,12 @@ void walk_step(Body *body)
     legs->velocity = glms_vec3_scale(pace, body->figure.leg_length);
     legs->position = moved(legs->position, legs->velocity, TICK);
     legs->pace = glm_smoothstep(0, 1, speed);
-    float coming = hypotf(legs->speed_x.lead, legs->speed_z.lead);
+    float coming = glms_vec3_norm(xyz(legs->speed_x.lead, 0, legs->speed_z.lead));
     spring_step(&legs->running, glm_smoothstep(1.55F, 2, glm_max(speed, coming)), 14, 4);
 
-    float wish =
-        body->arms[SIDE_RIGHT].turn_wish != 0 ? body->arms[SIDE_RIGHT].turn_wish : body->arms[SIDE_LEFT].turn_wish;
-    wish = legs->travelling ? 0 : wish != 0 ? wish : body->gaze.turn_wish;
+    wish = legs->travelling ? 0 : wish;
     float heading = body->posture.upright > 0.5F ? legs->facing + wish : legs->yaw.lead;
     legs->heading = spring_step(&legs->yaw, heading, 9, TURN_SPEED);
     legs->turn_speed = legs->yaw.velocity;
+    return true;
 }

@@ -1,10 +1,10 @@
-#include "bml/rig/rig.h"
+#include "bml/rig/lanes.h"
 
 vec3s rotation_vector(versors rotation)
 {
     vec3s axis = {{rotation.x, rotation.y, rotation.z}};
     float sine = glms_vec3_norm(axis);
-    float angle_by_sine = sine > 1e-6F ? 2 * atan2f(sine, fabsf(rotation.w)) / sine : 2;
+    float angle_by_sine = sine > 1e-6F ? 2 * arc_tangent(sine, fabsf(rotation.w)) / sine : 2;
     return glms_vec3_scale(axis, copysignf(angle_by_sine, rotation.w));
 }
 
@@ -38,13 +38,14 @@ LimbPose limb_solve(const Limb *limb, vec3s target, vec3s pole)
 {
     float upper = limb->upper, lower = limb->lower;
     float cosine = (glms_vec3_norm2(target) - upper * upper - lower * lower) / (2 * upper * lower);
-    float bend = glm_clamp(acosf(glm_clamp(cosine, -1, 1)), limb->least_bend, limb->most_bend);
+    float bend = glm_clamp(arc_cosine(cosine), limb->least_bend, limb->most_bend);
 
     vec3s toward = unit_or(target, limb->along);
     vec3s hinge = glms_vec3_sub(pole, glms_vec3_scale(toward, glms_vec3_dot(pole, toward)));
     hinge = glms_vec3_norm2(hinge) > 1e-10F ? glms_vec3_normalize(hinge) : any_perpendicular(toward);
 
-    float ahead = upper + lower * cosf(bend), aside = lower * sinf(bend);
+    versors half = rotation_by(bend, 0, 0);
+    float ahead = upper + lower * (1 - 2 * half.x * half.x), aside = lower * 2 * half.x * half.w;
     vec3s along = glms_vec3_normalize(glms_vec3_add(glms_vec3_scale(toward, ahead), glms_vec3_scale(hinge, aside)));
     vec3s folds = glms_vec3_normalize(glms_vec3_sub(glms_vec3_scale(toward, aside), glms_vec3_scale(hinge, ahead)));
     versors straight = rotation_of_axes(limb->along, limb->folds);

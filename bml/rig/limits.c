@@ -39,6 +39,15 @@ static Range range_of(int left_joint)
     }
 }
 
+/* Neither the swing nor the twist is larger than the whole turn, which is less than twice the tangent of its half. */
+static bool is_well_within(const Range *range, versors q)
+{
+    float least = INFINITY;
+    for (int axis = 0; axis < 3; axis++)
+        least = glm_min(least, glm_min(-range->low[axis], range->high[axis]));
+    return q.x * q.x + q.y * q.y + q.z * q.z < glm_pow2(glm_rad(least) / 2 * q.w);
+}
+
 versors joint_limit(int joint, versors rotation)
 {
     Side side = joint < JOINT_EYE + JOINTS_PER_SIDE ? SIDE_LEFT : SIDE_RIGHT;
@@ -47,6 +56,8 @@ versors joint_limit(int joint, versors rotation)
         return rotation;
 
     Range range = range_of(left_joint);
+    if (is_well_within(&range, rotation))
+        return rotation;
     versors left = rotation_on(side, rotation), twist = {{0, 0, 0, left.w}};
     twist.raw[range.axis] = left.raw[range.axis];
     twist = glms_quat_normalize(twist);

@@ -1,5 +1,7 @@
 #include "bml/wire/wire.h"
 
+#include "bml/rig/lanes.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -11,6 +13,8 @@ enum {
     ROTATION_BYTES = 5,
     COMPONENT_BITS = 12,
     COMPONENT_ZERO = 2047,
+    THIRD_SHIFT = 2 + 2 * COMPONENT_BITS,
+    TWO_OF_IDENTITY = 3 | COMPONENT_ZERO << 2 | COMPONENT_ZERO << (2 + COMPONENT_BITS),
     JOINT_MASK_BYTES = (JOINT_COUNT + 7) / 8,
     LONGEST_FRAME = 1 + UINT8_MAX + 12 + JOINT_MASK_BYTES + JOINT_COUNT * ROTATION_BYTES + 1 + 2 * MOST_SHAPES,
     LONGEST_OVERLAY =
@@ -19,12 +23,15 @@ enum {
 
 static_assert(MOST_SHAPES <= UINT8_MAX, "the number of shapes is one byte");
 
-static const uint64_t PACKED_IDENTITY = 3 | (uint64_t)COMPONENT_ZERO << 2 |
-                                        (uint64_t)COMPONENT_ZERO << (2 + COMPONENT_BITS) |
-                                        (uint64_t)COMPONENT_ZERO << (2 + 2 * COMPONENT_BITS);
+/* A rotation's index of its largest component, and the three others, as its first four bytes and its fifth. */
+typedef struct {
+    IntLanes low, high;
+    unsigned identities; /* a bit for each */
+} Packed;
 
 static uint8_t *put_integer(uint8_t *at, uint64_t value, int bytes)
 {
+#pragma GCC unroll 8
     for (int i = 0; i < bytes; i++)
         at[i] = (uint8_t)(value >> 8 * i);
     return at + bytes;
@@ -38,20 +45,47 @@ static uint32_t quantise(float value, uint32_t low, uint32_t high)
                                 : low; // NOLINT(*-roundings)
 }
 
-static uint64_t pack_rotation(const float *rotation)
+typedef uint32_t Bits __attribute__((vector_size(16)));
+
+/* Rounds to whole numbers from 0 to `high`; NaN gives 0. */
+LANE_INLINE IntLanes quantise_lanes(Lanes value, float high)
 {
-    int largest = 3;
-    for (int i = 0; i < 3; i++)
-        if (fabsf(rotation[i]) > fabsf(rotation[largest]))
-            largest = i;
-    float scale = copysignf(COMPONENT_ZERO * GLM_SQRT2f, rotation[largest]);
-    uint64_t packed = (uint64_t)largest;
-    for (int kept = 0; kept < 3; kept++) {
-        float component = rotation[kept + (kept >= largest)];
-        uint64_t value = quantise(component * scale + COMPONENT_ZERO, 0, 2 * COMPONENT_ZERO);
-        packed |= value << (2 + kept * COMPONENT_BITS);
+    return __builtin_convertvector(lanes_clamp(value, lanes_of(0), lanes_of(high)) + 0.5F, IntLanes);
+}
+
+LANE_INLINE Packed pack_rotations(Rotations q)
+{
+    IntLanes largest = {3, 3, 3, 3};
+    Lanes x = q.x, y = q.y, z = q.z, sign = q.w, w_size = lanes_abs(q.w);
+    Lanes size = lanes_max(lanes_max(lanes_abs(q.x), lanes_abs(q.y)), lanes_abs(q.z));
+    /* Few joints turn by more than a right angle. */
+    if (lanes_where(size > w_size) != 0) {
+        IntLanes up_to_z = size > w_size, is_x = up_to_z & (lanes_abs(q.x) == size);
+        IntLanes up_to_y = is_x | (up_to_z & (lanes_abs(q.y) == size));
+        largest += is_x + up_to_y + up_to_z;
+        sign = lanes_select(is_x, q.x, lanes_select(up_to_y, q.y, lanes_select(up_to_z, q.z, q.w)));
+        x = lanes_select(is_x, q.y, q.x);
+        y = lanes_select(up_to_y, q.z, q.y);
+        z = lanes_select(up_to_z, q.w, q.z);
     }
-    return packed;
+    Lanes scale = lanes_flip(lanes_of(COMPONENT_ZERO * GLM_SQRT2f), sign);
+    IntLanes first = quantise_lanes(x * scale + (float)COMPONENT_ZERO, 2 * COMPONENT_ZERO);
+    IntLanes second = quantise_lanes(y * scale + (float)COMPONENT_ZERO, 2 * COMPONENT_ZERO);
+    IntLanes third = quantise_lanes(z * scale + (float)COMPONENT_ZERO, 2 * COMPONENT_ZERO);
+    IntLanes two = largest | first << 2 | second << (2 + COMPONENT_BITS);
+    return (Packed){two | (IntLanes)((Bits)third << THIRD_SHIFT), third >> (32 - THIRD_SHIFT),
+                    lanes_where((two == (int32_t)TWO_OF_IDENTITY) & (third == (int32_t)COMPONENT_ZERO))};
+}
+
+LANE_INLINE uint8_t *put_packed(uint8_t *at, const Packed *packed, int lane)
+{
+    return put_integer(put_integer(at, (uint32_t)packed->low[lane], 4), (uint32_t)packed->high[lane], 1);
+}
+
+static uint8_t *put_rotation(uint8_t *at, const float *rotation)
+{
+    Packed packed = pack_rotations(rotations_gather(rotation, rotation, rotation, rotation));
+    return put_packed(at, &packed, 0);
 }
 
 static uint8_t *put_point(uint8_t *at, const float *point)
@@ -65,31 +99,57 @@ static uint8_t *put_point(uint8_t *at, const float *point)
 }
 
 /* Those that are not the identity, after a mask. */
-static uint8_t *put_rotations(uint8_t *at, const versor *rotations)
+static uint8_t *put_rotations(uint8_t *start, const versor *rotations)
 {
-    uint8_t *mask = memset(at, 0, JOINT_MASK_BYTES);
-    at += JOINT_MASK_BYTES;
-    for (int joint = 0; joint < JOINT_COUNT; joint++) {
-        uint64_t packed = pack_rotation(rotations[joint]);
-        if (packed == PACKED_IDENTITY)
+    static const versor IDENTITY = GLM_QUAT_IDENTITY_INIT;
+    static_assert(JOINT_COUNT % LANES == LANES - 1, "one identity fills the last lanes");
+    uint8_t *at = start + JOINT_MASK_BYTES;
+    uint64_t identities = 0;
+    for (int joint = 0; joint < JOINT_COUNT; joint += LANES) {
+        const versor *four = &rotations[joint];
+        Packed packed =
+            pack_rotations(rotations_gather(four[0], four[1], four[2], joint + 3 < JOINT_COUNT ? four[3] : IDENTITY));
+        identities |= (uint64_t)packed.identities << joint;
+        if (packed.identities == 0) {
+            at = put_packed(put_packed(put_packed(put_packed(at, &packed, 0), &packed, 1), &packed, 2), &packed, 3);
             continue;
-        mask[joint / 8] |= 1U << joint % 8;
-        at = put_integer(at, packed, ROTATION_BYTES);
+        }
+#pragma GCC unroll 4
+        for (int lane = 0; lane < LANES; lane++)
+            if ((packed.identities >> lane & 1) == 0)
+                at = put_packed(at, &packed, lane);
     }
+    put_integer(start, ~identities, JOINT_MASK_BYTES);
     return at;
 }
 
 static uint8_t *put_weights(uint8_t *at, const WireFrame *frame)
 {
-    size_t mask_bytes = ((size_t)frame->shape_count + 7) / 8;
-    *at++ = (uint8_t)frame->shape_count;
-    uint8_t *mask = memset(at, 0, mask_bytes);
+    int count = frame->shape_count, shape = 0;
+    size_t mask_bytes = ((size_t)count + 7) / 8;
+    *at++ = (uint8_t)count;
+    uint8_t *mask = at;
     at += mask_bytes;
-    for (int shape = 0; shape < frame->shape_count; shape++) {
-        if (!(frame->weights[shape] > 0))
-            continue;
-        mask[shape / 8] |= 1U << shape % 8;
-        *at++ = (uint8_t)quantise(frame->weights[shape] * UINT8_MAX, 0, UINT8_MAX);
+    /* Each weight is written, and kept only if it is driven: which are is too hard to predict for a branch. */
+    unsigned bits = 0;
+    for (; shape + LANES <= count; shape += LANES) {
+        Lanes weights = lanes_load(&frame->weights[shape]);
+        IntLanes bytes = quantise_lanes(weights * (float)UINT8_MAX, UINT8_MAX);
+        unsigned driven = lanes_where(weights > 0);
+        bits = shape % 8 == 0 ? driven : bits | driven << LANES;
+        mask[shape / 8] = (uint8_t)bits;
+#pragma GCC unroll 4
+        for (int lane = 0; lane < LANES; lane++) {
+            *at = (uint8_t)bytes[lane];
+            at += driven >> lane & 1;
+        }
+    }
+    for (; shape < count; shape++) {
+        bool driven = frame->weights[shape] > 0;
+        bits = (shape % 8 == 0 ? 0 : bits) | (unsigned)driven << shape % 8;
+        mask[shape / 8] = (uint8_t)bits;
+        if (driven)
+            *at++ = (uint8_t)quantise(frame->weights[shape] * UINT8_MAX, 0, UINT8_MAX);
     }
     return at;
 }
@@ -111,11 +171,11 @@ static uint8_t *put_overlay(uint8_t *at, const Overlay *overlay)
             continue;
         mask[joint / 8] |= 1U << joint % 8;
         at = put_share(at, overlay->weights[joint]);
-        at = put_integer(at, pack_rotation(overlay->pose.rotations[joint]), ROTATION_BYTES);
+        at = put_rotation(at, overlay->pose.rotations[joint]);
     }
     at = put_rotations(at, (const versor *)added);
     at = put_share(put_share(at, overlay->head_hold), overlay->eyes_hold);
-    at = put_point(put_integer(at, pack_rotation(overlay->chest.raw), ROTATION_BYTES), overlay->focus.raw);
+    at = put_point(put_rotation(at, overlay->chest.raw), overlay->focus.raw);
     return put_integer(at, overlay->idle, 1);
 }
 

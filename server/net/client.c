@@ -5,6 +5,7 @@
 #include "server/system/system.h"
 
 #include <libwebsockets.h>
+#include <openssl/x509.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -144,8 +145,21 @@ static void end_exchange(Exchange *exchange)
         problem_set(failure, 0, "%s hung up before the end of its answer", exchange->url);
 }
 
+/* libwebsockets would only say that the connection failed. */
+static int judge_certificate(Exchange *exchange, X509_STORE_CTX *check, bool is_trusted)
+{
+    if (is_trusted)
+        return 0;
+    problem_set(&exchange->parcel->failure, 0,
+                "the certificate of %s is refused: %s; SSL_CERT_FILE can name a file of those to trust", exchange->url,
+                X509_verify_cert_error_string(X509_STORE_CTX_get_error(check)));
+    return 1;
+}
+
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t length)
 {
+    if (reason == LWS_CALLBACK_OPENSSL_PERFORM_SERVER_CERT_VERIFICATION)
+        return judge_certificate(lws_wsi_user(wsi), user, length != 0);
     Exchange *exchange = user;
     if (exchange == NULL)
         return 0;

@@ -16,6 +16,9 @@ static const double SENDER_SHARE = 0.25, SCENE_SHARE = 0.5;
 /* How far each may run ahead of its share, in seconds. */
 static const double MOST_DEBT = 0.04;
 
+/* Blocks are scheduled in the step that follows, where no clock can tell whose time is whose. */
+static const double SECONDS_TO_SCHEDULE_A_BYTE = 50e-9;
+
 Order *order_create(OrderKind kind, Stage *stage, Mailbox *mailbox)
 {
     Order *order = memory_zeroed(1, sizeof *order);
@@ -142,12 +145,16 @@ static bool always_fits(const RawInput *input)
     return input_is_command(input, (const char *const[]){"interrupt", "remove", "ping", NULL});
 }
 
+static bool has_markup(const RawInput *input)
+{
+    return input->length > 0 && memchr(input->bytes, '<', input->length) != NULL;
+}
+
 bool stage_has_room(Stage *stage, const RawInput *input, Problem *problem)
 {
     Hub *hub = stage->hub;
     int most_bytes = hub->settings->limits.scene_input_bytes, most_solves = hub->settings->limits.solve_queue;
-    bool may_need_solver =
-        input->length > MOST_BYTES_PARSED_AT_ONCE && memchr(input->bytes, '<', input->length) != NULL;
+    bool may_need_solver = input->length > MOST_BYTES_PARSED_AT_ONCE && has_markup(input);
     if (stage->input_bytes > (size_t)most_bytes)
         problem_set(problem, 0, "over %d bytes of input are waiting for this scene (server.limits.sceneInputBytes)",
                     most_bytes);
@@ -211,7 +218,8 @@ static bool take_input_in_turn(Order *order, double tick_time)
     if (order->settings->generation != stage->settings->generation && order->bytes.bytes != NULL)
         parse_again(order);
     stage_obey(order);
-    double spent = clock_of_thread() - start;
+    RawInput raw = order_raw_input(order);
+    double spent = clock_of_thread() - start + (has_markup(&raw) ? (double)raw.length * SECONDS_TO_SCHEDULE_A_BYTE : 0);
     allowance_spend(&order->mailbox->thread_time, tick_time, spent / SENDER_SHARE);
     allowance_spend(&stage->thread_time, tick_time, spent / SCENE_SHARE);
     order_free(order);

@@ -1,7 +1,7 @@
 // One party fails, and the others play on.
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
 import { describe, it } from "node:test";
+import { FAULTS, frameHeader, processStatus, rawWebSocket, serverForFault, workerOf } from "../support/abuse.js";
 import { connect } from "../support/client.js";
 import { eventually, metric, request } from "../support/http.js";
 import { LONG_LINE, NOD, block, chain, speech, wait } from "../support/samples.js";
@@ -13,22 +13,6 @@ async function serverFor(t, settings) {
   return server;
 }
 
-function processStatus(pid) {
-  try {
-    const [, name, state, parent] = readFileSync(`/proc/${pid}/stat`, "utf8").match(/\((.*)\) (\S) (\d+)/);
-    return { name, state, parent: Number(parent) };
-  } catch {
-    return undefined;
-  }
-}
-
-/** The pid of the server's one voice worker. */
-function workerOf(server, other) {
-  const isWorker = (status) => status?.parent === server.pid && status.name === "gestus-voice" && status.state !== "Z";
-  const pids = () => readdirSync("/proc").map(Number).filter(Boolean);
-  return eventually(() => pids().find((pid) => pid !== other && isWorker(processStatus(pid))));
-}
-
 async function assertFramesKeepComing(client) {
   const { time } = await client.roundTrip();
   await client.until((message) => message.type === "frame" && message.time > time);
@@ -38,6 +22,26 @@ async function assertSpeaks(client, id) {
   client.send(block(id, speech("Hello.")));
   await client.until({ type: "speech", id: `${id}:s` });
 }
+
+describe("a well-behaved client plays on", { concurrency: 2, timeout: 900_000 }, () => {
+  for (const [name, fault] of Object.entries(FAULTS)) {
+    it(`when ${name}`.replace(/^when a flood/, "in a flood"), async (t) => {
+      const server = await serverForFault(fault);
+      t.after(() => server.stop({ status: fault.status }));
+      const good = await connect(server.url, { character: "good", fps: 20 });
+      const end = await fault.begin(server);
+      try {
+        good.send(block("meanwhile", wait(0.5)));
+        const { time } = await good.until({ id: "meanwhile:end", reason: "done" });
+        await good.until((message) => message.type === "frame" && message.time > time);
+      } finally {
+        await end();
+      }
+      await assertFramesKeepComing(good);
+      assert.deepEqual(good.all({ type: "warning" }), []);
+    });
+  }
+});
 
 describe("voices", { concurrency: 2, timeout: 300_000 }, () => {
   it("loses one line to a worker that is killed, and none if it was idle", async (t) => {
@@ -83,6 +87,22 @@ describe("voices", { concurrency: 2, timeout: 300_000 }, () => {
     assert.match((await client.until({ type: "warning" })).message, /voiceQueue/);
     await server.stop();
     assert.equal(processStatus(hung), undefined);
+  });
+
+  it("take turns among scenes, so that one's backlog delays no other", async (t) => {
+    const server = await serverFor(t, { voiceWorkers: 1, voiceTimeout: 600, sceneThreads: 1 });
+    const [greedy, modest] = await Promise.all(
+      ["a", "b"].map((scene) => connect(server.url, { scene, frames: "none" })),
+    );
+    const worker = await workerOf(server);
+    process.kill(worker, "SIGSTOP");
+    for (let i = 0; i < 200; i++) greedy.send(block(`b${i}`, speech(`${i} ${LONG_LINE}`), 'composition="APPEND"'));
+    await greedy.roundTrip();
+    modest.send(block("b", speech("Hello.")));
+    await modest.roundTrip();
+    process.kill(worker, "SIGCONT");
+    await modest.until({ type: "speech" });
+    assert.ok((await metric(server.url, "voice_queue")) > 0);
   });
 
   it("loses only the line offline too", async () => {
@@ -135,6 +155,10 @@ describe("stopping", { concurrency: 2, timeout: 300_000 }, () => {
     it(`ends every block on ${signal}, tells those who wait, and closes cleanly`, async (t) => {
       const server = await serverFor(t, {});
       const client = await connect(server.url);
+      const stalled = await rawWebSocket(server.url, "frames=json");
+      stalled.write(`${frameHeader(100)}<bml`);
+      stalled.socket.pause();
+      t.after(() => stalled.socket.destroy());
       client.send(block("talk", speech(LONG_LINE.repeat(4))));
       client.send(block("queued", NOD, 'composition="APPEND"'));
       const waiting = request(`${server.url}/bml?wait=1&character=ann`, { body: block("paused", wait(1000)) });
@@ -147,6 +171,7 @@ describe("stopping", { concurrency: 2, timeout: 300_000 }, () => {
       for (const id of ["talk", "queued", "paused"])
         assert.equal(client.all({ id: `${id}:end`, reason: "interrupted" }).length, 1, id);
       assert.equal(client.all({ type: "speechStop" }).length, 1);
+      assert.ok(client.all({ type: "frame" }).at(-1).time >= client.all({ id: "talk:end" })[0].time);
       assert.equal((await waiting).json.at(-1).reason, "interrupted");
       assert.equal(server.output.stderr, "");
     });

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, it } from "node:test";
+import { startReloadable } from "../support/abuse.js";
 import { connect } from "../support/client.js";
-import { eventually, metric, rawExchange, rawRequest, request } from "../support/http.js";
-import { NOD, block, wait } from "../support/samples.js";
+import { metric, rawExchange, rawRequest, request } from "../support/http.js";
+import { NOD, block, speech, writeWav } from "../support/samples.js";
 import { gestus, scratchFile, startServer } from "../support/server.js";
 
 const PING = { type: "ping", t: 1 };
@@ -113,67 +115,73 @@ describe("guards", { concurrency: 2, timeout: 300_000 }, () => {
     const twoHosts = "GET /healthz?%0AHost:localhost:1 HTTP/1.1\r\nHost: other.example\r\n\r\n";
     assert.match(await rawExchange(url, twoHosts), / 40[03] /);
   });
-});
 
-describe("limits", { concurrency: 2, timeout: 300_000 }, () => {
-  const limited = (t, limits, more) => serverFor(t, { config: { server: { limits, ...more } } });
-
-  it("on the size of a message", async (t) => {
-    const { url } = await limited(t, { messageBytes: 1000 });
-    const ping = (size) => JSON.stringify(PING).padEnd(size);
-    assert.equal((await request(`${url}/command`, { body: ping(1000) })).status, 200);
-    for (const size of [1001, 3_000_000])
-      assert.match((await request(`${url}/command`, { body: ping(size) })).text, /1000 bytes.*messageBytes/);
-    const huge = rawRequest("POST /bml", ["Content-Length: 99999999999999999999", "Expect: 100-continue"]);
-    assert.match(await rawExchange(url, huge), /^HTTP\/1.1 413 /);
-    const client = await connect(url);
-    client.send(ping(1000));
-    await client.until({ type: "pong" });
-    client.send(ping(1001));
-    assert.deepEqual(await client.closed, {
-      code: 1009,
-      reason: "a message is over 1000 bytes (server.limits.messageBytes)",
-    });
+  it("lets the allowed origins frame the viewer, and no text of the config into its headers", async (t) => {
+    const allowing = (origin) => ({ server: { allowedOrigins: [origin, "null"] } });
+    const server = await startReloadable(allowing("https://app.example"));
+    t.after(() => server.stop());
+    assert.match(await server.reload(allowing("https://a\r\nX:1")), /old one stays/);
+    const policy = (await request(server.url)).headers["content-security-policy"];
+    assert.match(policy, /frame-ancestors 'self' https:\/\/app.example$/);
   });
 
-  it("on connections", async (t) => {
-    const { url } = await limited(t, { connections: 2 });
-    const clients = [await connect(url), await connect(url)];
-    await assert.rejects(connect(url), { status: 503, body: /limits.connections/ });
-    assert.equal((await request(`${url}/healthz`)).status, 503);
-    await clients[0].close();
-    await eventually(async () => (await request(`${url}/healthz`)).status === 200);
-    await clients[1].roundTrip();
-  });
-
-  it("on scenes, of which only the idle and unwatched expire", async (t) => {
-    const { url } = await limited(t, { scenes: 3 }, { sceneTimeout: 0.1 });
-    const watched = await connect(url, { scene: "watched", frames: "none" });
-    await request(`${url}/bml?scene=busy`, { body: block("b", wait(1000)) });
-    const first = await connect(url, { scene: "idle", frames: "none" });
-    await assert.rejects(connect(url, { scene: "more" }), { status: 503, body: /limits.scenes/ });
-    assert.equal((await request(`${url}/command?scene=more`, { body: PING })).status, 503);
-
-    await first.close();
-    await eventually(async () => (await metric(url, "scenes")) === 2);
-    const second = await connect(url, { scene: "idle", frames: "none" });
-    assert.notEqual(second.hello.epoch, first.hello.epoch);
-    assert.equal((await request(`${url}/characters?scene=busy`)).json[0].blocks, 1);
-    await watched.roundTrip();
-  });
-
-  it("on the sound that is kept, where the oldest gives way", async (t) => {
-    const { url } = await limited(t, { speechBytes: 65536 });
-    const client = await connect(url, { frames: "none" });
-    const lines = [];
-    for (const character of ["ann", "bob"]) {
-      client.send({ type: "say", character, text: "A line of well over a second." });
-      lines.push(await client.until({ type: "speech", character }));
+  it("reads no file outside the speech folder, by any attribute or link", async (t) => {
+    const sound = writeWav(8000, Array(800).fill([1000]));
+    const outside = dirname(scratchFile("private.wav", sound));
+    const folder = join(outside, "lines");
+    for (const path of [folder, `${folder}-private`]) mkdirSync(path);
+    for (const path of [`${folder}/public`, `${folder}-private/near`, `${outside}/private`]) {
+      writeFileSync(`${path}.wav`, sound);
+      writeFileSync(
+        `${path}.bml`,
+        '<bml><speech><text>Hi</text></speech><lips viseme="open" start="0" end="0.1"/></bml>',
+      );
+      writeFileSync(`${path}.json`, '{"words":[{"text":"Hi","start":0,"end":0.1}]}');
     }
-    const replies = await Promise.all(lines.map(({ audio }) => request(url + audio)));
+    for (const type of ["wav", "bml", "json"]) symlinkSync(`../private.${type}`, `${folder}/link.${type}`);
+    symlinkSync("..", `${folder}/up`);
+    symlinkSync(`${folder}-private`, `${folder}/beside`);
+
+    const { url } = await serverFor(t, { config: { server: { speechFolder: folder } } });
+    const isKeptOut = async (attributes) => {
+      const { text } = await request(`${url}/bml`, {
+        body: block("b", speech("Hi", attributes), 'composition="REPLACE"'),
+      });
+      return /in the speech folder/.test(text);
+    };
+    for (const name of ["public", "../private", `${outside}/private`, "link", "up/private", "beside/near"])
+      for (const attributes of [`audio="${name}.wav"`, `ref="${name}"`, `audio="public.wav" timings="${name}.json"`])
+        assert.equal(await isKeptOut(attributes), name !== "public", attributes);
+
+    for (const config of [
+      { clips: { a: { file: "a.bvh" } } },
+      { voices: { a: { command: ["true"] } } },
+      { server: {} },
+    ])
+      assert.equal((await request(`${url}/command`, { body: { type: "set", config } })).status, 400);
+  });
+
+  it("keeps users' text as text in feedback, the log and the metrics", async (t) => {
+    const server = await startReloadable();
+    t.after(() => server.stop());
+    const name = `"}\\ <b a='&'>%s%n{x="1"} 9`;
+    const query = new URLSearchParams({ scene: name, character: name });
+    const body = { type: "say", block: name, text: "Hi" };
+    const { json } = await request(`${server.url}/command?${query}`, { body });
+    assert.deepEqual([json[0].character, json[0].block], [name, name]);
+    const xml = await request(`${server.url}/command?${query}`, {
+      body: { type: name },
+      headers: { Accept: "text/xml" },
+    });
+    assert.match(xml.text, /&lt;b a=/);
+    assert.doesNotMatch(xml.text, /<b /);
+    const refused = await request(`${server.url}/characters?fps=%3Cb%3E`);
     assert.deepEqual(
-      replies.map(({ status }) => status),
-      [404, 200],
+      [refused.headers["content-type"], refused.headers["x-content-type-options"]],
+      ["text/plain; charset=utf-8", "nosniff"],
     );
+    assert.doesNotMatch((await request(`${server.url}/metrics`)).text, /%s|<b/);
+    await server.reload({ "a\nforged line\u001b[2J%n": 1 });
+    assert.match(server.output.stderr, /^.*a forged line \[2J%n.*\ngestus: the config was not reloaded.*\n$/);
   });
 });

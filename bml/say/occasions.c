@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* An item of a list has at most this many words. */
-enum { LONGEST_ITEM = 3 };
+enum { LONGEST_ITEM = 2 };
 
 /* A clause of fewer seconds is not worth looking away for. */
 static const double SHORTEST_PLANNED_CLAUSE = 1.3;

@@ -35,7 +35,7 @@ describe("the viewer page", () => {
   });
 
   test("Ctrl+Enter plays the editor's block, again if pressed again, and Stop ends it", async (t) => {
-    const { page, write, message } = await openViewer(t, world);
+    const { page, write, message } = await openViewer(t, world, { sound: false, webgl: false });
     await write(`<bml id="b"><speech id="s"><text>${LONG_TEXT}</text></speech></bml>`);
     await page.keyboard.press("Control+Enter");
     await message({ id: "b:s:start" });
@@ -47,7 +47,7 @@ describe("the viewer page", () => {
   });
 
   test("a warning marks its line, follows it through edits, and leads the caret there", async (t) => {
-    const { page, write, text, message } = await openViewer(t, world);
+    const { page, write, text, message } = await openViewer(t, world, { sound: false, webgl: false });
     await write('<bml id="b">\n  <head id="h" lexeme="NOD"/>\n  <gesture id="g" lexeme="WAVEE"/>\n</bml>');
     await page.keyboard.press("Control+Enter");
     await message({ id: "b:end" });
@@ -65,7 +65,7 @@ describe("the viewer page", () => {
   });
 
   test("a refused block shows its error on its line, until a good one is played", async (t) => {
-    const { page, write, message } = await openViewer(t, world);
+    const { page, write, message } = await openViewer(t, world, { sound: false, webgl: false });
     await write('<bml id="b">\n\n\n  <head id="h" lexeme=NOD/>\n</bml>');
     await page.keyboard.press("Control+Enter");
     await page.locator("#problems .error").getByText("Line 4").first().waitFor();
@@ -93,7 +93,7 @@ describe("the viewer page", () => {
   });
 
   test("subtitles pick out the word that is being spoken", async (t) => {
-    const { page, post, message } = await openViewer(t, world, { sound: false });
+    const { page, post, message } = await openViewer(t, world, { sound: false, webgl: false });
     await post('<bml id="b"><speech id="s"><text>One, two, three.</text></speech></bml>');
     const { time, words } = await message({ type: "speech" });
     for (const [index, expected] of ["One, ", "two, ", "three."].entries()) {
@@ -116,7 +116,7 @@ describe("the viewer page", () => {
   });
 
   test("what the user typed outlasts trying an example, and a reload", async (t) => {
-    const { page, write, text, until } = await openViewer(t, world, { sound: false });
+    const { page, write, text, until } = await openViewer(t, world, { sound: false, webgl: false });
     await write("<bml>mine</bml>");
     await page.selectOption("#examples", "hello.xml");
     assert.match(await text(), /<speech/);
@@ -140,8 +140,7 @@ describe("the viewer page", () => {
   });
 
   test("without WebGL it says so, and still speaks", async (t) => {
-    const init = () => (HTMLCanvasElement.prototype.getContext = () => null);
-    const { page, post, audible } = await openViewer(t, world, { init });
+    const { page, post, audible } = await openViewer(t, world, { webgl: false });
     await page.getByText("no WebGL").waitFor();
     await post(`<bml><speech id="s"><text>${LONG_TEXT}</text></speech></bml>`);
     await audible();

@@ -51,9 +51,13 @@ function watchPage() {
   Object.defineProperty(window, "gestus", { configurable: true, set: attach });
 }
 
-/** Opens the page in a scene of its own, unless one is named. The test fails on any script or policy error. */
-export async function openViewer(t, { browser, server }, { query = {}, sound = true, viewport, init } = {}) {
-  const context = await browser.newContext({ viewport: viewport ?? { width: 700, height: 420 } });
+/**
+ * Opens the page in a scene of its own, unless one is named. The test fails on any script or policy error. With
+ * `webgl: false` nothing is drawn, which with no GPU is far quicker.
+ */
+export async function openViewer(t, { browser, server }, options = {}) {
+  const { query = {}, sound = true, webgl = true, viewport, init, device } = options;
+  const context = await browser.newContext({ viewport: viewport ?? { width: 700, height: 420 }, ...device });
   const page = await context.newPage();
   const [errors, requests] = [[], []];
   t.after(async () => {
@@ -66,6 +70,7 @@ export async function openViewer(t, { browser, server }, { query = {}, sound = t
   page.on("request", (request) => requests.push(request.url()));
   page.on("websocket", (socket) => requests.push(socket.url()));
   await page.addInitScript(watchPage);
+  if (!webgl) await page.addInitScript(() => (HTMLCanvasElement.prototype.getContext = () => null));
   if (init) await page.addInitScript(init);
 
   const scene = query.scene ?? `scene${++scenes}`;

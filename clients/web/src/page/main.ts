@@ -89,6 +89,7 @@ async function openWorkbench(): Promise<void> {
 }
 
 session.on("choose", (name) => (cast.lead = name));
+cast.onProblem = (text) => session.fail(text);
 showStatus(session);
 showFailures(session);
 controlSound(player, address.isMuted);

@@ -23,6 +23,8 @@ export class Panel {
   private readonly transport: Transport;
   private readonly galleries: Galleries;
   private repertoire = new Repertoire();
+  /** Counts requests for it, so that a slow answer cannot replace a later one. */
+  private requests = 0;
 
   constructor(
     private readonly session: Session,
@@ -88,9 +90,10 @@ export class Panel {
   private async refresh(): Promise<void> {
     const { chosen, client } = this.session;
     if (!client.characters.has(chosen)) return;
+    const request = ++this.requests;
     // If this fails the status says why, and the old names are better than none.
     const config = await this.session.fetchConfig(chosen).catch(() => undefined);
-    if (!config || chosen !== this.session.chosen) return;
+    if (!config || request !== this.requests) return;
     this.repertoire = new Repertoire(config);
     this.galleries.show(this.repertoire);
   }

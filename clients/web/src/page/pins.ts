@@ -9,8 +9,8 @@ import { BUILT_IN_TARGETS } from "./names.js";
 import type { Session } from "./session.js";
 
 const MAX_TARGETS = 64;
-/** Of a name above the eyes, in eye heights. */
-const NAME_HEIGHT = 0.13;
+/** Metres between a head and its name. */
+const NAME_GAP = 0.06;
 
 const rounded = (point: Vector3) => point.toArray().map((value) => Number(value.toFixed(3))) as Vec3;
 
@@ -43,7 +43,7 @@ export class Pins {
     for (const name of client.characters.size > 1 ? this.cast.avatars.keys() : []) {
       const puppet = this.cast.puppet(name);
       if (puppet?.avatar.object.visible)
-        heads.set(name, puppet.eyeLine().add({ x: 0, y: NAME_HEIGHT * puppet.eyeHeight, z: 0 }));
+        heads.set(name, puppet.eyeLine().add({ x: 0, y: puppet.crown + NAME_GAP, z: 0 }));
     }
     follow(this.names, heads, (name) => this.name(name));
     for (const [name, { node }] of this.names) node.ariaPressed = String(name === chosen);

@@ -4,7 +4,7 @@ import type { Session } from "./session.js";
 /** The box for plain text, which the server turns into a performance. */
 export function offerSay(session: Session, showBml: (xml: string) => void): void {
   const [input, show] = [find<HTMLInputElement>("say-text"), find<HTMLButtonElement>("say-bml")];
-  let lastMade: string | undefined;
+  let lastMade: Promise<string | undefined> | undefined;
 
   async function make(text: string, play: boolean): Promise<string | undefined> {
     const answer = await session.send({ type: "say", text, bml: true, play });
@@ -23,13 +23,12 @@ export function offerSay(session: Session, showBml: (xml: string) => void): void
     const text = input.value;
     if (!text.trim()) return;
     input.value = "";
-    const made = await make(text, true);
-    if (made) lastMade = made;
-    else input.value ||= text;
+    lastMade = make(text, true);
+    if (!(await lastMade)) input.value ||= text;
     update();
   });
   show.addEventListener("click", async () => {
-    const xml = input.value.trim() ? await make(input.value, false) : lastMade;
+    const xml = await (input.value.trim() ? make(input.value, false) : lastMade);
     if (xml) showBml(xml);
   });
   input.addEventListener("input", update);

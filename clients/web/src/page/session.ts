@@ -54,6 +54,7 @@ export class Session extends Emitter<Events> {
     return badge;
   }
 
+  /** With "" it takes the last message back. */
   fail(message: string): void {
     this.emit("failure", message);
   }

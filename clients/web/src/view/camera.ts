@@ -14,6 +14,8 @@ const SHOTS = {
 };
 /** Metres round a target that the wide shot shows. */
 const TARGET_MARGIN = 0.35;
+/** In eye heights, from the eyes to the top of the head. The shots leave room for this much. */
+const USUAL_CROWN = 0.1;
 const UP = new Vector3(0, 1, 0);
 /** In eye heights. Movement within it is acting, which the camera must not cancel. */
 const SLACK = 0.07;
@@ -81,8 +83,10 @@ export class Director {
     for (const puppet of puppets) {
       const { x, y, z } = turned(puppet.eyeLine());
       const size = puppet.eyeHeight;
-      wanted.expandByPoint(new Vector3(x - aside * size, y - below * Math.min(size, y), z));
-      wanted.expandByPoint(new Vector3(x + aside * size, y + above * size, z));
+      const surplus = Math.max(0, puppet.crown - USUAL_CROWN * size);
+      const reach = Math.max(aside * size, puppet.crown);
+      wanted.expandByPoint(new Vector3(x - reach, y - below * Math.min(size, y), z));
+      wanted.expandByPoint(new Vector3(x + reach, y + above * size + surplus, z));
       eyeLevel += y / puppets.length;
     }
     for (const landmark of shot === "wide" ? this.landmarks : []) {

@@ -7,8 +7,8 @@ import { Puppet } from "./puppet.js";
 const FIELD_OF_VIEW = 22;
 /** In eye heights: how far below the eyes the middle is, and how much is shown. Then degrees round to its right. */
 const SHOTS = {
-  upper: { below: 0.135, span: 0.68, round: 16 },
-  face: { below: 0.018, span: 0.175, round: 0 },
+  upper: { below: 0.14, span: 0.62, round: 16 },
+  face: { below: 0.008, span: 0.19, round: 0 },
 };
 
 interface Sheet {

@@ -76,6 +76,8 @@ interface LooseLock {
 
 // prettier-ignore
 const LOOSE_LOCKS: readonly LooseLock[] = [
+  // Lies in the parting, where the scalp would show between the two sweeps.
+  { width: 3.5, path: [[21, 42, 0], [24, 52, 1], [29, 63, 1], [70, 78.5, 1], [160, 70, 1]] },
   { width: 9, path: [[23, 43, 2], [6, 40, 16], [-20, 32, 17], [-44, 19, 13], [-61, 0, 10], [-67, -20, 7], [-62, -37, 4]] },
   { width: 8, path: [[24, 53, 2], [2, 54, 19], [-30, 44, 23], [-54, 28, 23], [-74, 11, 21], [-98, 2, 13]] },
   { width: 5.5, path: [[22, 41, 1], [11, 34, 9], [-8, 29, 10], [-29, 24, 8], [-47, 15, 5], [-59, 1, 3]] },

@@ -24,6 +24,8 @@ export interface Block {
   end: number | null;
   /** Set once it has ended. */
   reason?: Progress["reason"];
+  /** False for one that we joined midway, of which we know only the speech. */
+  isPredicted: boolean;
   parts: Part[];
   /** Behaviors past the limit. */
   omitted: number;
@@ -50,7 +52,7 @@ export class Score {
       );
       return { id, kind, line, isSilent: realised === "silently", syncs: new Map(times) };
     });
-    Object.assign(block, { start, end, parts, omitted: behaviors.length - parts.length });
+    Object.assign(block, { start, end, isPredicted: true, parts, omitted: behaviors.length - parts.length });
     this.version++;
   }
 
@@ -77,9 +79,9 @@ export class Score {
     const cut = id.lastIndexOf(":");
     const block = this.holder(character, id) ?? this.add(character, id.slice(0, cut), line.start);
     if (block.lines.push(line) > MAX_LINES) block.lines.shift();
-    if (block.parts.length > 0) return;
-    const syncs = new Map(Object.entries({ start: line.start, end: line.end }));
-    Object.assign(block, { start: line.start, end: line.end });
+    if (block.isPredicted) return;
+    const syncs = new Map(Object.entries({ start: block.start ?? line.start, end: line.end }));
+    Object.assign(block, Object.fromEntries(syncs));
     block.parts = [{ id: id.slice(cut + 1), kind: "speech", isSilent: false, syncs }];
   }
 
@@ -109,7 +111,16 @@ export class Score {
       const firstEnded = this.blocks.findIndex(({ reason }) => reason);
       this.blocks.splice(Math.max(firstEnded, 0), 1);
     }
-    const block: Block = { character, id, start: null, end: null, parts: [], omitted: 0, lines: [] };
+    const block: Block = {
+      character,
+      id,
+      start: null,
+      end: null,
+      isPredicted: false,
+      parts: [],
+      omitted: 0,
+      lines: [],
+    };
     this.blocks.push(block);
     return block;
   }

@@ -13,6 +13,8 @@ const STEP = 10;
 /** Pixels. */
 const END_MARGIN = 20;
 const LETTER_WIDTH = 6.5;
+/** How long the timeline stays where the user has scrolled it. */
+const HANDS_OFF_MS = 3000;
 const PEAKS = ["stroke", "attackPeak"];
 
 interface Timed {
@@ -38,6 +40,7 @@ export class Timeline {
   /** Where the playhead rests. */
   private end = 0;
   private shownTime = NaN;
+  private touchedAt = -Infinity;
 
   constructor(
     private readonly session: Session,
@@ -52,6 +55,9 @@ export class Timeline {
     client.on("removed", ({ character }) => this.score.abandon(client.time(), character));
     client.on("status", (status) => status === "reconnecting" && this.score.abandon(client.time()));
     client.on("restart", () => this.score.clear());
+    for (const event of ["wheel", "pointerdown", "touchmove", "keydown"]) {
+      this.box.addEventListener(event, () => (this.touchedAt = performance.now()), { passive: true });
+    }
     new ResizeObserver(() => (this.width = this.box.clientWidth)).observe(this.box);
   }
 
@@ -69,7 +75,7 @@ export class Timeline {
     const room = this.width - this.labelWidth();
     // By pages, since words that slide cannot be read.
     const isOutOfSight = x < this.box.scrollLeft || x > this.box.scrollLeft + room - END_MARGIN / 2;
-    if (isOutOfSight && !this.box.matches(":hover, :focus-within")) this.box.scrollLeft = x - 0.1 * room;
+    if (isOutOfSight && performance.now() > this.touchedAt + HANDS_OFF_MS) this.box.scrollLeft = x - 0.1 * room;
     this.playhead.style.translate = `${x.toFixed(1)}px`;
     setText(find("clock"), this.timed.length > 0 ? `${(shown - this.origin).toFixed(1)} s` : "");
     for (const { node, from, to } of this.timed) node.classList.toggle("now", from <= time && time < to);

@@ -6,12 +6,12 @@
 #define HEAD (JOINTS(JOINT_HEAD, JOINT_JAW) | BOTH(JOINT_EYE))
 #define TRUNK JOINTS(JOINT_HIPS, JOINT_UPPER_CHEST)
 
-/* The bounds of a level cut. The last two are where it crosses the body's midline. */
+/* The bounds of a level cut. The last is where it crosses the body's midline. */
 typedef struct {
-    float right, left, back, front, middle_back, middle_front;
+    float right, left, back, front, middle_front;
 } Cut;
 
-static const Cut NO_CUT = {INFINITY, -INFINITY, INFINITY, -INFINITY, INFINITY, -INFINITY};
+static const Cut NO_CUT = {INFINITY, -INFINITY, INFINITY, -INFINITY, -INFINITY};
 
 static bool belongs(const Study *study, const Vertex *vertex, ClipJoints parts)
 {
@@ -28,7 +28,6 @@ static void add_segment(Cut *cut, vec3s a, vec3s b)
     if ((a.x < 0) == (b.x < 0))
         return;
     float depth = glm_lerp(a.z, b.z, a.x / (a.x - b.x));
-    cut->middle_back = fminf(cut->middle_back, depth);
     cut->middle_front = fmaxf(cut->middle_front, depth);
 }
 
@@ -65,27 +64,36 @@ static float half_width(Cut cut)
 
 /* ---- The head ---- */
 
-/* The chin is the lowest point at the front and in the middle, where neither the neck nor long hair is. */
+/* The lowest point of the head's profile that lies ahead of `depth`, where neither the neck nor long hair is. */
+static float lowest_ahead_of(const Study *study, float depth)
+{
+    float lowest = INFINITY;
+    for (size_t i = 0; i < study->triangles.count; i++) {
+        for (int edge = 0; edge < 3; edge++) {
+            const Vertex *a = &study->vertices.items[study->triangles.items[i].corners[edge]];
+            const Vertex *b = &study->vertices.items[study->triangles.items[i].corners[(edge + 1) % 3]];
+            if ((a->position.x < 0) == (b->position.x < 0) || !belongs(study, a, HEAD) || !belongs(study, b, HEAD))
+                continue;
+            vec3s at = glms_vec3_lerp(a->position, b->position, a->position.x / (a->position.x - b->position.x));
+            lowest = at.z > depth ? fminf(lowest, at.y) : lowest;
+        }
+    }
+    return lowest;
+}
+
 static bool find_chin_and_crown(const Study *study, float *chin, float *crown)
 {
     vec3s joint = study->joints[JOINT_HEAD];
-    float front = -INFINITY;
     *crown = -INFINITY;
-    *chin = INFINITY;
     for (size_t i = 0; i < study->vertices.count; i++)
         if (belongs(study, &study->vertices.items[i], HEAD))
             *crown = fmaxf(*crown, study->vertices.items[i].position.y);
     float size = *crown - joint.y;
     if (!(size > 0.01F))
         return false;
-    front = cut_at(study, HEAD, joint.y + 0.25F * size, NO_CUT).front;
-    for (size_t i = 0; i < study->vertices.count; i++) {
-        vec3s at = study->vertices.items[i].position;
-        if (belongs(study, &study->vertices.items[i], HEAD) && fabsf(at.x) < 0.15F * size &&
-            at.z > glm_lerp(joint.z, front, 0.5F))
-            *chin = fminf(*chin, at.y);
-    }
-    *chin = *chin < joint.y + 0.3F * size ? fmaxf(*chin, joint.y - size) : joint.y;
+    Cut cheeks = cut_at(study, HEAD, joint.y + 0.25F * size, NO_CUT);
+    float lowest = is_whole(cheeks) ? lowest_ahead_of(study, glm_lerp(joint.z, cheeks.front, 0.5F)) : INFINITY;
+    *chin = lowest < joint.y + 0.3F * size ? fmaxf(lowest, joint.y - size) : joint.y;
     return true;
 }
 

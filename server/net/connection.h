@@ -123,6 +123,7 @@ bool limits_admit_request(Connection *connection, const char *scene, Refusal *re
 
 /* These alone change a connection's `input`. */
 void arrival_add(Connection *connection, const char *bytes, size_t length);
+Text arrival_take(Connection *connection); /* its `bytes` are not NULL */
 void arrival_forget(Connection *connection);
 
 /* Does all that depends on the time. Call it now and then. */

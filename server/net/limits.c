@@ -43,13 +43,20 @@ void arrival_add(Connection *connection, const char *bytes, size_t length)
         make_room(connection->server, connection);
 }
 
+Text arrival_take(Connection *connection)
+{
+    Text input = connection->input;
+    connection->server->arriving_bytes -= input.length;
+    connection->input = (Text){0};
+    connection->message_began = 0;
+    text_put(&input, "");
+    return input;
+}
+
 void arrival_forget(Connection *connection)
 {
-    connection->server->arriving_bytes -= connection->input.length;
-    connection->message_began = 0;
-    text_clear(&connection->input);
-    if (connection->input.capacity > SMALL_MESSAGE_BYTES)
-        text_free(&connection->input);
+    Text input = arrival_take(connection);
+    text_free(&input);
 }
 
 bool limits_admit_request(Connection *connection, const char *scene, Refusal *refusal)
@@ -71,7 +78,9 @@ bool limits_admit_request(Connection *connection, const char *scene, Refusal *re
 
 static void check(Connection *connection, double now, bool short_of_memory)
 {
-    double seconds = connection->server->settings->limits.message_seconds;
+    const Settings *settings = connection->server->settings;
+    size_t whole_messages = connection->input.length / (size_t)settings->limits.message_bytes; /* of an avatar */
+    double seconds = settings->limits.message_seconds * (double)(1 + whole_messages);
     Problem why = {0};
     if (connection->message_began > 0 && !connection->reading_paused && now - connection->message_began > seconds) {
         problem_set(&why, 0, "a message took over %g s to arrive (server.limits.messageSeconds)", seconds);

@@ -238,7 +238,7 @@ void route_submit(Connection *connection)
         keep_upload(connection);
     else if (connection_enter_scene(connection, &refusal) &&
              stage_has_room(connection->stage, &input, &refusal.problem))
-        stage_submit(connection->stage, connection->mailbox, &input, request->form);
+        stage_submit(connection->stage, connection->mailbox, arrival_take(connection), &input, request->form);
     else
         reply_refusal(connection, &refusal, "");
     arrival_forget(connection);

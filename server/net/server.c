@@ -44,7 +44,6 @@ static void connection_destroy(Connection *connection)
     letters_clear(&connection->letters);
     free(connection->letters.items);
     arrival_forget(connection);
-    text_free(&connection->input);
     text_free(&connection->reply.bytes);
     text_free(&connection->reply.messages);
     utterance_release(connection->reply.sound);

@@ -121,7 +121,7 @@ static void take_message(Connection *connection)
     Problem problem = {0};
     const char *code = find_refusal(connection, &input, &problem);
     if (code == NULL) {
-        stage_submit(connection->stage, connection->mailbox, &input, INPUT_ANY);
+        stage_submit(connection->stage, connection->mailbox, arrival_take(connection), &input, INPUT_ANY);
     } else {
         mailbox_refuse_as(connection->mailbox, code, &problem, character[0] != '\0' ? character : NULL);
         socket_has_news(connection);

@@ -238,10 +238,10 @@ bool order_take_turn(Order *order, double tick_time)
     return true;
 }
 
-void stage_submit(Stage *stage, Mailbox *sender, const RawInput *input, InputForm form)
+void stage_submit(Stage *stage, Mailbox *sender, Text bytes, const RawInput *input, InputForm form)
 {
     Order *order = order_create(ORDER_INPUT, stage, sender);
-    text_append(&order->bytes, input->bytes, input->length);
+    order->bytes = bytes;
     snprintf(order->subscription.character, NAME_SIZE, "%s", input->character != NULL ? input->character : "");
     order->known_utf8 = input->known_utf8;
     order->form = form;

@@ -160,8 +160,9 @@ bool input_is_command(const RawInput *input, const char *const *types);
 /* False, with the problem set, if a limit turns the input away for now. */
 bool stage_has_room(Stage *stage, const RawInput *input, Problem *problem);
 
-/* Copies the input. Those of one mailbox reach the scene in order. */
-void stage_submit(Stage *stage, Mailbox *sender, const RawInput *input, InputForm form);
+/* Takes `bytes`, which hold the input: an avatar would take too long to copy. Those of one mailbox reach the scene in
+ * order. */
+void stage_submit(Stage *stage, Mailbox *sender, Text bytes, const RawInput *input, InputForm form);
 
 /* Posts a JSON array of the characters (only this one, unless it is ""), and then LETTER_FINISHED. */
 void stage_list_characters(Stage *stage, Mailbox *mailbox, const char *character);

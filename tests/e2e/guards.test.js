@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { describe, it } from "node:test";
 import { startReloadable } from "../support/abuse.js";
 import { connect } from "../support/client.js";
-import { metric, rawExchange, rawRequest, request } from "../support/http.js";
+import { metric, rawExchange, request } from "../support/http.js";
 import { NOD, block, speech, writeWav } from "../support/samples.js";
 import { gestus, scratchFile, startServer } from "../support/server.js";
 

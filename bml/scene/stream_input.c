@@ -263,7 +263,11 @@ static bool continue_line(Character *character, Input *input, uint64_t id)
     if (stream == NULL && !discards(character, command))
         return false;
     uint64_t request = scene_open_request(character->scene, id, 1);
+    Outbox *outbox = &character->scene->filling;
+    size_t before = outbox->messages.count;
     bool refused = stream != NULL && !take_chunk(stream, input, worded_block(input));
+    if (refused) /* The reason goes to the chunk's sender, who need not be the line's. */
+        outbox->messages.items[before].request = id;
     scene_answer(character->scene, request, refused);
     if (stream != NULL && !refused && stream->closed)
         stream->closer = request + 1;

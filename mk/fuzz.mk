@@ -48,7 +48,7 @@ fuzz-short-%: build/fuzz/bin/% build/fuzz/seeds/made
 
 fuzz-long-%: build/fuzz/bin/% build/fuzz/seeds/made
 	@mkdir -p build/fuzz/corpus/$*
-	@$(call run_fuzzer,build/fuzz/corpus/$*,-max_total_time=$(FUZZ_SECONDS) -entropic_scale_per_exec_time=1)
+	@$(call run_fuzzer,build/fuzz/corpus/$*,-max_total_time=$(FUZZ_SECONDS))
 
 fuzz: $(FUZZERS:%=fuzz-short-%)
 

@@ -6,10 +6,13 @@ TSAN_FLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=thread
 $(eval $(call flavour,build/tsan,$$(TSAN_FLAGS)))
 -include $(call sources,build/tsan/obj,*.d)
 
-TSAN_TESTS = tests/e2e/recording.test.js
+TSAN_TESTS ?= tests/e2e/recording-features.test.js tests/e2e/audio.test.js
 
-# A voice worker's stderr goes nowhere, so every process writes its reports to a file.
-tsan: build/tsan/gestus build/setup/test node_modules/.package-lock.json
+build/tsan/web: | build/web/index.html
+	@mkdir -p $(@D) && ln -sfn ../web $@
+
+# Every process writes its reports to a file, so that one from a voice worker counts too.
+tsan: build/tsan/gestus build/tsan/web build/setup/test
 	@rm -f build/tsan/report.*
 	@status=0; GESTUS=build/tsan/gestus TSAN_OPTIONS="log_path='$(CURDIR)/build/tsan/report'" \
 	    node --test --test-reporter=spec $(TSAN_TESTS) || status=1; \

@@ -4,27 +4,9 @@ import { dirname, join } from "node:path";
 import { before, describe, it } from "node:test";
 import { connect } from "../support/client.js";
 import { request } from "../support/http.js";
+import { assertReplays, render } from "../support/replay.js";
 import { GREETING, LONG_LINE, NOD, assertNear, block, chain, readWav, speech, writeWav } from "../support/samples.js";
-import { parseMessages } from "../support/schemas.js";
 import { GESTUS, gestus, scratchFile, startServer } from "../support/server.js";
-
-async function render(...args) {
-  const result = await gestus(["render", ...args]);
-  assert.equal(result.status, 0, result.stderr);
-  return { ...result, messages: parseMessages(result.stdout) };
-}
-
-/** A live client may miss frames, but no other message. */
-function assertReplays(replayed, sent) {
-  const isFrame = ({ type }) => type === "frame";
-  const isFeedback = ({ type }) => !["frame", "hello", "target"].includes(type); // The last two depend on when it joined.
-  assert.equal(replayed[0].epoch, sent[0].epoch);
-  assert.deepEqual(replayed.filter(isFeedback), sent.filter(isFeedback));
-  const frames = new Map(replayed.filter(isFrame).map((frame) => [`${frame.character} ${frame.time}`, frame]));
-  assert.ok(sent.filter(isFrame).length > 10);
-  for (const frame of sent.filter(isFrame)) assert.deepEqual(frames.get(`${frame.character} ${frame.time}`), frame);
-  assert.deepEqual(replayed.findLast(isFrame), sent.findLast(isFrame));
-}
 
 describe("a recording", { concurrency: 2, timeout: 300_000 }, () => {
   const file = scratchFile("talk.jsonl");
@@ -132,6 +114,34 @@ describe("a recording", { concurrency: 2, timeout: 300_000 }, () => {
     const { status, stderr } = await gestus(["serve", "--port", "0", "--record", join(file, "inside")]);
     assert.equal(status, 1);
     assert.match(stderr, /cannot record to/);
+  });
+});
+
+describe("a recording of format 1, kept from an earlier build", { concurrency: 2, timeout: 300_000 }, () => {
+  const file = "tests/e2e/recordings/version-1.jsonl";
+  const ends = ({ messages }) => messages.filter(({ reason }) => reason).map(({ id, reason }) => `${id} ${reason}`);
+
+  it("plays its blocks, with its own sound", async () => {
+    const played = await render(file, "--fps", "1");
+    assert.deepEqual(ends(played).sort(), ["cut:end interrupted", "hello:end done", "said:end done"]);
+    const lines = played.messages.filter(({ type }) => type === "speech");
+    assert.deepEqual(
+      lines.map(({ character, words }) => [character, words[0].text, words[0].end]),
+      [
+        ["default", "Hi", 0.225],
+        ["Zoë", "No", 0.225],
+      ],
+    );
+    assert.deepEqual(ends(await render(file, "--fps", "1", "--scene", "side")), ["wide:end done"]);
+  });
+
+  it("ends every block that it holds, whichever line a crash cuts", async () => {
+    const lines = readFileSync(file, "utf8").split("\n");
+    for (let whole = 2; whole < lines.length; whole++) {
+      const kept = lines.slice(0, whole).join("\n");
+      const played = await render(scratchFile("cut.jsonl", `${kept}\n${lines[whole].slice(0, 40)}`), "--fps", "1");
+      assert.equal(ends(played).length, kept.match(/\\"(hello|said|cut)\\"/g)?.length ?? 0, `after line ${whole}`);
+    }
   });
 });
 

@@ -67,6 +67,7 @@ typedef struct {
     Skeleton skeleton;
     float scale, hand_scale;
     float arm_length, leg_length;
+    float touch_length; /* of the arm that would suit its hand */
     Limb arm, leg;
     vec3s landmarks[LANDMARK_COUNT];
     Slab ribs, pelvis; /* in the frames of the upper chest and of the hips */

@@ -222,7 +222,10 @@ Key arm_solve(const Figure *figure, const ArmPose *pose)
     memcpy(&key.at[ARM_HEAD], pose->head, sizeof pose->head);
     memcpy(&key.at[ARM_SHAPE], pose->shape, sizeof pose->shape);
 
-    vec3s palm = moved(figure->landmarks[pose->at], pose->offset, figure->arm_length);
+    /* A palm that is near its landmark touches it with the fingers, however long the arm is. */
+    float apart = glm_smoothstep(0.25F, 0.5F, glms_vec3_norm(pose->offset));
+    vec3s palm =
+        moved(figure->landmarks[pose->at], pose->offset, glm_lerp(figure->touch_length, figure->arm_length, apart));
     follow_with_shoulder(figure, pose, palm, &key);
     vec3s shoulder = placement_point(collar_of(figure, &key), skeleton_offset(&figure->skeleton, JOINT_UPPER_ARM));
     /* Where the wrist goes depends on the way the hand lies, which depends on where the wrist is. */

@@ -65,6 +65,7 @@ static void measure_build(Figure *figure, Build build)
     float scale = figure->scale = skeleton_scale(&figure->skeleton), girth = scale * build.girth;
     figure->hand_scale = scale * build.arms;
     measure_limbs(figure);
+    figure->touch_length = figure->arm_length;
     figure->ribs = slab_between(-0.28F * scale, 0.16F * scale, RIBS_HALF_WIDTH * girth, girth);
     figure->pelvis = slab_between(-0.16F * scale, 0.17F * scale, HIPS_HALF_WIDTH * girth, girth);
     figure->skull = xyz(0, SKULL_HEIGHT * scale * build.head, 0);
@@ -90,6 +91,7 @@ static void measure_avatar(Figure *figure, const Physique *physique)
         glm_vec3_copy((float *)physique->offsets[joint].raw, skeleton->offsets[joint]);
     float scale = figure->scale = physique_trunk_scale(physique);
     figure->hand_scale = physique->hand_scale;
+    figure->touch_length = ARM_LENGTH * physique->hand_scale;
     measure_limbs(figure);
 
     vec3s *at = figure->landmarks, hips = figure->upright_hips, hip_joint = physique->offsets[JOINT_UPPER_LEG];

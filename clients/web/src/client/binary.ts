@@ -4,9 +4,14 @@ import type { Character, Frame, JointOverlay, Overlay, Quat, Vec3 } from "./mess
 const MAGIC = 0x47;
 const PLAIN_LAYOUT = 1;
 const OVERLAY_LAYOUT = 2;
-const JOINT_MASK_BYTES = 7;
+const JOINT_COUNT = 55;
 const ROTATION_BYTES = 5;
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
+
+function finite(value: number): number {
+  if (!Number.isFinite(value)) throw new Error(`a binary frame message holds ${value}`);
+  return value;
+}
 
 class Reader {
   private readonly view: DataView;
@@ -26,17 +31,18 @@ class Reader {
 
   byte = () => this.view.getUint8(this.advance(1));
   uint16 = () => this.view.getUint16(this.advance(2), true);
-  float32 = () => this.view.getFloat32(this.advance(4), true);
-  float64 = () => this.view.getFloat64(this.advance(8), true);
+  float32 = () => finite(this.view.getFloat32(this.advance(4), true));
+  float64 = () => finite(this.view.getFloat64(this.advance(8), true));
   share = () => this.uint16() / 0xffff;
   point = (): Vec3 => [this.float32(), this.float32(), this.float32()];
   bytes = (count: number) => new Uint8Array(this.buffer, this.advance(count), count);
 
   /** The indices of the bits that are set. */
-  mask(byteCount: number): number[] {
-    const bytes = this.bytes(byteCount);
+  mask(bitCount: number): number[] {
+    const bytes = this.bytes(Math.ceil(bitCount / 8));
     const indices = [];
-    for (let bit = 0; bit < byteCount * 8; bit++) if (bytes[bit >> 3] & (1 << (bit & 7))) indices.push(bit);
+    for (let bit = 0; bit < bytes.length * 8; bit++) if (bytes[bit >> 3] & (1 << (bit & 7))) indices.push(bit);
+    if (indices[indices.length - 1] >= bitCount) throw new Error(`a binary frame has a bit past its ${bitCount}`);
     return indices;
   }
 
@@ -57,10 +63,10 @@ class Reader {
 function readOverlay(reader: Reader, character: Character | undefined): Overlay {
   const root = reader.point();
   const layers = new Map<number, JointOverlay>();
-  for (const joint of reader.mask(JOINT_MASK_BYTES)) {
+  for (const joint of reader.mask(JOINT_COUNT)) {
     layers.set(joint, { weight: reader.share(), rotation: reader.rotation() });
   }
-  for (const joint of reader.mask(JOINT_MASK_BYTES)) {
+  for (const joint of reader.mask(JOINT_COUNT)) {
     layers.set(joint, { weight: 0, ...layers.get(joint), additive: reader.rotation() });
   }
   return {
@@ -84,9 +90,9 @@ function readFrame(
 ): Frame | undefined {
   const name = utf8.decode(reader.bytes(reader.byte()));
   const root = reader.point();
-  const turned = new Map(reader.mask(JOINT_MASK_BYTES).map((joint) => [joint, reader.rotation()]));
+  const turned = new Map(reader.mask(JOINT_COUNT).map((joint) => [joint, reader.rotation()]));
   const shapeCount = reader.byte();
-  const driven = reader.mask(Math.ceil(shapeCount / 8));
+  const driven = reader.mask(shapeCount);
   const levels = reader.bytes(driven.length);
 
   const character = characters.get(name);

@@ -92,6 +92,8 @@ class AsyncClientTest(unittest.IsolatedAsyncioTestCase):
             *(whole[:length] for length in range(len(whole))),
             b"G\7" + whole[2:],
             whole.replace(b"a", b"b"),
+            whole[:4] + b"\xff" * 8 + whole[12:],
+            whole[:14] + b"\xff" * 4 + whole[18:],
         ]:
             with self.assertRaises(GestusError):
                 decode_frames(broken, characters)

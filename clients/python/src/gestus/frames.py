@@ -122,6 +122,8 @@ def _read_frame(reader: _Reader, time: float, characters: Mapping[str, Character
         raise GestusError(f"a frame came for {name!r}, who was never described")
     character = characters[name]
     root = np.frombuffer(reader.take(12), dtype="<f4").astype(np.float32)
+    if not (np.isfinite(time) and np.isfinite(root).all()):
+        raise GestusError("a binary frame holds a number that is not finite")
     rotations = _read_rotations(reader, len(character.joints))
     driven = reader.mask(reader.take(1)[0])
     weights = np.zeros(len(driven), dtype=np.float32)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -66,12 +67,16 @@ char *path_beside(const char *file, const char *name)
     return path.bytes;
 }
 
+/* Not by realpath, which fails once an upgrade has replaced the program. */
+char *path_beside_program(const char *name)
+{
+    char program[PATH_MAX] = {0};
+    return path_beside(readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? program : "/", name);
+}
+
 char *viewer_folder(void)
 {
-    char *program = realpath("/proc/self/exe", NULL);
-    char *folder = path_beside(program != NULL ? program : "", "web");
-    free(program);
-    return folder;
+    return path_beside_program("web");
 }
 
 bool path_has_extension(const char *path, const char *extension)

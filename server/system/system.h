@@ -59,6 +59,7 @@ bool path_has_extension(const char *path, const char *extension);
 
 /* `name` as seen from the folder that holds `file`. Free it. */
 char *path_beside(const char *file, const char *name);
+char *path_beside_program(const char *name);
 
 /* "web", beside the running program. Free it. */
 char *viewer_folder(void);

@@ -228,7 +228,7 @@ static const char *espeak_language(const char *tag)
 
 const Utterance *espeak_voice_speak(const VoiceRequest *request, const JobTools *tools, Problem *problem)
 {
-    char *self = realpath("/proc/self/exe", NULL), *path = path_beside(self != NULL ? self : "./", ESPEAK_PROGRAM);
+    char *path = path_beside_program(ESPEAK_PROGRAM);
     Pieces pieces = cut_into_pieces(request);
     Text input = write_pieces(request, &pieces), output = {0};
     Program program = {.arguments = (const char *[]){path, espeak_language(request->language), NULL},
@@ -245,6 +245,5 @@ const Utterance *espeak_voice_speak(const VoiceRequest *request, const JobTools 
     text_free(&output);
     free(pieces.items);
     free(path);
-    free(self);
     return utterance;
 }

@@ -1,0 +1,46 @@
+// Builds the package into dist/. The client's source is in ../web/src, which the viewer shares.
+import { build } from "esbuild";
+import fs from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import ts from "typescript";
+
+const here = path.dirname(fileURLToPath(import.meta.url));
+const dist = path.join(here, "dist");
+const entries = {
+  index: path.join(here, "../web/src/client/index.ts"),
+  node: path.join(here, "src/node.ts"),
+  three: path.join(here, "src/three.ts"),
+};
+
+fs.rmSync(dist, { recursive: true, force: true });
+
+// three-vrm is bundled: as a dependency it would bring three.js to those who need neither.
+await build({
+  entryPoints: entries,
+  outdir: dist,
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  target: "es2022",
+  external: ["three", "ws"],
+  logLevel: "warning",
+}).catch(() => process.exit(1));
+
+const { diagnostics } = ts
+  .createProgram([entries.index, entries.three], {
+    strict: true,
+    target: ts.ScriptTarget.ES2022,
+    module: ts.ModuleKind.ESNext,
+    moduleResolution: ts.ModuleResolutionKind.Bundler,
+    types: [],
+    noCheck: true,
+    declaration: true,
+    emitDeclarationOnly: true,
+    stripInternal: true,
+    rootDir: path.join(here, ".."),
+    outDir: path.join(dist, "types"),
+  })
+  .emit();
+for (const { messageText } of diagnostics) console.error(ts.flattenDiagnosticMessageText(messageText, "\n"));
+if (diagnostics.length > 0) process.exit(1);

@@ -1,0 +1,35 @@
+// Draws a client's characters in a three.js scene.
+import type { Object3D } from "three";
+import type { Client } from "../../web/src/client/index.js";
+import { Cast } from "../../web/src/view/cast.js";
+
+export { avatarOf, fetchModel, loadModel, removeAvatar, sendAvatar } from "../../web/src/models/index.js";
+export type { AvatarInfo, Model } from "../../web/src/models/index.js";
+
+export interface BindOptions {
+  /** Hears of an avatar that did not load; the built-in figure stands in for it. By default, `console.error`. */
+  onProblem?: (text: string) => void;
+}
+
+export interface Binding {
+  /** Holds the characters, at their places in the server's scene. */
+  readonly object: Object3D;
+  /** Poses them for the moment that is being heard. Call it before each render. */
+  update(): void;
+  /** A joint such as "head" or "leftHand", once the character is drawn. Whatever is added to it moves with it. */
+  joint(name: string, character?: string): Object3D | undefined;
+  dispose(): void;
+}
+
+/** Each character appears as the avatar that the server has for it, or else as the built-in figure. */
+export function bindThree(client: Client, parent: Object3D, options: BindOptions = {}): Binding {
+  const cast = new Cast(client, client.character);
+  if (options.onProblem) cast.onProblem = options.onProblem;
+  parent.add(cast.object);
+  return {
+    object: cast.object,
+    update: () => cast.pose(client.time()),
+    joint: (name, character = client.character) => cast.avatars.get(character)?.bones.get(name),
+    dispose: () => cast.dispose(),
+  };
+}

@@ -55,11 +55,13 @@ describe("the workbench", () => {
     await page.keyboard.press("Control+Enter");
     const { time, words } = await message({ type: "speech" });
     await message({ id: "b:end" });
+    await page.locator("#timeline .id small").waitFor();
     await page.evaluate((time) => window.gestus.hold(time), time + words[1].start + 0.01);
 
     const box = (selector) => page.locator(`#timeline ${selector}`).boundingBox();
     assert.deepEqual(await page.locator("#timeline .word").allTextContents(), ["One", "two", "three"]);
     assert.equal(await page.textContent("#timeline .word.now"), "two");
+    assert.equal(await page.textContent("#timeline .head .id"), "<u> NOD");
     const [word, mark, peak, playhead] = await Promise.all([".word.now", ".mark", ".head .peak", ".playhead"].map(box));
     for (const x of [mark.x, peak.x + peak.width / 2, playhead.x]) assertNear(x, word.x, 6);
     const second = (await box(".ruler span >> nth=1")).x - (await box(".ruler span >> nth=0")).x;

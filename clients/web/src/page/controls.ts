@@ -5,8 +5,6 @@ import { MAX_DRAWN } from "../view/cast.js";
 import { find, setText } from "./dom.js";
 import type { Session } from "./session.js";
 
-const FAILURE_SHOWN_MS = 12_000;
-
 const STATUS_TEXT: Record<Status, string> = {
   connecting: "Connecting…",
   connected: "Connected",
@@ -31,14 +29,12 @@ export function showStatus({ client, address }: Session): void {
   update();
 }
 
+/** The last one stays until it is dismissed, or something else is sent. */
 export function showFailures(session: Session): void {
   const box = find("failure");
-  let timer: number | undefined;
   const show = (message: string) => {
     setText(find("failure-text"), message);
     box.hidden = !message;
-    clearTimeout(timer);
-    if (message) timer = window.setTimeout(() => show(""), FAILURE_SHOWN_MS);
   };
   session.on("failure", show);
   find("dismiss").addEventListener("click", () => show(""));

@@ -1,16 +1,13 @@
 import { find } from "./dom.js";
-import type { Session } from "./session.js";
+import { madeBy, type Session } from "./session.js";
 
 /** The box for plain text, which the server turns into a performance. */
 export function offerSay(session: Session, showBml: (xml: string) => void): void {
   const [input, show] = [find<HTMLInputElement>("say-text"), find<HTMLButtonElement>("say-bml")];
   let lastMade: Promise<string | undefined> | undefined;
 
-  async function make(text: string, play: boolean): Promise<string | undefined> {
-    const answer = await session.send({ type: "say", text, bml: true, play });
-    const messages: { type: string; xml?: string }[] = answer?.messages ?? [];
-    return messages.find(({ type }) => type === "performance")?.xml;
-  }
+  const make = async (text: string, play: boolean) =>
+    madeBy(await session.send({ type: "say", text, bml: true, play }));
 
   function update(): void {
     show.disabled = !input.value.trim() && !lastMade;

@@ -1,5 +1,5 @@
 import { Emitter } from "../client/events.js";
-import { type Answer, Client, type Command } from "../client/index.js";
+import { type Answer, Client, type Command, type Message, type Prediction } from "../client/index.js";
 import type { Address } from "./address.js";
 import { element } from "./dom.js";
 
@@ -10,11 +10,19 @@ const UNREACHABLE = "the server cannot be reached";
 /** `fetch` says no more of a failed connection than that it is a TypeError. */
 export const reasonOf = (error: Error): string => (error instanceof TypeError ? UNREACHABLE : error.message);
 
+/** The BML that a `say` was asked to give back. */
+export function madeBy(answer: Answer | undefined): string | undefined {
+  const messages: Message[] = answer?.messages ?? [];
+  return messages.find((message) => message.type === "performance")?.xml;
+}
+
 interface Events {
   /** Another character has been chosen. */
   choose: string;
   /** Something that the user asked for was not done. */
   failure: string;
+  /** A block came from this page, and from this text. */
+  source: Prediction & { xml: string };
 }
 
 /** The page's link to its scene, and the character that its controls act on. */
@@ -59,10 +67,19 @@ export class Session extends Emitter<Events> {
     this.emit("failure", message);
   }
 
+  async post(input: string | Command, character: string): Promise<Answer> {
+    this.fail("");
+    const answer = await this.client.post(input, character);
+    const xml = typeof input === "string" ? input : madeBy(answer);
+    for (const message of answer.messages)
+      if (xml && message.type === "prediction") this.emit("source", { ...message, xml });
+    return answer;
+  }
+
   /** Posts to a character, and tells the user of a warning. Undefined if it was not accepted. */
   async send(input: string | Command, character = this.chosen): Promise<Answer | undefined> {
     try {
-      const answer = await this.client.post(input, character);
+      const answer = await this.post(input, character);
       for (const message of answer.messages) if (message.type === "warning") this.fail(message.message);
       return answer.accepted ? answer : undefined;
     } catch (error) {

@@ -30,7 +30,7 @@ export class Transport {
       await this.interrupt([]);
       this.forget();
       const early: Warning[] = (this.early = []);
-      const answer = await this.client.post(xml, character).finally(() => (this.early = undefined));
+      const answer = await this.session.post(xml, character).finally(() => (this.early = undefined));
       for (const message of answer.messages) {
         if (message.type === "prediction") this.blocks.push(message);
         if (message.type === "warning") this.problems.add(message, answer.accepted ? "warning" : "error");

@@ -26,6 +26,7 @@ export class Workbench {
     this.pins = view && new Pins(session, cast, view);
     this.updateShots = view && controlShots(view.director);
     new Tabs(find("dock-tabs"), (name) => {
+      find("clock").hidden = name !== "timeline";
       find("clear-log").hidden = name !== "log";
       find("log").scrollTop = find("log").scrollHeight;
     });

@@ -85,7 +85,7 @@ export class Director {
       const size = puppet.eyeHeight;
       const surplus = Math.max(0, puppet.crown - USUAL_CROWN * size);
       const reach = Math.max(aside * size, puppet.crown);
-      wanted.expandByPoint(new Vector3(x - reach, y - below * Math.min(size, y), z));
+      wanted.expandByPoint(new Vector3(x - reach, y - Math.max(below * Math.min(size, y), puppet.crown), z));
       wanted.expandByPoint(new Vector3(x + reach, y + above * size + surplus, z));
       eyeLevel += y / puppets.length;
     }

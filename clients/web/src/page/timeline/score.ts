@@ -24,19 +24,25 @@ export interface Block {
   end: number | null;
   /** Set once it has ended. */
   reason?: Progress["reason"];
-  /** False for one that we joined midway, of which we know only the speech. */
-  isPredicted: boolean;
+  /** From its first prediction. One that we joined midway has none, and we know only its speech. */
+  key?: string;
   parts: Part[];
   /** Behaviors past the limit. */
   omitted: number;
   lines: Line[];
 }
 
+/** Ids are used again, so it takes the start too to tell blocks apart. */
+const keyOf = ({ character, block, start }: Pick<Prediction, "character" | "block" | "start">) =>
+  JSON.stringify([character, block, start]);
+
 /** The blocks of the present performance: as predicted, and corrected by what has happened. */
 export class Score {
   blocks: Block[] = [];
   /** Goes up with each change. */
   version = 0;
+  /** Apart from the blocks, since they may come before the socket tells of those. */
+  private readonly names = new Map<string, Map<string, string>>();
 
   clear(): void {
     this.blocks = [];
@@ -45,6 +51,7 @@ export class Score {
 
   predict({ character, block: id, start, end, behaviors }: Prediction, now: number): void {
     const block = this.playing(character, id) ?? this.add(character, id, start ?? now);
+    block.key ??= keyOf({ character, block: id, start });
     const room = MAX_BEHAVIORS - this.blocks.reduce((sum, each) => sum + (each === block ? 0 : each.parts.length), 0);
     const parts = behaviors.slice(0, Math.max(room, MAX_BEHAVIORS / 10)).map(({ id, kind, line, realised, syncs }) => {
       const times = Object.entries(syncs).map(
@@ -52,7 +59,7 @@ export class Score {
       );
       return { id, kind, line, isSilent: realised === "silently", syncs: new Map(times) };
     });
-    Object.assign(block, { start, end, isPredicted: true, parts, omitted: behaviors.length - parts.length });
+    Object.assign(block, { start, end, parts, omitted: behaviors.length - parts.length });
     this.version++;
   }
 
@@ -71,6 +78,17 @@ export class Score {
     this.version++;
   }
 
+  /** Gives a block's behaviors their lexemes, by their ids. */
+  name(prediction: Prediction, names: Map<string, string>): void {
+    this.names.set(keyOf(prediction), names);
+    for (const key of [...this.names.keys()].slice(0, -MAX_BLOCKS)) this.names.delete(key);
+    this.version++;
+  }
+
+  nameOf({ key = "" }: Block, { id }: Part): string | undefined {
+    return this.names.get(key)?.get(id);
+  }
+
   /** A line was announced or cut. One that we joined midway comes with no prediction. */
   hear(line: Line): void {
     this.version++;
@@ -79,7 +97,7 @@ export class Score {
     const cut = id.lastIndexOf(":");
     const block = this.holder(character, id) ?? this.add(character, id.slice(0, cut), line.start);
     if (block.lines.push(line) > MAX_LINES) block.lines.shift();
-    if (block.isPredicted) return;
+    if (block.key) return;
     const syncs = new Map(Object.entries({ start: block.start ?? line.start, end: line.end }));
     Object.assign(block, Object.fromEntries(syncs));
     block.parts = [{ id: id.slice(cut + 1), kind: "speech", isSilent: false, syncs }];
@@ -116,7 +134,6 @@ export class Score {
       id,
       start: null,
       end: null,
-      isPredicted: false,
       parts: [],
       omitted: 0,
       lines: [],

@@ -3,6 +3,7 @@ import { element, find, setText } from "../dom.js";
 import { rove } from "../roving.js";
 import type { Session } from "../session.js";
 import { type Bar, type Track, tracksOf } from "./layout.js";
+import { namesIn } from "./names.js";
 import { type Block, type Part, Score } from "./score.js";
 
 /** Pixels a second: the least at which words can be read, and the most that a short block is stretched to. */
@@ -50,6 +51,7 @@ export class Timeline {
     const { client } = session;
     const matters = (name: string) => client.characters.size <= MAX_DRAWN || isDrawn(name);
     client.on("prediction", (message) => matters(message.character) && this.score.predict(message, client.time()));
+    session.on("source", (source) => this.score.name(source, namesIn(source.xml, source.block)));
     client.on("progress", (message) => this.score.progress(message));
     client.on("line", (line) => matters(line.speech.character) && this.score.hear(line));
     client.on("removed", ({ character }) => this.score.abandon(client.time(), character));
@@ -137,7 +139,7 @@ export class Timeline {
     node.dataset.key = `${block.character} ${block.id}:${part.id}`;
     this.timed.push({ node, from: bar.from, to: bar.to });
 
-    if (bar.words.length === 0) node.append(place(element("span", "id", part.id), this.labelStart(bar, from)));
+    if (bar.words.length === 0) node.append(this.label(bar, from));
     for (const word of bar.words.filter((each) => isInside(each.from))) {
       const span = place(element("span", "word", word.text), word.from - from, word.to - word.from);
       span.style.setProperty("--letters", String(word.text.length));
@@ -163,12 +165,14 @@ export class Timeline {
     return node;
   }
 
-  /** Seconds into the bar: past the peak, if the label would run into it. */
-  private labelStart({ part, points }: Bar, from: number): number {
-    const peak = (points.find(({ name }) => PEAKS.includes(name))?.time ?? from) - from;
-    return peak > 0 && peak * this.scale < LETTER_WIDTH * (part.id.length + 2)
-      ? peak + LETTER_WIDTH / 2 / this.scale
-      : 0;
+  /** It starts past the peak if it would run into it. */
+  private label({ block, part, points }: Bar, from: number): HTMLElement {
+    const name = this.score.nameOf(block, part) ?? "";
+    const isTold = part.id.toLowerCase().startsWith(name.toLowerCase());
+    const node = element("span", "id", part.id, isTold ? "" : element("small", "", ` ${name}`));
+    const peak = ((points.find(({ name }) => PEAKS.includes(name))?.time ?? from) - from) * this.scale;
+    const width = LETTER_WIDTH * (node.textContent.length + 2);
+    return place(node, peak > 0 && peak < width ? (peak + LETTER_WIDTH / 2) / this.scale : 0);
   }
 
   private seconds(time: number): string {

@@ -17,6 +17,7 @@ typedef struct {
     const char *scene, *character; /* they belong to the config */
     VmcFace face;
     int fps;
+    bool normalised; /* even for a VRM */
 } VmcTarget;
 
 typedef LIST(VmcTarget) VmcTargets;
@@ -44,9 +45,9 @@ void osc_add_floats(Osc *osc, const char *path, const char *name, const float *v
 void osc_add_integer(Osc *osc, const char *path, int value);
 void osc_flush(Osc *osc);
 
-/* ---- Bones as Unity has them (bones.c) ---- */
+/* ---- The receiver's skeleton (rig.c), and its pose in Unity's axes (bones.c) ---- */
 
-/* With n the joint's normalised rotation, the bone's local one is `before` * n * `after`. */
+/* A bone's local rotation is `before` * n * `after`, where n is its joint's, after those of missing joints above. */
 typedef struct {
     bool exists;
     char name[32];
@@ -56,10 +57,13 @@ typedef struct {
 
 typedef struct {
     VmcBone bones[JOINT_COUNT];
+    vec3s hips_shift; /* from the hips joint to its bone, in the T-pose */
+    vec3s hips_rest;  /* where that bone then is in the scene */
+    float units;      /* of a local position, to a metre */
 } VmcRig;
 
-/* From the `joints` of a character message. */
-void vmc_rig_describe(VmcRig *rig, const cJSON *joints);
+/* From a character message. */
+void vmc_rig_describe(VmcRig *rig, const cJSON *character, bool normalised);
 void vmc_send_bones(Osc *osc, const VmcRig *rig, const Pose *pose);
 
 /* ---- Shapes (shapes.c) ---- */

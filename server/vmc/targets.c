@@ -5,7 +5,7 @@
 
 enum { MARIONETTE_PORT = 39539, MOST_TARGETS = 32 };
 
-static const char *const TARGET_KEYS[] = {"to", "scene", "character", "face", "fps", NULL};
+static const char *const TARGET_KEYS[] = {"to", "scene", "character", "face", "normalised", "fps", NULL};
 static const char *const FACES[] = {"vrm0", "vrm1", "arkit", NULL};
 
 static bool read_port(const char *text, int *port)
@@ -59,6 +59,7 @@ static bool read_target(const JsonAt *item, VmcTarget *target)
     int face = VMC_FACE_VRM0;
     json_choice(item, "face", FACES, &face);
     target->face = (VmcFace)face;
+    json_bool(item, "normalised", &target->normalised);
     return json_int(item, "fps", 1, TICKS_PER_SECOND, &target->fps);
 }
 

@@ -123,7 +123,7 @@ static void follow(Output *output, const Letter *letter)
     if (letter->kind == LETTER_FRAME) {
         send_frame(output, message);
     } else {
-        vmc_rig_describe(&output->rig, member(message, "joints"));
+        vmc_rig_describe(&output->rig, message, output->target.normalised);
         vmc_shapes_describe(&output->shapes, &output->osc, output->target.face, member(message, "shapes"));
     }
     cJSON_Delete(message);

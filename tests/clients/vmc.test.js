@@ -138,7 +138,11 @@ it("refuses wrong receivers, as the schema does", LONG, async () => {
   }
 
   const to = "127.0.0.1:39539";
-  const good = [[{ to }], [{ to: "localhost" }], [{ to: "[::1]:1", scene: "s", character: "c", face: "vrm1", fps: 1 }]];
+  const good = [
+    [{ to }],
+    [{ to: "localhost" }],
+    [{ to: "[::1]:1", scene: "s", character: "c", face: "vrm1", normalised: true, fps: 1 }],
+  ];
   const bad = [[{}], [to], [{ to: "a b" }], [{ to, fps: 61 }], [{ to, face: "vrm" }], [{ to, character: "" }]];
   bad.push([{ to, port: 1 }], Array(33).fill({ to }));
   const files = [...good, ...bad].map((vmc) => configFile({ server: { vmc } }));

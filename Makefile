@@ -48,7 +48,7 @@ build/setup/lint: build/setup/test
 
 node_modules/.package-lock.json: package-lock.json | build/setup/build
 	@scripts/setup node
-	npm ci --no-audit --no-fund
+	npm ci --include=dev --no-audit --no-fund
 	@touch $@
 
 # ---- C: each flavour has its own objects, engine library and program ----

@@ -2,6 +2,11 @@ import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-export default typescript.config({ ignores: ["build/"] }, js.configs.recommended, ...typescript.configs.strict, {
-  languageOptions: { globals: { ...globals.node, ...globals.browser } },
-});
+export default typescript.config(
+  { ignores: ["build/", "clients/js/dist/"] },
+  js.configs.recommended,
+  ...typescript.configs.strict,
+  {
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
+);

@@ -133,8 +133,31 @@ static void lengthen_neck(Take *take)
     int *neck = &take->bones[JOINT_NECK];
     for (int node = *neck; node != NO_NODE && !take_is_under(take, take->bones[JOINT_HAND], node);
          node = take->nodes[node].parent)
-        if (bone_name_read(take->nodes[node].name).word == WORD_NECK)
+        if (strcasestr(take->nodes[node].name, "neck") != NULL)
             *neck = node;
+}
+
+static int find_named(const Take *take, BoneWord word, Side side)
+{
+    for (int node = 0; node < take->node_count; node++) {
+        BoneName name = bone_name_read(take->nodes[node].name);
+        if (name.word == word && name.side == side)
+            return node;
+    }
+    return NO_NODE;
+}
+
+/* Rigs made for inverse kinematics hang their feet from the root. The guess finds a body from its feet, so the shin
+ * stands in for such a foot, which is returned. */
+static int set_loose_foot_aside(Take *take, Side side)
+{
+    int *leg = &take->bones[joint_on(side, JOINT_UPPER_LEG)], foot = find_named(take, WORD_FOOT, side);
+    int thigh = find_named(take, WORD_UPPER_LEG, side), shin = find_named(take, WORD_LOWER_LEG, side);
+    if (foot == NO_NODE || leg[2] != NO_NODE || !take_is_under(take, shin, thigh) || take_is_under(take, foot, shin))
+        return NO_NODE;
+    leg[0] = thigh;
+    leg[1] = leg[2] = shin;
+    return foot;
 }
 
 /* What is still missing is reported later, once the map has had its say. */
@@ -143,7 +166,14 @@ static void guess(Study *study)
     Take seen = study->take;
     seen.nodes = nodes_for_guessing(study);
     seen.arena = (Arena){0};
+    int feet[] = {set_loose_foot_aside(&seen, SIDE_LEFT), set_loose_foot_aside(&seen, SIDE_RIGHT)};
     take_find_bones(&seen, &(ClipImport){0}, &(Problem){0});
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        if (feet[side] == NO_NODE)
+            continue;
+        seen.bones[joint_on(side, JOINT_FOOT)] = feet[side];
+        seen.bones[joint_on(side, JOINT_TOES)] = find_named(&seen, WORD_TOES, side);
+    }
     lengthen_neck(&seen);
     memcpy(study->take.bones, seen.bones, sizeof seen.bones);
     arena_free(&seen.arena);

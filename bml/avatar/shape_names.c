@@ -14,13 +14,12 @@ typedef struct {
 } Spelt;
 
 /* After a word that marks a viseme. */
-static const Spelt VISEMES[] = {{"viseme_PP", " pp explosive "}, {"viseme_FF", " ff dentallip "},
-                                {"viseme_TH", " th "},           {"viseme_DD", " dd "},
-                                {"viseme_kk", " kk "},           {"viseme_CH", " ch affricate "},
-                                {"viseme_SS", " ss "},           {"viseme_nn", " nn "},
-                                {"viseme_RR", " rr "},           {"viseme_aa", " aa ah a open "},
-                                {"viseme_E", " e ee "},          {"viseme_I", " i ih wide "},
-                                {"viseme_O", " o oh tighto "},   {"viseme_U", " u ou oo uu tight "}};
+static const Spelt VISEMES[] = {
+    {"viseme_sil", " sil "},         {"viseme_PP", " pp explosive "}, {"viseme_FF", " ff dentallip "},
+    {"viseme_TH", " th "},           {"viseme_DD", " dd "},           {"viseme_kk", " kk "},
+    {"viseme_CH", " ch affricate "}, {"viseme_SS", " ss "},           {"viseme_nn", " nn "},
+    {"viseme_RR", " rr "},           {"viseme_aa", " aa ah a open "}, {"viseme_E", " e ee "},
+    {"viseme_I", " i ih wide "},     {"viseme_O", " o oh tighto "},   {"viseme_U", " u ou oo uu tight "}};
 
 /* As whole names, apart from a namespace. */
 static const Spelt PRESETS[] = {

@@ -163,7 +163,7 @@ static void use_visemes_as_vowels(Study *study)
 static bool repeats_speech(Study *study, const Bind *bind)
 {
     if (is_viseme(bind->shape))
-        return study->mouth != MOUTH_VISEMES;
+        return study->mouth != MOUTH_VISEMES || strcmp(bind->shape, "viseme_sil") == 0;
     if (is_among(bind->shape, VOWELS))
         return study->mouth != MOUTH_VOWELS;
     int shape = shape_find_arkit(bind->shape);

@@ -26,7 +26,7 @@ static bool hang_bones(Study *study)
         int above = study_joint_above(study, joint);
         if (!study_has(study, joint) || joint_over(study, study->nodes[bones[joint]].parent) == above)
             continue;
-        if (is_under(study, bones[above], bones[joint]))
+        if (is_under(study, bones[above], bones[joint]) || take_is_under(&study->take, bones[above], bones[joint]))
             return problem_set(study->problem, 0, "the bone for %s, \"%.64s\", hangs from that for %s, \"%.64s\"",
                                joint_name(above), study->take.nodes[bones[above]].name, joint_name(joint),
                                study->take.nodes[bones[joint]].name);

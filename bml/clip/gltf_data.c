@@ -186,7 +186,8 @@ static bool locate(Gltf *gltf, const JsonAt *at, size_t count, int width, Span *
     int offset = 0, view_offset = 0, view_length = 0, stride = (int)item_size;
     json_int(at, "byteOffset", 0, INT32_MAX, &offset);
     json_int(&view, "byteOffset", 0, INT32_MAX, &view_offset);
-    json_int(&view, "byteStride", (int)item_size, 252, &stride);
+    if (cJSON_GetNumberValue(json_child(&view, "byteStride").value) != 0) /* In glTF 1, that meant packed. */
+        json_int(&view, "byteStride", (int)item_size, 252, &stride);
     json_require(&view, "byteLength");
     if (!json_int(&view, "byteLength", 1, INT32_MAX, &view_length) || !load_buffer(gltf, buffer))
         return false;

@@ -14,15 +14,11 @@ static const cJSON *member(const cJSON *object, const char *key)
 
 static const char *in_words(const cJSON *description, const char *key)
 {
-    static const char *const WORDS[][2] = {{"glb", "GLB"},
-                                           {"vrm0", "VRM 0.x"},
-                                           {"vrm1", "VRM 1.0"},
-                                           {"arkit", "ARKit shapes"},
-                                           {"vowels", "five vowels"},
-                                           {"jaw", "the jaw bone"},
-                                           {"bones", "the eye bones"},
-                                           {"lookAt", "the VRM's lookAt"},
-                                           {"none", "nothing"}};
+    static const char *const WORDS[][2] = {
+        {"glb", "GLB"},           {"vrm0", "VRM 0.x"},           {"vrm1", "VRM 1.0"},
+        {"arkit", "ARKit's set"}, {"vowels", "a set of vowels"}, {"visemes", "a set of visemes"},
+        {"jaw", "the jaw bone"},  {"bones", "the eye bones"},    {"lookAt", "the VRM's lookAt"},
+        {"none", "nothing"}};
     const char *value = member(description, key)->valuestring;
     for (size_t i = 0; i < COUNT_OF(WORDS); i++)
         if (strcmp(value, WORDS[i][0]) == 0)
@@ -39,7 +35,7 @@ int avatar_report(const char *path)
         return EXIT_FAILURE;
     }
     const cJSON *description = file->description;
-    print_line(stdout, "%s: %s, %.2f m tall, with %d of the %d bones; speech moves %s, and gaze %s", path,
+    print_line(stdout, "%s: %s, %.2f m tall, with %d of the %d bones; %s shows speech, and %s gaze", path,
                in_words(description, "format"), member(member(description, "physique"), "height")->valuedouble,
                cJSON_GetArraySize(member(description, "bones")), JOINT_COUNT, in_words(description, "mouth"),
                in_words(description, "eyes"));

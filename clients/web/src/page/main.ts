@@ -93,6 +93,8 @@ cast.onProblem = (text) => session.fail(text);
 showStatus(session);
 showFailures(session);
 controlSound(player, address.isMuted);
+// A click on the page that embeds this one allows sound too, but is not seen here.
+if (window.parent !== window) client.on("speech", () => player.unblock());
 if (address.mistakes.length > 0) session.fail(address.mistakes.join(" "));
 release();
 window.gestus = { client, player, avatars: cast.avatars, hold, release };

@@ -36,8 +36,8 @@ build/fuzz/seeds/made: tests/fuzz/seeds.js tests/support/doll.js $(wildcard test
 	@GESTUS=build/gestus node $< $(@D) && touch $@
 
 # What once failed is kept in tests/fuzz/found, and is run first. A new failure is left in build/fuzz.
-run_fuzzer = $< -dict=build/fuzz/seeds/$*.dict -artifact_prefix=build/fuzz/$*- -timeout=120 -malloc_limit_mb=1024 \
-             -print_final_stats=1 $(2) $(1) build/fuzz/seeds/$* $(wildcard tests/fuzz/found/$*) > build/fuzz/$*.log 2>&1 \
+run_fuzzer = $(FIXED_ADDRESSES) $< -dict=build/fuzz/seeds/$*.dict -artifact_prefix=build/fuzz/$*- -timeout=120 \
+             -malloc_limit_mb=1024 $(2) $(1) build/fuzz/seeds/$* $(wildcard tests/fuzz/found/$*) > build/fuzz/$*.log 2>&1 \
              || { tail -n 60 build/fuzz/$*.log; exit 1; }; echo "$*: $$(grep -a DONE build/fuzz/$*.log)"
 
 # Addresses differ from run to run, so a repeatable one cannot learn from what is compared.
@@ -50,7 +50,8 @@ fuzz-long-%: build/fuzz/bin/% build/fuzz/seeds/made
 	@mkdir -p build/fuzz/corpus/$*
 	@$(call run_fuzzer,build/fuzz/corpus/$*,-max_total_time=$(FUZZ_SECONDS))
 
-fuzz: $(FUZZERS:%=fuzz-short-%)
+fuzz: $(FUZZERS:%=fuzz-short-%) build/gestus node_modules/.package-lock.json
+	GESTUS=build/gestus node --test --test-reporter=spec tests/fuzz/frames.test.js
 
 fuzz-long:
 	@for name in $(FUZZERS); do $(MAKE) fuzz-long-$$name || exit 1; done

@@ -133,17 +133,15 @@ describe("a recording of every feature", { concurrency: 2, timeout: 600_000 }, (
 
   it("was of a run in which each feature worked", () => {
     const warnings = Object.values(clients).flatMap((client) => client.all({ type: "warning" }));
-    assert.deepEqual(
-      warnings.map(({ id }) => id),
-      ["", "v1:s"],
-    );
+    assert.deepEqual(warnings.map(({ id }) => id).sort(), ["", "v1:s"]);
     const dressed = clients.default.all({ type: "character" }).filter(({ avatar }) => avatar);
     assert.deepEqual([...new Set(dressed.map(({ avatar }) => avatar.format))], ["vrm1", "glb"]);
     assert.ok(clients.default.all({ type: "prediction", block: "said" }).at(-1).behaviors.length > 1);
   });
 
+  const skip = "TSAN_OPTIONS" in process.env && "a replay has one thread";
   for (const [scene, { face = "arkit", overlay }] of Object.entries(scenes))
-    it(`replays the scene "${scene}" to identical frames, with none of the files that it used`, async () => {
+    it(`replays the scene "${scene}" to identical frames, with none of the files that it used`, { skip }, async () => {
       const { messages } = await render(file, "--scene", scene, "--face", face, ...(overlay ? ["--overlay"] : []));
       assertReplays(messages, clients[scene].messages);
     });

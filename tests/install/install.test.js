@@ -25,6 +25,16 @@ const page = (name) => readFileSync(join(checkout, "docs", name), "utf8");
 const blocksOf = (text, language) =>
   [...text.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm"))].map((match) => match[1]);
 
+async function assertSpeaks(server, language) {
+  const body = block("b", speech("Ja", `lang="${language}"`));
+  const { json } = await request(`${server.url}/bml?character=${language}`, { body });
+  assert.deepEqual(
+    json.filter(({ type }) => type === "warning"),
+    [],
+  );
+  assert.equal(json.find(({ type }) => type === "prediction").behaviors[0].realised, "exactly");
+}
+
 function itWorks(prefix) {
   it("serves its viewer and speaks with both voices, through a link to it", async (t) => {
     const link = scratchFile("another-name");
@@ -33,16 +43,7 @@ function itWorks(prefix) {
     t.after(() => server.stop());
     for (const path of ["index.html", "viewer.js", "examples.json"])
       assert.deepEqual((await request(`${server.url}/${path}`)).bytes, readFileSync(join(checkout, "build/web", path)));
-    for (const language of ["en", "de"]) {
-      const { json } = await request(`${server.url}/bml`, {
-        body: block(language, speech("Ja", `lang="${language}"`), `characterId="${language}"`),
-      });
-      assert.deepEqual(
-        json.filter(({ type }) => type === "warning"),
-        [],
-      );
-      assert.equal(json.find(({ type }) => type === "prediction").behaviors[0].realised, "exactly");
-    }
+    for (const language of ["en", "de"]) await assertSpeaks(server, language);
   });
 
   it("has its examples, defaults and schemas, and no link that leads nowhere", async () => {
@@ -69,6 +70,13 @@ describe("make install", { timeout: 900_000 }, () => {
   });
 
   itWorks(() => prefix);
+
+  it("may be run again under a server, which still finds its voices", async (t) => {
+    const server = await startServer({ program: join(prefix, "bin/gestus") });
+    t.after(() => server.stop());
+    await follow(installing);
+    for (const language of ["en", "de"]) await assertSpeaks(server, language);
+  });
 
   it("leaves every file readable by all, whatever the umask", async () => {
     assert.equal(await run("find", [join(prefix, "lib"), join(prefix, "share"), "!", "-perm", "-044"]), "");

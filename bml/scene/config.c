@@ -31,6 +31,7 @@ static void read_limits(Config *config, const JsonAt *root)
                   {"attributes", 1024, &config->parse_limits.attributes},
                   {"seconds", LONGEST_SECONDS, &config->parse_limits.seconds},
                   {"audioSeconds", LONGEST_UTTERANCE_SECONDS, &config->parse_limits.audio_seconds},
+                  {"solverSteps", INT32_MAX, &config->most_solver_steps},
                   {"characters", 65535, &config->most_characters},
                   {"targets", 65535, &config->most_targets}};
     const char *keys[COUNT_OF(LIMITS) + 1] = {0};

@@ -40,7 +40,7 @@ typedef struct {
 struct Config {
     cJSON *document;
     ParseLimits parse_limits;
-    int most_characters, most_targets;
+    int most_characters, most_targets, most_solver_steps;
     ClipLibrary *clips;
     Profile *common;
     LIST(NamedProfile) characters;

@@ -131,7 +131,8 @@ Profile *profile_create(const Config *config, const Profile *from, const JsonAt 
     if (patch->value != NULL)
         profile_merge(profile->overrides, patch->value);
     profile->speech_rate = 1;
-    profile->timeline = (TimelineSettings){LONGEST_SECONDS, LONGEST_SECONDS, config->parse_limits.blocks};
+    profile->timeline =
+        (TimelineSettings){LONGEST_SECONDS, LONGEST_SECONDS, config->parse_limits.blocks, config->most_solver_steps};
     read_settings(profile, config, patch);
     if (!patch->problem->found)
         return profile;

@@ -24,6 +24,7 @@ struct Graph {
     int scanning, scan_at; /* where a search was when it met a cycle */
     int sweep_at;
     int epoch; /* counts the changes to edges */
+    int64_t steps_left;
     bool sweep_needed;
     Cycle cycle;
 };
@@ -49,10 +50,10 @@ void graph_restart(Graph *graph)
     enqueue(graph, 0);
 }
 
-Graph *graph_create(int node_count, Edge *edges, int edge_count)
+Graph *graph_create(int node_count, Edge *edges, int edge_count, int64_t most_steps)
 {
     Graph *graph = memory_zeroed(1, sizeof *graph);
-    *graph = (Graph){.edges = edges, .edge_count = edge_count, .node_count = node_count};
+    *graph = (Graph){.edges = edges, .edge_count = edge_count, .node_count = node_count, .steps_left = most_steps};
     graph->nodes = memory_zeroed((size_t)node_count + 1, sizeof *graph->nodes);
     graph->out = memory_resize(NULL, (size_t)edge_count, sizeof *graph->out);
     graph->queue = memory_resize(NULL, (size_t)node_count, sizeof *graph->queue);
@@ -76,12 +77,18 @@ void graph_destroy(Graph *graph)
     free(graph);
 }
 
+bool graph_gave_up(const Graph *graph)
+{
+    return graph->steps_left < 0;
+}
+
 /* Walks up from one and down from the other by turns, since either walk alone can be as long as the graph. */
-static bool is_ancestor(const Graph *graph, int ancestor, int node)
+static bool is_ancestor(Graph *graph, int ancestor, int node)
 {
     const Node *nodes = graph->nodes;
     int depth = nodes[ancestor].depth;
     for (int up = node, down = nodes[ancestor].next; nodes[up].depth >= depth; down = nodes[down].next) {
+        graph->steps_left--;
         if (nodes[up].depth == depth)
             return up == ancestor;
         if (nodes[down].depth <= depth)
@@ -110,6 +117,7 @@ static void trace_cycle(Graph *graph, int closing, Micros excess)
     Cycle *cycle = &graph->cycle;
     cycle->excess = excess;
     cycle->count = graph->nodes[edge->from].depth - graph->nodes[edge->to].depth + 1;
+    graph->steps_left -= cycle->count;
     for (int at = cycle->count - 1; at >= 0; at--) {
         cycle->edges[at] = closing;
         closing = graph->nodes[graph->edges[closing].from].parent_edge;
@@ -121,6 +129,7 @@ static bool relax(Graph *graph, int index)
 {
     const Edge *edge = &graph->edges[index];
     Node *from = &graph->nodes[edge->from], *to = &graph->nodes[edge->to];
+    graph->steps_left--;
     if (!edge->active || from->depth == NONE)
         return true;
     Micros time = from->time + edge->weight;
@@ -152,7 +161,7 @@ static bool drain_queue(Graph *graph)
                 if (!relax(graph, graph->out[graph->scan_at]))
                     return false;
         graph->scanning = NONE;
-        if (graph->queue_length == 0)
+        if (graph->queue_length == 0 || graph_gave_up(graph))
             return true;
         int node = graph->queue[graph->queue_head];
         graph->queue_head = (graph->queue_head + 1) % graph->node_count;
@@ -167,7 +176,7 @@ static bool drain_queue(Graph *graph)
 
 const Cycle *graph_search(Graph *graph)
 {
-    for (;;) {
+    while (!graph_gave_up(graph)) {
         for (; graph->sweep_at < graph->edge_count; graph->sweep_at++)
             if (!relax(graph, graph->sweep_at))
                 return &graph->cycle;
@@ -179,6 +188,7 @@ const Cycle *graph_search(Graph *graph)
         graph->sweep_needed = false;
         graph->sweep_at = 0;
     }
+    return NULL;
 }
 
 void graph_node_cut(Graph *graph, int node)

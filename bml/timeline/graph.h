@@ -24,8 +24,12 @@ typedef struct {
 typedef struct Graph Graph;
 
 /* Borrows the edges. Between searches the caller may change their weights and whether they are active. */
-Graph *graph_create(int node_count, Edge *edges, int edge_count);
+Graph *graph_create(int node_count, Edge *edges, int edge_count, int64_t most_steps);
 void graph_destroy(Graph *graph);
+
+/* Whether its searches have taken more than `most_steps`, along edges. They then find nothing, and its times mean
+ * nothing. */
+bool graph_gave_up(const Graph *graph);
 
 /* Forgets all paths. */
 void graph_restart(Graph *graph);

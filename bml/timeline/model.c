@@ -134,7 +134,7 @@ void model_build(Model *model, Network *network)
         add_item(model, &network->items.items[i]);
     for (size_t i = 0; i < network->links.count; i++)
         add_link(model, &network->links.items[i]);
-    model->graph = graph_create(model->node_count, model->edges.items, (int)model->edges.count);
+    model->graph = graph_create(model->node_count, model->edges.items, (int)model->edges.count, network->most_steps);
 }
 
 void model_free(Model *model)

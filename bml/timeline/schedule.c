@@ -1,6 +1,7 @@
 /* Keeps a plan's start and times up to date, solving it again whenever something that it hangs on moves. */
 #include "bml/timeline/plan.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,6 +91,7 @@ static Network *build_network(const Plan *plan)
 {
     Network *network = network_create(plan->point_count);
     memcpy(network->times, plan->solved, (size_t)plan->point_count * sizeof *plan->solved);
+    network->most_steps = plan->timeline->settings.most_solver_steps;
     network->running = plan->state == PLAN_RUNNING;
     network->now = network->running ? micros_from(plan->timeline->reported_until - plan->start) : 0;
     /* Another plan's point may have been reported first though it falls a hair after this one's next. */
@@ -250,10 +252,22 @@ static void set_deadline(Plan *plan)
             plan->deadline = fmax(plan->timeline->time, plan->start) + plan->timeline->settings.wait_timeout;
 }
 
+static void give_up(Plan *plan, const Network *network)
+{
+    plan_warn(plan, NULL, plan->block->line, CODE_LIMIT_EXCEEDED,
+              "its times are so entangled that solving them is past the limit of %" PRId64
+              " steps (limits.solverSteps)",
+              network->most_steps);
+    plan->refused = true;
+    plan_stop(plan, plan->timeline->reported_until, "failed");
+}
+
 void plan_take_solution(Plan *plan, Network *network)
 {
     bool needs_solving = plan->needs_solving;
     plan->ticket = 0;
+    if (network->gave_up && plan->state != PLAN_OVER)
+        give_up(plan, network);
     for (size_t i = 0; i < network->conflicts.count && plan->state != PLAN_OVER; i++) {
         int line;
         const char *message = plan_explain(plan, &network->conflicts.items[i], &line);

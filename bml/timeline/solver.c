@@ -13,6 +13,7 @@ Network *network_create(int point_count)
 {
     Network *network = memory_zeroed(1, sizeof *network);
     network->point_count = point_count;
+    network->most_steps = INT64_MAX;
     network->phases = memory_zeroed((size_t)point_count, sizeof *network->phases);
     network->times = memory_zeroed((size_t)point_count, sizeof *network->times);
     return network;
@@ -93,6 +94,11 @@ void network_solve(Network *network)
     model_build(&model, network);
     model_make_feasible(&model);
     meet_wishes(&model);
+    network->gave_up = graph_gave_up(model.graph);
+    if (network->gave_up) {
+        model_free(&model);
+        return;
+    }
     network->times[POINT_ORIGIN] = graph_time(model.graph, POINT_ORIGIN);
     for (int point = FIRST_ITEM_POINT; point < network->point_count; point++)
         if (model.anchors[point] && !network->items.items[model.item_of_point[point]].dropped)

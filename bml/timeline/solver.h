@@ -57,6 +57,8 @@ struct Network {
     bool running;
     Micros now; /* no point that is still to come falls before it */
     LIST(Conflict) conflicts;
+    int64_t most_steps; /* of the searches; no limit, unless it is set */
+    bool gave_up;       /* it took more, so there are no times */
 };
 
 Network *network_create(int point_count);

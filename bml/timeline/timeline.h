@@ -154,6 +154,7 @@ typedef struct {
     double wait_timeout;    /* seconds that a block waits for a time that is not known */
     double preplan_timeout; /* seconds that a preplanned block waits to be activated */
     int most_blocks;
+    int most_solver_steps;
 } TimelineSettings;
 
 /* Timelines that can refer to each other share `changes`, which counts the changes to any time that a lookup gives. */

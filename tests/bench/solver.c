@@ -157,7 +157,7 @@ int main(void)
         Shape shape;
     } SHAPES[] = {{"chain", chain}, {"star", star}, {"dense", dense}, {"infeasible", infeasible}};
     input_prepare_parser();
-    cJSON *settings = cJSON_Parse("{\"limits\":{\"textBytes\":100000}}");
+    cJSON *settings = cJSON_Parse("{\"limits\":{\"textBytes\":100000,\"solverSteps\":2000000000}}");
     Config *config = config_create(settings, &(Problem){0});
     puts("From the bytes of a block to its prediction: least processor time of 3 to 500 runs.");
     puts("shape       behaviors    kept          ms  libxml2 (ms)  x a tenth");

@@ -33,8 +33,8 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* Insertions, deletions, substitutions and swaps of neighbours, ignoring case. */
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+/* Insertions, deletions, substitutions and swaps of neighbours, ignoring case. It stops once they are over `most`. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length, size_t most)
 {
     size_t rows[3][LONGEST_COMPARED + 1] = {{0}};
     for (size_t j = 0; j <= b_length; j++)
@@ -42,12 +42,15 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     for (size_t i = 1; i <= a_length; i++) {
         size_t *row = rows[i % 3];
         const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
-        row[0] = i;
+        size_t best = row[0] = i;
         for (size_t j = 1; j <= b_length; j++) {
             row[j] = least(least(above[j], row[j - 1]) + 1, above[j - 1] + (lower(a[i - 1]) != lower(b[j - 1])));
             if (i > 1 && j > 1 && lower(a[i - 1]) == lower(b[j - 2]) && lower(a[i - 2]) == lower(b[j - 1]))
                 row[j] = least(row[j], two_above[j - 2] + 1);
+            best = least(best, row[j]);
         }
+        if (best > most)
+            return best;
     }
     return rows[a_length % 3][b_length];
 }
@@ -61,7 +64,7 @@ void suggestion_offer(Suggestion *suggestion, const char *known)
     size_t allowed = longer < 2 ? 0 : longer < 7 ? 1 : least((longer + 1) / 4, 4);
     if (longer - least(wanted_length, known_length) > allowed)
         return;
-    size_t distance = edit_distance(suggestion->wanted, wanted_length, known, known_length);
+    size_t distance = edit_distance(suggestion->wanted, wanted_length, known, known_length, allowed);
     if (distance <= allowed && (suggestion->best == NULL || distance < suggestion->distance)) {
         suggestion->best = known;
         suggestion->distance = distance;

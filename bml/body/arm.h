@@ -39,13 +39,6 @@ typedef struct {
     Key standing[SIDE_COUNT]; /* if additive: the rest that the keys are measured from */
 } Rendition;
 
-/* What an arm keeps of that from step to step. */
-typedef struct {
-    bool chained; /* its gesture came straight from the one before */
-    bool drifting;
-    Spring drift[ARM_SWING];
-} ArmPlaying;
-
 #define LEAST_ELBOW_BEND (12 * DEGREES)
 #define MOST_ELBOW_BEND (142 * DEGREES)
 
@@ -121,6 +114,9 @@ typedef struct {
 } ArmShape;
 
 void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape);
+
+/* All but the probes beyond the wrist. */
+void arm_shape_joints(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape);
 
 /* Holds the elbow and wrist to what a written pose may ask of them. */
 void arm_keep_in_range(Key *key);

@@ -124,7 +124,7 @@ LANE_INLINE void shape_forearm(const float *at, float more_bend, versors *joints
                       joints, 1);
 }
 
-void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape)
+void arm_shape_joints(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape)
 {
     enum { COLLAR, DODGE, UPPER, THUMB_TIP };
     const Skeleton *skeleton = &figure->skeleton;
@@ -152,6 +152,11 @@ void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shap
     Points forearm = points_scale(points_of(points_at(&bones, 2)), (Lanes){0, 0.5F, 1, 1});
     shape->probes.groups[0] = points_add(points_of(glms_vec3_add(shape->shoulder, points_at(&bones, 1))), forearm);
     shape->hand = (Placement){glms_quat_mul(lower, rotations[3]), probe_at(&shape->probes, PROBE_WRIST)};
+}
+
+void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape)
+{
+    arm_shape_joints(figure, key, dodge, shape);
     place_hand_probes(figure, shape);
 }
 

@@ -151,19 +151,13 @@ static void play(Body *body, Side side, bool fresh, bool follows)
         follow_target(body, side, fresh);
     if (fresh) {
         player_begin(&arm->player);
-        arm->playing.chained = follows && act->gesture.rendition.transition > 0 && is_far_from_stroke(arm, side);
+        arm->chained = follows && act->gesture.rendition.transition > 0 && is_far_from_stroke(arm, side);
     }
     KeySource source = {arm, side};
     /* A pointing that fell short is completed by its recoil. */
     bool recoils = act->gesture.recoils && act->gesture.aims != AIMS_FINGER;
-    Score score = {act->times,
-                   act->phases,
-                   act->gesture.swings,
-                   act->gesture.cycle,
-                   recoils,
-                   read_key,
-                   &source,
-                   arm->playing.chained || is_cut_in(act)};
+    Score score = {act->times, act->phases, act->gesture.swings,           act->gesture.cycle, recoils,
+                   read_key,   &source,     arm->chained || is_cut_in(act)};
     player_step(&arm->player, &arm->track, &score, body->clock, body->rate * TICK);
     act->gesture.played[side] |= arm->player.finished;
     arm->retracting = false;
@@ -188,9 +182,9 @@ static void rest(Arm *arm)
     }
     arm->retracting = true;
     arm->rest_seconds = 0;
-    if (arm->track.still && !arm->playing.drifting && arm->at_rest)
+    if (arm->track.still && !arm->drifting && arm->at_rest)
         return;
-    arm->at_rest = !arm->playing.drifting;
+    arm->at_rest = !arm->drifting;
     Key goal = arm->rest;
     hold_noise_add(arm, &goal);
     track_step(&arm->track, &goal, TICK);

@@ -10,6 +10,11 @@ static const float TOP_HAND_ACCELERATION = 55;
 /* Radians that the wrist gives for each arm length a second at which it is carried along. */
 static const float TRAIL = 0.13F, MOST_TRAIL = 22 * DEGREES;
 
+/* A calm body's arms are kept clear less often. It turns by less than this many radians a second, and its hands are
+ * this many metres from its head, which is never calm. */
+static const float CALM_TURN = 0.06F, CALM_ROOM = 0.02F;
+enum { MOST_UNCHECKED_STEPS = 3 };
+
 /* A hanging arm stays plumb when the trunk leans, and swings against the leg on its side. */
 static void hang(const Body *body, Side side, vec3s down, Key *key)
 {
@@ -101,7 +106,7 @@ static void show_key(Body *body, Side side, vec3s down, Key *key)
 
 static vec3s trail(const Figure *figure, const Arm *arm, const ArmShape *shape)
 {
-    vec3s travel = glms_vec3_sub(shape->hand.position, probe_at(&arm->probes, PROBE_WRIST));
+    vec3s travel = glms_vec3_sub(shape->hand.position, arm->wrist_place);
     travel = rotation_apply(rotation_inverse(shape->hand.rotation), travel);
     float give = TRAIL / (figure->arm_length * TICK);
     return xyz(0, 0.6F * give * travel.z, -give * travel.y);
@@ -134,6 +139,7 @@ static void give_at_wrist(const Figure *figure, Arm *arm, const ArmShape *shape)
     vec3s trailed = trail(figure, arm, shape), trued = true_aim(arm, shape);
     Lanes goal = lanes_within((Lanes){trailed.y, trailed.z, trued.y, trued.z}, lanes_of(MOST_TRAIL));
     springs_step(&arm->wrist, goal, (Lanes){45, 45, 30, 30}, (Lanes){6, 6, 2, 2});
+    arm->wrist_place = shape->hand.position;
 }
 
 static void show_shape(Side side, const ArmShape *shape, Pose *pose)
@@ -145,29 +151,57 @@ static void show_shape(Side side, const ArmShape *shape, Pose *pose)
         lanes_store(rotations[i], lanes_load(shape->rotations[i].raw) * mirror);
 }
 
+/* Arms that only breathe and sway, on a body that only stands, move by a millimetre or so in several steps. */
+static bool is_calm(const Body *body)
+{
+    bool calm = body->legs.still && body->head.still && body->acts == NULL && body->presence.velocity == 0 &&
+                (body->layers == NULL || !body->layers->active) && fabsf(body->gaze.spine_yaw.velocity) < CALM_TURN &&
+                fabsf(body->gaze.spine_pitch.velocity) < CALM_TURN;
+    for (const Arm *arm = body->arms; arm < body->arms + SIDE_COUNT && calm; arm++)
+        calm = arm->track.still && !arm->dodging && arm->room.beyond[0][SKULL] > CALM_ROOM * body->figure.scale &&
+               glms_vec3_norm2(xyz(arm->joints[0].velocity[0], arm->joints[0].velocity[1],
+                                   arm->joints[0].velocity[2])) < CALM_TURN * CALM_TURN;
+    return calm;
+}
+
+static void keep_clear(Body *body, const Key *keys, ArmShape *shapes)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Arm *arm = &body->arms[side];
+        dodge_relax(arm);
+        arm_shape(&body->figure, &keys[side], arm->dodge, &shapes[side]);
+        if (!body->begun) {
+            arm->probes = shapes[side].probes;
+            arm->wrist_place = shapes[side].hand.position;
+        }
+    }
+    bool dodged[SIDE_COUNT];
+    dodge_obstacles(body, shapes, dodged);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        if (dodged[side])
+            arm_shape(&body->figure, &keys[side], body->arms[side].dodge, &shapes[side]);
+        body->arms[side].probes = shapes[side].probes;
+    }
+}
+
 void arms_pose(Body *body, Pose *pose)
 {
     ArmShape shapes[SIDE_COUNT];
     Key keys[SIDE_COUNT];
     vec3s down = rotation_apply(rotation_inverse(body->trunk[JOINT_UPPER_CHEST].rotation), xyz(0, -1, 0));
     /* Each stage is done for both arms before the next, since the processor can then overlap the two. */
-    for (Side side = 0; side < SIDE_COUNT; side++) {
+    for (Side side = 0; side < SIDE_COUNT; side++)
         show_key(body, side, down, &keys[side]);
-        dodge_relax(&body->arms[side]);
+    if (body->unchecked_steps < MOST_UNCHECKED_STEPS && is_calm(body)) {
+        body->unchecked_steps++;
+        for (Side side = 0; side < SIDE_COUNT; side++)
+            arm_shape_joints(&body->figure, &keys[side], body->arms[side].dodge, &shapes[side]);
+    } else {
+        body->unchecked_steps = 0;
+        keep_clear(body, keys, shapes);
     }
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        arm_shape(&body->figure, &keys[side], body->arms[side].dodge, &shapes[side]);
-        if (!body->begun)
-            body->arms[side].probes = shapes[side].probes;
-    }
-    bool dodged[SIDE_COUNT];
-    dodge_obstacles(body, shapes, dodged);
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        Arm *arm = &body->arms[side];
-        if (dodged[side])
-            arm_shape(&body->figure, &keys[side], arm->dodge, &shapes[side]);
-        give_at_wrist(&body->figure, arm, &shapes[side]);
-        arm->probes = shapes[side].probes;
+        give_at_wrist(&body->figure, &body->arms[side], &shapes[side]);
         show_shape(side, &shapes[side], pose);
     }
 }

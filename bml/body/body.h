@@ -49,6 +49,7 @@ typedef struct {
     float voice;        /* loudness of its own speech, 0 to 1 */
     const float *other; /* where the eyes of the person it talks with are */
     const vec3 *turns;  /* for each joint, a rotation vector that emotes add; or NULL */
+    const Body *next;   /* the one to be stepped after it, whose memory it asks for; or NULL */
 } BodyMoment;
 
 /* What the face needs to know of the eyes. */
@@ -57,6 +58,9 @@ typedef struct {
     float shift;                              /* radians of a gaze shift that began in this step, else 0 */
     vec3 position;                            /* between the eyes, in the scene */
 } BodyEyes;
+
+/* Asks for the memory that a step reads of `BodyMoment.next`. */
+void body_prefetch(const Body *body);
 
 /* One tick. Allocates nothing. */
 void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes);

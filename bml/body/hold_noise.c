@@ -66,23 +66,23 @@ static const HoldNoise *noise_for(const Body *body, Side side)
 
 void hold_noise_step(Body *body, Side side)
 {
-    ArmPlaying *playing = &body->arms[side].playing;
+    Arm *arm = &body->arms[side];
     const HoldNoise *noise = noise_for(body, side);
-    if (noise == NULL && !playing->drifting)
+    if (noise == NULL && !arm->drifting)
         return;
-    playing->drifting = false;
+    arm->drifting = false;
     for (unsigned i = 0; i < ARM_SWING; i++) {
         float goal = 0;
         /* Perlin noise is 0 at whole numbers, which must not fall together in all channels. */
         if (noise != NULL && (noise->channels[side] >> i & 1) != 0)
             goal = noise->scale *
                    random_noise(noise->seed + i + (uint64_t)side * ARM_SWING, body->clock * noise->rate + 0.382 * i);
-        playing->drifting |= fabsf(spring_step(&playing->drift[i], goal, 30, 1.5F)) > 2e-5F;
+        arm->drifting |= fabsf(spring_step(&arm->drift[i], goal, 30, 1.5F)) > 2e-5F;
     }
 }
 
 void hold_noise_add(const Arm *arm, Key *key)
 {
-    for (int i = 0; arm->playing.drifting && i < ARM_SWING; i++)
-        key->at[i] += arm->playing.drift[i].value;
+    for (int i = 0; arm->drifting && i < ARM_SWING; i++)
+        key->at[i] += arm->drift[i].value;
 }

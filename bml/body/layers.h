@@ -46,12 +46,16 @@ static inline float fade_step(Fade *fade, float goal, float seconds)
 
 typedef enum { REGION_LEGS, REGION_SPINE, REGION_HEAD, REGION_EYES, REGION_ARM, REGION_COUNT = REGION_ARM + 2 } Region;
 
+/* A bit for each that a stance or a walk takes. */
+enum { STANCE_REGIONS = 1U << REGION_LEGS | 1U << REGION_SPINE | 3U << REGION_ARM };
+
 typedef struct {
     Fade drivers[DRIVER_COUNT];
     Fade posed[REGION_COUNT]; /* by a posture or a walk */
     Fade taken[REGION_COUNT]; /* by a look or a gesture */
     Fade holds;               /* the bone ownership switch */
     Fade small_movements, hands[SIDE_COUNT];
+    bool any_posed;
     float presence;
     const vec3 *turns; /* those of the last step */
 } Ownership;

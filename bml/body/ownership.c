@@ -30,34 +30,22 @@ void drivers_step(Body *body, const BodyMoment *moment)
     ownership->turns = moment->turns;
 }
 
-static bool is_claimed(const Posture *posture, Slot slot)
-{
-    return posture->shown[slot] != posture->resting.serials[slot];
-}
-
-static bool has_leg(const Posture *posture, Side side)
-{
-    FootPlace foot = posture->resting.pose.feet[side];
-    return is_claimed(posture, SLOT_LEG + side) || foot.out != 0 || foot.forward != 0 || foot.turn != 0;
-}
-
-/* A lasting shift back to plain standing gives everything back. */
 static void follow_posture(Body *body)
 {
-    const Posture *posture = &body->posture;
-    const Attitude *pose = &posture->resting.pose;
     const Legs *legs = &body->legs;
-    bool stance = is_claimed(posture, SLOT_STANCE) || posture->drop > 0.05F;
-    bool whole = stance || legs->travelling || legs->pace > 0.1F;
-    bool turning = fabsf(legs->turn_speed) > 0.1F || fabsf(legs->heading - legs->facing) > 0.1F;
-    const bool wanted[REGION_COUNT] = {
-        [REGION_LEGS] = whole || turning || has_leg(posture, SIDE_LEFT) || has_leg(posture, SIDE_RIGHT),
-        [REGION_SPINE] = whole || is_claimed(posture, SLOT_TORSO) || glms_vec3_norm2(pose->torso) > 0,
-        [REGION_HEAD] = is_claimed(posture, SLOT_HEAD) || glms_vec3_norm2(pose->head) > 0,
-        [REGION_ARM] = whole || is_claimed(posture, SLOT_ARM) || pose->has_arm[SIDE_LEFT],
-        [REGION_ARM + 1] = whole || is_claimed(posture, SLOT_ARM + 1) || pose->has_arm[SIDE_RIGHT]};
+    unsigned wanted = body->posture.posed;
+    if (body->posture.drop > 0.05F || legs->travelling || legs->pace > 0.1F)
+        wanted |= STANCE_REGIONS;
+    if (fabsf(legs->turn_speed) > 0.1F || fabsf(legs->heading - legs->facing) > 0.1F)
+        wanted |= 1U << REGION_LEGS;
+    Ownership *ownership = &body->ownership;
+    if (wanted == 0 && !ownership->any_posed)
+        return;
+    ownership->any_posed = wanted != 0;
     for (Region region = 0; region < REGION_COUNT; region++)
-        fade_step(&body->ownership.posed[region], wanted[region], POSTURE_SECONDS);
+        ownership->any_posed |=
+            fade_step(&ownership->posed[region], (float)(wanted >> region & 1), POSTURE_SECONDS) > 0 ||
+            ownership->posed[region].left > 0;
 }
 
 static void take(Body *body, Region region, Driver driver, bool wanted, float seconds)

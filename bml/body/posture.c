@@ -85,6 +85,7 @@ void posture_reset(Body *body)
     Posture *posture = &body->posture;
     posture->resting = (Bearing){.stance = *body->config->standing};
     posture->return_seconds = POSE_SECONDS;
+    posture->unasked = false;
 }
 
 void posture_refit(Body *body)
@@ -93,6 +94,7 @@ void posture_refit(Body *body)
     if (posture->resting.serials[SLOT_STANCE] == 0)
         posture->resting.stance = *body->config->standing;
     posture->stale = true;
+    posture->unasked = false;
 }
 
 static void stand_up(Body *body)
@@ -116,6 +118,7 @@ static void lay_over(Bearing *bearing, const BodyAct *act, unsigned slots)
 static void make_resting(Posture *posture, BodyAct *act)
 {
     act->spent = true;
+    posture->unasked = false;
     lay_over(&posture->resting, act, act->bearing->slots);
 }
 
@@ -216,9 +219,41 @@ static void aim_for(Body *body, const Bearing *bearing, float seconds)
     aim_arms(body, bearing, seconds);
 }
 
+static bool is_claimed(const Posture *posture, Slot slot)
+{
+    return posture->shown[slot] != posture->resting.serials[slot];
+}
+
+static bool has_leg(const Posture *posture, Side side)
+{
+    FootPlace foot = posture->resting.pose.feet[side];
+    return is_claimed(posture, SLOT_LEG + side) || foot.out != 0 || foot.forward != 0 || foot.turn != 0;
+}
+
+/* A lasting shift back to plain standing gives everything back. */
+static unsigned posed_regions(const Posture *posture)
+{
+    const Attitude *pose = &posture->resting.pose;
+    const bool posed[REGION_COUNT] = {
+        [REGION_LEGS] = has_leg(posture, SIDE_LEFT) || has_leg(posture, SIDE_RIGHT),
+        [REGION_SPINE] = is_claimed(posture, SLOT_TORSO) || glms_vec3_norm2(pose->torso) > 0,
+        [REGION_HEAD] = is_claimed(posture, SLOT_HEAD) || glms_vec3_norm2(pose->head) > 0,
+        [REGION_ARM] = is_claimed(posture, SLOT_ARM) || pose->has_arm[SIDE_LEFT],
+        [REGION_ARM + 1] = is_claimed(posture, SLOT_ARM + 1) || pose->has_arm[SIDE_RIGHT]};
+    unsigned regions = is_claimed(posture, SLOT_STANCE) ? STANCE_REGIONS : 0;
+    for (Region region = 0; region < REGION_COUNT; region++)
+        regions |= (unsigned)posed[region] << region;
+    return regions;
+}
+
 static void follow_claims(Body *body)
 {
     Posture *posture = &body->posture;
+    bool unasked = !body->legs.travelling && body->legs.pace == 0, was_unasked = posture->unasked;
+    for (const BodyAct *act = body->acts; act != NULL && unasked; act = act->next)
+        unasked = act->kind != ACT_POSTURE;
+    if (unasked && was_unasked)
+        return;
     const BodyAct *claims[SLOT_COUNT] = {0};
     find_claims(body, claims);
     const BodyAct *newest = NULL;
@@ -230,6 +265,8 @@ static void follow_claims(Body *body)
         posture->stale |= serial != posture->shown[slot];
         posture->shown[slot] = serial;
     }
+    posture->unasked = unasked;
+    posture->posed = posed_regions(posture);
     if (!posture->stale)
         return;
     Bearing bearing = posture->resting;

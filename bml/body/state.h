@@ -23,8 +23,8 @@ typedef struct {
     int key_count, swings, cycle;
     bool recoils;
     bool played[SIDE_COUNT];
-    Ray rays[SIDE_COUNT][2]; /* at the stroke, and at its recoil */
     Rendition rendition;
+    Ray rays[SIDE_COUNT][2]; /* at the stroke, and at its recoil */
 } GestureAct;
 
 typedef struct {
@@ -103,27 +103,31 @@ enum { WRIST_TRAIL_ASIDE, WRIST_TRAIL_BACK, WRIST_TRUE_ASIDE, WRIST_TRUE_BACK };
 
 enum { JOINT_GROUPS = (ARM_TORSO + LANES - 1) / LANES };
 
+/* Here and below, what every step reads comes first, and what a body at rest leaves alone comes last. */
 typedef struct {
     BodyAct *act;
-    Player player;
-    Track track;
-    Key rest;
     bool retracting;
-    bool at_rest;       /* the last goal that it retracted to was `rest` itself */
+    bool at_rest; /* the last goal that it retracted to was `rest` itself */
+    bool dodging;
     float rest_seconds; /* if not 0, the rest has changed and is to be reached in this time */
     float retract_seconds;
-    ArmPlaying playing;
-    Spring aim_yaw, aim_pitch, aim_nearness; /* of the target, from the chest in the way that the body faces */
-    vec3s aim;                               /* the same point, in the arm's own frame */
-    float twist_wish, turn_wish;             /* of the spine and of the feet, to reach a target */
+    float twist_wish, turn_wish; /* of the spine and of the feet, to reach a target */
     Spring held, pointing;
+    vec3s wrist_place; /* at the last step */
+    Dodge dodge, dodge_speed;
     Springs wrist, fingers[SHAPE_SIZE / LANES];
     Governors joints[JOINT_GROUPS]; /* the channels before ARM_TORSO */
     Governors torso, head;          /* those from ARM_TORSO, and from ARM_HEAD */
-    Dodge dodge, dodge_speed;
-    bool dodging;
     Room room;
-    Probes probes; /* at the last step */
+    Probes probes; /* when it was last kept clear */
+    bool drifting; /* by the noise of a hold */
+    Track track;
+    Key rest;
+    Player player;
+    bool chained;                            /* its gesture came straight from the one before */
+    Spring aim_yaw, aim_pitch, aim_nearness; /* of the target, from the chest in the way that the body faces */
+    vec3s aim;                               /* the same point, in the arm's own frame */
+    Spring drift[ARM_SWING];
 } Arm;
 
 enum { HEAD_VOICES = 4 };
@@ -172,17 +176,19 @@ enum {
 };
 
 typedef struct {
-    Bearing resting;
-    uint64_t shown[SLOT_COUNT];
     bool stale;
-    bool still; /* the last step changed nothing */
-    float return_seconds;
-    Track track;
-    Key goal;
-    FootPlace feet[SIDE_COUNT];
+    bool still;     /* the last step changed nothing */
+    bool unasked;   /* there was no posture's act then, and `resting` has not changed since */
+    unsigned posed; /* a bit for each Region that it has taken from an animation */
     Spring balance, brace;
     float drop, back, recline; /* as shown */
     float upright;             /* 1 when standing */
+    Track track;
+    Key goal;
+    float return_seconds;
+    FootPlace feet[SIDE_COUNT];
+    uint64_t shown[SLOT_COUNT];
+    Bearing resting;
 } Posture;
 
 typedef struct {
@@ -236,7 +242,6 @@ typedef struct {
 } Noise;
 
 typedef struct {
-    Noise noise;
     Random random;
     Springs amounts; /* the settings, which may change at any time */
     float breath_phase, breath;
@@ -245,15 +250,16 @@ typedef struct {
     Spring weight, voice, voice_level;
     float hips_aside, hips_ahead, hips_roll, hips_turn, lean;
     vec3s head;
+    Noise noise;
 } Ambient;
 
 struct Body {
     const BodyConfig *config;
-    Figure figure;
     bool still, begun;
     bool resumed; /* this step is the first, or the first after a freeze */
     double now;
     BodyAct *acts;
+    Layers *layers; /* NULL until there is a base or a clip */
     uint64_t serials;
     size_t yielding_acts; /* among `acts` */
 
@@ -263,12 +269,7 @@ struct Body {
     float rate;
     Governor presence;
 
-    Posture posture;
-    Legs legs;
-    Gaze gaze;
-    Head head;
-    Arm arms[SIDE_COUNT];
-    Ambient ambient;
+    int unchecked_steps; /* since its arms were last kept clear */
     Spring twist;
     Placement trunk[JOINT_HEAD + 1]; /* in the scene */
     vec3s knees[SIDE_COUNT];
@@ -277,7 +278,13 @@ struct Body {
 
     Coexistence coexistence;
     Ownership ownership;
-    Layers *layers; /* NULL until there is a base or a clip */
+    Gaze gaze;
+    Legs legs;
+    Figure figure;
+    Ambient ambient;
+    Arm arms[SIDE_COUNT];
+    Posture posture;
+    Head head;
 };
 
 /* How much a driver shows: 0 if it is switched off, or the body is frozen. */
@@ -341,6 +348,16 @@ static inline versors body_facing(const Body *body)
 }
 
 /* ---- The stages of a step, in order, with what each needs of body_create and body_release ---- */
+
+/* Asks for a share of the next body's memory. Call it FORESIGHT_SHARES times in a step, well apart. */
+typedef struct {
+    const Body *body; /* or NULL */
+    const BodyAct *act;
+} Foresight;
+
+enum { FORESIGHT_SHARES = 8 };
+
+void foresee(Foresight *foresight, int share);
 
 void posture_reset(Body *body);
 void posture_refit(Body *body);

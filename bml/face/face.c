@@ -51,29 +51,52 @@ void face_return_to_neutral(Face *face)
 
 /* ---- A step ---- */
 
-static inline void follow(float *restrict weights, const float *restrict wanted, int first, int end, float presence,
-                          float change)
+LANE_INLINE void follow_lanes(float *weights, const float *wanted, float presence, Lanes change)
 {
-    for (int i = first; i < end; i++)
+    lanes_store(weights, lanes_approach(lanes_load(weights), lanes_load(wanted) * presence, change));
+}
+
+LANE_INLINE void follow(float *restrict weights, const float *restrict wanted, int count, float presence, float change)
+{
+    int whole = count / LANES * LANES;
+#pragma GCC unroll 4
+    for (int i = 0; i < whole; i += LANES)
+        follow_lanes(&weights[i], &wanted[i], presence, lanes_of(change));
+    for (int i = whole; i < count; i++)
         weights[i] = approach(weights[i], wanted[i] * presence, change);
 }
 
 /* The last word on continuity: whatever is wanted, no weight leaves 0 to 1 or changes too fast. */
-static void follow_shapes(float *weights, const float *wanted, int shape_count, float presence)
+static void follow_shapes(float *restrict weights, const float *restrict wanted, int shape_count, float presence)
 {
-    follow(weights, wanted, 0, SHAPE_BROW_DOWN, presence, QUICK_CHANGE);
-    follow(weights, wanted, SHAPE_BROW_DOWN, SHAPE_JAW_OPEN, presence, SLOW_CHANGE);
-    follow(weights, wanted, SHAPE_JAW_OPEN, ARKIT_SHAPE_COUNT, presence, QUICK_CHANGE);
-    follow(weights, wanted, ARKIT_SHAPE_COUNT, shape_count, presence, SLOW_CHANGE);
+#pragma GCC unroll 13
+    for (int i = 0; i < ARKIT_SHAPE_COUNT; i += LANES) {
+        IntLanes shape = (IntLanes){0, 1, 2, 3} + i;
+        IntLanes slow = (shape >= (int32_t)SHAPE_BROW_DOWN) & (shape < (int32_t)SHAPE_JAW_OPEN);
+        follow_lanes(&weights[i], &wanted[i], presence,
+                     lanes_select(slow, lanes_of(SLOW_CHANGE), lanes_of(QUICK_CHANGE)));
+    }
+    for (int i = ARKIT_SHAPE_COUNT; i < shape_count; i++)
+        weights[i] = approach(weights[i], wanted[i] * presence, SLOW_CHANGE);
 }
 
 /* A contact that is not whole does not read, so the amount leaves those alone unless it switches the lips off. */
 static void follow_visemes(Face *face, float presence)
 {
-    float amount = face->config->lips.amount, wanted[VISEME_COUNT];
-    for (int viseme = 0; viseme < VISEME_COUNT; viseme++)
-        wanted[viseme] = face->mouth.channels[viseme] * (viseme <= VISEME_FF && amount > 0 ? 1 : amount);
-    follow(face->visemes, wanted, 0, VISEME_COUNT, presence, QUICK_CHANGE);
+    float amount = face->config->lips.amount, contact = amount > 0 ? 1 : amount, wanted[MOUTH_LANES];
+#pragma GCC unroll 4
+    for (int i = 0; i < VISEME_COUNT; i += LANES)
+        lanes_store(&wanted[i], lanes_load(&face->mouth.channels[i]) *
+                                    lanes_select((IntLanes){0, 1, 2, 3} + i <= (int32_t)VISEME_FF, lanes_of(contact),
+                                                 lanes_of(amount)));
+    follow(face->visemes, wanted, VISEME_COUNT, presence, QUICK_CHANGE);
+}
+
+static bool any_weight(const float *weights, int count)
+{
+    while (count > 0 && weights[count - 1] == 0)
+        count--;
+    return count > 0;
 }
 
 /* False once the joint is back at rest. */
@@ -92,9 +115,8 @@ static void follow_turns(Face *face, Blend *blend, float presence)
 {
     uint64_t joints = face->turning | blend->turned;
     face->turning = 0;
-    for (int joint = 0; joints >> joint != 0; joint++) {
-        if ((joints >> joint & 1) == 0)
-            continue;
+    for (; joints != 0; joints &= joints - 1) {
+        int joint = __builtin_ctzll(joints);
         vec3 wanted = {0};
         if ((blend->turned >> joint & 1) != 0)
             glm_vec3_scale(blend->turns[joint], presence, wanted);
@@ -181,6 +203,7 @@ void face_step(Face *face, const FaceMoment *moment)
     int shape_count = ARKIT_SHAPE_COUNT + face->own_count;
     float presence = moment->presence, presets[VRM_COUNT], before[SHAPE_SLOTS];
     Blend blend;
+    blend.shape_count = shape_count;
     blend.held = face->held;
     blend.kept_off = config->kept_off;
     mouth_step(&face->mouth, moment->lips);
@@ -198,9 +221,12 @@ void face_step(Face *face, const FaceMoment *moment)
         mouth_make_way(&face->mouth, blend.weights);
     restore(unspeaking, before, blend.weights);
     vrm_read_rest(blend.weights, &face->mouth, config->lips.amount, presets);
-    follow(face->vrm, presets, 0, VRM_COUNT, presence, SLOW_CHANGE);
+    follow(face->vrm, presets, VRM_COUNT, presence, SLOW_CHANGE);
     follow_shapes(face->unspoken, blend.weights, shape_count, presence);
-    follow_visemes(face, presence);
+    /* They may come to rest after the mouth does. */
+    if (face->mouth.moving || face->mouth.has_moved)
+        follow_visemes(face, presence);
+    face->mouth.has_moved = face->mouth.moving || (face->mouth.has_moved && any_weight(face->visemes, VISEME_COUNT));
     if (speaks)
         mouth_speak(&face->mouth, &config->lips, blend.weights);
     restore(unspeaking, before, blend.weights);

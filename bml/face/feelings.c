@@ -231,11 +231,11 @@ void feelings_paint(const Feelings *feelings, bool idle, Blend *blend)
         first++;
     if (first == feelings->felt_count)
         return;
-    float weights[SHAPE_SLOTS] = {0};
+    float weights[SHAPE_SLOTS];
+    weights_clear(weights);
     for (const Felt *felt = &feelings->felt[first]; felt < feelings->felt + feelings->felt_count; felt++)
         if ((felt->source == FACE_IDLE) == idle)
             paint_felt(felt, felt->bones * (1 - feelings->acted), weights, blend);
-    for (int i = first; i < feelings->felt_count; i++)
-        blend_raise_each(blend, feelings->felt[i].emotion->components, weights);
+    blend_raise_all(blend, weights);
     take_regions(feelings, blend);
 }

@@ -6,15 +6,21 @@
 #include "bml/face/spring.h"
 
 /* The channels after the visemes. */
-enum { MOUTH_JAW = VISEME_COUNT, MOUTH_ROUNDING, MOUTH_CHANNELS };
+enum {
+    MOUTH_JAW = VISEME_COUNT,
+    MOUTH_ROUNDING,
+    MOUTH_CHANNELS,
+    MOUTH_LANES = (MOUTH_CHANNELS + LANES - 1) / LANES * LANES
+};
 
 /* Zeroed is at rest. */
 typedef struct {
-    float channels[MOUTH_CHANNELS];  /* the lips, made continuous; silence stays 0 */
-    float left_over[MOUTH_CHANNELS]; /* what they differed by when speech was last cut or resumed */
-    float fade, fade_step;           /* of what is left over, from 1 to 0 */
+    float channels[MOUTH_LANES];  /* the lips, made continuous; silence stays 0 */
+    float left_over[MOUTH_LANES]; /* what they differed by when speech was last cut or resumed */
+    float fade, fade_step;        /* of what is left over, from 1 to 0 */
     float last_jaw;
     bool had_lips, moving;
+    bool has_moved;  /* and the face has yet to show it at rest */
     Spring speaking; /* 1 all through a phrase */
     Spring emphasis;
 } Mouth;

@@ -216,13 +216,12 @@ void pools_paint(const Pools *pools, bool ambient, double now, Blend *blend)
     if (first == pools->firing_count)
         return;
     Layer layer;
-    memset(layer.weights, 0, sizeof layer.weights);
+    weights_clear(layer.weights);
     layer.turned = 0;
     for (int i = first; i < pools->firing_count; i++)
         if (pools->firings[i].ambient == ambient)
             lay_firing(&pools->firings[i], now, &layer, blend);
-    for (int i = first; i < pools->firing_count; i++)
-        blend_raise_each(blend, pools->firings[i].emote->components, layer.weights);
+    blend_raise_all(blend, layer.weights);
     for (int joint = 0; layer.turned >> joint != 0; joint++)
         if ((layer.turned >> joint & 1) != 0)
             blend_add_turn(blend, joint, layer.turns[joint], 1);

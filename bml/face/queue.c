@@ -312,12 +312,12 @@ static double time_since(double last, double time)
 
 void face_queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *blend)
 {
-    memset(blend->weights, 0, sizeof blend->weights);
-    memset(blend->taken, 0, sizeof blend->taken);
+    weights_clear(blend->weights);
+    weights_clear(blend->taken);
     memset(blend->region_taken, 0, sizeof blend->region_taken);
     memset(blend->region_acted, 0, sizeof blend->region_acted);
-    memset(blend->base, 0, sizeof blend->base);
-    memset(blend->hidden, 0, sizeof blend->hidden);
+    weights_clear(blend->base);
+    weights_clear(blend->hidden);
     blend->turned = 0;
     begin_due_acts(queue, moment->act_time);
     size_t kept = 0;

@@ -29,7 +29,8 @@ typedef struct {
     float hidden[SHAPE_SLOTS];        /* how much of that they hide */
     float *held;                      /* the face's: the least weight of each shape that a persistent emote keeps */
     const ShapeMask *kept_off;        /* the config's, by Driver */
-    uint64_t turned;                  /* a bit for each joint whose turn is set */
+    int shape_count;
+    uint64_t turned; /* a bit for each joint whose turn is set */
     vec3 turns[JOINT_COUNT];
 } Blend;
 
@@ -44,12 +45,30 @@ static inline void blend_raise(Blend *blend, int shape, float weight)
     blend->base[shape] += rise;
 }
 
-/* Only on the shapes of these components, which are far fewer than all. */
-static inline void blend_raise_each(Blend *blend, Components components, const float *weights)
+LANE_INLINE void blend_raise_lanes(Blend *blend, int shape, const float *weights)
 {
-    for (size_t i = 0; i < components.count; i++)
-        if (!components.items[i].bone)
-            blend_raise(blend, components.items[i].target, weights[components.items[i].target]);
+    Lanes base = lanes_load(&blend->base[shape]), rise = lanes_max(lanes_load(&weights[shape]) - base, lanes_of(0));
+    lanes_store(&blend->weights[shape],
+                lanes_load(&blend->weights[shape]) + rise * (1 - lanes_load(&blend->hidden[shape])));
+    lanes_store(&blend->base[shape], base + rise);
+}
+
+/* `weights` has all SHAPE_SLOTS. */
+static inline void blend_raise_all(Blend *blend, const float *weights)
+{
+#pragma GCC unroll 13
+    for (int shape = 0; shape < ARKIT_SHAPE_COUNT; shape += LANES)
+        blend_raise_lanes(blend, shape, weights);
+    for (int shape = ARKIT_SHAPE_COUNT; shape < blend->shape_count; shape += LANES)
+        blend_raise_lanes(blend, shape, weights);
+}
+
+/* Zeroes all SHAPE_SLOTS. At this size the compiler's memset is an instruction that is slow to start. */
+static inline void weights_clear(float *weights)
+{
+#pragma GCC unroll 29
+    for (int shape = 0; shape < SHAPE_SLOTS; shape += LANES)
+        *(volatile UnalignedLanes *)&weights[shape] = lanes_of(0);
 }
 
 static inline void blend_add_turn(Blend *blend, int joint, const float *turn, float scale)
@@ -69,7 +88,7 @@ void face_queue_dismiss_lasting(Queue *queue);
 /* Starts the config's repeaters. One that is unchanged keeps its rhythm, and the others ease out. */
 void face_queue_set_repeaters(Queue *queue, const FaceConfig *config, uint64_t seed);
 
-/* The caller sets the blend's `held` and `kept_off`. */
+/* The caller sets the blend's `shape_count`, `held` and `kept_off`. */
 void face_queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *blend);
 void face_queue_free(Queue *queue);
 

@@ -16,6 +16,13 @@ const char *const ARKIT_NAMES[ARKIT_SHAPE_COUNT] = {
     "mouthShrugUpper",   "tongueOut",
 };
 
+const uint8_t ARKIT_REGIONS[ARKIT_SHAPE_COUNT] = {
+    [0 ... SHAPE_BROW_DOWN - 1] = REGION_EYES,
+    [SHAPE_BROW_DOWN... SHAPE_CHEEK_SQUINT - 1] = REGION_BROWS,
+    [SHAPE_CHEEK_SQUINT... SHAPE_JAW_OPEN - 1] = REGION_CHEEKS,
+    [SHAPE_JAW_OPEN... ARKIT_SHAPE_COUNT - 1] = REGION_MOUTH,
+};
+
 int shape_find_arkit(const char *name)
 {
     for (int shape = 0; shape < ARKIT_SHAPE_COUNT; shape++)

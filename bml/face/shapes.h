@@ -54,13 +54,12 @@ typedef struct {
 /* Parts of the face that an expression takes from the resting face as a whole. */
 typedef enum { REGION_EYES, REGION_BROWS, REGION_CHEEKS, REGION_MOUTH, REGION_OTHER, REGION_COUNT } Region;
 
+/* The Region of each shape, from a table since a branch on it is hard to predict. */
+extern const uint8_t ARKIT_REGIONS[ARKIT_SHAPE_COUNT];
+
 static inline Region shape_region(int shape)
 {
-    if (shape < SHAPE_CHEEK_SQUINT)
-        return shape < SHAPE_BROW_DOWN ? REGION_EYES : REGION_BROWS;
-    if (shape < SHAPE_JAW_OPEN)
-        return REGION_CHEEKS;
-    return shape < ARKIT_SHAPE_COUNT ? REGION_MOUTH : REGION_OTHER;
+    return shape < ARKIT_SHAPE_COUNT ? (Region)ARKIT_REGIONS[shape] : REGION_OTHER;
 }
 
 /* -1 if the name is not among them. Case counts, as it does in a renderer. */

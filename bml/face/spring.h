@@ -3,6 +3,7 @@
 #define GESTUS_FACE_SPRING_H
 
 #include "bml/base/base.h"
+#include "bml/rig/lanes.h"
 #include "bml/speech/ease.h"
 
 #include <math.h>
@@ -32,6 +33,16 @@ static inline void spring_toward(Spring *spring, float target, float keep)
 static inline float approach(float value, float wanted, float change)
 {
     return within(within(wanted, 0, 1), value - change, value + change);
+}
+
+LANE_INLINE Lanes lanes_weight(Lanes value)
+{
+    return lanes_clamp(value, lanes_of(0), lanes_of(1));
+}
+
+LANE_INLINE Lanes lanes_approach(Lanes value, Lanes wanted, Lanes change)
+{
+    return lanes_clamp(lanes_weight(wanted), value - change, value + change);
 }
 
 #endif

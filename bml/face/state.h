@@ -36,6 +36,11 @@ typedef struct {
 struct Face {
     const FaceConfig *config;
     bool still;
+    int lingering_ticks; /* of `last_base` */
+    int own_count, set_counts[FACE_SET_COUNT];
+    uint32_t borrowed; /* a bit for each viseme, then for each of VRM's presets */
+    int shown;         /* the index of one of the switched shapes plus one, or 0 */
+    uint64_t turning;  /* a bit for each joint whose turn is not 0 */
     Queue queue;
     Mouth mouth;
     Blinker blinker;
@@ -47,23 +52,18 @@ struct Face {
 
     /* What last lay under the acts. After a new config it is let go slowly, since its source may be gone. */
     float last_base[SHAPE_SLOTS];
-    int lingering_ticks;
 
-    int own_count, set_counts[FACE_SET_COUNT];
-    uint32_t borrowed;                                 /* a bit for each viseme, then for each of VRM's presets */
     uint8_t borrowed_places[VISEME_COUNT + VRM_COUNT]; /* in the `arkit` set; 0 for none */
     ShapeName *own_names;
     OwnShape own_shapes[MOST_OWN_SHAPES];
     ShapeName *switched_names;
     int switched_count;
     int8_t switched_shapes[MOST_OWN_SHAPES]; /* the own shape of each, or -1 if there was no room */
-    int shown;                               /* the index of one of them plus one, or 0 */
 
     /* The last step's result. */
-    float spoken[SHAPE_SLOTS], unspoken[SHAPE_SLOTS]; /* with speech baked in, and with room left for visemes */
     float visemes[VISEME_COUNT];
     float vrm[VRM_COUNT];
-    uint64_t turning; /* a bit for each joint whose turn is not 0 */
+    float spoken[SHAPE_SLOTS], unspoken[SHAPE_SLOTS]; /* with speech baked in, and with room left for visemes */
     vec3 turns[JOINT_COUNT], turn_speeds[JOINT_COUNT];
 };
 

@@ -22,6 +22,8 @@ enum { LANES = 4 };
 
 typedef float Lanes __attribute__((vector_size(16)));
 
+typedef float UnalignedLanes __attribute__((vector_size(16), aligned(4), may_alias));
+
 /* A comparison gives -1 where it holds, and 0 elsewhere. */
 typedef int32_t IntLanes __attribute__((vector_size(16)));
 

@@ -11,26 +11,20 @@ static const float SPACING = 0.9F;
 
 Character *scene_find_character(const Scene *scene, const char *name)
 {
-    for (size_t i = 0; i < scene->characters.count; i++)
-        if (strcmp(scene->characters.items[i]->name, name) == 0)
-            return scene->characters.items[i];
-    return NULL;
+    return roll_find(&scene->characters_by_name, name);
 }
 
 Target *scene_find_target(const Scene *scene, const char *name)
 {
-    for (size_t i = 0; i < scene->targets.count; i++)
-        if (!scene->targets.items[i]->vacated && strcmp(scene->targets.items[i]->name, name) == 0)
-            return scene->targets.items[i];
-    return NULL;
+    return roll_find(&scene->targets_by_name, name);
 }
 
 /* A character that has left may still be watched, so its target is used again only once there are many such. */
 static Target *add_target(Scene *scene, const char *name)
 {
     Target *target = NULL, *spare = NULL;
-    size_t vacated = 0;
-    for (size_t i = 0; i < scene->targets.count && target == NULL; i++) {
+    size_t vacated = 0, all_vacated = scene->targets.count - scene->targets_by_name.count;
+    for (size_t i = 0; vacated < all_vacated && target == NULL; i++) {
         Target *candidate = scene->targets.items[i];
         if (!candidate->vacated)
             continue;
@@ -43,12 +37,15 @@ static Target *add_target(Scene *scene, const char *name)
         target = LIST_ADD(scene->targets) = memory_zeroed(1, sizeof *target);
     free(target->name);
     *target = (Target){.name = memory_copy_string(name)};
+    roll_add(&scene->targets_by_name, target->name, target);
     return target;
 }
 
 static size_t first_free_slot(const Scene *scene)
 {
     size_t count = scene->characters.count, slot = 0;
+    if (count == scene->slots_used)
+        return count;
     bool *taken = memory_zeroed(count + 1, sizeof *taken);
     for (size_t i = 0; i < count; i++)
         if (scene->characters.items[i]->slot < count)
@@ -71,10 +68,12 @@ Character *scene_need_character(Scene *scene, const char *name, Problem *problem
         Target *target = scene_find_target(scene, name);
         character = character_create(scene, name, target != NULL ? target : add_target(scene, name));
         character->slot = first_free_slot(scene);
+        scene->slots_used += character->slot == scene->slots_used;
         int column = (int)(character->slot % ROW_LENGTH), row = (int)(character->slot / ROW_LENGTH);
         int steps = column % 2 == 1 ? (column + 1) / 2 : -column / 2;
         character_place(character, (vec3){SPACING * (float)steps, 0, SPACING * (float)-row}, 0);
         LIST_ADD(scene->characters) = character;
+        roll_add(&scene->characters_by_name, character->name, character);
         outbox_add(&scene->filling, MESSAGE_CHARACTER, name, 0);
     }
     character_catch_up(character);
@@ -92,6 +91,9 @@ void scene_remove_character(Scene *scene, Character *character)
     Target *target = character->target;
     target->vacated = strcmp(target->name, "user") != 0; /* Everyone else goes on talking to the user. */
     target->is_character = target->vacated;
+    if (target->vacated)
+        roll_remove(&scene->targets_by_name, target->name);
+    roll_remove(&scene->characters_by_name, character->name);
     character_destroy(character);
     outbox_add(&scene->filling, MESSAGE_REMOVED, target->name, 0);
 }

@@ -135,7 +135,7 @@ static void fade_presence(Character *character)
     character->presence = glm_clamp_zo(character->presence + (character->freezing ? -step : step));
 }
 
-static void move(Character *character, const Lips *lips)
+static void move(Character *character, const Lips *lips, const Character *next)
 {
     double now = scene_time(character->scene), act_time = timeline_time(character->timeline);
     float presence = glm_smoothstep(0, 1, character->presence);
@@ -145,10 +145,13 @@ static void move(Character *character, const Lips *lips)
                        .manner = lips != NULL ? MANNER_SPEAKING : character->state,
                        .voice = lips != NULL ? lips->loudness : 0,
                        .other = character->partner->position,
-                       .turns = face_turns(character->face)};
+                       .turns = face_turns(character->face),
+                       .next = next != NULL ? next->body : NULL};
     BodyEyes eyes;
     body_step(character->body, &body, &character->pose, &eyes);
     glm_vec3_copy(eyes.position, character->target->position);
+    if (next != NULL)
+        character_foresee(next);
 
     FaceMoment face = {.now = now, .act_time = act_time, .presence = presence, .lips = lips, .gaze_shift = eyes.shift};
     face.state = character->state == MANNER_LISTENING  ? FACE_LISTENING
@@ -162,13 +165,15 @@ static void move(Character *character, const Lips *lips)
                           glms_quat_mul(pose_rotation(&character->pose, JOINT_JAW), character_jaw(&character->view)));
 }
 
-void character_step(Character *character)
+void character_step(Character *character, const Character *next)
 {
     CharacterView *view = &character->view;
+    decide_on_freezing(character);
+    if (view->frozen && view->block_count == 0 && character->freezing && character->caught_up != character->scene->tick)
+        return;
     timeline_step(character->timeline, scene_time(character->scene));
     Lips lips;
     view->speaking = speaker_step(character, &lips);
-    decide_on_freezing(character);
     view->frozen = character->freezing && character->presence == 0;
     view->paused = timeline_is_paused(character->timeline);
     view->state = CONVERSATION_STATES[character->state];
@@ -179,5 +184,5 @@ void character_step(Character *character)
     fade_presence(character);
     ramps_step(character);
     clip_faces_step(character);
-    move(character, view->speaking ? &lips : NULL);
+    move(character, view->speaking ? &lips : NULL, next != NULL && !next->view.frozen ? next : NULL);
 }

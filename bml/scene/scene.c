@@ -16,6 +16,7 @@ Scene *scene_create(const Config *config, uint64_t seed, bool still)
     JSON_EACH (target, &targets) {
         Target *added = LIST_ADD(scene->targets) = memory_zeroed(1, sizeof *added);
         added->name = memory_copy_string(target.key);
+        roll_add(&scene->targets_by_name, added->name, added);
         json_floats(&target, NULL, 3, -FARTHEST_POSITION, FARTHEST_POSITION, added->position);
     }
     return scene;
@@ -40,6 +41,8 @@ void scene_destroy(Scene *scene)
     outbox_free(&scene->filling);
     outbox_free(&scene->published);
     outbox_free(&scene->catch_up);
+    roll_free(&scene->characters_by_name);
+    roll_free(&scene->targets_by_name);
     free(scene->characters.items);
     free(scene->targets.items);
     free(scene->anticipations.items);
@@ -102,8 +105,11 @@ void scene_submit(Scene *scene, Input *input, uint64_t request)
 
 void scene_step(Scene *scene)
 {
-    for (size_t i = 0; i < scene->characters.count; i++)
-        character_step(scene->characters.items[i]);
+    for (size_t i = 0; i < scene->characters.count; i++) {
+        scene_foresee(scene, i);
+        character_step(scene->characters.items[i],
+                       i + 1 < scene->characters.count ? scene->characters.items[i + 1] : NULL);
+    }
     Outbox read = scene->published;
     outbox_clear(&read);
     scene->published = scene->filling;

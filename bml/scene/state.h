@@ -3,6 +3,7 @@
 #define GESTUS_SCENE_STATE_H
 
 #include "bml/scene/config.h"
+#include "bml/scene/roll.h"
 #include "bml/scene/tags.h"
 
 struct Input {
@@ -69,14 +70,15 @@ typedef struct {
     char *name;
     CharacterView view;
     const Profile *profile;
+    int64_t caught_up;    /* the tick that its timeline was last brought to for an input */
+    const Target *camera; /* or NULL */
+    bool told_to_freeze, is_far, freezing;
     Profile *own_profile; /* once it has been `set` */
     Timeline *timeline;
     Body *body;
     Face *face;
-    Pose pose;
     Target *target;
     const Target *partner; /* whom it talks with */
-    int64_t caught_up;     /* the tick that its timeline was last brought to for an input */
     Line *lines;
     Streams streams;
     Salsa salsa;
@@ -87,9 +89,8 @@ typedef struct {
     vec3 position; /* where it was last placed */
     float yaw;
     Manner state;
-    const Target *camera; /* or NULL */
-    bool told_to_freeze, is_far, freezing;
     float presence;
+    Pose pose;
 } Character;
 
 /* The messages of one step, and all that they point into. */
@@ -121,6 +122,8 @@ struct Scene {
     int64_t tick; /* the next */
     LIST(Character *) characters;
     LIST(Target *) targets;
+    Roll characters_by_name, targets_by_name; /* of the targets, those that are not vacated */
+    size_t slots_used;                        /* by any character, ever */
     LIST(Anticipation) anticipations;
     uint64_t time_changes;
     Outbox filling, published, catch_up;
@@ -180,7 +183,17 @@ void character_adopt(Character *character, const Profile *profile, Profile *own)
 
 /* Reports what has come due, so that an input finds the timeline as it is now. */
 void character_catch_up(Character *character);
-void character_step(Character *character);
+
+/* `next` is the one to be stepped after it, or NULL. */
+void character_step(Character *character, const Character *next);
+
+/* ---- foresight.c ---- */
+
+/* Asks for the memory of the characters that come after the one at `index`. */
+void scene_foresee(const Scene *scene, size_t index);
+
+/* The last stage, for the next character, in the middle of a step. */
+void character_foresee(const Character *character);
 
 /* ---- avatar.c ---- */
 

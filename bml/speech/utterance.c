@@ -1,4 +1,7 @@
+#include "bml/rig/lanes.h"
+#include "bml/rig/prefetch.h"
 #include "bml/speech/ease.h"
+#include "bml/speech/foresight.h"
 #include "bml/speech/track.h"
 
 #include <stdatomic.h>
@@ -142,6 +145,14 @@ double utterance_time_at(const Utterance *utterance, size_t offset)
     return time < utterance_seconds(utterance) ? time : utterance_seconds(utterance);
 }
 
+LANE_INLINE Lanes read_row(const uint16_t *row)
+{
+    typedef uint16_t Shorts __attribute__((vector_size(8)));
+    Shorts four;
+    memcpy(&four, row, sizeof four);
+    return __builtin_convertvector(__builtin_convertvector(four, IntLanes), Lanes);
+}
+
 void utterance_lips(const Utterance *utterance, double time, Lips *lips)
 {
     const Track *track = &((const SharedUtterance *)utterance)->track;
@@ -153,13 +164,25 @@ void utterance_lips(const Utterance *utterance, double time, Lips *lips)
     size_t row = (size_t)at;
     const uint16_t *from = track->rows[row], *to = track->rows[row + 1];
     float share = (float)(at - (double)row), values[CHANNEL_COUNT];
-    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
-        values[channel] = ((float)from[channel] + share * (float)(to[channel] - from[channel])) / UINT16_MAX;
+#pragma GCC unroll 5
+    for (int group = 0; group < CHANNEL_COUNT; group += LANES) {
+        int i = group + LANES <= CHANNEL_COUNT ? group : CHANNEL_COUNT - LANES;
+        Lanes first = read_row(&from[i]);
+        lanes_store(&values[i], (first + share * (read_row(&to[i]) - first)) / (float)UINT16_MAX);
+    }
     memcpy(lips->visemes, values, sizeof lips->visemes);
     lips->loudness = values[CHANNEL_LOUDNESS];
     lips->jaw = values[CHANNEL_JAW];
     lips->rounding = values[CHANNEL_ROUNDING];
     lips->emphasis = values[CHANNEL_EMPHASIS];
+}
+
+void utterance_prefetch_lips(const Utterance *utterance, double time)
+{
+    const Track *track = &((const SharedUtterance *)utterance)->track;
+    double at = (time + 1.0 / TICKS_PER_SECOND + LIPS_MARGIN) * TRACK_RATE;
+    if (at > 0 && at < (double)(track->row_count - 1))
+        prefetch(track->rows[(size_t)at], 2 * sizeof *track->rows);
 }
 
 void lips_merge(Lips *lips, const Lips *other)

@@ -79,24 +79,31 @@ struct Plan {
 
 typedef struct Record Record;
 
-/* The blocks that finished last. */
+/* The blocks that finished last, in a ring; and the points of the newest of them. */
 typedef struct {
-    LIST(Record *) records;
+    LIST(Record) records;
     size_t oldest;
+    Text details; /* oldest first */
+    size_t detailed;
 } History;
 
 struct Timeline {
+    /* First, all that is read by a step in which nothing comes due. */
+    double time, delay;
+    double reported_until; /* trails `time` while a step works through what has come due */
+    double quiet_until;    /* unless it is unsettled */
+    uint64_t *changes, changes_seen;
+    size_t unfinished; /* plans that are not over */
+    bool paused;
+    bool unsettled; /* starts, times or conflicts may have changed */
+    bool hangs_on_others;
+
+    bool conflicts_put_off;
     const TimelineHost *host;
     void *context;
     TimelineSettings settings;
     uint64_t seed, sequence, visits, ids_made;
-    uint64_t *changes, changes_seen;
-    double time, delay;
-    double reported_until; /* trails `time` while a step works through what has come due */
-    bool paused;
     LIST(Plan *) plans; /* in order of arrival */
-    bool unsettled;     /* starts, times or conflicts may have changed */
-    bool conflicts_put_off;
     History history;
 };
 
@@ -158,7 +165,9 @@ void timeline_resolve_claims(Timeline *timeline, double due);
 /* When it next has something to do; INFINITY if nothing is in sight. */
 double plan_next_moment(const Plan *plan);
 void plan_advance(Plan *plan);
-void plan_hand_over(Plan *plan);
+
+/* Returns when it next has an act to hand over. */
+double plan_hand_over(Plan *plan);
 
 /* Stops the acts whose stop_at has come, and the block if its own has. */
 void plan_apply_stops(Plan *plan, double now);

@@ -36,12 +36,16 @@ static void hand_over(Act *act)
     act->kind->play(act);
 }
 
-void plan_hand_over(Plan *plan)
+double plan_hand_over(Plan *plan)
 {
     double horizon = plan->timeline->time + HAND_OVER_AHEAD;
     for (; plan->next_hand_over < plan->agenda_count && time_of(plan, &plan->agenda[plan->next_hand_over]) <= horizon;
          plan->next_hand_over++)
         hand_over(plan->agenda[plan->next_hand_over].act);
+    size_t next = plan->next_hand_over;
+    while (next < plan->agenda_count && plan->agenda[next].act->handed_over)
+        next++;
+    return next < plan->agenda_count ? time_of(plan, &plan->agenda[next]) - HAND_OVER_AHEAD : INFINITY;
 }
 
 /* An act that started gets its end, so that whoever follows it is not left waiting; the points between are skipped. */
@@ -78,6 +82,7 @@ static void finish(Plan *plan, double end)
         timeline->host->abandon(timeline->context, plan->ticket);
     history_add(&timeline->history, plan, end);
     plan->state = PLAN_OVER;
+    timeline->unfinished--;
     plan_report(plan, NULL, "end", end);
     plan_answer(plan);
     timeline->host->finished(timeline->context, plan->request);

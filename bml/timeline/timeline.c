@@ -111,8 +111,12 @@ void timeline_step(Timeline *timeline, double now)
         timeline->delay = now - timeline->time;
     else
         timeline->time = now - timeline->delay;
-    if (timeline->changes_seen != *timeline->changes && hangs_on_others(timeline))
+    if (timeline->hangs_on_others && timeline->changes_seen != *timeline->changes)
         timeline->unsettled = true;
+    if (!timeline->unsettled && timeline->time < timeline->quiet_until) {
+        timeline->reported_until = timeline->time;
+        return;
+    }
     for (;;) {
         timeline->changes_seen = *timeline->changes;
         if (timeline->unsettled)
@@ -126,8 +130,14 @@ void timeline_step(Timeline *timeline, double now)
     }
     timeline->reported_until = timeline->time;
     retire_finished(timeline);
-    for (size_t i = 0; i < timeline->plans.count; i++)
-        plan_hand_over(timeline->plans.items[i]);
+    double next = INFINITY;
+    for (size_t i = 0; i < timeline->plans.count; i++) {
+        Plan *plan = timeline->plans.items[i];
+        next = fmin(next, plan_hand_over(plan));
+        next = fmin(next, plan_next_moment(plan));
+    }
+    timeline->quiet_until = next - 2 * SAME_TIME;
+    timeline->hangs_on_others = hangs_on_others(timeline);
 }
 
 static bool names_hold(Names names, const char *name)
@@ -219,6 +229,7 @@ static Plan *accept_block(Timeline *timeline, Block *block, uint64_t request, co
                    .stop_at = INFINITY,
                    .reason = "done"};
     LIST_ADD(timeline->plans) = plan;
+    timeline->unfinished++;
     for (const Notice *notice = block->notices; notice != NULL; notice = notice->next)
         plan_warn(plan, notice->behavior, notice->line, notice->code, "%s", notice->message);
     plan_compose(plan);
@@ -329,10 +340,7 @@ bool timeline_is_playing(const Timeline *timeline, const char *block)
 
 size_t timeline_block_count(const Timeline *timeline)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < timeline->plans.count; i++)
-        count += timeline->plans.items[i]->state != PLAN_OVER;
-    return count;
+    return timeline->unfinished;
 }
 
 bool timeline_has_end_in_sight(const Timeline *timeline)

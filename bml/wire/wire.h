@@ -42,6 +42,10 @@ void wire_batch_header(Text *out, size_t count, double time);
 void wire_overlay_batch_header(Text *out, size_t count, double time); /* for frames that have one */
 void wire_frame_binary(Text *out, const WireFrame *frame, const char *name);
 
+/* A whole message, of the scene's characters from `first` to `end` - 1 that are not frozen. Returns how many that is;
+ * if none, it writes nothing. */
+size_t wire_batch(Text *out, const Scene *scene, size_t first, size_t end, FaceSet set, bool overlay, double time);
+
 /* ---- Other frame rates. Frame n is at n / fps seconds. ---- */
 
 /* The frames after the tick before `tick`, up to and including it, are `first` to `end` - 1. */

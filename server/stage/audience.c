@@ -211,6 +211,5 @@ void audience_free(Audience *audience)
     free(audience->encodings.items);
     free(audience->frames.items);
     text_free(&audience->text);
-    text_free(&audience->binary_frames);
     *audience = (Audience){0};
 }

@@ -105,7 +105,7 @@ typedef struct {
     bool indices_are_stale;
 
     /* Kept between ticks only for their memory */
-    Text text, binary_frames;
+    Text text;
     LIST(Encodings) encodings;
     LIST(Packet *) frames;
 } Audience;

@@ -11,9 +11,6 @@ enum { VARIANT_COUNT = 2 * FACE_SET_COUNT };
 /* Of one character, by variant. */
 struct Encodings {
     Packet *json[VARIANT_COUNT], *binary[VARIANT_COUNT];
-    struct {
-        size_t offset, length;
-    } binary_frame[VARIANT_COUNT]; /* in the audience's binary_frames */
 };
 
 typedef struct {
@@ -31,9 +28,17 @@ static void capture(WireFrame *frame, const CharacterView *character, int varian
         wire_frame_capture_overlay(frame, character);
 }
 
+static Encodings *encodings_of(Tick *tick, size_t index)
+{
+    Audience *audience = tick->audience;
+    while (audience->encodings.count <= index)
+        LIST_ADD(audience->encodings) = (Encodings){0};
+    return &audience->encodings.items[index];
+}
+
 static Packet *json_frame(Tick *tick, size_t index, int variant)
 {
-    Packet **packet = &tick->audience->encodings.items[index].json[variant];
+    Packet **packet = &encodings_of(tick, index)->json[variant];
     if (*packet == NULL) {
         const CharacterView *character = scene_character(tick->scene, index);
         WireFrame frame;
@@ -45,40 +50,14 @@ static Packet *json_frame(Tick *tick, size_t index, int variant)
     return *packet;
 }
 
-static void append_binary_frame(Tick *tick, size_t index, int variant)
-{
-    Encodings *encodings = &tick->audience->encodings.items[index];
-    Text *store = &tick->audience->binary_frames;
-    if (encodings->binary_frame[variant].length == 0) {
-        const CharacterView *character = scene_character(tick->scene, index);
-        WireFrame frame;
-        capture(&frame, character, variant);
-        encodings->binary_frame[variant].offset = store->length;
-        wire_frame_binary(store, &frame, character->name);
-        encodings->binary_frame[variant].length = store->length - encodings->binary_frame[variant].offset;
-    }
-    text_append(&tick->audience->text, store->bytes + encodings->binary_frame[variant].offset,
-                encodings->binary_frame[variant].length);
-}
-
 /* NULL if all of these characters are frozen. */
 static Packet *binary_batch(Tick *tick, size_t first, size_t end, int variant)
 {
-    size_t count = 0;
-    for (size_t i = first; i < end && count < WIRE_MOST_FRAMES_IN_BATCH; i++)
-        count += !scene_character(tick->scene, i)->frozen;
-    if (count == 0)
-        return NULL;
-    text_clear(&tick->audience->text);
-    (variant < FACE_SET_COUNT ? wire_batch_header : wire_overlay_batch_header)(&tick->audience->text, count,
-                                                                               tick->time);
-    for (size_t i = first; count > 0; i++) {
-        if (!scene_character(tick->scene, i)->frozen) {
-            append_binary_frame(tick, i, variant);
-            count--;
-        }
-    }
-    return packet_create(&tick->audience->text, true);
+    Text *text = &tick->audience->text;
+    text_clear(text);
+    size_t count =
+        wire_batch(text, tick->scene, first, end, variant % FACE_SET_COUNT, variant >= FACE_SET_COUNT, tick->time);
+    return count > 0 ? packet_create(text, true) : NULL;
 }
 
 static void send_to(Tick *tick, const Watcher *watcher)
@@ -95,7 +74,7 @@ static void send_to(Tick *tick, const Watcher *watcher)
             if (!scene_character(tick->scene, i)->frozen)
                 LIST_ADD(audience->frames) = json_frame(tick, i, variant);
     } else {
-        Packet **batch = whole_scene ? &tick->whole_scene[variant] : &audience->encodings.items[first].binary[variant];
+        Packet **batch = whole_scene ? &tick->whole_scene[variant] : &encodings_of(tick, first)->binary[variant];
         if (*batch == NULL)
             *batch = binary_batch(tick, first, end, variant);
         if (*batch != NULL)
@@ -128,7 +107,6 @@ static void forget_encodings(Tick *tick)
         }
     }
     audience->encodings.count = 0;
-    text_clear(&audience->binary_frames);
 }
 
 void audience_send_frames(Stage *stage)
@@ -146,8 +124,6 @@ void audience_send_frames(Stage *stage)
         FrameRange due = wire_frames_due(number, watcher->subscription.fps);
         if (due.first == due.end)
             continue;
-        while (audience->encodings.count < tick.character_count)
-            LIST_ADD(audience->encodings) = (Encodings){0};
         send_to(&tick, watcher);
     }
     audience->indices_are_stale = false;

@@ -158,14 +158,6 @@ const Text *troupe_tick(Troupe *troupe)
     scene_step(scene);
 
     text_clear(&troupe->message);
-    wire_batch_header(&troupe->message, troupe->role == ROLE_FROZEN ? 0 : troupe->count, 0);
-    for (size_t i = 0; i < troupe->count; i++) {
-        const CharacterView *character = scene_character(scene, i);
-        if (character->frozen)
-            continue;
-        WireFrame frame;
-        wire_frame_capture(&frame, character, FACE_SET_ARKIT);
-        wire_frame_binary(&troupe->message, &frame, character->name);
-    }
+    wire_batch(&troupe->message, scene, 0, troupe->count, FACE_SET_ARKIT, false, 0);
     return &troupe->message;
 }

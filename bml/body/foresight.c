@@ -1,0 +1,60 @@
+/* Asks for the next body's memory, a share at a time: the processor can wait for only so much at once. */
+#include "bml/body/state.h"
+
+#include "bml/rig/prefetch.h"
+
+void body_prefetch(const Body *body)
+{
+    prefetch(body, offsetof(Body, age));
+}
+
+static inline __attribute__((always_inline)) void foresee_arm(const Arm *arm)
+{
+    PREFETCH_MEMBERS(Arm, arm, act, track.velocity);
+}
+
+/* The arm itself has had time to arrive. */
+static inline __attribute__((always_inline)) void foresee_gesture(const Arm *arm, Side side)
+{
+    if (arm->track.still && arm->act == NULL)
+        return;
+    PREFETCH_MEMBERS(Arm, arm, track.velocity, drift);
+    if (arm->act != NULL)
+        prefetch(&arm->act->keys[side * arm->act->gesture.key_count], (STEP_FIRST_SWING + 1) * sizeof(Key));
+}
+
+void foresee(Foresight *foresight, int share)
+{
+    const Body *body = foresight->body;
+    if (body == NULL)
+        return;
+    const BodyAct *act = share == 0 ? body->acts : foresight->act != NULL ? foresight->act->next : NULL;
+    if (act != NULL)
+        prefetch(act, offsetof(BodyAct, gesture.rendition.standing));
+    foresight->act = act;
+
+    switch (share) {
+    case 0:
+        PREFETCH_MEMBERS(Body, body, age, gaze);
+        break;
+    case 1:
+        foresee_arm(&body->arms[SIDE_LEFT]);
+        break;
+    case 2:
+        foresee_arm(&body->arms[SIDE_RIGHT]);
+        break;
+    case 3:
+        PREFETCH_MEMBERS(Body, body, gaze, figure);
+        break;
+    case 4:
+        PREFETCH_MEMBERS(Body, body, ambient, ambient.noise.slopes);
+        prefetch(&body->posture, offsetof(Posture, track.value) + POSTURE_CHANNELS * sizeof(float));
+        prefetch(&body->head, offsetof(Head, voices));
+        break;
+    case 5:
+        PREFETCH_MEMBERS(Body, body, figure, ambient);
+        break;
+    default:
+        foresee_gesture(&body->arms[share % SIDE_COUNT], (Side)(share % SIDE_COUNT));
+    }
+}

@@ -1,0 +1,23 @@
+/* A large scene does not fit in the cache, so each character's memory is asked for while the one before is stepped. */
+#ifndef GESTUS_RIG_PREFETCH_H
+#define GESTUS_RIG_PREFETCH_H
+
+#include <stddef.h>
+
+enum { CACHE_LINE = 64 };
+
+/* Reads nothing and changes nothing. GCC knows that too, and would drop a call that it had not inlined. */
+static inline __attribute__((always_inline)) void prefetch(const void *start, size_t bytes)
+{
+#pragma GCC unroll 64
+    for (size_t at = 0; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at);
+    __builtin_prefetch((const char *)start + bytes - 1);
+    __asm__ volatile("");
+}
+
+/* The members of a struct from `first` up to `end`. */
+#define PREFETCH_MEMBERS(Type, pointer, first, end)                                                                    \
+    prefetch(&(pointer)->first, offsetof(Type, end) - offsetof(Type, first)) // NOLINT(bugprone-macro-parentheses)
+
+#endif

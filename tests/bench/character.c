@@ -1,120 +1,170 @@
-/* What a character costs in each frame, beside cglm merely blending two poses and placing their joints. */
-#include "bml/scene/scene.h"
+/* What a character costs in time, in memory and on the wire, each beside a baseline. */
+#include "tests/bench/support/troupe.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
-enum { CHARACTERS = 100, WARM_UP = TICKS_PER_SECOND, FRAMES = 6 * TICKS_PER_SECOND, RUNS = 5 };
+enum { RUNS = 3, REMEMBERED_BLOCKS = 1000, KB = 1024 };
 
-static const char *const LEXEMES[] = {"BEAT", "OFFER", "WAVE", "LARGE", "ME", "CHOP", "CONTRAST", "POINT", "SHRUG"};
-
-static double processor_us(void)
+/* Returns the microseconds that the ticking thread spent. */
+static double play(Troupe *troupe, int ticks)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
-/* A stroke every second, and a gaze that moves every two, for longer than is measured. */
-static void write_performance(Text *bml, int character)
-{
-    text_put(bml, "<bml id=\"b\">");
-    for (int i = 0; i < 8; i++)
-        text_printf(bml, "<gesture id=\"g%d\" lexeme=\"%s\" start=\"%d\"/>", i,
-                    LEXEMES[(size_t)(character + i) % COUNT_OF(LEXEMES)], i);
-    for (int i = 0; i < 4; i++)
-        text_printf(bml, "<gaze id=\"z%d\" target=\"%d,1.5,300\" start=\"%d\" end=\"%d\"/>", i, i % 2 == 0 ? 150 : -150,
-                    2 * i, 2 * i + 3);
-    text_put(bml, "</bml>");
-}
-
-static Scene *cast_scene(const Config *config, bool performing)
-{
-    Scene *scene = scene_create(config, 1, false);
-    for (int i = 0; i < CHARACTERS; i++) {
-        char name[16];
-        snprintf(name, sizeof name, "c%d", i);
-        Text text = {0};
-        if (performing)
-            write_performance(&text, i);
-        else
-            text_put(&text, "{\"type\": \"create\"}");
-        Problem problem = {0};
-        Input *input = input_parse(config, text.bytes, text.length, name, true, &problem);
-        text_free(&text);
-        if (input == NULL) {
-            fprintf(stderr, "%s\n", problem.message);
-            exit(1);
-        }
-        scene_submit(scene, input, (uint64_t)i + 1);
+    double spent = 0;
+    for (int tick = 0; tick < ticks; tick++) {
+        troupe_prepare(troupe);
+        double start = processor_microseconds();
+        troupe_tick(troupe);
+        spent += processor_microseconds() - start;
     }
-    return scene;
+    return spent;
 }
 
-static double scene_cost(const Config *config, bool performing)
+static void check_role(const Scene *scene, Role role)
 {
-    Scene *scene = cast_scene(config, performing);
-    for (int frame = 0; frame < WARM_UP; frame++)
-        scene_step(scene);
-    double start = processor_us();
-    for (int frame = 0; frame < FRAMES; frame++)
-        scene_step(scene);
-    double spent = processor_us() - start;
-    if (scene_character_count(scene) != CHARACTERS || scene_is_busy(scene) != performing) {
+    size_t count = scene_character_count(scene), speaking = 0, frozen = 0;
+    for (size_t i = 0; i < count; i++) {
+        speaking += scene_character(scene, i)->speaking;
+        frozen += scene_character(scene, i)->frozen;
+    }
+    if ((speaking > count * 9 / 10) != (role == ROLE_ACTIVE) || frozen != (role == ROLE_FROZEN ? count : 0)) {
         fputs("the characters did not do what was to be measured\n", stderr);
         exit(1);
     }
-    scene_destroy(scene);
-    return spent / (CHARACTERS * FRAMES);
 }
 
-static double blend_cost(const Config *config)
+static double frame_cost(const Config *config, size_t count, Role role)
 {
-    Scene *scene = cast_scene(config, true);
-    for (int frame = 0; frame < WARM_UP; frame++)
-        scene_step(scene);
-    const Skeleton *skeleton = scene_character(scene, 0)->skeleton;
+    Troupe *troupe = troupe_create(config, count, role);
+    play(troupe, TURN_TICKS);
+    double least = INFINITY;
+    for (int run = 0; run < RUNS; run++)
+        least = fmin(least, play(troupe, TURN_TICKS));
+    check_role(troupe_scene(troupe), role);
+    troupe_destroy(troupe);
+    return least / (double)(count * TURN_TICKS);
+}
+
+static float blend_and_place(const Skeleton *skeleton, const int *parents, const Pose *from, const Pose *to, size_t n)
+{
+    versors rotations[JOINT_COUNT];
+    vec3s positions[JOINT_COUNT];
+    for (int joint = 0; joint < JOINT_COUNT; joint++) {
+        int parent = parents[joint];
+        versors local = glms_quat_nlerp(pose_rotation(from, joint), pose_rotation(to, joint), (float)(n % 7) / 7);
+        vec3s offset = skeleton_offset(skeleton, joint);
+        rotations[joint] = parent < 0 ? local : glms_quat_mul(rotations[parent], local);
+        positions[joint] =
+            parent < 0 ? offset : glms_vec3_add(positions[parent], glms_quat_rotatev(rotations[parent], offset));
+    }
+    return positions[n % JOINT_COUNT].x;
+}
+
+static double blend_cost(const Config *config, size_t count)
+{
+    Troupe *troupe = troupe_create(config, count, ROLE_IDLE);
+    play(troupe, 1);
+    const Scene *scene = troupe_scene(troupe);
     int parents[JOINT_COUNT];
     for (int joint = 0; joint < JOINT_COUNT; joint++)
         parents[joint] = joint_parent(joint);
-    versors rotations[JOINT_COUNT];
-    vec3s positions[JOINT_COUNT];
+    double least = INFINITY;
     volatile float kept = 0;
-    double start = processor_us();
-    for (size_t i = 0; i < (size_t)CHARACTERS * FRAMES; i++) {
-        const Pose *from = scene_character(scene, i % CHARACTERS)->pose,
-                   *to = scene_character(scene, (i + 1) % CHARACTERS)->pose;
-        for (int joint = 0; joint < JOINT_COUNT; joint++) {
-            int parent = parents[joint];
-            versors local = glms_quat_nlerp(pose_rotation(from, joint), pose_rotation(to, joint), (float)(i % 7) / 7);
-            vec3s offset = skeleton_offset(skeleton, joint);
-            rotations[joint] = parent < 0 ? local : glms_quat_mul(rotations[parent], local);
-            positions[joint] =
-                parent < 0 ? offset : glms_vec3_add(positions[parent], glms_quat_rotatev(rotations[parent], offset));
-        }
-        kept += positions[i % JOINT_COUNT].x;
+    for (int run = 0; run < RUNS; run++) {
+        double start = processor_microseconds();
+        for (size_t i = 0; i < count * TURN_TICKS; i++)
+            kept +=
+                blend_and_place(scene_character(scene, 0)->skeleton, parents, scene_character(scene, i % count)->pose,
+                                scene_character(scene, (i + 1) % count)->pose, i);
+        least = fmin(least, processor_microseconds() - start);
     }
-    double spent = processor_us() - start;
-    scene_destroy(scene);
-    return isfinite(kept) ? spent / (CHARACTERS * FRAMES) : NAN;
+    troupe_destroy(troupe);
+    return isfinite(kept) ? least / (double)(count * TURN_TICKS) : NAN;
+}
+
+static void print_times(const Config *config)
+{
+    static const size_t COUNTS[] = {200, 500, 1000, 2000};
+    printf(
+        "Microseconds for a character's frame, with its scheduling and encoding: the least of %d means of %d ticks.\n",
+        RUNS, TURN_TICKS);
+    puts("characters  active    idle  frozen  cglm's blend");
+    for (size_t i = 0; i < COUNT_OF(COUNTS); i++) {
+        double active = frame_cost(config, COUNTS[i], ROLE_ACTIVE), idle = frame_cost(config, COUNTS[i], ROLE_IDLE);
+        printf("%10zu %7.2f %7.2f %7.2f %13.2f\n", COUNTS[i], active, idle, frame_cost(config, COUNTS[i], ROLE_FROZEN),
+               blend_cost(config, COUNTS[i]));
+        fflush(stdout);
+    }
+}
+
+static double heap_bytes(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return (double)(heap.uordblks + heap.hblkhd);
+}
+
+/* The mean over a turn, after so many others. */
+static double troupe_bytes(const Config *config, size_t count, Role role, int turns)
+{
+    double before = heap_bytes(), sum = 0;
+    Troupe *troupe = troupe_create(config, count, role);
+    for (int tick = 0; tick < (turns + 1) * TURN_TICKS; tick++) {
+        troupe_prepare(troupe);
+        troupe_tick(troupe);
+        sum += tick >= turns * TURN_TICKS ? heap_bytes() - before : 0;
+    }
+    troupe_destroy(troupe);
+    return sum / TURN_TICKS;
+}
+
+/* What more characters add, which leaves out the scene and the sound that they share. */
+static double character_kilobytes(const Config *config, size_t more, Role role, int turns)
+{
+    return (troupe_bytes(config, 1 + more, role, turns) - troupe_bytes(config, 1, role, turns)) / (double)more / KB;
+}
+
+static void print_memory(const Config *config)
+{
+    puts("\nKilobytes of heap for a character, apart from its sound.");
+    printf("idle                        %5.1f\n", character_kilobytes(config, 200, ROLE_IDLE, 0));
+    printf("active, and new             %5.1f\n", character_kilobytes(config, 200, ROLE_ACTIVE, 1));
+    printf("active, after 1,000 blocks  %5.1f\n", character_kilobytes(config, 6, ROLE_ACTIVE, REMEMBERED_BLOCKS + 1));
+    printf("the baseline's two poses    %5.1f\n", 2.0 * sizeof(Pose) / KB);
+}
+
+static void print_sizes(const Config *config)
+{
+    Troupe *troupe = troupe_create(config, 27, ROLE_ACTIVE);
+    const Scene *scene = troupe_scene(troupe);
+    Text out = {0};
+    size_t binary = 0, json = 0;
+    for (int tick = 0; tick < 3 * TURN_TICKS; tick++) {
+        play(troupe, 1);
+        for (size_t i = 0; i < scene_character_count(scene); i++) {
+            text_clear(&out);
+            wire_batch(&out, scene, i, i + 1, FACE_SET_ARKIT, false, 0);
+            binary = out.length > binary ? out.length : binary;
+            WireFrame frame;
+            wire_frame_capture(&frame, scene_character(scene, i), FACE_SET_ARKIT);
+            text_clear(&out);
+            wire_frame_json(&out, &frame, scene_character(scene, i), FACE_SET_ARKIT, 0);
+            json = out.length > json ? out.length : json;
+        }
+    }
+    printf("\nThe largest message with one frame of an active character: %zu bytes in binary, %zu in JSON.\n\n", binary,
+           json);
+    text_free(&out);
+    troupe_destroy(troupe);
 }
 
 int main(void)
 {
     input_prepare_parser();
     Config *config = config_create(NULL, &(Problem){0});
-    double performing = INFINITY, idle = INFINITY, blend = INFINITY;
-    for (int run = 0; run < RUNS; run++) {
-        performing = fmin(performing, scene_cost(config, true));
-        idle = fmin(idle, scene_cost(config, false));
-        blend = fmin(blend, blend_cost(config));
-    }
-    printf("One character for one frame, in a scene of %d: least processor time of %d runs.\n", CHARACTERS, RUNS);
-    printf("gesturing and gazing, with its face      %6.2f us\n", performing);
-    printf("idle, with its face                      %6.2f us\n", idle);
-    printf("cglm: blend two poses, place 55 joints   %6.2f us\n", blend);
+    print_times(config);
+    print_memory(config);
+    print_sizes(config);
     config_free(config);
     return 0;
 }

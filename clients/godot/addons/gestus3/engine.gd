@@ -1,0 +1,67 @@
+# What the add-on needs of Godot 3 that Godot 4 names or does differently.
+
+const SKELETON_CLASS: String = "Skeleton"
+const MESH_CLASS: String = "MeshInstance"
+
+const BUFFER_KILOBYTES: int = 2048
+const BUFFER_PACKETS: int = 4096
+
+
+func microseconds() -> int:
+	return OS.get_ticks_usec()
+
+
+func quaternion(x: float, y: float, z: float, w: float) -> Quat:
+	return Quat(x, y, z, w)
+
+
+func rotation_of(basis: Basis) -> Quat:
+	return basis.orthonormalized().get_rotation_quat()
+
+
+# A pose is relative to the rest here.
+func pose_bone(skeleton: Skeleton, bone: int, rotation: Quat, position: Vector3) -> void:
+	var rest: Transform = skeleton.get_bone_rest(bone)
+	var local: Transform = Transform(Basis(rotation) * Basis().scaled(rest.basis.get_scale()), position)
+	skeleton.set_bone_pose(bone, rest.affine_inverse() * local)
+
+
+func set_blend_shape(mesh: MeshInstance, _index: int, shape: String, weight: float) -> void:
+	mesh.set("blend_shapes/" + shape, weight)
+
+
+func encode_argument(text: String) -> String:
+	return text.percent_encode()
+
+
+func read_json(text: String) -> Dictionary:
+	return parse_json(text)
+
+
+func listen(source: Object, event: String, target: Object, method: String, extras: Array) -> void:
+	source.connect(event, target, method, extras)
+
+
+func open_socket(url: String) -> WebSocketClient:
+	var socket: WebSocketClient = WebSocketClient.new()
+	socket.set_buffers(BUFFER_KILOBYTES, BUFFER_PACKETS, BUFFER_KILOBYTES, BUFFER_PACKETS)
+	socket.connect_to_url(url)
+	return socket
+
+
+# Null unless the socket is open.
+func open_peer(socket: WebSocketClient) -> WebSocketPeer:
+	return socket.get_peer(1) if socket.get_connection_status() == WebSocketClient.CONNECTION_CONNECTED else null
+
+
+func is_closed(socket: WebSocketClient) -> bool:
+	return socket.get_connection_status() == WebSocketClient.CONNECTION_DISCONNECTED
+
+
+func send_json(peer: WebSocketPeer, message: Dictionary) -> int:
+	peer.set_write_mode(WebSocketPeer.WRITE_MODE_TEXT)
+	return peer.put_packet(JSON.print(message).to_utf8())
+
+
+func close_socket(socket: WebSocketClient) -> void:
+	socket.disconnect_from_host()

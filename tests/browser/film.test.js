@@ -1,13 +1,14 @@
 // `gestus film`, as FFmpeg reads it back.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { before, describe, it } from "node:test";
 import { setTimeout } from "node:timers/promises";
+import { doll, packGlb } from "../support/doll.js";
 import { assertNear, block, NOD, samplesOf, speech, writeWav } from "../support/samples.js";
-import { gestus, GESTUS, scratchFile } from "../support/server.js";
+import { gestus, GESTUS, scratchFile, startServer } from "../support/server.js";
 
 const [FPS, SIDE, RATE] = [25, 64, 16000];
 const TINY = ["--size", `${SIDE}x${SIDE}`, "--still"];
@@ -172,5 +173,46 @@ describe("film", () => {
     while (!fs.existsSync(started) && child.exitCode === null) await setTimeout(20);
     child.kill("SIGINT");
     assert.deepEqual([await exited, fs.existsSync(started), fs.readdirSync(path.dirname(out))], [[1, null], true, []]);
+  });
+});
+
+describe("a film of an avatar", () => {
+  const avatar = scratchFile("doll.vrm", packGlb(doll("vrm1")));
+  const look = ["--size", `${SIDE}x${SIDE}`, "--seconds", "0", "--camera", "full", "--background", "ffffff"];
+
+  /** The doll is grey, and the built-in figure is not. */
+  function assertShowsDoll(file) {
+    const picture = picturesOf(file).at(-1);
+    const pixels = Array.from({ length: SIDE * SIDE }, (_, index) => [...picture.subarray(3 * index, 3 * index + 3)]);
+    assert.ok(pixels.filter(([red]) => red < 200).length > 10);
+    assert.ok(pixels.every((pixel) => Math.max(...pixel) - Math.min(...pixel) < 40));
+  }
+
+  it("can be made by an installed program, from any folder", () => {
+    const folder = path.dirname(scratchFile("prefix"));
+    const inFolder = (name) => path.join(folder, name);
+    fs.mkdirSync(inFolder("lib"));
+    fs.copyFileSync(GESTUS, inFolder("lib/gestus"));
+    fs.symlinkSync("lib/gestus", inFolder("gestus"));
+    const film = () => spawnSync("./gestus", ["film", "--out", "a.mp4", "--avatar", avatar, ...look], { cwd: folder });
+    assert.match(String(film().stderr), /needs the viewer's .*lib\/web\/film\.js/);
+    fs.symlinkSync(path.join(path.dirname(GESTUS), "web"), inFolder("lib/web"));
+    const { status, stderr } = film();
+    assert.deepEqual([status, String(stderr)], [0, ""]);
+    assertShowsDoll(inFolder("a.mp4"));
+  });
+
+  it("can be made of a recording, given the avatar's file", async () => {
+    const [recording, out] = [scratchFile("talk.jsonl"), scratchFile("talk.mp4")];
+    const server = await startServer({ args: ["--record", recording, "--avatar", avatar] });
+    await fetch(`${server.url}/bml?wait=1`, { method: "POST", body: block("b", NOD) });
+    await server.stop();
+    const args = ["film", recording, "--out", out, ...look, "--seconds", "1", "--fps", "4"];
+    assert.match(
+      (await gestus(args)).stderr,
+      /only describes the avatar "doll.vrm": give that very file with --avatar/,
+    );
+    assert.equal((await gestus([...args, "--avatar", avatar])).status, 0);
+    assertShowsDoll(out);
   });
 });

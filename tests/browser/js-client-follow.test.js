@@ -20,7 +20,7 @@ test(
   },
 );
 
-const [RATE, CHUNK] = [16000, 0.016];
+const [RATE, CHUNK] = [500, 0.016];
 
 /** `feed` hands over a chunk `age` seconds after it was captured, on a card that runs at `cardRate`. */
 function cutterOn(cardRate) {

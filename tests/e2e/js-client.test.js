@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { importPackage } from "../support/js-package.js";
-import { startServer } from "../support/server.js";
+import { gestus, startServer } from "../support/server.js";
 
 const { Client, connect, Refusal, xml } = await importPackage();
 const LONG = "Father saw a large brown barn on the farm, and a tall pot of water by the far wall. ".repeat(7);
@@ -192,6 +192,19 @@ describe("the JavaScript client", { concurrency: 4, timeout: 240_000 }, () => {
     client.token = "stale";
     const { audio } = await client.say("Hi.").next("speech");
     assert.equal((await fetch(client.audioUrl(audio))).status, 200);
+  });
+
+  test("it comes back with a new signed token when its last one expires", async (t) => {
+    const env = { GESTUS_TOKEN: "a-secret-that-is-long-enough-for-a-test" };
+    const { url, stop } = await startServer({ env });
+    t.after(() => stop());
+    let seconds = "2";
+    const token = async () => (await gestus(["token", "--scene", "s", "--seconds", seconds], { env })).stdout.trim();
+    const client = new Client({ url, scene: "s", token });
+    t.after(() => client.close());
+    await client.next("status", (status) => status === "reconnecting");
+    seconds = "3600";
+    assert.equal((await client.bml(wait(0.1))).reason, "done");
   });
 
   test("when the server dies, what played ends, and what is sent meanwhile plays on the next", async (t) => {

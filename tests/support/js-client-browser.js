@@ -3,6 +3,7 @@ import { build } from "esbuild";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { dirname } from "node:path";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { CHROMIUM_FLAGS, findChromium } from "../../scripts/chromium.js";
@@ -26,6 +27,7 @@ export async function openBarePage(url, report) {
   const browser = spawn(findChromium(), [...CHROMIUM_FLAGS, ...flags, `--user-data-dir=${scratchFile("profile")}`], {
     stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
     detached: true,
+    env: { ...process.env, TMPDIR: dirname(scratchFile("tmp")) },
   });
   const exited = once(browser, "exit");
   async function call(method, params) {

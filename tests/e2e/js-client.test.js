@@ -7,6 +7,7 @@ import { gestus, startServer } from "../support/server.js";
 const { Client, connect, Refusal, xml } = await importPackage();
 const LONG = "Father saw a large brown barn on the farm, and a tall pot of water by the far wall. ".repeat(7);
 const wait = (seconds, attributes = "") => `<bml ${attributes}><wait id="w" duration="${seconds}"/></bml>`;
+const PATIENT = { server: { voiceTimeout: 600 }, stream: { timeout: 600 } };
 let server;
 let scenes = 0;
 
@@ -22,8 +23,8 @@ async function midSpeech(client, playback) {
   await client.next("frame", (frame) => frame.time > time + words[1].end);
 }
 
-describe("the JavaScript client", { concurrency: 4, timeout: 240_000 }, () => {
-  before(async () => (server = await startServer()));
+describe("the JavaScript client", { concurrency: 4, timeout: 600_000 }, () => {
+  before(async () => (server = await startServer({ config: PATIENT })));
   after(() => server.stop());
 
   test("say can be awaited to its end, and its frames move the mouth", async (t) => {

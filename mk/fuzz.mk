@@ -35,9 +35,10 @@ build/fuzz/seeds/made: tests/fuzz/seeds.js tests/support/doll.js $(wildcard test
                        $(DEFAULTS) $(EXAMPLES) | build/gestus
 	@GESTUS=build/gestus node $< $(@D) && touch $@
 
-# What once failed is kept in tests/fuzz/found, and is run first. A new failure is left in build/fuzz.
+# What once failed is kept in tests/fuzz/found. Seeds are listed, since the order of a folder differs between machines.
 run_fuzzer = $(FIXED_ADDRESSES) $< -dict=build/fuzz/seeds/$*.dict -artifact_prefix=build/fuzz/$*- -timeout=120 \
-             -malloc_limit_mb=1024 $(2) $(1) build/fuzz/seeds/$* $(wildcard tests/fuzz/found/$*) > build/fuzz/$*.log 2>&1 \
+             -malloc_limit_mb=1024 $(2) $(1) \
+             -seed_inputs=$$(echo $(call sources,build/fuzz/seeds/$* tests/fuzz/found/$*,*) | tr " " ,) > build/fuzz/$*.log 2>&1 \
              || { tail -n 60 build/fuzz/$*.log; exit 1; }; echo "$*: $$(grep -a DONE build/fuzz/$*.log)"
 
 # Addresses differ from run to run, so a repeatable one cannot learn from what is compared.

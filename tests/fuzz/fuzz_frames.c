@@ -32,7 +32,7 @@ static bool is_set(const uint8_t *mask, int bit)
 /* Makes a rotation of the four numbers, unless they have no direction. */
 static bool normalise(float *q)
 {
-    double length = hypot(hypot(q[0], q[1]), hypot(q[2], q[3]));
+    double length = hypot(hypot((double)q[0], (double)q[1]), hypot((double)q[2], (double)q[3]));
     if (!isfinite(length) || length == 0)
         return false;
     for (int i = 0; i < 4; i++)

@@ -141,10 +141,10 @@ void chatter_send(Chatter *chatter)
 {
     if (chatter->has_visitor && below(chatter, 6) == 0)
         send_visitor_away(chatter);
-    bool visits = below(chatter, chatter->has_visitor ? 2 : 40) == 0;
+    bool visits = below(chatter, chatter->has_visitor ? 2 : 25) == 0;
     chatter->has_visitor |= visits;
     VisitorName name = visitor(chatter);
-    const char *character = visits ? name.text : below(chatter, 2) == 0 ? RESIDENT : PARTNER;
+    const char *character = visits ? name.text : RESIDENT;
     send_command(chatter, character);
     chatter->blocks++;
     if (below(chatter, 8) == 0)
@@ -157,10 +157,7 @@ void chatter_hush(Chatter *chatter)
 {
     send_visitor_away(chatter);
     send(chatter, RESIDENT, "{\"type\":\"target\",\"name\":\"user\",\"position\":[0,1.5,2]}");
-    for (int i = 0; i < 2; i++) {
-        const char *character = i == 0 ? RESIDENT : PARTNER;
-        send(chatter, character, "<bml id='b%u' composition='REPLACE'/>", ++chatter->blocks);
-        send(chatter, character, "{\"type\":\"state\",\"state\":\"idle\"}");
-        send(chatter, character, "{\"type\":\"place\",\"position\":[%d,0,0],\"yaw\":0}", i);
-    }
+    send(chatter, RESIDENT, "<bml id='b%u' composition='REPLACE'/>", ++chatter->blocks);
+    send(chatter, RESIDENT, "{\"type\":\"state\",\"state\":\"idle\"}");
+    send(chatter, RESIDENT, "{\"type\":\"place\",\"position\":[0,0,0],\"yaw\":0}");
 }

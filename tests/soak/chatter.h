@@ -13,14 +13,13 @@ typedef struct {
     void *context;
 } Chatter;
 
-/* These two stay for the whole run. */
+/* She stays for the whole run, and visitors come and go. */
 #define RESIDENT "ann"
-#define PARTNER "bob"
 
 /* Sends one block, and now and then a command as well. */
 void chatter_send(Chatter *chatter);
 
-/* Sends the visitor away, ends all blocks and puts the residents back in their places. */
+/* Sends the visitor away, ends all blocks and puts the resident back in her place. */
 void chatter_hush(Chatter *chatter);
 
 #endif

@@ -14,7 +14,7 @@ enum {
     SETTLING_TICKS = 8 * TICKS_PER_SECOND,
     PROBE_TICKS = 4 * TICKS_PER_SECOND,
     CHATTER_TICKS = HOUR - SETTLING_TICKS - 2 * PROBE_TICKS,
-    WARM_HOUR = 2, /* by then each resident's history of 1,000 blocks is full */
+    WARM_HOUR = 2, /* by then the history of blocks is full, and so is the list of who has left */
 };
 
 static const char PROBE[] =
@@ -36,6 +36,9 @@ static const char UNVARYING_PROBE[] =
     "<gaze id='z' target='1,1.5,2' start='s:m' end='2.2'/><faceFacs id='f' au='12' start='s:m' end='2'/></bml>";
 static const char NOD_PROBE[] = "<bml id='probe'><head id='h' lexeme='NOD' repetition='1' stroke='1.007'/></bml>";
 static const double NOD_STROKE = 1.007;
+
+/* KiB, for buffers that keep their largest size. A byte lost with each block would pass it. */
+static const double HEAP_SLACK = 80;
 
 typedef struct {
     Job *job;
@@ -254,7 +257,7 @@ static void check_up(Run *run, Run *still, Chatter *chatter, int hour, Baseline 
     expect(fabs(stroke_error) < 1.0 / TICKS_PER_SECOND, hour, "a nod is lowest within a tick of its stroke");
     expect(degrees < 0.01 && weight < 0.001, hour, "the probe moves as it did at first");
     expect(rough < 25 * baseline->first_roughness, hour, "breathing is as smooth as it was at first");
-    expect(heap < 1.05 * baseline->warm_heap, hour, "memory is flat");
+    expect(heap < baseline->warm_heap + HEAP_SLACK, hour, "memory is flat");
     run->hurried = false;
 }
 
@@ -262,7 +265,10 @@ int main(int count, char **words)
 {
     int hours = count > 1 ? (int)strtol(words[1], NULL, 10) : 24;
     input_prepare_parser();
-    Config *config = config_create(NULL, &(Problem){0});
+    /* A scene remembers the places of as many who have left as it may have characters. */
+    cJSON *limits = cJSON_Parse("{\"limits\": {\"characters\": 64}}");
+    Config *config = config_create(limits, &(Problem){0});
+    cJSON_Delete(limits);
     Run run = {.config = config, .scene = scene_create(config, 1, false), .random = {1}};
     Run still = {.config = config, .scene = scene_create(config, 1, true), .hurried = true};
     Chatter chatter = {.random = {2}, .send = submit, .context = &run};

@@ -1,0 +1,85 @@
+// Serves an example's page. The example runs here, in Node: the page shows its state, and sends back what the user does.
+import { connect, type Client } from "gestus";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import { WebSocketServer } from "ws";
+import { fail, startGestus } from "./gestus.js";
+
+const MOST_ACTION_BYTES = 16_384;
+const FILES: Record<string, [name: string, type: string] | undefined> = {
+  "/": ["index.html", "text/html"],
+  "/page.js": ["page.js", "text/javascript"],
+  "/style.css": ["style.css", "text/css"],
+};
+
+export interface HostOptions {
+  /** Holds the page's files. */
+  folder: URL;
+  /** For the Gestus server. */
+  config: object;
+  /** The first character of the scene. */
+  character: string;
+  /** For the viewer that the page embeds. */
+  view: Record<string, string>;
+}
+
+export interface Host<State> {
+  client: Client;
+  /** Sends the state to every page, and to each that opens later. */
+  show(state: State): void;
+  /** Starts taking actions, which are whatever JSON object a page sends, and prints the page's URL. */
+  open(act: (action: Record<string, unknown>) => void): void;
+}
+
+function parseAction(text: string): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(text));
+  } catch {
+    return {};
+  }
+}
+
+export async function startHost<State>({ folder, config, character, view }: HostOptions): Promise<Host<State>> {
+  const server = createServer().listen(Number(process.env.PORT ?? 0), "127.0.0.1");
+  await once(server, "listening").catch((error: Error) => fail(`The page cannot be served: ${error.message}`));
+  const { port } = server.address() as AddressInfo;
+  const origins = [`http://127.0.0.1:${port}`, `http://localhost:${port}`];
+  const url = await startGestus({ ...config, server: { allowedOrigins: origins } });
+  const client = await connect({ url, create: character, frames: "none" });
+  client.on("warning", ({ message }) => console.error(`Gestus: ${message}`));
+
+  const stage = `${url}/?${new URLSearchParams({ bare: "1", character, ...view })}`;
+  server.on("request", (request, response) => {
+    const path = request.url?.split("?")[0] ?? "";
+    const file = Object.hasOwn(FILES, path) ? FILES[path] : undefined;
+    if (path === "/stage") return response.writeHead(302, { Location: stage }).end();
+    if (!file) return response.writeHead(404).end("There is nothing here.\n");
+    response.writeHead(200, {
+      "Content-Type": `${file[1]}; charset=utf-8`,
+      "Content-Security-Policy": `default-src 'self'; img-src data:; frame-src 'self' ${url}; frame-ancestors 'none'`,
+    });
+    response.end(readFileSync(new URL(file[0], folder)));
+  });
+
+  // Any site can open a socket to loopback, and this one may spend the user's money.
+  const verifyClient = ({ req }: { req: IncomingMessage }) => origins.includes(req.headers.origin ?? "");
+  const pages = new WebSocketServer({ server, verifyClient, maxPayload: MOST_ACTION_BYTES });
+  let shown: string | undefined;
+  return {
+    client,
+    show(state) {
+      shown = JSON.stringify(state);
+      for (const page of pages.clients) page.send(shown);
+    },
+    open(act) {
+      pages.on("connection", (page) => {
+        page.on("error", () => undefined); // It closes the socket, and the page opens another.
+        page.on("message", (data) => act(parseAction(String(data))));
+        if (shown) page.send(shown);
+      });
+      console.log(origins[0]);
+    },
+  };
+}

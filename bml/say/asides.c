@@ -170,7 +170,8 @@ void passage_place_asides(Passage *passage)
             const Aside *aside = &passage->asides.items[next];
             if (aside->tag != NULL && aside->colours > i)
                 break;
-            emotion = aside->tag != NULL ? aside->emotion : emotion;
+            if (aside->tag != NULL && strcmp(aside->emotion, "neutral") != 0) /* which leaves the face as it is */
+                emotion = aside->emotion;
         }
         if (i < count)
             tokens[i].emotion = emotion;

@@ -63,7 +63,7 @@ static bool is_free(const SayMemory *memory, const Cue *cue)
         if (other->channel == deed->channel && (rests || (other->time >= deed->time && other->time < deed->until)))
             return false;
     }
-    return before == NULL || before->until <= deed->time;
+    return before == NULL || fmax(before->until, before->time + cue->rule->lull) <= deed->time;
 }
 
 static int count_from(const SayMemory *memory, SayChannel channel, double start)
@@ -89,13 +89,15 @@ static bool is_within_rate(const Passage *passage, const SayDeed *deed)
     return count_from(memory, deed->channel, deed->time) < most;
 }
 
-/* A stroke that means something may come a little after its word, behind an earlier word's; a beat may not. */
+/* A phrase's stroke may come a little late, behind an earlier word's. On the first words any but a beat must, and so
+ * must a beat if the line is too short to have another. */
 static bool time_stroke(const Passage *passage, Cue *cue, double word)
 {
     const SayRules *rules = passage->speaker->rules;
     bool is_beat = cue->rule->on == ON_STRESS || cue->rule->on == ON_FOCUS;
     double earliest = cue->deed.channel == CHANNEL_GESTURE ? rules->earliest : rules->earliest / 2;
-    double time = fmax(word + ONSET, earliest), latest = word + ONSET + (is_beat ? 0 : rules->lateness);
+    double time = fmax(word + ONSET, earliest),
+           latest = word + ONSET + (cue->rule->on == ON_PHRASE ? rules->lateness : 0);
     const SayDeed *before = deed_before(passage->memory, cue->deed.channel, latest);
     if (before != NULL && before->word < word)
         time = fmax(time, before->until);
@@ -141,10 +143,14 @@ static bool time_cue(const Passage *passage, Cue *cue)
 /* Not the one that it made last, unless the list has it twice. */
 static void choose_lexeme(const Passage *passage, Cue *cue, const Move *move)
 {
-    size_t index = (size_t)(roll(passage, cue, DICE_LEXEME) * (float)move->lexemes.count);
+    const char **lexemes = move->lexemes.items;
+    size_t count = move->lexemes.count, index = (size_t)(roll(passage, cue, DICE_LEXEME) * (float)count) % count;
+    size_t copies = 0;
+    for (size_t i = 0; i < count; i++)
+        copies += strcmp(lexemes[i], lexemes[index]) == 0;
     const SayDeed *before = deed_before(passage->memory, cue->deed.channel, cue->deed.time);
-    index += before != NULL && before->lexeme == random_derive(0, move->lexemes.items[index % move->lexemes.count]);
-    cue->lexeme = move->lexemes.items[index % move->lexemes.count];
+    index += copies == 1 && before != NULL && before->lexeme == random_derive(0, lexemes[index]);
+    cue->lexeme = lexemes[index % count];
     cue->deed.lexeme = random_derive(0, cue->lexeme);
 }
 
@@ -164,6 +170,8 @@ static void try_move(Passage *passage, const Occasion *occasion, SayChannel chan
     const Move *move = &occasion->rule->moves[channel];
     Cue cue = {
         .deed = {.channel = channel, .rule = occasion->rule->key}, .rule = occasion->rule, .token = occasion->token};
+    if (channel == CHANNEL_FACE && !move->over_emotion && cue.token != NULL && cue.token->emotion[0] != '\0')
+        return;
     float chance = move->chance < 1 ? move->chance * passage->speaker->rules->liveliness : 1;
     if (move->lexemes.count == 0 || roll(passage, &cue, DICE_CHANCE) >= chance || !time_cue(passage, &cue))
         return;

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Seconds: about what a gesture takes from its stroke to its relax, and to retract; and the least left for that. */
 static const double HOLD = 0.6, RETRACTION = 0.8, LEAST_RETRACTION = 0.1;
@@ -79,12 +80,17 @@ static void put_cue(Text *bml, const Passage *passage, const Cue *cue, int numbe
     text_put(bml, channel != CHANNEL_FACE ? " yields=\"true\"/>\n" : "/>\n");
 }
 
-/* Returns `to`, unless the text is already written past it. */
+/* Returns `to`, unless the text is already written past it. Quotes need no escape here, and people read this. */
 static size_t put_text(Text *bml, Passage *passage, size_t from, size_t to)
 {
     if (to <= from)
         return from;
-    text_xml_escaped(bml, arena_substring(&passage->arena, passage->text.bytes + from, to - from));
+    for (char *at = arena_substring(&passage->arena, passage->text.bytes + from, to - from); *at != '\0';) {
+        size_t length = strcspn(at, "'\""), quotes = strspn(at + length, "'\"");
+        text_xml_escaped(bml, arena_substring(&passage->arena, at, length));
+        text_append(bml, at + length, quotes);
+        at += length + quotes;
+    }
     return to;
 }
 

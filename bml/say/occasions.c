@@ -122,7 +122,10 @@ static Token *find_focus(Token *first, Token *last)
 static void read_clause(Passage *passage, Token *first, Token *last)
 {
     Token *focus = find_focus(first, last);
+    bool is_interjection = first == last && first->in_phrase;
     for (Token *token = first; token <= last; token++) {
+        if (is_interjection && !token->emphatic)
+            continue;
         if (token->emphatic)
             trigger(passage, ON_EMPHASIS, token, 0);
         else if (token == focus && last->ending != ENDS_QUESTION)

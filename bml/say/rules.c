@@ -49,7 +49,7 @@ static void read_move(SayRules *rules, const JsonAt *at, SayChannel channel, Mov
         float amount, most;
     } FORMS[] = {[CHANNEL_GESTURE] = {KEYS("lexemes", "amount", "chance", "lasts", "hands"), 1, 2},
                  [CHANNEL_HEAD] = {KEYS("lexemes", "amount", "chance", "lasts"), 0.5F, 1},
-                 [CHANNEL_FACE] = {KEYS("lexemes", "amount", "chance", "lasts"), 0.5F, 1},
+                 [CHANNEL_FACE] = {KEYS("lexemes", "amount", "chance", "lasts", "overEmotion"), 0.5F, 1},
                  [CHANNEL_GAZE] = {KEYS("directions", "angle", "chance", "lasts"), 15, 45}};
     const char *const *keys = FORMS[channel].keys;
     if (at->value == NULL || !json_object(at, keys) || !json_require(at, keys[0]))
@@ -62,6 +62,7 @@ static void read_move(SayRules *rules, const JsonAt *at, SayChannel channel, Mov
     json_float(at, "chance", 0, 1, &move->chance);
     json_float(at, "lasts", 0.3F, 60, &move->lasts);
     json_choice(at, "hands", KEYS("own", "one", "any"), &hands);
+    json_bool(at, "overEmotion", &move->over_emotion);
     move->hands = (HandUse)hands;
 }
 
@@ -83,12 +84,13 @@ static void read_rule(SayRules *rules, const JsonAt *at, Rule *rule)
 {
     int on = ON_PHRASE;
     *rule = (Rule){.name = arena_string(&rules->arena, at->key), .key = random_derive(0, at->key), .priority = 5};
-    json_object(at, KEYS("on", "priority", "rest", "negates", "unlessNegated", "eyeContact", "emoji", "gesture", "head",
-                         "face", "gaze"));
+    json_object(at, KEYS("on", "priority", "rest", "lull", "negates", "unlessNegated", "eyeContact", "emoji", "gesture",
+                         "head", "face", "gaze"));
     json_choice(at, "on", TRIGGERS, &on);
     rule->on = (Trigger)on;
     json_float(at, "priority", 0, 10, &rule->priority);
     json_float(at, "rest", 0, 600, &rule->rest);
+    json_float(at, "lull", 0, 600, &rule->lull);
     json_bool(at, "negates", &rule->negates);
     json_bool(at, "unlessNegated", &rule->unless_negated);
     json_bool(at, "eyeContact", &rule->eye_contact);

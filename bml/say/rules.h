@@ -15,13 +15,14 @@ typedef struct {
     Names lexemes; /* none if it does nothing there */
     float amount, chance, lasts;
     HandUse hands;
+    bool over_emotion;
 } Move;
 
 typedef struct {
     const char *name;
     uint64_t key;
     Trigger on;
-    float priority, rest;
+    float priority, rest, lull;
     bool negates, unless_negated, eye_contact;
     Move moves[CHANNEL_COUNT];
 } Rule;

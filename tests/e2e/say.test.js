@@ -35,6 +35,7 @@ describe("the moves", () => {
     "The parcel hasn’t arrived.": ["SHAKE@hasn’t"],
     "Yes, that is the one.": ["NOD@Yes"],
     "I think you should go.": ["ME@I", "YOU@you"],
+    "[sad]Is it gone?": ["RAISE_BROWS@Is"],
     "Where is the station?": ["RAISE_BROWS@Where"],
     "Well, I really don't know.": ["SHRUG@know", "SHAKE@don't"],
     "The cave was huge, and its entrance was tiny.": ["LARGE@huge", "TINY@tiny"],
@@ -65,7 +66,9 @@ describe("the moves", () => {
     "It was cold, you know.": /YOU/,
     "Hello, Tom and Ann.": /LIST/,
     "Well, after lunch, the rain stopped and the sun came out.": /LIST/,
+    "No.": /BEAT|OFFER|NOD/,
     "The station is there.": /RAISE_BROWS/,
+    "[angry]Hello, you are LATE!": /smile|RAISE_BROWS/,
     "Could the train from the coast be running late?": /glance/,
   };
   it("do not mistake idioms, negated words or parts of words", async () => {
@@ -232,7 +235,7 @@ for (const [how, send] of Object.entries({ whole: say, streamed })) {
 }
 
 it("remembers across the clauses of a streamed line, and takes an emoji with its sentence", async () => {
-  const take = await render(streamed("Hello! 😀 Hello again. Hello, hello."), { args: ["--fps", "1"] });
+  const take = await render(streamed("Hello! 😀 Hello again. Hello, the garden is open."), { args: ["--fps", "1"] });
   const clauses = take.all("performance").map(({ xml }) => xml);
   assert.equal(textOf(clauses[0]), "[happy]Hello!");
   assert.equal(clauses.join().match(/WAVE/g).length, 1);

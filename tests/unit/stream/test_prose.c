@@ -90,6 +90,7 @@ TEST(text_is_cut_at_clauses_but_not_in_numbers_titles_or_tags)
     assert_cuts("Ask Dr. J. Doe, e.g. now. \"Why?\" So", CUT_CLAUSE, "Ask Dr. J. Doe,|e.g. now.|\"Why?\"|");
     assert_cuts("[sad: 0.5] Oh. ", CUT_CLAUSE, "[sad: 0.5] Oh.|");
     assert_cuts("你好，世界。再见", CUT_LAST, "你好，|世界。|再见|");
+    assert_cuts("Good!😀 Bad", CUT_CLAUSE, "Good!😀|");
 }
 
 TEST(a_stall_takes_a_last_stop_unless_digits_could_follow)

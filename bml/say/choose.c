@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Seconds. A channel's rate is held in every stretch of this length, which makes runs of moves and rests between. */
-static const double WINDOW = 10;
+static const double WINDOW = 6;
 
 /* Seconds from the start of a word to its first vowel, and the least that a held face or a glance lasts. */
 static const double ONSET = 0.06, SHORTEST_HOLD = 0.7;
@@ -66,12 +66,14 @@ static bool is_free(const SayMemory *memory, const Cue *cue)
     return before == NULL || fmax(before->until, before->time + cue->rule->lull) <= deed->time;
 }
 
-static int count_from(const SayMemory *memory, SayChannel channel, double start)
+/* Lesser moves do not count. Only an earlier clause of a streamed line can have made them first. */
+static int count_rivals(const SayMemory *memory, const SayDeed *deed, double start)
 {
     int count = 0;
-    for (size_t i = first_deed_from(memory, start);
-         i < memory->deeds.count && memory->deeds.items[i].time < start + WINDOW; i++)
-        count += memory->deeds.items[i].channel == channel;
+    const SayDeed *end = memory->deeds.items + memory->deeds.count;
+    for (const SayDeed *other = memory->deeds.items + first_deed_from(memory, start);
+         other < end && other->time < start + WINDOW; other++)
+        count += other->channel == deed->channel && other->priority >= deed->priority;
     return count;
 }
 
@@ -84,9 +86,9 @@ static bool is_within_rate(const Passage *passage, const SayDeed *deed)
     for (size_t i = first_deed_from(memory, deed->time - WINDOW);
          i < memory->deeds.count && memory->deeds.items[i].time < deed->time; i++)
         if (memory->deeds.items[i].channel == deed->channel &&
-            count_from(memory, deed->channel, memory->deeds.items[i].time) >= most)
+            count_rivals(memory, deed, memory->deeds.items[i].time) >= most)
             return false;
-    return count_from(memory, deed->channel, deed->time) < most;
+    return count_rivals(memory, deed, deed->time) < most;
 }
 
 /* A phrase's stroke may come a little late, behind an earlier word's. On the first words any but a beat must, and so
@@ -168,8 +170,9 @@ static const char *choose_hands(const Passage *passage, const Cue *cue, HandUse 
 static void try_move(Passage *passage, const Occasion *occasion, SayChannel channel)
 {
     const Move *move = &occasion->rule->moves[channel];
-    Cue cue = {
-        .deed = {.channel = channel, .rule = occasion->rule->key}, .rule = occasion->rule, .token = occasion->token};
+    Cue cue = {.deed = {.channel = channel, .rule = occasion->rule->key, .priority = occasion->priority},
+               .rule = occasion->rule,
+               .token = occasion->token};
     if (channel == CHANNEL_FACE && !move->over_emotion && cue.token != NULL && cue.token->emotion[0] != '\0')
         return;
     float chance = move->chance < 1 ? move->chance * passage->speaker->rules->liveliness : 1;

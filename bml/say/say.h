@@ -34,8 +34,9 @@ typedef enum { CHANNEL_GESTURE, CHANNEL_HEAD, CHANNEL_FACE, CHANNEL_GAZE, CHANNE
 typedef struct {
     SayChannel channel;
     uint64_t rule, lexeme; /* the hashes of their names, which outlast a change of rules */
-    double word;           /* when its word starts */
-    double time, until;    /* its channel is taken between these */
+    float priority;
+    double word;        /* when its word starts */
+    double time, until; /* its channel is taken between these */
 } SayDeed;
 
 /* What one clause of a streamed line hands to the next. Zeroed is the start of a line. */

@@ -190,7 +190,7 @@ for (const [how, send] of Object.entries({ whole: say, streamed })) {
         );
       const config = {
         say: {
-          channels: { head: { perMinute: 0 }, gesture: { perMinute: 0 } },
+          channels: { head: { perMinute: 0 }, gesture: { perMinute: 0 }, gaze: { perMinute: 60 } },
           rules: { aversion: { gaze: { lasts: 1 } } },
         },
       };

@@ -9,8 +9,8 @@ import { connect, PATIENCE_MS } from "../support/client.js";
 import { eventually } from "../support/http.js";
 import { GESTUS } from "../support/server.js";
 
-export function documented(test) {
-  const { blocks } = pages.find(({ path }) => path === "docs/dialogue.md");
+export function documented(page, test) {
+  const { blocks } = pages.find(({ path }) => path === page);
   return blocks.find(({ runBy }) => runBy === test).code;
 }
 

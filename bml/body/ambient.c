@@ -1,6 +1,8 @@
 /* Motion that nobody asked for. It is noise and chance throughout, so that none of it loops. */
 #include "bml/body/state.h"
 
+#include "bml/rig/hot.h"
+
 /* Features a second in each stream of noise. */
 static const float HERTZ[NOISE_GROUPS * LANES] = {
     0.13F, 0.17F,                             /* breath */
@@ -95,7 +97,7 @@ static vec3s stir_head(Body *body, float voice)
     return glms_vec3_scale(turn, DEGREES * glm_lerp(1, body->coexistence.ambient_in_look, body->gaze.engaged.value));
 }
 
-void ambient_step(Body *body, const BodyMoment *moment)
+HOT void ambient_step(Body *body, const BodyMoment *moment)
 {
     if (body->still)
         return;
@@ -119,7 +121,7 @@ void ambient_step(Body *body, const BodyMoment *moment)
     ambient->lean = sway * 0.7F * DEGREES * noise(body, NOISE_SWAY + 2);
 }
 
-void ambient_move_arm(const Body *body, Side side, float amount, Key *key)
+HOT void ambient_move_arm(const Body *body, Side side, float amount, Key *key)
 {
     if (body->still)
         return;

@@ -1,6 +1,8 @@
 /* Between an arm's channels and its joints, both ways. */
 #include "bml/body/arm.h"
 
+#include "bml/rig/hot.h"
+
 #include <string.h>
 
 // clang-format off
@@ -124,7 +126,7 @@ LANE_INLINE void shape_forearm(const float *at, float more_bend, versors *joints
                       joints, 1);
 }
 
-void arm_shape_joints(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape)
+HOT void arm_shape_joints(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape)
 {
     enum { COLLAR, DODGE, UPPER, THUMB_TIP };
     const Skeleton *skeleton = &figure->skeleton;
@@ -154,7 +156,7 @@ void arm_shape_joints(const Figure *figure, const Key *key, Dodge dodge, ArmShap
     shape->hand = (Placement){glms_quat_mul(lower, rotations[3]), probe_at(&shape->probes, PROBE_WRIST)};
 }
 
-void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape)
+HOT void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape)
 {
     arm_shape_joints(figure, key, dodge, shape);
     place_hand_probes(figure, shape);

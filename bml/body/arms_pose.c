@@ -1,6 +1,8 @@
 /* From where an arm is meant to be to where it is shown: swing, trailing, a limit on acceleration, and clearance. */
 #include "bml/body/state.h"
 
+#include "bml/rig/hot.h"
+
 /* Radians a second squared that no input can exceed, up to the trunk's channels. */
 static const float TOP_ACCELERATION[JOINT_GROUPS * LANES] = {70, 70, 70, 140, 260, 170, 190, 40, 40};
 
@@ -184,7 +186,7 @@ static void keep_clear(Body *body, const Key *keys, ArmShape *shapes)
     }
 }
 
-void arms_pose(Body *body, Pose *pose)
+HOT void arms_pose(Body *body, Pose *pose)
 {
     ArmShape shapes[SIDE_COUNT];
     Key keys[SIDE_COUNT];

@@ -1,6 +1,8 @@
 /* Keeps an arm out of the body and the other arm. It limits the speed of approach, so that contact is never a jolt. */
 #include "bml/body/arm.h"
 
+#include "bml/rig/hot.h"
+
 /* Metres on the reference build, with a little to spare. */
 static const Lanes PROBE_RADII[PROBE_GROUPS] = {
     {0.03F, 0.043F, 0.04F, 0.04F}, {0.02F, 0.02F, 0.016F, 0.016F}, {0.014F, 0.013F, 0.013F, 0.013F}};
@@ -110,7 +112,7 @@ LANE_INLINE Lanes far_ends(Lanes line)
     return (Lanes){line[1], line[2], line[3], line[3]};
 }
 
-void obstacles_add_arm(Obstacles *obstacles, const Probes *probes, const Probes *before)
+HOT void obstacles_add_arm(Obstacles *obstacles, const Probes *probes, const Probes *before)
 {
     obstacles->present |= 7U << OTHER_ARM;
     obstacles->other = arm_line(probes);
@@ -290,8 +292,8 @@ LANE_INLINE unsigned use_up_room(Avoidance *avoidance, const Probes *before, Roo
     return near & avoidance->obstacles->present;
 }
 
-Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const Probes *before, const Obstacles *obstacles,
-                Room *room)
+HOT Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const Probes *before, const Obstacles *obstacles,
+                    Room *room)
 {
     Contact contacts[OBSTACLE_COUNT * PROBE_COUNT];
     Avoidance avoidance;

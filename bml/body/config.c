@@ -1,12 +1,17 @@
 #include "bml/body/config.h"
+#include "bml/body/variant.h"
 
 #include "bml/avatar/physique.h"
 
 #include <stdlib.h>
 
-const char *const BODY_CONFIG_KEYS[] = {"build",         "gaze",      "ambient", "walking", "handShapes",
-                                        "gestures",      "headMoves", "stances", "poses",   "gestureMap",
-                                        "gestureStyles", "gesturing", "avatar",  NULL};
+#define VARIANT_KEYS "build", "gaze", "ambient", "walking", "avatar"
+#define LIBRARY_KEYS                                                                                                   \
+    "handShapes", "gestures", "headMoves", "stances", "poses", "gestureMap", "gestureStyles", "gesturing"
+
+const char *const BODY_CONFIG_KEYS[] = {VARIANT_KEYS, LIBRARY_KEYS, NULL};
+const char *const BODY_VARIANT_KEYS[] = {VARIANT_KEYS, NULL};
+const char *const BODY_LIBRARY_KEYS[] = {LIBRARY_KEYS, NULL};
 
 typedef struct {
     const char *key;
@@ -95,21 +100,45 @@ static const void *needed(const JsonAt *root, const char *key, const Library *li
     return entry;
 }
 
-BodyConfig *body_config_read(const JsonAt *root)
+static bool read_variant(BodyConfig *config, const JsonAt *root)
 {
-    BodyConfig *config = memory_zeroed(1, sizeof *config);
     JsonAt avatar = json_child(root, "avatar");
     config->physique = physique_of_avatar(&avatar, &config->arena);
-    if (read_build(root, &config->build) && read_gaze(root, &config->gaze) && read_ambient(root, &config->ambient) &&
-        read_walking(root, &config->walking) && libraries_read(config, root)) {
-        config->standing = needed(root, "stances", &config->stances, "STANDING");
-        config->pointing = needed(root, "gestures", &config->gestures, "POINT");
-        config->nod = needed(root, "headMoves", &config->head_moves, "NOD");
-    }
+    return read_build(root, &config->build) && read_gaze(root, &config->gaze) && read_ambient(root, &config->ambient) &&
+           read_walking(root, &config->walking);
+}
+
+static BodyConfig *unless_wrong(BodyConfig *config, const JsonAt *root)
+{
     if (!root->problem->found)
         return config;
     body_config_free(config);
     return NULL;
+}
+
+BodyConfig *body_config_read(const JsonAt *root)
+{
+    BodyConfig *config = memory_zeroed(1, sizeof *config);
+    if (read_variant(config, root) && libraries_read(config, root)) {
+        config->standing = needed(root, "stances", &config->stances, "STANDING");
+        config->pointing = needed(root, "gestures", &config->gestures, "POINT");
+        config->nod = needed(root, "headMoves", &config->head_moves, "NOD");
+    }
+    return unless_wrong(config, root);
+}
+
+BodyConfig *body_config_read_variant(const BodyConfig *lender, const JsonAt *root)
+{
+    BodyConfig own = {0}, *config = memory_zeroed(1, sizeof *config);
+    read_variant(&own, root);
+    *config = *lender;
+    config->arena = own.arena;
+    config->build = own.build;
+    config->physique = own.physique;
+    config->gaze = own.gaze;
+    config->ambient = own.ambient;
+    config->walking = own.walking;
+    return unless_wrong(config, root);
 }
 
 void body_config_free(BodyConfig *config)

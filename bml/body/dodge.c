@@ -1,6 +1,8 @@
 /* The turn by which an arm gives way to what it would run into, and which fades once it is clear. */
 #include "bml/body/state.h"
 
+#include "bml/rig/hot.h"
+
 /* The most that a dodge adds: radians a second squared, and metres a second squared at the hand. */
 static const float DODGE_ACCELERATION = 130, DODGE_HAND_ACCELERATION = 60;
 static const float DODGE_RETURN = 9;
@@ -126,7 +128,7 @@ static bool dodge(Body *body, Side side, const ArmShape *shapes, Obstacles *obst
     return arm->dodging = true;
 }
 
-void dodge_obstacles(Body *body, const ArmShape *shapes, bool *dodged)
+HOT void dodge_obstacles(Body *body, const ArmShape *shapes, bool *dodged)
 {
     Obstacles obstacles;
     find_obstacles(body, &obstacles);

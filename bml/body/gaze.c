@@ -1,6 +1,8 @@
 /* Where the character looks, and how eyes, head, spine and feet share the turn. */
 #include "bml/body/state.h"
 
+#include "bml/rig/hot.h"
+
 #include <string.h>
 
 /* Radians a second. */
@@ -294,7 +296,7 @@ void gaze_start(Body *body, const BodyMoment *moment, Pose *pose)
     }
 }
 
-void gaze_choose(Body *body, const BodyMoment *moment)
+HOT void gaze_choose(Body *body, const BodyMoment *moment)
 {
     Gaze *gaze = &body->gaze;
     Claims claims = find_claims(body);
@@ -359,7 +361,7 @@ static vec3s move_eyes(Body *body, BodyEyes *eyes)
     return line;
 }
 
-void eyes_pose(Body *body, Pose *pose, BodyEyes *eyes)
+HOT void eyes_pose(Body *body, Pose *pose, BodyEyes *eyes)
 {
     vec3s line = move_eyes(body, eyes);
     float apart = body->figure.skeleton.offsets[JOINT_EYE][0] * body->gaze.nearness.value;

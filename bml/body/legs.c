@@ -1,6 +1,8 @@
 /* Feet stay planted until they are out of place, and then step. The hips ride on them, and the legs join the two. */
 #include "bml/body/state.h"
 
+#include "bml/rig/hot.h"
+
 /* A planted foot steps when it is this far from its place, in leg lengths and in radians. */
 static const float OUT_OF_PLACE = 0.03F, OUT_OF_LINE = 0.14F;
 
@@ -278,7 +280,7 @@ static void pose_legs(Body *body, Points joints, Pose *pose)
     }
 }
 
-void legs_pose(Body *body, const BodyMoment *moment, Pose *pose)
+HOT void legs_pose(Body *body, const BodyMoment *moment, Pose *pose)
 {
     if (!body->legs.still)
         place_ankles(body, &body->legs.ankles);

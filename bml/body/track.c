@@ -1,5 +1,7 @@
 #include "bml/body/motion.h"
 
+#include "bml/rig/hot.h"
+
 /* The peak acceleration of a smooth move of one unit in one second. */
 static const float PEAK_ACCELERATION = 6;
 static const float SHORTEST_MOVE = 0.07F, LONGEST_BRAKING = 0.3F;
@@ -103,7 +105,7 @@ static void follow(Track *track, const Key *goal)
     track->still = lanes_where(moves) == 0;
 }
 
-void track_step(Track *track, const Key *goal, float seconds)
+HOT void track_step(Track *track, const Key *goal, float seconds)
 {
     if (track->elapsed >= track->duration + LONGEST_BRAKING && track->share == 1 && !track->flows) {
         follow(track, goal);

@@ -1,6 +1,8 @@
 /* Adds up all that bends the spine and turns the head. */
 #include "bml/body/state.h"
 
+#include "bml/rig/hot.h"
+
 static const float MOST_SPINE_TWIST = 62 * DEGREES;
 static const float MOST_NECK_TURN = 78 * DEGREES, MOST_NECK_PITCH = 46 * DEGREES, MOST_NECK_TILT = 30 * DEGREES;
 static const Lanes LEAN_SHARES = {0.45F, 0.33F, 0.22F}, HIGH_SHARES = {0.05F, 0.35F, 0.6F};
@@ -103,7 +105,7 @@ static void place_joints(Body *body, const BodyMoment *moment, const versors *jo
     trunk[JOINT_HEAD].position = placement_point(trunk[JOINT_NECK], skeleton_offset(skeleton, JOINT_HEAD));
 }
 
-void trunk_pose(Body *body, const BodyMoment *moment, Pose *pose)
+HOT void trunk_pose(Body *body, const BodyMoment *moment, Pose *pose)
 {
     const Arm *arms = body->arms;
     float wishes = (float)(arms[SIDE_LEFT].twist_wish != 0) + (float)(arms[SIDE_RIGHT].twist_wish != 0);

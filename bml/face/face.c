@@ -1,5 +1,7 @@
 #include "bml/face/state.h"
 
+#include "bml/rig/hot.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -197,7 +199,7 @@ static void keep_held(Face *face, int shape_count)
     }
 }
 
-void face_step(Face *face, const FaceMoment *moment)
+HOT void face_step(Face *face, const FaceMoment *moment)
 {
     const FaceConfig *config = face->config;
     int shape_count = ARKIT_SHAPE_COUNT + face->own_count;

@@ -1,5 +1,6 @@
 #include "bml/wire/wire.h"
 
+#include "bml/rig/hot.h"
 #include "bml/rig/lanes.h"
 
 #include <assert.h>
@@ -199,7 +200,7 @@ void wire_overlay_batch_header(Text *out, size_t count, double time)
     put_header(out, OVERLAY_LAYOUT, count, time);
 }
 
-void wire_frame_binary(Text *out, const WireFrame *frame, const char *name)
+HOT void wire_frame_binary(Text *out, const WireFrame *frame, const char *name)
 {
     uint8_t bytes[LONGEST_FRAME + LONGEST_OVERLAY];
     size_t name_length = strnlen(name, UINT8_MAX);

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { RUNS = 3, REMEMBERED_BLOCKS = 1000, KB = 1024 };
 
@@ -133,6 +134,49 @@ static void print_memory(const Config *config)
     printf("the baseline's two poses    %5.1f\n", 2.0 * sizeof(Pose) / KB);
 }
 
+/* Each of 50 characters is sent `first`, and then the command that is measured. */
+static void print_command(const Config *config, const char *what, const char *first, const char *command)
+{
+    enum { COUNT = 50 };
+    Scene *scene = scene_create(config, 1, false);
+    double spent = 0, bytes = 0;
+    for (int round = 0; round < 2; round++) {
+        const char *text = round == 0 ? first : command;
+        spent = 0;
+        bytes = heap_bytes();
+        for (int i = 0; i < COUNT; i++) {
+            char name[16];
+            snprintf(name, sizeof name, "c%d", i);
+            Input *input = input_parse(config, text, strlen(text), name, true, &(Problem){0});
+            bool refused = input == NULL;
+            double start = processor_microseconds();
+            if (!refused)
+                scene_submit(scene, input, 1);
+            spent += processor_microseconds() - start;
+            scene_step(scene);
+            for (size_t m = 0; m < scene_messages(scene).count; m++)
+                refused |= scene_messages(scene).items[m].refused;
+            if (refused) {
+                fprintf(stderr, "refused: %s\n", text);
+                exit(1);
+            }
+        }
+    }
+    printf("%-26s %8.1f %7.1f\n", what, spent / COUNT, (heap_bytes() - bytes) / COUNT / KB);
+    scene_destroy(scene);
+}
+
+static void print_commands(const Config *config)
+{
+    static const char PING[] = "{\"type\":\"ping\"}", CREATE[] = "{\"type\":\"create\"}";
+    puts("\nA command on the ticking thread    us      KB");
+    print_command(config, "ping (the baseline)", CREATE, PING);
+    print_command(config, "create", PING, CREATE);
+    print_command(config, "set, of speech", CREATE, "{\"type\":\"set\",\"config\":{\"speech\":{\"rate\":1.1}}}");
+    print_command(config, "set, of the height", CREATE, "{\"type\":\"set\",\"config\":{\"build\":{\"height\":1.8}}}");
+    print_command(config, "set, of the mood", CREATE, "{\"type\":\"set\",\"config\":{\"mood\":{\"enabled\":false}}}");
+}
+
 static void print_sizes(const Config *config)
 {
     Troupe *troupe = troupe_create(config, 27, ROLE_ACTIVE);
@@ -158,12 +202,14 @@ static void print_sizes(const Config *config)
     troupe_destroy(troupe);
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
     input_prepare_parser();
     Config *config = config_create(NULL, &(Problem){0});
-    print_times(config);
+    if (count < 2 || strcmp(arguments[1], "--no-times") != 0)
+        print_times(config);
     print_memory(config);
+    print_commands(config);
     print_sizes(config);
     config_free(config);
     return 0;

@@ -1,0 +1,33 @@
+#include "tests/unit/check.h"
+
+#include "bml/scene/roll.h"
+
+#include <stdio.h>
+
+TEST(names_are_found_through_any_adding_and_removing)
+{
+    enum { NAMES = 200 };
+    static char names[NAMES][8];
+    bool present[NAMES] = {0};
+    for (int i = 0; i < NAMES; i++)
+        snprintf(names[i], sizeof names[i], "n%d", i);
+    Roll roll = {0};
+    Random random = {5};
+    for (int round = 0; round < 2000; round++) {
+        for (int i = 0; i < NAMES; i++)
+            assert_ptr_equal(roll_find(&roll, names[i]), present[i] ? &present[i] : NULL);
+        size_t i = random_next(&random) % NAMES;
+        if (present[i])
+            roll_remove(&roll, names[i]);
+        else
+            roll_add(&roll, names[i], &present[i]);
+        present[i] = !present[i];
+    }
+    roll_free(&roll);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(names_are_found_through_any_adding_and_removing)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

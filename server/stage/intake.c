@@ -209,8 +209,8 @@ static void parse_again(Order *order)
 static bool take_input_in_turn(Order *order, double tick_time)
 {
     Stage *stage = order->stage;
-    if (stage->closing_tick == 0 && (allowance_debt(&order->mailbox->thread_time, tick_time) > MOST_DEBT ||
-                                     allowance_debt(&stage->thread_time, tick_time) > MOST_DEBT))
+    if (!stage->hub->closing && (allowance_debt(&order->mailbox->thread_time, tick_time) > MOST_DEBT ||
+                                 allowance_debt(&stage->thread_time, tick_time) > MOST_DEBT))
         return false;
     if (refuse_for_memory(order))
         return true;

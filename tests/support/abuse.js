@@ -1,10 +1,8 @@
 // The ways in which one party can fail a server, for tests/e2e/faults.test.js and tests/bench/abuse.js.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import WebSocket from "ws";
 import { connect } from "./client.js";
 import { eventually, metric, rawPost, rawRequest, rawSocket, request } from "./http.js";
 import { LONG_LINE, NOD, block, chain, speech } from "./samples.js";
@@ -95,17 +93,17 @@ const grows = async (url, name, by = 1) => {
 /** One socket sends `next(i)` as fast as the server reads, and throws its feedback away. */
 function flood(next, batch = 1) {
   return async ({ url }) => {
-    const socket = new WebSocket(`${url.replace(/^http/, "ws")}/ws?character=bad&frames=none`);
-    socket.on("error", () => undefined); // A close follows.
-    await once(socket, "open");
+    const { socket } = await rawWebSocket(url, "character=bad&frames=none");
+    socket.removeAllListeners("data").resume(); // To parse it all would slow the flood, and the test.
     let sent = 0;
+    const framed = (text) => frameHeader(text.length) + text;
     const end = repeat(async () => {
-      for (let i = 1; i < batch; i++) socket.send(next(sent++));
-      await new Promise((done) => socket.send(next(sent++), done));
+      const bytes = Array.from({ length: batch }, () => framed(next(sent++))).join("");
+      await new Promise((done) => socket.write(bytes, "latin1", done));
       await sleep(1);
     });
     await grows(url, "inputs_total", 2);
-    return () => end(() => socket.terminate());
+    return () => end(() => socket.resetAndDestroy());
   };
 }
 

@@ -86,6 +86,11 @@ describe("completion", () => {
     assert.equal(accept('<bml><gaze target="|', 'a "<box>"'), '<bml><gaze target="a &quot;&lt;box&gt;&quot;"|');
   });
 
+  test("an id with entities is read as the server reads it", () => {
+    const text = '<bml><wait id="a&amp;lt;&#98;&#x63;"/><wait start="|"/></bml>';
+    assert.match(accept(text, "a&lt;bc:end"), /start="a&amp;lt;bc:end"/);
+  });
+
   test("nothing is offered in text or in a comment", () => {
     for (const text of ["|", "<bml>|", "<bml><speech><text>Hi |", "<bml><!-- <ga| -->"])
       assert.equal(labels(text), undefined);

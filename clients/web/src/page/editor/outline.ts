@@ -14,6 +14,9 @@ export interface Outline {
 
 type SyntaxNode = ReturnType<typeof xmlLanguage.parser.parse>["topNode"];
 
+const ENTITIES = Object.entries({ "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'" });
+const LAST_CODE_POINT = 0x10ffff;
+
 export const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
 
 function read(node: SyntaxNode, xml: string): Outline {
@@ -21,7 +24,7 @@ function read(node: SyntaxNode, xml: string): Outline {
   const tag = node.firstChild;
   const attributes = (tag?.getChildren("Attribute") ?? []).map((attribute): [string, string] => [
     textOf(attribute.getChild("AttributeName")),
-    textOf(attribute.getChild("AttributeValue")).slice(1, -1),
+    unescapeXml(textOf(attribute.getChild("AttributeValue")).slice(1, -1)),
   ]);
   return {
     name: localName(textOf(tag?.getChild("TagName"))),
@@ -69,6 +72,13 @@ export function prefixFor(element: Outline | undefined, namespace: string): stri
 
 /** For an attribute's value, in either kind of quotes, or for text. */
 export function escapeXml(text: string): string {
-  const names: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
-  return text.replace(/[&<>"']/g, (character) => `&${names[character]};`);
+  return ENTITIES.reduce((escaped, [entity, character]) => escaped.replaceAll(character, entity), text);
+}
+
+export function unescapeXml(text: string): string {
+  return text.replace(/&(?:#(\w+)|\w+);/g, (written, number?: string) => {
+    const code = Number(`0${number}`);
+    if (code <= LAST_CODE_POINT) return String.fromCodePoint(code);
+    return ENTITIES.find(([entity]) => entity === written)?.[1] ?? written;
+  });
 }

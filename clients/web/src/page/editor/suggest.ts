@@ -1,6 +1,15 @@
 // What may be typed at the caret. The text is mid-edit, so the tag at the caret is read apart from the rest.
 import type { AttributeRule, ElementRule } from "./grammar.js";
-import { ancestorsAt, escapeXml, freshId, localName, type Outline, outlineOf, prefixFor } from "./outline.js";
+import {
+  ancestorsAt,
+  escapeXml,
+  freshId,
+  localName,
+  type Outline,
+  outlineOf,
+  prefixFor,
+  unescapeXml,
+} from "./outline.js";
 import { valuesFor, type Vocabulary } from "./values.js";
 
 export interface Suggestion {
@@ -89,7 +98,9 @@ export function suggest(xml: string, caret: number, vocabulary: Vocabulary): Sug
 
   const rule = ruleAt(vocabulary.grammar, [...path, name]);
   if (!rule) return undefined;
-  const written = [...(typed + rest).matchAll(ATTRIBUTE)].map((match) => [match[1], match[2] ?? match[3]] as const);
+  const written = [...(typed + rest).matchAll(ATTRIBUTE)].map(
+    (match) => [match[1], unescapeXml(match[2] ?? match[3])] as const,
+  );
   const element: Outline = { name, attributes: new Map(written), children: [], from: start, to: caret };
 
   const inAttribute = IN_ATTRIBUTE_NAME.exec(typed);

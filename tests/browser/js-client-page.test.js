@@ -45,6 +45,8 @@ describe("a page of another origin", { timeout: 600_000 }, () => {
 
   it("draws the character with three.js, and says what is typed", async () => {
     const page = await browser.newPage({ viewport: { width: 440, height: 460 } });
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(error.message));
     page.setDefaultTimeout(240_000);
     await page.goto(`${origin}/?server=${server.url}`);
     await page.getByText("Ready.").waitFor();
@@ -60,5 +62,6 @@ describe("a page of another origin", { timeout: 600_000 }, () => {
       document.querySelector("button").click();
     });
     await page.getByText("Said: Hi <you>.").waitFor();
+    assert.deepEqual(errors, []);
   });
 });

@@ -1,5 +1,7 @@
 #include "bml/scene/config.h"
 
+#include "bml/body/variant.h"
+
 #include "bml/say/say.h"
 
 #include <stdlib.h>
@@ -87,6 +89,7 @@ static void read_base_clip(Profile *profile, const Config *config, const JsonAt 
 static void read_settings(Profile *profile, const Config *config, const JsonAt *place)
 {
     bool own_body = config->common == NULL || has_any(profile->overrides, BODY_CONFIG_KEYS);
+    bool own_library = config->common == NULL || has_any(profile->overrides, BODY_LIBRARY_KEYS);
     bool own_face = config->common == NULL || has_any(profile->overrides, FACE_CONFIG_KEYS);
     bool own_say = config->common == NULL || has_any(profile->overrides, SAY_KEYS);
     cJSON *document = cJSON_CreateObject();
@@ -94,7 +97,7 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
     if (own_say)
         copy_keys(document, config->document, SAY_KEYS);
     if (own_body)
-        copy_keys(document, config->document, BODY_CONFIG_KEYS);
+        copy_keys(document, config->document, own_library ? BODY_CONFIG_KEYS : BODY_VARIANT_KEYS);
     if (own_face)
         copy_keys(document, config->document, FACE_CONFIG_KEYS);
     profile_merge(document, profile->overrides);
@@ -111,7 +114,9 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
     profile->say = own_say ? say_rules_read(&say) : say_rules_retain(config->common->say);
     profile->owns_body = own_body;
     profile->owns_face = own_face;
-    profile->body = own_body ? body_config_read(&root) : config->common->body;
+    profile->body = own_library ? body_config_read(&root)
+                    : own_body  ? body_config_read_variant(config->common->body, &root)
+                                : config->common->body;
     profile->face = own_face ? face_config_read(&root) : config->common->face;
     cJSON_Delete(document);
 }

@@ -52,7 +52,9 @@ static void read_mesh(Study *study, int mesh)
     const cJSON *name = cJSON_GetArrayItem(names, 0);
     for (int index = 0; index < count; index++, name = name != NULL ? name->next : NULL)
         if (moves[index])
-            add_morph(study, cJSON_IsString(name) ? name->valuestring : arena_printf(&study->take.arena, "%d", index),
+            add_morph(study,
+                      cJSON_GetStringValue(name) != NULL ? cJSON_GetStringValue(name)
+                                                         : arena_printf(&study->take.arena, "%d", index),
                       mesh, index);
 }
 

@@ -159,7 +159,7 @@ static const char *own_part(const char *name)
 
 ShapeGuess shape_guess(const char *name)
 {
-    char key[KEY_SIZE];
+    char key[KEY_SIZE] = "";
     name = own_part(name);
     name_squash(name, key, sizeof key);
     const char *found = guess_viseme(key);

@@ -5,6 +5,8 @@ import type { AvatarInfo } from "./description.js";
 
 /** Degrees. The engine's eyes turn about this far, where a VRM's ranges are mostly written for 90. */
 const EYE_RANGE = 40;
+/** Ranges that ask for more were written with a curve that holds them back, which three-vrm does not read. */
+const MOST_LOOK_WEIGHT = 2;
 
 interface Term {
   shape: string;
@@ -81,8 +83,8 @@ export class ModelFace {
   /** Not through the applier, which stops at 1, where some authors count on several times their morph. */
   private lookBy(name: string, range: VRMLookAtRangeMap, degrees: number): void {
     const expression = this.vrm?.expressionManager?.getExpression(name);
-    const stretch = Math.max(1, range.inputMaxValue / Math.max(range.outputScale, 1) / EYE_RANGE);
-    if (expression) expression.weight = range.map(Math.max(degrees, 0) * stretch);
+    const share = MathUtils.clamp(degrees / Math.min(range.inputMaxValue, EYE_RANGE), 0, 1);
+    if (expression) expression.weight = share * Math.min(range.outputScale, MOST_LOOK_WEIGHT);
   }
 
   private sum({ terms }: Channel): number {

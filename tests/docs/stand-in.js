@@ -41,6 +41,6 @@ if (name === "make") {
   assert.ok(!args.includes("--host"), "this test listens on loopback alone; mark the block with the test that runs it");
   await serve(GESTUS, [...args, "--port", "0"]);
 } else {
-  const needsServer = ["send", "say"].includes(args[0]) && !args.includes("--url");
+  const needsServer = ["send", "say"].includes(args[0]) && !args.includes("--url") && !args.includes("--dry-run");
   await run(GESTUS, needsServer ? [...args, "--url", DOCS_URL] : args);
 }

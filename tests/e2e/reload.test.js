@@ -1,13 +1,15 @@
 // SIGHUP.
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { describe, it } from "node:test";
+import { promisify } from "node:util";
 import { startReloadable } from "../support/abuse.js";
 import { connect } from "../support/client.js";
 import { eventually, metric, request } from "../support/http.js";
 import { GREETING, LONG_LINE, NOD, block, chain, speech, wait, writeWav } from "../support/samples.js";
 import { parseMessages } from "../support/schemas.js";
-import { gestus, scratchFile } from "../support/server.js";
+import { GESTUS, gestus, scratchFile } from "../support/server.js";
 
 async function serverFor(t, config, options) {
   const server = await startReloadable(config, options);
@@ -105,6 +107,17 @@ describe("a reload", { concurrency: 2, timeout: 300_000 }, () => {
     process.kill(server.pid, "SIGHUP");
     await eventually(async () => (await metric(server.url, "failed_reloads_total")) === failures.length + 1);
     assert.equal((await settingsOf(server, "default")).speech.rate, 1.25);
+  });
+
+  it("is not what SIGHUP means once the terminal has closed", async () => {
+    const script = `import os, pty, sys
+pid, terminal = pty.fork()
+if pid == 0: os.execv(sys.argv[1], [sys.argv[1], "serve", "--port", "0"])
+os.read(terminal, 100)
+os.close(terminal)
+print(os.waitpid(pid, 0)[1])`;
+    const { stdout } = await promisify(execFile)("python3", ["-c", script, GESTUS]);
+    assert.equal(stdout, "0\n");
   });
 
   it("is recorded, and scenes from before it and after it replay to the very frames", async (t) => {

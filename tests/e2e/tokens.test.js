@@ -25,7 +25,8 @@ const mint = (scene, scope = "drive", more = {}) => sign({ scene, scope, exp: in
 
 /** The routes as the source lists them, so that a new one cannot be left out. */
 function routes() {
-  const source = readFileSync(new URL("../../server/net/routes.c", import.meta.url), "utf8");
+  const read = (name) => readFileSync(new URL(`../../server/net/${name}`, import.meta.url), "utf8");
+  const source = read("routes.c") + read("connection.h");
   const rows = [...source.matchAll(/\{("\/[^"]*"|\w+_PREFIX), METHOD_(GET|POST), (?:true|false), \w+\}/g)];
   const pathOf = (name) => JSON.parse(name[0] === '"' ? name : source.match(`${name}(?:\\[\\] =)? (".*")`)[1]);
   const found = rows.map(([, name, method]) => ({ path: pathOf(name), method }));

@@ -20,7 +20,7 @@ static inline __attribute__((always_inline)) void foresee_gesture(const Arm *arm
         return;
     PREFETCH_MEMBERS(Arm, arm, track.velocity, drift);
     if (arm->act != NULL)
-        prefetch(&arm->act->keys[side * arm->act->gesture.key_count], (STEP_FIRST_SWING + 1) * sizeof(Key));
+        prefetch(&arm->act->keys[gesture_first_key(&arm->act->gesture, side)], (STEP_FIRST_SWING + 1) * sizeof(Key));
 }
 
 void foresee(Foresight *foresight, int share)

@@ -140,7 +140,7 @@ static void prepare_hand(const Body *body, const Gesture *gesture, Side side, bo
 {
     if (act->gesture.rendition.additive)
         act->gesture.rendition.standing[side] = arm_solve(&body->figure, &body->config->standing->arms[side]);
-    Key *keys = &act->keys[side * act->gesture.key_count];
+    Key *keys = &act->keys[gesture_first_key(&act->gesture, side)];
     Fit fit = fit_for(body, &act->gesture, side);
     fit.mirrored = mirrored;
     fit.style = style;
@@ -157,10 +157,11 @@ static BodyAct *prepare(const Body *body, const Gesture *gesture, const GestureR
 {
     bool written_swings = gesture->key_count > STEP_FIRST_SWING;
     int key_count = written_swings ? gesture->key_count : STEP_FIRST_SWING + 1, cycle = key_count - STEP_STROKE;
-    BodyAct *act = act_create(ACT_GESTURE, SIDE_COUNT * (size_t)key_count);
+    Hands hands = choose_hands(body, gesture, request);
+    BodyAct *act = act_create(ACT_GESTURE, (hands == HANDS_BOTH ? SIDE_COUNT : 1) * (size_t)key_count);
     bool has_target = request->target != NULL && gesture->aims != AIMS_NOTHING;
     act->gesture =
-        (GestureAct){.hands = choose_hands(body, gesture, request),
+        (GestureAct){.hands = hands,
                      .aims = has_target || glms_vec3_norm2(gesture->toward) > 0 ? gesture->aims : AIMS_NOTHING,
                      .has_target = has_target,
                      .target = has_target ? *request->target : (Aim){0},
@@ -271,7 +272,7 @@ void gesture_key(const Arm *arm, Side side, int step, Key *key)
 {
     const BodyAct *act = arm->act;
     const GestureAct *gesture = &act->gesture;
-    const Key *keys = &act->keys[side * gesture->key_count], *stroke = &keys[STEP_STROKE];
+    const Key *keys = &act->keys[gesture_first_key(gesture, side)], *stroke = &keys[STEP_STROKE];
     int index = step <= STEP_STROKE ? step : STEP_STROKE + (step - STEP_STROKE) % (gesture->key_count - STEP_STROKE);
 
     /* Amount scales the swings about the stroke's pose. That pose carries the meaning, so it gives way last. */

@@ -79,10 +79,15 @@ struct BodyAct {
         Route route;
         ClipAct clip;
     };
-    Key keys[]; /* a gesture's: those of the left hand, then those of the right */
+    Key keys[]; /* a gesture's: those of each hand that plays, the left first */
 };
 
 BodyAct *act_create(ActKind kind, size_t key_count);
+
+static inline int gesture_first_key(const GestureAct *gesture, Side side)
+{
+    return gesture->hands == HANDS_BOTH ? (int)side * gesture->key_count : 0;
+}
 
 static inline vec3s aim_point(const Aim *aim)
 {

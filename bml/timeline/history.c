@@ -5,12 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A point that there is no room for reads as its block's end: the last ones of a large block, and all of an old one. */
-enum { MOST_RECORDS = 1000, MOST_BLOCK_BYTES = 4096, MOST_DETAIL_BYTES = 8192 };
+/* A point that there is no room for reads as its block's end: the last ones of a large block, and all of an old one.
+ * They matter only to a reference with an offset that reaches past now, so the recent ones get the most room. */
+enum { MOST_RECORDS = 1000, MOST_BLOCK_BYTES = 4096, MOST_RECENT_BYTES = 65536, MOST_OLD_BYTES = 2048 };
+static const double RECENT_SECONDS = 60;
 
-struct __attribute__((packed, aligned(4))) Record {
-    uint64_t key; /* stands for its id */
-    double end;   /* on the scene's clock */
+/* Stands for an id. */
+typedef struct {
+    uint16_t parts[3];
+} IdKey;
+
+struct __attribute__((packed, aligned(2))) Record {
+    IdKey key;
+    float gap;    /* from the end of the one before to its own */
     float length; /* NAN if it never began */
 };
 
@@ -25,9 +32,33 @@ typedef struct {
 static const char *const COMMON_SYNCS[] = {"start",     "ready", "strokeStart", "stroke",
                                            "strokeEnd", "relax", "end",         "attackPeak"};
 
-static uint64_t key_of(const char *id)
+static IdKey key_of(const char *id)
 {
-    return random_derive(0, id);
+    uint64_t hash = random_derive(0, id);
+    return (IdKey){{(uint16_t)hash, (uint16_t)(hash >> 16), (uint16_t)(hash >> 32)}};
+}
+
+/* A walk from the newest record to the oldest. */
+typedef struct {
+    const Record *record; /* NULL past the oldest */
+    size_t newer;         /* how many have finished since */
+    double end;
+} Visit;
+
+static Visit visit_at(const History *history, size_t newer, double end)
+{
+    size_t count = history->records.count, at = history->oldest + count - 1 - newer;
+    return (Visit){newer < count ? &history->records.items[at < count ? at : at - count] : NULL, newer, end};
+}
+
+static Visit visit_newest(const History *history)
+{
+    return visit_at(history, 0, history->newest_end);
+}
+
+static Visit visit_older(const History *history, Visit visit)
+{
+    return visit_at(history, visit.newer + 1, visit.end - visit.record->gap);
 }
 
 static void pack_name(Text *packed, const char *name)
@@ -74,23 +105,25 @@ static Tail tail_before(const char *end)
     return tail;
 }
 
-/* Forgets a good part at once, so that the rest is seldom moved. */
-static void make_room(History *history, size_t wanted)
+/* Leaves some to spare, so that the details are seldom moved. */
+static void make_room(History *history, size_t wanted, double now)
 {
-    Text *details = &history->details;
-    if (details->length + wanted <= MOST_DETAIL_BYTES && history->detailed < MOST_RECORDS)
+    size_t length = history->details.count, kept = 0;
+    if (length + wanted <= history->details.capacity && history->detailed < MOST_RECORDS)
         return;
-    const char *end = details->bytes + details->length;
-    size_t kept = 0, count = 0;
-    for (; count < history->detailed && count < MOST_RECORDS * 7 / 8; count++) {
-        size_t more = kept + sizeof(Tail) + tail_before(end - kept).size;
-        if (more + wanted > MOST_DETAIL_BYTES * 7 / 8)
+    Visit visit = visit_newest(history);
+    for (; visit.newer < history->detailed && visit.newer < MOST_RECORDS * 7 / 8; visit = visit_older(history, visit)) {
+        size_t more = kept + sizeof(Tail) + tail_before(history->details.items + length - kept).size;
+        if (more > (now - visit.end < RECENT_SECONDS ? MOST_RECENT_BYTES : MOST_OLD_BYTES))
             break;
         kept = more;
     }
-    memmove(details->bytes, end - kept, kept);
-    details->length = kept;
-    history->detailed = count;
+    if (kept > 0)
+        memmove(history->details.items, history->details.items + length - kept, kept);
+    history->detailed = visit.newer;
+    history->details.count = kept;
+    history->details.capacity = kept + kept / 8 + wanted;
+    history->details.items = memory_resize(history->details.items, history->details.capacity, 1);
 }
 
 static void add_details(History *history, const Plan *plan, double end)
@@ -102,10 +135,11 @@ static void add_details(History *history, const Plan *plan, double end)
         tail.abridged = packed.length > MOST_BLOCK_BYTES;
         tail.size = tail.abridged ? tail.size : (uint16_t)packed.length;
     }
-    /* One byte more, for the end of the text. */
-    make_room(history, tail.size + sizeof tail + 1);
-    text_append(&history->details, text_string(&packed), tail.size);
-    text_append(&history->details, &tail, sizeof tail);
+    make_room(history, tail.size + sizeof tail, end);
+    char *at = history->details.items + history->details.count;
+    memcpy(at, text_string(&packed), tail.size);
+    memcpy(at + tail.size, &tail, sizeof tail);
+    history->details.count += tail.size + sizeof tail;
     history->detailed++;
     text_free(&packed);
 }
@@ -114,7 +148,9 @@ void history_add(History *history, const Plan *plan, double end)
 {
     end += plan->timeline->delay;
     add_details(history, plan, end);
-    Record record = {key_of(plan->id), end, plan->started ? (float)(end - plan->start - plan->start_delay) : NAN};
+    Record record = {key_of(plan->id), (float)(end - history->newest_end),
+                     plan->started ? (float)(end - plan->start - plan->start_delay) : NAN};
+    history->newest_end = end;
     if (history->records.count < MOST_RECORDS) {
         LIST_ADD(history->records) = record;
         return;
@@ -123,23 +159,18 @@ void history_add(History *history, const Plan *plan, double end)
     history->oldest = (history->oldest + 1) % MOST_RECORDS;
 }
 
-/* `newer` gets how many have finished since. */
-static const Record *find_newest(const History *history, const char *id, size_t *newer)
+static Visit find_newest(const History *history, const char *id)
 {
-    uint64_t key = key_of(id);
-    size_t at = history->oldest;
-    for (*newer = 0; *newer < history->records.count; ++*newer) {
-        at = (at > 0 ? at : history->records.count) - 1;
-        if (history->records.items[at].key == key)
-            return &history->records.items[at];
-    }
-    return NULL;
+    IdKey key = key_of(id);
+    Visit visit = visit_newest(history);
+    while (visit.record != NULL && memcmp(&visit.record->key, &key, sizeof key) != 0)
+        visit = visit_older(history, visit);
+    return visit;
 }
 
 bool history_has(const History *history, const char *id)
 {
-    size_t newer;
-    return find_newest(history, id, &newer) != NULL;
+    return find_newest(history, id).record != NULL;
 }
 
 static LookupResult look_in_details(const char *end, double block_end, const SyncRef *ref, double *time,
@@ -172,22 +203,21 @@ static LookupResult look_in_details(const char *end, double block_end, const Syn
 
 LookupResult history_lookup(const History *history, const SyncRef *ref, double *time, Problem *problem)
 {
-    size_t newer;
-    const Record *record = find_newest(history, ref->block, &newer);
-    if (record == NULL)
+    Visit found = find_newest(history, ref->block);
+    if (found.record == NULL)
         return LOOKUP_NO_BLOCK;
     if (ref->behavior == NULL)
-        return lookup_give(ref, record->end - (name_matches(ref->sync, "end") ? 0 : record->length), time, problem);
-    if (newer >= history->detailed)
-        return lookup_give(ref, record->end, time, problem);
-    const char *end = history->details.bytes + history->details.length;
-    for (; newer > 0; newer--)
+        return lookup_give(ref, found.end - (name_matches(ref->sync, "end") ? 0 : found.record->length), time, problem);
+    if (found.newer >= history->detailed)
+        return lookup_give(ref, found.end, time, problem);
+    const char *end = history->details.items + history->details.count;
+    for (size_t i = 0; i < found.newer; i++)
         end -= sizeof(Tail) + tail_before(end).size;
-    return look_in_details(end, record->end, ref, time, problem);
+    return look_in_details(end, found.end, ref, time, problem);
 }
 
 void history_free(History *history)
 {
     free(history->records.items);
-    text_free(&history->details);
+    free(history->details.items);
 }

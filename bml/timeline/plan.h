@@ -83,7 +83,8 @@ typedef struct Record Record;
 typedef struct {
     LIST(Record) records;
     size_t oldest;
-    Text details; /* oldest first */
+    double newest_end;  /* on the scene's clock */
+    LIST(char) details; /* oldest first */
     size_t detailed;
 } History;
 

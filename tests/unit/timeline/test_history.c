@@ -13,6 +13,7 @@ static void play_blocks(Show *show, int first, int end, int more_waits)
         text_put(&bml, "</bml>");
         show_send(show, bml.bytes);
         show_finish(show);
+        show_run_until(show, (double)(scene_next_tick(show->scene) + 2) * TICK);
     }
     text_free(&bml);
 }
@@ -60,7 +61,8 @@ TEST(points_stay_with_their_blocks_while_older_ones_are_forgotten)
     Show *show = show_create(NULL);
     for (int block = 0; block < 60; block++) {
         play_blocks(show, block, block + 1, 20);
-        for (int back = 0; back <= 4 && back <= block; back += 2)
+        show_run_until(show, 3 * block);
+        for (int back = 0; back <= 18 && back <= block; back += 6)
             assert_near(time_of(show, block - back, "w:end"), start_of(show, block - back) + 0.01, EXACT);
     }
     assert_no_warning(show);

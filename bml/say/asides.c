@@ -4,22 +4,30 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_TAG = 80 };
 
-/* The form of [sad:0.5]; the speech's own reader has the last word on it. */
+/* What follows a tag's name: nothing, or a colon and one plain number. */
+static bool is_amount(const char *at, const char *close)
+{
+    if (at == close)
+        return true;
+    char *end;
+    (void)strtod(at + 1, &end);
+    return at + 1 + strspn(at + 1, " 0123456789.") == close && end != at + 1 && end + strspn(end, " ") == close;
+}
+
+/* One such as [sad:0.5], which goes back into the speech as it was written. */
 static size_t take_tag(Passage *passage, const char *at)
 {
-    size_t length = *at == '[' ? strnlen(at, LONGEST_TAG) : 0;
-    const char *close = memchr(at, ']', length);
+    const char *close = *at == '[' ? memchr(at, ']', strnlen(at, LONGEST_TAG)) : NULL;
     if (close == NULL)
         return 0;
-    length = (size_t)(close + 1 - at);
-    size_t name = strcspn(at + 1, ":]");
-    const char *amount = at + 1 + name + (at[1 + name] == ':');
+    size_t length = (size_t)(close + 1 - at), name = strcspn(at + 1, ":]");
     const char *emotion = face_config_emotion(passage->speaker->face, arena_substring(&passage->arena, at + 1, name));
-    if (emotion == NULL || amount + strspn(amount, " 0123456789.") != close)
+    if (emotion == NULL || !is_amount(at + 1 + name, close))
         return 0;
     LIST_ADD(passage->asides) = (Aside){
         .offset = passage->text.length, .tag = arena_substring(&passage->arena, at, length), .emotion = emotion};

@@ -25,7 +25,7 @@ describe("VMC output", LONG, () => {
       { to: third.address, scene: "shop", character: "bob", face: "vrm1", fps: 20 },
     ];
     server = await startServer({ args: ["--vmc", first.address], config: { server: { vmc } } });
-    watcher = await connect(server.url, { character: "default", face: "vrm" });
+    watcher = await connect(server.url, { character: "default", fps: 20 });
   });
   after(async () => {
     await server.stop();
@@ -88,7 +88,7 @@ describe("VMC output", LONG, () => {
     watcher.send({ type: "interrupt" });
   });
 
-  it("opens the mouth in speech, and shuts it afterwards", async () => {
+  it("opens and shuts the mouth in speech", async () => {
     watcher.send({ type: "say", text: "Ah, a calm father's large dark car, far, far from the harbour." });
     const open = await first.until(({ shapes }) => shapes.A > 0.2);
     await first.until(({ shapes, time }) => time > open.time && shapes.A === 0);
@@ -107,13 +107,14 @@ describe("VMC output", LONG, () => {
   });
 
   it("says when a character leaves, comes back, and when the server stops", async () => {
-    watcher.send({ type: "remove" });
-    await first.until(() => first.loaded === 0);
-    watcher.send({ type: "create" });
-    await first.until(() => first.loaded === 1);
+    const bob = await connect(server.url, { scene: "shop", character: "bob", frames: "none" });
+    bob.send({ type: "remove" });
+    await third.until(() => third.loaded === 0);
+    bob.send('<bml><faceShift amount="1"><lexeme lexeme="OPEN_MOUTH"/></faceShift></bml>');
+    await third.until(() => third.loaded === 1 && third.shapes.aa > 0.1);
     await server.stop();
-    await first.until(() => first.loaded === 0);
-    assert.deepEqual([...new Set(Object.values(first.shapes))], [0]);
+    await third.until(() => third.loaded === 0);
+    assert.deepEqual([...new Set(Object.values(third.shapes))], [0]);
   });
 });
 

@@ -95,6 +95,7 @@ static bool save_files(Saving *saving, BakedClip *clip, const char *stem, double
         FILE *file = begin_file(saving, path);
         if (file == NULL)
             return false;
+        clip->reels.items[i].title = file_name_of(stem);
         clip->format->write(&clip->reels.items[i], file);
         if (!end_file(saving, file, path))
             return false;

@@ -143,7 +143,7 @@ static void finish(Writer *writer, FILE *file)
     text_printf(&json, "\"scene\":0,\"scenes\":[{\"nodes\":[%s]}],\"nodes\":[%s],", writer->roots.bytes,
                 writer->nodes.bytes);
     text_put(&json, "\"animations\":[{\"name\":");
-    text_json_string(&json, writer->reel->character);
+    text_json_string(&json, writer->reel->title != NULL ? writer->reel->title : writer->reel->character);
     text_printf(&json, ",\"samplers\":[%s],\"channels\":[%s]}],", writer->samplers.bytes, writer->channels.bytes);
     text_printf(&json, "\"accessors\":[%s],\"bufferViews\":[%s],", writer->accessors.bytes, writer->views.bytes);
     text_printf(&json, "\"buffers\":[{\"byteLength\":%zu}],%s}", writer->binary.length, writer->rest.bytes);

@@ -6,11 +6,12 @@
 
 enum { REEL_MOST_FRAMES = 216000 };
 
-/* Frame n is at n / fps seconds. Set the first three members, and zero the rest. */
+/* Frame n is at n / fps seconds. Set the first four members, and zero the rest. */
 typedef struct {
     const char *character; /* NULL for the first to appear */
     int fps;
     FaceSet face;
+    const char *title; /* of the animation; NULL for the character's name */
 
     Arena arena;
     Skeleton skeleton;

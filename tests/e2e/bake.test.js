@@ -87,6 +87,7 @@ describe("a baked folder", () => {
     const bytes = new Uint8Array(baked.read(motion));
     assert.equal((await validator.validateBytes(bytes)).issues.numErrors, 0);
     const { scene, animations } = await new GLTFLoader().parseAsync(bytes.buffer, "");
+    assert.equal(animations[0].name, "greeting");
     assertNear(animations[0].duration, sheet.duration, 1e-4);
     assert.equal(weights.jawOpen.length, sheet.frames);
     const mixer = new AnimationMixer(scene);

@@ -15,7 +15,7 @@ describe("the viewer", { timeout: 600_000 }, () => {
     assert.equal(status, 200, text);
   };
 
-  it("puts on the avatar that someone else sends, performs on it, and takes it off", async (t) => {
+  it("performs on an avatar that someone else sends, takes it off, and stands in for one that fails", async (t) => {
     const viewer = await openViewer(t, world, SMALL);
     await wear(viewer, makeAvatar({ vrm: 0, ...FACES.presets, body: { leg: 0.45, arm: 0.35, head: 0.4 } }));
     const seen = await pointAndSpeak(viewer);
@@ -28,10 +28,7 @@ describe("the viewer", { timeout: 600_000 }, () => {
       const avatar = window.gestus.avatars.get("default");
       return avatar.object.visible && !avatar.nodes;
     });
-  });
 
-  it("shows the built-in figure for an avatar that it cannot load", async (t) => {
-    const viewer = await openViewer(t, world, SMALL);
     await viewer.page.evaluate(() => (window.first = window.gestus.avatars.get("default")));
     // The server has no use for materials, so only a renderer finds this one missing.
     const edit = ({ meshes }) => (meshes[0].primitives[0].material = 5);

@@ -1,11 +1,12 @@
 # make            build build/gestus and its viewer
 # make run        build, then serve (ARGS="--audio" passes flags)
-# make test       unit, end-to-end and browser tests, under AddressSanitizer and UBSan
+# make test       every suite that needs no corpus, under AddressSanitizer and UBSan
 # make corpus     play other projects' BML, and check the motion of the examples (needs ../shared)
 # make bench      print the benchmarks
 # make gallery    draw every gesture into docs/gallery.md
 # make lint       formatters, linters and the type checker
 # make format     rewrite the sources in the project's style
+# Further targets are in mk/.
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .SECONDARY:
@@ -33,7 +34,7 @@ EXAMPLES := $(wildcard config/examples/*.xml)
 .PHONY: all run test test-unit test-e2e test-browser test-docs corpus gallery lint format clean
 all: build/gestus build/web/index.html
 
-run: all
+run: build/gestus build/web/index.html
 	@build/gestus serve $(ARGS)
 
 # ---- Set-up ----

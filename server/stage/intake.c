@@ -1,6 +1,7 @@
 /* From a client's bytes to an order for a scene thread. */
 #include "server/stage/backstage.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,12 @@ static const double SENDER_SHARE = 0.25, SCENE_SHARE = 0.5;
 
 /* How far each may run ahead of its share, in seconds. */
 static const double MOST_DEBT = 0.04;
+
+/* On a busy machine work takes longer, and counts for more; but a small input that is interrupted is not to blame. */
+static const double MOST_STRETCH = 10;
+
+/* While ticks are late, work counts for up to this many times as much: its messages may be what makes them so. */
+static const double MOST_SURCHARGE = 3;
 
 /* Blocks are scheduled in the step that follows, where no clock can tell whose time is whose. */
 static const double SECONDS_TO_SCHEDULE_A_BYTE = 50e-9;
@@ -214,12 +221,14 @@ static bool take_input_in_turn(Order *order, double tick_time)
         return false;
     if (refuse_for_memory(order))
         return true;
-    double start = clock_of_thread();
+    double start = clock_now(), start_of_work = clock_of_thread();
     if (order->settings->generation != stage->settings->generation && order->bytes.bytes != NULL)
         parse_again(order);
     stage_obey(order);
     RawInput raw = order_raw_input(order);
-    double spent = clock_of_thread() - start + (has_markup(&raw) ? (double)raw.length * SECONDS_TO_SCHEDULE_A_BYTE : 0);
+    double spent = fmin(clock_now() - start, MOST_STRETCH * (clock_of_thread() - start_of_work));
+    spent += has_markup(&raw) ? (double)raw.length * SECONDS_TO_SCHEDULE_A_BYTE : 0;
+    spent *= fmin(1 + fmax(start - tick_time - 1.0 / TICKS_PER_SECOND, 0) * TICKS_PER_SECOND, MOST_SURCHARGE);
     allowance_spend(&order->mailbox->thread_time, tick_time, spent / SENDER_SHARE);
     allowance_spend(&stage->thread_time, tick_time, spent / SCENE_SHARE);
     order_free(order);

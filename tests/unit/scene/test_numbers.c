@@ -224,13 +224,13 @@ static const char *key_at(const cJSON *const *path, size_t depth, size_t index)
 static bool is_new_kind(Sweep *sweep, const cJSON *const *path, size_t depth)
 {
     size_t last = depth - 1;
-    while (path[last]->string == NULL)
+    while (last > 1 && path[last]->string == NULL)
         last--;
     const char *parent = key_at(path, depth, last - 1);
     bool is_shape = strcmp(parent, "shapes") == 0 || strcmp(key_at(path, depth, 1), "visemes") == 0;
     Text kind = {0};
     text_printf(&kind, "%s %s %s", path[0]->string, depth <= 3 && cJSON_GetArraySize(path[0]) < 12 ? parent : "",
-                is_shape ? "" : path[last]->string);
+                is_shape ? "" : key_at(path, depth, last));
     for (size_t i = 0; i < sweep->seen.count; i++) {
         if (strcmp(sweep->seen.items[i], kind.bytes) == 0) {
             text_free(&kind);

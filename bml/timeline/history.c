@@ -112,7 +112,8 @@ static void make_room(History *history, size_t wanted, double now)
     if (length + wanted <= history->details.capacity && history->detailed < MOST_RECORDS)
         return;
     Visit visit = visit_newest(history);
-    for (; visit.newer < history->detailed && visit.newer < MOST_RECORDS * 7 / 8; visit = visit_older(history, visit)) {
+    for (; visit.record != NULL && visit.newer < history->detailed && visit.newer < MOST_RECORDS * 7 / 8;
+         visit = visit_older(history, visit)) {
         size_t more = kept + sizeof(Tail) + tail_before(history->details.items + length - kept).size;
         if (more > (now - visit.end < RECENT_SECONDS ? MOST_RECENT_BYTES : MOST_OLD_BYTES))
             break;

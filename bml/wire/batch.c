@@ -10,8 +10,10 @@ enum { VIEWS_AHEAD = 8, FRAMES_AHEAD = 3 };
 /* Where the header has the number of frames. */
 enum { COUNT_AT = 2 };
 
-static void foresee(const Scene *scene, size_t index, size_t end, FaceSet set)
+/* It looks past the end of a batch, since the next one is likely to start there. */
+static void foresee(const Scene *scene, size_t index, FaceSet set)
 {
+    size_t end = scene_character_count(scene);
     if (index + VIEWS_AHEAD < end)
         prefetch(scene_character(scene, index + VIEWS_AHEAD), sizeof(CharacterView));
     const CharacterView *soon = index + FRAMES_AHEAD < end ? scene_character(scene, index + FRAMES_AHEAD) : NULL;
@@ -27,7 +29,7 @@ size_t wire_batch(Text *out, const Scene *scene, size_t first, size_t end, FaceS
     size_t start = out->length, count = 0;
     void (*write_header)(Text *, size_t, double) = overlay ? wire_overlay_batch_header : wire_batch_header;
     for (size_t i = first; i < end && count < WIRE_MOST_FRAMES_IN_BATCH; i++) {
-        foresee(scene, i, end, set);
+        foresee(scene, i, set);
         const CharacterView *character = scene_character(scene, i);
         if (character->frozen)
             continue;

@@ -1,4 +1,5 @@
-/* What a character costs in time, in memory and on the wire, each beside a baseline. */
+/* What a character costs in time, in memory and on the wire, each beside a baseline.
+ * The argument "times" or "memory" picks one half. */
 #include "tests/bench/support/troupe.h"
 
 #include <malloc.h>
@@ -127,7 +128,7 @@ static double character_kilobytes(const Config *config, size_t more, Role role, 
 
 static void print_memory(const Config *config)
 {
-    puts("\nKilobytes of heap for a character, apart from its sound.");
+    puts("Kilobytes of heap for a character, apart from its sound.");
     printf("idle                        %5.1f\n", character_kilobytes(config, 200, ROLE_IDLE, 0));
     printf("active, and new             %5.1f\n", character_kilobytes(config, 200, ROLE_ACTIVE, 1));
     printf("active, after 1,000 blocks  %5.1f\n", character_kilobytes(config, 6, ROLE_ACTIVE, REMEMBERED_BLOCKS + 1));
@@ -175,6 +176,7 @@ static void print_commands(const Config *config)
     print_command(config, "set, of speech", CREATE, "{\"type\":\"set\",\"config\":{\"speech\":{\"rate\":1.1}}}");
     print_command(config, "set, of the height", CREATE, "{\"type\":\"set\",\"config\":{\"build\":{\"height\":1.8}}}");
     print_command(config, "set, of the mood", CREATE, "{\"type\":\"set\",\"config\":{\"mood\":{\"enabled\":false}}}");
+    putchar('\n');
 }
 
 static void print_sizes(const Config *config)
@@ -206,11 +208,14 @@ int main(int count, char **arguments)
 {
     input_prepare_parser();
     Config *config = config_create(NULL, &(Problem){0});
-    if (count < 2 || strcmp(arguments[1], "--no-times") != 0)
+    if (count < 2 || strcmp(arguments[1], "times") == 0) {
         print_times(config);
-    print_memory(config);
-    print_commands(config);
-    print_sizes(config);
+        print_sizes(config);
+    }
+    if (count < 2 || strcmp(arguments[1], "memory") == 0) {
+        print_memory(config);
+        print_commands(config);
+    }
     config_free(config);
     return 0;
 }

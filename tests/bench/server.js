@@ -21,7 +21,7 @@ function turn(character, number) {
   );
   return `<bml id="turn${number}" characterId="c${character}" composition="APPEND"><speech id="s"><text>
     <sync id="a"/>People who <sync id="b"/>live by the ${PLACES[draw % PLACES.length]} <sync id="c"/>often bring us
-    <sync id="d"/>fresh bread.</text></speech>${gestures.join("")}
+    <sync id="d"/>fresh bread and small gifts.</text></speech>${gestures.join("")}
     <gaze id="z" target="${draw % 2 ? 150 : -150},1.5,300" start="s:a" end="s:end"/>
     <emote id="e" name="${EMOTES[(character + number) % EMOTES.length]}" start="s:a" end="s:end"/></bml>`;
 }
@@ -103,7 +103,7 @@ async function characters() {
     [1, 4],
     [200, 4],
     [1000, 4],
-    [2000, 20],
+    [2000, 15],
   ]) {
     const server = await warmServer();
     const client = await countingClient(server.url, { frames: "binary" });
@@ -116,7 +116,7 @@ async function clients() {
   heading("Clients that each drive and watch a character of their own. The first row is the baseline.");
   for (const [count, seconds] of [
     [10, 4],
-    [1000, 12],
+    [1000, 10],
   ]) {
     const server = await warmServer();
     const all = [];

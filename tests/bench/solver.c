@@ -127,7 +127,7 @@ static double measure(const Config *config, const char *name, Shape shape, int c
     Scene *scene = scene_create(config, 1, true);
     double best = INFINITY, baseline = INFINITY, spent = 0;
     size_t kept = 0;
-    for (int run = 0; run < 3 || (spent < 1000 && run < 500); run++) {
+    for (int run = 0; (run < 3 && spent < 3000) || (spent < 1000 && run < 500); run++) {
         submit(scene, config, "{\"type\":\"interrupt\"}");
         scene_step(scene);
         scene_step(scene);
@@ -159,7 +159,7 @@ int main(void)
     input_prepare_parser();
     cJSON *settings = cJSON_Parse("{\"limits\":{\"textBytes\":100000,\"solverSteps\":2000000000}}");
     Config *config = config_create(settings, &(Problem){0});
-    puts("From the bytes of a block to its prediction: least processor time of 3 to 500 runs.");
+    puts("From the bytes of a block to its prediction: least processor time of up to 500 runs.");
     puts("shape       behaviors    kept          ms  libxml2 (ms)  x a tenth");
     for (size_t i = 0; i < COUNT_OF(SHAPES); i++) {
         measure(config, SHAPES[i].name, SHAPES[i].shape, 20, 0);

@@ -169,7 +169,8 @@ void character_step(Character *character, const Character *next)
 {
     CharacterView *view = &character->view;
     decide_on_freezing(character);
-    if (view->frozen && view->block_count == 0 && character->freezing && character->caught_up != character->scene->tick)
+    bool unasked = view->block_count == 0 && character->caught_up != character->scene->tick;
+    if (view->frozen && character->freezing && unasked && character->streams.cues == NULL)
         return;
     timeline_step(character->timeline, scene_time(character->scene));
     Lips lips;

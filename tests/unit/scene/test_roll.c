@@ -7,7 +7,7 @@
 TEST(names_are_found_through_any_adding_and_removing)
 {
     enum { NAMES = 200 };
-    static char names[NAMES][8];
+    static char names[NAMES][16];
     bool present[NAMES] = {0};
     for (int i = 0; i < NAMES; i++)
         snprintf(names[i], sizeof names[i], "n%d", i);

@@ -11,6 +11,9 @@ const char *const GESTURE_SYNCS[] = {"start", "ready", "strokeStart", "stroke", 
 const Flex GESTURE_FLEX[] = {FLEX_MOTION, FLEX_HOLD, FLEX_MOTION, FLEX_MOTION, FLEX_HOLD, FLEX_MOTION};
 static const Kind STAND_IN = {.syncs = GESTURE_SYNCS, .flex = GESTURE_FLEX};
 
+/* More could make a tick late, so a larger block is prepared over several. */
+enum { MOST_PREPARED_AT_ONCE = 400 };
+
 enum { FEW_SYNCS = 8, RANK_READY = 1, RANK_STROKE = 3, RANK_ATTACK_PEAK = 7 };
 
 Micros micros_from(double seconds)
@@ -82,7 +85,7 @@ static void fall_silent(Act *act)
         plan_fail(act->plan, act->behavior->id, act->behavior->element->line, act->failure_code);
 }
 
-static void prepare(Act *act, const Kind *const *kinds)
+static void lay_out_phases(Act *act)
 {
     act->syncs = act->kind->syncs;
     while (act->syncs[act->sync_count] != NULL)
@@ -92,6 +95,10 @@ static void prepare(Act *act, const Kind *const *kinds)
         Flex flex = act->kind->flex != NULL ? act->kind->flex[i] : FLEX_MOTION;
         act->phases[i] = (Phase){flex == FLEX_HOLD ? 0 : STAND_IN_PHASE, flex};
     }
+}
+
+static void prepare(Act *act, const Kind *const *kinds)
+{
     if (act->kind == &STAND_IN) {
         warn_of_kind(act, kinds);
         fall_silent(act);
@@ -108,14 +115,14 @@ static void prepare(Act *act, const Kind *const *kinds)
     fall_silent(act);
 }
 
-void plan_prepare_acts(Plan *plan, const Kind *kind)
+void plan_create_acts(Plan *plan, const Kind *kind)
 {
     const Timeline *timeline = plan->timeline;
     Block *block = plan->block;
     /* The time makes each playing differ, and leaves it the same whichever other blocks there are. */
     uint64_t seed = random_derive(timeline->seed, plan->id) + (uint64_t)micros_from(timeline->time);
     plan->acts = arena_alloc(&block->arena, block->behavior_count, sizeof *plan->acts);
-    while (plan->act_count < block->behavior_count && plan->state != PLAN_OVER) {
+    while (plan->act_count < block->behavior_count) {
         const Behavior *behavior = &block->behaviors[plan->act_count];
         Act *act = &plan->acts[plan->act_count++];
         *act = (Act){.kind = kind != NULL ? kind : find_kind(timeline->host->kinds, behavior->element),
@@ -127,9 +134,24 @@ void plan_prepare_acts(Plan *plan, const Kind *kind)
                      .seed = random_derive(seed, behavior->id),
                      .approximate = behavior->approximate,
                      .failure_code = CODE_CANNOT_CREATE,
+                     .silent = true, /* It has nothing to release until it is prepared. */
                      .stop_at = INFINITY,
                      .plan = plan};
-        prepare(act, timeline->host->kinds);
+        lay_out_phases(act);
+    }
+}
+
+void plan_prepare_acts(Plan *plan)
+{
+    for (int i = 0; i < MOST_PREPARED_AT_ONCE && plan_has_unprepared_acts(plan); i++) {
+        Act *act = &plan->acts[plan->prepared_acts++];
+        /* One that was interrupted meanwhile is still prepared, since others may be timed by it. */
+        bool was_released = act->released;
+        act->silent = act->released = false;
+        prepare(act, plan->timeline->host->kinds);
+        if (was_released)
+            act_release(act);
+        plan->timeline->unsettled = true;
     }
 }
 

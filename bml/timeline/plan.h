@@ -45,7 +45,7 @@ struct Plan {
     uint64_t request, sequence;
     PlanState state;
     Act *acts; /* as the block's behaviours, and the first of the items */
-    size_t act_count, waiting_acts;
+    size_t act_count, prepared_acts, waiting_acts;
 
     /* The network. After the acts, the items are the constraints, then the block's end. */
     Item *items;
@@ -117,7 +117,15 @@ void timeline_note_change(Timeline *timeline);
 /* ---- acts.c ---- */
 
 /* Each act is of the kind that its element names, unless `kind` is given. */
-void plan_prepare_acts(Plan *plan, const Kind *kind);
+void plan_create_acts(Plan *plan, const Kind *kind);
+
+/* Prepares as many more as fit in a tick. */
+void plan_prepare_acts(Plan *plan);
+
+static inline bool plan_has_unprepared_acts(const Plan *plan)
+{
+    return plan->state == PLAN_PREPARING && plan->prepared_acts < plan->act_count;
+}
 
 /* The index among `syncs` of this one, or of the nearest standard point if it has no such; -1 if it is not standard. */
 int syncs_find(const char *const *syncs, size_t count, const char *name, bool lasting);

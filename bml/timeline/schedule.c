@@ -321,7 +321,7 @@ static void follow_gate(Plan *plan)
 
 void plan_schedule(Plan *plan)
 {
-    if (plan->state == PLAN_PREPARING && plan->waiting_acts == 0) {
+    if (plan->state == PLAN_PREPARING && plan->waiting_acts == 0 && !plan_has_unprepared_acts(plan)) {
         plan->state = PLAN_UNSOLVED;
         plan->needs_solving = true;
         plan_tie(plan);

@@ -117,6 +117,8 @@ void timeline_step(Timeline *timeline, double now)
         timeline->reported_until = timeline->time;
         return;
     }
+    for (size_t i = 0; i < timeline->plans.count; i++)
+        plan_prepare_acts(timeline->plans.items[i]);
     for (;;) {
         timeline->changes_seen = *timeline->changes;
         if (timeline->unsettled)
@@ -134,7 +136,7 @@ void timeline_step(Timeline *timeline, double now)
     for (size_t i = 0; i < timeline->plans.count; i++) {
         Plan *plan = timeline->plans.items[i];
         next = fmin(next, plan_hand_over(plan));
-        next = fmin(next, plan_next_moment(plan));
+        next = fmin(next, plan_has_unprepared_acts(plan) ? timeline->time : plan_next_moment(plan));
     }
     timeline->quiet_until = next - 2 * SAME_TIME;
     timeline->hangs_on_others = hangs_on_others(timeline);
@@ -233,7 +235,8 @@ static Plan *accept_block(Timeline *timeline, Block *block, uint64_t request, co
     for (const Notice *notice = block->notices; notice != NULL; notice = notice->next)
         plan_warn(plan, notice->behavior, notice->line, notice->code, "%s", notice->message);
     plan_compose(plan);
-    plan_prepare_acts(plan, kind);
+    plan_create_acts(plan, kind);
+    plan_prepare_acts(plan);
     timeline_note_change(timeline);
     return plan;
 }

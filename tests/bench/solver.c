@@ -100,7 +100,7 @@ static void submit(Scene *scene, const Config *config, const char *text)
 /* Returns how many behaviours the prediction has. */
 static size_t step_until_predicted(Scene *scene, const Utterance *utterance)
 {
-    for (int tick = 0; tick < 10; tick++) {
+    for (int tick = 0; tick < 100; tick++) {
         for (Job *job; (job = scene_take_job(scene)) != NULL; scene_finish_job(scene, job)) {
             if (job->voice != NULL)
                 job_set_voice_result(job, utterance_retain(utterance), NULL);

@@ -277,6 +277,51 @@ TEST(a_large_block_is_solved_by_a_job_while_others_play_on)
     text_free(&block);
 }
 
+/* Each of its gestures warns as it is prepared. The line comes last, and the first gesture is timed by it. */
+static Show *send_many_unknown_gestures(int count)
+{
+    Text block = {0};
+    text_put(&block, "<bml id='b'><gesture id='g0' lexeme='NO_SUCH' stroke='s:m'/>");
+    for (int i = 1; i < count; i++)
+        text_printf(&block, "<gesture id='g%d' lexeme='NO_SUCH' start='g%d:end'/>", i, i - 1);
+    text_put(&block, "<speech id='s'><text>one two three <sync id='m'/>four</text></speech></bml>");
+    Show *show = show_create(NULL);
+    show_send(show, block.bytes);
+    text_free(&block);
+    show_step(show);
+    return show;
+}
+
+TEST(a_large_block_is_prepared_over_several_ticks)
+{
+    Show *show = send_many_unknown_gestures(1500);
+    assert_int_equal(show_count(show, "warning", NULL), 800);
+    show_step(show);
+    assert_int_equal(show_count(show, "warning", NULL), 1200);
+    assert_int_equal(show_count(show, "prediction", "b"), 0);
+    show_run_until(show, 0.5);
+    assert_int_equal(show_count(show, "warning", NULL), 1500);
+    assert_near(show_predicted(show, "b", "g0", "stroke"), show_predicted(show, "b", "s", "start") + 3 * WORD, EXACT);
+    show_destroy(show);
+}
+
+TEST(a_block_may_be_interrupted_while_it_is_being_prepared)
+{
+    Show *show = send_many_unknown_gestures(1500);
+    show_send(show, "{'type':'interrupt'}");
+    show_finish(show);
+    assert_int_equal(show_count(show, "progress", "b:end"), 1);
+    assert_int_equal(show_count(show, "warning", NULL), 1200);
+    show_destroy(show);
+
+    show = send_many_unknown_gestures(1500);
+    show_send(show, "<bml><interrupt id='i' target='b' include='s'/></bml>");
+    show_run_until(show, 3);
+    assert_int_equal(show_count(show, "speech", NULL), 0);
+    assert_int_equal(show_count(show, "progress", "b:g0:stroke"), 1);
+    show_destroy(show);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -297,6 +342,8 @@ int main(void)
         cmocka_unit_test(what_can_be_blended_all_plays),
         cmocka_unit_test(speech_pauses_a_little_to_meet_given_times_but_is_never_hurried),
         cmocka_unit_test(a_large_block_is_solved_by_a_job_while_others_play_on),
+        cmocka_unit_test(a_large_block_is_prepared_over_several_ticks),
+        cmocka_unit_test(a_block_may_be_interrupted_while_it_is_being_prepared),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

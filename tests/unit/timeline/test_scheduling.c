@@ -318,7 +318,7 @@ TEST(a_block_may_be_interrupted_while_it_is_being_prepared)
     show_send(show, "<bml><interrupt id='i' target='b' include='s'/></bml>");
     show_run_until(show, 3);
     assert_int_equal(show_count(show, "speech", NULL), 0);
-    assert_int_equal(show_count(show, "progress", "b:g0:stroke"), 1);
+    assert_int_equal(show_count(show, "progress", "b:g1:stroke"), 1);
     show_destroy(show);
 }
 

@@ -149,8 +149,7 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* The median jerk of the chest, in millidegrees a tick cubed. It varies severalfold with the breath, and a clock
- * kept in a float would multiply it by hundreds. */
+/* The median jerk of the chest, in millidegrees a tick cubed. It varies severalfold with the breath. */
 static double roughness(const Take *take)
 {
     double jerks[PROBE_TICKS - 3];

@@ -176,6 +176,10 @@ describe("a performance in the browser", () => {
     await page.evaluate(watchAvatar);
     await post(LONG_BLOCK.replace('"b"', '"again"'));
     await soundOf(await message({ type: "speech", id: "again:s" }));
-    await until(() => Math.max(...window.seen.motion.mouth) > window.seen.motion.mouth[0] + 0.004);
+    // The first samples may show the mouth as the old server left it, so look for any rise.
+    await until(() => {
+      let least = Infinity;
+      return window.seen.motion.mouth.some((opening) => opening > (least = Math.min(least, opening)) + 0.004);
+    });
   });
 });

@@ -2,6 +2,8 @@
 #include "server/net/connection.h"
 
 #include <assert.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <string.h>
 
 enum { SECONDS_TO_SAY_GOODBYE = 5, SECONDS_BETWEEN_WARNINGS = 5 };
@@ -163,6 +165,11 @@ int socket_receive(Connection *connection, const char *bytes, size_t length)
     return 0;
 }
 
+static void cork(const Connection *connection, int corked)
+{
+    setsockopt(lws_get_socket_fd(connection->wsi), IPPROTO_TCP, TCP_CORK, &corked, sizeof corked);
+}
+
 /* Stops when the kernel takes no more, since libwebsockets would queue the rest without limit. */
 static bool send_letters(Connection *connection)
 {
@@ -184,8 +191,14 @@ int socket_writable(Connection *connection)
         mailbox_collect(connection->mailbox, &connection->letters);
     if (connection->letters.count == 0 && connection->server->leaving)
         return close_with(connection, LWS_CLOSE_STATUS_GOINGAWAY, "the server is shutting down");
+    /* One segment for a tick's many small messages costs both ends far less than one for each. */
+    bool is_batch = connection->letters.count - connection->next_letter > 1;
+    if (is_batch)
+        cork(connection, 1);
     if (!send_letters(connection))
         return -1;
+    if (is_batch)
+        cork(connection, 0);
     bool done = connection->next_letter == connection->letters.count;
     if (done) {
         letters_clear(&connection->letters);

@@ -95,9 +95,20 @@ size_t utf8_decode(const char *bytes, size_t available, uint32_t *code)
 }
 
 /* `escape` writes the characters that need it and returns true for those. */
+/* Neither JSON nor XML escapes these. */
+static bool is_plain(char c)
+{
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<' && c != '>' && c != '&' && c != '\'';
+}
+
 static void put_escaped(Text *text, const char *string, bool (*escape)(Text *, uint32_t))
 {
-    for (size_t left = strlen(string); left > 0;) {
+    size_t plain = 0;
+    while (is_plain(string[plain]))
+        plain++;
+    text_append(text, string, plain);
+    string += plain;
+    for (size_t left = *string != '\0' ? strlen(string) : 0; left > 0;) {
         uint32_t code;
         size_t length = utf8_decode(string, left, &code);
         if (length == 0) {
@@ -139,9 +150,9 @@ static bool escape_xml(Text *text, uint32_t code)
 
 void text_json_string(Text *text, const char *string)
 {
-    text_put(text, "\"");
+    text_append(text, "\"", 1);
     put_escaped(text, string, escape_json);
-    text_put(text, "\"");
+    text_append(text, "\"", 1);
 }
 
 void text_xml_escaped(Text *text, const char *string)

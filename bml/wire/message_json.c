@@ -8,9 +8,9 @@ enum { TIME_DECIMALS = 6, SOUND_DECIMALS = 4 };
 
 static void put_key(Text *out, const char *key)
 {
-    text_put(out, ",\"");
+    text_append(out, ",\"", 2);
     text_put(out, key);
-    text_put(out, "\":");
+    text_append(out, "\":", 2);
 }
 
 /* Leaves the key out if there is no value. */
@@ -30,7 +30,8 @@ static void put_number(Text *out, const char *key, double value, int decimals)
 
 static void open_message(Text *out, const char *type, const Message *message)
 {
-    text_printf(out, "{\"type\":\"%s\"", type);
+    text_put(out, "{\"type\":");
+    text_json_string(out, type);
     put_string(out, "character", message->character);
 }
 
@@ -38,8 +39,10 @@ void wire_feedback_id(Text *id, const Feedback *feedback)
 {
     const char *parts[] = {feedback->block, feedback->behavior, feedback->sync};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (parts[i] != NULL)
-            text_printf(id, "%s%s", i > 0 ? ":" : "", parts[i]);
+        if (parts[i] != NULL) {
+            text_append(id, ":", i > 0);
+            text_put(id, parts[i]);
+        }
 }
 
 static void put_feedback_id(Text *out, const Feedback *feedback)
@@ -98,7 +101,9 @@ static void put_feedback(Text *out, const Message *message)
 
 static void put_timed(Text *out, size_t index, const char *key, const char *name, float start, float end)
 {
-    text_printf(out, "%s{\"%s\":", index > 0 ? "," : "", key);
+    text_put(out, index > 0 ? ",{\"" : "{\"");
+    text_put(out, key);
+    text_append(out, "\":", 2);
     text_json_string(out, name);
     put_number(out, "start", start, SOUND_DECIMALS);
     put_number(out, "end", end, SOUND_DECIMALS);

@@ -102,7 +102,8 @@ async function characters() {
   for (const [count, seconds] of [
     [1, 4],
     [200, 4],
-    [1000, 4],
+    [1000, 8],
+    [1500, 8],
     [2000, 15],
   ]) {
     const server = await warmServer();

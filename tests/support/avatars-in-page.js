@@ -8,6 +8,13 @@ const BLOCK = `<bml id="b">
   <speech id="s" start="1"><text>${LINE}</text></speech>
 </bml>`;
 
+/** On a face whose eyes lie near its mouth, a chance blink would be measured as an opening. */
+const BLANK_FACE = {
+  blink: { perMinute: 0, gazeShiftChance: 0 },
+  demeanors: { idle: { enabled: false } },
+  emoters: { fidgets: { random: { enabled: false } } },
+};
+
 /** Runs in the page. */
 function measure({ target, pointing, open, silent }) {
   const model = window.gestus.avatars.get("default");
@@ -44,6 +51,7 @@ export async function pointAndSpeak(viewer) {
     window.played = [];
     window.gestus.client.on("frame", (frame) => window.played.push(frame));
   });
+  await viewer.post({ type: "set", config: BLANK_FACE });
   await viewer.post(BLOCK);
   const [stroke, speech] = [await viewer.message({ id: "b:p:stroke" }), await viewer.message({ type: "speech" })];
   const quiet = speech.time + speech.phonemes.at(-1).end + 0.6;

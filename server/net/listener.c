@@ -1,9 +1,10 @@
 /* We listen ourselves: libwebsockets widens some addresses to every interface, and does not say why a bind failed. */
 #include "server/net/connection.h"
 
+#include "server/system/address.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
-#include <netdb.h>
 #include <netinet/tcp.h>
 #include <string.h>
 #include <unistd.h>
@@ -27,23 +28,18 @@ static bool is_loopback(const Address *address)
     return ntohl(address->v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
-/* A name that has both kinds of address, as localhost does, means the IPv4 one. */
 static bool resolve(const char *host, int port, Address *address, Problem *problem)
 {
-    char bare[256], service[16];
+    char bare[256];
     size_t length = strlen(host);
     bool bracketed = length > 2 && host[0] == '[' && host[length - 1] == ']';
     snprintf(bare, sizeof bare, "%.*s", (int)length - 2 * bracketed, host + bracketed);
-    snprintf(service, sizeof service, "%d", port);
-    struct addrinfo *found = NULL, wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    int error = getaddrinfo(bare, service, &wanted, &found);
-    if (error != 0 || found == NULL)
-        return problem_set(problem, 0, "cannot find the address \"%s\": %s", host, gai_strerror(error));
-    const struct addrinfo *chosen = found;
-    for (const struct addrinfo *other = found; other != NULL && chosen->ai_family != AF_INET; other = other->ai_next)
-        chosen = other->ai_family == AF_INET ? other : chosen;
-    memcpy(address, chosen->ai_addr, chosen->ai_addrlen);
-    freeaddrinfo(found);
+    struct sockaddr_storage found;
+    socklen_t found_length;
+    const char *failure = address_find(bare, port, SOCK_STREAM, &found, &found_length);
+    if (failure != NULL)
+        return problem_set(problem, 0, "cannot find the address \"%s\": %s", host, failure);
+    memcpy(address, &found, found_length);
     return true;
 }
 

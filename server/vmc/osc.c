@@ -1,8 +1,9 @@
 /* liblo encodes, but we send: its own sockets block, and it looks a name up again after a failure. */
 #include "server/vmc/parts.h"
 
+#include "server/system/address.h"
+
 #include <errno.h>
-#include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,20 +14,10 @@ enum { MOST_DATAGRAM_BYTES = 1232, BUNDLE_HEADER_BYTES = 16, LENGTH_BYTES = 4 };
 bool osc_open(Osc *osc, const char *host, int port, Problem *problem)
 {
     *osc = (Osc){.socket = -1};
-    char service[16];
-    snprintf(service, sizeof service, "%d", port);
-    struct addrinfo *found = NULL, wanted = {.ai_socktype = SOCK_DGRAM, .ai_flags = AI_NUMERICSERV};
-    int error = getaddrinfo(host, service, &wanted, &found);
-    if (error != 0 || found == NULL)
-        return problem_set(problem, 0, "cannot find the VMC receiver \"%s\": %s", host, gai_strerror(error));
-
-    /* Receivers mostly listen on IPv4 alone, and nothing would tell us that they heard nothing. */
-    const struct addrinfo *chosen = found;
-    for (const struct addrinfo *other = found; other != NULL && chosen->ai_family != AF_INET; other = other->ai_next)
-        chosen = other->ai_family == AF_INET ? other : chosen;
-    memcpy(&osc->address, chosen->ai_addr, chosen->ai_addrlen);
-    osc->address_length = chosen->ai_addrlen;
-    freeaddrinfo(found);
+    /* Receivers mostly listen on IPv4 alone, which this prefers; nothing would tell us that they heard nothing. */
+    const char *failure = address_find(host, port, SOCK_DGRAM, &osc->address, &osc->address_length);
+    if (failure != NULL)
+        return problem_set(problem, 0, "cannot find the VMC receiver \"%s\": %s", host, failure);
     osc->socket = socket(osc->address.ss_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     return osc->socket >= 0 || problem_set(problem, 0, "cannot send VMC to \"%s\": %s", host, strerror(errno));
 }

@@ -1,4 +1,5 @@
 #include "server/cli/cli.h"
+#include "server/system/process.h"
 #include "server/system/system.h"
 #include "server/voice/voice.h"
 
@@ -8,6 +9,7 @@
 
 int main(int count, char **words)
 {
+    process_prepare_self();
     if (count == 2 && strcmp(words[1], VOICE_WORKER_ARGUMENT) == 0)
         return voice_worker_main();
     input_prepare_parser();

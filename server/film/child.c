@@ -1,19 +1,17 @@
 #include "server/film/film.h"
 
+#include "server/system/process.h"
 #include "server/system/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { FIRST_PIPE = 3, SPARE_DESCRIPTORS = 16, PATIENCE_SECONDS = 600, LOOK_MILLISECONDS = 20, LAST_WORDS = 280 };
+enum { PATIENCE_SECONDS = 600, LOOK_MILLISECONDS = 20, LAST_WORDS = 280 };
 
 static volatile sig_atomic_t signalled;
 
@@ -37,39 +35,16 @@ bool child_may_go_on(Problem *problem)
     return signalled == 0 || problem_set(problem, 0, "it was stopped by signal %d", (int)signalled);
 }
 
-/* Returns 0 or an errno. A pipe may lie where another is to go, so all are first moved out of the way. */
-static int spawn(Child *child, const char *const *arguments, const int *pipes, int pipe_count)
-{
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    int spare = SPARE_DESCRIPTORS;
-    for (int i = 0; i < pipe_count; i++)
-        spare += pipes[i];
-    posix_spawn_file_actions_adddup2(&files, child->log, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, child->log, STDERR_FILENO);
-    for (int i = 0; i < pipe_count; i++)
-        posix_spawn_file_actions_adddup2(&files, pipes[i], spare + i);
-    for (int i = 0; i < pipe_count; i++)
-        posix_spawn_file_actions_adddup2(&files, spare + i, FIRST_PIPE + i);
-    posix_spawn_file_actions_addclosefrom_np(&files, FIRST_PIPE + pipe_count);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
-    int error = posix_spawn(&child->process, arguments[0], &files, &attributes, (char **)arguments, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    return error;
-}
-
 bool child_start(Child *child, const char *const *arguments, const int *pipes, int pipe_count, Problem *problem)
 {
     child->log = memfd_create("log", MFD_CLOEXEC);
-    int error = child->log < 0 ? errno : spawn(child, arguments, pipes, pipe_count);
+    ProcessSetup setup = {.program = arguments[0],
+                          .arguments = arguments,
+                          .descriptor_count = 3,
+                          .descriptors = {PROCESS_NOWHERE, child->log, child->log}};
+    for (int i = 0; i < pipe_count; i++)
+        setup.descriptors[setup.descriptor_count++] = pipes[i];
+    int error = child->log < 0 ? errno : process_start(&setup, &child->process);
     for (int i = 0; i < pipe_count; i++)
         close(pipes[i]);
     if (error == 0)
@@ -133,17 +108,11 @@ bool child_end(Child *child, double seconds, Problem *problem)
 {
     if (child->process == 0)
         return false;
-    /* It is left unreaped, so that its id still names its group. */
-    siginfo_t info = {0};
-    double deadline = clock_now() + seconds;
-    while (waitid(P_PID, (id_t)child->process, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0 &&
-           clock_now() < deadline)
+    for (double deadline = clock_now() + seconds; !process_has_ended(child->process) && clock_now() < deadline;)
         poll(NULL, 0, LOOK_MILLISECONDS);
-    kill(-child->process, SIGKILL);
-    int status = -1;
-    waitpid(child->process, &status, 0);
+    const char *failure = process_has_ended(child->process) ? "failed" : "did not finish in time";
+    bool succeeded = process_end(child->process) == 0 || fail_with_last_words(child, failure, problem);
     child->process = 0;
-    bool succeeded = status == 0 || fail_with_last_words(child, "failed", problem);
     close(child->log);
     return succeeded;
 }

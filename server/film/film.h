@@ -18,7 +18,7 @@ typedef struct {
 bool film_tools_find(FilmTools *tools);
 void film_tools_free(FilmTools *tools);
 
-/* ---- Other processes, which get no shell (child.c) ---- */
+/* ---- Running those programs (child.c) ---- */
 
 typedef struct {
     const char *name;

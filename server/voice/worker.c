@@ -1,5 +1,6 @@
 #include "server/voice/voice.h"
 
+#include "server/system/process.h"
 #include "server/system/system.h"
 #include "server/voice/channel.h"
 #include "server/voice/flite_voice.h"
@@ -8,12 +9,10 @@
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Scene threads have deadlines, and synthesis has none. */
@@ -40,29 +39,6 @@ int voice_worker_main(void)
     return 0;
 }
 
-/* Returns 0 or an errno. The worker has its own process group, so that Ctrl-C reaches us alone. */
-static int spawn(pid_t *process, int socket)
-{
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, socket, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
-
-    char *arguments[] = {"gestus", VOICE_WORKER_ARGUMENT, NULL};
-    int error = posix_spawn(process, "/proc/self/exe", &files, &attributes, arguments, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    return error;
-}
-
 /* An idle worker says nothing, so anything to read is the end of the stream. */
 static bool is_alive(const VoiceWorker *worker)
 {
@@ -78,8 +54,12 @@ bool voice_worker_start(VoiceWorker *worker, Problem *problem)
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return problem_set(problem, 0, "cannot start the voice: %s", strerror(errno));
+    ProcessSetup setup = {.program = "/proc/self/exe",
+                          .arguments = (const char *[]){"gestus", VOICE_WORKER_ARGUMENT, NULL},
+                          .descriptor_count = 3,
+                          .descriptors = {ends[1], STDERR_FILENO, STDERR_FILENO}};
     pid_t process = 0;
-    int error = spawn(&process, ends[1]);
+    int error = process_start(&setup, &process);
     close(ends[1]);
     if (error != 0) {
         close(ends[0]);
@@ -93,9 +73,7 @@ void voice_worker_stop(VoiceWorker *worker)
 {
     if (worker->process == 0)
         return;
-    kill(worker->process, SIGKILL);
-    while (waitpid(worker->process, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    process_end(worker->process);
     close(worker->socket);
     *worker = (VoiceWorker){0};
 }

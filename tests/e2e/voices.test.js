@@ -154,7 +154,7 @@ describe("a command", SLOW, () => {
       mine: { command: ["sh", "-c", script, "sh", "$(a b)"], language: "en-GB" },
       other: { url: "http://never-asked.invalid/", model: "m", voice: "v", keyVariable: "SPEECH_KEY" },
     };
-    const env = { GESTUS_TOKEN: KEY, SPEECH_KEY: KEY };
+    const env = { GESTUS_TOKEN: KEY, SPEECH_KEY: KEY, GESTUS_LANGUAGE: "inherited" };
     assertIsTheTake(await render(speech(`"${TEXT}\`;`), { config: { voices, speech: { voice: "mine" } }, env }));
     assert.equal(readFileSync(join(folder, "heard"), "utf8"), '"Buy my map.`;\n$(a b) en-GB \n');
     assertIsTheTake(await saying({ command: ["tail", "-c", "+45", "take.wav"], sampleRate: 16000 }));

@@ -53,10 +53,12 @@ static Pieces cut_into_pieces(const VoiceRequest *request)
         piece.end = at;
         LIST_ADD(pieces) = piece;
         piece.offset = at;
-        piece.cue.pause = 0;
-        if (next < request->cue_count && request->cues[next].offset <= at)
-            piece.cue = request->cues[next++];
-        piece.cue.pause = piece.cue.pause > 0 ? piece.cue.pause : natural;
+        float pause = 0;
+        for (; next < request->cue_count && request->cues[next].offset <= at; next++) {
+            piece.cue = request->cues[next];
+            pause += piece.cue.pause;
+        }
+        piece.cue.pause = pause > 0 ? pause : natural;
     }
     piece.end = strlen(request->text);
     LIST_ADD(pieces) = piece;

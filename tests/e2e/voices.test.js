@@ -134,6 +134,14 @@ describe("another language", SLOW, () => {
     assertNear(heard.timeOf("b:s:m"), said.line.time + said.timeOf("b:s:m"), 0.05);
   });
 
+  it("keeps a break that follows the end of a prosody", async () => {
+    const text = '<prosody rate="slow">Hallo</prosody>';
+    const [plain, paused] = await Promise.all(
+      [text, `${text}<break time="1s"/>`].map((content) => render(speech(content, 'lang="de"'))),
+    );
+    assertNear(paused.timeOf("b:s:end") - plain.timeOf("b:s:end"), 1, 0.02);
+  });
+
   it("is read as English if eSpeak NG lacks it, or is missing itself", async (t) => {
     assertStoodIn(await render(speech(TEXT, 'lang="qaa"')), /no voice for the language "qaa"/);
     const program = scratchFile("gestus");

@@ -1,7 +1,7 @@
 #include "server/cli/cli.h"
 #include "server/system/process.h"
 #include "server/system/system.h"
-#include "server/voice/voice.h"
+#include "server/voice/worker.h"
 
 #include <errno.h>
 #include <stdlib.h>

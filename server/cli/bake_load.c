@@ -3,7 +3,6 @@
 
 #include "server/cli/bake_smartbody.h"
 #include "server/system/system.h"
-#include "server/voice/sources.h"
 
 #include <errno.h>
 #include <stdlib.h>

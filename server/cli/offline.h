@@ -4,7 +4,7 @@
 
 #include "server/cli/cli.h"
 #include "server/record/record.h"
-#include "server/voice/voice.h"
+#include "server/voice/worker.h"
 
 #include <stdio.h>
 

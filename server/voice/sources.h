@@ -4,11 +4,7 @@
 
 #include "server/voice/job.h"
 
-#define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-
-enum { MOST_SOUND_BYTES = 128 << 20, MOST_TIMING_BYTES = 8 << 20 };
-
-/* ---- Sound files (sound.c, recorded_line.c) ---- */
+/* ---- Sound files (sound.c, speech_files.c) ---- */
 
 /* A sound file's samples, mixed to mono. With a `raw_rate`, bytes in no known format are 16-bit little-endian mono.
  * It is for a worker process to call, since the bytes may be anyone's. */
@@ -41,7 +37,7 @@ int program_run(const Program *program, const JobTools *tools, Text *output, Pro
 
 const Utterance *espeak_voice_speak(const VoiceRequest *request, const JobTools *tools, Problem *problem);
 
-/* Call once before any thread asks a service. */
+/* Call it before any thread asks a service; calling it again does no harm. */
 void service_prepare(void);
 
 /* Appends the sound file that the service answers with. It gives up at `deadline`, on clock_now. */

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/random.h>
 
+#define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
 enum { MOST_ARGUMENTS = 256, SERVICE_PCM_RATE = 24000 };
 
 struct Voices {

@@ -1,4 +1,4 @@
-#include "server/voice/voice.h"
+#include "server/voice/worker.h"
 
 #include "server/system/process.h"
 #include "server/system/system.h"

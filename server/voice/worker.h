@@ -1,6 +1,6 @@
 /* Speech synthesis in a process of its own, so that a crash or a hang there loses one utterance and nothing else. */
-#ifndef GESTUS_VOICE_H
-#define GESTUS_VOICE_H
+#ifndef GESTUS_VOICE_WORKER_H
+#define GESTUS_VOICE_WORKER_H
 
 #include "bml/speech/speech.h"
 

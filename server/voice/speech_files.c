@@ -6,11 +6,18 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool read_upload(Voices *voices, const char *name, size_t most_bytes, Text *file, Problem *problem)
+{
+    if (!voices_read_upload(voices, name, file))
+        return problem_set(problem, 0, "there is no such upload, or it has made way for newer ones");
+    return file->length <= most_bytes ||
+           problem_set(problem, 0, "the upload is larger than the limit of %zu bytes", most_bytes);
+}
+
 bool speech_file_read(const JobTools *tools, const char *name, size_t most_bytes, Text *file, Problem *problem)
 {
     if (strncmp(name, UPLOAD_PREFIX, strlen(UPLOAD_PREFIX)) == 0)
-        return (voices_read_upload(tools->voices, name, file) && file->length <= most_bytes) ||
-               problem_set(problem, 0, "there is no such upload, or it has made way for newer ones");
+        return read_upload(tools->voices, name, most_bytes, file, problem);
     if (tools->speech_folder == NULL)
         return problem_set(problem, 0, "the config names no server.speechFolder");
     int descriptor = file_open_inside(tools->speech_folder, name);

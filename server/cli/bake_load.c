@@ -60,15 +60,16 @@ static bool load_text(const BakeSource *source, Script *script)
 }
 
 /* A block reads only inside the speech folder. These files are the user's own choice wherever their links lead, so
- * that folder is the root. NULL once it has named the file. */
+ * that folder is the root. The file keeps its own name, by which its siblings are found. NULL once it has named it. */
 static const char *from_root(Arena *arena, const char *path)
 {
-    char *real = realpath(path, NULL);
+    char *beside = path_beside(path, "."), *folder = realpath(beside, NULL);
     Problem problem = {0};
-    if (real == NULL)
+    if (folder == NULL)
         problem_set(&problem, 0, "cannot open it: %s", strerror(errno));
-    const char *name = real != NULL ? arena_printf(arena, ".%s", real) : NULL;
-    free(real);
+    const char *name = folder != NULL ? arena_printf(arena, ".%s/%s", folder, path_file_name(path)) : NULL;
+    free(beside);
+    free(folder);
     return name_broken(path, &problem) ? name : NULL;
 }
 
@@ -77,9 +78,12 @@ static bool sound_is_whole(Offline *offline, const char *path)
 {
     Text file = {0};
     Problem problem = {0};
+    const Utterance *sound = NULL;
     if (file_read(path, MOST_SOUND_BYTES, &file, &problem))
-        utterance_release(
-            voice_worker_decode(&offline->voice, &file, 0, offline->settings->voice_timeout, -1, &problem));
+        sound = voice_worker_decode(&offline->voice, &file, 0, offline->settings->voice_timeout, -1, &problem);
+    if (sound != NULL)
+        voices_allow_length(offline->settings->voices, sound, &problem);
+    utterance_release(sound);
     text_free(&file);
     return name_broken(path, &problem);
 }
@@ -107,19 +111,25 @@ static bool put_attribute(Text *block, const char *name, const char *value)
     return value != NULL;
 }
 
+/* A `ref` is a stem, to which the voice adds these very extensions. */
+static bool put_smartbody_ref(Text *block, const BakeSource *source, const char *timings, Arena *arena)
+{
+    Problem problem = {0};
+    size_t stem = strlen(source->stem);
+    if (strcmp(source->path + stem, ".wav") != 0 || strcmp(timings + stem, ".bml") != 0)
+        problem_set(&problem, 0, "SmartBody's timings and their sound need .bml and .wav in lower case");
+    else
+        smartbody_timings_are_whole(timings, &problem);
+    return name_broken(timings, &problem) && put_attribute(block, "ref", from_root(arena, source->stem));
+}
+
 static bool put_sound_attributes(Text *block, const BakeSource *source, Arena *arena)
 {
-    const char *sound = from_root(arena, source->path);
     const char *smartbody = bake_sibling(arena, source->stem, (const char *[]){".bml", NULL});
-    if (smartbody != NULL && path_has_extension(source->path, ".wav") && smartbody_has_timings(smartbody)) {
-        Problem problem = {0};
-        smartbody_timings_are_whole(smartbody, &problem);
-        const char *timings = name_broken(smartbody, &problem) ? from_root(arena, smartbody) : NULL;
-        return timings != NULL &&
-               put_attribute(block, "ref", arena_substring(arena, timings, strlen(timings) - strlen(".bml")));
-    }
+    if (smartbody != NULL && path_has_extension(source->path, ".wav") && smartbody_has_timings(smartbody))
+        return put_smartbody_ref(block, source, smartbody, arena);
     const char *timings = bake_sibling(arena, source->stem, (const char *[]){".json", NULL});
-    return put_attribute(block, "audio", sound) &&
+    return put_attribute(block, "audio", from_root(arena, source->path)) &&
            (timings == NULL ||
             (timings_are_whole(arena, timings) && put_attribute(block, "timings", from_root(arena, timings))));
 }

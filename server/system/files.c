@@ -59,11 +59,16 @@ int file_open_inside(const char *folder, const char *name)
     return descriptor;
 }
 
+const char *path_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash != NULL ? slash + 1 : path;
+}
+
 char *path_beside(const char *file, const char *name)
 {
-    const char *slash = strrchr(file, '/');
     Text path = {0};
-    text_printf(&path, "%.*s%s", slash != NULL && name[0] != '/' ? (int)(slash + 1 - file) : 0, file, name);
+    text_printf(&path, "%.*s%s", name[0] != '/' ? (int)(path_file_name(file) - file) : 0, file, name);
     return path.bytes;
 }
 

@@ -57,6 +57,9 @@ int file_open_inside(const char *folder, const char *name);
 
 bool path_has_extension(const char *path, const char *extension);
 
+/* What follows the last slash. */
+const char *path_file_name(const char *path);
+
 /* `name` as seen from the folder that holds `file`. Free it. */
 char *path_beside(const char *file, const char *name);
 char *path_beside_program(const char *name);

@@ -9,7 +9,7 @@ import { AnimationMixer } from "three";
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { assertNear, block, LONG_LINE, NOD, peak, readWav, samplesOf, speech, writeWav } from "../support/samples.js";
-import { gestus, scratchFile } from "../support/server.js";
+import { configFile, gestus, scratchFile } from "../support/server.js";
 
 const RATE = 16000;
 /** A hum from 0.5 to 1 s, in 1.5 s. */
@@ -22,6 +22,8 @@ const GREETING = block(
   `${speech('Hello <sync id="m"/>father.')}<gesture id="g" lexeme="WAVE" stroke="s:m"/>
    <event id="e" start="s:end" message="open &quot;door&quot;"/>`,
 );
+const SMARTBODY_TIMINGS = `<bml><speech id="sp1"><text><sync id="T0" time="0.5"/>ah<sync id="T1" time="1"/></text></speech>
+  <lips viseme="Aa" start="0.5" end="1"/></bml>`;
 
 function folderOf(files) {
   const folder = scratchFile("lines");
@@ -63,8 +65,7 @@ describe("a baked folder", () => {
       "own.xml": block("b", '<speech id="s" audio="own.wav"/>'),
       "own.wav": HUM,
       "smartbody.wav": HUM,
-      "smartbody.bml": `<bml><speech id="sp1"><text><sync id="T0" time="0.5"/>ah<sync id="T1" time="1"/></text></speech>
-        <lips viseme="Aa" start="0.5" end="1"/></bml>`,
+      "smartbody.bml": SMARTBODY_TIMINGS,
       "notes.md": "Not a line.",
       ".hidden/junk.xml": "<",
     });
@@ -174,6 +175,24 @@ describe("bake", { concurrency: 2 }, () => {
     const named = [...stderr.matchAll(/^.*\/(\w\.\w+:\d+): /gm)].map((match) => match[1]);
     assert.deepEqual(named, ["a.xml:2", "b.wav:1", "c.json:1", "d.txt:1", "e.wav:1", "f.xml:1", "g.bml:1", "h.xml:1"]);
     assert.match(stderr, /8 of 10 files could not be baked/);
+  });
+
+  it("lets no voice stand in for a line that is too long, or whose files a `ref` cannot name", async () => {
+    const config = configFile({ limits: { audioSeconds: 1 } });
+    const long = await bake(folderOf({ "hum.wav": HUM, "hum.txt": "Ah." }), ["--config", config]);
+    assert.match(long.stderr, /hum\.wav:1: .*limits\.audioSeconds/);
+    const capitals = await bake(folderOf({ "HUM.WAV": HUM, "HUM.BML": SMARTBODY_TIMINGS }));
+    assert.match(capitals.stderr, /HUM\.BML:1: .*lower case/);
+    assert.deepEqual([long.status, long.files, capitals.status, capitals.files], [1, [], 1, []]);
+  });
+
+  it("pairs SmartBody's timings with the sound beside them, wherever their link leads", async () => {
+    const folder = folderOf({ "hum.wav": HUM });
+    fs.symlinkSync(scratchFile("other.bml", SMARTBODY_TIMINGS), path.join(folder, "hum.bml"));
+    const { status, stderr, sheet } = await bake(folder);
+    const [{ text, time, end }] = eventsOf(sheet("hum"), "line");
+    assert.deepEqual([status, stderr, text], [0, "", "ah"]);
+    assertNear(end - time, 1.5, 1e-3);
   });
 
   it("writes a block that has a warning, unless it is strict", async () => {

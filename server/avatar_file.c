@@ -53,11 +53,6 @@ static AvatarFile *study(Text *storage, size_t start, const char *name, const Js
     return NULL;
 }
 
-static const char *last_part(const char *path)
-{
-    return strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
-}
-
 /* A pipe with no writer would hang the server's start. */
 static bool read_bytes(const char *path, Text *bytes, Problem *problem)
 {
@@ -78,7 +73,7 @@ static bool read_bytes(const char *path, Text *bytes, Problem *problem)
 static AvatarFile *read_avatar(const char *path, const JsonAt *map)
 {
     Text bytes = {0};
-    AvatarFile *file = read_bytes(path, &bytes, map->problem) ? study(&bytes, 0, last_part(path), map) : NULL;
+    AvatarFile *file = read_bytes(path, &bytes, map->problem) ? study(&bytes, 0, path_file_name(path), map) : NULL;
     text_free(&bytes);
     return file;
 }
@@ -145,7 +140,7 @@ AvatarFile *avatar_file_of_upload(Text *body, Problem *problem)
     cJSON *map = start > 0 ? json_parse(body->bytes, start, problem) : NULL;
     JsonAt root = json_root(map, problem);
     const char *name = "upload";
-    AvatarFile *file = json_string(&root, "file", &name) ? study(body, start, last_part(name), &root) : NULL;
+    AvatarFile *file = json_string(&root, "file", &name) ? study(body, start, path_file_name(name), &root) : NULL;
     cJSON_Delete(map);
     return file;
 }

@@ -38,9 +38,8 @@ Settings *settings_read_with(const char *path, AvatarFile *avatar, Problem *prob
 Settings *settings_retain(Settings *settings);
 void settings_free(Settings *settings); /* gives up one reference */
 
-/* Makes freshly read settings fit to replace those of a running server. What cannot change while it runs keeps its
- * value, and the keys of those that differed are appended to `unapplied`. The first settings must outlive all others.
- */
+/* Makes freshly read settings fit to replace those of a running server. What cannot change while it runs keeps
+ * its value, and each such key that differed is appended to `unapplied`. The first settings must outlive the rest. */
 void settings_succeed(Settings *settings, const Settings *running, Text *unapplied);
 
 #endif

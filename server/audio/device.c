@@ -14,11 +14,11 @@ static int mute_stderr(void)
     return real;
 }
 
-bool device_open(bool (*open)(void *context, Problem *problem), void *context, Problem *problem)
+bool device_open(bool (*open_stream)(void *context, Problem *problem), void *context, Problem *problem)
 {
     int real_stderr = mute_stderr();
     PaError error = Pa_Initialize();
-    bool opened = error == paNoError ? open(context, problem)
+    bool opened = error == paNoError ? open_stream(context, problem)
                                      : problem_set(problem, 0, "PortAudio does not start: %s", Pa_GetErrorText(error));
     if (error == paNoError && !opened)
         Pa_Terminate();

@@ -6,7 +6,8 @@
 
 #include <portaudio.h>
 
-/* Starts PortAudio and calls `open`, with stderr muted. If it returns true, Pa_Terminate must follow some time. */
-bool device_open(bool (*open)(void *context, Problem *problem), void *context, Problem *problem);
+/* Starts PortAudio and calls `open_stream`, with stderr muted. If it returns true, Pa_Terminate must follow some time.
+ */
+bool device_open(bool (*open_stream)(void *context, Problem *problem), void *context, Problem *problem);
 
 #endif

@@ -77,8 +77,8 @@ static void name_unreadable(BakeSources *sources, const char *path, const char *
 static void add_file(BakeSources *sources, const FTSENT *entry, size_t root_length)
 {
     Arena *arena = &sources->arena;
-    const char *path = arena_string(arena, entry->fts_path), *slash = strrchr(path, '/');
-    const char *file_name = slash != NULL ? slash + 1 : path, *dot = strrchr(file_name, '.');
+    const char *path = arena_string(arena, entry->fts_path);
+    const char *file_name = path_file_name(path), *dot = strrchr(file_name, '.');
     const char *stem = dot != NULL ? arena_substring(arena, path, (size_t)(dot - path)) : path;
     bool was_named = entry->fts_level == FTS_ROOTLEVEL;
     BakeSource source = {

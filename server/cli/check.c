@@ -11,12 +11,7 @@ enum { MOST_COMMAND_FILE_BYTES = 64 << 20 };
 static void print_warning(void *self, const Scene *scene, const Message *message, const ScriptEntry *source)
 {
     (void)self, (void)scene;
-    if (!message_is_warning(message))
-        return;
-    Text warning = {0};
-    offline_describe_warning(&warning, &message->feedback, source);
-    print_line(stdout, "%s", warning.bytes);
-    text_free(&warning);
+    offline_print_warning(stdout, message, source);
 }
 
 /* Commands and recordings may be saved as .json too; unlike config, they start with an object that has a type. */

@@ -103,8 +103,7 @@ static bool write_sound_and_table(Film *film)
         return cannot_write(film, film->table.path);
     cues_finish(&film->cues, seconds);
     cues_write_csv(&film->cues, shoot->fps, shoot->frame_count, file);
-    bool failed = ferror(file) != 0;
-    return (fclose(file) == 0 && !failed) || cannot_write(film, film->table.path);
+    return file_close_written(file) || cannot_write(film, film->table.path);
 }
 
 static bool begin_output(Film *film, Output *output)

@@ -110,9 +110,7 @@ bool message_is_warning(const Message *message)
 void offline_describe_warning(Text *out, const Feedback *warning, const ScriptEntry *source)
 {
     int line = source != NULL ? script_entry_line(source, warning->line) : warning->line;
-    text_printf(out, "%s:%d: %s", source != NULL ? source->file : "gestus", line > 0 ? line : 1, warning->message);
-    if (warning->column > 0 && strstr(warning->message, "column") == NULL)
-        text_printf(out, " (column %d)", warning->column);
+    text_put_located(out, source != NULL ? source->file : "gestus", line, warning->column, warning->message);
 }
 
 void offline_print_warning(FILE *stream, const Message *message, const ScriptEntry *source)

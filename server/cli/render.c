@@ -54,8 +54,7 @@ static bool close_out(Render *render)
 {
     if (render->file == stdout)
         return true;
-    bool failed = ferror(render->file) != 0;
-    return (fclose(render->file) == 0 && !failed) || complain("cannot write %s: %s", render->out, strerror(errno));
+    return file_close_written(render->file) || complain("cannot write %s: %s", render->out, strerror(errno));
 }
 
 static bool write_messages(Render *render, Offline *offline)

@@ -1,4 +1,3 @@
-/* gestus say. */
 #include "server/cli/offline.h"
 #include "server/cli/send.h"
 #include "server/system/system.h"

@@ -1,5 +1,7 @@
 #include "server/export/baked_clip.h"
 
+#include "server/system/system.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,12 +45,6 @@ typedef struct {
     Problem *problem;
 } Saving;
 
-static const char *file_name_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash != NULL ? slash + 1 : path;
-}
-
 static FILE *begin_file(Saving *saving, const char *path)
 {
     FILE *file = fopen(path, "we");
@@ -61,9 +57,7 @@ static FILE *begin_file(Saving *saving, const char *path)
 
 static bool end_file(Saving *saving, FILE *file, const char *path)
 {
-    bool failed = ferror(file) != 0;
-    return (fclose(file) == 0 && !failed) ||
-           problem_set(saving->problem, 0, "cannot write %s: %s", path, strerror(errno));
+    return file_close_written(file) || problem_set(saving->problem, 0, "cannot write %s: %s", path, strerror(errno));
 }
 
 static const char *motion_path(Arena *arena, const BakedClip *clip, const char *stem, const Reel *reel)
@@ -95,11 +89,11 @@ static bool save_files(Saving *saving, BakedClip *clip, const char *stem, double
         FILE *file = begin_file(saving, path);
         if (file == NULL)
             return false;
-        clip->reels.items[i].title = file_name_of(stem);
+        clip->reels.items[i].title = path_file_name(stem);
         clip->format->write(&clip->reels.items[i], file);
         if (!end_file(saving, file, path))
             return false;
-        motions[i] = file_name_of(path);
+        motions[i] = path_file_name(path);
     }
     const char *sound = clip->cues.has_speech ? arena_printf(&saving->arena, "%s.wav", stem) : NULL;
     if (sound != NULL && !save_sound(saving, clip, sound, seconds))
@@ -109,7 +103,7 @@ static bool save_files(Saving *saving, BakedClip *clip, const char *stem, double
     if (file == NULL)
         return false;
     cues_finish(&clip->cues, seconds);
-    clip_sheet_write(&(ClipSheet){sound != NULL ? file_name_of(sound) : NULL, seconds, &clip->cues, clip->reels.items,
+    clip_sheet_write(&(ClipSheet){sound != NULL ? path_file_name(sound) : NULL, seconds, &clip->cues, clip->reels.items,
                                   motions, clip->reels.count},
                      file);
     return end_file(saving, file, path);

@@ -38,6 +38,12 @@ bool file_read(const char *path, size_t most_bytes, Text *out, Problem *problem)
     return done;
 }
 
+bool file_close_written(FILE *file)
+{
+    bool failed = ferror(file) != 0;
+    return fclose(file) == 0 && !failed;
+}
+
 int file_open_inside(const char *folder, const char *name)
 {
     Text joined = {0};
@@ -88,59 +94,4 @@ bool path_has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
     return dot != NULL && strcasecmp(dot, extension) == 0;
-}
-
-bool utf8_is_text(const char *bytes, size_t length)
-{
-    for (size_t at = 0; at < length;) {
-        uint32_t code = 0;
-        size_t step = utf8_decode(bytes + at, length - at, &code);
-        if (step == 0 || code == 0)
-            return false;
-        at += step;
-    }
-    return true;
-}
-
-static void print_clean(FILE *stream, const char *prefix, const char *format, va_list arguments)
-{
-    Arena arena = {0};
-    char *line = arena_vprintf(&arena, format, arguments);
-    for (size_t at = 0, length = strlen(line); at < length;) {
-        uint32_t code = 0;
-        size_t step = utf8_decode(line + at, length - at, &code);
-        if (step == 0)
-            line[at++] = '?';
-        else if (code < 0x20 || (code >= 0x7F && code < 0xA0))
-            memset(line + at, ' ', step);
-        at += step;
-    }
-    fprintf(stream, "%s%s\n", prefix, line);
-    arena_free(&arena);
-}
-
-void print_line(FILE *stream, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    print_clean(stream, "", format, arguments);
-    va_end(arguments);
-}
-
-void print_problem(FILE *stream, const char *file, const Problem *problem)
-{
-    int line = problem->line > 0 ? problem->line : 1;
-    if (problem->column > 0 && strstr(problem->message, "column") == NULL)
-        print_line(stream, "%s:%d: %s (column %d)", file, line, problem->message, problem->column);
-    else
-        print_line(stream, "%s:%d: %s", file, line, problem->message);
-}
-
-bool complain(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    print_clean(stderr, "gestus: ", format, arguments);
-    va_end(arguments);
-    return false;
 }

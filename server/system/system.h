@@ -46,11 +46,14 @@ size_t memory_resident_bytes(void);
 /* Returns freed memory to the system. Other threads may have to wait meanwhile. */
 void memory_give_back(void);
 
-/* ---- Files and the terminal ---- */
+/* ---- Files ---- */
 
 /* Appends all that is left of a file, or of stdin for "-". `out->bytes` is not NULL afterwards. */
 bool file_read(const char *path, size_t most_bytes, Text *out, Problem *problem);
 bool file_read_open(int descriptor, size_t most_bytes, Text *out, Problem *problem);
+
+/* False, with errno set, if this or any write to it failed. */
+bool file_close_written(FILE *file);
 
 /* Opens a regular file, unless its name is absolute, has "..", or leads out of the folder by a link; else -1. */
 int file_open_inside(const char *folder, const char *name);
@@ -67,10 +70,13 @@ char *path_beside_program(const char *name);
 /* "web", beside the running program. Free it. */
 char *viewer_folder(void);
 
+/* ---- The terminal ---- */
+
 /* Prints a line in which control characters, which could drive a terminal or forge a line, are spaces. */
 void print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Prints "file:line: message". */
+/* These give "file:line: message", and the column if it is known. */
+void text_put_located(Text *out, const char *file, int line, int column, const char *message);
 void print_problem(FILE *stream, const char *file, const Problem *problem);
 
 /* Prints "gestus: message" on stderr, and returns false. */

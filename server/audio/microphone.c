@@ -1,15 +1,14 @@
 /* Turns what a microphone hears into `audio` commands: a line for each stretch of sound. */
 #include "server/audio/audio.h"
 
+#include "bml/clip/clip.h"
 #include "server/audio/device.h"
 #include "server/system/system.h"
 
 #include <inttypes.h>
-#include <libwebsockets.h>
 #include <stdlib.h>
 
 enum { WANTED_RATE = 16000, CHUNKS_A_SECOND = 60, QUIET_CHUNKS_TO_CLOSE = 36 };
-enum { LONGEST_CHUNK = HIGHEST_SAMPLE_RATE / CHUNKS_A_SECOND };
 
 /* Amplitudes, of full scale. A line opens well above the room's noise, which is learnt slowly and unlearnt at once. */
 static const double FAINTEST_VOICE = 0.006, ABOVE_ROOM = 3, ROOM_GROWTH = 1.006;
@@ -50,13 +49,13 @@ static bool hears_voice(Microphone *microphone, const int16_t *samples, size_t c
 
 static void send_chunk(Microphone *microphone, const int16_t *samples, size_t count)
 {
-    char pcm[3 * LONGEST_CHUNK + 8];
-    lws_b64_encode_string((const char *)samples, (int)(count * sizeof *samples), pcm, sizeof pcm);
     text_clear(&microphone->command);
     text_printf(&microphone->command,
                 "{\"type\":\"audio\",\"block\":\"microphone~%" PRIu64
-                "\",\"silent\":true,\"more\":%s,\"rate\":%d,\"pcm\":\"%s\"}",
-                microphone->lines, microphone->line_is_open ? "true" : "false", microphone->rate, pcm);
+                "\",\"silent\":true,\"more\":%s,\"rate\":%d,\"pcm\":\"",
+                microphone->lines, microphone->line_is_open ? "true" : "false", microphone->rate);
+    clip_base64_encode(&microphone->command, (ClipBytes){(const char *)samples, count * sizeof *samples});
+    text_put(&microphone->command, "\"}");
     microphone->submit(microphone->context, microphone->command.bytes);
 }
 

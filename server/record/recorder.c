@@ -1,10 +1,10 @@
 #include "server/record/record.h"
 
+#include "bml/clip/clip.h"
 #include "server/system/system.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <libwebsockets.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,14 +45,8 @@ static void put_member(Text *out, const char *key, const char *value)
 
 static void put_base64(Text *out, const char *key, const void *bytes, size_t length)
 {
-    enum { PIECE = 3 * 1024 };
     text_printf(out, ",\"%s\":\"", key);
-    for (size_t done = 0; done < length; done += PIECE) {
-        char encoded[PIECE / 3 * 4 + 8];
-        size_t piece = length - done < PIECE ? length - done : PIECE;
-        lws_b64_encode_string((const char *)bytes + done, (int)piece, encoded, sizeof encoded);
-        text_put(out, encoded);
-    }
+    clip_base64_encode(out, (ClipBytes){bytes, length});
     text_put(out, "\"");
 }
 

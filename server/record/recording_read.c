@@ -1,9 +1,9 @@
 #include "server/record/record.h"
 
+#include "bml/clip/clip.h"
 #include "server/system/system.h"
 
 #include <errno.h>
-#include <libwebsockets.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,18 +52,13 @@ static uint64_t read_wide_integer(const JsonAt *at, const char *key)
     return value;
 }
 
-static void *read_base64(Arena *arena, const JsonAt *at, const char *key, size_t *length)
+static const void *read_base64(Arena *arena, const JsonAt *at, const char *key, size_t *length)
 {
-    const char *encoded = required_string(at, key);
-    size_t encoded_length = strlen(encoded), unpadded = strcspn(encoded, "=");
-    *length = unpadded * 3 / 4;
-    char *bytes = arena_alloc(arena, *length + 8, 1);
-    int decoded = encoded_length > 0 && encoded_length < INT32_MAX
-                      ? lws_b64_decode_string_len(encoded, (int)encoded_length, bytes, (int)*length + 8)
-                      : 0;
-    if (decoded < 0 || (size_t)decoded != *length)
+    ClipBytes decoded = {"", 0};
+    if (!clip_base64_decode(arena, required_string(at, key), &decoded))
         json_fail(at, "\"%s\" is not base64", key);
-    return bytes;
+    *length = decoded.length;
+    return decoded.bytes;
 }
 
 static void read_span(const JsonAt *at, float *start, float *end)

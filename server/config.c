@@ -120,6 +120,7 @@ static bool read_server(Settings *settings, Problem *problem)
     json_double(&server, "voiceTimeout", 0.1, 3600, &settings->voice_timeout);
     read_tls(settings, &server);
     vmc_check_settings(&server);
+    settings->vmc = json_child(&server, "vmc").value;
     read_limits(settings, &server);
 
     JsonAt engine_limits = json_child(&root, "limits");

@@ -21,6 +21,7 @@ typedef struct {
     char *certificate, *key; /* the paths of TLS's files, or NULL */
     Voices *voices;          /* it has locks of its own; only settings_read defines any */
     Avatars *avatars;
+    const cJSON *vmc; /* server.vmc, as it was when the server started */
     int scene_threads, voice_workers;
     double scene_timeout, voice_timeout;
     struct {

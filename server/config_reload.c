@@ -13,12 +13,6 @@ static bool engine_part_is_in(const cJSON *a, const cJSON *b)
     return true;
 }
 
-static const cJSON *server_setting(const Settings *settings, const char *key)
-{
-    const cJSON *server = cJSON_GetObjectItemCaseSensitive(config_document(settings->engine), "server");
-    return cJSON_GetObjectItemCaseSensitive(server, key);
-}
-
 static void note_key(Text *keys, const char *key)
 {
     text_printf(keys, "%sserver.%s", keys->length > 0 ? ", " : "", key);
@@ -40,8 +34,9 @@ void settings_succeed(Settings *settings, const Settings *running, Text *unappli
 
     keep_value(&settings->scene_threads, running->scene_threads, "sceneThreads", unapplied);
     keep_value(&settings->voice_workers, running->voice_workers, "voiceWorkers", unapplied);
-    if (!cJSON_Compare(server_setting(settings, "vmc"), server_setting(running, "vmc"), true))
+    if (!cJSON_Compare(settings->vmc, running->vmc, true))
         note_key(unapplied, "vmc");
+    settings->vmc = running->vmc;
 #define KEEP_LIMIT(member, key) keep_value(&settings->limits.member, running->limits.member, "limits." key, unapplied)
     KEEP_LIMIT(connections, "connections");
     KEEP_LIMIT(feedback_bytes, "feedbackBytes");

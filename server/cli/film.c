@@ -11,6 +11,7 @@
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { USUAL_FPS = 30, OPEN_FOLDERS = 16 };
@@ -108,6 +109,9 @@ static bool write_sound_and_table(Film *film)
 
 static bool begin_output(Film *film, Output *output)
 {
+    struct stat earlier;
+    if (lstat(output->path, &earlier) == 0 && S_ISDIR(earlier.st_mode))
+        return problem_set(&film->problem, 0, "cannot write %s: it is a folder", output->path);
     const char *draft = arena_printf(&film->arena, "%s.%d.part", output->path, (int)getpid());
     FILE *file = fopen(draft, "we");
     if (file == NULL)

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { mkdirSync, readFileSync } from "node:fs";
 import { after, before, describe, it } from "node:test";
 import { GREETING, NOD, block, wait } from "../support/samples.js";
 import { parseMessages } from "../support/schemas.js";
@@ -106,6 +107,14 @@ describe("plan", { concurrency: 2, timeout: 300_000 }, () => {
     const { status, stdout } = await gestus(["plan", "--json", malformed, good]);
     assert.deepEqual([status, ...parseMessages(stdout).map(({ type }) => type)], [1, "warning", "prediction"]);
   });
+});
+
+it("film keeps an earlier film if a folder is in the way of its table", { timeout: 300_000 }, async () => {
+  const out = scratchFile("take.mp4", "earlier");
+  mkdirSync(out.replace(/mp4$/, "csv"));
+  const { status, stderr } = await gestus(["film", "--seconds", "0", "--size", "16x16", "--out", out]);
+  assert.match(stderr, /cannot write \S+take\.csv: it is a folder/);
+  assert.deepEqual([status, readFileSync(out, "utf8")], [1, "earlier"]);
 });
 
 describe("send and say", { concurrency: 2, timeout: 300_000 }, () => {

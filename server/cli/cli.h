@@ -17,6 +17,7 @@ typedef enum {
     FLAG_WAIT,
     FLAG_SCENE,
     FLAG_WATCH,
+    FLAG_LIFETIME,
     FLAG_CHARACTER,
     FLAG_BML,
     FLAG_DRY_RUN,

@@ -19,6 +19,7 @@ static const struct {
     [FLAG_WAIT] = {"--wait", NULL, "print feedback until the last block has ended"},
     [FLAG_SCENE] = {"--scene", "NAME", "the scene, of a server (default) or of a recording (its first)"},
     [FLAG_WATCH] = {"--watch", NULL, "let the token watch, but not drive"},
+    [FLAG_LIFETIME] = {"--seconds", "S", "how long it lasts (3600)"},
     [FLAG_CHARACTER] = {"--character", "NAME", "the character: for whatever names none, or the one to export or frame"},
     [FLAG_BML] = {"--bml", NULL, "also print the BML that it made, as a performance message"},
     [FLAG_DRY_RUN] = {"--dry-run", NULL, "print that BML alone, with no server and nothing played"},
@@ -35,8 +36,7 @@ static const struct {
     [FLAG_FILM_FPS] = {"--fps", "N", "frames a second, from 1 to 240 (30)"},
     [FLAG_WAV] = {"--wav", "FILE", "write the mixed speech as a WAV file"},
     [FLAG_FPS] = {"--fps", "N", "frames a second, from 1 to 240 (60)"},
-    [FLAG_SECONDS] = {"--seconds", "S",
-                      "when to end (one second after the last block), or how long a token lasts (3600)"},
+    [FLAG_SECONDS] = {"--seconds", "S", "when to end (one second after the last block)"},
     [FLAG_FACE] = {"--face", "SET", "the shapes: arkit (the default), arkit+visemes or vrm"},
     [FLAG_OVERLAY] = {"--overlay", NULL, "add to each frame what a renderer lays over its own animation"},
     [FLAG_STILL] = {"--still", NULL, "no breathing, sway, blinks or other motion that nobody asked for"},
@@ -81,7 +81,7 @@ static const Command COMMANDS[] = {
     {"token", "", "Print a signed token for one scene, which expires",
      "It is signed with GESTUS_TOKEN, the server's secret. A --scene of '*' means every scene.\n\n"
      "Example: gestus token --scene lobby --watch --seconds 600\n",
-     TAKES(SCENE) | TAKES(WATCH) | TAKES(SECONDS), command_token},
+     TAKES(SCENE) | TAKES(WATCH) | TAKES(LIFETIME), command_token},
     {"check", " FILE...", "Print what is wrong with files, as file:line: message",
      "Each file is played by itself, with no server; a .json file that is no command is checked as config.\n"
      "For an avatar (.vrm, .glb, or a map that names one), it lists what could not be mapped.\n"

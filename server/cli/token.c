@@ -17,7 +17,7 @@ int command_token(const Arguments *arguments)
     Problem problem = {0};
     if (!input_name_is_valid(scene, "scene", &problem))
         usage_error(arguments, "%s", problem.message);
-    if (problem.found || !flag_integer(arguments, FLAG_SECONDS, 1, MOST_SECONDS, &seconds))
+    if (problem.found || !flag_integer(arguments, FLAG_LIFETIME, 1, MOST_SECONDS, &seconds))
         return EXIT_USAGE;
     const char *secret = net_token();
     if (secret == NULL) {

@@ -13,7 +13,7 @@ describe("usage", { concurrency: 2, timeout: 300_000 }, () => {
   it("prints the version, and help for each command", async () => {
     assert.match((await gestus(["--version"])).stdout, /^gestus \d+\.\d+\.\d+\n$/);
     const overview = await gestus(["--help"]);
-    for (const command of ["serve", "send", "say", "check", "plan", "render"]) {
+    for (const command of ["serve", "send", "say", "token", "check", "plan", "render", "bake", "film"]) {
       assert.match(overview.stdout, new RegExp(`^  ${command} `, "m"));
       const { status, stdout } = await gestus([command, "--help"]);
       assert.equal(status, 0);

@@ -2,16 +2,13 @@
 #include "bml/body/variant.h"
 
 #include "bml/avatar/physique.h"
+#include "bml/base/overlay.h"
 
 #include <stdlib.h>
 
-#define VARIANT_KEYS "build", "gaze", "ambient", "walking", "avatar"
-#define LIBRARY_KEYS                                                                                                   \
-    "handShapes", "gestures", "headMoves", "stances", "poses", "gestureMap", "gestureStyles", "gesturing"
-
-const char *const BODY_CONFIG_KEYS[] = {VARIANT_KEYS, LIBRARY_KEYS, NULL};
-const char *const BODY_VARIANT_KEYS[] = {VARIANT_KEYS, NULL};
-const char *const BODY_LIBRARY_KEYS[] = {LIBRARY_KEYS, NULL};
+const char *const BODY_CONFIG_KEYS[] = {"build",      "gaze",          "ambient",   "walking", "avatar",
+                                        "handShapes", "gestures",      "headMoves", "stances", "poses",
+                                        "gestureMap", "gestureStyles", "gesturing", NULL};
 
 typedef struct {
     const char *key;
@@ -100,16 +97,19 @@ static const void *needed(const JsonAt *root, const char *key, const Library *li
     return entry;
 }
 
-static bool read_variant(BodyConfig *config, const JsonAt *root)
+BodyConfig *body_config_read_variant(const BodyConfig *lender, const JsonAt *root)
 {
+    BodyConfig *config = memory_zeroed(1, sizeof *config);
     JsonAt avatar = json_child(root, "avatar");
-    config->physique = physique_of_avatar(&avatar, &config->arena);
-    return read_build(root, &config->build) && read_gaze(root, &config->gaze) && read_ambient(root, &config->ambient) &&
-           read_walking(root, &config->walking);
-}
-
-static BodyConfig *unless_wrong(BodyConfig *config, const JsonAt *root)
-{
+    config->physique = lender->physique != NULL && overlay_borrows(&avatar)
+                           ? lender->physique
+                           : physique_of_avatar(&avatar, &config->arena);
+    if (read_build(root, &config->build) && read_gaze(root, &config->gaze) && read_ambient(root, &config->ambient) &&
+        read_walking(root, &config->walking) && libraries_read(config, lender, root)) {
+        config->standing = needed(root, "stances", &config->stances, "STANDING");
+        config->pointing = needed(root, "gestures", &config->gestures, "POINT");
+        config->nod = needed(root, "headMoves", &config->head_moves, "NOD");
+    }
     if (!root->problem->found)
         return config;
     body_config_free(config);
@@ -118,27 +118,7 @@ static BodyConfig *unless_wrong(BodyConfig *config, const JsonAt *root)
 
 BodyConfig *body_config_read(const JsonAt *root)
 {
-    BodyConfig *config = memory_zeroed(1, sizeof *config);
-    if (read_variant(config, root) && libraries_read(config, root)) {
-        config->standing = needed(root, "stances", &config->stances, "STANDING");
-        config->pointing = needed(root, "gestures", &config->gestures, "POINT");
-        config->nod = needed(root, "headMoves", &config->head_moves, "NOD");
-    }
-    return unless_wrong(config, root);
-}
-
-BodyConfig *body_config_read_variant(const BodyConfig *lender, const JsonAt *root)
-{
-    BodyConfig own = {0}, *config = memory_zeroed(1, sizeof *config);
-    read_variant(&own, root);
-    *config = *lender;
-    config->arena = own.arena;
-    config->build = own.build;
-    config->physique = own.physique;
-    config->gaze = own.gaze;
-    config->ambient = own.ambient;
-    config->walking = own.walking;
-    return unless_wrong(config, root);
+    return body_config_read_variant(&(BodyConfig){0}, root);
 }
 
 void body_config_free(BodyConfig *config)

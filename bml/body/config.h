@@ -52,8 +52,8 @@ typedef struct {
 } Named;
 
 typedef struct {
-    void *entries;
-    size_t count, size;
+    const Named **entries; /* some or all may belong to another config */
+    size_t count;
 } Library;
 
 typedef struct {
@@ -179,11 +179,12 @@ static inline uint64_t name_code(const Named *named)
 
 typedef void EntryReader(BodyConfig *config, const JsonAt *at, void *entry);
 
-/* Reads the object at `key`, whose entries have `size` bytes. Each starts as a copy of `base`, if there is one. */
+/* Reads the object at `key`, whose entries have `size` bytes. Those that an overlay has left alone are borrowed from
+ * `lender`, unless that is NULL. */
 Library library_read(BodyConfig *config, const JsonAt *parent, const char *key, size_t size, EntryReader *read,
-                     const void *base);
+                     const Library *lender);
 
-/* Fills all the config's libraries. */
-bool libraries_read(BodyConfig *config, const JsonAt *root);
+/* Fills all the config's libraries. `lender` has none if there is nothing to borrow. */
+bool libraries_read(BodyConfig *config, const BodyConfig *lender, const JsonAt *root);
 
 #endif

@@ -9,7 +9,7 @@
 /* ---- gesturing_read.c ---- */
 
 /* Reads the styles, the gesture map and the settings, which name entries of the other libraries. */
-bool gesturing_read(BodyConfig *config, const JsonAt *root);
+bool gesturing_read(BodyConfig *config, const BodyConfig *lender, const JsonAt *root);
 
 /* ---- gesturing.c ---- */
 

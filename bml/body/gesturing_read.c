@@ -115,11 +115,15 @@ static void read_settings(BodyConfig *config, const JsonAt *at)
     read_noise(&noise, settings);
 }
 
-bool gesturing_read(BodyConfig *config, const JsonAt *root)
+bool gesturing_read(BodyConfig *config, const BodyConfig *lender, const JsonAt *root)
 {
     JsonAt settings = json_child(root, "gesturing");
-    config->styles = library_read(config, root, "gestureStyles", sizeof(GestureStyle), read_style, NULL);
-    config->gesture_map = library_read(config, root, "gestureMap", sizeof(Mappings), read_mappings, NULL);
+    config->styles = library_read(config, root, "gestureStyles", sizeof(GestureStyle), read_style, &lender->styles);
+    /* The map points into these. */
+    bool lent = config->gestures.entries == lender->gestures.entries &&
+                config->stances.entries == lender->stances.entries && config->poses.entries == lender->poses.entries;
+    config->gesture_map =
+        library_read(config, root, "gestureMap", sizeof(Mappings), read_mappings, lent ? &lender->gesture_map : NULL);
     if (json_require(root, "gesturing"))
         read_settings(config, &settings);
     return !root->problem->found;

@@ -1,31 +1,29 @@
 /* Reads hand shapes, gestures, head movements, stances and poses, and finds them by name. */
+#include "bml/base/overlay.h"
 #include "bml/body/gesturing.h"
 
 #include <string.h>
 
 enum { MOST_ENTRIES = 1000, MOST_TYPES = 32, MOST_ALIASES = 32 };
 
-static Named *entry_at(const Library *library, size_t index)
-{
-    return (Named *)((char *)library->entries + index * library->size);
-}
+static const char PLAIN_SHAPE[] = "relaxed";
 
 const void *library_find(const Library *library, const char *name, const char *what, Problem *problem)
 {
     /* Backwards, so that what an overlay adds outranks a default that is spelt in another case. */
     for (size_t i = library->count; i-- > 0;)
-        if (name_matches(entry_at(library, i)->name, name))
-            return entry_at(library, i);
+        if (name_matches(library->entries[i]->name, name))
+            return library->entries[i];
     for (size_t i = library->count; i-- > 0;)
-        for (const char **alias = entry_at(library, i)->aliases; *alias != NULL; alias++)
+        for (const char **alias = library->entries[i]->aliases; *alias != NULL; alias++)
             if (name_matches(*alias, name))
-                return entry_at(library, i);
+                return library->entries[i];
     if (problem == NULL)
         return NULL;
     Suggestion suggestion = {.wanted = name};
     for (size_t i = 0; i < library->count; i++) {
-        suggestion_offer(&suggestion, entry_at(library, i)->name);
-        for (const char **alias = entry_at(library, i)->aliases; *alias != NULL; alias++)
+        suggestion_offer(&suggestion, library->entries[i]->name);
+        for (const char **alias = library->entries[i]->aliases; *alias != NULL; alias++)
             suggestion_offer(&suggestion, *alias);
     }
     problem_unknown(problem, 0, what, &suggestion);
@@ -47,20 +45,40 @@ static Named read_names(BodyConfig *config, const JsonAt *at)
     return named;
 }
 
+static Library library_with_room(BodyConfig *config, const JsonAt *at, int most)
+{
+    int count = cJSON_GetArraySize(at->value);
+    if (json_object(at, NULL) && count > most)
+        json_fail(at, "expected at most %d entries", most);
+    return (Library){arena_alloc(&config->arena, (size_t)count, sizeof(Named *)), 0};
+}
+
+/* An overlay keeps what it borrows in order, so each search goes on from `place`, where the last one ended. */
+static const Named *find_lent(const Library *lender, const char *name, size_t *place)
+{
+    while (strcmp(lender->entries[*place]->name, name) != 0)
+        ++*place;
+    return lender->entries[*place];
+}
+
 Library library_read(BodyConfig *config, const JsonAt *parent, const char *key, size_t size, EntryReader *read,
-                     const void *base)
+                     const Library *lender)
 {
     JsonAt at = json_child(parent, key);
-    int count = cJSON_GetArraySize(at.value), most = base != NULL ? MOST_TYPES : MOST_ENTRIES;
-    if (!json_object(&at, NULL) || (count > most && !json_fail(&at, "expected at most %d entries", most)))
-        return (Library){0};
-    Library library = {arena_alloc(&config->arena, (size_t)count, size), 0, size};
+    bool lends = lender != NULL && lender->count > 0;
+    if (lends && overlay_borrows(&at))
+        return *lender;
+    Library library = library_with_room(config, &at, MOST_ENTRIES);
+    size_t place = 0;
     JSON_EACH (item, &at) {
-        Named *entry = entry_at(&library, library.count++);
-        if (base != NULL)
-            memcpy(entry, base, size);
+        if (lends && overlay_borrows(&item)) {
+            library.entries[library.count++] = find_lent(lender, item.key, &place);
+            continue;
+        }
+        Named *entry = arena_alloc(&config->arena, 1, size);
         *entry = read_names(config, &item);
         read(config, &item, entry);
+        library.entries[library.count++] = entry;
     }
     return library;
 }
@@ -148,7 +166,7 @@ static ArmPose plain_arm_pose(const BodyConfig *config)
 {
     ArmPose pose = {
         .at = LANDMARK_CHEST, .offset = {{0.35F, -0.2F, 0.4F}}, .palm = {{-1, 0, 0}}, .elbow = 20 * DEGREES};
-    const HandShape *relaxed = library_find(&config->shapes, "relaxed", NULL, NULL);
+    const HandShape *relaxed = library_find(&config->shapes, PLAIN_SHAPE, NULL, NULL);
     if (relaxed != NULL)
         memcpy(pose.shape, relaxed->angles, sizeof pose.shape);
     return pose;
@@ -238,10 +256,19 @@ static void read_gesture_fields(BodyConfig *config, const JsonAt *at, Gesture *g
     read_other_hand(config, at, gesture);
 }
 
-static void read_gesture_type(BodyConfig *config, const JsonAt *at, void *entry)
+/* Each starts as a copy of its gesture. */
+static Library read_gesture_types(BodyConfig *config, const JsonAt *parent, const Gesture *gesture)
 {
-    if (json_object(at, KEYS(GESTURE_KEYS)))
-        read_gesture_fields(config, at, entry);
+    JsonAt at = json_child(parent, "types");
+    Library types = library_with_room(config, &at, MOST_TYPES);
+    JSON_EACH (item, &at) {
+        Gesture *type = arena_copy(&config->arena, gesture, 1, sizeof *type);
+        type->named = read_names(config, &item);
+        if (json_object(&item, KEYS(GESTURE_KEYS)))
+            read_gesture_fields(config, &item, type);
+        types.entries[types.count++] = &type->named;
+    }
+    return types;
 }
 
 static void read_gesture(BodyConfig *config, const JsonAt *at, void *entry)
@@ -253,7 +280,7 @@ static void read_gesture(BodyConfig *config, const JsonAt *at, void *entry)
         return;
     json_string(at, "description", &(const char *){NULL});
     read_gesture_fields(config, at, gesture);
-    gesture->types = library_read(config, at, "types", sizeof *gesture, read_gesture_type, gesture);
+    gesture->types = read_gesture_types(config, at, gesture);
 }
 
 static void read_head_move(BodyConfig *config, const JsonAt *at, void *entry)
@@ -324,12 +351,32 @@ static void read_stance(BodyConfig *config, const JsonAt *at, void *entry)
     read_attitude(config, at, stance);
 }
 
-bool libraries_read(BodyConfig *config, const JsonAt *root)
+static bool means_the_same(const Library *a, const Library *b, const char *name)
 {
-    config->shapes = library_read(config, root, "handShapes", sizeof(HandShape), read_shape, NULL);
-    config->gestures = library_read(config, root, "gestures", sizeof(Gesture), read_gesture, NULL);
-    config->head_moves = library_read(config, root, "headMoves", sizeof(HeadMove), read_head_move, NULL);
-    config->stances = library_read(config, root, "stances", sizeof(Attitude), read_stance, NULL);
-    config->poses = library_read(config, root, "poses", sizeof(Attitude), read_pose, NULL);
-    return gesturing_read(config, root);
+    return library_find(a, name, NULL, NULL) == library_find(b, name, NULL, NULL);
+}
+
+/* Whether an arm pose that was read with the shapes of `lender` would read the same with `shapes`. */
+static bool keeps_shapes(const Library *shapes, const Library *lender)
+{
+    bool same = means_the_same(shapes, lender, PLAIN_SHAPE);
+    for (size_t i = 0; i < lender->count && same && shapes->entries != lender->entries; i++) {
+        same = means_the_same(shapes, lender, lender->entries[i]->name);
+        for (const char **alias = lender->entries[i]->aliases; *alias != NULL && same; alias++)
+            same = means_the_same(shapes, lender, *alias);
+    }
+    return same;
+}
+
+bool libraries_read(BodyConfig *config, const BodyConfig *lender, const JsonAt *root)
+{
+    config->shapes = library_read(config, root, "handShapes", sizeof(HandShape), read_shape, &lender->shapes);
+    bool arms = keeps_shapes(&config->shapes, &lender->shapes);
+    config->gestures =
+        library_read(config, root, "gestures", sizeof(Gesture), read_gesture, arms ? &lender->gestures : NULL);
+    config->head_moves = library_read(config, root, "headMoves", sizeof(HeadMove), read_head_move, &lender->head_moves);
+    config->stances =
+        library_read(config, root, "stances", sizeof(Attitude), read_stance, arms ? &lender->stances : NULL);
+    config->poses = library_read(config, root, "poses", sizeof(Attitude), read_pose, arms ? &lender->poses : NULL);
+    return gesturing_read(config, lender, root);
 }

@@ -1,4 +1,5 @@
 #include "bml/face/config.h"
+#include "bml/face/variant.h"
 
 #include <stdlib.h>
 
@@ -12,18 +13,26 @@ enum { MOST_SHAPE_GROUPS = 64 };
 static const char *const VISEME_KEYS[] = {"PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn",
                                           "RR", "aa", "E",  "I",  "O",  "U",  NULL};
 
+/* `lent` is what the lender has there, if there is one. */
+static Components read_shapes(FaceConfig *config, const JsonAt *parent, const char *key, Components lent)
+{
+    JsonAt at = json_child(parent, key);
+    return face_borrows(config, &at) ? lent : face_read_shapes(config, &at);
+}
+
 static void read_lips(FaceConfig *config, const JsonAt *root)
 {
     JsonAt at = json_child(root, "lips"), visemes = json_child(&at, "visemes");
     LipSettings *lips = &config->lips;
+    const LipSettings *lent = config->lender != NULL ? &config->lender->lips : lips;
     lips->amount = 1;
     json_object(&at, (const char *const[]){"amount", "jaw", "rounding", "visemes", NULL});
     json_float(&at, "amount", 0, 2, &lips->amount);
-    lips->jaw = face_read_shapes(config, &at, "jaw");
-    lips->rounding = face_read_shapes(config, &at, "rounding");
+    lips->jaw = read_shapes(config, &at, "jaw", lent->jaw);
+    lips->rounding = read_shapes(config, &at, "rounding", lent->rounding);
     json_object(&visemes, VISEME_KEYS);
     for (int viseme = VISEME_PP; viseme < VISEME_COUNT; viseme++)
-        lips->visemes[viseme] = face_read_shapes(config, &visemes, VISEME_KEYS[viseme - VISEME_PP]);
+        lips->visemes[viseme] = read_shapes(config, &visemes, VISEME_KEYS[viseme - VISEME_PP], lent->visemes[viseme]);
 }
 
 static void read_eyelids(FaceConfig *config, const JsonAt *root)
@@ -45,14 +54,15 @@ static void read_rest(FaceConfig *config, const JsonAt *root)
 {
     JsonAt at = json_child(root, "restingFace"), emphasis = json_child(&at, "emphasis");
     RestSettings *rest = &config->rest;
+    const RestSettings *lent = config->lender != NULL ? &config->lender->rest : rest;
     rest->amount = rest->emphasis_amount = 1;
     json_object(&at, (const char *const[]){"amount", "drift", "shapes", "emphasis", NULL});
     json_float(&at, "amount", 0, 4, &rest->amount);
     json_float(&at, "drift", 0, 1, &rest->drift);
-    rest->shapes = face_read_shapes(config, &at, "shapes");
+    rest->shapes = read_shapes(config, &at, "shapes", lent->shapes);
     json_object(&emphasis, (const char *const[]){"amount", "shapes", NULL});
     json_float(&emphasis, "amount", 0, 4, &rest->emphasis_amount);
-    rest->emphasis = face_read_shapes(config, &emphasis, "shapes");
+    rest->emphasis = read_shapes(config, &emphasis, "shapes", lent->emphasis);
 }
 
 static void read_group(const FaceConfig *config, const JsonAt *at, ShapeMask *mask)
@@ -121,9 +131,13 @@ void face_read_range(const JsonAt *at, const char *key, float least, float *rang
         json_fail(&place, "the shorter time comes first");
 }
 
-FaceConfig *face_config_read(const JsonAt *root)
+FaceConfig *face_config_read_variant(const FaceConfig *lender, const JsonAt *root)
 {
     FaceConfig *config = memory_zeroed(1, sizeof *config);
+    config->lender = lender;
+    /* What is borrowed knows these by their places. */
+    for (size_t i = 0; lender != NULL && i < lender->own_shapes.count; i++)
+        LIST_ADD(config->own_shapes) = lender->own_shapes.items[i];
     face_read_library(config, root);
     read_lips(config, root);
     read_eyelids(config, root);
@@ -137,15 +151,26 @@ FaceConfig *face_config_read(const JsonAt *root)
     return NULL;
 }
 
+FaceConfig *face_config_read(const JsonAt *root)
+{
+    return face_config_read_variant(NULL, root);
+}
+
+static void free_unless_lent(void *items, size_t capacity)
+{
+    if (capacity > 0)
+        free(items);
+}
+
 void face_config_free(FaceConfig *config)
 {
     if (config == NULL)
         return;
-    free(config->emoters.items);
-    free(config->emotes.items);
-    free(config->emotions.items);
-    free(config->lexemes.items);
-    free(config->action_units.items);
+    free_unless_lent(config->emoters.items, config->emoters.capacity);
+    free_unless_lent(config->emotes.items, config->emotes.capacity);
+    free_unless_lent(config->emotions.items, config->emotions.capacity);
+    free_unless_lent(config->lexemes.items, config->lexemes.capacity);
+    free_unless_lent(config->action_units.items, config->action_units.capacity);
     free(config->own_shapes.items);
     arena_free(&config->arena);
     free(config);

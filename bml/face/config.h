@@ -2,6 +2,7 @@
 #ifndef GESTUS_FACE_CONFIG_H
 #define GESTUS_FACE_CONFIG_H
 
+#include "bml/base/overlay.h"
 #include "bml/face/shapes.h"
 
 /* Seconds. */
@@ -145,6 +146,7 @@ typedef struct {
     Components shapes, emphasis;
 } RestSettings;
 
+/* A list with no capacity is the lender's. */
 struct FaceConfig {
     LIST(Emoter) emoters;
     LIST(Emote) emotes;
@@ -162,11 +164,18 @@ struct FaceConfig {
     BlinkSettings blink;
     RestSettings rest;
     float lid_follow;
+    const FaceConfig *lender; /* or NULL */
     Arena arena;
 };
 
+/* Whether what the lender read at this place holds for the config too. */
+static inline bool face_borrows(const FaceConfig *config, const JsonAt *at)
+{
+    return config->lender != NULL && overlay_borrows(at);
+}
+
 /* An object of weights by shape name. */
-Components face_read_shapes(FaceConfig *config, const JsonAt *at, const char *key);
+Components face_read_shapes(FaceConfig *config, const JsonAt *at);
 
 /* A shortest and a longest time, as two numbers of seconds. */
 void face_read_range(const JsonAt *at, const char *key, float least, float *range);

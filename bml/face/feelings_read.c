@@ -43,10 +43,10 @@ static MoodSettings read_mood(const JsonAt *at)
 
 static void read_entries(FaceConfig *config, Palette *palette, const JsonAt *at)
 {
-    json_object(at, NULL);
-    if (cJSON_GetArraySize(at->value) > MOST_IN_PALETTE)
+    int count = cJSON_GetArraySize(at->value);
+    if (json_object(at, NULL) && count > MOST_IN_PALETTE)
         json_fail(at, "a palette has at most %d emotions", MOST_IN_PALETTE);
-    palette->entries = arena_alloc(&config->arena, MOST_IN_PALETTE, sizeof *palette->entries);
+    palette->entries = arena_alloc(&config->arena, (size_t)count, sizeof *palette->entries);
     JSON_EACH (item, at) {
         PaletteEntry entry = {.feeling.amount = 0.3F, .weight = 1};
         Problem unknown = {0};
@@ -100,8 +100,10 @@ void face_read_feelings(FaceConfig *config, const JsonAt *root)
     int mode = BLEND_ADDITIVE;
     json_object(&demeanors, DEMEANOR_KEYS);
     json_choice(&demeanors, "blendMode", (const char *const[]){"replace", "additive", NULL}, &mode);
+    bool lent = face_borrows(config, &demeanors) && config->emotions.items == config->lender->emotions.items;
     for (int state = 0; state < FACE_STATE_COUNT; state++) {
         JsonAt palette = json_child(&demeanors, DEMEANOR_KEYS[state]);
-        config->palettes[state] = read_palette(config, &palette, state != FACE_IDLE, mode);
+        config->palettes[state] =
+            lent ? config->lender->palettes[state] : read_palette(config, &palette, state != FACE_IDLE, mode);
     }
 }

@@ -15,6 +15,9 @@ static const Component USUAL = {.max = {1}, .on = 0.3F, .hold = 1, .off = 0.45F}
 enum { START_IMMEDIATELY, START_AFTER_DELAY, START_AFTER_BASE_CYCLE, START_AFTER_FULL_CYCLE };
 static const char *const REPEATER_STARTS[] = {"immediately", "afterDelay", "afterBaseCycle", "afterFullCycle", NULL};
 
+/* Gives the config the lender's list of this name. */
+#define BORROW_LIST(config, list) ((config)->list = (config)->lender->list, (config)->list.capacity = 0)
+
 static size_t count_members(const JsonAt *at, size_t most)
 {
     size_t count = at->problem->found ? 0 : (size_t)cJSON_GetArraySize(at->value);
@@ -82,10 +85,10 @@ static Components read_targets(FaceConfig *config, const JsonAt *shapes, const J
     return (Components){items, count};
 }
 
-Components face_read_shapes(FaceConfig *config, const JsonAt *at, const char *key)
+Components face_read_shapes(FaceConfig *config, const JsonAt *at)
 {
-    JsonAt shapes = json_child(at, key), no_bones = json_root(NULL, at->problem);
-    return read_targets(config, &shapes, &no_bones);
+    JsonAt no_bones = json_root(NULL, at->problem);
+    return read_targets(config, at, &no_bones);
 }
 
 static Components read_pose(FaceConfig *config, const JsonAt *at)
@@ -132,6 +135,13 @@ static Expression read_expression(FaceConfig *config, const JsonAt *at)
     expression.sides[FACE_LEFT_SIDE] = read_side(config, at, both, FACE_LEFT_SIDE);
     expression.sides[FACE_RIGHT_SIDE] = read_side(config, at, both, FACE_RIGHT_SIDE);
     return expression;
+}
+
+static Expression lent_expression(const Expression *lent, const char *name)
+{
+    while (strcmp(lent->name, name) != 0)
+        lent++;
+    return *lent;
 }
 
 static Component read_component(FaceConfig *config, const JsonAt *at)
@@ -223,8 +233,6 @@ static Components read_components(FaceConfig *config, const JsonAt *emote)
         *component = read_component(config, &item);
         glm_vec3_scale(component->max, dynamics, component->max);
         component->persistent = persistent && !component->bone && !at.problem->found;
-        if (component->persistent)
-            config->persistent.any = config->persistent.shapes[component->target] = true;
     }
     return (Components){items, count};
 }
@@ -240,25 +248,49 @@ static void read_memberships(Emote *emote, const JsonAt *at)
     emote->variation.varies_hold = emote->variation.varies_hold && !exempt;
 }
 
+/* NULL unless the lender has the emote as it is written here. Its emoter's settings may differ. */
+static const Emote *lent_emote(const FaceConfig *config, const JsonAt *at, uint64_t key)
+{
+    if (!face_borrows(config, at))
+        return NULL;
+    const Emote *lent = config->lender->emotes.items;
+    while (lent->key != key)
+        lent++;
+    return lent;
+}
+
 static Emote read_emote(FaceConfig *config, const Emoter *emoter, const JsonAt *at)
 {
-    Emote emote = {.emoter = emoter->name, .name = arena_string(&config->arena, at->key)};
-    emote.key = random_derive(emoter->key, emote.name);
-    emote.variation = emoter->variation;
+    Emote emote = {.emoter = emoter->name, .key = random_derive(emoter->key, at->key), .variation = emoter->variation};
+    const Emote *lent = lent_emote(config, at, emote.key);
     JsonAt repeater = json_child(at, "repeater");
     check_name(at, at->key);
     json_object(at, (const char *const[]){"components", "repeater", "aliases", "minAmount", "dynamics", "persistent",
                                           "random", "emphasizer", "alwaysFire", "holdVariationExempt", NULL});
-    emote.components = read_components(config, at);
+    emote.name = lent != NULL ? lent->name : arena_string(&config->arena, at->key);
+    emote.components = lent != NULL ? lent->components : read_components(config, at);
     json_float(at, "minAmount", 0, 1, &emote.least_amount);
-    emote.aliases = read_aliases(config, at);
+    emote.aliases = lent != NULL ? lent->aliases : read_aliases(config, at);
     read_memberships(&emote, at);
     read_repeater(&emote, &repeater);
     return emote;
 }
 
+static void note_persistent(ShapeMask *persistent, Components components)
+{
+    for (size_t i = 0; i < components.count; i++)
+        if (components.items[i].persistent)
+            persistent->any = persistent->shapes[components.items[i].target] = true;
+}
+
 static void read_emoters(FaceConfig *config, const JsonAt *at)
 {
+    if (face_borrows(config, at)) {
+        BORROW_LIST(config, emoters);
+        BORROW_LIST(config, emotes);
+        config->persistent = config->lender->persistent;
+        return;
+    }
     size_t repeaters = 0;
     json_object(at, NULL);
     count_members(at, MOST_ENTRIES);
@@ -271,6 +303,7 @@ static void read_emoters(FaceConfig *config, const JsonAt *at)
         JSON_EACH (item, &emotes) {
             Emote emote = read_emote(config, &emoter, &item);
             LIST_ADD(config->emotes) = emote;
+            note_persistent(&config->persistent, emote.components);
             repeaters += emote.period > 0;
             if (config->emotes.count > MOST_ENTRIES || repeaters > MOST_REPEATERS)
                 json_fail(at, "at most %d emotes are allowed, of which %d may repeat", MOST_ENTRIES, MOST_REPEATERS);
@@ -280,18 +313,46 @@ static void read_emoters(FaceConfig *config, const JsonAt *at)
     }
 }
 
+static Emotion read_emotion(FaceConfig *config, const JsonAt *at)
+{
+    uint64_t key = random_derive(1, at->key) | 1;
+    if (face_borrows(config, at))
+        return *library_emotion_by_key(config->lender, key);
+    Emotion emotion = {.name = arena_string(&config->arena, at->key), .key = key};
+    if (check_name(at, at->key) && name_matches(at->key, "neutral"))
+        json_fail(at, "neutral puts nothing on the face, and cannot be defined");
+    json_object(at, (const char *const[]){"shapes", "bones", "aliases", NULL});
+    emotion.components = read_pose(config, at);
+    emotion.aliases = read_aliases(config, at);
+    return emotion;
+}
+
 static void read_emotions(FaceConfig *config, const JsonAt *at)
 {
+    if (face_borrows(config, at)) {
+        BORROW_LIST(config, emotions);
+        return;
+    }
     json_object(at, NULL);
     count_members(at, MOST_ENTRIES);
     JSON_EACH (item, at) {
-        Emotion emotion = {.name = arena_string(&config->arena, item.key), .key = random_derive(1, item.key) | 1};
-        if (check_name(&item, item.key) && name_matches(item.key, "neutral"))
-            json_fail(&item, "neutral puts nothing on the face, and cannot be defined");
-        json_object(&item, (const char *const[]){"shapes", "bones", "aliases", NULL});
-        emotion.components = read_pose(config, &item);
-        emotion.aliases = read_aliases(config, &item);
+        Emotion emotion = read_emotion(config, &item);
         LIST_ADD(config->emotions) = emotion;
+    }
+}
+
+static void read_lexemes(FaceConfig *config, const JsonAt *at)
+{
+    if (face_borrows(config, at)) {
+        BORROW_LIST(config, lexemes);
+        return;
+    }
+    json_object(at, NULL);
+    count_members(at, MOST_ENTRIES);
+    JSON_EACH (item, at) {
+        Expression lexeme = face_borrows(config, &item) ? lent_expression(config->lender->lexemes.items, item.key)
+                                                        : read_expression(config, &item);
+        LIST_ADD(config->lexemes) = lexeme;
     }
 }
 
@@ -305,23 +366,28 @@ static int read_unit_number(const JsonAt *at)
     return 0;
 }
 
+static void read_action_units(FaceConfig *config, const JsonAt *at)
+{
+    if (face_borrows(config, at)) {
+        BORROW_LIST(config, action_units);
+        return;
+    }
+    json_object(at, NULL);
+    JSON_EACH (item, at) {
+        int number = read_unit_number(&item);
+        Expression unit = face_borrows(config, &item) ? lent_expression(config->lender->action_units.items, item.key)
+                                                      : read_expression(config, &item);
+        unit.action_unit = number;
+        LIST_ADD(config->action_units) = unit;
+    }
+}
+
 void face_read_library(FaceConfig *config, const JsonAt *root)
 {
     JsonAt emoters = json_child(root, "emoters"), lexemes = json_child(root, "faceLexemes");
     JsonAt units = json_child(root, "actionUnits"), emotions = json_child(root, "emotions");
     read_emoters(config, &emoters);
     read_emotions(config, &emotions);
-    json_object(&lexemes, NULL);
-    count_members(&lexemes, MOST_ENTRIES);
-    JSON_EACH (item, &lexemes) {
-        Expression lexeme = read_expression(config, &item);
-        LIST_ADD(config->lexemes) = lexeme;
-    }
-    json_object(&units, NULL);
-    JSON_EACH (item, &units) {
-        int number = read_unit_number(&item);
-        Expression unit = read_expression(config, &item);
-        unit.action_unit = number;
-        LIST_ADD(config->action_units) = unit;
-    }
+    read_lexemes(config, &lexemes);
+    read_action_units(config, &units);
 }

@@ -8,13 +8,13 @@
 #include "bml/scene/scene.h"
 #include "bml/timeline/timeline.h"
 
-/* One character's settings. What its overrides leave alone is borrowed from the profile that it was made from. */
+/* One character's settings. What its overrides leave alone is borrowed from the config's common one. */
 typedef struct {
-    cJSON *overrides; /* all that was laid over the top level; or NULL */
+    cJSON *overrides; /* all that was laid over the top level */
     BodyConfig *body;
     FaceConfig *face;
     bool owns_body, owns_face;
-    const Avatar *avatar; /* its own if it owns its body */
+    const Avatar *avatar; /* `own_avatar`, or the common profile's */
     Avatar own_avatar;
     const Clip *base_clip; /* or NULL */
     const char *voice;
@@ -52,8 +52,8 @@ const Profile *config_profile(const Config *config, const char *character);
 Profile *profile_create(const Config *config, const Profile *from, const JsonAt *patch);
 void profile_free(Profile *profile);
 
-/* Lays one set of settings over another. An avatar replaces the one before it whole. */
-void profile_merge(cJSON *settings, const cJSON *patch);
+/* The config's document with the profile's overrides laid over it. It borrows from the config. */
+cJSON *profile_document(const Profile *profile, const Config *config);
 
 /* The top-level keys that a character may override, then `more`; NULL-terminated, for the caller to free. */
 const char **profile_keys(const char *const *more);

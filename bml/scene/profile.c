@@ -1,7 +1,8 @@
 #include "bml/scene/config.h"
 
+#include "bml/base/overlay.h"
 #include "bml/body/variant.h"
-
+#include "bml/face/variant.h"
 #include "bml/say/say.h"
 
 #include <stdlib.h>
@@ -29,18 +30,19 @@ static bool has_any(const cJSON *object, const char *const *keys)
     return *keys != NULL;
 }
 
-static void copy_keys(cJSON *to, const cJSON *from, const char *const *keys)
-{
-    for (; *keys != NULL; keys++)
-        if (cJSON_GetObjectItemCaseSensitive(from, *keys) != NULL)
-            cJSON_AddItemToObject(to, *keys, cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(from, *keys), true));
-}
-
-void profile_merge(cJSON *settings, const cJSON *patch)
+/* An avatar replaces the one before it whole. */
+static void merge_settings(cJSON *settings, const cJSON *patch)
 {
     if (cJSON_GetObjectItemCaseSensitive(patch, "avatar") != NULL)
         cJSON_DeleteItemFromObjectCaseSensitive(settings, "avatar");
     json_merge(settings, patch);
+}
+
+cJSON *profile_document(const Profile *profile, const Config *config)
+{
+    cJSON *document = overlay_create(config->document, profile->overrides);
+    merge_settings(document, profile->overrides);
+    return document;
 }
 
 static void read_own_settings(Profile *profile, const Config *config, const JsonAt *root)
@@ -85,39 +87,41 @@ static void read_base_clip(Profile *profile, const Config *config, const JsonAt 
         json_fail(&at, "%s", unknown.message);
 }
 
-/* The libraries are large, so a profile reads its own only if its overrides touch them. */
+static void read_avatar(Profile *profile, const Profile *common, const JsonAt *root)
+{
+    JsonAt avatar = json_child(root, "avatar");
+    bool own = common == NULL || !overlay_borrows(&avatar);
+    if (own)
+        avatar_read(&avatar, &profile->own_avatar);
+    profile->avatar = own ? &profile->own_avatar : common->avatar;
+}
+
+/* The libraries are large, so all that the overrides leave alone is borrowed from `common`, if there is one yet. */
+static void read_libraries(Profile *profile, const Profile *common, const JsonAt *root)
+{
+    JsonAt say = json_child(root, "say");
+    profile->say = common != NULL && overlay_borrows(&say) ? say_rules_retain(common->say) : say_rules_read(&say);
+    profile->owns_body = common == NULL || has_any(profile->overrides, BODY_CONFIG_KEYS);
+    profile->owns_face = common == NULL || has_any(profile->overrides, FACE_CONFIG_KEYS);
+    if (common == NULL) {
+        profile->body = body_config_read(root);
+        profile->face = face_config_read(root);
+        return;
+    }
+    profile->body = profile->owns_body ? body_config_read_variant(common->body, root) : common->body;
+    profile->face = profile->owns_face ? face_config_read_variant(common->face, root) : common->face;
+}
+
 static void read_settings(Profile *profile, const Config *config, const JsonAt *place)
 {
-    bool own_body = config->common == NULL || has_any(profile->overrides, BODY_CONFIG_KEYS);
-    bool own_library = config->common == NULL || has_any(profile->overrides, BODY_LIBRARY_KEYS);
-    bool own_face = config->common == NULL || has_any(profile->overrides, FACE_CONFIG_KEYS);
-    bool own_say = config->common == NULL || has_any(profile->overrides, SAY_KEYS);
-    cJSON *document = cJSON_CreateObject();
-    copy_keys(document, config->document, OWN_KEYS);
-    if (own_say)
-        copy_keys(document, config->document, SAY_KEYS);
-    if (own_body)
-        copy_keys(document, config->document, own_library ? BODY_CONFIG_KEYS : BODY_VARIANT_KEYS);
-    if (own_face)
-        copy_keys(document, config->document, FACE_CONFIG_KEYS);
-    profile_merge(document, profile->overrides);
-
+    cJSON *document = profile_document(profile, config);
     JsonAt root = *place;
     root.value = document;
     read_own_settings(profile, config, &root);
     read_base_clip(profile, config, &root);
     read_stream_settings(profile, &root);
-    JsonAt avatar = json_child(&root, "avatar");
-    avatar_read(&avatar, &profile->own_avatar);
-    profile->avatar = own_body ? &profile->own_avatar : config->common->avatar;
-    JsonAt say = json_child(&root, "say");
-    profile->say = own_say ? say_rules_read(&say) : say_rules_retain(config->common->say);
-    profile->owns_body = own_body;
-    profile->owns_face = own_face;
-    profile->body = own_library ? body_config_read(&root)
-                    : own_body  ? body_config_read_variant(config->common->body, &root)
-                                : config->common->body;
-    profile->face = own_face ? face_config_read(&root) : config->common->face;
+    read_avatar(profile, config->common, &root);
+    read_libraries(profile, config->common, &root);
     cJSON_Delete(document);
 }
 
@@ -134,7 +138,7 @@ Profile *profile_create(const Config *config, const Profile *from, const JsonAt 
     Profile *profile = memory_zeroed(1, sizeof *profile);
     profile->overrides = from != NULL ? cJSON_Duplicate(from->overrides, true) : cJSON_CreateObject();
     if (patch->value != NULL)
-        profile_merge(profile->overrides, patch->value);
+        merge_settings(profile->overrides, patch->value);
     profile->speech_rate = 1;
     profile->timeline =
         (TimelineSettings){LONGEST_SECONDS, LONGEST_SECONDS, config->parse_limits.blocks, config->most_solver_steps};
@@ -149,9 +153,9 @@ void profile_free(Profile *profile)
 {
     if (profile == NULL)
         return;
-    if (profile->owns_body && profile->body != NULL)
+    if (profile->owns_body)
         body_config_free(profile->body);
-    if (profile->owns_face && profile->face != NULL)
+    if (profile->owns_face)
         face_config_free(profile->face);
     avatar_free(&profile->own_avatar);
     say_rules_release(profile->say);

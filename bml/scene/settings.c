@@ -8,16 +8,16 @@ void config_print_settings(const Config *config, const Scene *scene, const char 
     const Character *found = scene != NULL ? scene_find_character(scene, character) : NULL;
     const Profile *profile = found != NULL ? found->profile : config_profile(config, character);
     const char **keys = profile_keys((const char *const[]){"version", NULL});
-    cJSON *settings = cJSON_CreateObject();
+    cJSON *document = profile_document(profile, config), *settings = cJSON_CreateObject();
     for (const char **key = keys; *key != NULL; key++) {
-        const cJSON *value = cJSON_GetObjectItemCaseSensitive(config->document, *key);
+        cJSON *value = cJSON_DetachItemFromObjectCaseSensitive(document, *key);
         if (value != NULL)
-            cJSON_AddItemToObject(settings, *key, cJSON_Duplicate(value, true));
+            cJSON_AddItemToObjectCS(settings, *key, value);
     }
-    profile_merge(settings, profile->overrides);
     char *printed = cJSON_PrintUnformatted(settings);
     text_printf(out, "%s\n", printed != NULL ? printed : "{}");
     cJSON_free(printed);
     cJSON_Delete(settings);
+    cJSON_Delete(document);
     free(keys);
 }

@@ -1,0 +1,205 @@
+/* A character's own settings: they borrow from the config, and must act as if they had been written into it. */
+#include "tests/unit/face/watch.h"
+
+/* Tests run under AddressSanitizer, and GCC has no header for this. */
+size_t __sanitizer_get_current_allocated_bytes(void); // NOLINT(bugprone-reserved-identifier)
+
+enum { KB = 1024 };
+
+#define NEW_EMOTE "{'emoters':{'expressions':{'emotes':{'mine':{'components':[{'shape':'tail'}]}}}}}"
+#define NEW_GESTURE "{'gestures':{'MINE':{'ready':{'at':'belly'},'stroke':{'at':'chin','shape':'fist'}}}}"
+
+/* With a shape of its own, an emote that holds one, and one that repeats. */
+static const char CONFIG[] = "{'emoters':{'more':{'emotes':{'ears':{'persistent':true,'components':[{'shape':'ears'}]},"
+                             "'tic':{'repeater':{'delay':0.3},'components':[{'shape':'cheekPuff','hold':0.1}]}}}},"
+                             "'gestureMap':{'SIT':[{'gesture':'WAVE','posture':'STANDING'}]}}";
+
+static const char PERFORMANCE[] =
+    "<bml><speech id='s'>[happy]one two three</speech><emote name='smile'/><emote name='ears'/><emote name='mine'/>"
+    "<faceLexeme lexeme='RAISE_BROWS'/><faceFacs au='12'/><emotion name='sad' residual='true' start='1'/>"
+    "<head lexeme='NOD'/><gesture id='a' lexeme='SIT'/><gesture id='b' lexeme='MINE' start='a:relax'/>"
+    "<gesture lexeme='COUNT' type='2' style='calm' start='b:relax'/></bml>";
+
+static cJSON *parse(const char *json)
+{
+    char *text = memory_copy_string(json);
+    for (char *at = text; (at = strchr(at, '\'')) != NULL;)
+        *at = '"';
+    cJSON *parsed = json_parse(text, strlen(text), &(Problem){0});
+    assert_that(parsed != NULL, "%s is not JSON", json);
+    free(text);
+    return parsed;
+}
+
+/* Of a config file that has all these, NULL-terminated, laid over one another. */
+static Config *config_of(const char *const *layers)
+{
+    cJSON *all = parse(*layers);
+    while (*++layers != NULL) {
+        cJSON *layer = parse(*layers);
+        json_merge(all, layer);
+        cJSON_Delete(layer);
+    }
+    Problem problem = {0};
+    Config *config = config_create(all, &problem);
+    assert_that(config != NULL, "%s", problem.message);
+    cJSON_Delete(all);
+    return config;
+}
+
+static void set(Show *show, const char *settings)
+{
+    Text command = {0};
+    text_printf(&command, "{'type':'set','config':%s}", settings);
+    show_send(show, command.bytes);
+    text_free(&command);
+}
+
+static void assert_same_performance(Show *show, Show *expected, const char *what)
+{
+    assert_no_warning(show);
+    show_send(show, PERFORMANCE);
+    show_send(expected, PERFORMANCE);
+    for (int tick = 0; tick < 6 * TICKS_PER_SECOND; tick++) {
+        show_step(show);
+        show_step(expected);
+        if (tick % 10 != 0)
+            continue;
+        const CharacterView *a = scene_character(show->scene, 0), *b = scene_character(expected->scene, 0);
+        for (int joint = 0; joint < JOINT_COUNT; joint++)
+            assert_that(glm_vec4_distance((float *)a->pose->rotations[joint], (float *)b->pose->rotations[joint]) <
+                            1e-5F,
+                        "with %s, %s differs at tick %d", what, joint_name(joint), tick);
+        assert_int_equal(face_shape_count(a->face, FACE_SET_ARKIT), face_shape_count(b->face, FACE_SET_ARKIT));
+        for (int shape = 0; shape < face_shape_count(b->face, FACE_SET_ARKIT); shape++) {
+            const char *name = face_shape_name(b->face, FACE_SET_ARKIT, shape);
+            assert_that(watch_weight(show, name) == watch_weight(expected, name), "with %s, %s differs at tick %d",
+                        what, name, tick);
+        }
+    }
+    assert_int_equal(show_count(show, "warning", NULL), show_count(expected, "warning", NULL));
+}
+
+static const char *const CHANGES[] = {
+    "{'mood':{'strength':0.9}}",
+    "{'lips':{'jaw':{'jawOpen':0.9}},'restingFace':{'amount':2}}",
+    "{'demeanors':{'idle':{'emotions':{'angry':{'intensity':1,'weight':1000}}}}}",
+    "{'emotions':{'happy':{'shapes':{'cheekPuff':1}},'glee':{'aliases':['sad'],'shapes':{'jawLeft':1}}}}",
+    NEW_EMOTE,
+    "{'emoters':{'expressions':{'fractionalVariation':{'bias':0},'emotes':{'smile':{'dynamics':0.5}}}}}",
+    "{'emoters':{'fidgets':{'random':{'chance':1,'interval':[0.5,1]}},'emphasis':{'emphasis':{'chance':1}}}}",
+    "{'faceLexemes':{'RAISE_BROWS':{'shapes':{'jawRight':1}}},'actionUnits':{'12':{'shapes':{'tongueOut':1}}}}",
+    "{'keepOff':{'emotes':['mouth']}}",
+    NEW_GESTURE,
+    "{'gestures':{'COUNT_TWO':{'stroke':{'elbow':60}}},'headMoves':{'NOD':{'repeat':3}}}",
+    "{'handShapes':{'relaxed':{'index':[80,80]}}}",
+    "{'handShapes':{'FIST':{'index':[0,0]}}}",
+    "{'handShapes':{'unused':{'index':[0,0]}}}",
+    "{'stances':{'STANDING':{'torso':{'lean':10}}}}",
+    "{'gestureStyles':{'calm':{'amount':2}},'gesturing':{'style':'calm'}}",
+    NULL,
+};
+
+TEST(a_change_that_is_set_acts_as_it_does_in_a_config_file)
+{
+    for (const char *const *change = CHANGES; *change != NULL; change++) {
+        Show *show = watch_create(CONFIG, false), *expected = watch_create(CONFIG, false);
+        Config *whole = config_of((const char *const[]){CONFIG, *change, NULL});
+        scene_reconfigure(expected->scene, whole);
+        set(show, *change);
+        assert_same_performance(show, expected, *change);
+        show_destroy(show);
+        show_destroy(expected);
+        config_free(whole);
+    }
+}
+
+TEST(changes_add_up_and_outlast_a_reload_and_leave_the_config_alone)
+{
+    const char *layers[COUNT_OF(CHANGES) + 1] = {CONFIG};
+    memcpy(layers + 1, CHANGES, sizeof CHANGES);
+    Show *show = watch_create(NULL, false), *expected = watch_create(NULL, false);
+    Config *whole = config_of(layers), *next = config_of((const char *const[]){CONFIG, NULL});
+    cJSON *before = cJSON_Duplicate(config_document(next), true);
+    scene_reconfigure(expected->scene, whole);
+    for (const char *const *change = CHANGES; *change != NULL; change++)
+        set(show, *change);
+    scene_reconfigure(show->scene, next);
+    assert_same_performance(show, expected, "all of them");
+    assert_true(cJSON_Compare(config_document(next), before, true));
+    show_destroy(show);
+    show_destroy(expected);
+    config_free(whole);
+    config_free(next);
+    cJSON_Delete(before);
+}
+
+TEST(settings_may_change_under_what_is_playing)
+{
+    Show *show = watch_create(CONFIG, false), *next = show_create("{'emoters':{'fidgets':null}}");
+    set(show, NEW_EMOTE);
+    set(show, NEW_GESTURE);
+    show_send(show, PERFORMANCE);
+    float most = 0;
+    for (const char *const *change = CHANGES; *change != NULL; change++) {
+        set(show, *change);
+        most = fmaxf(most, watch_course(show, "tail", watch_time(show) + 0.1).most);
+    }
+    scene_reconfigure(show->scene, next->config);
+    show_finish(show);
+    assert_no_warning(show);
+    assert_near(most, 1, 0.01);
+    show_destroy(show);
+    show_destroy(next);
+}
+
+TEST(a_change_that_breaks_what_is_borrowed_is_refused)
+{
+    static const char *const CASES[][2] = {
+        {"{'emotions':{'content':null}}", "config.demeanors.idle.emotions.content: unknown emotion"},
+        {"{'emoters':{'emphasis':null}}", "config.emphasis.emoter: unknown emoter"},
+        {"{'gestures':{'CHOP':null}}", "config.gestureMap.BEAT[0].gesture: unknown gesture"},
+        {"{'handShapes':{'fist':null}}", "unknown hand shape \"fist\""},
+        {"{'gestureStyles':{'neutral':null}}", "config.gesturing.style: unknown gesture style"},
+    };
+    Show *show = show_create(NULL);
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        set(show, CASES[i][0]);
+        show_step(show);
+        assert_int_equal(show->refused, i + 1);
+        assert_contains(string_of(show_last(show, "warning", NULL), "message"), CASES[i][1]);
+    }
+    show_destroy(show);
+}
+
+TEST(a_small_change_takes_little_memory)
+{
+    static const struct {
+        const char *settings;
+        size_t most;
+    } CASES[] = {{"{'mood':{'enabled':false}}", 8 * KB},
+                 {"{'gesturing':{'policy':'first'}}", 6 * KB},
+                 {NEW_EMOTE, 20 * KB},
+                 {NEW_GESTURE, 14 * KB}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Show *show = watch_create(NULL, false);
+        show_send(show, "{'type':'create','character':'ann'}"); /* So that the outbox has its memory. */
+        size_t before = __sanitizer_get_current_allocated_bytes();
+        set(show, CASES[i].settings);
+        size_t taken = __sanitizer_get_current_allocated_bytes() - before;
+        assert_that(taken < CASES[i].most, "%s takes %zu bytes", CASES[i].settings, taken);
+        show_destroy(show);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_change_that_is_set_acts_as_it_does_in_a_config_file),
+        cmocka_unit_test(changes_add_up_and_outlast_a_reload_and_leave_the_config_alone),
+        cmocka_unit_test(settings_may_change_under_what_is_playing),
+        cmocka_unit_test(a_change_that_breaks_what_is_borrowed_is_refused),
+        cmocka_unit_test(a_small_change_takes_little_memory),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -67,6 +67,8 @@ Character *scene_need_character(Scene *scene, const char *name, Problem *problem
         }
         Target *target = scene_find_target(scene, name);
         character = character_create(scene, name, target != NULL ? target : add_target(scene, name));
+        if (scene->characters.count > 0)
+            timeline_join(character->timeline, scene->characters.items[0]->timeline);
         character->slot = first_free_slot(scene);
         scene->slots_used += character->slot == scene->slots_used;
         int column = (int)(character->slot % ROW_LENGTH), row = (int)(character->slot / ROW_LENGTH);

@@ -1,4 +1,4 @@
-/* The scene as a character's timeline sees it: where feedback goes, and where others' times come from. */
+/* The scene as a character's timeline sees it: where feedback goes, and where anticipators' times come from. */
 #include "bml/scene/kinds/kinds.h"
 
 #include <math.h>
@@ -116,24 +116,10 @@ static void abandon(void *context, uint64_t ticket)
     scene_abandon_job(scene_of(context), ticket);
 }
 
-/* Block ids belong to a character, so of others' blocks with the id, one that is still to end is the one meant. */
-static LookupResult lookup(void *context, const SyncRef *ref, double *time, Problem *problem)
+static double anticipated(void *context, const char *name, const char *sync)
 {
-    const Scene *scene = scene_of(context);
-    if (ref->behavior != NULL && strcmp(ref->block, "anticipators") == 0) {
-        const Anticipation *anticipation = find_anticipation(scene, ref->behavior, ref->whole_sync);
-        if (anticipation == NULL)
-            anticipation = find_anticipation(scene, ref->behavior, ref->sync);
-        *time = anticipation != NULL ? anticipation->time : INFINITY;
-        return LOOKUP_FOUND;
-    }
-    for (size_t i = 0; i < scene->characters.count; i++)
-        if (timeline_is_playing(scene->characters.items[i]->timeline, ref->block))
-            return timeline_lookup(scene->characters.items[i]->timeline, ref, time, problem);
-    LookupResult result = LOOKUP_NO_BLOCK;
-    for (size_t i = 0; i < scene->characters.count && result == LOOKUP_NO_BLOCK; i++)
-        result = timeline_lookup(scene->characters.items[i]->timeline, ref, time, problem);
-    return result;
+    const Anticipation *anticipation = find_anticipation(scene_of(context), name, sync);
+    return anticipation != NULL ? anticipation->time : INFINITY;
 }
 
 static void return_to_neutral(void *context)
@@ -152,6 +138,6 @@ const TimelineHost TIMELINE_HOST = {
     .finished = finished,
     .solve_elsewhere = solve_elsewhere,
     .abandon = abandon,
-    .lookup = lookup,
+    .anticipated = anticipated,
     .return_to_neutral = return_to_neutral,
 };

@@ -174,6 +174,12 @@ bool history_has(const History *history, const char *id)
     return find_newest(history, id).record != NULL;
 }
 
+double history_end_of(const History *history, const char *id)
+{
+    Visit found = find_newest(history, id);
+    return found.record != NULL ? found.end : NAN;
+}
+
 static LookupResult look_in_details(const char *end, double block_end, const SyncRef *ref, double *time,
                                     Problem *problem)
 {

@@ -2,6 +2,7 @@
 #include "bml/timeline/plan.h"
 
 #include <math.h>
+#include <string.h>
 
 double act_scene_time(const Act *act, size_t sync)
 {
@@ -38,7 +39,7 @@ static double block_scene_time(const Plan *plan, bool end)
     return plan->timeline->paused ? INFINITY : (end ? plan->end : plan->start) + plan->timeline->delay;
 }
 
-LookupResult timeline_lookup(const Timeline *timeline, const SyncRef *ref, double *time, Problem *problem)
+static LookupResult look_in(const Timeline *timeline, const SyncRef *ref, double *time, Problem *problem)
 {
     Plan *plan = timeline_find_plan(timeline, ref->block);
     if (plan == NULL)
@@ -55,6 +56,23 @@ LookupResult timeline_lookup(const Timeline *timeline, const SyncRef *ref, doubl
     if (sync < 0)
         return lookup_fail(ref, problem, "there is no such sync point");
     return lookup_give(ref, act_scene_time(act, (size_t)sync), time, problem);
+}
+
+static double anticipated(const Timeline *timeline, const SyncRef *ref)
+{
+    double whole = timeline->host->anticipated(timeline->context, ref->behavior, ref->whole_sync);
+    return isfinite(whole) ? whole : timeline->host->anticipated(timeline->context, ref->behavior, ref->sync);
+}
+
+LookupResult timeline_lookup(const Timeline *timeline, const SyncRef *ref, double *time, Problem *problem)
+{
+    LookupResult own = look_in(timeline, ref, time, problem);
+    if (own != LOOKUP_NO_BLOCK)
+        return own;
+    if (ref->behavior != NULL && strcmp(ref->block, "anticipators") == 0)
+        return lookup_give(ref, anticipated(timeline, ref), time, problem);
+    const Timeline *other = company_find(timeline->company, ref->block);
+    return other != NULL ? look_in(other, ref, time, problem) : LOOKUP_NO_BLOCK;
 }
 
 Act *timeline_find_act(Timeline *timeline, const char *block, const char *behavior)

@@ -67,6 +67,10 @@ struct Plan {
     double start, start_delay, relaxed, end;
     double deadline; /* for an activation, or for a time from outside */
     uint64_t visited;
+    struct {
+        uint64_t key;
+        Plan *next, *previous;
+    } listing; /* in its timeline's company, until it is over */
 
     Appointment *agenda;
     size_t agenda_count, next_appointment, next_hand_over;
@@ -88,6 +92,8 @@ typedef struct {
     size_t detailed;
 } History;
 
+typedef struct Company Company;
+
 struct Timeline {
     /* First, all that is read by a step in which nothing comes due. */
     double time, delay;
@@ -106,6 +112,8 @@ struct Timeline {
     uint64_t seed, sequence, visits, ids_made;
     LIST(Plan *) plans; /* in order of arrival */
     History history;
+    Company *company;
+    uint16_t seat;
 };
 
 /* ---- timeline.c ---- */
@@ -198,8 +206,14 @@ void plan_answer(Plan *plan);
 
 /* ---- lookup.c ---- */
 
+typedef enum { LOOKUP_NO_BLOCK, LOOKUP_FOUND, LOOKUP_NEVER } LookupResult;
+
 /* On the scene's clock: INFINITY while it is not known, and NAN if it will never come. */
 double act_scene_time(const Act *act, size_t sync);
+
+/* The scene time of a point of `ref->block`, without its offset; INFINITY while that is unknown. With no behaviour it
+ * is the block's own start or end. The problem is set for a point that will never come. */
+LookupResult timeline_lookup(const Timeline *timeline, const SyncRef *ref, double *time, Problem *problem);
 
 /* Gives `found`, unless that is NAN. */
 LookupResult lookup_give(const SyncRef *ref, double found, double *time, Problem *problem);
@@ -210,6 +224,21 @@ LookupResult lookup_fail(const SyncRef *ref, Problem *problem, const char *why);
 void history_add(History *history, const Plan *plan, double end);
 LookupResult history_lookup(const History *history, const SyncRef *ref, double *time, Problem *problem);
 bool history_has(const History *history, const char *id);
+
+/* Of the newest block of this id, on the scene's clock; NAN if there is none. */
+double history_end_of(const History *history, const char *id);
 void history_free(History *history);
+
+/* ---- company.c ---- */
+
+/* With NULL it starts a company, which lasts until its last member leaves. */
+void company_enter(Timeline *timeline, Company *company);
+void company_leave(Timeline *timeline);
+void company_note_arrival(Plan *plan);
+void company_note_end(Plan *plan);
+
+/* Whose block this id means: the first to arrive of those that have yet to end, or else the last to have finished. NULL
+ * if nobody has one. */
+const Timeline *company_find(Company *company, const char *block);
 
 #endif

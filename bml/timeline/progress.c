@@ -81,6 +81,7 @@ static void finish(Plan *plan, double end)
     if (plan->ticket != 0)
         timeline->host->abandon(timeline->context, plan->ticket);
     history_add(&timeline->history, plan, end);
+    company_note_end(plan);
     plan->state = PLAN_OVER;
     timeline->unfinished--;
     plan_report(plan, NULL, "end", end);

@@ -42,10 +42,7 @@ static void look_outside(Plan *plan)
             continue;
         Problem problem = {0};
         double time = INFINITY;
-        LookupResult result = timeline_lookup(timeline, tie->outside, &time, &problem);
-        if (result == LOOKUP_NO_BLOCK)
-            result = timeline->host->lookup(timeline->context, tie->outside, &time, &problem);
-        if (result == LOOKUP_NEVER) {
+        if (timeline_lookup(timeline, tie->outside, &time, &problem) == LOOKUP_NEVER) {
             plan_drop(plan, tie->owner, tie->ref->line, CODE_IMPOSSIBLE_TO_SCHEDULE, problem.message);
         } else if (differ(time - timeline->delay, tie->outside_time)) {
             tie->outside_time = time - timeline->delay;

@@ -42,9 +42,7 @@ static bool names_other_block(const Timeline *timeline, const SyncRef *ref)
     SyncRef whole = {.block = ref->behavior, .sync = ref->sync};
     Problem ignored = {0};
     double time;
-    return may_name_block(ref) &&
-           (timeline_lookup(timeline, &whole, &time, &ignored) != LOOKUP_NO_BLOCK ||
-            timeline->host->lookup(timeline->context, &whole, &time, &ignored) != LOOKUP_NO_BLOCK);
+    return may_name_block(ref) && timeline_lookup(timeline, &whole, &time, &ignored) != LOOKUP_NO_BLOCK;
 }
 
 static bool report_no_behavior(const Block *block, const SyncRef *ref, bool suggest, Problem *problem)

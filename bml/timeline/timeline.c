@@ -12,7 +12,14 @@ Timeline *timeline_create(const TimelineHost *host, void *context, uint64_t *cha
 {
     Timeline *timeline = memory_zeroed(1, sizeof *timeline);
     *timeline = (Timeline){.host = host, .context = context, .changes = changes, .seed = seed};
+    company_enter(timeline, NULL);
     return timeline;
+}
+
+void timeline_join(Timeline *timeline, Timeline *member)
+{
+    company_leave(timeline);
+    company_enter(timeline, member->company);
 }
 
 void timeline_configure(Timeline *timeline, const TimelineSettings *settings)
@@ -62,6 +69,7 @@ void timeline_destroy(Timeline *timeline)
 {
     stop_all(timeline, "interrupted");
     retire_finished(timeline);
+    company_leave(timeline);
     history_free(&timeline->history);
     free(timeline->plans.items);
     free(timeline);
@@ -232,6 +240,7 @@ static Plan *accept_block(Timeline *timeline, Block *block, uint64_t request, co
                    .reason = "done"};
     LIST_ADD(timeline->plans) = plan;
     timeline->unfinished++;
+    company_note_arrival(plan);
     for (const Notice *notice = block->notices; notice != NULL; notice = notice->next)
         plan_warn(plan, notice->behavior, notice->line, notice->code, "%s", notice->message);
     plan_compose(plan);
@@ -334,11 +343,6 @@ double timeline_time(const Timeline *timeline)
 double timeline_delay(const Timeline *timeline)
 {
     return timeline->delay;
-}
-
-bool timeline_is_playing(const Timeline *timeline, const char *block)
-{
-    return timeline_find_plan(timeline, block) != NULL;
 }
 
 size_t timeline_block_count(const Timeline *timeline)

@@ -124,8 +124,6 @@ typedef struct Network Network;
 void network_solve(Network *network);
 void network_free(Network *network);
 
-typedef enum { LOOKUP_NO_BLOCK, LOOKUP_FOUND, LOOKUP_NEVER } LookupResult;
-
 /* What a timeline needs of the world. Each call gets the context that the timeline was created with. */
 typedef struct {
     const Kind *const *kinds; /* NULL-terminated */
@@ -145,8 +143,8 @@ typedef struct {
     uint64_t (*solve_elsewhere)(void *context, Plan *plan, Network *network);
     void (*abandon)(void *context, uint64_t ticket);
 
-    /* As timeline_lookup, for other characters' blocks and for anticipators. */
-    LookupResult (*lookup)(void *context, const SyncRef *ref, double *time, Problem *problem);
+    /* The scene time that was last given for an anticipator's point; INFINITY if none was. */
+    double (*anticipated)(void *context, const char *name, const char *sync);
     void (*return_to_neutral)(void *context);
 } TimelineHost;
 
@@ -159,6 +157,9 @@ typedef struct {
 
 /* Timelines that can refer to each other share `changes`, which counts the changes to any time that a lookup gives. */
 Timeline *timeline_create(const TimelineHost *host, void *context, uint64_t *changes, uint64_t seed);
+
+/* Lets a new timeline refer to the blocks of `member` and of all that have joined it, and them to its own. */
+void timeline_join(Timeline *timeline, Timeline *member);
 void timeline_configure(Timeline *timeline, const TimelineSettings *settings);
 
 /* Ends what is left as interrupted. */
@@ -194,17 +195,10 @@ double timeline_delay(const Timeline *timeline);
 
 size_t timeline_block_count(const Timeline *timeline);
 
-/* Whether it has this block, and that has yet to end. */
-bool timeline_is_playing(const Timeline *timeline, const char *block);
-
 /* Whether any block's end is in sight, or will be once work in progress is done. */
 bool timeline_has_end_in_sight(const Timeline *timeline);
 
 /* An act that is waiting to play, or playing; else NULL. */
 Act *timeline_find_act(Timeline *timeline, const char *block, const char *behavior);
-
-/* The scene time of a point of `ref->block`, without its offset; INFINITY while that is unknown. With no behaviour it
- * is the block's own start or end. The problem is set for a point that will never come. */
-LookupResult timeline_lookup(const Timeline *timeline, const SyncRef *ref, double *time, Problem *problem);
 
 #endif

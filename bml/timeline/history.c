@@ -86,13 +86,20 @@ static const char *unpack_sync(const char *at, const char **name)
     return at + (common ? 1 : strlen(at) + 1);
 }
 
+static void pack_point(Text *packed, const char *name, float before_end)
+{
+    pack_sync(packed, name);
+    text_append(packed, &before_end, sizeof before_end);
+}
+
 static void pack_act(Text *packed, const Act *act, double end)
 {
     pack_name(packed, act->behavior->id);
     for (size_t i = 0; i < act->sync_count; i++) {
         float before_end = (float)(end - act_scene_time(act, i));
-        pack_sync(packed, act->syncs[i]);
-        text_append(packed, &before_end, sizeof before_end);
+        if (act->kind->lasting && i + 1 == act->sync_count) /* The details do not say which acts are lasting. */
+            pack_point(packed, "ready", before_end);
+        pack_point(packed, act->syncs[i], before_end);
     }
     pack_name(packed, "");
 }
@@ -199,8 +206,9 @@ static LookupResult look_in_details(const char *end, double block_end, const Syn
             }
         }
     }
-    int sync = syncs.count > 0 ? syncs_find(syncs.items, syncs.count, ref->sync, false) : -1;
-    float before_end = sync >= 0 ? times.items[sync] : 0;
+    int whole = syncs.count > 0 ? syncs_find(syncs.items, syncs.count, ref->whole_sync, false) : -1;
+    int sync = whole < 0 && syncs.count > 0 ? syncs_find(syncs.items, syncs.count, ref->sync, false) : whole;
+    double before_end = sync >= 0 ? times.items[sync] + (whole >= 0 ? ref->offset : 0) : 0;
     free(syncs.items);
     free(times.items);
     if (sync < 0 && (found || !tail.abridged))

@@ -52,7 +52,10 @@ static LookupResult look_in(const Timeline *timeline, const SyncRef *ref, double
     if (plan->state == PLAN_PREPARING)
         return lookup_give(ref, INFINITY, time, problem);
     Act *act = &plan->acts[behavior - plan->block->behaviors];
-    int sync = act_find_sync(act, ref->sync);
+    int sync = act_find_sync(act, ref->whole_sync);
+    if (sync >= 0)
+        return lookup_give(ref, act_scene_time(act, (size_t)sync) - ref->offset, time, problem);
+    sync = act_find_sync(act, ref->sync);
     if (sync < 0)
         return lookup_fail(ref, problem, "there is no such sync point");
     return lookup_give(ref, act_scene_time(act, (size_t)sync), time, problem);
@@ -61,7 +64,8 @@ static LookupResult look_in(const Timeline *timeline, const SyncRef *ref, double
 static double anticipated(const Timeline *timeline, const SyncRef *ref)
 {
     double whole = timeline->host->anticipated(timeline->context, ref->behavior, ref->whole_sync);
-    return isfinite(whole) ? whole : timeline->host->anticipated(timeline->context, ref->behavior, ref->sync);
+    return isfinite(whole) ? whole - ref->offset
+                           : timeline->host->anticipated(timeline->context, ref->behavior, ref->sync);
 }
 
 LookupResult timeline_lookup(const Timeline *timeline, const SyncRef *ref, double *time, Problem *problem)

@@ -212,7 +212,8 @@ typedef enum { LOOKUP_NO_BLOCK, LOOKUP_FOUND, LOOKUP_NEVER } LookupResult;
 double act_scene_time(const Act *act, size_t sync);
 
 /* The scene time of a point of `ref->block`, without its offset; INFINITY while that is unknown. With no behaviour it
- * is the block's own start or end. The problem is set for a point that will never come. */
+ * is the block's own start or end. The problem is set for a point that will never come. Where what looks like an offset
+ * is a part of the point's name, as in "word-1", it is taken off here, so that the caller may always add it. */
 LookupResult timeline_lookup(const Timeline *timeline, const SyncRef *ref, double *time, Problem *problem);
 
 /* Gives `found`, unless that is NAN. */

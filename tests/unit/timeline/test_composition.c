@@ -169,6 +169,34 @@ TEST(a_reference_reaches_into_a_playing_a_finished_and_another_characters_block)
     show_destroy(show);
 }
 
+TEST(a_name_that_ends_as_an_offset_does_is_read_whole_from_another_block_too)
+{
+    Show *show = show_create(NULL);
+    show_send(show, "{'type':'anticipator','name':'song','sync':'bar-1','time':4}");
+    show_send(show, "<bml id='a'><speech id='s'>one <sync id='word-1'/>two</speech></bml>"
+                    "<bml id='b'><wait id='mark' start='a:s:word-1'/><wait id='offset' start='a:s:end-0.25'/>"
+                    "<wait id='bar' start='anticipators:song:bar-1'/></bml>");
+    show_finish(show);
+    assert_near(show_time(show, "b:mark:start"), LEAD + WORD, EXACT);
+    assert_near(show_time(show, "b:offset:start"), LEAD + 2 * WORD - 0.25, EXACT);
+    assert_near(show_time(show, "b:bar:start"), 4, EXACT);
+    show_send(show, "<bml id='c'><wait id='mark' start='a:s:word-1'/><wait id='offset' start='a:s:word-1+9'/></bml>");
+    show_finish(show);
+    assert_no_warning(show);
+    assert_near(show_time(show, "c:mark:start"), show_time(show, "c:start"), EXACT);
+    assert_near(show_time(show, "c:offset:start"), LEAD + WORD + 9, EXACT);
+    show_destroy(show);
+}
+
+TEST(a_shift_is_ready_at_its_end_also_once_its_block_has_finished)
+{
+    Show *show = show_play("<bml id='a'><gazeShift id='z' target='1,1,1' start='0' end='1'/></bml>"
+                           "<bml id='b'><wait id='w' start='a:z:ready+2'/></bml>");
+    assert_no_warning(show);
+    assert_near(show_time(show, "b:w:start"), 3, EXACT);
+    show_destroy(show);
+}
+
 TEST(the_last_thousand_finished_blocks_can_be_referred_to)
 {
     Show *show = show_create("{'timeline':{'waitTimeout':1}}");
@@ -283,6 +311,8 @@ int main(void)
         cmocka_unit_test(a_preplanned_block_waits_for_any_of_the_three_activations),
         cmocka_unit_test(a_preplanned_block_that_nobody_activates_still_ends),
         cmocka_unit_test(a_reference_reaches_into_a_playing_a_finished_and_another_characters_block),
+        cmocka_unit_test(a_name_that_ends_as_an_offset_does_is_read_whole_from_another_block_too),
+        cmocka_unit_test(a_shift_is_ready_at_its_end_also_once_its_block_has_finished),
         cmocka_unit_test(the_last_thousand_finished_blocks_can_be_referred_to),
         cmocka_unit_test(what_hangs_on_a_mark_that_is_never_spoken_is_dropped),
         cmocka_unit_test(hands_hold_until_an_anticipated_stroke_is_known_and_follow_its_revisions),

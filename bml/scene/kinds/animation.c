@@ -18,6 +18,12 @@ struct ClipFace {
     FaceAct *shapes[]; /* NULL where the face has no such thing */
 };
 
+/* The clip is kept, since a reload may take it from the config before it plays. */
+typedef struct {
+    BodyAct *body_act;
+    const Clip *clip;
+} Animation;
+
 static const Clip *find_clip(const Act *act, const char *name, Problem *problem)
 {
     return name != NULL ? clip_library_find(((Character *)act->actor)->scene->config->clips, name, problem) : NULL;
@@ -49,11 +55,15 @@ static bool prepare(Act *act, Problem *problem)
     const char *name = element_value(element, "name");
     Problem unknown = {0};
     const Clip *clip = find_clip(act, name, &unknown);
-    if (clip != NULL)
-        return act_take_clip(act, clip, problem);
-    act->failure_code = CODE_CUSTOM_BEHAVIOR;
-    return problem_set(problem, 0, "<%.64s> is not played, and only its timing is kept: %s", element->written,
-                       name != NULL ? unknown.message : "it has no name");
+    if (clip == NULL) {
+        act->failure_code = CODE_CUSTOM_BEHAVIOR;
+        return problem_set(problem, 0, "<%.64s> is not played, and only its timing is kept: %s", element->written,
+                           name != NULL ? unknown.message : "it has no name");
+    }
+    if (!act_take_clip(act, clip, problem))
+        return false;
+    act->state = arena_copy(act->arena, &(Animation){act->state, clip}, 1, sizeof(Animation));
+    return true;
 }
 
 static ClipFace **face_of(const Act *act)
@@ -79,8 +89,9 @@ static ClipFace *face_create_for(const Act *act, const Clip *clip)
 
 static void play(Act *act)
 {
-    act_play_body(act);
-    const Clip *clip = find_clip(act, element_value(act->behavior->element, "name"), &(Problem){0});
+    const Animation *animation = act->state;
+    const Clip *clip = animation->clip;
+    body_play(((Character *)act->actor)->body, animation->body_act, act->times);
     if (clip_shape_count(clip) == 0)
         return;
     ClipFace **face = face_of(act);
@@ -95,7 +106,7 @@ static void play(Act *act)
 
 static void release(Act *act)
 {
-    act_release_body(act);
+    body_release(((Character *)act->actor)->body, ((const Animation *)act->state)->body_act);
     ClipFace **link = face_of(act), *face = *link;
     if (face == NULL)
         return;

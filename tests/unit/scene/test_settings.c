@@ -1,5 +1,8 @@
 /* A character's own settings: they borrow from the config, and must act as if they had been written into it. */
+#include "bml/clip/clip.h"
 #include "tests/unit/face/watch.h"
+
+#include <stdio.h>
 
 /* Tests run under AddressSanitizer, and GCC has no header for this. */
 size_t __sanitizer_get_current_allocated_bytes(void); // NOLINT(bugprone-reserved-identifier)
@@ -192,6 +195,29 @@ TEST(a_small_change_takes_little_memory)
     }
 }
 
+TEST(a_queued_animation_keeps_its_clip_through_a_reload_that_has_none)
+{
+    char bytes[2048];
+    FILE *file = fopen("tests/fuzz/seeds/arms.bvh", "rb");
+    assert_that(file != NULL, "run this from the project's root");
+    size_t length = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    Text config = {0};
+    text_put(&config, "{'clips':{'bow':{'file':'bow.bvh'}},'clipFiles':{'bow.bvh':'");
+    clip_base64_encode(&config, (ClipBytes){bytes, length});
+    text_put(&config, "'}}");
+    Show *show = show_create(config.bytes), *next = show_create(NULL);
+    show_send(show, "<bml id='b'><animation id='a' name='bow' start='3' end='4'/></bml>");
+    show_step(show);
+    scene_reconfigure(show->scene, next->config);
+    show_finish(show);
+    assert_no_warning(show);
+    assert_near(show_time(show, "b:a:end"), 4, EXACT);
+    text_free(&config);
+    show_destroy(show);
+    show_destroy(next);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +226,7 @@ int main(void)
         cmocka_unit_test(settings_may_change_under_what_is_playing),
         cmocka_unit_test(a_change_that_breaks_what_is_borrowed_is_refused),
         cmocka_unit_test(a_small_change_takes_little_memory),
+        cmocka_unit_test(a_queued_animation_keeps_its_clip_through_a_reload_that_has_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

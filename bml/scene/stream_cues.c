@@ -7,9 +7,6 @@
 
 enum { MOST_SYNCS = 7 };
 
-/* Seconds. The body looks this far ahead, so that hands stay up between near gestures. */
-static const double HAND_OVER_AHEAD = 2;
-
 /* Once prepared, its act needs nothing more of the clause's block. */
 typedef struct {
     Act act;
@@ -24,10 +21,7 @@ struct StreamCues {
 
 static bool prepare(Act *act)
 {
-    act->syncs = act->kind->syncs;
-    while (act->syncs[act->sync_count] != NULL)
-        act->sync_count++;
-    act->phases = arena_alloc(act->arena, act->sync_count, sizeof *act->phases);
+    act_lay_out_phases(act);
     Problem problem = {0};
     if (act->kind->prepare(act, &problem))
         return true;

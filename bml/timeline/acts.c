@@ -85,7 +85,7 @@ static void fall_silent(Act *act)
         plan_fail(act->plan, act->behavior->id, act->behavior->element->line, act->failure_code);
 }
 
-static void lay_out_phases(Act *act)
+void act_lay_out_phases(Act *act)
 {
     act->syncs = act->kind->syncs;
     while (act->syncs[act->sync_count] != NULL)
@@ -137,7 +137,7 @@ void plan_create_acts(Plan *plan, const Kind *kind)
                      .silent = true, /* It has nothing to release until it is prepared. */
                      .stop_at = INFINITY,
                      .plan = plan};
-        lay_out_phases(act);
+        act_lay_out_phases(act);
     }
 }
 

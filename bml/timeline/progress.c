@@ -3,9 +3,6 @@
 
 #include <math.h>
 
-/* The body looks this far ahead, so that hands stay up between near gestures. It is longer than any lead. */
-static const double HAND_OVER_AHEAD = 2;
-
 static double time_of(const Plan *plan, const Appointment *appointment)
 {
     return plan->times[appointment->act->first_point + (int)appointment->sync];

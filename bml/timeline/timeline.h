@@ -99,6 +99,12 @@ struct Act {
     bool handed_over;
 };
 
+/* Seconds before its start at which an act is played. The body looks this far ahead, so that hands stay up between near
+ * gestures. It is longer than any lead. */
+enum { HAND_OVER_AHEAD = 2 };
+
+/* Gives the act its kind's sync points, and phases for `prepare` to set. */
+void act_lay_out_phases(Act *act);
 void act_set_phases(Act *act, const float *seconds);
 void act_warn(const Act *act, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
 

@@ -1,13 +1,6 @@
 /* emote and emotion. */
 #include "bml/scene/kinds/kinds.h"
 
-static void read_flag(const Element *element, const char *name, bool *flag, Problem *problem)
-{
-    int choice = *flag;
-    element_choice(element, name, NAMES("false", "true", "0", "1"), &choice, problem);
-    *flag = choice % 2 == 1;
-}
-
 static bool prepare_emote(Act *act, Problem *problem)
 {
     const Element *element = act->behavior->element;
@@ -16,7 +9,7 @@ static bool prepare_emote(Act *act, Problem *problem)
     element_require(element, "name", &request.name, problem);
     element_number(element, "amount", 0, 1, &request.amount, problem);
     element_choice(element, "mode", NAMES("roundtrip", "oneway", "off"), &mode, problem);
-    read_flag(element, "exact", &request.exact, problem);
+    act_read_flag(act, "exact", &request.exact, problem);
     request.mode = (EmoteMode)mode;
     return !problem->found &&
            act_take_face(act, face_prepare_emote(((Character *)act->actor)->face, &request, problem));
@@ -31,8 +24,8 @@ static bool prepare_emotion(Act *act, Problem *problem)
         element_require(element, "name", &request.name, problem);
     element_number(element, "intensity", 0, 1, &request.amount, problem);
     element_number(element, "amount", 0, 1, &request.amount, problem);
-    read_flag(element, "residual", &request.residual, problem);
-    read_flag(element, "keepMood", &request.keeps_mood, problem);
+    act_read_flag(act, "residual", &request.residual, problem);
+    act_read_flag(act, "keepMood", &request.keeps_mood, problem);
     return !problem->found &&
            act_take_face(act, face_prepare_emotion(((Character *)act->actor)->face, &request, problem));
 }

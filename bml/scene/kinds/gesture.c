@@ -70,17 +70,15 @@ static bool read_noise(Act *act, Order *order, Problem *problem)
 static bool read_order(Act *act, Order *order, Problem *problem)
 {
     const Element *element = act->behavior->element;
-    int additive = -1;
-    element_choice(element, "additive", NAMES("false", "true", "0", "1"), &additive, problem);
     *order = (Order){.request = {.target = element_value(element, "target") != NULL ? &order->aim : NULL,
                                  .amount = 1,
                                  .seed = act->seed,
                                  .style = element_value(element, "style"),
                                  .emotion = element_value(element, "emotion"),
-                                 .additive = additive >= 0 ? &order->additive : NULL,
-                                 .doubt = &order->doubt},
-                     .additive = additive % 2 == 1};
-    return read_hands(element, &order->request.hands, problem) &&
+                                 .additive = element_value(element, "additive") != NULL ? &order->additive : NULL,
+                                 .doubt = &order->doubt}};
+    return act_read_flag(act, "additive", &order->additive, problem) &&
+           read_hands(element, &order->request.hands, problem) &&
            element_number(element, "amount", 0, 2, &order->request.amount, problem) &&
            element_number(element, "speed", 0.25F, 4, &order->request.speed, problem) &&
            read_noise(act, order, problem) && act_read_target(act, &order->aim, NULL, problem);

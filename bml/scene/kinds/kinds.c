@@ -34,6 +34,14 @@ const char *const FACE_SYNCS[] = {"start", "attackPeak", "relax", "end", NULL};
 const Flex ONE_HOLD[] = {FLEX_HOLD};
 const Flex HELD_FLEX[] = {FLEX_MOTION, FLEX_HOLD, FLEX_MOTION};
 
+bool act_read_flag(const Act *act, const char *name, bool *out, Problem *problem)
+{
+    int choice = *out;
+    element_choice(act->behavior->element, name, NAMES("false", "true", "0", "1"), &choice, problem);
+    *out = choice % 2 == 1;
+    return !problem->found;
+}
+
 bool act_read_target(Act *act, Aim *aim, bool *person, Problem *problem)
 {
     const char *target = element_value(act->behavior->element, "target");
@@ -54,12 +62,12 @@ bool act_take_body(Act *act, BodyAct *body_act)
 
 bool act_read_yielding(Act *act, Problem *problem)
 {
-    int choice = 0;
-    if (!element_choice(act->behavior->element, "yields", NAMES("false", "true", "0", "1"), &choice, problem)) {
+    bool yields = false;
+    if (!act_read_flag(act, "yields", &yields, problem)) {
         act_release_body(act);
         return false;
     }
-    if (choice % 2 == 1) {
+    if (yields) {
         body_let_yield(act->state);
         act->claim.parts = 0;
     }

@@ -9,11 +9,9 @@
 extern const Kind *const KINDS[];
 
 extern const Kind KIND_SPEECH, KIND_GESTURE, KIND_POINTING, KIND_ANIMATION, KIND_HEAD, KIND_HEAD_DIRECTION_SHIFT,
-    KIND_GAZE, KIND_GAZE_SHIFT, KIND_FACE, KIND_FACE_LEXEME, KIND_FACE_FACS, KIND_FACE_SHIFT, KIND_EMOTE, KIND_POSTURE,
-    KIND_POSTURE_SHIFT, KIND_LOCOMOTION, KIND_WAIT, KIND_CONVERSATION, KIND_EVENT, KIND_INTERRUPT, KIND_ACTIVATE,
-    KIND_PARAMETER_CHANGE;
-
-extern const Kind KIND_EMOTION;
+    KIND_GAZE, KIND_GAZE_SHIFT, KIND_FACE, KIND_FACE_LEXEME, KIND_FACE_FACS, KIND_FACE_SHIFT, KIND_EMOTE, KIND_EMOTION,
+    KIND_POSTURE, KIND_POSTURE_SHIFT, KIND_LOCOMOTION, KIND_WAIT, KIND_CONVERSATION, KIND_EVENT, KIND_INTERRUPT,
+    KIND_ACTIVATE, KIND_PARAMETER_CHANGE;
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -35,6 +33,9 @@ typedef enum {
 
 /* Of two acts that take one part, the later takes over from the earlier, unless they are this close in seconds. */
 #define AT_ONCE 0.1
+
+/* An attribute that is true, false, 1 or 0. Leaves `out` alone if it is absent. */
+bool act_read_flag(const Act *act, const char *name, bool *out, Problem *problem);
 
 /* The target attribute, if there is one. Sets the act's failure code if it names nothing. */
 bool act_read_target(Act *act, Aim *aim, bool *person, Problem *problem);

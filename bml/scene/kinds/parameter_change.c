@@ -86,8 +86,11 @@ static void reach(Act *act, size_t sync)
                                             : isnan(change->from) ? now
                                                                   : change->from,
                                             change->to};
+    } else if (is_volume && target->behavior->script != NULL) {
+        act_warn(act, CODE_CUSTOM_ATTRIBUTE, "the volume of a streamed line cannot be changed");
     } else {
-        act_warn(act, CODE_CUSTOM_ATTRIBUTE, "a <%s> has no %s", target->kind->name, change->parameter);
+        act_warn(act, CODE_CUSTOM_ATTRIBUTE, "the %s of a <%s> cannot be changed", change->parameter,
+                 target->kind->name);
     }
 }
 

@@ -4,15 +4,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void add_notice(Reading *reading, Notice notice)
+{
+    *reading->last_notice = arena_copy(reading->arena, &notice, 1, sizeof notice);
+    reading->last_notice = &(*reading->last_notice)->next;
+}
+
 void reading_notice(Reading *reading, const char *code, const Behavior *behavior, int line, const char *format, ...)
 {
+    if (++reading->notice_count == MOST_NOTICES + 1)
+        add_notice(reading, (Notice){.code = CODE_LIMIT_EXCEEDED,
+                                     .message = arena_printf(reading->arena,
+                                                             "past the limit of %d warnings about how a block is "
+                                                             "written; the rest are left out",
+                                                             MOST_NOTICES),
+                                     .line = line});
+    if (reading->notice_count > MOST_NOTICES)
+        return;
     va_list arguments;
     va_start(arguments, format);
     const char *message = arena_vprintf(reading->arena, format, arguments);
     va_end(arguments);
-    Notice *notice = *reading->last_notice = arena_alloc(reading->arena, 1, sizeof *notice);
-    *notice = (Notice){code, message, behavior != NULL ? behavior->id : NULL, line, NULL};
-    reading->last_notice = &notice->next;
+    add_notice(reading, (Notice){code, message, behavior != NULL ? behavior->id : NULL, line, NULL});
 }
 
 bool reading_is_within(Reading *reading, int line, size_t count, int limit, const char *what)
@@ -24,11 +37,14 @@ bool reading_is_within(Reading *reading, int line, size_t count, int limit, cons
     return problem_set(&reading->block->refusal, line, "past the limit of %d %s", limit, what);
 }
 
+const char *reading_short_value(Reading *reading, int line, const char *value, const char *what)
+{
+    return value != NULL && reading_is_within(reading, line, strlen(value), LONGEST_ID, what) ? value : NULL;
+}
+
 const char *reading_take_id(Reading *reading, Element *element)
 {
-    const char *id = element_take(element, "id");
-    return id != NULL && reading_is_within(reading, element->line, strlen(id), LONGEST_ID, "bytes in an id") ? id
-                                                                                                             : NULL;
+    return reading_short_value(reading, element->line, element_take(element, "id"), "bytes in an id");
 }
 
 static void take_timings(Reading *reading, Behavior *behavior)
@@ -145,7 +161,7 @@ static void read_attributes(Reading *reading, Element *bml)
         element_choice(bml, "composition", COMPOSITIONS, &composition, &block->refusal);
     block->composition = (Composition)composition;
 
-    reading->language = element_value(bml, "lang");
+    reading->language = reading_short_value(reading, bml->line, element_value(bml, "lang"), "bytes in a language tag");
     element_discard(bml, HARMLESS);
     for (const Attribute *attribute = bml->attributes; attribute != NULL; attribute = attribute->next) {
         Suggestion suggestion = {.wanted = attribute->written};
@@ -161,7 +177,6 @@ void block_read(Reading *reading, Element *bml)
 {
     Block *block = reading->block;
     block->line = bml->line;
-    block->refusal_code = CODE_PARSING_FAILURE;
     block->from_peer = reading->greta || reading->smartbody;
     read_attributes(reading, bml);
     read_children(reading, bml, false);

@@ -56,12 +56,13 @@ bool asap_expand_interrupt(Reading *reading, Element *element, bool required)
     if (target == NULL || element_child(element, "interruptspec") == NULL)
         return false;
     Arena *arena = reading->arena;
-    const char *id = element_value(element, "id");
+    const char *id = element_value(element, "id"), *own_start = element_value(element, "start");
+    reading_short_value(reading, element->line, target, "bytes in an id");
     for (Element *spec = element->children; spec != NULL && !reading->block->refusal.found; spec = spec->next) {
         if (!element_is(spec, "interruptspec"))
             continue;
         const char *behavior = element_value(spec, "behavior"), *sync = element_value(spec, "interruptSync");
-        const char *start = element_value(element, "start");
+        const char *start = own_start;
         if (behavior != NULL && sync != NULL)
             start = arena_printf(arena, "%s:%s:%s", target, behavior, sync);
         add_spec_behavior(reading, spec, "interrupt", id, start, target, required);

@@ -31,7 +31,7 @@ bool greta_wrote(const Element *element)
 {
     if (element->name == NULL)
         return false;
-    if (element->space == SPACE_GRETA || strstr(element->uri, "mindmakers") != NULL || is_expressivity(element) ||
+    if (element->space == SPACE_GRETA || element->is_draft || is_expressivity(element) ||
         element_value(element, "character") != NULL || names_an_engine(element_value(element, "voice")))
         return true;
     for (const Element *child = element->children; child != NULL; child = child->next)

@@ -30,14 +30,15 @@ static void add_block(Search *search, const Element *bml, const Element *wrapper
     }
     Arena arena = {0};
     Block *block = arena_alloc(&arena, 1, sizeof *block);
-    block->arena = arena;
+    *block = (Block){.arena = arena, .refusal_code = CODE_PARSING_FAILURE};
     Element *own = element_copy(&block->arena, bml);
     Reading reading = {
         .block = block, .arena = &block->arena, .limits = search->limits, .last_notice = &block->notices};
     reading.greta = element_is(wrapper, "fml-apml") || greta_wrote(own);
     reading.smartbody = element_is(wrapper, "act") || smartbody_wrote(own);
 
-    const char *composition = element_value(wrapper, "composition");
+    const char *composition = reading_short_value(&reading, wrapper->line, element_value(wrapper, "composition"),
+                                                  "bytes in the composition of what wraps a block");
     if (composition != NULL && element_value(own, "composition") == NULL)
         element_set(reading.arena, own, "composition", arena_string(reading.arena, composition));
     if (search->count == 1 && search->assumed_encoding_at > 0)

@@ -115,7 +115,6 @@ Element *element_copy(Arena *arena, const Element *element)
     }
     copy->written = arena_string(arena, element->written);
     copy->name = copy->written + (element->name - element->written);
-    copy->uri = name_matches(element->name, "bml") ? arena_string(arena, element->uri) : "";
     for (Attribute **link = &copy->attributes; *link != NULL; link = &(*link)->next) {
         const Attribute *source = *link;
         *link = arena_copy(arena, source, 1, sizeof *source);
@@ -134,7 +133,7 @@ Element *element_copy(Arena *arena, const Element *element)
 Element *element_add_child(Arena *arena, Element *parent, const char *name)
 {
     Element *child = arena_alloc(arena, 1, sizeof *child);
-    *child = (Element){.name = name, .written = name, .uri = "", .line = parent->line, .next = parent->children};
+    *child = (Element){.name = name, .written = name, .line = parent->line, .next = parent->children};
     return parent->children = child;
 }
 

@@ -5,7 +5,7 @@
 #include "bml/base/base.h"
 #include "bml/speech/speech.h"
 
-enum { LONGEST_ID = 128, LONGEST_SECONDS = 86400 };
+enum { LONGEST_ID = 128, LONGEST_SECONDS = 86400, MOST_NOTICES = 100 };
 
 /* Warning codes: those of BML 1.0, then our own. */
 #define CODE_PARSING_FAILURE "PARSING_FAILURE"
@@ -37,8 +37,9 @@ typedef struct Attribute {
 
 typedef struct Element {
     const char *name; /* without its prefix; NULL for a run of text */
-    const char *written, *text, *uri;
+    const char *written, *text;
     Space space;
+    bool is_draft; /* a <bml> in the namespace that BML had before 1.0 */
     int line;
     Attribute *attributes;
     struct Element *children, *next;
@@ -158,7 +159,7 @@ typedef struct {
     size_t behavior_count;
     Constraint *constraints;
     size_t constraint_count;
-    Notice *notices;
+    Notice *notices; /* up to MOST_NOTICES, and one more to say so */
 } Block;
 
 typedef LIST(Block *) Blocks;

@@ -12,7 +12,7 @@ typedef struct {
     const char *language;  /* of the block, or NULL */
     LIST(Behavior) behaviors;
     LIST(Constraint) constraints;
-    size_t mark_count, reference_count;
+    size_t mark_count, reference_count, notice_count;
     Notice **last_notice;
 } Reading;
 
@@ -22,6 +22,10 @@ void reading_notice(Reading *reading, const char *code, const Behavior *behavior
 
 /* Refuses the block if `count` of `what` is over the limit. */
 bool reading_is_within(Reading *reading, int line, size_t count, int limit, const char *what);
+
+/* For a value that many behaviours or blocks will each get a copy of. NULL, with the block refused, if it is longer
+ * than an id. `value` may be NULL. */
+const char *reading_short_value(Reading *reading, int line, const char *value, const char *what);
 
 /* Removes the element's id and returns it; NULL if it has none. */
 const char *reading_take_id(Reading *reading, Element *element);

@@ -1,5 +1,6 @@
 /* The words of a speech, with its marks and the delivery that SSML asks for. */
 #include "bml/parse/reading.h"
+#include "bml/speech/ease.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -111,11 +112,6 @@ static void write_break(Scribe *scribe, const Element *element)
                        "a <break> is cut to the limit of %g seconds", LONGEST_PAUSE);
     scribe->space_due = true;
     add_cue(scribe, fmaxf(seconds, 0));
-}
-
-static float within(float value, float low, float high)
-{
-    return fminf(fmaxf(value, low), high);
 }
 
 static void write_delivered(Scribe *scribe, const Element *element, float rate, float pitch, float volume)

@@ -1,6 +1,7 @@
 /* The only file that knows libxml2. */
 #include "bml/parse/xml.h"
 
+#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <libxml/tree.h>
 #include <limits.h>
@@ -8,9 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The wrapper lets a file hold several roots. It has a line to itself, so columns stay true and lines are off by one.
- */
+/* It lets a file hold several roots. It has a line to itself, so columns stay true and lines are off by one. */
 #define WRAPPER "gestus-document"
+
+/* Every name costs a search of the namespaces in force, and a look at its URI. */
+enum { MOST_NAMESPACES = 128, LONGEST_URI = 256 };
 
 #if LIBXML_VERSION >= 21200
 typedef const xmlError *ErrorReport;
@@ -23,11 +26,18 @@ typedef struct {
     Problem *problem;
     TagLines lines;
     size_t next_tag;
+    Text text;
+    size_t given; /* bytes of it that libxml2 has */
 } Reader;
 
 void parse_prepare(void)
 {
     xmlInitParser();
+}
+
+static Problem *problem_of(void *context)
+{
+    return ((Reader *)((xmlParserCtxt *)context)->_private)->problem;
 }
 
 static const char *hint_for(int code)
@@ -75,7 +85,7 @@ static void describe_mismatch(ErrorReport error, char *cause, size_t size)
 /* An undeclared prefix is reported too, but only a fatal error means that the document is malformed. */
 static void on_error(void *context, ErrorReport error)
 {
-    Problem *problem = ((Reader *)((xmlParserCtxt *)context)->_private)->problem;
+    Problem *problem = problem_of(context);
     if (error->level != XML_ERR_FATAL || problem->found)
         return;
     char cause[PROBLEM_MESSAGE_SIZE];
@@ -113,6 +123,42 @@ static Space space_of(const char *prefix, size_t prefix_length, const char *uri)
 static const char *uri_of(const xmlNs *ns)
 {
     return ns != NULL && ns->href != NULL ? (const char *)ns->href : "";
+}
+
+static void check_namespaces(const xmlNode *node, int line, Problem *problem)
+{
+    for (const xmlNs *ns = node->nsDef; ns != NULL; ns = ns->next)
+        if (strlen(uri_of(ns)) > LONGEST_URI)
+            problem_set(problem, line, "a namespace's URI is past the limit of %d bytes", LONGEST_URI);
+    int count = 0;
+    for (; node != NULL && node->type == XML_ELEMENT_NODE; node = node->parent)
+        for (const xmlNs *ns = node->nsDef; ns != NULL; ns = ns->next)
+            count++;
+    if (count > MOST_NAMESPACES)
+        problem_set(problem, line, "this element and those around it are past the limit of %d namespaces",
+                    MOST_NAMESPACES);
+}
+
+static void on_start_tag(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                         int namespace_count, const xmlChar **namespaces, int attribute_count, int defaulted,
+                         const xmlChar **attributes)
+{
+    xmlSAX2StartElementNs(context, name, prefix, uri, namespace_count, namespaces, attribute_count, defaulted,
+                          attributes);
+    const xmlNode *node = ((xmlParserCtxt *)context)->node;
+    if (namespace_count > 0 && node != NULL)
+        check_namespaces(node, xmlSAX2GetLineNumber(context) - 1, problem_of(context));
+}
+
+/* After an error libxml2 reads on, into text that xml_screen took for a comment. So the text ends at the first. */
+static int give_text(void *context, char *buffer, int room)
+{
+    Reader *reader = context;
+    size_t left = reader->problem->found ? 0 : reader->text.length - reader->given;
+    size_t length = left < (size_t)room ? left : (size_t)room;
+    memcpy(buffer, reader->text.bytes + reader->given, length);
+    reader->given += length;
+    return (int)length;
 }
 
 /* A declared prefix is in `ns`; an undeclared one is still part of `name`. */
@@ -163,30 +209,31 @@ static void read_children(Reader *reader, const xmlNode *node, Element *parent)
             continue;
         }
         element->space = read_name(reader->arena, child->name, child->ns, &element->name, &element->written);
-        bool inherits = strcmp(uri_of(child->ns), parent->uri) == 0;
-        element->uri = inherits ? parent->uri : arena_string(reader->arena, uri_of(child->ns));
+        bool is_block = name_matches(element->name, "bml"), inherits = strcmp(uri_of(child->ns), uri_of(node->ns)) == 0;
+        element->is_draft = is_block && strstr(uri_of(child->ns), "mindmakers") != NULL;
         /* A block's own default namespace counts as core, even if it is misspelt. */
         if (element->space == SPACE_FOREIGN && element->name == element->written)
-            element->space = name_matches(element->name, "bml") ? SPACE_CORE : inherits ? parent->space : SPACE_FOREIGN;
+            element->space = is_block ? SPACE_CORE : inherits ? parent->space : SPACE_FOREIGN;
         element->line = reader->next_tag < reader->lines.count ? reader->lines.items[reader->next_tag++] : 0;
         read_attributes(reader->arena, child, element);
         read_children(reader, child, element);
     }
 }
 
-static Element *read_document(Reader *reader, const Text *text)
+static Element *read_document(Reader *reader)
 {
     xmlParserCtxt *context = xmlNewParserCtxt();
     if (context == NULL)
         abort();
     context->_private = reader;
     context->sax->serror = on_error;
+    context->sax->startElementNs = on_start_tag;
     int options = XML_PARSE_NONET | XML_PARSE_BIG_LINES | XML_PARSE_NOCDATA | XML_PARSE_COMPACT;
-    xmlDoc *document = xmlCtxtReadMemory(context, text->bytes, (int)text->length, NULL, NULL, options);
+    xmlDoc *document = xmlCtxtReadIO(context, give_text, NULL, reader, NULL, NULL, options);
     Element *root = NULL;
     if (document != NULL && !reader->problem->found) {
         root = arena_alloc(reader->arena, 1, sizeof *root);
-        *root = (Element){.name = WRAPPER, .written = WRAPPER, .uri = "", .line = 1};
+        *root = (Element){.name = WRAPPER, .written = WRAPPER, .line = 1};
         read_children(reader, xmlDocGetRootElement(document), root);
     } else {
         problem_set(reader->problem, 1, "malformed XML");
@@ -204,18 +251,18 @@ Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf
         return NULL;
     }
     Reader reader = {.arena = arena, .problem = problem};
-    Text body = {0}, wrapped = {0};
+    Text body = {0};
     Element *root = NULL;
     text_put(&body, "");
     if (encoding_to_utf8(bytes, length, known_utf8, &body, assumed_at, problem) &&
         xml_screen(body.bytes, body.length, limits, &reader.lines, problem)) {
-        text_put(&wrapped, "<" WRAPPER ">\n");
-        text_append(&wrapped, body.bytes, body.length);
-        text_put(&wrapped, "</" WRAPPER ">");
-        root = read_document(&reader, &wrapped);
+        text_put(&reader.text, "<" WRAPPER ">\n");
+        text_append(&reader.text, body.bytes, body.length);
+        text_put(&reader.text, "</" WRAPPER ">");
+        root = read_document(&reader);
     }
     free(reader.lines.items);
     text_free(&body);
-    text_free(&wrapped);
+    text_free(&reader.text);
     return root;
 }

@@ -162,6 +162,104 @@ TEST(what_is_not_bml_or_is_past_a_limit_says_so)
     text_free(&wide);
 }
 
+/* Free it. */
+static Text repeated(const char *opening, const char *part, int count, const char *closing)
+{
+    Text text = {0};
+    text_put(&text, opening);
+    for (int i = 0; i < count; i++)
+        text_put(&text, part);
+    text_put(&text, closing);
+    return text;
+}
+
+TEST(what_many_elements_share_has_a_limit)
+{
+    static const struct {
+        const char *opening, *part;
+        int most;
+        const char *closing, *refusal;
+    } CASES[] = {
+        {"<bml id='b'\nxmlns:a='", "u", 256, "'><a:x/></bml>", "URI is past the limit of 256 bytes"},
+        {"\n<bml id='b' xml:lang='", "e", 128, "'/>", "128 bytes in a language tag"},
+        {"\n<act composition='APPEND-AFTER(", "a", 114, ")'><bml id='b'/></act>", "128 bytes in the composition"},
+        {"<bml>\n<interrupt target='", "a", 128, "'><interruptspec/></interrupt></bml>", "128 bytes in an id"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Text within = repeated(CASES[i].opening, CASES[i].part, CASES[i].most, CASES[i].closing);
+        Text past = repeated(CASES[i].opening, CASES[i].part, CASES[i].most + 1, CASES[i].closing);
+        Blocks blocks = read_bytes(within.bytes, within.length);
+        assert_false(blocks.items[0]->refusal.found);
+        Problem problem = refusal_of(past.bytes);
+        assert_contains(problem.message, CASES[i].refusal);
+        assert_int_equal(problem.line, 2);
+        free_blocks(&blocks);
+        text_free(&within);
+        text_free(&past);
+    }
+}
+
+TEST(only_the_namespaces_in_force_count_towards_their_limit)
+{
+    Text nested = repeated("<bml>", "<required xmlns:a='u:a' xmlns:b='u:b' xmlns:c='u:c'>", 43, "");
+    Text apart = repeated("<bml id='b'>", "<required xmlns:a='u:a'/>", 200, "</bml>");
+    Problem problem = refusal_of(nested.bytes);
+    assert_contains(problem.message, "past the limit of 128 namespaces");
+    Blocks blocks = read_bytes(apart.bytes, apart.length);
+    assert_false(blocks.items[0]->refusal.found);
+    free_blocks(&blocks);
+    text_free(&nested);
+    text_free(&apart);
+}
+
+TEST(a_flood_of_warnings_is_cut_short_and_says_so)
+{
+    Text text = repeated("<bml id='b'><constraint>", "<x/>", 5000, "</constraint></bml>");
+    Blocks blocks = read_bytes(text.bytes, text.length);
+    const Notice *last = blocks.items[0]->notices;
+    int count = 1;
+    for (; last->next != NULL; last = last->next)
+        count++;
+    assert_int_equal(count, MOST_NOTICES + 1);
+    assert_string_equal(last->code, CODE_LIMIT_EXCEEDED);
+    free_blocks(&blocks);
+    text_free(&text);
+}
+
+/* libxml2 is given a few thousand bytes at a time, and each shift moves their ends within a letter or a tag. */
+TEST(a_long_document_is_read_whole_wherever_it_is_cut)
+{
+    static const char WRITTEN[] = "\xE8\x8C\xB6&amp;<!--\xE8\x8C\xB6-->\r\n<![CDATA[" UTF8 "]]><sub alias='" UTF8 "'/>";
+    ParseLimits limits = LIMITS;
+    limits.text_bytes = 8000;
+    Text spoken = repeated("", "\xE8\x8C\xB6& " UTF8 UTF8, 400, "");
+    for (int shift = 0; shift < (int)sizeof WRITTEN; shift++) {
+        Text opening = repeated("<bml>", " ", shift, "<speech>");
+        Text text = repeated(opening.bytes, WRITTEN, 400, "</speech></bml>");
+        Blocks blocks = {0};
+        Problem problem = {0};
+        assert_that(parse_bml(text.bytes, text.length, true, &limits, &blocks, &problem), "%s", problem.message);
+        assert_string_equal(blocks.items[0]->behaviors[0].script->text, spoken.bytes);
+        free_blocks(&blocks);
+        text_free(&opening);
+        text_free(&text);
+    }
+    text_free(&spoken);
+}
+
+TEST(a_time_in_seconds_pins_a_mark_of_its_own_speech_alone)
+{
+    const char *text =
+        "<bml><speech id='t'><tm id='m'/>a</speech><speech id='s' end='4'><tm id='n'/>b<tm id='m'/></speech>"
+        "<constraint><synchronize><sync ref='s:m+0.5'/><sync ref='2'/></synchronize></constraint></bml>";
+    Blocks blocks = read_bytes(text, strlen(text));
+    const Script *pinned = block_find(blocks.items[0], "s")->script, *other = block_find(blocks.items[0], "t")->script;
+    assert_near(pinned->marks[1].pinned, 1.5, 0);
+    assert_near(pinned->pinned_end, 4, 0);
+    assert_true(isnan(pinned->marks[0].pinned) && isnan(other->marks[0].pinned));
+    free_blocks(&blocks);
+}
+
 TEST(references_are_read_in_every_form)
 {
     static const struct {
@@ -247,6 +345,11 @@ int main(void)
         cmocka_unit_test(a_file_may_hold_several_blocks_and_a_bad_one_costs_only_itself),
         cmocka_unit_test(what_is_malformed_is_refused_with_its_place_and_a_hint),
         cmocka_unit_test(what_is_not_bml_or_is_past_a_limit_says_so),
+        cmocka_unit_test(what_many_elements_share_has_a_limit),
+        cmocka_unit_test(only_the_namespaces_in_force_count_towards_their_limit),
+        cmocka_unit_test(a_flood_of_warnings_is_cut_short_and_says_so),
+        cmocka_unit_test(a_long_document_is_read_whole_wherever_it_is_cut),
+        cmocka_unit_test(a_time_in_seconds_pins_a_mark_of_its_own_speech_alone),
         cmocka_unit_test(references_are_read_in_every_form),
         cmocka_unit_test(the_highest_description_that_is_understood_gives_the_words_and_their_delivery),
         cmocka_unit_test(no_damage_to_a_document_crashes_the_parser),

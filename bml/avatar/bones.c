@@ -7,11 +7,6 @@
 
 enum { KEY_SIZE = 96 };
 
-static int left_twin(int joint)
-{
-    return joint >= JOINT_EYE + JOINTS_PER_SIDE ? joint - JOINTS_PER_SIDE : joint;
-}
-
 /* VRM 0.x calls the joints of the thumb as it does those of a finger. */
 static int vrm0_joint(const char *name)
 {
@@ -66,8 +61,8 @@ static bool read_rigify(Study *study)
         return false;
     int *bones = study->take.bones;
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
-        const char *side = joint < JOINT_EYE ? "" : joint == left_twin(joint) ? "l" : "r";
-        bones[joint] = find_ending(study, prefix, STEMS[left_twin(joint)], side);
+        const char *side = joint < JOINT_EYE ? "" : joint == left_twin_of(joint) ? "l" : "r";
+        bones[joint] = find_ending(study, prefix, STEMS[left_twin_of(joint)], side);
     }
     static const int RENAMED[] = {JOINT_HIPS, JOINT_NECK, JOINT_HEAD, JOINT_JAW};
     for (size_t i = 0; i < COUNT_OF(RENAMED); i++) {
@@ -218,7 +213,7 @@ static bool check_needed(const Study *study)
     Text missing = {0};
     bool has_legs = study_has(study, JOINT_FOOT) || study_has(study, joint_on(SIDE_RIGHT, JOINT_FOOT));
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
-        int left = left_twin(joint);
+        int left = left_twin_of(joint);
         bool needed = left == JOINT_HIPS || left == JOINT_HEAD || (left >= JOINT_UPPER_ARM && left <= JOINT_HAND) ||
                       (has_legs && left >= JOINT_UPPER_LEG && left <= JOINT_FOOT);
         if (needed && !study_has(study, joint))

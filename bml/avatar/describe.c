@@ -77,6 +77,7 @@ static bool open_file(Study *study, ClipBytes file)
     take_place(take, NAN, world);
     for (int index = 0; index < take->node_count; index++) {
         int node = study->places[index];
+        take->nodes[node].name = study_name(study, take->nodes[node].name);
         study->nodes[node] = (Node){.index = index, .world = world[node]};
         if (!(glms_vec3_norm(world[node].position) < LARGEST_VALUE))
             return problem_set(study->problem, 0, "the node \"%.64s\" is placed too far away", take->nodes[node].name);
@@ -84,7 +85,7 @@ static bool open_file(Study *study, ClipBytes file)
     return true;
 }
 
-static void write_bones(Study *study, cJSON *out)
+static void write_bones(const Study *study, cJSON *out)
 {
     cJSON *bones = cJSON_AddObjectToObject(out, "bones");
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
@@ -95,7 +96,7 @@ static void write_bones(Study *study, cJSON *out)
         versors local = glms_quat_mul(rotation_inverse(study_rotation(study, study->nodes[node].parent)), rotation);
         cJSON *bone = cJSON_AddObjectToObject(bones, joint_name(joint));
         cJSON_AddNumberToObject(bone, "node", study->nodes[node].index);
-        cJSON_AddStringToObject(bone, "name", study_name(study, study->take.nodes[node].name));
+        cJSON_AddStringToObject(bone, "name", study->take.nodes[node].name);
         cJSON_AddItemToObject(bone, "rotation", avatar_json_numbers(rotation.raw, 4));
         cJSON_AddItemToObject(bone, "local", avatar_json_numbers(local.raw, 4));
         cJSON_AddItemToObject(bone, "translation", avatar_json_numbers(study->take.nodes[node].rest.position.raw, 3));

@@ -1,10 +1,9 @@
 /* Measures the standing avatar as a tailor would: by cutting its surface at a few heights. */
 #include "bml/avatar/study.h"
 
-#define JOINTS(first, last) (CLIP_JOINT((last) + 1) - CLIP_JOINT(first))
 #define BOTH(left_joint) (CLIP_JOINT(left_joint) | CLIP_JOINT(joint_on(SIDE_RIGHT, left_joint)))
-#define HEAD (JOINTS(JOINT_HEAD, JOINT_JAW) | BOTH(JOINT_EYE))
-#define TRUNK JOINTS(JOINT_HIPS, JOINT_UPPER_CHEST)
+#define HEAD (CLIP_JOINTS(JOINT_HEAD, JOINT_JAW) | BOTH(JOINT_EYE))
+#define TRUNK CLIP_JOINTS(JOINT_HIPS, JOINT_UPPER_CHEST)
 
 /* The bounds of a level cut. The last is where it crosses the body's midline. */
 typedef struct {

@@ -5,16 +5,20 @@
 
 enum { MOST_MORPHS = 8192 };
 
+/* In vertices, of `footprints_left`. To find that a morph cannot be read may take a pass over the whole file. */
+enum { COST_OF_FAILURE = 1 << 20 };
+
 static const cJSON *member(const cJSON *object, const char *key)
 {
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
 }
 
-static bool add_morph(Study *study, const char *name, int mesh, int index)
+static bool add_morph(Study *study, Morph morph)
 {
     if (study->morphs.count == MOST_MORPHS)
         return problem_set(study->problem, 0, "the meshes together are past the limit of %d morphs", MOST_MORPHS);
-    LIST_ADD(study->morphs) = (Morph){study_name(study, name), mesh, index};
+    morph.name = study_name(study, morph.name);
+    LIST_ADD(study->morphs) = morph;
     return true;
 }
 
@@ -50,12 +54,13 @@ static void read_mesh(Study *study, int mesh)
         count = index > count ? index : count;
     }
     const cJSON *name = cJSON_GetArrayItem(names, 0);
-    for (int index = 0; index < count; index++, name = name != NULL ? name->next : NULL)
-        if (moves[index])
-            add_morph(study,
-                      cJSON_GetStringValue(name) != NULL ? cJSON_GetStringValue(name)
-                                                         : arena_printf(&study->take.arena, "%d", index),
-                      mesh, index);
+    for (int index = 0; index < count; index++, name = name != NULL ? name->next : NULL) {
+        if (!moves[index])
+            continue;
+        const char *given = cJSON_GetStringValue(name);
+        add_morph(study,
+                  (Morph){given != NULL ? given : arena_printf(&study->take.arena, "%d", index), mesh, index, NULL});
+    }
 }
 
 /* Exporters write every preset, whether or not it was filled in. */
@@ -106,7 +111,7 @@ static void read_expressions(Study *study)
         {
             const char *name = i == 0 ? vrm0_name(expression) : expression->string;
             if (name != NULL && does_something(expression))
-                add_morph(study, name, -1, 0);
+                add_morph(study, (Morph){.name = name, .mesh = -1, .expression = expression});
         }
     }
 }
@@ -129,11 +134,12 @@ static void add_patch(Study *study, const Patch *patch, int index, Footprint *fo
 {
     JsonAt target = json_root(cJSON_GetArrayItem(member(patch->primitive, "targets"), index), study->problem);
     GltfNumbers moves = {0};
-    if (target.value == NULL || !gltf_numbers(&study->gltf, &target, "POSITION", 3, &moves) ||
-        moves.count != 3 * patch->count) {
+    if (member(target.value, "POSITION") != NULL && !gltf_numbers(&study->gltf, &target, "POSITION", 3, &moves)) {
         *study->problem = (Problem){0};
-        return;
+        study->footprints_left -= COST_OF_FAILURE;
     }
+    if (moves.values == NULL || moves.count != 3 * patch->count)
+        return;
     for (size_t i = 0; i < patch->count; i++) {
         const Vertex *vertex = &study->vertices.items[patch->first + i];
         const float *move = &moves.values[3 * i];
@@ -146,29 +152,23 @@ static void add_patch(Study *study, const Patch *patch, int index, Footprint *fo
 }
 
 /* The first morph that an expression binds; false if it has none. */
-static bool morph_of_expression(const Study *study, const char *name, Morph *morph)
+static bool morph_of_expression(const Study *study, const cJSON *expression, Morph *morph)
 {
-    const cJSON *expression = member(member(member(study->vrm, "expressions"), "preset"), name), *group;
-    cJSON_ArrayForEach(group, member(member(study->vrm, "blendShapeMaster"), "blendShapeGroups"))
-    {
-        if (vrm0_name(group) != NULL && strcmp(vrm0_name(group), name) == 0)
-            expression = group;
-    }
     const cJSON *bind =
         cJSON_GetArrayItem(member(expression, study->format == FORMAT_VRM0 ? "binds" : "morphTargetBinds"), 0);
     const cJSON *node = member(bind, "node"), *mesh = member(bind, "mesh"), *index = member(bind, "index");
     if (cJSON_IsNumber(node) && node->valueint >= 0 && node->valueint < study->gltf.nodes.count)
         mesh = member(study->gltf.nodes.items[node->valueint], "mesh");
-    if (!cJSON_IsNumber(mesh) || !cJSON_IsNumber(index))
+    if (!cJSON_IsNumber(mesh) || !cJSON_IsNumber(index) || index->valueint < 0)
         return false;
-    *morph = (Morph){name, mesh->valueint, index->valueint};
+    *morph = (Morph){.mesh = mesh->valueint, .index = index->valueint};
     return true;
 }
 
 void study_add_footprint(Study *study, const Morph *morph, Footprint *footprint)
 {
     Morph real = *morph;
-    if (study->problem->found || (morph->mesh < 0 && !morph_of_expression(study, morph->name, &real)))
+    if (study->problem->found || (morph->mesh < 0 && !morph_of_expression(study, morph->expression, &real)))
         return;
     for (size_t i = 0; i < study->patches.count && study->footprints_left > 0; i++) {
         const Patch *patch = &study->patches.items[i];

@@ -46,8 +46,7 @@ static void find_bends(Study *study, const Skeleton *reference)
 static void straighten_fingertips(Study *study, const Skeleton *reference)
 {
     for (int node = 0; node < study->take.node_count; node++) {
-        int joint = study->nodes[node].joint,
-            left = joint >= JOINT_COUNT - JOINTS_PER_SIDE ? joint - JOINTS_PER_SIDE : joint;
+        int joint = study->nodes[node].joint, left = left_twin_of(joint);
         if (left < JOINT_THUMB || (left - JOINT_THUMB) % 3 != 2 ||
             study->nodes[node].parent != study->take.bones[joint])
             continue;
@@ -112,7 +111,7 @@ static void place_missing_joints(Study *study, const Skeleton *reference)
     for (int joint = JOINT_HIPS + 1; joint < JOINT_COUNT; joint++) {
         if (study_has(study, joint))
             continue;
-        int left = joint >= JOINT_COUNT - JOINTS_PER_SIDE ? joint - JOINTS_PER_SIDE : joint;
+        int left = left_twin_of(joint);
         int next = next_present(study, joint);
         float scale = left >= JOINT_THUMB ? hand : left >= JOINT_UPPER_LEG ? leg : trunk;
         if (left <= JOINT_UPPER_CHEST && !study_has(study, JOINT_UPPER_CHEST))

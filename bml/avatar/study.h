@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     const char *name;
     int mesh, index;
+    const cJSON *expression; /* or NULL */
 } Morph;
 
 /* A shape of ours moves a morph. */

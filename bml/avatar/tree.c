@@ -102,8 +102,7 @@ static bool check_scales(Study *study)
         }
     }
     if (uneven != NULL)
-        study_note(study, "The node \"%s\" is scaled unevenly, so limbs will stretch as they turn.",
-                   study_name(study, uneven));
+        study_note(study, "The node \"%s\" is scaled unevenly, so limbs will stretch as they turn.", uneven);
     return true;
 }
 

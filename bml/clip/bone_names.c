@@ -1,5 +1,4 @@
-/* What a bone's name says of it, in the spellings of VRM, Mixamo, MotionBuilder, Rigify, Unreal, Biped, Daz and SMPL.
- */
+/* What a bone's name says of it, as VRM, Mixamo, MotionBuilder, Rigify, Unreal, Biped, Daz and SMPL spell it. */
 #include "bml/clip/take.h"
 
 #include <ctype.h>

@@ -9,8 +9,9 @@
 typedef uint64_t ClipJoints;
 
 #define CLIP_JOINT(joint) ((ClipJoints)1 << (joint))
+#define CLIP_JOINTS(first, last) (CLIP_JOINT((last) + 1) - CLIP_JOINT(first))
 #define CLIP_WHOLE_BODY (CLIP_JOINT(JOINT_COUNT) - 1)
-#define CLIP_LEFT_LEG (CLIP_JOINT(JOINT_TOES + 1) - CLIP_JOINT(JOINT_UPPER_LEG))
+#define CLIP_LEFT_LEG CLIP_JOINTS(JOINT_UPPER_LEG, JOINT_TOES)
 #define CLIP_LOWER_BODY (CLIP_JOINT(JOINT_HIPS) | CLIP_LEFT_LEG | CLIP_LEFT_LEG << JOINTS_PER_SIDE)
 #define CLIP_UPPER_BODY (CLIP_WHOLE_BODY & ~CLIP_LOWER_BODY)
 
@@ -30,8 +31,7 @@ typedef struct {
     size_t shape_count;        /* at most CLIP_MOST_SHAPES */
     const char *const *shapes; /* the names of face shapes or expressions */
     const float *weights;      /* `shape_count` for each frame */
-    const float
-        *marks; /* seconds of ready, strokeStart, stroke, strokeEnd and relax (the outer two may be NAN); or NULL */
+    const float *marks;        /* seconds of the five inner points, of which ready and relax may be NAN; or NULL */
     bool loops;
 } ClipData;
 

@@ -5,11 +5,23 @@
 
 enum { MOST_CHANNELS = 4 * MOST_NODES, MOST_MORPHS = 4096 };
 
+/* Channels may share their keys, so the size of a file does not bound the work of checking them. */
+enum { MOST_NUMBERS_USED = 128 << 20 };
+
 typedef struct {
     Gltf gltf;
     Take *take;
     int *places; /* for each of the file's nodes, its index in the take */
+    size_t numbers_used;
 } Reader;
+
+static bool use_numbers(Reader *reader, const JsonAt *at, size_t count)
+{
+    reader->numbers_used += count;
+    return reader->numbers_used <= MOST_NUMBERS_USED ||
+           json_fail(at, "the animation is past the limit of %d numbers, counting shared ones each time",
+                     MOST_NUMBERS_USED);
+}
 
 /* One with no name goes by its number, from 0. */
 static int choose_animation(Reader *reader, const GltfTable *animations, const char *wanted)
@@ -39,7 +51,8 @@ static bool read_curve(Reader *reader, const JsonAt *sampler, int width, Curve *
     int shape = CURVE_LINEAR;
     if (!json_choice(sampler, "interpolation", SHAPES, &shape) ||
         !gltf_numbers(&reader->gltf, sampler, "input", 1, &times) ||
-        !gltf_numbers(&reader->gltf, sampler, "output", width, &values))
+        !gltf_numbers(&reader->gltf, sampler, "output", width, &values) ||
+        !use_numbers(reader, sampler, times.count + values.count))
         return false;
     for (size_t key = 1; key < times.count; key++)
         if (times.values[key] < times.values[key - 1])
@@ -137,7 +150,7 @@ static void read_expressions(Reader *reader, const JsonAt *expressions, const ch
     json_object(&members, NULL);
     JSON_EACH (member, &members) {
         int node = named_node(reader, &member);
-        if (node != NO_NODE)
+        if (node != NO_NODE && use_numbers(reader, &member, reader->take->nodes[node].position.count))
             add_shape(reader->take, &member, member.key, reader->take->nodes[node].position);
     }
 }

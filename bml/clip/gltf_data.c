@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GLB_HEADER = 12, CHUNK_HEADER = 8, MOST_ITEMS = 1000000, MOST_NUMBERS = 32 << 20 };
+enum { GLB_HEADER = 12, CHUNK_HEADER = 8, MOST_ITEMS = 1000000, MOST_MEMBERS = 128, MOST_NUMBERS = 32 << 20 };
 enum { BYTE = 5120, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, UNSIGNED_INT = 5125, FLOAT };
 
 static uint32_t little_endian(const char *bytes, size_t size)
@@ -64,6 +64,18 @@ void gltf_table_read(Gltf *gltf, GltfTable *table, const JsonAt *owner, const ch
             table->items[table->count++] = item.value;
 }
 
+/* Finding a member takes a search, and one object may be used many times over. What exporters add has no limit. */
+static void check_members(const JsonAt *at)
+{
+    if (cJSON_IsObject(at->value) && cJSON_GetArraySize(at->value) > MOST_MEMBERS)
+        json_fail(at, "an object is past the limit of %d members", MOST_MEMBERS);
+    if (at->key != NULL && strcmp(at->key, "extensions") == 0)
+        return;
+    JSON_EACH (member, at)
+        if (member.key == NULL || strcmp(member.key, "extras") != 0)
+            check_members(&member);
+}
+
 bool gltf_open(Gltf *gltf, ClipBytes file, const ClipImport *import, Arena *arena, Problem *problem)
 {
     *gltf = (Gltf){.arena = arena, .import = import};
@@ -76,6 +88,7 @@ bool gltf_open(Gltf *gltf, ClipBytes file, const ClipImport *import, Arena *aren
     const char *version = "";
     if (json_string(&asset, "version", &version) && strncmp(version, "2.", 2) != 0)
         problem_set(problem, 0, "this is not glTF 2: asset.version is \"%.16s\"", version);
+    check_members(&gltf->root);
     gltf_table_read(gltf, &gltf->nodes, &gltf->root, "nodes");
     gltf_table_read(gltf, &gltf->meshes, &gltf->root, "meshes");
     gltf_table_read(gltf, &gltf->accessors, &gltf->root, "accessors");

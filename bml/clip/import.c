@@ -24,11 +24,6 @@ static double time_of(const Retarget *retarget, size_t frame)
     return retarget->from + (retarget->to - retarget->from) * (double)frame / (double)(retarget->frames - 1);
 }
 
-static bool has_legs(const Take *take)
-{
-    return take->bones[JOINT_HIPS] != NO_NODE && take->bones[JOINT_FOOT] != NO_NODE;
-}
-
 /* Whether anything moves the joint against the nearest one above it that the file has. */
 static bool is_animated(const Take *take, int joint)
 {
@@ -42,22 +37,17 @@ static bool is_animated(const Take *take, int joint)
     return false;
 }
 
-static ClipJoints joints_from(int first, int last)
-{
-    return CLIP_JOINT(last + 1) - CLIP_JOINT(first);
-}
-
 /* A limb or the trunk moves as a whole, so a joint of it that the file lacks or leaves alone is held straight. */
 static ClipJoints driven_joints(const Take *take)
 {
-    ClipJoints arm = joints_from(JOINT_UPPER_ARM, JOINT_HAND), driven = 0;
-    const ClipJoints wholes[] = {CLIP_LOWER_BODY, joints_from(JOINT_SPINE, JOINT_UPPER_CHEST),
-                                 joints_from(JOINT_NECK, JOINT_HEAD), arm, arm << JOINTS_PER_SIDE};
+    ClipJoints arm = CLIP_JOINTS(JOINT_UPPER_ARM, JOINT_HAND), driven = 0;
+    const ClipJoints wholes[] = {CLIP_LOWER_BODY, CLIP_JOINTS(JOINT_SPINE, JOINT_UPPER_CHEST),
+                                 CLIP_JOINTS(JOINT_NECK, JOINT_HEAD), arm, arm << JOINTS_PER_SIDE};
     for (int joint = 0; joint < JOINT_COUNT; joint++)
         driven |= is_animated(take, joint) ? CLIP_JOINT(joint) : 0;
     for (size_t i = 0; i < COUNT_OF(wholes); i++)
         driven |= driven & wholes[i] ? wholes[i] : 0;
-    return has_legs(take) ? driven : driven & CLIP_UPPER_BODY;
+    return take_has_legs(take) ? driven : driven & CLIP_UPPER_BODY;
 }
 
 static vec3s source_place(const Retarget *retarget, int joint)
@@ -71,7 +61,7 @@ static void face_forward(Retarget *retarget)
     take_place(retarget->take, retarget->from, retarget->world);
     vec3s left = GLMS_VEC3_ZERO_INIT;
     const int pairs[] = {JOINT_UPPER_ARM, JOINT_UPPER_LEG};
-    for (int i = 0; i < (has_legs(retarget->take) ? 2 : 1); i++)
+    for (int i = 0; i < (take_has_legs(retarget->take) ? 2 : 1); i++)
         left = glms_vec3_add(left, direction_of(glms_vec3_sub(source_place(retarget, pairs[i]),
                                                               source_place(retarget, joint_on(SIDE_RIGHT, pairs[i])))));
     float heading = atan2f(-left.z, left.x), square = roundf(heading / GLM_PI_2f) * GLM_PI_2f;
@@ -161,7 +151,7 @@ static bool move_body(Retarget *retarget, ClipData *data, Problem *problem)
         if (!retarget->exact)
             repair_hinges(&pose, &retarget->skeleton);
         memcpy(&retarget->rotations[frame * width], pose.rotations, sizeof pose.rotations);
-        if (has_legs(take))
+        if (take_has_legs(take))
             place_hips(retarget, &pose, frame);
         if (!all_within(&retarget->rotations[frame * width], width, 2) ||
             !all_within(&retarget->hips[3 * frame], 3, 1e4F))

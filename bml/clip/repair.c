@@ -60,7 +60,7 @@ static void ease_corners(float *values, size_t frames, size_t stride, int width,
 
 static float fastest_turn(int joint)
 {
-    int left = joint >= joint_on(SIDE_RIGHT, JOINT_EYE) ? joint - JOINTS_PER_SIDE : joint;
+    int left = left_twin_of(joint);
     if (left == JOINT_EYE)
         return INFINITY;
     if (left >= JOINT_THUMB || left == JOINT_JAW)

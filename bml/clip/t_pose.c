@@ -307,8 +307,7 @@ static void measure_legs(const Fitter *fitter, Fit *fit)
 void take_fit(const Take *take, const Skeleton *skeleton, Fit *fit)
 {
     Fitter fitter = {take, skeleton, memory_zeroed((size_t)take->node_count, sizeof(Transform)),
-                     memory_zeroed((size_t)take->node_count, sizeof(Transform)),
-                     .has_legs = take->bones[JOINT_HIPS] != NO_NODE && take->bones[JOINT_FOOT] != NO_NODE};
+                     memory_zeroed((size_t)take->node_count, sizeof(Transform)), .has_legs = take_has_legs(take)};
     *fit = (Fit){.upright = GLMS_QUAT_IDENTITY_INIT};
     take_place(take, NAN, fitter.pose);
     if (!take->is_vrm)

@@ -287,32 +287,9 @@ TEST(a_broken_bvh_is_told_with_its_line)
 /* A VRMA with only a face: "happy" has the keys 0 and 1, a second apart. */
 static Text write_vrma(const char *interpolation)
 {
-    static const float NUMBERS[] = {0,
-                                    1,
-                                    /* plain */ 0,
-                                    0,
-                                    0,
-                                    1,
-                                    0,
-                                    0,
-                                    /* spline */ 0,
-                                    0,
-                                    0,
-                                    0,
-                                    0,
-                                    0,
-                                    2,
-                                    0,
-                                    0,
-                                    0,
-                                    0,
-                                    0,
-                                    1,
-                                    0,
-                                    0,
-                                    0,
-                                    0,
-                                    0};
+    static const struct {
+        float times[2], plain[2][3], spline[6][3];
+    } NUMBERS = {{0, 1}, {{0}, {1}}, {{0}, {0}, {2}, {0}, {1}, {0}}};
     bool spline = strcmp(interpolation, "CUBICSPLINE") == 0;
     Text out = {0};
     text_printf(&out,
@@ -324,7 +301,7 @@ static Text write_vrma(const char *interpolation)
                 "{'bufferView':0,'byteOffset':%d,'componentType':5126,'type':'VEC3','count':%d}],"
                 "'bufferViews':[{'buffer':0,'byteLength':%zu}],'buffers':[{'uri':'data:application/gltf-buffer;base64,",
                 interpolation, spline ? 32 : 8, spline ? 6 : 2, sizeof NUMBERS);
-    clip_base64_encode(&out, (ClipBytes){(const char *)NUMBERS, sizeof NUMBERS});
+    clip_base64_encode(&out, (ClipBytes){(const char *)&NUMBERS, sizeof NUMBERS});
     text_put(&out, "'}]}");
     for (char *c = out.bytes; *c != '\0'; c++)
         *c = *c == '\'' ? '"' : *c;
@@ -349,6 +326,21 @@ TEST(each_gltf_interpolation_is_followed)
         clip_release(clip);
         text_free(&file);
     }
+}
+
+TEST(channels_that_share_their_keys_are_limited_as_if_each_had_its_own)
+{
+    Text file = {0};
+    text_put(&file, "{\"asset\":{\"version\":\"2.0\"},\"nodes\":[{\"mesh\":0}],\"meshes\":[{}],"
+                    "\"accessors\":[{\"componentType\":5126,\"type\":\"SCALAR\",\"count\":1000000}],"
+                    "\"animations\":[{\"samplers\":[{\"input\":0,\"output\":0}],\"channels\":[");
+    for (int i = 0; i < 100; i++)
+        text_put(&file, "{\"sampler\":0,\"target\":{\"node\":0,\"path\":\"weights\"}},");
+    text_put(&file, "{}]}]}");
+    Problem problem = {0};
+    assert_null(clip_import((ClipBytes){file.bytes, file.length}, &(ClipImport){0}, &problem));
+    assert_contains(problem.message, "samplers[0]: the animation is past the limit of 134217728 numbers");
+    text_free(&file);
 }
 
 /* Most changes swap one digit for another, since those get past the parser. */
@@ -400,6 +392,7 @@ int main(void)
         cmocka_unit_test(a_cut_keeps_its_marks_in_place_and_loops_with_no_seam),
         cmocka_unit_test(a_broken_bvh_is_told_with_its_line),
         cmocka_unit_test(each_gltf_interpolation_is_followed),
+        cmocka_unit_test(channels_that_share_their_keys_are_limited_as_if_each_had_its_own),
         cmocka_unit_test(a_damaged_file_plays_or_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -48,7 +48,7 @@ static bool is_abbreviation(const char *text, size_t dot)
     while (start > 0 && (isalnum((unsigned char)text[start - 1]) || (unsigned char)text[start - 1] >= 0x80))
         start--;
     size_t length = dot - start;
-    if (start == (text[0] == PROSE_STRESS) && length > 0 && length <= 2 && strspn(text, "0123456789") == length)
+    if (start == (text[0] == PROSE_STRESS) && length > 0 && length <= 2 && strspn(text + start, "0123456789") == length)
         return true;
     if (length == 1 && isalpha((unsigned char)text[start]))
         return isupper((unsigned char)text[start]) || (start > 0 && text[start - 1] == '.');

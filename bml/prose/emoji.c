@@ -5,10 +5,12 @@
 
 enum { JOINER = 0x200D, KEYCAP = 0x20E3, AS_TEXT = 0xFE0E, AS_EMOJI = 0xFE0F };
 
+/* At the end, or at a byte that is not UTF-8, both the size and the code are 0. */
 static size_t decode(const char *text, uint32_t *code)
 {
-    *code = 0;
-    return *text != '\0' ? utf8_decode(text, strnlen(text, 4), code) : 0;
+    size_t size = utf8_decode(text, strnlen(text, 4), code);
+    *code = size > 0 ? *code : 0;
+    return size;
 }
 
 /* Sharps and flats lie among the symbols, and are read. */

@@ -101,6 +101,23 @@ TEST(a_stall_takes_a_last_stop_unless_digits_could_follow)
     assert_cuts("It is 3.", CUT_STALLED, "");
 }
 
+TEST(the_number_of_an_item_is_no_sentence_even_in_bold)
+{
+    Prose prose = {.marks_stress = true};
+    Text cut = {0};
+    prose_add(&prose, "**1. Mix** well. Bake", false);
+    assert_true(prose_take(&prose, CUT_SENTENCE, &cut));
+    assert_int_equal(cut.bytes[0], PROSE_STRESS);
+    assert_string_equal(cut.bytes + 1, "1. Mix well.");
+    text_free(&cut);
+    prose_free(&prose);
+}
+
+TEST(an_emoji_ends_at_a_joiner_that_is_not_utf8)
+{
+    assert_int_equal(emoji_length("😀\xF0\x82\x80\x8D"), strlen("😀"));
+}
+
 TEST(text_with_no_stop_is_cut_between_words_or_letters)
 {
     const char *const units[] = {"word ", "é"};
@@ -124,6 +141,8 @@ int main(void)
         cmocka_unit_test(any_text_gives_the_same_words_however_it_is_split),
         cmocka_unit_test(text_is_cut_at_clauses_but_not_in_numbers_titles_or_tags),
         cmocka_unit_test(a_stall_takes_a_last_stop_unless_digits_could_follow),
+        cmocka_unit_test(the_number_of_an_item_is_no_sentence_even_in_bold),
+        cmocka_unit_test(an_emoji_ends_at_a_joiner_that_is_not_utf8),
         cmocka_unit_test(text_with_no_stop_is_cut_between_words_or_letters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,14 +19,14 @@ static void put_letter(Text *out, uint32_t code)
 Spelling spelling_of(Arena *arena, const char *word, size_t length)
 {
     Text folded = {0};
-    for (size_t at = 0, size; at<length; at += size> 0 ? size : 1) {
-        uint32_t code = 0;
-        size = utf8_decode(word + at, length - at, &code);
+    for (const char *at = word; at < word + length;) {
+        const char *letter = at;
+        uint32_t code = letter_next(&at);
         uint32_t lower = code == 0x2018 || code == 0x2019 || code == 0x2BC ? '\'' : letter_folded(code);
         if (lower != 0 && lower != code)
             put_letter(&folded, lower);
         else
-            text_append(&folded, word + at, size);
+            text_append(&folded, letter, (size_t)(at - letter));
     }
     Spelling spelling = {arena_string(arena, text_string(&folded)), random_derive(0, text_string(&folded))};
     text_free(&folded);

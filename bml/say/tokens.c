@@ -15,9 +15,8 @@ enum { FIRST_SYLLABLE_SIGN = 0x2E80 };
 static double seconds_to_say(const char *word)
 {
     double seconds = WORD;
-    for (size_t at = 0, length = strlen(word), size; at<length; at += size> 0 ? size : 1) {
-        uint32_t code = 0;
-        size = utf8_decode(word + at, length - at, &code);
+    while (*word != '\0') {
+        uint32_t code = letter_next(&word);
         seconds += code >= '0' && code <= '9' ? DIGIT : code >= FIRST_SYLLABLE_SIGN ? SYLLABLE_SIGN : LETTER;
     }
     return seconds;

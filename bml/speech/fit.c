@@ -75,12 +75,10 @@ static bool timings_fit(const Timings *timings, const Utterance *audio, Problem 
 static void add_letters(Letters *letters, const char *text, float start, float end)
 {
     size_t first = letters->count;
-    for (size_t at = 0, length = strlen(text); at < length;) {
-        uint32_t code = 0;
-        size_t size = utf8_decode(text + at, length - at, &code);
-        if (size > 0 && letter_folded(code) != 0)
-            LIST_ADD(*letters) = (Letter){letter_folded(code), (uint32_t)at, NAN, NAN};
-        at += size > 0 ? size : 1;
+    for (const char *at = text; *at != '\0';) {
+        uint32_t offset = (uint32_t)(at - text), code = letter_folded(letter_next(&at));
+        if (code != 0)
+            LIST_ADD(*letters) = (Letter){code, offset, NAN, NAN};
     }
     for (size_t i = first; i < letters->count; i++) {
         float each = (end - start) / (float)(letters->count - first);

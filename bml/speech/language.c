@@ -1,4 +1,4 @@
-#include "bml/speech/track.h"
+#include "bml/speech/speech.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -39,13 +39,10 @@ const char *language_of_script(const char *text)
                    {0x10A0, 0x10FF, "ka"},
                    {0xAC00, 0xD7AF, "ko"}};
     size_t counts[COUNT_OF(SCRIPTS)] = {0}, most = 0;
-    for (size_t at = 0, length = strlen(text); at < length;) {
-        uint32_t code = 0;
-        size_t size = utf8_decode(text + at, length - at, &code);
-        code = letter_folded(code);
+    while (*text != '\0') {
+        uint32_t code = letter_folded(letter_next(&text));
         for (size_t i = 0; i < COUNT_OF(SCRIPTS); i++)
             counts[i] += code >= SCRIPTS[i].first && code <= SCRIPTS[i].last;
-        at += size > 0 ? size : 1;
     }
     counts[KANA] += counts[KANA] > 0 ? counts[HAN] : 0;
     for (size_t i = 0; i < COUNT_OF(SCRIPTS); i++)

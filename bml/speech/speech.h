@@ -76,7 +76,10 @@ double utterance_time_at(const Utterance *utterance, size_t offset);
 
 typedef LIST(Word) Words;
 
-/* A letter or digit in lower case, for comparing spellings; 0 for anything else. */
+/* Steps over the character at `*at`, which is not NUL, and returns its code; 0 for a byte that is not UTF-8. */
+uint32_t letter_next(const char **at);
+
+/* A letter or digit, for comparing spellings: in lower case if it is Latin, Greek or Cyrillic. 0 for anything else. */
 uint32_t letter_folded(uint32_t code);
 
 /* The written words of a text, with no times. In a script without spaces, each character is one. Free the items. */
@@ -151,8 +154,7 @@ typedef struct {
     float emphasis;              /* swells round the syllables that stand out */
 } Lips;
 
-/* At rest outside the utterance, though lips may start to move this many seconds before it, and settle as long after.
- */
+/* At rest outside the utterance, though lips may start this many seconds before it, and settle as long after. */
 #define LIPS_MARGIN 0.15
 void utterance_lips(const Utterance *utterance, double time, Lips *lips);
 

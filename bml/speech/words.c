@@ -1,5 +1,5 @@
 /* Where the words of a text are, in any script. */
-#include "bml/speech/track.h"
+#include "bml/speech/speech.h"
 
 #include <string.h>
 
@@ -15,6 +15,29 @@ static bool is_in(uint32_t code, const Range *ranges, size_t count)
     return false;
 }
 
+uint32_t letter_next(const char **at)
+{
+    uint32_t code = 0;
+    size_t size = utf8_decode(*at, strnlen(*at, 4), &code);
+    *at += size > 0 ? size : 1;
+    return size > 0 ? code : 0;
+}
+
+static uint32_t lower_case(uint32_t code)
+{
+    /* Where the shift is 1, capitals and small letters take turns. */
+    static const struct {
+        uint32_t first, last, shift;
+    } CAPITALS[] = {{'A', 'Z', 0x20},     {0xC0, 0xDE, 0x20},   {0x100, 0x12E, 1},    {0x132, 0x136, 1},
+                    {0x139, 0x147, 1},    {0x14A, 0x176, 1},    {0x179, 0x17D, 1},    {0x218, 0x21A, 1},
+                    {0x386, 0x386, 0x26}, {0x388, 0x38A, 0x25}, {0x38C, 0x38C, 0x40}, {0x38E, 0x38F, 0x3F},
+                    {0x391, 0x3A9, 0x20}, {0x400, 0x40F, 0x50}, {0x410, 0x42F, 0x20}, {0x490, 0x4BE, 1}};
+    for (size_t i = 0; i < COUNT_OF(CAPITALS) && code >= CAPITALS[i].first; i++)
+        if (code <= CAPITALS[i].last && (CAPITALS[i].shift > 1 || (code - CAPITALS[i].first) % 2 == 0))
+            return code + CAPITALS[i].shift;
+    return code;
+}
+
 uint32_t letter_folded(uint32_t code)
 {
     static const Range NOT_LETTERS[] = {{0, '0' - 1},     {'9' + 1, 'A' - 1}, {'Z' + 1, 'a' - 1}, {'z' + 1, 0xBF},
@@ -22,10 +45,7 @@ uint32_t letter_folded(uint32_t code)
                                         {0x6D4, 0x6D4},   {0x964, 0x965},     {0x2000, 0x2BFF},   {0x3000, 0x3004},
                                         {0x3008, 0x303F}, {0x30FB, 0x30FB},   {0xFE00, 0xFE6F},   {0xFF00, 0xFF0F},
                                         {0xFF1A, 0xFF20}, {0xFF5B, 0xFF65},   {0x1F000, 0x1FAFF}};
-    static const Range CAPITALS[] = {{'A', 'Z'}, {0xC0, 0xDE}, {0x391, 0x3A9}, {0x410, 0x42F}};
-    if (is_in(code, NOT_LETTERS, COUNT_OF(NOT_LETTERS)))
-        return 0;
-    return is_in(code, CAPITALS, COUNT_OF(CAPITALS)) ? code + 0x20 : code;
+    return is_in(code, NOT_LETTERS, COUNT_OF(NOT_LETTERS)) ? 0 : lower_case(code);
 }
 
 /* Thai, Lao, Burmese, Khmer, kana and Chinese characters. */
@@ -53,21 +73,18 @@ Words words_split(const char *text)
 {
     Words words = {0};
     bool open = false, alone = false;
-    for (size_t at = 0, length = strlen(text); at < length;) {
-        uint32_t code = 0;
-        size_t size = utf8_decode(text + at, length - at, &code);
-        if (size == 0 || letter_folded(code) == 0) {
+    for (const char *at = text; *at != '\0';) {
+        uint32_t offset = (uint32_t)(at - text), code = letter_next(&at);
+        if (letter_folded(code) == 0) {
             open = open && !parts_words(code);
-            at += size > 0 ? size : 1;
             continue;
         }
         if (!open || (!is_dependent(code) && (alone || is_unspaced(code)))) {
-            LIST_ADD(words) = (Word){.offset = (uint32_t)at};
+            LIST_ADD(words) = (Word){.offset = offset};
             alone = is_unspaced(code);
         }
         open = true;
-        at += size;
-        words.items[words.count - 1].length = (uint32_t)at - words.items[words.count - 1].offset;
+        words.items[words.count - 1].length = (uint32_t)(at - text) - words.items[words.count - 1].offset;
     }
     return words;
 }

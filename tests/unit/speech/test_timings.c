@@ -76,6 +76,16 @@ TEST(words_of_a_script_without_spaces_are_shared_among_its_characters)
                 "你 0.00-0.20 好 0.20-0.40 朋 0.60-0.80 友 0.80-1.00 |");
 }
 
+TEST(capitals_with_accents_match_their_small_letters)
+{
+    const char *capitals = "AÉŒŁŚŽČȘΆΈΌΏΩЁЇҐЯ", *small = "aéœłśžčșάέόώωёїґя";
+    while (*small != '\0') {
+        uint32_t letter = letter_next(&small);
+        assert_int_equal(letter_folded(letter_next(&capitals)), letter);
+        assert_int_equal(letter_folded(letter), letter);
+    }
+}
+
 TEST(phonemes_and_visemes_are_used_as_given)
 {
     assert_fits(1, "", "{'phonemes':[{'name':'m','start':0.1},{'name':'aa1','start':0.3},{'name':'sil','start':0.8}]}",
@@ -127,6 +137,7 @@ int main(void)
         cmocka_unit_test(words_are_used_as_given_and_get_phonemes),
         cmocka_unit_test(characters_time_their_words_in_each_form),
         cmocka_unit_test(words_of_a_script_without_spaces_are_shared_among_its_characters),
+        cmocka_unit_test(capitals_with_accents_match_their_small_letters),
         cmocka_unit_test(phonemes_and_visemes_are_used_as_given),
         cmocka_unit_test(timings_that_do_not_fit_are_told_of),
         cmocka_unit_test(wrong_timings_name_their_place),

@@ -3,10 +3,9 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 import { WebSocket, WebSocketServer } from "ws";
-import { nextEvent } from "./support/check.js";
 import { importSource } from "./support/source.js";
 
-const { Client } = await importSource("client/index.ts");
+const { Client, Lines, connect: connectClient } = await importSource("client/index.ts");
 const PATIENCE = { timeout: 60_000 };
 
 const hello = (epoch, time = 0) => ({ type: "hello", protocol: 1, fps: 60, time, epoch });
@@ -28,7 +27,7 @@ async function connect(t, options = {}, path = "") {
     async function deliver(...messages) {
       for (const message of messages) socket.send(message.type ? JSON.stringify(message) : message);
       socket.send(JSON.stringify({ type: "event" }));
-      await nextEvent(client, "event");
+      await client.next("event");
     }
     return { socket, request, deliver };
   }
@@ -36,8 +35,34 @@ async function connect(t, options = {}, path = "") {
 }
 
 test("it keeps the server's path, and escapes names", PATIENCE, async (t) => {
-  const { request } = await connect(t, { scene: "a b&c", character: "é" }, "/gestus");
+  const { client, request } = await connect(t, { scene: "a b&c", character: "é" }, "/gestus");
   assert.equal(request.url, "/gestus/ws?scene=a%20b%26c&character=%C3%A9&frames=binary");
+  assert.equal(client.audioUrl("/speech/e/1.wav?scene=s").href, `${client.url.origin}/gestus/speech/e/1.wav?scene=s`);
+});
+
+test("connect says why no socket could be made", PATIENCE, async () => {
+  function Insecure() {
+    throw new Error("the page is on https");
+  }
+  await assert.rejects(connectClient({ WebSocket: Insecure }), /no socket to http:.*: the page is on https/);
+});
+
+test("a listener that is added during an event hears only later ones", PATIENCE, async (t) => {
+  const { client, deliver } = await connect(t);
+  let second;
+  client.on("frame", () => (second ??= client.next("frame")));
+  await deliver(hello("one"), ann, frame(1), frame(2));
+  assert.equal((await second).time, 2);
+});
+
+test("a long sound with no words can be stopped after others have spoken, and is forgotten in the end", () => {
+  const lines = new Lines();
+  const [song] = lines.apply(speech);
+  lines.apply({ ...speech, character: "bob", time: 100 });
+  lines.apply({ type: "speechStop", character: "ann", id: speech.id, time: 110 });
+  assert.equal(song.stop, 110);
+  lines.apply({ ...speech, time: 200 });
+  assert.ok(!lines.all.includes(song));
 });
 
 test("it ignores unknown messages, reports unreadable ones, and goes on", PATIENCE, async (t) => {

@@ -13,8 +13,3 @@ export function degreesBetween(a, b) {
   const dot = a.reduce((sum, value, axis) => sum + value * b[axis], 0) / Math.hypot(...a) / Math.hypot(...b);
   return (Math.acos(Math.min(1, Math.abs(dot))) * 360) / Math.PI;
 }
-
-/** The value of a client's next event of a type that passes the test. */
-export function nextEvent(client, type, test = () => true) {
-  return new Promise((resolve) => client.on(type, (value) => test(value) && resolve(value)));
-}

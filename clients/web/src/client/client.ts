@@ -60,7 +60,7 @@ export type ClientEvents = { [Type in Message["type"]]: Extract<Message, { type:
   restart: Hello;
   /** A line was announced, stopped or given a new volume. */
   line: Line;
-  /** The server sent what this client cannot read, or the `token` function failed. */
+  /** The server sent what this client cannot read, the `token` function failed, or no socket could be made. */
   error: Error;
 };
 
@@ -135,7 +135,10 @@ export class Client extends Emitter<ClientEvents> {
       },
       message: (data) => this.receive(data),
       quiet: () => this.send({ type: "ping", t: localTime() }),
-      lost: () => this.disconnect("reconnecting"),
+      lost: (cause) => {
+        if (cause) this.emit("error", new Error(`no socket to ${this.url.origin}: ${cause.message}`, { cause }));
+        if (this.status !== "closed") this.disconnect("reconnecting");
+      },
     });
   }
 
@@ -215,7 +218,8 @@ export class Client extends Emitter<ClientEvents> {
 
   /** Where to fetch a speech's `audio`. The token goes to the server alone. */
   audioUrl(audio: string): URL {
-    const url = new URL(audio, this.url);
+    // The server writes the path from its own root, which a proxy may have put under a prefix.
+    const url = new URL(audio.replace(/^\/(?!\/)/, "./"), this.url);
     if (this.token && url.origin === this.url.origin) url.searchParams.set("token", this.token);
     return url;
   }

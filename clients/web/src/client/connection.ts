@@ -10,7 +10,8 @@ export interface ConnectionHandlers {
   message(data: string | ArrayBuffer): void;
   /** Nothing came for a whole beat: send something that will be answered. */
   quiet(): void;
-  lost(): void;
+  /** With a `cause`, no socket could even be made, as when an https page asks for a plain one. */
+  lost(cause?: Error): void;
 }
 
 /** A WebSocket that opens again when it closes or goes dead. */
@@ -46,7 +47,14 @@ export class Connection {
   private async open(): Promise<void> {
     await this.handlers.prepare().catch(() => undefined);
     if (this.closed) return;
-    const socket = (this.socket = this.createSocket());
+    try {
+      this.listen((this.socket = this.createSocket()));
+    } catch (cause) {
+      this.reopen(cause as Error);
+    }
+  }
+
+  private listen(socket: WebSocket): void {
     this.silentBeats = 0;
     socket.binaryType = "arraybuffer";
     socket.onerror = () => {}; // A close always follows; under Node, an error with no handler would throw.
@@ -65,12 +73,12 @@ export class Connection {
     this.socket = undefined;
   }
 
-  private reopen(): void {
+  private reopen(cause?: Error): void {
     this.dropSocket();
     // The random share keeps a restarted server's clients from all coming back at once.
     this.retry = setTimeout(() => this.open(), this.retryMs * (0.75 + Math.random() / 2));
     this.retryMs = Math.min(this.retryMs * 2, LAST_RETRY_MS);
-    this.handlers.lost();
+    this.handlers.lost(cause);
   }
 
   private beat(): void {

@@ -21,6 +21,8 @@ export class Emitter<Events> {
   }
 
   protected emit<Type extends keyof Events>(type: Type, value: Events[Type]): void {
-    for (const listener of this.listeners.get(type) ?? []) listener(value as never);
+    const listeners = this.listeners.get(type) ?? new Set();
+    // A copy, or one that a listener adds would hear the event that is already under way.
+    for (const listener of [...listeners]) if (listeners.has(listener)) listener(value as never);
   }
 }

@@ -3,7 +3,10 @@ import type { Speech, SpeechStop, SpeechVolume } from "./messages.js";
 /** As long as the server keeps a line's audio. */
 const KEEP_SECONDS = 60;
 
-/** One stretch of speech. A line that is paused and resumed is two of these, and a streamed one has one for each part. Times are on the scene's clock. */
+/**
+ * One stretch of speech. A line that is paused and resumed is two of these, and a streamed one has one for each part.
+ * Times are on the scene's clock.
+ */
 export class Line {
   readonly start: number;
   /** When it was cut short. */
@@ -51,7 +54,10 @@ export class Lines {
   apply(message: Speech | SpeechStop | SpeechVolume): Line[] {
     if (message.type === "speech") {
       const line = new Line(message, this.partBefore(message)?.run);
-      this.lines = [...this.lines.filter((old) => old.end > message.time - KEEP_SECONDS), line];
+      // Sound with no words has no known end, so only its own character's next line shows that it is over.
+      const isOld = ({ speech, end }: Line) =>
+        speech.character === message.character && end <= message.time - KEEP_SECONDS;
+      this.lines = [...this.lines.filter((old) => !isOld(old)), line];
       return [line];
     }
     const named = this.lines.filter(

@@ -176,6 +176,28 @@ describe("the workbench", () => {
     );
   });
 
+  test("a number goes on following the server after typing in it was taken back", async (t) => {
+    const { page, post, until } = await open(t);
+    async function typeAndTakeBack(name) {
+      for (const key of ["End", "1", "Backspace"]) await labelled(page, name).press(key);
+      await labelled(page, name).blur();
+    }
+    const shows = (name, value) =>
+      until(([name, value]) => document.querySelector(`[aria-label="${name}"]`).valueAsNumber === value, [name, value]);
+    await post({ type: "target", name: "ball", position: [1, 1, 1] });
+    await tab(page, "Scene");
+    await typeAndTakeBack("ball x");
+    await post({ type: "target", name: "ball", position: [2, 1, 1] });
+    await shows("ball x", 2);
+
+    await tab(page, "Tune");
+    await page.getByText("Emoter settings").click();
+    await typeAndTakeBack("Trigger");
+    await post({ type: "set", config: { emphasis: { trigger: 0.25 } } });
+    await tab(page, "Tune");
+    await shows("Trigger", 0.25);
+  });
+
   test("an avatar is dropped or picked, with what could not be mapped listed; a bad file is named", async (t) => {
     const { page, until, text } = await open(t);
     const worn = () => page.evaluate(() => window.gestus.client.characters.get("default").avatar);
@@ -203,7 +225,11 @@ describe("the workbench", () => {
     assert.ok(notes.length > 0);
     assert.deepEqual(await page.locator("#avatar-notes li").allTextContents(), notes);
 
-    const map = Buffer.from(JSON.stringify({ bones: { leftHand: "<u>nowhere" } }));
+    const tooLong = Buffer.alloc(2 ** 20 + 1, " ");
+    await page.setInputFiles("#avatar-files", { name: "long.json", mimeType: "application/json", buffer: tooLong });
+    await page.getByRole("alert").getByText("long.json is past the limit of 1 MiB").waitFor();
+
+    const map = Buffer.from(JSON.stringify({ bones: { leftHand: "<u>nowhere" } }).padEnd(2 ** 20));
     const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.click("#avatar-pick")]);
     await chooser.setFiles({ name: "map.json", mimeType: "application/json", buffer: map });
     await page.getByRole("alert").getByText("<u>nowhere").waitFor();

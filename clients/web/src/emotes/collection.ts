@@ -1,8 +1,8 @@
-import { element, find, setText } from "../page/dom.js";
+import { button, element, find, setText } from "../page/dom.js";
 import type { Session } from "../page/session.js";
 import { emoteForm } from "./emote-form.js";
 import { emoterForm } from "./emoter-form.js";
-import { button, Fields } from "./fields.js";
+import { Fields } from "./fields.js";
 import { type Emote, Library, pathOf } from "./library.js";
 
 const FIRST_EMOTER = "expressions";
@@ -70,19 +70,20 @@ export class Collection {
     const emote = { emoter: this.emoter, name };
     const path = pathOf(emote);
     const isPreviewed = () => library.previewed?.name === name;
-    const opener = button(name, `Adjust ${name}`, () => {
+    const toggle = () => {
       this.opened = this.opened === name ? undefined : name;
       this.draw();
-    });
+    };
+    const opener = button("", `Adjust ${name}`, toggle, name);
     opener.setAttribute("aria-expanded", String(this.opened === name));
-    const preview = button("Preview", `Preview ${name}`, () => library.preview(isPreviewed() ? undefined : emote));
+    const preview = button("", `Preview ${name}`, () => library.preview(isPreviewed() ? undefined : emote), "Preview");
     fields.watch(() => preview.setAttribute("aria-pressed", String(isPreviewed())));
     const cells = [
       fields.checkbox(`${name} is random`, fields.setting([...path, "random"], false)),
       fields.checkbox(`${name} is an emphasizer`, fields.setting([...path, "emphasizer"], false)),
       fields.checkbox(`${name} is a repeater`, fields.enabled([...path, "repeater"])),
     ].map((control) => element("td", "", control));
-    const play = button("Try", `Try ${name}`, () => library.play(emote));
+    const play = button("", `Try ${name}`, () => library.play(emote), "Try");
     const row = element("tr", "emote", element("th", "", opener), ...cells, element("td", "actions", preview, play));
     if (this.opened !== name) return [row];
     const form = element(

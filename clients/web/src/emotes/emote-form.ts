@@ -1,6 +1,6 @@
 import type { Character } from "../client/index.js";
-import { element } from "../page/dom.js";
-import { type Binding, button, type Fields, labelled, type Range, SECONDS, SHARE } from "./fields.js";
+import { button, element } from "../page/dom.js";
+import { type Binding, type Fields, labelled, type Range, SECONDS, SHARE } from "./fields.js";
 import { type Component, type EmoteName, type Path, pathOf } from "./library.js";
 
 const DEGREES: Range = { min: -60, max: 60, step: 1 };
@@ -38,9 +38,8 @@ function componentRow(fields: Fields, path: Path, index: number): HTMLElement {
     const binding = bind((component) => component[key] ?? USUAL_TIMES[key], edit);
     return element("td", "", fields.number(`${target} ${key}`, SECONDS, binding));
   });
-  const remove = button("×", `Remove ${target}`, () =>
-    fields.library.change(path, (all: Component[]) => all.filter((_, at) => at !== index)),
-  );
+  const drop = () => fields.library.change(path, (all: Component[]) => all.filter((_, at) => at !== index));
+  const remove = button("", `Remove ${target}`, drop, "×");
   const cells = [element("td", "", ...extents), ...times, element("td", "", remove)];
   return element("tr", "", element("th", "", target), ...cells);
 }

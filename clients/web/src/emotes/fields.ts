@@ -20,13 +20,6 @@ export function labelled(text: string, ...controls: HTMLElement[]): HTMLElement 
   return element("label", "", element("span", "", text), ...controls);
 }
 
-export function button(text: string, name: string, click: () => void): HTMLButtonElement {
-  const node = element("button", "", text);
-  node.setAttribute("aria-label", name);
-  node.addEventListener("click", click);
-  return node;
-}
-
 /** Makes controls, and keeps them true to the library without replacing them, so that none loses the focus. */
 export class Fields {
   private updates: (() => void)[] = [];
@@ -79,6 +72,8 @@ export class Fields {
     const input = Object.assign(this.input("number", name), range);
     let isBeingTyped = false;
     input.addEventListener("input", () => (isBeingTyped = true));
+    // Typing that is taken back ends with no "change".
+    input.addEventListener("blur", () => (isBeingTyped = false));
     input.addEventListener("change", () => {
       isBeingTyped = false;
       if (Number.isFinite(input.valueAsNumber)) binding.write(input.valueAsNumber);

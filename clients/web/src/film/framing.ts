@@ -1,6 +1,7 @@
 import { Box3, MathUtils, PerspectiveCamera, Vector3 } from "three";
-import type { Character, Frame, Joint, Vec3 } from "../client/messages.js";
+import type { Character, Frame, Vec3 } from "../client/messages.js";
 import { avatarOf } from "../models/index.js";
+import { statureOf } from "../models/skeleton.js";
 
 /** From about as far as the built-in targets `user` and `camera` are, so that a look at them meets the viewer's. */
 const FIELD_OF_VIEW = 30;
@@ -11,20 +12,11 @@ const SHOTS = {
   upper: { below: 0.53, above: 0.12, aside: 0.45 },
   full: { below: 1.1, above: 0.15, aside: 0.5 },
 };
-const BUILT_IN_CROWN = 0.09;
 const UP = new Vector3(0, 1, 0);
 
 /** Angles are in degrees. */
 export type CameraChoice =
   { shot: keyof typeof SHOTS; angle: number } | { position: Vec3; target: Vec3; fieldOfView?: number };
-
-function restHeight(joints: Joint[], name: string): number {
-  let height = 0;
-  for (let joint = joints.find((each) => each.name === name); joint; joint = joints[joint.parent]) {
-    height += joint.offset[1];
-  }
-  return height;
-}
 
 /** Finds one place for the camera from which the whole film is in the picture. */
 export class Framing {
@@ -37,10 +29,9 @@ export class Framing {
   include(character: Character, frame: Frame): void {
     if (!("shot" in this.choice)) return;
     const { below, above, aside } = SHOTS[this.choice.shot];
-    const size = restHeight(character.joints, "leftEye");
-    const crown = (avatarOf(character)?.physique.height ?? (1 + BUILT_IN_CROWN) * size) - size;
+    const { eyeHeight: size, eyesAboveHips, crown } = statureOf(character.joints, avatarOf(character));
     const eyes = new Vector3(...frame.root).applyAxisAngle(UP, -MathUtils.degToRad(this.choice.angle));
-    eyes.y += size - restHeight(character.joints, "hips");
+    eyes.y += eyesAboveHips;
     // A cartoon's head may be half of its height.
     const [down, sideways] = [Math.max(below * Math.min(size, eyes.y), 1.2 * crown), Math.max(aside * size, crown)];
     this.eyes.expandByPoint(eyes);

@@ -6,6 +6,7 @@ import type { AvatarInfo } from "./description.js";
 import { ModelFace } from "./face.js";
 import { parting, skinFrom } from "./mouth-gauge.js";
 import { Retarget } from "./retarget.js";
+import { poseBones } from "./skeleton.js";
 
 /** Seconds. Spring bones take steps no longer than the first; after a gap past the second they hang for the third. */
 const SPRINGS = { step: 1 / 60, gap: 0.5, settle: 0.5 };
@@ -54,12 +55,7 @@ export class Model {
   }
 
   apply(frame: Frame): void {
-    for (const [name, bone] of this.bones) {
-      const rotation = frame.rotations[name];
-      if (rotation) bone.quaternion.fromArray(rotation).normalize();
-      else bone.quaternion.identity();
-    }
-    this.retarget.bone("hips").position.fromArray(frame.root);
+    poseBones(this.bones, frame);
     this.driver.apply(frame.weights);
     this.update(frame.time - this.time);
     this.time = frame.time;

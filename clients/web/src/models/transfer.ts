@@ -2,8 +2,12 @@
 import type { Client } from "../client/index.js";
 import { avatarOf, type AvatarInfo } from "./description.js";
 
-const MOST_BYTES = 128 * 2 ** 20;
-const MOST_MAP_BYTES = 2 ** 19;
+/** The server's limits, in MiB. They are checked here too, to spare the upload. */
+const MOST = { model: 128, map: 1 };
+
+function checkSize({ name, size }: File, kind: keyof typeof MOST): void {
+  if (size > MOST[kind] * 2 ** 20) throw new Error(`${name} is past the limit of ${MOST[kind]} MiB for a ${kind}`);
+}
 
 async function reasonOf(response: Response): Promise<string> {
   const text = await response.text();
@@ -19,7 +23,7 @@ export async function fetchAvatarFile(client: Client, avatar: AvatarInfo): Promi
 }
 
 async function readMap(file: File): Promise<object> {
-  if (file.size > MOST_MAP_BYTES) throw new Error(`${file.name} is too large to be a map`);
+  checkSize(file, "map");
   let map: unknown;
   try {
     map = JSON.parse(await file.text());
@@ -43,7 +47,7 @@ export async function sendAvatar(client: Client, character: string, files: reado
   const model =
     models.at(0) ?? (worn && maps.length > 0 ? new File([await fetchAvatarFile(client, worn)], worn.name) : undefined);
   if (!model) throw new Error("give a .vrm or .glb file");
-  if (model.size > MOST_BYTES) throw new Error(`${model.name} is past the limit of ${MOST_BYTES / 2 ** 20} MiB`);
+  checkSize(model, "model");
 
   const response = await fetch(client.route("avatar", { character }), {
     method: "POST",

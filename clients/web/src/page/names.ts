@@ -2,6 +2,8 @@ import { find } from "./dom.js";
 import type { Session } from "./session.js";
 
 export const BUILT_IN_TARGETS = ["user", "camera"];
+/** The most that the page lists and draws. */
+export const MAX_TARGETS = 64;
 
 /** Binds a form that adds something to the scene. With nothing typed, it takes the first free name of `usual`. */
 export function offerAdding(

@@ -9,6 +9,7 @@ import { bmlCompletion } from "./editor/completion.js";
 import { Editor } from "./editor/editor.js";
 import { Examples } from "./examples.js";
 import { Galleries } from "./galleries.js";
+import { BUILT_IN_TARGETS } from "./names.js";
 import { Problems } from "./problems.js";
 import { Repertoire } from "./repertoire.js";
 import { offerSay } from "./say.js";
@@ -34,7 +35,7 @@ export class Panel {
     const { client } = session;
     const live = () => ({
       repertoire: this.repertoire,
-      targets: [...new Set([...client.targets.keys(), "user", "camera"])],
+      targets: [...new Set([...client.targets.keys(), ...BUILT_IN_TARGETS])],
       characters: [...client.characters.keys()],
     });
     this.editor = new Editor(find("editor"), bmlCompletion(live));

@@ -5,10 +5,9 @@ import { Handle } from "../view/handle.js";
 import { Markers } from "../view/markers.js";
 import type { View } from "../view/view.js";
 import { button, element, find } from "./dom.js";
-import { BUILT_IN_TARGETS } from "./names.js";
+import { BUILT_IN_TARGETS, MAX_TARGETS } from "./names.js";
 import type { Session } from "./session.js";
 
-const MAX_TARGETS = 64;
 /** Metres between a head and its name. */
 const NAME_GAP = 0.06;
 

@@ -1,10 +1,8 @@
-import type { Vec3 } from "../client/index.js";
+import { escapeXml, type Vec3 } from "../client/index.js";
 import { batched, button, element, find } from "./dom.js";
-import { escapeXml } from "./editor/outline.js";
-import { BUILT_IN_TARGETS, offerAdding } from "./names.js";
+import { BUILT_IN_TARGETS, MAX_TARGETS, offerAdding } from "./names.js";
 import type { Session } from "./session.js";
 
-const MAX_LISTED = 64;
 /** From the chosen character: in the picture, and clear of its face and hands. */
 const PLACES: Vec3[] = [
   [0.5, 1.5, 0.7],
@@ -41,7 +39,7 @@ export class Targets {
 
   /** Rows are kept, so that none loses the focus as its target moves. */
   private draw(): void {
-    const listed = new Map([...this.session.client.targets].slice(0, MAX_LISTED));
+    const listed = new Map([...this.session.client.targets].slice(0, MAX_TARGETS));
     for (const [name, { node }] of this.rows) if (!listed.has(name) && this.rows.delete(name)) node.remove();
     for (const [name, position] of listed) {
       const row = this.rows.get(name) ?? this.addRow(name);
@@ -65,11 +63,16 @@ export class Targets {
   private field(name: string, label: string, axis: number): HTMLInputElement {
     const field = Object.assign(element("input", ""), { type: "number", step: "0.05" });
     field.setAttribute("aria-label", `${name} ${label}`);
+    let isSending = false;
     field.addEventListener("input", () => (field.dataset.typed = ""));
+    // Typing that is taken back ends with no "change".
+    field.addEventListener("blur", () => isSending || delete field.dataset.typed);
     field.addEventListener("change", async () => {
+      isSending = true;
       // From the row, which may be ahead of what the server has told us.
       const position = this.rows.get(name)?.fields.map(({ valueAsNumber }) => valueAsNumber) as Vec3;
       const isMoved = Number.isFinite(position[axis]) && (await this.session.send({ type: "target", name, position }));
+      isSending = false;
       delete field.dataset.typed;
       if (!isMoved) this.draw();
     });

@@ -3,8 +3,7 @@ import { createAvatar, type Avatar } from "../avatar/index.js";
 import type { Frame, Joint } from "../client/messages.js";
 import { ShapeDriver } from "../client/shapes.js";
 import { loadModel, type AvatarInfo, type Model } from "../models/index.js";
-
-const CROWN_BY_EYE_HEIGHT = 0.09;
+import { poseBones, statureOf } from "../models/skeleton.js";
 
 /** An avatar that frames can move. */
 export class Puppet {
@@ -23,9 +22,10 @@ export class Puppet {
     readonly model?: Model,
   ) {
     this.avatar = model ?? createAvatar(joints, { variant });
-    this.eyeHeight = restHeight(joints, "leftEye");
-    this.crown = model ? model.info.physique.height - this.eyeHeight : CROWN_BY_EYE_HEIGHT * this.eyeHeight;
-    this.aboveHips = this.eyeHeight - restHeight(joints, "hips");
+    const stature = statureOf(joints, model?.info);
+    this.eyeHeight = stature.eyeHeight;
+    this.crown = stature.crown;
+    this.aboveHips = stature.eyesAboveHips;
     this.shapes = new ShapeDriver((shape, weight) => this.avatar.setWeight(shape, weight));
   }
 
@@ -36,12 +36,7 @@ export class Puppet {
 
   apply(frame: Frame): void {
     if (this.model) return this.model.apply(frame);
-    for (const [name, bone] of this.avatar.bones) {
-      const rotation = frame.rotations[name];
-      if (rotation) bone.quaternion.fromArray(rotation).normalize();
-      else bone.quaternion.identity();
-    }
-    this.avatar.bones.get("hips")?.position.fromArray(frame.root);
+    poseBones(this.avatar.bones, frame);
     this.shapes.apply(frame.weights);
   }
 
@@ -50,12 +45,4 @@ export class Puppet {
     const hips = this.avatar.bones.get("hips")?.getWorldPosition(new Vector3()) ?? new Vector3();
     return hips.setY(hips.y + this.aboveHips);
   }
-}
-
-function restHeight(joints: readonly Joint[], name: string): number {
-  let height = 0;
-  for (let joint = joints.find((each) => each.name === name); joint; joint = joints[joint.parent]) {
-    height += joint.offset[1];
-  }
-  return height;
 }

@@ -1,4 +1,5 @@
-import { ancestorsAt, escapeXml, freshId, type Outline, outlineOf, prefixFor } from "./outline.js";
+import { escapeXml } from "../../client/xml.js";
+import { ancestorsAt, freshId, type Outline, outlineOf, prefixFor } from "./outline.js";
 
 const OUR_NAMESPACE = "urn:gestus:1";
 const OUR_ELEMENTS = ["emote", "emotion", "animation"];

@@ -14,7 +14,7 @@ export interface Outline {
 
 type SyntaxNode = ReturnType<typeof xmlLanguage.parser.parse>["topNode"];
 
-const ENTITIES = Object.entries({ "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'" });
+const ENTITIES = new Map(Object.entries({ "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'" }));
 const LAST_CODE_POINT = 0x10ffff;
 
 export const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
@@ -70,15 +70,10 @@ export function prefixFor(element: Outline | undefined, namespace: string): stri
   return declared && `${localName(declared[0])}:`;
 }
 
-/** For an attribute's value, in either kind of quotes, or for text. */
-export function escapeXml(text: string): string {
-  return ENTITIES.reduce((escaped, [entity, character]) => escaped.replaceAll(character, entity), text);
-}
-
 export function unescapeXml(text: string): string {
   return text.replace(/&(?:#(\w+)|\w+);/g, (written, number?: string) => {
     const code = Number(`0${number}`);
     if (code <= LAST_CODE_POINT) return String.fromCodePoint(code);
-    return ENTITIES.find(([entity]) => entity === written)?.[1] ?? written;
+    return ENTITIES.get(written) ?? written;
   });
 }

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from gestus import Block, Client, ConnectionFailed, GestusError, Refused
+from gestus import Block, Client, ConnectionFailed, GestusError, Refused, SyncPoint
 from support import ENDLESS, LONG_LINE, PATIENCE, Server
 
 
@@ -39,6 +39,8 @@ class ClientTest(unittest.TestCase):
         self.assertEqual(first.wait(PATIENCE).spoken, 'Café & "tea".')
         self.assertLess(first.reached("speech:end"), second.reached("speech:start") + 1e-6)
         self.assertIsNone(first.reached("no:such"))
+        with self.assertRaisesRegex(ValueError, "nothing reports speech:end - 0.1"):
+            first.reached(SyncPoint("speech:end") - 0.1)
 
     def test_feedback_reaches_iterators_and_handlers(self):
         client = self.connect()

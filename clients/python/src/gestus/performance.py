@@ -62,6 +62,8 @@ class AsyncPerformance:
 
     async def reached(self, point: str | SyncPoint) -> float | None:
         """Waits for a point such as "start" or "g1:stroke". Gives its scene time, or None if the end came first."""
+        if isinstance(point, SyncPoint) and point.offset:
+            raise ValueError(f"nothing reports {point}: wait for {point.name}, or put an event at that time")
         async for message in self:
             if message["type"] == "progress" and str(point) in (message["id"], message["id"].partition(":")[2]):
                 return message["time"]

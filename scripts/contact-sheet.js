@@ -1,12 +1,10 @@
 #!/usr/bin/env node
-import { build } from "esbuild";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { launchChromium } from "./chromium.js";
+import { bytesOfDataUrl, runScript, UsageError, withPage } from "./drawing.js";
 
 const HELP = `usage: scripts/contact-sheet.js [OPTION...] [FILE.jsonl...]
 
@@ -37,8 +35,6 @@ const DEFAULT_MOMENTS = 12;
 const DEFAULT_COLUMNS = 6;
 const MAX_CELLS = 1000;
 const MAX_SIDE = 16000;
-
-class UsageError extends Error {}
 
 function number(option, text, least, most = Infinity) {
   const value = text.trim() === "" ? NaN : Number(text);
@@ -207,21 +203,8 @@ function describeSheet(takes, options) {
 }
 
 async function draw(sheet) {
-  const entry = fileURLToPath(new URL("../clients/web/src/sheet/index.ts", import.meta.url));
-  const bundle = await build({ entryPoints: [entry], bundle: true, write: false, minify: true, globalName: "sheet" });
-  const browser = await launchChromium();
-  try {
-    const page = await browser.newPage({ viewport: { width: 64, height: 64 } });
-    page.on("console", (message) => message.type() === "error" && console.error(message.text()));
-    await page.addScriptTag({ content: bundle.outputFiles[0].text });
-    const url = await page.evaluate(
-      (json) => window.sheet.drawSheetWithAvatars(JSON.parse(json)),
-      JSON.stringify(sheet),
-    );
-    return Buffer.from(url.slice(url.indexOf(",") + 1), "base64");
-  } finally {
-    await browser.close();
-  }
+  const inPage = (json) => window.drawing.drawSheetWithAvatars(JSON.parse(json));
+  return bytesOfDataUrl(await withPage("sheet/index.ts", (page) => page.evaluate(inPage, JSON.stringify(sheet))));
 }
 
 async function main() {
@@ -240,8 +223,4 @@ async function main() {
   console.log(`${options.out}: ${sheet.cells.length} picture${sheet.cells.length === 1 ? "" : "s"}`);
 }
 
-main().catch((error) => {
-  const isUsage = error instanceof UsageError || error.code?.startsWith?.("ERR_PARSE_ARGS");
-  console.error(`contact-sheet: ${error.message}${isUsage ? " (see --help)" : ""}`);
-  process.exitCode = isUsage ? 2 : 1;
-});
+runScript("contact-sheet", main);

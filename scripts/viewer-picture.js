@@ -3,9 +3,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import readline from "node:readline";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { launchChromium } from "./chromium.js";
+import { GESTUS, runScript, UsageError } from "./drawing.js";
 
 const HELP = `usage: scripts/viewer-picture.js [OPTION...] FILE.xml
 
@@ -19,8 +19,6 @@ Starts a server ($GESTUS, or build/gestus), plays FILE in the viewer and takes a
   --scale N     pixels to a CSS pixel (1)
   --config F    passed to the server
 `;
-
-class UsageError extends Error {}
 
 function readOptions() {
   const text = (value) => ({ type: "string", default: value });
@@ -44,9 +42,8 @@ function readOptions() {
 }
 
 async function startServer(config) {
-  const program = process.env.GESTUS ?? fileURLToPath(new URL("../build/gestus", import.meta.url));
   const args = ["serve", "--port", "0", ...(config ? ["--config", config] : [])];
-  const server = spawn(program, args, { stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(GESTUS, args, { stdio: ["ignore", "pipe", "inherit"] });
   await once(server, "spawn");
   for await (const line of readline.createInterface({ input: server.stdout })) {
     const url = /http:\/\/\S+/.exec(line)?.[0];
@@ -105,8 +102,4 @@ async function main() {
   }
 }
 
-main().catch((error) => {
-  const isUsage = error instanceof UsageError || error.code?.startsWith?.("ERR_PARSE_ARGS");
-  console.error(`viewer-picture: ${error.message.split("\n")[0]}${isUsage ? " (see --help)" : ""}`);
-  process.exitCode = isUsage ? 2 : 1;
-});
+runScript("viewer-picture", main);

@@ -128,6 +128,7 @@ export class SmartBodyBridge {
 
   private fail(agent: string, id: string, cause: string): void {
     log(`${agent} ${id}: ${cause}`);
+    // A vrAgentBML request names no recipient, so that word is only a placeholder.
     this.messages.send(`vrSpeakFailed ${agent} RECIPIENT ${id} ${cause}`);
     this.messages.send(`vrAgentBML ${agent} ${id} end error ${cause}`);
   }

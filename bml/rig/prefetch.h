@@ -6,13 +6,16 @@
 
 enum { CACHE_LINE = 64 };
 
+/* The first level can wait for few lines at once, and a burst of requests for it stalls or is lost. */
+enum { FOR_READING = 0, INTO_SECOND_LEVEL = 2 };
+
 /* Reads nothing and changes nothing. GCC knows that too, and would drop a call that it had not inlined. */
 static inline __attribute__((always_inline)) void prefetch(const void *start, size_t bytes)
 {
 #pragma GCC unroll 64
     for (size_t at = 0; at < bytes; at += CACHE_LINE)
-        __builtin_prefetch((const char *)start + at);
-    __builtin_prefetch((const char *)start + bytes - 1);
+        __builtin_prefetch((const char *)start + at, FOR_READING, INTO_SECOND_LEVEL);
+    __builtin_prefetch((const char *)start + bytes - 1, FOR_READING, INTO_SECOND_LEVEL);
     __asm__ volatile("");
 }
 

@@ -142,8 +142,7 @@ static void move_about(Body *body)
 
 void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
 {
-    Foresight next = {moment->next, NULL};
-    foresee(&next, 0);
+    foresee(moment->next, 0);
     advance_clocks(body, moment);
     drivers_step(body, moment);
     if (body->layers != NULL)
@@ -153,9 +152,9 @@ void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
     ambient_step(body, moment);
     if (!body->begun)
         gaze_start(body, moment, pose);
-    foresee(&next, 1);
+    foresee(moment->next, 1);
     gaze_choose(body, moment);
-    foresee(&next, 2);
+    foresee(moment->next, 2);
     head_step(body, moment);
     arms_plan(body);
     move_about(body);
@@ -163,18 +162,18 @@ void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
         layers_gather(body);
     ownership_step(body);
 
-    foresee(&next, 3);
+    foresee(moment->next, 3);
     legs_pose(body, moment, pose);
     turn_legs_by_emotes(moment, pose);
-    foresee(&next, 4);
+    foresee(moment->next, 4);
     trunk_pose(body, moment, pose);
     if (layered)
         layers_trunk(body, pose);
-    foresee(&next, 5);
+    foresee(moment->next, 5);
     eyes_pose(body, pose, eyes);
-    foresee(&next, 6);
+    foresee(moment->next, 6);
     arms_pose(body, pose);
-    foresee(&next, 7);
+    foresee(moment->next, 7);
     turn_limbs_by_emotes(moment, pose);
     if (layered)
         layers_limbs(body, pose, eyes);

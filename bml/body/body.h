@@ -59,9 +59,6 @@ typedef struct {
     vec3 position;                            /* between the eyes, in the scene */
 } BodyEyes;
 
-/* Asks for the memory that a step reads of `BodyMoment.next`. */
-void body_prefetch(const Body *body);
-
 /* One tick. Allocates nothing. */
 void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes);
 

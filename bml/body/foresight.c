@@ -1,11 +1,30 @@
 /* Asks for the next body's memory, a share at a time: the processor can wait for only so much at once. */
-#include "bml/body/state.h"
+#include "bml/body/foresight.h"
 
+#include "bml/body/state.h"
 #include "bml/rig/prefetch.h"
 
-void body_prefetch(const Body *body)
+void body_prefetch_head(const Body *body)
 {
     prefetch(body, offsetof(Body, age));
+    prefetch_pages(body, offsetof(Body, head.voices));
+}
+
+static const BodyAct *prefetch_act(const BodyAct *act)
+{
+    if (act != NULL)
+        prefetch(act, offsetof(BodyAct, gesture.rendition.standing));
+    return act;
+}
+
+const BodyAct *body_prefetch_first_act(const Body *body)
+{
+    return prefetch_act(body->acts);
+}
+
+const BodyAct *body_prefetch_act_after(const BodyAct *act)
+{
+    return act != NULL ? prefetch_act(act->next) : NULL;
 }
 
 static inline __attribute__((always_inline)) void foresee_arm(const Arm *arm)
@@ -23,16 +42,10 @@ static inline __attribute__((always_inline)) void foresee_gesture(const Arm *arm
         prefetch(&arm->act->keys[gesture_first_key(&arm->act->gesture, side)], (STEP_FIRST_SWING + 1) * sizeof(Key));
 }
 
-void foresee(Foresight *foresight, int share)
+void foresee(const Body *body, int share)
 {
-    const Body *body = foresight->body;
     if (body == NULL)
         return;
-    const BodyAct *act = share == 0 ? body->acts : foresight->act != NULL ? foresight->act->next : NULL;
-    if (act != NULL)
-        prefetch(act, offsetof(BodyAct, gesture.rendition.standing));
-    foresight->act = act;
-
     switch (share) {
     case 0:
         PREFETCH_MEMBERS(Body, body, age, gaze);

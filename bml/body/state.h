@@ -354,15 +354,8 @@ static inline versors body_facing(const Body *body)
 
 /* ---- The stages of a step, in order, with what each needs of body_create and body_release ---- */
 
-/* Asks for a share of the next body's memory. Call it FORESIGHT_SHARES times in a step, well apart. */
-typedef struct {
-    const Body *body; /* or NULL */
-    const BodyAct *act;
-} Foresight;
-
-enum { FORESIGHT_SHARES = 8 };
-
-void foresee(Foresight *foresight, int share);
+/* Asks for a share of the next body's memory. Call it for shares 0 to 7 in a step, well apart. */
+void foresee(const Body *next, int share);
 
 void posture_reset(Body *body);
 void posture_refit(Body *body);

@@ -9,6 +9,7 @@ enum { MOST_FORESEEN_ACTS = 6, MOST_FORESEEN_CLAIMS = 16, ARKIT_BYTES = ARKIT_SH
 void face_prefetch_head(const Face *face)
 {
     prefetch(face, offsetof(Face, mouth));
+    prefetch_pages(face, offsetof(Face, turn_speeds));
 }
 
 void face_prefetch_lists(const Face *face)

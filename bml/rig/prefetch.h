@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, PAGE_BYTES = 4096 };
 
 /* The first level can wait for few lines at once, and a burst of requests for it stalls or is lost. */
 enum { FOR_READING = 0, INTO_SECOND_LEVEL = 2 };
@@ -17,6 +17,15 @@ static inline __attribute__((always_inline)) void prefetch(const void *start, si
         __builtin_prefetch((const char *)start + at, FOR_READING, INTO_SECOND_LEVEL);
     __builtin_prefetch((const char *)start + bytes - 1, FOR_READING, INTO_SECOND_LEVEL);
     __asm__ volatile("");
+}
+
+/* One line of each page, so that the processor knows where they all are. */
+static inline __attribute__((always_inline)) void prefetch_pages(const void *start, size_t bytes)
+{
+#pragma GCC unroll 8
+    for (size_t at = 0; at < bytes; at += PAGE_BYTES)
+        __builtin_prefetch((const char *)start + at, FOR_READING, INTO_SECOND_LEVEL);
+    prefetch((const char *)start + bytes, 0);
 }
 
 /* The members of a struct from `first` up to `end`. */

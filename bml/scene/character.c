@@ -1,4 +1,5 @@
 /* Joins a timeline, a body and a face into one frame a tick. */
+#include "bml/scene/foresight.h"
 #include "bml/scene/kinds/kinds.h"
 
 #include <math.h>

@@ -1,13 +1,17 @@
 /* A pipeline of prefetches. Each character passes a stage at each of the steps before its own, and each stage follows
- * only the pointers that the last one asked for. */
-#include "bml/scene/state.h"
+ * only the pointers that the last one asked for.
+ *
+ * A prefetch waits while its page is looked up, but the lookups of neighbours overlap. So all that may lie on a new
+ * page is asked for here, at one moment of each step. */
+#include "bml/scene/foresight.h"
 
+#include "bml/body/foresight.h"
 #include "bml/face/foresight.h"
 #include "bml/rig/prefetch.h"
 #include "bml/speech/foresight.h"
 
 /* The start of a timeline is all that most steps read of it. */
-enum { TIMELINE_BYTES = 64, LOOK_AHEAD = 5 };
+enum { TIMELINE_BYTES = 64, LOOK_AHEAD = FORESEEN_ACTS + 2 };
 
 /* NULL if there is none, or it is frozen. */
 static const Character *awake(const Scene *scene, size_t index)
@@ -16,39 +20,43 @@ static const Character *awake(const Scene *scene, size_t index)
     return character != NULL && !character->view.frozen ? character : NULL;
 }
 
-void scene_foresee(const Scene *scene, size_t index)
+void scene_foresee(const Scene *scene, size_t index, Foresight *foresight)
 {
     if (index + LOOK_AHEAD < scene->characters.count)
         prefetch(scene->characters.items[index + LOOK_AHEAD], offsetof(Character, partner) + sizeof(void *));
-    const Character *character = awake(scene, index + 4);
+    const Character *character = awake(scene, index + FORESEEN_ACTS + 1);
     if (character != NULL) {
-        PREFETCH_MEMBERS(Character, character, partner, pose);
-        prefetch(character->timeline, TIMELINE_BYTES);
+        body_prefetch_head(character->body);
         face_prefetch_head(character->face);
+        prefetch(character->timeline, TIMELINE_BYTES);
+        PREFETCH_MEMBERS(Character, character, partner, pose);
     }
-    if ((character = awake(scene, index + 3)) != NULL) {
-        face_prefetch_lists(character->face);
+    for (int i = FORESEEN_ACTS - 1; i > 0; i--)
+        foresight->acts[i] = body_prefetch_act_after(foresight->acts[i - 1]);
+    character = awake(scene, index + FORESEEN_ACTS);
+    foresight->acts[0] = character != NULL ? body_prefetch_first_act(character->body) : NULL;
+    if ((character = awake(scene, index + 4)) != NULL) {
         if (character->lines != NULL)
             prefetch(character->lines, sizeof(Line));
-    }
-    if ((character = awake(scene, index + 2)) != NULL) {
-        face_prefetch_acts(character->face);
-        body_prefetch(character->body);
         prefetch(character->target, sizeof(Target));
+        face_prefetch_lists(character->face);
+    }
+    if ((character = awake(scene, index + 3)) != NULL) {
         if (character->lines != NULL) {
             PREFETCH_MEMBERS(Act, character->lines->act, sync_count, plan);
             prefetch(character->lines->utterance, 2 * sizeof(Utterance));
         }
+        face_prefetch_acts(character->face);
     }
-    if ((character = awake(scene, index + 1)) != NULL && character->lines != NULL)
+    if ((character = awake(scene, index + 2)) != NULL && character->lines != NULL)
         prefetch(character->lines->act->times, CACHE_LINE);
+    if ((character = awake(scene, index + 1)) != NULL && character->lines != NULL)
+        utterance_prefetch_lips(character->lines->utterance,
+                                timeline_time(character->timeline) - character->lines->act->times[0]);
 }
 
 void character_foresee(const Character *character)
 {
     face_prefetch_claims(character->face);
     prefetch(&character->pose, sizeof character->pose);
-    const Line *line = character->lines;
-    if (line != NULL)
-        utterance_prefetch_lips(line->utterance, timeline_time(character->timeline) - line->act->times[0]);
 }

@@ -1,4 +1,4 @@
-#include "bml/scene/state.h"
+#include "bml/scene/foresight.h"
 
 #include <stdlib.h>
 
@@ -105,8 +105,9 @@ void scene_submit(Scene *scene, Input *input, uint64_t request)
 
 void scene_step(Scene *scene)
 {
+    Foresight foresight = {0};
     for (size_t i = 0; i < scene->characters.count; i++) {
-        scene_foresee(scene, i);
+        scene_foresee(scene, i, &foresight);
         character_step(scene->characters.items[i],
                        i + 1 < scene->characters.count ? scene->characters.items[i + 1] : NULL);
     }

@@ -187,14 +187,6 @@ void character_catch_up(Character *character);
 /* `next` is the one to be stepped after it, or NULL. */
 void character_step(Character *character, const Character *next);
 
-/* ---- foresight.c ---- */
-
-/* Asks for the memory of the characters that come after the one at `index`. */
-void scene_foresee(const Scene *scene, size_t index);
-
-/* The last stage, for the next character, in the middle of a step. */
-void character_foresee(const Character *character);
-
 /* ---- avatar.c ---- */
 
 void character_wear(Character *character);

@@ -14,7 +14,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 
 CFLAGS ?= -O2 -g
 # Fused multiply-adds differ between processors, and a recording must replay bit for bit.
-C_OPTIONS = -std=c11 -D_GNU_SOURCE -ffp-contract=off -I. $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
+C_OPTIONS = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -I. \
+            $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 ENGINE_LIBS = -lxml2 -lcjson -lkissfft-float -lm

@@ -44,11 +44,3 @@ void face_prefetch_claims(const Face *face)
     prefetch(face->unspoken, ARKIT_BYTES);
     prefetch(face->visemes, offsetof(Face, spoken) - offsetof(Face, visemes) + ARKIT_BYTES);
 }
-
-void face_prefetch_weights(const Face *face, FaceSet set)
-{
-    prefetch(face, offsetof(Face, queue));
-    prefetch(set == FACE_SET_ARKIT ? face->spoken : face->unspoken, ARKIT_BYTES);
-    if (set != FACE_SET_ARKIT)
-        PREFETCH_MEMBERS(Face, face, visemes, spoken);
-}

@@ -9,7 +9,4 @@ void face_prefetch_lists(const Face *face);
 void face_prefetch_acts(const Face *face);
 void face_prefetch_claims(const Face *face);
 
-/* For face_weights, whatever was asked for before. */
-void face_prefetch_weights(const Face *face, FaceSet set);
-
 #endif

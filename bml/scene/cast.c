@@ -74,7 +74,9 @@ Character *scene_need_character(Scene *scene, const char *name, Problem *problem
         int column = (int)(character->slot % ROW_LENGTH), row = (int)(character->slot / ROW_LENGTH);
         int steps = column % 2 == 1 ? (column + 1) / 2 : -column / 2;
         character_place(character, (vec3){SPACING * (float)steps, 0, SPACING * (float)-row}, 0);
+        character->view.index = scene->characters.count;
         LIST_ADD(scene->characters) = character;
+        scene->cast_version++;
         roll_add(&scene->characters_by_name, character->name, character);
         outbox_add(&scene->filling, MESSAGE_CHARACTER, name, 0);
     }
@@ -85,11 +87,12 @@ Character *scene_need_character(Scene *scene, const char *name, Problem *problem
 void scene_remove_character(Scene *scene, Character *character)
 {
     character_catch_up(character);
-    size_t kept = 0;
-    for (size_t i = 0; i < scene->characters.count; i++)
-        if (scene->characters.items[i] != character)
-            scene->characters.items[kept++] = scene->characters.items[i];
-    scene->characters.count = kept;
+    scene->cast_version++;
+    scene->characters.count--;
+    for (size_t i = character->view.index; i < scene->characters.count; i++) {
+        scene->characters.items[i] = scene->characters.items[i + 1];
+        scene->characters.items[i]->view.index = i;
+    }
     Target *target = character->target;
     target->vacated = strcmp(target->name, "user") != 0; /* Everyone else goes on talking to the user. */
     target->is_character = target->vacated;

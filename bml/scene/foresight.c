@@ -39,6 +39,7 @@ void scene_foresee(const Scene *scene, size_t index, Foresight *foresight)
         if (character->lines != NULL)
             prefetch(character->lines, sizeof(Line));
         prefetch(character->target, sizeof(Target));
+        prefetch(character->name, 1);
         face_prefetch_lists(character->face);
     }
     if ((character = awake(scene, index + 3)) != NULL) {

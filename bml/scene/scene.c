@@ -103,19 +103,26 @@ void scene_submit(Scene *scene, Input *input, uint64_t request)
     input_free(input);
 }
 
-void scene_step(Scene *scene)
+void scene_step_reading(Scene *scene, FrameReader *read, void *context)
 {
     Foresight foresight = {0};
+    Character **cast = scene->characters.items;
     for (size_t i = 0; i < scene->characters.count; i++) {
         scene_foresee(scene, i, &foresight);
-        character_step(scene->characters.items[i],
-                       i + 1 < scene->characters.count ? scene->characters.items[i + 1] : NULL);
+        character_step(cast[i], i + 1 < scene->characters.count ? cast[i + 1] : NULL);
+        if (read != NULL)
+            read(context, &cast[i]->view);
     }
-    Outbox read = scene->published;
-    outbox_clear(&read);
+    Outbox spent = scene->published;
+    outbox_clear(&spent);
     scene->published = scene->filling;
-    scene->filling = read;
+    scene->filling = spent;
     scene->tick++;
+}
+
+void scene_step(Scene *scene)
+{
+    scene_step_reading(scene, NULL, NULL);
 }
 
 int64_t scene_next_tick(const Scene *scene)
@@ -147,6 +154,17 @@ size_t scene_character_count(const Scene *scene)
 const CharacterView *scene_character(const Scene *scene, size_t index)
 {
     return &scene->characters.items[index]->view;
+}
+
+uint64_t scene_cast_version(const Scene *scene)
+{
+    return scene->cast_version;
+}
+
+const CharacterView *scene_character_named(const Scene *scene, const char *name)
+{
+    const Character *character = scene_find_character(scene, name);
+    return character != NULL ? &character->view : NULL;
 }
 
 MessageList scene_messages(const Scene *scene)

@@ -104,6 +104,7 @@ void job_free(Job *job);
 
 typedef struct {
     const char *name;
+    size_t index; /* among the scene's characters */
     const Skeleton *skeleton;
     const Pose *pose;
     const Face *face;
@@ -119,6 +120,17 @@ typedef struct {
 
 size_t scene_character_count(const Scene *scene);
 const CharacterView *scene_character(const Scene *scene, size_t index);
+
+/* It changes whenever a character comes or goes. */
+uint64_t scene_cast_version(const Scene *scene);
+
+/* NULL if there is none. */
+const CharacterView *scene_character_named(const Scene *scene, const char *name);
+
+/* As scene_step, but it shows each character as soon as its frame is made. In a crowd that is far the cheapest moment
+ * to read it. `read` may use nothing else of the scene. */
+typedef void FrameReader(void *context, const CharacterView *character);
+void scene_step_reading(Scene *scene, FrameReader *read, void *context);
 
 /* What its last frame would lay over a renderer's own animation. */
 void scene_overlay(const CharacterView *character, Overlay *overlay);

@@ -121,6 +121,7 @@ struct Scene {
     bool still;
     int64_t tick; /* the next */
     LIST(Character *) characters;
+    uint64_t cast_version;
     LIST(Target *) targets;
     Roll characters_by_name, targets_by_name; /* of the targets, those that are not vacated */
     size_t slots_used;                        /* by any character, ever */

@@ -4,6 +4,7 @@
 #include "bml/rig/lanes.h"
 
 #include <assert.h>
+#include <endian.h>
 #include <string.h>
 
 enum {
@@ -24,9 +25,11 @@ enum {
 
 static_assert(MOST_SHAPES <= UINT8_MAX, "the number of shapes is one byte");
 
-/* A rotation's index of its largest component, and the three others, as its first four bytes and its fifth. */
+typedef uint64_t WordPair __attribute__((vector_size(16)));
+
+/* Of each rotation, the index of its largest component and the three others, in the low bytes of a word. */
 typedef struct {
-    IntLanes low, high;
+    WordPair pairs[LANES / 2];
     unsigned identities; /* a bit for each */
 } Packed;
 
@@ -54,6 +57,13 @@ LANE_INLINE IntLanes quantise_lanes(Lanes value, float high)
     return __builtin_convertvector(lanes_clamp(value, lanes_of(0), lanes_of(high)) + 0.5F, IntLanes);
 }
 
+/* The words of two lanes, from `first`. */
+LANE_INLINE WordPair join_halves(IntLanes low, IntLanes high, int first)
+{
+    IntLanes a = BYTE_ORDER == LITTLE_ENDIAN ? low : high, b = BYTE_ORDER == LITTLE_ENDIAN ? high : low;
+    return (WordPair)(IntLanes){a[first], b[first], a[first + 1], b[first + 1]};
+}
+
 LANE_INLINE Packed pack_rotations(Rotations q)
 {
     IntLanes largest = {3, 3, 3, 3};
@@ -74,13 +84,17 @@ LANE_INLINE Packed pack_rotations(Rotations q)
     IntLanes second = quantise_lanes(y * scale + (float)COMPONENT_ZERO, 2 * COMPONENT_ZERO);
     IntLanes third = quantise_lanes(z * scale + (float)COMPONENT_ZERO, 2 * COMPONENT_ZERO);
     IntLanes two = largest | first << 2 | second << (2 + COMPONENT_BITS);
-    return (Packed){two | (IntLanes)((Bits)third << THIRD_SHIFT), third >> (32 - THIRD_SHIFT),
+    IntLanes low = two | (IntLanes)((Bits)third << THIRD_SHIFT), high = third >> (32 - THIRD_SHIFT);
+    return (Packed){{join_halves(low, high, 0), join_halves(low, high, 2)},
                     lanes_where((two == (int32_t)TWO_OF_IDENTITY) & (third == (int32_t)COMPONENT_ZERO))};
 }
 
+/* Writes a whole word, which is quicker than five bytes. What follows overwrites the rest. */
 LANE_INLINE uint8_t *put_packed(uint8_t *at, const Packed *packed, int lane)
 {
-    return put_integer(put_integer(at, (uint32_t)packed->low[lane], 4), (uint32_t)packed->high[lane], 1);
+    uint64_t word = htole64(packed->pairs[lane / 2][lane % 2]);
+    memcpy(at, &word, sizeof word);
+    return at + ROTATION_BYTES;
 }
 
 static uint8_t *put_rotation(uint8_t *at, const float *rotation)
@@ -111,14 +125,11 @@ static uint8_t *put_rotations(uint8_t *start, const versor *rotations)
         Packed packed =
             pack_rotations(rotations_gather(four[0], four[1], four[2], joint + 3 < JOINT_COUNT ? four[3] : IDENTITY));
         identities |= (uint64_t)packed.identities << joint;
-        if (packed.identities == 0) {
-            at = put_packed(put_packed(put_packed(put_packed(at, &packed, 0), &packed, 1), &packed, 2), &packed, 3);
-            continue;
-        }
 #pragma GCC unroll 4
-        for (int lane = 0; lane < LANES; lane++)
-            if ((packed.identities >> lane & 1) == 0)
-                at = put_packed(at, &packed, lane);
+        for (int lane = 0; lane < LANES; lane++) {
+            uint8_t *after = put_packed(at, &packed, lane);
+            at = (packed.identities >> lane & 1) == 0 ? after : at;
+        }
     }
     put_integer(start, ~identities, JOINT_MASK_BYTES);
     return at;
@@ -202,7 +213,7 @@ void wire_overlay_batch_header(Text *out, size_t count, double time)
 
 HOT void wire_frame_binary(Text *out, const WireFrame *frame, const char *name)
 {
-    uint8_t bytes[LONGEST_FRAME + LONGEST_OVERLAY];
+    uint8_t bytes[LONGEST_FRAME + LONGEST_OVERLAY + sizeof(uint64_t)];
     size_t name_length = strnlen(name, UINT8_MAX);
     bytes[0] = (uint8_t)name_length;
     memcpy(bytes + 1, name, name_length);

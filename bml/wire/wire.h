@@ -42,9 +42,20 @@ void wire_batch_header(Text *out, size_t count, double time);
 void wire_overlay_batch_header(Text *out, size_t count, double time); /* for frames that have one */
 void wire_frame_binary(Text *out, const WireFrame *frame, const char *name);
 
-/* A whole message, of the scene's characters from `first` to `end` - 1 that are not frozen. Returns how many that is;
- * if none, it writes nothing. */
-size_t wire_batch(Text *out, const Scene *scene, size_t first, size_t end, FaceSet set, bool overlay, double time);
+/* A whole message, which is empty until it has a frame. Start it zeroed, and free its bytes. */
+typedef struct {
+    Text bytes;
+    size_t count;
+    FaceSet set;
+    bool overlay;
+    double time;
+} WireBatch;
+
+/* Empties it, and keeps its memory. */
+void wire_batch_begin(WireBatch *batch, FaceSet set, bool overlay, double time);
+
+/* A frozen character adds nothing. */
+void wire_batch_add(WireBatch *batch, const CharacterView *character);
 
 /* ---- Other frame rates. Frame n is at n / fps seconds. ---- */
 

@@ -12,9 +12,11 @@ typedef struct {
     Packet *json, *xml, *description[FACE_SET_COUNT];
 } Delivery;
 
+enum { WHOLE_SCENE = 0 };
+
 static uint64_t hash_name(const char *name)
 {
-    return random_derive(0, name);
+    return name[0] != '\0' ? random_derive(0, name) : WHOLE_SCENE;
 }
 
 static Packet *as_json(Delivery *delivery)
@@ -45,7 +47,7 @@ static Packet *as_description(Delivery *delivery, FaceSet face)
 {
     if (delivery->description[face] != NULL)
         return delivery->description[face];
-    const CharacterView *character = character_named(delivery->stage->scene, delivery->message->character);
+    const CharacterView *character = scene_character_named(delivery->stage->scene, delivery->message->character);
     if (character == NULL)
         return NULL;
     Text *text = &delivery->stage->audience.text;
@@ -73,10 +75,32 @@ static void delivery_free(Delivery *delivery)
         packet_release(delivery->description[face]);
 }
 
-static bool watches(const Watcher *watcher, const char *character, uint64_t hash)
+static bool watches(const Watcher *watcher, const char *character)
 {
     const char *watched = watcher->subscription.character;
-    return character == NULL || watched[0] == '\0' || (watcher->name_hash == hash && strcmp(watched, character) == 0);
+    return character == NULL || watched[0] == '\0' || strcmp(watched, character) == 0;
+}
+
+/* The place of the first watcher whose hash is not lower. */
+static size_t place_of(const Audience *audience, uint64_t hash)
+{
+    size_t low = 0, high = audience->watchers.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (audience->watchers.items[middle].name_hash < hash)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void introduce(Stage *stage, const Watcher *watcher, const CharacterView *character)
+{
+    Text *text = &stage->audience.text;
+    text_clear(text);
+    wire_character(text, character, watcher->subscription.face);
+    mailbox_post_text(watcher->mailbox, text);
 }
 
 static void greet(Stage *stage, const Watcher *watcher)
@@ -87,27 +111,26 @@ static void greet(Stage *stage, const Watcher *watcher)
     wire_hello(text, stage->name, stage->epoch, subscription->fps,
                (double)scene_next_tick(stage->scene) / TICKS_PER_SECOND);
     mailbox_post_text(watcher->mailbox, text);
-    for (size_t i = 0; i < scene_character_count(stage->scene); i++) {
-        const CharacterView *character = scene_character(stage->scene, i);
-        if (!watches(watcher, character->name, hash_name(character->name)))
-            continue;
-        text_clear(text);
-        wire_character(text, character, subscription->face);
-        mailbox_post_text(watcher->mailbox, text);
-    }
+    const CharacterView *own = scene_character_named(stage->scene, subscription->character);
+    if (own != NULL)
+        introduce(stage, watcher, own);
+    for (size_t i = 0; i < scene_character_count(stage->scene) && subscription->character[0] == '\0'; i++)
+        introduce(stage, watcher, scene_character(stage->scene, i));
 }
 
 void audience_add_watcher(Stage *stage, Mailbox *mailbox, const Subscription *subscription)
 {
-    Watcher watcher = {mailbox_retain(mailbox), *subscription, hash_name(subscription->character), SIZE_MAX};
-    LIST_ADD(stage->audience.watchers) = watcher;
-    stage->audience.indices_are_stale = true;
+    Audience *audience = &stage->audience;
+    Watcher watcher = {mailbox_retain(mailbox), *subscription, hash_name(subscription->character), .is_new = true};
+    size_t place = place_of(audience, watcher.name_hash), later = audience->watchers.count - place;
+    LIST_ADD(audience->watchers) = watcher;
+    memmove(&audience->watchers.items[place + 1], &audience->watchers.items[place], later * sizeof watcher);
+    audience->watchers.items[place] = watcher;
     greet(stage, &watcher);
     MessageList missed = scene_catch_up(stage->scene);
     for (size_t i = 0; i < missed.count; i++) {
-        const char *character = missed.items[i].character;
         Delivery delivery = {.stage = stage, .message = &missed.items[i]};
-        if (watches(&watcher, character, character != NULL ? hash_name(character) : 0))
+        if (watches(&watcher, missed.items[i].character))
             deliver(&delivery, mailbox, subscription->face);
         delivery_free(&delivery);
     }
@@ -152,6 +175,32 @@ static bool is_for_sender_alone(const Message *message)
            (message->type == MESSAGE_FEEDBACK && message->character == NULL);
 }
 
+/* To those whose hash lies from `least` to `most`, but for the sender. */
+static void deliver_to_watchers(Delivery *delivery, uint64_t least, uint64_t most, const Sender *sender)
+{
+    const Audience *audience = &delivery->stage->audience;
+    for (size_t i = place_of(audience, least); i < audience->watchers.count; i++) {
+        const Watcher *watcher = &audience->watchers.items[i];
+        if (watcher->name_hash > most)
+            return;
+        if (watches(watcher, delivery->message->character) && (sender == NULL || sender->mailbox != watcher->mailbox))
+            deliver(delivery, watcher->mailbox, watcher->subscription.face);
+    }
+}
+
+static void broadcast(Delivery *delivery, const Sender *sender)
+{
+    const char *character = delivery->message->character;
+    if (character == NULL) {
+        deliver_to_watchers(delivery, 0, UINT64_MAX, sender);
+        return;
+    }
+    uint64_t hash = hash_name(character);
+    deliver_to_watchers(delivery, WHOLE_SCENE, WHOLE_SCENE, sender);
+    if (hash != WHOLE_SCENE)
+        deliver_to_watchers(delivery, hash, hash, sender);
+}
+
 static void send_message(Stage *stage, const Message *message)
 {
     Audience *audience = &stage->audience;
@@ -161,27 +210,24 @@ static void send_message(Stage *stage, const Message *message)
             mark_request(stage, sender, message);
         return;
     }
-    audience->indices_are_stale |= message->type == MESSAGE_CHARACTER || message->type == MESSAGE_REMOVED;
     Delivery delivery = {.stage = stage, .message = message};
     if (sender != NULL)
         deliver(&delivery, sender->mailbox, FACE_SET_ARKIT);
-    uint64_t hash = message->character != NULL ? hash_name(message->character) : 0;
-    for (size_t i = 0; i < audience->watchers.count && !is_for_sender_alone(message); i++) {
-        const Watcher *watcher = &audience->watchers.items[i];
-        if (watches(watcher, message->character, hash) && (sender == NULL || sender->mailbox != watcher->mailbox))
-            deliver(&delivery, watcher->mailbox, watcher->subscription.face);
-    }
+    if (!is_for_sender_alone(message))
+        broadcast(&delivery, sender);
     delivery_free(&delivery);
 }
 
 static void forget_the_departed(Audience *audience)
 {
-    for (size_t i = audience->watchers.count; i-- > 0;) {
-        if (audience->watchers.items[i].mailbox->abandoned) {
+    size_t staying = 0;
+    for (size_t i = 0; i < audience->watchers.count; i++) {
+        if (audience->watchers.items[i].mailbox->abandoned)
             mailbox_release(audience->watchers.items[i].mailbox);
-            audience->watchers.items[i] = audience->watchers.items[--audience->watchers.count];
-        }
+        else if (staying++ != i)
+            audience->watchers.items[staying - 1] = audience->watchers.items[i];
     }
+    audience->watchers.count = staying;
     if (2 * audience->finished_senders <= audience->senders.count)
         return;
     size_t kept = 0;
@@ -208,8 +254,7 @@ void audience_free(Audience *audience)
         mailbox_release(audience->senders.items[i].mailbox);
     free(audience->watchers.items);
     free(audience->senders.items);
-    free(audience->encodings.items);
-    free(audience->frames.items);
+    frames_free(&audience->frames);
     text_free(&audience->text);
     *audience = (Audience){0};
 }

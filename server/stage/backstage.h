@@ -2,6 +2,7 @@
 #ifndef GESTUS_BACKSTAGE_H
 #define GESTUS_BACKSTAGE_H
 
+#include "bml/wire/wire.h"
 #include "server/stage/stage.h"
 #include "server/system/system.h"
 
@@ -89,6 +90,7 @@ typedef struct {
     Subscription subscription;
     uint64_t name_hash;
     size_t index; /* of its character in the scene; SIZE_MAX if it is not there */
+    bool is_new;  /* and so has no index yet */
 } Watcher;
 
 typedef struct {
@@ -98,26 +100,39 @@ typedef struct {
 
 typedef struct Encodings Encodings;
 
-typedef struct {
-    LIST(Watcher) watchers;
-    LIST(Sender) senders; /* by rising request */
-    size_t finished_senders;
-    bool indices_are_stale;
+/* Each face set, and then each again with the overlay. */
+enum { VARIANT_COUNT = 2 * FACE_SET_COUNT };
 
-    /* Kept between ticks only for their memory */
-    Text text;
-    LIST(Encodings) encodings;
-    LIST(Packet *) frames;
+/* Those of one tick. They are kept between ticks only for their memory. */
+typedef struct {
+    double time;
+    unsigned wanted_whole; /* a bit for each variant in which a watcher takes the whole scene in binary */
+    WireBatch whole[VARIANT_COUNT], single;
+    LIST(Encodings) encodings; /* by character */
+    LIST(Packet *) to_post;
+} Frames;
+
+typedef struct {
+    LIST(Watcher) watchers; /* by rising name_hash */
+    LIST(Sender) senders;   /* by rising request */
+    size_t finished_senders;
+    uint64_t cast_version; /* that the watchers' indices are for */
+    Text text;             /* scratch */
+    Frames frames;
 } Audience;
 
 void audience_add_watcher(Stage *stage, Mailbox *mailbox, const Subscription *subscription);
 void audience_add_sender(Stage *stage, Mailbox *mailbox, uint64_t request);
 void audience_send_messages(Stage *stage);
-void audience_send_frames(Stage *stage);
 void audience_free(Audience *audience);
 
-/* For each character, whether anyone takes its frames. Call it after audience_send_frames, and free it. */
-bool *audience_find_watched(const Stage *stage);
+/* Steps the scene, and encodes its binary frames on the way. They are sent after the step's messages. */
+void frames_step_scene(Stage *stage);
+void frames_send(Stage *stage);
+
+/* For each character, whether anyone takes its frames. Call it after a step, and free it. */
+bool *frames_find_watched(const Stage *stage);
+void frames_free(Frames *frames);
 
 /* ---- Stages (stage.c) and the scene threads that play them (ticker.c) ---- */
 

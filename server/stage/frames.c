@@ -1,136 +1,164 @@
-/* A tick's frames. Each is encoded when the first watcher wants it, and shared with the others. */
+/* A tick's frames. Each is encoded once, and shared by all who want it. */
 #include "server/stage/backstage.h"
 
-#include "bml/wire/wire.h"
-
+#include <stdlib.h>
 #include <string.h>
-
-/* Each face set, and then each again with the overlay. */
-enum { VARIANT_COUNT = 2 * FACE_SET_COUNT };
 
 /* Of one character, by variant. */
 struct Encodings {
+    unsigned wanted; /* a bit for each variant that a watcher takes in binary */
     Packet *json[VARIANT_COUNT], *binary[VARIANT_COUNT];
 };
 
-typedef struct {
-    Audience *audience;
-    const Scene *scene;
-    size_t character_count;
-    double time;
-    Packet *whole_scene[VARIANT_COUNT];
-} Tick;
-
-static void capture(WireFrame *frame, const CharacterView *character, int variant)
+static int variant_of(const Watcher *watcher)
 {
-    wire_frame_capture(frame, character, variant % FACE_SET_COUNT);
-    if (variant >= FACE_SET_COUNT)
-        wire_frame_capture_overlay(frame, character);
+    return (int)watcher->subscription.face + (watcher->subscription.overlay ? FACE_SET_COUNT : 0);
 }
 
-static Encodings *encodings_of(Tick *tick, size_t index)
+static bool watches_whole_scene(const Watcher *watcher)
 {
-    Audience *audience = tick->audience;
-    while (audience->encodings.count <= index)
-        LIST_ADD(audience->encodings) = (Encodings){0};
-    return &audience->encodings.items[index];
+    return watcher->subscription.character[0] == '\0';
 }
 
-static Packet *json_frame(Tick *tick, size_t index, int variant)
+static bool takes_frame_of(const Watcher *watcher, int64_t tick)
 {
-    Packet **packet = &encodings_of(tick, index)->json[variant];
+    FrameRange due = wire_frames_due(tick, watcher->subscription.fps);
+    return watcher->subscription.frames != FRAMES_NONE && due.first < due.end;
+}
+
+static Encodings *encodings_of(Frames *frames, size_t index)
+{
+    while (frames->encodings.count <= index)
+        LIST_ADD(frames->encodings) = (Encodings){0};
+    return &frames->encodings.items[index];
+}
+
+static void begin_batch(const Frames *frames, WireBatch *batch, int variant)
+{
+    wire_batch_begin(batch, variant % FACE_SET_COUNT, variant >= FACE_SET_COUNT, frames->time);
+}
+
+/* NULL if it has no frame. */
+static Packet *batch_packet(const WireBatch *batch)
+{
+    return batch->count > 0 ? packet_create(&batch->bytes, true) : NULL;
+}
+
+static void encode_binary(void *context, const CharacterView *character)
+{
+    Frames *frames = context;
+    for (unsigned left = frames->wanted_whole; left != 0; left &= left - 1)
+        wire_batch_add(&frames->whole[__builtin_ctz(left)], character);
+    if (character->index >= frames->encodings.count)
+        return;
+    Encodings *encodings = &frames->encodings.items[character->index];
+    for (unsigned left = encodings->wanted; left != 0; left &= left - 1) {
+        int variant = __builtin_ctz(left);
+        begin_batch(frames, &frames->single, variant);
+        wire_batch_add(&frames->single, character);
+        encodings->binary[variant] = batch_packet(&frames->single);
+    }
+}
+
+/* Inputs have acted by now, and a step itself adds and removes no character. */
+static void find_wanted(Stage *stage)
+{
+    Frames *frames = &stage->audience.frames;
+    int64_t tick = scene_next_tick(stage->scene);
+    frames->time = (double)tick / TICKS_PER_SECOND;
+    frames->wanted_whole = 0;
+    for (size_t i = 0; i < stage->audience.watchers.count; i++) {
+        Watcher *watcher = &stage->audience.watchers.items[i];
+        if (stage->audience.cast_version != scene_cast_version(stage->scene) || watcher->is_new) {
+            const CharacterView *character = scene_character_named(stage->scene, watcher->subscription.character);
+            watcher->index = character != NULL ? character->index : SIZE_MAX;
+            watcher->is_new = false;
+        }
+        if (watcher->subscription.frames != FRAMES_BINARY || !takes_frame_of(watcher, tick))
+            continue;
+        if (watches_whole_scene(watcher))
+            frames->wanted_whole |= 1U << variant_of(watcher);
+        else if (watcher->index != SIZE_MAX)
+            encodings_of(frames, watcher->index)->wanted |= 1U << variant_of(watcher);
+    }
+    stage->audience.cast_version = scene_cast_version(stage->scene);
+}
+
+void frames_step_scene(Stage *stage)
+{
+    Frames *frames = &stage->audience.frames;
+    find_wanted(stage);
+    for (int variant = 0; variant < VARIANT_COUNT; variant++)
+        begin_batch(frames, &frames->whole[variant], variant);
+    scene_step_reading(stage->scene, encode_binary, frames);
+}
+
+static Packet *json_frame(Audience *audience, const CharacterView *character, int variant)
+{
+    Packet **packet = &encodings_of(&audience->frames, character->index)->json[variant];
     if (*packet == NULL) {
-        const CharacterView *character = scene_character(tick->scene, index);
         WireFrame frame;
-        capture(&frame, character, variant);
-        text_clear(&tick->audience->text);
-        wire_frame_json(&tick->audience->text, &frame, character, variant % FACE_SET_COUNT, tick->time);
-        *packet = packet_create(&tick->audience->text, false);
+        wire_frame_capture(&frame, character, variant % FACE_SET_COUNT);
+        if (variant >= FACE_SET_COUNT)
+            wire_frame_capture_overlay(&frame, character);
+        text_clear(&audience->text);
+        wire_frame_json(&audience->text, &frame, character, variant % FACE_SET_COUNT, audience->frames.time);
+        *packet = packet_create(&audience->text, false);
     }
     return *packet;
 }
 
-/* NULL if all of these characters are frozen. */
-static Packet *binary_batch(Tick *tick, size_t first, size_t end, int variant)
+static void send_json(Stage *stage, const Watcher *watcher)
 {
-    Text *text = &tick->audience->text;
-    text_clear(text);
-    size_t count =
-        wire_batch(text, tick->scene, first, end, variant % FACE_SET_COUNT, variant >= FACE_SET_COUNT, tick->time);
-    return count > 0 ? packet_create(text, true) : NULL;
-}
-
-static void send_to(Tick *tick, const Watcher *watcher)
-{
-    Audience *audience = tick->audience;
-    int variant = (int)watcher->subscription.face + (watcher->subscription.overlay ? FACE_SET_COUNT : 0);
-    bool whole_scene = watcher->subscription.character[0] == '\0';
-    if (!whole_scene && watcher->index == SIZE_MAX)
-        return;
-    size_t first = whole_scene ? 0 : watcher->index, end = whole_scene ? tick->character_count : first + 1;
-    audience->frames.count = 0;
-    if (watcher->subscription.frames == FRAMES_JSON) {
-        for (size_t i = first; i < end; i++)
-            if (!scene_character(tick->scene, i)->frozen)
-                LIST_ADD(audience->frames) = json_frame(tick, i, variant);
-    } else {
-        Packet **batch = whole_scene ? &tick->whole_scene[variant] : &encodings_of(tick, first)->binary[variant];
-        if (*batch == NULL)
-            *batch = binary_batch(tick, first, end, variant);
-        if (*batch != NULL)
-            LIST_ADD(audience->frames) = *batch;
+    Frames *frames = &stage->audience.frames;
+    size_t first = watches_whole_scene(watcher) ? 0 : watcher->index;
+    size_t end = watches_whole_scene(watcher) ? scene_character_count(stage->scene) : first + 1;
+    frames->to_post.count = 0;
+    for (size_t i = first; i < end; i++) {
+        const CharacterView *character = scene_character(stage->scene, i);
+        if (!character->frozen)
+            LIST_ADD(frames->to_post) = json_frame(&stage->audience, character, variant_of(watcher));
     }
-    if (audience->frames.count > 0)
-        mailbox_post_frames(watcher->mailbox, audience->frames.items, audience->frames.count);
+    if (frames->to_post.count > 0)
+        mailbox_post_frames(watcher->mailbox, frames->to_post.items, frames->to_post.count);
 }
 
-static void find_character(const Tick *tick, Watcher *watcher)
+static void forget_encodings(Frames *frames)
 {
-    const char *name = watcher->subscription.character;
-    if (watcher->index < tick->character_count && strcmp(scene_character(tick->scene, watcher->index)->name, name) == 0)
-        return;
-    watcher->index = SIZE_MAX;
-    for (size_t i = 0; i < tick->character_count && watcher->index == SIZE_MAX && name[0] != '\0'; i++)
-        if (strcmp(scene_character(tick->scene, i)->name, name) == 0)
-            watcher->index = i;
-}
-
-static void forget_encodings(Tick *tick)
-{
-    Audience *audience = tick->audience;
-    for (int variant = 0; variant < VARIANT_COUNT; variant++)
-        packet_release(tick->whole_scene[variant]);
-    for (size_t i = 0; i < audience->encodings.count; i++) {
+    for (size_t i = 0; i < frames->encodings.count; i++) {
         for (int variant = 0; variant < VARIANT_COUNT; variant++) {
-            packet_release(audience->encodings.items[i].json[variant]);
-            packet_release(audience->encodings.items[i].binary[variant]);
+            packet_release(frames->encodings.items[i].json[variant]);
+            packet_release(frames->encodings.items[i].binary[variant]);
         }
     }
-    audience->encodings.count = 0;
+    frames->encodings.count = 0;
 }
 
-void audience_send_frames(Stage *stage)
+void frames_send(Stage *stage)
 {
-    Audience *audience = &stage->audience;
-    int64_t number = scene_next_tick(stage->scene) - 1;
-    Tick tick = {audience, stage->scene, scene_character_count(stage->scene),
-                 .time = (double)number / TICKS_PER_SECOND};
-    for (size_t i = 0; i < audience->watchers.count; i++) {
-        Watcher *watcher = &audience->watchers.items[i];
-        if (watcher->subscription.frames == FRAMES_NONE)
+    Frames *frames = &stage->audience.frames;
+    Packet *whole[VARIANT_COUNT];
+    for (int variant = 0; variant < VARIANT_COUNT; variant++)
+        whole[variant] = batch_packet(&frames->whole[variant]);
+    for (size_t i = 0; i < stage->audience.watchers.count; i++) {
+        const Watcher *watcher = &stage->audience.watchers.items[i];
+        bool has_subject = watches_whole_scene(watcher) || watcher->index != SIZE_MAX;
+        if (!has_subject || !takes_frame_of(watcher, scene_next_tick(stage->scene) - 1))
             continue;
-        if (audience->indices_are_stale)
-            find_character(&tick, watcher);
-        FrameRange due = wire_frames_due(number, watcher->subscription.fps);
-        if (due.first == due.end)
+        if (watcher->subscription.frames == FRAMES_JSON) {
+            send_json(stage, watcher);
             continue;
-        send_to(&tick, watcher);
+        }
+        Packet **binary = watches_whole_scene(watcher) ? whole : encodings_of(frames, watcher->index)->binary;
+        if (binary[variant_of(watcher)] != NULL)
+            mailbox_post_frames(watcher->mailbox, &binary[variant_of(watcher)], 1);
     }
-    audience->indices_are_stale = false;
-    forget_encodings(&tick);
+    for (int variant = 0; variant < VARIANT_COUNT; variant++)
+        packet_release(whole[variant]);
+    forget_encodings(frames);
 }
 
-bool *audience_find_watched(const Stage *stage)
+bool *frames_find_watched(const Stage *stage)
 {
     size_t count = scene_character_count(stage->scene);
     bool *watched = memory_zeroed(count, sizeof *watched);
@@ -138,10 +166,19 @@ bool *audience_find_watched(const Stage *stage)
         const Watcher *watcher = &stage->audience.watchers.items[i];
         if (watcher->subscription.frames == FRAMES_NONE)
             continue;
-        if (watcher->subscription.character[0] == '\0')
+        if (watches_whole_scene(watcher))
             return memset(watched, true, count * sizeof *watched);
         if (watcher->index < count)
             watched[watcher->index] = true;
     }
     return watched;
+}
+
+void frames_free(Frames *frames)
+{
+    for (int variant = 0; variant < VARIANT_COUNT; variant++)
+        text_free(&frames->whole[variant].bytes);
+    text_free(&frames->single.bytes);
+    free(frames->encodings.items);
+    free(frames->to_post.items);
 }

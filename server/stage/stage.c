@@ -129,7 +129,7 @@ static void report_watchers(Stage *stage)
         const CharacterView *character = scene_character(stage->scene, i);
         if (!character->minds_watchers)
             continue;
-        watched = watched != NULL ? watched : audience_find_watched(stage);
+        watched = watched != NULL ? watched : frames_find_watched(stage);
         if (watched[i] == character->unwatched)
             take_own_command(stage, character->name,
                              watched[i] ? "{\"type\":\"watched\",\"watched\":true}"
@@ -183,10 +183,10 @@ static void follow_speech(Stage *stage)
 
 bool stage_step(Stage *stage)
 {
-    scene_step(stage->scene);
+    frames_step_scene(stage);
     follow_speech(stage); /* The sound must be there before anyone learns its URL. */
     audience_send_messages(stage);
-    audience_send_frames(stage);
+    frames_send(stage);
     if (stage->closing_tick == 0)
         report_watchers(stage);
     hand_out_jobs(stage);

@@ -184,13 +184,14 @@ static void print_sizes(const Config *config)
     Troupe *troupe = troupe_create(config, 27, ROLE_ACTIVE);
     const Scene *scene = troupe_scene(troupe);
     Text out = {0};
+    WireBatch batch = {0};
     size_t binary = 0, json = 0;
     for (int tick = 0; tick < 3 * TURN_TICKS; tick++) {
         play(troupe, 1);
         for (size_t i = 0; i < scene_character_count(scene); i++) {
-            text_clear(&out);
-            wire_batch(&out, scene, i, i + 1, FACE_SET_ARKIT, false, 0);
-            binary = out.length > binary ? out.length : binary;
+            wire_batch_begin(&batch, FACE_SET_ARKIT, false, 0);
+            wire_batch_add(&batch, scene_character(scene, i));
+            binary = batch.bytes.length > binary ? batch.bytes.length : binary;
             WireFrame frame;
             wire_frame_capture(&frame, scene_character(scene, i), FACE_SET_ARKIT);
             text_clear(&out);
@@ -201,6 +202,7 @@ static void print_sizes(const Config *config)
     printf("\nThe largest message with one frame of an active character: %zu bytes in binary, %zu in JSON.\n\n", binary,
            json);
     text_free(&out);
+    text_free(&batch.bytes);
     troupe_destroy(troupe);
 }
 

@@ -22,7 +22,7 @@ struct Troupe {
     LIST(Input *) inputs;
     LIST(Job *) jobs;
     uint64_t requests;
-    Text message;
+    WireBatch message;
 };
 
 double processor_microseconds(void)
@@ -122,7 +122,7 @@ void troupe_destroy(Troupe *troupe)
         utterance_release(troupe->voices[i]);
     free(troupe->inputs.items);
     free(troupe->jobs.items);
-    text_free(&troupe->message);
+    text_free(&troupe->message.bytes);
     free(troupe);
 }
 
@@ -147,6 +147,11 @@ void troupe_prepare(Troupe *troupe)
         add_turn(troupe, i, tick / TURN_TICKS);
 }
 
+static void encode(void *batch, const CharacterView *character)
+{
+    wire_batch_add(batch, character);
+}
+
 const Text *troupe_tick(Troupe *troupe)
 {
     Scene *scene = troupe->scene;
@@ -155,9 +160,7 @@ const Text *troupe_tick(Troupe *troupe)
     for (size_t i = 0; i < troupe->inputs.count; i++)
         scene_submit(scene, troupe->inputs.items[i], ++troupe->requests);
     troupe->jobs.count = troupe->inputs.count = 0;
-    scene_step(scene);
-
-    text_clear(&troupe->message);
-    wire_batch(&troupe->message, scene, 0, troupe->count, FACE_SET_ARKIT, false, 0);
-    return &troupe->message;
+    wire_batch_begin(&troupe->message, FACE_SET_ARKIT, false, 0);
+    scene_step_reading(scene, encode, &troupe->message);
+    return &troupe->message.bytes;
 }

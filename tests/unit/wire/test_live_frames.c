@@ -93,23 +93,23 @@ TEST(a_frame_of_a_speaking_gesturing_character_is_small_and_true_and_decodes_alo
     show_send(show, "<bml id='b'><speech id='s'><text>one two three four five six seven eight nine ten</text></speech>"
                     "<gesture lexeme='WAVE' start='0'/><gesture lexeme='LARGE' mode='BOTH_HANDS' start='2'/>"
                     "<gaze target='-3,1,-1' start='0' end='4'/><emote name='surprise' start='0' end='5'/></bml>");
-    Text out = {0};
+    WireBatch batch = {0};
     int speaking = 0;
     for (int tick = 0; tick < 6 * TICKS_PER_SECOND; tick++) {
         show_step(show);
         const CharacterView *character = scene_character(show->scene, 0);
         speaking += character->speaking;
         for (FaceSet set = 0; set < FACE_SET_COUNT; set++) {
-            text_clear(&out);
-            assert_int_equal(wire_batch(&out, show->scene, 0, 1, set, false, 0), 1);
-            assert_in_range(out.length, 250, MOST_BYTES);
-            const uint8_t *bytes = (const uint8_t *)out.bytes;
-            assert_ptr_equal(assert_frame_of(bytes + HEADER_BYTES, character, set), bytes + out.length);
+            wire_batch_begin(&batch, set, false, 0);
+            wire_batch_add(&batch, character);
+            assert_in_range(batch.bytes.length, 250, MOST_BYTES);
+            const uint8_t *bytes = (const uint8_t *)batch.bytes.bytes;
+            assert_ptr_equal(assert_frame_of(bytes + HEADER_BYTES, character, set), bytes + batch.bytes.length);
         }
     }
     assert_no_warning(show);
     assert_in_range(speaking, 290, 330);
-    text_free(&out);
+    text_free(&batch.bytes);
     show_destroy(show);
 }
 
@@ -147,7 +147,12 @@ TEST(any_number_of_shapes_and_any_mix_of_still_joints_survives)
     text_free(&out);
 }
 
-TEST(a_batch_counts_and_holds_all_who_are_not_frozen)
+static void add_to_batch(void *batch, const CharacterView *character)
+{
+    wire_batch_add(batch, character);
+}
+
+TEST(a_batch_that_is_read_during_a_step_counts_and_holds_all_who_are_not_frozen)
 {
     enum { CAST = 450, AWAKE = CAST * 2 / 3 };
     Show *show = show_create("{'freeze':{'blend':0}}");
@@ -158,15 +163,17 @@ TEST(a_batch_counts_and_holds_all_who_are_not_frozen)
         show_send(show, text.bytes);
     }
     show_run_until(show, 3 * TICK);
-    text_clear(&text);
-    assert_int_equal(wire_batch(&text, show->scene, 0, 1, FACE_SET_ARKIT, false, 0), 0);
-    assert_int_equal(text.length, 0);
-    assert_int_equal(wire_batch(&text, show->scene, 0, CAST, FACE_SET_ARKIT, false, 0), AWAKE);
-    const uint8_t *bytes = (const uint8_t *)text.bytes, *at = bytes + HEADER_BYTES;
+    WireBatch batch = {0};
+    wire_batch_begin(&batch, FACE_SET_ARKIT, false, 0);
+    wire_batch_add(&batch, scene_character(show->scene, 0));
+    assert_int_equal(batch.bytes.length, 0);
+    scene_step_reading(show->scene, add_to_batch, &batch);
+    const uint8_t *bytes = (const uint8_t *)batch.bytes.bytes, *at = bytes + HEADER_BYTES;
     assert_int_equal(bytes[2] | bytes[3] << 8, AWAKE);
     for (size_t i = 0; i < CAST; i++)
         at = i % 3 == 0 ? at : assert_frame_of(at, scene_character(show->scene, i), FACE_SET_ARKIT);
-    assert_ptr_equal(at, bytes + text.length);
+    assert_ptr_equal(at, bytes + batch.bytes.length);
+    text_free(&batch.bytes);
     text_free(&text);
     show_destroy(show);
 }

@@ -1,4 +1,4 @@
-/* The checks that cJSON leaves to its caller, and laying one document over another. */
+/* The checks that cJSON leaves to its caller. */
 #include "bml/base/base.h"
 
 #include <stdlib.h>
@@ -83,18 +83,4 @@ cJSON *json_parse(const char *bytes, size_t length, Problem *problem)
         return value;
     cJSON_Delete(value);
     return NULL;
-}
-
-void json_merge(cJSON *target, const cJSON *patch)
-{
-    for (const cJSON *item = patch->child; item != NULL; item = item->next) {
-        cJSON *old = cJSON_GetObjectItemCaseSensitive(target, item->string);
-        if (cJSON_IsObject(item) && cJSON_IsObject(old)) {
-            json_merge(old, item);
-            continue;
-        }
-        cJSON_Delete(cJSON_DetachItemViaPointer(target, old));
-        if (!cJSON_IsNull(item))
-            cJSON_AddItemToObject(target, item->string, cJSON_Duplicate(item, true));
-    }
 }

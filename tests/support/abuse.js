@@ -72,6 +72,8 @@ export function dense(count) {
   return `${numbers.map(nod).join("")}<constraint>${ties.join("")}</constraint>`;
 }
 
+const withKeys = (count) => Object.fromEntries(Array.from({ length: count }, (_, i) => [`k${i}`, 0]));
+
 /** Runs `step` again and again in several lanes, and gives the function that ends that. */
 function repeat(step, lanes = 1) {
   let ending = false;
@@ -187,6 +189,9 @@ export const FAULTS = {
   "a flood of small blocks": { begin: flood(() => block("b", NOD, REPLACING), 200) },
   "a flood of settings": {
     begin: flood((i) => JSON.stringify({ type: "set", config: { build: { height: 1.5 + (i % 9) / 20 } } }), 200),
+  },
+  "a flood of settings with 60,000 keys": {
+    begin: flood(lazily(() => JSON.stringify({ type: "set", config: { speech: withKeys(60_000) } }))),
   },
   "a flood of characters": {
     begin: flood((i) => JSON.stringify({ type: i % 2 ? "remove" : "create", character: "passer" }), 200),

@@ -74,6 +74,31 @@ TEST(a_patch_merges_objects_replaces_the_rest_and_removes_with_null)
     cJSON_Delete(patch);
 }
 
+TEST(a_wide_patch_finds_each_key_whatever_it_has_replaced_before)
+{
+    enum { KEYS = 3000 };
+    cJSON *target = cJSON_CreateObject(), *patch = cJSON_CreateObject();
+    char key[16];
+    for (int i = 0; i < KEYS; i++) {
+        int scattered = i * 7 % KEYS;
+        snprintf(key, sizeof key, "k%d", i);
+        if (i % 2 == 0)
+            cJSON_AddNumberToObject(target, key, i);
+        snprintf(key, sizeof key, "k%d", scattered);
+        if (scattered % 3 < 2)
+            cJSON_AddItemToObject(patch, key, scattered % 3 == 0 ? cJSON_CreateNull() : cJSON_CreateNumber(-scattered));
+    }
+    json_merge(target, patch);
+    assert_int_equal(cJSON_GetArraySize(target), KEYS / 3 + KEYS / 6);
+    for (const cJSON *member = target->child; member != NULL; member = member->next) {
+        long i = strtol(member->string + 1, NULL, 10);
+        assert_true(i % 3 == 1 || i % 6 == 2);
+        assert_int_equal(member->valueint, i % 3 == 1 ? -i : i);
+    }
+    cJSON_Delete(target);
+    cJSON_Delete(patch);
+}
+
 TEST(noise_is_smooth_and_bounded_even_after_a_year)
 {
     float low = 0, high = 0;
@@ -96,6 +121,7 @@ int main(void)
         cmocka_unit_test(a_suggestion_is_near_or_there_is_none),
         cmocka_unit_test(json_that_cjson_would_let_through_is_refused),
         cmocka_unit_test(a_patch_merges_objects_replaces_the_rest_and_removes_with_null),
+        cmocka_unit_test(a_wide_patch_finds_each_key_whatever_it_has_replaced_before),
         cmocka_unit_test(noise_is_smooth_and_bounded_even_after_a_year),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -94,13 +94,13 @@ size_t utf8_decode(const char *bytes, size_t available, uint32_t *code)
     return *code < SMALLEST[length] || *code > 0x10FFFF || surrogate ? 0 : length;
 }
 
-/* `escape` writes the characters that need it and returns true for those. */
 /* Neither JSON nor XML escapes these. */
 static bool is_plain(char c)
 {
     return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<' && c != '>' && c != '&' && c != '\'';
 }
 
+/* `escape` writes the characters that need it and returns true for those. */
 static void put_escaped(Text *text, const char *string, bool (*escape)(Text *, uint32_t))
 {
     size_t plain = 0;

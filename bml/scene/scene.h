@@ -66,8 +66,7 @@ bool scene_is_busy(const Scene *scene);
 /* Whether all that is left has no end in sight: it is paused, endless, or waits for something that is not coming. */
 bool scene_is_open_ended(const Scene *scene);
 
-/* ---- Jobs: slow work that the caller does elsewhere. Each is finished once; the same inputs give the same ids. ----
- */
+/* ---- Jobs: slow work that the caller does elsewhere, once each. The same inputs give the same ids. ---- */
 
 typedef struct {
     uint64_t id;

@@ -32,8 +32,11 @@ void wire_character(Text *out, const CharacterView *character, FaceSet set)
     text_json_string(out, character->name);
     text_put(out, ",\"joints\":[");
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
-        text_printf(out, "%s{\"name\":\"%s\",\"parent\":%d,\"offset\":", joint > 0 ? "," : "", joint_name(joint),
-                    joint_parent(joint));
+        text_put(out, joint > 0 ? ",{\"name\":\"" : "{\"name\":\"");
+        text_put(out, joint_name(joint));
+        text_put(out, "\",\"parent\":");
+        text_number(out, joint_parent(joint), 0);
+        text_put(out, ",\"offset\":");
         put_numbers(out, character->skeleton->offsets[joint], 3);
         text_put(out, "}");
     }

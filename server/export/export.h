@@ -26,7 +26,4 @@ void speech_url(Text *out, const char *scene, const char *epoch, uint64_t audio)
 /* Escapes all but letters, digits and -._~ */
 void url_put_escaped(Text *out, const char *string);
 
-/* NULL if there is none of that name. */
-const CharacterView *character_named(const Scene *scene, const char *name);
-
 #endif

@@ -47,7 +47,7 @@ void json_lines_message(JsonLines *lines, const Scene *scene, const Message *mes
     if (message->type == MESSAGE_SPEECH && lines->served)
         speech_url(&url, lines->scene, lines->epoch, message->audio);
     const CharacterView *changed =
-        message->type == MESSAGE_CHARACTER ? character_named(scene, message->character) : NULL;
+        message->type == MESSAGE_CHARACTER ? scene_character_named(scene, message->character) : NULL;
     if (changed != NULL)
         wire_character(&lines->line, changed, lines->face);
     if (changed != NULL || wire_message_json(&lines->line, message, url.bytes))

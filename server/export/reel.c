@@ -38,7 +38,7 @@ bool reel_follow(Reel *reel, const Scene *scene, double last_time)
 {
     if (reel->character == NULL && scene_character_count(scene) > 0)
         reel->character = arena_string(&reel->arena, scene_character(scene, 0)->name);
-    const CharacterView *character = reel->character != NULL ? character_named(scene, reel->character) : NULL;
+    const CharacterView *character = reel->character != NULL ? scene_character_named(scene, reel->character) : NULL;
     bool first = reel->after.shape_count == 0;
     if (character == NULL && first)
         return true;

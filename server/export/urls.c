@@ -20,11 +20,3 @@ void speech_url(Text *out, const char *scene, const char *epoch, uint64_t audio)
     text_printf(out, "/speech/%s/%" PRIu64 ".wav?scene=", epoch, audio);
     url_put_escaped(out, scene);
 }
-
-const CharacterView *character_named(const Scene *scene, const char *name)
-{
-    for (size_t i = 0; i < scene_character_count(scene); i++)
-        if (strcmp(scene_character(scene, i)->name, name) == 0)
-            return scene_character(scene, i);
-    return NULL;
-}

@@ -112,8 +112,7 @@ bool request_read(Connection *connection, Refusal *refusal);
 /* Checks the number of connections, Host and Origin. */
 bool guard_admits(Connection *connection, Refusal *refusal);
 
-/* Reads the token into the connection's grant, which must cover the request's scene, and driving it if that is asked.
- */
+/* Reads the token into the connection's grant, which must cover the request's scene, and driving it if asked. */
 bool guard_has_token(Connection *connection, bool drives, Refusal *refusal);
 bool guard_covers_every_scene(const Connection *connection);
 

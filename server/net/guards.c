@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { HOST_SIZE = 300, TOKEN_SIZE = 4096, STATUS_UNAVAILABLE = 503 };
+enum { HOST_SIZE = 300, TOKEN_SIZE = 4096 };
 
 static bool is_listed(const NameList *list, const char *name)
 {
@@ -59,8 +59,8 @@ bool guard_admits(Connection *connection, Refusal *refusal)
 
     int limit = server->settings->limits.connections;
     if (server->connections.count > (size_t)limit)
-        return refuse(refusal, STATUS_UNAVAILABLE, "the server already has %d connections (server.limits.connections)",
-                      limit);
+        return refuse(refusal, HTTP_STATUS_SERVICE_UNAVAILABLE,
+                      "the server already has %d connections (server.limits.connections)", limit);
     return true;
 }
 

@@ -157,6 +157,29 @@ describe("WebSockets", { concurrency: 4, timeout: 300_000 }, () => {
     assert.equal(client.all({ type: "progress" }).length, 4002);
   });
 
+  inScene("keeps each of many watchers to its own character, form and rate while others leave", async (join) => {
+    const faces = ["arkit", "vrm", "arkit+visemes"];
+    const watchers = [];
+    for (let i = 0; i < 24; i++) {
+      const query = { character: `c${i >> 1}`, frames: "binary", face: faces[i % 3], fps: i % 4 === 0 ? 20 : 60 };
+      watchers.push({ ...query, client: await join(query) });
+    }
+    const director = await join({ character: "director", frames: "none" });
+    for (const { client } of watchers.splice(0, 6)) await client.close();
+    for (const character of ["c0", "c2"]) director.send({ type: "remove", character });
+    for (let i = 3; i < 12; i++) director.send(block(`b${i}`, NOD, `characterId="c${i}"`));
+
+    for (const { character, fps, client } of watchers) {
+      const end = await client.until({ id: `b${character.slice(1)}:end` });
+      await client.until({ type: "binary" }, client.messages.indexOf(end));
+      const [description] = client.all({ type: "character" });
+      const frames = client.all({ type: "binary" }).flatMap(({ bytes }) => decodeFrames(bytes, () => description));
+      assert.deepEqual(namesOf([...frames, ...client.all({ type: "progress" })]), [character]);
+      assert.equal(client.all({ id: end.id }).length, 1);
+      assert.ok(frames.every((frame) => tickOf(frame) % (60 / fps) === 0));
+    }
+  });
+
   inScene("follows its character as others, and it, come and go", async (join) => {
     const ann = await join({ character: "ann", frames: "none" });
     const bob = await join({ character: "bob" });

@@ -225,7 +225,7 @@ int main(void)
         cmocka_unit_test(a_frame_of_a_speaking_gesturing_character_is_small_and_true_and_decodes_alone),
         cmocka_unit_test(no_pose_or_face_can_take_a_message_past_400_bytes),
         cmocka_unit_test(any_number_of_shapes_and_any_mix_of_still_joints_survives),
-        cmocka_unit_test(a_batch_counts_and_holds_all_who_are_not_frozen),
+        cmocka_unit_test(a_batch_that_is_read_during_a_step_counts_and_holds_all_who_are_not_frozen),
         cmocka_unit_test(a_block_without_speech_shows_within_two_ticks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

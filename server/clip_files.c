@@ -1,5 +1,6 @@
 #include "server/clip_files.h"
 
+#include "bml/base/base64.h"
 #include "bml/clip/clip.h"
 #include "server/system/system.h"
 
@@ -34,7 +35,7 @@ static bool embed(Bundle *bundle, const JsonAt *clip, const char *key, int descr
     if (problem.found)
         return json_fail(clip, "%.128s: %s", key, problem.message);
     Text encoded = {0};
-    clip_base64_encode(&encoded, (ClipBytes){bytes->bytes, bytes->length});
+    base64_encode(&encoded, bytes->bytes, bytes->length);
     cJSON_AddStringToObject(bundle->files, key, text_string(&encoded));
     text_free(&encoded);
     return true;

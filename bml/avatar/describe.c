@@ -45,7 +45,7 @@ static bool check_self_contained(const Study *study)
             if (cJSON_IsString(extension.value) && strcmp(extension.value->valuestring, CODECS[i][0]) == 0)
                 return problem_set(study->problem, 0, "it is compressed with %s; export it without compression",
                                    CODECS[i][1]);
-    for (const char *const *key = KEYS("buffers", "images"); *key != NULL; key++) {
+    for (const char *const *key = NAMES("buffers", "images"); *key != NULL; key++) {
         JsonAt table = json_child(&study->gltf.root, *key);
         JSON_EACH (item, &table) {
             const char *uri = "data:";

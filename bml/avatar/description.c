@@ -60,7 +60,7 @@ static void check_bones(const JsonAt *at)
     JSON_EACH (bone, &bones) {
         if (joint_find(bone.key) < 0)
             json_fail(&bone, "there is no such joint");
-        require_exactly(&bone, KEYS("node", "name", "rotation", "local", "translation"));
+        require_exactly(&bone, NAMES("node", "name", "rotation", "local", "translation"));
         check_index(&bone, "node");
         check_text(&bone, "name", LONGEST_AVATAR_NAME);
         check_numbers(&bone, "rotation", 4, 1);
@@ -89,7 +89,7 @@ static void check_shapes(const JsonAt *shapes)
             if (++count > MOST_BINDS)
                 json_fail(shapes, "there are more than the limit of %d morphs", MOST_BINDS);
             require_exactly(&bind,
-                            is_expression ? KEYS("expression", "weight") : KEYS("name", "mesh", "morph", "weight"));
+                            is_expression ? NAMES("expression", "weight") : NAMES("name", "mesh", "morph", "weight"));
             check_text(&bind, is_expression ? "expression" : "name", LONGEST_AVATAR_NAME);
             check_index(&bind, "mesh");
             check_index(&bind, "morph");
@@ -124,8 +124,8 @@ bool avatar_read(const JsonAt *at, Avatar *avatar)
     JsonAt version = json_child(at, "version"), physique = json_child(at, "physique");
     if (cJSON_GetNumberValue(version.value) != DESCRIPTION_VERSION)
         return json_fail(&version, "this release reads avatar descriptions of version %d alone", DESCRIPTION_VERSION);
-    require_exactly(at, KEYS("version", "id", "name", "format", "mouth", "eyes", "jawAngle", "notes", "rotation",
-                             "scale", "position", "hipsShift", "bones", "reparent", "shapes", "borrows", "physique"));
+    require_exactly(at, NAMES("version", "id", "name", "format", "mouth", "eyes", "jawAngle", "notes", "rotation",
+                              "scale", "position", "hipsShift", "bones", "reparent", "shapes", "borrows", "physique"));
     check_identity(at);
     check_bones(at);
     read_face(at, avatar);

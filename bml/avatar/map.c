@@ -38,7 +38,7 @@ bool avatar_map_check(const JsonAt *map)
         return json_fail(&version, "this release reads map version %d alone", MAP_VERSION);
     const char *file;
     float number;
-    json_object(map, KEYS("version", "$schema", "file", "height", "bones", "shapes", "jawAngle"));
+    json_object(map, NAMES("version", "$schema", "file", "height", "bones", "shapes", "jawAngle"));
     json_string(map, "file", &file);
     json_float(map, "height", SHORTEST_AVATAR, TALLEST_AVATAR, &number);
     json_float(map, "jawAngle", 0, MOST_JAW_DEGREES, &number);

@@ -107,14 +107,14 @@ static vec3s on_face(const Study *study, float height, float otherwise)
 static float eye_level(Study *study, float chin, float crown)
 {
     vec3s lids = study->joints[JOINT_EYE];
-    bool known = study_has(study, JOINT_EYE) || study_locate_shape(study, KEYS("eyeBlinkLeft", "blink"), &lids);
+    bool known = study_has(study, JOINT_EYE) || study_locate_shape(study, NAMES("eyeBlinkLeft", "blink"), &lids);
     return known && lids.y > chin && lids.y < crown ? lids.y : glm_lerp(chin, crown, 0.47F);
 }
 
 static float mouth_level(Study *study, float chin, float eyes)
 {
     vec3s lips;
-    bool known = study_locate_shape(study, KEYS("mouthPucker", "viseme_U", "ou"), &lips);
+    bool known = study_locate_shape(study, NAMES("mouthPucker", "viseme_U", "ou"), &lips);
     return known && lips.y > chin && lips.y < eyes ? lips.y : glm_lerp(chin, eyes, 0.38F);
 }
 

@@ -29,7 +29,7 @@ static bool may_move(const Study *study, const cJSON *target)
     if (!cJSON_IsNumber(position) || position->valueint < 0 || position->valueint >= study->gltf.accessors.count)
         return false;
     const cJSON *accessor = study->gltf.accessors.items[position->valueint];
-    for (const char *const *key = KEYS("min", "max"); *key != NULL; key++)
+    for (const char *const *key = NAMES("min", "max"); *key != NULL; key++)
         for (int axis = 0; axis < 3; axis++)
             if (cJSON_GetNumberValue(cJSON_GetArrayItem(member(accessor, *key), axis)) != 0)
                 return true;
@@ -67,7 +67,7 @@ static void read_mesh(Study *study, int mesh)
 static bool does_something(const cJSON *expression)
 {
     for (const char *const *key =
-             KEYS("binds", "materialValues", "morphTargetBinds", "materialColorBinds", "textureTransformBinds");
+             NAMES("binds", "materialValues", "morphTargetBinds", "materialColorBinds", "textureTransformBinds");
          *key != NULL; key++)
         if (cJSON_GetArraySize(member(expression, *key)) > 0)
             return true;

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static const float REFERENCE_TRUNK = 0.465F;
 
 /* Metres. Motion divides by the lengths of limbs. */
@@ -82,7 +80,7 @@ static void read_girth(const JsonAt *owner, const char *key, Girth *girth)
 {
     JsonAt at = json_child(owner, key);
     json_require(owner, key);
-    json_object(&at, KEYS("halfWidth", "front", "back"));
+    json_object(&at, NAMES("halfWidth", "front", "back"));
     read_number(&at, "halfWidth", THINNEST_PART, LONGEST_PART, &girth->half_width);
     read_number(&at, "back", -LONGEST_PART, LONGEST_PART, &girth->back);
     read_number(&at, "front", girth->back + THINNEST_PART, LONGEST_PART, &girth->front);
@@ -115,8 +113,8 @@ static void read_offsets(const JsonAt *at, Physique *physique)
 bool physique_read(const JsonAt *at, Physique *physique)
 {
     JsonAt offsets = json_child(at, "offsets");
-    json_object(at, KEYS("height", "offsets", "handScale", "skull", "skullRadius", "forehead", "mouth", "chin", "ear",
-                         "ribs", "pelvis", "belly", "thighRadius"));
+    json_object(at, NAMES("height", "offsets", "handScale", "skull", "skullRadius", "forehead", "mouth", "chin", "ear",
+                          "ribs", "pelvis", "belly", "thighRadius"));
     read_number(at, "height", SHORTEST_AVATAR, TALLEST_AVATAR, &physique->height);
     json_require(at, "offsets");
     read_offsets(&offsets, physique);

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define VOWELS KEYS("aa", "ih", "ou", "ee", "oh")
-#define VOWEL_VISEMES KEYS("viseme_aa", "viseme_I", "viseme_U", "viseme_E", "viseme_O")
-#define BLINKS KEYS("blink", "blinkLeft", "blinkRight")
-#define LOOKS KEYS("lookUp", "lookDown", "lookLeft", "lookRight")
-#define EMOTIONS KEYS("happy", "angry", "sad", "relaxed", "surprised")
+#define VOWELS NAMES("aa", "ih", "ou", "ee", "oh")
+#define VOWEL_VISEMES NAMES("viseme_aa", "viseme_I", "viseme_U", "viseme_E", "viseme_O")
+#define BLINKS NAMES("blink", "blinkLeft", "blinkRight")
+#define LOOKS NAMES("lookUp", "lookDown", "lookLeft", "lookRight")
+#define EMOTIONS NAMES("happy", "angry", "sad", "relaxed", "surprised")
 
 static bool is_among(const char *name, const char *const *names)
 {
@@ -187,7 +187,7 @@ static void use_winks_as_pair(Study *study)
     bool lacking = !has(study, "blink");
     for (size_t i = 0; i < study->binds.count && lacking; i++) {
         Bind *bind = &study->binds.items[i];
-        if (bind->rank != RANK_GIVEN && is_among(bind->shape, KEYS("blinkLeft", "blinkRight")))
+        if (bind->rank != RANK_GIVEN && is_among(bind->shape, NAMES("blinkLeft", "blinkRight")))
             bind->shape = ARKIT_NAMES[SHAPE_EYE_BLINK + (strcmp(bind->shape, "blinkRight") == 0)];
     }
 }
@@ -249,8 +249,8 @@ bool study_locate_shape(Study *study, const char *const *shapes, vec3s *place)
 static void unmirror(Study *study)
 {
     vec3s left, right;
-    if (!study_locate_shape(study, KEYS("eyeBlinkLeft"), &left) ||
-        !study_locate_shape(study, KEYS("eyeBlinkRight"), &right) || left.x > right.x - 0.005F)
+    if (!study_locate_shape(study, NAMES("eyeBlinkLeft"), &left) ||
+        !study_locate_shape(study, NAMES("eyeBlinkRight"), &right) || left.x > right.x - 0.005F)
         return;
     for (size_t i = 0; i < study->binds.count; i++) {
         Bind *bind = &study->binds.items[i];

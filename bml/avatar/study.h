@@ -6,8 +6,6 @@
 #include "bml/avatar/physique.h"
 #include "bml/clip/gltf.h"
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 enum { NO_JOINT = -1, MOST_BINDS = 4096, LONGEST_AVATAR_NAME = 255, MOST_NOTES = 32, LONGEST_NOTE = 8000 };
 
 enum { DESCRIPTION_VERSION = 1, MOST_JAW_DEGREES = 45 };

@@ -7,7 +7,7 @@ static void read_smoothing(const JsonAt *parent, Coexistence *settings)
 {
     JsonAt at = json_child(parent, "smoothing");
     float degrees = settings->snap_angle / DEGREES;
-    json_object(&at, (const char *const[]){"enabled", "response", "snapThreshold", "snapDistance", NULL});
+    json_object(&at, NAMES("enabled", "response", "snapThreshold", "snapDistance"));
     json_bool(&at, "enabled", &settings->smoothing);
     json_float(&at, "response", 0, 2, &settings->response);
     json_float(&at, "snapThreshold", 0, 180, &degrees);
@@ -19,8 +19,8 @@ static void read_eyes(const JsonAt *parent, Coexistence *settings)
 {
     JsonAt at = json_child(parent, "eyes");
     int steps_aside = settings->eyes_step_aside;
-    json_object(&at, (const char *const[]){"whenAnimated", "keepSmallMovements", "settleTime", NULL});
-    json_choice(&at, "whenAnimated", (const char *const[]){"keepLooking", "stepAside", NULL}, &steps_aside);
+    json_object(&at, NAMES("whenAnimated", "keepSmallMovements", "settleTime"));
+    json_choice(&at, "whenAnimated", NAMES("keepLooking", "stepAside"), &steps_aside);
     json_bool(&at, "keepSmallMovements", &settings->small_movements);
     json_float(&at, "settleTime", 0.05F, 10, &settings->eyes_settle);
     settings->eyes_step_aside = steps_aside;
@@ -46,8 +46,8 @@ Coexistence coexistence_defaults(void)
 bool coexistence_read(const JsonAt *at, Coexistence *settings)
 {
     *settings = coexistence_defaults();
-    json_object(at, (const char *const[]){"drivers", "boneOwnership", "handbackTime", "releaseDebounce",
-                                          "ambientInLook", "baseTimeout", "smoothing", "eyes", "hands", NULL});
+    json_object(at, NAMES("drivers", "boneOwnership", "handbackTime", "releaseDebounce", "ambientInLook", "baseTimeout",
+                          "smoothing", "eyes", "hands"));
     json_bool(at, "boneOwnership", &settings->ownership);
     json_float(at, "handbackTime", 0, 5, &settings->handback);
     json_float(at, "releaseDebounce", 0, 5, &settings->debounce);
@@ -60,7 +60,7 @@ bool coexistence_read(const JsonAt *at, Coexistence *settings)
     json_object(&drivers, DRIVER_NAMES);
     for (Driver driver = 0; driver < DRIVER_COUNT; driver++)
         json_bool(&drivers, DRIVER_NAMES[driver], &settings->drivers[driver]);
-    json_object(&hands, (const char *const[]){"left", "right", NULL});
+    json_object(&hands, NAMES("left", "right"));
     json_float(&hands, "left", 0, 1, &settings->hands[SIDE_LEFT]);
     return json_float(&hands, "right", 0, 1, &settings->hands[SIDE_RIGHT]);
 }

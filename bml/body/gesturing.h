@@ -4,8 +4,6 @@
 
 #include "bml/body/state.h"
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /* ---- gesturing_read.c ---- */
 
 /* Reads the styles, the gesture map and the settings, which name entries of the other libraries. */

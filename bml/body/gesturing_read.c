@@ -36,12 +36,12 @@ static const Named *read_posture(const BodyConfig *config, const JsonAt *at)
 static Mapping read_mapping(BodyConfig *config, const JsonAt *at)
 {
     int mode = -1;
-    json_object(at, KEYS("type", "mode", "style", "posture", "emotion", "gesture", "variant", "clip"));
+    json_object(at, NAMES("type", "mode", "style", "posture", "emotion", "gesture", "variant", "clip"));
     if (json_child(at, "clip").value == NULL)
         json_require(at, "gesture");
     else if (json_child(at, "gesture").value != NULL || json_child(at, "variant").value != NULL)
         json_fail(at, "expected either a \"clip\", or a \"gesture\" and its \"variant\"");
-    json_choice(at, "mode", KEYS("LEFT_HAND", "RIGHT_HAND", "BOTH_HANDS"), &mode);
+    json_choice(at, "mode", NAMES("LEFT_HAND", "RIGHT_HAND", "BOTH_HANDS"), &mode);
     Mapping mapping = {.hands = (Hands)(mode + 1)};
     mapping.type = read_name(config, at, "type");
     mapping.style = read_name(config, at, "style");
@@ -71,7 +71,7 @@ static void read_style(BodyConfig *config, const JsonAt *at, void *entry)
     (void)config;
     GestureStyle *style = entry;
     *style = (GestureStyle){style->named, .amount = 1, .speed = 1, .width = 1};
-    json_object(at, KEYS("aliases", "amount", "speed", "width", "lift", "elbow"));
+    json_object(at, NAMES("aliases", "amount", "speed", "width", "lift", "elbow"));
     json_float(at, "amount", 0, 2, &style->amount);
     json_float(at, "speed", 0.25F, 4, &style->speed);
     json_float(at, "width", 0.5F, 1.5F, &style->width);
@@ -83,7 +83,7 @@ static void read_style(BodyConfig *config, const JsonAt *at, void *entry)
 static void read_noise(const JsonAt *at, GestureSettings *settings)
 {
     JsonAt joints = json_child(at, "joints");
-    json_object(at, KEYS("joints", "frequency", "scale"));
+    json_object(at, NAMES("joints", "frequency", "scale"));
     json_float(at, "frequency", 0, 1, &settings->noise_frequency);
     json_float(at, "scale", 0, 0.5F, &settings->noise_scale);
     json_array(&joints, 0, MOST_NOISE_JOINTS);
@@ -101,10 +101,10 @@ static void read_settings(BodyConfig *config, const JsonAt *at)
     JsonAt noise = json_child(at, "noise");
     int policy = 0;
     json_object(at,
-                KEYS("policy", "style", "additive", "longestHold", "cutIn", "autoTransition", "transition", "noise"));
+                NAMES("policy", "style", "additive", "longestHold", "cutIn", "autoTransition", "transition", "noise"));
     json_require(at, "longestHold");
     json_require(at, "transition");
-    json_choice(at, "policy", KEYS("random", "first"), &policy);
+    json_choice(at, "policy", NAMES("random", "first"), &policy);
     settings->first = policy == 1;
     settings->style = read_reference(at, "style", &config->styles, "gesture style");
     json_bool(at, "additive", &settings->additive);

@@ -120,7 +120,7 @@ static void read_direction(const JsonAt *parent, const char *key, const char *co
         return;
     vec3s sum = {0};
     if (cJSON_IsString(at.value)) {
-        const char *const *names = KEYS(sides[0], sides[1], "up", "down", "forward", "back");
+        const char *const *names = NAMES(sides[0], sides[1], "up", "down", "forward", "back");
         for (const char *word = at.value->valuestring; *(word += strspn(word, " ")) != '\0';) {
             size_t length = strcspn(word, " ");
             if (!add_direction_word(word, length, names, &sum))
@@ -140,11 +140,11 @@ static void read_shape(BodyConfig *config, const JsonAt *at, void *entry)
 {
     (void)config;
     float *angles = ((HandShape *)entry)->angles;
-    const char *const *keys = KEYS("index", "middle", "ring", "little", "thumb", "spread", "aliases");
+    const char *const *keys = NAMES("index", "middle", "ring", "little", "thumb", "spread", "aliases");
     json_object(at, keys);
     for (int finger = 0; finger < 4; finger++)
         read_angles(at, keys[finger], 2, -20, 105, &angles[SHAPE_FINGERS + 2 * finger]);
-    read_turns(at, "thumb", KEYS("across", "in", "curl"), 90, &angles[SHAPE_THUMB_ACROSS]);
+    read_turns(at, "thumb", NAMES("across", "in", "curl"), 90, &angles[SHAPE_THUMB_ACROSS]);
     read_angles(at, "spread", 1, -5, 25, &angles[SHAPE_SPREAD]);
 }
 
@@ -179,24 +179,25 @@ static void read_arm_pose(const BodyConfig *config, const JsonAt *at, const char
 {
     int landmark = (int)pose->at;
     json_object(at, known);
-    json_choice(at, "at", KEYS("forehead", "mouth", "chin", "ear", "shoulder", "chest", "belly", "waist", "hip", "lap"),
+    json_choice(at, "at",
+                NAMES("forehead", "mouth", "chin", "ear", "shoulder", "chest", "belly", "waist", "hip", "lap"),
                 &landmark);
     pose->at = (Landmark)landmark;
     json_floats(at, "offset", 3, -2, 2, pose->offset.raw);
     json_float(at, "reach", 0, 1, &pose->reach);
-    read_direction(at, "palm", KEYS("out", "in"), &pose->palm);
-    read_direction(at, "fingers", KEYS("out", "in"), &pose->fingers);
+    read_direction(at, "palm", NAMES("out", "in"), &pose->palm);
+    read_direction(at, "fingers", NAMES("out", "in"), &pose->fingers);
     read_shape_name(config, at, pose->shape);
     read_angles(at, "elbow", 1, -30, 110, &pose->elbow);
     read_angles(at, "shrug", 1, -10, 30, &pose->shrug);
     json_float(at, "swing", 0, 1, &pose->swing);
-    read_turns(at, "torso", KEYS("lean", "turn", "tilt"), 30, pose->torso.raw);
-    read_turns(at, "head", KEYS("down", "tilt"), 30, pose->head);
+    read_turns(at, "torso", NAMES("lean", "turn", "tilt"), 30, pose->torso.raw);
+    read_turns(at, "head", NAMES("down", "tilt"), 30, pose->head);
 }
 
 static void read_phases(const JsonAt *parent, float *phases)
 {
-    const char *const *names = KEYS("prepare", "poise", "stroke", "follow", "hold", "retract");
+    const char *const *names = NAMES("prepare", "poise", "stroke", "follow", "hold", "retract");
     JsonAt at = json_child(parent, "phases");
     json_object(&at, names);
     for (int phase = 0; phase < PHASE_COUNT; phase++)
@@ -208,7 +209,7 @@ static void read_phases(const JsonAt *parent, float *phases)
 /* Each key of a new gesture starts as the one before it. Those of a type start as its gesture's. */
 static void read_gesture_keys(const BodyConfig *config, const JsonAt *at, Gesture *gesture)
 {
-    const char *const *known = KEYS(ARM_KEYS, "torso", "head");
+    const char *const *known = NAMES(ARM_KEYS, "torso", "head");
     bool fresh = gesture->key_count == 0;
     JsonAt ready = json_child(at, "ready"), stroke = json_child(at, "stroke"), then = json_child(at, "then");
     if (fresh)
@@ -231,7 +232,7 @@ static void read_gesture_keys(const BodyConfig *config, const JsonAt *at, Gestur
 static void read_other_hand(BodyConfig *config, const JsonAt *parent, Gesture *gesture)
 {
     JsonAt at = json_child(parent, "other");
-    if (at.value != NULL && json_object(&at, KEYS("ready", "stroke", "then"))) {
+    if (at.value != NULL && json_object(&at, NAMES("ready", "stroke", "then"))) {
         Gesture *other =
             arena_copy(&config->arena, gesture->other != NULL ? gesture->other : gesture, 1, sizeof *other);
         read_gesture_keys(config, &at, other);
@@ -245,11 +246,11 @@ static void read_other_hand(BodyConfig *config, const JsonAt *parent, Gesture *g
 static void read_gesture_fields(BodyConfig *config, const JsonAt *at, Gesture *gesture)
 {
     int hands = (int)gesture->hands, aims = (int)gesture->aims;
-    json_choice(at, "hands", KEYS("either", "left", "right", "both"), &hands);
-    json_choice(at, "aims", KEYS("nothing", "arm", "finger"), &aims);
+    json_choice(at, "hands", NAMES("either", "left", "right", "both"), &hands);
+    json_choice(at, "aims", NAMES("nothing", "arm", "finger"), &aims);
     gesture->hands = (Hands)hands;
     gesture->aims = (Aims)aims;
-    read_direction(at, "toward", KEYS("left", "right"), &gesture->toward);
+    read_direction(at, "toward", NAMES("left", "right"), &gesture->toward);
     read_phases(at, gesture->phases);
     json_int(at, "repeat", 1, 20, &gesture->repeat);
     read_gesture_keys(config, at, gesture);
@@ -264,7 +265,7 @@ static Library read_gesture_types(BodyConfig *config, const JsonAt *parent, cons
     JSON_EACH (item, &at) {
         Gesture *type = arena_copy(&config->arena, gesture, 1, sizeof *type);
         type->named = read_names(config, &item);
-        if (json_object(&item, KEYS(GESTURE_KEYS)))
+        if (json_object(&item, NAMES(GESTURE_KEYS)))
             read_gesture_fields(config, &item, type);
         types.entries[types.count++] = &type->named;
     }
@@ -275,7 +276,7 @@ static void read_gesture(BodyConfig *config, const JsonAt *at, void *entry)
 {
     Gesture *gesture = entry;
     *gesture = (Gesture){gesture->named, .aims = AIMS_ARM, .phases = {0.5F, 0, 0.25F, 0.2F, 0.3F, 0.8F}, .repeat = 1};
-    if (!json_object(at, KEYS(GESTURE_KEYS, "types", "description")) || !json_require(at, "ready") ||
+    if (!json_object(at, NAMES(GESTURE_KEYS, "types", "description")) || !json_require(at, "ready") ||
         !json_require(at, "stroke"))
         return;
     json_string(at, "description", &(const char *){NULL});
@@ -288,8 +289,8 @@ static void read_head_move(BodyConfig *config, const JsonAt *at, void *entry)
     (void)config;
     HeadMove *move = entry;
     *move = (HeadMove){move->named, {0.15F, 0, 0.2F, 0.22F, 0, 0.25F}, .repeat = 1, .key_count = STEP_FIRST_SWING};
-    const char *const *names = KEYS("down", "left", "tilt");
-    json_object(at, KEYS("aliases", "phases", "repeat", "ready", "stroke", "then"));
+    const char *const *names = NAMES("down", "left", "tilt");
+    json_object(at, NAMES("aliases", "phases", "repeat", "ready", "stroke", "then"));
     json_require(at, "stroke");
     read_phases(at, move->phases);
     json_int(at, "repeat", 1, 20, &move->repeat);
@@ -303,17 +304,17 @@ static void read_head_move(BodyConfig *config, const JsonAt *at, void *entry)
 
 static void read_limbs(const BodyConfig *config, const JsonAt *at, Side side, Attitude *attitude)
 {
-    const char *const *arms = KEYS("arms", side == SIDE_LEFT ? "leftArm" : "rightArm");
-    const char *const *feet = KEYS("feet", side == SIDE_LEFT ? "leftFoot" : "rightFoot");
+    const char *const *arms = NAMES("arms", side == SIDE_LEFT ? "leftArm" : "rightArm");
+    const char *const *feet = NAMES("feet", side == SIDE_LEFT ? "leftFoot" : "rightFoot");
     attitude->arms[side] = plain_arm_pose(config);
     for (int i = 0; i < 2; i++) {
         JsonAt arm = json_child(at, arms[i]), foot = json_child(at, feet[i]);
         attitude->slots |= (unsigned)(arm.value != NULL) << (SLOT_ARM + side);
         attitude->has_arm[side] |= cJSON_GetArraySize(arm.value) > 0;
-        read_arm_pose(config, &arm, KEYS(ARM_KEYS, "swing"), &attitude->arms[side]);
+        read_arm_pose(config, &arm, NAMES(ARM_KEYS, "swing"), &attitude->arms[side]);
 
         attitude->slots |= (unsigned)(foot.value != NULL) << (SLOT_LEG + side);
-        json_object(&foot, KEYS("out", "forward", "turn"));
+        json_object(&foot, NAMES("out", "forward", "turn"));
         json_float(&foot, "out", -0.3F, 0.3F, &attitude->feet[side].out);
         json_float(&foot, "forward", -0.3F, 0.3F, &attitude->feet[side].forward);
         read_angles(&foot, "turn", 1, -30, 30, &attitude->feet[side].turn);
@@ -326,8 +327,8 @@ static void read_attitude(const BodyConfig *config, const JsonAt *at, Attitude *
 {
     attitude->slots |= (unsigned)(json_child(at, "torso").value != NULL) << SLOT_TORSO;
     attitude->slots |= (unsigned)(json_child(at, "head").value != NULL) << SLOT_HEAD;
-    read_turns(at, "torso", KEYS("lean", "turn", "tilt"), 45, attitude->torso.raw);
-    read_turns(at, "head", KEYS("down", "left", "tilt"), 35, attitude->head.raw);
+    read_turns(at, "torso", NAMES("lean", "turn", "tilt"), 45, attitude->torso.raw);
+    read_turns(at, "head", NAMES("down", "left", "tilt"), 35, attitude->head.raw);
     for (int slot = 0; slot < SLOT_COUNT; slot++)
         attitude->sources[slot] = name_code(&attitude->named);
     read_limbs(config, at, SIDE_LEFT, attitude);
@@ -336,14 +337,14 @@ static void read_attitude(const BodyConfig *config, const JsonAt *at, Attitude *
 
 static void read_pose(BodyConfig *config, const JsonAt *at, void *entry)
 {
-    if (json_object(at, KEYS(POSE_KEYS)))
+    if (json_object(at, NAMES(POSE_KEYS)))
         read_attitude(config, at, entry);
 }
 
 static void read_stance(BodyConfig *config, const JsonAt *at, void *entry)
 {
     Attitude *stance = entry;
-    json_object(at, KEYS(POSE_KEYS, "drop", "back", "lying"));
+    json_object(at, NAMES(POSE_KEYS, "drop", "back", "lying"));
     json_require(at, "arms");
     json_float(at, "drop", 0, 1, &stance->drop);
     json_float(at, "back", -0.3F, 1, &stance->back);

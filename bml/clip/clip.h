@@ -115,7 +115,6 @@ const Clip *clip_library_find(const ClipLibrary *library, const char *name, Prob
 /* The key in "clipFiles" of the buffer at `path` beside `file`. */
 const char *clip_buffer_key(Arena *arena, const char *file, const char *path);
 
-void clip_base64_encode(Text *out, ClipBytes bytes);
 bool clip_base64_decode(Arena *arena, const char *text, ClipBytes *bytes);
 
 #endif

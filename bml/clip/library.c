@@ -1,6 +1,8 @@
 /* The config's "clips" and "clipFiles". */
 #include "bml/clip/clip.h"
 
+#include "bml/base/base64.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,7 +87,7 @@ static ClipJoints read_mask(const JsonAt *clip)
     JsonAt mask = json_child(clip, "mask");
     if (!cJSON_IsArray(mask.value)) {
         int part = 0;
-        json_choice(&mask, NULL, (const char *const[]){"wholeBody", "upperBody", "lowerBody", NULL}, &part);
+        json_choice(&mask, NULL, NAMES("wholeBody", "upperBody", "lowerBody"), &part);
         return PARTS[part];
     }
     ClipJoints joints = 0;
@@ -121,8 +123,7 @@ static const Clip *read_clip(const JsonAt *at, const JsonAt *all_files)
     Files files = {.all = all_files, .file = ""};
     ClipImport import = {.find_buffer = find_buffer, .context = &files};
     float marks[MARKS] = {0};
-    json_object(at,
-                (const char *const[]){"file", "clip", "from", "to", "phases", "loop", "mask", "bones", "exact", NULL});
+    json_object(at, NAMES("file", "clip", "from", "to", "phases", "loop", "mask", "bones", "exact"));
     json_require(at, "file");
     json_string(at, "file", &files.file);
     if (!read_options(at, &import, marks))
@@ -192,4 +193,14 @@ const Clip *clip_library_find(const ClipLibrary *library, const char *name, Prob
         suggestion_offer(&suggestion, library->entries.items[i].name);
     problem_unknown(problem, 0, "clip", &suggestion);
     return NULL;
+}
+
+bool clip_base64_decode(Arena *arena, const char *text, ClipBytes *bytes)
+{
+    char *decoded = arena_alloc(arena, base64_most_bytes(text), 1);
+    size_t length;
+    if (!base64_decode(text, decoded, &length))
+        return false;
+    *bytes = (ClipBytes){decoded, length};
+    return true;
 }

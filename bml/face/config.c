@@ -26,7 +26,7 @@ static void read_lips(FaceConfig *config, const JsonAt *root)
     LipSettings *lips = &config->lips;
     const LipSettings *lent = config->lender != NULL ? &config->lender->lips : lips;
     lips->amount = 1;
-    json_object(&at, (const char *const[]){"amount", "jaw", "rounding", "visemes", NULL});
+    json_object(&at, NAMES("amount", "jaw", "rounding", "visemes"));
     json_float(&at, "amount", 0, 2, &lips->amount);
     lips->jaw = read_shapes(config, &at, "jaw", lent->jaw);
     lips->rounding = read_shapes(config, &at, "rounding", lent->rounding);
@@ -40,13 +40,13 @@ static void read_eyelids(FaceConfig *config, const JsonAt *root)
     JsonAt at = json_child(root, "blink"), lids = json_child(root, "lids");
     BlinkSettings *blink = &config->blink;
     *blink = (BlinkSettings){.close = 0.085F, .open = 0.19F};
-    json_object(&at, (const char *const[]){"perMinute", "gazeShiftChance", "close", "hold", "open", NULL});
+    json_object(&at, NAMES("perMinute", "gazeShiftChance", "close", "hold", "open"));
     json_float(&at, "perMinute", 0, 90, &blink->per_minute);
     json_float(&at, "gazeShiftChance", 0, 1, &blink->gaze_shift_chance);
     json_float(&at, "close", 0.04F, 2, &blink->close);
     json_float(&at, "hold", 0, 2, &blink->hold);
     json_float(&at, "open", 0.04F, 2, &blink->open);
-    json_object(&lids, (const char *const[]){"follow", NULL});
+    json_object(&lids, NAMES("follow"));
     json_float(&lids, "follow", 0, 2, &config->lid_follow);
 }
 
@@ -56,11 +56,11 @@ static void read_rest(FaceConfig *config, const JsonAt *root)
     RestSettings *rest = &config->rest;
     const RestSettings *lent = config->lender != NULL ? &config->lender->rest : rest;
     rest->amount = rest->emphasis_amount = 1;
-    json_object(&at, (const char *const[]){"amount", "drift", "shapes", "emphasis", NULL});
+    json_object(&at, NAMES("amount", "drift", "shapes", "emphasis"));
     json_float(&at, "amount", 0, 4, &rest->amount);
     json_float(&at, "drift", 0, 1, &rest->drift);
     rest->shapes = read_shapes(config, &at, "shapes", lent->shapes);
-    json_object(&emphasis, (const char *const[]){"amount", "shapes", NULL});
+    json_object(&emphasis, NAMES("amount", "shapes"));
     json_float(&emphasis, "amount", 0, 4, &rest->emphasis_amount);
     rest->emphasis = read_shapes(config, &emphasis, "shapes", lent->emphasis);
 }

@@ -25,9 +25,8 @@ static float read_fade(const JsonAt *at, const char *key, float seconds)
 static MoodSettings read_mood(const JsonAt *at)
 {
     MoodSettings mood = {.enabled = true, .strength = 0.3F, .drift_interval = {2, 4}, .hold_duration = 12};
-    json_object(at,
-                (const char *const[]){"enabled", "strength", "settle", "fadeOut", "drift", "driftInterval",
-                                      "flickerChance", "silenceTimeout", "holdDuration", "leaveIfInterrupted", NULL});
+    json_object(at, NAMES("enabled", "strength", "settle", "fadeOut", "drift", "driftInterval", "flickerChance",
+                          "silenceTimeout", "holdDuration", "leaveIfInterrupted"));
     json_bool(at, "enabled", &mood.enabled);
     json_float(at, "strength", 0, 1, &mood.strength);
     mood.settle = keep_for(read_fade(at, "settle", 1));
@@ -50,7 +49,7 @@ static void read_entries(FaceConfig *config, Palette *palette, const JsonAt *at)
     JSON_EACH (item, at) {
         PaletteEntry entry = {.feeling.amount = 0.3F, .weight = 1};
         Problem unknown = {0};
-        json_object(&item, (const char *const[]){"intensity", "weight", NULL});
+        json_object(&item, NAMES("intensity", "weight"));
         json_float(&item, "intensity", 0, 1, &entry.feeling.amount);
         json_float(&item, "weight", 0, 1000, &entry.weight);
         const Emotion *emotion = library_find_emotion(config, item.key, &unknown);
@@ -69,8 +68,8 @@ static Palette read_palette(FaceConfig *config, const JsonAt *at, bool meets_moo
     JsonAt entries = json_child(at, "emotions");
     bool enabled = true;
     int mode = BLEND_DEFAULT, dips = 0;
-    json_object(at, (const char *const[]){"enabled", "emotions", "cycle", "fadeIn", "crossfade", "fadeOut",
-                                          "repeatBlend", "bones", meets_mood ? "blendMode" : NULL, NULL});
+    json_object(at, NAMES("enabled", "emotions", "cycle", "fadeIn", "crossfade", "fadeOut", "repeatBlend", "bones",
+                          meets_mood ? "blendMode" : NULL));
     json_bool(at, "enabled", &enabled);
     read_entries(config, &palette, &entries);
     palette.count = enabled ? palette.count : 0;
@@ -79,7 +78,7 @@ static Palette read_palette(FaceConfig *config, const JsonAt *at, bool meets_moo
     palette.crossfade = keep_for(crossfade);
     palette.fade_in = keep_for(read_fade(at, "fadeIn", 1));
     palette.fade_out = keep_for(read_fade(at, "fadeOut", 1));
-    json_choice(at, "repeatBlend", (const char *const[]){"requestedMax", "dip", NULL}, &dips);
+    json_choice(at, "repeatBlend", NAMES("requestedMax", "dip"), &dips);
     palette.dip_seconds = dips != 0 ? crossfade / 2 : 0;
     json_float(at, "bones", 0, 1, &palette.bones);
     json_choice(at, "blendMode", BLEND_MODES, &mode);
@@ -93,13 +92,13 @@ void face_read_feelings(FaceConfig *config, const JsonAt *root)
     JsonAt tags = json_child(root, "emotionTags"), mood = json_child(root, "mood");
     JsonAt demeanors = json_child(root, "demeanors");
     config->line.amount = 1;
-    json_object(&tags, (const char *const[]){"amount", "fade", NULL});
+    json_object(&tags, NAMES("amount", "fade"));
     json_float(&tags, "amount", 0, 1, &config->line.amount);
     config->line.fade = keep_for(read_fade(&tags, "fade", 0.45F));
     config->mood = read_mood(&mood);
     int mode = BLEND_ADDITIVE;
     json_object(&demeanors, DEMEANOR_KEYS);
-    json_choice(&demeanors, "blendMode", (const char *const[]){"replace", "additive", NULL}, &mode);
+    json_choice(&demeanors, "blendMode", NAMES("replace", "additive"), &mode);
     bool lent = face_borrows(config, &demeanors) && config->emotions.items == config->lender->emotions.items;
     for (int state = 0; state < FACE_STATE_COUNT; state++) {
         JsonAt palette = json_child(&demeanors, DEMEANOR_KEYS[state]);

@@ -116,7 +116,7 @@ static bool lies_opposite(const FaceConfig *config, const Component *component, 
 static Components read_side(FaceConfig *config, const JsonAt *at, Components both, FaceSide side)
 {
     JsonAt written = json_child(at, side == FACE_LEFT_SIDE ? "left" : "right");
-    if (!json_object(&written, (const char *const[]){"shapes", "bones", NULL}) || written.value != NULL)
+    if (!json_object(&written, NAMES("shapes", "bones")) || written.value != NULL)
         return read_pose(config, &written);
     Component *items = arena_alloc(&config->arena, both.count, sizeof *items);
     size_t count = 0;
@@ -130,7 +130,7 @@ static Expression read_expression(FaceConfig *config, const JsonAt *at)
 {
     Expression expression = {.name = arena_string(&config->arena, at->key)};
     check_name(at, at->key);
-    json_object(at, (const char *const[]){"shapes", "bones", "left", "right", NULL});
+    json_object(at, NAMES("shapes", "bones", "left", "right"));
     Components both = expression.sides[FACE_BOTH_SIDES] = read_pose(config, at);
     expression.sides[FACE_LEFT_SIDE] = read_side(config, at, both, FACE_LEFT_SIDE);
     expression.sides[FACE_RIGHT_SIDE] = read_side(config, at, both, FACE_RIGHT_SIDE);
@@ -149,7 +149,7 @@ static Component read_component(FaceConfig *config, const JsonAt *at)
     Component component = USUAL;
     const char *shape = NULL, *bone = NULL;
     JsonAt max = json_child(at, "max"), bone_at = json_child(at, "bone");
-    json_object(at, (const char *const[]){"shape", "bone", "max", "delay", "on", "hold", "off", NULL});
+    json_object(at, NAMES("shape", "bone", "max", "delay", "on", "hold", "off"));
     json_string(at, "shape", &shape);
     json_string(at, "bone", &bone);
     if (shape != NULL && bone == NULL) {
@@ -186,7 +186,7 @@ static void read_repeater(Emote *emote, const JsonAt *at)
     double delay = 0, cycle = 0;
     int start = START_IMMEDIATELY;
     bool enabled = at->value != NULL;
-    json_object(at, (const char *const[]){"enabled", "delay", "start", NULL});
+    json_object(at, NAMES("enabled", "delay", "start"));
     json_bool(at, "enabled", &enabled);
     json_double(at, "delay", 0, LONGEST_PHASE, &delay);
     json_choice(at, "start", REPEATER_STARTS, &start);
@@ -265,8 +265,8 @@ static Emote read_emote(FaceConfig *config, const Emoter *emoter, const JsonAt *
     const Emote *lent = lent_emote(config, at, emote.key);
     JsonAt repeater = json_child(at, "repeater");
     check_name(at, at->key);
-    json_object(at, (const char *const[]){"components", "repeater", "aliases", "minAmount", "dynamics", "persistent",
-                                          "random", "emphasizer", "alwaysFire", "holdVariationExempt", NULL});
+    json_object(at, NAMES("components", "repeater", "aliases", "minAmount", "dynamics", "persistent", "random",
+                          "emphasizer", "alwaysFire", "holdVariationExempt"));
     emote.name = lent != NULL ? lent->name : arena_string(&config->arena, at->key);
     emote.components = lent != NULL ? lent->components : read_components(config, at);
     json_float(at, "minAmount", 0, 1, &emote.least_amount);
@@ -321,7 +321,7 @@ static Emotion read_emotion(FaceConfig *config, const JsonAt *at)
     Emotion emotion = {.name = arena_string(&config->arena, at->key), .key = key};
     if (check_name(at, at->key) && name_matches(at->key, "neutral"))
         json_fail(at, "neutral puts nothing on the face, and cannot be defined");
-    json_object(at, (const char *const[]){"shapes", "bones", "aliases", NULL});
+    json_object(at, NAMES("shapes", "bones", "aliases"));
     emotion.components = read_pose(config, at);
     emotion.aliases = read_aliases(config, at);
     return emotion;

@@ -4,7 +4,7 @@
 static void read_random(Emoter *emoter, const JsonAt *at)
 {
     Pool *pool = &emoter->pools[POOL_RANDOM];
-    json_object(at, (const char *const[]){"enabled", "chance", "perEmoteChance", "perCycle", "interval", NULL});
+    json_object(at, NAMES("enabled", "chance", "perEmoteChance", "perCycle", "interval"));
     json_bool(at, "enabled", &emoter->plays_random);
     json_float(at, "chance", 0, 1, &pool->chance);
     json_bool(at, "perEmoteChance", &emoter->per_emote_chance);
@@ -15,7 +15,7 @@ static void read_random(Emoter *emoter, const JsonAt *at)
 static void read_emphasizers(Emoter *emoter, const JsonAt *at)
 {
     Pool *pool = &emoter->pools[POOL_EMPHASIS];
-    json_object(at, (const char *const[]){"chance", "perCycle", "bias", NULL});
+    json_object(at, NAMES("chance", "perCycle", "bias"));
     json_float(at, "chance", 0, 1, &pool->chance);
     json_int(at, "perCycle", 1, MOST_IN_POOL, &pool->per_cycle);
     json_float(at, "bias", 0, 1, &emoter->emphasis_bias);
@@ -27,10 +27,10 @@ static Variation read_variation(const JsonAt *emoter)
     JsonAt hold = json_child(emoter, "holdVariation"), fraction = json_child(emoter, "fractionalVariation");
     Variation variation = {.varies_hold = hold.value != NULL, .holds = {0.3F, 1.5F}, .least_extent = 0.5F};
     bool varies_extent = fraction.value != NULL;
-    json_object(&hold, (const char *const[]){"enabled", "range", NULL});
+    json_object(&hold, NAMES("enabled", "range"));
     json_bool(&hold, "enabled", &variation.varies_hold);
     face_read_range(&hold, "range", 0, variation.holds);
-    json_object(&fraction, (const char *const[]){"enabled", "bias", NULL});
+    json_object(&fraction, NAMES("enabled", "bias"));
     json_bool(&fraction, "enabled", &varies_extent);
     json_float(&fraction, "bias", 0, 1, &variation.least_extent);
     if (!varies_extent)
@@ -48,8 +48,7 @@ Emoter face_read_emoter(FaceConfig *config, const JsonAt *at)
         .interval = {2, 5},
         .emphasis_bias = 0.25F};
     JsonAt random = json_child(at, "random"), emphasis = json_child(at, "emphasis");
-    json_object(at, (const char *const[]){"emotes", "ambient", "random", "emphasis", "holdVariation",
-                                          "fractionalVariation", NULL});
+    json_object(at, NAMES("emotes", "ambient", "random", "emphasis", "holdVariation", "fractionalVariation"));
     json_bool(at, "ambient", &emoter.ambient);
     read_random(&emoter, &random);
     read_emphasizers(&emoter, &emphasis);
@@ -89,7 +88,7 @@ void face_read_emphasis(FaceConfig *config, const JsonAt *root)
     list_random_emoters(config, &emoters);
     Suggestion suggestion = {.wanted = ""};
     config->emphasis.update_delay = 0.25F;
-    json_object(&at, (const char *const[]){"emoter", "trigger", "updateDelay", "brows", NULL});
+    json_object(&at, NAMES("emoter", "trigger", "updateDelay", "brows"));
     json_string(&link, NULL, &suggestion.wanted);
     json_float(&at, "trigger", 0, 1, &config->emphasis.trigger);
     json_float(&at, "updateDelay", 0.04F, 10, &config->emphasis.update_delay);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static const char *const VISEMES[] = {"sil", "PP", "FF", "TH", "DD", "kk", "CH", "SS",
                                       "nn",  "RR", "aa", "E",  "I",  "O",  "U",  NULL};
 
@@ -13,7 +11,7 @@ static void read_rungs(const JsonAt *rungs, SalsaSettings *settings)
     JSON_EACH (item, rungs) {
         Rung *rung = &settings->rungs[settings->rung_count++];
         int viseme = 0;
-        json_object(&item, KEYS("trigger", "viseme", "jaw", "rounding"));
+        json_object(&item, NAMES("trigger", "viseme", "jaw", "rounding"));
         json_require(&item, "trigger");
         json_require(&item, "viseme");
         json_float(&item, "trigger", 0, 1, &rung->trigger);
@@ -47,7 +45,7 @@ static int read_switched_name(const JsonAt *at, Switcher *switcher)
 static void read_switcher(const JsonAt *at, Switcher *switcher)
 {
     JsonAt rest = json_child(at, "rest"), frames = json_child(at, "frames");
-    json_object(at, KEYS("rest", "frames", "rollback"));
+    json_object(at, NAMES("rest", "frames", "rollback"));
     json_object(&frames, VISEMES);
     json_float(at, "rollback", 0, 1, &switcher->rollback);
     switcher->rest = rest.value != NULL ? read_switched_name(&rest, switcher) : NOTHING_SWITCHED;
@@ -64,8 +62,8 @@ bool salsa_settings_read(const JsonAt *at, SalsaSettings *settings)
 {
     *settings = (SalsaSettings){.ceiling = 1};
     JsonAt rungs = json_child(at, "rungs"), switcher = json_child(at, "switcher");
-    json_object(at, KEYS("rungs", "dynamics", "primaryBias", "secondaryMix", "updateDelay", "on", "off", "lookAhead",
-                         "lowCut", "highCut", "floor", "ceiling", "automaticGain", "switcher"));
+    json_object(at, NAMES("rungs", "dynamics", "primaryBias", "secondaryMix", "updateDelay", "on", "off", "lookAhead",
+                          "lowCut", "highCut", "floor", "ceiling", "automaticGain", "switcher"));
     read_rungs(&rungs, settings);
     json_bool(at, "dynamics", &settings->dynamics);
     json_float(at, "primaryBias", 0, 1, &settings->primary_bias);

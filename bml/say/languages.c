@@ -123,7 +123,7 @@ void languages_read(SayRules *rules, const JsonAt *languages)
             json_fail(&member, "this is not a language tag, such as \"de\" or \"pt-BR\"");
         if (rules->languages.count == MOST_LANGUAGES)
             json_fail(&member, "past the limit of %d languages", MOST_LANGUAGES);
-        if (!json_object(&member, (const char *const[]){"unstressed", "joiners", "phrases", NULL}))
+        if (!json_object(&member, NAMES("unstressed", "joiners", "phrases")))
             return;
         Language language = {.tag = arena_string(&rules->arena, member.key)};
         JsonAt phrases = json_child(&member, "phrases");

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 enum { MOST_RULES = 256, MOST_LEXEMES = 32, MOST_SIGNS = 2048, MOST_STYLES = 256, LONGEST_NAME = 64 };
 
 const char *const CHANNEL_NAMES[] = {"gesture", "head", "face", "gaze", NULL};
@@ -47,10 +45,10 @@ static void read_move(SayRules *rules, const JsonAt *at, SayChannel channel, Mov
     const struct {
         const char *const *keys;
         float amount, most;
-    } FORMS[] = {[CHANNEL_GESTURE] = {KEYS("lexemes", "amount", "chance", "lasts", "hands"), 1, 2},
-                 [CHANNEL_HEAD] = {KEYS("lexemes", "amount", "chance", "lasts"), 0.5F, 1},
-                 [CHANNEL_FACE] = {KEYS("lexemes", "amount", "chance", "lasts", "overEmotion"), 0.5F, 1},
-                 [CHANNEL_GAZE] = {KEYS("directions", "angle", "chance", "lasts"), 15, 45}};
+    } FORMS[] = {[CHANNEL_GESTURE] = {NAMES("lexemes", "amount", "chance", "lasts", "hands"), 1, 2},
+                 [CHANNEL_HEAD] = {NAMES("lexemes", "amount", "chance", "lasts"), 0.5F, 1},
+                 [CHANNEL_FACE] = {NAMES("lexemes", "amount", "chance", "lasts", "overEmotion"), 0.5F, 1},
+                 [CHANNEL_GAZE] = {NAMES("directions", "angle", "chance", "lasts"), 15, 45}};
     const char *const *keys = FORMS[channel].keys;
     if (at->value == NULL || !json_object(at, keys) || !json_require(at, keys[0]))
         return;
@@ -61,7 +59,7 @@ static void read_move(SayRules *rules, const JsonAt *at, SayChannel channel, Mov
     json_float(at, keys[1], 0, FORMS[channel].most, &move->amount);
     json_float(at, "chance", 0, 1, &move->chance);
     json_float(at, "lasts", 0.3F, 60, &move->lasts);
-    json_choice(at, "hands", KEYS("own", "one", "any"), &hands);
+    json_choice(at, "hands", NAMES("own", "one", "any"), &hands);
     json_bool(at, "overEmotion", &move->over_emotion);
     move->hands = (HandUse)hands;
 }
@@ -84,8 +82,8 @@ static void read_rule(SayRules *rules, const JsonAt *at, Rule *rule)
 {
     int on = ON_PHRASE;
     *rule = (Rule){.name = arena_string(&rules->arena, at->key), .key = random_derive(0, at->key), .priority = 5};
-    json_object(at, KEYS("on", "priority", "rest", "lull", "negates", "unlessNegated", "eyeContact", "emoji", "gesture",
-                         "head", "face", "gaze"));
+    json_object(at, NAMES("on", "priority", "rest", "lull", "negates", "unlessNegated", "eyeContact", "emoji",
+                          "gesture", "head", "face", "gaze"));
     json_choice(at, "on", TRIGGERS, &on);
     rule->on = (Trigger)on;
     json_float(at, "priority", 0, 10, &rule->priority);
@@ -120,7 +118,7 @@ static void read_channels(SayRules *rules, const JsonAt *at)
     for (SayChannel channel = 0; channel < CHANNEL_COUNT; channel++) {
         JsonAt limits = json_child(at, CHANNEL_NAMES[channel]);
         rules->channels[channel].spacing = 1;
-        json_object(&limits, KEYS("spacing", "perMinute"));
+        json_object(&limits, NAMES("spacing", "perMinute"));
         json_float(&limits, "spacing", 0.3F, 60, &rules->channels[channel].spacing);
         json_float(&limits, "perMinute", 0, 200, &rules->channels[channel].per_minute);
     }
@@ -144,8 +142,8 @@ SayRules *say_rules_read(const JsonAt *say)
     SayRules *rules = memory_zeroed(1, sizeof *rules);
     atomic_init(&rules->references, 1);
     rules->liveliness = 1;
-    json_object(say, KEYS("enabled", "liveliness", "earliest", "lateness", "channels", "rules", "emoji", "styles",
-                          "languages"));
+    json_object(say, NAMES("enabled", "liveliness", "earliest", "lateness", "channels", "rules", "emoji", "styles",
+                           "languages"));
     json_bool(say, "enabled", &rules->enabled);
     json_float(say, "liveliness", 0, 3, &rules->liveliness);
     json_float(say, "earliest", 0, 5, &rules->earliest);

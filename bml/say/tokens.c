@@ -33,13 +33,13 @@ static Ending read_ending(Passage *passage, size_t from, size_t to)
 {
     const char *text = passage->text.bytes, *gap = arena_substring(&passage->arena, text + from, to - from);
     Stop stop = prose_stop_within(text, from, to);
-    if (holds_any(gap, (const char *const[]){"?", "？", "؟", NULL}))
+    if (holds_any(gap, NAMES("?", "？", "؟")))
         return ENDS_QUESTION;
-    if (holds_any(gap, (const char *const[]){"!", "！", NULL}))
+    if (holds_any(gap, NAMES("!", "！")))
         return ENDS_EXCLAMATION;
     if (stop == SENTENCE_STOP)
         return ENDS_STATEMENT;
-    return stop == CLAUSE_STOP || holds_any(gap, (const char *const[]){" - ", "–", NULL}) ? ENDS_CLAUSE : GOES_ON;
+    return stop == CLAUSE_STOP || holds_any(gap, NAMES(" - ", "–")) ? ENDS_CLAUSE : GOES_ON;
 }
 
 /* In a language without a list of unstressed words, the short ones are taken for them. */

@@ -12,8 +12,8 @@ static void check_top_level(const cJSON *user, Problem *problem)
     JsonAt root = json_root(user, problem), version = json_child(&root, "version");
     if (version.value != NULL && !(cJSON_IsNumber(version.value) && version.value->valuedouble == CONFIG_VERSION))
         json_fail(&version, "this release reads config version %d alone", CONFIG_VERSION);
-    const char **keys = profile_keys((const char *const[]){"version", "$schema", "targets", "characters", "limits",
-                                                           "server", "clips", "clipFiles", "voices", NULL});
+    const char **keys = profile_keys(
+        NAMES("version", "$schema", "targets", "characters", "limits", "server", "clips", "clipFiles", "voices"));
     json_object(&root, keys);
     free(keys);
 }

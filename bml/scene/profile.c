@@ -49,14 +49,14 @@ static void read_own_settings(Profile *profile, const Config *config, const Json
 {
     JsonAt speech = json_child(root, "speech"), timeline = json_child(root, "timeline"),
            freeze = json_child(root, "freeze");
-    json_object(&speech, (const char *const[]){"voice", "language", "rate", "lead", NULL});
+    json_object(&speech, NAMES("voice", "language", "rate", "lead"));
     profile_read_voice(profile, config, &speech);
     json_float(&speech, "rate", 0.5F, 2, &profile->speech_rate);
     json_double(&speech, "lead", 0, 1.5, &profile->speech_lead);
-    json_object(&timeline, (const char *const[]){"waitTimeout", "preplanTimeout", NULL});
+    json_object(&timeline, NAMES("waitTimeout", "preplanTimeout"));
     json_double(&timeline, "waitTimeout", 0.1, LONGEST_SECONDS, &profile->timeline.wait_timeout);
     json_double(&timeline, "preplanTimeout", 0.1, LONGEST_SECONDS, &profile->timeline.preplan_timeout);
-    json_object(&freeze, (const char *const[]){"blend", "whenUnwatched", "distance", NULL});
+    json_object(&freeze, NAMES("blend", "whenUnwatched", "distance"));
     json_double(&freeze, "blend", 0, 10, &profile->freeze_blend);
     json_bool(&freeze, "whenUnwatched", &profile->freeze_unwatched);
     json_float(&freeze, "distance", 0, 100000, &profile->freeze_distance);
@@ -68,7 +68,7 @@ static void read_stream_settings(Profile *profile, const JsonAt *root)
 {
     JsonAt stream = json_child(root, "stream"), ladder = json_child(root, "ladder");
     profile->stream.timeout = LONGEST_SECONDS;
-    json_object(&stream, (const char *const[]){"buffer", "breath", "patience", "timeout", NULL});
+    json_object(&stream, NAMES("buffer", "breath", "patience", "timeout"));
     json_double(&stream, "buffer", 0, 5, &profile->stream.buffer);
     json_double(&stream, "breath", 0, 2, &profile->stream.breath);
     json_double(&stream, "patience", 0.05, 60, &profile->stream.patience);
@@ -127,7 +127,7 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
 
 Profile *profile_create(const Config *config, const Profile *from, const JsonAt *patch)
 {
-    const char **keys = profile_keys((const char *const[]){"version", NULL});
+    const char **keys = profile_keys(NAMES("version"));
     int version = 1;
     json_object(patch, keys);
     json_int(patch, "version", 1, 1, &version);

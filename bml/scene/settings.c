@@ -7,7 +7,7 @@ void config_print_settings(const Config *config, const Scene *scene, const char 
 {
     const Character *found = scene != NULL ? scene_find_character(scene, character) : NULL;
     const Profile *profile = found != NULL ? found->profile : config_profile(config, character);
-    const char **keys = profile_keys((const char *const[]){"version", NULL});
+    const char **keys = profile_keys(NAMES("version"));
     cJSON *document = profile_document(profile, config), *settings = cJSON_CreateObject();
     for (const char **key = keys; *key != NULL; key++) {
         cJSON *value = cJSON_DetachItemFromObjectCaseSensitive(document, *key);

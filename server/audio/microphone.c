@@ -1,6 +1,7 @@
 /* Turns what a microphone hears into `audio` commands: a line for each stretch of sound. */
 #include "server/audio/audio.h"
 
+#include "bml/base/base64.h"
 #include "bml/clip/clip.h"
 #include "server/audio/device.h"
 #include "server/system/system.h"
@@ -54,7 +55,7 @@ static void send_chunk(Microphone *microphone, const int16_t *samples, size_t co
                 "{\"type\":\"audio\",\"block\":\"microphone~%" PRIu64
                 "\",\"silent\":true,\"more\":%s,\"rate\":%d,\"pcm\":\"",
                 microphone->lines, microphone->line_is_open ? "true" : "false", microphone->rate);
-    clip_base64_encode(&microphone->command, (ClipBytes){(const char *)samples, count * sizeof *samples});
+    base64_encode(&microphone->command, samples, count * sizeof *samples);
     text_put(&microphone->command, "\"}");
     microphone->submit(microphone->context, microphone->command.bytes);
 }

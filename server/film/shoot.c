@@ -1,6 +1,7 @@
 /* Drives clients/web/src/film, which draws the pictures. No clock takes part: frame n shows the time n / fps. */
 #include "server/film/film.h"
 
+#include "bml/base/base64.h"
 #include "bml/clip/clip.h"
 #include "bml/wire/wire.h"
 
@@ -73,8 +74,7 @@ static void send_avatar_file(Set *set, const AvatarFile *file)
         text_put(&script, "studio.addToAvatar(");
         text_json_string(&script, file->id);
         text_put(&script, ",\"");
-        clip_base64_encode(&script,
-                           (ClipBytes){file->bytes + at, left < AVATAR_PIECE_BYTES ? left : AVATAR_PIECE_BYTES});
+        base64_encode(&script, file->bytes + at, left < AVATAR_PIECE_BYTES ? left : AVATAR_PIECE_BYTES);
         text_put(&script, "\")");
         browser_evaluate(&set->browser, script.bytes, NULL, set->problem);
     }

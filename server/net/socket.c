@@ -108,7 +108,7 @@ static const char *find_refusal(Connection *connection, const RawInput *input, P
         problem_set(problem, 0, "send BML and commands as text messages, not binary");
         return CODE_PARSING_FAILURE;
     }
-    if (connection->grant.only_watches && !input_is_command(input, (const char *const[]){"ping", NULL})) {
+    if (connection->grant.only_watches && !input_is_command(input, NAMES("ping"))) {
         problem_set(problem, 0, "the token is only for watching, so this socket may send nothing but \"ping\"");
         connection->server->counts.token_refusals++;
         return CODE_FORBIDDEN;

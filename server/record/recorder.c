@@ -1,5 +1,6 @@
 #include "server/record/record.h"
 
+#include "bml/base/base64.h"
 #include "bml/clip/clip.h"
 #include "server/system/system.h"
 
@@ -46,7 +47,7 @@ static void put_member(Text *out, const char *key, const char *value)
 static void put_base64(Text *out, const char *key, const void *bytes, size_t length)
 {
     text_printf(out, ",\"%s\":\"", key);
-    clip_base64_encode(out, (ClipBytes){bytes, length});
+    base64_encode(out, bytes, length);
     text_put(out, "\"");
 }
 

@@ -149,7 +149,7 @@ bool input_is_command(const RawInput *input, const char *const *types)
 /* Commands that make room, or take none, pass whatever is full. */
 static bool always_fits(const RawInput *input)
 {
-    return input_is_command(input, (const char *const[]){"interrupt", "remove", "ping", NULL});
+    return input_is_command(input, NAMES("interrupt", "remove", "ping"));
 }
 
 static bool has_markup(const RawInput *input)

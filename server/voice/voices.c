@@ -77,7 +77,7 @@ static const char *read_string(Arena *arena, const JsonAt *at, const char *key, 
 static void read_command(Arena *arena, const JsonAt *at, NamedVoice *voice)
 {
     JsonAt command = json_child(at, "command");
-    json_object(at, (const char *const[]){"command", "sampleRate", "language", "timeout", NULL});
+    json_object(at, NAMES("command", "sampleRate", "language", "timeout"));
     if (cJSON_IsString(command.value))
         json_fail(&command, "expected an array of the program and its arguments, since no shell reads it");
     if (!json_array(&command, 1, MOST_ARGUMENTS))
@@ -90,8 +90,8 @@ static void read_command(Arena *arena, const JsonAt *at, NamedVoice *voice)
 static void read_service(Arena *arena, const JsonAt *at, NamedVoice *voice)
 {
     static const char *const FORMATS[] = {"wav", "flac", "mp3", "opus", "pcm", NULL};
-    json_object(at, (const char *const[]){"url", "model", "voice", "format", "speed", "instructions", "keyVariable",
-                                          "sampleRate", "language", "timeout", NULL});
+    json_object(at, NAMES("url", "model", "voice", "format", "speed", "instructions", "keyVariable", "sampleRate",
+                          "language", "timeout"));
     if (json_child(at, "url").value == NULL)
         json_fail(at, "a voice needs a \"command\" or a \"url\"");
     json_require(at, "model");

@@ -13,8 +13,6 @@ extern const Kind KIND_SPEECH, KIND_GESTURE, KIND_POINTING, KIND_ANIMATION, KIND
     KIND_POSTURE, KIND_POSTURE_SHIFT, KIND_LOCOMOTION, KIND_WAIT, KIND_CONVERSATION, KIND_EVENT, KIND_INTERRUPT,
     KIND_ACTIVATE, KIND_PARAMETER_CHANGE;
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /* Sync points that several kinds share, and how the phases between them flex. */
 extern const char *const NO_ATTRIBUTES[], *const TWO_SYNCS[], *const HELD_SYNCS[], *const FACE_SYNCS[];
 extern const Flex ONE_HOLD[], HELD_FLEX[];

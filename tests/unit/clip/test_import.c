@@ -2,6 +2,8 @@
 #include "bml/clip/clip.h"
 #include "tests/unit/check.h"
 
+#include "bml/base/base64.h"
+
 enum { FRAMES = 31, RATE = 30, PARTS = 14 };
 
 /* Of the trunk, then of the left side, with %s for the side. */
@@ -301,7 +303,7 @@ static Text write_vrma(const char *interpolation)
                 "{'bufferView':0,'byteOffset':%d,'componentType':5126,'type':'VEC3','count':%d}],"
                 "'bufferViews':[{'buffer':0,'byteLength':%zu}],'buffers':[{'uri':'data:application/gltf-buffer;base64,",
                 interpolation, spline ? 32 : 8, spline ? 6 : 2, sizeof NUMBERS);
-    clip_base64_encode(&out, (ClipBytes){(const char *)&NUMBERS, sizeof NUMBERS});
+    base64_encode(&out, &NUMBERS, sizeof NUMBERS);
     text_put(&out, "'}]}");
     for (char *c = out.bytes; *c != '\0'; c++)
         *c = *c == '\'' ? '"' : *c;

@@ -1,6 +1,7 @@
 /* A character's own settings: they borrow from the config, and must act as if they had been written into it. */
-#include "bml/clip/clip.h"
 #include "tests/unit/face/watch.h"
+
+#include "bml/base/base64.h"
 
 #include <stdio.h>
 
@@ -204,7 +205,7 @@ TEST(a_queued_animation_keeps_its_clip_through_a_reload_that_has_none)
     fclose(file);
     Text config = {0};
     text_put(&config, "{'clips':{'bow':{'file':'bow.bvh'}},'clipFiles':{'bow.bvh':'");
-    clip_base64_encode(&config, (ClipBytes){bytes, length});
+    base64_encode(&config, bytes, length);
     text_put(&config, "'}}");
     Show *show = show_create(config.bytes), *next = show_create(NULL);
     show_send(show, "<bml id='b'><animation id='a' name='bow' start='3' end='4'/></bml>");

@@ -194,9 +194,6 @@ BodyAct *body_prepare_posture(Body *body, const PostureRequest *request, Problem
 
 /* The name of the clip that the gesture map gives a request, to be played in place of a gesture; or NULL. */
 const char *body_mapped_clip(const Body *body, const GestureRequest *request);
-
-/* Seven sync points, as for a gesture. */
-BodyAct *body_prepare_pointing(Body *body, const Aim *target, Hands hands, uint64_t seed);
 BodyAct *body_prepare_clip(Body *body, const ClipRequest *request);
 BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request);
 BodyAct *body_prepare_walk(Body *body, const WalkRequest *request);

@@ -107,7 +107,7 @@ BodyConfig *body_config_read_variant(const BodyConfig *lender, const JsonAt *roo
     if (read_build(root, &config->build) && read_gaze(root, &config->gaze) && read_ambient(root, &config->ambient) &&
         read_walking(root, &config->walking) && libraries_read(config, lender, root)) {
         config->standing = needed(root, "stances", &config->stances, "STANDING");
-        config->pointing = needed(root, "gestures", &config->gestures, "POINT");
+        needed(root, "gestures", &config->gestures, "POINT");
         config->nod = needed(root, "headMoves", &config->head_moves, "NOD");
     }
     if (!root->problem->found)

@@ -161,7 +161,6 @@ struct BodyConfig {
     Library shapes, gestures, head_moves, stances, poses, gesture_map, styles;
     GestureSettings gesturing;
     const Attitude *standing;
-    const Gesture *pointing;
     const HeadMove *nod;
     GazeSettings gaze;
     AmbientSettings ambient;

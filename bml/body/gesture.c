@@ -246,12 +246,6 @@ BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem
     return gesture != NULL ? prepare(body, gesture, &mapped) : NULL;
 }
 
-BodyAct *body_prepare_pointing(Body *body, const Aim *target, Hands hands, uint64_t seed)
-{
-    return prepare(body, body->config->pointing,
-                   &(GestureRequest){.hands = hands, .target = target, .amount = 1, .seed = seed});
-}
-
 /* The turn about the shoulder that sends the finger's ray through the target. */
 static versors aiming_turn(const GestureAct *gesture, const Ray *ray, vec3s target)
 {

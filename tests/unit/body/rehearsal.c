@@ -150,3 +150,9 @@ const char **rehearsal_names(Arena *arena, const char *key, size_t *count)
     cJSON_Delete(document);
     return names;
 }
+
+BodyAct *rehearsal_pointing(Rehearsal *r, const Aim *target, Hands hands, uint64_t seed)
+{
+    GestureRequest request = {.name = "POINT", .hands = hands, .target = target, .amount = 1, .seed = seed};
+    return body_prepare_gesture(r->body, &request, &(Problem){0});
+}

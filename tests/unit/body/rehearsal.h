@@ -42,6 +42,8 @@ void rehearsal_destroy(Rehearsal *r);
 /* Plays an act of `points` sync points at its natural pace, `delay` seconds from now. */
 Cue *rehearsal_play(Rehearsal *r, BodyAct *act, int points, double delay);
 
+BodyAct *rehearsal_pointing(Rehearsal *r, const Aim *target, Hands hands, uint64_t seed);
+
 /* The times count from now. */
 void rehearsal_retime(Rehearsal *r, Cue *cue, const double *times);
 void rehearsal_release(Rehearsal *r, Cue *cue);

@@ -149,7 +149,7 @@ TEST(test_it_looks_where_it_points_and_then_back)
     Rehearsal *r = rehearsal_create("{\"gaze\": {\"glancesPerMinute\": {\"idle\": 0}}}", 1, false);
     const vec3 user = {0, 1.56F, 2}, box = {2, 1, 1};
     r->moment.other = user;
-    Cue *cue = rehearsal_play(r, body_prepare_pointing(r->body, &(Aim){.moving = box}, HANDS_ANY, 1), 7, 0);
+    Cue *cue = rehearsal_play(r, rehearsal_pointing(r, &(Aim){.moving = box}, HANDS_ANY, 1), 7, 0);
     rehearsal_run_to(r, cue->times[1]);
     assert_true(eye_error(r, box) < 3);
     rehearsal_run_to(r, cue->times[6]);

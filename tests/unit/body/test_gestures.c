@@ -249,7 +249,7 @@ TEST(test_pointing_uses_the_nearer_hand_and_hits_its_target)
             const float *target = targets[i / 2];
             Hands nearer = target[0] > 0 ? HANDS_LEFT : HANDS_RIGHT, hands = i % 2 == 0 ? nearer : HANDS_BOTH - nearer;
             snprintf(r->doing, sizeof r->doing, "target %zu with hand %d", i / 2, hands);
-            BodyAct *act = body_prepare_pointing(r->body, &(Aim){.moving = target}, i % 2 == 0 ? HANDS_ANY : hands, i);
+            BodyAct *act = rehearsal_pointing(r, &(Aim){.moving = target}, i % 2 == 0 ? HANDS_ANY : hands, i);
             assert_int_equal(body_act_hands(act), hands);
             Cue *cue = rehearsal_play(r, act, 7, 0);
             for (rehearsal_run_to(r, cue->times[STROKE]); r->moment.act_time < cue->times[RELAX] - FRAME;
@@ -265,7 +265,7 @@ TEST(test_pointing_follows_a_moving_target)
 {
     Rehearsal *r = rehearsal_create("{}", 1, false);
     vec3 target = {-2, 1.4F, 2};
-    Cue *cue = rehearsal_play(r, body_prepare_pointing(r->body, &(Aim){.moving = target}, HANDS_ANY, 1), 7, 0);
+    Cue *cue = rehearsal_play(r, rehearsal_pointing(r, &(Aim){.moving = target}, HANDS_ANY, 1), 7, 0);
     rehearsal_retime(r, cue, (double[]){0, 0.6, 0.6, 0.9, 1, 5, 6});
     for (int frame = 0; frame < 280; frame++) {
         target[0] += frame % 6 == 0 ? 0.06F : 0;

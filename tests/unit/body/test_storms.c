@@ -61,7 +61,7 @@ static Cue *start_something(Storm *storm, bool whole_body)
     bool lasting = pick(storm, 4) == 0;
     switch (pick(storm, whole_body ? 12 : 10)) {
     case 0:
-        return rehearsal_play(r, body_prepare_pointing(r->body, &aim, hands, seed), 7, delay);
+        return rehearsal_play(r, rehearsal_pointing(r, &aim, hands, seed), 7, delay);
     case 1:
     case 2: {
         HeadRequest request = {pick_name(storm, HEAD_MOVES), amount, (float)pick(storm, 8) / 2, seed};

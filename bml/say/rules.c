@@ -1,5 +1,6 @@
 #include "bml/say/rules.h"
 
+#include "bml/base/overlay.h"
 #include "bml/prose/prose.h"
 
 #include <stdlib.h>
@@ -137,7 +138,38 @@ static void read_emotions(SayRules *rules, const JsonAt *emoji, const JsonAt *st
     }
 }
 
-SayRules *say_rules_read(const JsonAt *say)
+static bool can_borrow(const SayRules *rules, const SayRules *lender, const JsonAt *say)
+{
+    bool same = lender != NULL;
+    for (const char *const *key = NAMES("rules", "emoji", "styles", "languages"); same && *key != NULL; key++) {
+        JsonAt list = json_child(say, *key);
+        same = overlay_borrows(&list);
+    }
+    /* A move lasts for its channel's spacing, unless it says otherwise. */
+    for (SayChannel channel = 0; same && channel < CHANNEL_COUNT; channel++)
+        same = rules->channels[channel].spacing == lender->channels[channel].spacing;
+    return same;
+}
+
+static void borrow_lists(SayRules *rules, SayRules *lender)
+{
+    rules->lender = say_rules_retain(lender);
+    rules->rules = lender->rules;
+    rules->languages = lender->languages;
+    rules->signs = lender->signs;
+    rules->styles = lender->styles;
+}
+
+static void read_lists(SayRules *rules, const JsonAt *say)
+{
+    JsonAt listed = json_child(say, "rules"), emoji = json_child(say, "emoji"), styles = json_child(say, "styles"),
+           languages = json_child(say, "languages");
+    read_rules(rules, &listed);
+    read_emotions(rules, &emoji, &styles);
+    languages_read(rules, &languages);
+}
+
+SayRules *say_rules_read(const JsonAt *say, SayRules *lender)
 {
     SayRules *rules = memory_zeroed(1, sizeof *rules);
     atomic_init(&rules->references, 1);
@@ -148,12 +180,12 @@ SayRules *say_rules_read(const JsonAt *say)
     json_float(say, "liveliness", 0, 3, &rules->liveliness);
     json_float(say, "earliest", 0, 5, &rules->earliest);
     json_float(say, "lateness", 0, 2, &rules->lateness);
-    JsonAt channels = json_child(say, "channels"), listed = json_child(say, "rules"), emoji = json_child(say, "emoji"),
-           styles = json_child(say, "styles"), languages = json_child(say, "languages");
+    JsonAt channels = json_child(say, "channels");
     read_channels(rules, &channels);
-    read_rules(rules, &listed);
-    read_emotions(rules, &emoji, &styles);
-    languages_read(rules, &languages);
+    if (can_borrow(rules, lender, say))
+        borrow_lists(rules, lender);
+    else
+        read_lists(rules, say);
     if (!say->problem->found)
         return rules;
     say_rules_release(rules);
@@ -171,10 +203,13 @@ void say_rules_release(SayRules *rules)
 {
     if (rules == NULL || atomic_fetch_sub(&rules->references, 1) > 1)
         return;
-    free(rules->rules.items);
-    free(rules->languages.items);
-    free(rules->signs.items);
-    free(rules->styles.items);
+    if (rules->lender == NULL) {
+        free(rules->rules.items);
+        free(rules->languages.items);
+        free(rules->signs.items);
+        free(rules->styles.items);
+    }
+    say_rules_release(rules->lender);
     arena_free(&rules->arena);
     free(rules);
 }

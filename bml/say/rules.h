@@ -67,6 +67,7 @@ typedef struct {
 struct SayRules {
     atomic_int references;
     Arena arena;
+    SayRules *lender; /* whose lists these are, or NULL */
     bool enabled;
     float liveliness, earliest, lateness;
     struct {

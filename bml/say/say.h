@@ -11,8 +11,9 @@
 
 typedef struct SayRules SayRules;
 
-/* Reads the config's "say", and keeps nothing of the document. NULL, with the problem set, if it is wrong. */
-SayRules *say_rules_read(const JsonAt *say);
+/* Reads the config's "say", and keeps nothing of the document. NULL, with the problem set, if it is wrong. If it is an
+ * overlay, `lender` is what was read from its base, and is retained if its rules and words serve; else it is NULL. */
+SayRules *say_rules_read(const JsonAt *say, SayRules *lender);
 SayRules *say_rules_retain(SayRules *rules);
 void say_rules_release(SayRules *rules);
 

@@ -100,7 +100,8 @@ static void read_avatar(Profile *profile, const Profile *common, const JsonAt *r
 static void read_libraries(Profile *profile, const Profile *common, const JsonAt *root)
 {
     JsonAt say = json_child(root, "say");
-    profile->say = common != NULL && overlay_borrows(&say) ? say_rules_retain(common->say) : say_rules_read(&say);
+    SayRules *lender = common != NULL ? common->say : NULL;
+    profile->say = lender != NULL && overlay_borrows(&say) ? say_rules_retain(lender) : say_rules_read(&say, lender);
     profile->owns_body = common == NULL || has_any(profile->overrides, BODY_CONFIG_KEYS);
     profile->owns_face = common == NULL || has_any(profile->overrides, FACE_CONFIG_KEYS);
     if (common == NULL) {

@@ -118,6 +118,31 @@ TEST(a_change_that_is_set_acts_as_it_does_in_a_config_file)
     }
 }
 
+TEST(a_change_to_say_performs_as_it_does_in_a_config_file)
+{
+    static const char LINE[] = "{'type':'say','bml':true,'play':false,'text':'Hello! No, I never said it was huge. "
+                               "Do you want apples, pears or plums? Maybe you and I should go.'}";
+    static const char *const CASES[] = {"{'say':{'liveliness':0.2}}", "{'say':{'channels':{'gesture':{'spacing':9}}}}",
+                                        "{'say':{'languages':{'en':{'phrases':null}}}}"};
+    Show *plain = show_create(NULL);
+    show_send(plain, LINE);
+    show_step(plain);
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Show *show = show_create(NULL), *expected = show_create(CASES[i]);
+        set(show, CASES[i]);
+        show_send(show, LINE);
+        show_send(expected, LINE);
+        show_step(show);
+        show_step(expected);
+        const char *performed = string_of(show_last(show, "performance", NULL), "xml");
+        assert_string_equal(performed, string_of(show_last(expected, "performance", NULL), "xml"));
+        assert_string_not_equal(performed, string_of(show_last(plain, "performance", NULL), "xml"));
+        show_destroy(show);
+        show_destroy(expected);
+    }
+    show_destroy(plain);
+}
+
 TEST(changes_add_up_and_outlast_a_reload_and_leave_the_config_alone)
 {
     const char *layers[COUNT_OF(CHANGES) + 1] = {CONFIG};
@@ -183,6 +208,7 @@ TEST(a_small_change_takes_little_memory)
         size_t most;
     } CASES[] = {{"{'mood':{'enabled':false}}", 8 * KB},
                  {"{'gesturing':{'policy':'first'}}", 6 * KB},
+                 {"{'say':{'liveliness':2,'channels':{'head':{'perMinute':5}}}}", 6 * KB},
                  {NEW_EMOTE, 20 * KB},
                  {NEW_GESTURE, 14 * KB}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
@@ -223,6 +249,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_change_that_is_set_acts_as_it_does_in_a_config_file),
+        cmocka_unit_test(a_change_to_say_performs_as_it_does_in_a_config_file),
         cmocka_unit_test(changes_add_up_and_outlast_a_reload_and_leave_the_config_alone),
         cmocka_unit_test(settings_may_change_under_what_is_playing),
         cmocka_unit_test(a_change_that_breaks_what_is_borrowed_is_refused),

@@ -134,6 +134,13 @@ cJSON *json_parse(const char *bytes, size_t length, Problem *problem);
 /* Lays `patch` over the object `target`: objects merge, null removes a key, anything else replaces. */
 void json_merge(cJSON *target, const cJSON *patch);
 
+/* The same, where `target` is itself a patch for `base`. Below the top level, a null that finds nothing to remove in
+ * `target` is kept there if `base` has its key. */
+void json_merge_patches(cJSON *target, const cJSON *patch, const cJSON *base);
+
+/* Itself and all that it holds, at any depth; 0 for NULL. */
+size_t json_count_values(const cJSON *value);
+
 /* A place in a document. `value` is NULL where there is nothing. It borrows its parent. */
 typedef struct JsonAt {
     const cJSON *value;

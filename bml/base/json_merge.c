@@ -9,7 +9,13 @@ static int compare_members(const void *a, const void *b)
     return strcmp((*(cJSON *const *)a)->string, (*(cJSON *const *)b)->string);
 }
 
-void json_merge(cJSON *target, const cJSON *patch)
+static const cJSON *member_of(const cJSON *object, const char *key)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+/* A null stays where it has nothing to take back, and `base` has something for it to remove. */
+static void merge(cJSON *target, const cJSON *patch, const cJSON *base, bool keeps_nulls)
 {
     size_t count = 0;
     cJSON **by_key = memory_zeroed((size_t)cJSON_GetArraySize(target), sizeof(cJSON *));
@@ -21,14 +27,25 @@ void json_merge(cJSON *target, const cJSON *patch)
     for (const cJSON *item = patch->child; item != NULL; item = item->next) {
         cJSON **old = bsearch(&item, by_key, count, sizeof(cJSON *), compare_members);
         if (old != NULL && cJSON_IsObject(item) && cJSON_IsObject(*old)) {
-            json_merge(*old, item);
+            merge(*old, item, member_of(base, item->string), true);
             continue;
         }
+        bool takes_back = old != NULL && !cJSON_IsNull(*old);
         if (old != NULL)
             cJSON_AddItemToArray(replaced, cJSON_DetachItemViaPointer(target, *old));
-        if (!cJSON_IsNull(item))
+        if (!cJSON_IsNull(item) || (keeps_nulls && !takes_back && member_of(base, item->string) != NULL))
             cJSON_AddItemToObject(target, item->string, cJSON_Duplicate(item, true));
     }
     cJSON_Delete(replaced);
     free(by_key);
+}
+
+void json_merge(cJSON *target, const cJSON *patch)
+{
+    merge(target, patch, NULL, false);
+}
+
+void json_merge_patches(cJSON *target, const cJSON *patch, const cJSON *base)
+{
+    merge(target, patch, base, false);
 }

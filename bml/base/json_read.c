@@ -197,3 +197,11 @@ bool json_choice(const JsonAt *at, const char *key, const char *const *choices, 
         *out = index;
     return index >= 0;
 }
+
+size_t json_count_values(const cJSON *value)
+{
+    size_t count = value != NULL;
+    for (const cJSON *item = value != NULL ? value->child : NULL; item != NULL; item = item->next)
+        count += json_count_values(item);
+    return count;
+}

@@ -89,9 +89,15 @@ void scene_overlay(const CharacterView *character, Overlay *overlay)
 bool character_set(Character *character, const JsonAt *settings)
 {
     Profile *profile = profile_create(character->scene->config, character->profile, settings);
-    if (profile != NULL)
-        character_adopt(character, profile, profile);
-    return profile != NULL;
+    if (profile == NULL)
+        return false;
+    size_t values = json_count_values(profile->overrides);
+    if (values > MOST_SET_VALUES && values > json_count_values(character->profile->overrides)) {
+        profile_free(profile);
+        return json_fail(settings, "past the limit of %d values in a character's own settings", MOST_SET_VALUES);
+    }
+    character_adopt(character, profile, profile);
+    return true;
 }
 
 void character_adopt(Character *character, const Profile *profile, Profile *own)

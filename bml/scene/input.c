@@ -25,6 +25,9 @@ static bool parse_json(const Config *config, const char *bytes, size_t length, I
         free(input->character);
         input->character = memory_copy_string(command->character);
     }
+    if (command->type == COMMAND_SET &&
+        json_count_values(cJSON_GetObjectItemCaseSensitive(command->json, "config")) > MOST_SET_VALUES)
+        return problem_set(problem, 0, "config: past the limit of %d values in a \"set\"", MOST_SET_VALUES);
     if (command->type == COMMAND_BASE) {
         JsonAt root = json_root(command->json, problem);
         input->base = memory_zeroed(1, sizeof *input->base);

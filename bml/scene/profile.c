@@ -31,17 +31,17 @@ static bool has_any(const cJSON *object, const char *const *keys)
 }
 
 /* An avatar replaces the one before it whole. */
-static void merge_settings(cJSON *settings, const cJSON *patch)
+static void drop_replaced_avatar(cJSON *settings, const cJSON *patch)
 {
     if (cJSON_GetObjectItemCaseSensitive(patch, "avatar") != NULL)
         cJSON_DeleteItemFromObjectCaseSensitive(settings, "avatar");
-    json_merge(settings, patch);
 }
 
 cJSON *profile_document(const Profile *profile, const Config *config)
 {
     cJSON *document = overlay_create(config->document, profile->overrides);
-    merge_settings(document, profile->overrides);
+    drop_replaced_avatar(document, profile->overrides);
+    json_merge(document, profile->overrides);
     return document;
 }
 
@@ -138,8 +138,9 @@ Profile *profile_create(const Config *config, const Profile *from, const JsonAt 
 
     Profile *profile = memory_zeroed(1, sizeof *profile);
     profile->overrides = from != NULL ? cJSON_Duplicate(from->overrides, true) : cJSON_CreateObject();
+    drop_replaced_avatar(profile->overrides, patch->value);
     if (patch->value != NULL)
-        merge_settings(profile->overrides, patch->value);
+        json_merge_patches(profile->overrides, patch->value, config->document);
     profile->speech_rate = 1;
     profile->timeline =
         (TimelineSettings){LONGEST_SECONDS, LONGEST_SECONDS, config->parse_limits.blocks, config->most_solver_steps};

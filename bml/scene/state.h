@@ -6,6 +6,9 @@
 #include "bml/scene/roll.h"
 #include "bml/scene/tags.h"
 
+/* Of JSON, in a `set` and in all that those have given one character. The ticking thread reads them at each `set`. */
+enum { MOST_SET_VALUES = 50000 };
+
 struct Input {
     char *character; /* the command's, else the request's, else "default" */
     Blocks blocks;

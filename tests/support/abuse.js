@@ -190,8 +190,8 @@ export const FAULTS = {
   "a flood of settings": {
     begin: flood((i) => JSON.stringify({ type: "set", config: { build: { height: 1.5 + (i % 9) / 20 } } }), 200),
   },
-  "a flood of settings with 60,000 keys": {
-    begin: flood(lazily(() => JSON.stringify({ type: "set", config: { speech: withKeys(60_000) } }))),
+  "a flood of settings with 49,000 keys": {
+    begin: flood(lazily(() => JSON.stringify({ type: "set", config: { speech: withKeys(49_000) } }))),
   },
   "a flood of characters": {
     begin: flood((i) => JSON.stringify({ type: i % 2 ? "remove" : "create", character: "passer" }), 200),

@@ -201,6 +201,67 @@ TEST(a_change_that_breaks_what_is_borrowed_is_refused)
     show_destroy(show);
 }
 
+static bool has_gesture(const Show *show, const char *name)
+{
+    Text printed = {0};
+    config_print_settings(show->config, show->scene, "default", &printed);
+    cJSON *settings = cJSON_Parse(printed.bytes);
+    bool has = cJSON_HasObjectItem(cJSON_GetObjectItem(settings, "gestures"), name);
+    cJSON_Delete(settings);
+    text_free(&printed);
+    return has;
+}
+
+TEST(null_takes_back_a_change_or_else_removes_an_entry_whatever_was_set_before)
+{
+    Show *show = show_create("{'gestures':{'A':{'ready':{'at':'belly'},'stroke':{'at':'chin'}},"
+                             "'B':{'ready':{'at':'belly'},'stroke':{'at':'ear'}}}}");
+    set(show, "{'gestures':{'A':{'repeat':2}}}");
+    set(show, "{'gestures':{'A':null,'B':null,'NONE':null}}");
+    assert_true(has_gesture(show, "A") && !has_gesture(show, "B"));
+    set(show, "{'gestures':{'A':null,'B':null}}");
+    assert_true(!has_gesture(show, "A") && !has_gesture(show, "B"));
+    set(show, "{'gestures':null}");
+    set(show, "{'gestures':null}");
+    assert_true(has_gesture(show, "A") && has_gesture(show, "B"));
+    show_step(show);
+    assert_no_warning(show);
+    show_destroy(show);
+}
+
+/* Languages of 4,000 words each. */
+static void put_languages(Text *out, char letter, int count)
+{
+    text_put(out, "{\"type\":\"set\",\"config\":{\"say\":{\"languages\":{");
+    for (int i = 0; i < count; i++) {
+        text_printf(out, "%s\"q%c%c\":{\"joiners\":[\"a\"", i > 0 ? "," : "", letter, 'a' + i);
+        for (int word = 1; word < 4000; word++)
+            text_put(out, ",\"a\"");
+        text_put(out, "]}");
+    }
+    text_put(out, "}}}}");
+}
+
+TEST(settings_are_limited_in_one_command_and_in_all)
+{
+    Show *show = show_create(NULL);
+    Text command = {0};
+    Problem problem = {0};
+    put_languages(&command, 'a', 13);
+    assert_null(input_parse(show->config, command.bytes, command.length, NULL, true, &problem));
+    assert_contains(problem.message, "past the limit of 50000 values in a \"set\"");
+    for (const char *letter = "aab"; *letter != '\0'; letter++) {
+        text_clear(&command);
+        put_languages(&command, *letter, 12);
+        show_send(show, command.bytes);
+        show_step(show);
+        assert_int_equal(show->refused, *letter == 'b');
+    }
+    assert_contains(string_of(show_last(show, "warning", NULL), "message"), "50000 values in a character's own");
+    text_free(&command);
+    show_destroy(show);
+}
+
 TEST(a_small_change_takes_little_memory)
 {
     static const struct {
@@ -253,6 +314,8 @@ int main(void)
         cmocka_unit_test(changes_add_up_and_outlast_a_reload_and_leave_the_config_alone),
         cmocka_unit_test(settings_may_change_under_what_is_playing),
         cmocka_unit_test(a_change_that_breaks_what_is_borrowed_is_refused),
+        cmocka_unit_test(null_takes_back_a_change_or_else_removes_an_entry_whatever_was_set_before),
+        cmocka_unit_test(settings_are_limited_in_one_command_and_in_all),
         cmocka_unit_test(a_small_change_takes_little_memory),
         cmocka_unit_test(a_queued_animation_keeps_its_clip_through_a_reload_that_has_none),
     };

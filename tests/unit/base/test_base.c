@@ -1,6 +1,8 @@
 #include "bml/base/base.h"
 #include "tests/unit/check.h"
 
+#include <stdio.h>
+
 TEST(numbers_are_rounded_and_short)
 {
     static const struct {

@@ -122,7 +122,7 @@ TEST(a_change_to_say_performs_as_it_does_in_a_config_file)
 {
     static const char LINE[] = "{'type':'say','bml':true,'play':false,'text':'Hello! No, I never said it was huge. "
                                "Do you want apples, pears or plums? Maybe you and I should go.'}";
-    static const char *const CASES[] = {"{'say':{'liveliness':0.2}}", "{'say':{'channels':{'gesture':{'spacing':9}}}}",
+    static const char *const CASES[] = {"{'say':{'liveliness':0}}", "{'say':{'channels':{'head':{'spacing':60}}}}",
                                         "{'say':{'languages':{'en':{'phrases':null}}}}"};
     Show *plain = show_create(NULL);
     show_send(plain, LINE);

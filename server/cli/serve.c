@@ -11,15 +11,21 @@
 
 enum { DEFAULT_PORT = 7480 };
 
+/* One thread will wait for it. Until then it would end the server, which may take seconds to read its config. */
+static void hold_reloads(void)
+{
+    sigset_t hang_up;
+    sigemptyset(&hang_up);
+    sigaddset(&hang_up, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &hang_up, NULL);
+}
+
 /* A descriptor that is readable once we are told to stop. Threads inherit the mask, so it comes before any of them. */
 static int catch_signals(void)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* A recording that outgrows its limit fails like one on a full disk. */
     sigset_t stops;
-    sigemptyset(&stops);
-    sigaddset(&stops, SIGHUP); /* One thread waits for it. */
-    pthread_sigmask(SIG_BLOCK, &stops, NULL);
     sigemptyset(&stops);
     sigaddset(&stops, SIGINT);
     sigaddset(&stops, SIGTERM);
@@ -97,6 +103,7 @@ int command_serve(const Arguments *arguments)
     if (!flag_integer(arguments, FLAG_PORT, 0, UINT16_MAX, &port) ||
         !flag_integer(arguments, FLAG_SEED, 0, UINT64_MAX, &seed) || !flag_vmc(arguments))
         return EXIT_USAGE;
+    hold_reloads();
     Settings *settings = flag_settings(arguments);
     bool served = settings != NULL && serve(arguments, (HubSetup){.settings = settings, .seed = seed}, (int)port);
     settings_free(settings);

@@ -1,7 +1,8 @@
 // SIGHUP.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
+import { open, writeFile } from "node:fs/promises";
 import { describe, it } from "node:test";
 import { promisify } from "node:util";
 import { startReloadable } from "../support/abuse.js";
@@ -9,7 +10,7 @@ import { connect } from "../support/client.js";
 import { eventually, metric, request } from "../support/http.js";
 import { GREETING, LONG_LINE, NOD, block, chain, speech, wait, writeWav } from "../support/samples.js";
 import { parseMessages } from "../support/schemas.js";
-import { GESTUS, gestus, scratchFile } from "../support/server.js";
+import { GESTUS, gestus, scratchFile, startServer } from "../support/server.js";
 
 async function serverFor(t, config, options) {
   const server = await startReloadable(config, options);
@@ -22,6 +23,22 @@ const settingsOf = async ({ url }, character) => (await request(`${url}/config?c
 const BOW = scratchFile("bow.bvh", readFileSync(new URL("../fuzz/seeds/arms.bvh", import.meta.url)));
 
 describe("a reload", { concurrency: 2, timeout: 300_000 }, () => {
+  it("that is asked for during start-up waits for it", async (t) => {
+    const pipe = scratchFile("slow.json", "");
+    rmSync(pipe);
+    execFileSync("mkfifo", [pipe]);
+    let pid;
+    const starting = startServer({ args: ["--config", pipe], onLaunch: (child) => (pid = child.pid) });
+    const config = await open(pipe, "w"); // Once the server is reading it.
+    process.kill(pid, "SIGHUP");
+    await config.writeFile('{"version": 1}');
+    await config.close();
+    const server = await starting;
+    t.after(() => server.stop());
+    await writeFile(pipe, '{"version": 1, "speech": {"rate": 1.5}}');
+    await eventually(async () => (await settingsOf(server, "ann")).speech.rate === 1.5);
+  });
+
   it("reaches running characters, under what `set` changed, and their blocks go on", async (t) => {
     const server = await serverFor(t, {
       characters: { ann: { speech: { rate: 0.8 } } },

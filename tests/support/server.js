@@ -57,9 +57,10 @@ export async function gestus(args, { input = "", env } = {}) {
  * Starts `gestus serve` on a free port. `url` has no trailing slash. `stop` fails on a sanitizer's report, or unless
  * the server exits with `status`; calling it again does nothing more.
  */
-export async function startServer({ args = [], config, env, program } = {}) {
+export async function startServer({ args = [], config, env, program, onLaunch } = {}) {
   const configArgs = config ? ["--config", configFile(config)] : [];
   const { child, output, exited } = launch(["serve", "--port", "0", ...configArgs, ...args], env, program);
+  onLaunch?.(child);
   const url = await new Promise((done, fail) => {
     child.stdout.on("data", () => output.stdout.includes("\n") && done(output.stdout.trim()));
     exited.then((status) => fail(new Error(`the server exited with ${status}:\n${output.stderr}`)), fail);

@@ -28,7 +28,8 @@ typedef struct {
     struct {
         double buffer, breath, patience, timeout;
     } stream;
-    SalsaSettings ladder;
+    const SalsaSettings *ladder;
+    SalsaSettings *own_ladder; /* or NULL */
     struct SayRules *say;
 } Profile;
 

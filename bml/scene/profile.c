@@ -66,14 +66,24 @@ static void read_own_settings(Profile *profile, const Config *config, const Json
 
 static void read_stream_settings(Profile *profile, const JsonAt *root)
 {
-    JsonAt stream = json_child(root, "stream"), ladder = json_child(root, "ladder");
+    JsonAt stream = json_child(root, "stream");
     profile->stream.timeout = LONGEST_SECONDS;
     json_object(&stream, NAMES("buffer", "breath", "patience", "timeout"));
     json_double(&stream, "buffer", 0, 5, &profile->stream.buffer);
     json_double(&stream, "breath", 0, 2, &profile->stream.breath);
     json_double(&stream, "patience", 0.05, 60, &profile->stream.patience);
     json_double(&stream, "timeout", 0.1, LONGEST_SECONDS, &profile->stream.timeout);
-    salsa_settings_read(&ladder, &profile->ladder);
+}
+
+static void read_ladder(Profile *profile, const Profile *common, const JsonAt *root)
+{
+    JsonAt ladder = json_child(root, "ladder");
+    if (common != NULL && overlay_borrows(&ladder)) {
+        profile->ladder = common->ladder;
+        return;
+    }
+    profile->ladder = profile->own_ladder = memory_zeroed(1, sizeof *profile->own_ladder);
+    salsa_settings_read(&ladder, profile->own_ladder);
 }
 
 static void read_base_clip(Profile *profile, const Config *config, const JsonAt *root)
@@ -121,6 +131,7 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
     read_own_settings(profile, config, &root);
     read_base_clip(profile, config, &root);
     read_stream_settings(profile, &root);
+    read_ladder(profile, config->common, &root);
     read_avatar(profile, config->common, &root);
     read_libraries(profile, config->common, &root);
     cJSON_Delete(document);
@@ -160,6 +171,7 @@ void profile_free(Profile *profile)
     if (profile->owns_face)
         face_config_free(profile->face);
     avatar_free(&profile->own_avatar);
+    free(profile->own_ladder);
     say_rules_release(profile->say);
     cJSON_Delete(profile->overrides);
     free(profile);

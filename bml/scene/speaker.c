@@ -87,7 +87,7 @@ static void keep_clients_told(Character *character, Line *line)
 /* Lets the ladder hear a tick's worth of the line, from a little ahead. */
 static void overhear(Character *character, const Utterance *utterance, double into_line)
 {
-    const SalsaSettings *settings = &character->profile->ladder;
+    const SalsaSettings *settings = character->profile->ladder;
     double until = into_line + settings->look_ahead, count = (double)utterance->sample_count;
     size_t first = (size_t)llround(fmin(fmax((until - TICK) * utterance->rate, 0), count));
     size_t end = (size_t)llround(fmin(fmax(until * utterance->rate, 0), count));
@@ -99,7 +99,7 @@ static void overhear(Character *character, const Utterance *utterance, double in
 
 static void climb_ladder(Character *character, Lips *lips)
 {
-    const SalsaSettings *settings = &character->profile->ladder;
+    const SalsaSettings *settings = character->profile->ladder;
     if (!salsa_is_at_rest(&character->salsa)) {
         Lips own;
         salsa_step(&character->salsa, settings, &own);
@@ -124,7 +124,7 @@ bool speaker_step(Character *character, Lips *lips)
             utterance_lips(line->utterance, into_line, &own);
             lips_merge(lips, &own);
         }
-        if (line->utterance->phoneme_count == 0 || character->profile->ladder.switcher.name_count > 0)
+        if (line->utterance->phoneme_count == 0 || character->profile->ladder->switcher.name_count > 0)
             overhear(character, line->utterance, into_line);
         tags_follow(&line->tags, line->act, line->utterance, into_line, character->face);
         speaking = true;
@@ -135,7 +135,7 @@ bool speaker_step(Character *character, Lips *lips)
 
 bool speaker_configure(Character *character, const Profile *profile)
 {
-    const Switcher *switcher = &profile->ladder.switcher;
+    const Switcher *switcher = &profile->ladder->switcher;
     const char *names[MOST_SWITCHED];
     for (int i = 0; i < switcher->name_count; i++)
         names[i] = switcher->names[i];

@@ -21,7 +21,7 @@ static double seconds_into(const Stream *stream)
 static double lead_of(const Stream *stream)
 {
     const Profile *profile = stream->character->profile;
-    double look_ahead = profile->ladder.look_ahead;
+    double look_ahead = profile->ladder->look_ahead;
     return stream->silent ? look_ahead + 2 * TICK : fmax(profile->speech_lead, look_ahead);
 }
 

@@ -267,11 +267,11 @@ TEST(a_small_change_takes_little_memory)
     static const struct {
         const char *settings;
         size_t most;
-    } CASES[] = {{"{'mood':{'enabled':false}}", 8 * KB},
-                 {"{'gesturing':{'policy':'first'}}", 6 * KB},
-                 {"{'say':{'liveliness':2,'channels':{'head':{'perMinute':5}}}}", 6 * KB},
-                 {NEW_EMOTE, 20 * KB},
-                 {NEW_GESTURE, 14 * KB}};
+    } CASES[] = {{"{'mood':{'enabled':false}}", 3 * KB},
+                 {"{'gesturing':{'policy':'first'}}", 2 * KB},
+                 {"{'say':{'liveliness':2,'channels':{'head':{'perMinute':5}}}}", 2 * KB},
+                 {NEW_EMOTE, 15 * KB},
+                 {NEW_GESTURE, 9 * KB}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Show *show = watch_create(NULL, false);
         show_send(show, "{'type':'create','character':'ann'}"); /* So that the outbox has its memory. */

@@ -176,6 +176,11 @@ static void print_commands(const Config *config)
     print_command(config, "set, of speech", CREATE, "{\"type\":\"set\",\"config\":{\"speech\":{\"rate\":1.1}}}");
     print_command(config, "set, of the height", CREATE, "{\"type\":\"set\",\"config\":{\"build\":{\"height\":1.8}}}");
     print_command(config, "set, of the mood", CREATE, "{\"type\":\"set\",\"config\":{\"mood\":{\"enabled\":false}}}");
+    print_command(config, "set, of a new gesture", CREATE,
+                  "{\"type\":\"set\",\"config\":{\"gestures\":{\"MINE\":{\"ready\":{\"at\":\"belly\"},"
+                  "\"stroke\":{\"at\":\"chin\"}}}}}");
+    print_command(config, "set, of a used hand shape", CREATE,
+                  "{\"type\":\"set\",\"config\":{\"handShapes\":{\"relaxed\":{\"index\":[40,40]}}}}");
     putchar('\n');
 }
 

@@ -104,7 +104,7 @@ async function characters() {
     [200, 4],
     [1000, 8],
     [1500, 8],
-    [2000, 15],
+    [2000, 30],
   ]) {
     const server = await warmServer();
     const client = await countingClient(server.url, { frames: "binary" });

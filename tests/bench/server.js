@@ -48,6 +48,7 @@ async function reading(server) {
     late: metric("late_ticks_total"),
     ticking: seconds(tasks.filter((task) => String(readFileSync(`${task}/comm`)).includes("scenes"))),
     all: seconds(tasks),
+    stolen: Number(String(readFileSync("/proc/stat")).split(/\s+/)[8]) / 100, // by a virtual machine's host
   };
 }
 
@@ -67,7 +68,7 @@ async function load(server, count, clients, send, seconds) {
   await server.stop();
   if (warning) throw new Error(warning);
 
-  const [ticks, late, ticking, all, clock] = ["ticks", "late", "ticking", "all", "clock"].map(
+  const [ticks, late, ticking, all, stolen, clock] = ["ticks", "late", "ticking", "all", "stolen", "clock"].map(
     (k) => after[k] - before[k],
   );
   const cells = [
@@ -79,6 +80,7 @@ async function load(server, count, clients, send, seconds) {
     [(1e6 * ticking) / ticks / count, 15, 2],
     [(framesAfter - framesBefore) / clients.length / clock, 9, 1],
     [all / clock, 6, 2],
+    [(1000 * stolen) / clock, 12, 1],
   ];
   console.log(cells.map(([value, width, decimals]) => value.toFixed(decimals).padStart(width)).join(" "));
 }
@@ -92,7 +94,7 @@ async function warmServer() {
 
 function heading(title) {
   console.log(title);
-  console.log("characters  clients  speaking %  on time %  ms a tick  us a character  frames/s  cores");
+  console.log("characters  clients  speaking %  on time %  ms a tick  us a character  frames/s  cores  stolen ms/s");
 }
 
 async function characters() {

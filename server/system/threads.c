@@ -55,8 +55,8 @@ void queue_push_in_turn(Queue *queue, QueueShare *share, void *item)
     for (; at > queue->taken && queue->entries.items[at - 1].round > entry.round; at--)
         queue->entries.items[at] = queue->entries.items[at - 1];
     queue->entries.items[at] = entry;
-    pthread_cond_signal(&queue->changed);
     pthread_mutex_unlock(&queue->lock);
+    pthread_cond_signal(&queue->changed); /* After the unlock, or the thread would wake only to wait for it. */
 }
 
 size_t queue_length(Queue *queue)

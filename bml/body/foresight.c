@@ -42,32 +42,32 @@ static inline __attribute__((always_inline)) void foresee_gesture(const Arm *arm
         prefetch(&arm->act->keys[gesture_first_key(&arm->act->gesture, side)], (STEP_FIRST_SWING + 1) * sizeof(Key));
 }
 
-void foresee(const Body *body, int share)
+void foresee(const Body *next, int share)
 {
-    if (body == NULL)
+    if (next == NULL)
         return;
     switch (share) {
     case 0:
-        PREFETCH_MEMBERS(Body, body, age, gaze);
+        PREFETCH_MEMBERS(Body, next, age, gaze);
         break;
     case 1:
-        foresee_arm(&body->arms[SIDE_LEFT]);
+        foresee_arm(&next->arms[SIDE_LEFT]);
         break;
     case 2:
-        foresee_arm(&body->arms[SIDE_RIGHT]);
+        foresee_arm(&next->arms[SIDE_RIGHT]);
         break;
     case 3:
-        PREFETCH_MEMBERS(Body, body, gaze, figure);
+        PREFETCH_MEMBERS(Body, next, gaze, figure);
         break;
     case 4:
-        PREFETCH_MEMBERS(Body, body, ambient, ambient.noise.slopes);
-        prefetch(&body->posture, offsetof(Posture, track.value) + POSTURE_CHANNELS * sizeof(float));
-        prefetch(&body->head, offsetof(Head, voices));
+        PREFETCH_MEMBERS(Body, next, ambient, ambient.noise.slopes);
+        prefetch(&next->posture, offsetof(Posture, track.value) + POSTURE_CHANNELS * sizeof(float));
+        prefetch(&next->head, offsetof(Head, voices));
         break;
     case 5:
-        PREFETCH_MEMBERS(Body, body, figure, ambient);
+        PREFETCH_MEMBERS(Body, next, figure, ambient);
         break;
     default:
-        foresee_gesture(&body->arms[share % SIDE_COUNT], (Side)(share % SIDE_COUNT));
+        foresee_gesture(&next->arms[share % SIDE_COUNT], (Side)(share % SIDE_COUNT));
     }
 }

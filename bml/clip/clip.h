@@ -115,6 +115,7 @@ const Clip *clip_library_find(const ClipLibrary *library, const char *name, Prob
 /* The key in "clipFiles" of the buffer at `path` beside `file`. */
 const char *clip_buffer_key(Arena *arena, const char *file, const char *path);
 
+/* Stricter than base64_decode: the standard alphabet only, and two `=` at most. */
 bool clip_base64_decode(Arena *arena, const char *text, ClipBytes *bytes);
 
 #endif

@@ -197,6 +197,8 @@ const Clip *clip_library_find(const ClipLibrary *library, const char *name, Prob
 
 bool clip_base64_decode(Arena *arena, const char *text, ClipBytes *bytes)
 {
+    if (strpbrk(text, "-_") != NULL || strstr(text, "===") != NULL)
+        return false;
     char *decoded = arena_alloc(arena, base64_most_bytes(text), 1);
     size_t length;
     if (!base64_decode(text, decoded, &length))

@@ -383,9 +383,23 @@ TEST(a_damaged_file_plays_or_is_refused)
     assert_survives_damage(write_vrma("CUBICSPLINE"), 1000);
 }
 
+TEST(base64_in_a_file_has_the_standard_alphabet_and_two_pads_at_most)
+{
+    Arena arena = {0};
+    ClipBytes bytes;
+    assert_true(clip_base64_decode(&arena, "+/8AQQ==", &bytes));
+    assert_int_equal(bytes.length, 4);
+    assert_memory_equal(bytes.bytes, "\xFB\xFF\0A", 4);
+    static const char *const WRONG[] = {"-/8A", "+_8A", "QQ===", "QQ=Q", "QUFBQ", "Q Q"};
+    for (size_t i = 0; i < sizeof WRONG / sizeof *WRONG; i++)
+        assert_false(clip_base64_decode(&arena, WRONG[i], &bytes));
+    arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(base64_in_a_file_has_the_standard_alphabet_and_two_pads_at_most),
         cmocka_unit_test(bones_are_found_by_any_name_or_by_none),
         cmocka_unit_test(units_up_axis_and_facing_do_not_matter),
         cmocka_unit_test(any_rest_pose_is_bent_into_a_t),

@@ -102,6 +102,7 @@ TEST(a_frame_of_a_speaking_gesturing_character_is_small_and_true_and_decodes_alo
         for (FaceSet set = 0; set < FACE_SET_COUNT; set++) {
             wire_batch_begin(&batch, set, false, 0);
             wire_batch_add(&batch, character);
+            assert_int_equal(batch.count, 1);
             assert_in_range(batch.bytes.length, 250, MOST_BYTES);
             const uint8_t *bytes = (const uint8_t *)batch.bytes.bytes;
             assert_ptr_equal(assert_frame_of(bytes + HEADER_BYTES, character, set), bytes + batch.bytes.length);
@@ -166,8 +167,10 @@ TEST(a_batch_that_is_read_during_a_step_counts_and_holds_all_who_are_not_frozen)
     WireBatch batch = {0};
     wire_batch_begin(&batch, FACE_SET_ARKIT, false, 0);
     wire_batch_add(&batch, scene_character(show->scene, 0));
+    assert_int_equal(batch.count, 0);
     assert_int_equal(batch.bytes.length, 0);
     scene_step_reading(show->scene, add_to_batch, &batch);
+    assert_int_equal(batch.count, AWAKE);
     const uint8_t *bytes = (const uint8_t *)batch.bytes.bytes, *at = bytes + HEADER_BYTES;
     assert_int_equal(bytes[2] | bytes[3] << 8, AWAKE);
     for (size_t i = 0; i < CAST; i++)

@@ -8,11 +8,6 @@ enum { MOST_MORPHS = 8192 };
 /* In vertices, of `footprints_left`. To find that a morph cannot be read may take a pass over the whole file. */
 enum { COST_OF_FAILURE = 1 << 20 };
 
-static const cJSON *member(const cJSON *object, const char *key)
-{
-    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
-}
-
 static bool add_morph(Study *study, Morph morph)
 {
     if (study->morphs.count == MOST_MORPHS)
@@ -25,13 +20,13 @@ static bool add_morph(Study *study, Morph morph)
 /* Each mesh of a face often has all of the face's morphs, of which most leave it alone. Their bounds tell. */
 static bool may_move(const Study *study, const cJSON *target)
 {
-    const cJSON *position = member(target, "POSITION");
+    const cJSON *position = json_member(target, "POSITION");
     if (!cJSON_IsNumber(position) || position->valueint < 0 || position->valueint >= study->gltf.accessors.count)
         return false;
     const cJSON *accessor = study->gltf.accessors.items[position->valueint];
     for (const char *const *key = NAMES("min", "max"); *key != NULL; key++)
         for (int axis = 0; axis < 3; axis++)
-            if (cJSON_GetNumberValue(cJSON_GetArrayItem(member(accessor, *key), axis)) != 0)
+            if (cJSON_GetNumberValue(cJSON_GetArrayItem(json_member(accessor, *key), axis)) != 0)
                 return true;
     return false;
 }
@@ -39,16 +34,17 @@ static bool may_move(const Study *study, const cJSON *target)
 /* UniVRM keeps the names with the primitives. A morph with no name goes by its number. */
 static void read_mesh(Study *study, int mesh)
 {
-    const cJSON *owner = study->gltf.meshes.items[mesh], *primitives = member(owner, "primitives"), *primitive, *target;
-    const cJSON *names = member(member(owner, "extras"), "targetNames");
+    const cJSON *owner = study->gltf.meshes.items[mesh], *primitives = json_member(owner, "primitives"), *primitive,
+                *target;
+    const cJSON *names = json_member(json_member(owner, "extras"), "targetNames");
     if (names == NULL)
-        names = member(member(cJSON_GetArrayItem(primitives, 0), "extras"), "targetNames");
+        names = json_member(json_member(cJSON_GetArrayItem(primitives, 0), "extras"), "targetNames");
     bool moves[MOST_MORPHS] = {0};
     int count = 0;
     cJSON_ArrayForEach(primitive, primitives)
     {
         int index = 0;
-        for (target = cJSON_GetArrayItem(member(primitive, "targets"), 0); target != NULL && index < MOST_MORPHS;
+        for (target = cJSON_GetArrayItem(json_member(primitive, "targets"), 0); target != NULL && index < MOST_MORPHS;
              target = target->next)
             moves[index++] |= may_move(study, target);
         count = index > count ? index : count;
@@ -69,7 +65,7 @@ static bool does_something(const cJSON *expression)
     for (const char *const *key =
              NAMES("binds", "materialValues", "morphTargetBinds", "materialColorBinds", "textureTransformBinds");
          *key != NULL; key++)
-        if (cJSON_GetArraySize(member(expression, *key)) > 0)
+        if (cJSON_GetArraySize(json_member(expression, *key)) > 0)
             return true;
     return false;
 }
@@ -94,18 +90,18 @@ static const char *vrm0_name(const cJSON *group)
                                              {"blink_l", "blinkLeft"},
                                              {"blink_r", "blinkRight"},
                                              {"neutral", "neutral"}};
-    const char *preset = cJSON_GetStringValue(member(group, "presetName"));
+    const char *preset = cJSON_GetStringValue(json_member(group, "presetName"));
     for (size_t i = 0; i < COUNT_OF(PRESETS) && preset != NULL; i++)
         if (strcmp(preset, PRESETS[i][0]) == 0)
             return PRESETS[i][1];
-    return cJSON_GetStringValue(member(group, "name"));
+    return cJSON_GetStringValue(json_member(group, "name"));
 }
 
 static void read_expressions(Study *study)
 {
-    const cJSON *expressions = member(study->vrm, "expressions"), *expression;
-    const cJSON *groups[] = {member(member(study->vrm, "blendShapeMaster"), "blendShapeGroups"),
-                             member(expressions, "preset"), member(expressions, "custom")};
+    const cJSON *expressions = json_member(study->vrm, "expressions"), *expression;
+    const cJSON *groups[] = {json_member(json_member(study->vrm, "blendShapeMaster"), "blendShapeGroups"),
+                             json_member(expressions, "preset"), json_member(expressions, "custom")};
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         cJSON_ArrayForEach(expression, groups[i])
         {
@@ -132,9 +128,9 @@ bool study_morphs(Study *study)
 /* A morph whose numbers cannot be read only goes unmeasured. */
 static void add_patch(Study *study, const Patch *patch, int index, Footprint *footprint)
 {
-    JsonAt target = json_root(cJSON_GetArrayItem(member(patch->primitive, "targets"), index), study->problem);
+    JsonAt target = json_root(cJSON_GetArrayItem(json_member(patch->primitive, "targets"), index), study->problem);
     GltfNumbers moves = {0};
-    if (member(target.value, "POSITION") != NULL && !gltf_numbers(&study->gltf, &target, "POSITION", 3, &moves)) {
+    if (json_member(target.value, "POSITION") != NULL && !gltf_numbers(&study->gltf, &target, "POSITION", 3, &moves)) {
         *study->problem = (Problem){0};
         study->footprints_left -= COST_OF_FAILURE;
     }
@@ -155,10 +151,11 @@ static void add_patch(Study *study, const Patch *patch, int index, Footprint *fo
 static bool morph_of_expression(const Study *study, const cJSON *expression, Morph *morph)
 {
     const cJSON *bind =
-        cJSON_GetArrayItem(member(expression, study->format == FORMAT_VRM0 ? "binds" : "morphTargetBinds"), 0);
-    const cJSON *node = member(bind, "node"), *mesh = member(bind, "mesh"), *index = member(bind, "index");
+        cJSON_GetArrayItem(json_member(expression, study->format == FORMAT_VRM0 ? "binds" : "morphTargetBinds"), 0);
+    const cJSON *node = json_member(bind, "node"), *mesh = json_member(bind, "mesh"),
+                *index = json_member(bind, "index");
     if (cJSON_IsNumber(node) && node->valueint >= 0 && node->valueint < study->gltf.nodes.count)
-        mesh = member(study->gltf.nodes.items[node->valueint], "mesh");
+        mesh = json_member(study->gltf.nodes.items[node->valueint], "mesh");
     if (!cJSON_IsNumber(mesh) || !cJSON_IsNumber(index) || index->valueint < 0)
         return false;
     *morph = (Morph){.mesh = mesh->valueint, .index = index->valueint};

@@ -149,6 +149,9 @@ typedef struct JsonAt {
     Problem *problem;
 } JsonAt;
 
+/* NULL if there is none, or if `object` is no object. */
+const cJSON *json_member(const cJSON *object, const char *key);
+
 JsonAt json_root(const cJSON *value, Problem *problem);
 JsonAt json_child(const JsonAt *at, const char *key);
 

@@ -9,11 +9,6 @@ static int compare_members(const void *a, const void *b)
     return strcmp((*(cJSON *const *)a)->string, (*(cJSON *const *)b)->string);
 }
 
-static const cJSON *member_of(const cJSON *object, const char *key)
-{
-    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
-}
-
 /* A null stays where it has nothing to take back, and `base` has something for it to remove. */
 static void merge(cJSON *target, const cJSON *patch, const cJSON *base, bool keeps_nulls)
 {
@@ -27,13 +22,13 @@ static void merge(cJSON *target, const cJSON *patch, const cJSON *base, bool kee
     for (const cJSON *item = patch->child; item != NULL; item = item->next) {
         cJSON **old = bsearch(&item, by_key, count, sizeof(cJSON *), compare_members);
         if (old != NULL && cJSON_IsObject(item) && cJSON_IsObject(*old)) {
-            merge(*old, item, member_of(base, item->string), true);
+            merge(*old, item, json_member(base, item->string), true);
             continue;
         }
         bool takes_back = old != NULL && !cJSON_IsNull(*old);
         if (old != NULL)
             cJSON_AddItemToArray(replaced, cJSON_DetachItemViaPointer(target, *old));
-        if (!cJSON_IsNull(item) || (keeps_nulls && !takes_back && member_of(base, item->string) != NULL))
+        if (!cJSON_IsNull(item) || (keeps_nulls && !takes_back && json_member(base, item->string) != NULL))
             cJSON_AddItemToObject(target, item->string, cJSON_Duplicate(item, true));
     }
     cJSON_Delete(replaced);

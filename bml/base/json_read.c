@@ -9,12 +9,16 @@ JsonAt json_root(const cJSON *value, Problem *problem)
     return (JsonAt){.value = value, .problem = problem};
 }
 
+const cJSON *json_member(const cJSON *object, const char *key)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
 JsonAt json_child(const JsonAt *at, const char *key)
 {
     if (key == NULL)
         return *at;
-    const cJSON *value = cJSON_IsObject(at->value) ? cJSON_GetObjectItemCaseSensitive(at->value, key) : NULL;
-    return (JsonAt){value, at, key, at->problem};
+    return (JsonAt){json_member(at->value, key), at, key, at->problem};
 }
 
 JsonAt json_first(const JsonAt *at)

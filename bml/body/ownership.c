@@ -10,8 +10,8 @@ Region region_of(int joint)
 {
     if (joint < JOINT_EYE)
         return joint == JOINT_HIPS ? REGION_LEGS : joint < JOINT_NECK ? REGION_SPINE : REGION_HEAD;
-    Side side = joint < JOINT_EYE + JOINTS_PER_SIDE ? SIDE_LEFT : SIDE_RIGHT;
-    int left = joint - (int)side * JOINTS_PER_SIDE;
+    Side side = joint_side(joint);
+    int left = left_twin_of(joint);
     return left == JOINT_EYE ? REGION_EYES : left < JOINT_SHOULDER ? REGION_LEGS : REGION_ARM + side;
 }
 

@@ -55,12 +55,6 @@ static inline bool take_has_legs(const Take *take)
     return take->bones[JOINT_HIPS] != NO_NODE && take->bones[JOINT_FOOT] != NO_NODE;
 }
 
-/* Any joint that is not on the right is its own. */
-static inline int left_twin_of(int joint)
-{
-    return joint >= joint_on(SIDE_RIGHT, JOINT_EYE) ? joint - JOINTS_PER_SIDE : joint;
-}
-
 /* ---- bvh.c and gltf.c ---- */
 
 bool bvh_read(Take *take, ClipBytes file, Problem *problem);

@@ -50,8 +50,8 @@ static bool is_well_within(const Range *range, versors q)
 
 versors joint_limit(int joint, versors rotation)
 {
-    Side side = joint < JOINT_EYE + JOINTS_PER_SIDE ? SIDE_LEFT : SIDE_RIGHT;
-    int left_joint = joint - (int)side * JOINTS_PER_SIDE;
+    Side side = joint_side(joint);
+    int left_joint = left_twin_of(joint);
     if (left_joint == JOINT_HIPS || left_joint == JOINT_UPPER_ARM)
         return rotation;
 

@@ -25,7 +25,7 @@ static inline __attribute__((always_inline)) void prefetch_pages(const void *sta
 #pragma GCC unroll 8
     for (size_t at = 0; at < bytes; at += PAGE_BYTES)
         __builtin_prefetch((const char *)start + at, FOR_READING, INTO_SECOND_LEVEL);
-    prefetch((const char *)start + bytes, 0);
+    prefetch((const char *)start + bytes, 0); /* the last byte, whose page the stride may miss */
 }
 
 /* The members of a struct from `first` up to `end`. */

@@ -41,6 +41,18 @@ static inline int joint_on(Side side, int left_joint)
     return left_joint + (int)side * JOINTS_PER_SIDE;
 }
 
+/* The joints of the middle count as left. */
+static inline Side joint_side(int joint)
+{
+    return joint < JOINT_EYE + JOINTS_PER_SIDE ? SIDE_LEFT : SIDE_RIGHT;
+}
+
+/* Any joint that is not on the right is its own. */
+static inline int left_twin_of(int joint)
+{
+    return joint - (int)joint_side(joint) * JOINTS_PER_SIDE;
+}
+
 const char *joint_name(int joint);
 
 /* -1 for the hips. */

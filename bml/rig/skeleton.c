@@ -51,25 +51,20 @@ static const Bone BONES[JOINT_EYE + JOINTS_PER_SIDE] = {
 /* The top of the skull, above the head joint of the reference build. */
 static const float CROWN = 0.23F;
 
-static Side side_of(int joint)
-{
-    return joint < JOINT_EYE + JOINTS_PER_SIDE ? SIDE_LEFT : SIDE_RIGHT;
-}
-
 static const Bone *bone_of(int joint)
 {
-    return &BONES[joint - (int)side_of(joint) * JOINTS_PER_SIDE];
+    return &BONES[left_twin_of(joint)];
 }
 
 const char *joint_name(int joint)
 {
-    return bone_of(joint)->names[side_of(joint)];
+    return bone_of(joint)->names[joint_side(joint)];
 }
 
 int joint_parent(int joint)
 {
     int parent = bone_of(joint)->parent;
-    return parent >= JOINT_EYE ? joint_on(side_of(joint), parent) : parent;
+    return parent >= JOINT_EYE ? joint_on(joint_side(joint), parent) : parent;
 }
 
 int joint_find(const char *name)
@@ -95,7 +90,7 @@ void skeleton_build(Skeleton *skeleton, Build build)
         for (int axis = 0; axis < 3; axis++)
             offset[axis] = bone->offset[axis] * lengths[bone->part] * scale;
         offset[0] *= bone->part == PART_SHOULDER ? build.shoulders : bone->part == PART_PELVIS ? build.girth : 1;
-        offset[0] *= side_of(joint) == SIDE_LEFT ? 1 : -1;
+        offset[0] *= joint_side(joint) == SIDE_LEFT ? 1 : -1;
     }
     skeleton->offsets[JOINT_HIPS][1] += longer_legs * scale;
 }

@@ -6,8 +6,7 @@
 
 #include <portaudio.h>
 
-/* Starts PortAudio and calls `open_stream`, with stderr muted. If it returns true, Pa_Terminate must follow some time.
- */
+/* Starts PortAudio and calls `open_stream`, with stderr muted. After true, Pa_Terminate must follow some time. */
 bool device_open(bool (*open_stream)(void *context, Problem *problem), void *context, Problem *problem);
 
 #endif

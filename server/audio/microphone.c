@@ -2,7 +2,6 @@
 #include "server/audio/audio.h"
 
 #include "bml/base/base64.h"
-#include "bml/clip/clip.h"
 #include "server/audio/device.h"
 #include "server/system/system.h"
 

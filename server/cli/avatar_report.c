@@ -7,11 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const cJSON *member(const cJSON *object, const char *key)
-{
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
 static const char *in_words(const cJSON *description, const char *key)
 {
     static const char *const WORDS[][2] = {
@@ -19,7 +14,7 @@ static const char *in_words(const cJSON *description, const char *key)
         {"arkit", "ARKit's set"}, {"vowels", "a set of vowels"}, {"visemes", "a set of visemes"},
         {"jaw", "the jaw bone"},  {"bones", "the eye bones"},    {"lookAt", "the VRM's lookAt"},
         {"none", "nothing"}};
-    const char *value = member(description, key)->valuestring;
+    const char *value = json_member(description, key)->valuestring;
     for (size_t i = 0; i < COUNT_OF(WORDS); i++)
         if (strcmp(value, WORDS[i][0]) == 0)
             return WORDS[i][1];
@@ -36,10 +31,11 @@ int avatar_report(const char *path)
     }
     const cJSON *description = file->description;
     print_line(stdout, "%s: %s, %.2f m tall, with %d of the %d bones; %s shows speech, and %s gaze", path,
-               in_words(description, "format"), member(member(description, "physique"), "height")->valuedouble,
-               cJSON_GetArraySize(member(description, "bones")), JOINT_COUNT, in_words(description, "mouth"),
+               in_words(description, "format"),
+               json_member(json_member(description, "physique"), "height")->valuedouble,
+               cJSON_GetArraySize(json_member(description, "bones")), JOINT_COUNT, in_words(description, "mouth"),
                in_words(description, "eyes"));
-    for (const cJSON *note = member(description, "notes")->child; note != NULL; note = note->next)
+    for (const cJSON *note = json_member(description, "notes")->child; note != NULL; note = note->next)
         print_line(stdout, "%s: %s", path, note->valuestring);
     avatar_file_release(file);
     return EXIT_SUCCESS;

@@ -9,14 +9,9 @@
 
 enum { SECONDS_TO_CLOSE = 10 };
 
-static const cJSON *member(const cJSON *object, const char *key)
-{
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
 static const char *string_at(const cJSON *object, const char *key)
 {
-    const char *string = cJSON_GetStringValue(member(object, key));
+    const char *string = cJSON_GetStringValue(json_member(object, key));
     return string != NULL ? string : "";
 }
 
@@ -55,9 +50,10 @@ static cJSON *call(Browser *browser, const char *method, const char *parameters,
         const char *event = string_at(message, "method");
         if (strcmp(event, "Inspector.targetCrashed") == 0 || strcmp(event, "Target.detachedFromTarget") == 0)
             problem_set(problem, 0, "Chromium's page crashed");
-        else if (member(message, "error") != NULL)
-            problem_set(problem, 0, "Chromium refused %s: %s", method, string_at(member(message, "error"), "message"));
-        else if (cJSON_GetNumberValue(member(message, "id")) == browser->last_call)
+        else if (json_member(message, "error") != NULL)
+            problem_set(problem, 0, "Chromium refused %s: %s", method,
+                        string_at(json_member(message, "error"), "message"));
+        else if (cJSON_GetNumberValue(json_member(message, "id")) == browser->last_call)
             return message;
         cJSON_Delete(message);
     }
@@ -71,10 +67,10 @@ static bool attach_to_new_page(Browser *browser, Problem *problem)
         return false;
     Text parameters = {0};
     text_put(&parameters, "{\"flatten\":true,\"targetId\":");
-    text_json_string(&parameters, string_at(member(page, "result"), "targetId"));
+    text_json_string(&parameters, string_at(json_member(page, "result"), "targetId"));
     text_put(&parameters, "}");
     cJSON *session = call(browser, "Target.attachToTarget", parameters.bytes, problem);
-    browser->session = memory_copy_string(string_at(member(session, "result"), "sessionId"));
+    browser->session = memory_copy_string(string_at(json_member(session, "result"), "sessionId"));
     text_free(&parameters);
     cJSON_Delete(page);
     cJSON_Delete(session);
@@ -130,14 +126,14 @@ bool browser_evaluate(Browser *browser, const char *script, Text *result, Proble
     text_json_string(&parameters, script);
     text_put(&parameters, "}");
     cJSON *answer = call(browser, "Runtime.evaluate", parameters.bytes, problem);
-    const cJSON *outcome = member(answer, "result"), *failure = member(outcome, "exceptionDetails");
+    const cJSON *outcome = json_member(answer, "result"), *failure = json_member(outcome, "exceptionDetails");
     if (failure != NULL) {
-        const char *description = string_at(member(failure, "exception"), "description");
+        const char *description = string_at(json_member(failure, "exception"), "description");
         description += strncmp(description, "Error: ", strlen("Error: ")) == 0 ? strlen("Error: ") : 0;
         problem_set(problem, 0, "%.*s", (int)strcspn(description, "\n"), description);
     }
     if (result != NULL)
-        text_put(result, string_at(member(outcome, "result"), "value"));
+        text_put(result, string_at(json_member(outcome, "result"), "value"));
     cJSON_Delete(answer);
     text_free(&parameters);
     return !problem->found;

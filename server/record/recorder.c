@@ -1,7 +1,6 @@
 #include "server/record/record.h"
 
 #include "bml/base/base64.h"
-#include "bml/clip/clip.h"
 #include "server/system/system.h"
 
 #include <errno.h>

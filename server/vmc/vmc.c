@@ -73,11 +73,6 @@ bool vmc_start(Vmc *vmc, Hub *hub, Problem *problem)
     return true;
 }
 
-static const cJSON *member(const cJSON *message, const char *key)
-{
-    return cJSON_GetObjectItemCaseSensitive(message, key);
-}
-
 static void send_frame(Output *output, const cJSON *frame)
 {
     Problem ours = {0};
@@ -93,7 +88,7 @@ static void send_frame(Output *output, const cJSON *frame)
     osc_add_integer(&output->osc, "/VMC/Ext/OK", 1);
     osc_add_floats(&output->osc, "/VMC/Ext/T", NULL, &time, 1);
     vmc_send_bones(&output->osc, &output->rig, &pose);
-    vmc_send_shapes(&output->osc, &output->shapes, member(frame, "weights"));
+    vmc_send_shapes(&output->osc, &output->shapes, json_member(frame, "weights"));
 }
 
 static void send_farewell(Output *output)
@@ -124,7 +119,7 @@ static void follow(Output *output, const Letter *letter)
         send_frame(output, message);
     } else {
         vmc_rig_describe(&output->rig, message, output->target.normalised);
-        vmc_shapes_describe(&output->shapes, &output->osc, output->target.face, member(message, "shapes"));
+        vmc_shapes_describe(&output->shapes, &output->osc, output->target.face, json_member(message, "shapes"));
     }
     cJSON_Delete(message);
 }

@@ -25,8 +25,10 @@ static bool check_container(ClipBytes file, Problem *problem)
         return problem_set(problem, 0, "the file is past the limit of %d MiB", AVATAR_MOST_FILE_BYTES >> 20);
     if (starts_with(file, "PK\3\4") || starts_with(file, "\x1F\x8B"))
         return problem_set(problem, 0, "this is an archive; unpack the .vrm or .glb in it");
-    if (!starts_with(file, "glTF"))
-        return problem_set(problem, 0, "this is not a .vrm or .glb file; export the avatar as binary glTF");
+    if (!starts_with(file, "glTF")) {
+        problem_set(problem, 0, "this is not a .vrm or .glb file; export the avatar as binary glTF");
+        return problem_name_file_kind(problem, file.bytes, file.length);
+    }
     return gltf_split(file, &json, &binary, problem) &&
            (json.length <= MOST_JSON_BYTES ||
             problem_set(problem, 0, "its JSON is past the limit of %d MiB", MOST_JSON_BYTES >> 20));

@@ -110,6 +110,10 @@ bool problem_set(Problem *problem, int line, const char *format, ...) PRINTF_LIK
 /* Reads: unknown <what> "<wanted>"; did you mean "<best>"? */
 bool problem_unknown(Problem *problem, int line, const char *what, const Suggestion *suggestion);
 
+/* For a reader that has refused `bytes`: if they are a file of another kind, such as FBX or JSON in UTF-16, the problem
+ * is replaced by one that names the kind and says what to do. */
+bool problem_name_file_kind(Problem *problem, const char *bytes, size_t length);
+
 /* ---- Randomness. Each user has a stream of its own, so that adding a nod changes no blink. ---- */
 
 typedef struct {

@@ -67,13 +67,16 @@ static bool check_keys(const JsonAt *at)
 
 cJSON *json_parse(const char *bytes, size_t length, Problem *problem)
 {
-    if (!check_bytes(bytes, length, problem))
+    if (!check_bytes(bytes, length, problem)) {
+        problem_name_file_kind(problem, bytes, length);
         return NULL;
+    }
     const char *end = bytes;
     cJSON *value = cJSON_ParseWithLengthOpts(bytes, length, &end, false);
     size_t offset = (size_t)(end - bytes);
     if (value == NULL) {
         fail_at(problem, bytes, offset, "look for a missing or extra comma, quote or bracket here");
+        problem_name_file_kind(problem, bytes, length);
         return NULL;
     }
     while (offset < length && strchr(" \t\r\n", bytes[offset]) != NULL)

@@ -159,9 +159,12 @@ static bool read_joint(Reader *reader, int parent, int depth)
 
 static bool read_hierarchy(Reader *reader)
 {
+    const char *start = reader->at;
     next_word(reader);
-    if (!is_word(reader, "HIERARCHY"))
-        return problem_set(reader->problem, 0, "this is not a BVH, glTF or VRMA file");
+    if (!is_word(reader, "HIERARCHY")) {
+        problem_set(reader->problem, 0, "this is not a BVH, glTF or VRMA file");
+        return problem_name_file_kind(reader->problem, start, (size_t)(reader->end - start));
+    }
     if (!expect(reader, "ROOT"))
         return false;
     for (; is_word(reader, "ROOT"); next_word(reader))

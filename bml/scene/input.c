@@ -54,6 +54,7 @@ Input *input_parse(const Config *config, const char *bytes, size_t length, const
         parse_bml(bytes, length, known_utf8, &config->parse_limits, &input->blocks, problem);
     if (!problem->found)
         return input;
+    problem_name_file_kind(problem, bytes, length);
     input_free(input);
     return NULL;
 }

@@ -24,6 +24,8 @@ static const char *read_text(Arena *arena, const char *path)
     Problem problem = {0};
     if (file_read(path, MOST_TIMING_BYTES, &file, &problem) && !utf8_is_text(file.bytes, file.length))
         problem_set(&problem, 0, "it is not UTF-8 text");
+    if (problem.found)
+        problem_name_file_kind(&problem, file.bytes, file.length);
     const char *text = arena_string(arena, text_string(&file));
     text_free(&file);
     if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)

@@ -50,7 +50,9 @@ static bool add_contents(Script *script, const char *file, const Text *text, int
     if (strncmp(start, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         start += strlen(BYTE_ORDER_MARK);
     size_t first_line = strcspn(start, "\n");
-    bool has_commands = start[strspn(start, SPACE)] == '{';
+    /* In UTF-16 a NUL follows the brace, and such a file is refused once, not line by line. */
+    const char *first = start + strspn(start, SPACE);
+    bool has_commands = first[0] == '{' && first[1] != '\0';
     bool is_recording = has_commands && is_json(start, first_line, "recording");
     if (!is_recording && start + first_line == end && strncmp(start, HEADER_START, strlen(HEADER_START)) == 0)
         return problem_set(problem, 1, "the recording is cut off in its first line, so it holds nothing");

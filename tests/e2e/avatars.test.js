@@ -229,7 +229,8 @@ describe("gestus check", { timeout: 600_000, concurrency: 2 }, () => {
     truncateSync(huge, 129 << 20);
     const cases = [
       [glb(Buffer.alloc(0)), /the file is empty/],
-      [glb(Buffer.from("Kaydara FBX Binary")), /not a .vrm or .glb file/],
+      [glb(Buffer.from("Kaydara FBX Binary")), /an FBX file; convert it to GLB/],
+      [glb(Buffer.from("solid cube")), /not a .vrm or .glb file/],
       [glb(Buffer.from("PK\x03\x04zip")), /an archive; unpack/],
       [glb(makeAvatar().subarray(0, 5000)), /cut short: it has 5000 of/],
       [huge, /past the limit of 128 MiB/],

@@ -33,7 +33,10 @@ void avatar_file_release(AvatarFile *file);
 /* Whether `gestus check` should take the file for an avatar or a map. */
 bool path_is_avatar(const char *path);
 
-/* ---- The files of a server's settings, and those that clients have sent it. Any thread. ---- */
+/* Appends the command that has a character wear it. */
+void avatar_put_command(const AvatarFile *file, Text *command);
+
+/* ---- The files of a server's settings. Any thread. ---- */
 
 typedef struct Avatars Avatars;
 
@@ -41,17 +44,10 @@ typedef struct Avatars Avatars;
  * replaces the top-level one. Free the result even if the problem is set. */
 Avatars *avatars_embed(cJSON *user, const char *config_path, AvatarFile *given, Problem *problem);
 
-/* It and the next two accept NULL, which holds no file. */
+/* It and the next accept NULL, which holds no file. */
 void avatars_free(Avatars *avatars);
 
 /* Retained, or NULL. */
 AvatarFile *avatars_find(Avatars *avatars, const char *id);
-
-/* Shares the uploads of a running server with the settings that replace its own. */
-void avatars_inherit(Avatars *avatars, const Avatars *running);
-
-/* Keeps the upload in `body`, dropping the least recently used beyond `most_bytes`, and turns `body` into the command
- * that puts it on. */
-bool avatars_take_upload(Avatars *avatars, Text *body, size_t most_bytes, Problem *problem);
 
 #endif

@@ -126,7 +126,7 @@ static bool read_server(Settings *settings, Problem *problem)
     JsonAt engine_limits = json_child(&root, "limits");
     int audio_seconds = LONGEST_UTTERANCE_SECONDS;
     json_int(&engine_limits, "audioSeconds", 1, LONGEST_UTTERANCE_SECONDS, &audio_seconds);
-    settings->voices = voices_create((size_t)settings->limits.voice_cache_bytes, (size_t)settings->limits.upload_bytes);
+    settings->voices = voices_create((size_t)settings->limits.voice_cache_bytes);
     voices_limit_length(settings->voices, audio_seconds);
     return !problem->found;
 }

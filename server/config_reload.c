@@ -30,7 +30,6 @@ void settings_succeed(Settings *settings, const Settings *running, Text *unappli
     bool same = engine_part_is_in(settings->user, running->user) && engine_part_is_in(running->user, settings->user);
     settings->generation = running->generation + !same;
     voices_inherit(settings->voices, running->voices);
-    avatars_inherit(settings->avatars, running->avatars);
 
     keep_value(&settings->scene_threads, running->scene_threads, "sceneThreads", unapplied);
     keep_value(&settings->voice_workers, running->voice_workers, "voiceWorkers", unapplied);

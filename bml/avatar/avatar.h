@@ -23,6 +23,7 @@ bool avatar_map_check(const JsonAt *map);
 /* What a character takes from a description, beside its physique. Zeroed is no avatar. */
 typedef struct {
     char *json;
+    char id[AVATAR_ID_LENGTH + 1];
     uint32_t borrowed; /* for face_borrow */
     float jaw_angle;   /* radians by which jawOpen turns the jaw */
 } Avatar;

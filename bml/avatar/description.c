@@ -131,6 +131,8 @@ bool avatar_read(const JsonAt *at, Avatar *avatar)
     read_face(at, avatar);
     if (physique_read(&physique, &(Physique){0}))
         avatar->json = cJSON_PrintUnformatted(at->value);
+    if (!at->problem->found)
+        snprintf(avatar->id, sizeof avatar->id, "%s", json_child(at, "id").value->valuestring);
     return !at->problem->found;
 }
 

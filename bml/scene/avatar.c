@@ -6,6 +6,7 @@ void character_wear(Character *character)
 {
     const Avatar *avatar = character->profile->avatar;
     character->view.avatar = avatar->json;
+    character->view.avatar_id = avatar->id;
     character->view.jaw_angle = avatar->jaw_angle;
     face_borrow(character->face, avatar->borrowed);
 }

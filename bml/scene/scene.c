@@ -146,6 +146,17 @@ bool scene_is_open_ended(const Scene *scene)
     return scene_is_busy(scene);
 }
 
+bool scene_is_playing(const Scene *scene)
+{
+    for (size_t i = 0; i < scene->characters.count; i++) {
+        const Character *character = scene->characters.items[i];
+        if (character->view.block_count > 0 && !character->view.paused &&
+            (character->view.speaking || timeline_has_end_in_sight(character->timeline)))
+            return true;
+    }
+    return false;
+}
+
 size_t scene_character_count(const Scene *scene)
 {
     return scene->characters.count;

@@ -66,6 +66,9 @@ bool scene_is_busy(const Scene *scene);
 /* Whether all that is left has no end in sight: it is paused, endless, or waits for something that is not coming. */
 bool scene_is_open_ended(const Scene *scene);
 
+/* Whether any character that is not paused is speaking, or has a block whose end is in sight. */
+bool scene_is_playing(const Scene *scene);
+
 /* ---- Jobs: slow work that the caller does elsewhere, once each. The same inputs give the same ids. ---- */
 
 typedef struct {
@@ -113,6 +116,7 @@ typedef struct {
     bool minds_watchers, unwatched; /* whether it needs the command `watched`, and what that last said */
     const struct Body *body;
     const char *avatar; /* its description, as JSON; NULL if it has none */
+    const char *avatar_id; /* "" if it has none */
     float jaw_angle;    /* if not 0, speech turns the jaw bone by up to this */
     size_t block_count;
 } CharacterView;

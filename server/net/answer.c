@@ -36,7 +36,8 @@ static void stream_messages(Connection *connection, bool last)
 
 static void reach_mark(Connection *connection, const Letter *mark)
 {
-    int status = mark->refused ? HTTP_STATUS_BAD_REQUEST : HTTP_STATUS_OK;
+    int refusal = mark->for_now ? HTTP_STATUS_SERVICE_UNAVAILABLE : HTTP_STATUS_BAD_REQUEST;
+    int status = mark->refused ? refusal : HTTP_STATUS_OK;
     bool last = mark->kind == LETTER_FINISHED || !connection->request.wait;
     if (connection->request.answer != ANSWER_LINES) {
         if (last)

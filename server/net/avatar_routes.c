@@ -5,16 +5,14 @@
 
 #include <string.h>
 
-enum { MOST_UPLOADS_AT_ONCE = 4 };
-
 /* The rest of the path is only ever compared with the hashes of the files that are held. */
 bool avatar_get(Connection *connection, Refusal *refusal)
 {
     const char *id = connection->request.path + strlen(AVATARS_PREFIX);
-    AvatarFile *file = avatars_find(connection->server->settings->avatars, id);
+    AvatarFile *file = hub_find_avatar(connection->server->hub, id);
     if (file == NULL)
         return refuse(refusal, HTTP_STATUS_NOT_FOUND,
-                      "there is no such avatar, or later uploads have taken its room (server.limits.avatarBytes)");
+                      "there is no such avatar, or nobody wore it and it has made room for others (server.limits.avatarBytes)");
     reply_begin(connection, HTTP_STATUS_OK, "model/gltf-binary", file->length, "");
     if (connection->request.method != METHOD_HEAD)
         connection->reply.avatar = file;
@@ -31,18 +29,11 @@ size_t avatar_most_bytes(const Connection *connection)
 
 bool avatar_admit(const Connection *connection, double length, Refusal *refusal)
 {
-    const Server *server = connection->server;
     if (length > AVATAR_MOST_FILE_BYTES)
         return refuse(refusal, HTTP_STATUS_REQ_ENTITY_TOO_LARGE, "an avatar's file is limited to %d MiB",
                       AVATAR_MOST_FILE_BYTES >> 20);
     if (length > (double)avatar_most_bytes(connection))
         return refuse(refusal, HTTP_STATUS_REQ_ENTITY_TOO_LARGE,
                       "the file is larger than all uploaded avatars may be (server.limits.avatarBytes)");
-    int studied = 0;
-    for (size_t i = 0; i < server->connections.count; i++) {
-        const Connection *other = server->connections.items[i];
-        studied += other->request.form == INPUT_AVATAR && other->mailbox != NULL && other->reply.state == REPLY_UNKNOWN;
-    }
-    return studied < MOST_UPLOADS_AT_ONCE ||
-           refuse(refusal, HTTP_STATUS_SERVICE_UNAVAILABLE, "%d avatars are being read already", MOST_UPLOADS_AT_ONCE);
+    return true;
 }

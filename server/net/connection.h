@@ -32,6 +32,8 @@ typedef struct {
     int descriptor_limit;
     LIST(Connection *) connections;
     size_t arriving_bytes;
+    LIST(Connection *) uploads; /* those that have yet to be answered, oldest first */
+    size_t upload_bytes; /* that they have sent */
     Allowance requests[REQUEST_ALLOWANCES];
     NetworkCounts counts;
     bool stopping; /* the scenes are closing */
@@ -94,6 +96,8 @@ struct Connection {
 
     /* HTTP */
     bool wants_body, body_is_due, body_has_ended;
+    bool is_upload; /* and so among the server's */
+    size_t uploaded_bytes;
     Reply reply;
 };
 
@@ -127,6 +131,14 @@ void arrival_forget(Connection *connection);
 
 /* Does all that depends on the time. Call it now and then. */
 void limits_sweep(Server *server);
+
+/* ---- Uploads take turns (upload_turns.c). All but the first two ignore a connection that has not joined. ---- */
+
+void upload_turns_pace(Server *server);
+void upload_turn_join(Connection *connection);
+void upload_turn_count(Connection *connection, size_t length);
+void upload_turn_end(Connection *connection);   /* it is being answered */
+void upload_turn_leave(Connection *connection); /* it is gone; the next sweep lets others on */
 
 /* ---- TLS (tls.c) and reloading (reloader.c) ---- */
 

@@ -88,6 +88,8 @@ static int finish(Connection *connection)
 int http_writable(Connection *connection)
 {
     Reply *reply = &connection->reply;
+    if (reply->state != REPLY_UNKNOWN)
+        upload_turn_end(connection);
     if (reply->state == REPLY_STREAMING && !reply_has_unsent(reply))
         answer_from_mail(connection);
     if (reply_has_unsent(reply)) {

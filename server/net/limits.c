@@ -13,7 +13,7 @@ static void cut_off(Connection *connection, int status, int close_code, const Pr
         http_dismiss(connection, &(Refusal){status, *why});
 }
 
-/* The slowest gives way, so that nobody can fill the room and keep others out. */
+/* The slowest gives way, so that nobody can fill the room and keep others out. Uploads wait instead. */
 static void make_room(Server *server, const Connection *spared)
 {
     int limit = server->settings->limits.input_bytes;
@@ -21,7 +21,7 @@ static void make_room(Server *server, const Connection *spared)
         Connection *slowest = NULL;
         for (size_t i = 0; i < server->connections.count; i++) {
             Connection *other = server->connections.items[i];
-            if (other != spared && other->input.length > SMALL_MESSAGE_BYTES &&
+            if (other != spared && !other->is_upload && other->input.length > SMALL_MESSAGE_BYTES &&
                 (slowest == NULL || other->message_began < slowest->message_began))
                 slowest = other;
         }
@@ -39,6 +39,7 @@ void arrival_add(Connection *connection, const char *bytes, size_t length)
         connection->message_began = clock_now();
     text_append(&connection->input, bytes, length);
     connection->server->arriving_bytes += length;
+    upload_turn_count(connection, length);
     if (connection->input.length > SMALL_MESSAGE_BYTES)
         make_room(connection->server, connection);
 }
@@ -98,4 +99,5 @@ void limits_sweep(Server *server)
     bool short_of_memory = !hub_has_memory(server->hub, &(Problem){0});
     for (size_t i = 0; i < server->connections.count; i++)
         check(server->connections.items[i], now, short_of_memory);
+    upload_turns_pace(server);
 }

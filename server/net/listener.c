@@ -57,6 +57,9 @@ static void write_url(Listener *listener, const char *scheme)
                  inet_ntop(AF_INET, &bound.v4.sin_addr, text, sizeof text), ntohs(bound.v4.sin_port));
 }
 
+/* A client that vanishes without a word holds its scene until TCP notices, which by default takes over two hours. */
+enum { SECONDS_BEFORE_KEEPALIVE = 60, SECONDS_BETWEEN_KEEPALIVES = 10 };
+
 static bool set_option(int socket, int level, int option, int value)
 {
     return setsockopt(socket, level, option, &value, sizeof value) == 0;
@@ -102,6 +105,8 @@ void listener_accept(Server *server)
         set_option(client, IPPROTO_TCP, TCP_NODELAY, 1);
         set_option(client, IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES);
         set_option(client, SOL_SOCKET, SO_KEEPALIVE, 1);
+        set_option(client, IPPROTO_TCP, TCP_KEEPIDLE, SECONDS_BEFORE_KEEPALIVE);
+        set_option(client, IPPROTO_TCP, TCP_KEEPINTVL, SECONDS_BETWEEN_KEEPALIVES);
         lws_adopt_socket_vhost(server->vhost, client);
     }
 }

@@ -189,9 +189,13 @@ static bool get_socket(Connection *connection, Refusal *refusal)
     return refuse(refusal, STATUS_UPGRADE_REQUIRED, "/ws is a WebSocket");
 }
 
-static bool post_input(Connection *connection, Refusal *refusal)
+static bool is_sound_upload(const Request *request)
 {
-    static const char CONTINUE[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    return strcmp(request->path, "/audio") == 0;
+}
+
+static bool admit_body(const Connection *connection, Refusal *refusal)
+{
     char length[32];
     /* libwebsockets does not decode chunks, and would wait for a length that never comes. */
     if (lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0 ||
@@ -207,6 +211,20 @@ static bool post_input(Connection *connection, Refusal *refusal)
     if (!is_avatar && strtod(length, NULL) > limit)
         return refuse(refusal, HTTP_STATUS_REQ_ENTITY_TOO_LARGE,
                       "the body is over %d bytes (server.limits.messageBytes)", limit);
+    int sound_limit = connection->server->settings->limits.upload_bytes;
+    if (is_sound_upload(&connection->request) && (sound_limit == 0 || strtod(length, NULL) > sound_limit))
+        return refuse(refusal, HTTP_STATUS_REQ_ENTITY_TOO_LARGE,
+                      "the file is larger than all uploads may be (server.limits.uploadBytes)");
+    return true;
+}
+
+static bool post_input(Connection *connection, Refusal *refusal)
+{
+    static const char CONTINUE[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    if (!admit_body(connection, refusal))
+        return false;
+    if (connection->request.form == INPUT_AVATAR || is_sound_upload(&connection->request))
+        upload_turn_join(connection);
     if (lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_EXPECT) > 0)
         connection_write_now(connection, CONTINUE, strlen(CONTINUE));
     connection->wants_body = true;
@@ -216,10 +234,10 @@ static bool post_input(Connection *connection, Refusal *refusal)
 
 static void keep_upload(Connection *connection)
 {
-    Refusal refusal = {.status = HTTP_STATUS_REQ_ENTITY_TOO_LARGE};
+    Refusal refusal = {.status = HTTP_STATUS_SERVICE_UNAVAILABLE};
     UploadName name;
     Text answer = {0};
-    if (voices_keep_upload(connection->server->settings->voices, &connection->input, &name, &refusal.problem)) {
+    if (connection_enter_scene(connection, &refusal) && stage_keep_sound(connection->stage, &connection->input, &name, &refusal.problem)) {
         text_printf(&answer, "{\"audio\":\"%s\"}\n", name.text);
         reply_with(connection, HTTP_STATUS_OK, "application/json", &answer, "");
     } else {
@@ -234,7 +252,7 @@ void route_submit(Connection *connection)
     RawInput input = {text_string(&connection->input), connection->input.length, request->subscription.character,
                       request->known_utf8};
     Refusal refusal = {.status = HTTP_STATUS_SERVICE_UNAVAILABLE};
-    if (strcmp(request->path, "/audio") == 0)
+    if (is_sound_upload(request))
         keep_upload(connection);
     else if (connection_enter_scene(connection, &refusal) &&
              stage_has_room(connection->stage, &input, &refusal.problem))

@@ -44,6 +44,7 @@ static void connection_destroy(Connection *connection)
     letters_clear(&connection->letters);
     free(connection->letters.items);
     arrival_forget(connection);
+    upload_turn_leave(connection);
     text_free(&connection->reply.bytes);
     text_free(&connection->reply.messages);
     utterance_release(connection->reply.sound);
@@ -119,6 +120,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         return 0;
     switch (reason) {
     case LWS_CALLBACK_EVENT_WAIT_CANCELLED:
+        hub_take_avatars(server->hub);
         for (Connection *connection; (connection = hub_next_owner_with_news(server->hub)) != NULL;)
             connection_has_news(connection);
         vmc_send_news(server->vmc);
@@ -252,6 +254,7 @@ bool net_serve(const Listener *listener, HubSetup setup, SettingsSource source, 
     settings_free(server.settings);
     identity_free(server.identity);
     free(server.connections.items);
+    free(server.uploads.items);
     free(server.viewer_folder);
     return !problem->found;
 }

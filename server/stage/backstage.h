@@ -64,6 +64,7 @@ typedef struct {
     size_t sent_length;
     InputForm form;
     bool known_utf8;
+    AvatarFile *avatar; /* that the input puts on */
     Input *input; /* NULL if it is refused */
     Problem problem;
 
@@ -75,6 +76,9 @@ Order *order_create(OrderKind kind, Stage *stage, Mailbox *mailbox);
 void order_send(Order *order);
 void order_free(Order *order);
 RawInput order_raw_input(const Order *order);
+
+/* Frees a client's input that a limit turns away. It never reaches the scene, or the recording. */
+void order_refuse_for_now(Order *order, const Problem *problem);
 
 /* On the scene thread: obeys the order and frees it; or returns false if it must wait for a later tick, because its
  * sender or its scene has had its share of the thread's time. */
@@ -149,14 +153,16 @@ struct Stage {
     char name[NAME_SIZE], epoch[EPOCH_SIZE];
     atomic_int references;
     atomic_int unplayed_inputs;
-    atomic_bool busy, ended;
+    atomic_bool playing, ended;
+    _Atomic double last_played; /* clock_now of the last tick that played anything */
     atomic_size_t character_count;
     atomic_size_t input_bytes; /* of the inputs that it has yet to take */
     QueueShare parsing, solving, speaking;
 
     /* The network thread's */
     int users;
-    double last_used;
+    double last_left; /* when a user last did */
+    bool expired, lost_an_avatar;
     LIST(Settings *) kept_settings; /* all that it has had, since its scene and its orders borrow from them */
 
     /* The scene thread's */
@@ -169,6 +175,11 @@ struct Stage {
     int64_t closing_tick; /* the last that it may play; 0 until it is told to close */
     Audience audience;
 };
+
+/* The network thread's (hub.c). A scene is idle while it has no client and plays nothing; else this is INFINITY. */
+double stage_idle_since(const Stage *stage);
+bool stage_is_default(const Stage *stage);
+void hub_expire_stage(Hub *hub, size_t index);
 
 void stage_release(Stage *stage);
 void stage_open(Stage *stage, double origin);
@@ -187,6 +198,14 @@ void *ticker_main(void *argument);
 /* Of reload.c; the first is the scene thread's. */
 void stage_reload(Stage *stage, const Settings *settings);
 void stage_free_settings(Stage *stage);
+
+/* ---- Who uses which upload (upload_use.c); the scene thread, but for the last ---- */
+
+void stage_note_sounds(Stage *stage, const Job *job);
+
+/* Call it when the character may have changed its avatar, or left. "" is the default character. */
+void stage_note_avatar(Stage *stage, const char *character);
+void order_release_avatar(Order *order);
 
 /* ---- Slow work (intake.c, crew.c). These threads take orders from a queue and send them on. ---- */
 
@@ -241,6 +260,8 @@ struct Hub {
     size_t ticker_count;
     LIST(pthread_t) crew;
     Queue to_parse, to_solve, to_speak;
+    Queue studied; /* orders with an avatar, for the network thread */
+    Uploads *avatars, *sounds; /* the sounds are the voices' */
     Queue news;  /* mailboxes */
     int stopped; /* an eventfd, which ends any wait for a voice */
     atomic_bool closing;

@@ -7,6 +7,7 @@ void crew_give_job(Stage *stage, Job *job)
     Order *order = order_create(ORDER_JOB, stage, NULL);
     order->job = job;
     order->settings = stage->settings;
+    stage_note_sounds(stage, job);
     if (job->voice == NULL) {
         queue_push_in_turn(&hub->to_solve, &stage->solving, order);
     } else if (queue_length_of(&hub->to_speak, &stage->speaking) < (size_t)stage->settings->limits.voice_queue) {

@@ -1,13 +1,14 @@
 #include "server/stage/backstage.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/random.h>
 #include <unistd.h>
 
-enum { MOST_AUTOMATIC_THREADS = 64 };
+enum { MOST_AUTOMATIC_THREADS = 64, MOST_AVATARS = 256 };
 
 static const double SECONDS_BETWEEN_GIVING_BACK = 2;
 
@@ -18,7 +19,9 @@ Hub *hub_create(const HubSetup *setup)
     hub->settings = (Settings *)setup->settings; /* only to count references */
     hub->stopped = eventfd(0, EFD_CLOEXEC);
     pthread_mutex_init(&hub->clips.lock, NULL);
-    Queue *queues[] = {&hub->to_parse, &hub->to_solve, &hub->to_speak, &hub->news};
+    hub->avatars = uploads_create(0, MOST_AVATARS);
+    hub->sounds = voices_uploads(setup->settings->voices);
+    Queue *queues[] = {&hub->to_parse, &hub->to_solve, &hub->to_speak, &hub->studied, &hub->news};
     for (size_t i = 0; i < COUNT_OF(queues); i++)
         queue_init(queues[i]);
 
@@ -84,21 +87,68 @@ static Stage *add_stage(Hub *hub, const char *name)
     return stage;
 }
 
+double stage_idle_since(const Stage *stage)
+{
+    /* In this order: the scene thread sets `playing` before it counts an input as played. */
+    if (stage->users > 0 || stage->unplayed_inputs > 0 || stage->playing)
+        return INFINITY;
+    return fmax(stage->last_left, stage->last_played);
+}
+
+bool stage_is_default(const Stage *stage)
+{
+    return strcmp(stage->name, DEFAULT_NAME) == 0;
+}
+
+void hub_expire_stage(Hub *hub, size_t index)
+{
+    Stage *stage = hub->stages.items[index];
+    hub->stages.items[index] = hub->stages.items[--hub->stages.count];
+    stage->ticker->stage_count--;
+    stage->expired = true;
+    order_send(order_create(ORDER_CLOSE, stage, NULL));
+    stage_release(stage);
+}
+
+/* False if no scene is idle but the default one. */
+static bool expire_longest_idle(Hub *hub)
+{
+    double earliest = INFINITY;
+    size_t longest = SIZE_MAX;
+    for (size_t i = 0; i < hub->stages.count; i++) {
+        double since = stage_idle_since(hub->stages.items[i]);
+        if (since < earliest && !stage_is_default(hub->stages.items[i])) {
+            longest = i;
+            earliest = since;
+        }
+    }
+    if (longest != SIZE_MAX)
+        hub_expire_stage(hub, longest);
+    return longest != SIZE_MAX;
+}
+
+/* A reload may have lowered the limit, so more than one may have to go. */
+static bool make_room_for_stage(Hub *hub, Problem *problem)
+{
+    int limit = hub->settings->limits.scenes;
+    while (hub->stages.count >= (size_t)limit)
+        if (!expire_longest_idle(hub))
+            return problem_set(problem, 0, "the server already has %d scenes in use (server.limits.scenes)", limit);
+    return true;
+}
+
 Stage *stage_enter(Hub *hub, const char *name, Problem *problem)
 {
     Stage *stage = find_stage(hub, name);
-    int limit = hub->settings->limits.scenes, most_users = hub->settings->limits.scene_connections;
+    int most_users = hub->settings->limits.scene_connections;
     if (hub->closing)
         problem_set(problem, 0, "the server is shutting down");
-    else if (stage == NULL && hub->stages.count >= (size_t)limit)
-        problem_set(problem, 0, "the server already has %d scenes (server.limits.scenes)", limit);
-    else if (stage == NULL)
-        hub_has_memory(hub, problem);
-    else if (stage->users >= most_users)
+    else if (stage != NULL && stage->users >= most_users)
         problem_set(problem, 0, "the scene already has %d connections (server.limits.sceneConnections)", most_users);
-    if (problem->found)
+    else if (stage == NULL && hub_has_memory(hub, problem) && make_room_for_stage(hub, problem))
+        stage = add_stage(hub, name);
+    if (problem->found || stage == NULL)
         return NULL;
-    stage = stage != NULL ? stage : add_stage(hub, name);
     stage->users++;
     return stage;
 }
@@ -106,15 +156,7 @@ Stage *stage_enter(Hub *hub, const char *name, Problem *problem)
 void stage_leave(Stage *stage)
 {
     stage->users--;
-    stage->last_used = clock_now();
-}
-
-static bool has_expired(Stage *stage, double now)
-{
-    /* In this order: the scene thread sets `busy` before it counts an input as played. */
-    if (stage->users > 0 || stage->unplayed_inputs > 0 || stage->busy)
-        stage->last_used = now;
-    return now - stage->last_used > stage->hub->settings->scene_timeout;
+    stage->last_left = clock_now();
 }
 
 bool hub_has_memory(const Hub *hub, Problem *problem)
@@ -140,15 +182,15 @@ void hub_sweep(Hub *hub)
     double now = clock_now();
     weigh_memory(hub, now);
     clips_expire(&hub->clips, now);
-    for (size_t i = hub->stages.count; i-- > 0 && !hub->closing;) {
-        Stage *stage = hub->stages.items[i];
-        if (!has_expired(stage, now))
-            continue;
-        hub->stages.items[i] = hub->stages.items[--hub->stages.count];
-        stage->ticker->stage_count--;
-        order_send(order_create(ORDER_CLOSE, stage, NULL));
-        stage_release(stage);
+    if (hub->closing)
+        return;
+    for (size_t i = hub->stages.count; i-- > 0;) {
+        const Stage *stage = hub->stages.items[i];
+        if (now - stage_idle_since(stage) > hub->settings->scene_timeout && !stage_is_default(stage))
+            hub_expire_stage(hub, i);
     }
+    if (hub->short_of_memory)
+        expire_longest_idle(hub);
 }
 
 void hub_begin_closing(Hub *hub)
@@ -198,11 +240,13 @@ void hub_destroy(Hub *hub)
     destroy_order_queue(&hub->to_parse);
     destroy_order_queue(&hub->to_solve);
     destroy_order_queue(&hub->to_speak);
+    destroy_order_queue(&hub->studied);
     while (hub_next_owner_with_news(hub) != NULL)
         continue;
     queue_destroy(&hub->news);
     for (size_t i = 0; i < hub->stages.count; i++)
         stage_release(hub->stages.items[i]);
+    uploads_free(hub->avatars);
     clips_expire(&hub->clips, INFINITY);
     pthread_mutex_destroy(&hub->clips.lock);
     close(hub->stopped);

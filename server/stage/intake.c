@@ -49,6 +49,7 @@ void order_free(Order *order)
         job_free(order->job);
     job_result_free(&order->result);
     text_free(&order->bytes);
+    order_release_avatar(order);
     order->stage->input_bytes -= order->sent_length;
     mailbox_release(order->mailbox);
     stage_release(order->stage);
@@ -108,10 +109,12 @@ static bool rewrite_as_say(Order *order)
 
 static bool rewrite_as_set(Order *order)
 {
-    const Settings *settings = order->settings;
     order->form = INPUT_ANY;
-    return avatars_take_upload(settings->avatars, &order->bytes, (size_t)settings->limits.avatar_bytes,
-                               &order->problem);
+    order->avatar = avatar_file_of_upload(&order->bytes, &order->problem);
+    text_free(&order->bytes);
+    if (order->avatar != NULL)
+        avatar_put_command(order->avatar, &order->bytes);
+    return order->avatar != NULL;
 }
 
 static void parse(Order *order)
@@ -173,18 +176,34 @@ bool stage_has_room(Stage *stage, const RawInput *input, Problem *problem)
     return !problem->found || always_fits(input);
 }
 
-/* For an input that was let in before memory ran short. It never reaches the scene, or the recording. */
+void order_refuse_for_now(Order *order, const Problem *problem)
+{
+    mailbox_refuse_as(order->mailbox, CODE_LIMIT_EXCEEDED, problem, order_raw_input(order).character);
+    mailbox_input_taken(order->mailbox, order->sent_length);
+    order->stage->unplayed_inputs--;
+    order_free(order);
+}
+
+/* For an input that was let in before memory ran short. */
 static bool refuse_for_memory(Order *order)
 {
     Problem problem = {0};
     RawInput raw = order_raw_input(order);
     if (hub_has_memory(order->stage->hub, &problem) || always_fits(&raw))
         return false;
-    mailbox_refuse_as(order->mailbox, CODE_LIMIT_EXCEEDED, &problem, raw.character);
-    mailbox_input_taken(order->mailbox, order->sent_length);
-    order->stage->unplayed_inputs--;
-    order_free(order);
+    order_refuse_for_now(order, &problem);
     return true;
+}
+
+/* Only the network thread knows which scenes are idle, and so whose avatars may make room. */
+static void send_parsed(Hub *hub, Order *order)
+{
+    if (order->avatar == NULL || order->input == NULL) {
+        order_send(order);
+        return;
+    }
+    queue_push(&hub->studied, order);
+    hub->setup.wake(hub->setup.wake_context);
 }
 
 void *parser_main(void *argument)
@@ -195,7 +214,7 @@ void *parser_main(void *argument)
         if (!refuse_for_memory(order)) {
             if (!hub->closing)
                 parse(order);
-            order_send(order);
+            send_parsed(hub, order);
         }
         sender->unparsed--;
         mailbox_release(sender);

@@ -135,7 +135,7 @@ void mailbox_warn(Mailbox *mailbox, const char *code, const Problem *problem, co
 void mailbox_refuse_as(Mailbox *mailbox, const char *code, const Problem *problem, const char *character)
 {
     mailbox_warn(mailbox, code, problem, character);
-    mailbox_post_mark(mailbox, LETTER_FINISHED, true);
+    post(mailbox, (Letter){.kind = LETTER_FINISHED, .refused = true, .for_now = strcmp(code, CODE_LIMIT_EXCEEDED) == 0});
     mailbox->hub->counters.refused_inputs++;
 }
 

@@ -11,6 +11,8 @@ void stage_release(Stage *stage)
 {
     if (--stage->references > 0)
         return;
+    uploads_forget_scene(stage->hub->avatars, stage);
+    uploads_forget_scene(stage->hub->sounds, stage);
     stage_free_settings(stage);
     free(stage);
 }
@@ -103,6 +105,8 @@ static void take_input(Stage *stage, Order *order)
         audience_add_sender(stage, order->mailbox, stage->last_request);
     scene_submit(stage->scene, order->input, stage->last_request);
     order->input = NULL;
+    if (order->avatar != NULL) /* Before the order lets go of it. */
+        stage_note_avatar(stage, order->subscription.character);
 }
 
 static void take_job(Stage *stage, Order *order)
@@ -168,7 +172,7 @@ void stage_obey(Order *order)
     hand_out_jobs(stage);
 }
 
-static void follow_speech(Stage *stage)
+static void follow_messages(Stage *stage)
 {
     Playback *playback = stage->hub->setup.playback;
     MessageList messages = scene_messages(stage->scene);
@@ -176,6 +180,8 @@ static void follow_speech(Stage *stage)
         const Message *message = &messages.items[i];
         if (message->type == MESSAGE_SPEECH && message->utterance != NULL)
             clips_keep(stage->hub, stage, message);
+        if (message->type == MESSAGE_CHARACTER || message->type == MESSAGE_REMOVED)
+            stage_note_avatar(stage, message->character);
         if (playback != NULL && message->type != MESSAGE_FEEDBACK)
             playback_follow(playback, stage->epoch, stage->origin, message);
     }
@@ -184,7 +190,7 @@ static void follow_speech(Stage *stage)
 bool stage_step(Stage *stage)
 {
     frames_step_scene(stage);
-    follow_speech(stage); /* The sound must be there before anyone learns its URL. */
+    follow_messages(stage); /* The sound must be there before anyone learns its URL. */
     audience_send_messages(stage);
     frames_send(stage);
     if (stage->closing_tick == 0)
@@ -192,14 +198,17 @@ bool stage_step(Stage *stage)
     hand_out_jobs(stage);
 
     stage->character_count = scene_character_count(stage->scene);
-    stage->busy = scene_is_busy(stage->scene);
+    bool playing = scene_is_playing(stage->scene);
+    if (playing || stage->inputs_this_tick > 0)
+        stage->last_played = clock_now();
+    stage->playing = playing;
     stage->unplayed_inputs -= stage->inputs_this_tick;
     stage->inputs_this_tick = 0;
 
     int64_t ticks_left = stage->closing_tick - scene_next_tick(stage->scene);
     if (stage->closing_tick == 0)
         return true;
-    if (!stage->busy || ticks_left <= 0) {
+    if (!scene_is_busy(stage->scene) || ticks_left <= 0) {
         stage_end(stage);
         return false;
     }

@@ -40,6 +40,7 @@ typedef enum { LETTER_MESSAGE, LETTER_FRAME, LETTER_ANSWERED, LETTER_FINISHED } 
 typedef struct {
     LetterKind kind;
     bool refused;
+    bool for_now; /* it was refused for want of room, and may be sent again */
     Packet *packet;
 } Letter;
 
@@ -102,8 +103,14 @@ void hub_note_failed_reload(Hub *hub);
 /* False, with the problem set, while the process is past limits.memoryBytes. Any thread may ask. */
 bool hub_has_memory(const Hub *hub, Problem *problem);
 
-/* Ends the scenes that have been idle and unused for too long, and forgets old speech. Call it now and then. */
+/* Ends the scenes that have been idle for too long, and forgets old speech. Call it now and then. */
 void hub_sweep(Hub *hub);
+
+/* Finds room for the avatars that the parser thread has read, and sends them on to their scenes. Call it on `wake`. */
+void hub_take_avatars(Hub *hub);
+
+/* One of the config's, or an upload. Retained, or NULL. */
+AvatarFile *hub_find_avatar(Hub *hub, const char *id);
 
 /* Interrupts every block, and ends each scene once its blocks have. Later inputs are dropped. */
 void hub_begin_closing(Hub *hub);
@@ -129,9 +136,17 @@ const Utterance *hub_speech(Hub *hub, const char *epoch, uint64_t audio);
 bool hub_has_scene(const Hub *hub, const char *name);
 bool hub_scene_has_epoch(const Hub *hub, const char *name, const char *epoch);
 
-/* Creates the scene if it is new, and keeps it until stage_leave. NULL, with the problem set, at the limit. */
+/* Creates the scene if it is new, and keeps it until stage_leave. At the limit the scene that has been idle longest
+ * ends; NULL, with the problem set, if none is idle. */
 Stage *stage_enter(Hub *hub, const char *name, Problem *problem);
 void stage_leave(Stage *stage);
+
+typedef struct {
+    char text[sizeof UPLOAD_PREFIX + 32];
+} UploadName;
+
+/* Keeps a sound file under a name that nobody can guess. False, with the problem set, if there is no room. */
+bool stage_keep_sound(Stage *stage, const Text *file, UploadName *name, Problem *problem);
 
 typedef enum { FRAMES_JSON, FRAMES_BINARY, FRAMES_NONE } FrameFormat;
 

@@ -10,7 +10,6 @@ enum { LEAST_ITEM_BYTES = 16 << 10 };
 typedef struct Item {
     uint64_t hash;
     char *name;
-    Text file;
     const Utterance *utterance;
     size_t bytes;
     struct Item *newer, *older;
@@ -52,7 +51,6 @@ static void shrink_to(Shelf *shelf, size_t bytes)
         shelf->ring.newer = next;
         shelf->bytes -= item->bytes;
         utterance_release(item->utterance);
-        text_free(&item->file);
         free(item->name);
         free(item);
     }
@@ -74,39 +72,33 @@ static Item *find(Shelf *shelf, const char *name)
     return NULL;
 }
 
-bool shelf_put(Shelf *shelf, const char *name, const Text *file, const Utterance *utterance)
+void shelf_put(Shelf *shelf, const char *name, const Utterance *utterance)
 {
-    size_t bytes = file != NULL ? file->length : utterance_bytes(utterance) + strlen(name);
+    size_t bytes = utterance_bytes(utterance) + strlen(name);
     bytes = bytes > LEAST_ITEM_BYTES ? bytes : LEAST_ITEM_BYTES;
     if (bytes > shelf->most_bytes)
-        return false;
+        return;
     pthread_mutex_lock(&shelf->lock);
     if (find(shelf, name) == NULL) {
         shrink_to(shelf, shelf->most_bytes - bytes);
         Item *item = memory_zeroed(1, sizeof *item);
         *item = (Item){random_derive(0, name), memory_copy_string(name), .utterance = utterance_retain(utterance),
                        .bytes = bytes};
-        if (file != NULL)
-            text_append(&item->file, text_string(file), file->length);
         link_as_newest(shelf, item);
         shelf->bytes += bytes;
     }
     pthread_mutex_unlock(&shelf->lock);
-    return true;
 }
 
-bool shelf_get(Shelf *shelf, const char *name, Text *file, const Utterance **utterance)
+const Utterance *shelf_get(Shelf *shelf, const char *name)
 {
     pthread_mutex_lock(&shelf->lock);
     Item *item = find(shelf, name);
     if (item != NULL) {
         unlink_item(item);
         link_as_newest(shelf, item);
-        if (file != NULL)
-            text_append(file, item->file.bytes, item->file.length);
-        else
-            *utterance = utterance_retain(item->utterance);
     }
+    const Utterance *utterance = item != NULL ? utterance_retain(item->utterance) : NULL;
     pthread_mutex_unlock(&shelf->lock);
-    return item != NULL;
+    return utterance;
 }

@@ -8,7 +8,7 @@
 
 static bool read_upload(Voices *voices, const char *name, size_t most_bytes, Text *file, Problem *problem)
 {
-    if (!voices_read_upload(voices, name, file))
+    if (!uploads_read_sound(voices_uploads(voices), name, file))
         return problem_set(problem, 0, "there is no such upload, or it has made way for newer ones");
     return file->length <= most_bytes ||
            problem_set(problem, 0, "the upload is larger than the limit of %zu bytes", most_bytes);

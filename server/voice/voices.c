@@ -7,26 +7,29 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 
 #define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
 enum { MOST_ARGUMENTS = 256, SERVICE_PCM_RATE = 24000 };
 
+/* Each upload counts for at least this, which keeps their list short enough to search. */
+enum { LEAST_UPLOAD_BYTES = 16 << 10 };
+
 struct Voices {
     Arena arena;
     LIST(NamedVoice) named;
-    Shelf *cache, *uploads;
+    Shelf *cache;
+    Uploads *uploads;
     bool borrows_shelves;
     int longest_seconds;
 };
 
-Voices *voices_create(size_t cache_bytes, size_t upload_bytes)
+Voices *voices_create(size_t cache_bytes)
 {
     Voices *voices = memory_zeroed(1, sizeof *voices);
     voices->longest_seconds = LONGEST_UTTERANCE_SECONDS;
     voices->cache = shelf_create(cache_bytes);
-    voices->uploads = shelf_create(upload_bytes);
+    voices->uploads = uploads_create(LEAST_UPLOAD_BYTES, SIZE_MAX);
     return voices;
 }
 
@@ -35,7 +38,7 @@ static void free_shelves(Voices *voices)
     if (voices->borrows_shelves)
         return;
     shelf_free(voices->cache);
-    shelf_free(voices->uploads);
+    uploads_free(voices->uploads);
 }
 
 void voices_inherit(Voices *voices, const Voices *running)
@@ -189,8 +192,7 @@ static Text name_request(const Voices *voices, const VoiceRequest *request)
 const Utterance *voices_recall(Voices *voices, const VoiceRequest *request)
 {
     Text name = name_request(voices, request);
-    const Utterance *utterance = NULL;
-    shelf_get(voices->cache, name.bytes, NULL, &utterance);
+    const Utterance *utterance = shelf_get(voices->cache, name.bytes);
     text_free(&name);
     return utterance;
 }
@@ -198,21 +200,11 @@ const Utterance *voices_recall(Voices *voices, const VoiceRequest *request)
 void voices_remember(Voices *voices, const VoiceRequest *request, const Utterance *utterance)
 {
     Text name = name_request(voices, request);
-    shelf_put(voices->cache, name.bytes, NULL, utterance);
+    shelf_put(voices->cache, name.bytes, utterance);
     text_free(&name);
 }
 
-bool voices_keep_upload(Voices *voices, const Text *file, UploadName *name, Problem *problem)
+Uploads *voices_uploads(const Voices *voices)
 {
-    uint64_t bits[2];
-    if (getrandom(bits, sizeof bits, 0) != sizeof bits)
-        return problem_set(problem, 0, "the system gave no random name for the file");
-    snprintf(name->text, sizeof name->text, UPLOAD_PREFIX "%016" PRIx64 "%016" PRIx64, bits[0], bits[1]);
-    return shelf_put(voices->uploads, name->text, file, NULL) ||
-           problem_set(problem, 0, "the file is larger than all uploads may be (server.limits.uploadBytes)");
-}
-
-bool voices_read_upload(Voices *voices, const char *name, Text *file)
-{
-    return shelf_get(voices->uploads, name, file, NULL);
+    return voices->uploads;
 }

@@ -3,6 +3,7 @@
 #define GESTUS_VOICES_H
 
 #include "bml/speech/speech.h"
+#include "server/uploads.h"
 
 /* A command if it has `arguments`, else an HTTP service. */
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
 /* Any thread may use it. It has no named voice until voices_define. */
 typedef struct Voices Voices;
 
-Voices *voices_create(size_t cache_bytes, size_t upload_bytes);
+Voices *voices_create(size_t cache_bytes);
 void voices_free(Voices *voices);
 
 /* For a reload: uses the cache and uploads of `running`, whose first owner must outlive it. */
@@ -51,14 +52,7 @@ void voices_remember(Voices *voices, const VoiceRequest *request, const Utteranc
 
 #define UPLOAD_PREFIX "upload:"
 
-typedef struct {
-    char text[sizeof UPLOAD_PREFIX + 32];
-} UploadName;
-
-/* Keeps a sound file under a name that nobody can guess. False, with the problem set, if it is too large. */
-bool voices_keep_upload(Voices *voices, const Text *file, UploadName *name, Problem *problem);
-
-/* Appends the file. False if there is none, or it has made way for newer ones. */
-bool voices_read_upload(Voices *voices, const char *name, Text *file);
+/* The sound files, whose names start with UPLOAD_PREFIX. */
+Uploads *voices_uploads(const Voices *voices);
 
 #endif

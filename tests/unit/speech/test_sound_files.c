@@ -63,30 +63,11 @@ TEST(a_streamed_wav_may_have_any_lengths_in_its_header)
     }
 }
 
-TEST(what_was_used_longest_ago_makes_way)
-{
-    Voices *voices = voices_create(0, 250000);
-    Text file = {.bytes = memory_zeroed(100001, 1), .length = 100000}, read = {0};
-    UploadName names[3];
-    for (int i = 0; i < 3; i++) {
-        assert_true(voices_keep_upload(voices, &file, &names[i], &(Problem){0}));
-        assert_true(voices_read_upload(voices, names[0].text, &read));
-    }
-    assert_false(voices_read_upload(voices, names[1].text, &read));
-    assert_true(voices_read_upload(voices, names[2].text, &read));
-    assert_int_equal(read.length, 400000);
-    assert_false(voices_keep_upload(voices, &read, &names[0], &(Problem){0}));
-    text_free(&read);
-    text_free(&file);
-    voices_free(voices);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_format_is_mixed_to_mono_at_its_own_rate),
         cmocka_unit_test(a_streamed_wav_may_have_any_lengths_in_its_header),
-        cmocka_unit_test(what_was_used_longest_ago_makes_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -139,7 +139,9 @@ static bool escape_xml(Text *text, uint32_t code)
 {
     if (code == '<' || code == '>' || code == '&' || code == '"')
         text_put(text, code == '<' ? "&lt;" : code == '>' ? "&gt;" : code == '&' ? "&amp;" : "&quot;");
-    else if (code == '\'' || code == '\n' || code == '\r' || code == '\t')
+    else if (code == '\'')
+        text_put(text, "&apos;");
+    else if (code == '\n' || code == '\r' || code == '\t')
         text_printf(text, "&#%u;", code);
     else if (code < 0x20 || code == 0xFFFE || code == 0xFFFF) /* XML has no way to write these. */
         text_put(text, REPLACEMENT);

@@ -152,6 +152,24 @@ static void rewrite_saccade(Reading *reading, Behavior *behavior)
     element_discard(saccade, STYLE);
 }
 
+/* The message may be the element's content, which SmartBody prefers to the attribute. CDATA is text by now. */
+static void rewrite_event(Reading *reading, Element *event)
+{
+    static const char BLANKS[] = " \t\r\n";
+    Text content = {0};
+    for (const Element *child = event->children; child != NULL; child = child->next)
+        if (child->name == NULL)
+            text_put(&content, child->text);
+    size_t start = strspn(text_string(&content), BLANKS), end = content.length;
+    while (end > start && strchr(BLANKS, content.bytes[end - 1]) != NULL)
+        end--;
+    if (end > start)
+        element_set(reading->arena, event, "message",
+                    arena_substring(reading->arena, content.bytes + start, end - start));
+    text_free(&content);
+    element_become(event, "event");
+}
+
 void smartbody_rewrite(Reading *reading, Behavior *behavior)
 {
     static const char *const PLANNER_NOTES[] = {"priority", "group", NULL};
@@ -168,7 +186,7 @@ void smartbody_rewrite(Reading *reading, Behavior *behavior)
     else if (element_is(element, "saccade"))
         rewrite_saccade(reading, behavior);
     else if (element_is(element, "event"))
-        element_become(element, "event");
+        rewrite_event(reading, element);
     else if (element_is(element, "speech"))
         element_take(element, "type"); /* Plain text and SSML are read alike. */
     else if (element_is(element, "animation"))

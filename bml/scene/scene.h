@@ -115,9 +115,9 @@ typedef struct {
     bool paused, speaking;
     bool minds_watchers, unwatched; /* whether it needs the command `watched`, and what that last said */
     const struct Body *body;
-    const char *avatar; /* its description, as JSON; NULL if it has none */
+    const char *avatar;    /* its description, as JSON; NULL if it has none */
     const char *avatar_id; /* "" if it has none */
-    float jaw_angle;    /* if not 0, speech turns the jaw bone by up to this */
+    float jaw_angle;       /* if not 0, speech turns the jaw bone by up to this */
     size_t block_count;
 } CharacterView;
 
@@ -164,6 +164,7 @@ typedef struct {
     const char *last_word;      /* on a stop; "" if none was reached */
     const Utterance *utterance; /* retain it to keep it */
     uint64_t audio;             /* names the utterance within its scene */
+    bool on_stroke;             /* an event that is timed by `stroke` and not `start`, which SmartBody tells apart */
     bool is_part;               /* of a streamed line, and if so which, from 0 */
     int part;
     double from, volume, seconds;

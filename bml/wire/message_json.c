@@ -192,6 +192,8 @@ bool wire_message_json(Text *out, const Message *message, const char *audio_url)
     case MESSAGE_EVENT:
         open_timed(out, "event", message);
         put_string(out, "message", message->text);
+        if (message->on_stroke)
+            put_string(out, "sync", "stroke");
         break;
     case MESSAGE_PERFORMANCE:
         open_message(out, "performance", message);

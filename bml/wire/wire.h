@@ -7,8 +7,14 @@
 /* False, with nothing written, for CHARACTER, ANSWERED and FINISHED. `audio_url` is for a SPEECH, and may be NULL. */
 bool wire_message_json(Text *out, const Message *message, const char *audio_url);
 
+/* What the caller's clocks say, in seconds. */
+typedef struct {
+    double now;          /* on the scene's clock */
+    double posix_origin; /* since 1970, at the scene's time 0 */
+} WireClock;
+
 /* The standard's element. False, with nothing written, for all but FEEDBACK: send those as JSON. */
-bool wire_message_xml(Text *out, const Message *message);
+bool wire_message_xml(Text *out, const Message *message, WireClock clock);
 
 /* The warning for an input that was refused before it reached a scene. It borrows its arguments. */
 Message wire_refusal(const Problem *problem, const char *character);

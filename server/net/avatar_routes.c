@@ -11,8 +11,9 @@ bool avatar_get(Connection *connection, Refusal *refusal)
     const char *id = connection->request.path + strlen(AVATARS_PREFIX);
     AvatarFile *file = hub_find_avatar(connection->server->hub, id);
     if (file == NULL)
-        return refuse(refusal, HTTP_STATUS_NOT_FOUND,
-                      "there is no such avatar, or nobody wore it and it has made room for others (server.limits.avatarBytes)");
+        return refuse(
+            refusal, HTTP_STATUS_NOT_FOUND,
+            "there is no such avatar, or nobody wore it and it has made room for others (server.limits.avatarBytes)");
     reply_begin(connection, HTTP_STATUS_OK, "model/gltf-binary", file->length, "");
     if (connection->request.method != METHOD_HEAD)
         connection->reply.avatar = file;

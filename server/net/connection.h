@@ -33,7 +33,7 @@ typedef struct {
     LIST(Connection *) connections;
     size_t arriving_bytes;
     LIST(Connection *) uploads; /* those that have yet to be answered, oldest first */
-    size_t upload_bytes; /* that they have sent */
+    size_t upload_bytes;        /* that they have sent */
     Allowance requests[REQUEST_ALLOWANCES];
     NetworkCounts counts;
     bool stopping; /* the scenes are closing */

@@ -237,7 +237,8 @@ static void keep_upload(Connection *connection)
     Refusal refusal = {.status = HTTP_STATUS_SERVICE_UNAVAILABLE};
     UploadName name;
     Text answer = {0};
-    if (connection_enter_scene(connection, &refusal) && stage_keep_sound(connection->stage, &connection->input, &name, &refusal.problem)) {
+    if (connection_enter_scene(connection, &refusal) &&
+        stage_keep_sound(connection->stage, &connection->input, &name, &refusal.problem)) {
         text_printf(&answer, "{\"audio\":\"%s\"}\n", name.text);
         reply_with(connection, HTTP_STATUS_OK, "application/json", &answer, "");
     } else {

@@ -34,11 +34,17 @@ static Packet *as_json(Delivery *delivery)
     return delivery->json;
 }
 
+static WireClock clock_of_stage(const Stage *stage)
+{
+    return (WireClock){.now = (double)scene_next_tick(stage->scene) / TICKS_PER_SECOND,
+                       .posix_origin = clock_unix() - (clock_now() - stage->origin)};
+}
+
 static Packet *as_xml(Delivery *delivery)
 {
     Text *text = &delivery->stage->audience.text;
     text_clear(text);
-    if (delivery->xml == NULL && wire_message_xml(text, delivery->message))
+    if (delivery->xml == NULL && wire_message_xml(text, delivery->message, clock_of_stage(delivery->stage)))
         delivery->xml = packet_create(text, false);
     return delivery->xml != NULL ? delivery->xml : as_json(delivery);
 }

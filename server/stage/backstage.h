@@ -65,7 +65,7 @@ typedef struct {
     InputForm form;
     bool known_utf8;
     AvatarFile *avatar; /* that the input puts on */
-    Input *input; /* NULL if it is refused */
+    Input *input;       /* NULL if it is refused */
     Problem problem;
 
     Job *job;
@@ -260,10 +260,10 @@ struct Hub {
     size_t ticker_count;
     LIST(pthread_t) crew;
     Queue to_parse, to_solve, to_speak;
-    Queue studied; /* orders with an avatar, for the network thread */
+    Queue studied;             /* orders with an avatar, for the network thread */
     Uploads *avatars, *sounds; /* the sounds are the voices' */
-    Queue news;  /* mailboxes */
-    int stopped; /* an eventfd, which ends any wait for a voice */
+    Queue news;                /* mailboxes */
+    int stopped;               /* an eventfd, which ends any wait for a voice */
     atomic_bool closing;
     Clips clips;
     Counters counters;

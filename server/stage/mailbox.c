@@ -126,7 +126,7 @@ void mailbox_warn(Mailbox *mailbox, const char *code, const Problem *problem, co
     Message warning = wire_refusal(problem, character);
     warning.feedback.code = code;
     Text text = {0};
-    if (!mailbox->xml || !wire_message_xml(&text, &warning))
+    if (!mailbox->xml || !wire_message_xml(&text, &warning, (WireClock){0}))
         wire_message_json(&text, &warning, NULL);
     mailbox_post_text(mailbox, &text);
     text_free(&text);
@@ -135,7 +135,8 @@ void mailbox_warn(Mailbox *mailbox, const char *code, const Problem *problem, co
 void mailbox_refuse_as(Mailbox *mailbox, const char *code, const Problem *problem, const char *character)
 {
     mailbox_warn(mailbox, code, problem, character);
-    post(mailbox, (Letter){.kind = LETTER_FINISHED, .refused = true, .for_now = strcmp(code, CODE_LIMIT_EXCEEDED) == 0});
+    post(mailbox,
+         (Letter){.kind = LETTER_FINISHED, .refused = true, .for_now = strcmp(code, CODE_LIMIT_EXCEEDED) == 0});
     mailbox->hub->counters.refused_inputs++;
 }
 

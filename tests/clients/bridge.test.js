@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { after, before, describe, it } from "node:test";
+import { assertAsapReads } from "../support/asap.js";
 import { connect } from "../support/client.js";
 import { startServer } from "../support/server.js";
 import { LOGIN, joinBroker, startBroker } from "./support/activemq.js";
@@ -117,13 +118,26 @@ describe("the bridge", { timeout: 900_000 }, () => {
     tell("vrSpeak", `Rachel user m0 ${act(BRIEF)}`, "OTHER_SCOPE");
     tell("vrSpeak", `Brad user m1 ${act(speech + spoke)}`);
     const end = await hears("vrAgentBML Brad m1 end");
-    const said = ["vrAgentBML Brad m1 start", "vrSpoke Brad user m1 señor & 1 + 1", "vrAgentBML Brad m1 end complete"];
+    const said = [
+      "vrAgentBML Brad m1 start",
+      "sbm vrSpoke Brad user m1 señor & 1 + 1",
+      "vrAgentBML Brad m1 end complete",
+    ];
     assert.deepEqual(toolkit(from), said);
     assert.deepEqual([end.headers.MESSAGE_PREFIX, end.body], ["vrAgentBML", "vrAgentBML Brad+m1+end+complete"]);
     assert.equal((await watcher.until({ type: "speech" })).text, "1 + 1 is 100% two, señor.");
     tell("vrAllCall", "");
     await hears("vrComponent sbm Brad");
     assert.deepEqual(await characters(), ["armandia", "Brad"]);
+  });
+
+  it("reads what C++ senders encode, and events that hold their message", async () => {
+    const from = peer.messages.length;
+    const events = `<sbm:event stroke="0.1">\n<![CDATA[echo <café> & 10€ 😀]]>\n</sbm:event>
+      <sbm:event start="0.2" stroke="0.2" message="not this">vrSpoke Brad ALL c1 ñ</sbm:event>`;
+    tell("vrSpeak", "", "DEFAULT_SCOPE", `vrSpeak ${escape(`Brad ALL c1 ${act(events)}`).replace("%E9", "%e9")}`);
+    await hears("vrAgentBML Brad c1 end");
+    assert.deepEqual(toolkit(from).slice(1, -1), ["sbm echo <café> & 10€ 😀", "vrSpoke Brad ALL c1 ñ"]);
   });
 
   it("takes vrAgentBML requests, quoted or not encoded, and both kinds of interrupt", async () => {
@@ -133,7 +147,7 @@ describe("the bridge", { timeout: 900_000 }, () => {
     tell("sbm", "bp interrupt Brad m3 0.5");
     await hears("vrAgentBML Brad m3 end interrupted");
     assert.ok(!toolkit().some((message) => message.startsWith("vrAgentBML Brad m2 end")));
-    tell("vrSpeak", `Brad ALL m4 ${act('<sbm:interrupt id="i" act="m2"></sbm:interrupt>')}`);
+    tell("vrSpeak", `Brad ALL m4 ${act('<sbm:interrupt id="i" act="m2" stroke="0"></sbm:interrupt>')}`);
     await Promise.all([hears("vrAgentBML Brad m2 end interrupted"), hears("vrAgentBML Brad m4 end complete")]);
   });
 
@@ -165,6 +179,7 @@ describe("the bridge", { timeout: 900_000 }, () => {
     const end = await feedback(/id="a&amp;b:end"/);
     assert.match(end, /bmla:status="FAILED"/);
     execFileSync("xmllint", ["--noout", "-"], { input: end });
+    assertAsapReads(end);
     await hears("vrAgentBML Brad m5 end error Gestus cannot be reached");
 
     peer.send("asap.bml.request", `<bml id="lost">${BRIEF}</bml>`);

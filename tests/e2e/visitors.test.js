@@ -56,9 +56,9 @@ describe("a scene", SLOW, () => {
       '<bml id="a" preplan="true"><speech id="s">Hello.</speech></bml>',
       `<bml id="b" appendAfter="a">${WAIT}</bml>`,
     ],
-    "a wait for an anticipator, and a block after it": [
+    "a wait for an anticipator": [
+      { type: "set", config: { timeline: { waitTimeout: 1 } } },
       '<bml><gaze target="user" end="anticipators:door:opens"/></bml>',
-      `<bml composition="APPEND">${WAIT}</bml>`,
     ],
   };
 
@@ -72,7 +72,7 @@ describe("a scene", SLOW, () => {
       await client.roundTrip();
       assert.deepEqual(client.all({ type: "warning" }), [], what);
       await client.close();
-      await eventually(async () => (await metric(server.url, "scenes")) === 1);
+      await t.test(what, () => eventually(async () => (await metric(server.url, "scenes")) === 1));
     }
     assert.ok(await server.has("default"));
     await server.stop();

@@ -36,7 +36,7 @@ static void check_message(const Message *message)
     if (wire_message_json(&text, message, NULL))
         cJSON_Delete(json_parse(text.bytes, text.length, &problem));
     require(!problem.found, "a message is not JSON (%s): %s", problem.message, text.bytes);
-    wire_message_xml(&text, message);
+    wire_message_xml(&text, message, (WireClock){0});
     text_free(&text);
 }
 

@@ -21,11 +21,20 @@ static bool prepare_event(Act *act, Problem *problem)
     return element_require(act->behavior->element, "message", &message, problem);
 }
 
+static bool is_timed_by(const Behavior *behavior, const char *sync)
+{
+    for (size_t i = 0; i < behavior->timing_count; i++)
+        if (name_matches(behavior->timings[i].sync, sync))
+            return true;
+    return false;
+}
+
 static void reach_event(Act *act, size_t sync)
 {
     Character *character = act->actor;
     Message *message = act_message(act, &character->scene->filling, MESSAGE_EVENT);
     message->text = element_value(act->behavior->element, "message");
+    message->on_stroke = is_timed_by(act->behavior, "stroke") && !is_timed_by(act->behavior, "start");
     message->time = act->times[sync] + timeline_delay(character->timeline);
 }
 

@@ -29,6 +29,9 @@ function withInterruptsAsEvents(bml: string, agent: string): string {
   return opened === bml ? bml : opened.replaceAll("</sbm:interrupt>", "</sbm:event>");
 }
 
+/** SmartBody sends an event that is timed by `stroke` as one of its own commands. An interrupt is one already. */
+const asCommand = (message: string) => (message.startsWith("sbm bp interrupt ") ? message : `sbm ${message}`);
+
 export class SmartBodyBridge {
   private readonly messages: VhMessages;
   /** One each, since a client of the whole scene would add a character called "default". */
@@ -108,7 +111,7 @@ export class SmartBodyBridge {
       started = true;
       this.messages.send(`vrAgentBML ${agent} ${id} start`);
     });
-    playback.on("event", ({ message }) => this.messages.send(message));
+    playback.on("event", ({ message, sync }) => this.messages.send(sync === "stroke" ? asCommand(message) : message));
     playback.on("warning", ({ message }) => log(`${agent} ${id}: ${message}`));
     try {
       const { reason, warnings } = await playback;

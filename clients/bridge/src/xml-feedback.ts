@@ -28,6 +28,7 @@ export class OpenBlocks {
   abandon(): string[] {
     const ends = [...this.ends];
     this.ends.clear();
-    return ends.map((end) => `<blockProgress ${CORE} ${ASAP} ${end} globalTime="${this.time}" bmla:status="FAILED"/>`);
+    const rest = `globalTime="${this.time}" bmla:status="FAILED" bmla:posixTime="${Date.now()}"`;
+    return ends.map((end) => `<blockProgress ${CORE} ${ASAP} ${end} ${rest}/>`);
   }
 }

@@ -30,7 +30,7 @@ TEST(any_bytes_stay_text_in_json_and_xml)
     text_xml_escaped(&xml, hostile);
 #define BAD "\xEF\xBF\xBD"
     assert_string_equal(json.bytes, "\"a\\\"\\\\\\n\\u0001<&'\xC3\xA9" BAD BAD BAD BAD "\"");
-    assert_string_equal(xml.bytes, "a&quot;\\&#10;" BAD "&lt;&amp;&#39;\xC3\xA9" BAD BAD BAD BAD);
+    assert_string_equal(xml.bytes, "a&quot;\\&#10;" BAD "&lt;&amp;&apos;\xC3\xA9" BAD BAD BAD BAD);
     text_free(&json);
     text_free(&xml);
 }

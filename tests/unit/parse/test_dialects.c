@@ -106,6 +106,20 @@ TEST(events_and_subtitles_go_to_the_clients_on_time)
     show_destroy(show);
 }
 
+TEST(an_event_may_hold_its_message_and_tells_whether_its_stroke_timed_it)
+{
+    Show *show = show_play("<bml id='b'><sbm:event id='c' stroke='1'>\n <![CDATA[x < 1 && y]]>\n</sbm:event>"
+                           "<event id='t' start='1' message='no'>a &amp; b</event>"
+                           "<event id='a' message='kept'> </event></bml>");
+    assert_no_warning(show);
+    assert_string_equal(string_of(show_last(show, "event", "b:c"), "message"), "x < 1 && y");
+    assert_string_equal(string_of(show_last(show, "event", "b:c"), "sync"), "stroke");
+    assert_string_equal(string_of(show_last(show, "event", "b:t"), "message"), "a & b");
+    assert_null(cJSON_GetObjectItem(show_last(show, "event", "b:t"), "sync"));
+    assert_string_equal(string_of(show_last(show, "event", "b:a"), "message"), "kept");
+    show_destroy(show);
+}
+
 TEST(a_peers_own_animation_is_named_and_keeps_the_rest_in_time)
 {
     Show *show = show_play("<act><bml id='b'><sbm:animation id='a' name='Shrug01' stroke='2'/><head id='h' type='nod' "
@@ -133,6 +147,7 @@ int main(void)
         cmocka_unit_test(greta),
         cmocka_unit_test(asap),
         cmocka_unit_test(events_and_subtitles_go_to_the_clients_on_time),
+        cmocka_unit_test(an_event_may_hold_its_message_and_tells_whether_its_stroke_timed_it),
         cmocka_unit_test(a_peers_own_animation_is_named_and_keeps_the_rest_in_time),
         cmocka_unit_test(gretas_repeated_ids_and_dangling_references_do_not_sink_its_block),
     };

@@ -43,7 +43,7 @@ static void keep(Show *show, const Message *message)
     show->answered += message->type == MESSAGE_ANSWERED;
     show->finished += message->type == MESSAGE_FINISHED;
     show->refused += message->type == MESSAGE_ANSWERED && message->refused;
-    wire_message_xml(&show->xml, message);
+    wire_message_xml(&show->xml, message, (WireClock){0});
     Text json = {0};
     if (wire_message_json(&json, message, NULL)) {
         Problem problem = {0};

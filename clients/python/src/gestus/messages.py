@@ -117,7 +117,11 @@ class SpeechVolume(_Timed):
     seconds: float
 
 
-class Event(_Timed):
+class _EventSync(TypedDict, total=False):
+    sync: Literal["stroke"]
+
+
+class Event(_Timed, _EventSync):
     type: Literal["event"]
     message: str
 

@@ -137,6 +137,8 @@ export interface BlockEvent {
   id: string;
   time: number;
   message: string;
+  /** Only if it is timed by `stroke`, and not by `start`. */
+  sync?: "stroke";
 }
 
 /** The BML that a `say` made, if it was asked for. */

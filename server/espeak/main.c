@@ -1,10 +1,22 @@
 /* gestus-espeak says one line and ends. eSpeak NG's state carries over between lines, so only a new process repeats. */
 #include "protocol.h"
 
-#include <espeak-ng/speak_lib.h>
+#include <espeak-ng/espeak_ng.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* New in 1.52. It is weak so that one program runs with the library of either version. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+espeak_ng_STATUS espeak_ng_SetRandSeed(long seed) __attribute__((weak));
+
+/* Up to 1.51 its noise comes from rand(). Since then it has a generator of its own, which it seeds from the clock. */
+static void seed_noise(void)
+{
+    srand(1);
+    if (espeak_ng_SetRandSeed != NULL)
+        espeak_ng_SetRandSeed(1);
+}
 
 static void put(RecordKind kind, int value, const char *name)
 {
@@ -51,7 +63,7 @@ int main(int count, char **words)
     espeak_SetSynthCallback(take_sound);
     if (espeak_SetVoiceByProperties(&(espeak_VOICE){.languages = words[1]}) != EE_OK)
         return ESPEAK_UNKNOWN_LANGUAGE;
-    srand(1); /* Its noise comes from rand(). */
+    seed_noise();
     put(RECORD_RATE, rate, NULL);
     char *line = NULL;
     for (size_t size = 0; getline(&line, &size, stdin) > 0;)

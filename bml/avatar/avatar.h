@@ -4,6 +4,7 @@
 #define GESTUS_AVATAR_H
 
 #include "bml/clip/clip.h"
+#include "bml/face/overrides.h"
 
 enum { AVATAR_MOST_FILE_BYTES = 128 << 20, AVATAR_ID_LENGTH = 64 };
 
@@ -24,8 +25,9 @@ bool avatar_map_check(const JsonAt *map);
 typedef struct {
     char *json;
     char id[AVATAR_ID_LENGTH + 1];
-    uint32_t borrowed; /* for face_borrow */
-    float jaw_angle;   /* radians by which jawOpen turns the jaw */
+    uint32_t borrowed;      /* for face_borrow */
+    float jaw_angle;        /* radians by which jawOpen turns the jaw */
+    LIST(RuledShape) ruled; /* for face_obey */
 } Avatar;
 
 /* `at` is a description; or absent or "", for none. Free it even if this fails. */

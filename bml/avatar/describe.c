@@ -150,6 +150,9 @@ static cJSON *write_description(Study *study, const AvatarSource *source)
     cJSON_AddItemToObject(out, "hipsShift", avatar_json_numbers(study->hips_node.raw, 3));
     write_bones(study, out);
     write_shapes(study, out);
+    study_write_expressions(study, out);
+    if (study->eyes == EYES_LOOK_AT)
+        cJSON_AddItemToObject(out, "lookAt", look_at_write(&study->look_at));
     cJSON_AddItemToObject(out, "physique", physique_write(&study->physique));
     return out;
 }

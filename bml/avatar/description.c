@@ -2,7 +2,14 @@
 #include "bml/avatar/study.h"
 #include "bml/face/borrowed.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* The optional ones come first. */
+enum { OPTIONAL_MEMBERS = 2 };
+static const char *const MEMBERS[] = {
+    "expressions", "lookAt", "version",  "id",        "name",  "format",   "mouth",  "eyes",    "jawAngle", "notes",
+    "rotation",    "scale",  "position", "hipsShift", "bones", "reparent", "shapes", "borrows", "physique", NULL};
 
 static void require_exactly(const JsonAt *at, const char *const *keys)
 {
@@ -109,6 +116,12 @@ static void read_face(const JsonAt *at, Avatar *avatar)
             json_fail(&item, "expected a viseme or a VRM preset");
         avatar->borrowed |= face_borrowable(name);
     }
+    JsonAt look_at = json_child(at, "lookAt");
+    LookAt look;
+    int eyes = EYES_NONE;
+    look_at_read(&look_at, &look);
+    json_choice(at, "eyes", AVATAR_EYES, &eyes);
+    avatar_read_expressions(at, eyes == EYES_SHAPES || (look.exists && look.type == LOOK_BY_EXPRESSION), avatar);
     json_float(at, "jawAngle", 0, MOST_JAW_DEGREES, &avatar->jaw_angle);
     avatar->jaw_angle = glm_rad(avatar->jaw_angle);
 }
@@ -124,8 +137,9 @@ bool avatar_read(const JsonAt *at, Avatar *avatar)
     JsonAt version = json_child(at, "version"), physique = json_child(at, "physique");
     if (cJSON_GetNumberValue(version.value) != DESCRIPTION_VERSION)
         return json_fail(&version, "this release reads avatar descriptions of version %d alone", DESCRIPTION_VERSION);
-    require_exactly(at, NAMES("version", "id", "name", "format", "mouth", "eyes", "jawAngle", "notes", "rotation",
-                              "scale", "position", "hipsShift", "bones", "reparent", "shapes", "borrows", "physique"));
+    json_object(at, MEMBERS);
+    for (const char *const *key = MEMBERS + OPTIONAL_MEMBERS; *key != NULL; key++)
+        json_require(at, *key);
     check_identity(at);
     check_bones(at);
     read_face(at, avatar);
@@ -139,5 +153,6 @@ bool avatar_read(const JsonAt *at, Avatar *avatar)
 void avatar_free(Avatar *avatar)
 {
     cJSON_free(avatar->json);
+    free(avatar->ruled.items);
     *avatar = (Avatar){0};
 }

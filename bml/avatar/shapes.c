@@ -194,13 +194,10 @@ static void use_winks_as_pair(Study *study)
 
 static EyesKind choose_eyes(const Study *study)
 {
-    JsonAt vrm = json_root(study->vrm, study->problem), look = json_child(&vrm, "lookAt");
-    JsonAt person = json_child(&vrm, "firstPerson"), given = json_child(study->map, "bones");
-    const char *type = cJSON_GetStringValue(study->format == FORMAT_VRM0 ? json_child(&person, "lookAtTypeName").value
-                                                                         : json_child(&look, "type").value);
+    JsonAt given = json_child(study->map, "bones");
     bool has_bones = can_turn(study, JOINT_EYE) || can_turn(study, joint_on(SIDE_RIGHT, JOINT_EYE));
-    bool by_bones = type != NULL && name_matches(type, "bone");
-    if (type != NULL && json_child(&given, "leftEye").value == NULL &&
+    bool by_bones = study->look_at.type == LOOK_BY_BONE;
+    if (study->look_at.exists && json_child(&given, "leftEye").value == NULL &&
         (by_bones ? has_bones : rank_of(study, "lookLeft") == RANK_EXPRESSION))
         return EYES_LOOK_AT;
     return has_bones ? EYES_BONES : has(study, "eyeLookInLeft") || has(study, "lookLeft") ? EYES_SHAPES : EYES_NONE;
@@ -329,6 +326,7 @@ bool study_shapes(Study *study)
     study->mouth = choose_mouth(study);
     if (study->mouth == MOUTH_VOWELS)
         use_visemes_as_vowels(study);
+    study->look_at = look_at_of_vrm(study->vrm);
     study->eyes = choose_eyes(study);
     drop_if(study, repeats_speech);
     drop_if(study, repeats_blink);

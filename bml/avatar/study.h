@@ -3,6 +3,7 @@
 #define GESTUS_AVATAR_STUDY_H
 
 #include "bml/avatar/avatar.h"
+#include "bml/avatar/look_at.h"
 #include "bml/avatar/physique.h"
 #include "bml/clip/gltf.h"
 
@@ -94,6 +95,7 @@ typedef struct {
     LIST(Bind) binds;
     MouthKind mouth;
     EyesKind eyes;
+    LookAt look_at; /* it counts if `eyes` says so */
 } Study;
 
 static inline bool study_has(const Study *study, int joint)
@@ -169,6 +171,15 @@ bool study_shapes(Study *study);
 
 /* The middle of what the first of these shapes that is bound moves. False if none moves anything. */
 bool study_locate_shape(Study *study, const char *const *shapes, vec3s *place);
+
+/* ---- expressions.c ---- */
+
+enum { MOST_RULED_EXPRESSIONS = 512 };
+
+void study_write_expressions(const Study *study, cJSON *description);
+
+/* Fills in `ruled`. An override of the gaze counts only where expressions show that. */
+void avatar_read_expressions(const JsonAt *description, bool looks_by_expression, Avatar *avatar);
 
 /* ---- measure.c ---- */
 

@@ -29,6 +29,7 @@ void face_destroy(Face *face)
     if (face == NULL)
         return;
     face_queue_free(&face->queue);
+    overrides_free(face);
     free(face->own_names);
     free(face->switched_names);
     free(face);
@@ -199,7 +200,7 @@ static void keep_held(Face *face, int shape_count)
     }
 }
 
-HOT void face_step(Face *face, const FaceMoment *moment)
+static void step_shapes(Face *face, const FaceMoment *moment)
 {
     const FaceConfig *config = face->config;
     int shape_count = ARKIT_SHAPE_COUNT + face->own_count;
@@ -236,6 +237,13 @@ HOT void face_step(Face *face, const FaceMoment *moment)
     if (config->persistent.any)
         keep_held(face, shape_count);
     follow_turns(face, &blend, presence);
+}
+
+HOT void face_step(Face *face, const FaceMoment *moment)
+{
+    step_shapes(face, moment);
+    if (face->overrides != NULL)
+        overrides_step(face, moment->now);
 }
 
 const vec3 *face_turns(const Face *face)

@@ -10,6 +10,12 @@
 
 enum { ARKIT_SHAPE_COUNT = 52, MOST_OWN_SHAPES = 64, MOST_SHAPES = ARKIT_SHAPE_COUNT + VISEME_COUNT + MOST_OWN_SHAPES };
 
+enum { LONGEST_SHAPE_NAME = 64 };
+
+typedef struct {
+    char text[LONGEST_SHAPE_NAME + 1];
+} ShapeName;
+
 /* ---- Config: immutable, so characters and threads may share one. ---- */
 
 typedef struct FaceConfig FaceConfig;

@@ -167,6 +167,7 @@ void sets_configure(Face *face, const FaceConfig *config)
     for (int set = 0; set < FACE_SET_COUNT; set++)
         place_own_shapes(face, (FaceSet)set);
     place_borrowed_shapes(face);
+    overrides_configure(face);
 }
 
 int face_shape_count(const Face *face, FaceSet set)
@@ -187,7 +188,7 @@ const char *face_shape_name(const Face *face, FaceSet set, int shape)
     return NULL;
 }
 
-void face_weights(const Face *face, FaceSet set, float *weights)
+void sets_wanted_weights(const Face *face, FaceSet set, float *weights)
 {
     const float *shapes = set == FACE_SET_ARKIT ? face->spoken : face->unspoken;
     if (set == FACE_SET_VRM)
@@ -204,6 +205,14 @@ void face_weights(const Face *face, FaceSet set, float *weights)
     }
     if (set == FACE_SET_ARKIT && face->borrowed != 0)
         add_borrowed_weights(face, weights);
+}
+
+void face_weights(const Face *face, FaceSet set, float *weights)
+{
+    if (face->overrides != NULL)
+        overrides_weights(face, set, weights);
+    else
+        sets_wanted_weights(face, set, weights);
     if (face->shown > 0 && face->switched_shapes[face->shown - 1] >= 0)
         weights[face->own_shapes[face->switched_shapes[face->shown - 1]].places[set]] = 1;
 }

@@ -45,12 +45,6 @@ enum {
 
 extern const char *const ARKIT_NAMES[ARKIT_SHAPE_COUNT];
 
-enum { LONGEST_SHAPE_NAME = 64 };
-
-typedef struct {
-    char text[LONGEST_SHAPE_NAME + 1];
-} ShapeName;
-
 /* Parts of the face that an expression takes from the resting face as a whole. */
 typedef enum { REGION_EYES, REGION_BROWS, REGION_CHEEKS, REGION_MOUTH, REGION_OTHER, REGION_COUNT } Region;
 

@@ -33,14 +33,17 @@ typedef struct {
     uint8_t places[FACE_SET_COUNT];
 } OwnShape;
 
+typedef struct Overrides Overrides;
+
 struct Face {
     const FaceConfig *config;
     bool still;
     int lingering_ticks; /* of `last_base` */
     int own_count, set_counts[FACE_SET_COUNT];
-    uint32_t borrowed; /* a bit for each viseme, then for each of VRM's presets */
-    int shown;         /* the index of one of the switched shapes plus one, or 0 */
-    uint64_t turning;  /* a bit for each joint whose turn is not 0 */
+    uint32_t borrowed;    /* a bit for each viseme, then for each of VRM's presets */
+    int shown;            /* the index of one of the switched shapes plus one, or 0 */
+    uint64_t turning;     /* a bit for each joint whose turn is not 0 */
+    Overrides *overrides; /* NULL unless its avatar has such rules */
     Queue queue;
     Mouth mouth;
     Blinker blinker;
@@ -69,6 +72,15 @@ struct Face {
 
 /* Takes the config's own shapes under its numbers, then keeps those of the last config that are still in use. */
 void sets_configure(Face *face, const FaceConfig *config);
+
+/* The weights of a set, before its avatar's rules. */
+void sets_wanted_weights(const Face *face, FaceSet set, float *weights);
+
+/* The step and the weights are only for a face that has `overrides`. Configure it whenever the sets change. */
+void overrides_configure(Face *face);
+void overrides_step(Face *face, double now);
+void overrides_weights(const Face *face, FaceSet set, float *weights);
+void overrides_free(Face *face);
 
 /* VRM's emotions may block its lips and blinks, so they come from the acts alone, before the resting face is added. */
 void vrm_read_emotions(const float *acted, const Mouth *mouth, float *presets);

@@ -9,6 +9,7 @@ void character_wear(Character *character)
     character->view.avatar_id = avatar->id;
     character->view.jaw_angle = avatar->jaw_angle;
     face_borrow(character->face, avatar->borrowed);
+    face_obey(character->face, avatar->ruled.items, avatar->ruled.count);
 }
 
 versors character_jaw(const CharacterView *character)

@@ -15,13 +15,24 @@ static vec3s hips_position(const VmcRig *rig, const Pose *pose)
     return glms_vec3_muladds(travel, rig->units, hips->position);
 }
 
+/* VMC4UE has no UpperChest, and would lose its turn. So a full spine bends at the chest alone, for every receiver. */
+static void fold_upper_chest(const VmcRig *rig, versors *turns)
+{
+    if (!rig->bones[JOINT_SPINE].exists || !rig->bones[JOINT_CHEST].exists || !rig->bones[JOINT_UPPER_CHEST].exists)
+        return;
+    turns[JOINT_CHEST] = glms_quat_mul(turns[JOINT_CHEST], turns[JOINT_UPPER_CHEST]);
+    turns[JOINT_UPPER_CHEST] = glms_quat_identity();
+}
+
 void vmc_send_bones(Osc *osc, const VmcRig *rig, const Pose *pose)
 {
     add_transform(osc, "/VMC/Ext/Root/Pos", "root", glms_vec3_zero(), glms_quat_identity());
     versors turns[JOINT_COUNT];
+    for (int joint = 0; joint < JOINT_COUNT; joint++)
+        turns[joint] = pose_rotation(pose, joint);
+    fold_upper_chest(rig, turns);
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
         int parent = joint_parent(joint);
-        turns[joint] = pose_rotation(pose, joint);
         if (parent >= 0 && !rig->bones[parent].exists)
             turns[joint] = glms_quat_mul(turns[parent], turns[joint]);
         const VmcBone *bone = &rig->bones[joint];

@@ -2,6 +2,7 @@
 #ifndef GESTUS_VMC_PARTS_H
 #define GESTUS_VMC_PARTS_H
 
+#include "bml/avatar/look_at.h"
 #include "server/vmc/vmc.h"
 
 #include <lo/lo.h>
@@ -60,11 +61,15 @@ typedef struct {
     vec3s hips_shift; /* from the hips joint to its bone, in the T-pose */
     vec3s hips_rest;  /* where that bone then is in the scene */
     float units;      /* of a local position, to a metre */
+    LookAt look_at;
 } VmcRig;
 
 /* From a character message. */
 void vmc_rig_describe(VmcRig *rig, const cJSON *character, bool normalised);
 void vmc_send_bones(Osc *osc, const VmcRig *rig, const Pose *pose);
+
+/* Holds a frame's eyes, and the looks among its `weights`, to the ranges of a lookAt that exists (eyes.c). */
+void vmc_limit_eyes(const LookAt *look, Pose *pose, cJSON *weights);
 
 /* ---- Shapes (shapes.c) ---- */
 

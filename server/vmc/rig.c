@@ -95,6 +95,8 @@ void vmc_rig_describe(VmcRig *rig, const cJSON *character, bool normalised)
     JsonAt root = json_root(character, &ignored), joints = json_child(&root, "joints");
     JsonAt avatar = json_child(&root, "avatar"), bones = json_child(&avatar, "bones");
     *rig = (VmcRig){.units = 1};
+    JsonAt look_at = json_child(&avatar, "lookAt");
+    look_at_read(&look_at, &rig->look_at);
     take_offsets(rig, &joints, &bones);
     name_bones(rig);
     rig->hips_rest = rig->bones[JOINT_HIPS].position;

@@ -73,7 +73,7 @@ bool vmc_start(Vmc *vmc, Hub *hub, Problem *problem)
     return true;
 }
 
-static void send_frame(Output *output, const cJSON *frame)
+static void send_frame(Output *output, cJSON *frame)
 {
     Problem ours = {0};
     JsonAt root = json_root(frame, &ours), rotations = json_child(&root, "rotations");
@@ -84,11 +84,13 @@ static void send_frame(Output *output, const cJSON *frame)
     JsonAt rotation = json_first(&rotations);
     for (int joint = 0; joint < JOINT_COUNT && rotation.value != NULL; joint++, json_advance(&rotation))
         json_floats(&rotation, NULL, 4, -FLT_MAX, FLT_MAX, pose.rotations[joint]);
+    cJSON *weights = cJSON_GetObjectItemCaseSensitive(frame, "weights");
+    vmc_limit_eyes(&output->rig.look_at, &pose, weights);
 
     osc_add_integer(&output->osc, "/VMC/Ext/OK", 1);
     osc_add_floats(&output->osc, "/VMC/Ext/T", NULL, &time, 1);
     vmc_send_bones(&output->osc, &output->rig, &pose);
-    vmc_send_shapes(&output->osc, &output->shapes, json_member(frame, "weights"));
+    vmc_send_shapes(&output->osc, &output->shapes, weights);
 }
 
 static void send_farewell(Output *output)

@@ -3,9 +3,10 @@ import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { Vector3 } from "three";
+import { makeAvatar } from "../support/avatars.js";
 import { connect } from "../support/client.js";
 import { positions } from "../support/motion.js";
-import { startServer } from "../support/server.js";
+import { scratchFile, startServer } from "../support/server.js";
 import { POINTING, missOf, startGodot } from "./support/godot.js";
 import { NAMINGS, boneNames, humanoid } from "./support/humanoids.js";
 
@@ -127,6 +128,9 @@ describe("the Godot add-on", { timeout: 900_000 }, () => {
     assert.ok(cyclesAt(200) > 30 && cyclesAt(200) <= 300);
     assert.ok(cyclesAt(1000) > 100 && cyclesAt(1000) < 20_000);
     assert.equal((await godot.tells("voice é&", "save")).speaking, false);
+
+    director.send(tone(1, 200));
+    assert.equal((await order("record", 1)).generators, 1, "a later line of the same rate has the same generator");
   });
 
   it("runs the example, and takes or misses the bones that it cannot guess", async (t) => {
@@ -144,6 +148,39 @@ describe("the Godot add-on", { timeout: 900_000 }, () => {
     await godot.prints(/no bone looks like a person's leftUpperArm; name it in `bone_map`/);
     assert.equal((await godot.tells("unknown", "end")).reason, "done");
     await godot.prints(/The block show is done\./);
+  });
+
+  it("waits for one block, however it and the others end", async (t) => {
+    const godot = startGodot(t, server.url, [model("waits", { waits: true })], ENV);
+    const wanted = { unsent: "interrupted", refused: "failed", malformed: "failed" };
+    Object.assign(wanted, { next: "done", over: "interrupted", again: "done" });
+    for (const [wait, reason] of Object.entries(wanted))
+      assert.equal((await godot.tells("waits", wait)).reason, reason, wait);
+  });
+
+  it("keeps to the lookAt and the binary expressions of the server's VRM", async (t) => {
+    const shapes = ["aa", "lookLeft", "lookRight"];
+    const face = { morphs: { m: "lips" }, expressions: Object.fromEntries(shapes.map((shape) => [shape, "m"])) };
+    const rules = { aa: { isBinary: true } };
+    const vrm = (lookAt) => makeAvatar({ vrm: 1, prefix: "mixamorig_", without: /jaw/, lookAt, ...face, rules });
+    const play = [
+      `<bml><gaze target="3 1.6 1" influence="EYES" start="0" end="99"/><speech id="s"><text>Far.</text></speech>
+      <event message="pose" start="s:end+1"/></bml>`,
+    ];
+    const types = ["bone", "expression"];
+    const characters = Object.fromEntries(types.map((type) => [type, { avatar: scratchFile("a.vrm", vrm(type)) }]));
+    const own = await startServer({ config: { characters } });
+    t.after(() => own.stop());
+    const models = [...types, "free"].map((name) => model(name, { shapes, play, settings: { character: name } }));
+    const godot = startGodot(t, own.url, models);
+    const [bone, expression, free] = await Promise.all(models.map(({ name }) => godot.tells(name, "pose")));
+    assert.ok(free.turns.leftEye > 30 && free.peaks.aa < 1, JSON.stringify(free.turns));
+    for (const eye of ["leftEye", "rightEye"]) {
+      assert.ok(bone.turns[eye] > 7 && bone.turns[eye] < 10.5, `${bone.turns[eye]}`);
+      assert.ok(expression.turns[eye] < 0.5);
+    }
+    assert.deepEqual([bone.shapes.lookLeft, bone.peaks.aa, expression.shapes.lookRight], [0, 1, 0]);
+    assert.ok(expression.shapes.lookLeft > 0.7);
   });
 
   it("ends its blocks when the server is lost, and comes back", async (t) => {

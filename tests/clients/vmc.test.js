@@ -4,11 +4,12 @@ import { after, before, describe, it } from "node:test";
 import { Quaternion, Vector3 } from "three";
 import { withAlsa } from "../support/alsa.js";
 import { connect } from "../support/client.js";
-import { positions } from "../support/motion.js";
+import { positions, quaternion } from "../support/motion.js";
 import { validator } from "../support/schemas.js";
 import { configFile, gestus, startServer } from "../support/server.js";
 import { shellBlocks } from "./support/manual.js";
 import { UNITY_PARENTS, marionette, placeBones } from "./support/marionette.js";
+import { folded } from "./support/vmc-avatar.js";
 
 const LONG = { timeout: 300_000 };
 const ourName = (bone) =>
@@ -75,7 +76,7 @@ describe("VMC output", LONG, () => {
     const isWhole = ({ bones }) => Object.keys(bones).length === joints.length;
     const received = await first.until((frame) => frame.time > stroke.time + 0.5 && isWhole(frame) && twinOf(frame));
     const placed = placeBones(received);
-    const expected = positions(joints, twinOf(received));
+    const expected = positions(joints, folded(twinOf(received)));
     for (const [bone, { position }] of Object.entries(placed)) {
       const { x, y, z } = expected[ourName(bone)];
       assert.ok(position.distanceTo(new Vector3(-x, y, z)) < 1e-3, bone);
@@ -85,6 +86,34 @@ describe("VMC output", LONG, () => {
     assert.ok((finger.angleTo(aim) * 180) / Math.PI < 5);
     const heading = new Quaternion().setFromAxisAngle(new Vector3(0, 1, 0), (-35 * Math.PI) / 180);
     assert.ok((placed.Hips.rotation.angleTo(heading) * 180) / Math.PI < 15);
+    watcher.send({ type: "interrupt" });
+  });
+
+  it("turns the head and hands truly on a receiver that has no UpperChest", async (t) => {
+    watcher.send('<bml id="w"><gaze id="z" target="-3 1 -1" influence="WAIST" ready="1.5" relax="1000"/></bml>');
+    const ready = await watcher.until({ id: "w:z:ready" });
+    const { joints } = await watcher.until({ type: "character" });
+    const twinOf = ({ time }) => watcher.all({ type: "frame" }).find((frame) => Math.abs(frame.time - time) < 1e-3);
+    const isWhole = ({ bones }) => Object.keys(bones).length === joints.length;
+    const received = await first.until((frame) => frame.time > ready.time && isWhole(frame) && twinOf(frame));
+    const frame = twinOf(received);
+    assert.ok(quaternion(frame.rotations.upperChest).angleTo(new Quaternion()) > 0.1);
+    const unturned = { ...received.bones.UpperChest, rotation: new Quaternion() };
+    const placed = placeBones({ ...received, bones: { ...received.bones, UpperChest: unturned } });
+    const turnOf = (index) =>
+      index < 0
+        ? new Quaternion()
+        : turnOf(joints[index].parent).multiply(quaternion(frame.rotations[joints[index].name]));
+    for (const bone of ["Head", "LeftHand", "RightHand"]) {
+      const { x, y, z, w } = turnOf(joints.findIndex(({ name }) => name === ourName(bone)));
+      assert.ok(placed[bone].rotation.angleTo(new Quaternion(x, -y, -z, w)) < 0.005, bone);
+      const shift = placed[bone].position
+        .clone()
+        .multiply(new Vector3(-1, 1, 1))
+        .distanceTo(positions(joints, frame)[ourName(bone)]);
+      t.diagnostic(`${bone} is ${(1000 * shift).toFixed(1)} mm from its joint`);
+      assert.ok(shift < 0.03, bone);
+    }
     watcher.send({ type: "interrupt" });
   });
 

@@ -221,14 +221,14 @@ const VRM0_PRESETS = {
 
 const VRM0_RANGES = ["HorizontalInner", "HorizontalOuter", "VerticalDown", "VerticalUp"];
 
-function vrmExtension(version, bones, meshNode, { morphs, expressions, lookAt }) {
+function vrmExtension(version, bones, meshNode, { morphs, expressions, lookAt, rules = {} }) {
   const indexOf = (morph) => Object.keys(morphs).indexOf(morph);
   const entries = Object.entries(expressions);
   if (version === 1) {
     const humanBones = Object.fromEntries(bones.map(([name, node]) => [name, { node }]));
     const bound = ([name, morph]) => [
       name,
-      { morphTargetBinds: [{ node: meshNode, index: indexOf(morph), weight: 1 }] },
+      { morphTargetBinds: [{ node: meshNode, index: indexOf(morph), weight: 1 }], ...rules[name] },
     ];
     const isPreset = ([name]) => /^[a-z]/.test(name);
     const [preset, custom] = [isPreset, (entry) => !isPreset(entry)].map((test) =>
@@ -250,6 +250,7 @@ function vrmExtension(version, bones, meshNode, { morphs, expressions, lookAt })
     name,
     presetName: VRM0_PRESETS[name] ?? (/^[a-z]/.test(name) ? name : "unknown"),
     binds: [{ mesh: 0, index: indexOf(morph), weight: 100 }],
+    ...rules[name],
   }));
   return {
     VRM: {
@@ -273,7 +274,7 @@ function vrmExtension(version, bones, meshNode, { morphs, expressions, lookAt })
  * - `without`: a pattern of joints to leave out. `between` adds a node halfway along each bone.
  * - `hang`: for a joint, the joint that its node hangs from, or "root".
  * - `morphs`: for each name, what it moves: "lips", "pout", "leftLid", "rightLid", "Lid" or "eyeball".
- * `vrm` is 0 or 1, and then `expressions` name morphs.
+ * `vrm` is 0 or 1, and then `expressions` name morphs, and `rules` have more members for them.
  * - `edit` changes the document last.
  */
 export function makeAvatar(options = {}) {

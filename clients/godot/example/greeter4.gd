@@ -6,9 +6,9 @@ var actor = preload("res://addons/gestus4/gestus_character.gd").new()
 
 func _ready() -> void:
 	add_child(actor)
-	actor.say("Hello! Let me show you something.")
-	await actor.block_ended
+	var line: String = actor.say("Hello! Let me show you something.")
+	await actor.wait_for(line).ended
 	actor.set_target("lamp", global_transform.origin + Vector3(1, 2, 1))
-	actor.play('<bml id="show"><pointing target="lamp"/><gaze target="lamp"/></bml>')
-	var end: Array = await actor.block_ended
-	print("The block %s is %s." % end)
+	var block: String = actor.play('<bml id="show"><pointing target="lamp"/><gaze target="lamp"/></bml>')
+	var reason: String = await actor.wait_for(block).ended
+	print("The block %s is %s." % [block, reason])

@@ -16,12 +16,14 @@ class Model:
 	var peaks = {}
 	var jaw = 0
 	var orders = []
+	var generators = {}
 
 	func tell(what, more = {}):
 		more["what"] = what
 		more["model"] = spec.name
 		more["time"] = actor.shown_time
 		more["speaking"] = actor.voice.is_speaking()
+		more["generators"] = generators.size()
 		print("> ", JSON.print(more))
 
 	func shapes():
@@ -37,7 +39,26 @@ class Model:
 	func on_end(id, reason):
 		tell("end", {"id": id, "reason": reason})
 
+	func wait_for(id, label):
+		tell(label, {"reason": yield(actor.wait_for(id), "ended")})
+
+	# Waits for blocks that end in each way.
+	func try_waits():
+		var unsent = actor.say("Never sent.")
+		actor.interrupt()
+		wait_for(unsent, "unsent")
+		wait_for(actor.play('<bml id="bad"><head start="nothing:end"/></bml>'), "refused")
+		wait_for(actor.play('<bml id="worse"><head </bml>'), "malformed")
+		var first = actor.play('<!-- é --><bml id="first"><wait duration="99"/></bml>')
+		yield(actor, "block_ended")
+		actor.interrupt()
+		yield(wait_for(actor.say("Next."), "next"), "completed")
+		yield(wait_for(first, "over"), "completed")
+		wait_for(actor.play('<bml id="first"><wait duration="0.1"/></bml>'), "again")
+
 	func _process(_delta):
+		if actor != null and actor.voice.is_speaking():
+			generators[actor.voice.get_child(0).stream] = true
 		var weights = shapes()
 		for shape in weights:
 			peaks[shape] = max(peaks.get(shape, 0), weights[shape])
@@ -54,7 +75,11 @@ class Model:
 			var found = {}
 			for joint in actor.body.bones:
 				found[joint] = skeleton.get_bone_name(actor.body.bones[joint])
-			tell("pose", {"places": places, "bones": found, "peaks": peaks, "shapes": weights, "jaw": jaw})
+			var turns = {}
+			for joint in actor.body.bones:
+				var turn = skeleton.get_bone_pose(actor.body.bones[joint]).basis.get_rotation_quat()
+				turns[joint] = rad2deg(2 * acos(min(1, abs(turn.w))))
+			tell("pose", {"places": places, "turns": turns, "bones": found, "peaks": peaks, "shapes": weights, "jaw": jaw})
 		else:
 			get_tree().call(order)
 			tell(order)
@@ -100,6 +125,8 @@ func cast(model):
 		actor.say(text)
 	for bml in model.spec.get("play", []):
 		actor.play(bml)
+	if model.spec.get("waits"):
+		model.call_deferred("try_waits")
 
 
 func record():

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { Object3D, Quaternion, Vector3 } from "three";
 import { connect } from "../../support/client.js";
-import { positions } from "../../support/motion.js";
+import { positions, quaternion } from "../../support/motion.js";
 import { startServer } from "../../support/server.js";
 import { marionette } from "./marionette.js";
 
@@ -28,6 +28,11 @@ function importVrm(file) {
   return { objects, bones: Object.fromEntries(named.filter(([, object]) => object)) };
 }
 
+/** A frame as VMC has it for a spine of three bones: the upper chest's turn is made at the chest. */
+export function folded({ rotations: { chest, upperChest, ...others }, ...frame }) {
+  return { ...frame, rotations: { ...others, chest: quaternion(chest).multiply(quaternion(upperChest)).toArray() } };
+}
+
 /** Has the avatar point while it stands aside, and gives a frame as each kind of watcher got it. */
 export async function pointWith(t, avatar, options = {}) {
   const receiver = await marionette();
@@ -43,7 +48,9 @@ export async function pointWith(t, avatar, options = {}) {
   const twinOf = ({ time }) => watcher.all({ type: "frame" }).find((frame) => Math.abs(frame.time - time) < 1e-3);
   const isWhole = ({ bones }) => Object.keys(bones).length === Object.keys(character.avatar.bones).length;
   const received = await receiver.until((frame) => frame.time > stroke.time && isWhole(frame) && twinOf(frame));
-  return { received, avatar: character.avatar, expected: positions(character.joints, twinOf(received)) };
+  const isFull = ["spine", "chest", "upperChest"].every((joint) => joint in character.avatar.bones);
+  const expected = positions(character.joints, isFull ? folded(twinOf(received)) : twinOf(received));
+  return { received, avatar: character.avatar, expected };
 }
 
 /** The farthest, in metres, that a bone of the file ends up from its joint. The hips' travel counts. */

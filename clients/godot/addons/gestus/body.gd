@@ -7,6 +7,8 @@ const OPEN_JAW: float = 0.42 # radians
 
 # A bone's index for each joint that has one.
 var bones: Dictionary = {}
+# Whether the skeleton has the bones of the avatar that the server described.
+var is_servers_avatar: bool = false
 
 var _engine = null
 var _skeleton = null
@@ -96,7 +98,8 @@ func _known_bones(avatar: Dictionary) -> Dictionary:
 		if _skeleton.find_bone(known[joint]) < 0:
 			known = {}
 			break
-	if known.size() > 0:
+	is_servers_avatar = known.size() > 0
+	if is_servers_avatar:
 		for joint in _indices:
 			known[joint] = known.get(joint, "")
 	for joint in _given:

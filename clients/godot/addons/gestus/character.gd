@@ -10,12 +10,14 @@ signal message_received(message)
 # The reason is done, interrupted, replaced, failed or disconnected.
 signal block_ended(id, reason)
 
+const Blocks = preload("blocks.gd")
 const Body = preload("body.gd")
 const Face = preload("face.gd")
 const Frames = preload("frames.gd")
 const Link = preload("link.gd")
 const SceneClock = preload("scene_clock.gd")
 const Voice = preload("voice.gd")
+const Vrm = preload("vrm.gd")
 
 var body: Body = null
 var face: Face = null
@@ -27,7 +29,8 @@ var _engine = null
 var _link: Link = null
 var _frames: Frames = null
 var _clock: SceneClock = SceneClock.new()
-var _open_blocks: Dictionary = {}
+var _blocks: Blocks = null
+var _vrm: Vrm = null # null unless the model is the server's avatar
 var _lines_said: int = 0
 
 
@@ -39,13 +42,25 @@ func say(text: String) -> String:
 	return id
 
 
-func play(bml: String) -> void:
-	command({"type": "bml", "xml": bml})
+# Returns the block's id, or "" if the BML gives it none.
+func play(bml: String) -> String:
+	var message: Dictionary = {"type": "bml", "xml": bml}
+	command(message)
+	return _blocks.id_of(message)
+
+
+# An object whose signal `ended(reason)` is for that block alone, even if it has ended already.
+func wait_for(id: String) -> Object:
+	if id == "":
+		push_error("Gestus: a block needs an id to be waited for")
+	return _blocks.wait_for(id)
 
 
 func interrupt() -> void:
-	_link.forget_waiting(["say", "bml", "audio"])
+	var forgotten: Array = _link.forget_waiting(["say", "bml", "audio"])
 	command({"type": "interrupt"})
+	for message in forgotten:
+		_blocks.note_unsent(_blocks.id_of(message), "interrupted")
 
 
 # Names a point of Godot's world, to look at, point at or walk to.
@@ -55,12 +70,15 @@ func set_target(target: String, global_point: Vector3) -> void:
 
 # Sends any command of the protocol. A Vector3 as its `position` is a point of Godot's world.
 func command(message: Dictionary) -> void:
-	_link.enqueue(message)
+	_blocks.note_queued(_blocks.id_of(message))
+	_blocks.note_unsent(_blocks.id_of(_link.enqueue(message)), "failed")
 
 
 func _use_engine(engine) -> void:
 	_engine = engine
 	_link = Link.new(_engine)
+	_blocks = Blocks.new(_engine)
+	_engine.listen(_blocks, "ended", self, "_on_block_ended", [])
 	_frames = Frames.new(_engine)
 
 
@@ -103,11 +121,17 @@ func _process(_delta: float) -> void:
 		_lose_connection()
 	elif _frames.is_described():
 		for message in _link.take_waiting():
-			_link.send(_in_scene_axes(message))
+			if _link.send(_in_scene_axes(message)):
+				_blocks.note_sent(_blocks.id_of(message))
+			else:
+				_blocks.note_unsent(_blocks.id_of(message), "failed")
+	_blocks.advance(_local_time())
 	var time: float = _clock.at(_local_time()) - float(get("delay"))
 	var frame: Dictionary = _frames.at(time)
 	if frame.size() > 0:
 		shown_time = frame["time"]
+		if _vrm != null:
+			frame = _vrm.applied_to(frame)
 		face.show_weights(frame["weights"])
 		body.show_pose(frame, 0.0 if face.has_mouth else frame["weights"].get("jawOpen", 0.0))
 	voice.advance(time)
@@ -121,8 +145,7 @@ func _receive(message: Dictionary) -> void:
 		"character":
 			_frames.describe(message)
 			body.fit(message)
-		"prediction":
-			_open_blocks[message["block"]] = true
+			_vrm = Vrm.new(_engine, message) if body.is_servers_avatar else null
 		"warning":
 			push_warning("Gestus: %s" % message["message"])
 		"speech", "speechStop", "speechVolume":
@@ -131,12 +154,10 @@ func _receive(message: Dictionary) -> void:
 		"removed":
 			voice.silence()
 	emit_signal("message_received", message)
-	if message.get("type") == "progress" and message.has("reason"):
-		_end_block(message["id"].trim_suffix(":end"), message["reason"])
+	_blocks.follow(message, _local_time())
 
 
-func _end_block(id: String, reason: String) -> void:
-	_open_blocks.erase(id)
+func _on_block_ended(id: String, reason: String) -> void:
 	emit_signal("block_ended", id, reason)
 
 
@@ -148,8 +169,7 @@ func _lose_connection() -> void:
 	shown_time = 0.0
 	voice.silence()
 	face.show_weights({})
-	for id in _open_blocks.keys():
-		_end_block(id, "disconnected")
+	_blocks.lose_connection()
 	emit_signal("disconnected")
 
 

@@ -54,17 +54,22 @@ func poll(now: float) -> Array:
 	return arrivals
 
 
-func send(message: Dictionary) -> void:
+# Returns whether the socket took it.
+func send(message: Dictionary) -> bool:
 	var peer = _engine.open_peer(_socket) if _socket != null else null
 	if peer != null and _engine.send_json(peer, message) != OK:
 		push_error("Gestus: a %s command is lost, since the socket cannot take it" % message.get("type"))
+		return false
+	return peer != null
 
 
-func enqueue(message: Dictionary) -> void:
-	if _waiting.size() >= MOST_WAITING:
-		push_error("Gestus: %d commands wait for the server, so the oldest is dropped" % MOST_WAITING)
-		_waiting.pop_front()
+# Returns the command that had to make room, or an empty one.
+func enqueue(message: Dictionary) -> Dictionary:
 	_waiting.append(message)
+	if _waiting.size() <= MOST_WAITING:
+		return {}
+	push_error("Gestus: %d commands wait for the server, so the oldest is dropped" % MOST_WAITING)
+	return _waiting.pop_front()
 
 
 func take_waiting() -> Array:
@@ -73,10 +78,15 @@ func take_waiting() -> Array:
 	return taken
 
 
-func forget_waiting(types: Array) -> void:
+# Returns those that were forgotten.
+func forget_waiting(types: Array) -> Array:
+	var forgotten: Array = []
 	for message in take_waiting():
-		if not types.has(message.get("type")):
+		if types.has(message.get("type")):
+			forgotten.append(message)
+		else:
 			_waiting.append(message)
+	return forgotten
 
 
 func hang_up() -> void:

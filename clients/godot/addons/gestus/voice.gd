@@ -14,6 +14,9 @@ var _headers: Array = []
 # `samples`, their `rate` and `count`, and the position of the `first`; and with any `ramp` of the volume.
 var _parts: Array = []
 var _cut: float = INF
+# By rate. They are kept because a playback that is fading out still reads its generator, without owning it.
+var _generators: Dictionary = {}
+var _latency: float = 0.0
 var _playback = null
 var _rate: int = 0
 var _origin: float = 0.0 # the scene time of the playback's first sample
@@ -51,6 +54,8 @@ func follow(message: Dictionary) -> void:
 		var part: Dictionary = message.duplicate()
 		part["start"] = part["time"] + part.get("from", 0.0)
 		part["end"] = INF
+		if _parts.size() == 0:
+			_latency = AudioServer.get_output_latency() # It is slow on some drivers.
 		_parts.append(part)
 		_fetch(part)
 
@@ -63,36 +68,38 @@ func silence() -> void:
 
 # Call it for each picture, with the scene time that is being shown.
 func advance(shown: float) -> void:
-	var time: float = shown + AudioServer.get_time_to_next_mix() + AudioServer.get_output_latency()
+	var time: float = shown + AudioServer.get_time_to_next_mix() + _latency
 	if time >= _cut or (_playback != null and time > _next_time()):
 		_cut = _cut if time < _cut else INF
 		_stop()
 	while _parts.size() > 0 and _parts[0]["end"] <= max(time, _parts[0]["start"]):
 		_parts.pop_front()
-	for part in _parts:
-		if not part.has("samples") or part["start"] > time + SECONDS_AHEAD:
-			break
-		if _playback == null:
-			_start(part["rate"], time)
-		if part["rate"] != _rate:
-			break
-		_push(part, min(part["end"], time + SECONDS_AHEAD))
+	if _parts.size() == 0 or not _is_due(_parts[0], time):
+		return
+	if _playback == null:
+		_start(_parts[0]["rate"], time)
+	else:
+		_playback.push_buffer(_take_frames(time, _playback.get_frames_available()))
+
+
+func _is_due(part: Dictionary, time: float) -> bool:
+	return part.has("samples") and part["start"] <= time + SECONDS_AHEAD
 
 
 func _next_time() -> float:
 	return _origin + float(_pushed) / _rate
 
 
+# A playback that is mixed while it is empty makes up silence, by which all its sound would then be late.
 func _start(rate: int, time: float) -> void:
-	var stream: AudioStreamGenerator = AudioStreamGenerator.new()
-	stream.mix_rate = rate
-	stream.buffer_length = 4 * SECONDS_AHEAD
-	_player.stream = stream
-	_player.play()
-	_playback = _player.get_stream_playback()
+	if not _generators.has(rate):
+		_generators[rate] = AudioStreamGenerator.new()
+		_generators[rate].mix_rate = rate
+		_generators[rate].buffer_length = 4 * SECONDS_AHEAD
 	_rate = rate
 	_origin = time
 	_pushed = 0
+	_playback = _engine.start_playing(_player, _generators[rate], _take_frames(time, int(2 * SECONDS_AHEAD * rate)))
 
 
 func _stop() -> void:
@@ -101,18 +108,28 @@ func _stop() -> void:
 	_playback = null
 
 
+# The next audio frames, up to SECONDS_AHEAD after `time`, which then count as pushed.
+func _take_frames(time: float, most: int) -> Array:
+	var frames: Array = []
+	for part in _parts:
+		if not _is_due(part, time) or part["rate"] != _rate:
+			break
+		_add_frames(frames, part, min(part["end"], time + SECONDS_AHEAD), most)
+	return frames
+
+
 # Silence up to the part's start, and then its samples.
-func _push(part: Dictionary, until: float) -> void:
+func _add_frames(frames: Array, part: Dictionary, until: float, most: int) -> void:
 	var samples: StreamPeerBuffer = part["samples"]
 	var zero: int = int(round((part["time"] - _origin) * _rate))
 	var start: int = zero + int(round((part["start"] - part["time"]) * _rate))
 	var end: int = int(min(round((until - _origin) * _rate), zero + part["count"]))
-	end = int(min(end, _pushed + _playback.get_frames_available()))
+	end = int(min(end, _pushed + most - frames.size()))
 	var gain: float = _volume_at(part, _next_time()) / 32768.0
 	if end > start:
 		samples.seek(int(min(part["first"] + 2 * (max(_pushed, start) - zero), samples.get_size())))
 	while _pushed < end:
-		_playback.push_frame(Vector2.ONE * (samples.get_16() * gain if _pushed >= start else 0.0))
+		frames.append(Vector2.ONE * (samples.get_16() * gain if _pushed >= start else 0.0))
 		_pushed += 1
 
 

@@ -30,6 +30,19 @@ func set_blend_shape(mesh: MeshInstance, _index: int, shape: String, weight: flo
 	mesh.set("blend_shapes/" + shape, weight)
 
 
+# Returns the playback, which has `frames` before it is first mixed.
+func start_playing(player: Node, generator: AudioStreamGenerator, frames: Array) -> AudioStreamPlayback:
+	player.stream = generator
+	var playback: AudioStreamGeneratorPlayback = player.get_stream_playback()
+	playback.push_buffer(PoolVector2Array(frames))
+	player.play()
+	return playback
+
+
+func utf8(text: String) -> PoolByteArray:
+	return text.to_utf8()
+
+
 func encode_argument(text: String) -> String:
 	return text.percent_encode()
 

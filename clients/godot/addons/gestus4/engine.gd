@@ -28,6 +28,23 @@ func set_blend_shape(mesh: MeshInstance3D, index: int, _shape: String, weight: f
 	mesh.set_blend_shape_value(index, weight)
 
 
+# Returns the playback, which has `frames` before it is first mixed. Only play() makes one here, so the mixer is held.
+func start_playing(player: Node, generator: AudioStreamGenerator, frames: Array) -> AudioStreamPlayback:
+	var packed: PackedVector2Array = PackedVector2Array(frames)
+	player.stream = generator
+	AudioServer.lock()
+	player.play()
+	var playback: AudioStreamGeneratorPlayback = player.get_stream_playback()
+	if playback != null:
+		playback.push_buffer(packed)
+	AudioServer.unlock()
+	return playback
+
+
+func utf8(text: String) -> PackedByteArray:
+	return text.to_utf8_buffer()
+
+
 func encode_argument(text: String) -> String:
 	return text.uri_encode()
 

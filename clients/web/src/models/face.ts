@@ -1,6 +1,6 @@
 // Carries a frame's weights onto a file's morphs and expressions, and its gaze onto a VRM's lookAt.
-import { VRMLookAtBoneApplier, VRMLookAtExpressionApplier, type VRM, type VRMLookAtRangeMap } from "@pixiv/three-vrm";
-import { MathUtils, Vector3, type Mesh, type Object3D } from "three";
+import { VRMLookAtBoneApplier, VRMLookAtExpressionApplier, VRMLookAtRangeMap, type VRM } from "@pixiv/three-vrm";
+import { MathUtils, Vector3, type Mesh, type Object3D, type Quaternion } from "three";
 import type { AvatarInfo } from "./description.js";
 
 /** Degrees. The engine's eyes turn about this far, where a VRM's ranges are mostly written for 90. */
@@ -21,16 +21,51 @@ interface Channel {
 
 const ahead = new Vector3();
 
+/** The specification makes an override of an expression's own kind void. In three-vrm such a blink blocks itself. */
+function dropOwnOverrides({ expressionManager: manager }: VRM): void {
+  if (!manager) return;
+  for (const expression of manager.expressions) {
+    const name = expression.expressionName;
+    if (manager.mouthExpressionNames.includes(name)) expression.overrideMouth = "none";
+    if (manager.blinkExpressionNames.includes(name)) expression.overrideBlink = "none";
+    if (manager.lookAtExpressionNames.includes(name)) expression.overrideLookAt = "none";
+  }
+}
+
+/** Spreads the engine's range of gaze over the range that the VRM's author allowed its eye bones. */
+function fitEyeRanges({ lookAt }: VRM): void {
+  const applier = lookAt?.applier;
+  if (!(applier instanceof VRMLookAtBoneApplier)) return;
+  const fit = ({ outputScale }: VRMLookAtRangeMap) =>
+    new VRMLookAtRangeMap(Math.max(outputScale, EYE_RANGE), outputScale);
+  Object.assign(applier, {
+    rangeMapHorizontalInner: fit(applier.rangeMapHorizontalInner),
+    rangeMapHorizontalOuter: fit(applier.rangeMapHorizontalOuter),
+    // The applier uses each of these for the other's direction.
+    rangeMapVerticalDown: fit(applier.rangeMapVerticalUp),
+    rangeMapVerticalUp: fit(applier.rangeMapVerticalDown),
+  });
+}
+
 export class ModelFace {
   private readonly weights = new Map<string, number>();
   private readonly expressions = new Map<string, Channel>();
   private readonly morphs = new Map<string, Channel>();
+  private readonly eyesAtRest = new Map<Object3D, Quaternion>();
 
   constructor(
     shapes: AvatarInfo["shapes"],
     meshes: readonly Mesh[][],
     private readonly vrm?: VRM,
   ) {
+    if (vrm) {
+      dropOwnOverrides(vrm);
+      fitEyeRanges(vrm);
+      for (const name of ["leftEye", "rightEye"] as const) {
+        const eye = vrm.humanoid.getRawBoneNode(name);
+        if (eye) this.eyesAtRest.set(eye, eye.quaternion.clone());
+      }
+    }
     for (const [shape, binds] of Object.entries(shapes)) {
       this.weights.set(shape, 0);
       for (const bind of binds) {
@@ -61,7 +96,6 @@ export class ModelFace {
     for (const channel of this.morphs.values()) channel.set(this.sum(channel));
   }
 
-  /** Spreads the engine's range of gaze over the range that the VRM's author allowed its eyes. */
   private look(eyes: readonly Object3D[]): void {
     const sum = new Vector3();
     for (const eye of eyes) sum.add(ahead.set(0, 0, 1).applyQuaternion(eye.quaternion));
@@ -69,10 +103,9 @@ export class ModelFace {
     const down = MathUtils.radToDeg(Math.atan2(-sum.y, Math.hypot(sum.x, sum.z)));
     const applier = this.vrm?.lookAt?.applier;
     if (applier instanceof VRMLookAtBoneApplier) {
-      const stretch = (range: VRMLookAtRangeMap) => range.inputMaxValue / Math.max(range.outputScale, EYE_RANGE);
-      const vertical = down > 0 ? applier.rangeMapVerticalUp : applier.rangeMapVerticalDown; // As the applier has them.
-      applier.applyYawPitch(left * stretch(applier.rangeMapHorizontalOuter), down * stretch(vertical));
+      applier.applyYawPitch(left, down);
     } else if (applier instanceof VRMLookAtExpressionApplier) {
+      for (const [eye, rest] of this.eyesAtRest) eye.quaternion.copy(rest);
       this.lookBy("lookLeft", applier.rangeMapHorizontalOuter, left);
       this.lookBy("lookRight", applier.rangeMapHorizontalOuter, -left);
       this.lookBy("lookDown", applier.rangeMapVerticalDown, down);

@@ -21,14 +21,15 @@ static float filter_step(float hertz, int rate)
 }
 
 /* The band of the first two formants says how open the mouth is; the hum of m lies below it, and hiss above. */
-void salsa_hear(Salsa *salsa, const SalsaSettings *settings, const int16_t *samples, size_t count, int rate)
+void salsa_hear(Salsa *salsa, const SalsaSettings *settings, const int16_t *samples, size_t count, int rate, float gain)
 {
+    float scale = (settings->automatic_gain ? gain : 1) / 32768;
     float low = filter_step(settings->low_cut, rate);
     float high = settings->high_cut > 0 ? filter_step(settings->high_cut, rate) : 1;
     float passed = 1 - low / 2; /* makes the gain 1 far above the low cut */
     for (size_t i = 0; i < count; i++) {
         /* The offset keeps the filters away from denormal numbers, which are slow. */
-        float value = (float)samples[i] / 32768 + 1e-12F;
+        float value = (float)samples[i] * scale + 1e-12F;
         for (int stage = 0; stage < 2 && low > 0; stage++) {
             float above = value - salsa->lows[stage];
             salsa->lows[stage] += low * above;

@@ -55,8 +55,10 @@ typedef struct {
     Random random;
 } Salsa;
 
-/* Takes in sound that belongs to the coming tick. To be in time with the lips, it is that of `look_ahead` from now. */
-void salsa_hear(Salsa *salsa, const SalsaSettings *settings, const int16_t *samples, size_t count, int rate);
+/* Takes in sound that belongs to the coming tick. To be in time with the lips, it is that of `look_ahead` from now.
+ * `gain` counts only with automatic gain. */
+void salsa_hear(Salsa *salsa, const SalsaSettings *settings, const int16_t *samples, size_t count, int rate,
+                float gain);
 
 /* One tick; if nothing was heard, a silent one. Allocates nothing. */
 void salsa_step(Salsa *salsa, const SalsaSettings *settings, Lips *lips);

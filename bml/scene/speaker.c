@@ -85,15 +85,18 @@ static void keep_clients_told(Character *character, Line *line)
 }
 
 /* Lets the ladder hear a tick's worth of the line, from a little ahead. */
-static void overhear(Character *character, const Utterance *utterance, double into_line)
+static void overhear(Character *character, const Line *line, double into_line)
 {
+    const Utterance *utterance = line->utterance;
     const SalsaSettings *settings = character->profile->ladder;
     double until = into_line + settings->look_ahead, count = (double)utterance->sample_count;
     size_t first = (size_t)llround(fmin(fmax((until - TICK) * utterance->rate, 0), count));
     size_t end = (size_t)llround(fmin(fmax(until * utterance->rate, 0), count));
     if (end == first)
         return;
-    salsa_hear(&character->salsa, settings, utterance->samples + first, end - first, utterance->rate);
+    /* A chunk of a stream may be quiet because it is a pause. */
+    float gain = line->act->whole == NULL ? utterance_makeup_gain(utterance) : 1;
+    salsa_hear(&character->salsa, settings, utterance->samples + first, end - first, utterance->rate, gain);
     character->follows_ladder = utterance->phoneme_count == 0;
 }
 
@@ -125,7 +128,7 @@ bool speaker_step(Character *character, Lips *lips)
             lips_merge(lips, &own);
         }
         if (line->utterance->phoneme_count == 0 || character->profile->ladder->switcher.name_count > 0)
-            overhear(character, line->utterance, into_line);
+            overhear(character, line, into_line);
         tags_follow(&line->tags, line->act, line->utterance, into_line, character->face);
         speaking = true;
     }

@@ -66,6 +66,11 @@ const Utterance *utterance_retain(const Utterance *utterance);
 void utterance_release(const Utterance *utterance);
 double utterance_seconds(const Utterance *utterance);
 
+/* From 1 up: what brings quiet speech to a usual level, as far as its noise allows. It is 1 for noise alone. The first
+ * reads every sample; the second is its result, which utterance_create has kept. */
+float sound_makeup_gain(const Utterance *sound);
+float utterance_makeup_gain(const Utterance *utterance);
+
 /* The memory that one from utterance_create holds. */
 size_t utterance_bytes(const Utterance *utterance);
 

@@ -20,6 +20,7 @@ typedef struct {
     Utterance parts; /* first, so that a pointer to it is a pointer to the whole */
     atomic_size_t references;
     Track track;
+    float makeup_gain;
     Arena arena;
 } SharedUtterance;
 
@@ -96,6 +97,7 @@ const Utterance *utterance_create(const Utterance *parts, Problem *problem)
     shared->parts.words = copy_items(&shared->arena, parts->words, parts->word_count, sizeof *parts->words);
     shared->parts.phonemes = copy_items(&shared->arena, parts->phonemes, parts->phoneme_count, sizeof *parts->phonemes);
     shared->track = track_create(&shared->parts);
+    shared->makeup_gain = sound_makeup_gain(&shared->parts);
     atomic_init(&shared->references, 1);
     return &shared->parts;
 }
@@ -120,6 +122,11 @@ void utterance_release(const Utterance *utterance)
 double utterance_seconds(const Utterance *utterance)
 {
     return (double)utterance->sample_count / utterance->rate;
+}
+
+float utterance_makeup_gain(const Utterance *utterance)
+{
+    return ((const SharedUtterance *)utterance)->makeup_gain;
 }
 
 size_t utterance_bytes(const Utterance *utterance)

@@ -1,6 +1,7 @@
 #include "server/config.h"
 
 #include "server/clip_files.h"
+#include "server/system/read_files.h"
 #include "server/system/system.h"
 #include "server/vmc/vmc.h"
 
@@ -184,6 +185,10 @@ Settings *settings_read_with(const char *path, AvatarFile *avatar, Problem *prob
         resolve_path(&settings->speech_folder, path);
         resolve_path(&settings->certificate, path);
         resolve_path(&settings->key, path);
+    }
+    if (settings != NULL && settings->certificate != NULL && settings->key != NULL) {
+        read_files_add(NULL, settings->certificate);
+        read_files_add(NULL, settings->key);
     }
     char *folder = path_beside(path, ".");
     if (settings != NULL && !voices_define(settings->voices, config_document(settings->engine), folder, problem)) {

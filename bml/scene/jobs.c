@@ -48,6 +48,26 @@ uint64_t scene_ask_for_voice(Scene *scene, Line *line, const VoiceRequest *voice
     return work->job.id;
 }
 
+void input_visit_files(const Input *input, void (*visit)(void *self, const char *name), void *self)
+{
+    Arena arena = {0};
+    for (size_t i = 0; i < input->blocks.count; i++) {
+        const Block *block = input->blocks.items[i];
+        for (size_t k = 0; !block->refusal.found && k < block->behavior_count; k++) {
+            const Behavior *behavior = &block->behaviors[k];
+            const char *recording = behavior->script != NULL ? behavior->script->recording : NULL;
+            const char *names[] = {element_value(behavior->element, "audio"),
+                                   element_value(behavior->element, "timings"),
+                                   recording != NULL ? arena_printf(&arena, "%s.wav", recording) : NULL,
+                                   recording != NULL ? arena_printf(&arena, "%s.bml", recording) : NULL};
+            for (size_t n = 0; n < COUNT_OF(names); n++)
+                if (names[n] != NULL)
+                    visit(self, names[n]);
+        }
+    }
+    arena_free(&arena);
+}
+
 uint64_t scene_ask_for_solution(Character *character, Plan *plan, Network *network)
 {
     Work *work = add_work(character->scene, character, NULL, plan);

@@ -40,6 +40,9 @@ Input *input_parse(const Config *config, const char *bytes, size_t length, const
                    Problem *problem);
 void input_free(Input *input);
 
+/* Calls `visit` with the name of each file that a job of this input may ask for. */
+void input_visit_files(const Input *input, void (*visit)(void *self, const char *name), void *self);
+
 /* Whether a scene or character may be called this: 1 to 64 bytes of UTF-8, with no control character. */
 bool input_name_is_valid(const char *name, const char *what, Problem *problem);
 

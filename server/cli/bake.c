@@ -1,8 +1,10 @@
 #include "server/cli/bake.h"
 
 #include "server/export/baked_clip.h"
+#include "server/system/read_files.h"
 #include "server/system/system.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,7 +87,7 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* A clip's .wav and .json would replace the recording and the timings that it was made of. */
+/* Beside its source, a clip's .wav and .json would be taken for a recording and its timings by the next bake. */
 static const char *source_among_clips(const Bake *bake, const BakeSources *sources)
 {
     LIST(struct stat) targets = {0};
@@ -110,6 +112,52 @@ static const char *source_among_clips(const Bake *bake, const BakeSources *sourc
     return found;
 }
 
+static int compare_with_name(const void *name, const void *source)
+{
+    return strcmp(name, ((const BakeSource *)source)->name);
+}
+
+/* Whom a clip holds is known only once it has played, so each NAME@CHARACTER file that is there counts as its own. */
+static bool character_files_are_allowed(const Bake *bake, const BakeSources *sources, const char *subfolder)
+{
+    Arena arena = {0};
+    DIR *folder = opendir(arena_printf(&arena, "%s/%s", bake->out, subfolder));
+    bool allowed = true;
+    for (const struct dirent *file; allowed && folder != NULL && (file = readdir(folder)) != NULL;) {
+        const char *at = strrchr(file->d_name, '@');
+        if (at == NULL || !path_has_extension(at, bake->blank.format->extension))
+            continue;
+        const char *name = arena_printf(&arena, "%s%.*s", subfolder, (int)(at - file->d_name), file->d_name);
+        if (bsearch(name, sources->list.items, sources->list.count, sizeof(BakeSource), compare_with_name) != NULL)
+            allowed = output_is_allowed(arena_printf(&arena, "%s/%s%s", bake->out, name, at));
+    }
+    if (folder != NULL)
+        closedir(folder);
+    arena_free(&arena);
+    return allowed;
+}
+
+/* All are checked before the first is written, since one clip could replace what a later source plays. */
+static bool clips_are_allowed(const Bake *bake, const BakeSources *sources, const Offline *offline)
+{
+    for (size_t i = 0; i < sources->list.count; i++)
+        bake_source_add_read_files(&sources->list.items[i], offline);
+    const char *extensions[] = {".wav", ".json", bake->blank.format->extension}, *searched = NULL;
+    Arena arena = {0};
+    bool allowed = true;
+    for (size_t i = 0; allowed && i < sources->list.count; i++) {
+        const char *name = sources->list.items[i].name;
+        for (size_t k = 0; allowed && k < COUNT_OF(extensions); k++)
+            allowed = output_is_allowed(arena_printf(&arena, "%s/%s%s", bake->out, name, extensions[k]));
+        const char *subfolder = arena_substring(&arena, name, (size_t)(path_file_name(name) - name));
+        if (allowed && (searched == NULL || strcmp(subfolder, searched) != 0))
+            allowed = character_files_are_allowed(bake, sources, subfolder);
+        searched = subfolder;
+    }
+    arena_free(&arena);
+    return allowed;
+}
+
 static int bake_all(Bake *bake, const BakeSources *sources, const Arguments *arguments)
 {
     const char *endangered = source_among_clips(bake, sources);
@@ -122,6 +170,8 @@ static int bake_all(Bake *bake, const BakeSources *sources, const Arguments *arg
     flags_alone.operands = (NameList){0};
     Offline offline;
     int status = offline_open(&offline, &flags_alone);
+    if (status == 0 && !clips_are_allowed(bake, sources, &offline))
+        status = EXIT_USAGE;
     bake->seed = offline.seed;
     size_t baked = 0, total = sources->list.count + sources->unreadable;
     for (size_t i = 0; status == 0 && i < sources->list.count; i++)

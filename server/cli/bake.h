@@ -28,6 +28,9 @@ void bake_sources_free(BakeSources *sources);
 /* The file of this stem with one of the NULL-terminated extensions, in lower or upper case; or NULL. */
 const char *bake_sibling(Arena *arena, const char *stem, const char *const *extensions);
 
+/* Adds all that the source will read to the read files. */
+void bake_source_add_read_files(const BakeSource *source, const Offline *offline);
+
 /* Fills the empty script. False once it has named the file that is broken. */
 bool bake_source_load(const BakeSource *source, Offline *offline);
 

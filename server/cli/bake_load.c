@@ -2,6 +2,7 @@
 #include "server/cli/bake.h"
 
 #include "server/cli/bake_smartbody.h"
+#include "server/system/read_files.h"
 #include "server/system/system.h"
 
 #include <errno.h>
@@ -152,6 +153,21 @@ static bool load_sound(const BakeSource *source, Offline *offline)
     text_put(&block, "</text></speech></bml>");
     add_input(&offline->script, source->path, &block);
     return true;
+}
+
+void bake_source_add_read_files(const BakeSource *source, const Offline *offline)
+{
+    Script script = {0};
+    read_files_add(NULL, source->path);
+    if (source->kind == SOURCE_BLOCKS && script_add_file(&script, source->path, 0, NULL, &(Problem){0}))
+        offline_add_read_files(offline, &script);
+    for (const char *const *extension = NAMES(".txt", ".lab", ".json", ".bml"); *extension != NULL; extension++) {
+        const char *sibling =
+            source->kind == SOURCE_SOUND ? bake_sibling(&script.arena, source->stem, NAMES(*extension)) : NULL;
+        if (sibling != NULL)
+            read_files_add(NULL, sibling);
+    }
+    script_free(&script);
 }
 
 bool bake_source_load(const BakeSource *source, Offline *offline)

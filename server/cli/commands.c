@@ -1,6 +1,7 @@
 /* The table of commands and flags, from which both the parser and the help are made. */
 #include "server/cli/cli.h"
 
+#include "server/system/read_files.h"
 #include "server/system/system.h"
 
 #include <stdlib.h>
@@ -14,7 +15,8 @@ static const struct {
     [FLAG_AUDIO] = {"--audio", NULL, "also play speech on this machine's sound card"},
     [FLAG_MICROPHONE] = {"--microphone", NULL, "move the default character's lips by this machine's microphone"},
     [FLAG_VMC] = {"--vmc", "HOST:PORT", "also send the default character to a VMC receiver, such as 127.0.0.1:39539"},
-    [FLAG_RECORD] = {"--record", "FILE", "log every input, for `gestus render FILE` to replay"},
+    [FLAG_RECORD] = {"--record", "FILE",
+                     "log every input, for `gestus render FILE` to replay; an old FILE is kept beside it"},
     [FLAG_URL] = {"--url", "URL", "the server (http://127.0.0.1:7480)"},
     [FLAG_WAIT] = {"--wait", NULL, "print feedback until the last block has ended"},
     [FLAG_SCENE] = {"--scene", "NAME", "the scene, of a server (default) or of a recording (its first)"},
@@ -203,7 +205,9 @@ static int run_command(const Command *command, char **words, bool help)
         return EXIT_SUCCESS;
     }
     Arguments arguments = {.command = command->name};
+    read_files_track(true);
     int status = read_arguments(command, &arguments, words) ? command->run(&arguments) : EXIT_USAGE;
+    read_files_track(false);
     free(arguments.operands.items);
     return status;
 }

@@ -5,6 +5,7 @@
 #include "server/audio/audio.h"
 #include "server/export/cues.h"
 #include "server/film/film.h"
+#include "server/system/read_files.h"
 #include "server/system/system.h"
 
 #include <errno.h>
@@ -193,9 +194,11 @@ int command_film(const Arguments *arguments)
     Film film = {0};
     Offline offline = {0};
     int status = read_flags(&film, arguments) ? offline_open(&offline, arguments) : EXIT_USAGE;
-    if (status == 0 &&
-        !(film_tools_find(&film.tools) && read_recorded_avatar(&film, &offline, arguments->flags[FLAG_AVATAR]) &&
-          make_film(&film, &offline)))
+    if (status == 0 && !read_recorded_avatar(&film, &offline, arguments->flags[FLAG_AVATAR]))
+        status = EXIT_FAILURE;
+    if (status == 0 && !outputs_are_allowed(film.movie.path, film.table.path))
+        status = EXIT_USAGE;
+    if (status == 0 && !(film_tools_find(&film.tools) && make_film(&film, &offline)))
         status = EXIT_FAILURE;
     if (film.problem.found)
         complain("%s is not made: %s", film.movie.path, film.problem.message);

@@ -34,8 +34,14 @@ typedef struct {
 #define PLANNING_PATIENCE 600
 
 /* Loads the operands and the flags that all offline commands share. Returns 0, or the exit status once it has said
- * what is wrong. Close it either way. */
+ * what is wrong. Close it either way. From here on, the outputs can be checked against the read files. */
 int offline_open(Offline *offline, const Arguments *arguments);
+
+/* The folder of the sound and timing files that an input file names. Free it. */
+char *offline_speech_folder(const Offline *offline, const char *file);
+
+/* Adds those files to the read files now, since the run reads them only after it has begun to write. */
+void offline_add_read_files(const Offline *offline, const Script *script);
 
 /* Adds a "create" at the start if the scene would otherwise begin empty. */
 void offline_ensure_character(Offline *offline);

@@ -1,5 +1,6 @@
 #include "server/cli/offline.h"
 
+#include "server/system/read_files.h"
 #include "server/system/system.h"
 
 #include <stdlib.h>
@@ -47,7 +48,7 @@ static int adopt_recorded_settings(Offline *offline, const Arguments *arguments)
     return EXIT_FAILURE;
 }
 
-int offline_open(Offline *offline, const Arguments *arguments)
+static int load(Offline *offline, const Arguments *arguments)
 {
     *offline = (Offline){.seconds = NAN, .still = arguments->flags[FLAG_STILL] != NULL};
     if (!flag_integer(arguments, FLAG_SEED, 0, UINT64_MAX, &offline->seed) ||
@@ -67,6 +68,45 @@ int offline_open(Offline *offline, const Arguments *arguments)
     }
     offline->settings = flag_settings(arguments);
     return offline->settings != NULL ? 0 : EXIT_FAILURE;
+}
+
+int offline_open(Offline *offline, const Arguments *arguments)
+{
+    int status = load(offline, arguments);
+    if (status != 0)
+        return status;
+    offline_add_read_files(offline, &offline->script);
+    return output_is_allowed(STDOUT_PATH) ? 0 : EXIT_USAGE;
+}
+
+/* Recorded lines lie beside the file that asks for them, unless the config says otherwise. */
+char *offline_speech_folder(const Offline *offline, const char *file)
+{
+    const char *configured = offline->speech_folder != NULL ? offline->speech_folder : offline->settings->speech_folder;
+    return configured != NULL ? memory_copy_string(configured) : path_beside(file, ".");
+}
+
+static void add_read_file(void *folder, const char *name)
+{
+    read_files_add(folder, name);
+}
+
+void offline_add_read_files(const Offline *offline, const Script *script)
+{
+    for (size_t i = 0; i < script->entries.count; i++) {
+        const ScriptEntry *entry = &script->entries.items[i];
+        const RawInput *raw = &entry->input;
+        Problem told_as_it_plays = {0};
+        Input *input = raw->bytes != NULL ? input_parse(offline->settings->engine, raw->bytes, raw->length, NULL,
+                                                        raw->known_utf8, &told_as_it_plays)
+                                          : NULL;
+        if (input == NULL)
+            continue;
+        char *folder = offline_speech_folder(offline, entry->file);
+        input_visit_files(input, add_read_file, folder);
+        free(folder);
+        input_free(input);
+    }
 }
 
 /* Only the engine knows whom an input names, so the inputs are tried on a scene that is thrown away. */

@@ -51,16 +51,13 @@ static bool is_replaying(const Run *run)
            (run->next_entry < script->entries.count || scene_next_tick(run->scene) < script->recording.ticks);
 }
 
-/* Recorded lines lie beside the file that asks for them, unless the config says otherwise. */
 static void do_job(Offline *offline, const WaitingJob *waiting)
 {
-    const char *configured = offline->speech_folder != NULL ? offline->speech_folder : offline->settings->speech_folder;
-    char *beside = path_beside(waiting->file, ".");
-    JobTools tools = {&offline->voice, offline->settings->voice_timeout, -1, configured != NULL ? configured : beside,
-                      offline->settings->voices};
+    char *folder = offline_speech_folder(offline, waiting->file);
+    JobTools tools = {&offline->voice, offline->settings->voice_timeout, -1, folder, offline->settings->voices};
     JobResult result = job_do(waiting->job, &tools);
     job_result_free(&result);
-    free(beside);
+    free(folder);
 }
 
 static void finish_jobs(Run *run)

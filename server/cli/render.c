@@ -2,6 +2,7 @@
 
 #include "server/audio/audio.h"
 #include "server/export/reel.h"
+#include "server/system/read_files.h"
 #include "server/system/system.h"
 
 #include <errno.h>
@@ -134,6 +135,8 @@ int command_render(const Arguments *arguments)
         return EXIT_USAGE;
     Offline offline;
     int status = offline_open(&offline, arguments);
+    if (status == 0 && !outputs_are_allowed(strcmp(render.out, "-") == 0 ? STDOUT_PATH : render.out, render.wav))
+        status = EXIT_USAGE;
     if (status == 0) {
         offline_ensure_character(&offline);
         render.last_time = isnan(offline.seconds) ? INFINITY : offline.seconds + 1e-9;

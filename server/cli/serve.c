@@ -1,12 +1,14 @@
 #include "server/cli/cli.h"
 
 #include "server/net/net.h"
+#include "server/system/read_files.h"
 #include "server/system/system.h"
 #include "server/vmc/vmc.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DEFAULT_PORT = 7480 };
@@ -62,7 +64,7 @@ static Settings *read_settings(const void *arguments)
     return flag_settings(arguments);
 }
 
-/* The port comes first, so that a second server by mistake does not wipe the first one's recording. */
+/* The port comes first, so that a second server by mistake does not move the first one's recording. */
 static bool serve(const Arguments *arguments, HubSetup setup, int port)
 {
     const char *const *flags = arguments->flags;
@@ -97,6 +99,20 @@ static bool flag_vmc(const Arguments *arguments)
            usage_error(arguments, "--vmc: %s", problem.message);
 }
 
+/* Any block may ask for a file of the speech folder, so only a recording can be replaced there. */
+static bool may_record(const char *path, const Settings *settings)
+{
+    char *real = realpath(path, NULL);
+    char *folder = settings->speech_folder != NULL ? realpath(settings->speech_folder, NULL) : NULL;
+    struct stat file;
+    if (real != NULL && folder != NULL && path_is_inside(real, folder) && stat(real, &file) == 0 &&
+        S_ISREG(file.st_mode) && file.st_size > 0 && !file_is_recording(real))
+        read_files_add(NULL, real);
+    free(real);
+    free(folder);
+    return output_is_allowed(path);
+}
+
 int command_serve(const Arguments *arguments)
 {
     uint64_t port = DEFAULT_PORT, seed = 0;
@@ -105,7 +121,11 @@ int command_serve(const Arguments *arguments)
         return EXIT_USAGE;
     hold_reloads();
     Settings *settings = flag_settings(arguments);
-    bool served = settings != NULL && serve(arguments, (HubSetup){.settings = settings, .seed = seed}, (int)port);
+    if (settings == NULL)
+        return EXIT_FAILURE;
+    bool allowed = arguments->flags[FLAG_RECORD] == NULL || may_record(arguments->flags[FLAG_RECORD], settings);
+    read_files_track(false); /* The set would grow for as long as the server runs. */
+    bool served = allowed && serve(arguments, (HubSetup){.settings = settings, .seed = seed}, (int)port);
     settings_free(settings);
-    return served ? EXIT_SUCCESS : EXIT_FAILURE;
+    return served ? EXIT_SUCCESS : allowed ? EXIT_FAILURE : EXIT_USAGE;
 }

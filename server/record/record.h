@@ -6,9 +6,12 @@
 #include "server/config.h"
 #include "server/voice/job.h"
 
+#include <stdio.h>
+
 enum { RECORDING_VERSION = 1 };
 
 #define DEFAULT_NAME "default" /* of a scene, and of a character */
+#define RECORDING_START "{\"type\":\"recording\""
 #define CREATE_COMMAND "{\"type\":\"create\"}"
 
 /* What input_parse takes. */
@@ -58,6 +61,12 @@ int script_entry_line(const ScriptEntry *entry, int line);
 
 /* For script_add_file: `bytes` start with a recording's header. */
 bool recording_read(Script *script, const char *file, const Text *bytes, const char *scene, Problem *problem);
+
+/* Whether the file starts as a recording does. */
+bool file_is_recording(const char *path);
+
+/* For recorder_open: opens an empty file, once what was there has been renamed. NULL, with the problem set, if not. */
+FILE *recording_create(const char *path, Problem *problem);
 
 /* ---- Recording. Any thread may call these, and none waits for the disk. They do nothing to a NULL recorder. ---- */
 

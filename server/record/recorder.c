@@ -157,7 +157,7 @@ static bool write_header(FILE *file, const Settings *settings, uint64_t seed)
 
 Recorder *recorder_open(const char *path, const Settings *settings, uint64_t seed, Problem *problem)
 {
-    FILE *file = fopen(path, "we");
+    FILE *file = recording_create(path, problem);
     if (file == NULL || !write_header(file, settings, seed)) {
         problem_set(problem, 0, "cannot record to %s: %s", path, strerror(errno));
         if (file != NULL)

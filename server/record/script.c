@@ -7,7 +7,6 @@
 
 static const size_t MOST_FILE_BYTES = (size_t)2 << 30;
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF", SPACE[] = " \t\r\n";
-static const char HEADER_START[] = "{\"type\":\"recording\"";
 
 ScriptEntry *script_add(Script *script, const char *file, int line, int64_t tick)
 {
@@ -54,7 +53,7 @@ static bool add_contents(Script *script, const char *file, const Text *text, int
     const char *first = start + strspn(start, SPACE);
     bool has_commands = first[0] == '{' && first[1] != '\0';
     bool is_recording = has_commands && is_json(start, first_line, "recording");
-    if (!is_recording && start + first_line == end && strncmp(start, HEADER_START, strlen(HEADER_START)) == 0)
+    if (!is_recording && start + first_line == end && strncmp(start, RECORDING_START, strlen(RECORDING_START)) == 0)
         return problem_set(problem, 1, "the recording is cut off in its first line, so it holds nothing");
     if (script->recording.epoch != NULL || (is_recording && (script->entries.count > 0 || tick > 0)))
         return problem_set(problem, 0, "a recording plays by itself, from its start, with no other input");

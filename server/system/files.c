@@ -1,5 +1,7 @@
 #include "server/system/system.h"
 
+#include "server/system/read_files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -11,6 +13,7 @@
 
 bool file_read_open(int descriptor, size_t most_bytes, Text *out, Problem *problem)
 {
+    read_files_add_open(descriptor);
     char piece[1 << 16];
     for (size_t total = 0; total <= most_bytes;) {
         ssize_t length = read(descriptor, piece, sizeof piece);
@@ -44,15 +47,19 @@ bool file_close_written(FILE *file)
     return fclose(file) == 0 && !failed;
 }
 
+bool path_is_inside(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || length == 1);
+}
+
 int file_open_inside(const char *folder, const char *name)
 {
     Text joined = {0};
     text_printf(&joined, "%s/%s", folder, name);
     bool climbs = name[0] == '/' || strstr(joined.bytes + strlen(folder), "/../") != NULL;
     char *root = realpath(folder, NULL), *path = climbs ? NULL : realpath(joined.bytes, NULL);
-    size_t length = root != NULL ? strlen(root) : 0;
-    bool inside =
-        root != NULL && path != NULL && strncmp(path, root, length) == 0 && (path[length] == '/' || length == 1);
+    bool inside = root != NULL && path != NULL && path_is_inside(path, root);
     int descriptor = inside ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) : -1;
     free(root);
     free(path);

@@ -58,6 +58,8 @@ bool file_close_written(FILE *file);
 /* Opens a regular file, unless its name is absolute, has "..", or leads out of the folder by a link; else -1. */
 int file_open_inside(const char *folder, const char *name);
 
+/* Both are as realpath gives them. */
+bool path_is_inside(const char *path, const char *folder);
 bool path_has_extension(const char *path, const char *extension);
 
 /* What follows the last slash. */

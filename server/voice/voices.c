@@ -1,5 +1,6 @@
 #include "server/voice/voices.h"
 
+#include "server/system/read_files.h"
 #include "server/voice/shelf.h"
 #include "server/voice/sources.h"
 
@@ -86,8 +87,10 @@ static void read_command(Arena *arena, const JsonAt *at, NamedVoice *voice)
     if (!json_array(&command, 1, MOST_ARGUMENTS))
         return;
     const char **next = voice->arguments = arena_alloc(arena, MOST_ARGUMENTS + 1, sizeof *voice->arguments);
-    JSON_EACH (argument, &command)
-        *next++ = read_string(arena, &argument, NULL, "");
+    JSON_EACH (argument, &command) {
+        *next = read_string(arena, &argument, NULL, "");
+        read_files_add(voice->folder, *next++); /* It may be a script or a model. */
+    }
 }
 
 static void read_service(Arena *arena, const JsonAt *at, NamedVoice *voice)

@@ -21,11 +21,13 @@ SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cas
 ENGINE_LIBS = -lxml2 -lcjson -lkissfft-float -lm
 FLITE_LIBS = -lflite_cmu_us_slt -lflite_cmu_us_rms -lflite_cmu_us_awb -lflite_cmu_us_kal16 -lflite_usenglish \
              -lflite_cmulex -lflite
-SERVER_LIBS = -lwebsockets -lportaudio -lsndfile -lcurl -lssl -lcrypto -llo $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
+SOUND_LIBS = -lavformat -lavcodec -lswresample -lavutil -lm
+SERVER_LIBS = -lwebsockets -lportaudio -lcurl -lssl -lcrypto -llo $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
 
 sources = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 ENGINE := $(call sources,bml,*.c) build/defaults.c
-SERVER := $(filter-out server/espeak/%,$(call sources,server,*.c))
+SOUND := $(call sources,server/sound,*.c)
+SERVER := $(filter-out server/espeak/% $(SOUND),$(call sources,server,*.c))
 UNIT_TESTS := $(call sources,tests/unit,test_*.c)
 TEST_SUPPORT := $(filter-out $(UNIT_TESTS),$(call sources,tests/unit,*.c))
 C_FILES := $(call sources,bml server tests,*.[ch])
@@ -68,7 +70,7 @@ $(1)/obj/%.o: %.c | build/setup/build
 $(1)/libgestus.a: $$(ENGINE:%.c=$(1)/obj/%.o)
 	@rm -f $$@ && $$(AR) qcs $$@ $$^
 
-$(1)/gestus: $$(SERVER:%.c=$(1)/obj/%.o) $(1)/libgestus.a | $(1)/gestus-espeak
+$(1)/gestus: $$(SERVER:%.c=$(1)/obj/%.o) $(1)/libgestus.a | $(1)/gestus-espeak $(1)/gestus-sound
 	@echo "  LD  $$@"
 	@$$(CC) $(2) $$(LDFLAGS) $$^ $$(SERVER_LIBS) -o $$@
 
@@ -76,6 +78,11 @@ $(1)/gestus: $$(SERVER:%.c=$(1)/obj/%.o) $(1)/libgestus.a | $(1)/gestus-espeak
 $(1)/gestus-espeak: $(1)/obj/server/espeak/main.o
 	@echo "  LD  $$@"
 	@$$(CC) $(2) $$(LDFLAGS) $$^ -lespeak-ng -o $$@
+
+# So does FFmpeg, which may be built under the GPL too, and whose many libraries would slow every start.
+$(1)/gestus-sound: $$(SOUND:%.c=$(1)/obj/%.o)
+	@echo "  LD  $$@"
+	@$$(CC) $(2) $$(LDFLAGS) $$^ $$(SOUND_LIBS) -o $$@
 endef
 $(eval $(call flavour,build,$$(CFLAGS)))
 $(eval $(call flavour,build/asan,$$(SANITIZE)))

@@ -13,7 +13,7 @@
 enum { MOST_SOURCES = 100000, MOST_PEEKED_BYTES = 8 << 20 };
 
 static const char *const BLOCKS[] = {".xml", ".bml", ".jsonl", NULL};
-static const char *const SOUNDS[] = {".wav", ".flac", ".ogg", ".opus", ".mp3", NULL};
+static const char *const SOUNDS[] = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aac", ".webm", NULL};
 
 static bool has_any_extension(const char *path, const char *const *extensions)
 {
@@ -88,7 +88,8 @@ static void add_file(BakeSources *sources, const FTSENT *entry, size_t root_leng
     if (classify(arena, &source, file_name))
         LIST_ADD(sources->list) = source;
     else if (was_named && bake_sibling(arena, stem, SOUNDS) == NULL && bake_sibling(arena, stem, BLOCKS) == NULL)
-        name_unreadable(sources, path, "it is no .xml, .bml, .jsonl, .txt, .wav, .flac, .ogg, .opus or .mp3 file");
+        name_unreadable(sources, path,
+                        "it is no .xml, .bml, .jsonl, .txt, .wav, .flac, .ogg, .opus, .mp3, .m4a, .aac or .webm file");
 }
 
 static void walk(BakeSources *sources, const char *root, const struct stat *out)

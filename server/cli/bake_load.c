@@ -80,10 +80,11 @@ static const char *from_root(Arena *arena, const char *path)
 static bool sound_is_whole(Offline *offline, const char *path)
 {
     Text file = {0};
-    Problem problem = {0};
+    Problem problem = {0}, told_as_it_plays = {0};
     const Utterance *sound = NULL;
     if (file_read(path, MOST_SOUND_BYTES, &file, &problem))
-        sound = voice_worker_decode(&offline->voice, &file, 0, offline->settings->voice_timeout, -1, &problem);
+        sound = voice_worker_decode(&offline->voice, &file, offline->settings->voice_timeout, -1, &told_as_it_plays,
+                                    &problem);
     if (sound != NULL)
         voices_allow_length(offline->settings->voices, sound, &problem);
     utterance_release(sound);

@@ -63,14 +63,8 @@ static void *receive_field(Channel *channel, size_t size, size_t *count_out)
     return items;
 }
 
-void channel_send_task(Channel *channel, const WorkerTask *task)
+void channel_send_request(Channel *channel, const VoiceRequest *request)
 {
-    const VoiceRequest *request = &task->line;
-    send_field(channel, &task->raw_rate, task->file != NULL, sizeof task->raw_rate);
-    if (task->file != NULL) {
-        send_field(channel, task->file, task->file_length, 1);
-        return;
-    }
     send_string(channel, request->text);
     send_string(channel, request->voice);
     send_string(channel, request->language);
@@ -78,15 +72,9 @@ void channel_send_task(Channel *channel, const WorkerTask *task)
     send_field(channel, request->cues, request->cue_count, sizeof(VoiceCue));
 }
 
-bool channel_receive_task(Channel *channel, WorkerTask *task)
+bool channel_receive_request(Channel *channel, VoiceRequest *request)
 {
-    size_t has_file = 0;
-    *task = (WorkerTask){.raw_rate = *(int *)receive_field(channel, sizeof(int), &has_file)};
-    if (has_file) {
-        task->file = receive_field(channel, 1, &task->file_length);
-        return !channel->broken;
-    }
-    VoiceRequest *request = &task->line;
+    *request = (VoiceRequest){0};
     request->text = receive_field(channel, 1, NULL);
     request->voice = receive_field(channel, 1, NULL);
     request->language = receive_field(channel, 1, NULL);
@@ -118,4 +106,19 @@ const Utterance *channel_receive_answer(Channel *channel, Problem *problem)
     parts.words = receive_field(channel, sizeof(Word), &parts.word_count);
     parts.phonemes = receive_field(channel, sizeof(Phoneme), &parts.phoneme_count);
     return channel->broken ? NULL : utterance_create(&parts, problem);
+}
+
+const int16_t *channel_decode(Channel *channel, const Text *file, SoundAnswer *answer)
+{
+    uint64_t length = file->length;
+    transfer(channel, POLLOUT, &length, sizeof length);
+    transfer(channel, POLLOUT, file->bytes, file->length);
+    transfer(channel, POLLIN, answer, sizeof *answer);
+    answer->message[sizeof answer->message - 1] = '\0';
+    channel->broken |= answer->sample_count > MOST_SOUND_SAMPLES;
+    if (channel->broken)
+        return NULL;
+    int16_t *samples = arena_alloc(&channel->received, answer->sample_count + 1, sizeof *samples);
+    transfer(channel, POLLIN, samples, answer->sample_count * sizeof *samples);
+    return samples;
 }

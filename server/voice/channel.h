@@ -1,8 +1,9 @@
-/* What passes between the program and a voice worker. Both are the same executable, so structs go as they are. */
+/* What passes between the program and its workers. They are built together, so structs go as they are. */
 #ifndef GESTUS_VOICE_CHANNEL_H
 #define GESTUS_VOICE_CHANNEL_H
 
 #include "bml/speech/speech.h"
+#include "server/sound/protocol.h"
 
 /* Once a transfer fails, `broken` stays set and later ones do nothing. */
 typedef struct {
@@ -13,23 +14,18 @@ typedef struct {
     Arena received;
 } Channel;
 
-/* A sound file to decode if there is one, else a line to say. */
-typedef struct {
-    VoiceRequest line;
-    const char *file;
-    size_t file_length;
-    int raw_rate;
-} WorkerTask;
+void channel_send_request(Channel *channel, const VoiceRequest *request);
 
-void channel_send_task(Channel *channel, const WorkerTask *task);
-
-/* The task lives in `received`. */
-bool channel_receive_task(Channel *channel, WorkerTask *task);
+/* The request lives in `received`. */
+bool channel_receive_request(Channel *channel, VoiceRequest *request);
 
 /* Sends the utterance, or if that is NULL the problem. */
 void channel_send_answer(Channel *channel, const Utterance *utterance, const Problem *problem);
 
 /* NULL if the channel broke, or with the problem set. */
 const Utterance *channel_receive_answer(Channel *channel, Problem *problem);
+
+/* One exchange with gestus-sound. The samples live in `received`. */
+const int16_t *channel_decode(Channel *channel, const Text *file, SoundAnswer *answer);
 
 #endif

@@ -18,7 +18,7 @@ bool job_redo(Job *job, const JobResult *result, Problem *problem)
 
 static bool use_recorded_line(Job *job, const JobTools *tools, JobResult *result, Problem *problem)
 {
-    result->utterance = recorded_line_read(tools, job->recording, &result->timing, problem);
+    result->utterance = recorded_line_read(tools, job->recording, &result->timing, &result->warning, problem);
     if (result->utterance != NULL && job_redo(job, result, problem))
         return true;
     job_result_free(result);
@@ -51,7 +51,7 @@ static Timings read_timings(Arena *arena, const char *source, const JobTools *to
 static const Utterance *use_audio(const Job *job, const JobTools *tools, Text *warning)
 {
     Problem problem = {0};
-    const Utterance *decoded = job->audio != NULL ? speech_file_decode(tools, job->audio, &problem) : NULL;
+    const Utterance *decoded = job->audio != NULL ? speech_file_decode(tools, job->audio, warning, &problem) : NULL;
     const Utterance *sound = decoded != NULL ? decoded : job->sound;
     if (problem.found)
         warning_add(warning, "the audio \"%.128s\" cannot be played, so its text is synthesised: %s", job->audio,

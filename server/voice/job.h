@@ -3,10 +3,11 @@
 #define GESTUS_JOB_H
 
 #include "bml/scene/scene.h"
+#include "server/sound/protocol.h"
 #include "server/voice/voices.h"
 #include "server/voice/worker.h"
 
-enum { MOST_SOUND_BYTES = 128 << 20, MOST_TIMING_BYTES = 8 << 20 };
+enum { MOST_TIMING_BYTES = 8 << 20 };
 
 /* All that is needed to finish a job again in the same way. For a solve, only the id is set. */
 typedef struct {

@@ -4,21 +4,18 @@
 
 #include "server/voice/job.h"
 
-/* ---- Sound files (sound.c, speech_files.c) ---- */
-
-/* A sound file's samples, mixed to mono. With a `raw_rate`, bytes in no known format are 16-bit little-endian mono.
- * It is for a worker process to call, since the bytes may be anyone's. */
-const Utterance *sound_decode(const char *bytes, size_t length, int raw_rate, Problem *problem);
+/* ---- Sound files (speech_files.c) ---- */
 
 /* Takes a sound or NULL, and gives it back unless it is past limits.audioSeconds. */
 const Utterance *sound_within_limit(const Utterance *sound, const JobTools *tools, Problem *problem);
 
 /* These read a file of the speech folder, and nothing outside it, or an upload. */
 bool speech_file_read(const JobTools *tools, const char *name, size_t most_bytes, Text *file, Problem *problem);
-const Utterance *speech_file_decode(const JobTools *tools, const char *name, Problem *problem);
+const Utterance *speech_file_decode(const JobTools *tools, const char *name, Text *warning, Problem *problem);
 
 /* Reads NAME.wav, and appends NAME.bml to `timing`. */
-const Utterance *recorded_line_read(const JobTools *tools, const char *name, Text *timing, Problem *problem);
+const Utterance *recorded_line_read(const JobTools *tools, const char *name, Text *timing, Text *warning,
+                                    Problem *problem);
 
 /* ---- Other programs (program.c) ---- */
 

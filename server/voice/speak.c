@@ -92,19 +92,33 @@ static double timeout_of(const NamedVoice *voice, const JobTools *tools)
     return voice->timeout > 0 ? voice->timeout : tools->timeout;
 }
 
-static const Utterance *decode_answer(const NamedVoice *voice, const Text *file, const JobTools *tools,
+/* Bare samples can look like an MP3 frame, so where they are expected, only a named container overrules. */
+static bool names_its_format(const Text *file)
+{
+    for (const char *const *name = NAMES("RIFF", "fLaC", "OggS", "ID3", "\x1A\x45\xDF\xA3"); *name != NULL; name++)
+        if (strncmp(text_string(file), *name, strlen(*name)) == 0)
+            return true;
+    return file->length >= 8 && memcmp(file->bytes + 4, "ftyp", 4) == 0;
+}
+
+static const Utterance *decode_answer(const NamedVoice *voice, const Text *file, const JobTools *tools, Text *warning,
                                       Problem *problem)
 {
-    Problem unread = {0};
+    Problem unread = {0}, damage = {0};
+    Utterance bare = {.rate = voice->rate, .samples = (const void *)file->bytes, .sample_count = file->length / 2};
     const Utterance *sound =
-        voice_worker_decode(tools->voice, file, voice->rate, tools->timeout, tools->cancel, &unread);
+        bare.rate > 0 && bare.sample_count > 0 && !names_its_format(file)
+            ? utterance_create(&bare, &unread)
+            : voice_worker_decode(tools->voice, file, tools->timeout, tools->cancel, &damage, &unread);
     if (sound == NULL)
         problem_set(problem, 0, "its answer cannot be played: %s", unread.message);
+    if (damage.found)
+        warning_add(warning, "the answer of the voice \"%s\" plays only in part: %s", voice->name, damage.message);
     return sound;
 }
 
 static const Utterance *ask_command(const NamedVoice *voice, const VoiceRequest *request, const JobTools *tools,
-                                    Problem *problem)
+                                    Text *warning, Problem *problem)
 {
     Arena arena = {0};
     Text input = {0}, output = {0};
@@ -113,7 +127,7 @@ static const Utterance *ask_command(const NamedVoice *voice, const VoiceRequest 
                                arena_printf(&arena, "GESTUS_RATE=%g", request->rate), NULL};
     Program program = {voice->arguments, variables, voice->folder, &input, timeout_of(voice, tools)};
     bool answered = program_run(&program, tools, &output, problem) == 0;
-    const Utterance *sound = answered ? decode_answer(voice, &output, tools, problem) : NULL;
+    const Utterance *sound = answered ? decode_answer(voice, &output, tools, warning, problem) : NULL;
     text_free(&input);
     text_free(&output);
     arena_free(&arena);
@@ -156,7 +170,7 @@ static const Utterance *join(const Utterance *first, const Utterance *second, Pr
 }
 
 static const Utterance *ask_service(const NamedVoice *voice, const VoiceRequest *request, const JobTools *tools,
-                                    Problem *problem)
+                                    Text *warning, Problem *problem)
 {
     Arena arena = {0};
     Text file = {0};
@@ -165,7 +179,7 @@ static const Utterance *ask_service(const NamedVoice *voice, const VoiceRequest 
         const char *piece = arena_substring(&arena, rest, service_piece_length(rest));
         bool answered = service_ask(voice, piece, voice->speed * request->rate, clock_now() + timeout_of(voice, tools),
                                     tools->cancel, &file, problem);
-        const Utterance *more = answered ? decode_answer(voice, &file, tools, problem) : NULL;
+        const Utterance *more = answered ? decode_answer(voice, &file, tools, warning, problem) : NULL;
         sound = sound != NULL ? join(sound, more, problem) : more;
         rest += strlen(piece);
     }
@@ -181,10 +195,11 @@ static const Utterance *speak_named(const NamedVoice *voice, const VoiceRequest 
     const Utterance *utterance = voices_recall(tools->voices, request);
     if (utterance != NULL)
         return utterance;
-    const Utterance *sound = (voice->arguments != NULL ? ask_command : ask_service)(voice, request, tools, problem);
+    size_t warned = warning->length;
+    const Utterance *sound =
+        (voice->arguments != NULL ? ask_command : ask_service)(voice, request, tools, warning, problem);
     if (sound == NULL)
         return NULL;
-    size_t warned = warning->length;
     utterance = speak_with_sound(request, sound, NULL, tools, warning);
     utterance_release(sound);
     if (utterance != NULL && warning->length == warned)

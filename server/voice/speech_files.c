@@ -37,20 +37,24 @@ const Utterance *sound_within_limit(const Utterance *sound, const JobTools *tool
     return NULL;
 }
 
-const Utterance *speech_file_decode(const JobTools *tools, const char *name, Problem *problem)
+const Utterance *speech_file_decode(const JobTools *tools, const char *name, Text *warning, Problem *problem)
 {
     Text file = {0};
     const Utterance *sound = NULL;
+    Problem damage = {0};
     if (speech_file_read(tools, name, MOST_SOUND_BYTES, &file, problem))
-        sound = voice_worker_decode(tools->voice, &file, 0, tools->timeout, tools->cancel, problem);
+        sound = voice_worker_decode(tools->voice, &file, tools->timeout, tools->cancel, &damage, problem);
+    if (damage.found)
+        warning_add(warning, "the audio \"%.128s\" plays only in part: %s", name, damage.message);
     text_free(&file);
     return sound_within_limit(sound, tools, problem);
 }
 
-const Utterance *recorded_line_read(const JobTools *tools, const char *name, Text *timing, Problem *problem)
+const Utterance *recorded_line_read(const JobTools *tools, const char *name, Text *timing, Text *warning,
+                                    Problem *problem)
 {
     Arena names = {0};
-    const Utterance *sound = speech_file_decode(tools, arena_printf(&names, "%s.wav", name), problem);
+    const Utterance *sound = speech_file_decode(tools, arena_printf(&names, "%s.wav", name), warning, problem);
     if (sound != NULL &&
         !speech_file_read(tools, arena_printf(&names, "%s.bml", name), MOST_TIMING_BYTES, timing, problem)) {
         utterance_release(sound);

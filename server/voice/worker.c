@@ -4,11 +4,11 @@
 #include "server/system/system.h"
 #include "server/voice/channel.h"
 #include "server/voice/flite_voice.h"
-#include "server/voice/sources.h"
 
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -25,12 +25,10 @@ int voice_worker_main(void)
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + WORKER_NICENESS);
 
     Channel channel = {.socket = STDIN_FILENO, .cancel = -1, .deadline = INFINITY};
-    WorkerTask task;
-    while (channel_receive_task(&channel, &task)) {
+    VoiceRequest request;
+    while (channel_receive_request(&channel, &request)) {
         Problem problem = {0};
-        const Utterance *utterance = task.file != NULL
-                                         ? sound_decode(task.file, task.file_length, task.raw_rate, &problem)
-                                         : flite_voice_speak(&task.line, &problem);
+        const Utterance *utterance = flite_voice_speak(&request, &problem);
         channel_send_answer(&channel, utterance, &problem);
         utterance_release(utterance);
         arena_reset(&channel.received);
@@ -40,71 +38,97 @@ int voice_worker_main(void)
 }
 
 /* An idle worker says nothing, so anything to read is the end of the stream. */
-static bool is_alive(const VoiceWorker *worker)
+static bool is_alive(const WorkerProcess *worker)
 {
     char byte;
     return worker->process != 0 && recv(worker->socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0 && errno == EAGAIN;
 }
 
-bool voice_worker_start(VoiceWorker *worker, Problem *problem)
-{
-    if (is_alive(worker))
-        return true;
-    voice_worker_stop(worker);
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return problem_set(problem, 0, "cannot start the voice: %s", strerror(errno));
-    ProcessSetup setup = {.program = "/proc/self/exe",
-                          .arguments = (const char *[]){"gestus", VOICE_WORKER_ARGUMENT, NULL},
-                          .descriptor_count = 3,
-                          .descriptors = {ends[1], STDERR_FILENO, STDERR_FILENO}};
-    pid_t process = 0;
-    int error = process_start(&setup, &process);
-    close(ends[1]);
-    if (error != 0) {
-        close(ends[0]);
-        return problem_set(problem, 0, "cannot start the voice: %s", strerror(error));
-    }
-    *worker = (VoiceWorker){process, ends[0]};
-    return true;
-}
-
-void voice_worker_stop(VoiceWorker *worker)
+static void stop(WorkerProcess *worker)
 {
     if (worker->process == 0)
         return;
     process_end(worker->process);
     close(worker->socket);
-    *worker = (VoiceWorker){0};
+    *worker = (WorkerProcess){0};
 }
 
-static const Utterance *ask(VoiceWorker *worker, const WorkerTask *task, double timeout, int cancel, Problem *problem)
+/* Returns 0 or an errno. */
+static int keep_running(WorkerProcess *worker, const char *program, const char *const *arguments)
 {
-    if (!voice_worker_start(worker, problem))
-        return NULL;
-    Channel channel = {.socket = worker->socket, .cancel = cancel, .deadline = clock_now() + timeout};
-    channel_send_task(&channel, task);
-    const Utterance *utterance = channel_receive_answer(&channel, problem);
-    arena_free(&channel.received);
-    if (!channel.broken)
-        return utterance;
-    if (clock_now() >= channel.deadline)
-        problem_set(problem, 0, "the voice took longer than %g s (server.voiceTimeout)", timeout);
+    if (is_alive(worker))
+        return 0;
+    stop(worker);
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+    ProcessSetup setup = {.program = program,
+                          .arguments = arguments,
+                          .descriptor_count = 3,
+                          .descriptors = {ends[1], STDERR_FILENO, STDERR_FILENO}};
+    pid_t process = 0;
+    int error = process_start(&setup, &process);
+    close(ends[1]);
+    if (error != 0)
+        close(ends[0]);
     else
-        problem_set(problem, 0, "the voice's process ended before it answered");
-    voice_worker_stop(worker);
-    return NULL;
+        *worker = (WorkerProcess){process, ends[0]};
+    return error;
+}
+
+bool voice_worker_start(VoiceWorker *worker, Problem *problem)
+{
+    int error = keep_running(&worker->synthesiser, "/proc/self/exe", NAMES("gestus", VOICE_WORKER_ARGUMENT));
+    return error == 0 || problem_set(problem, 0, "cannot start the voice: %s", strerror(error));
+}
+
+void voice_worker_stop(VoiceWorker *worker)
+{
+    stop(&worker->synthesiser);
+    stop(&worker->decoder);
+}
+
+static void end_exchange(WorkerProcess *worker, Channel *channel, const char *name, double timeout, Problem *problem)
+{
+    arena_free(&channel->received);
+    if (!channel->broken)
+        return;
+    if (clock_now() >= channel->deadline)
+        problem_set(problem, 0, "the %s took longer than %g s (server.voiceTimeout)", name, timeout);
+    else
+        problem_set(problem, 0, "the %s's process ended before it answered", name);
+    stop(worker);
 }
 
 const Utterance *voice_worker_speak(VoiceWorker *worker, const VoiceRequest *request, double timeout, int cancel,
                                     Problem *problem)
 {
-    return ask(worker, &(WorkerTask){.line = *request}, timeout, cancel, problem);
+    if (!voice_worker_start(worker, problem))
+        return NULL;
+    Channel channel = {.socket = worker->synthesiser.socket, .cancel = cancel, .deadline = clock_now() + timeout};
+    channel_send_request(&channel, request);
+    const Utterance *utterance = channel_receive_answer(&channel, problem);
+    end_exchange(&worker->synthesiser, &channel, "voice", timeout, problem);
+    return utterance;
 }
 
-const Utterance *voice_worker_decode(VoiceWorker *worker, const Text *file, int raw_rate, double timeout, int cancel,
+const Utterance *voice_worker_decode(VoiceWorker *worker, const Text *file, double timeout, int cancel, Problem *damage,
                                      Problem *problem)
 {
-    WorkerTask task = {.file = text_string(file), .file_length = file->length, .raw_rate = raw_rate};
-    return ask(worker, &task, timeout, cancel, problem);
+    char *program = path_beside_program(SOUND_PROGRAM);
+    int error = keep_running(&worker->decoder, program, NAMES(SOUND_PROGRAM));
+    free(program);
+    if (error != 0) {
+        problem_set(problem, 0, "cannot start " SOUND_PROGRAM ", which belongs beside gestus: %s", strerror(error));
+        return NULL;
+    }
+    Channel channel = {.socket = worker->decoder.socket, .cancel = cancel, .deadline = clock_now() + timeout};
+    SoundAnswer answer = {0};
+    const int16_t *samples = channel_decode(&channel, file, &answer);
+    Utterance parts = {.rate = (int)answer.rate, .samples = samples, .sample_count = answer.sample_count};
+    const Utterance *sound = !channel.broken && parts.sample_count > 0 ? utterance_create(&parts, problem) : NULL;
+    if (!channel.broken && (parts.sample_count == 0 || answer.message[0] != '\0'))
+        problem_set(sound != NULL ? damage : problem, 0, "%s", answer.message);
+    end_exchange(&worker->decoder, &channel, "sound decoder", timeout, problem);
+    return sound;
 }

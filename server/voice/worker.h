@@ -1,4 +1,4 @@
-/* Speech synthesis in a process of its own, so that a crash or a hang there loses one utterance and nothing else. */
+/* Synthesis and decoding, in processes of their own, so that a crash or a hang loses one utterance and no more. */
 #ifndef GESTUS_VOICE_WORKER_H
 #define GESTUS_VOICE_WORKER_H
 
@@ -12,13 +12,18 @@
 /* Answers requests on stdin, a socket, until it closes. Returns the exit status. */
 int voice_worker_main(void);
 
-/* Our end of one worker. Zeroed has no process yet. Only the thread that starts it may use it. */
 typedef struct {
     pid_t process;
     int socket;
+} WorkerProcess;
+
+/* Our end of one worker. Zeroed has no process yet. Only the thread that starts it may use it. */
+typedef struct {
+    WorkerProcess synthesiser;
+    WorkerProcess decoder; /* gestus-sound, from the first sound file on */
 } VoiceWorker;
 
-/* Makes sure that there is a live process. */
+/* Makes sure that the synthesiser is running. */
 bool voice_worker_start(VoiceWorker *worker, Problem *problem);
 
 /* Waits up to `timeout` seconds, or until the descriptor `cancel` (-1 for none) is readable. On NULL the problem says
@@ -26,8 +31,8 @@ bool voice_worker_start(VoiceWorker *worker, Problem *problem);
 const Utterance *voice_worker_speak(VoiceWorker *worker, const VoiceRequest *request, double timeout, int cancel,
                                     Problem *problem);
 
-/* The same for the samples of a sound file. With a `raw_rate`, it may be bare 16-bit little-endian mono. */
-const Utterance *voice_worker_decode(VoiceWorker *worker, const Text *file, int raw_rate, double timeout, int cancel,
+/* The same for the samples of a sound file, mixed to mono. If only a part of it can be read, `damage` says so. */
+const Utterance *voice_worker_decode(VoiceWorker *worker, const Text *file, double timeout, int cancel, Problem *damage,
                                      Problem *problem);
 void voice_worker_stop(VoiceWorker *worker);
 

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { before, describe, it } from "node:test";
 import { promisify } from "node:util";
 import { request } from "../support/http.js";
-import { block, speech } from "../support/samples.js";
+import { block, speech, writeWav } from "../support/samples.js";
 import { scratchFile, startServer } from "../support/server.js";
 
 const checkout = process.cwd();
@@ -44,6 +44,11 @@ function itWorks(prefix) {
     for (const path of ["index.html", "viewer.js", "examples.json"])
       assert.deepEqual((await request(`${server.url}/${path}`)).bytes, readFileSync(join(checkout, "build/web", path)));
     for (const language of ["en", "de"]) await assertSpeaks(server, language);
+  });
+
+  it("decodes sound files", async () => {
+    const line = scratchFile("line.wav", writeWav(8000, Array(800).fill([0])));
+    assert.match(await run(join(prefix(), "bin/gestus"), ["bake", line, "--out", scratchFile("clips")]), /line\.json/);
   });
 
   it("has its examples, defaults and schemas, and no link that leads nowhere", async () => {
@@ -184,7 +189,7 @@ describe("make deb", { timeout: 900_000, skip: !existsSync("/var/lib/dpkg") && "
 
   it("depends on the libraries that it loads, and keeps its settings over an upgrade", async () => {
     const depends = await run("dpkg-deb", ["--field", file, "Depends"]);
-    for (const name of ["libxml2", "libwebsockets", "libflite", "libespeak-ng"])
+    for (const name of ["libxml2", "libwebsockets", "libflite", "libespeak-ng", "libavformat"])
       assert.ok(depends.includes(name), name);
     assert.equal(await run("dpkg-deb", ["--info", file, "conffiles"]), "/etc/gestus/config.json\n");
     assert.ok(statSync(join(root, "etc/gestus/config.json")).isFile());

@@ -1,6 +1,7 @@
 /* One quick pass over the markup before libxml2 sees it. */
 #include "bml/parse/xml.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -28,15 +29,15 @@ static char *skip_past(char *at, const char *closer)
     return end != NULL ? end + strlen(closer) : at + strlen(at);
 }
 
-static char *skip_tag(char *at, int *attributes)
+/* Stops past the tag's end, or else at the next tag with `quote` set to any that is still open. */
+static char *skip_tag(char *at, int *attributes, char *quote)
 {
-    char quote = '\0';
     for (at++; *at != '\0' && *at != '<'; at++) {
-        if (quote != '\0') {
-            if (*at == quote)
-                quote = '\0';
+        if (*quote != '\0') {
+            if (*at == *quote)
+                *quote = '\0';
         } else if (*at == '"' || *at == '\'') {
-            quote = *at;
+            *quote = *at;
         } else if (*at == '=') {
             ++*attributes;
         } else if (*at == '>') {
@@ -44,6 +45,23 @@ static char *skip_tag(char *at, int *attributes)
         }
     }
     return at;
+}
+
+/* libxml2 would blame whatever follows a tag that has no end, often on a later line. */
+static bool tag_is_ended(const char *text, const char *tag, const char *end, char quote, Problem *problem)
+{
+    const char *name = tag + 1 + (tag[1] == '/');
+    if ((quote == '\0' && end[-1] == '>') || !isalpha((unsigned char)*name))
+        return true;
+    int length = (int)(name - tag) + (int)strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz:");
+    const char *hint = quote != '\0'   ? "a closing quote is missing, or a value holds a bare <"
+                       : tag[1] == '/' ? "end it with >"
+                                       : "end it with /> or >";
+    bool is_text = tag[1] != '/' && memchr(tag, '=', (size_t)(end - tag)) == NULL;
+    char cause[PROBLEM_MESSAGE_SIZE];
+    snprintf(cause, sizeof cause, "the tag %.*s has no end; %s%s", length < 64 ? length : 64, tag, hint,
+             is_text ? ", or write < as &lt; if this is text" : "");
+    return xml_fail_at(problem, text, (size_t)(tag - text), cause);
 }
 
 static char *skip_instruction(char *at, int depth)
@@ -88,6 +106,8 @@ bool xml_screen(char *text, size_t length, const ParseLimits *limits, TagLines *
     const char *counted = text;
     for (char *at = strchr(text, '<'); at != NULL; at = strchr(at, '<')) {
         size_t offset = (size_t)(at - text);
+        int attributes = 0;
+        char quote = '\0';
         if (at[1] == '!') {
             if (starts_with(at, "<!DOCTYPE"))
                 return xml_fail_at(problem, text, offset, "a DOCTYPE is refused, for safety; delete it");
@@ -98,15 +118,17 @@ bool xml_screen(char *text, size_t length, const ParseLimits *limits, TagLines *
             at = skip_instruction(at, depth);
         } else if (at[1] == '/') {
             depth--;
-            at++;
+            at = skip_tag(at, &attributes, &quote);
+            if (!tag_is_ended(text, text + offset, at, quote, problem))
+                return false;
         } else {
             for (; counted < at; counted++)
                 line += *counted == '\n';
             LIST_ADD(*lines) = line;
-            int attributes = 0;
-            at = skip_tag(at, &attributes);
+            at = skip_tag(at, &attributes, &quote);
             depth += at - text < 2 || at[-2] != '/';
-            if (!tag_is_within(limits, attributes, depth, text, offset, problem))
+            if (!tag_is_within(limits, attributes, depth, text, offset, problem) ||
+                !tag_is_ended(text, text + offset, at, quote, problem))
                 return false;
         }
     }

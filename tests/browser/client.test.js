@@ -83,6 +83,21 @@ test("a removed character falls silent and has no frames", PATIENCE, async (t) =
   assert.deepEqual([client.characters.size, client.frame("ann"), line.stop], [0, undefined, -Infinity]);
 });
 
+test("the face comes to rest when the connection goes, or falls silent", PATIENCE, async (t) => {
+  const { client, deliver } = await connect(t);
+  const speaking = { ...frame(10), rotations: { jaw: [0.6, 0, 0, 0.8] }, weights: { viseme_aa: 0.8, eyeBlinkLeft: 1 } };
+  const rest = { ...speaking, rotations: { jaw: [0, 0, 0, 1] }, weights: { viseme_aa: 0, eyeBlinkLeft: 0 } };
+  client.time = () => 10;
+  await deliver(hello("one", 10), ann, speaking);
+  assert.deepEqual(client.frame("ann", 10.5), speaking, "a late frame is waited for");
+  assert.deepEqual(client.frame("ann", 12), rest);
+
+  client.close();
+  const { viseme_aa } = client.frame("ann", 10.05).weights;
+  assert.ok(viseme_aa > 0 && viseme_aa < 0.8, "it eases");
+  assert.deepEqual(client.frame("ann", 10.2), rest);
+});
+
 test("it reconnects, and tells a new epoch from a dropped connection", PATIENCE, async (t) => {
   const { client, accept, ...first } = await connect(t);
   const seen = [];

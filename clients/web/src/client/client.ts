@@ -266,6 +266,7 @@ export class Client extends Emitter<ClientEvents> {
 
   /** No stop can reach us any more; and on joining again we are told of what is still being said. */
   private disconnect(status: Status): void {
+    for (const buffer of this.buffers.values()) buffer.end(this.time());
     this.report(this.lines.drop());
     this.dispatcher.disconnected(status === "closed");
     this.setStatus(status);

@@ -1,6 +1,9 @@
 import type { Frame, JointOverlay, Overlay, Quat, Vec3 } from "./messages.js";
 
 const HISTORY_SECONDS = 2;
+/** Seconds. A connection can be dead long before it is known to be. */
+const LONGEST_HOLD = 1;
+const RELAX_SECONDS = 0.15;
 
 const mix = (a: number, b: number, share: number) => a + (b - a) * share;
 
@@ -55,9 +58,24 @@ function mixFrames(a: Frame, b: Frame, time: number): Frame {
   };
 }
 
+/** The frame with its face a share of the way to rest. */
+function relaxed(frame: Frame, share: number): Frame {
+  const { weights, rotations, overlay } = frame;
+  const shut = (jaw?: Quat) => jaw && mixRotations(jaw, [0, 0, 0, 1], share);
+  const [jaw, layer] = [shut(rotations.jaw), overlay?.joints.jaw];
+  const shutLayer = layer && { ...layer, rotation: shut(layer.rotation), additive: shut(layer.additive) };
+  return {
+    ...frame,
+    weights: Object.fromEntries(Object.entries(weights).map(([shape, weight]) => [shape, mix(weight, 0, share)])),
+    ...(jaw && { rotations: { ...rotations, jaw } }),
+    ...(overlay && shutLayer && { overlay: { ...overlay, joints: { ...overlay.joints, jaw: shutLayer } } }),
+  };
+}
+
 /** One character's recent frames. */
 export class FrameBuffer {
   private readonly frames: Frame[] = [];
+  private endedAt = Infinity;
 
   push(frame: Frame): void {
     if (frame.time <= (this.frames.at(-1)?.time ?? -Infinity)) return;
@@ -65,9 +83,19 @@ export class FrameBuffer {
     while (this.frames.length > 2 && this.frames[1].time < frame.time - HISTORY_SECONDS) this.frames.shift();
   }
 
-  /** Interpolates; beyond the frames that it has, it holds the nearest. */
+  /** No more frames will come, as was found at this time. */
+  end(time: number): void {
+    this.endedAt = Math.min(this.endedAt, time);
+  }
+
+  /** Interpolates. Beyond its frames it holds the nearest, but lets the face go, or it would stop in mid-word. */
   at(time: number): Frame | undefined {
     const next = this.frames.findIndex((frame) => frame.time > time);
+    const last = this.frames.at(-1);
+    if (next < 0 && last) {
+      const overdue = time - Math.max(last.time, Math.min(this.endedAt, last.time + LONGEST_HOLD));
+      return overdue > 0 ? relaxed(last, Math.min(overdue / RELAX_SECONDS, 1)) : last;
+    }
     if (next <= 0) return this.frames.at(next);
     const before = this.frames[next - 1];
     return before.time === time ? before : mixFrames(before, this.frames[next], time);

@@ -7,7 +7,7 @@ export { avatarOf, fetchModel, loadModel, removeAvatar, sendAvatar } from "../..
 export type { AvatarInfo, Model } from "../../web/src/models/index.js";
 
 export interface BindOptions {
-  /** Hears of an avatar that did not load; the built-in figure stands in for it. By default, `console.error`. */
+  /** Hears of an avatar that did not load, or has broken textures. By default, `console.error`. */
   onProblem?: (text: string) => void;
 }
 

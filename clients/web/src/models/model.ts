@@ -17,6 +17,7 @@ export interface Contents {
   objects: Object3D[];
   meshes: Mesh[][];
   vrm?: VRM;
+  brokenTextures: string[];
 }
 
 /** An avatar from a file. Add `object` to a scene, and `apply` frames to it. */
@@ -30,13 +31,15 @@ export class Model {
   readonly shapes: readonly string[];
   readonly scene: Object3D;
   readonly vrm?: VRM;
+  /** The pictures that could not be decoded, which it is drawn without. */
+  readonly brokenTextures: readonly string[];
   private readonly retarget: Retarget;
   private readonly face: ModelFace;
   private readonly driver = new ShapeDriver((shape, weight) => this.setWeight(shape, weight));
   private time = NaN;
 
   constructor(
-    { scene, objects, meshes, vrm }: Contents,
+    { scene, objects, meshes, vrm, brokenTextures }: Contents,
     readonly info: AvatarInfo,
     joints: readonly Joint[],
   ) {
@@ -47,6 +50,7 @@ export class Model {
     this.object.add(stand);
     this.scene = scene;
     this.vrm = vrm;
+    this.brokenTextures = brokenTextures;
     this.retarget = new Retarget(this.object, objects, info, joints);
     this.face = new ModelFace(info.shapes, meshes, vrm);
     this.bones = this.retarget.bones;

@@ -5,6 +5,7 @@ import { GLTFLoader, type GLTF } from "three/addons/loaders/GLTFLoader.js";
 import type { Joint } from "../client/messages.js";
 import type { AvatarInfo } from "./description.js";
 import { Model } from "./model.js";
+import { listBrokenTextures } from "./textures.js";
 
 interface Document {
   nodes?: { mesh?: number }[];
@@ -20,7 +21,7 @@ function embeddedOnly(url: string): string {
 function parse(bytes: ArrayBuffer, isVrm: boolean): Promise<GLTF> {
   const loader = new GLTFLoader(new LoadingManager().setURLModifier(embeddedOnly));
   if (isVrm) loader.register((parser) => new VRMLoaderPlugin(parser, { autoUpdateHumanBones: false }));
-  return loader.parseAsync(bytes, "");
+  return loader.register(listBrokenTextures).parseAsync(bytes, "");
 }
 
 /** By the file's index. A node's own primitives come before all that hangs from it. */
@@ -51,7 +52,8 @@ export async function readModel(bytes: ArrayBuffer, avatar: AvatarInfo, joints: 
     if (vrm) VRMUtils.removeUnnecessaryVertices(gltf.scene);
     prepare(gltf.scene);
     const meshes = meshesOf(gltf.parser.json as Document, objects);
-    return new Model({ scene: gltf.scene, objects, meshes, vrm }, avatar, joints);
+    const brokenTextures = gltf.userData.brokenTextures as string[];
+    return new Model({ scene: gltf.scene, objects, meshes, vrm, brokenTextures }, avatar, joints);
   } catch (error) {
     VRMUtils.deepDispose(gltf.scene);
     throw error;

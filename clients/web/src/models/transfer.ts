@@ -46,7 +46,8 @@ export async function sendAvatar(client: Client, character: string, files: reado
   const worn = avatarOf(client.characters.get(character));
   const model =
     models.at(0) ?? (worn && maps.length > 0 ? new File([await fetchAvatarFile(client, worn)], worn.name) : undefined);
-  if (!model) throw new Error("give a .vrm or .glb file");
+  if (!model)
+    throw new Error(`${maps.length > 0 ? `${maps[0].name} is a map, with no avatar: ` : ""}give a .vrm or .glb file`);
   checkSize(model, "model");
 
   const response = await fetch(client.route("avatar", { character }), {
@@ -54,7 +55,11 @@ export async function sendAvatar(client: Client, character: string, files: reado
     headers: { Accept: "application/json" },
     body: new Blob([JSON.stringify({ ...map, file: model.name }), "\n", model]),
   });
-  if (!response.ok) throw new Error(`${model.name}: ${await reasonOf(response)}`);
+  if (response.ok) return;
+  const reason = await reasonOf(response);
+  // The server opens its reason with the place of the fault, which in a map is one of its keys.
+  const isInMap = maps.length > 0 && (reason.startsWith("unknown key") || Object.hasOwn(map, reason.split(/[.:[]/)[0]));
+  throw new Error(`${isInMap ? maps[0].name : model.name}: ${reason}`);
 }
 
 /** Goes back to the built-in figure. */

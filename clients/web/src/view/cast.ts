@@ -8,10 +8,17 @@ import { Puppet } from "./puppet.js";
 
 /** A scene may hold thousands, which no browser could draw. */
 export const MAX_DRAWN = 8;
+const MAX_NAMED = 5;
 
 interface Member {
   puppet: Puppet;
   variant: number;
+}
+
+interface Wanted {
+  look: string;
+  /** It is tried again on the next connection. */
+  hasFailed?: boolean;
 }
 
 /** The built-in figure cannot take every avatar's proportions, but it can stand on the same floor. */
@@ -27,9 +34,9 @@ function standIn(joints: readonly Joint[]): Joint[] {
 export class Cast {
   readonly object = new Group();
   readonly avatars = new Map<string, Avatar>();
-  /** Is told of an avatar that could not be loaded, for which the built-in figure stands in. */
+  /** Is told of an avatar that could not be loaded, for which the built-in figure stands in, and of broken textures. */
   onProblem: (text: string) => void = console.error;
-  private readonly wanted = new Map<string, { look: string }>();
+  private readonly wanted = new Map<string, Wanted>();
   private readonly members = new Map<string, Member>();
   private readonly subscriptions: (() => void)[];
   private changed = true;
@@ -39,8 +46,12 @@ export class Cast {
     private leadName: string,
   ) {
     // Not on "hello": avatars outlast a reconnection, since building one is slow and the stage would blink.
+    // A scene that is empty by then announces no character, and has only pongs.
     const change = () => (this.changed = true);
-    this.subscriptions = [client.on("character", change), client.on("removed", change)];
+    this.subscriptions = [
+      ...(["character", "removed", "pong"] as const).map((event) => client.on(event, change)),
+      client.on("hello", () => this.wanted.forEach((request) => request.hasFailed && (request.look = ""))),
+    ];
   }
 
   get lead(): string {
@@ -104,14 +115,20 @@ export class Cast {
   }
 
   /** Whatever the character wore stays on until its new avatar is ready. */
-  private async load(character: Character, request: object): Promise<void> {
+  private async load(character: Character, request: Wanted): Promise<void> {
     const isWanted = () => this.wanted.get(character.character) === request;
     try {
       const model = await fetchModel(this.client, character);
-      if (isWanted()) this.enter(character.character, character.joints, model);
-      else model.dispose();
+      if (!isWanted()) return model.dispose();
+      this.enter(character.character, character.joints, model);
+      if (model.brokenTextures.length > 0) {
+        const names = model.brokenTextures.slice(0, MAX_NAMED).join(", ");
+        const more = model.brokenTextures.length > MAX_NAMED ? " and more" : "";
+        this.onProblem(`${model.info.name} is drawn without textures that cannot be read: ${names}${more}`);
+      }
     } catch (error) {
       if (!isWanted()) return;
+      request.hasFailed = true;
       this.onProblem(`${avatarOf(character)?.name} did not load: ${(error as Error).message}`);
       this.enter(character.character, standIn(character.joints));
     }

@@ -159,6 +159,39 @@ describe("inserting a behavior", () => {
     assert.equal(insert(block('<sync id="a"/>Go|od')), block('<sync id="a"/>Good', tied("a")));
   });
 
+  test("however the speech is written, the behavior falls on the word at the caret", async () => {
+    const ssml = (inside) => `<description type="application/ssml+xml"><speak>${inside}</speak></description>`;
+    // Each has ^ where the mark belongs.
+    const speeches = [
+      "<speech><text>Good ^mor|ning</text></speech>",
+      '<speech id="s">Good ^morning| all</speech>',
+      '<required><speech id="s"><text>Good  | ^morning</text></speech></required>',
+      '<speech id="s"><text>Good <emphasis>^mor|ning</emphasis></text></speech>',
+      '<speech id="s"><text>Good ^mo<emphasis>r|n</emphasis>ing</text></speech>',
+      '<speech id="s"><text>The ^<sub alias="doctor">D|r</sub> came</text></speech>',
+      '<speech id="s"><text>Spell ^<say-as interpret-as="characters">AB|C</say-as></text></speech>',
+      `<speech id="s"><text>Hi</text>${ssml('<mark name="m1"/>Good <break/>^|morning')}</speech>`,
+      `<speech id="s"><text>No, no|, never</text>${ssml("Oh, no<break/> ^no! Never")}</speech>`,
+      '<speech id="s"><text>今天天气^|很好。</text></speech>',
+      '<speech id="s"><text>你好，^|世界</text></speech>',
+      ...["—", "&#8212;", " - ", "--", "…", "..."].map(
+        (dash) => `<speech id="s"><text>Wait${dash}^the|re it is</text></speech>`,
+      ),
+      '<speech id="s"><text>It is ^well-kn|own now</text></speech>',
+      '<speech id="s"><text>Pay <!-- a b -->^$1|0 &amp; go</text></speech>',
+      '<speech id="s"><text><![CDATA[Good ^mor|ning]]></text></speech>',
+    ];
+    const results = speeches.map((speech) => {
+      const result = insert(`<bml composition="APPEND">${speech.replace("^", "")}</bml>`);
+      const [, id, mark] = /attackPeak="(\w+):(\w+)"/.exec(result) ?? assert.fail(result);
+      const tag = new RegExp(`(]]>)?<(sync id|mark name)="${mark}"/>(<!\\[CDATA\\[)?`);
+      const expected = speech.replace("|", "").replace("<speech>", `<speech id="${id}">`);
+      assert.ok(result.replace(tag, "^").includes(expected), result);
+      return result.replace(/\[(<emote.*)]/, "$1");
+    });
+    assert.deepEqual(await warningsOf(results.join("\n")), []);
+  });
+
   test("wherever the caret is, the block still plays", async () => {
     const carets = Array.from({ length: 40 }, (_, index) => Math.floor((index * hello.length) / 39));
     const blocks = carets.map((caret) =>

@@ -1,4 +1,4 @@
-import { button, element, find, setText } from "../page/dom.js";
+import { button, element, find, reveal, setText } from "../page/dom.js";
 import type { Session } from "../page/session.js";
 import { emoteForm } from "./emote-form.js";
 import { emoterForm } from "./emoter-form.js";
@@ -21,6 +21,7 @@ export class Collection {
   constructor(private readonly session: Session) {
     this.library = new Library(session, (failure) => {
       setText(find("emote-problem"), failure);
+      if (failure) reveal(find("emote-problem"));
       this.draw();
     });
     this.fields = new Fields(this.library);
@@ -32,10 +33,8 @@ export class Collection {
     });
     find("download").addEventListener("click", () => this.download());
     session.on("choose", () => this.isShown && this.library.load());
-    session.client.on("restart", () => {
-      this.library.previewed = undefined;
-      if (this.isShown) this.library.load();
-    });
+    session.client.on("restart", () => (this.library.previewed = undefined));
+    session.client.on("hello", () => this.isShown && this.library.load());
     addEventListener("pagehide", () => this.library.abandonPreview());
   }
 
@@ -95,8 +94,8 @@ export class Collection {
     return [row, element("tr", "adjust", form)];
   }
 
-  private download(): void {
-    const href = URL.createObjectURL(new Blob([this.library.file()], { type: "application/json" }));
+  private async download(): Promise<void> {
+    const href = URL.createObjectURL(new Blob([await this.library.file()], { type: "application/json" }));
     Object.assign(element("a", ""), { href, download: "emotes.json" }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }

@@ -51,16 +51,32 @@ function componentAdder(fields: Fields, path: Path, character?: Character): HTML
   const options = offered.map(({ shape, bone }) => new Option(shape ?? `${bone} (bone)`));
   const select = element("select", "", new Option("Add a component…"), ...options);
   select.setAttribute("aria-label", "Add a component");
-  select.addEventListener("change", () => {
+  const add = () => {
     const added = offered[select.selectedIndex - 1];
     select.selectedIndex = 0;
+    confirm.hidden = true;
     if (!added) return;
+    select.focus();
     fields.library.change(path, (all: Component[]) => {
       const { delay, on, hold, off } = all[0] ?? {};
       return [...all, { ...added, delay, on, hold, off }];
     });
-  });
-  return select;
+  };
+  const confirm = Object.assign(button("", "Add this component", add, "Add"), { hidden: true });
+
+  // On a closed list, each arrow or letter is a "change". Those only browse, until Enter or the button.
+  let isBrowsing = false;
+  const browse = (event: KeyboardEvent) => {
+    if (event.key === "Enter" && !confirm.hidden) {
+      event.preventDefault();
+      return add();
+    }
+    isBrowsing = event.key !== "Enter";
+    setTimeout(() => (isBrowsing = false));
+  };
+  for (const type of ["keydown", "keypress"] as const) select.addEventListener(type, browse);
+  select.addEventListener("change", () => (isBrowsing ? (confirm.hidden = select.selectedIndex === 0) : add()));
+  return element("div", "actions adder", select, confirm);
 }
 
 function options(fields: Fields, path: Path): HTMLElement {

@@ -112,8 +112,9 @@ export class Library {
     this.previewed = undefined;
   }
 
-  /** A config file that gives any character these emoters. */
-  file(): string {
+  /** A config file that gives any character these emoters, once the changes that are on their way have been made. */
+  async file(): Promise<string> {
+    await this.queue;
     const { emoters, emphasis } = this.settings;
     return `${JSON.stringify({ version: 1, emphasis, emoters }, null, 2)}\n`;
   }

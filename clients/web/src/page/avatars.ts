@@ -3,18 +3,18 @@ import { element, find, setText } from "./dom.js";
 import { reasonOf, type Session } from "./session.js";
 
 /** Has files dropped anywhere on the page go to `take`, and not be opened by the browser or the editor. */
-function acceptDrops(title: () => string, take: (files: File[]) => void): void {
+function acceptDrops(title: () => string, take: (files: File[], folder?: string) => void): void {
   const cover = find("drop");
   /** The elements that the pointer has entered and not left. */
   let depth = 0;
-  const on = (type: "dragenter" | "dragover" | "dragleave" | "drop", handle: (files: File[]) => unknown) =>
+  const on = (type: "dragenter" | "dragover" | "dragleave" | "drop", handle: (transfer: DataTransfer) => unknown) =>
     addEventListener(
       type,
       (event) => {
         if (!event.dataTransfer?.types.includes("Files")) return;
         event.preventDefault();
         event.stopPropagation();
-        handle([...event.dataTransfer.files]);
+        handle(event.dataTransfer);
         cover.hidden = depth <= 0;
       },
       { capture: true },
@@ -22,10 +22,21 @@ function acceptDrops(title: () => string, take: (files: File[]) => void): void {
   on("dragenter", () => depth++);
   on("dragover", () => setText(find("drop-title"), title()));
   on("dragleave", () => (depth = Math.max(0, depth - 1)));
-  on("drop", (files) => {
+  on("drop", ({ files, items }) => {
     depth = 0;
-    take(files);
+    take([...files], [...items].map((item) => item.webkitGetAsEntry()).find((entry) => entry?.isDirectory)?.name);
   });
+}
+
+/** `fetch` would take a file that it cannot read for a failed connection. */
+async function checkReadable(files: File[]): Promise<void> {
+  for (const file of files) {
+    const reader = file.stream().getReader();
+    await reader.read().catch((cause) => {
+      throw new Error(`${file.name} cannot be read. It may be a folder, or have been moved.`, { cause });
+    });
+    await reader.cancel();
+  }
 }
 
 /** Dresses the chosen character in a file that is dropped or picked, and lists what could not be mapped. */
@@ -50,9 +61,11 @@ export function offerAvatars(session: Session, showSettings: () => void): void {
     update();
   }
 
-  function dress(files: File[]): void {
+  function dress(files: File[], folder?: string): void {
     showSettings();
-    if (files.length > 0) void change(sendAvatar(client, session.chosen, files));
+    if (folder !== undefined) return session.fail(`${folder} is a folder. Drop the VRM or GLB file that is in it.`);
+    const character = session.chosen;
+    if (files.length > 0) void change(checkReadable(files).then(() => sendAvatar(client, character, files)));
   }
 
   acceptDrops(() => (client.characters.size > 1 ? `Drop an avatar for ${session.chosen}` : "Drop an avatar"), dress);

@@ -9,6 +9,10 @@ const NAMES = ["Ada", "Bea", "Cleo", "Dara", "Edie", "Fay", "Gwen"];
 /** Metres between newcomers, and the degrees by which they turn towards the middle. */
 const SPACING = 0.95;
 const TURN = 18;
+/** Degrees by which the hips may sway without moving the Facing slider. */
+const SWAY = 4;
+/** How long the slider is left to the user, while the character turns after it. */
+const TURNING_MS = 2000;
 
 /** The Scene tab's list of characters: add, choose, turn and remove. */
 export class Characters {
@@ -16,6 +20,7 @@ export class Characters {
   private readonly facing = find<HTMLInputElement>("facing");
   /** Added here, and to be chosen once the socket has told of it. */
   private awaited?: string;
+  private turnedAt = -Infinity;
 
   constructor(private readonly session: Session) {
     const { client } = session;
@@ -33,10 +38,13 @@ export class Characters {
       (index) => NAMES[index] ?? `character${index + 1}`,
       (name) => this.add(name),
     );
-    this.facing.addEventListener("input", () =>
-      client.send({ type: "place", character: session.chosen, yaw: this.facing.valueAsNumber }),
-    );
-    find("show-scene").addEventListener("click", redraw);
+    this.facing.addEventListener("input", () => {
+      this.turnedAt = performance.now();
+      client.send({ type: "place", character: session.chosen, yaw: this.facing.valueAsNumber });
+    });
+    session.on("choose", () => (this.turnedAt = -Infinity));
+    const follow = batched(() => this.followFacing());
+    client.on("frame", () => find("scene").hidden || follow());
     redraw();
   }
 
@@ -63,8 +71,15 @@ export class Characters {
       (same ?? this.list.querySelector<HTMLElement>("[aria-pressed=true]"))?.focus();
     }
     find("chosen").replaceChildren(this.session.badge(chosen));
-    const hips = new Quaternion().fromArray(client.frame(chosen)?.rotations.hips ?? [0, 0, 0, 1]);
-    this.facing.valueAsNumber = MathUtils.radToDeg(new Euler().setFromQuaternion(hips, "YXZ").y);
+  }
+
+  /** A walk, a gaze or another client may turn the character too. */
+  private followFacing(): void {
+    const hips = this.session.client.frame(this.session.chosen)?.rotations.hips;
+    if (!hips || performance.now() - this.turnedAt < TURNING_MS) return;
+    const yaw = MathUtils.radToDeg(new Euler().setFromQuaternion(new Quaternion().fromArray(hips), "YXZ").y);
+    const error = MathUtils.euclideanModulo(yaw - this.facing.valueAsNumber + 180, 360) - 180;
+    if (Math.abs(error) > SWAY) this.facing.valueAsNumber = yaw;
   }
 
   private row(name: string, hasCompany: boolean): HTMLElement {

@@ -3,7 +3,7 @@ import type { SpeechPlayer, Status } from "../client/index.js";
 import type { Director, Shot } from "../view/camera.js";
 import { MAX_DRAWN } from "../view/cast.js";
 import { find, setText } from "./dom.js";
-import type { Session } from "./session.js";
+import { blamesConnection, type Session } from "./session.js";
 
 const STATUS_TEXT: Record<Status, string> = {
   connecting: "Connecting…",
@@ -29,7 +29,20 @@ export function showStatus({ client, address }: Session): void {
   update();
 }
 
-/** The last one stays until it is dismissed, or something else is sent. */
+/** Says why the stage is empty, which in the bare mode nothing else does. */
+export function explainEmptyStage({ client }: Session): void {
+  let [scene, isEmpty] = ["", true];
+  const show = (text: string) => setText(find("empty"), isEmpty ? text : "");
+  const count = () => {
+    isEmpty = client.characters.size === 0;
+    show(`There is no character in the scene "${scene}" yet.`);
+  };
+  client.on("hello", (hello) => (scene = hello.scene));
+  for (const event of ["pong", "character", "removed"] as const) client.on(event, count);
+  client.on("status", (status) => show(status === "connected" ? "" : STATUS_TEXT[status]));
+}
+
+/** The last one stays until it is dismissed, something else is sent, or the connection that it blames is back. */
 export function showFailures(session: Session): void {
   const box = find("failure");
   const show = (message: string) => {
@@ -37,6 +50,7 @@ export function showFailures(session: Session): void {
     box.hidden = !message;
   };
   session.on("failure", show);
+  session.client.on("hello", () => blamesConnection(find("failure-text").textContent) && show(""));
   find("dismiss").addEventListener("click", () => show(""));
 }
 

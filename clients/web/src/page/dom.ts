@@ -21,6 +21,11 @@ export function setText(node: HTMLElement, text: string): void {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** Scrolls a message onto a small screen, after any scrolling that the editor has asked for. */
+export function reveal(node: HTMLElement): void {
+  requestAnimationFrame(() => node.scrollIntoView({ block: "nearest" }));
+}
+
 export function button(
   className: string,
   name: string,
@@ -32,6 +37,15 @@ export function button(
   node.setAttribute("aria-label", name);
   node.addEventListener("click", click);
   return node;
+}
+
+/** A tap on a button leaves the focus where it is in iOS, and a number that was being typed would not count yet. */
+export function commitBeforeClicks(box: HTMLElement): void {
+  const commit = ({ target }: Event) => {
+    const field = box.querySelector<HTMLElement>("input[type=number]:focus");
+    if (target instanceof Element && target.closest("button")) field?.blur();
+  };
+  box.addEventListener("click", commit, { capture: true });
 }
 
 /** One of the symbols in index.html. */

@@ -4,7 +4,7 @@ import { type Client, SpeechPlayer } from "../client/index.js";
 import { Cast } from "../view/cast.js";
 import { View } from "../view/view.js";
 import { readAddress } from "./address.js";
-import { controlSound, showFailures, showStatus } from "./controls.js";
+import { controlSound, explainEmptyStage, showFailures, showStatus } from "./controls.js";
 import { find } from "./dom.js";
 import { Log } from "./log.js";
 import { Session } from "./session.js";
@@ -92,6 +92,7 @@ session.on("choose", (name) => (cast.lead = name));
 cast.onProblem = (text) => session.fail(text);
 showStatus(session);
 showFailures(session);
+explainEmptyStage(session);
 controlSound(player, address.isMuted);
 // A click on the page that embeds this one allows sound too, but is not seen here.
 if (window.parent !== window) client.on("speech", () => player.unblock());

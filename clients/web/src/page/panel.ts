@@ -4,7 +4,7 @@ import type { Director } from "../view/camera.js";
 import type { Cast } from "../view/cast.js";
 import { offerAvatars } from "./avatars.js";
 import { Characters } from "./characters.js";
-import { find } from "./dom.js";
+import { commitBeforeClicks, find } from "./dom.js";
 import { bmlCompletion } from "./editor/completion.js";
 import { Editor } from "./editor/editor.js";
 import { Examples } from "./examples.js";
@@ -43,6 +43,7 @@ export class Panel {
     const examples = new Examples(find("examples"), this.editor, () => this.transport.forget());
     examples.load().catch((error: Error) => session.fail(`The examples did not load: ${error.message}`));
     this.bindTransport(cast);
+    commitBeforeClicks(find("panel"));
 
     const collection = new Collection(session);
     this.tabs = new Tabs(find("tabs"), (name) => {
@@ -84,7 +85,10 @@ export class Panel {
     addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
-      if (!event.repeat) this.transport.play();
+      if (event.repeat) return;
+      const form = event.target instanceof Element && event.target.closest("form");
+      if (form) form.requestSubmit();
+      else this.transport.play();
     });
   }
 

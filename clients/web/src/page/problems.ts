@@ -1,5 +1,5 @@
 import type { Warning } from "../client/index.js";
-import { element } from "./dom.js";
+import { element, reveal } from "./dom.js";
 import type { Editor } from "./editor/editor.js";
 
 const MAX_PROBLEMS = 100;
@@ -21,15 +21,25 @@ export class Problems {
     this.editor.clearMarks();
   }
 
+  /** Takes back the problems that have no line and whose message passes the test. */
+  retract(test: (message: string) => boolean): void {
+    for (const note of this.list.querySelectorAll("p")) {
+      if (test(note.textContent) && this.shown.delete(`0 ${note.textContent}`)) note.parentElement?.remove();
+    }
+  }
+
   /** A repeat is dropped: a warning may come both in the answer and over the socket. */
-  add({ message, line, column }: Problem, kind: "warning" | "error"): void {
+  add({ message, line = 0, column }: Problem, kind: "warning" | "error"): void {
     const key = `${line} ${message}`;
     if (this.shown.has(key) || this.shown.size >= MAX_PROBLEMS) return;
     this.shown.add(key);
-    if (!line) return this.list.append(element("li", kind, element("p", "", message)));
+    this.list.append(element("li", kind, line ? this.link(message, line, column, kind) : element("p", "", message)));
+    if (this.shown.size === 1) reveal(this.list);
+  }
 
+  private link(message: string, line: number, column: number | undefined, kind: "warning" | "error"): HTMLElement {
     const button = element("button", "", element("b", "", `Line ${line}`), " ", element("span", "", message));
     button.addEventListener("click", this.editor.mark(line, column, kind, message));
-    this.list.append(element("li", kind, button));
+    return button;
   }
 }

@@ -2,6 +2,7 @@ import { Emitter } from "../client/events.js";
 import { type Answer, Client, type Command, type Message, type Prediction } from "../client/index.js";
 import type { Address } from "./address.js";
 import { element } from "./dom.js";
+import { recall, store } from "./storage.js";
 
 /** In the order of the built-in figure's blouses. */
 const COLOURS = ["#2bb3b8", "#b99cf7", "#9cc45a", "#f0708a", "#6f9df5", "#a5e0c4", "#f0a35e", "#d9cf6a"];
@@ -9,6 +10,9 @@ const UNREACHABLE = "the server cannot be reached";
 
 /** `fetch` says no more of a failed connection than that it is a TypeError. */
 export const reasonOf = (error: Error): string => (error instanceof TypeError ? UNREACHABLE : error.message);
+
+/** Such a message is out of date once the page has connected again. */
+export const blamesConnection = (message: string): boolean => message.endsWith(UNREACHABLE);
 
 /** The BML that a `say` was asked to give back. */
 export function madeBy(answer: Answer | undefined): string | undefined {
@@ -30,15 +34,23 @@ export class Session extends Emitter<Events> {
   readonly client: Client;
   chosen: string;
   private readonly colours = new Map<string, string>();
+  /** Who was chosen before a reload. In the address it would be created again, had it been removed since. */
+  private remembered?: string;
 
   constructor(readonly address: Address) {
     super();
     const { scene, character, token, mayDrive } = address;
     this.chosen = character ?? "default";
+    if (mayDrive && !address.isBare) {
+      const key = `chosen ${JSON.stringify([scene, character])}`;
+      this.remembered = recall(key);
+      this.on("choose", (name) => store(key, name));
+    }
     const create = mayDrive ? character : undefined;
     this.client = new Client({ url: new URL(".", location.href), scene, token, create });
     this.client.on("character", ({ character }) => this.colourOf(character));
     this.client.on("removed", ({ character }) => this.colours.delete(character));
+    this.client.on("hello", () => this.client.send({ type: "ping", t: 0 }));
     // By the first frame, or the pong of a scene that has none, the server has named all who are there.
     for (const event of ["frame", "pong", "removed"] as const) this.client.on(event, () => this.chooseSomeonePresent());
   }
@@ -97,9 +109,10 @@ export class Session extends Emitter<Events> {
   private chooseSomeonePresent(): void {
     const { characters } = this.client;
     const [first] = characters.keys();
-    const wanted = this.address.character;
+    const wanted = this.address.mayDrive ? this.remembered : this.address.character;
+    this.remembered = undefined;
     // A page that only watches waits for the character in its address.
-    if (!this.address.mayDrive && wanted !== undefined && characters.has(wanted)) this.choose(wanted);
+    if (wanted !== undefined && characters.has(wanted)) this.choose(wanted);
     else if (first !== undefined && !characters.has(this.chosen)) this.choose(first);
   }
 }

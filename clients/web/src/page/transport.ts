@@ -1,7 +1,10 @@
 import type { Client, Prediction, Warning } from "../client/index.js";
 import type { Editor } from "./editor/editor.js";
 import type { Problems } from "./problems.js";
-import { reasonOf, type Session } from "./session.js";
+import { blamesConnection, reasonOf, type Session } from "./session.js";
+
+/** An interruption leaves what has lasting effect: one-way emotes, and shifts of face, gaze and posture. */
+const BACK_TO_NEUTRAL = '<bml id="stop" composition="REPLACE"/>';
 
 /** Play and Stop. */
 export class Transport {
@@ -22,6 +25,7 @@ export class Transport {
   ) {
     this.client = session.client;
     this.client.on("warning", (warning) => (this.early ? this.early.push(warning) : this.showIfOurs(warning)));
+    this.client.on("hello", () => problems.retract(blamesConnection));
   }
 
   play(): void {
@@ -41,7 +45,10 @@ export class Transport {
   }
 
   stop(others: string[]): void {
-    this.enqueue(() => this.interrupt(others));
+    this.enqueue(async () => {
+      const stopped = await this.interrupt(others);
+      await Promise.all(stopped.map((character) => this.client.post(BACK_TO_NEUTRAL, character)));
+    });
   }
 
   hasPlayed(character: string, block: string): boolean {
@@ -54,12 +61,14 @@ export class Transport {
     this.blocks = [];
   }
 
-  private async interrupt(others: string[]): Promise<void> {
+  /** Returns whom it interrupted. */
+  private async interrupt(others: string[]): Promise<string[]> {
     const characters = new Set([this.session.chosen, ...this.addressed, ...others]);
     // Naming a character that has left would bring it back.
     const present = [...characters].filter((character) => this.client.characters.has(character));
     await Promise.all(present.map((character) => this.client.post({ type: "interrupt" }, character)));
     this.addressed.clear();
+    return present;
   }
 
   private showIfOurs(warning: Warning): void {

@@ -1,24 +1,28 @@
 import { acceptCompletion, autocompletion, type CompletionSource } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { autoCloseTags, xmlLanguage } from "@codemirror/lang-xml";
+import { xmlLanguage } from "@codemirror/lang-xml";
 import { bracketMatching, indentOnInput } from "@codemirror/language";
 import { type Diagnostic, forEachDiagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Extension, type Line } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { closing } from "./closing.js";
 import { type Behavior, insertion } from "./insertion.js";
 import { theme } from "./theme.js";
 import { wrapping } from "./wrapping.js";
 
+/** A text with its caret and undo history. */
+export type EditorDocument = EditorState;
+
 /** The BML editor. Lines and columns count from 1. */
 export class Editor {
-  /** Called when the user has changed the text. */
-  onEdit = (): void => {};
+  /** Called when the user has moved the caret, or edited the text. */
+  onChange: (isEdited: boolean) => void = () => {};
   private readonly view: EditorView;
   private readonly extensions: Extension;
 
   constructor(host: HTMLElement, completion: CompletionSource) {
     this.extensions = [
-      [xmlLanguage, autoCloseTags, bracketMatching(), indentOnInput(), history(), theme],
+      [xmlLanguage, closing, bracketMatching(), indentOnInput(), history(), theme],
       [lineNumbers(), lintGutter(), highlightActiveLine(), wrapping],
       placeholder("Type < to begin, and press Ctrl+Enter to play."),
       autocompletion({ override: [completion], icons: false }),
@@ -29,7 +33,9 @@ export class Editor {
       ]),
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.contentAttributes.of({ "aria-label": "BML" }),
-      EditorView.updateListener.of(({ docChanged }) => docChanged && this.onEdit()),
+      EditorView.updateListener.of(
+        ({ docChanged, selectionSet }) => (docChanged || selectionSet) && this.onChange(docChanged),
+      ),
     ];
     // In a shadow root CodeMirror adopts its styles. Elsewhere it writes a <style>, which the page's policy forbids.
     const root = host.attachShadow({ mode: "open" });
@@ -44,9 +50,13 @@ export class Editor {
     this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
   }
 
-  /** Another document, with no history or marks. */
-  open(doc: string): void {
-    this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
+  get document(): EditorDocument {
+    return this.view.state;
+  }
+
+  /** A string opens with no history. */
+  open(doc: string | EditorDocument): void {
+    this.view.setState(typeof doc === "string" ? EditorState.create({ doc, extensions: this.extensions }) : doc);
     this.view.scrollDOM.scrollTo(0, 0);
   }
 
@@ -75,9 +85,17 @@ export class Editor {
     this.view.focus();
   }
 
+  /** The caret stays on a word that it was timed to, for the next; otherwise the new behavior is selected. */
   insert(behavior: Behavior): void {
-    const { changes, from, to } = insertion(this.text, this.view.state.selection.main.head, behavior);
-    this.view.dispatch({ changes, selection: { anchor: from, head: to }, scrollIntoView: true, userEvent: "input" });
+    const { state } = this.view;
+    const { from, to, isTimed, ...edit } = insertion(this.text, state.selection.main.from, behavior);
+    const changes = state.changes(edit.changes);
+    this.view.dispatch({
+      changes,
+      selection: isTimed ? state.selection.map(changes, 1) : { anchor: from, head: to },
+      effects: EditorView.scrollIntoView(to),
+      userEvent: "input",
+    });
     this.view.focus();
   }
 

@@ -1,4 +1,5 @@
 import { escapeXml } from "../../client/xml.js";
+import { type Change, markAt } from "./marking.js";
 import { ancestorsAt, freshId, type Outline, outlineOf, prefixFor } from "./outline.js";
 
 const OUR_NAMESPACE = "urn:gestus:1";
@@ -13,10 +14,12 @@ export interface Behavior {
 
 export interface Insertion {
   /** In the order of the text, with offsets into it as it was. */
-  changes: { from: number; insert: string }[];
+  changes: Change[];
   /** The new element, in the text as it will be. */
   from: number;
   to: number;
+  /** To the word at the caret. */
+  isTimed?: boolean;
 }
 
 function tagOf({ element, attributes }: Behavior, id: string, block?: Outline, more = {}): string {
@@ -37,23 +40,6 @@ export function blockOf(behavior: Behavior): string {
   return `<bml>\n  ${tagOf(behavior, stemOf(behavior))}\n</bml>\n`;
 }
 
-/** The mark before the word at the caret, and the change that adds it if there is none. */
-function markAt(
-  xml: string,
-  caret: number,
-  ancestors: Outline[],
-): { reference: string; changes: Insertion["changes"] } | undefined {
-  const [speech, text] = ancestors.slice(-2);
-  const id = speech?.attributes.get("id");
-  if (text?.name !== "text" || !id || text.children.some(({ from, to }) => from < caret && caret < to))
-    return undefined;
-  let from = caret;
-  while (/[^\s>]/.test(xml[from - 1])) from--;
-  const existing = text.children.find(({ name, to }) => name === "sync" && to === from)?.attributes.get("id");
-  const mark = existing ?? freshId(ancestors, "m");
-  return { reference: `${id}:${mark}`, changes: existing ? [] : [{ from, insert: `<sync id="${mark}"/>` }] };
-}
-
 /** Adds a behavior after the one at the caret, or last. With the caret in speech, it is timed to that word. */
 export function insertion(xml: string, caret: number, behavior: Behavior): Insertion {
   const elements = outlineOf(xml);
@@ -66,12 +52,13 @@ export function insertion(xml: string, caret: number, behavior: Behavior): Inser
   }
 
   const mark = markAt(xml, caret, ancestors);
-  const previous = block.children.filter(({ from }) => ancestors.length === 0 || from < caret).at(-1);
+  const marking = mark?.changes ?? [];
+  const previous = block.children.filter(({ from }) => ancestors.length === 0 || from <= caret).at(-1);
   const sibling = previous ?? block.children[0];
   const indent = (sibling && /\n([ \t]*)$/.exec(xml.slice(0, sibling.from))?.[1]) ?? "  ";
   const tag = tagOf(behavior, freshId([block], stemOf(behavior)), block, mark && { [behavior.peak]: mark.reference });
   const at = previous?.to ?? block.content.from;
   const insert = `\n${indent}${tag}${at === block.content.to ? "\n" : ""}`;
-  const from = at + (mark?.changes[0]?.insert.length ?? 0) + 1 + indent.length;
-  return { changes: [...(mark?.changes ?? []), { from: at, insert }], from, to: from + tag.length };
+  const from = marking.reduce((offset, { insert }) => offset + insert.length, at) + 1 + indent.length;
+  return { changes: [...marking, { from: at, insert }], from, to: from + tag.length, isTimed: !!mark };
 }

@@ -54,9 +54,9 @@ export function descendants(elements: Outline[]): Outline[] {
   return elements.flatMap((element) => [element, ...descendants(element.children)]);
 }
 
-/** The first of `stem`1, `stem`2 and so on that no element has. */
+/** The first of `stem`1, `stem`2 and so on that no element has as its id, or as the name of a mark. */
 export function freshId(elements: Outline[], stem: string): string {
-  const used = new Set(descendants(elements).map(({ attributes }) => attributes.get("id")));
+  const used = new Set(descendants(elements).map(({ attributes }) => attributes.get("id") ?? attributes.get("name")));
   let number = 1;
   while (used.has(stem + number)) number++;
   return stem + number;

@@ -50,6 +50,8 @@ export class Score {
   }
 
   predict({ character, block: id, start, end, behaviors }: Prediction, now: number): void {
+    // Stop sends a block that is over as it starts, which must not clear away what it stopped.
+    if (behaviors.length === 0 && end !== null && end === start && !this.playing(character, id)) return;
     const block = this.playing(character, id) ?? this.add(character, id, start ?? now);
     block.key ??= keyOf({ character, block: id, start });
     const room = MAX_BEHAVIORS - this.blocks.reduce((sum, each) => sum + (each === block ? 0 : each.parts.length), 0);

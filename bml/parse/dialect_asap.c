@@ -80,6 +80,7 @@ static void rewrite_text(Reading *reading, Behavior *behavior)
     const char *words = script_read(reading, behavior)->text;
     element_become(behavior->element, "event");
     element_set(reading->arena, behavior->element, "message", words);
+    behavior->element->children = NULL; /* They would replace the message. */
     behavior->approximate = true;
 }
 

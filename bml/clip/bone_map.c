@@ -98,7 +98,8 @@ static void limb_by_length(const Finder *finder, const Chain *chain, int limb[3]
     limb[0] = limb[1] = limb[2] = NO_NODE;
     for (const int *at = apart.nodes; at + 2 < apart.nodes + apart.count; at++) {
         float shorter = fminf(distance(finder, at[0], at[1]), distance(finder, at[1], at[2]));
-        if (shorter > 0.7F * best) { /* A collar bone may be as long as a forearm. */
+        /* A collar bone may be as long as a forearm, and so may the tip of a hand. */
+        if (shorter > (finder->take->nodes[at[2]].is_tip ? 1.2F : 0.7F) * best) {
             best = fmaxf(best, shorter);
             memcpy(limb, at, 3 * sizeof *at);
         }
@@ -180,25 +181,44 @@ static vec3s span(const Finder *finder, int from, int to)
     return glms_vec3_sub(finder->world[to].position, finder->world[from].position);
 }
 
-/* Legs are longer than arms, toes point forwards, and knees bend that way. */
+/* Toes point forwards. So does a knee, if it is bent further than one can bend back. */
+static vec3s left_of_leg(const Finder *finder, const int leg[3])
+{
+    vec3s up = direction_of(span(finder, leg[2], leg[0])), thigh = span(finder, leg[0], leg[1]);
+    vec3s left = glms_vec3_cross(up, direction_of(span(finder, leg[2], tip_of(finder, leg[2]))));
+    if (angle_between(thigh, span(finder, leg[1], leg[2])) > MOST_HYPEREXTENSION)
+        left = glms_vec3_add(left, glms_vec3_cross(up, direction_of(thigh)));
+    return glms_vec3_norm(left) > 0.1F ? left : GLMS_XUP;
+}
+
+/* Arms with their collars may be the longer pair, but they branch off further from the root. */
+static bool are_arms(const Finder *finder, const int twins[2], const int others[2])
+{
+    for (int i = 0; i < 2; i++) {
+        if (take_is_under(finder->take, finder->bones[JOINT_HAND], twins[i]) ||
+            take_is_under(finder->take, finder->bones[JOINT_FOOT], others[i]))
+            return true;
+        if (take_is_under(finder->take, finder->bones[JOINT_FOOT], twins[i]))
+            return false;
+    }
+    int fork = parent_of(finder, twins[0]), other_fork = parent_of(finder, others[0]);
+    return fork != other_fork && take_is_under(finder->take, fork, other_fork);
+}
+
 static void find_ends_by_shape(Finder *finder)
 {
-    int twins[2][2] = {0}, limbs[2][2][3]; /* legs, then arms */
+    int twins[2][2] = {0}, limbs[2][2][3]; /* of the limbs, legs come first */
     if (!find_twins(finder, NULL, twins[0]) || !find_twins(finder, twins[0], twins[1]))
         return;
+    bool arms_first = are_arms(finder, twins[0], twins[1]);
     for (int i = 0; i < 4; i++) {
-        int top = twins[i / 2][i % 2];
+        int top = twins[(i / 2) ^ arms_first][i % 2];
         Chain chain = chain_between(finder, parent_of(finder, top), tip_of(finder, top));
-        chain.count -= finder->take->nodes[tip_of(finder, top)].is_tip;
         limb_by_length(finder, &chain, limbs[i / 2][i % 2]);
         if (limbs[i / 2][i % 2][0] == NO_NODE)
             return;
     }
-    const int *leg = limbs[0][0];
-    vec3s forward = glms_vec3_add(span(finder, leg[2], tip_of(finder, leg[2])), span(finder, leg[0], leg[1]));
-    vec3s left = glms_vec3_cross(span(finder, leg[2], leg[0]), forward);
-    if (glms_vec3_norm(left) < 0.01F * glms_vec3_norm2(span(finder, leg[2], leg[0])))
-        left = (vec3s){{1, 0, 0}};
+    vec3s left = left_of_leg(finder, limbs[0][0]);
     for (int pair = 0; pair < 2; pair++) {
         bool swapped = glms_vec3_dot(span(finder, limbs[pair][1][0], limbs[pair][0][0]), left) < 0;
         for (Side side = 0; side < SIDE_COUNT; side++) {
@@ -321,12 +341,30 @@ static bool has_both(const int *bones, int left_joint)
     return bones[left_joint] != NO_NODE && bones[joint_on(SIDE_RIGHT, left_joint)] != NO_NODE;
 }
 
+/* Many captures have no hands or feet: the limb ends at the tip of its forearm or shin. */
+static void find_end_below(Finder *finder, Side side, int left_end, BoneWord lower)
+{
+    int end = joint_on(side, left_end), node = finder->bones[end - 1];
+    if (finder->bones[end] != NO_NODE)
+        return;
+    node = node != NO_NODE ? node : find_named(finder, lower, side, NO_NODE);
+    while (node != NO_NODE) {
+        node = finder->branches[node].longest;
+        BoneWord word = node != NO_NODE ? finder->branches[node].name.word : WORD_NONE;
+        if ((word != lower && word != WORD_HELPER) || finder->branches[node].longest == NO_NODE)
+            break;
+    }
+    finder->bones[end] = node;
+}
+
 static void guess_bones(Finder *finder)
 {
     int *bones = finder->bones;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         offer(finder, joint_on(side, JOINT_HAND), find_named(finder, WORD_HAND, side, NO_NODE));
         offer(finder, joint_on(side, JOINT_FOOT), find_named(finder, WORD_FOOT, side, NO_NODE));
+        find_end_below(finder, side, JOINT_HAND, WORD_LOWER_ARM);
+        find_end_below(finder, side, JOINT_FOOT, WORD_LOWER_LEG);
     }
     if (!has_both(bones, JOINT_HAND) || !has_both(bones, JOINT_FOOT))
         find_ends_by_shape(finder);
@@ -338,8 +376,9 @@ static void guess_bones(Finder *finder)
         if (hand != NO_NODE && !find_fingers_by_name(finder, side, hand))
             find_fingers_by_shape(finder, side, hand);
         if (foot != NO_NODE) {
-            offer(finder, joint_on(side, JOINT_TOES), find_named(finder, WORD_TOES, side, foot));
-            offer(finder, joint_on(side, JOINT_TOES), finder->branches[foot].longest);
+            int toes = joint_on(side, JOINT_TOES);
+            offer(finder, toes, find_named(finder, WORD_TOES, side, foot));
+            bones[toes] = bones[toes] != NO_NODE ? bones[toes] : finder->branches[foot].longest;
         }
     }
 }
@@ -381,6 +420,7 @@ bool take_find_bones(Take *take, const ClipImport *import, Problem *problem)
     if (!take_given_bones(take, import, problem))
         return false;
     if (!take->is_vrm) {
+        take_add_tips(take);
         Finder finder = {take, take->bones, arena_alloc(&take->arena, (size_t)take->node_count, sizeof(Branch)),
                          arena_alloc(&take->arena, (size_t)take->node_count, sizeof(Transform))};
         take_place(take, take->start, finder.world);

@@ -267,6 +267,48 @@ static bool read_frame(Reader *reader, size_t frame, size_t frames)
                        reader->row_width);
 }
 
+static vec3s position_at(const Channels *channels, size_t frame)
+{
+    const float *position = &channels->positions[3 * frame];
+    return (vec3s){{position[0], position[1], position[2]}};
+}
+
+/* Most writers put a joint's whole offset in its position channels, but some only what is added to it. */
+static bool positions_are_relative(const Reader *reader)
+{
+    float from_zero = 0, from_offsets = 0;
+    for (int i = 0; i < reader->take->node_count; i++) {
+        const TakeNode *node = &reader->take->nodes[i];
+        if (node->parent == NO_NODE || node->position.count == 0)
+            continue;
+        from_zero += glms_vec3_norm(position_at(&reader->channels[i], 0));
+        from_offsets += glms_vec3_distance(position_at(&reader->channels[i], 0), node->rest.position);
+    }
+    return from_zero < from_offsets / 2;
+}
+
+/* A position that never changes is the bone, whatever its OFFSET says. */
+static void settle_positions(Reader *reader, size_t frames)
+{
+    bool relative = positions_are_relative(reader);
+    for (int i = 0; i < reader->take->node_count; i++) {
+        TakeNode *node = &reader->take->nodes[i];
+        const Channels *channels = &reader->channels[i];
+        if (node->parent == NO_NODE || channels->positions == NULL)
+            continue;
+        for (int channel = 0; channel < channels->count && relative; channel++) {
+            size_t axis = (size_t)channels->kinds[channel];
+            for (size_t frame = 0; frame < frames && axis < 3; frame++)
+                channels->positions[3 * frame + axis] += node->rest.position.raw[axis];
+        }
+        vec3s first = position_at(channels, 0);
+        bool fixed = true;
+        for (size_t frame = 1; frame < frames && fixed; frame++)
+            fixed = glms_vec3_distance(position_at(channels, frame), first) <= 0.05F * glms_vec3_norm(first);
+        node->rest.position = fixed ? first : node->rest.position;
+    }
+}
+
 static float widest_turn(const Take *take, size_t frame)
 {
     float widest = 0;
@@ -297,6 +339,7 @@ bool bvh_read(Take *take, ClipBytes file, Problem *problem)
     for (size_t frame = 0; frame < frames; frame++)
         if (!read_frame(&reader, frame, frames))
             return false;
+    settle_positions(&reader, frames);
     take->start = opens_with_a_leap(take, frames) ? take->frame_time : 0;
     return true;
 }

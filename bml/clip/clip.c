@@ -23,6 +23,7 @@ struct Clip {
     float *hips, *look, *weights;
     const char **shapes;
     size_t shape_count;
+    const char *warning;
 };
 
 static void copy_rotations(Clip *clip, const float *rotations)
@@ -71,6 +72,7 @@ const Clip *clip_create(const ClipData *data)
     clip->frame_count = data->frame_count;
     clip->seconds = data->seconds;
     clip->loops = data->loops;
+    clip->warning = data->warning != NULL ? arena_string(&clip->arena, data->warning) : NULL;
     clip->joints = data->joints & CLIP_WHOLE_BODY;
     for (int joint = 0; joint < JOINT_COUNT; joint++)
         if (clip->joints & CLIP_JOINT(joint))
@@ -111,6 +113,11 @@ float clip_seconds(const Clip *clip)
 ClipJoints clip_joints(const Clip *clip)
 {
     return clip->joints;
+}
+
+const char *clip_warning(const Clip *clip)
+{
+    return clip->warning;
 }
 
 bool clip_loops(const Clip *clip)

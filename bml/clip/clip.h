@@ -33,6 +33,7 @@ typedef struct {
     const float *weights;      /* `shape_count` for each frame */
     const float *marks;        /* seconds of the five inner points, of which ready and relax may be NAN; or NULL */
     bool loops;
+    const char *warning; /* why it does not move as its file does; or NULL */
 } ClipData;
 
 typedef struct Clip Clip;
@@ -46,6 +47,9 @@ void clip_release(const Clip *clip);
 
 float clip_seconds(const Clip *clip);
 ClipJoints clip_joints(const Clip *clip);
+
+/* Why it does not move as its file does; or NULL. */
+const char *clip_warning(const Clip *clip);
 
 /* Whether it is meant to repeat when it has more time than it takes. */
 bool clip_loops(const Clip *clip);
@@ -111,6 +115,9 @@ void clip_library_free(ClipLibrary *library);
 
 /* Borrowed. NULL, with the problem set, if there is none. Names are compared by name_matches. */
 const Clip *clip_library_find(const ClipLibrary *library, const char *name, Problem *problem);
+
+/* A line for each clip that has a warning, which names the clip and its file; then NULL. Borrowed. */
+const char *clip_library_warning(const ClipLibrary *library, size_t index);
 
 /* The key in "clipFiles" of the buffer at `path` beside `file`. */
 const char *clip_buffer_key(Arena *arena, const char *file, const char *path);

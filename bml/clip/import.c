@@ -17,6 +17,7 @@ typedef struct {
     Transform *world;
     float *rotations, *hips, *clearances; /* by frame; metres */
     vec3s origin;
+    Comparison comparison;
 } Retarget;
 
 static double time_of(const Retarget *retarget, size_t frame)
@@ -47,6 +48,9 @@ static ClipJoints driven_joints(const Take *take)
         driven |= is_animated(take, joint) ? CLIP_JOINT(joint) : 0;
     for (size_t i = 0; i < COUNT_OF(wholes); i++)
         driven |= driven & wholes[i] ? wholes[i] : 0;
+    /* An arm points as in the file only from the file's shoulder. */
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        driven |= driven & CLIP_JOINT(joint_on(side, JOINT_UPPER_ARM)) ? CLIP_JOINT(joint_on(side, JOINT_SHOULDER)) : 0;
     return take_has_legs(take) ? driven : driven & CLIP_UPPER_BODY;
 }
 
@@ -84,14 +88,12 @@ static void turn_joints(const Retarget *retarget, Pose *pose)
 }
 
 /* The hips go where our ankles then lie as the file's do, so that other proportions do not make the feet slide. */
-static void place_hips(Retarget *retarget, const Pose *pose, size_t frame)
+static void place_hips(Retarget *retarget, const Placement *joints, size_t frame)
 {
     const Skeleton *skeleton = &retarget->skeleton;
     float ankle = 0;
     for (int joint = JOINT_FOOT; joint >= 0; joint = joint_parent(joint))
         ankle += skeleton->offsets[joint][1];
-    Placement joints[JOINT_COUNT];
-    pose_place(skeleton, pose, JOINT_COUNT, joints);
     int right = joint_on(SIDE_RIGHT, JOINT_FOOT);
     vec3s feet = glms_vec3_center(source_place(retarget, JOINT_FOOT), source_place(retarget, right));
     feet = glms_vec3_scale(feet, retarget->fit.scale);
@@ -142,7 +144,7 @@ static bool move_body(Retarget *retarget, ClipData *data, Problem *problem)
     retarget->clearances = arena_alloc(&take->arena, frames, sizeof(float));
     skeleton_build(&retarget->skeleton, REFERENCE_BUILD);
     take_fit(take, &retarget->skeleton, &retarget->fit);
-    if (!take->is_vrm)
+    if (!retarget->fit.is_standard)
         face_forward(retarget);
     for (size_t frame = 0; frame < frames; frame++) {
         Pose pose = {0};
@@ -151,8 +153,11 @@ static bool move_body(Retarget *retarget, ClipData *data, Problem *problem)
         if (!retarget->exact)
             repair_hinges(&pose, &retarget->skeleton);
         memcpy(&retarget->rotations[frame * width], pose.rotations, sizeof pose.rotations);
+        Placement joints[JOINT_COUNT];
+        pose_place(&retarget->skeleton, &pose, JOINT_COUNT, joints);
+        comparison_add(&retarget->comparison, take, retarget->world, retarget->fit.upright, joints);
         if (take_has_legs(take))
-            place_hips(retarget, &pose, frame);
+            place_hips(retarget, joints, frame);
         if (!all_within(&retarget->rotations[frame * width], width, 2) ||
             !all_within(&retarget->hips[3 * frame], 3, 1e4F))
             return problem_set(problem, 0, "at %.3f s the skeleton has no size, or is over 10 km away",
@@ -244,6 +249,7 @@ static const Clip *retarget_take(Take *take, const ClipImport *import, Problem *
     data.frame_count = retarget.frames;
     data.seconds = (float)(retarget.to - retarget.from > 1e-3 ? retarget.to - retarget.from : STILL);
     data.joints = driven_joints(take) & ~import->left_out;
+    data.warning = comparison_warning(&retarget.comparison, take, CLIP_WHOLE_BODY & ~import->left_out);
     if (!(import->left_out & CLIP_JOINT(JOINT_HEAD))) {
         data.look = look_of(&retarget, data.joints);
         move_face(&retarget, &data);

@@ -18,6 +18,8 @@ typedef struct {
 struct ClipLibrary {
     LIST(Entry) entries;
     double seconds;
+    LIST(const char *) warnings;
+    Arena arena;
 };
 
 /* The files of one clip. */
@@ -152,6 +154,10 @@ static void add_clip(ClipLibrary *library, const JsonAt *at, const JsonAt *files
     if (clip == NULL)
         return;
     LIST_ADD(library->entries) = (Entry){memory_copy_string(at->key), clip};
+    if (clip_warning(clip) != NULL)
+        LIST_ADD(library->warnings) =
+            arena_printf(&library->arena, "clips.%s: %.128s: %s", at->key,
+                         cJSON_GetStringValue(json_child(at, "file").value), clip_warning(clip));
     library->seconds += clip_seconds(clip);
     if (library->seconds > MOST_TOTAL_SECONDS)
         json_fail(at, "the clips together are past the limit of %d seconds", MOST_TOTAL_SECONDS);
@@ -180,6 +186,8 @@ void clip_library_free(ClipLibrary *library)
         clip_release(library->entries.items[i].clip);
     }
     free(library->entries.items);
+    free(library->warnings.items);
+    arena_free(&library->arena);
     free(library);
 }
 
@@ -193,6 +201,11 @@ const Clip *clip_library_find(const ClipLibrary *library, const char *name, Prob
         suggestion_offer(&suggestion, library->entries.items[i].name);
     problem_unknown(problem, 0, "clip", &suggestion);
     return NULL;
+}
+
+const char *clip_library_warning(const ClipLibrary *library, size_t index)
+{
+    return index < library->warnings.count ? library->warnings.items[index] : NULL;
 }
 
 bool clip_base64_decode(Arena *arena, const char *text, ClipBytes *bytes)

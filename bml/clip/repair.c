@@ -3,25 +3,23 @@
 
 enum { MOST_PASSES = 200 };
 
-/* The sine of how far a hinge may lean sideways. */
-static const float PLAY = 0.26F;
-
 /* Degrees, and metres, a second squared. */
 static const float HEAVY_TURN = 6500, LIGHT_TURN = 14000, FINGER_TURN = 30000, HIPS_PUSH = 25;
 
 static const float TICK_SQUARED = 1.F / (TICKS_PER_SECOND * TICKS_PER_SECOND);
 
-static void repair_hinge(Pose *pose, const Skeleton *skeleton, int upper, vec3s folds)
+static void repair_hinge(Pose *pose, const Skeleton *skeleton, int upper)
 {
-    vec3s along = direction_of(skeleton_offset(skeleton, upper + 1));
+    vec3s folds = limb_folds(upper), along = direction_of(skeleton_offset(skeleton, upper + 1));
     vec3s lower = rotation_apply(pose_rotation(pose, upper + 1), along);
     float ahead = glms_vec3_dot(lower, folds), aside = glms_vec3_dot(lower, glms_vec3_cross(along, folds));
     float bent = hypotf(ahead, aside), lean = atan2f(fabsf(aside), ahead);
-    if (bent <= PLAY)
+    if (bent <= HINGE_PLAY)
         return;
-    /* It fades out for a limb that is nearly straight or bent right back, where the roll could leap. */
-    float trust = glm_smoothstep(PLAY, 2 * PLAY, bent) * (1 - glm_smoothstep(GLM_PI_2f, GLM_PIf, lean));
-    versors roll = glms_quatv(copysignf(fmaxf(lean - asinf(PLAY / bent), 0) * trust, aside), along);
+    /* It fades out for a limb that is nearly straight or hyperextended, where the roll could leap. */
+    float trust = glm_smoothstep(HINGE_PLAY, 2 * HINGE_PLAY, hypotf(fmaxf(ahead, 0), aside)) *
+                  (1 - glm_smoothstep(GLM_PI_2f, GLM_PIf, lean));
+    versors roll = glms_quatv(copysignf(fmaxf(lean - asinf(HINGE_PLAY / bent), 0) * trust, aside), along);
     pose_set_rotation(pose, upper, glms_quat_mul(pose_rotation(pose, upper), roll));
     pose_set_rotation(pose, upper + 1, glms_quat_mul(rotation_inverse(roll), pose_rotation(pose, upper + 1)));
 }
@@ -29,8 +27,8 @@ static void repair_hinge(Pose *pose, const Skeleton *skeleton, int upper, vec3s 
 void repair_hinges(Pose *pose, const Skeleton *skeleton)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        repair_hinge(pose, skeleton, joint_on(side, JOINT_UPPER_ARM), (vec3s){{0, 0, 1}});
-        repair_hinge(pose, skeleton, joint_on(side, JOINT_UPPER_LEG), (vec3s){{0, 0, -1}});
+        repair_hinge(pose, skeleton, joint_on(side, JOINT_UPPER_ARM));
+        repair_hinge(pose, skeleton, joint_on(side, JOINT_UPPER_LEG));
     }
 }
 

@@ -119,3 +119,30 @@ vec3s direction_of(vec3s vector)
     float length = glms_vec3_norm(vector);
     return length > 1e-12F && isfinite(length) ? glms_vec3_divs(vector, length) : glms_vec3_zero();
 }
+
+vec3s flattened(vec3s vector, vec3s normal)
+{
+    return direction_of(glms_vec3_sub(vector, glms_vec3_scale(normal, glms_vec3_dot(vector, normal))));
+}
+
+versors turn_between(vec3s from, vec3s to)
+{
+    vec3s normal = glms_vec3_cross(from, to);
+    float sine = glms_vec3_norm(normal), cosine = glms_vec3_dot(from, to);
+    if (sine > 1e-6F)
+        return glms_quatv(atan2f(sine, cosine), direction_of(normal));
+    return cosine < 0 ? glms_quatv(GLM_PIf, flattened(fabsf(from.z) < 0.9F ? GLMS_ZUP : GLMS_XUP, from))
+                      : glms_quat_identity();
+}
+
+float angle_about(vec3s axis, vec3s from, vec3s to)
+{
+    from = flattened(from, axis);
+    to = flattened(to, axis);
+    return atan2f(glms_vec3_dot(glms_vec3_cross(from, to), axis), glms_vec3_dot(from, to));
+}
+
+float angle_between(vec3s a, vec3s b)
+{
+    return atan2f(glms_vec3_norm(glms_vec3_cross(a, b)), glms_vec3_dot(a, b));
+}

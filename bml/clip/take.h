@@ -9,6 +9,12 @@ enum { MOST_NODES = 4096, DEEPEST_NODE = 128, NO_NODE = -1 };
 /* No number in a file may be larger. */
 #define LARGEST_VALUE 1e9F
 
+/* Radians that an elbow or knee may bend backwards or sideways, and still count as straight. */
+#define MOST_HYPEREXTENSION (30 * GLM_PIf / 180)
+
+/* The sine of how far one may lean sideways as it bends. */
+#define HINGE_PLAY 0.26F
+
 typedef enum { CURVE_LINEAR, CURVE_STEP, CURVE_SPLINE, CURVE_SMOOTH } CurveShape;
 
 /* Keys at times that never fall. A spline's key is three values: tangent in, value, tangent out. */
@@ -46,13 +52,26 @@ typedef struct {
     TakeShape shapes[CLIP_MOST_SHAPES];
     size_t shape_count;
     Curve look;             /* a rotation */
-    bool is_vrm;            /* it says which node is which joint, and rests in the T-pose */
-    int bones[JOINT_COUNT]; /* each joint's node, or NO_NODE */
+    bool is_vrm;            /* it says which node is which joint */
+    int bones[JOINT_COUNT]; /* each joint's node, or NO_NODE; a hand, foot or toes may be a tip */
 } Take;
 
 static inline bool take_has_legs(const Take *take)
 {
     return take->bones[JOINT_HIPS] != NO_NODE && take->bones[JOINT_FOOT] != NO_NODE;
+}
+
+/* Whether the bone from this joint to the next is an upper arm, a forearm, a thigh or a shin. */
+static inline bool joint_starts_limb_bone(int joint)
+{
+    int left = left_twin_of(joint);
+    return left == JOINT_UPPER_ARM || left == JOINT_LOWER_ARM || left == JOINT_UPPER_LEG || left == JOINT_LOWER_LEG;
+}
+
+/* The way that the elbow or knee below an upper arm or thigh folds in the T-pose. */
+static inline vec3s limb_folds(int upper)
+{
+    return (vec3s){{0, 0, left_twin_of(upper) == JOINT_UPPER_ARM ? 1 : -1}};
 }
 
 /* ---- bvh.c and gltf.c ---- */
@@ -76,6 +95,16 @@ int take_common_ancestor(const Take *take, int a, int b);
 
 /* The length of `vector` is 1, or it is zero. */
 vec3s direction_of(vec3s vector);
+
+/* The direction of what is left of `vector` at right angles to the unit vector `normal`. */
+vec3s flattened(vec3s vector, vec3s normal);
+
+/* The shortest turn from one unit vector to another. */
+versors turn_between(vec3s from, vec3s to);
+
+/* Radians. The first is signed, and its axis is a unit vector. */
+float angle_about(vec3s axis, vec3s from, vec3s to);
+float angle_between(vec3s a, vec3s b);
 
 /* ---- bone_names.c ---- */
 
@@ -107,6 +136,11 @@ typedef struct {
 
 BoneName bone_name_read(const char *name);
 
+/* ---- tips.c ---- */
+
+/* Gives a tip to each forearm and shin whose end the file does not mark. */
+void take_add_tips(Take *take);
+
 /* ---- bone_map.c ---- */
 
 /* Fills in `take->bones`. */
@@ -119,10 +153,28 @@ typedef struct {
     versors upright;           /* turns the file's space so that Y is up */
     float scale;               /* metres of the reference build to one unit of the file */
     float ankle_height;        /* in the file's units, when standing; NAN if the rest pose does not tell */
+    bool is_standard;          /* a VRMA in the T-pose, whose axes and facing are taken as they are */
 } Fit;
 
 /* `skeleton` is of the reference build. */
 void take_fit(const Take *take, const Skeleton *skeleton, Fit *fit);
+
+/* ---- compare.c ---- */
+
+/* Counts of frames. Zeroed is empty. */
+typedef struct {
+    size_t frames;
+    size_t astray[JOINT_COUNT];    /* the joint's bone points elsewhere than the file's; the spine's is the trunk */
+    size_t backwards[JOINT_COUNT]; /* an elbow or knee is bent far back, or a foot points behind the hips */
+    float widest[JOINT_COUNT];     /* radians astray */
+} Comparison;
+
+/* Compares our joints in one frame with the file's nodes, which `upright` turns into our space. */
+void comparison_add(Comparison *comparison, const Take *take, const Transform *world, versors upright,
+                    const Placement *joints);
+
+/* Why the `wanted` joints do not move as in the file, in the take's arena; or NULL if they do. */
+const char *comparison_warning(const Comparison *comparison, Take *take, ClipJoints wanted);
 
 /* ---- repair.c ---- */
 

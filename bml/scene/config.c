@@ -109,6 +109,11 @@ void config_free(Config *config)
     free(config);
 }
 
+const char *config_warning(const Config *config, size_t index)
+{
+    return clip_library_warning(config->clips, index);
+}
+
 const cJSON *config_document(const Config *config)
 {
     return config->document;

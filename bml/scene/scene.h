@@ -19,6 +19,9 @@ typedef struct Config Config;
 Config *config_create(const cJSON *user, Problem *problem);
 void config_free(Config *config);
 
+/* A line for each thing in it that loaded but will not play as meant; then NULL. */
+const char *config_warning(const Config *config, size_t index);
+
 /* The merged document. */
 const cJSON *config_document(const Config *config);
 

@@ -32,7 +32,9 @@ static bool is_config(const char *path)
 static int check_config(const char *path)
 {
     Problem problem = {0};
-    settings_free(settings_read(path, &problem));
+    Settings *settings = settings_read(path, &problem);
+    print_config_warnings(stdout, path, settings);
+    settings_free(settings);
     if (problem.found)
         print_problem(stdout, path, &problem);
     return problem.found ? EXIT_FAILURE : EXIT_SUCCESS;

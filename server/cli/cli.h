@@ -79,4 +79,7 @@ bool parse_seconds(const char *text, double *seconds);
 /* Those of --config and --avatar, or the defaults. NULL once it has said what is wrong. */
 Settings *flag_settings(const Arguments *arguments);
 
+/* `settings` were read from `path`, or are NULL. */
+void print_config_warnings(FILE *stream, const char *path, const Settings *settings);
+
 #endif

@@ -62,6 +62,12 @@ bool flag_choice(const Arguments *arguments, Flag flag, const char *const *choic
     return !problem.found || usage_error(arguments, "%s: %s", flag_name(flag), problem.message);
 }
 
+void print_config_warnings(FILE *stream, const char *path, const Settings *settings)
+{
+    for (size_t i = 0; settings != NULL && config_warning(settings->engine, i) != NULL; i++)
+        print_line(stream, "%s: warning: %s", path, config_warning(settings->engine, i));
+}
+
 Settings *flag_settings(const Arguments *arguments)
 {
     const char *path = arguments->flags[FLAG_CONFIG];
@@ -76,5 +82,6 @@ Settings *flag_settings(const Arguments *arguments)
     avatar_file_release(avatar);
     if (settings == NULL)
         print_problem(stderr, path != NULL ? path : "the default config", &problem);
+    print_config_warnings(stderr, path, settings);
     return settings;
 }

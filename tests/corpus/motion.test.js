@@ -2,9 +2,11 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { describe, it } from "node:test";
-import { degreesBetween, perform, positions } from "../support/motion.js";
+import { Vector3 } from "three";
+import { degreesBetween, perform, positions, quaternion } from "../support/motion.js";
 import { assertNear } from "../support/samples.js";
 import { configFile, scratchFile } from "../support/server.js";
+import { openCapture } from "./capture.js";
 import { SHARED } from "./shared.js";
 
 const motionCheck = (...args) =>
@@ -71,4 +73,84 @@ describe("the motion corpus", { concurrency: 2 }, () => {
     assert.ok(at(1.5).weights.mouthSmileLeft > 0.3 && !(at(0.8).weights.mouthSmileLeft > 0.01));
     assert.ok(degreesBetween(at(2.5).rotations.leftEye) > 30 && degreesBetween(at(1.5).rotations.leftEye) < 5);
   });
+});
+
+const LIMBS = [
+  ["UpperArm", "LowerArm", "Hand"],
+  ["UpperLeg", "LowerLeg", "Foot"],
+];
+const SIDES = { L: "left", R: "right" };
+
+/** Each file's names for the joints of LIMBS. `%` is L or R, `@` Left or Right, and `~` left or right. */
+const MOTION_BUILDER = "@Arm @ForeArm @Hand @UpLeg @Leg @Foot";
+const RE_ACT_IDLE = "upper_arm.% forearm.% forearm%-end thigh.% shin.% foot.%";
+const RIGIFY = "DEF-upper_arm.% DEF-forearm.% DEF-hand.% DEF-thigh.% DEF-shin.% DEF-foot.%";
+const CAPTURES = [
+  ["corpus/motion/bandai-bow.bvh", "UpperArm_% LowerArm_% Hand_% UpperLeg_% LowerLeg_% Foot_%"],
+  ["corpus/motion/cmu-01_01-jump.bvh", MOTION_BUILDER, { from: 1 / 120 }],
+  ["corpus/motion/arm-expression-lookat.vrma", "~UpperArm ~LowerArm ~Hand ~UpperLeg ~LowerLeg ~Foot", {}, /right.*Arm/],
+  ...["Idle_Loop", "Idle_Talking_Loop", "Interact", "Walk_Loop"].map((clip) => [
+    "corpus/motion/rigify-idle-talk-walk.glb",
+    RIGIFY,
+    { clip },
+  ]),
+  ["cases/bodies/knee.bvh", MOTION_BUILDER],
+  ["cases/bodies/hanging-arms.bvh", RE_ACT_IDLE],
+  ["reference/people/000_genuine.bvh", RE_ACT_IDLE, { to: 10 }],
+  ["reference/people/010_genuine.bvh", RE_ACT_IDLE, { to: 10 }],
+];
+
+/** The direction of each bone of each limb, by our name for it. `place` is given a side and a joint's number. */
+function limbDirections(place) {
+  const bones = Object.entries(SIDES).flatMap(([letter, side]) =>
+    [0, 1, 3, 4].map((i) => [
+      side + LIMBS.flat()[i],
+      place(letter, i + 1)
+        .clone()
+        .sub(place(letter, i)),
+    ]),
+  );
+  return Object.fromEntries(bones);
+}
+
+describe("a capture's limbs", { concurrency: 2 }, () => {
+  for (const [file, naming, options = {}, moved = /./] of CAPTURES) {
+    it(`point as in ${file} ${options.clip ?? ""}`, async (t) => {
+      const capture = await openCapture(`${SHARED}/${file}`, options.clip);
+      const names = naming.split(" ");
+      const nameOf = (letter, i) =>
+        names[i]
+          .replace("%", letter)
+          .replace("@", letter + SIDES[letter].slice(1))
+          .replace("~", SIDES[letter]);
+      const config = configFile({ clips: { c: { file: `${SHARED}/${file}`, ...options } } });
+      const input = `<bml id="b"><animation id="a" name="c"/></bml>`;
+      const { messages, joints, at } = await perform(input, ["--still", "--strict", "--config", config]);
+      assert.equal(messages.filter(({ type }) => type === "warning").length, 0);
+      const end = messages.find(({ id }) => id === "b:a:end").time;
+      const [first, last] = end > 1.9 ? [0.9, end - 0.9] : [end / 2, end / 2 + 0.01]; // The ends are blended.
+      const stride = capture.step * Math.ceil(0.08 / capture.step);
+      let worst = 0;
+      for (let time = Math.round(first / capture.step) * capture.step; time <= last; time += stride) {
+        capture.seek(time + (options.from ?? 0));
+        const placed = positions(joints, at(time));
+        const theirs = limbDirections((letter, i) => capture.place(nameOf(letter, i)));
+        const ours = limbDirections((letter, i) => placed[SIDES[letter] + LIMBS.flat()[i]]);
+        for (const bone of Object.keys(ours).filter((name) => moved.test(name))) {
+          const degrees = (ours[bone].angleTo(theirs[bone]) * 180) / Math.PI;
+          assert.ok(degrees < 5, `${bone} is ${degrees} degrees off at ${time} s`);
+          worst = Math.max(worst, degrees);
+        }
+        for (const side of Object.values(SIDES)) {
+          const kneecap = new Vector3(0, 0, 1).applyQuaternion(quaternion(at(time).rotations[`${side}UpperLeg`]));
+          assert.ok(
+            Math.abs(kneecap.x) < Math.sin(Math.PI / 3) && kneecap.z > -0.3,
+            `the ${side} thigh is rolled at ${time} s`,
+          );
+        }
+      }
+      assert.ok(worst > 0);
+      t.diagnostic(`${worst.toFixed(1)} degrees at worst`);
+    });
+  }
 });

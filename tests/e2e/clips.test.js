@@ -124,6 +124,61 @@ describe("a clip", { concurrency: 2 }, () => {
     assert.ok(replay.frames.some((frame) => handHeight(replay, frame) > 1.5));
   });
 
+  it("raises an arm that ends at its forearm", async () => {
+    const handless = RAISE.replace(/JOINT \w+Hand(\n.*\n.*\n).*\n/g, "End Site$1").replace(/ 0 75 0 0$/gm, " 75 0");
+    const path = configWith({ "a.bvh": handless }, { clips: { raise: { file: "a.bvh" } } });
+    const input = block(`<animation id="a" name="raise"/>`);
+    const [shown, whole] = [await perform(input, ["--still", "--strict", "--config", path]), await play(input)];
+    const [ours, wanted] = [shown, whole].map(({ joints, at }) => positions(joints, at(1)));
+    for (const hand of ["leftHand", "rightHand"]) assertNear(ours[hand].distanceTo(wanted[hand]), 0, 0.002);
+    assertNear(ours.leftHand.y - ours.leftUpperArm.y, 0.51 * Math.sin((35 * Math.PI) / 180), 0.01);
+  });
+
+  it("follows a VRMA that rests with its arms down", async () => {
+    const nodes = structuredClone(document.nodes);
+    for (const node of nodes.filter(({ name }) => /UpperArm$/.test(name)))
+      node.rotation = [0, 0, node.name.startsWith("left") ? -0.4 : 0.4, Math.sqrt(0.84)];
+    const bones = nodes.map(({ name }, node) => [name, { node }]);
+    const extensions = { VRMC_vrm_animation: { humanoid: { humanBones: Object.fromEntries(bones) } } };
+    const files = { "a.vrma": gltf("a.bin", { nodes, extensions }), "t.gltf": gltf("a.bin"), "a.bin": binary };
+    const path = configWith(files, { clips: { a: { file: "a.vrma" }, t: { file: "t.gltf" } } });
+    const hand = async (name) => {
+      const { joints, at } = await perform(block(`<animation id="a" name="${name}"/>`), ["--still", "--config", path]);
+      return positions(joints, at(1)).leftHand;
+    };
+    assertNear((await hand("a")).distanceTo(await hand("t")), 0, 0.005);
+  });
+
+  it("that cannot be retargeted plays with a warning, which `check` and the start-up give too", async () => {
+    const stretched = document.nodes.map((node) =>
+      node.name === "leftShoulder" ? { ...node, scale: [1, -1, 1] } : node,
+    );
+    const files = {
+      "points.bvh": RAISE.replace("27 0 0\nCHANNELS 1 Zrotation", "27 0 0\nCHANNELS 1 Yposition").replace(
+        /^(\S+) 0 0 75/gm,
+        (_, angle) => `0 ${Number(angle) + 75} 0 75`,
+      ),
+      "scaled.gltf": gltf("a.bin", { nodes: stretched }),
+      "a.bin": binary,
+    };
+    for (const [file, cause] of [
+      ["points.bvh", /leftUpperArm points up to 76 degrees away .* "LeftForeArm" moves by its position/],
+      ["scaled.gltf", /"leftShoulder" is mirrored or unevenly scaled/],
+    ]) {
+      const path = configWith(files, { clips: { c: { file } } });
+      const checked = await gestus(["check", path]);
+      assert.equal(checked.status, 0);
+      assert.ok(checked.stdout.includes(`warning: clips.c: ${file}: `), checked.stdout);
+      assert.match(checked.stdout, cause);
+      const input = block(`<animation id="a" name="c"/>`);
+      const { messages } = await perform(input, ["--config", path, "--fps", "1"]);
+      assert.match(messages.find(({ type }) => type === "warning").message, cause);
+      assert.match(JSON.stringify(messages), /"realised":"approximately"/);
+      const unplayed = await gestus(["render", "-", "--config", path, "--out", "/dev/null"], { input: block("") });
+      assert.match(unplayed.stderr, cause);
+    }
+  });
+
   it("that is wrong is explained by `check`", async () => {
     const files = {
       "raise.bvh": RAISE,

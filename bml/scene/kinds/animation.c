@@ -45,6 +45,10 @@ bool act_take_clip(Act *act, const Clip *clip, Problem *problem)
                   body_prepare_clip(((Character *)act->actor)->body, &(ClipRequest){.clip = clip, .amount = amount}));
     for (size_t phase = 0; phase + 1 < CLIP_POINTS; phase++)
         act->phases[phase].flex = (clip_is_marked(clip) ? MARKED_FLEX : PLAIN_FLEX)[phase];
+    if (clip_warning(clip) != NULL) {
+        act_warn(act, CODE_CUSTOM_ATTRIBUTE, "the clip does not play as its file does: %s", clip_warning(clip));
+        act->approximate = true;
+    }
     return true;
 }
 

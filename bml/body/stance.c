@@ -5,6 +5,9 @@
 /* The part of the change that each step takes, so that the two overlap a little. */
 static const float STEP = 0.6F;
 
+/* The part of a step in which the foot travels, so that it comes down on the spot. */
+static const float TRAVEL = 0.85F;
+
 /* Radians that the thigh comes forward in a full step, and the hip heights of travel that need one. */
 static const float LIFT = 0.3F, FULL_STEP = 0.04F;
 
@@ -44,7 +47,7 @@ void stance_step(const Skeleton *skeleton, const Clip *clip, float fade, float s
     for (Side side = 0; side < SIDE_COUNT; side++) {
         int thigh = joint_on(side, JOINT_UPPER_LEG);
         float done = glm_clamp_zo((elapsed - (float)side * (1 - STEP)) / STEP), arch = 4 * done * (1 - done);
-        legs[side] = glm_lerp(fade, glm_smoothstep(0, 1, done), need);
+        legs[side] = glm_lerp(fade, glm_smoothstep(0, TRAVEL, done), need);
         /* The blend scales it back by the leg's share. A knee that is bent already needs less. */
         float straightness = glm_pow2(pose_rotation(pose, thigh + 1).w);
         float lift = LIFT * need * arch * arch * straightness / (0.25F + 0.5F * legs[side]);

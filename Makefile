@@ -13,12 +13,13 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
 
 CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2
 # Fused multiply-adds differ between processors, and a recording must replay bit for bit.
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -I. \
             $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-ENGINE_LIBS = -lxml2 -lcjson -lkissfft-float -lm
+ENGINE_LIBS = -lxml2 -lcjson -lkissfft-float -lmeshoptimizer -lm
 FLITE_LIBS = -lflite_cmu_us_slt -lflite_cmu_us_rms -lflite_cmu_us_awb -lflite_cmu_us_kal16 -lflite_usenglish \
              -lflite_cmulex -lflite
 SOUND_LIBS = -lavformat -lavcodec -lswresample -lavutil -lm
@@ -30,7 +31,7 @@ SOUND := $(call sources,server/sound,*.c)
 SERVER := $(filter-out server/espeak/% $(SOUND),$(call sources,server,*.c))
 UNIT_TESTS := $(call sources,tests/unit,test_*.c)
 TEST_SUPPORT := $(filter-out $(UNIT_TESTS),$(call sources,tests/unit,*.c))
-C_FILES := $(call sources,bml server tests,*.[ch])
+C_FILES := $(call sources,bml server tests,*.[ch]) server/draco/main.cc
 DEFAULTS := $(sort $(wildcard config/*.json))
 EXAMPLES := $(wildcard config/examples/*.xml)
 
@@ -70,7 +71,7 @@ $(1)/obj/%.o: %.c | build/setup/build
 $(1)/libgestus.a: $$(ENGINE:%.c=$(1)/obj/%.o)
 	@rm -f $$@ && $$(AR) qcs $$@ $$^
 
-$(1)/gestus: $$(SERVER:%.c=$(1)/obj/%.o) $(1)/libgestus.a | $(1)/gestus-espeak $(1)/gestus-sound
+$(1)/gestus: $$(SERVER:%.c=$(1)/obj/%.o) $(1)/libgestus.a | $(1)/gestus-espeak $(1)/gestus-sound $(1)/gestus-draco
 	@echo "  LD  $$@"
 	@$$(CC) $(2) $$(LDFLAGS) $$^ $$(SERVER_LIBS) -o $$@
 
@@ -83,6 +84,12 @@ $(1)/gestus-espeak: $(1)/obj/server/espeak/main.o
 $(1)/gestus-sound: $$(SOUND:%.c=$(1)/obj/%.o)
 	@echo "  LD  $$@"
 	@$$(CC) $(2) $$(LDFLAGS) $$^ $$(SOUND_LIBS) -o $$@
+
+# Draco's decoder limits its own address space, which no sanitizer can run in.
+$(1)/gestus-draco: server/draco/main.cc | build/setup/build
+	@mkdir -p $$(@D)
+	@echo "  CXX $$@"
+	@$$(CXX) -std=c++17 -Wall -Wextra $$(WERROR) $$(CXXFLAGS) $$(LDFLAGS) $$< -ldraco -o $$@
 endef
 $(eval $(call flavour,build,$$(CFLAGS)))
 $(eval $(call flavour,build/asan,$$(SANITIZE)))

@@ -57,7 +57,7 @@ refresh_loader = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ] && [ -w /etc/ld.s
 install: all
 	@case "$(PREFIX)" in /*) ;; *) echo "PREFIX must be an absolute path, and is \"$(PREFIX)\"." >&2; exit 1;; esac
 	@install -d "$(ROOT)/bin" "$(ROOT)/lib/gestus" "$(ROOT)/include" "$(ROOT)/share/man/man1" "$(LIBRARIES)" "$(SETTINGS)"
-	@install -m 755 build/gestus build/gestus-espeak build/gestus-sound "$(ROOT)/lib/gestus"
+	@install -m 755 build/gestus build/gestus-espeak build/gestus-sound build/gestus-draco "$(ROOT)/lib/gestus"
 	@ln -sfn ../lib/gestus/gestus "$(ROOT)/bin/gestus"
 	@ln -sfn ../../share/gestus/web "$(ROOT)/lib/gestus/web"
 	@$(call copy_tree,build/web,$(SHARE)/web)

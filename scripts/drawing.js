@@ -28,7 +28,14 @@ export function playAlone(element, attributes, flags = []) {
 /** Calls `use` with a page whose `window.drawing` is a module of clients/web/src. */
 export async function withPage(module, use) {
   const entryPoints = [fromRoot(`clients/web/src/${module}`)];
-  const bundle = await build({ entryPoints, bundle: true, write: false, minify: true, globalName: "drawing" });
+  const bundle = await build({
+    entryPoints,
+    bundle: true,
+    target: "es2022",
+    write: false,
+    minify: true,
+    globalName: "drawing",
+  });
   const browser = await launchChromium();
   try {
     const page = await browser.newPage({ viewport: { width: 64, height: 64 } });

@@ -2,6 +2,7 @@
 #include "server/avatar_files.h"
 
 #include "bml/avatar/avatar.h"
+#include "server/draco/draco.h"
 #include "server/system/system.h"
 
 #include <errno.h>
@@ -45,7 +46,7 @@ static AvatarFile *study(Text *storage, size_t start, const char *name, const Js
     SHA256((const unsigned char *)file->bytes, file->length, digest);
     for (size_t i = 0; i < sizeof digest; i++)
         snprintf(id + 2 * i, 3, "%02x", digest[i]);
-    file->description = avatar_describe(&(AvatarSource){{file->bytes, file->length}, id, name, map});
+    file->description = avatar_describe(&(AvatarSource){{file->bytes, file->length}, id, name, map, draco_decode});
     file->id = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(file->description, "id"));
     if (file->id != NULL)
         return file;

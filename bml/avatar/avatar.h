@@ -3,7 +3,7 @@
 #ifndef GESTUS_AVATAR_H
 #define GESTUS_AVATAR_H
 
-#include "bml/clip/clip.h"
+#include "bml/clip/gltf.h"
 #include "bml/face/overrides.h"
 
 enum { AVATAR_MOST_FILE_BYTES = 128 << 20, AVATAR_ID_LENGTH = 64 };
@@ -12,7 +12,8 @@ typedef struct {
     ClipBytes file; /* a GLB, as every VRM is */
     const char *id; /* AVATAR_ID_LENGTH hex digits, by which renderers ask for the file */
     const char *name;
-    const JsonAt *map; /* overrides the guesses; it may have no value */
+    const JsonAt *map;          /* overrides the guesses; it may have no value */
+    DracoDecoder *decode_draco; /* or NULL */
 } AvatarSource;
 
 /* NULL, with the map's problem set, if the file is no humanoid or the map does not fit it. */

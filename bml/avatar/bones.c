@@ -155,6 +155,48 @@ static int set_loose_foot_aside(Take *take, Side side)
     return foot;
 }
 
+/* Whether the hands, if there are any, have no arm between them and the spine. */
+static bool has_floating_hands(const Study *study, const Take *take)
+{
+    int head = find_named(take, WORD_HEAD, SIDE_COUNT);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        int hand = find_named(take, WORD_HAND, side), between = 0;
+        if (find_named(take, WORD_UPPER_ARM, side) != NO_NODE || find_named(take, WORD_LOWER_ARM, side) != NO_NODE)
+            return false;
+        for (int node = hand != NO_NODE ? take->nodes[hand].parent : NO_NODE;
+             node != NO_NODE && !take_is_under(take, head, node); node = take->nodes[node].parent)
+            between += study->nodes[node].has_weights ? 2 : 1;
+        /* With no name to go by, the arms may yet be found by their shape. */
+        if (between > 1 || (hand == NO_NODE && take->bones[joint_on(side, JOINT_UPPER_ARM)] != NO_NODE))
+            return false;
+    }
+    return head != NO_NODE;
+}
+
+/* The guess finds the trunk from the limbs, and takes any two pairs of branches for limbs. */
+static void mend_half_body(const Study *study, Take *take)
+{
+    int *bones = take->bones, spine[DEEPEST_NODE], count = 0, hips = find_named(take, WORD_HIPS, SIDE_COUNT);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        bool has_leg = find_named(take, WORD_FOOT, side) != NO_NODE;
+        for (int joint = has_leg ? JOINT_SHOULDER : JOINT_UPPER_LEG; joint < JOINT_HAND; joint++)
+            bones[joint_on(side, joint)] = NO_NODE;
+    }
+    bones[JOINT_NECK] = find_named(take, WORD_NECK, SIDE_COUNT);
+    int top = bones[take_is_under(take, bones[JOINT_HEAD], bones[JOINT_NECK]) ? JOINT_NECK : JOINT_HEAD];
+    bool is_found = hips != NO_NODE || bones[JOINT_HIPS] != NO_NODE;
+    hips = hips != NO_NODE ? hips : bones[JOINT_HIPS];
+    /* Failing that, the trunk's lowest bone. */
+    for (int node = take->nodes[top].parent; node != NO_NODE && !is_found; node = take->nodes[node].parent)
+        hips = study->nodes[node].has_weights ? node : hips;
+    bones[JOINT_HIPS] = hips;
+    for (int node = take->nodes[top].parent; node != hips && take_is_under(take, node, hips);
+         node = take->nodes[node].parent)
+        spine[count++] = node;
+    for (int i = 0; i < 3; i++)
+        bones[JOINT_SPINE + i] = i < count ? spine[count - 1 - i] : NO_NODE;
+}
+
 /* What is still missing is reported later, once the map has had its say. */
 static void guess(Study *study)
 {
@@ -169,7 +211,10 @@ static void guess(Study *study)
         seen.bones[joint_on(side, JOINT_FOOT)] = feet[side];
         seen.bones[joint_on(side, JOINT_TOES)] = find_named(&seen, WORD_TOES, side);
     }
-    lengthen_neck(&seen);
+    if (has_floating_hands(study, &seen))
+        mend_half_body(study, &seen);
+    else
+        lengthen_neck(&seen);
     memcpy(study->take.bones, seen.bones, sizeof seen.bones);
     arena_free(&seen.arena);
 }
@@ -207,14 +252,34 @@ static void drop_repeats(Take *take)
                 take->bones[joint] = NO_NODE;
 }
 
-/* Legs may be missing altogether, as on a bust. */
+static bool has_either(const Study *study, int left_joint)
+{
+    return study_has(study, left_joint) || study_has(study, joint_on(SIDE_RIGHT, left_joint));
+}
+
+/* Whether skin moves with any bone off the line to the head. Those may be arms that were not recognised. */
+static bool has_limbs(const Study *study)
+{
+    const Take *take = &study->take;
+    int head = take->bones[JOINT_HEAD];
+    for (int node = 0; node < take->node_count; node++)
+        if (study->nodes[node].has_weights && !take_is_under(take, node, head) && !take_is_under(take, head, node))
+            return true;
+    return false;
+}
+
+/* Legs may be missing altogether, as on a bust; and so may arms, as on a half-body avatar, with or without hands. */
 static bool check_needed(const Study *study)
 {
     Text missing = {0};
-    bool has_legs = study_has(study, JOINT_FOOT) || study_has(study, joint_on(SIDE_RIGHT, JOINT_FOOT));
+    bool has_legs = has_either(study, JOINT_FOOT);
+    bool has_hands = has_either(study, JOINT_HAND);
+    bool has_arms = has_either(study, JOINT_UPPER_ARM) || has_either(study, JOINT_LOWER_ARM) ||
+                    (!has_hands && (has_legs || has_limbs(study)));
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
         int left = left_twin_of(joint);
-        bool needed = left == JOINT_HIPS || left == JOINT_HEAD || (left >= JOINT_UPPER_ARM && left <= JOINT_HAND) ||
+        bool needed = left == JOINT_HIPS || left == JOINT_HEAD || (has_hands && left == JOINT_HAND) ||
+                      (has_arms && left >= JOINT_UPPER_ARM && left <= JOINT_HAND) ||
                       (has_legs && left >= JOINT_UPPER_LEG && left <= JOINT_FOOT);
         if (needed && !study_has(study, joint))
             text_printf(&missing, "%s%s", missing.length > 0 ? ", " : "", joint_name(joint));
@@ -264,10 +329,17 @@ bool study_bones(Study *study)
     drop_repeats(take);
     if (!check_needed(study))
         return false;
-    for (int i = 0; i < 6 && !study_has(study, JOINT_FOOT); i++)
-        take->bones[joint_on((Side)(i % 2), (const int[]){JOINT_UPPER_LEG, JOINT_LOWER_LEG, JOINT_TOES}[i / 2])] =
-            NO_NODE;
+    for (int joint = 0; joint < JOINT_COUNT; joint++) {
+        int left = left_twin_of(joint);
+        if ((left >= JOINT_UPPER_LEG && left <= JOINT_TOES &&
+             !study_has(study, joint_on(joint_side(joint), JOINT_FOOT))) ||
+            (left == JOINT_SHOULDER && !study_has_arms(study)) ||
+            (left >= JOINT_THUMB && !study_has(study, JOINT_HAND)))
+            take->bones[joint] = NO_NODE;
+    }
     note_missing(study);
+    if (!study_has_arms(study) && study_has(study, JOINT_HAND))
+        study_note(study, "It has no arms, so its hands float.");
     fill_top_of_spine(take);
     return true;
 }

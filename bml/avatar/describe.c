@@ -34,24 +34,14 @@ static bool check_container(ClipBytes file, Problem *problem)
             problem_set(problem, 0, "its JSON is past the limit of %d MiB", MOST_JSON_BYTES >> 20));
 }
 
-/* Every viewer draws the file as it is, with no decoder and from no other address. */
+/* Every viewer draws the file as it is, and fetches from no other address. */
 static bool check_self_contained(const Study *study)
 {
-    static const char *const CODECS[][2] = {{"KHR_draco_mesh_compression", "Draco"},
-                                            {"EXT_meshopt_compression", "meshopt"},
-                                            {"KHR_meshopt_compression", "meshopt"},
-                                            {"KHR_texture_basisu", "KTX2 textures"}};
-    JsonAt required = json_child(&study->gltf.root, "extensionsRequired");
-    JSON_EACH (extension, &required)
-        for (size_t i = 0; i < COUNT_OF(CODECS); i++)
-            if (cJSON_IsString(extension.value) && strcmp(extension.value->valuestring, CODECS[i][0]) == 0)
-                return problem_set(study->problem, 0, "it is compressed with %s; export it without compression",
-                                   CODECS[i][1]);
     for (const char *const *key = NAMES("buffers", "images"); *key != NULL; key++) {
         JsonAt table = json_child(&study->gltf.root, *key);
         JSON_EACH (item, &table) {
             const char *uri = "data:";
-            if (json_string(&item, "uri", &uri) && strncmp(uri, "data:", 5) != 0)
+            if (json_string(&item, "uri", &uri) && strncmp(uri, "data:", 5) != 0 && !gltf_is_fallback(&item))
                 json_fail(&item, "it is in another file, \"%.128s\"; export the avatar with all embedded", uri);
         }
     }
@@ -170,7 +160,10 @@ static bool check_description(const cJSON *description, Problem *problem)
 
 cJSON *avatar_describe(const AvatarSource *source)
 {
-    Study study = {.map = source->map, .problem = source->map->problem, .footprints_left = MOST_FOOTPRINT_VERTICES};
+    Study study = {.map = source->map,
+                   .decode_draco = source->decode_draco,
+                   .problem = source->map->problem,
+                   .footprints_left = MOST_FOOTPRINT_VERTICES};
     cJSON *description = NULL;
     if (avatar_map_check(source->map) && open_file(&study, source->file) && study_skin(&study) && study_bones(&study) &&
         study_tree(&study) && study_stance(&study) && study_morphs(&study) && study_shapes(&study)) {

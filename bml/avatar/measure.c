@@ -1,9 +1,7 @@
 /* Measures the standing avatar as a tailor would: by cutting its surface at a few heights. */
 #include "bml/avatar/study.h"
 
-#define BOTH(left_joint) (CLIP_JOINT(left_joint) | CLIP_JOINT(joint_on(SIDE_RIGHT, left_joint)))
-#define HEAD (CLIP_JOINTS(JOINT_HEAD, JOINT_JAW) | BOTH(JOINT_EYE))
-#define TRUNK CLIP_JOINTS(JOINT_HIPS, JOINT_UPPER_CHEST)
+#define HEAD (CLIP_JOINTS(JOINT_HEAD, JOINT_JAW) | ON_BOTH_SIDES(JOINT_EYE))
 
 /* The bounds of a level cut. The last is where it crosses the body's midline. */
 typedef struct {
@@ -30,24 +28,27 @@ static void add_segment(Cut *cut, vec3s a, vec3s b)
     cut->middle_front = fmaxf(cut->middle_front, depth);
 }
 
-/* Widens `cut` by the triangles that mostly belong to the parts. */
+bool study_cut_triangle(const Study *study, const Triangle *triangle, ClipJoints parts, float height, vec3s ends[2])
+{
+    int crossings = 0, own = 0;
+    for (int edge = 0; edge < 3; edge++) {
+        vec3s a = study->vertices.items[triangle->corners[edge]].position;
+        vec3s b = study->vertices.items[triangle->corners[(edge + 1) % 3]].position;
+        if ((a.y < height) != (b.y < height) && crossings < 2)
+            ends[crossings++] = glms_vec3_lerp(a, b, (height - a.y) / (b.y - a.y));
+    }
+    for (int corner = 0; corner < 3 && crossings == 2; corner++)
+        own += belongs(study, &study->vertices.items[triangle->corners[corner]], parts);
+    return own >= 2;
+}
+
+/* Widens `cut` by the parts' triangles. */
 static Cut cut_at(const Study *study, ClipJoints parts, float height, Cut cut)
 {
-    for (size_t i = 0; i < study->triangles.count; i++) {
-        const int *corners = study->triangles.items[i].corners;
-        vec3s ends[3];
-        int crossings = 0, own = 0;
-        for (int edge = 0; edge < 3; edge++) {
-            vec3s a = study->vertices.items[corners[edge]].position;
-            vec3s b = study->vertices.items[corners[(edge + 1) % 3]].position;
-            if ((a.y < height) != (b.y < height))
-                ends[crossings++] = glms_vec3_lerp(a, b, (height - a.y) / (b.y - a.y));
-        }
-        for (int corner = 0; corner < 3 && crossings == 2; corner++)
-            own += belongs(study, &study->vertices.items[corners[corner]], parts);
-        if (own >= 2)
+    vec3s ends[2];
+    for (size_t i = 0; i < study->triangles.count; i++)
+        if (study_cut_triangle(study, &study->triangles.items[i], parts, height, ends))
             add_segment(&cut, ends[0], ends[1]);
-    }
     return cut;
 }
 
@@ -60,8 +61,6 @@ static float half_width(Cut cut)
 {
     return (cut.left - cut.right) / 2;
 }
-
-/* ---- The head ---- */
 
 /* The lowest point of the head's profile that lies ahead of `depth`, where neither the neck nor long hair is. */
 static float lowest_ahead_of(const Study *study, float depth)
@@ -159,35 +158,6 @@ static void measure_head(Study *study, float trunk_scale)
                 (vec3s){{(side == SIDE_LEFT ? 0.3F : -0.3F) * depth, eyes, joint.z + face - 0.35F * depth}};
 }
 
-/* ---- The trunk and legs ---- */
-
-static Girth girth_of(Cut cut, vec3s joint, Girth otherwise, float scale)
-{
-    if (is_whole(cut))
-        return (Girth){half_width(cut), cut.front - joint.z, cut.back - joint.z};
-    return (Girth){otherwise.half_width * scale, otherwise.front * scale, otherwise.back * scale};
-}
-
-static void measure_trunk(Study *study, float scale)
-{
-    Physique *physique = &study->physique;
-    const vec3s *joints = study->joints;
-    float shoulder = joints[JOINT_UPPER_ARM].y, hip = joints[JOINT_UPPER_LEG].y;
-    Cut ribs = NO_CUT, pelvis = NO_CUT;
-    for (int i = 0; i < 3; i++) {
-        ribs = cut_at(study, TRUNK, glm_lerp(shoulder, hip, 0.24F + 0.13F * (float)i), ribs);
-        pelvis = cut_at(study, TRUNK | BOTH(JOINT_UPPER_LEG), hip + 0.08F * scale * (float)(i - 1), pelvis);
-    }
-    physique->ribs = girth_of(ribs, joints[JOINT_UPPER_CHEST], (Girth){0.16F, 0.12F, -0.11F}, scale);
-    physique->pelvis = girth_of(pelvis, joints[JOINT_HIPS], (Girth){0.175F, 0.12F, -0.11F}, scale);
-    Cut belly = cut_at(study, TRUNK, hip + 0.16F * scale, NO_CUT);
-    physique->belly = is_whole(belly) ? belly.front - joints[JOINT_HIPS].z : physique->pelvis.front;
-    physique->pelvis.front = fmaxf(physique->pelvis.front, physique->belly);
-
-    Cut thigh = cut_at(study, CLIP_JOINT(JOINT_UPPER_LEG), glm_lerp(hip, joints[JOINT_LOWER_LEG].y, 0.35F), NO_CUT);
-    physique->thigh_radius = is_whole(thigh) ? fmaxf(half_width(thigh), (thigh.front - thigh.back) / 2) : 0.09F * scale;
-}
-
 static void take_offsets(Study *study)
 {
     for (int joint = 0; joint < JOINT_COUNT; joint++)
@@ -200,6 +170,6 @@ void study_measure(Study *study)
     take_offsets(study);
     float scale = physique_trunk_scale(&study->physique);
     measure_head(study, scale);
-    measure_trunk(study, scale);
+    study_girths(study, scale);
     take_offsets(study); /* The eyes may have been placed. */
 }

@@ -31,14 +31,23 @@ static bool may_move(const Study *study, const cJSON *target)
     return false;
 }
 
-/* UniVRM keeps the names with the primitives. A morph with no name goes by its number. */
+/* A map may know a morph by its number, and not by its accessor's name. */
+static bool map_uses(const Study *study, const char *number)
+{
+    const cJSON *shape;
+    cJSON_ArrayForEach(shape, json_member(study->map->value, "shapes"))
+    {
+        if (cJSON_IsString(shape) ? strcmp(shape->valuestring, number) == 0 : json_member(shape, number) != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* A morph with no name goes by its number. */
 static void read_mesh(Study *study, int mesh)
 {
     const cJSON *owner = study->gltf.meshes.items[mesh], *primitives = json_member(owner, "primitives"), *primitive,
                 *target;
-    const cJSON *names = json_member(json_member(owner, "extras"), "targetNames");
-    if (names == NULL)
-        names = json_member(json_member(cJSON_GetArrayItem(primitives, 0), "extras"), "targetNames");
     bool moves[MOST_MORPHS] = {0};
     int count = 0;
     cJSON_ArrayForEach(primitive, primitives)
@@ -49,13 +58,14 @@ static void read_mesh(Study *study, int mesh)
             moves[index++] |= may_move(study, target);
         count = index > count ? index : count;
     }
-    const cJSON *name = cJSON_GetArrayItem(names, 0);
-    for (int index = 0; index < count; index++, name = name != NULL ? name->next : NULL) {
+    const char **names = arena_alloc(&study->take.arena, (size_t)count, sizeof *names);
+    bool is_listed = gltf_morph_names(&study->gltf, owner, names, count);
+    for (int index = 0; index < count && !study->problem->found; index++) {
         if (!moves[index])
             continue;
-        const char *given = cJSON_GetStringValue(name);
-        add_morph(study,
-                  (Morph){given != NULL ? given : arena_printf(&study->take.arena, "%d", index), mesh, index, NULL});
+        const char *number = arena_printf(&study->take.arena, "%d", index);
+        bool is_named = names[index] != NULL && (is_listed || !map_uses(study, number));
+        add_morph(study, (Morph){is_named ? names[index] : number, mesh, index, NULL});
     }
 }
 

@@ -157,8 +157,9 @@ static void add_mesh(Skinner *skinner, const JsonAt *owner, int node)
             json_fail(&primitive, "the meshes together are past the limit of %d primitives", MOST_PRIMITIVES);
         if (position == NULL)
             continue;
+        bool is_unpacked = gltf_draco_unpack(&study->gltf, &primitive, study->decode_draco);
         /* In most VRMs, each material's primitive has all of its mesh's vertices. */
-        if (last == NULL || !cJSON_Compare(last, position, true)) {
+        if (is_unpacked || last == NULL || !cJSON_Compare(last, position, true)) {
             patch = (Patch){index, primitive.value, study->vertices.count, 0};
             add_vertices(skinner, &attributes, node, skin >= 0 ? &skinner->skins[skin] : NULL);
             patch.count = study->vertices.count - patch.first;

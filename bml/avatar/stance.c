@@ -6,12 +6,7 @@
 /* A file whose height is outside these is not in metres. */
 static const float LEAST_CREDIBLE = 0.25F, MOST_CREDIBLE = 4.5F;
 
-static vec3s rest_place(const Study *study, int joint)
-{
-    return study->nodes[study->take.bones[joint]].world.position;
-}
-
-static vec3s reference_place(const Skeleton *reference, int joint)
+vec3s reference_place(const Skeleton *reference, int joint)
 {
     vec3s place = GLMS_VEC3_ZERO_INIT;
     for (; joint >= 0; joint = joint_parent(joint))
@@ -23,16 +18,24 @@ static vec3s reference_place(const Skeleton *reference, int joint)
 static void find_bends(Study *study, const Skeleton *reference)
 {
     TakeNode nodes[JOINT_COUNT];
+    vec3s places[JOINT_COUNT];
     Take bare = {.nodes = nodes};
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
-        bare.bones[joint] = study_has(study, joint) ? bare.node_count++ : NO_NODE;
-        if (!study_has(study, joint))
+        int node = bare.bones[joint] =
+            study_has(study, joint) || half_body_lends(study, joint) ? bare.node_count++ : NO_NODE;
+        if (node == NO_NODE)
             continue;
-        int above = study_joint_above(study, joint);
-        vec3s offset = glms_vec3_sub(rest_place(study, joint), above >= 0 ? rest_place(study, above) : GLMS_VEC3_ZERO);
-        nodes[bare.bones[joint]] = (TakeNode){.name = "",
-                                              .parent = above >= 0 ? bare.bones[above] : NO_NODE,
-                                              .rest = {offset, GLMS_VEC3_ONE_INIT, GLMS_QUAT_IDENTITY_INIT}};
+        int above = joint_parent(joint);
+        while (above >= 0 && bare.bones[above] == NO_NODE)
+            above = joint_parent(above);
+        places[joint] =
+            study_has_arms(study) ? study_rest_place(study, joint) : half_body_rest_place(study, reference, joint);
+        vec3s offset = glms_vec3_sub(places[joint], above >= 0 ? places[above] : GLMS_VEC3_ZERO);
+        nodes[node] = (TakeNode){.name = "",
+                                 .parent = above >= 0 ? bare.bones[above] : NO_NODE,
+                                 .rest = {offset, GLMS_VEC3_ONE_INIT, GLMS_QUAT_IDENTITY_INIT}};
+        if (left_twin_of(joint) == JOINT_HAND && study_has(study, joint) && !study_has_arms(study))
+            nodes[node].rest.rotation = half_body_hand_turn(study, reference, joint_side(joint));
     }
     Fit fit;
     take_fit(&bare, reference, &fit);
@@ -50,7 +53,7 @@ static void straighten_fingertips(Study *study, const Skeleton *reference)
         if (left < JOINT_THUMB || (left - JOINT_THUMB) % 3 != 2 ||
             study->nodes[node].parent != study->take.bones[joint])
             continue;
-        vec3s tip = glms_vec3_sub(study->nodes[node].world.position, rest_place(study, joint));
+        vec3s tip = glms_vec3_sub(study->nodes[node].world.position, study_rest_place(study, joint));
         vec3s points = direction_of(rotation_apply(study->bends[joint], tip));
         vec3s wanted = direction_of(skeleton_offset(reference, joint));
         if (glms_vec3_dot(points, wanted) > 0.7F)
@@ -63,15 +66,17 @@ static vec3s bent_place(const Study *study, int joint, vec3s point)
 {
     if (joint == NO_JOINT)
         return rotation_apply(study->turn, point);
-    vec3s from_joint = glms_vec3_sub(point, rest_place(study, joint));
+    vec3s from_joint = glms_vec3_sub(point, study_rest_place(study, joint));
     return glms_vec3_add(study->joints[joint], rotation_apply(study->bends[joint], from_joint));
 }
 
-static void bend(Study *study)
+static void bend(Study *study, const Skeleton *reference)
 {
     for (int joint = 0; joint < JOINT_COUNT; joint++)
-        if (study_has(study, joint))
-            study->joints[joint] = bent_place(study, study_joint_above(study, joint), rest_place(study, joint));
+        if (half_body_lends(study, joint))
+            study->joints[joint] = glms_vec3_add(study->joints[JOINT_HEAD], half_body_offset(study, reference, joint));
+        else if (study_has(study, joint))
+            study->joints[joint] = bent_place(study, study_joint_above(study, joint), study_rest_place(study, joint));
     for (size_t i = 0; i < study->vertices.count; i++) {
         Vertex *vertex = &study->vertices.items[i];
         vertex->position = bent_place(study, study->nodes[vertex->node].joint, vertex->position);
@@ -109,7 +114,7 @@ static void place_missing_joints(Study *study, const Skeleton *reference)
     float trunk = scale_between(study, reference, JOINT_HIPS, JOINT_HEAD), hand = hand_scale(study, reference);
     float leg = study_has(study, JOINT_FOOT) ? scale_between(study, reference, JOINT_UPPER_LEG, JOINT_FOOT) : trunk;
     for (int joint = JOINT_HIPS + 1; joint < JOINT_COUNT; joint++) {
-        if (study_has(study, joint))
+        if (study_has(study, joint) || half_body_lends(study, joint))
             continue;
         int left = left_twin_of(joint);
         int next = next_present(study, joint);
@@ -133,7 +138,7 @@ static void place_hips(Study *study)
     float leg = glms_vec3_distance(joints[JOINT_UPPER_LEG], joints[JOINT_FOOT]);
     if (glms_vec3_distance(node, between) > 0.4F * leg && node.y < joints[JOINT_UPPER_LEG].y)
         joints[JOINT_HIPS] = between;
-    study->hips_node = glms_vec3_sub(node, joints[JOINT_HIPS]);
+    study->hips_node = glms_vec3_add(study->hips_node, glms_vec3_sub(node, joints[JOINT_HIPS]));
 }
 
 static void find_floor_and_crown(const Study *study, float *floor, float *crown)
@@ -189,7 +194,9 @@ bool study_stance(Study *study)
     skeleton_build(&reference, REFERENCE_BUILD);
     find_bends(study, &reference);
     straighten_fingertips(study, &reference);
-    bend(study);
+    bend(study, &reference);
+    if (!study_has_arms(study) && !study_has(study, JOINT_FOOT))
+        half_body_place_hips(study, &reference);
     place_missing_joints(study, &reference);
     place_hips(study);
     float floor, crown;

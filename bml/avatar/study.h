@@ -66,6 +66,7 @@ enum { RANK_GIVEN, RANK_EXPRESSION, RANK_EXACT, RANK_ALIAS, RANK_NONE };
 
 typedef struct {
     const JsonAt *map;
+    DracoDecoder *decode_draco;
     Problem *problem;
     Gltf gltf;
     Take take; /* its arena holds all but the lists */
@@ -101,6 +102,18 @@ typedef struct {
 static inline bool study_has(const Study *study, int joint)
 {
     return study->take.bones[joint] != NO_NODE;
+}
+
+/* In the file's space. */
+static inline vec3s study_rest_place(const Study *study, int joint)
+{
+    return study->nodes[study->take.bones[joint]].world.position;
+}
+
+/* False for a half-body avatar, whose hands float. */
+static inline bool study_has_arms(const Study *study)
+{
+    return study_has(study, JOINT_UPPER_ARM);
 }
 
 /* The nearest joint above that the avatar has, or NO_JOINT. */
@@ -140,6 +153,26 @@ bool study_stance(Study *study);
 
 /* A node's rotation in our space, in the T-pose; for NO_NODE, that of the file's space. */
 versors study_rotation(const Study *study, int node);
+
+/* Where a skeleton has a joint in the T-pose. */
+vec3s reference_place(const Skeleton *reference, int joint);
+
+/* ---- half_body.c ---- */
+
+/* Whether the joint is of an arm that the avatar lacks, from the shoulder to the hand. */
+bool half_body_lends(const Study *study, int joint);
+
+/* From the head to where the joint belongs, in our axes and the file's units. */
+vec3s half_body_offset(const Study *study, const Skeleton *reference, int joint);
+
+/* In the file's space, with the lent arms in the T-pose, and each hand moved to its wrist but not turned. */
+vec3s half_body_rest_place(const Study *study, const Skeleton *reference, int joint);
+
+/* The turn, in the file's space, after which a hand points along its arm with the palm down. */
+versors half_body_hand_turn(const Study *study, const Skeleton *reference, Side side);
+
+/* Moves the hips joint off its node, if that is not where the hips of such a body would be. */
+void half_body_place_hips(Study *study, const Skeleton *reference);
 
 /* ---- morphs.c ---- */
 
@@ -181,8 +214,16 @@ void study_write_expressions(const Study *study, cJSON *description);
 /* Fills in `ruled`. An override of the gaze counts only where expressions show that. */
 void avatar_read_expressions(const JsonAt *description, bool looks_by_expression, Avatar *avatar);
 
-/* ---- measure.c ---- */
+/* ---- measure.c and girth.c ---- */
+
+#define ON_BOTH_SIDES(left_joint) (CLIP_JOINT(left_joint) | CLIP_JOINT(joint_on(SIDE_RIGHT, left_joint)))
 
 void study_measure(Study *study);
+
+/* `scale` is the trunk's, against the reference build's. */
+void study_girths(Study *study, float scale);
+
+/* Where a triangle crosses a height. False if it does not, or if it does not mostly belong to the parts. */
+bool study_cut_triangle(const Study *study, const Triangle *triangle, ClipJoints parts, float height, vec3s ends[2]);
 
 #endif

@@ -35,11 +35,6 @@ static bool hang_bones(Study *study)
     return true;
 }
 
-static vec3s place_of(const Study *study, int joint)
-{
-    return study->nodes[study->take.bones[joint]].world.position;
-}
-
 static float distance_to_bone(vec3s point, vec3s from, vec3s to)
 {
     vec3s along = glms_vec3_sub(to, from);
@@ -50,14 +45,14 @@ static float distance_to_bone(vec3s point, vec3s from, vec3s to)
 /* The bones of a face lie well away from the head joint, and a chin is nearer to the neck. */
 static int nearest_joint(const Study *study, vec3s point)
 {
-    vec3s head = place_of(study, JOINT_HEAD);
-    vec3s crown = glms_vec3_muladds(glms_vec3_sub(head, place_of(study, JOINT_HIPS)), 0.3F, head);
+    vec3s head = study_rest_place(study, JOINT_HEAD);
+    vec3s crown = glms_vec3_muladds(glms_vec3_sub(head, study_rest_place(study, JOINT_HIPS)), 0.3F, head);
     float least = 0.6F * distance_to_bone(point, head, crown);
     int nearest = JOINT_HEAD;
     for (int joint = JOINT_HIPS + 1; joint < JOINT_COUNT; joint++) {
         int above = study_joint_above(study, joint);
         float distance = study_has(study, joint)
-                             ? distance_to_bone(point, place_of(study, above), place_of(study, joint))
+                             ? distance_to_bone(point, study_rest_place(study, above), study_rest_place(study, joint))
                              : INFINITY;
         if (distance < least) {
             least = distance;

@@ -87,18 +87,18 @@ static void read_morphs(Reader *reader, const JsonAt *sampler, int node_index)
     if (json_child(&node, "mesh").value == NULL)
         return;
     JsonAt mesh = gltf_item(&reader->gltf.meshes, gltf_index(&node, "mesh", &reader->gltf.meshes));
-    JsonAt extras = json_child(&mesh, "extras"), names = json_child(&extras, "targetNames");
     Curve weight = {0};
-    if (!json_array(&names, 0, MOST_MORPHS) || !read_curve(reader, sampler, 1, &weight))
+    const char *names[MOST_MORPHS];
+    if (!read_curve(reader, sampler, 1, &weight))
         return;
-    size_t left = weight.stride;
-    JSON_EACH (item, &names) {
-        const char *name = "";
-        if (left-- == 0 || !json_string(&item, NULL, &name))
-            return;
-        add_shape(reader->take, &item, name, weight);
-        weight.values++;
+    if (weight.stride > MOST_MORPHS) {
+        json_fail(&mesh, "it is past the limit of %d morphs", MOST_MORPHS);
+        return;
     }
+    gltf_morph_names(&reader->gltf, mesh.value, names, (int)weight.stride);
+    for (size_t i = 0; i < weight.stride; i++, weight.values++)
+        if (names[i] != NULL)
+            add_shape(reader->take, &mesh, names[i], weight);
 }
 
 static void read_channel(Reader *reader, const JsonAt *channel, const GltfTable *samplers)

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum { GLB_HEADER = 12, CHUNK_HEADER = 8, MOST_ITEMS = 1000000, MOST_MEMBERS = 128, MOST_NUMBERS = 32 << 20 };
-enum { BYTE = 5120, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, UNSIGNED_INT = 5125, FLOAT };
 
 static uint32_t little_endian(const char *bytes, size_t size)
 {
@@ -95,6 +94,7 @@ bool gltf_open(Gltf *gltf, ClipBytes file, const ClipImport *import, Arena *aren
     gltf_table_read(gltf, &gltf->views, &gltf->root, "bufferViews");
     gltf_table_read(gltf, &gltf->buffers, &gltf->root, "buffers");
     gltf->loaded_buffers = arena_alloc(arena, (size_t)gltf->buffers.count, sizeof *gltf->loaded_buffers);
+    gltf->loaded_views = arena_alloc(arena, (size_t)gltf->views.count, sizeof *gltf->loaded_views);
     gltf->loaded_accessors = arena_alloc(arena, (size_t)gltf->accessors.count, sizeof *gltf->loaded_accessors);
     return !problem->found;
 }
@@ -142,7 +142,7 @@ const char *const *clip_buffer_paths(ClipBytes file, Arena *arena)
     for (int i = 0; i < count; i++) {
         JsonAt buffer = gltf_item(&gltf.buffers, i);
         const char *uri = NULL;
-        if (json_string(&buffer, "uri", &uri) && uri != NULL && !is_data_uri(uri))
+        if (json_string(&buffer, "uri", &uri) && uri != NULL && !is_data_uri(uri) && !gltf_is_fallback(&buffer))
             *next++ = path_of_uri(arena, uri);
     }
     cJSON_Delete(gltf.document);
@@ -171,6 +171,44 @@ static bool load_buffer(Gltf *gltf, int index)
     return import->find_buffer(import->context, path_of_uri(gltf->arena, uri), bytes, buffer.problem);
 }
 
+/* `at` has the buffer, the byteOffset and the byteLength. */
+static bool slice_buffer(Gltf *gltf, const JsonAt *at, ClipBytes *bytes)
+{
+    int buffer = gltf_index(at, "buffer", &gltf->buffers), offset = 0, length = 0;
+    json_int(at, "byteOffset", 0, INT32_MAX, &offset);
+    json_require(at, "byteLength");
+    if (!json_int(at, "byteLength", 1, INT32_MAX, &length) || !load_buffer(gltf, buffer))
+        return false;
+    ClipBytes whole = gltf->loaded_buffers[buffer];
+    if ((size_t)offset + (size_t)length > whole.length)
+        return json_fail(at, "it runs past the end of its buffer, which has %zu bytes", whole.length);
+    *bytes = (ClipBytes){whole.bytes + offset, (size_t)length};
+    return true;
+}
+
+bool gltf_count_decoded(Gltf *gltf, const JsonAt *at, size_t length)
+{
+    if (length > GLTF_MOST_DECODED - gltf->bytes_decoded)
+        return json_fail(at, "the file is past the limit of %d MiB when decoded", GLTF_MOST_DECODED >> 20);
+    gltf->bytes_decoded += length;
+    return true;
+}
+
+bool gltf_view(Gltf *gltf, const JsonAt *at, ClipBytes *bytes)
+{
+    int index = gltf_index(at, "bufferView", &gltf->views);
+    if (index < 0)
+        return false;
+    JsonAt view = gltf_item(&gltf->views, index), extensions, meshopt = gltf_meshopt_of(&view, &extensions);
+    ClipBytes *loaded = &gltf->loaded_views[index], stream = {0};
+    if (loaded->bytes == NULL && meshopt.value == NULL)
+        slice_buffer(gltf, &view, loaded);
+    else if (loaded->bytes == NULL && slice_buffer(gltf, &meshopt, &stream))
+        gltf_meshopt_decode(gltf, &meshopt, stream, loaded);
+    *bytes = *loaded;
+    return loaded->bytes != NULL;
+}
+
 /* Items in a buffer. */
 typedef struct {
     const char *bytes;
@@ -181,9 +219,9 @@ typedef struct {
 
 static bool read_type(const JsonAt *at, Span *span)
 {
-    if (!json_require(at, "componentType") || !json_int(at, "componentType", BYTE, FLOAT, &span->type))
+    if (!json_require(at, "componentType") || !json_int(at, "componentType", GLTF_BYTE, GLTF_FLOAT, &span->type))
         return false;
-    span->component_size = span->type >= UNSIGNED_INT ? 4 : span->type >= SHORT ? 2 : 1;
+    span->component_size = span->type >= GLTF_UNSIGNED_INT ? 4 : span->type >= GLTF_SHORT ? 2 : 1;
     return true;
 }
 
@@ -191,25 +229,17 @@ static bool read_type(const JsonAt *at, Span *span)
 static bool locate(Gltf *gltf, const JsonAt *at, size_t count, int width, Span *span)
 {
     JsonAt view = gltf_item(&gltf->views, gltf_index(at, "bufferView", &gltf->views));
-    JsonAt extensions = json_child(&view, "extensions");
-    if (json_child(&extensions, "EXT_meshopt_compression").value != NULL)
-        return json_fail(&view, "it is compressed with meshopt; export the file without compression");
     size_t item_size = span->component_size * (size_t)width;
-    int buffer = gltf_index(&view, "buffer", &gltf->buffers);
-    int offset = 0, view_offset = 0, view_length = 0, stride = (int)item_size;
+    int offset = 0, stride = (int)item_size;
+    ClipBytes bytes = {0};
     json_int(at, "byteOffset", 0, INT32_MAX, &offset);
-    json_int(&view, "byteOffset", 0, INT32_MAX, &view_offset);
     if (cJSON_GetNumberValue(json_child(&view, "byteStride").value) != 0) /* In glTF 1, that meant packed. */
         json_int(&view, "byteStride", (int)item_size, 252, &stride);
-    json_require(&view, "byteLength");
-    if (!json_int(&view, "byteLength", 1, INT32_MAX, &view_length) || !load_buffer(gltf, buffer))
+    if (!gltf_view(gltf, at, &bytes))
         return false;
-    ClipBytes bytes = gltf->loaded_buffers[buffer];
-    if ((size_t)view_offset + (size_t)view_length > bytes.length)
-        return json_fail(&view, "it runs past the end of its buffer, which has %zu bytes", bytes.length);
-    if ((size_t)offset + (count - 1) * (size_t)stride + item_size > (size_t)view_length)
+    if ((size_t)offset + (count - 1) * (size_t)stride + item_size > bytes.length)
         return json_fail(at, "it runs past the end of its bufferView");
-    span->bytes = bytes.bytes + view_offset + offset;
+    span->bytes = bytes.bytes + offset;
     span->stride = (size_t)stride;
     return true;
 }
@@ -225,15 +255,15 @@ static float number_of(int type, uint32_t bits)
 {
     float value;
     switch (type) {
-    case BYTE:
+    case GLTF_BYTE:
         return fmaxf((float)(int8_t)bits / INT8_MAX, -1);
-    case UNSIGNED_BYTE:
+    case GLTF_UNSIGNED_BYTE:
         return (float)bits / UINT8_MAX;
-    case SHORT:
+    case GLTF_SHORT:
         return fmaxf((float)(int16_t)bits / INT16_MAX, -1);
-    case UNSIGNED_SHORT:
+    case GLTF_UNSIGNED_SHORT:
         return (float)bits / UINT16_MAX;
-    case FLOAT:
+    case GLTF_FLOAT:
         memcpy(&value, &bits, sizeof value);
         return value;
     default:
@@ -243,7 +273,7 @@ static float number_of(int type, uint32_t bits)
 
 static float whole_number_of(int type, uint32_t bits)
 {
-    return type == BYTE ? (float)(int8_t)bits : type == SHORT ? (float)(int16_t)bits : (float)bits;
+    return type == GLTF_BYTE ? (float)(int8_t)bits : type == GLTF_SHORT ? (float)(int16_t)bits : (float)bits;
 }
 
 static bool copy_item(const JsonAt *at, const Span *span, size_t item, int width, float *out)
@@ -290,7 +320,8 @@ static bool load_accessor(Gltf *gltf, const JsonAt *accessor, int width, GltfNum
         return false;
     if (strcmp(type, TYPES[width]) != 0)
         return json_fail(accessor, "expected the type %s", TYPES[width]);
-    span.is_whole = gltf->reads_meshes && span.type != FLOAT && !cJSON_IsTrue(json_child(accessor, "normalized").value);
+    span.is_whole =
+        gltf->reads_meshes && span.type != GLTF_FLOAT && !cJSON_IsTrue(json_child(accessor, "normalized").value);
     gltf->numbers_loaded += (size_t)count * (size_t)width;
     if (gltf->numbers_loaded > MOST_NUMBERS)
         return json_fail(accessor, "the %s past the limit of %d numbers",

@@ -1,4 +1,4 @@
-/* A glTF file's tree of nodes, as it rests. */
+/* A glTF file's tree of nodes, as it rests, and the names of its meshes' morphs. */
 #include "bml/clip/gltf.h"
 
 #include <string.h>
@@ -63,4 +63,34 @@ int *gltf_read_nodes(const Gltf *gltf, Take *take)
     if (take->node_count < nodes->count)
         json_fail(&nodes->at, "a node is its own ancestor");
     return nodes->at.problem->found ? NULL : places;
+}
+
+static const char *accessor_name(const Gltf *gltf, const cJSON *target)
+{
+    const cJSON *index = json_member(target, "POSITION");
+    if (!cJSON_IsNumber(index) || index->valueint < 0 || index->valueint >= gltf->accessors.count)
+        return NULL;
+    const char *name = cJSON_GetStringValue(json_member(gltf->accessors.items[index->valueint], "name"));
+    return name != NULL && name[0] != '\0' ? name : NULL;
+}
+
+/* Most exporters list the names with the mesh, UniVRM with its primitives, and FBX2glTF gives them to the accessors. */
+bool gltf_morph_names(const Gltf *gltf, const cJSON *mesh, const char **names, int count)
+{
+    const cJSON *first = cJSON_GetArrayItem(json_member(mesh, "primitives"), 0);
+    const cJSON *name = cJSON_GetArrayItem(json_member(json_member(mesh, "extras"), "targetNames"), 0);
+    const cJSON *target = cJSON_GetArrayItem(json_member(first, "targets"), 0);
+    if (name == NULL)
+        name = cJSON_GetArrayItem(json_member(json_member(first, "extras"), "targetNames"), 0);
+    bool is_listed = name != NULL, all_alike = !is_listed && count > 1;
+    for (int i = 0; i < count; i++) {
+        names[i] = is_listed ? cJSON_GetStringValue(name) : accessor_name(gltf, target);
+        all_alike = all_alike && names[i] != NULL && strncmp(names[i], names[0], 256) == 0;
+        name = name != NULL ? name->next : NULL;
+        target = target != NULL ? target->next : NULL;
+    }
+    /* A name that every accessor has, such as "POSITION", is no morph's. */
+    for (int i = 0; i < count && all_alike; i++)
+        names[i] = NULL;
+    return is_listed;
 }

@@ -16,7 +16,7 @@ static vec3s trunk_up(const Fitter *fitter, const Transform *pose)
     return direction_of(glms_vec3_sub(middle(fitter, pose, JOINT_UPPER_ARM), base));
 }
 
-static vec3s nearest_axis(vec3s vector)
+vec3s nearest_axis(vec3s vector)
 {
     vec3s size = glms_vec3_abs(vector), axis = GLMS_VEC3_ZERO_INIT;
     int most = size.y >= size.x && size.y >= size.z ? 1 : size.z >= size.x ? 2 : 0;

@@ -156,6 +156,9 @@ typedef struct {
     bool is_standard;          /* a VRMA in the T-pose, whose axes and facing are taken as they are */
 } Fit;
 
+/* The one of the six directions along an axis that is nearest. */
+vec3s nearest_axis(vec3s vector);
+
 /* `skeleton` is of the reference build. */
 void take_fit(const Take *take, const Skeleton *skeleton, Fit *fit);
 

@@ -1,6 +1,7 @@
 // Builds the package into dist/. The client's source is in ../web/src, which the viewer shares.
 import { build } from "esbuild";
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import ts from "typescript";
@@ -15,6 +16,15 @@ const entries = {
 
 fs.rmSync(dist, { recursive: true, force: true });
 
+// The decoders that three.js ships as plain files are bundled too, since no application would know to serve them.
+const decoders = {
+  name: "decoders",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^three\/addons\/libs\/(basis|draco)\// }, (file) => ({
+      path: createRequire(import.meta.url).resolve(file.path),
+    })),
+};
+
 // three-vrm is bundled: as a dependency it would bring three.js to those who need neither.
 await build({
   entryPoints: entries,
@@ -24,6 +34,7 @@ await build({
   format: "esm",
   target: "es2022",
   external: ["three", "ws"],
+  plugins: [decoders],
   logLevel: "warning",
 }).catch(() => process.exit(1));
 

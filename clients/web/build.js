@@ -63,7 +63,14 @@ await Promise.all([
     outdir: out,
     splitting: true,
     chunkNames: "part-[hash]",
-    define: { BML_GRAMMAR: JSON.stringify(await readGrammar()) },
+    define: { BML_GRAMMAR: JSON.stringify(await readGrammar()), DECODERS_URL: '"decoders.js"' },
+  }),
+  // The server knows this one by its name.
+  build({
+    ...OPTIONS,
+    entryPoints: { decoders: path.join(here, "src/models/decoders/worker.ts") },
+    outdir: out,
+    format: "iife",
   }),
   build({
     ...OPTIONS,

@@ -13,6 +13,11 @@ static const char VIEWER_POLICY[] =
     "img-src 'self' data: blob:; media-src 'self' data: blob:; connect-src 'self' data: blob:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'self'";
 
+/* The worker that decodes compressed avatars compiles code, so it is kept from everything else. */
+static const char DECODERS_FILE[] = "decoders.js";
+static const char DECODERS_POLICY[] =
+    "Content-Security-Policy: default-src 'none'; script-src 'unsafe-eval'; frame-ancestors 'self'";
+
 static const char PREFLIGHT_HEADERS[] = "Access-Control-Allow-Methods: GET, POST\r\nAccess-Control-Max-Age: 600\r\n"
                                         "Access-Control-Allow-Headers: Authorization, Content-Type, Accept\r\n";
 
@@ -150,7 +155,7 @@ static void reply_with_viewer_file(Connection *connection, const char *name, con
 {
     const NameList *origins = &connection->server->settings->allowed_origins;
     Text headers = {0};
-    text_put(&headers, VIEWER_POLICY);
+    text_put(&headers, strcmp(name, DECODERS_FILE) == 0 ? DECODERS_POLICY : VIEWER_POLICY);
     for (size_t i = 0; i < origins->count; i++)
         if (strcmp(origins->items[i], "null") != 0)
             text_printf(&headers, " %s", origins->items[i]);

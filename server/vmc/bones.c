@@ -24,6 +24,18 @@ static void fold_upper_chest(const VmcRig *rig, versors *turns)
     turns[JOINT_UPPER_CHEST] = glms_quat_identity();
 }
 
+/* A half-body avatar's hand is carried by an arm that is not sent. `turns` count from the last bone that is. */
+static vec3s floating_hand_position(const VmcRig *rig, const versors *turns, int hand)
+{
+    int shoulder = hand - (JOINT_HAND - JOINT_SHOULDER);
+    vec3s place = rig->bones[shoulder].position;
+    for (int joint = shoulder; joint < hand; joint++) {
+        vec3s offset = glms_vec3_sub(rig->bones[joint + 1].position, rig->bones[joint].position);
+        place = glms_vec3_add(place, rotation_apply(turns[joint], offset));
+    }
+    return place;
+}
+
 void vmc_send_bones(Osc *osc, const VmcRig *rig, const Pose *pose)
 {
     add_transform(osc, "/VMC/Ext/Root/Pos", "root", glms_vec3_zero(), glms_quat_identity());
@@ -40,6 +52,8 @@ void vmc_send_bones(Osc *osc, const VmcRig *rig, const Pose *pose)
             continue;
         versors local = glms_quat_normalize(glms_quat_mul(glms_quat_mul(bone->before, turns[joint]), bone->after));
         vec3s position = joint == JOINT_HIPS ? hips_position(rig, pose) : bone->position;
+        if (left_twin_of(joint) == JOINT_HAND && !rig->bones[parent].exists)
+            position = floating_hand_position(rig, turns, joint);
         add_transform(osc, "/VMC/Ext/Bone/Pos", bone->name, position, local);
     }
 }

@@ -102,7 +102,7 @@ void vmc_rig_describe(VmcRig *rig, const cJSON *character, bool normalised)
     rig->hips_rest = rig->bones[JOINT_HIPS].position;
     const char *format = "";
     json_string(&avatar, "format", &format);
-    if (normalised || strncmp(format, "vrm", 3) != 0)
+    if (normalised || strncmp(format, "vrm", 3) != 0 || !rig->bones[JOINT_LOWER_ARM].exists)
         return;
     rig->hips_shift = read_vector(&avatar, "hipsShift");
     rig->hips_rest = glms_vec3_add(rig->hips_rest, rig->hips_shift);

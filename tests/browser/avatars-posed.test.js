@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
 import { Vector3 } from "three";
-import { FACES, WRITINGS, makeAvatar } from "../support/avatars.js";
+import { FACES, HALF_BODY, WRITINGS, makeAvatar } from "../support/avatars.js";
+import { withDraco, withMeshopt } from "../support/compress.js";
 import { positions } from "../support/motion.js";
 import { configFile, gestus, scratchFile } from "../support/server.js";
 import { importSource } from "./support/source.js";
@@ -19,7 +20,7 @@ const { loadModel } = await importSource("models/index.ts");
 /** Has each avatar perform in one run. Gives each one's `model`, `character`, `speech`, and `at(time)`, a frame. */
 async function performAll(avatars, behaviors, seconds = 1.6) {
   const names = Object.keys(avatars);
-  const files = Object.values(avatars).map(makeAvatar);
+  const files = Object.values(avatars).map((each) => (Buffer.isBuffer(each) ? each : makeAvatar(each)));
   const characters = Object.fromEntries(names.map((name, i) => [name, { avatar: scratchFile("a.glb", files[i]) }]));
   const input = names
     .flatMap((character) => [
@@ -190,6 +191,34 @@ describe("an avatar", { timeout: 300_000 }, () => {
       }
     });
   }
+});
+
+describe("a half-body avatar", { timeout: 300_000 }, () => {
+  it("has its hands where the engine has them, and points true, however they rest", async () => {
+    const lowered = { ...HALF_BODY, armDrop: 60, elbowBend: 70, rolls: 2, rootScale: 0.01 };
+    const loose = { ...HALF_BODY, hang: { leftHand: "root", rightHand: "hips" } };
+    for (const take of Object.values(await performAll({ lowered, loose }, BLOCK))) {
+      assertBonesAreAtJoints(take);
+      assertPoints(take);
+    }
+  });
+});
+
+describe("a compressed avatar", { timeout: 300_000 }, () => {
+  it("has the skin of its plain twin, in a pose and with its mouth open", async () => {
+    const glb = makeAvatar({ ...FACES.arkit, rolls: 1, armDrop: 30 });
+    const { plain, ...others } = await performAll(
+      { plain: glb, meshopt: withMeshopt(glb), draco: withDraco(glb) },
+      BLOCK,
+    );
+    const skin = ({ model }) => (pose(model, { ...plain.at(1.5), weights: { jawOpen: 1 } }), skinOf(model));
+    const wanted = skin(plain);
+    for (const [name, take] of Object.entries(others)) {
+      const points = skin(take);
+      const farthest = Math.max(...wanted.map((point) => Math.min(...points.map((each) => each.distanceTo(point)))));
+      assert.ok(farthest < 0.002, `with ${name}, a vertex is ${farthest} m off`);
+    }
+  });
 });
 
 describe("a face", { timeout: 300_000 }, () => {

@@ -39,6 +39,7 @@ describe("the Godot add-on", { timeout: 900_000 }, () => {
       unreal: { droop: 45, units: 100 },
       rigify: { droop: 30 },
       vroid: { facesAway: true, rolls: false },
+      halfBody: { droop: 45, units: 100, zUp: true },
     };
     const names = Object.keys(builds);
     const turned = (name, [x, y, z]) => (builds[name].facesAway ? [-x, y, -z] : [x, y, z]);

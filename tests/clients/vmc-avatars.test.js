@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { Quaternion, Vector3 } from "three";
-import { FACES, makeAvatar } from "../support/avatars.js";
+import { FACES, HALF_BODY, makeAvatar } from "../support/avatars.js";
 import { connect } from "../support/client.js";
 import { doll, packGlb } from "../support/doll.js";
 import { scratchFile, startServer } from "../support/server.js";
@@ -43,6 +43,15 @@ it("sends normalised bones when asked to", LONG, async (t) => {
   assert.ok(received.bones.LeftHand.position.distanceTo(new Vector3(-0.24, 0, 0)) < 0.01);
   const placed = placeBones(received);
   for (const [bone, joint] of Object.entries({ LeftHand: "leftHand", RightFoot: "rightFoot", LeftEye: "leftEye" })) {
+    const { x, y, z } = expected[joint];
+    assert.ok(placed[bone].position.distanceTo(new Vector3(-x, y, z)) < 1e-3, bone);
+  }
+});
+
+it("sends a half-body avatar's hands to where its unseen arms hold them", LONG, async (t) => {
+  const { received, expected } = await pointWith(t, scratchFile("half.glb", makeAvatar(HALF_BODY)));
+  const placed = placeBones(received);
+  for (const [bone, joint] of Object.entries({ LeftHand: "leftHand", RightHand: "rightHand", Head: "head" })) {
     const { x, y, z } = expected[joint];
     assert.ok(placed[bone].position.distanceTo(new Vector3(-x, y, z)) < 1e-3, bone);
   }

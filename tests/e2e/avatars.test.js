@@ -1,49 +1,25 @@
 // What the program finds in avatars' files, and what it says of those that it cannot use.
-import Ajv from "ajv";
 import assert from "node:assert/strict";
-import { readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, it } from "node:test";
-import { FACES, NAMINGS, WRITINGS, makeAvatar, packGlb, seededRandom } from "../support/avatars.js";
-import { parseMessages } from "../support/schemas.js";
-import { configFile, gestus, scratchFile } from "../support/server.js";
-
-const schema = (name) =>
-  new Ajv({ allowUnionTypes: true }).compile(JSON.parse(readFileSync(`schemas/${name}.schema.json`)));
-const [fitsDescription, fitsMap] = [schema("avatar"), schema("avatar-map")];
-
-const glb = (options) => scratchFile("a.glb", Buffer.isBuffer(options) ? options : makeAvatar(options));
+import {
+  FACES,
+  HALF_BODY,
+  NAMINGS,
+  WRITINGS,
+  makeAvatar,
+  packGlb,
+  seededRandom,
+  unpackGlb,
+} from "../support/avatars.js";
+import { assertAlike, describeAll, glb } from "../support/descriptions.js";
+import { configFile, gestus } from "../support/server.js";
 
 function mapFile(options, map) {
   const path = join(dirname(glb(options)), "map.json");
   writeFileSync(path, JSON.stringify({ version: 1, file: "a.glb", ...map }));
   return path;
-}
-
-/** The `character` message of each avatar, whose options may have a `map`. */
-async function describeAll(avatars) {
-  const entries = Object.entries(avatars).map(([name, { map, ...options }]) => {
-    assert.ok(!map || fitsMap(map));
-    return [name, { avatar: map ? { file: glb(options), ...map } : glb(options) }];
-  });
-  const input = entries.map(([character]) => JSON.stringify({ type: "create", character })).join("\n");
-  const config = configFile({ characters: Object.fromEntries(entries) });
-  const { status, stdout, stderr } = await gestus(["render", "-", "--seconds", "0", "--config", config], { input });
-  assert.equal(status, 0, stderr);
-  const messages = parseMessages(stdout).filter(({ type }) => type === "character");
-  for (const { avatar } of messages) assert.ok(fitsDescription(avatar), JSON.stringify(fitsDescription.errors));
-  return Object.fromEntries(messages.map((message) => [message.character, message]));
-}
-
-const numbersIn = (value, path = "") =>
-  typeof value === "number"
-    ? [[path, value]]
-    : Object.entries(value).flatMap(([key, each]) => numbersIn(each, `${path}.${key}`));
-
-function assertAlike(actual, wanted, what) {
-  const known = Object.fromEntries(numbersIn(actual));
-  for (const [path, value] of numbersIn(wanted))
-    assert.ok(Math.abs(known[path] - value) < 0.002, `${what}${path} is ${known[path]}, not ${value}`);
 }
 
 /** Each shape's morphs, without those that only go by their own name. */
@@ -87,6 +63,74 @@ describe("an avatar's description", { timeout: 300_000, concurrency: 2 }, () => 
     assert.equal(tiny.avatar.physique.height, 0.5);
     assert.match(tiny.avatar.notes.join(), /0.34 units tall, and is shown at 0.50 m/);
     assertAlike(told.avatar.physique, { height: 1.2, offsets: { hips: [0, (0.93 * 1.2) / 1.7, 0] } }, "told");
+  });
+
+  it("measures the trunk under a coat, and past props, straps and sleeves", async () => {
+    const both = (joint, [x, ...rest], half) => [x, -x].map((out) => [joint, [out, ...rest], half]);
+    const WORN = {
+      sword: [["hips", [0.24, 0.8, 0], [0.02, 0.4, 0.05]]],
+      holsters: both("hips", [0.22, 0.88, 0], [0.03, 0.12, 0.1]),
+      staff: [["spine", [0, 1.1, -0.3], [0.7, 0.3, 0.01]]],
+      coat: [["hips", [0, 0.8, 0], [0.32, 0.35, 0.26]]],
+      "coat on a thigh": [["leftUpperLeg", [0, 0.7, 0], [0.32, 0.3, 0.26]]],
+      fins: both("spine", [0.3, 1.05, 0], [0.14, 0.25, 0.004]),
+      sleeves: both("upperChest", [0.2, 1.28, 0], [0.04, 0.1, 0.06]),
+    };
+    const { plain, vest, wide, ...others } = await describeAll({
+      plain: {},
+      vest: { worn: [["chest", [0, 1.1, 0], [0.17, 0.3, 0.125]]] },
+      wide: { body: { girth: 0.34 }, worn: WORN.sword },
+      ...Object.fromEntries(Object.entries(WORN).map(([name, worn]) => [name, { worn }])),
+    });
+    const girths = ({ avatar: { physique } }) => [
+      physique.ribs.halfWidth,
+      physique.pelvis.halfWidth,
+      physique.thighRadius,
+    ];
+    assertAlike(girths(plain), [0.15, 0.15, 0.06], "plain");
+    for (const [name, each] of Object.entries(others)) assertAlike(girths(each), girths(plain), name, 0.021);
+    assertAlike(girths(vest), [0.17, 0.17], "vest");
+    assertAlike(girths(wide), [0.34, 0.34], "wide");
+  });
+
+  it("lends a half-body avatar the same arms, wherever its hands rest and hang from", async () => {
+    const { plain, bust, hipless, ...others } = await describeAll({
+      plain: HALF_BODY,
+      lowered: { ...HALF_BODY, armDrop: 60, elbowBend: 70, fingerCurl: 15, rolls: 2 },
+      "Z up": { ...HALF_BODY, ...WRITINGS["Z up, facing -Y"], unit: 100 },
+      "facing -Z": { ...HALF_BODY, ...WRITINGS["facing -Z"] },
+      "from the root": { ...HALF_BODY, hang: { leftHand: "root", rightHand: "root" } },
+      bust: { ...HALF_BODY, without: /^(left|right)(?!Eye)/, unseen: /^(left|right)(?!Eye)/ },
+      hipless: { ...HALF_BODY, edit: ({ nodes }) => (nodes.find(({ name }) => name === "Hips").name = "Torso") },
+    });
+    const { bones, physique, notes } = plain.avatar;
+    assert.deepEqual(
+      [bones.upperChest.name, bones.leftHand.name, bones.leftLowerArm],
+      ["Spine", "LeftHand", undefined],
+    );
+    assert.match(notes.join(), /no arms, so its hands float/);
+    assert.ok(Math.abs(physique.height - 1.7) < 0.1 && physique.offsets.leftHand[0] > 0.2, JSON.stringify(physique));
+    for (const [name, { avatar }] of Object.entries(others)) assertAlike(avatar.physique, physique, name);
+    assertAlike(bust.avatar.physique, { height: physique.height }, "bust");
+    assert.equal(hipless.avatar.bones.hips.name, "Torso");
+  });
+
+  it("reads the names of morphs from their accessors, unless all are alike or a map numbers them", async () => {
+    const naming = (names) => ({
+      ...lips("a", "b"),
+      edit({ meshes: [mesh], accessors }) {
+        mesh.primitives[0].targets.forEach(({ POSITION }, i) => (accessors[POSITION].name = names[i]));
+        delete mesh.extras;
+      },
+    });
+    const { named, alike, mapped } = await describeAll({
+      named: naming(["face.jawOpen", "face.mouthFunnel"]),
+      alike: naming(["POSITION", "POSITION"]),
+      mapped: { ...naming(["Mund", "mouthFunnel"]), map: { shapes: { jawOpen: "0" } } },
+    });
+    assert.deepEqual(bound(named.avatar, "jawOpen", "mouthFunnel"), ["face.jawOpen", "face.mouthFunnel"]);
+    assert.deepEqual(Object.keys(alike.avatar.shapes), ["0", "1"]);
+    assert.deepEqual(bound(mapped.avatar, "jawOpen", "mouthFunnel"), ["0", "mouthFunnel"]);
   });
 
   it("reads ARKit's names in any case, with a prefix, and with a side for a suffix", async () => {
@@ -237,8 +281,6 @@ describe("gestus check", { timeout: 600_000, concurrency: 2 }, () => {
       [join(dirname(huge), "absent.vrm"), /cannot open it/],
       [glb(packGlb({ asset: { version: "2.0" }, extras: "x".repeat(9 << 20) })), /JSON is past the limit of 8 MiB/],
       [glb(packGlb({ asset: { version: "2.0" } })), /has no mesh/],
-      [edited((file) => (file.extensionsRequired = ["KHR_draco_mesh_compression"])), /compressed with Draco/],
-      [edited((file) => (file.extensionsRequired = ["EXT_meshopt_compression"])), /compressed with meshopt/],
       [edited((file) => (file.images = [{ uri: "skin.png" }])), /images\[0\]: it is in another file, "skin.png"/],
       [
         edited((file) => (file.accessors[0] = { type: "VEC3", componentType: 5126, count: 1000001 })),
@@ -249,6 +291,13 @@ describe("gestus check", { timeout: 600_000, concurrency: 2 }, () => {
       [
         glb({ without: /Arm|Hand|Thumb|Index|Middle|Ring|Little/ }),
         /no bone looks like a person's leftUpperArm, .*map file/,
+      ],
+      [
+        glb({
+          without: /^right|Leg|Foot|Toes|Thumb|Index|Middle|Ring|Little/,
+          edit: ({ nodes }) => nodes.slice(8).forEach((node) => delete node.name),
+        }),
+        /no bone looks like a person's leftUpperArm/,
       ],
       [glb({ body: { arm: 0.004 } }), /not a person's: .*upper arm is under the limit/],
       [mapFile({}, { version: 2 }), /version: this release reads map version 1 alone/],
@@ -284,12 +333,11 @@ describe("gestus check", { timeout: 600_000, concurrency: 2 }, () => {
     const pick = (items) => items[Math.floor(random() * items.length)];
     const originals = [
       { rolls: 1, ...FACES.arkit },
+      HALF_BODY,
       ...[0, 1].map((vrm) => ({ vrm, lookAt: "bone", ...FACES.presets })),
     ].map(makeAvatar);
     const files = Array.from({ length: 400 }, () => {
-      const bytes = pick(originals);
-      const end = 20 + bytes.readUInt32LE(12);
-      const document = JSON.parse(bytes.subarray(20, end));
+      const { document, binary } = unpackGlb(pick(originals));
       for (let round = 0; round < 2; round++) {
         let [owner, key] = [document, pick(["nodes", "nodes", "extensions", "meshes", "skins", "accessors"])];
         while (Object.keys(typeof owner[key] === "object" ? (owner[key] ?? {}) : {}).length > 0 && random() < 0.9) {
@@ -297,7 +345,7 @@ describe("gestus check", { timeout: 600_000, concurrency: 2 }, () => {
         }
         owner[key] = structuredClone(pick(JUNK));
       }
-      return glb(packGlb(document, bytes.subarray(end + 8)));
+      return glb(packGlb(document, binary));
     });
     const { status, stdout } = await gestus(["check", ...files]);
     assert.equal(status, 1);

@@ -39,6 +39,13 @@ static void wear(const cJSON *description)
     cJSON_free(json);
 }
 
+/* Draco runs in a process of its own. What we must survive is anything that it might write. */
+static bool pass_through(ClipBytes stream, size_t most_bytes, Text *decoded, Problem *problem)
+{
+    text_append(decoded, stream.bytes, stream.length);
+    return stream.length <= most_bytes || problem_set(problem, 0, "it is too long");
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     ClipBytes file = {(const char *)data, size}, buffer = trial_split_buffer(&file);
@@ -52,7 +59,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char id[AVATAR_ID_LENGTH + 1] = {0};
     Problem problem = {0};
     JsonAt map = json_root(cJSON_GetObjectItemCaseSensitive(document, "map"), &problem);
-    cJSON *description = avatar_describe(&(AvatarSource){file, memset(id, 'a', AVATAR_ID_LENGTH), "doll", &map});
+    cJSON *description =
+        avatar_describe(&(AvatarSource){file, memset(id, 'a', AVATAR_ID_LENGTH), "doll", &map, pass_through});
     if (description != NULL)
         wear(description);
     else

@@ -185,9 +185,34 @@ export function packGlb(document, binary = Buffer.alloc(0)) {
   return Buffer.concat([Buffer.from("glTF"), Buffer.from(new Uint32Array([2, body.length + 12]).buffer), body]);
 }
 
+export function unpackGlb(glb) {
+  const end = 20 + glb.readUInt32LE(12);
+  return { document: JSON.parse(glb.subarray(20, end)), binary: Buffer.from(glb.subarray(end + 8)) };
+}
+
+export function requireExtension(document, name) {
+  for (const key of ["extensionsUsed", "extensionsRequired"]) (document[key] ??= []).push(name);
+}
+
+/** Lays a texture over the body as seen from the front, with its middle at the hips. */
+function addKtx2(document, parts, write, ktx2, corners) {
+  const [primitive] = document.meshes[0].primitives;
+  const places = corners.flatMap(({ x, y }) => [0.5 + x / 2, 0.95 - y / 2]);
+  primitive.attributes.TEXCOORD_0 = write("VEC2", places);
+  primitive.material = 0;
+  const { bufferView } = document.accessors[write("SCALAR", Array(Math.ceil(ktx2.length / 4)).fill(0))];
+  document.accessors.pop();
+  parts.at(-1).set(ktx2);
+  document.bufferViews[bufferView].byteLength = ktx2.length;
+  document.images = [{ bufferView, mimeType: "image/ktx2" }];
+  document.textures = [{ extensions: { KHR_texture_basisu: { source: 0 } } }];
+  document.materials = [{ pbrMetallicRoughness: { baseColorTexture: { index: 0 }, metallicFactor: 0 } }];
+  requireExtension(document, "KHR_texture_basisu");
+}
+
 function accessorWriter(document, parts) {
   return (type, values, Numbers = Float32Array) => {
-    const width = { SCALAR: 1, VEC3: 3, VEC4: 4, MAT4: 16 }[type];
+    const width = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 }[type];
     const numbers = Numbers.from(values);
     const byteOffset = parts.reduce((total, part) => total + part.length, 0);
     const bound = (pick) => [0, 1, 2].map((axis) => pick(...numbers.filter((_, i) => i % 3 === axis)));
@@ -275,6 +300,8 @@ function vrmExtension(version, bones, meshNode, { morphs, expressions, lookAt, r
  * - `hang`: for a joint, the joint that its node hangs from, or "root".
  * - `morphs`: for each name, what it moves: "lips", "pout", "leftLid", "rightLid", "Lid" or "eyeball".
  * `vrm` is 0 or 1, and then `expressions` name morphs, and `rules` have more members for them.
+ * - `unseen`: a pattern of joints that have no box. `worn` are further boxes: [joint, middle, half sizes].
+ * - `ktx2`: the bytes of its texture.
  * - `edit` changes the document last.
  */
 export function makeAvatar(options = {}) {
@@ -337,7 +364,8 @@ export function makeAvatar(options = {}) {
   const document = { asset: { version: "2.0" }, scene: 0, nodes, buffers: [{}], bufferViews: [], accessors: [] };
   const parts = [];
   const write = accessorWriter(document, parts);
-  const boxes = boxesOf(joints, body);
+  const boxes = boxesOf(joints, body).filter(({ bone }) => !options.unseen?.test(bone));
+  boxes.push(...(options.worn ?? []).map((each) => box(...each)));
   const perCorner = (value) => boxes.flatMap((each) => each.corners.flatMap((corner, i) => value(each, corner, i)));
   const [down, ahead] = [
     [0, -0.02, 0],
@@ -392,6 +420,14 @@ export function makeAvatar(options = {}) {
     document.extensions = vrmExtension(vrm, bones, meshNode, { expressions: {}, ...options, morphs });
     document.extensionsUsed = Object.keys(document.extensions);
   }
+  if (options.ktx2)
+    addKtx2(
+      document,
+      parts,
+      write,
+      options.ktx2,
+      perCorner((_, corner) => corner),
+    );
   edit?.(document);
   return packGlb(document, Buffer.concat(parts));
 }
@@ -417,6 +453,11 @@ export const FACES = {
     expressions: { aa: "m0", ih: "m1", ou: "m2", ee: "m3", oh: "m4", blink: "m5", happy: "m6" },
   },
 };
+
+const LIMBS = /Shoulder|Arm|Leg|Foot|Toes/;
+
+/** A head, a trunk and two floating hands, as made for VR. */
+export const HALF_BODY = { without: new RegExp(`${LIMBS.source}|[cC]hest`), unseen: LIMBS };
 
 const QUARTER_TURN = Math.SQRT1_2;
 const FLAT_RIGIFY = {

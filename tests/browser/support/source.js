@@ -4,7 +4,13 @@ import { fileURLToPath } from "node:url";
 
 async function bundle(module, options) {
   const entry = fileURLToPath(new URL(`../../../clients/web/src/${module}`, import.meta.url));
-  const { outputFiles } = await build({ entryPoints: [entry], bundle: true, write: false, ...options });
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    target: "es2022",
+    write: false,
+    ...options,
+  });
   return outputFiles[0].text;
 }
 

@@ -35,6 +35,9 @@ export const NAMINGS = {
   },
 };
 
+/** A head, a trunk and floating hands. */
+NAMINGS.halfBody = { ...NAMINGS.mixamo, limbs: "Eye - - - - - - - Hand" };
+
 /** The bone's name for each joint that has one. */
 export function boneNames(joints, { trunk, limbs, finger, sided }) {
   const fingers = FINGERS.flatMap((name) => [1, 2, 3].map((number) => finger(name, number)));

@@ -53,8 +53,8 @@ static cJSON *describe(Variant variant, Problem *problem)
 
     char id[AVATAR_ID_LENGTH + 1] = {0};
     JsonAt map = json_root(NULL, problem);
-    cJSON *description =
-        avatar_describe(&(AvatarSource){{glb.bytes, glb.length}, memset(id, 'a', AVATAR_ID_LENGTH), "bust", &map});
+    cJSON *description = avatar_describe(
+        &(AvatarSource){{glb.bytes, glb.length}, memset(id, 'a', AVATAR_ID_LENGTH), "bust", &map, NULL});
     text_free(&json);
     text_free(&glb);
     return description;

@@ -2,7 +2,6 @@
 
 const BoneFinder = preload("bone_finder.gd")
 
-const NEEDED: Array = ["hips", "leftUpperArm", "rightUpperArm"]
 const OPEN_JAW: float = 0.42 # radians
 
 # A bone's index for each joint that has one.
@@ -21,6 +20,7 @@ var _drives: Array = []
 var _turn: Basis = Basis() # from the skeleton's axes to the scene's
 var _units: float = 1.0 # of the skeleton, to a metre of the scene
 var _jaw_angle: float = OPEN_JAW
+var _is_half_body: bool = false # It has no arms, so its hands are put in place.
 
 
 func _init(engine, skeleton, bone_map: Dictionary) -> void:
@@ -38,7 +38,9 @@ func fit(character: Dictionary) -> void:
 	_jaw_angle = 0.0 if avatar.get("jawAngle", 0) > 0 else OPEN_JAW
 	bones = BoneFinder.new(_skeleton, _known_bones(avatar)).bones
 	_drives = []
-	for joint in NEEDED:
+	var has_arms: bool = bones.has("leftUpperArm") or bones.has("rightUpperArm")
+	_is_half_body = not has_arms and bones.has("head") and (is_servers_avatar or bones.has_all(["leftHand", "rightHand"]))
+	for joint in ["hips"] if _is_half_body else ["hips", "leftUpperArm", "rightUpperArm"]:
 		if not bones.has(joint):
 			push_error("Gestus: no bone looks like a person's %s; name it in `bone_map`" % joint)
 			return
@@ -68,7 +70,19 @@ func show_pose(frame: Dictionary, mouth: float) -> void:
 		var position: Vector3 = drive["position"]
 		if drive["joint"] == 0:
 			position += drive["travel"] * (frame["root"] - _offset("hips"))
+		elif _is_half_body and _joints[drive["joint"]]["name"].ends_with("Hand"):
+			position = drive["anchor"] + drive["travel"] * _reach(drive["joint"], drive["above"], world, frame["root"])
 		_engine.pose_bone(_skeleton, drive["bone"], (drive["before"] * rotation * drive["after"]).normalized(), position)
+
+
+# From the joint `above`, in its axes; or from where the hips rest, if that is -1.
+func _reach(joint: int, above: int, world: Array, root: Vector3) -> Vector3:
+	var reach: Vector3 = Vector3.ZERO
+	while joint != above and joint > 0:
+		var parent: int = int(_joints[joint]["parent"])
+		reach += world[parent] * _offset(_joints[joint]["name"])
+		joint = parent
+	return world[above].inverse() * reach if above >= 0 else reach + root - _offset("hips")
 
 
 # From Godot's world to the server's scene, whose origin is where the model stands.
@@ -125,21 +139,31 @@ func _offset(joint: String) -> Vector3:
 
 
 func _stand_upright() -> void:
-	var trunk: Vector3 = (_place("leftUpperArm") + _place("rightUpperArm")) / 2 - _place("hips")
+	var top: Vector3 = _place("head") if _is_half_body else (_place("leftUpperArm") + _place("rightUpperArm")) / 2
+	var trunk: Vector3 = top - _place("hips")
 	var up: Vector3 = Vector3.UP
 	for axis in [Vector3.DOWN, Vector3.LEFT, Vector3.RIGHT, Vector3.FORWARD, Vector3.BACK]:
 		if trunk.dot(axis) > trunk.dot(up):
 			up = axis
-	var left: Vector3 = (_place("leftUpperArm") - _place("rightUpperArm")).slide(up).normalized()
+	var left: Vector3 = Vector3.RIGHT
+	for part in ["Hand", "Eye", "UpperArm"]:
+		if bones.has("left" + part) and bones.has("right" + part):
+			left = (_place("left" + part) - _place("right" + part)).slide(up).normalized()
 	_turn = Basis(left, up, left.cross(up)).transposed()
 
 
-# By the leg, so that the feet do not slide; a bust is measured across its shoulders.
+# By the leg, so that the feet do not slide; a bust is measured across its shoulders, and a half body up its spine.
 func _measure() -> void:
 	if bones.has("leftUpperLeg") and bones.has("leftLowerLeg") and bones.has("leftFoot"):
 		var thigh: float = _place("leftUpperLeg").distance_to(_place("leftLowerLeg"))
 		var shin: float = _place("leftLowerLeg").distance_to(_place("leftFoot"))
 		_units = (thigh + shin) / (_offset("leftLowerLeg").length() + _offset("leftFoot").length())
+	elif _is_half_body:
+		var from: String = "upperChest" if bones.has("upperChest") else "hips"
+		var length: Vector3 = Vector3.ZERO
+		for index in range(_indices[from] + 1, _indices["head"] + 1):
+			length += _offset(_joints[index]["name"])
+		_units = _place("head").distance_to(_place(from)) / length.length()
 	else:
 		var half_width: float = _offset("leftShoulder").x + _offset("leftUpperArm").x
 		_units = _place("leftUpperArm").distance_to(_place("rightUpperArm")) / 2 / half_width
@@ -202,5 +226,6 @@ func _drive_of(joint: String, bends: Dictionary) -> Dictionary:
 		"before": _engine.rotation_of(bends.get(above, _turn) * parent_rest).inverse(),
 		"after": _engine.rotation_of(bends[joint] * _rest(bone).basis),
 		"position": _skeleton.get_bone_rest(bone).origin,
+		"anchor": (_rest(parent).affine_inverse() * _place(above if above != "" else "hips")) if parent >= 0 else _place("hips"),
 		"travel": (parent_rest.inverse() * _turn.transposed()).scaled(Vector3.ONE * _units),
 	}

@@ -151,7 +151,8 @@ func _find_limb(side: String, upper: String, lower: String, tip: String) -> void
 	for bone in chain:
 		if _words[bone] == upper or _words[bone] == lower:
 			_offer(side + _words[bone], bone)
-	if chain.size() >= 3:
+	# A half body's hands hang from its trunk.
+	if chain.size() >= 3 and not _line(_first_named("Head", "", -1)).has(chain[-3]):
 		_offer(side + lower, chain[-2])
 		_offer(side + upper, chain[-3])
 

@@ -3,6 +3,7 @@ import { VRMLoaderPlugin, VRMUtils, type VRM } from "@pixiv/three-vrm";
 import { Light, LoadingManager, Mesh, type Object3D } from "three";
 import { GLTFLoader, type GLTF } from "three/addons/loaders/GLTFLoader.js";
 import type { Joint } from "../client/messages.js";
+import { Decoders } from "./decoders/index.js";
 import type { AvatarInfo } from "./description.js";
 import { Model } from "./model.js";
 import { listBrokenTextures } from "./textures.js";
@@ -21,7 +22,10 @@ function embeddedOnly(url: string): string {
 function parse(bytes: ArrayBuffer, isVrm: boolean): Promise<GLTF> {
   const loader = new GLTFLoader(new LoadingManager().setURLModifier(embeddedOnly));
   if (isVrm) loader.register((parser) => new VRMLoaderPlugin(parser, { autoUpdateHumanBones: false }));
-  return loader.register(listBrokenTextures).parseAsync(bytes, "");
+  loader.register(listBrokenTextures);
+  const decoders = new Decoders();
+  decoders.addTo(loader);
+  return loader.parseAsync(bytes, "").finally(() => decoders.dispose());
 }
 
 /** By the file's index. A node's own primitives come before all that hangs from it. */

@@ -12,6 +12,7 @@ interface Link {
 }
 
 const inverse = new Matrix4();
+const point = new Vector3();
 
 function nodeAt(objects: readonly Object3D[], index: number): Object3D {
   const node = objects.at(index);
@@ -35,6 +36,8 @@ export class Retarget {
   readonly nodes = new Map<string, Object3D>();
   private readonly links: Link[] = [];
   private readonly hipsShift: Vector3;
+  /** Those of a half-body avatar, which no arm carries. */
+  private readonly floatingHands: string[];
 
   /** `space` is what the joints are placed in; the file's scene must already be under it. */
   constructor(
@@ -44,6 +47,7 @@ export class Retarget {
     joints: readonly Joint[],
   ) {
     this.hipsShift = new Vector3().fromArray(avatar.hipsShift);
+    this.floatingHands = avatar.bones.leftLowerArm ? [] : ["leftHand", "rightHand"];
     space.updateMatrixWorld(true);
     reparent(objects, avatar.reparent);
     for (const { name, parent, offset } of joints) {
@@ -74,11 +78,24 @@ export class Retarget {
       for (const joint of joints) node.quaternion.multiply(joint.quaternion);
       node.quaternion.multiply(after);
     }
-    const [joint, node] = [this.bone("hips"), this.nodes.get("hips")];
+    const hips = this.bone("hips");
+    this.place("hips", point.copy(this.hipsShift).applyQuaternion(hips.quaternion).add(hips.position));
+    for (const hand of this.floatingHands) {
+      point.set(0, 0, 0);
+      for (let joint: Object3D | null = this.bone(hand); joint instanceof Bone; joint = joint.parent) {
+        point.applyQuaternion(joint.quaternion).add(joint.position);
+      }
+      this.place(hand, point);
+    }
+  }
+
+  /** Puts a joint's node at a point of `space`. */
+  private place(joint: string, at: Vector3): void {
+    const node = this.nodes.get(joint);
     if (!node?.parent) return;
     node.parent.updateWorldMatrix(true, false);
-    node.position.copy(this.hipsShift).applyQuaternion(joint.quaternion).add(joint.position);
-    node.position.applyMatrix4(this.space.matrixWorld).applyMatrix4(inverse.copy(node.parent.matrixWorld).invert());
+    node.position.copy(at).applyMatrix4(this.space.matrixWorld);
+    node.position.applyMatrix4(inverse.copy(node.parent.matrixWorld).invert());
   }
 
   private chainTo(bone: Bone): Bone[] {

@@ -1,15 +1,15 @@
 /* Which gesture has each hand, and where that takes the arm. */
 #include "bml/body/gesturing.h"
 
-/* A raised hand stays up for a gesture that starts within this many seconds. */
-static const double LINGER = 1.1;
-
 /* The seconds before its stroke that a gesture needs the hand for, and the least that it can make do with. */
 static const double HANDOVER = 0.5, LEAST_HANDOVER = 0.2;
 
 /* Bearings beyond which the spine, and then the feet, help an arm to aim. Outwards is positive. */
 static const float EASY_ACROSS = -12 * DEGREES, EASY_OUT = 45 * DEGREES, MOST_TWIST = 38 * DEGREES;
 static const float STEP_ACROSS = -65 * DEGREES, STEP_OUT = 125 * DEGREES;
+
+/* A finger is on its target within this angle, and is getting there if it closes in by this much a second. */
+static const float ON_TARGET = 6 * DEGREES, SLOWEST_CLOSING = 4 * DEGREES;
 
 typedef struct {
     const Arm *arm;
@@ -156,8 +156,16 @@ static void play(Body *body, Side side, bool fresh, bool follows)
     KeySource source = {arm, side};
     /* A pointing that fell short is completed by its recoil. */
     bool recoils = act->gesture.recoils && act->gesture.aims != AIMS_FINGER;
-    Score score = {act->times, act->phases, act->gesture.swings,           act->gesture.cycle, recoils,
-                   read_key,   &source,     arm->chained || is_cut_in(act)};
+    Score score = {.times = act->times,
+                   .phases = act->phases,
+                   .swings = act->gesture.swings,
+                   .cycle = act->gesture.cycle,
+                   .recoils = recoils,
+                   .read = read_key,
+                   .source = &source,
+                   .cuts_in = arm->chained || is_cut_in(act),
+                   .aims = act->gesture.aims == AIMS_FINGER,
+                   .revised = act->owner != NULL};
     player_step(&arm->player, &arm->track, &score, body->clock, body->rate * TICK);
     act->gesture.played[side] |= arm->player.finished;
     arm->retracting = false;
@@ -177,7 +185,7 @@ static void rest(Arm *arm)
 {
     if (!arm->retracting || arm->rest_seconds > 0) {
         float seconds = arm->retracting ? arm->rest_seconds : arm->retract_seconds;
-        seconds = glm_max(seconds, 1.6F * track_time_to(&arm->track, &arm->rest));
+        seconds = glm_max(seconds, LAZY_ARM * track_time_to(&arm->track, &arm->rest));
         track_move(&arm->track, &arm->rest, seconds, arm->retracting ? EASE_SMOOTH : EASE_LAZY);
     }
     arm->retracting = true;
@@ -213,6 +221,63 @@ void arms_plan(Body *body)
         governors_step(&arm->torso, lanes_load(&at[ARM_TORSO]) * (Lanes){presence, presence, presence, 0}, 20);
         governors_step(&arm->head, lanes_load(&at[ARM_HEAD]) * (Lanes){presence, presence, 0, 0}, 20);
     }
+}
+
+static float finger_off(const Body *body, Side side, const Aim *target)
+{
+    const Probes *probes = &body->arms[side].probes;
+    vec3s aim = point_on(side, placement_local(body->trunk[JOINT_UPPER_CHEST], aim_point(target)));
+    vec3s knuckle = probe_at(probes, PROBE_INDEX_KNUCKLE);
+    return glms_vec3_angle(glms_vec3_sub(probe_at(probes, PROBE_INDEX_TIP), knuckle), glms_vec3_sub(aim, knuckle));
+}
+
+/* A finger may be out in time while the body is still turning it to its target. */
+static Setback aim_setback(const Body *body, BodyAct *act)
+{
+    GestureAct *gesture = &act->gesture;
+    float off = INFINITY;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (body->arms[side].act == act)
+            off = glm_min(off, finger_off(body, side, &gesture->target));
+    float closing = (gesture->aim_off - off) / TICK;
+    gesture->aim_off = off;
+    if (!body_about_to_pass(body, act->times[AT_STROKE]) || act->fell_short ||
+        off - 2 * TICK * glm_max(closing, 0) < ON_TARGET)
+        return (Setback){0};
+    if (closing < SLOWEST_CLOSING)
+        return (Setback){.kind = SETBACK_SHORT, .why = "the arm cannot turn to it from where the body is"};
+    return late_until(act, AT_STROKE, body->clock + glm_min((off - ON_TARGET) / closing, 0.4F) + 2 * TICK);
+}
+
+/* To hand over from the end of a hold is no loss: it is how one gesture leads into the next. */
+Setback gesture_setback(const Body *body, BodyAct *act)
+{
+    static const char *const HANDS[] = {NULL, "the left hand", "the right hand", "both hands"};
+    const double *times = act->times;
+    const BodyAct *rival = NULL;
+    unsigned lost = 0;
+    double stroke = -INFINITY;
+    bool struck = body_passed(body, times[AT_STROKE]);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const Arm *arm = &body->arms[side];
+        if (!(act->gesture.hands & (1U << side)))
+            continue;
+        if (arm->act == act) {
+            stroke = fmax(stroke, player_stroke_time(&arm->player, &arm->track, times, body->clock));
+        } else if (arm->act != NULL && (struck ? arm->act->times[AT_STROKE] < times[AT_RELAX] - LEAST_HANDOVER
+                                               : !act->gesture.played[side])) {
+            rival = arm->act;
+            lost |= 1U << side;
+        }
+    }
+    if (!struck && stroke > times[AT_STROKE] + TICK)
+        return late_until(act, AT_STROKE, stroke);
+    bool points = act->gesture.aims == AIMS_FINGER && act->gesture.has_target;
+    if (!struck && lost == 0 && points && body_drive(body, DRIVER_GESTURES) == 1)
+        return aim_setback(body, act);
+    if (lost == 0 || !body_about_to_pass(body, times[AT_STROKE]))
+        return (Setback){0};
+    return taken_by(rival, !struck && lost == act->gesture.hands ? SETBACK_LOST : SETBACK_SHORT, HANDS[lost]);
 }
 
 void arms_let_go(Body *body, const BodyAct *act)

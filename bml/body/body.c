@@ -71,7 +71,7 @@ void body_return_to_neutral(Body *body)
 
 static void advance_clocks(Body *body, const BodyMoment *moment)
 {
-    bool running = moment->act_time != body->act_time || !body->begun;
+    bool running = body->running = moment->act_time != body->act_time || !body->begun;
     body->resumed = !body->begun || moment->now - body->now > 1.5 * TICK;
     body->now = moment->now;
     body->age += TICK;
@@ -213,14 +213,23 @@ static void give_way(BodyAct *act, const BodyAct *other)
         same_part && act->times[AT_START] < other->times[AT_RELAX] && other->times[AT_START] < act->times[AT_RELAX];
 }
 
+size_t act_sync_of(const BodyAct *act, int point)
+{
+    static const size_t OF_FOUR[] = {0, 1, 1, 1, 1, 2, 3};
+    if (act->kind == ACT_GESTURE || act->kind == ACT_HEAD || act->kind == ACT_CLIP)
+        return (size_t)point;
+    return act->lasting || act->kind == ACT_WALK ? point != AT_START : OF_FOUR[point];
+}
+
+void act_spread_times(const BodyAct *act, const double *own, double *seven)
+{
+    for (int point = 0; point < SYNC_POINTS; point++)
+        seven[point] = own[act_sync_of(act, point)];
+}
+
 void body_play(Body *body, BodyAct *act, const double *times)
 {
-    static const int OF_SEVEN[] = {0, 1, 2, 3, 4, 5, 6}, OF_FOUR[] = {0, 1, 1, 1, 1, 2, 3},
-                     OF_TWO[] = {0, 1, 1, 1, 1, 1, 1};
-    bool seven = act->kind == ACT_GESTURE || act->kind == ACT_HEAD || act->kind == ACT_CLIP;
-    const int *given = seven ? OF_SEVEN : act->lasting || act->kind == ACT_WALK ? OF_TWO : OF_FOUR;
-    for (int point = 0; point < SYNC_POINTS; point++)
-        act->times[point] = times[given[point]];
+    act_spread_times(act, times, act->times);
     body->yielding_acts += act->yields && act->serial == 0;
     for (BodyAct *other = body->acts; other != NULL && body->yielding_acts > 0; other = other->next)
         if (other->yields != act->yields)

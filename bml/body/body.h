@@ -104,6 +104,7 @@ void body_overlay(const Body *body, const Pose *pose, Overlay *overlay);
 /* ---- Acts ---- */
 
 typedef struct BodyAct BodyAct;
+typedef struct Forecast Forecast;
 
 /* A point in the scene. `moving`, if set, is read at every step and outlives the body. */
 typedef struct {
@@ -130,7 +131,8 @@ typedef struct {
     const char *const *noise_joints; /* that drift during a hold */
     size_t noise_joint_count;
     const float *noise_frequency, *noise_scale; /* features in 1/30 s, and radians */
-    Problem *doubt; /* is told of an unknown style, emotion or joint, without which the gesture still plays */
+    Problem *doubt;           /* is told of an unknown style, emotion or joint, without which the gesture still plays */
+    const Forecast *forecast; /* where and how the body will be; NULL for as it is */
 } GestureRequest;
 
 /* The same seven sync points. */
@@ -194,6 +196,9 @@ BodyAct *body_prepare_posture(Body *body, const PostureRequest *request, Problem
 
 /* The name of the clip that the gesture map gives a request, to be played in place of a gesture; or NULL. */
 const char *body_mapped_clip(const Body *body, const GestureRequest *request);
+
+/* Whether the gesture map has lines for it, which may ask for a posture. */
+bool body_maps_lexeme(const Body *body, const char *lexeme);
 BodyAct *body_prepare_clip(Body *body, const ClipRequest *request);
 BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request);
 BodyAct *body_prepare_walk(Body *body, const WalkRequest *request);
@@ -217,5 +222,51 @@ void body_set_amount(BodyAct *act, float amount);
 
 /* Gives the act back, played or not. One that is under way eases out; a lasting one that has ended stays in force. */
 void body_release(Body *body, BodyAct *act);
+
+/* ---- Planning: a forecast is where and how the body will be, as acts are added in the order of their starts. ---- */
+
+/* It starts from the present, and holds on to the acts that it is given. */
+Forecast *forecast_create(const Body *body);
+void forecast_free(Forecast *forecast);
+void forecast_advance(Forecast *forecast, double time);
+
+/* Whether a gesture was prepared for another place or posture, and so is to be prepared again. */
+bool forecast_outdates(const Forecast *forecast, const BodyAct *act);
+
+/* What an act needs of its times. Its arrival is the point by which it has done its work: a stroke, or being there. */
+typedef struct {
+    size_t arrival;
+    double least, most;    /* seconds from its start to there; `least` may be 0 if the times that it has will do */
+    double earliest_start; /* on the act clock */
+} Needs;
+
+/* Sets the natural phases of an act that starts at the forecast's time. `times` are as for body_play. */
+Needs forecast_plan(const Forecast *forecast, BodyAct *act, const double *times);
+void forecast_add(Forecast *forecast, const BodyAct *act, const double *times);
+
+/* ---- Setbacks: where what the body does departs from an act's times. ---- */
+
+typedef enum {
+    SETBACK_NONE,
+    SETBACK_LATE,  /* the point `sync` cannot come before `time` */
+    SETBACK_WAITS, /* the same, since a rival has its part until then; if it cannot wait, it is lost */
+    SETBACK_SHORT, /* it goes on, but does less than was asked */
+    SETBACK_LOST,  /* it will not arrive at all */
+} SetbackKind;
+
+typedef struct {
+    SetbackKind kind;
+    size_t sync;
+    double time;
+    void *owner, *rival; /* of the act, and of one that took a part from it or NULL */
+    const char *what;    /* the part that was taken, in words */
+    const char *why;     /* or else, why it does not reach its target. With neither, nobody need be warned. */
+} Setback;
+
+/* Setbacks are reported for the acts that have an owner. */
+void body_set_owner(BodyAct *act, void *owner);
+
+/* After a step, and in time for the point that they concern. Returns how many there are, up to `room`. */
+size_t body_setbacks(Body *body, Setback *setbacks, size_t room);
 
 #endif

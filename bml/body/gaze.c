@@ -14,6 +14,10 @@ static const float SHIFT = 2 * DEGREES;
 /* The other person is in front within the first angle, and stays so until the second. */
 static const float IN_FRONT = 65 * DEGREES, OUT_OF_SIGHT = 80 * DEGREES;
 
+/* A look has arrived when the eyes and the head are this near their goals. It is given up after so many seconds. */
+static const float EYES_THERE = 2.5F * DEGREES, HEAD_THERE = 10 * DEGREES, LONGEST_LOOK = 4;
+
+static const float QUICKEST_HEAD = 14;
 static const float MOST_HEAD_PITCH = 40 * DEGREES, FAR = 50;
 
 /* For each influence: the share of a turn that the spine takes, the most that it does, and how low it bends. */
@@ -32,19 +36,23 @@ typedef struct {
     float yaw, pitch, distance;
 } Sight;
 
-static Sight sight_of(const Body *body, const Look *look)
+static Sight sight_from(const Body *body, Placement eyes, const Look *look)
 {
     Sight sight = {look->left, look->up, FAR};
     if (!look->has_target)
         return sight;
-    vec3s away = glms_vec3_sub(aim_point(&look->target), body->eyes.position);
-    away = rotation_apply(rotation_inverse(body_facing(body)), away);
+    vec3s away = placement_local(eyes, aim_point(&look->target));
     Lanes angles = angles_of(away, away);
     /* A target that is straight behind must not flip from one shoulder to the other. */
     sight.yaw = angle_near(sight.yaw + angles[0], within(body->gaze.head_yaw.value, 0.4F));
     sight.pitch = within(sight.pitch + angles[1], GLM_PI_2f);
     sight.distance = glm_clamp(glms_vec3_norm(away), 0.15F * body->figure.scale, FAR);
     return sight;
+}
+
+static Sight sight_of(const Body *body, const Look *look)
+{
+    return sight_from(body, (Placement){body_facing(body), body->eyes.position}, look);
 }
 
 static bool turns_feet(const Look *look, float yaw)
@@ -67,14 +75,37 @@ BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request)
         act->look.influence = INFLUENCE_HEAD;
     if (body->figure.has_fixed_eyes && act->look.influence == INFLUENCE_EYES)
         act->look.influence = INFLUENCE_HEAD;
-    Sight sight = sight_of(body, &act->look);
-    float turn =
-        glm_max(fabsf(sight.yaw - body->gaze.head_yaw.value), fabsf(sight.pitch - body->gaze.head_pitch.value));
-    float seconds = 0.35F + (turns_feet(&act->look, sight.yaw) ? 0.45F : 0.25F) * turn;
-    act->phases[0] = act->look.influence == INFLUENCE_EYES ? 0.2F : seconds + (request->head_only ? 0.25F : 0);
+    Forecast present;
+    forecast_begin(&present, body);
+    gaze_plan(&present, act);
+    return act;
+}
+
+static float seconds_to_swing(float turn)
+{
+    return glm_max(turn - HEAD_THERE, 0) / HEAD_SPEED;
+}
+
+Needs gaze_plan(const Forecast *forecast, BodyAct *act)
+{
+    const Body *body = forecast->body;
+    Look *look = &act->look;
+    float recline = GLM_PI_2f * forecast->goal.at[POSTURE_LYING];
+    Placement eyes = {rotation_toward(forecast->heading, recline), forecast_point(forecast, body->eyes.position)};
+    Sight to = sight_from(body, eyes, look), from = {body->gaze.head_yaw.value, body->gaze.head_pitch.value, FAR};
+    if (forecast->time > body->clock + 0.4)
+        from = sight_from(body, eyes,
+                          forecast->time < forecast->look_until ? &forecast->passing_look : &forecast->resting_look);
+    look->turn = glm_max(fabsf(to.yaw - from.yaw), fabsf(to.pitch - from.pitch));
+    float seconds = 0.35F + (turns_feet(look, to.yaw) ? 0.45F : 0.25F) * look->turn;
+    act->phases[0] = look->influence == INFLUENCE_EYES ? 0.2F : seconds + (look->head_only ? 0.25F : 0);
     act->phases[1] = 1.2F;
     act->phases[2] = 0.5F;
-    return act;
+    /* The head stops short of its target, and need not go as far as `turn`. */
+    bool turns_head = look->influence != INFLUENCE_EYES && look->turn > 2 * HEAD_THERE;
+    float least = turns_head ? seconds_to_swing(glm_min(look->turn, 100 * DEGREES) - HEAD_THERE) + 2 / QUICKEST_HEAD
+                             : TICK + glm_min(look->turn, body->config->gaze.eye_range) / SACCADE_SPEED;
+    return (Needs){act_sync_of(act, AT_READY), least, INFINITY, 0};
 }
 
 static void make_resting(Gaze *gaze, BodyAct *act)
@@ -93,7 +124,7 @@ void gaze_let_go(Body *body, BodyAct *act)
 }
 
 typedef struct {
-    const BodyAct *eyes, *head, *glance;
+    BodyAct *eyes, *head, *glance;
 } Claims;
 
 static Claims find_claims(Body *body)
@@ -234,15 +265,20 @@ static void turn_head_and_spine(Body *body, const Look *look, Sight sight, float
     }
     spring_step(&gaze->head_yaw, yaw * presence, rate, HEAD_SPEED);
     spring_step(&gaze->head_pitch, pitch * presence, rate, HEAD_SPEED);
+    gaze->head_off = glm_max(fabsf(yaw - gaze->head_yaw.value), fabsf(pitch - gaze->head_pitch.value));
     spring_step(&gaze->spine_yaw, spine_yaw * presence, 0.65F * rate, SPINE_SPEED);
     spring_step(&gaze->spine_pitch, spine_pitch * presence, 0.65F * rate, SPINE_SPEED);
     spring_step(&gaze->low_share, SPINE[look->influence].low, 5, 2);
 }
 
-/* Quick enough to be there by `ready`, within what a neck will do. */
-static float head_rate(const BodyAct *act)
+/* Quick enough to be there by `ready`, within what a neck will do. It does not slow down if `ready` is put off. */
+static float head_rate(BodyAct *act)
 {
-    return act != NULL ? glm_clamp((float)(5.5 / (act->times[AT_READY] - act->times[AT_START] + 0.01)), 3, 14) : 7.5F;
+    if (act == NULL)
+        return 7.5F;
+    float seconds = (float)fmin(act->times[AT_READY] - act->times[AT_START], 10) + 0.01F;
+    float rate = glm_max(5.5F / seconds, 3.2F / glm_max(seconds - seconds_to_swing(act->look.turn), 0.01F));
+    return act->look.rate = glm_clamp(rate, glm_max(act->look.rate, 3), QUICKEST_HEAD);
 }
 
 static const Look *resting_head_look(const Gaze *gaze, const Look *idle)
@@ -356,6 +392,8 @@ static vec3s move_eyes(Body *body, BodyEyes *eyes)
     eyes->shift = left > SHIFT && !gaze->in_saccade ? whole : 0;
     gaze->in_saccade = whole > SHIFT;
     float share = left > SACCADE_SPEED * TICK ? SACCADE_SPEED * TICK / left : 1;
+    gaze->eyes_off = whole - left * share;
+    gaze->eyes_moving = share < 1;
     vec3s line = direction_toward(within(yaw + across * share, range), within(pitch + up * share, 0.8F * range));
     gaze->direction = rotation_apply(body->eyes.rotation, line);
     return line;
@@ -377,4 +415,42 @@ HOT void eyes_pose(Body *body, Pose *pose, BodyEyes *eyes)
         pose_set_rotation(pose, joint_on(side, JOINT_EYE), rotation_from_halves(halves, 2 * side));
     }
     memcpy(eyes->position, body->eyes.position.raw, sizeof eyes->position);
+}
+
+/* A look that is overridden for a while arrives when it is handed back. */
+static Setback overridden(const BodyAct *act, const BodyAct *rival)
+{
+    const char *what = act->look.head_only ? "the head" : "the eyes";
+    if (act->lasting)
+        return taken_by(rival, rival->lasting ? SETBACK_LOST : SETBACK_SHORT, what);
+    if (rival->times[AT_RELAX] < act->times[AT_RELAX])
+        return waits_for(rival, what, act, rival->times[AT_RELAX] + 2 * TICK);
+    return taken_by(rival, SETBACK_LOST, what);
+}
+
+Setback gaze_setback(Body *body, const BodyAct *act)
+{
+    const Gaze *gaze = &body->gaze;
+    double ready = act->times[AT_READY];
+    if (act->spent || body_passed(body, ready) || !body_about_to_pass(body, ready) || body_drive(body, DRIVER_GAZE) < 1)
+        return (Setback){0};
+    Claims claims = find_claims(body);
+    if (act->yields)
+        return (Setback){.kind =
+                             claims.glance == act && gaze->idle && !gaze->holding.set ? SETBACK_NONE : SETBACK_LOST};
+    const BodyAct *holder = act->look.head_only ? claims.head : claims.eyes;
+    if (holder != act)
+        return holder != NULL ? overridden(act, holder) : (Setback){0};
+
+    float eyes = act->look.head_only ? 0 : gaze->eyes_off - EYES_THERE;
+    float left = glm_max(eyes, claims.head == act ? gaze->head_off - HEAD_THERE : 0);
+    if (left <= 0)
+        return (Setback){0};
+    float speed = fabsf(gaze->head_yaw.velocity + body->legs.turn_speed) + fabsf(gaze->head_pitch.velocity);
+    bool in_range = !act->look.head_only && gaze->eyes_moving;
+    bool settled = !in_range && gaze->head_off < 1.5F * DEGREES && fabsf(body->legs.turn_speed) < 0.05F;
+    if (settled || body->clock > act->times[AT_START] + LONGEST_LOOK)
+        return (Setback){.kind = SETBACK_SHORT, .why = "it lies further round than the look can turn"};
+    float seconds = left / (in_range && eyes == left ? SACCADE_SPEED : glm_max(speed, 0.5F * HEAD_SPEED));
+    return late_until(act, AT_READY, body->clock + glm_max(seconds, 2 * TICK) + 2 * TICK);
 }

@@ -18,20 +18,20 @@ typedef struct {
     const GestureStyle *style;
 } Fit;
 
-static vec3s from_chest(const Body *body, const Aim *target)
+static vec3s from_chest(const Forecast *forecast, const Aim *target)
 {
-    return rotation_apply(rotation_yaw(-body->legs.heading),
-                          glms_vec3_sub(aim_point(target), body->trunk[JOINT_UPPER_CHEST].position));
+    vec3s chest = forecast_point(forecast, forecast->body->trunk[JOINT_UPPER_CHEST].position);
+    return rotation_apply(rotation_yaw(-forecast->heading), glms_vec3_sub(aim_point(target), chest));
 }
 
-static Hands choose_hands(const Body *body, const Gesture *gesture, const GestureRequest *request)
+static Hands choose_hands(const Gesture *gesture, const GestureRequest *request)
 {
     if (request->hands != HANDS_ANY)
         return request->hands;
     bool aimed = request->target != NULL && gesture->aims != AIMS_NOTHING;
     if (gesture->hands == HANDS_BOTH || (gesture->hands != HANDS_ANY && !aimed))
         return gesture->hands;
-    float left = aimed ? from_chest(body, request->target).x : gesture->toward.x;
+    float left = aimed ? from_chest(request->forecast, request->target).x : gesture->toward.x;
     return left > 0.02F ? HANDS_LEFT : HANDS_RIGHT;
 }
 
@@ -100,7 +100,7 @@ static Fit fit_for(const Body *body, const GestureAct *gesture, Side side)
     Fit fit = {.room = 1};
     if (gesture->aims != AIMS_FINGER)
         return fit;
-    vec3s away = gesture->has_target ? from_chest(body, &gesture->target) : glms_vec3_scale(gesture->toward, 10);
+    vec3s away = gesture->has_target ? gesture->planned_aim : glms_vec3_scale(gesture->toward, 10);
     away = glms_vec3_sub(point_on(side, away), body->figure.landmarks[LANDMARK_SHOULDER]);
     fit.room = glm_clamp(1 - 1.1F * (POINTING_LENGTH - glms_vec3_norm(away) / body->figure.arm_length), 0.45F, 1);
     fit.across = glm_smoothstep(0.15F, 0.6F, -yaw_of(away));
@@ -108,9 +108,9 @@ static Fit fit_for(const Body *body, const GestureAct *gesture, Side side)
 }
 
 /* It takes longer to turn to a target that is far round, most of all across the body. */
-static float time_to_turn(const Body *body, const GestureAct *gesture)
+static float time_to_turn(const GestureAct *gesture)
 {
-    float yaw = gesture->has_target ? yaw_of(from_chest(body, &gesture->target)) : 0;
+    float yaw = gesture->has_target ? yaw_of(gesture->planned_aim) : 0;
     bool across = (gesture->hands & (yaw > 0 ? HANDS_RIGHT : HANDS_LEFT)) != 0;
     return 0.65F * glm_max(fabsf(yaw) - (across ? 0.5F : 1.3F), 0);
 }
@@ -126,18 +126,21 @@ static float swing_of(float amount)
 }
 
 /* Left to its natural times, a gesture is never short of them. */
-static void allow_time(const Arm *arm, const Key *keys, BodyAct *act)
+static void allow_time(const Arm *arm, const Key *rest, const Key *keys, BodyAct *act)
 {
     float larger = sqrtf(glm_max(swing_of(amount_in_style(act, act->amount)), 1));
-    float rising = 1.25F * track_time_between(&arm->track, &arm->rest, &keys[STEP_READY]);
+    float rising = 1.25F * track_time_between(&arm->track, rest, &keys[STEP_READY]);
     float striking = track_time_between(&arm->track, &keys[STEP_READY], &keys[STEP_STROKE]);
     act->phases[PHASE_PREPARE] = glm_max(act->phases[PHASE_PREPARE], larger * rising);
     act->phases[PHASE_STROKE] = glm_max(act->phases[PHASE_STROKE], larger * striking);
+    act->gesture.reach_seconds =
+        glm_max(act->gesture.reach_seconds, track_time_between(&arm->track, rest, &keys[STEP_STROKE]));
 }
 
-static void prepare_hand(const Body *body, const Gesture *gesture, Side side, bool mirrored, const GestureStyle *style,
-                         Random *random, BodyAct *act)
+static void prepare_hand(const Forecast *forecast, const Gesture *gesture, Side side, bool mirrored,
+                         const GestureStyle *style, Random *random, BodyAct *act)
 {
+    const Body *body = forecast->body;
     if (act->gesture.rendition.additive)
         act->gesture.rendition.standing[side] = arm_solve(&body->figure, &body->config->standing->arms[side]);
     Key *keys = &act->keys[gesture_first_key(&act->gesture, side)];
@@ -150,14 +153,14 @@ static void prepare_hand(const Body *body, const Gesture *gesture, Side side, bo
         keys[i].at[ARM_HEAD + 1] = 0;
     for (int i = 0; i < 2; i++)
         act->gesture.rays[side][i] = ray_of(&body->figure, &keys[STEP_STROKE + i]);
-    allow_time(&body->arms[side], keys, act);
+    allow_time(&body->arms[side], &forecast->rests[side], keys, act);
 }
 
 static BodyAct *prepare(const Body *body, const Gesture *gesture, const GestureRequest *request)
 {
     bool written_swings = gesture->key_count > STEP_FIRST_SWING;
     int key_count = written_swings ? gesture->key_count : STEP_FIRST_SWING + 1, cycle = key_count - STEP_STROKE;
-    Hands hands = choose_hands(body, gesture, request);
+    Hands hands = choose_hands(gesture, request);
     BodyAct *act = act_create(ACT_GESTURE, (hands == HANDS_BOTH ? SIDE_COUNT : 1) * (size_t)key_count);
     bool has_target = request->target != NULL && gesture->aims != AIMS_NOTHING;
     act->gesture =
@@ -165,6 +168,8 @@ static BodyAct *prepare(const Body *body, const Gesture *gesture, const GestureR
                      .aims = has_target || glms_vec3_norm2(gesture->toward) > 0 ? gesture->aims : AIMS_NOTHING,
                      .has_target = has_target,
                      .target = has_target ? *request->target : (Aim){0},
+                     .planned_aim = has_target ? from_chest(request->forecast, request->target) : xyz(0, 0, 0),
+                     .planned_posture = forecast_posture_code(request->forecast),
                      .toward = gesture->toward,
                      .key_count = key_count,
                      .swings = gesture->repeat * cycle - 1,
@@ -183,8 +188,10 @@ static BodyAct *prepare(const Body *body, const Gesture *gesture, const GestureR
     const Gesture *left = both && gesture->other != NULL ? gesture->other : gesture;
     for (Side side = 0; side < SIDE_COUNT; side++)
         if ((act->gesture.hands & (1U << side)) != 0)
-            prepare_hand(body, side == SIDE_LEFT ? left : gesture, side, both && left == gesture, &style, &random, act);
-    act->phases[PHASE_PREPARE] += time_to_turn(body, &act->gesture);
+            prepare_hand(request->forecast, side == SIDE_LEFT ? left : gesture, side, both && left == gesture, &style,
+                         &random, act);
+    act->gesture.turn_seconds = time_to_turn(&act->gesture);
+    act->phases[PHASE_PREPARE] += act->gesture.turn_seconds;
     return act;
 }
 
@@ -221,7 +228,7 @@ static const Gesture *of_type(const BodyConfig *config, const Gesture *gesture, 
     return gesture->types.count > 0 ? library_find(&gesture->types, type, "gesture type", problem) : gesture;
 }
 
-BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem *problem)
+static BodyAct *look_up_and_prepare(const Body *body, const GestureRequest *request, Problem *problem)
 {
     const BodyConfig *config = body->config;
     const Mapping *mapping = request->name == NULL ? gesturing_look_up(body, request) : NULL;
@@ -244,6 +251,53 @@ BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem
         mapped.hands = mapping->hands;
     gesture = of_type(config, gesture, mapping != NULL && mapping->type != NULL ? NULL : request->type, problem);
     return gesture != NULL ? prepare(body, gesture, &mapped) : NULL;
+}
+
+static GestureRequest with_forecast(const Body *body, const GestureRequest *request, Forecast *present)
+{
+    GestureRequest whole = *request;
+    if (whole.forecast == NULL) {
+        forecast_begin(present, body);
+        whole.forecast = present;
+    }
+    return whole;
+}
+
+BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem *problem)
+{
+    Forecast present;
+    GestureRequest whole = with_forecast(body, request, &present);
+    return look_up_and_prepare(body, &whole, problem);
+}
+
+const char *body_mapped_clip(const Body *body, const GestureRequest *request)
+{
+    Forecast present;
+    GestureRequest whole = with_forecast(body, request, &present);
+    const Mapping *mapping = request->name == NULL && request->lexeme != NULL ? gesturing_look_up(body, &whole) : NULL;
+    return mapping != NULL ? mapping->clip : NULL;
+}
+
+bool gesture_is_outdated(const Forecast *forecast, const BodyAct *act)
+{
+    const GestureAct *gesture = &act->gesture;
+    vec3s aim = gesture->has_target ? from_chest(forecast, &gesture->target) : gesture->planned_aim;
+    return gesture->planned_posture != forecast_posture_code(forecast) ||
+           glms_vec3_distance(aim, gesture->planned_aim) > 0.2F * glms_vec3_norm(gesture->planned_aim) + 0.05F;
+}
+
+/* A hand that is already up may be anywhere, so whether it is in time is found out as it plays. */
+Needs gesture_plan(const Forecast *forecast, const BodyAct *act, const double *times)
+{
+    const GestureAct *gesture = &act->gesture;
+    bool rests = true;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        rests &= !(gesture->hands & (1U << side)) || forecast->hands_up_until[side] <= forecast->time;
+    double given = times[AT_STROKE] - times[AT_START];
+    double least = player_least_seconds(rests ? gesture->reach_seconds : 2 * TICK, given);
+    if (gesture->aims == AIMS_FINGER && rests)
+        least = fmax(least, gesture->reach_seconds + gesture->turn_seconds);
+    return (Needs){AT_STROKE, least, INFINITY, 0};
 }
 
 /* The turn about the shoulder that sends the finger's ray through the target. */

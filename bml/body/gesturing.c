@@ -32,7 +32,7 @@ static int suitability(const Body *body, const Mapping *mapping, const GestureRe
     if (mapping->hands != HANDS_ANY && request->hands != HANDS_ANY)
         met += mapping->hands == request->hands ? 1 : UNSUITED;
     if (mapping->posture != NULL && !is_additive(body->config, request))
-        met += posture_includes(body, mapping->posture) ? 1 : UNSUITED;
+        met += forecast_includes(request->forecast, mapping->posture) ? 1 : UNSUITED;
     return met;
 }
 
@@ -55,10 +55,9 @@ const Mapping *gesturing_look_up(const Body *body, const GestureRequest *request
     return chosen;
 }
 
-const char *body_mapped_clip(const Body *body, const GestureRequest *request)
+bool body_maps_lexeme(const Body *body, const char *lexeme)
 {
-    const Mapping *mapping = request->name == NULL && request->lexeme != NULL ? gesturing_look_up(body, request) : NULL;
-    return mapping != NULL ? mapping->clip : NULL;
+    return lexeme != NULL && library_find(&body->config->gesture_map, lexeme, NULL, NULL) != NULL;
 }
 
 void gesturing_explain_absence(const BodyConfig *config, const GestureRequest *request, Problem *problem)

@@ -31,9 +31,4 @@ bool hold_noise_select(const char *joint, unsigned *channels, Problem *problem);
 void hold_noise_step(Body *body, Side side);
 void hold_noise_add(const Arm *arm, Key *key);
 
-/* ---- posture.c ---- */
-
-/* Whether the body is in this stance, or any part of it in this pose. */
-bool posture_includes(const Body *body, const Named *attitude);
-
 #endif

@@ -77,6 +77,7 @@ BodyAct *body_prepare_head(Body *body, const HeadRequest *request, Problem *prob
 typedef struct {
     const HeadAct *head;
     float amount;
+    bool revised;
 } KeySource;
 
 /* Each repeat is a little smaller than the last, and none is quite on its axis. */
@@ -119,7 +120,7 @@ static void play(HeadVoice *voice, const KeySource *source, const double *times,
     memcpy(filled, times, sizeof filled);
     if (head->cycle > 0 && isfinite(times[AT_RELAX]))
         filled[AT_STROKE_END] = times[AT_RELAX]; /* It has no pose to hold, so it goes on. */
-    Score score = {filled, phases, head->swings, head->cycle, false, read_key, source, false};
+    Score score = {filled, phases, head->swings, head->cycle, false, read_key, source, false, false, source->revised};
     player_step(&voice->player, &voice->track, &score, now, seconds);
     bool over = voice->player.finished ? !head->holds || now >= times[AT_RELAX] : now >= player_deadline(times) + TICK;
     if (over)
@@ -180,8 +181,8 @@ static void nod_along(Body *body, bool listening)
     if (head->still)
         return;
     if (head->listening.busy)
-        play(&head->listening, &(KeySource){&head->nod, head->nod_amount}, head->nod_times, head->nod_phases, body->age,
-             TICK);
+        play(&head->listening, &(KeySource){&head->nod, head->nod_amount, false}, head->nod_times, head->nod_phases,
+             body->age, TICK);
     else
         track_step(&head->listening.track, &AT_REST, TICK);
 }
@@ -196,8 +197,8 @@ void head_step(Body *body, const BodyMoment *moment)
         const BodyAct *act = voice->act;
         asked |= act != NULL;
         if (act != NULL)
-            play(voice, &(KeySource){&act->head, act->eased_amount.value}, act->times, act->phases, body->clock,
-                 body->rate * TICK);
+            play(voice, &(KeySource){&act->head, act->eased_amount.value, act->owner != NULL}, act->times, act->phases,
+                 body->clock, body->rate * TICK);
         else if (!voice->track.still)
             track_step(&voice->track, &AT_REST, TICK);
         still &= act == NULL && voice->track.still;
@@ -210,6 +211,33 @@ void head_step(Body *body, const BodyMoment *moment)
         head->still = still && !head->listening.busy && head->listening.track.still;
     }
     governors_step(&head->turn, sum * body->presence.value, TOP_ACCELERATION);
+}
+
+Needs head_plan(const BodyAct *act, const double *times)
+{
+    Track track;
+    Key stroke;
+    track_start(&track, HEAD_CHANNELS, AGILITY, &AT_REST);
+    read_key(&(KeySource){&act->head, act->amount, true}, STEP_STROKE, &stroke);
+    double given = times[AT_STROKE] - times[AT_START];
+    return (Needs){AT_STROKE, player_least_seconds(track_time_to(&track, &stroke), given), INFINITY, 0};
+}
+
+Setback head_setback(const Body *body, const BodyAct *act)
+{
+    const double *times = act->times;
+    if (body_passed(body, times[AT_STROKE]))
+        return (Setback){0};
+    const BodyAct *newest = NULL;
+    for (const HeadVoice *voice = body->head.voices; voice < body->head.voices + HEAD_VOICES; voice++) {
+        if (voice->act == act) {
+            double stroke = player_stroke_time(&voice->player, &voice->track, times, body->clock);
+            return stroke > times[AT_STROKE] + TICK ? late_until(act, AT_STROKE, stroke) : (Setback){0};
+        }
+        newest = voice->act != NULL && act_is_later(voice->act, newest) ? voice->act : newest;
+    }
+    return act->head.taken && !body_about_to_pass(body, times[AT_STROKE]) ? taken_by(newest, SETBACK_LOST, "the head")
+                                                                          : (Setback){0};
 }
 
 void head_let_go(Body *body, const BodyAct *act)

@@ -229,6 +229,8 @@ typedef struct {
     void (*read)(const void *source, int step, Key *key);
     const void *source;
     bool cuts_in; /* it blends straight into the stroke, over all the time that there is */
+    bool aims;    /* the stroke is held if its time is put off at the last moment */
+    bool revised; /* its times will follow a late stroke; otherwise one that is out of time gets smaller */
 } Score;
 
 typedef struct {
@@ -248,6 +250,12 @@ void player_begin(Player *player);
 
 /* Advances by `seconds` to `now`. */
 void player_step(Player *player, Track *track, const Score *score, double now, float seconds);
+
+/* The seconds to ask for, for a stroke whose hurried move takes so long; 0 if those that are given will do. */
+double player_least_seconds(float hurried, double given);
+
+/* When the stroke will really fall; -INFINITY if it has. */
+double player_stroke_time(const Player *player, const Track *track, const double *times, double now);
 
 /* A playing that is behind its times may go on until this. */
 double player_deadline(const double *times);

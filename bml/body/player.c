@@ -1,11 +1,11 @@
-/* Fits a score to any sync times. The stroke's moment is kept above all, then its size, then the preparation. */
+/* Fits a score to any sync times. The stroke's size is kept above all, then its moment, then the preparation. */
 #include "bml/body/motion.h"
 
 /* A move takes at most this many times its natural time; the rest of a longer phase is a hold. */
 static const float SLOWEST_PREPARATION = 3.5F, SLOWEST_STROKE = 1.7F, SLOWEST_SWING = 2.5F;
 
-/* Multiples of the hurried time: a move at ease, and the least in which enough of a stroke is left to read. */
-static const float UNHURRIED = 1.25F, READABLE = 0.82F;
+/* A move at ease takes this many times its hurried time. */
+static const float UNHURRIED = 1.25F;
 
 static const float SHORTEST_SWING = 0.11F, LONGEST_STRIKE = 0.8F;
 enum { MOST_SWINGS = 2000 };
@@ -15,6 +15,19 @@ double player_deadline(const double *times)
     if (!isfinite(times[AT_END]))
         return isfinite(times[AT_RELAX]) ? times[AT_RELAX] + 0.5 : INFINITY;
     return fmax(times[AT_RELAX], times[AT_END] - fmin(0.25, (times[AT_END] - times[AT_START]) / 2));
+}
+
+double player_least_seconds(float hurried, double given)
+{
+    return given >= hurried ? 0 : UNHURRIED * hurried;
+}
+
+double player_stroke_time(const Player *player, const Track *track, const double *times, double now)
+{
+    if (player->step > STEP_STROKE)
+        return -INFINITY;
+    bool striking = player->step == STEP_STROKE && player->under_way;
+    return striking ? now + track->duration - track->elapsed : times[AT_STROKE] + player->delay;
 }
 
 void player_begin(Player *player)
@@ -53,10 +66,10 @@ static bool prepare(Player *player, Track *track, const Score *score, double now
     double left = times[AT_STROKE] - now, spare = player_deadline(times) - now;
     player->delay = 0;
     player->wind_up = 1;
-    if (left < READABLE * direct && left < rising + striking) {
+    if (left < direct && left < rising + striking) {
         double whole = UNHURRIED * rising + striking;
         bool fits = whole + 0.5F * score->phases[PHASE_FOLLOW] <= spare;
-        player->delay = fmax(fits ? whole : fmin(UNHURRIED * direct, spare), left) - left;
+        player->delay = fmax(fits ? whole : fmin(UNHURRIED * direct, score->revised ? INFINITY : spare), left) - left;
         left += player->delay;
     }
     if (score->cuts_in && player->delay == 0)
@@ -139,9 +152,13 @@ static void follow_new_stroke_time(Player *player, Track *track, const Score *sc
 {
     double left = score->times[AT_STROKE] - now, moving = track->duration - track->elapsed;
     bool before_stroke = player->step == (player->under_way ? STEP_READY : STEP_STROKE);
-    if (before_stroke && left >= (player->under_way ? moving : 0) + 0.7F * score->phases[PHASE_STROKE]) {
-        player->delay = 0;
-    } else if (player->step == STEP_STROKE && player->under_way && fabs(left - moving) < 0.25 * moving + TICK / 2) {
+    bool as_foretold = fabs(score->times[AT_STROKE] - player->stroke_time - player->delay) < 1e-3;
+    bool nearly_there = score->aims && player->step == STEP_STROKE && player->under_way && moving < 2 * TICK;
+    player->delay = 0;
+    if (as_foretold || nearly_there ||
+        (before_stroke && left >= (player->under_way ? moving : 0) + 0.7F * score->phases[PHASE_STROKE]))
+        return;
+    if (player->step == STEP_STROKE && player->under_way && fabs(left - moving) < 0.25 * moving + TICK / 2) {
         float stretch = moving > TICK ? (float)(left / moving) : 1;
         track->elapsed *= stretch;
         track->duration *= stretch;

@@ -2,7 +2,10 @@
 #include "bml/body/gesturing.h"
 
 static const float AGILITY[MOST_CHANNELS] = {2.4F, 2.8F, 1, 6, 6, 6, 12, 12, 12};
-static const float POSE_SECONDS = 1, STANCE_SECONDS = 2;
+static const float POSE_SECONDS = 1, STANCE_SECONDS = 2, QUICKEST_POSE = 0.5F;
+
+/* Times its natural length: any slower would be slow motion. */
+static const float SLOWEST = 3;
 
 #define BIT(slot) (1U << (slot))
 enum { ARM_BITS = 3U << SLOT_ARM, LEG_BITS = 3U << SLOT_LEG, POSE_BITS = BIT(SLOT_COUNT) - 1 - BIT(SLOT_STANCE) };
@@ -74,9 +77,9 @@ BodyAct *body_prepare_posture(Body *body, const PostureRequest *request, Problem
     act->lasting = request->lasting;
     act->bearing = memory_zeroed(1, sizeof bearing);
     *act->bearing = bearing;
-    float drop = request->stance != NULL ? fabsf(bearing.stance.drop - body->posture.goal.at[POSTURE_DROP]) : 0;
-    act->phases[0] = act->phases[2] = POSE_SECONDS + STANCE_SECONDS * drop;
-    act->phases[1] = 2;
+    Forecast present;
+    forecast_begin(&present, body);
+    posture_plan(&present, act);
     return act;
 }
 
@@ -97,9 +100,8 @@ void posture_refit(Body *body)
     posture->unasked = false;
 }
 
-static void stand_up(Body *body)
+static void stand_up(const Body *body, Bearing *resting)
 {
-    Bearing *resting = &body->posture.resting;
     resting->stance = *body->config->standing;
     resting->serials[SLOT_STANCE] = resting->serials[SLOT_LEG] = resting->serials[SLOT_LEG + SIDE_RIGHT] = 0;
     copy_slots(&resting->pose, &(Attitude){0}, LEG_BITS);
@@ -128,11 +130,16 @@ void posture_let_go(Body *body, BodyAct *act)
         make_resting(&body->posture, act);
 }
 
+static bool is_walking(const Body *body)
+{
+    return body->legs.travelling || body->legs.pace > 0.3F;
+}
+
 /* The latest act to claim each slot. A walk keeps the stance and the legs for itself. */
 static void find_claims(Body *body, const BodyAct **claims)
 {
     Posture *posture = &body->posture;
-    unsigned open = body->legs.travelling || body->legs.pace > 0.3F ? ~(BIT(SLOT_STANCE) | LEG_BITS) : ~0U;
+    unsigned open = is_walking(body) ? ~(BIT(SLOT_STANCE) | LEG_BITS) : ~0U;
     for (BodyAct *act = body->acts; act != NULL; act = act->next) {
         if (act->kind != ACT_POSTURE || act->spent || body->clock < act->times[AT_START])
             continue;
@@ -140,7 +147,7 @@ static void find_claims(Body *body, const BodyAct **claims)
             make_resting(posture, act);
         if (body->clock >= act->times[AT_RELAX]) {
             if (body->clock < act->times[AT_RELAX] + 2 * TICK && isfinite(act->times[AT_END]))
-                posture->return_seconds = (float)fmin(act->times[AT_END] - body->clock, 3 * act->phases[2]);
+                posture->return_seconds = (float)fmin(act->times[AT_END] - body->clock, SLOWEST * act->phases[2]);
             continue;
         }
         for (int slot = 0; slot < SLOT_COUNT; slot++)
@@ -148,20 +155,7 @@ static void find_claims(Body *body, const BodyAct **claims)
                 claims[slot] = act;
     }
     if (open != ~0U)
-        stand_up(body);
-}
-
-bool posture_includes(const Body *body, const Named *attitude)
-{
-    for (int slot = 0; slot < SLOT_COUNT; slot++) {
-        const Bearing *bearing = &body->posture.resting;
-        for (const BodyAct *act = body->acts; act != NULL; act = act->next)
-            if (act->kind == ACT_POSTURE && act->serial == body->posture.shown[slot])
-                bearing = act->bearing;
-        if ((slot == SLOT_STANCE ? &bearing->stance : &bearing->pose)->sources[slot] == name_code(attitude))
-            return true;
-    }
-    return false;
+        stand_up(body, &posture->resting);
 }
 
 /* The lap stays where it is when the trunk leans over it. */
@@ -179,13 +173,29 @@ static ArmPose over_lap(const Figure *figure, ArmPose pose, float lean)
     return pose;
 }
 
+static Key rest_of(const Figure *figure, const Bearing *bearing, const Key *goal, Side side)
+{
+    const Attitude *attitude = bearing->pose.has_arm[side] ? &bearing->pose : &bearing->stance;
+    ArmPose pose = over_lap(figure, attitude->arms[side], goal->at[POSTURE_TORSO]);
+    return arm_solve(figure, &pose);
+}
+
+static Key goal_of(const Bearing *bearing)
+{
+    const Attitude *stance = &bearing->stance, *pose = &bearing->pose;
+    Key goal = {{stance->drop, stance->back, stance->lying}};
+    for (int i = 0; i < 3; i++) {
+        goal.at[POSTURE_TORSO + i] = within(stance->torso.raw[i] + pose->torso.raw[i], 50 * DEGREES);
+        goal.at[POSTURE_HEAD + i] = stance->head.raw[i] + pose->head.raw[i];
+    }
+    return goal;
+}
+
 static void aim_arms(Body *body, const Bearing *bearing, float seconds)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Arm *arm = &body->arms[side];
-        const Attitude *attitude = bearing->pose.has_arm[side] ? &bearing->pose : &bearing->stance;
-        ArmPose pose = over_lap(&body->figure, attitude->arms[side], body->posture.goal.at[POSTURE_TORSO]);
-        Key rest = arm_solve(&body->figure, &pose);
+        Key rest = rest_of(&body->figure, bearing, &body->posture.goal, side);
         float change = 0;
         for (int i = 0; i < ARM_CHANNELS; i++)
             change += fabsf(rest.at[i] - arm->rest.at[i]);
@@ -202,11 +212,7 @@ static void aim_for(Body *body, const Bearing *bearing, float seconds)
     Posture *posture = &body->posture;
     const Attitude *stance = &bearing->stance, *pose = &bearing->pose;
     Key *goal = &posture->goal;
-    *goal = (Key){{stance->drop, stance->back, stance->lying}};
-    for (int i = 0; i < 3; i++) {
-        goal->at[POSTURE_TORSO + i] = within(stance->torso.raw[i] + pose->torso.raw[i], 50 * DEGREES);
-        goal->at[POSTURE_HEAD + i] = stance->head.raw[i] + pose->head.raw[i];
-    }
+    *goal = goal_of(bearing);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         FootPlace a = stance->feet[side], b = pose->feet[side];
         posture->feet[side] = (FootPlace){
@@ -275,8 +281,8 @@ static void follow_claims(Body *body)
             lay_over(&bearing, claims[slot], BIT(slot));
     bool arriving = newest != NULL && newest->times[AT_READY] > body->clock;
     double seconds =
-        arriving ? fmin(newest->times[AT_READY] - body->clock, 3 * newest->phases[0]) : posture->return_seconds;
-    aim_for(body, &bearing, glm_max((float)seconds, 0.5F));
+        arriving ? fmin(newest->times[AT_READY] - body->clock, SLOWEST * newest->phases[0]) : posture->return_seconds;
+    aim_for(body, &bearing, glm_max((float)seconds, QUICKEST_POSE));
     posture->stale = false;
     posture->return_seconds = POSE_SECONDS;
 }
@@ -308,4 +314,164 @@ void posture_step(Body *body)
     float hurry = body->legs.pace * (0.04F + 0.14F * body->legs.running.value);
     spring_step(&posture->brace, glm_max(glm_min(1.5F * moving, 0.7F), arch(lying)), 14, 4);
     spring_step(&posture->balance, glm_min(moving, 0.6F) + hurry, 12, 2);
+}
+
+/* ---- Planning ---- */
+
+static Bearing bearing_at(const Forecast *forecast)
+{
+    Bearing bearing = forecast->resting;
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        if (forecast->time < forecast->postures_until[slot])
+            lay_over(&bearing, forecast->postures[slot], BIT(slot));
+    return bearing;
+}
+
+/* Returns whether they have changed. */
+static bool note_sources(Forecast *forecast)
+{
+    bool changed = false;
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+        bool passing = forecast->time < forecast->postures_until[slot];
+        const Bearing *bearing = passing ? forecast->postures[slot]->bearing : &forecast->resting;
+        uint64_t source = (slot == SLOT_STANCE ? &bearing->stance : &bearing->pose)->sources[slot];
+        changed |= source != forecast->sources[slot];
+        forecast->sources[slot] = source;
+    }
+    return changed;
+}
+
+void posture_begin_forecast(Forecast *forecast)
+{
+    const Body *body = forecast->body;
+    forecast->resting = body->posture.resting;
+    for (const BodyAct *act = body->acts; act != NULL; act = act->next)
+        for (int slot = 0; act->kind == ACT_POSTURE && !act->spent && slot < SLOT_COUNT; slot++)
+            if (act->serial == body->posture.shown[slot]) {
+                forecast->postures[slot] = act;
+                forecast->postures_until[slot] = act->times[AT_RELAX];
+            }
+    note_sources(forecast);
+    forecast->goal = body->posture.goal;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        forecast->rests[side] = body->arms[side].rest;
+}
+
+void posture_advance_forecast(Forecast *forecast)
+{
+    if (!note_sources(forecast))
+        return;
+    Bearing bearing = bearing_at(forecast);
+    forecast->goal = goal_of(&bearing);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        forecast->rests[side] = rest_of(&forecast->body->figure, &bearing, &forecast->goal, side);
+}
+
+void posture_add_to_forecast(Forecast *forecast, const BodyAct *act, const double *times)
+{
+    if (act->lasting)
+        lay_over(&forecast->resting, act, act->bearing->slots);
+    for (int slot = 0; slot < SLOT_COUNT && !act->lasting; slot++)
+        if (act->bearing->slots & BIT(slot)) {
+            forecast->postures[slot] = act;
+            forecast->postures_until[slot] = times[AT_RELAX];
+        }
+}
+
+void posture_stand_up_in_forecast(Forecast *forecast)
+{
+    stand_up(forecast->body, &forecast->resting);
+}
+
+float posture_rising_seconds(const Body *body, const Key *goal)
+{
+    Key standing = goal_of(&(Bearing){.stance = *body->config->standing});
+    bool is_down = goal->at[POSTURE_DROP] > standing.at[POSTURE_DROP] + 0.06F;
+    return is_down ? glm_max(track_time_between(&body->posture.track, goal, &standing), POSE_SECONDS) : 0;
+}
+
+/* Whether a walk, which keeps the stance and the legs for itself, would hold it up. */
+static bool needs_the_legs(const Body *body, const Bearing *bearing)
+{
+    bool stands = bearing->stance.sources[SLOT_STANCE] == body->config->standing->sources[SLOT_STANCE];
+    return (bearing->slots & LEG_BITS) != 0 || ((bearing->slots & BIT(SLOT_STANCE)) != 0 && !stands);
+}
+
+Needs posture_plan(const Forecast *forecast, BodyAct *act)
+{
+    const Body *body = forecast->body;
+    Bearing bearing = bearing_at(forecast);
+    lay_over(&bearing, act, act->bearing->slots);
+    Key goal = goal_of(&bearing);
+    float least = track_time_between(&body->posture.track, &forecast->goal, &goal);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Key rest = rest_of(&body->figure, &bearing, &goal, side);
+        least = glm_max(least, LAZY_ARM * track_time_between(&body->arms[side].track, &forecast->rests[side], &rest));
+    }
+    least = glm_max(least, QUICKEST_POSE);
+    float drop = fabsf(goal.at[POSTURE_DROP] - forecast->goal.at[POSTURE_DROP]);
+    act->phases[0] = act->phases[2] = glm_max(POSE_SECONDS + STANCE_SECONDS * drop, least);
+    act->phases[1] = 2;
+    return (Needs){act_sync_of(act, AT_READY), least, drop > 0.05F ? SLOWEST * act->phases[0] : INFINITY,
+                   needs_the_legs(body, act->bearing) ? forecast->walks_until : 0};
+}
+
+/* When the trunk, and the arms that no gesture has, will have come to the posture. */
+static double arrival_of(const Body *body, unsigned slots)
+{
+    const Track *track = &body->posture.track;
+    float left = slots & ~(ARM_BITS | LEG_BITS) ? track->duration - track->elapsed : 0;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const Arm *arm = &body->arms[side];
+        if (arm->act == NULL && (slots & BIT(SLOT_ARM + side)))
+            left = glm_max(left, arm->track.duration - arm->track.elapsed);
+    }
+    return body->clock + left;
+}
+
+static const BodyAct *shown_in(const Body *body, unsigned slots)
+{
+    for (const BodyAct *act = body->acts; act != NULL; act = act->next)
+        if (act->kind == ACT_POSTURE && act->serial == body->posture.shown[__builtin_ctz(slots)])
+            return act;
+    return NULL;
+}
+
+static Setback held_up_by_walk(const Body *body, const BodyAct *act)
+{
+    const BodyAct *walk = body->legs.act;
+    if (walk != NULL && act_is_later(walk, act))
+        return taken_by(walk, SETBACK_LOST, "the legs");
+    double stands = walk != NULL && isfinite(walk->times[AT_END]) ? walk->times[AT_END] : body->clock;
+    double ready = fmax(stands, body->clock) + act->phases[0];
+    if (act->times[AT_READY] >= ready - QUICKEST_POSE && !body_about_to_pass(body, act->times[AT_READY]))
+        return (Setback){0};
+    return walk != NULL ? waits_for(walk, "the legs", act, ready) : late_until(act, AT_READY, ready);
+}
+
+Setback posture_setback(const Body *body, const BodyAct *act)
+{
+    const double *times = act->times;
+    unsigned slots = act->bearing->slots, missing = 0;
+    if (act->spent || slots == 0)
+        return (Setback){0};
+    if (body_passed(body, times[AT_READY])) {
+        bool returns = body->clock >= times[AT_RELAX] && shown_in(body, slots) == NULL;
+        double back = arrival_of(body, slots);
+        return returns && back > times[AT_END] + TICK ? late_until(act, AT_END, back) : (Setback){0};
+    }
+    if (is_walking(body) && needs_the_legs(body, act->bearing))
+        return held_up_by_walk(body, act);
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        missing |= body->posture.shown[slot] != act->serial ? slots & BIT(slot) : 0;
+    const BodyAct *rival = missing != 0 ? shown_in(body, missing) : NULL;
+    double ready = arrival_of(body, slots & ~missing);
+    if (ready > times[AT_READY] + TICK)
+        return late_until(act, AT_READY, ready);
+    if (rival == NULL || !body_about_to_pass(body, times[AT_READY]))
+        return (Setback){0};
+    bool comes_back = !rival->lasting && (act->lasting || rival->times[AT_RELAX] < times[AT_RELAX]);
+    if (missing == slots && comes_back && !act->lasting)
+        return waits_for(rival, "the posture", act, rival->times[AT_END]);
+    return taken_by(rival, missing == slots && !comes_back ? SETBACK_LOST : SETBACK_SHORT, "a part of the posture");
 }

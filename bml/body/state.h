@@ -25,6 +25,10 @@ typedef struct {
     bool played[SIDE_COUNT];
     Rendition rendition;
     Ray rays[SIDE_COUNT][2]; /* at the stroke, and at its recoil */
+    vec3s planned_aim;       /* the target from the chest, and the posture, that it was prepared for */
+    uint64_t planned_posture;
+    float aim_off;                     /* radians by which its finger missed the target at the last step */
+    float reach_seconds, turn_seconds; /* a hurried move from rest to the stroke, and the turn to its target */
 } GestureAct;
 
 typedef struct {
@@ -41,6 +45,7 @@ typedef struct {
     Influence influence;
     float left, up;
     double since;
+    float turn, rate; /* of the head: the radians that it is planned for, and its spring's rate once it has begun */
 } Look;
 
 /* A stance, and the pieces of poses that are laid over it. Their names are not to be read. */
@@ -67,6 +72,8 @@ struct BodyAct {
     uint64_t serial;          /* from 1, in the order of first playing; 0 before that */
     bool lasting, spent;      /* spent: a lasting one has become the resting state, or a walk is over */
     bool yields;              /* to any other act on the same part, and is then spent */
+    bool fell_short;          /* and its owner has been told */
+    void *owner;
     float phases[PHASE_COUNT];
     double times[SYNC_POINTS]; /* of fewer than seven, each is repeated to fill the points that it stands for */
     float amount;
@@ -83,6 +90,9 @@ struct BodyAct {
 };
 
 BodyAct *act_create(ActKind kind, size_t key_count);
+
+/* From the act's own sync points to the seven. */
+void act_spread_times(const BodyAct *act, const double *own, double *seven);
 
 static inline int gesture_first_key(const GestureAct *gesture, Side side)
 {
@@ -105,6 +115,12 @@ static inline bool act_is_later(const BodyAct *act, const BodyAct *than)
 
 /* What is added to the wrist, because it trails behind the arm and because it trues the aim of a finger. */
 enum { WRIST_TRAIL_ASIDE, WRIST_TRAIL_BACK, WRIST_TRUE_ASIDE, WRIST_TRUE_BACK };
+
+/* A raised hand stays up for a gesture that starts within this many seconds. */
+#define LINGER 1.1
+
+/* An arm goes to rest in at least this many times its hurried time. */
+#define LAZY_ARM 1.6F
 
 enum { JOINT_GROUPS = (ARM_TORSO + LANES - 1) / LANES };
 
@@ -164,8 +180,9 @@ typedef struct {
     bool idle; /* the eyes have neither a look nor a pointing to follow */
     Spring head_yaw, head_pitch, spine_yaw, spine_pitch, low_share, nearness, engaged;
     float turn_wish;
+    float head_off, eyes_off;     /* radians that they still have to go */
     vec3s goal, direction, focus; /* of the eyes, in the scene */
-    bool in_saccade, sees_other;
+    bool in_saccade, eyes_moving, sees_other;
     Random random;
     double next_dart, next_glance, glance_end;
     float dart[2], glance[2];
@@ -262,6 +279,7 @@ struct Body {
     const BodyConfig *config;
     bool still, begun;
     bool resumed; /* this step is the first, or the first after a freeze */
+    bool running; /* the act clock has moved since the last step */
     double now;
     BodyAct *acts;
     Layers *layers; /* NULL until there is a base or a clip */
@@ -351,6 +369,90 @@ static inline versors body_facing(const Body *body)
         return body->legs.ankles.heading;
     return rotation_toward(body->legs.heading, body->posture.recline);
 }
+
+/* ---- Planning and setbacks ---- */
+
+struct Forecast {
+    const Body *body;
+    double time;
+    vec3s position;
+    float heading;
+    double walks_until, hands_up_until[SIDE_COUNT];
+
+    Bearing resting;
+    const BodyAct *postures[SLOT_COUNT]; /* that lie over it for a while */
+    double postures_until[SLOT_COUNT];
+    uint64_t sources[SLOT_COUNT]; /* the stance and poses at `time`, and what they make of the trunk and arms */
+    Key goal, rests[SIDE_COUNT];
+
+    Look resting_look, passing_look;
+    double look_until;
+};
+
+void forecast_begin(Forecast *forecast, const Body *body);
+
+/* Where a point that moves with the trunk will be. */
+vec3s forecast_point(const Forecast *forecast, vec3s now);
+uint64_t forecast_posture_code(const Forecast *forecast);
+
+/* Whether the body will be in this stance, or any part of it in this pose. */
+bool forecast_includes(const Forecast *forecast, const Named *attitude);
+
+/* Each takes seven times, as an act holds them. */
+bool gesture_is_outdated(const Forecast *forecast, const BodyAct *act);
+Needs gesture_plan(const Forecast *forecast, const BodyAct *act, const double *times);
+Needs head_plan(const BodyAct *act, const double *times);
+Needs gaze_plan(const Forecast *forecast, BodyAct *act);
+Needs posture_plan(const Forecast *forecast, BodyAct *act);
+Needs walk_plan(const Forecast *forecast, BodyAct *act);
+
+void posture_begin_forecast(Forecast *forecast);
+void posture_advance_forecast(Forecast *forecast);
+void posture_add_to_forecast(Forecast *forecast, const BodyAct *act, const double *times);
+void posture_stand_up_in_forecast(Forecast *forecast);
+void walk_add_to_forecast(Forecast *forecast, const BodyAct *act, const double *times);
+
+/* The seconds in which a body that is bound for `goal` would stand up. */
+float posture_rising_seconds(const Body *body, const Key *goal);
+
+/* The index among the act's own sync points of one of the seven. */
+size_t act_sync_of(const BodyAct *act, int point);
+
+static inline Setback late_until(const BodyAct *act, int point, double time)
+{
+    return (Setback){.kind = SETBACK_LATE, .sync = act_sync_of(act, point), .time = time};
+}
+
+static inline Setback taken_by(const BodyAct *rival, SetbackKind kind, const char *what)
+{
+    return (Setback){.kind = kind, .rival = rival != NULL ? rival->owner : NULL, .what = what};
+}
+
+static inline Setback waits_for(const BodyAct *rival, const char *what, const BodyAct *act, double ready)
+{
+    Setback setback = taken_by(rival, SETBACK_WAITS, what);
+    setback.sync = act_sync_of(act, AT_READY);
+    setback.time = ready;
+    return setback;
+}
+
+/* Whether the point has been reported; and whether it will have been before the next step. */
+static inline bool body_passed(const Body *body, double time)
+{
+    return time <= body->act_time + 1e-5;
+}
+
+static inline bool body_about_to_pass(const Body *body, double time)
+{
+    return time <= body->act_time + TICK + 1e-5;
+}
+
+/* Of an act that has started. */
+Setback gesture_setback(const Body *body, BodyAct *act);
+Setback head_setback(const Body *body, const BodyAct *act);
+Setback gaze_setback(Body *body, const BodyAct *act);
+Setback posture_setback(const Body *body, const BodyAct *act);
+Setback walk_setback(const Body *body, const BodyAct *act);
 
 /* ---- The stages of a step, in order, with what each needs of body_create and body_release ---- */
 

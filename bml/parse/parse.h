@@ -18,6 +18,8 @@ enum { LONGEST_ID = 128, LONGEST_SECONDS = 86400, MOST_NOTICES = 100 };
 #define CODE_DUPLICATE_ID "DUPLICATE_ID"
 #define CODE_NO_SUCH_BLOCK "NO_SUCH_BLOCK"
 #define CODE_LIMIT_EXCEEDED "LIMIT_EXCEEDED"
+#define CODE_TIME_NOT_MET "TIME_NOT_MET"
+#define CODE_TARGET_NOT_MET "TARGET_NOT_MET"
 #define CODE_TIMED_OUT "TIMED_OUT"
 #define CODE_INVALID_COMMAND "INVALID_COMMAND"
 #define CODE_ENCODING_ASSUMED "ENCODING_ASSUMED"
@@ -153,6 +155,7 @@ typedef struct {
     const char *refusal_code;
     Composition composition;
     bool from_peer; /* written for Greta or SmartBody, which skip what they cannot resolve */
+    bool automatic; /* composed from plain text, so its times are no author's */
     bool preplan;
     Names append_after, chunk_after, prepend_before, chunk_before, interrupt, on_start;
     Behavior *behaviors; /* by rising id, and constraints by their text, so that the order of elements means nothing */

@@ -156,6 +156,7 @@ static void move(Character *character, const Lips *lips, const Character *next)
                        .next = next != NULL ? next->body : NULL};
     BodyEyes eyes;
     body_step(character->body, &body, &character->pose, &eyes);
+    acts_follow_body(character);
     glm_vec3_copy(eyes.position, character->target->position);
     if (next != NULL)
         character_foresee(next);

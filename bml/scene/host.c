@@ -140,4 +140,5 @@ const TimelineHost TIMELINE_HOST = {
     .abandon = abandon,
     .anticipated = anticipated,
     .return_to_neutral = return_to_neutral,
+    .forecast = acts_forecast,
 };

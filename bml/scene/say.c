@@ -81,6 +81,7 @@ void say_begin(const Scene *scene, Input *input)
     free(again.items);
 
     Block *block = input->blocks.items[0];
+    block->automatic = true;
     if (saying->plays && saying->target != NULL && !block->refusal.found &&
         !scene_aim_at(scene, saying->target, &(Aim){0}, NULL, &block->refusal))
         block->refusal_code = CODE_NO_SUCH_TARGET;

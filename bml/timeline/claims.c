@@ -74,6 +74,13 @@ static void give_up(Act *loser, const Act *winner)
         act_cancel(loser);
 }
 
+/* An overlap that the body's lateness may have caused is not the author's fault, so the later act waits instead. */
+static bool waits_its_turn(const Stretch *holder, Act *newcomer)
+{
+    return holder->act->plan->late && isfinite(holder->to) && newcomer->reached <= newcomer->claim.from &&
+           act_wait_its_turn(newcomer, newcomer->claim.from, holder->to);
+}
+
 void timeline_resolve_claims(Timeline *timeline, double due)
 {
     Stretches stretches = {0};
@@ -92,6 +99,8 @@ void timeline_resolve_claims(Timeline *timeline, double due)
                 continue;
             if (interruption_ahead && stretch->from > due + SAME_TIME)
                 timeline->conflicts_put_off = true;
+            else if (waits_its_turn(holder, act))
+                break;
             else if (newcomer_wins(holder->act, act))
                 give_up(holder->act, act);
             else

@@ -9,7 +9,7 @@ static int compare_ties(const void *left, const void *right)
     return a->ref->line != b->ref->line ? a->ref->line - b->ref->line : (a > b) - (a < b);
 }
 
-static void put_tie(Text *text, const Plan *plan, const Tie *tie)
+void plan_put_tie(Text *text, const Plan *plan, const Tie *tie)
 {
     static const char *const RELATIONS[] = {"synchronize", "before", "after"};
     if (tie->attribute != NULL)
@@ -70,7 +70,7 @@ const char *plan_explain(const Plan *plan, const Conflict *conflict, int *line)
     const char *separator = ": ";
     for (size_t i = 0; i < count; i++, separator = "; ") {
         text_put(&text, separator);
-        put_tie(&text, plan, ties[i]);
+        plan_put_tie(&text, plan, ties[i]);
     }
     for (int i = 0; i < conflict->item_count; i++) {
         size_t item = (size_t)conflict->items[i];

@@ -15,7 +15,8 @@ static void set_hard_weight(Model *model, int index)
 {
     const Demand *demand = &model->demands.items[index];
     Micros give = demand->give[GIVE_EASILY] + demand->give[GIVE_MOTION] + demand->give[GIVE_FIRM];
-    model->edges.items[index].active = give < GIVES_WITHOUT_END && model_demand_stands(model, demand);
+    model->edges.items[index].active =
+        give < GIVES_WITHOUT_END && !demand->of_body && model_demand_stands(model, demand);
     model->edges.items[index].weight = demand->wish - give;
 }
 

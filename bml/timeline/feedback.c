@@ -76,6 +76,13 @@ static double seconds_into_block(const Act *act, size_t sync)
     return plan->solved[point] == TIME_UNKNOWN ? INFINITY : (double)plan->solved[point] / 1e6 + paused;
 }
 
+static const char *realisation_of(const Act *act)
+{
+    if (act->silent)
+        return "silently";
+    return act->approximate || act->missed ? "approximately" : "exactly";
+}
+
 static PredictedBehavior predict_act(Arena *arena, const Act *act)
 {
     double *times = arena_alloc(arena, act->sync_count, sizeof *times);
@@ -84,9 +91,7 @@ static PredictedBehavior predict_act(Arena *arena, const Act *act)
     const Element *element = act->behavior->element;
     return (PredictedBehavior){.id = act->behavior->id,
                                .kind = act->kind->name != NULL ? act->kind->name : element->written,
-                               .realised = act->silent        ? "silently"
-                                           : act->approximate ? "approximately"
-                                                              : "exactly",
+                               .realised = realisation_of(act),
                                .syncs = act->syncs,
                                .times = times,
                                .sync_count = act->sync_count,
@@ -98,8 +103,13 @@ void plan_predict(Plan *plan)
 {
     Arena *arena = arena_of(plan);
     PredictedBehavior *behaviors = arena_alloc(arena, plan->act_count, sizeof *behaviors);
+    plan_tell_misses(plan);
     for (size_t i = 0; i < plan->act_count; i++) {
-        const Act *act = &plan->acts[i];
+        Act *act = &plan->acts[i];
+        if (act->doubt != NULL)
+            act_warn(act, act->failure_code, "%s", act->doubt);
+        act->missed = act->missed || act->doubt != NULL;
+        act->doubt = NULL;
         if (!act->stopped || act->reached_at_stop > 0)
             behaviors[act->behavior->position] = predict_act(arena, act);
     }
@@ -108,6 +118,7 @@ void plan_predict(Plan *plan)
         if (behaviors[i].id != NULL)
             behaviors[count++] = behaviors[i];
     plan->prediction_due = false;
+    plan->predicted = true;
     send(plan, (Feedback){.type = FEEDBACK_PREDICTION, .behaviors = behaviors, .behavior_count = count});
     plan_answer(plan);
 }

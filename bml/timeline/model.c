@@ -102,13 +102,30 @@ static bool is_fixed(const Model *model, int point)
     return point < item->first_point + item->reached;
 }
 
+static void add_body_link(Model *model, const Link *link)
+{
+    add_demand(model, link->from, link->to, (Demand){.wish = link->offset, .source = NO_SOURCE, .of_body = true});
+    if (link->type == LINK_BODY_DUE)
+        add_demand(model, link->to, link->from,
+                   (Demand){.wish = -link->offset,
+                            .give[GIVE_MOTION] = GIVES_WITHOUT_END,
+                            .share = GIVES_WITHOUT_END,
+                            .source = NO_SOURCE});
+}
+
 static void add_link(Model *model, const Link *link)
 {
     if (link->type == LINK_UNKNOWN || (is_fixed(model, link->from) && is_fixed(model, link->to)))
         return;
-    add_demand(model, link->from, link->to, (Demand){.wish = link->offset, .source = link->source});
-    Demand reverse = {.wish = -link->offset, .source = link->source};
-    reverse.give[GIVE_FIRM] = link->type == LINK_FIRM ? GIVES_WITHOUT_END : 0;
+    if (link->type == LINK_BODY || link->type == LINK_BODY_DUE) {
+        add_body_link(model, link);
+        return;
+    }
+    Demand forward = {.wish = link->offset, .source = link->source, .holds_back = link->subject == link->from};
+    forward.give[GIVE_FIRM] = link->missed_low ? GIVES_WITHOUT_END : 0;
+    add_demand(model, link->from, link->to, forward);
+    Demand reverse = {.wish = -link->offset, .source = link->source, .holds_back = link->subject == link->to};
+    reverse.give[GIVE_FIRM] = link->type == LINK_FIRM || link->missed_high ? GIVES_WITHOUT_END : 0;
     if (link->type != LINK_AT_LEAST)
         add_demand(model, link->to, link->from, reverse);
 }

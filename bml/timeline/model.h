@@ -19,6 +19,8 @@ typedef struct {
     int items[2];            /* it lapses if either is dropped; or NO_ITEM */
     int source;              /* of its link, or NO_SOURCE */
     int times_given;
+    bool of_body;    /* it never gives, and has no part in conflicts */
+    bool holds_back; /* it keeps the subject of its link from coming later */
 } Demand;
 
 typedef struct {

@@ -20,7 +20,9 @@ typedef struct {
     /* A time from outside the block stands in for `from` or `to`, whichever is POINT_BLOCK_START. */
     const SyncRef *outside;
     double outside_time;
-    bool told_late;
+
+    Micros miss, told_miss; /* by which `to` comes after its time */
+    bool missed_low, missed_high;
 } Tie;
 
 /* A sync point to come. */
@@ -54,7 +56,8 @@ struct Plan {
     int point_count;
     Micros *solved;
     double *times;
-    double *delays; /* for each point reached, the timeline's delay at that moment */
+    double *delays;   /* for each point reached, the timeline's delay at that moment */
+    Micros *earliest; /* for each point, what it was put off to; NULL until one is */
     LIST(Tie) ties;
     size_t outside_count;
     bool needs_solving;
@@ -77,7 +80,8 @@ struct Plan {
     double next_stop;   /* the earliest stop_at of an act that is still going */
     double stop_at;     /* of the whole block */
     const char *reason; /* for its end */
-    bool started, remeasure, prediction_due, answered;
+    bool started, remeasure, prediction_due, predicted, answered;
+    bool late;    /* the body has moved some of its times */
     bool refused; /* it failed before it could be predicted */
 };
 
@@ -145,6 +149,9 @@ void act_release(Act *act);
 /* False, with the problem set, if the block names a behaviour that it does not have. */
 bool timeline_check_references(const Timeline *timeline, const Block *block, Problem *problem);
 
+/* The point that the author was timing with it. */
+int tie_subject(const Plan *plan, const Tie *tie);
+
 /* Lays out the points and resolves the references. The plan may fail. */
 void plan_tie(Plan *plan);
 
@@ -160,7 +167,23 @@ void plan_schedule(Plan *plan);
 void plan_measure(Plan *plan);
 void plan_time_out(Plan *plan);
 
+/* ---- lateness.c ---- */
+
+/* Has the host plan the acts from each other. */
+void timeline_forecast(Timeline *timeline);
+void act_add_body_links(const Act *act, Network *network);
+
+/* Whether the point is put off beyond the time that it has, and so waits for a solution. */
+bool plan_is_put_off(const Plan *plan, int point);
+
+/* Notes by how much a solution misses each tie; and warns of those that the sender does not know of yet. */
+void plan_note_misses(Plan *plan, const Network *network);
+void plan_tell_misses(Plan *plan);
+
 /* ---- explain.c ---- */
+
+/* As the author wrote it. */
+void plan_put_tie(Text *text, const Plan *plan, const Tie *tie);
 
 const char *plan_explain(const Plan *plan, const Conflict *conflict, int *line);
 
@@ -189,9 +212,6 @@ double plan_hand_over(Plan *plan);
 /* Stops the acts whose stop_at has come, and the block if its own has. */
 void plan_apply_stops(Plan *plan, double now);
 void plan_stop(Plan *plan, double at, const char *reason);
-
-/* Stops one act now. If it has not started, it is left out of predictions. */
-void act_cancel(Act *act);
 
 /* Ends the block for want of something required; `culprit` is its id, or NULL. */
 void plan_fail(Plan *plan, const char *culprit, int line, const char *code);

@@ -14,11 +14,22 @@ static double next_appointment_time(const Plan *plan)
                                                        : INFINITY;
 }
 
+/* A large block is solved elsewhere, and meanwhile must not report a point that is known to be late. */
+static bool awaits_solution(const Plan *plan)
+{
+    if (plan->ticket == 0 || plan->next_appointment == plan->agenda_count)
+        return false;
+    const Appointment *next = &plan->agenda[plan->next_appointment];
+    return plan_is_put_off(plan, next->act->first_point + (int)next->sync);
+}
+
 double plan_next_moment(const Plan *plan)
 {
     if (plan->state == PLAN_OVER)
         return INFINITY;
     double moment = fmin(plan->next_stop, plan->deadline);
+    if (plan->state == PLAN_RUNNING && awaits_solution(plan))
+        return moment;
     if (plan->state == PLAN_RUNNING)
         return fmin(moment, fmin(next_appointment_time(plan), plan->end));
     return plan->state == PLAN_SOLVED && plan->ticket == 0 && !plan->timeline->paused ? fmin(moment, plan->start)
@@ -161,7 +172,7 @@ static void keep_appointment(Plan *plan)
 void plan_advance(Plan *plan)
 {
     double moment = plan_next_moment(plan);
-    if (plan->state == PLAN_RUNNING && next_appointment_time(plan) <= moment + SAME_TIME)
+    if (plan->state == PLAN_RUNNING && next_appointment_time(plan) <= moment + SAME_TIME && !awaits_solution(plan))
         keep_appointment(plan);
     else if (plan->next_stop <= moment)
         plan_apply_stops(plan, moment);

@@ -11,17 +11,9 @@ enum { LARGEST_SOLVED_IN_PLACE = 400 };
 
 enum { RANK_BEHAVIOR, RANK_SPEECH, RANK_CONSTRAINT, RANK_REQUIRED, RANK_FINISHED };
 
-static const double LATE_ENOUGH_TO_TELL = 0.001;
-
 static bool differ(double a, double b)
 {
     return a != b && !(fabs(a - b) <= SAME_TIME);
-}
-
-/* The point on our side of a tie to the outside. */
-static int inner_point(const Tie *tie)
-{
-    return tie->from == POINT_BLOCK_START ? tie->to : tie->from;
 }
 
 static bool still_matters(const Plan *plan, const Tie *tie)
@@ -29,7 +21,7 @@ static bool still_matters(const Plan *plan, const Tie *tie)
     if (tie->outside == NULL || plan->items[tie->owner].dropped)
         return false;
     return (size_t)tie->owner >= plan->act_count ||
-           inner_point(tie) >= plan->acts[tie->owner].first_point + (int)plan->acts[tie->owner].reached;
+           tie_subject(plan, tie) >= plan->acts[tie->owner].first_point + (int)plan->acts[tie->owner].reached;
 }
 
 static void look_outside(Plan *plan)
@@ -66,7 +58,14 @@ static int rank_of(const Plan *plan, size_t item)
 static void add_link(const Plan *plan, Network *network, int index)
 {
     const Tie *tie = &plan->ties.items[index];
-    Link link = {tie->equal ? LINK_EQUAL : LINK_AT_LEAST, tie->from, tie->to, micros_from(tie->offset), index};
+    Link link = {.type = tie->equal ? LINK_EQUAL : LINK_AT_LEAST,
+                 .from = tie->from,
+                 .to = tie->to,
+                 .offset = micros_from(tie->offset),
+                 .source = index,
+                 .subject = tie_subject(plan, tie),
+                 .missed_low = tie->missed_low,
+                 .missed_high = tie->missed_high};
     if (plan->items[tie->owner].dropped)
         return;
     if (tie->outside != NULL) {
@@ -78,7 +77,7 @@ static void add_link(const Plan *plan, Network *network, int index)
         } else {
             link.offset += (bounds_below ? 1 : -1) * micros_from(tie->outside_time - plan->start);
             /* What hangs on a time that has passed plays as soon as it can, at its natural pace. */
-            link.type = tie->equal && link.offset > network->now ? LINK_FIRM : LINK_AT_LEAST;
+            link.type = tie->equal && (link.offset > network->now || tie->missed_high) ? LINK_FIRM : LINK_AT_LEAST;
         }
     }
     LIST_ADD(network->links) = link;
@@ -101,6 +100,7 @@ static Network *build_network(const Plan *plan)
             const Act *act = &plan->acts[i];
             memcpy(&network->phases[item.first_point], act->phases, (act->sync_count - 1) * sizeof *act->phases);
             item.reached = (int)act->reached;
+            act_add_body_links(act, network);
             if (network->running && act->lead > 0)
                 item.not_before = micros_from(fmin(act->times[0], plan->timeline->time + act->lead) - plan->start);
         }
@@ -191,22 +191,6 @@ static void put_on_the_clock(Plan *plan)
     plan_measure(plan);
 }
 
-static void tell_of_lateness(Plan *plan, const Network *network)
-{
-    for (size_t i = 0; i < network->links.count; i++) {
-        const Link *link = &network->links.items[i];
-        Tie *tie = link->type == LINK_FIRM ? &plan->ties.items[link->source] : NULL;
-        if (tie == NULL || tie->told_late || !still_matters(plan, tie) || network->times[link->to] == TIME_UNKNOWN)
-            continue;
-        double late = (double)(network->times[link->to] - link->offset) / 1e6;
-        tie->told_late = late > LATE_ENOUGH_TO_TELL;
-        if (tie->told_late)
-            plan_warn(plan, tie->attribute != NULL ? plan->acts[tie->owner].behavior->id : NULL, tie->ref->line,
-                      CODE_IMPOSSIBLE_TO_SCHEDULE, "\"%s\" comes too soon to be met; what hangs on it is %.3f s late",
-                      tie->ref->written, late);
-    }
-}
-
 /* Points may have been reached while the network was being solved elsewhere. */
 static void take_times(Plan *plan, const Network *network)
 {
@@ -272,14 +256,14 @@ void plan_take_solution(Plan *plan, Network *network)
     }
     plan->needs_solving = needs_solving; /* The solution already allows for these drops. */
     if (plan->state != PLAN_OVER) {
-        tell_of_lateness(plan, network);
+        plan_note_misses(plan, network);
         take_times(plan, network);
         if (plan->state == PLAN_UNSOLVED) {
             plan->state = PLAN_SOLVED;
             plan->prediction_due = true;
-            if (plan->outside_count == 0)
-                choose_start(plan);
         }
+        if (plan->state == PLAN_SOLVED && !plan->predicted && plan->outside_count == 0)
+            choose_start(plan);
         write_agenda(plan);
         put_on_the_clock(plan);
         set_deadline(plan);

@@ -1,6 +1,7 @@
 /* Two searches of one graph. The first has the hard demands alone, and settles what is dropped and how far the block
  * shifts. The second starts with every phase at its natural length, and each cycle that it meets gives just as much as
- * it must, shared among its phases by their lengths. */
+ * it must, shared among its phases by their lengths. What the body needs counts in the second alone, where it makes an
+ * author's time late. */
 #include "bml/timeline/model.h"
 
 #include <assert.h>
@@ -61,15 +62,42 @@ static Micros give_round(Model *model, const Cycle *cycle, GiveTier tier, Micros
     return given;
 }
 
+/* The link to miss when the body needs more time than a cycle has: the first after the body's demand that lets its
+ * subject come late, so that lateness only runs on to what hangs on it; or else the first at all. -1 if there is none.
+ */
+static int link_to_miss(const Model *model, const Cycle *cycle)
+{
+    int body = 0, first = -1;
+    while (body < cycle->count && !model->demands.items[cycle->edges[body]].of_body)
+        body++;
+    for (int i = 1; body < cycle->count && i < cycle->count; i++) {
+        int edge = cycle->edges[(body + i) % cycle->count];
+        if (model->demands.items[edge].holds_back)
+            return edge;
+        if (first < 0 && model->demands.items[edge].source != NO_SOURCE)
+            first = edge;
+    }
+    return first >= 0 || body == cycle->count ? first : cycle->edges[body];
+}
+
+static Micros give_in_tier(Model *model, const Cycle *cycle, GiveTier tier, Micros wanted)
+{
+    for (Micros given = 1; wanted > 0 && given > 0; wanted -= given)
+        given = give_round(model, cycle, tier, wanted);
+    return wanted;
+}
+
 static void give_way(Model *model, const Cycle *cycle)
 {
-    Micros wanted = cycle->excess;
-    for (int tier = 0; wanted > 0;) {
-        assert(tier < GIVE_TIERS); /* The hard demands are feasible. */
-        Micros given = give_round(model, cycle, (GiveTier)tier, wanted);
-        wanted -= given;
-        tier += given == 0;
+    Micros wanted = give_in_tier(model, cycle, GIVE_MOTION, give_in_tier(model, cycle, GIVE_EASILY, cycle->excess));
+    int missed = wanted > 0 ? link_to_miss(model, cycle) : -1;
+    if (missed >= 0) {
+        model->edges.items[missed].weight -= wanted;
+        graph_edge_weakened(model->graph, missed);
+        return;
     }
+    wanted = give_in_tier(model, cycle, GIVE_FIRM, wanted);
+    assert(wanted <= 0); /* The hard demands are feasible. */
 }
 
 static void meet_wishes(Model *model)

@@ -27,13 +27,18 @@ typedef enum {
     LINK_AT_LEAST, /* to >= from + offset */
     LINK_FIRM,     /* equal if that can be had at all, else later */
     LINK_UNKNOWN,  /* `to` waits for a time that is not known yet */
+    LINK_BODY, /* to >= from + offset, which the body needs: another link is missed for it, and nothing is dropped */
+    LINK_BODY_DUE, /* the same, and `to` takes no spare time, since the body is already on its way */
 } LinkType;
 
 typedef struct {
     LinkType type;
     int from, to;
     Micros offset;
-    int source; /* the caller's own */
+    int source;      /* the caller's own */
+    int subject;     /* the end that it times, and which comes late if it is missed */
+    bool missed_low; /* an earlier solution had `to` too early for it, or too late: that is no conflict now */
+    bool missed_high;
 } Link;
 
 enum { CONFLICT_DETAIL = 12 };

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Blocks that refer to each other pass changes back and forth; what is not settled by then goes on in the next tick. */
-enum { MOST_SETTLING_ROUNDS = 8 };
+enum { MOST_SETTLING_ROUNDS = 16 };
 
 Timeline *timeline_create(const TimelineHost *host, void *context, uint64_t *changes, uint64_t seed)
 {
@@ -82,11 +82,13 @@ static void settle(Timeline *timeline)
         for (size_t i = 0; i < timeline->plans.count; i++)
             plan_schedule(timeline->plans.items[i]);
         if (!timeline->unsettled)
+            timeline_forecast(timeline);
+        if (!timeline->unsettled)
             timeline_resolve_claims(timeline, timeline->reported_until);
     }
     for (size_t i = 0; i < timeline->plans.count; i++) {
         Plan *plan = timeline->plans.items[i];
-        if (plan->prediction_due && (plan->state == PLAN_SOLVED || plan->state == PLAN_RUNNING))
+        if (plan->prediction_due && ((plan->state == PLAN_SOLVED && plan->ticket == 0) || plan->state == PLAN_RUNNING))
             plan_predict(plan);
     }
 }

@@ -47,6 +47,7 @@ typedef struct {
     const char *const *attributes; /* all that it reads, NULL-terminated */
     bool lasting;                  /* it has arrived only at its end, so `ready` means that */
     bool interrupts;               /* it may stop other acts */
+    bool forecast;                 /* its timing depends on the acts before it: see TimelineHost */
 
     /* Resolves names and sets the natural phases. If it fails, the act keeps its place in time but does nothing. */
     bool (*prepare)(Act *act, Problem *problem);
@@ -79,6 +80,7 @@ struct Act {
     bool amount_changed; /* while it plays */
     float changed_amount;
     const char *failure_code; /* for the warning, if `prepare` fails */
+    const char *doubt;        /* a warning that waits for the next prediction, since a forecast may yet settle it */
 
     /* Set by the timeline, on its own clock, which stands still in a pause. */
     const double *times;
@@ -96,7 +98,9 @@ struct Act {
     int first_point;
     size_t reached, reached_at_stop;
     double stop_delay;
-    bool handed_over;
+    bool handed_over, missed; /* missed: it was not played as it was asked for */
+    uint8_t replans, waits, arrival;
+    Micros least, most; /* from its start to the point `arrival`; 0 while its times suit the body anyway */
 };
 
 /* Seconds before its start at which an act is played. The body looks this far ahead, so that hands stay up between near
@@ -113,6 +117,29 @@ void act_ready(Act *act, const char *failure);
 
 /* Gives an open act the length of its last phase, which until now was a hold with no end. */
 void act_close(Act *act, Micros length);
+
+/* ---- What the body can keep. An author's time that it cannot is missed, with a warning, and the rest follows. ---- */
+
+/* Gives an act that has not started new natural phases. Returns whether they differ enough to be taken. */
+bool act_replan(Act *act, const float *seconds);
+
+/* Bounds the seconds from an act's start to a later point. */
+void act_limit(Act *act, size_t sync, double least, double most);
+
+/* A point that is still to come falls no earlier than `time`. */
+void act_put_off(Act *act, size_t sync, double time);
+
+/* The same, to let another act finish first. False if it has waited too often: that one may be timed by it. */
+bool act_wait_its_turn(Act *act, size_t sync, double time);
+
+/* Replaces the act's doubt, unless the sender has been told of one. NULL withdraws it. */
+void act_doubt(Act *act, const char *doubt);
+
+/* The act goes on, but is realised only approximately. */
+void act_fall_short(Act *act);
+
+/* Stops one act now. If it has not started, it is left out of predictions. */
+void act_cancel(Act *act);
 
 /* Answers the block's request now, rather than with its first prediction. */
 void act_answer_early(Act *act);
@@ -152,6 +179,10 @@ typedef struct {
     /* The scene time that was last given for an anticipator's point; INFINITY if none was. */
     double (*anticipated)(void *context, const char *name, const char *sync);
     void (*return_to_neutral)(void *context);
+
+    /* Gets the acts of all blocks whose kinds ask for it, in the order in which they start, whenever times have
+     * changed. It plans each from the state that the earlier ones leave, with act_replan, act_limit and act_put_off. */
+    void (*forecast)(void *context, Act *const *acts, size_t count);
 } TimelineHost;
 
 typedef struct {

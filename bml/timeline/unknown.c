@@ -66,7 +66,7 @@ void network_spread_unknown(Network *network, const int *item_of_point)
     spread.tied = memory_zeroed((size_t)network->point_count, sizeof *spread.tied);
     for (size_t i = 0; i < network->links.count; i++) {
         const Link *link = &network->links.items[i];
-        if (!is_live(&spread, link->from) || !is_live(&spread, link->to))
+        if (link->type >= LINK_BODY || !is_live(&spread, link->from) || !is_live(&spread, link->to))
             continue;
         spread.tied[link->to] = spread.tied[link->to] || link->type != LINK_AT_LEAST || link->from == POINT_BLOCK_START;
         follow(&spread, link->from, link->to);

@@ -19,6 +19,10 @@ const isAboutAnExtra = ({ code, message }, markup) =>
   (code === "CANNOT_CREATE_BEHAVIOR" && /plays instead|stays as it is/.test(message)) ||
   (markup.includes("interruptspec") && message.includes("no such sync point"));
 
+/** A peer's planner may ask for more than a body can do, and is told so. The standard's examples do not. */
+const isAboutTheBody = ({ code, message }, { file }) =>
+  !file.startsWith("bml10/") && (code.endsWith("_NOT_MET") || / it loses /.test(message));
+
 describe("each file does what its row says", { concurrency: 2 }, () => {
   const counts = {};
   after(() => console.table(counts));
@@ -38,7 +42,9 @@ describe("each file does what its row says", { concurrency: 2 }, () => {
         ...new Map(ofType(messages, "prediction").map((p) => [`${p.character} ${p.block}`, p])).values(),
       ];
       const warnings = ofType(messages, "warning");
-      const faults = warnings.filter((warning) => !isAboutAnExtra(warning, markupOf(row.location)));
+      const faults = warnings.filter(
+        (warning) => !isAboutAnExtra(warning, markupOf(row.location)) && !isAboutTheBody(warning, row),
+      );
       count(row, row.expect === "needs-context" ? predictions.slice(-1) : predictions);
 
       assert.equal(status, row.expect === "refused" ? 1 : 0, stdout + stderr);

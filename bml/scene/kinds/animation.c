@@ -70,6 +70,11 @@ static bool prepare(Act *act, Problem *problem)
     return true;
 }
 
+BodyAct *animation_body_act(const Act *act)
+{
+    return ((const Animation *)act->state)->body_act;
+}
+
 static ClipFace **face_of(const Act *act)
 {
     ClipFace **link = &((Character *)act->actor)->clip_faces;
@@ -151,6 +156,7 @@ const Kind KIND_ANIMATION = {.name = "animation",
                              .syncs = GESTURE_SYNCS,
                              .flex = GESTURE_FLEX,
                              .attributes = NAMES("name", "amount"),
+                             .forecast = true,
                              .prepare = prepare,
                              .play = play,
                              .release = release};

@@ -1,7 +1,9 @@
 /* gesture and pointing. */
 #include "bml/scene/kinds/kinds.h"
 
-enum { SYNC_STROKE = 3 };
+#include <string.h>
+
+enum { SYNC_STROKE = 3, GESTURE_PHASES = 6 };
 
 static bool read_hands(const Element *element, Hands *hands, Problem *problem)
 {
@@ -39,8 +41,13 @@ static BodyAct *prepare_or_beat(Act *act, GestureRequest *request, Problem *prob
         *problem = unknown;
         return gesture;
     }
-    act_warn(act, CODE_CANNOT_CREATE, "%s (a BEAT plays instead)", unknown.message);
-    act->approximate = true;
+    const char *doubt = arena_printf(act->arena, "%s (a BEAT plays instead)", unknown.message);
+    if (act->whole == NULL && body_maps_lexeme(body, request->lexeme)) {
+        act->doubt = doubt; /* A line of the map may suit the posture that it will have by then. */
+    } else if (request->forecast == NULL) {
+        act_warn(act, CODE_CANNOT_CREATE, "%s", doubt);
+        act->approximate = true;
+    }
     request->name = "BEAT";
     request->type = NULL;
     return body_prepare_gesture(body, request, problem);
@@ -67,7 +74,7 @@ static bool read_noise(Act *act, Order *order, Problem *problem)
            element_number(element, "scale", 0, 0.5F, &order->scale, problem);
 }
 
-static bool read_order(Act *act, Order *order, Problem *problem)
+static bool read_order(Act *act, const Forecast *forecast, Order *order, Problem *problem)
 {
     const Element *element = act->behavior->element;
     *order = (Order){.request = {.target = element_value(element, "target") != NULL ? &order->aim : NULL,
@@ -76,7 +83,8 @@ static bool read_order(Act *act, Order *order, Problem *problem)
                                  .style = element_value(element, "style"),
                                  .emotion = element_value(element, "emotion"),
                                  .additive = element_value(element, "additive") != NULL ? &order->additive : NULL,
-                                 .doubt = &order->doubt}};
+                                 .doubt = &order->doubt,
+                                 .forecast = forecast}};
     return act_read_flag(act, "additive", &order->additive, problem) &&
            read_hands(element, &order->request.hands, problem) &&
            element_number(element, "amount", 0, 2, &order->request.amount, problem) &&
@@ -88,21 +96,21 @@ static bool carry_out(Act *act, Order *order, Problem *problem)
 {
     if (!take(act, prepare_or_beat(act, &order->request, problem)))
         return false;
-    if (order->doubt.found) {
+    if (order->doubt.found && order->request.forecast == NULL) {
         act_warn(act, CODE_CUSTOM_ATTRIBUTE, "%s (the gesture plays without it)", order->doubt.message);
         act->approximate = true;
     }
     return true;
 }
 
-static bool prepare_gesture(Act *act, Problem *problem)
+static bool take_gesture(Act *act, const Forecast *forecast, Problem *problem)
 {
     const Element *element = act->behavior->element;
     const Clip *clip = gesture_clip(act);
     if (clip != NULL)
         return act_take_clip(act, clip, problem) && act_read_yielding(act, problem);
     Order order;
-    if (!read_order(act, &order, problem))
+    if (!read_order(act, forecast, &order, problem))
         return false;
     order.request.lexeme = element_value(element, "lexeme");
     order.request.name = element_value(element, "name");
@@ -114,14 +122,49 @@ static bool prepare_gesture(Act *act, Problem *problem)
            act_read_yielding(act, problem);
 }
 
-static bool prepare_pointing(Act *act, Problem *problem)
+static bool take_pointing(Act *act, const Forecast *forecast, Problem *problem)
 {
     const char *target;
     Order order;
-    if (!element_require(act->behavior->element, "target", &target, problem) || !read_order(act, &order, problem))
+    if (!element_require(act->behavior->element, "target", &target, problem) ||
+        !read_order(act, forecast, &order, problem))
         return false;
     order.request.name = "POINT";
     return carry_out(act, &order, problem);
+}
+
+static bool take_either(Act *act, const Forecast *forecast, Problem *problem)
+{
+    return (act->kind == &KIND_POINTING ? take_pointing : take_gesture)(act, forecast, problem);
+}
+
+static bool prepare(Act *act, Problem *problem)
+{
+    return take_either(act, NULL, problem);
+}
+
+/* It is tried on a copy, since the config or the targets may have changed so that it fails. */
+void gesture_prepare_again(Act *act, const Forecast *forecast)
+{
+    Phase phases[GESTURE_PHASES];
+    memcpy(phases, act->phases, sizeof phases);
+    Act again = *act;
+    again.phases = phases;
+    again.claim.parts = 0;
+    again.doubt = NULL;
+    if (!take_either(&again, forecast, &(Problem){0}))
+        return;
+    body_release(((Character *)act->actor)->body, act->state);
+    act->state = again.state;
+    act->claim = again.claim;
+    act_doubt(act, again.doubt);
+    for (size_t phase = 0; phase < GESTURE_PHASES; phase++)
+        act->phases[phase].flex = phases[phase].flex;
+    body_set_owner(act->state, act);
+    if (act->amount_changed)
+        body_set_amount(act->state, act->changed_amount);
+    if (act->handed_over)
+        act_play_body(act);
 }
 
 #define SHARED_ATTRIBUTES                                                                                              \
@@ -131,7 +174,8 @@ const Kind KIND_GESTURE = {.name = "gesture",
                            .syncs = GESTURE_SYNCS,
                            .flex = GESTURE_FLEX,
                            .attributes = NAMES("lexeme", "type", "name", "yields", SHARED_ATTRIBUTES),
-                           .prepare = prepare_gesture,
+                           .forecast = true,
+                           .prepare = prepare,
                            .play = act_play_body,
                            .release = act_release_body};
 
@@ -139,6 +183,7 @@ const Kind KIND_POINTING = {.name = "pointing",
                             .syncs = GESTURE_SYNCS,
                             .flex = GESTURE_FLEX,
                             .attributes = NAMES(SHARED_ATTRIBUTES),
-                            .prepare = prepare_pointing,
+                            .forecast = true,
+                            .prepare = prepare,
                             .play = act_play_body,
                             .release = act_release_body};

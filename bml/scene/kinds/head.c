@@ -18,6 +18,7 @@ const Kind KIND_HEAD = {.name = "head",
                         .syncs = GESTURE_SYNCS,
                         .flex = FLEX,
                         .attributes = NAMES("lexeme", "amount", "repetition", "yields"),
+                        .forecast = true,
                         .prepare = prepare,
                         .play = act_play_body,
                         .release = act_release_body};

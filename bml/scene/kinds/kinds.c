@@ -55,9 +55,13 @@ bool act_read_target(Act *act, Aim *aim, bool *person, Problem *problem)
 bool act_take_body(Act *act, BodyAct *body_act)
 {
     act->state = body_act;
-    if (body_act != NULL)
-        act_set_phases(act, body_act_phases(body_act));
-    return body_act != NULL;
+    if (body_act == NULL)
+        return false;
+    act_set_phases(act, body_act_phases(body_act));
+    /* The parts of a streamed line have no sync points of their own to report. */
+    if (act->whole == NULL)
+        body_set_owner(body_act, act);
+    return true;
 }
 
 bool act_read_yielding(Act *act, Problem *problem)

@@ -60,6 +60,14 @@ void speech_tell_volume(const Line *line, Outbox *outbox, Message *speech);
 const Clip *gesture_clip(const Act *act);
 bool act_take_clip(Act *act, const Clip *clip, Problem *problem);
 
+/* Prepares a gesture or pointing again, for where and how the body will be. */
+void gesture_prepare_again(Act *act, const Forecast *forecast);
+BodyAct *animation_body_act(const Act *act);
+
+/* For TimelineHost; and after each step, to revise the times that the body cannot keep. */
+void acts_forecast(void *character, Act *const *acts, size_t count);
+void acts_follow_body(Character *character);
+
 typedef struct ClipFace ClipFace;
 void clip_faces_step(Character *character);
 

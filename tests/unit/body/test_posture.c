@@ -183,19 +183,17 @@ TEST(test_it_gets_up_to_walk_to_a_person_and_stops_short_facing_them)
     rehearsal_destroy(r);
 }
 
-TEST(test_a_walk_that_is_cut_short_stops_and_one_with_no_time_arrives_late)
+TEST(test_a_walk_that_is_cut_short_stops)
 {
     const vec3 target = {0, 0, 6};
-    for (int cut = 0; cut < 2; cut++) {
-        Rehearsal *r = rehearsal_create("{}", 1, true);
-        Cue *cue = rehearsal_play(r, body_prepare_walk(r->body, &(WalkRequest){.target.moving = target}), 2, 0);
-        rehearsal_retime(r, cue, (double[]){0, cut ? 7 : 0});
-        rehearsal_run(r, 2);
-        rehearsal_release(r, cue);
-        rehearsal_run(r, 8);
-        assert_near(r->poses[0].root[2], cut ? 2 : 6, cut ? 0.6 : 0.06);
-        rehearsal_destroy(r);
-    }
+    Rehearsal *r = rehearsal_create("{}", 1, true);
+    Cue *cue = rehearsal_play(r, body_prepare_walk(r->body, &(WalkRequest){.target.moving = target}), 2, 0);
+    rehearsal_retime(r, cue, (double[]){0, 7});
+    rehearsal_run(r, 2);
+    rehearsal_release(r, cue);
+    rehearsal_run(r, 8);
+    assert_near(r->poses[0].root[2], 2, 0.6);
+    rehearsal_destroy(r);
 }
 
 TEST(test_placing_and_resizing)
@@ -249,7 +247,7 @@ int main(void)
         cmocka_unit_test(test_a_pose_changes_only_its_part_and_only_while_it_lasts),
         cmocka_unit_test(test_walks_and_runs_arrive_on_time),
         cmocka_unit_test(test_it_gets_up_to_walk_to_a_person_and_stops_short_facing_them),
-        cmocka_unit_test(test_a_walk_that_is_cut_short_stops_and_one_with_no_time_arrives_late),
+        cmocka_unit_test(test_a_walk_that_is_cut_short_stops),
         cmocka_unit_test(test_placing_and_resizing),
         cmocka_unit_test(test_emotes_turn_joints_within_their_limits),
     };

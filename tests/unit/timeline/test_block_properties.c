@@ -131,6 +131,21 @@ static void predict(Show *show, Draft *draft, int seed, bool shuffled)
     show_step(show);
 }
 
+/* Whether a warning says that the body cannot keep a time that is written so. */
+static bool is_said_to_be_missed(const Show *show, Term term)
+{
+    Text written = {0};
+    put_term(&written, "", term);
+    written.bytes[2] = written.bytes[written.length - 1] = '"';
+    bool said = false;
+    for (const cJSON *message = show->messages->child; message != NULL; message = message->next)
+        said |= strcmp(string_of(message, "type"), "warning") == 0 &&
+                strcmp(string_of(message, "code"), "TIME_NOT_MET") == 0 &&
+                strstr(string_of(message, "message"), written.bytes + 2) != NULL;
+    text_free(&written);
+    return said;
+}
+
 TEST(every_accepted_constraint_holds_within_a_millisecond)
 {
     Show *show = show_create(NULL);
@@ -143,7 +158,7 @@ TEST(every_accepted_constraint_holds_within_a_millisecond)
         for (int i = 0; i < draft.rule_count; i++) {
             const Rule *rule = &draft.rules[i];
             double gap = time_of(show, rule->left) - time_of(show, rule->right);
-            if (isnan(gap))
+            if (isnan(gap) || is_said_to_be_missed(show, rule->left) || is_said_to_be_missed(show, rule->right))
                 continue;
             checked++;
             if (rule->right.behavior >= 0)

@@ -268,7 +268,7 @@ TEST(a_time_that_comes_too_soon_is_met_late_with_a_warning)
     show_send(show, "{'type':'anticipator','name':'a','sync':'x','time':0.5}");
     show_send(show, "<bml id='b'><speech id='s' end='anticipators:a:x'>one two</speech></bml>");
     show_finish(show);
-    assert_contains(show_warning(show, "b:s", "IMPOSSIBLE_TO_SCHEDULE"), "0.600 s late");
+    assert_contains(show_warning(show, "b:s", "TIME_NOT_MET"), "0.600 s late");
     assert_near(show_time(show, "b:s:end"), LEAD + 2 * WORD, EXACT);
     show_destroy(show);
 }

@@ -42,10 +42,11 @@ TEST(free_speech_waits_for_the_preparation_but_pinned_speech_squeezes_it)
     assert_near(at(show, "g", "stroke"), natural("start", "stroke"), EXACT);
     show_destroy(show);
     show = show_play(
-        "<bml id='b'><speech id='s' start='0'>hi</speech><gesture id='g' lexeme='BEAT' stroke='s:start+0.1'/></bml>");
+        "<bml id='b'><speech id='s' start='0'>hi</speech><gesture id='g' lexeme='BEAT' stroke='s:start+0.35'/></bml>");
     assert_no_warning(show);
     assert_near(at(show, "s", "start"), 0, EXACT);
-    assert_near(at(show, "g", "stroke"), 0.1, EXACT);
+    assert_near(at(show, "g", "stroke"), 0.35, EXACT);
+    assert_true(natural("start", "stroke") > 0.5);
     show_destroy(show);
 }
 

@@ -27,8 +27,9 @@ static Network *random_network(uint64_t seed)
     for (int links = below(&random, 2 * (int)network->items.count + 2); links > 0; links--) {
         int from = below(&random, 4) == 0 ? POINT_ORIGIN : FIRST_ITEM_POINT + below(&random, point - FIRST_ITEM_POINT);
         Micros offset = (below(&random, from == POINT_ORIGIN ? 60 : 20) - 10) * (Micros)TENTH;
-        Link link = {below(&random, 3) == 0 ? LINK_AT_LEAST : LINK_EQUAL, from,
-                     FIRST_ITEM_POINT + below(&random, point - FIRST_ITEM_POINT), offset, (int)network->links.count};
+        Link link = {.type = below(&random, 3) == 0 ? LINK_AT_LEAST : LINK_EQUAL, .from = from, .offset = offset};
+        link.to = link.subject = FIRST_ITEM_POINT + below(&random, point - FIRST_ITEM_POINT);
+        link.source = (int)network->links.count;
         LIST_ADD(network->links) = link;
     }
     return network;

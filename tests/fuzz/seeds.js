@@ -3,6 +3,8 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { unpackGlb } from "../support/avatars.js";
+import { withMeshopt } from "../support/compress.js";
 import { doll, packGlb } from "../support/doll.js";
 import { GESTUS, scratchFile } from "../support/server.js";
 
@@ -23,11 +25,6 @@ function rendered(extension) {
     input: '<bml><head id="h" lexeme="NOD"/><emote id="e" name="smile"/></bml>',
   });
   return readFileSync(out);
-}
-
-function unpack(glb) {
-  const end = 20 + glb.readUInt32LE(12);
-  return { document: JSON.parse(glb.subarray(20, end)), binary: glb.subarray(end + 8) };
 }
 
 /** The form that trial_split_buffer reads. */
@@ -53,6 +50,19 @@ const xmlWords = captures(filesIn("schemas", /\.xsd$/), /(?:name|value)="(\w+)"/
 const elements = captures(filesIn("schemas", /\.xsd$/), /element name="(\w+)"/g);
 const attributes = captures(filesIn("schemas", /\.xsd$/), /attribute name="(\w+)"/g);
 const lexemes = captures(filesIn("config", /^(gesture|posture|head)/), /"([A-Z_]{2,})"/g);
+const meshopt = unpackGlb(withMeshopt(packGlb(doll())));
+
+/** The fuzzer's decoder passes its bytes through, so this holds one triangle as it is when decoded. */
+function draco() {
+  const { document, binary } = doll();
+  const mesh = Buffer.from(Float32Array.of(3, 1, 0, 1, 2, 0, 3, 0, 1, 0, 0.1, 1, 0, 0, 1.6, 0.1).buffer);
+  const bufferView = document.bufferViews.push({ buffer: 0, byteOffset: binary.length, byteLength: mesh.length }) - 1;
+  const extensions = { KHR_draco_mesh_compression: { bufferView, attributes: { POSITION: 0 } } };
+  const accessor = () => document.accessors.push({}) - 1;
+  document.meshes[0].primitives.push({ attributes: { POSITION: accessor() }, indices: accessor(), extensions });
+  return { document, binary: Buffer.concat([binary, mesh]) };
+}
+
 const [glb, vrma] = [rendered("glb"), rendered("vrma")];
 
 const gltfWords = [
@@ -92,11 +102,17 @@ const TARGETS = {
     words: ["ROOT ", "JOINT ", "End Site", "OFFSET 0 0 0", "CHANNELS ", "Xposition", "Yrotation", "{", "}", "nan"],
   },
   gltf: {
-    seeds: [packGlb(doll()), ...[doll(), unpack(glb), unpack(vrma)].map(besideItsBuffer)],
+    seeds: [packGlb(doll()), ...[doll(), unpackGlb(glb), unpackGlb(vrma), meshopt].map(besideItsBuffer)],
     words: gltfWords,
   },
   avatar: {
-    seeds: [packGlb(doll()), loose(doll("vrm0")), loose(doll("vrm1")), loose(doll(), { map }), loose(unpack(glb))],
+    seeds: [
+      packGlb(doll()),
+      loose(doll("vrm0")),
+      loose(doll("vrm1")),
+      loose(doll(), { map }),
+      ...[unpackGlb(glb), meshopt, draco()].map((each) => loose(each)),
+    ],
     words: [...gltfWords, ...quoted(captures(filesIn("bml/avatar", /\.c$/), /"(\w{2,})"/g))],
   },
   frames: {

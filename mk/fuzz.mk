@@ -11,7 +11,7 @@ FUZZ_SUPPORT := $(filter-out tests/fuzz/fuzz_%,$(wildcard tests/fuzz/*.c))
 FUZZ_FLAGS = $(SANITIZE) -fno-sanitize=pointer-overflow -gline-tables-only -fsanitize=fuzzer-no-link \
              -fno-sanitize-coverage=stack-depth $(FUZZ_LESS)
 # Tracing comparisons helps a parser past its magic words, and only slows the arithmetic of motion.
-$(foreach part,body face rig speech,build/fuzz/obj/bml/$(part)/%): FUZZ_LESS = -fno-sanitize-coverage=trace-cmp
+$(foreach part,body face math rig speech,build/fuzz/obj/bml/$(part)/%): FUZZ_LESS = -fno-sanitize-coverage=trace-cmp
 build/fuzz/%: private override CC = $(FUZZ_CC)
 build/fuzz/%: private override WERROR =
 $(eval $(call flavour,build/fuzz,$$(FUZZ_FLAGS)))

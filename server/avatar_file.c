@@ -1,7 +1,7 @@
 /* One avatar's file, from the disk or from a client. */
 #include "server/avatar_files.h"
 
-#include "bml/avatar/avatar.h"
+#include "bml/assets/avatar/avatar.h"
 #include "server/draco/draco.h"
 #include "server/system/system.h"
 

@@ -1,7 +1,7 @@
 #include "server/clip_files.h"
 
+#include "bml/assets/clip/clip.h"
 #include "bml/base/base64.h"
-#include "bml/clip/clip.h"
 #include "server/system/system.h"
 
 #include <errno.h>

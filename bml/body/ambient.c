@@ -1,7 +1,7 @@
 /* Motion that nobody asked for. It is noise and chance throughout, so that none of it loops. */
 #include "bml/body/state.h"
 
-#include "bml/rig/hot.h"
+#include "bml/math/hot.h"
 
 /* Features a second in each stream of noise. */
 static const float HERTZ[NOISE_GROUPS * LANES] = {

@@ -1,7 +1,7 @@
 /* Between an arm's channels and its joints, both ways. */
 #include "bml/body/arm.h"
 
-#include "bml/rig/hot.h"
+#include "bml/math/hot.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* From where an arm is meant to be to where it is shown: swing, trailing, a limit on acceleration, and clearance. */
 #include "bml/body/state.h"
 
-#include "bml/rig/hot.h"
+#include "bml/math/hot.h"
 
 /* Radians a second squared that no input can exceed, up to the trunk's channels. */
 static const float TOP_ACCELERATION[JOINT_GROUPS * LANES] = {70, 70, 70, 140, 260, 170, 190, 40, 40};

@@ -6,8 +6,8 @@
 #ifndef GESTUS_BODY_H
 #define GESTUS_BODY_H
 
+#include "bml/assets/clip/clip.h"
 #include "bml/base/base.h"
-#include "bml/clip/clip.h"
 #include "bml/rig/rig.h"
 
 /* ---- Config: immutable, so characters and threads may share one. ---- */

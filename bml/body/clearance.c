@@ -1,7 +1,7 @@
 /* Keeps an arm out of the body and the other arm. It limits the speed of approach, so that contact is never a jolt. */
 #include "bml/body/arm.h"
 
-#include "bml/rig/hot.h"
+#include "bml/math/hot.h"
 
 /* Metres on the reference build, with a little to spare. */
 static const Lanes PROBE_RADII[PROBE_GROUPS] = {

@@ -1,7 +1,7 @@
 #include "bml/body/config.h"
 #include "bml/body/variant.h"
 
-#include "bml/avatar/physique.h"
+#include "bml/assets/avatar/physique.h"
 #include "bml/base/overlay.h"
 
 #include <stdlib.h>

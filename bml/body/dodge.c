@@ -1,7 +1,7 @@
 /* The turn by which an arm gives way to what it would run into, and which fades once it is clear. */
 #include "bml/body/state.h"
 
-#include "bml/rig/hot.h"
+#include "bml/math/hot.h"
 
 /* The most that a dodge adds: radians a second squared, and metres a second squared at the hand. */
 static const float DODGE_ACCELERATION = 130, DODGE_HAND_ACCELERATION = 60;

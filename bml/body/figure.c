@@ -1,4 +1,4 @@
-#include "bml/avatar/physique.h"
+#include "bml/assets/avatar/physique.h"
 #include "bml/body/arm.h"
 
 /* The skin of the reference build, in metres. */

@@ -1,7 +1,7 @@
 /* Where the character looks, and how eyes, head, spine and feet share the turn. */
 #include "bml/body/state.h"
 
-#include "bml/rig/hot.h"
+#include "bml/math/hot.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Feet stay planted until they are out of place, and then step. The hips ride on them, and the legs join the two. */
 #include "bml/body/state.h"
 
-#include "bml/rig/hot.h"
+#include "bml/math/hot.h"
 
 /* A planted foot steps when it is this far from its place, in leg lengths and in radians. */
 static const float OUT_OF_PLACE = 0.03F, OUT_OF_LINE = 0.14F;

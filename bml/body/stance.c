@@ -1,6 +1,6 @@
 #include "bml/body/stance.h"
 
-#include "bml/rig/lanes.h"
+#include "bml/math/lanes.h"
 
 /* The part of the change that each step takes, so that the two overlap a little. */
 static const float STEP = 0.6F;

@@ -2,7 +2,7 @@
 #ifndef GESTUS_BODY_STANCE_H
 #define GESTUS_BODY_STANCE_H
 
-#include "bml/clip/clip.h"
+#include "bml/assets/clip/clip.h"
 
 #define STANCE_SECONDS 0.8F
 

@@ -1,6 +1,6 @@
 #include "bml/body/motion.h"
 
-#include "bml/rig/hot.h"
+#include "bml/math/hot.h"
 
 /* The peak acceleration of a smooth move of one unit in one second. */
 static const float PEAK_ACCELERATION = 6;

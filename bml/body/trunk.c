@@ -1,7 +1,7 @@
 /* Adds up all that bends the spine and turns the head. */
 #include "bml/body/state.h"
 
-#include "bml/rig/hot.h"
+#include "bml/math/hot.h"
 
 static const float MOST_SPINE_TWIST = 62 * DEGREES;
 static const float MOST_NECK_TURN = 78 * DEGREES, MOST_NECK_PITCH = 46 * DEGREES, MOST_NECK_TILT = 30 * DEGREES;

@@ -3,7 +3,7 @@
 #define GESTUS_FACE_ACT_H
 
 #include "bml/face/config.h"
-#include "bml/face/spring.h"
+#include "bml/face/smoothing.h"
 
 typedef enum { ACT_SHIFT, ACT_REPEATER, ACT_ROUND_TRIP, ACT_ONE_WAY, ACT_OFF } ActKind;
 
@@ -15,8 +15,8 @@ enum { RISE_START, RISE_END, FALL_START, FALL_END, KEY_COUNT };
 typedef struct {
     Component component; /* with the amount applied */
     double keys[KEY_COUNT];
-    Spring level; /* 0 to 1, or more in an overshoot */
-    Spring lag;   /* what the level differs by from its curve, after the curve changed under it */
+    SmoothWeight level; /* 0 to 1, or more in an overshoot */
+    SmoothWeight lag;   /* what the level differs by from its curve, after the curve changed under it */
 } Claim;
 
 /* What an emotion's act has to do with the mood. */
@@ -38,7 +38,7 @@ struct FaceAct {
     ActKind kind;
     uint64_t key; /* of its emote or emotion, or 0 */
     float phases[3], overshoot, wanted_gain;
-    Spring gain;
+    SmoothWeight gain;
     double times[4];
     Cycle cycle;
     MoodTie tie;

@@ -36,13 +36,13 @@ static void set_keys(const FaceAct *act, Claim *claim)
     float full = component->delay + component->on, fall = full + component->hold;
     keys[RISE_START] = stretched(act, component->delay, false);
     keys[RISE_END] =
-        fmax(stretched(act, full, false), keys[RISE_START] + within(component->on, FASTEST_MOVE, BRISK_RISE));
+        fmax(stretched(act, full, false), keys[RISE_START] + clamp(component->on, FASTEST_MOVE, BRISK_RISE));
     keys[FALL_START] = keys[FALL_END] = INFINITY;
     if (act->kind == ACT_SHIFT || act->kind == ACT_ONE_WAY)
         return;
     keys[FALL_START] = stretched(act, fall, true);
     keys[FALL_END] = fmax(stretched(act, fall + component->off, true),
-                          keys[FALL_START] + within(component->off, FASTEST_MOVE, BRISK_FALL));
+                          keys[FALL_START] + clamp(component->off, FASTEST_MOVE, BRISK_FALL));
 }
 
 void face_act_set_times(FaceAct *act, const double *times)
@@ -66,7 +66,7 @@ void face_act_switch_off(FaceAct *act, double start, double stretch)
     for (size_t i = 0; i < act->claim_count; i++) {
         Claim *claim = &act->claims[i];
         float off = claim->component.off;
-        double end = start + fmax(off * stretch, within(off, FASTEST_MOVE, BRISK_FALL));
+        double end = start + fmax(off * stretch, clamp(off, FASTEST_MOVE, BRISK_FALL));
         if (claim->keys[FALL_END] <= end)
             continue;
         claim->keys[FALL_START] = start;
@@ -107,16 +107,16 @@ bool face_act_advance(FaceAct *act, double time, double elapsed)
         Claim *claim = &act->claims[i];
         if (act->retimed) {
             float last = curve(act, claim, time - elapsed), last_speed = last - curve(act, claim, time - 2 * elapsed);
-            claim->lag = (Spring){claim->level.value - last, claim->level.speed - last_speed};
+            claim->lag = (SmoothWeight){claim->level.value - last, claim->level.speed - last_speed};
         }
         if (claim->lag.value != 0 || claim->lag.speed != 0)
-            spring_toward(&claim->lag, 0, LAG_KEEP);
-        float level = within(curve(act, claim, time) + claim->lag.value, 0, 1 + act->overshoot);
-        claim->level = (Spring){level, level - claim->level.value};
+            smooth_toward(&claim->lag, 0, LAG_KEEP);
+        float level = clamp(curve(act, claim, time) + claim->lag.value, 0, 1 + act->overshoot);
+        claim->level = (SmoothWeight){level, level - claim->level.value};
         alive = alive || level > 0 || time < claim->keys[FALL_END];
     }
     act->retimed = false;
-    spring_toward(&act->gain, act->wanted_gain, 0.6F);
+    smooth_toward(&act->gain, act->wanted_gain, 0.6F);
     return alive;
 }
 

@@ -59,7 +59,7 @@ void face_act_set_hold(FaceAct *act, float hold)
 
 static float amount_to_play(float amount, float least_amount)
 {
-    return amount > 0 ? within(amount, least_amount, 1) : 0;
+    return amount > 0 ? clamp(amount, least_amount, 1) : 0;
 }
 
 FaceAct *face_act_for_emote(const FaceConfig *config, const EmoteRequest *request, Problem *problem)
@@ -152,7 +152,7 @@ FaceAct *face_act_for_expression(const FaceConfig *config, const ExpressionReque
     }
     FaceAct *act =
         face_act_create(request->lasting ? ACT_SHIFT : ACT_ROUND_TRIP, 0, (Components){merged.items, merged.count}, 1);
-    act->overshoot = request->lasting ? 0 : within(request->overshoot, 0, 1);
+    act->overshoot = request->lasting ? 0 : clamp(request->overshoot, 0, 1);
     free(merged.items);
     return act;
 }

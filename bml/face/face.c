@@ -1,6 +1,6 @@
 #include "bml/face/state.h"
 
-#include "bml/rig/hot.h"
+#include "bml/math/hot.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -286,7 +286,7 @@ void face_play(Face *face, FaceAct *act, const double *times)
 
 void face_set_gain(FaceAct *act, float gain)
 {
-    act->wanted_gain = within(gain, 0, 1000);
+    act->wanted_gain = clamp(gain, 0, 1000);
 }
 
 void face_release(Face *face, FaceAct *act)

@@ -167,7 +167,7 @@ static void follow_wishes(Feelings *feelings, const FaceConfig *config)
     int kept = 0;
     for (int i = 0; i < feelings->felt_count; i++) {
         Felt *felt = &feelings->felt[i];
-        spring_toward(&felt->level, felt->wanted,
+        smooth_toward(&felt->level, felt->wanted,
                       felt->wanted > 0 ? felt->keep : fade_of(feelings, config, felt->source));
         felt->yielding = approach(felt->yielding, felt->source != SOURCE_LINE, HANDOVER);
         felt->bones = approach(felt->bones, bones_of(config, felt->source), HANDOVER);

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t key;
     int source; /* of the strongest wish, or of the last one */
     float wanted, keep;
-    Spring level;
+    SmoothWeight level;
     float yielding; /* 1 while it gives way to emotes, as all but a line's emotion do */
     float bones;    /* the share of its bones' turns */
 } Felt;

@@ -44,7 +44,7 @@ static void consider_blinking(Blinker *blinker, const BlinkSettings *settings, c
     }
     if (!ready || (moment->now < blinker->due && !shift_carries_blink(blinker, settings, moment, slot)))
         return;
-    blinker->began = moment->now - TICK / 2;
+    blinker->began = moment->now - TICK_TIME / 2;
     blinker->pace = random_range(&blinker->schedule, 0.85F, 1.25F);
     schedule_blink(blinker, slot);
 }
@@ -95,7 +95,7 @@ static void drift(RestingFace *resting, double now)
             /* Cheeks rise with the smile. */
             int stream = region == REGION_CHEEKS ? REGION_MOUTH : region;
             float goal = random_noise(resting->seed + (uint64_t)stream, now * (0.21 + 0.023 * stream));
-            resting->drift_steps[region] = (within(1.5F * goal, -1, 1) - resting->drifts[region]) / DRIFT_TICKS;
+            resting->drift_steps[region] = (clamp(1.5F * goal, -1, 1) - resting->drifts[region]) / DRIFT_TICKS;
         }
     }
     for (int region = 0; region < REGION_COUNT; region++)

@@ -51,7 +51,7 @@ static void bridge_cut(Mouth *mouth, const float *wanted, bool has_lips)
         mouth->left_over[channel] = mouth->channels[channel] - wanted[channel];
     mouth->left_over[VISEME_PP] = greater(mouth->left_over[VISEME_PP], 0); /* A closure cannot wait. */
     mouth->fade = 1;
-    mouth->fade_step = (float)TICK / (has_lips ? JOIN_TIME : REST_TIME);
+    mouth->fade_step = (float)TICK_TIME / (has_lips ? JOIN_TIME : REST_TIME);
 }
 
 void mouth_step(Mouth *mouth, const Lips *lips)
@@ -77,14 +77,14 @@ void mouth_step(Mouth *mouth, const Lips *lips)
     }
     float total = lanes_sum(sum);
     bool speaking = total > 0.05F;
-    spring_toward(&mouth->speaking, speaking ? 1 : 0, speaking ? 0.65F : 0.85F);
-    spring_toward(&mouth->emphasis, has_lips ? within(lips->emphasis, 0, 1) : 0, has_lips ? 0.5F : 0.8F);
+    smooth_toward(&mouth->speaking, speaking ? 1 : 0, speaking ? 0.65F : 0.85F);
+    smooth_toward(&mouth->emphasis, has_lips ? clamp(lips->emphasis, 0, 1) : 0, has_lips ? 0.5F : 0.8F);
     mouth->moving = has_lips || total > 0 || mouth->speaking.value != 0 || mouth->emphasis.value != 0;
 }
 
 void mouth_make_way(const Mouth *mouth, float *weights)
 {
-    float speaking = within(mouth->speaking.value, 0, 1), rounded = mouth->channels[MOUTH_ROUNDING];
+    float speaking = clamp(mouth->speaking.value, 0, 1), rounded = mouth->channels[MOUTH_ROUNDING];
     float touching = lesser(mouth->channels[VISEME_PP] + mouth->channels[VISEME_FF], 1);
 #pragma GCC unroll 8
     for (int i = SHAPE_CHEEK_PUFF / LANES * LANES; i < ARKIT_SHAPE_COUNT; i += LANES) {
@@ -106,7 +106,7 @@ void mouth_speak(const Mouth *mouth, const LipSettings *settings, float *weights
     add_shapes(weights, settings->jaw, mouth->channels[MOUTH_JAW] * settings->amount);
     add_shapes(weights, settings->rounding, mouth->channels[MOUTH_ROUNDING] * settings->amount);
     float smile = (weights[SHAPE_MOUTH_SMILE + SIDE_LEFT] + weights[SHAPE_MOUTH_SMILE + SIDE_RIGHT]) / 2;
-    float shaped = within(0.7F * smile, mouth->channels[MOUTH_ROUNDING], 1);
+    float shaped = clamp(0.7F * smile, mouth->channels[MOUTH_ROUNDING], 1);
     unsigned shown = 0;
 #pragma GCC unroll 4
     for (int i = 0; i < VISEME_COUNT; i += LANES)

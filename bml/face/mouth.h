@@ -3,7 +3,7 @@
 #define GESTUS_FACE_MOUTH_H
 
 #include "bml/face/config.h"
-#include "bml/face/spring.h"
+#include "bml/face/smoothing.h"
 
 /* The channels after the visemes. */
 enum {
@@ -20,9 +20,9 @@ typedef struct {
     float fade, fade_step;        /* of what is left over, from 1 to 0 */
     float last_jaw;
     bool had_lips, moving;
-    bool has_moved;  /* and the face has yet to show it at rest */
-    Spring speaking; /* 1 all through a phrase */
-    Spring emphasis;
+    bool has_moved;        /* and the face has yet to show it at rest */
+    SmoothWeight speaking; /* 1 all through a phrase */
+    SmoothWeight emphasis;
 } Mouth;
 
 void mouth_step(Mouth *mouth, const Lips *lips);

@@ -198,7 +198,7 @@ static void make_way(Slot *slot, const Needs *needs, float blended)
     else if (needs->speaks && (rules->blends & PROCEDURAL_MOUTH) != 0)
         goal = 1 - MOST_BLENDED / greater(blended, MOST_BLENDED);
     float change = to_blink || (to_speech && needs->lips_move) ? HASTY_CHANGE : GENTLE_CHANGE;
-    slot->yielded = slot->weight > 0 ? within(goal, slot->yielded - RETURN_CHANGE, slot->yielded + change) : goal;
+    slot->yielded = slot->weight > 0 ? clamp(goal, slot->yielded - RETURN_CHANGE, slot->yielded + change) : goal;
     slot->weight *= rules->is_binary ? (float)(slot->yielded == 0) : 1 - slot->yielded;
 }
 

@@ -115,7 +115,7 @@ static void step_random(Pools *pools, const FaceConfig *config, int index, doubl
     double *due = &pools->timers[index].due;
     if (now < *due)
         return;
-    bool missed = !(now - *due < 2 * TICK); /* It is new, or the face was frozen. */
+    bool missed = !(now - *due < 2 * TICK_TIME); /* It is new, or the face was frozen. */
     if (!missed && (emoter->per_emote_chance || happens(random, pool->chance)))
         fire_some(&(Volley){pools, config, emoter, random, DRIVER_RANDOM, *due, 1}, pool,
                   emoter->per_emote_chance ? pool->chance : 1);
@@ -127,7 +127,8 @@ static void step_emphasis(Pools *pools, const FaceConfig *config, double now, fl
     const EmphasisLink *link = &config->emphasis;
     if (now < pools->next_emphasis)
         return;
-    pools->next_emphasis = (now - pools->next_emphasis < 2 * TICK ? pools->next_emphasis : now) + link->update_delay;
+    pools->next_emphasis =
+        (now - pools->next_emphasis < 2 * TICK_TIME ? pools->next_emphasis : now) + link->update_delay;
     float excess = loudness - link->trigger;
     if (excess <= 0)
         return;

@@ -202,7 +202,7 @@ static void begin(Queue *queue, FaceAct *act)
 /* The timeline may round a time to its tick, and release an act before the face has been stepped that far. */
 static bool has_passed(double moment, double time)
 {
-    return moment <= time + TICK;
+    return moment <= time + TICK_TIME;
 }
 
 static void begin_due_acts(Queue *queue, double time)
@@ -270,7 +270,7 @@ static void claim_shape(Blend *blend, const FaceAct *act, const Component *compo
 {
     int shape = component->target;
     Region region = shape_region(shape);
-    float weight = within(component->max[0] * act->gain.value, 0, 1), share = lesser(level, 1);
+    float weight = clamp(component->max[0] * act->gain.value, 0, 1), share = lesser(level, 1);
     float hidden = act->kind == ACT_SHIFT ? 0 : share, reach = share * lesser(4 * weight, 1);
     blend->weights[shape] = blend->weights[shape] * (1 - hidden) + weight * level;
     blend->taken[shape] = lesser(blend->taken[shape] * (1 - hidden) + share, 1);
@@ -307,7 +307,7 @@ static void lay_on(Blend *blend, const FaceAct *act, int shape_count)
 /* No more than two ticks: after a leap the claims go on from where they were. */
 static double time_since(double last, double time)
 {
-    return time - last < 2 * TICK ? time - last : TICK;
+    return time - last < 2 * TICK_TIME ? time - last : TICK_TIME;
 }
 
 void face_queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *blend)

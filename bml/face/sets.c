@@ -83,7 +83,7 @@ static void add_borrowed_weights(const Face *face, float *weights)
 
 float face_mouth_opening(const Face *face)
 {
-    return within(face->spoken[SHAPE_JAW_OPEN] - face->spoken[SHAPE_MOUTH_CLOSE], 0, 1);
+    return clamp(face->spoken[SHAPE_JAW_OPEN] - face->spoken[SHAPE_MOUTH_CLOSE], 0, 1);
 }
 
 /* A bit for each own shape that is driven or claimed. */

@@ -1,6 +1,6 @@
 /* The words of a speech, with its marks and the delivery that SSML asks for. */
+#include "bml/math/easing.h"
 #include "bml/parse/reading.h"
-#include "bml/speech/ease.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -117,9 +117,9 @@ static void write_break(Scribe *scribe, const Element *element)
 static void write_delivered(Scribe *scribe, const Element *element, float rate, float pitch, float volume)
 {
     VoiceCue outer = scribe->delivery;
-    scribe->delivery.rate = within(outer.rate * rate, 0.25F, 4);
-    scribe->delivery.pitch = within(outer.pitch * pitch, 0.5F, 2);
-    scribe->delivery.volume = within(outer.volume * volume, 0, 2);
+    scribe->delivery.rate = clamp(outer.rate * rate, 0.25F, 4);
+    scribe->delivery.pitch = clamp(outer.pitch * pitch, 0.5F, 2);
+    scribe->delivery.volume = clamp(outer.volume * volume, 0, 2);
     add_cue(scribe, 0);
     write_children(scribe, element);
     scribe->delivery = outer;
@@ -142,7 +142,7 @@ static void write_prosody(Scribe *scribe, const Element *element)
 static void write_emphasis(Scribe *scribe, const Element *element)
 {
     static const Level LEVELS[] = {{"reduced", -1}, {"none", 0}, {"moderate", 1}, {"strong", 1.8F}, {NULL, 0}};
-    float level = within(read_amount(scribe, element, "level", LEVELS, 1), -1, 2);
+    float level = clamp(read_amount(scribe, element, "level", LEVELS, 1), -1, 2);
     write_delivered(scribe, element, 1 - 0.12F * level, 1 + 0.08F * level, 1 + 0.2F * level);
 }
 

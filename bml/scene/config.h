@@ -2,10 +2,10 @@
 #ifndef GESTUS_SCENE_CONFIG_H
 #define GESTUS_SCENE_CONFIG_H
 
-#include "bml/avatar/avatar.h"
+#include "bml/assets/avatar/avatar.h"
 #include "bml/body/body.h"
-#include "bml/salsa/salsa.h"
 #include "bml/scene/scene.h"
+#include "bml/speech/lips/ladder.h"
 #include "bml/timeline/timeline.h"
 
 /* One character's settings. What its overrides leave alone is borrowed from the config's common one. */

@@ -3,7 +3,7 @@
 #include "bml/base/overlay.h"
 #include "bml/body/variant.h"
 #include "bml/face/variant.h"
-#include "bml/say/say.h"
+#include "bml/perform/say.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "bml/scene/say.h"
 
-#include "bml/prose/prose.h"
+#include "bml/speech/text/prose.h"
 
 #include <stdlib.h>
 #include <string.h>

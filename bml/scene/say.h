@@ -2,7 +2,7 @@
 #ifndef GESTUS_SCENE_SAY_H
 #define GESTUS_SCENE_SAY_H
 
-#include "bml/say/say.h"
+#include "bml/perform/say.h"
 #include "bml/scene/state.h"
 
 typedef struct Saying {

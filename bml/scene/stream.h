@@ -5,9 +5,9 @@
 #ifndef GESTUS_SCENE_STREAM_H
 #define GESTUS_SCENE_STREAM_H
 
-#include "bml/prose/prose.h"
 #include "bml/scene/kinds/kinds.h"
 #include "bml/scene/say.h"
+#include "bml/speech/text/prose.h"
 
 /* Of the sound that one character has been sent and has yet to play. */
 enum { MOST_QUEUED_SAMPLES = 16 << 20, MOST_QUEUED_PARTS = 8192 };

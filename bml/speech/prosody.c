@@ -1,6 +1,6 @@
 /* How loud an utterance is from moment to moment, and which of its syllables stand out. */
-#include "bml/speech/ease.h"
-#include "bml/speech/track.h"
+#include "bml/math/easing.h"
+#include "bml/speech/lips/track.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ float track_mean(const float *values, size_t row_count, double start, double end
 void track_smooth(float *values, size_t row_count, float seconds)
 {
     enum { WIDEST = 16 };
-    int reach = (int)within(seconds * TRACK_RATE + 0.5F, 1, WIDEST);
+    int reach = (int)clamp(seconds * TRACK_RATE + 0.5F, 1, WIDEST);
     float kernel[2 * WIDEST + 1], total = 0;
     for (int i = 0; i <= 2 * reach; i++) {
         kernel[i] = ease(1 - fabsf((float)(i - reach)) / (float)(reach + 1));
@@ -65,7 +65,7 @@ void track_measure_loudness(const Utterance *utterance, float *loudness, size_t 
     }
     float full = greater(1.25F * sqrtf((float)(squares / sum)), FAINT);
     for (size_t row = 0; row < row_count; row++) {
-        float share = within((sqrtf(loudness[row]) - NOISE_FLOOR) / full, 0, 1);
+        float share = clamp((sqrtf(loudness[row]) - NOISE_FLOOR) / full, 0, 1);
         loudness[row] = share * (1.6F - 0.6F * share); /* The ear hears more of a soft sound than its amplitude. */
     }
 }

@@ -1,5 +1,5 @@
 /* What each sound asks of the mouth. One made with the tongue insists on little, so the vowels show through it. */
-#include "bml/speech/track.h"
+#include "bml/speech/lips/track.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
-#include "bml/rig/lanes.h"
+#include "bml/math/easing.h"
+#include "bml/math/lanes.h"
 #include "bml/rig/prefetch.h"
-#include "bml/speech/ease.h"
 #include "bml/speech/foresight.h"
-#include "bml/speech/track.h"
+#include "bml/speech/lips/track.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

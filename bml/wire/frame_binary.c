@@ -1,7 +1,7 @@
 #include "bml/wire/wire.h"
 
-#include "bml/rig/hot.h"
-#include "bml/rig/lanes.h"
+#include "bml/math/hot.h"
+#include "bml/math/lanes.h"
 
 #include <assert.h>
 #include <endian.h>

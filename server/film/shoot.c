@@ -1,8 +1,8 @@
 /* Drives clients/web/src/film, which draws the pictures. No clock takes part: frame n shows the time n / fps. */
 #include "server/film/film.h"
 
+#include "bml/assets/clip/clip.h"
 #include "bml/base/base64.h"
-#include "bml/clip/clip.h"
 #include "bml/wire/wire.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Avatars' files, to viewers and from them. */
 #include "server/net/connection.h"
 
-#include "bml/avatar/avatar.h"
+#include "bml/assets/avatar/avatar.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "server/record/record.h"
 
-#include "bml/clip/clip.h"
+#include "bml/assets/clip/clip.h"
 #include "server/system/system.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef GESTUS_VMC_PARTS_H
 #define GESTUS_VMC_PARTS_H
 
-#include "bml/avatar/look_at.h"
+#include "bml/assets/avatar/look_at.h"
 #include "server/vmc/vmc.h"
 
 #include <lo/lo.h>

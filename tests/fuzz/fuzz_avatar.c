@@ -2,7 +2,7 @@
  * member "map" is the avatar's map. */
 #include "tests/fuzz/trial.h"
 
-#include "bml/avatar/avatar.h"
+#include "bml/assets/avatar/avatar.h"
 
 static void put_word(Text *out, size_t value)
 {

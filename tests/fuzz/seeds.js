@@ -66,7 +66,7 @@ function draco() {
 const [glb, vrma] = [rendered("glb"), rendered("vrma")];
 
 const gltfWords = [
-  ...quoted(captures(filesIn("bml/clip", /^gltf.*c$/), /"(\w{2,})"/g)),
+  ...quoted(captures(filesIn("bml/assets/clip", /^gltf.*c$/), /"(\w{2,})"/g)),
   '"matrix":[1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1],',
   '"scale":[1,1,1],',
   '"children":[0],',
@@ -113,7 +113,7 @@ const TARGETS = {
       loose(doll(), { map }),
       ...[unpackGlb(glb), meshopt, draco()].map((each) => loose(each)),
     ],
-    words: [...gltfWords, ...quoted(captures(filesIn("bml/avatar", /\.c$/), /"(\w{2,})"/g))],
+    words: [...gltfWords, ...quoted(captures(filesIn("bml/assets/avatar", /\.c$/), /"(\w{2,})"/g))],
   },
   frames: {
     seeds: [Buffer.alloc(64), glb.subarray(-2048)],

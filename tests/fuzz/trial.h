@@ -2,7 +2,7 @@
 #ifndef GESTUS_TESTS_TRIAL_H
 #define GESTUS_TESTS_TRIAL_H
 
-#include "bml/clip/clip.h"
+#include "bml/assets/clip/clip.h"
 #include "bml/wire/wire.h"
 
 #include <stdlib.h>

@@ -2,6 +2,8 @@
 #ifndef GESTUS_TESTS_CHECK_H
 #define GESTUS_TESTS_CHECK_H
 
+#include "bml/math/tick.h"
+
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,5 +1,5 @@
 /* The corners of a study that need a file written by hand. tests/e2e/avatars.test.js has whole avatars. */
-#include "bml/avatar/avatar.h"
+#include "bml/assets/avatar/avatar.h"
 #include "tests/unit/check.h"
 
 /* A bust with one triangle for a face. Its first morph moves the corner on its left, its second that on its right, and

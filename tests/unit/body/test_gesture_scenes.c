@@ -47,17 +47,17 @@ static vec3s at(const Take *take, int joint, double time)
 static float travel(const Take *take, int joint, double from, double to)
 {
     float most = 0;
-    for (int frame = 0; frame * TICK <= to - from; frame++)
-        most = fmaxf(most, glms_vec3_distance(at(take, joint, from), at(take, joint, from + frame * TICK)));
+    for (int frame = 0; frame * TICK_TIME <= to - from; frame++)
+        most = fmaxf(most, glms_vec3_distance(at(take, joint, from), at(take, joint, from + frame * TICK_TIME)));
     return most;
 }
 
 /* The most radians by which a joint's own rotation departs from that at `from`. */
 static float turning(const Take *take, int joint, double from, double to)
 {
-    versors back = rotation_inverse(pose_rotation(&take->poses[lround(from / TICK)], joint));
+    versors back = rotation_inverse(pose_rotation(&take->poses[lround(from / TICK_TIME)], joint));
     float most = 0;
-    for (long frame = lround(from / TICK); frame <= lround(to / TICK); frame++)
+    for (long frame = lround(from / TICK_TIME); frame <= lround(to / TICK_TIME); frame++)
         most = fmaxf(most,
                      glms_vec3_norm(rotation_vector(glms_quat_mul(back, pose_rotation(&take->poses[frame], joint)))));
     return most;
@@ -68,8 +68,9 @@ static double stroke_peak(const Take *take, int hand, double stroke)
     vec3s way = glms_vec3_normalize(glms_vec3_sub(at(take, hand, stroke), at(take, hand, stroke - 0.15)));
     double peak = stroke - 0.15;
     for (int frame = -9; frame <= 9; frame++)
-        if (glms_vec3_dot(glms_vec3_sub(at(take, hand, stroke + frame * TICK), at(take, hand, peak)), way) > 0.0002F)
-            peak = stroke + frame * TICK;
+        if (glms_vec3_dot(glms_vec3_sub(at(take, hand, stroke + frame * TICK_TIME), at(take, hand, peak)), way) >
+            0.0002F)
+            peak = stroke + frame * TICK_TIME;
     return peak;
 }
 
@@ -90,7 +91,7 @@ static void observe(Show *show, const char *attributes, char seen[3])
     Arena arena = {0};
     show_step(show);
     Pose rest = *scene_character(show->scene, 0)->pose;
-    double now = (double)scene_next_tick(show->scene) * TICK;
+    double now = (double)scene_next_tick(show->scene) * TICK_TIME;
     show_send(show, arena_printf(&arena,
                                  "<bml id='b%d' xmlns:sbm='http://ict.usc.edu'><gesture id='g' %s stroke='1.2'/></bml>",
                                  (int)show->requests, attributes));
@@ -226,7 +227,7 @@ TEST(test_a_late_relax_holds_the_gesture_and_an_early_one_does_not)
     take = film("{'gestures': {'DEICTIC': {'phases': {'follow': 2, 'hold': 0}}}}", NULL, bml, 4.5);
     assert_near(show_time(take->show, "b:g:strokeEnd"), 4, EXACT);
     assert_near(show_time(take->show, "b:g:relax"), 4, EXACT);
-    assert_near(stroke_peak(take, RIGHT, 3), 3, TICK + EXACT);
+    assert_near(stroke_peak(take, RIGHT, 3), 3, TICK_TIME + EXACT);
     discard(take);
 
     take = film(quick, "{'type': 'set', 'config': {'gesturing': {'longestHold': 0.1}}}", bml, 4.5);
@@ -238,8 +239,8 @@ TEST(test_a_late_relax_holds_the_gesture_and_an_early_one_does_not)
 static float detour(const Take *take, int hand, double from, double to)
 {
     float nearest = INFINITY, most = 0;
-    for (int frame = 0; frame * TICK <= to - from; frame++) {
-        float distance = glms_vec3_distance(at(take, hand, from + frame * TICK), at(take, hand, to));
+    for (int frame = 0; frame * TICK_TIME <= to - from; frame++) {
+        float distance = glms_vec3_distance(at(take, hand, from + frame * TICK_TIME), at(take, hand, to));
         nearest = fminf(nearest, distance);
         most = fmaxf(most, distance - nearest);
     }
@@ -252,9 +253,9 @@ TEST(test_a_cut_in_blends_straight_to_the_stroke)
     Take *take = film(NULL, NULL, bml, 2.5);
     Take *prepared = film(NULL, "{'type': 'set', 'config': {'gesturing': {'cutIn': false}}}", bml, 2.5);
     float whole = glms_vec3_distance(at(take, RIGHT, 1), at(take, RIGHT, 2));
-    assert_near(travel(take, RIGHT, 0, 1 - TICK), 0, 0.001);
+    assert_near(travel(take, RIGHT, 0, 1 - TICK_TIME), 0, 0.001);
     assert_near(glms_vec3_distance(at(take, RIGHT, 1), at(take, RIGHT, 1.5)) / whole, 0.55, 0.1);
-    assert_near(stroke_peak(take, RIGHT, 2), 2, TICK + EXACT);
+    assert_near(stroke_peak(take, RIGHT, 2), 2, TICK_TIME + EXACT);
     assert_true(at(prepared, RIGHT, 1.5).y > at(take, RIGHT, 1.5).y + 0.1F);
     assert_near(detour(take, RIGHT, 1, 2), 0, 0.001);
     discard(take);
@@ -279,8 +280,8 @@ TEST(test_a_chain_of_cut_ins_holds_each_stroke_and_takes_two_seconds_to_the_next
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
         Take *take = film(NULL, NULL, blocks[i], 11.9);
         assert_no_warning(take->show);
-        assert_near(travel(take, i == 0 ? RIGHT : LEFT, 3, 4 - TICK), 0, 0.005);
-        assert_near(travel(take, RIGHT, 6.6, 8 - TICK), 0, 0.005);
+        assert_near(travel(take, i == 0 ? RIGHT : LEFT, 3, 4 - TICK_TIME), 0, 0.005);
+        assert_near(travel(take, RIGHT, 6.6, 8 - TICK_TIME), 0, 0.005);
         assert_true(travel(take, RIGHT, 4, 5) > 0.05F && travel(take, RIGHT, 5, 6) > 0.05F);
         assert_true(travel(take, RIGHT, 8, 9) > 0.05F && travel(take, RIGHT, 9, 10) > 0.05F);
         assert_near(detour(take, RIGHT, 8, 10), 0, 0.005);
@@ -300,9 +301,9 @@ static const char AUTOMATIC[] = "{'type': 'set', 'config': {'gesturing': {'autoT
 static float least_extension(const Take *take, double from, double to)
 {
     float least = INFINITY;
-    for (int frame = 0; frame * TICK <= to - from; frame++)
-        least = fminf(
-            least, glms_vec3_distance(at(take, RIGHT, from + frame * TICK), at(take, RIGHT - 2, from + frame * TICK)));
+    for (int frame = 0; frame * TICK_TIME <= to - from; frame++)
+        least = fminf(least, glms_vec3_distance(at(take, RIGHT, from + frame * TICK_TIME),
+                                                at(take, RIGHT - 2, from + frame * TICK_TIME)));
     return least;
 }
 
@@ -313,12 +314,12 @@ TEST(test_an_automatic_transition_comes_out_of_the_end_of_a_hold)
         Take *take = film(NULL, AUTOMATIC, blocks[i], 8), *plain = film(NULL, NULL, blocks[i], 6);
         assert_no_warning(take->show);
         assert_near(show_time(take->show, "b:b:stroke"), 4, EXACT);
-        assert_near(stroke_peak(take, RIGHT, 6), 6, TICK + EXACT);
-        assert_near(travel(take, RIGHT, 4.7, 5.3 - TICK), 0, 0.01);
+        assert_near(stroke_peak(take, RIGHT, 6), 6, TICK_TIME + EXACT);
+        assert_near(travel(take, RIGHT, 4.7, 5.3 - TICK_TIME), 0, 0.01);
         assert_near(detour(take, RIGHT, 5.3, 6), 0, 0.005);
         /* Without it, the hand draws back to prepare. */
         assert_true(least_extension(take, 5, 6) > least_extension(plain, 5, 6) + 0.08F);
-        assert_near(travel(take, RIGHT, 7, 8 - TICK), 0, 0.005);
+        assert_near(travel(take, RIGHT, 7, 8 - TICK_TIME), 0, 0.005);
         discard(take);
         discard(plain);
     }
@@ -331,7 +332,7 @@ TEST(test_a_chain_of_one_gesture_still_shows_each_stroke)
                             "<gesture id='b' lexeme='BEAT' stroke='a:relax'/>"),
                       2.2);
     assert_true(travel(take, RIGHT, 1.75, 2) > 0.06F);
-    assert_near(stroke_peak(take, RIGHT, 2), 2, TICK + EXACT);
+    assert_near(stroke_peak(take, RIGHT, 2), 2, TICK_TIME + EXACT);
     discard(take);
 }
 
@@ -343,7 +344,7 @@ static int reversals(const Take *take, int joint, double from, double to)
 {
     int count = 0;
     float last = 0;
-    for (long frame = lround(from / TICK); frame < lround(to / TICK); frame++) {
+    for (long frame = lround(from / TICK_TIME); frame < lround(to / TICK_TIME); frame++) {
         float step = pose_rotation(&take->poses[frame + 1], joint).y - pose_rotation(&take->poses[frame], joint).y;
         count += step * last < 0;
         last = step != 0 ? step : last;
@@ -391,7 +392,7 @@ static double offer_seconds(const char *before, const char *attributes, vec3s *h
     Take *take = film(NULL, before, arena_printf(&arena, BLOCK("<gesture id='g' lexeme='OFFER' %s/>"), attributes), 2);
     assert_no_warning(take->show);
     double stroke = show_time(take->show, "b:g:stroke"), end = show_predicted(take->show, "b", "g", "end");
-    assert_near(stroke_peak(take, RIGHT, round(stroke / TICK) * TICK), stroke, 1.5 * TICK);
+    assert_near(stroke_peak(take, RIGHT, round(stroke / TICK_TIME) * TICK_TIME), stroke, 1.5 * TICK_TIME);
     *hand = at(take, RIGHT, stroke);
     discard(take);
     arena_free(&arena);

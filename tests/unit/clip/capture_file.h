@@ -2,7 +2,7 @@
 #ifndef GESTUS_TESTS_CAPTURE_FILE_H
 #define GESTUS_TESTS_CAPTURE_FILE_H
 
-#include "bml/clip/clip.h"
+#include "bml/assets/clip/clip.h"
 
 /* The last of the ways to name bones. */
 enum { NAMELESS = 6 };

@@ -127,7 +127,7 @@ void duet_step(Duet *duet)
 bool duet_until(Duet *duet, double time)
 {
     duet_step(duet);
-    return duet->time < time - TICK / 2;
+    return duet->time < time - TICK_TIME / 2;
 }
 
 void duet_run_to(Duet *duet, double time)

@@ -50,11 +50,11 @@ TEST(test_a_base_at_any_rate_glides)
         duet->every = intervals[i];
         /* The head turns at up to 34 degrees a second, and trails by the interval and the response. */
         while (duet_until(duet, 2.5)) {
-            assert_near(duet_off_base(duet, JOINT_HEAD), 0, 34 * (intervals[i] * TICK + 0.07));
+            assert_near(duet_off_base(duet, JOINT_HEAD), 0, 34 * (intervals[i] * TICK_TIME + 0.07));
             if (duet->frames > 1)
                 assert_near(degrees_apart(pose_rotation(&duet->poses[0], JOINT_HEAD),
                                           pose_rotation(&duet->poses[1], JOINT_HEAD)),
-                            0, 40 * TICK);
+                            0, 40 * TICK_TIME);
         }
         duet_destroy(duet);
     }
@@ -153,7 +153,7 @@ TEST(test_a_freeze_fades_onto_the_base_and_a_thaw_picks_it_up_where_it_has_got_t
     for (duet_step(duet); !duet_is_frozen(duet); duet_step(duet))
         last = fmaxf(duet_worst_off_base(duet), duet_off_base(duet, JOINT_EYE));
     assert_near(last, 0, 0.01);
-    assert_near(duet->time, 2.1, 2.5 * TICK);
+    assert_near(duet->time, 2.1, 2.5 * TICK_TIME);
 
     duet_run_to(duet, 3);
     show_send(duet->show, "{'type':'thaw'}");

@@ -66,7 +66,7 @@ TEST(test_a_clip_is_warped_so_that_its_marks_fall_on_the_sync_points)
         BodyAct *act = play(duet, elbow_clip(0, 0, false), false, TIMES[i]);
         for (int point = 1; point < 6; point++) {
             duet_run_to(duet, TIMES[i][point]);
-            assert_near(clip_time(duet), MARKS[point - 1], TICK);
+            assert_near(clip_time(duet), MARKS[point - 1], TICK_TIME);
         }
         duet_run_to(duet, TIMES[i][6]);
         body_release(body_of(duet), act);
@@ -82,11 +82,11 @@ TEST(test_a_clip_holds_before_a_point_that_is_not_yet_known)
     BodyAct *act =
         play(duet, elbow_clip(0, 0, false), true, (double[]){0, 0.5, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY});
     duet_run_to(duet, 2);
-    assert_near(clip_time(duet), MARKS[0], TICK);
+    assert_near(clip_time(duet), MARKS[0], TICK_TIME);
     assert_true(bend_of(duet, JOINT_UPPER_LEG) < 15); /* It has the upper body alone. */
     body_play(body_of(duet), act, (double[]){0, 0.5, 2.3, 2.5, 2.7, 3, 3.5});
     duet_run_to(duet, 2.5);
-    assert_near(clip_time(duet), MARKS[2], TICK);
+    assert_near(clip_time(duet), MARKS[2], TICK_TIME);
     body_release(body_of(duet), act);
     duet_destroy(duet);
 }
@@ -143,7 +143,7 @@ TEST(test_a_base_clip_loops_under_looks_gestures_and_walks)
     while (duet_until(duet, 3)) {
         assert_near(bend_of(duet, LEFT_ELBOW), 40 - 20 * cos(GLM_PI * duet->time), 0.1);
         assert_near(bend_of(duet, JOINT_UPPER_LEG), 30, 0.1);
-        if (fabs(duet->time - 1) < TICK / 2) {
+        if (fabs(duet->time - 1) < TICK_TIME / 2) {
             assert_near(duet_off_target(duet, JOINT_EYE, (vec3s){{1, 1.5F, 1}}), 0, 1);
             assert_true(duet->joints_at[0][RIGHT_OF(JOINT_HAND)].position.y > 1.3F);
             body_set_base_clip(body_of(duet), other);

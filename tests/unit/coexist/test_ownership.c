@@ -93,11 +93,11 @@ TEST(test_the_head_is_back_after_the_debounce_and_the_handback_time)
         snprintf(settings, sizeof settings, "'releaseDebounce':%g,'handbackTime':%g", times[i][0], times[i][1]);
         duet_set(duet, settings);
         show_send(duet->show, LOOK("influence='HEAD' relax='1'"));
-        duet_run_to(duet, 1 + times[i][0] - TICK);
+        duet_run_to(duet, 1 + times[i][0] - TICK_TIME);
         assert_near(duet_off_target(duet, JOINT_HEAD, BOX), 0, 10);
         duet_run_to(duet, 1 + times[i][0] + times[i][1] / 2);
         assert_true(duet_worst_off_base(duet) > 1);
-        duet_run_to(duet, 1 + times[i][0] + times[i][1] + TICK);
+        duet_run_to(duet, 1 + times[i][0] + times[i][1] + TICK_TIME);
         assert_near(duet_worst_off_base(duet), 0, 0.01);
         duet_destroy(duet);
     }

@@ -81,8 +81,8 @@ TEST(each_tag_plays_from_its_word_and_marks_and_breaks_keep_their_places)
                     " [up:9]<break time='1s'/>six <sync id='n'/>seven</text></speech></bml>");
     show_run_until(show, 0.3);
     double start = show_time(show, "b:s:start");
-    assert_true(watch_course(show, "up", start + WORD - TICK).most == 0);
-    assert_near(watch_weight_at(show, "up", start + 3 * WORD - TICK), 0.8, NEAR);
+    assert_true(watch_course(show, "up", start + WORD - TICK_TIME).most == 0);
+    assert_near(watch_weight_at(show, "up", start + 3 * WORD - TICK_TIME), 0.8, NEAR);
     assert_near(watch_weight_at(show, "down", start + 5 * WORD), 0.5, NEAR);
     assert_true(watch_weight(show, "up") < NEAR);
     assert_near(watch_weight_at(show, "up", start + 7 * WORD + 0.95), 1, NEAR);
@@ -104,7 +104,7 @@ TEST(a_line_falls_straight_to_a_faint_mood_with_no_blank_beat)
 {
     Show *show = watch_create(MOOD(STEADY), true);
     double end = watch_say(show, "[down]one [up:0.8]two three") + 3 * WORD;
-    watch_weight_at(show, "up", end - TICK);
+    watch_weight_at(show, "up", end - TICK_TIME);
     Course course = watch_course(show, "up", end + 4);
     assert_near(course.most, 0.8, NEAR);
     assert_near(course.least, 0.2, 0.001);
@@ -178,8 +178,8 @@ TEST(neutral_at_the_end_leaves_no_mood_and_elsewhere_changes_nothing)
     double end = watch_say(show, "[up]one two[neutral]") + 2 * WORD;
     assert_true(watch_weight_at(show, "up", end + 2.5) == 0);
     double start = watch_say(show, "[up]one two [neutral]three four [down]five");
-    watch_weight_at(show, "up", start + 2 * WORD - TICK);
-    assert_near(watch_course(show, "up", start + 4 * WORD - TICK).least, 0.8, NEAR);
+    watch_weight_at(show, "up", start + 2 * WORD - TICK_TIME);
+    assert_near(watch_course(show, "up", start + 4 * WORD - TICK_TIME).least, 0.8, NEAR);
     assert_near(watch_weight_at(show, "down", start + 5), 0.2, NEAR);
     show_destroy(show);
 }
@@ -336,7 +336,7 @@ TEST(a_listening_demeanor_pauses_in_speech_and_comes_back_with_a_fresh_emotion)
     for (int line = 0; line < 3; line++) {
         bool was_keen = watch_weight_at(show, "keen", watch_time(show) + 1) > 0.3;
         double end = watch_say(show, "one two three") + 3 * WORD;
-        assert_true(watch_weight_at(show, "keen", end - 2 * TICK) == 0 && watch_weight(show, "up") == 0);
+        assert_true(watch_weight_at(show, "keen", end - 2 * TICK_TIME) == 0 && watch_weight(show, "up") == 0);
         assert_near(watch_weight_at(show, was_keen ? "up" : "keen", end + 2), 0.4, NEAR);
     }
     show_destroy(show);

@@ -45,10 +45,10 @@ TEST(a_repeater_cycles_every_two_and_three_quarter_seconds_from_each_of_its_four
     const double starts[] = {0, 0.5, 2.25, 2.75};
     for (size_t i = 0; i < COUNT_OF(configs); i++) {
         Course course = course_of(configs[i], "a", 9);
-        assert_near(course.first_start, starts[i], 2.1 * TICK);
-        assert_near(course.shortest_gap, 2.75, 1.1 * TICK);
-        assert_near(course.longest_gap, 2.75, 1.1 * TICK);
-        assert_near(course.longest, 2.25, 2.1 * TICK);
+        assert_near(course.first_start, starts[i], 2.1 * TICK_TIME);
+        assert_near(course.shortest_gap, 2.75, 1.1 * TICK_TIME);
+        assert_near(course.longest_gap, 2.75, 1.1 * TICK_TIME);
+        assert_near(course.longest, 2.25, 2.1 * TICK_TIME);
     }
 }
 
@@ -76,8 +76,8 @@ TEST(a_chance_of_zero_never_fires_and_nor_does_a_pool_that_is_off)
 TEST(the_time_between_random_emotes_is_drawn_anew_for_each_cycle)
 {
     Course course = course_of(EMOTER("'random':{'chance':1,'interval':[0.5,1]},", BLIP("a", RANDOM)), "a", 25);
-    assert_near(course.shortest_gap, 0.54, 0.04 + TICK);
-    assert_near(course.longest_gap, 0.96, 0.04 + TICK);
+    assert_near(course.shortest_gap, 0.54, 0.04 + TICK_TIME);
+    assert_near(course.longest_gap, 0.96, 0.04 + TICK_TIME);
     assert_near(course.lowest_peak, 1, 0.001);
 }
 
@@ -120,11 +120,11 @@ TEST(hold_variation_replaces_the_hold_unless_the_emote_is_exempt)
     const char *varied[] = {EMOTER(HOLDS EVERY_SECOND, BLIP("a", RANDOM)), EMOTER(HOLDS, BLIP("a", REPEATS))};
     for (size_t i = 0; i < COUNT_OF(varied); i++) {
         Course course = course_of(varied[i], "a", 24);
-        assert_near(course.shortest, 0.65, 0.05 + 2 * TICK);
-        assert_near(course.longest, 0.95, 0.05 + 2 * TICK);
+        assert_near(course.shortest, 0.65, 0.05 + 2 * TICK_TIME);
+        assert_near(course.longest, 0.95, 0.05 + 2 * TICK_TIME);
     }
     Course exempt = course_of(EMOTER(HOLDS EVERY_SECOND, BLIP("a", RANDOM "'holdVariationExempt':true,")), "a", 6);
-    assert_near(exempt.longest, 0.3, 2 * TICK);
+    assert_near(exempt.longest, 0.3, 2 * TICK_TIME);
 }
 
 TEST(fractional_variation_lies_between_the_bias_and_the_whole)
@@ -150,7 +150,7 @@ TEST(an_emote_in_bml_varies_too_unless_it_is_exact)
     show_send(show, "<bml><emote id='a' name='a' exact='true'/></bml>");
     course = watch_course(show, "a", 7);
     assert_near(course.most, 1, 0.001);
-    assert_near(course.longest, 0.3, 2 * TICK);
+    assert_near(course.longest, 0.3, 2 * TICK_TIME);
     assert_no_warning(show);
     show_destroy(show);
 }
@@ -217,7 +217,7 @@ static Heard hear(const char *config, float loudness, int cycles)
     Heard heard = {0};
     Lips lips = {.loudness = loudness};
     for (int tick = 0; tick < cycles * 30; tick++) {
-        face_step(sitter->face, &(FaceMoment){.now = tick * TICK, .presence = 1, .lips = &lips});
+        face_step(sitter->face, &(FaceMoment){.now = tick * TICK_TIME, .presence = 1, .lips = &lips});
         if (tick % 30 != 10)
             continue;
         face_weights(sitter->face, FACE_SET_ARKIT, sitter->weights[FACE_SET_ARKIT]);

@@ -12,7 +12,7 @@ Show *watch_create(const char *config, bool still)
 
 double watch_time(const Show *show)
 {
-    return (double)(scene_next_tick(show->scene) - 1) * TICK;
+    return (double)(scene_next_tick(show->scene) - 1) * TICK_TIME;
 }
 
 float watch_weight(const Show *show, const char *shape)
@@ -28,7 +28,7 @@ float watch_weight(const Show *show, const char *shape)
 
 float watch_weight_at(Show *show, const char *shape, double time)
 {
-    while (watch_time(show) < time - TICK / 2)
+    while (watch_time(show) < time - TICK_TIME / 2)
         show_step(show);
     return watch_weight(show, shape);
 }
@@ -56,7 +56,7 @@ Course watch_course(Show *show, const char *shape, double until)
     float last = watch_weight(show, shape), peak = 0;
     Course course = {.least = last, .most = last, .shortest_gap = INFINITY, .shortest = INFINITY, .lowest_peak = 1};
     double start = NAN, ticks = 0;
-    while (watch_time(show) < until - TICK / 2) {
+    while (watch_time(show) < until - TICK_TIME / 2) {
         show_step(show);
         float weight = watch_weight(show, shape);
         double now = watch_time(show);

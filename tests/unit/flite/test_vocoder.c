@@ -1,7 +1,7 @@
 #include "server/voice/vocoder.h"
 #include "tests/unit/check.h"
 
-#include "bml/speech/features.h"
+#include "bml/speech/align/features.h"
 
 cst_voice *register_cmu_us_slt(const char *folder);
 cst_voice *register_cmu_us_rms(const char *folder);

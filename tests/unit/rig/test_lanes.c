@@ -3,7 +3,7 @@
 #include "tests/unit/check.h"
 
 #include "bml/base/base.h"
-#include "bml/rig/lanes.h"
+#include "bml/math/lanes.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>

@@ -49,7 +49,7 @@ static void keep(Show *show, const Message *message)
         Problem problem = {0};
         cJSON *parsed = json_parse(json.bytes, json.length, &problem);
         assert_that(parsed != NULL, "%s in %s", problem.message, json.bytes);
-        cJSON_AddNumberToObject(parsed, "sentAt", (double)(scene_next_tick(show->scene) - 1) * TICK);
+        cJSON_AddNumberToObject(parsed, "sentAt", (double)(scene_next_tick(show->scene) - 1) * TICK_TIME);
         cJSON_AddItemToArray(show->messages, parsed);
     }
     text_free(&json);

@@ -10,7 +10,6 @@
 #define WORD 0.5
 #define LEAD 0.1
 #define EXACT 1e-5
-#define TICK (1.0 / TICKS_PER_SECOND)
 
 typedef struct {
     Config *config;

@@ -61,7 +61,7 @@ TEST(every_behavior_moves_the_character_and_only_the_shifts_last)
         assert_that(most > 0.04 && (BEHAVIORS[i].lasts ? left > 0.04 : left < 0.02), "%s moved by %g and left %g",
                     block.bytes, most, left);
         show_send(show, "<bml id='r' composition='REPLACE'/>");
-        show_run_until(show, (double)scene_next_tick(show->scene) * TICK + 6);
+        show_run_until(show, (double)scene_next_tick(show->scene) * TICK_TIME + 6);
         left = difference(first(show), first(idle));
         assert_that(left < 0.02 || strstr(block.bytes, "locomotion") != NULL, "%s outlived a REPLACE by %g",
                     block.bytes, left);
@@ -78,7 +78,7 @@ TEST(a_target_is_known_once_it_is_named_and_so_is_a_character)
     show_send(show, "{'type':'target','name':'box','position':[1,1,1]}");
     show_send(show, "{'type':'create','character':'ann'}");
     show_send(show, "<bml id='b'><gaze id='z' target='ann'/><pointing id='p' target='box'/></bml>");
-    show_run_until(show, (double)scene_next_tick(show->scene) * TICK + 0.5);
+    show_run_until(show, (double)scene_next_tick(show->scene) * TICK_TIME + 0.5);
     show_send(show, "{'type':'remove','character':'ann'}");
     show_finish(show);
     assert_int_equal(show_count(show, "warning", NULL), 1);

@@ -82,7 +82,7 @@ static void expect_late(const Film *film, const char *id, const char *progress, 
 {
     Arena arena = {0};
     double late = show_time(film->show, progress) - show_time(film->show, "b:start") - authored;
-    assert_true(late > TICK);
+    assert_true(late > TICK_TIME);
     assert_contains(show_warning(film->show, arena_printf(&arena, "b:%s", id), "TIME_NOT_MET"),
                     arena_printf(&arena, "%.3f s late", late));
     assert_string_equal(realised(film, "b", id), "approximately");
@@ -135,7 +135,7 @@ TEST(test_a_late_stroke_does_not_move_the_speech_that_it_hangs_on)
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         Film *film = film_of(inputs[i]);
         expect_late(film, "g", "b:g:stroke", 2 * WORD - 0.9);
-        assert_near(show_time(film->show, "b:s:start"), LEAD, TICK);
+        assert_near(show_time(film->show, "b:s:start"), LEAD, TICK_TIME);
         assert_int_equal(show_count(film->show, "warning", NULL), 1);
         film_free(film);
     }
@@ -295,7 +295,7 @@ static void send_block(Script *script, Film *film, int number)
     for (int count = 1 + pick(script, 4); count > 0; count--)
         write_deed(script, id, &bml);
     text_put(&bml, "</bml>");
-    text_printf(&film->sent, "at %.3f: %s\n", (double)film->frames * TICK, bml.bytes);
+    text_printf(&film->sent, "at %.3f: %s\n", (double)film->frames * TICK_TIME, bml.bytes);
     show_send(film->show, bml.bytes);
     text_free(&bml);
 }
@@ -367,7 +367,7 @@ static bool check_deed(Script *script, const Film *film, const Deed *deed, int *
     for (long near = frame - LEEWAY; near <= frame + LEEWAY; near++)
         least = fminf(least, error_of(film, deed, near < 0 ? 0 : near));
     if (least > 1) {
-        print_error("%s at %.3f is off by %.2f times the tolerance in\n%s\n", point, (double)frame * TICK, least,
+        print_error("%s at %.3f is off by %.2f times the tolerance in\n%s\n", point, (double)frame * TICK_TIME, least,
                     film->sent.bytes);
         ++*untrue;
     }

@@ -85,17 +85,17 @@ static double arrival(const char *ladder, double first_level, float weight)
     do
         show_step(show);
     while (viseme(show, "viseme_aa") <= weight && scene_is_busy(show->scene));
-    double time = (double)(scene_next_tick(show->scene) - 1) * TICK - LEAD;
+    double time = (double)(scene_next_tick(show->scene) - 1) * TICK_TIME - LEAD;
     show_destroy(show);
     return time;
 }
 
 TEST(a_rung_is_chosen_once_in_an_update_delay_and_a_little_ahead_of_the_sound)
 {
-    assert_near(arrival("'updateDelay':0.5,'lookAhead':0", 0.3, 0), 0.5 + TICK, TICK);
-    assert_near(arrival("'updateDelay':0,'lookAhead':0", 0.3, 0), 0.2 + TICK, TICK);
-    assert_near(arrival("'updateDelay':0.5,'lookAhead':0", 0, 0), 0.2 + TICK, TICK);
-    assert_near(arrival("'updateDelay':0,'lookAhead':0.09", 0, 0), 0.11 + TICK, TICK);
+    assert_near(arrival("'updateDelay':0.5,'lookAhead':0", 0.3, 0), 0.5 + TICK_TIME, TICK_TIME);
+    assert_near(arrival("'updateDelay':0,'lookAhead':0", 0.3, 0), 0.2 + TICK_TIME, TICK_TIME);
+    assert_near(arrival("'updateDelay':0.5,'lookAhead':0", 0, 0), 0.2 + TICK_TIME, TICK_TIME);
+    assert_near(arrival("'updateDelay':0,'lookAhead':0.09", 0, 0), 0.11 + TICK_TIME, TICK_TIME);
     assert_near(arrival("'updateDelay':0,'lookAhead':0,'on':0.5", 0, 0.9F), 0.7, 0.05);
 }
 
@@ -151,7 +151,7 @@ static float widest_jaw(const char *ladder, const Tone *tones, size_t count, dou
 {
     Show *show = hearing(NULL, ladder, tones, count);
     float widest = 0;
-    for (show_run_until(show, from); (double)scene_next_tick(show->scene) * TICK < until; show_step(show))
+    for (show_run_until(show, from); (double)scene_next_tick(show->scene) * TICK_TIME < until; show_step(show))
         widest = fmaxf(widest, jaw(show));
     show_destroy(show);
     return widest;

@@ -1,7 +1,7 @@
 /* Markdown, and where text is cut, wherever its tokens happen to end. */
 #include "tests/unit/check.h"
 
-#include "bml/prose/prose.h"
+#include "bml/speech/text/prose.h"
 
 static const struct {
     const char *written, *spoken;

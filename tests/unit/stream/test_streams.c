@@ -78,7 +78,7 @@ TEST(a_late_clause_plays_when_it_comes_and_a_stalled_one_is_not_held_back)
     Show *show = show_create("{'stream':{'breath':0,'patience':0.5}}");
     chunk_say(show, "Wait.", true);
     show_run_until(show, 3);
-    assert_part(show, 0, "Wait.", 0.5 + TICK + LEAD);
+    assert_part(show, 0, "Wait.", 0.5 + TICK_TIME + LEAD);
     assert_true(scene_character(show->scene, 0)->speaking);
     assert_near(shown_weight(show, FACE_SET_ARKIT, "jawOpen"), 0, 0);
     chunk_say(show, " Found", false);
@@ -202,7 +202,7 @@ TEST(a_line_that_is_never_closed_says_what_it_has_and_ends_with_a_warning)
     chunk_say(show, "left *hang", true);
     show_finish(show);
     assert_contains(show_warning(show, "b:speech", "TIMED_OUT"), "2 s (stream.timeout)");
-    assert_part(show, 0, "left hang", 2 + TICK + LEAD);
+    assert_part(show, 0, "left hang", 2 + TICK_TIME + LEAD);
     assert_string_equal(string_of(show_last(show, "progress", "b:end"), "reason"), "done");
     finish(show);
 }
@@ -286,7 +286,7 @@ TEST(audio_that_comes_unevenly_is_buffered_joined_and_played_with_no_gap)
         assert_true(chunk < 20 || shown_weight(show, FACE_SET_ARKIT, "jawOpen") > 0.3F);
     }
     show_finish(show);
-    assert_true(show_time(show, "b:start") < 0.1 + LEAD + TICK);
+    assert_true(show_time(show, "b:start") < 0.1 + LEAD + TICK_TIME);
     assert_near(show_time(show, "b:end") - show_time(show, "b:start"), 2, EXACT);
     assert_in_range(show_count(show, "speech", NULL), 2, 40);
     assert_no_warning(show);
@@ -377,7 +377,7 @@ TEST(whatever_happens_to_streams_each_request_finishes_and_no_two_parts_overlap)
                 chunk_say(show, "go on, ", more);
             else
                 chunk_audio(show, &(Tone){0.01 * (double)pick, 0.3}, 1, more ? MORE : "");
-            show_run_until(show, (double)scene_next_tick(show->scene) * TICK + random_range(&random, 0, 0.3F));
+            show_run_until(show, (double)scene_next_tick(show->scene) * TICK_TIME + random_range(&random, 0, 0.3F));
         }
         show->hold_jobs = false;
         show_send(show, "{'type':'resume'}");
@@ -390,7 +390,7 @@ TEST(whatever_happens_to_streams_each_request_finishes_and_no_two_parts_overlap)
                 free_from = fmin(free_from, time);
             if (cJSON_GetArraySize(words) == 0)
                 continue;
-            assert_true(time + fmax(number_of(message, "from"), 0) >= free_from - TICK - EXACT);
+            assert_true(time + fmax(number_of(message, "from"), 0) >= free_from - TICK_TIME - EXACT);
             free_from = time + number_of(words->child->prev, "end");
         }
         finish(show);

@@ -252,7 +252,7 @@ static void assert_progress_is_orderly(const Show *show, int seed)
         assert_that(show_count(show, "progress", related) == 1, "storm %d: %s has no end", seed, id);
         double time = number_of(message, "time"), *before = &latest[string_of(message, "character")[0] == 'a'];
         assert_that(time > *before - EXACT && time < number_of(message, "sentAt") + EXACT &&
-                        time > number_of(message, "sentAt") - 2 * TICK - EXACT,
+                        time > number_of(message, "sentAt") - 2 * TICK_TIME - EXACT,
                     "storm %d reports %s at %g, after %g, sent at %g", seed, id, time, *before,
                     number_of(message, "sentAt"));
         *before = time;

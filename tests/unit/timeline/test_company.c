@@ -25,7 +25,7 @@ static double end_of(Show *show, int block)
 
 static double now(const Show *show)
 {
-    return (double)scene_next_tick(show->scene) * TICK;
+    return (double)scene_next_tick(show->scene) * TICK_TIME;
 }
 
 static void remove_character(Show *show, int character)

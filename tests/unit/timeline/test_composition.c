@@ -21,7 +21,7 @@ TEST(an_appended_line_follows_with_no_gap_and_is_announced_ahead)
     assert_near(show_time(show, "b:s:start"), show_time(show, "a:s:end"), EXACT);
     const cJSON *speech = show_last(show, "speech", "b:s");
     assert_near(number_of(speech, "time"), LEAD + 4 * WORD, EXACT);
-    assert_near(number_of(speech, "time") - number_of(speech, "sentAt"), LEAD + TICK / 2, TICK / 2 + EXACT);
+    assert_near(number_of(speech, "time") - number_of(speech, "sentAt"), LEAD + TICK_TIME / 2, TICK_TIME / 2 + EXACT);
     assert_int_equal(show_count(show, "speech", NULL), 2);
     assert_int_equal(show_count(show, "speechStop", NULL), 0);
     assert_int_equal(show_count(show, "prediction", NULL), 2);

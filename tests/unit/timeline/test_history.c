@@ -13,7 +13,7 @@ static void play_blocks(Show *show, int first, int end, int more_waits)
         text_put(&bml, "</bml>");
         show_send(show, bml.bytes);
         show_finish(show);
-        show_run_until(show, (double)(scene_next_tick(show->scene) + 2) * TICK);
+        show_run_until(show, (double)(scene_next_tick(show->scene) + 2) * TICK_TIME);
     }
     text_free(&bml);
 }

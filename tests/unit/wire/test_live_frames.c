@@ -163,7 +163,7 @@ TEST(a_batch_that_is_read_during_a_step_counts_and_holds_all_who_are_not_frozen)
         text_printf(&text, "{'type':'%s','character':'c%d'}", i % 3 == 0 ? "freeze" : "create", i);
         show_send(show, text.bytes);
     }
-    show_run_until(show, 3 * TICK);
+    show_run_until(show, 3 * TICK_TIME);
     WireBatch batch = {0};
     wire_batch_begin(&batch, FACE_SET_ARKIT, false, 0);
     wire_batch_add(&batch, scene_character(show->scene, 0));
@@ -205,7 +205,7 @@ TEST(a_block_without_speech_shows_within_two_ticks)
             show_run_until(shows[twin], 5);
         }
         assert_true(look_the_same(shows[0], shows[1]));
-        double sent = (double)scene_next_tick(shows[0]->scene) * TICK;
+        double sent = (double)scene_next_tick(shows[0]->scene) * TICK_TIME;
         Text bml = {0};
         text_printf(&bml, "<bml id='b'><%s%s></bml>", BEHAVIORS[i], strchr(BEHAVIORS[i], '>') == NULL ? "/" : "");
         show_send(shows[0], bml.bytes);

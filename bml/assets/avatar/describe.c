@@ -1,0 +1,186 @@
+/* Opens an avatar's file, runs the stages of its study, and writes down what they found. */
+#include "bml/assets/avatar/study.h"
+#include "bml/face/borrowed.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_JSON_BYTES = 8 << 20, MOST_FOOTPRINT_VERTICES = 32 << 20, USUAL_JAW_DEGREES = 24 };
+
+const char *const AVATAR_FORMATS[] = {"glb", "vrm0", "vrm1", NULL};
+const char *const AVATAR_MOUTHS[] = {"none", "arkit", "visemes", "vowels", "jaw", NULL};
+const char *const AVATAR_EYES[] = {"none", "bones", "shapes", "lookAt", NULL};
+
+static bool starts_with(ClipBytes file, const char *start)
+{
+    return file.length >= strlen(start) && memcmp(file.bytes, start, strlen(start)) == 0;
+}
+
+static bool check_container(ClipBytes file, Problem *problem)
+{
+    ClipBytes json = {0}, binary;
+    if (file.length == 0)
+        return problem_set(problem, 0, "the file is empty");
+    if (file.length > AVATAR_MOST_FILE_BYTES)
+        return problem_set(problem, 0, "the file is past the limit of %d MiB", AVATAR_MOST_FILE_BYTES >> 20);
+    if (starts_with(file, "PK\3\4") || starts_with(file, "\x1F\x8B"))
+        return problem_set(problem, 0, "this is an archive; unpack the .vrm or .glb in it");
+    if (!starts_with(file, "glTF")) {
+        problem_set(problem, 0, "this is not a .vrm or .glb file; export the avatar as binary glTF");
+        return problem_name_file_kind(problem, file.bytes, file.length);
+    }
+    return gltf_split(file, &json, &binary, problem) &&
+           (json.length <= MOST_JSON_BYTES ||
+            problem_set(problem, 0, "its JSON is past the limit of %d MiB", MOST_JSON_BYTES >> 20));
+}
+
+/* Every viewer draws the file as it is, and fetches from no other address. */
+static bool check_self_contained(const Study *study)
+{
+    for (const char *const *key = NAMES("buffers", "images"); *key != NULL; key++) {
+        JsonAt table = json_child(&study->gltf.root, *key);
+        JSON_EACH (item, &table) {
+            const char *uri = "data:";
+            if (json_string(&item, "uri", &uri) && strncmp(uri, "data:", 5) != 0 && !gltf_is_fallback(&item))
+                json_fail(&item, "it is in another file, \"%.128s\"; export the avatar with all embedded", uri);
+        }
+    }
+    return !study->problem->found;
+}
+
+static bool open_file(Study *study, ClipBytes file)
+{
+    static const ClipImport NO_OTHER_FILES = {0};
+    Take *take = &study->take;
+    if (!check_container(file, study->problem) ||
+        !gltf_open(&study->gltf, file, &NO_OTHER_FILES, &take->arena, study->problem) || !check_self_contained(study))
+        return false;
+    study->gltf.reads_meshes = true;
+    study->places = gltf_read_nodes(&study->gltf, take);
+    if (study->places == NULL)
+        return false;
+    JsonAt extensions = json_child(&study->gltf.root, "extensions");
+    const cJSON *vrm1 = json_child(&extensions, "VRMC_vrm").value, *vrm0 = json_child(&extensions, "VRM").value;
+    study->vrm = vrm1 != NULL ? vrm1 : vrm0;
+    study->format = vrm1 != NULL ? FORMAT_VRM1 : vrm0 != NULL ? FORMAT_VRM0 : FORMAT_GLB;
+
+    Transform *world = arena_alloc(&take->arena, (size_t)take->node_count, sizeof *world);
+    study->nodes = arena_alloc(&take->arena, (size_t)take->node_count, sizeof *study->nodes);
+    take_place(take, NAN, world);
+    for (int index = 0; index < take->node_count; index++) {
+        int node = study->places[index];
+        take->nodes[node].name = study_name(study, take->nodes[node].name);
+        study->nodes[node] = (Node){.index = index, .world = world[node]};
+        if (!(glms_vec3_norm(world[node].position) < LARGEST_VALUE))
+            return problem_set(study->problem, 0, "the node \"%.64s\" is placed too far away", take->nodes[node].name);
+    }
+    return true;
+}
+
+static void write_bones(const Study *study, cJSON *out)
+{
+    cJSON *bones = cJSON_AddObjectToObject(out, "bones");
+    for (int joint = 0; joint < JOINT_COUNT; joint++) {
+        int node = study->take.bones[joint];
+        if (node == NO_NODE)
+            continue;
+        versors rotation = study_rotation(study, node);
+        versors local = glms_quat_mul(rotation_inverse(study_rotation(study, study->nodes[node].parent)), rotation);
+        cJSON *bone = cJSON_AddObjectToObject(bones, joint_name(joint));
+        cJSON_AddNumberToObject(bone, "node", study->nodes[node].index);
+        cJSON_AddStringToObject(bone, "name", study->take.nodes[node].name);
+        cJSON_AddItemToObject(bone, "rotation", avatar_json_numbers(rotation.raw, 4));
+        cJSON_AddItemToObject(bone, "local", avatar_json_numbers(local.raw, 4));
+        cJSON_AddItemToObject(bone, "translation", avatar_json_numbers(study->take.nodes[node].rest.position.raw, 3));
+    }
+    cJSON *moves = cJSON_AddArrayToObject(out, "reparent");
+    for (const Node *node = study->nodes; node < study->nodes + study->take.node_count; node++)
+        if (node->parent != study->take.nodes[node - study->nodes].parent)
+            cJSON_AddItemToArray(moves,
+                                 cJSON_CreateIntArray((int[]){node->index, study->nodes[node->parent].index}, 2));
+}
+
+static void write_shapes(const Study *study, cJSON *out)
+{
+    cJSON *shapes = cJSON_AddObjectToObject(out, "shapes"), *borrows = cJSON_AddArrayToObject(out, "borrows");
+    for (const Bind *bind = study->binds.items; bind != NULL && bind < study->binds.items + study->binds.count;
+         bind++) {
+        const Morph *morph = &study->morphs.items[bind->morph];
+        cJSON *binds = cJSON_GetObjectItemCaseSensitive(shapes, bind->shape), *item = cJSON_CreateObject();
+        if (binds == NULL && bind->rank != RANK_NONE && face_borrowable(bind->shape) != 0)
+            cJSON_AddItemToArray(borrows, cJSON_CreateString(bind->shape));
+        cJSON_AddItemToArray(binds != NULL ? binds : cJSON_AddArrayToObject(shapes, bind->shape), item);
+        cJSON_AddStringToObject(item, morph->mesh < 0 ? "expression" : "name", morph->name);
+        if (morph->mesh >= 0) {
+            cJSON_AddNumberToObject(item, "mesh", morph->mesh);
+            cJSON_AddNumberToObject(item, "morph", morph->index);
+        }
+        cJSON_AddItemToObject(item, "weight", avatar_json_number(bind->weight));
+    }
+}
+
+static cJSON *write_description(Study *study, const AvatarSource *source)
+{
+    float jaw = study->mouth == MOUTH_JAW_BONE ? USUAL_JAW_DEGREES : 0;
+    json_float(study->map, "jawAngle", 0, MOST_JAW_DEGREES, &jaw);
+    cJSON *out = cJSON_CreateObject();
+    cJSON_AddNumberToObject(out, "version", DESCRIPTION_VERSION);
+    cJSON_AddStringToObject(out, "id", source->id);
+    cJSON_AddStringToObject(out, "name", study_name(study, source->name));
+    cJSON_AddStringToObject(out, "format", AVATAR_FORMATS[study->format]);
+    cJSON_AddStringToObject(out, "mouth", AVATAR_MOUTHS[study->mouth]);
+    cJSON_AddStringToObject(out, "eyes", AVATAR_EYES[study->eyes]);
+    cJSON_AddItemToObject(out, "jawAngle", avatar_json_number(jaw));
+    cJSON *notes = cJSON_AddArrayToObject(out, "notes");
+    for (size_t i = 0; i < study->notes.count; i++)
+        cJSON_AddItemToArray(notes, cJSON_CreateString(study->notes.items[i]));
+    cJSON_AddItemToObject(out, "rotation", avatar_json_numbers(study->turn.raw, 4));
+    cJSON_AddNumberToObject(out, "scale", study->scale);
+    cJSON_AddItemToObject(out, "position", avatar_json_numbers(study->shift.raw, 3));
+    cJSON_AddItemToObject(out, "hipsShift", avatar_json_numbers(study->hips_node.raw, 3));
+    write_bones(study, out);
+    write_shapes(study, out);
+    study_write_expressions(study, out);
+    if (study->eyes == EYES_LOOK_AT)
+        cJSON_AddItemToObject(out, "lookAt", look_at_write(&study->look_at));
+    cJSON_AddItemToObject(out, "physique", physique_write(&study->physique));
+    return out;
+}
+
+/* Whatever is written must be what the engine will read. */
+static bool check_description(const cJSON *description, Problem *problem)
+{
+    Problem found = {0};
+    Avatar avatar;
+    JsonAt root = json_root(description, &found);
+    avatar_read(&root, &avatar);
+    avatar_free(&avatar);
+    return !found.found || problem_set(problem, 0, "its skeleton is not a person's: %s", found.message);
+}
+
+cJSON *avatar_describe(const AvatarSource *source)
+{
+    Study study = {.map = source->map,
+                   .decode_draco = source->decode_draco,
+                   .problem = source->map->problem,
+                   .footprints_left = MOST_FOOTPRINT_VERTICES};
+    cJSON *description = NULL;
+    if (avatar_map_check(source->map) && open_file(&study, source->file) && study_skin(&study) && study_bones(&study) &&
+        study_tree(&study) && study_stance(&study) && study_morphs(&study) && study_shapes(&study)) {
+        study_measure(&study);
+        description = write_description(&study, source);
+    }
+    if (description != NULL && !check_description(description, study.problem)) {
+        cJSON_Delete(description);
+        description = NULL;
+    }
+    cJSON_Delete(study.gltf.document);
+    arena_free(&study.take.arena);
+    free(study.notes.items);
+    free(study.vertices.items);
+    free(study.triangles.items);
+    free(study.patches.items);
+    free(study.morphs.items);
+    free(study.binds.items);
+    return description;
+}

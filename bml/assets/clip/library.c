@@ -1,0 +1,221 @@
+/* The config's "clips" and "clipFiles". */
+#include "bml/assets/clip/clip.h"
+
+#include "bml/base/base64.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_CLIPS = 1024, MOST_TOTAL_SECONDS = 2 * 3600, LONGEST_NAME = 128, MARKS = CLIP_POINTS - 2, STROKE = 2 };
+
+static const float LATEST = 1e6F;
+
+typedef struct {
+    char *name;
+    const Clip *clip;
+} Entry;
+
+struct ClipLibrary {
+    LIST(Entry) entries;
+    double seconds;
+    LIST(const char *) warnings;
+    Arena arena;
+};
+
+/* The files of one clip. */
+typedef struct {
+    const JsonAt *all;
+    const char *file;
+    Arena arena;
+} Files;
+
+const char *clip_buffer_key(Arena *arena, const char *file, const char *path)
+{
+    const char *slash = strrchr(file, '/');
+    return arena_printf(arena, "%.*s%s", slash != NULL ? (int)(slash + 1 - file) : 0, file, path);
+}
+
+static bool find_file(Files *files, const char *key, ClipBytes *bytes, Problem *problem)
+{
+    const char *text = cJSON_GetStringValue(json_child(files->all, key).value);
+    if (text == NULL)
+        return problem_set(problem, 0, "\"clipFiles\" lacks \"%.128s\"", key);
+    return clip_base64_decode(&files->arena, text, bytes) ||
+           problem_set(problem, 0, "\"%.128s\" in \"clipFiles\" is not base64", key);
+}
+
+static bool find_buffer(void *context, const char *path, ClipBytes *bytes, Problem *problem)
+{
+    Files *files = context;
+    return find_file(files, clip_buffer_key(&files->arena, files->file, path), bytes, problem);
+}
+
+/* Only the stroke is needed. */
+static bool read_phases(const JsonAt *clip, float marks[MARKS])
+{
+    static const char *const NAMES[] = {"ready", "strokeStart", "stroke", "strokeEnd", "relax", NULL};
+    JsonAt phases = json_child(clip, "phases");
+    if (phases.value == NULL || !json_object(&phases, NAMES) || !json_require(&phases, NAMES[STROKE]))
+        return false;
+    json_float(&phases, NAMES[STROKE], 0, LATEST, &marks[STROKE]);
+    marks[STROKE - 1] = marks[STROKE + 1] = marks[STROKE];
+    marks[0] = marks[MARKS - 1] = NAN;
+    for (int step = 1; step <= STROKE; step++) {
+        json_float(&phases, NAMES[STROKE - step], 0, LATEST, &marks[STROKE - step]);
+        json_float(&phases, NAMES[STROKE + step], 0, LATEST, &marks[STROKE + step]);
+    }
+    for (int mark = 1; mark < MARKS; mark++)
+        if (marks[mark] < marks[mark - 1])
+            json_fail(&phases, "they must come in the order ready, strokeStart, stroke, strokeEnd, relax");
+    return true;
+}
+
+static int read_joint(const JsonAt *at, const char *name)
+{
+    Suggestion suggestion = {.wanted = name};
+    for (int joint = 0; joint < JOINT_COUNT; joint++) {
+        if (strcmp(joint_name(joint), name) == 0)
+            return joint;
+        suggestion_offer(&suggestion, joint_name(joint));
+    }
+    json_fail_unknown(at, "joint", &suggestion);
+    return JOINT_HIPS;
+}
+
+/* A name for a part of the body, or joints, each with all that hangs from it. */
+static ClipJoints read_mask(const JsonAt *clip)
+{
+    static const ClipJoints PARTS[] = {CLIP_WHOLE_BODY, CLIP_UPPER_BODY, CLIP_LOWER_BODY};
+    JsonAt mask = json_child(clip, "mask");
+    if (!cJSON_IsArray(mask.value)) {
+        int part = 0;
+        json_choice(&mask, NULL, NAMES("wholeBody", "upperBody", "lowerBody"), &part);
+        return PARTS[part];
+    }
+    ClipJoints joints = 0;
+    json_array(&mask, 1, JOINT_COUNT);
+    JSON_EACH (item, &mask) {
+        const char *name = "";
+        json_string(&item, NULL, &name);
+        joints |= CLIP_JOINT(read_joint(&item, name));
+    }
+    for (int joint = JOINT_HIPS + 1; joint < JOINT_COUNT; joint++)
+        joints |= joints & CLIP_JOINT(joint_parent(joint)) ? CLIP_JOINT(joint) : 0;
+    return joints;
+}
+
+static bool read_options(const JsonAt *clip, ClipImport *import, float marks[MARKS])
+{
+    JsonAt bones = json_child(clip, "bones");
+    json_string(clip, "clip", &import->animation);
+    json_double(clip, "from", 0, LATEST, &import->from);
+    json_double(clip, "to", import->from + 0.01, LATEST, &import->to);
+    json_bool(clip, "loop", &import->loops);
+    json_bool(clip, "exact", &import->exact);
+    import->marks = read_phases(clip, marks) ? marks : NULL;
+    import->left_out = CLIP_WHOLE_BODY & ~read_mask(clip);
+    json_object(&bones, NULL);
+    JSON_EACH (bone, &bones)
+        json_string(&bone, NULL, &import->bones[read_joint(&bone, bone.key)]);
+    return !clip->problem->found;
+}
+
+static const Clip *read_clip(const JsonAt *at, const JsonAt *all_files)
+{
+    Files files = {.all = all_files, .file = ""};
+    ClipImport import = {.find_buffer = find_buffer, .context = &files};
+    float marks[MARKS] = {0};
+    json_object(at, NAMES("file", "clip", "from", "to", "phases", "loop", "mask", "bones", "exact"));
+    json_require(at, "file");
+    json_string(at, "file", &files.file);
+    if (!read_options(at, &import, marks))
+        return NULL;
+    Problem problem = {0};
+    ClipBytes bytes = {0};
+    const Clip *clip = find_file(&files, files.file, &bytes, &problem) ? clip_import(bytes, &import, &problem) : NULL;
+    if (problem.line > 0)
+        json_fail(at, "%.128s:%d: %s", files.file, problem.line, problem.message);
+    else if (clip == NULL)
+        json_fail(at, "%.128s: %s", files.file, problem.message);
+    arena_free(&files.arena);
+    return clip;
+}
+
+static void add_clip(ClipLibrary *library, const JsonAt *at, const JsonAt *files)
+{
+    Problem is_new = {0};
+    if (at->key[0] == '\0' || strlen(at->key) > LONGEST_NAME)
+        json_fail(at, "a clip's name has 1 to %d bytes", LONGEST_NAME);
+    if (library->entries.count == MOST_CLIPS)
+        json_fail(at, "there are more clips than the limit of %d", MOST_CLIPS);
+    if (clip_library_find(library, at->key, &is_new) != NULL)
+        json_fail(at, "another clip has this name, but for case or separators");
+    const Clip *clip = read_clip(at, files);
+    if (clip == NULL)
+        return;
+    LIST_ADD(library->entries) = (Entry){memory_copy_string(at->key), clip};
+    if (clip_warning(clip) != NULL)
+        LIST_ADD(library->warnings) =
+            arena_printf(&library->arena, "clips.%s: %.128s: %s", at->key,
+                         cJSON_GetStringValue(json_child(at, "file").value), clip_warning(clip));
+    library->seconds += clip_seconds(clip);
+    if (library->seconds > MOST_TOTAL_SECONDS)
+        json_fail(at, "the clips together are past the limit of %d seconds", MOST_TOTAL_SECONDS);
+}
+
+ClipLibrary *clip_library_read(const JsonAt *root)
+{
+    ClipLibrary *library = memory_zeroed(1, sizeof *library);
+    JsonAt clips = json_child(root, "clips"), files = json_child(root, "clipFiles");
+    json_object(&clips, NULL);
+    json_object(&files, NULL);
+    JSON_EACH (clip, &clips)
+        add_clip(library, &clip, &files);
+    if (!root->problem->found)
+        return library;
+    clip_library_free(library);
+    return NULL;
+}
+
+void clip_library_free(ClipLibrary *library)
+{
+    if (library == NULL)
+        return;
+    for (size_t i = 0; i < library->entries.count; i++) {
+        free(library->entries.items[i].name);
+        clip_release(library->entries.items[i].clip);
+    }
+    free(library->entries.items);
+    free(library->warnings.items);
+    arena_free(&library->arena);
+    free(library);
+}
+
+const Clip *clip_library_find(const ClipLibrary *library, const char *name, Problem *problem)
+{
+    for (size_t i = 0; i < library->entries.count; i++)
+        if (name_matches(library->entries.items[i].name, name))
+            return library->entries.items[i].clip;
+    Suggestion suggestion = {.wanted = name};
+    for (size_t i = 0; i < library->entries.count; i++)
+        suggestion_offer(&suggestion, library->entries.items[i].name);
+    problem_unknown(problem, 0, "clip", &suggestion);
+    return NULL;
+}
+
+const char *clip_library_warning(const ClipLibrary *library, size_t index)
+{
+    return index < library->warnings.count ? library->warnings.items[index] : NULL;
+}
+
+bool clip_base64_decode(Arena *arena, const char *text, ClipBytes *bytes)
+{
+    if (strpbrk(text, "-_") != NULL || strstr(text, "===") != NULL)
+        return false;
+    char *decoded = arena_alloc(arena, base64_most_bytes(text), 1);
+    size_t length;
+    if (!base64_decode(text, decoded, &length))
+        return false;
+    *bytes = (ClipBytes){decoded, length};
+    return true;
+}

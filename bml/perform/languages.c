@@ -1,0 +1,146 @@
+/* Each language's words, and the phrases that set off rules. */
+#include "bml/perform/rules.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_LANGUAGES = 64, MOST_WORDS = 4096, MOST_PHRASES = 4096, LONGEST_PHRASE = 128 };
+
+/* Takes the code of a letter below U+0800, which all that have a case are. */
+static void put_letter(Text *out, uint32_t code)
+{
+    if (code < 0x80)
+        text_append(out, (char[]){(char)code}, 1);
+    else
+        text_append(out, (char[]){(char)(0xC0 | code >> 6), (char)(0x80 | (code & 0x3F))}, 2);
+}
+
+Spelling spelling_of(Arena *arena, const char *word, size_t length)
+{
+    Text folded = {0};
+    for (const char *at = word; at < word + length;) {
+        const char *letter = at;
+        uint32_t code = letter_next(&at);
+        uint32_t lower = code == 0x2018 || code == 0x2019 || code == 0x2BC ? '\'' : letter_folded(code);
+        if (lower != 0 && lower != code)
+            put_letter(&folded, lower);
+        else
+            text_append(&folded, letter, (size_t)(at - letter));
+    }
+    Spelling spelling = {arena_string(arena, text_string(&folded)), random_derive(0, text_string(&folded))};
+    text_free(&folded);
+    return spelling;
+}
+
+static int compare_hashes(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+bool word_set_has(const WordSet *set, Spelling word)
+{
+    return set->count > 0 && bsearch(&word.hash, set->hashes, set->count, sizeof word.hash, compare_hashes) != NULL;
+}
+
+static WordSet read_word_set(Arena *arena, const JsonAt *language, const char *key)
+{
+    JsonAt list = json_child(language, key);
+    WordSet set = {0};
+    if (list.value == NULL || !json_array(&list, 0, MOST_WORDS))
+        return set;
+    set.hashes = arena_alloc(arena, (size_t)cJSON_GetArraySize(list.value), sizeof *set.hashes);
+    JSON_EACH (item, &list) {
+        const char *word = "";
+        json_string(&item, NULL, &word);
+        set.hashes[set.count++] = spelling_of(arena, word, strlen(word)).hash;
+    }
+    qsort(set.hashes, set.count, sizeof *set.hashes, compare_hashes);
+    return set;
+}
+
+static Phrase read_phrase(Arena *arena, const JsonAt *at, const Rule *rule)
+{
+    const char *written = "";
+    json_string(at, NULL, &written);
+    size_t length = strlen(written);
+    Words words = words_split(length <= LONGEST_PHRASE ? written : "");
+    Phrase phrase = {
+        .rule = rule, .words = arena_alloc(arena, words.count, sizeof(Spelling)), .word_count = words.count};
+    if (words.count == 0)
+        json_fail(at, "a phrase needs a word, and has at most %d bytes", LONGEST_PHRASE);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = written + words.items[i].offset;
+        size_t size = words.items[i].length;
+        size += word[size] == '\'' && word[size + 1] == '*'; /* as in n'* */
+        phrase.words[i] = spelling_of(arena, word, size);
+        phrase.anchor = word > written && word[-1] == '+' ? i : phrase.anchor;
+        phrase.any_start |= i == 0 && word > written && word[-1] == '*';
+        phrase.any_end = word[size] == '*';
+    }
+    phrase.starts_clause = written[0] == '^';
+    phrase.ends_clause = length > 0 && written[length - 1] == '$';
+    free(words.items);
+    return phrase;
+}
+
+static const Rule *find_rule(const SayRules *rules, const JsonAt *member)
+{
+    Suggestion suggestion = {.wanted = member->key};
+    for (size_t i = 0; i < rules->rules.count; i++) {
+        if (strcmp(rules->rules.items[i].name, member->key) == 0)
+            return &rules->rules.items[i];
+        suggestion_offer(&suggestion, rules->rules.items[i].name);
+    }
+    json_fail_unknown(member, "rule", &suggestion);
+    return NULL;
+}
+
+static void read_phrases(SayRules *rules, const JsonAt *at, Language *language)
+{
+    LIST(Phrase) phrases = {0};
+    json_object(at, NULL);
+    JSON_EACH (member, at) {
+        const Rule *rule = find_rule(rules, &member);
+        json_array(&member, 0, MOST_PHRASES);
+        JSON_EACH (item, &member) {
+            if (phrases.count == MOST_PHRASES)
+                json_fail(&item, "past the limit of %d phrases in a language", MOST_PHRASES);
+            LIST_ADD(phrases) = read_phrase(&rules->arena, &item, rule);
+        }
+    }
+    language->phrases = arena_copy(&rules->arena, phrases.items, phrases.count, sizeof(Phrase));
+    language->phrase_count = phrases.count;
+    free(phrases.items);
+}
+
+void languages_read(SayRules *rules, const JsonAt *languages)
+{
+    json_object(languages, NULL);
+    JSON_EACH (member, languages) {
+        if (member.key[0] == '\0' || !language_is_valid(member.key))
+            json_fail(&member, "this is not a language tag, such as \"de\" or \"pt-BR\"");
+        if (rules->languages.count == MOST_LANGUAGES)
+            json_fail(&member, "past the limit of %d languages", MOST_LANGUAGES);
+        if (!json_object(&member, NAMES("unstressed", "joiners", "phrases")))
+            return;
+        Language language = {.tag = arena_string(&rules->arena, member.key)};
+        JsonAt phrases = json_child(&member, "phrases");
+        language.unstressed = read_word_set(&rules->arena, &member, "unstressed");
+        language.joiners = read_word_set(&rules->arena, &member, "joiners");
+        read_phrases(rules, &phrases, &language);
+        LIST_ADD(rules->languages) = language;
+    }
+}
+
+const Language *languages_find(const SayRules *rules, const char *tag)
+{
+    const Language *best = NULL;
+    for (size_t i = 0; i < rules->languages.count; i++) {
+        const Language *language = &rules->languages.items[i];
+        if (language_is(tag, language->tag) && (best == NULL || strlen(language->tag) > strlen(best->tag)))
+            best = language;
+    }
+    return best;
+}

@@ -1,0 +1,262 @@
+/* Makes a line of audio and whatever is known of it: its text, a client's timings, a synthesis to compare it with. */
+#include "bml/math/easing.h"
+#include "bml/speech/lips/track.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Seconds. Services round their times, and trim their audio after they have timed it. */
+static const float LONGEST_OVERRUN = 0.25F, LONGEST_UNTIMED_EDGE = 0.5F;
+static const float OPEN_PHONEME = 0.15F, OPEN_WORD = 0.6F;
+
+/* How far apart two spellings may drift, in letters, and how many must agree for them to have met again. */
+enum { FARTHEST_DRIFT = 64, AGREEMENT = 3 };
+
+typedef struct {
+    uint32_t code, offset;
+    float start, end; /* NAN until known */
+} Letter;
+
+typedef LIST(Letter) Letters;
+
+/* The first and last moments of one list of timings. */
+typedef struct {
+    float first, last, latest_start;
+    bool disordered;
+} Extent;
+
+static void extend(Extent *extent, float start, float end)
+{
+    extent->disordered = extent->disordered || start < extent->latest_start - 0.02F || end < start;
+    extent->latest_start = start;
+    extent->first = fminf(extent->first, start);
+    extent->last = fmaxf(extent->last, fmaxf(start, end));
+}
+
+static double share_of_sound_outside(const Utterance *audio, float from, float to)
+{
+    double outside = 0, total = 1, first = (double)from * audio->rate, last = (double)to * audio->rate;
+    for (size_t i = 0; i < audio->sample_count; i++) {
+        double power = (double)audio->samples[i] * audio->samples[i];
+        total += power;
+        outside += (double)i < first || (double)i > last ? power : 0;
+    }
+    return outside / total;
+}
+
+static bool extent_fits(const Extent *extent, const Utterance *audio, Problem *doubt)
+{
+    float seconds = (float)utterance_seconds(audio);
+    if (extent->first > extent->last)
+        return true;
+    if (extent->disordered)
+        return problem_set(doubt, 0, "the timings do not fit the audio, and are not used: they are out of order");
+    if (extent->first < -LONGEST_OVERRUN || extent->last > seconds + LONGEST_OVERRUN ||
+        share_of_sound_outside(audio, extent->first - LONGEST_UNTIMED_EDGE, extent->last + LONGEST_UNTIMED_EDGE) > 0.3)
+        return problem_set(doubt, 0,
+                           "the timings do not fit the audio, and are not used: they run from %.2f to %.2f s, and it "
+                           "lasts %.2f s",
+                           extent->first, extent->last, seconds);
+    return true;
+}
+
+static bool timings_fit(const Timings *timings, const Utterance *audio, Problem *doubt)
+{
+    Extent pieces = {INFINITY, -INFINITY, -INFINITY, false}, phonemes = pieces;
+    for (size_t i = 0; i < timings->piece_count; i++)
+        extend(&pieces, timings->pieces[i].start, timings->pieces[i].end);
+    for (size_t i = 0; i < timings->phoneme_count; i++)
+        extend(&phonemes, timings->phonemes[i].start, timings->phonemes[i].end);
+    return extent_fits(&pieces, audio, doubt) && extent_fits(&phonemes, audio, doubt);
+}
+
+/* The letters share the span evenly. */
+static void add_letters(Letters *letters, const char *text, float start, float end)
+{
+    size_t first = letters->count;
+    for (const char *at = text; *at != '\0';) {
+        uint32_t offset = (uint32_t)(at - text), code = letter_folded(letter_next(&at));
+        if (code != 0)
+            LIST_ADD(*letters) = (Letter){code, offset, NAN, NAN};
+    }
+    for (size_t i = first; i < letters->count; i++) {
+        float each = (end - start) / (float)(letters->count - first);
+        letters->items[i].start = start + each * (float)(i - first);
+        letters->items[i].end = letters->items[i].start + each;
+    }
+}
+
+static bool agree(const Letters *a, size_t i, const Letters *b, size_t k)
+{
+    if (i >= a->count || k >= b->count)
+        return false;
+    for (size_t n = 0; n < AGREEMENT && i + n < a->count && k + n < b->count; n++)
+        if (a->items[i + n].code != b->items[k + n].code)
+            return false;
+    return true;
+}
+
+/* Moves on to the nearest place where the spellings meet again, as after "21" against "twenty-one". */
+static bool meet_again(const Letters *a, size_t *i, const Letters *b, size_t *k)
+{
+    for (size_t drift = 1; drift <= FARTHEST_DRIFT; drift++) {
+        for (size_t skipped = 0; skipped <= drift; skipped++) {
+            if (agree(a, *i + skipped, b, *k + drift - skipped)) {
+                *i += skipped;
+                *k += drift - skipped;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Returns how many of the written letters were found among the timed ones. */
+static size_t time_letters(Letters *written, const Letters *timed)
+{
+    size_t found = 0;
+    for (size_t i = 0, k = 0; i < written->count && k < timed->count; i++, k++, found++) {
+        if (written->items[i].code != timed->items[k].code && !meet_again(written, &i, timed, &k))
+            break;
+        written->items[i].start = timed->items[k].start;
+        written->items[i].end = timed->items[k].end;
+    }
+    return found;
+}
+
+/* Words with no time share what lies between their neighbours. */
+static void fill_gaps(Word *words, size_t count, float first, float last)
+{
+    for (size_t i = 0; i < count;) {
+        size_t end = i;
+        while (end < count && isnan(words[end].start))
+            end++;
+        float from = i > 0 ? words[i - 1].end : first, to = end < count ? words[end].start : last;
+        for (size_t k = i; k < end; k++) {
+            words[k].start = from + (to - from) * (float)(k - i) / (float)(end - i);
+            words[k].end = from + (to - from) * (float)(k + 1 - i) / (float)(end - i);
+        }
+        i = end + 1;
+    }
+}
+
+static bool time_words(const char *text, const Timings *timings, Word *words, size_t count, Problem *doubt)
+{
+    Letters written = {0}, timed = {0};
+    add_letters(&written, text, NAN, NAN);
+    float last = 0;
+    for (size_t i = 0; i < timings->piece_count; i++) {
+        const TimedText *piece = &timings->pieces[i];
+        last = isnan(piece->end) ? piece->start + (timings->by_character ? OPEN_PHONEME : OPEN_WORD) : piece->end;
+        add_letters(&timed, piece->text, piece->start, last);
+    }
+    bool alike = 2 * time_letters(&written, &timed) >= written.count;
+    for (size_t i = 0, at = 0; i < count && alike; i++) {
+        words[i].start = words[i].end = NAN;
+        for (; at < written.count && written.items[at].offset < words[i].offset + words[i].length; at++) {
+            if (written.items[at].offset >= words[i].offset) {
+                words[i].start = fminf(words[i].start, written.items[at].start);
+                words[i].end = fmaxf(words[i].end, written.items[at].end);
+            }
+        }
+    }
+    if (alike)
+        fill_gaps(words, count, timings->pieces[0].start, last);
+    free(written.items);
+    free(timed.items);
+    return alike || problem_set(doubt, 0, "the timings are of another text, and are not used");
+}
+
+/* Each word's phonemes keep their proportions. */
+static void follow_words(const Utterance *reference, const Word *words, Phoneme *phonemes)
+{
+    for (size_t i = 0, word = 0; i < reference->phoneme_count && reference->word_count > 0; i++) {
+        while (word + 1 < reference->word_count &&
+               reference->words[word].end < (phonemes[i].start + phonemes[i].end) / 2)
+            word++;
+        const Word *from = &reference->words[word], *to = &words[word];
+        float scale = (to->end - to->start) / greater(from->end - from->start, 0.001F);
+        phonemes[i].start = to->start + (phonemes[i].start - from->start) * scale;
+        phonemes[i].end = to->start + (phonemes[i].end - from->start) * scale;
+    }
+}
+
+/* Of two spans that overlap, the first gives way. */
+static void confine(float *start, float *end, float next_start, float *reached, float seconds)
+{
+    *start = clamp(*start, *reached, seconds);
+    *reached = *end = clamp(lesser(isnan(*end) ? *start + OPEN_PHONEME : *end, next_start), *start, seconds);
+}
+
+static void confine_words(Word *words, size_t count, float seconds)
+{
+    float reached = 0;
+    for (size_t i = 0; i < count; i++)
+        confine(&words[i].start, &words[i].end, i + 1 < count ? words[i + 1].start : seconds, &reached, seconds);
+}
+
+static void confine_phonemes(Phoneme *phonemes, size_t count, float seconds)
+{
+    float reached = 0;
+    for (size_t i = 0; i < count; i++)
+        confine(&phonemes[i].start, &phonemes[i].end, i + 1 < count ? phonemes[i + 1].start : seconds, &reached,
+                seconds);
+}
+
+/* With nothing to compare the audio with, its words are spread evenly. */
+static Utterance guess(Arena *arena, const Utterance *audio, const char *text)
+{
+    Words written = words_split(text);
+    Word *words = arena_copy(arena, written.items, written.count, sizeof *words);
+    for (size_t i = 0; i < written.count; i++)
+        words[i].start = NAN;
+    fill_gaps(words, written.count, 0, (float)utterance_seconds(audio));
+    free(written.items);
+    return (Utterance){.words = words, .word_count = written.count};
+}
+
+/* NULL if the timings turn out to be of no use. */
+static const Utterance *apply_timings(Arena *arena, const Utterance *audio, const char *text, const Timings *timings,
+                                      const Utterance *basis, Problem *doubt)
+{
+    float seconds = (float)utterance_seconds(audio);
+    Word *words = arena_copy(arena, basis->words, basis->word_count, sizeof *words);
+    if (timings->piece_count > 0 && !time_words(text, timings, words, basis->word_count, doubt))
+        return NULL;
+    confine_words(words, basis->word_count, seconds);
+    bool given = timings->phoneme_count > 0;
+    size_t count = given ? timings->phoneme_count : basis->phoneme_count;
+    Phoneme *phonemes = arena_copy(arena, given ? timings->phonemes : basis->phonemes, count, sizeof *phonemes);
+    if (!given)
+        follow_words(basis, words, phonemes);
+    confine_phonemes(phonemes, count, seconds);
+    Utterance parts = {audio->rate, audio->samples, audio->sample_count, words, basis->word_count, phonemes, count};
+    return utterance_create(&parts, doubt);
+}
+
+const Utterance *utterance_fit(const Utterance *audio, const char *text, const Timings *timings,
+                               const Utterance *reference, Problem *doubt)
+{
+    Arena arena = {0};
+    Utterance guessed = guess(&arena, audio, text);
+    const Utterance *fitted = NULL;
+    reference = reference != NULL && reference->phoneme_count > 0 ? reference : NULL;
+    if (timings != NULL && timings->piece_count + timings->phoneme_count > 0 && timings_fit(timings, audio, doubt)) {
+        bool needs_words = reference != NULL && timings->piece_count == 0;
+        const Utterance *aligned = needs_words ? utterance_align(reference, audio, &(Problem){0}) : NULL;
+        const Utterance *basis = aligned != NULL ? aligned : reference != NULL ? reference : &guessed;
+        fitted = apply_timings(&arena, audio, text, timings, basis, doubt);
+        utterance_release(aligned);
+    }
+    if (timings != NULL && timings->phoneme_count == 0 && text[0] == '\0' && timings_text(&arena, timings)[0] != '\0')
+        problem_set(doubt, 0, "the timings are by word or character, so they need the line's text");
+    if (fitted == NULL && reference != NULL)
+        fitted = utterance_align(reference, audio, doubt);
+    if (fitted == NULL)
+        fitted = apply_timings(&arena, audio, text, &(Timings){0}, &guessed, doubt);
+    if (fitted == NULL)
+        fitted = apply_timings(&arena, audio, "", &(Timings){0}, &(Utterance){0}, doubt);
+    arena_free(&arena);
+    return fitted;
+}

@@ -1,0 +1,63 @@
+/* Private: the lips of a whole utterance, worked out once and sampled evenly. */
+#ifndef GESTUS_SPEECH_LIPS_TRACK_H
+#define GESTUS_SPEECH_LIPS_TRACK_H
+
+#include "bml/speech/speech.h"
+
+enum { TRACK_RATE = 200 };
+
+/* The channels after the visemes. */
+enum { CHANNEL_LOUDNESS = VISEME_COUNT, CHANNEL_JAW, CHANNEL_ROUNDING, CHANNEL_EMPHASIS, CHANNEL_COUNT };
+
+/* Row 0 lies LIPS_MARGIN before the first sample. Values are in 65535ths. */
+typedef struct {
+    uint16_t (*rows)[CHANNEL_COUNT];
+    size_t row_count;
+} Track;
+
+static inline double track_time(size_t row)
+{
+    return (double)row / TRACK_RATE - LIPS_MARGIN;
+}
+
+/* The first row at or after `time`, from 0 to `row_count`. */
+static inline size_t track_row(double time, size_t row_count)
+{
+    double row = (time + LIPS_MARGIN) * TRACK_RATE + 0.999;
+    return row <= 0 ? 0 : row >= (double)row_count ? row_count : (size_t)row;
+}
+
+/* The utterance has been validated. Free the rows. */
+Track track_create(const Utterance *utterance);
+
+/* Fill a value for each row, 0 to 1. */
+void track_measure_loudness(const Utterance *utterance, float *loudness, size_t row_count);
+void track_measure_emphasis(const Utterance *utterance, const float *loudness, float *emphasis, size_t row_count);
+
+/* The mean of a channel between two times. */
+float track_mean(const float *values, size_t row_count, double start, double end);
+
+/* A bell-shaped blur that reaches `seconds` to each side. */
+void track_smooth(float *values, size_t row_count, float seconds);
+
+/* A value that a sound wants, and how hard it insists against its neighbours. */
+typedef struct {
+    float value, dominance;
+} Pull;
+
+typedef struct {
+    const char *name;
+    Pull shape; /* the value is the weight of the viseme */
+    Pull jaw, rounding;
+    Viseme viseme;
+    bool vowel;
+    const char *glide; /* the sound that a diphthong ends on */
+} Sound;
+
+/* NULL if the name is neither ARPAbet nor IPA. */
+const Sound *sound_find(const char *name);
+
+/* The ARPAbet sound that looks most like an IPA one; NULL if there is none. */
+const char *ipa_lookalike(const char *name);
+
+#endif

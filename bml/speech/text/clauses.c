@@ -1,0 +1,129 @@
+#include "bml/speech/text/prose.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Bytes; about a quarter of a minute of speech. */
+enum { LONGEST_CUT = 240 };
+
+static const struct {
+    const char *mark;
+    Stop stop;
+    bool needs_space;
+} MARKS[] = {
+    {".", SENTENCE_STOP, true},   {"!", SENTENCE_STOP, true},   {"?", SENTENCE_STOP, true},
+    {"…", SENTENCE_STOP, true},   {"।", SENTENCE_STOP, true},   {"؟", SENTENCE_STOP, true},
+    {"。", SENTENCE_STOP, false}, {"！", SENTENCE_STOP, false}, {"？", SENTENCE_STOP, false},
+    {",", CLAUSE_STOP, true},     {";", CLAUSE_STOP, true},     {":", CLAUSE_STOP, true},
+    {"،", CLAUSE_STOP, true},     {"，", CLAUSE_STOP, false},   {"、", CLAUSE_STOP, false},
+    {"；", CLAUSE_STOP, false},   {"—", CLAUSE_STOP, false},
+};
+
+static size_t closers_at(const char *at)
+{
+    static const char *const CLOSERS[] = {"\"", "'", ")", "”", "’", "»", "」", "）"};
+    size_t length = 0;
+    for (size_t i = 0; i < COUNT_OF(CLOSERS);) {
+        bool found = strncmp(at + length, CLOSERS[i], strlen(CLOSERS[i])) == 0;
+        length += found ? strlen(CLOSERS[i]) : 0;
+        i = found ? 0 : i + 1;
+    }
+    return length;
+}
+
+/* They belong to what they follow. */
+static size_t emoji_at(const char *at)
+{
+    size_t length = 0;
+    for (size_t size; (size = emoji_length(at + length + (at[length] == ' '))) > 0;)
+        length += size + (at[length] == ' ');
+    return length;
+}
+
+/* Whether the dot at `dot` belongs to a title, an initial, e.g., or the number of a list's item. */
+static bool is_abbreviation(const char *text, size_t dot)
+{
+    static const char *const SHORT[] = {"Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "Jr", "Sr", "vs", "approx"};
+    size_t start = dot;
+    while (start > 0 && (isalnum((unsigned char)text[start - 1]) || (unsigned char)text[start - 1] >= 0x80))
+        start--;
+    size_t length = dot - start;
+    if (start == (text[0] == PROSE_STRESS) && length > 0 && length <= 2 && strspn(text + start, "0123456789") == length)
+        return true;
+    if (length == 1 && isalpha((unsigned char)text[start]))
+        return isupper((unsigned char)text[start]) || (start > 0 && text[start - 1] == '.');
+    for (size_t i = 0; i < COUNT_OF(SHORT); i++)
+        if (strlen(SHORT[i]) == length && strncmp(text + start, SHORT[i], length) == 0)
+            return true;
+    return false;
+}
+
+static Stop stop_at(const char *text, size_t at, bool stalled, size_t *end)
+{
+    for (size_t i = 0; i < COUNT_OF(MARKS); i++) {
+        if (text[at] != MARKS[i].mark[0] || strncmp(text + at, MARKS[i].mark, strlen(MARKS[i].mark)) != 0)
+            continue;
+        *end = at + strlen(MARKS[i].mark);
+        *end += closers_at(text + *end);
+        size_t emoji = emoji_at(text + *end);
+        bool is_apart = text[*end] == ' ' || emoji > 0 || !MARKS[i].needs_space;
+        bool may_be_number = at > 0 && isdigit((unsigned char)text[at - 1]) && strchr(".,:", text[at]) != NULL;
+        bool stops = text[*end] == '\0' ? stalled && !may_be_number : is_apart;
+        *end += emoji;
+        return stops && !(text[at] == '.' && is_abbreviation(text, at)) ? MARKS[i].stop : NO_STOP;
+    }
+    return NO_STOP;
+}
+
+static size_t find_cut(const Text *plain, Cut cut)
+{
+    const char *text = plain->bytes;
+    Stop least = cut == CUT_CLAUSE || cut == CUT_STALLED ? CLAUSE_STOP : SENTENCE_STOP;
+    size_t clause = 0, word = 0, letter = 0;
+    bool in_tag = false;
+    for (size_t at = 0; at < plain->length && at < LONGEST_CUT; at++) {
+        size_t end = 0;
+        Stop stop = in_tag ? NO_STOP : stop_at(text, at, cut == CUT_STALLED, &end);
+        if (stop >= least)
+            return end;
+        clause = stop != NO_STOP ? end : clause;
+        word = text[at] == ' ' && !in_tag ? at : word;
+        letter = ((unsigned char)text[at] & 0xC0) != 0x80 && !in_tag ? at : letter;
+        in_tag = text[at] == '[' ? strcspn(text + at, "]") < 80 && strchr(text + at, ']') != NULL
+                                 : in_tag && text[at] != ']';
+    }
+    if (plain->length > LONGEST_CUT)
+        return clause > 0 ? clause : word > 0 ? word : letter;
+    return cut == CUT_LAST ? plain->length : 0;
+}
+
+bool prose_take(Prose *prose, Cut cut, Text *out)
+{
+    Text *plain = &prose->plain;
+    size_t length = find_cut(plain, cut);
+    if (length == 0)
+        return false;
+    text_append(out, plain->bytes, length - (plain->bytes[length - 1] == ' '));
+    length += plain->bytes[length] == ' ';
+    plain->length -= length;
+    memmove(plain->bytes, plain->bytes + length, plain->length + 1);
+    return true;
+}
+
+bool prose_ends_sentence(const Text *taken)
+{
+    for (size_t at = 0, end = 0; at < taken->length; at++)
+        if (stop_at(taken->bytes, at, true, &end) == CLAUSE_STOP && end == taken->length)
+            return false;
+    return true;
+}
+
+Stop prose_stop_within(const char *text, size_t from, size_t to)
+{
+    Stop strongest = NO_STOP;
+    for (size_t at = from, end; at < to; at++) {
+        Stop stop = stop_at(text, at, true, &end);
+        strongest = stop > strongest ? stop : strongest;
+    }
+    return strongest;
+}

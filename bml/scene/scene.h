@@ -5,25 +5,11 @@
 #ifndef GESTUS_SCENE_H
 #define GESTUS_SCENE_H
 
-#include "bml/base/base.h"
+#include "bml/config/config.h"
 #include "bml/face/face.h"
 #include "bml/rig/rig.h"
 #include "bml/speech/speech.h"
 #include "bml/timeline/feedback.h"
-
-/* ---- Config: immutable, so scenes and threads may share one. ---- */
-
-typedef struct Config Config;
-
-/* The defaults with `user` (or NULL) laid over them. Its "server" key is left for the caller to read. */
-Config *config_create(const cJSON *user, Problem *problem);
-void config_free(Config *config);
-
-/* A line for each thing in it that loaded but will not play as meant; then NULL. */
-const char *config_warning(const Config *config, size_t index);
-
-/* The merged document. */
-const cJSON *config_document(const Config *config);
 
 /* Appends, as a config file, all that `set` can change on a character. None of that names a file, command or URL.
  * With no scene, or no such character in it, they are the settings that it would start with. */

@@ -2,8 +2,9 @@
 #ifndef GESTUS_SCENE_STATE_H
 #define GESTUS_SCENE_STATE_H
 
-#include "bml/scene/config.h"
+#include "bml/config/profile.h"
 #include "bml/scene/roll.h"
+#include "bml/scene/scene.h"
 #include "bml/scene/tags.h"
 
 /* Of JSON, in a `set` and in all that those have given one character. The ticking thread reads them at each `set`. */

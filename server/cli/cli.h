@@ -2,7 +2,7 @@
 #ifndef GESTUS_CLI_H
 #define GESTUS_CLI_H
 
-#include "server/config.h"
+#include "server/config/config.h"
 
 enum { EXIT_USAGE = 2 };
 

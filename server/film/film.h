@@ -2,7 +2,7 @@
 #ifndef GESTUS_FILM_H
 #define GESTUS_FILM_H
 
-#include "server/config.h"
+#include "server/config/config.h"
 
 #include <stdio.h>
 #include <sys/types.h>

@@ -3,7 +3,7 @@
 #ifndef GESTUS_RECORD_H
 #define GESTUS_RECORD_H
 
-#include "server/config.h"
+#include "server/config/config.h"
 #include "server/voice/job.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* A config file, the server's part included. Its voices are read, and never run. */
 #include "tests/fuzz/trial.h"
 
-#include "server/config.h"
+#include "server/config/config.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

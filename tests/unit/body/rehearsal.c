@@ -1,6 +1,6 @@
 #include "tests/unit/body/rehearsal.h"
 
-#include "bml/scene/defaults.h"
+#include "bml/config/defaults.h"
 #include "tests/unit/body/anatomy.h"
 
 const char *const REHEARSAL_BUILD[REHEARSAL_BUILDS] = {

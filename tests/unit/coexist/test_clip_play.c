@@ -1,5 +1,5 @@
 #include "bml/body/body.h"
-#include "bml/scene/defaults.h"
+#include "bml/config/defaults.h"
 #include "tests/unit/coexist/duet.h"
 
 enum { FRAMES = 121, LEFT_ELBOW = JOINT_LOWER_ARM };

@@ -1,5 +1,5 @@
 #include "tests/unit/face/sitter.h"
-#include "bml/scene/defaults.h"
+#include "bml/config/defaults.h"
 #include "tests/unit/check.h"
 
 FaceConfig *sitter_config(const char *overlay, Problem *problem)

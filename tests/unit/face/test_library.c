@@ -1,4 +1,4 @@
-#include "bml/scene/defaults.h"
+#include "bml/config/defaults.h"
 #include "tests/unit/check.h"
 #include "tests/unit/face/sitter.h"
 

@@ -1,5 +1,5 @@
 /* Emotions, the mood that they leave, and the demeanors. Each emotion here is one shape, so a weight is its level. */
-#include "bml/scene/defaults.h"
+#include "bml/config/defaults.h"
 #include "tests/unit/face/watch.h"
 
 #define EMOTIONS                                                                                                       \

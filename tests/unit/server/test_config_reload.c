@@ -1,4 +1,4 @@
-#include "server/config.h"
+#include "server/config/config.h"
 #include "tests/unit/check.h"
 
 static Settings *settings_of(const char *json)

@@ -1,6 +1,6 @@
-#include "server/config.h"
+#include "server/config/config.h"
 
-#include "server/clip_files.h"
+#include "server/config/clip_files.h"
 #include "server/system/read_files.h"
 #include "server/system/system.h"
 #include "server/vmc/vmc.h"

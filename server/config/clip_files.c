@@ -1,4 +1,4 @@
-#include "server/clip_files.h"
+#include "server/config/clip_files.h"
 
 #include "bml/assets/clip/clip.h"
 #include "bml/base/base64.h"

@@ -1,5 +1,5 @@
 /* What a reload can change, and what it cannot. */
-#include "server/config.h"
+#include "server/config/config.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "bml/scene/config.h"
+#include "bml/config/profile.h"
 
 #include "bml/base/overlay.h"
 #include "bml/body/variant.h"

@@ -1,11 +1,13 @@
 /* The config as the scene reads it. */
-#ifndef GESTUS_SCENE_CONFIG_H
-#define GESTUS_SCENE_CONFIG_H
+#ifndef GESTUS_CONFIG_PROFILE_H
+#define GESTUS_CONFIG_PROFILE_H
 
 #include "bml/assets/avatar/avatar.h"
 #include "bml/body/body.h"
-#include "bml/scene/scene.h"
+#include "bml/config/config.h"
+#include "bml/face/face.h"
 #include "bml/speech/lips/ladder.h"
+#include "bml/speech/speech.h"
 #include "bml/timeline/timeline.h"
 
 /* One character's settings. What its overrides leave alone is borrowed from the config's common one. */

@@ -1,5 +1,5 @@
 /* The names of the config's voices. What they stand for is the caller's business, and no input can reach it. */
-#include "bml/scene/config.h"
+#include "bml/config/profile.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
-#include "bml/scene/config.h"
+#include "bml/config/profile.h"
 
-#include "bml/scene/defaults.h"
+#include "bml/config/defaults.h"
 
 #include <stdlib.h>
 #include <string.h>

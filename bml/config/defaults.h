@@ -1,6 +1,6 @@
 /* The JSON files of config/, which the build embeds. */
-#ifndef GESTUS_DEFAULTS_H
-#define GESTUS_DEFAULTS_H
+#ifndef GESTUS_CONFIG_DEFAULTS_H
+#define GESTUS_CONFIG_DEFAULTS_H
 
 #include "bml/base/base.h"
 

@@ -1,4 +1,4 @@
-#include "bml/scene/defaults.h"
+#include "bml/config/defaults.h"
 
 #include <assert.h>
 

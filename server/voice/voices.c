@@ -1,7 +1,7 @@
 #include "server/voice/voices.h"
 
 #include "server/system/read_files.h"
-#include "server/voice/shelf.h"
+#include "server/voice/lru_cache.h"
 #include "server/voice/sources.h"
 
 #include <inttypes.h>
@@ -19,9 +19,9 @@ enum { LEAST_UPLOAD_BYTES = 16 << 10 };
 struct Voices {
     Arena arena;
     LIST(NamedVoice) named;
-    Shelf *cache;
+    LruCache *cache;
     Uploads *uploads;
-    bool borrows_shelves;
+    bool borrows_caches;
     int longest_seconds;
 };
 
@@ -29,25 +29,25 @@ Voices *voices_create(size_t cache_bytes)
 {
     Voices *voices = memory_zeroed(1, sizeof *voices);
     voices->longest_seconds = LONGEST_UTTERANCE_SECONDS;
-    voices->cache = shelf_create(cache_bytes);
+    voices->cache = lru_cache_create(cache_bytes);
     voices->uploads = uploads_create(LEAST_UPLOAD_BYTES, SIZE_MAX);
     return voices;
 }
 
-static void free_shelves(Voices *voices)
+static void free_caches(Voices *voices)
 {
-    if (voices->borrows_shelves)
+    if (voices->borrows_caches)
         return;
-    shelf_free(voices->cache);
+    lru_cache_free(voices->cache);
     uploads_free(voices->uploads);
 }
 
 void voices_inherit(Voices *voices, const Voices *running)
 {
-    free_shelves(voices);
+    free_caches(voices);
     voices->cache = running->cache;
     voices->uploads = running->uploads;
-    voices->borrows_shelves = true;
+    voices->borrows_caches = true;
 }
 
 void voices_limit_length(Voices *voices, int seconds)
@@ -66,7 +66,7 @@ void voices_free(Voices *voices)
 {
     if (voices == NULL)
         return;
-    free_shelves(voices);
+    free_caches(voices);
     free(voices->named.items);
     arena_free(&voices->arena);
     free(voices);
@@ -195,7 +195,7 @@ static Text name_request(const Voices *voices, const VoiceRequest *request)
 const Utterance *voices_recall(Voices *voices, const VoiceRequest *request)
 {
     Text name = name_request(voices, request);
-    const Utterance *utterance = shelf_get(voices->cache, name.bytes);
+    const Utterance *utterance = lru_cache_get(voices->cache, name.bytes);
     text_free(&name);
     return utterance;
 }
@@ -203,7 +203,7 @@ const Utterance *voices_recall(Voices *voices, const VoiceRequest *request)
 void voices_remember(Voices *voices, const VoiceRequest *request, const Utterance *utterance)
 {
     Text name = name_request(voices, request);
-    shelf_put(voices->cache, name.bytes, utterance);
+    lru_cache_put(voices->cache, name.bytes, utterance);
     text_free(&name);
 }
 

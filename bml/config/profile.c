@@ -83,7 +83,7 @@ static void read_ladder(Profile *profile, const Profile *common, const JsonAt *r
         return;
     }
     profile->ladder = profile->own_ladder = memory_zeroed(1, sizeof *profile->own_ladder);
-    salsa_settings_read(&ladder, profile->own_ladder);
+    ladder_settings_read(&ladder, profile->own_ladder);
 }
 
 static void read_base_clip(Profile *profile, const Config *config, const JsonAt *root)

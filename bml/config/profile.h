@@ -30,8 +30,8 @@ typedef struct {
     struct {
         double buffer, breath, patience, timeout;
     } stream;
-    const SalsaSettings *ladder;
-    SalsaSettings *own_ladder; /* or NULL */
+    const LadderSettings *ladder;
+    LadderSettings *own_ladder; /* or NULL */
     struct SayRules *say;
 } Profile;
 

@@ -17,7 +17,7 @@ typedef struct {
     double keys[KEY_COUNT];
     SmoothWeight level; /* 0 to 1, or more in an overshoot */
     SmoothWeight lag;   /* what the level differs by from its curve, after the curve changed under it */
-} Claim;
+} ShapeClaim;
 
 /* What an emotion's act has to do with the mood. */
 typedef struct {
@@ -53,7 +53,7 @@ struct FaceAct {
     FaceAct *next_spent;
 
     size_t claim_count;
-    Claim claims[];
+    ShapeClaim claims[];
 };
 
 /* Free it with free(). */

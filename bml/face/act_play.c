@@ -29,7 +29,7 @@ static double stretched(const FaceAct *act, float moment, bool falling)
     return between(act->times[0], act->times[1], moment, peak);
 }
 
-static void set_keys(const FaceAct *act, Claim *claim)
+static void set_keys(const FaceAct *act, ShapeClaim *claim)
 {
     const Component *component = &claim->component;
     double *keys = claim->keys;
@@ -64,7 +64,7 @@ void face_act_set_times(FaceAct *act, const double *times)
 void face_act_switch_off(FaceAct *act, double start, double stretch)
 {
     for (size_t i = 0; i < act->claim_count; i++) {
-        Claim *claim = &act->claims[i];
+        ShapeClaim *claim = &act->claims[i];
         float off = claim->component.off;
         double end = start + fmax(off * stretch, clamp(off, FASTEST_MOVE, BRISK_FALL));
         if (claim->keys[FALL_END] <= end)
@@ -90,7 +90,7 @@ static float progress(double time, double start, double end)
     return time <= start ? 0 : ease((float)((time - start) / (end - start)));
 }
 
-static float curve(const FaceAct *act, const Claim *claim, double time)
+static float curve(const FaceAct *act, const ShapeClaim *claim, double time)
 {
     const double *keys = claim->keys;
     float level =
@@ -104,7 +104,7 @@ bool face_act_advance(FaceAct *act, double time, double elapsed)
 {
     bool alive = false;
     for (size_t i = 0; i < act->claim_count; i++) {
-        Claim *claim = &act->claims[i];
+        ShapeClaim *claim = &act->claims[i];
         if (act->retimed) {
             float last = curve(act, claim, time - elapsed), last_speed = last - curve(act, claim, time - 2 * elapsed);
             claim->lag = (SmoothWeight){claim->level.value - last, claim->level.speed - last_speed};

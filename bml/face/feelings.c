@@ -44,10 +44,10 @@ static float bones_of(const FaceConfig *config, int source)
 }
 
 /* With no room left, the faintest makes way. NULL if the config no longer has the emotion. */
-static Felt *find_felt(Feelings *feelings, const FaceConfig *config, uint64_t key, int source)
+static EmotionState *find_felt(Feelings *feelings, const FaceConfig *config, uint64_t key, int source)
 {
-    Felt *faintest = feelings->felt;
-    for (Felt *felt = feelings->felt; felt < feelings->felt + feelings->felt_count; felt++) {
+    EmotionState *faintest = feelings->felt;
+    for (EmotionState *felt = feelings->felt; felt < feelings->felt + feelings->felt_count; felt++) {
         if (felt->key == key)
             return felt;
         if (felt->level.value + felt->wanted < faintest->level.value + faintest->wanted)
@@ -56,14 +56,15 @@ static Felt *find_felt(Feelings *feelings, const FaceConfig *config, uint64_t ke
     const Emotion *emotion = library_emotion_by_key(config, key);
     if (emotion == NULL)
         return NULL;
-    Felt *felt = feelings->felt_count < MOST_FELT ? &feelings->felt[feelings->felt_count++] : faintest;
-    *felt = (Felt){emotion, key, source, .yielding = source != SOURCE_LINE, .bones = bones_of(config, source)};
+    EmotionState *felt =
+        feelings->felt_count < MOST_ACTIVE_EMOTIONS ? &feelings->felt[feelings->felt_count++] : faintest;
+    *felt = (EmotionState){emotion, key, source, .yielding = source != SOURCE_LINE, .bones = bones_of(config, source)};
     return felt;
 }
 
 static void wish(Feelings *feelings, const FaceConfig *config, Feeling feeling, int source, float keep)
 {
-    Felt *felt = feeling.key != 0 ? find_felt(feelings, config, feeling.key, source) : NULL;
+    EmotionState *felt = feeling.key != 0 ? find_felt(feelings, config, feeling.key, source) : NULL;
     if (felt == NULL || feeling.amount <= felt->wanted)
         return;
     felt->wanted = feeling.amount;
@@ -85,7 +86,7 @@ static void leave_mood_of_act(Feelings *feelings, const FaceConfig *config, Face
     act->tie.left_mood = true;
     mood_leave(&feelings->mood, &config->mood, &(Memory){{act->tie.feeling}, 1}, now);
     feelings->mood.from_act = true;
-    Felt *felt = config->mood.enabled ? find_felt(feelings, config, act->key, SOURCE_MOOD) : NULL;
+    EmotionState *felt = config->mood.enabled ? find_felt(feelings, config, act->key, SOURCE_MOOD) : NULL;
     if (felt != NULL && level_of(act) > 0.95F)
         felt->level.value = greater(felt->level.value, act->tie.feeling.amount * config->mood.strength);
 }
@@ -111,38 +112,38 @@ static void notice_emotion(Feelings *feelings, const FaceConfig *config, FaceAct
 typedef struct {
     bool any, emotion; /* whether such an act has the face */
     uint64_t key;      /* of the emotion that is furthest on */
-} Acting;
+} ActiveActs;
 
-static Acting notice_acts(Feelings *feelings, const FaceConfig *config, Queue *queue, const FaceMoment *moment)
+static ActiveActs notice_acts(Feelings *feelings, const FaceConfig *config, Queue *queue, const FaceMoment *moment)
 {
-    Acting acting = {0};
+    ActiveActs active = {0};
     feelings->acted = 0;
     for (size_t i = 0; i < queue->stack.count; i++) {
         FaceAct *act = queue->stack.items[i];
         if (act->kind == ACT_REPEATER)
             continue;
         bool has_face = !act->dismissed && act->claim_count > (act->kind == ACT_SHIFT);
-        acting.any = acting.any || has_face;
+        active.any = active.any || has_face;
         if (!act->tie.is_emotion)
             continue;
         notice_emotion(feelings, config, act, moment);
         feelings->acted = greater(feelings->acted, level_of(act));
         if (has_face && moment->act_time <= act->times[2]) {
-            acting.emotion = true;
-            acting.key = act->key;
+            active.emotion = true;
+            active.key = act->key;
         }
     }
-    return acting;
+    return active;
 }
 
 static const Palette *choose_palette(const Feelings *feelings, const FaceConfig *config, FaceState *state,
-                                     Acting acting, bool still)
+                                     ActiveActs active, bool still)
 {
-    if (acting.emotion)
+    if (active.emotion)
         return NULL;
     if (config->palettes[*state].count == 0)
         *state = FACE_IDLE;
-    bool idle_waits = still || acting.any || feelings->mood.memory.count > 0;
+    bool idle_waits = still || active.any || feelings->mood.memory.count > 0;
     return config->palettes[*state].count == 0 || (*state == FACE_IDLE && idle_waits) ? NULL
                                                                                       : &config->palettes[*state];
 }
@@ -166,7 +167,7 @@ static void follow_wishes(Feelings *feelings, const FaceConfig *config)
 {
     int kept = 0;
     for (int i = 0; i < feelings->felt_count; i++) {
-        Felt *felt = &feelings->felt[i];
+        EmotionState *felt = &feelings->felt[i];
         smooth_toward(&felt->level, felt->wanted,
                       felt->wanted > 0 ? felt->keep : fade_of(feelings, config, felt->source));
         felt->yielding = approach(felt->yielding, felt->source != SOURCE_LINE, HANDOVER);
@@ -181,15 +182,15 @@ static void follow_wishes(Feelings *feelings, const FaceConfig *config)
 
 void feelings_step(Feelings *feelings, const FaceConfig *config, Queue *queue, const FaceMoment *moment, bool still)
 {
-    Acting acting = notice_acts(feelings, config, queue, moment);
+    ActiveActs active = notice_acts(feelings, config, queue, moment);
     Feeling mood = mood_step(&feelings->mood, &config->mood, &feelings->mood_chance, moment);
     bool speaking = feelings->open_lines > 0 || moment->lips != NULL;
     FaceState state = moment->state;
-    const Palette *palette = speaking ? NULL : choose_palette(feelings, config, &state, acting, still);
+    const Palette *palette = speaking ? NULL : choose_palette(feelings, config, &state, active, still);
     Feeling demeanor = demeanor_step(&feelings->demeanor, palette, state, &feelings->demeanor_chance, moment->now);
     if (feelings->open_lines > 0 && feelings->line.count > 0) {
         Feeling spoken = feelings->line.items[feelings->line.count - 1];
-        if (!acting.emotion || acting.key == spoken.key)
+        if (!active.emotion || active.key == spoken.key)
             wish(feelings, config, spoken, SOURCE_LINE, config->line.fade);
     }
     if (palette == NULL || !palette->replaces_mood)
@@ -199,7 +200,7 @@ void feelings_step(Feelings *feelings, const FaceConfig *config, Queue *queue, c
     follow_wishes(feelings, config);
 }
 
-static void paint_felt(const Felt *felt, float bones, float *weights, Blend *blend)
+static void paint_felt(const EmotionState *felt, float bones, float *weights, Blend *blend)
 {
     const bool *kept_off = blend->kept_off[felt->source < SOURCE_MOOD ? DRIVER_DEMEANORS : DRIVER_EMOTIONS].shapes;
     float levels[REGION_COUNT];
@@ -233,7 +234,7 @@ void feelings_paint(const Feelings *feelings, bool idle, Blend *blend)
         return;
     float weights[SHAPE_SLOTS];
     weights_clear(weights);
-    for (const Felt *felt = &feelings->felt[first]; felt < feelings->felt + feelings->felt_count; felt++)
+    for (const EmotionState *felt = &feelings->felt[first]; felt < feelings->felt + feelings->felt_count; felt++)
         if ((felt->source == FACE_IDLE) == idle)
             paint_felt(felt, felt->bones * (1 - feelings->acted), weights, blend);
     blend_raise_all(blend, weights);

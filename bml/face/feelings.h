@@ -7,7 +7,7 @@
 
 #include "bml/face/queue.h"
 
-enum { MOST_FELT = 16, MOST_REMEMBERED = 8 };
+enum { MOST_ACTIVE_EMOTIONS = 16, MOST_REMEMBERED = 8 };
 
 /* The demeanors come first, by FaceState. */
 typedef enum { SOURCE_MOOD = FACE_STATE_COUNT, SOURCE_LINE } Source;
@@ -20,7 +20,7 @@ typedef struct {
     SmoothWeight level;
     float yielding; /* 1 while it gives way to emotes, as all but a line's emotion do */
     float bones;    /* the share of its bones' turns */
-} Felt;
+} EmotionState;
 
 /* The different emotions that a line has reached, the latest last. */
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct {
     Demeanor demeanor;
     Mood mood;
     Memory line;
-    Felt felt[MOST_FELT];
+    EmotionState felt[MOST_ACTIVE_EMOTIONS];
 } Feelings;
 
 void feelings_start(Feelings *feelings, uint64_t seed);

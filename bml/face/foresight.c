@@ -37,7 +37,7 @@ void face_prefetch_claims(const Face *face)
     for (size_t i = 0; i < face->queue.stack.count && i < MOST_FORESEEN_ACTS; i++) {
         const FaceAct *act = face->queue.stack.items[i];
         size_t count = act->claim_count < MOST_FORESEEN_CLAIMS ? act->claim_count : MOST_FORESEEN_CLAIMS;
-        for (size_t at = 0; at < count * sizeof(Claim); at += CACHE_LINE)
+        for (size_t at = 0; at < count * sizeof(ShapeClaim); at += CACHE_LINE)
             prefetch((const char *)act->claims + at, 1);
     }
     prefetch(face->last_base, ARKIT_BYTES);

@@ -70,22 +70,22 @@ typedef struct {
     Driver driver;
     double time;
     float extent;
-} Volley;
+} Batch;
 
-static void fire(const Volley *volley, int place)
+static void fire(const Batch *batch, int place)
 {
-    const Emote *emote = &volley->config->emotes.items[place];
-    Playing playing = face_vary(&emote->variation, volley->random);
-    playing.extent = greater(playing.extent * volley->extent, emote->least_amount);
-    if (volley->pools->firing_count == MOST_FIRINGS)
+    const Emote *emote = &batch->config->emotes.items[place];
+    Playing playing = face_vary(&emote->variation, batch->random);
+    playing.extent = greater(playing.extent * batch->extent, emote->least_amount);
+    if (batch->pools->firing_count == MOST_FIRINGS)
         return;
-    Firing *firing = &volley->pools->firings[volley->pools->firing_count++];
+    Firing *firing = &batch->pools->firings[batch->pools->firing_count++];
     *firing = (Firing){.emote = emote,
                        .key = emote->key,
-                       .start = volley->time,
+                       .start = batch->time,
                        .playing = playing,
-                       .driver = volley->driver,
-                       .ambient = volley->emoter->ambient};
+                       .driver = batch->driver,
+                       .ambient = batch->emoter->ambient};
     measure(firing);
 }
 
@@ -95,15 +95,15 @@ static bool happens(Random *random, float chance)
 }
 
 /* Picks the pool's number of different emotes, each of which then has this chance. */
-static void fire_some(const Volley *volley, const Pool *pool, float chance_of_each)
+static void fire_some(const Batch *batch, const Pool *pool, float chance_of_each)
 {
     int wanted = pool->per_cycle;
     for (int i = 0; i < pool->count && wanted > 0; i++) {
-        if (random_next(volley->random) % (uint64_t)(pool->count - i) >= (uint64_t)wanted)
+        if (random_next(batch->random) % (uint64_t)(pool->count - i) >= (uint64_t)wanted)
             continue;
         wanted--;
-        if (happens(volley->random, chance_of_each))
-            fire(volley, pool->emotes[i]);
+        if (happens(batch->random, chance_of_each))
+            fire(batch, pool->emotes[i]);
     }
 }
 
@@ -117,7 +117,7 @@ static void step_random(Pools *pools, const FaceConfig *config, int index, doubl
         return;
     bool missed = !(now - *due < 2 * TICK_TIME); /* It is new, or the face was frozen. */
     if (!missed && (emoter->per_emote_chance || happens(random, pool->chance)))
-        fire_some(&(Volley){pools, config, emoter, random, DRIVER_RANDOM, *due, 1}, pool,
+        fire_some(&(Batch){pools, config, emoter, random, DRIVER_RANDOM, *due, 1}, pool,
                   emoter->per_emote_chance ? pool->chance : 1);
     *due = (missed ? now : *due) + random_range(random, emoter->interval[0], emoter->interval[1]);
 }
@@ -134,11 +134,11 @@ static void step_emphasis(Pools *pools, const FaceConfig *config, double now, fl
         return;
     const Pool *always = &link->emoter->pools[POOL_ALWAYS_FIRED], *pool = &link->emoter->pools[POOL_EMPHASIS];
     float extent = lesser(link->emoter->emphasis_bias + excess, 1);
-    Volley volley = {pools, config, link->emoter, &pools->emphasis_chance, DRIVER_EMPHASIS, now, extent};
+    Batch batch = {pools, config, link->emoter, &pools->emphasis_chance, DRIVER_EMPHASIS, now, extent};
     for (int i = 0; i < always->count; i++)
-        fire(&volley, always->emotes[i]);
-    if (pool->chance > 0 && happens(volley.random, pool->chance + excess))
-        fire_some(&volley, pool, 1);
+        fire(&batch, always->emotes[i]);
+    if (pool->chance > 0 && happens(batch.random, pool->chance + excess))
+        fire_some(&batch, pool, 1);
 }
 
 static float level_of(const Firing *firing, const Component *component, float age)

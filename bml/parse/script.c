@@ -17,50 +17,50 @@ typedef struct {
     LIST(VoiceCue) cues;
     VoiceCue delivery;
     const char *skipped; /* the last element that was warned of, so that a run of them gives one warning */
-} Scribe;
+} ScriptBuilder;
 
 typedef struct {
     const char *name;
     float value;
 } Level;
 
-static void write_children(Scribe *scribe, const Element *parent);
+static void write_children(ScriptBuilder *builder, const Element *parent);
 
 /* Where the next word will start. */
-static size_t next_offset(const Scribe *scribe)
+static size_t next_offset(const ScriptBuilder *builder)
 {
-    return scribe->text.length + (scribe->space_due && scribe->text.length > 0);
+    return builder->text.length + (builder->space_due && builder->text.length > 0);
 }
 
-static void write_text(Scribe *scribe, const char *text)
+static void write_text(ScriptBuilder *builder, const char *text)
 {
     while (*text != '\0') {
         size_t spaces = strspn(text, " \t\r\n"), length = strcspn(text + spaces, " \t\r\n");
-        scribe->space_due = scribe->space_due || spaces > 0;
+        builder->space_due = builder->space_due || spaces > 0;
         if (length > 0) {
-            if (next_offset(scribe) > scribe->text.length)
-                text_put(&scribe->text, " ");
-            scribe->space_due = false;
-            text_append(&scribe->text, text + spaces, length);
+            if (next_offset(builder) > builder->text.length)
+                text_put(&builder->text, " ");
+            builder->space_due = false;
+            text_append(&builder->text, text + spaces, length);
         }
         text += spaces + length;
     }
 }
 
-static void add_cue(Scribe *scribe, float pause)
+static void add_cue(ScriptBuilder *builder, float pause)
 {
-    VoiceCue cue = scribe->delivery;
-    cue.offset = next_offset(scribe);
-    if (scribe->cues.count > 0 && scribe->cues.items[scribe->cues.count - 1].offset == cue.offset)
-        pause += scribe->cues.items[--scribe->cues.count].pause;
+    VoiceCue cue = builder->delivery;
+    cue.offset = next_offset(builder);
+    if (builder->cues.count > 0 && builder->cues.items[builder->cues.count - 1].offset == cue.offset)
+        pause += builder->cues.items[--builder->cues.count].pause;
     cue.pause = fminf(pause, LONGEST_PAUSE);
-    LIST_ADD(scribe->cues) = cue;
+    LIST_ADD(builder->cues) = cue;
 }
 
-static void add_mark(Scribe *scribe, const Element *element)
+static void add_mark(ScriptBuilder *builder, const Element *element)
 {
-    Reading *reading = scribe->reading;
-    Mark mark = {.id = element_value(element, "id"), .offset = next_offset(scribe), .time = NAN, .pinned = NAN};
+    Reading *reading = builder->reading;
+    Mark mark = {.id = element_value(element, "id"), .offset = next_offset(builder), .time = NAN, .pinned = NAN};
     if (mark.id == NULL)
         mark.id = element_value(element, "name");
     parse_number(element_value(element, "time"), &mark.time);
@@ -68,14 +68,15 @@ static void add_mark(Scribe *scribe, const Element *element)
                            "speech marks (twice limits.behaviors)"))
         return;
     if (mark.id == NULL || strlen(mark.id) > LONGEST_ID || strcmp(mark.id, "start") == 0 || strcmp(mark.id, "end") == 0)
-        reading_notice(reading, CODE_PARSING_FAILURE, scribe->behavior, element->line,
+        reading_notice(reading, CODE_PARSING_FAILURE, builder->behavior, element->line,
                        "<%s> needs an id of up to %d bytes, other than start and end", element->written, LONGEST_ID);
     else
-        LIST_ADD(scribe->marks) = mark;
+        LIST_ADD(builder->marks) = mark;
 }
 
 /* A named level, or a number with one of SSML's units. Gives `fallback`, with a warning, for anything else. */
-static float read_amount(Scribe *scribe, const Element *element, const char *name, const Level *levels, float fallback)
+static float read_amount(ScriptBuilder *builder, const Element *element, const char *name, const Level *levels,
+                         float fallback)
 {
     const char *text = element_value(element, name);
     if (text == NULL)
@@ -96,37 +97,37 @@ static float read_amount(Scribe *scribe, const Element *element, const char *nam
         if (strcmp(unit, "st") == 0 || strcmp(unit, "dB") == 0)
             return fminf(unit[0] == 's' ? exp2f(value / 12) : powf(10, value / 20), 100);
     }
-    reading_notice(scribe->reading, CODE_CUSTOM_ATTRIBUTE, scribe->behavior, element->line,
+    reading_notice(builder->reading, CODE_CUSTOM_ATTRIBUTE, builder->behavior, element->line,
                    "<%s %s=\"%.40s\"> is not understood, and is ignored", element->written, name, text);
     return fallback;
 }
 
-static void write_break(Scribe *scribe, const Element *element)
+static void write_break(ScriptBuilder *builder, const Element *element)
 {
     static const Level STRENGTHS[] = {{"none", 0},      {"x-weak", 0.1F},   {"weak", 0.2F}, {"medium", 0.4F},
                                       {"strong", 0.7F}, {"x-strong", 1.2F}, {NULL, 0}};
-    float by_strength = read_amount(scribe, element, "strength", STRENGTHS, 0.4F);
-    float seconds = read_amount(scribe, element, "time", STRENGTHS, by_strength);
+    float by_strength = read_amount(builder, element, "strength", STRENGTHS, 0.4F);
+    float seconds = read_amount(builder, element, "time", STRENGTHS, by_strength);
     if (seconds > LONGEST_PAUSE)
-        reading_notice(scribe->reading, CODE_LIMIT_EXCEEDED, scribe->behavior, element->line,
+        reading_notice(builder->reading, CODE_LIMIT_EXCEEDED, builder->behavior, element->line,
                        "a <break> is cut to the limit of %g seconds", LONGEST_PAUSE);
-    scribe->space_due = true;
-    add_cue(scribe, fmaxf(seconds, 0));
+    builder->space_due = true;
+    add_cue(builder, fmaxf(seconds, 0));
 }
 
-static void write_delivered(Scribe *scribe, const Element *element, float rate, float pitch, float volume)
+static void write_delivered(ScriptBuilder *builder, const Element *element, float rate, float pitch, float volume)
 {
-    VoiceCue outer = scribe->delivery;
-    scribe->delivery.rate = clamp(outer.rate * rate, 0.25F, 4);
-    scribe->delivery.pitch = clamp(outer.pitch * pitch, 0.5F, 2);
-    scribe->delivery.volume = clamp(outer.volume * volume, 0, 2);
-    add_cue(scribe, 0);
-    write_children(scribe, element);
-    scribe->delivery = outer;
-    add_cue(scribe, 0);
+    VoiceCue outer = builder->delivery;
+    builder->delivery.rate = clamp(outer.rate * rate, 0.25F, 4);
+    builder->delivery.pitch = clamp(outer.pitch * pitch, 0.5F, 2);
+    builder->delivery.volume = clamp(outer.volume * volume, 0, 2);
+    add_cue(builder, 0);
+    write_children(builder, element);
+    builder->delivery = outer;
+    add_cue(builder, 0);
 }
 
-static void write_prosody(Scribe *scribe, const Element *element)
+static void write_prosody(ScriptBuilder *builder, const Element *element)
 {
     static const Level RATES[] = {{"x-slow", 0.55F}, {"slow", 0.75F},  {"medium", 1}, {"default", 1},
                                   {"fast", 1.3F},    {"x-fast", 1.7F}, {NULL, 0}};
@@ -134,70 +135,70 @@ static void write_prosody(Scribe *scribe, const Element *element)
                                     {"high", 1.2F},  {"x-high", 1.4F}, {NULL, 0}};
     static const Level VOLUMES[] = {{"silent", 0},  {"x-soft", 0.3F}, {"soft", 0.6F},   {"medium", 1},
                                     {"default", 1}, {"loud", 1.4F},   {"x-loud", 1.8F}, {NULL, 0}};
-    float rate = read_amount(scribe, element, "rate", RATES, 1);
-    float pitch = read_amount(scribe, element, "pitch", PITCHES, 1);
-    write_delivered(scribe, element, rate, pitch, read_amount(scribe, element, "volume", VOLUMES, 1));
+    float rate = read_amount(builder, element, "rate", RATES, 1);
+    float pitch = read_amount(builder, element, "pitch", PITCHES, 1);
+    write_delivered(builder, element, rate, pitch, read_amount(builder, element, "volume", VOLUMES, 1));
 }
 
-static void write_emphasis(Scribe *scribe, const Element *element)
+static void write_emphasis(ScriptBuilder *builder, const Element *element)
 {
     static const Level LEVELS[] = {{"reduced", -1}, {"none", 0}, {"moderate", 1}, {"strong", 1.8F}, {NULL, 0}};
-    float level = clamp(read_amount(scribe, element, "level", LEVELS, 1), -1, 2);
-    write_delivered(scribe, element, 1 - 0.12F * level, 1 + 0.08F * level, 1 + 0.2F * level);
+    float level = clamp(read_amount(builder, element, "level", LEVELS, 1), -1, 2);
+    write_delivered(builder, element, 1 - 0.12F * level, 1 + 0.08F * level, 1 + 0.2F * level);
 }
 
-static void write_say_as(Scribe *scribe, const Element *element)
+static void write_say_as(ScriptBuilder *builder, const Element *element)
 {
     const char *as = element_value(element, "interpret-as");
     const Element *content = element->children;
     bool spelt =
         as != NULL && (name_matches(as, "characters") || name_matches(as, "spell-out") || name_matches(as, "digits"));
     if (!spelt || content == NULL || content->name != NULL || content->next != NULL) {
-        write_children(scribe, element);
+        write_children(builder, element);
         return;
     }
     for (const char *at = content->text; *at != '\0'; at++) {
-        scribe->space_due = scribe->space_due || ((unsigned char)*at & 0xC0) != 0x80;
-        write_text(scribe, (char[]){*at, '\0'});
+        builder->space_due = builder->space_due || ((unsigned char)*at & 0xC0) != 0x80;
+        write_text(builder, (char[]){*at, '\0'});
     }
 }
 
-static void write_element(Scribe *scribe, const Element *element)
+static void write_element(ScriptBuilder *builder, const Element *element)
 {
     if (element_is(element, "sync") || element_is(element, "mark") || element_is(element, "tm")) {
-        add_mark(scribe, element);
-        write_children(scribe, element);
+        add_mark(builder, element);
+        write_children(builder, element);
     } else if (element_is(element, "break")) {
-        write_break(scribe, element);
+        write_break(builder, element);
     } else if (element_is(element, "prosody")) {
-        write_prosody(scribe, element);
+        write_prosody(builder, element);
     } else if (element_is(element, "emphasis")) {
-        write_emphasis(scribe, element);
+        write_emphasis(builder, element);
     } else if (element_is(element, "say-as")) {
-        write_say_as(scribe, element);
+        write_say_as(builder, element);
     } else if (element_is(element, "sub") && element_value(element, "alias") != NULL) {
-        write_text(scribe, element_value(element, "alias"));
+        write_text(builder, element_value(element, "alias"));
     } else if (element_is(element, "p") || element_is(element, "s") || element_is(element, "text") ||
                element_is(element, "speak")) {
-        scribe->space_due = true;
-        write_children(scribe, element);
-        scribe->space_due = true;
+        builder->space_due = true;
+        write_children(builder, element);
+        builder->space_due = true;
     } else if (!element_is(element, "description")) {
-        if (scribe->skipped == NULL || strcmp(scribe->skipped, element->written) != 0)
-            reading_notice(scribe->reading, CODE_CUSTOM_BEHAVIOR, scribe->behavior, element->line,
+        if (builder->skipped == NULL || strcmp(builder->skipped, element->written) != 0)
+            reading_notice(builder->reading, CODE_CUSTOM_BEHAVIOR, builder->behavior, element->line,
                            "<%.64s> in speech is not supported; any words in it are spoken plainly", element->written);
-        scribe->skipped = element->written;
-        write_children(scribe, element);
+        builder->skipped = element->written;
+        write_children(builder, element);
     }
 }
 
-static void write_children(Scribe *scribe, const Element *parent)
+static void write_children(ScriptBuilder *builder, const Element *parent)
 {
     for (const Element *child = parent->children; child != NULL; child = child->next) {
         if (child->name == NULL)
-            write_text(scribe, child->text);
+            write_text(builder, child->text);
         else
-            write_element(scribe, child);
+            write_element(builder, child);
     }
 }
 
@@ -235,51 +236,52 @@ static int compare_mark_ids(const void *left, const void *right)
 }
 
 /* A sync point is reported exactly once, so only the first mark of a name stays. */
-static void remove_repeated_marks(Scribe *scribe)
+static void remove_repeated_marks(ScriptBuilder *builder)
 {
-    Mark **by_id = memory_zeroed(scribe->marks.count, sizeof *by_id);
-    for (size_t i = 0; i < scribe->marks.count; i++)
-        by_id[i] = &scribe->marks.items[i];
-    qsort(by_id, scribe->marks.count, sizeof *by_id, compare_mark_ids);
-    for (size_t i = scribe->marks.count; i-- > 1;) {
+    Mark **by_id = memory_zeroed(builder->marks.count, sizeof *by_id);
+    for (size_t i = 0; i < builder->marks.count; i++)
+        by_id[i] = &builder->marks.items[i];
+    qsort(by_id, builder->marks.count, sizeof *by_id, compare_mark_ids);
+    for (size_t i = builder->marks.count; i-- > 1;) {
         if (strcmp(by_id[i]->id, by_id[i - 1]->id) != 0)
             continue;
-        reading_notice(scribe->reading, CODE_DUPLICATE_ID, scribe->behavior, scribe->behavior->element->line,
+        reading_notice(builder->reading, CODE_DUPLICATE_ID, builder->behavior, builder->behavior->element->line,
                        "the mark \"%s\" appears twice; the first one counts", by_id[i]->id);
         by_id[i]->id = NULL;
     }
     free(by_id);
     size_t kept = 0;
-    for (size_t i = 0; i < scribe->marks.count; i++)
-        if (scribe->marks.items[i].id != NULL)
-            scribe->marks.items[kept++] = scribe->marks.items[i];
-    scribe->marks.count = kept;
+    for (size_t i = 0; i < builder->marks.count; i++)
+        if (builder->marks.items[i].id != NULL)
+            builder->marks.items[kept++] = builder->marks.items[i];
+    builder->marks.count = kept;
 }
 
-static void finish(Scribe *scribe, Script *script)
+static void finish(ScriptBuilder *builder, Script *script)
 {
-    Arena *arena = scribe->reading->arena;
-    size_t length = scribe->text.length;
-    remove_repeated_marks(scribe);
-    for (size_t i = 0; i < scribe->marks.count; i++)
-        if (scribe->marks.items[i].offset > length)
-            scribe->marks.items[i].offset = length;
-    for (size_t i = 0; i < scribe->cues.count; i++)
-        if (scribe->cues.items[i].offset > length)
-            scribe->cues.items[i].offset = length;
-    script->text = arena_string(arena, text_string(&scribe->text));
-    script->marks = arena_copy(arena, scribe->marks.items, script->mark_count = scribe->marks.count, sizeof(Mark));
-    script->cues = arena_copy(arena, scribe->cues.items, script->cue_count = scribe->cues.count, sizeof(VoiceCue));
-    text_free(&scribe->text);
-    free(scribe->marks.items);
-    free(scribe->cues.items);
+    Arena *arena = builder->reading->arena;
+    size_t length = builder->text.length;
+    remove_repeated_marks(builder);
+    for (size_t i = 0; i < builder->marks.count; i++)
+        if (builder->marks.items[i].offset > length)
+            builder->marks.items[i].offset = length;
+    for (size_t i = 0; i < builder->cues.count; i++)
+        if (builder->cues.items[i].offset > length)
+            builder->cues.items[i].offset = length;
+    script->text = arena_string(arena, text_string(&builder->text));
+    script->marks = arena_copy(arena, builder->marks.items, script->mark_count = builder->marks.count, sizeof(Mark));
+    script->cues = arena_copy(arena, builder->cues.items, script->cue_count = builder->cues.count, sizeof(VoiceCue));
+    text_free(&builder->text);
+    free(builder->marks.items);
+    free(builder->cues.items);
 }
 
 Script *script_read(Reading *reading, Behavior *behavior)
 {
     Element *speech = behavior->element;
     Script *script = arena_alloc(reading->arena, 1, sizeof *script);
-    Scribe scribe = {.reading = reading, .behavior = behavior, .delivery = {.rate = 1, .pitch = 1, .volume = 1}};
+    ScriptBuilder builder = {
+        .reading = reading, .behavior = behavior, .delivery = {.rate = 1, .pitch = 1, .volume = 1}};
     const Element *description = best_description(speech);
     script->pinned_start = script->pinned_end = NAN;
     script->recording = element_take(speech, "ref");
@@ -287,10 +289,10 @@ Script *script_read(Reading *reading, Behavior *behavior)
         script->recording = recording_in(description);
         description = NULL;
     }
-    write_children(&scribe, description != NULL ? description : speech);
-    reading_is_within(reading, speech->line, scribe.text.length, reading->limits->text_bytes,
+    write_children(&builder, description != NULL ? description : speech);
+    reading_is_within(reading, speech->line, builder.text.length, reading->limits->text_bytes,
                       "bytes of text in a speech (limits.textBytes)");
-    finish(&scribe, script);
+    finish(&builder, script);
 
     /* Timed marks make it a SmartBody timing file, whose sync attributes are dummies. */
     if (script->mark_count > 0 && !isnan(script->marks[0].time))

@@ -11,12 +11,12 @@ static const float SPACING = 0.9F;
 
 Character *scene_find_character(const Scene *scene, const char *name)
 {
-    return roll_find(&scene->characters_by_name, name);
+    return hash_map_find(&scene->characters_by_name, name);
 }
 
 Target *scene_find_target(const Scene *scene, const char *name)
 {
-    return roll_find(&scene->targets_by_name, name);
+    return hash_map_find(&scene->targets_by_name, name);
 }
 
 /* A character that has left may still be watched, so its target is used again only once there are many such. */
@@ -37,7 +37,7 @@ static Target *add_target(Scene *scene, const char *name)
         target = LIST_ADD(scene->targets) = memory_zeroed(1, sizeof *target);
     free(target->name);
     *target = (Target){.name = memory_copy_string(name)};
-    roll_add(&scene->targets_by_name, target->name, target);
+    hash_map_add(&scene->targets_by_name, target->name, target);
     return target;
 }
 
@@ -77,7 +77,7 @@ Character *scene_need_character(Scene *scene, const char *name, Problem *problem
         character->view.index = scene->characters.count;
         LIST_ADD(scene->characters) = character;
         scene->cast_version++;
-        roll_add(&scene->characters_by_name, character->name, character);
+        hash_map_add(&scene->characters_by_name, character->name, character);
         outbox_add(&scene->filling, MESSAGE_CHARACTER, name, 0);
     }
     character_catch_up(character);
@@ -97,8 +97,8 @@ void scene_remove_character(Scene *scene, Character *character)
     target->vacated = strcmp(target->name, "user") != 0; /* Everyone else goes on talking to the user. */
     target->is_character = target->vacated;
     if (target->vacated)
-        roll_remove(&scene->targets_by_name, target->name);
-    roll_remove(&scene->characters_by_name, character->name);
+        hash_map_remove(&scene->targets_by_name, target->name);
+    hash_map_remove(&scene->characters_by_name, character->name);
     character_destroy(character);
     outbox_add(&scene->filling, MESSAGE_REMOVED, target->name, 0);
 }

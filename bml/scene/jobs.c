@@ -19,7 +19,7 @@ static Work *add_work(Scene *scene, Character *character, Line *line, Plan *plan
     Work *work = memory_zeroed(1, sizeof *work);
     work->job.id = ++scene->last_job;
     LIST_ADD(scene->new_jobs) = &work->job;
-    LIST_ADD(scene->errands) = (Errand){work->job.id, character, line, plan};
+    LIST_ADD(scene->pending_jobs) = (PendingJob){work->job.id, character, line, plan};
     return work;
 }
 
@@ -75,31 +75,32 @@ uint64_t scene_ask_for_solution(Character *character, Plan *plan, Network *netwo
     return work->job.id;
 }
 
-static int compare_errand(const void *id, const void *errand)
+static int compare_pending(const void *id, const void *pending)
 {
-    uint64_t a = *(const uint64_t *)id, b = ((const Errand *)errand)->id;
+    uint64_t a = *(const uint64_t *)id, b = ((const PendingJob *)pending)->id;
     return (a > b) - (a < b);
 }
 
-static Errand *find_errand(const Scene *scene, uint64_t id)
+static PendingJob *find_pending(const Scene *scene, uint64_t id)
 {
-    return bsearch(&id, scene->errands.items, scene->errands.count, sizeof(Errand), compare_errand);
+    return bsearch(&id, scene->pending_jobs.items, scene->pending_jobs.count, sizeof(PendingJob), compare_pending);
 }
 
 /* Zeroed if nothing waits for the job any more. */
-static Errand take_errand(Scene *scene, uint64_t id)
+static PendingJob take_pending(Scene *scene, uint64_t id)
 {
-    Errand *found = find_errand(scene, id);
+    PendingJob *found = find_pending(scene, id);
     if (found == NULL)
-        return (Errand){0};
-    Errand errand = *found;
-    memmove(found, found + 1, (size_t)(scene->errands.items + --scene->errands.count - found) * sizeof *found);
-    return errand;
+        return (PendingJob){0};
+    PendingJob pending = *found;
+    memmove(found, found + 1,
+            (size_t)(scene->pending_jobs.items + --scene->pending_jobs.count - found) * sizeof *found);
+    return pending;
 }
 
 void scene_abandon_job(Scene *scene, uint64_t id)
 {
-    take_errand(scene, id);
+    take_pending(scene, id);
 }
 
 Job *scene_take_job(Scene *scene)
@@ -139,18 +140,18 @@ bool job_set_recording(Job *job, const Utterance *audio, const char *timing, siz
 void scene_finish_job(Scene *scene, Job *job)
 {
     Work *work = (Work *)job;
-    const Errand *waiting = find_errand(scene, job->id);
+    const PendingJob *waiting = find_pending(scene, job->id);
     if (waiting != NULL)
         character_catch_up(waiting->character); /* This may end what waited. */
-    Errand errand = take_errand(scene, job->id);
-    if (errand.plan != NULL) {
-        plan_take_solution(errand.plan, work->network);
+    PendingJob pending = take_pending(scene, job->id);
+    if (pending.plan != NULL) {
+        plan_take_solution(pending.plan, work->network);
         work->network = NULL;
-    } else if (errand.line != NULL) {
+    } else if (pending.line != NULL) {
         if (work->delivery.times == NULL)
             job_set_voice_result(job, NULL, "it gave no answer");
         work->delivery.warning = work->warning;
-        speech_deliver(errand.line, &work->delivery, work->failure);
+        speech_deliver(pending.line, &work->delivery, work->failure);
     }
     job_free(job);
 }

@@ -16,7 +16,7 @@ Scene *scene_create(const Config *config, uint64_t seed, bool still)
     JSON_EACH (target, &targets) {
         Target *added = LIST_ADD(scene->targets) = memory_zeroed(1, sizeof *added);
         added->name = memory_copy_string(target.key);
-        roll_add(&scene->targets_by_name, added->name, added);
+        hash_map_add(&scene->targets_by_name, added->name, added);
         json_floats(&target, NULL, 3, -FARTHEST_POSITION, FARTHEST_POSITION, added->position);
     }
     return scene;
@@ -41,15 +41,15 @@ void scene_destroy(Scene *scene)
     outbox_free(&scene->filling);
     outbox_free(&scene->published);
     outbox_free(&scene->catch_up);
-    roll_free(&scene->characters_by_name);
-    roll_free(&scene->targets_by_name);
+    hash_map_free(&scene->characters_by_name);
+    hash_map_free(&scene->targets_by_name);
     free(scene->characters.items);
     free(scene->targets.items);
     free(scene->anticipations.items);
     free(scene->requests.items);
     free(scene->spare_requests.items);
     free(scene->new_jobs.items);
-    free(scene->errands.items);
+    free(scene->pending_jobs.items);
     free(scene);
 }
 

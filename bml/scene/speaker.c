@@ -88,7 +88,7 @@ static void keep_clients_told(Character *character, Line *line)
 static void overhear(Character *character, const Line *line, double into_line)
 {
     const Utterance *utterance = line->utterance;
-    const SalsaSettings *settings = character->profile->ladder;
+    const LadderSettings *settings = character->profile->ladder;
     double until = into_line + settings->look_ahead, count = (double)utterance->sample_count;
     size_t first = (size_t)llround(fmin(fmax((until - TICK) * utterance->rate, 0), count));
     size_t end = (size_t)llround(fmin(fmax(until * utterance->rate, 0), count));
@@ -96,20 +96,20 @@ static void overhear(Character *character, const Line *line, double into_line)
         return;
     /* A chunk of a stream may be quiet because it is a pause. */
     float gain = line->act->whole == NULL ? utterance_makeup_gain(utterance) : 1;
-    salsa_hear(&character->salsa, settings, utterance->samples + first, end - first, utterance->rate, gain);
+    ladder_hear(&character->ladder, settings, utterance->samples + first, end - first, utterance->rate, gain);
     character->follows_ladder = utterance->phoneme_count == 0;
 }
 
 static void climb_ladder(Character *character, Lips *lips)
 {
-    const SalsaSettings *settings = character->profile->ladder;
-    if (!salsa_is_at_rest(&character->salsa)) {
+    const LadderSettings *settings = character->profile->ladder;
+    if (!ladder_is_at_rest(&character->ladder)) {
         Lips own;
-        salsa_step(&character->salsa, settings, &own);
+        ladder_step(&character->ladder, settings, &own);
         if (character->follows_ladder)
             lips_merge(lips, &own);
     }
-    face_show_switched(character->face, salsa_switched(&character->salsa, settings));
+    face_show_switched(character->face, ladder_switched(&character->ladder, settings));
 }
 
 bool speaker_step(Character *character, Lips *lips)

@@ -2,8 +2,8 @@
 #ifndef GESTUS_SCENE_STATE_H
 #define GESTUS_SCENE_STATE_H
 
+#include "bml/base/hash_map.h"
 #include "bml/config/profile.h"
-#include "bml/scene/roll.h"
 #include "bml/scene/scene.h"
 #include "bml/scene/tags.h"
 
@@ -51,7 +51,7 @@ typedef struct Line {
 typedef struct {
     char *block;
     double until;
-} Unwanted;
+} EndedStream;
 
 typedef struct Stream Stream;
 
@@ -59,7 +59,7 @@ typedef struct Stream Stream;
 typedef struct {
     Stream *first;
     struct StreamCues *cues; /* what accompanies their clauses, which may outlast the line */
-    LIST(Unwanted) unwanted;
+    LIST(EndedStream) ended;
     size_t queued_samples, queued_parts;
 } Streams;
 
@@ -85,7 +85,7 @@ typedef struct {
     const Target *partner; /* whom it talks with */
     Line *lines;
     Streams streams;
-    Salsa salsa;
+    Ladder ladder;
     bool follows_ladder; /* the last sound that it heard has no phonemes */
     LIST(Ramp) ramps;
     struct ClipFace *clip_faces;
@@ -117,7 +117,7 @@ typedef struct {
     Character *character;
     Line *line;
     Plan *plan;
-} Errand;
+} PendingJob;
 
 struct Scene {
     const Config *config;
@@ -127,8 +127,8 @@ struct Scene {
     LIST(Character *) characters;
     uint64_t cast_version;
     LIST(Target *) targets;
-    Roll characters_by_name, targets_by_name; /* of the targets, those that are not vacated */
-    size_t slots_used;                        /* by any character, ever */
+    HashMap characters_by_name, targets_by_name; /* of the targets, those that are not vacated */
+    size_t slots_used;                           /* by any character, ever */
     LIST(Anticipation) anticipations;
     uint64_t time_changes;
     Outbox filling, published, catch_up;
@@ -136,7 +136,7 @@ struct Scene {
     LIST(size_t) spare_requests;
     LIST(Job *) new_jobs;
     size_t jobs_taken;
-    LIST(Errand) errands; /* by rising id */
+    LIST(PendingJob) pending_jobs; /* by rising id */
     uint64_t last_job;
 };
 

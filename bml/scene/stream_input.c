@@ -46,52 +46,52 @@ bool stream_parse(const Config *config, Input *input, Problem *problem)
 
 /* ---- Lines whose chunks are no longer wanted ---- */
 
-static Unwanted *find_unwanted(Character *character, const char *block)
+static EndedStream *find_ended(Character *character, const char *block)
 {
     assert(block != NULL); /* The parser refuses `more` without one. */
     Streams *streams = &character->streams;
-    for (size_t i = 0; i < streams->unwanted.count; i++)
-        if (strcmp(streams->unwanted.items[i].block, block) == 0)
-            return &streams->unwanted.items[i];
+    for (size_t i = 0; i < streams->ended.count; i++)
+        if (strcmp(streams->ended.items[i].block, block) == 0)
+            return &streams->ended.items[i];
     return NULL;
 }
 
 /* The one that was heard of longest ago makes room, if it has lapsed or the list is at its limit. */
-static void add_unwanted(Character *character, const char *block)
+static void add_ended(Character *character, const char *block)
 {
     Streams *streams = &character->streams;
-    Unwanted *unwanted = find_unwanted(character, block);
-    if (unwanted == NULL) {
-        for (size_t i = 0; i < streams->unwanted.count; i++)
-            if (unwanted == NULL || streams->unwanted.items[i].until < unwanted->until)
-                unwanted = &streams->unwanted.items[i];
-        if (unwanted == NULL || (unwanted->until >= scene_time(character->scene) &&
-                                 streams->unwanted.count < (size_t)character->profile->timeline.most_blocks)) {
-            LIST_ADD(streams->unwanted) = (Unwanted){0};
-            unwanted = &streams->unwanted.items[streams->unwanted.count - 1];
+    EndedStream *ended = find_ended(character, block);
+    if (ended == NULL) {
+        for (size_t i = 0; i < streams->ended.count; i++)
+            if (ended == NULL || streams->ended.items[i].until < ended->until)
+                ended = &streams->ended.items[i];
+        if (ended == NULL || (ended->until >= scene_time(character->scene) &&
+                              streams->ended.count < (size_t)character->profile->timeline.most_blocks)) {
+            LIST_ADD(streams->ended) = (EndedStream){0};
+            ended = &streams->ended.items[streams->ended.count - 1];
         }
-        free(unwanted->block);
-        unwanted->block = memory_copy_string(block);
+        free(ended->block);
+        ended->block = memory_copy_string(block);
     }
-    unwanted->until = scene_time(character->scene) + character->profile->stream.timeout;
+    ended->until = scene_time(character->scene) + character->profile->stream.timeout;
 }
 
 /* The id is free again after the closing chunk, or once its sender has fallen quiet. */
 static bool discards(Character *character, const Command *command)
 {
-    Unwanted *unwanted = find_unwanted(character, command->block);
-    if (unwanted == NULL || unwanted->until < scene_time(character->scene))
+    EndedStream *ended = find_ended(character, command->block);
+    if (ended == NULL || ended->until < scene_time(character->scene))
         return false;
-    unwanted->until = command->more ? scene_time(character->scene) + character->profile->stream.timeout : -INFINITY;
+    ended->until = command->more ? scene_time(character->scene) + character->profile->stream.timeout : -INFINITY;
     return true;
 }
 
 void streams_free(Streams *streams)
 {
     streams_free_cues(streams);
-    for (size_t i = 0; i < streams->unwanted.count; i++)
-        free(streams->unwanted.items[i].block);
-    free(streams->unwanted.items);
+    for (size_t i = 0; i < streams->ended.count; i++)
+        free(streams->ended.items[i].block);
+    free(streams->ended.items);
 }
 
 void stream_give_up(Stream *stream)
@@ -100,7 +100,7 @@ void stream_give_up(Stream *stream)
         return;
     stream->closed = true;
     prose_add(&stream->prose, "", true);
-    add_unwanted(stream->character, stream->act->block);
+    add_ended(stream->character, stream->act->block);
 }
 
 /* ---- Text ---- */
@@ -285,7 +285,7 @@ static void open_line(Character *character, Input *input, uint64_t id)
     Act *act = timeline_submit_as(character->timeline, block, request, &KIND_STREAM);
     if (act == NULL) {
         if (command->more)
-            add_unwanted(character, command->block);
+            add_ended(character, command->block);
         return;
     }
     Stream *stream = act->state;

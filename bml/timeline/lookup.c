@@ -75,7 +75,7 @@ LookupResult timeline_lookup(const Timeline *timeline, const SyncRef *ref, doubl
         return own;
     if (ref->behavior != NULL && strcmp(ref->block, "anticipators") == 0)
         return lookup_give(ref, anticipated(timeline, ref), time, problem);
-    const Timeline *other = company_find(timeline->company, ref->block);
+    const Timeline *other = block_index_find(timeline->index, ref->block);
     return other != NULL ? look_in(other, ref, time, problem) : LOOKUP_NO_BLOCK;
 }
 

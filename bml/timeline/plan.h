@@ -31,7 +31,7 @@ typedef struct {
     Act *act;
     uint32_t sync;
     bool starts_now; /* its act starts at this very time */
-} Appointment;
+} DueSync;
 
 typedef struct {
     Plan *plan;
@@ -73,10 +73,10 @@ struct Plan {
     struct {
         uint64_t key;
         Plan *next, *previous;
-    } listing; /* in its timeline's company, until it is over */
+    } entry; /* in the index of blocks, until it is over */
 
-    Appointment *agenda;
-    size_t agenda_count, next_appointment, next_hand_over;
+    DueSync *due_syncs;
+    size_t due_count, next_due, next_hand_over;
     double next_stop;   /* the earliest stop_at of an act that is still going */
     double stop_at;     /* of the whole block */
     const char *reason; /* for its end */
@@ -96,7 +96,7 @@ typedef struct {
     size_t detailed;
 } History;
 
-typedef struct Company Company;
+typedef struct BlockIndex BlockIndex;
 
 struct Timeline {
     /* First, all that is read by a step in which nothing comes due. */
@@ -116,8 +116,8 @@ struct Timeline {
     uint64_t seed, sequence, visits, ids_made;
     LIST(Plan *) plans; /* in order of arrival */
     History history;
-    Company *company;
-    uint16_t seat;
+    BlockIndex *index;
+    uint16_t slot;
 };
 
 /* ---- timeline.c ---- */
@@ -250,16 +250,16 @@ bool history_has(const History *history, const char *id);
 double history_end_of(const History *history, const char *id);
 void history_free(History *history);
 
-/* ---- company.c ---- */
+/* ---- block_index.c ---- */
 
-/* With NULL it starts a company, which lasts until its last member leaves. */
-void company_enter(Timeline *timeline, Company *company);
-void company_leave(Timeline *timeline);
-void company_note_arrival(Plan *plan);
-void company_note_end(Plan *plan);
+/* With NULL it starts an index, which lasts until its last member leaves. */
+void block_index_join(Timeline *timeline, BlockIndex *index);
+void block_index_leave(Timeline *timeline);
+void block_index_add(Plan *plan);
+void block_index_finish(Plan *plan);
 
 /* Whose block this id means: the first to arrive of those that have yet to end, or else the last to have finished. NULL
  * if nobody has one. */
-const Timeline *company_find(Company *company, const char *block);
+const Timeline *block_index_find(BlockIndex *index, const char *block);
 
 #endif

@@ -3,23 +3,22 @@
 
 #include <math.h>
 
-static double time_of(const Plan *plan, const Appointment *appointment)
+static double time_of(const Plan *plan, const DueSync *due)
 {
-    return plan->times[appointment->act->first_point + (int)appointment->sync];
+    return plan->times[due->act->first_point + (int)due->sync];
 }
 
-static double next_appointment_time(const Plan *plan)
+static double next_due_time(const Plan *plan)
 {
-    return plan->next_appointment < plan->agenda_count ? time_of(plan, &plan->agenda[plan->next_appointment])
-                                                       : INFINITY;
+    return plan->next_due < plan->due_count ? time_of(plan, &plan->due_syncs[plan->next_due]) : INFINITY;
 }
 
 /* A large block is solved elsewhere, and meanwhile must not report a point that is known to be late. */
 static bool awaits_solution(const Plan *plan)
 {
-    if (plan->ticket == 0 || plan->next_appointment == plan->agenda_count)
+    if (plan->ticket == 0 || plan->next_due == plan->due_count)
         return false;
-    const Appointment *next = &plan->agenda[plan->next_appointment];
+    const DueSync *next = &plan->due_syncs[plan->next_due];
     return plan_is_put_off(plan, next->act->first_point + (int)next->sync);
 }
 
@@ -31,7 +30,7 @@ double plan_next_moment(const Plan *plan)
     if (plan->state == PLAN_RUNNING && awaits_solution(plan))
         return moment;
     if (plan->state == PLAN_RUNNING)
-        return fmin(moment, fmin(next_appointment_time(plan), plan->end));
+        return fmin(moment, fmin(next_due_time(plan), plan->end));
     return plan->state == PLAN_SOLVED && plan->ticket == 0 && !plan->timeline->paused ? fmin(moment, plan->start)
                                                                                       : moment;
 }
@@ -47,13 +46,13 @@ static void hand_over(Act *act)
 double plan_hand_over(Plan *plan)
 {
     double horizon = plan->timeline->time + HAND_OVER_AHEAD;
-    for (; plan->next_hand_over < plan->agenda_count && time_of(plan, &plan->agenda[plan->next_hand_over]) <= horizon;
+    for (; plan->next_hand_over < plan->due_count && time_of(plan, &plan->due_syncs[plan->next_hand_over]) <= horizon;
          plan->next_hand_over++)
-        hand_over(plan->agenda[plan->next_hand_over].act);
+        hand_over(plan->due_syncs[plan->next_hand_over].act);
     size_t next = plan->next_hand_over;
-    while (next < plan->agenda_count && plan->agenda[next].act->handed_over)
+    while (next < plan->due_count && plan->due_syncs[next].act->handed_over)
         next++;
-    return next < plan->agenda_count ? time_of(plan, &plan->agenda[next]) - HAND_OVER_AHEAD : INFINITY;
+    return next < plan->due_count ? time_of(plan, &plan->due_syncs[next]) - HAND_OVER_AHEAD : INFINITY;
 }
 
 /* An act that started gets its end, so that whoever follows it is not left waiting; the points between are skipped. */
@@ -89,7 +88,7 @@ static void finish(Plan *plan, double end)
     if (plan->ticket != 0)
         timeline->host->abandon(timeline->context, plan->ticket);
     history_add(&timeline->history, plan, end);
-    company_note_end(plan);
+    block_index_finish(plan);
     plan->state = PLAN_OVER;
     timeline->unfinished--;
     plan_report(plan, NULL, "end", end);
@@ -150,11 +149,11 @@ static void begin(Plan *plan)
 }
 
 /* A stopped act still passes its points, in silence, since others may be timed by them. */
-static void keep_appointment(Plan *plan)
+static void reach_sync(Plan *plan)
 {
-    const Appointment *appointment = &plan->agenda[plan->next_appointment++];
-    Act *act = appointment->act;
-    size_t sync = appointment->sync;
+    const DueSync *due = &plan->due_syncs[plan->next_due++];
+    Act *act = due->act;
+    size_t sync = due->sync;
     if (plan->timeline->conflicts_put_off && act->claim.parts != 0 && sync == act->claim.from)
         timeline_resolve_claims(plan->timeline, act->times[sync]);
     hand_over(act);
@@ -172,8 +171,8 @@ static void keep_appointment(Plan *plan)
 void plan_advance(Plan *plan)
 {
     double moment = plan_next_moment(plan);
-    if (plan->state == PLAN_RUNNING && next_appointment_time(plan) <= moment + SAME_TIME && !awaits_solution(plan))
-        keep_appointment(plan);
+    if (plan->state == PLAN_RUNNING && next_due_time(plan) <= moment + SAME_TIME && !awaits_solution(plan))
+        reach_sync(plan);
     else if (plan->next_stop <= moment)
         plan_apply_stops(plan, moment);
     else if (plan->deadline <= moment)

@@ -91,8 +91,8 @@ static Network *build_network(const Plan *plan)
     network->running = plan->state == PLAN_RUNNING;
     network->now = network->running ? micros_from(plan->timeline->reported_until - plan->start) : 0;
     /* Another plan's point may have been reported first though it falls a hair after this one's next. */
-    if (plan->next_appointment < plan->agenda_count && plan->agenda[plan->next_appointment].time < network->now)
-        network->now = plan->agenda[plan->next_appointment].time;
+    if (plan->next_due < plan->due_count && plan->due_syncs[plan->next_due].time < network->now)
+        network->now = plan->due_syncs[plan->next_due].time;
     for (size_t i = 0; i < plan->item_count; i++) {
         Item item = plan->items[i];
         item.rank = rank_of(plan, i);
@@ -113,9 +113,9 @@ static Network *build_network(const Plan *plan)
     return network;
 }
 
-static int compare_appointments(const void *left, const void *right)
+static int compare_due(const void *left, const void *right)
 {
-    const Appointment *a = left, *b = right;
+    const DueSync *a = left, *b = right;
     if (a->time != b->time)
         return a->time < b->time ? -1 : 1;
     if (a->act == b->act)
@@ -128,18 +128,18 @@ static int compare_appointments(const void *left, const void *right)
     return a->act < b->act ? -1 : 1;
 }
 
-static void write_agenda(Plan *plan)
+static void list_due_syncs(Plan *plan)
 {
-    plan->agenda_count = plan->next_appointment = plan->next_hand_over = 0;
+    plan->due_count = plan->next_due = plan->next_hand_over = 0;
     for (size_t i = 0; i < plan->act_count; i++) {
         Act *act = &plan->acts[i];
         const Micros *solved = &plan->solved[act->first_point];
         for (size_t sync = act->reached;
              sync < act->sync_count && !plan->items[i].dropped && solved[sync] != TIME_UNKNOWN; sync++)
-            plan->agenda[plan->agenda_count++] =
-                (Appointment){solved[sync], act, (uint32_t)sync, solved[sync] == solved[0]};
+            plan->due_syncs[plan->due_count++] =
+                (DueSync){solved[sync], act, (uint32_t)sync, solved[sync] == solved[0]};
     }
-    qsort(plan->agenda, plan->agenda_count, sizeof *plan->agenda, compare_appointments);
+    qsort(plan->due_syncs, plan->due_count, sizeof *plan->due_syncs, compare_due);
 }
 
 void plan_measure(Plan *plan)
@@ -264,7 +264,7 @@ void plan_take_solution(Plan *plan, Network *network)
         }
         if (plan->state == PLAN_SOLVED && !plan->predicted && plan->outside_count == 0)
             choose_start(plan);
-        write_agenda(plan);
+        list_due_syncs(plan);
         put_on_the_clock(plan);
         set_deadline(plan);
     }

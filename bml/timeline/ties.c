@@ -12,7 +12,7 @@ typedef struct {
     Plan *plan;
     int mistakes;
     bool uses_block_end;
-} Tier;
+} TieBuilder;
 
 /* Where a reference points. */
 typedef struct {
@@ -76,7 +76,7 @@ bool timeline_check_references(const Timeline *timeline, const Block *block, Pro
     return true;
 }
 
-static bool place_in_act(Tier *tier, Act *act, const SyncRef *ref, Place *place, Problem *problem)
+static bool place_in_act(TieBuilder *builder, Act *act, const SyncRef *ref, Place *place, Problem *problem)
 {
     int sync = strcmp(ref->whole_sync, ref->sync) != 0 ? act_find_sync(act, ref->whole_sync) : -1;
     *place = (Place){.offset = sync >= 0 ? 0 : ref->offset};
@@ -86,7 +86,7 @@ static bool place_in_act(Tier *tier, Act *act, const SyncRef *ref, Place *place,
     if (sync >= 0)
         return true;
     Suggestion suggestion = {.wanted = ref->sync};
-    for (size_t i = 0; i < act->sync_count && tier->mistakes < MOST_SUGGESTIONS; i++)
+    for (size_t i = 0; i < act->sync_count && builder->mistakes < MOST_SUGGESTIONS; i++)
         suggestion_offer(&suggestion, act->syncs[i]);
     if (suggestion.best == NULL)
         return problem_set(problem, ref->line, "\"%s\" has no sync point \"%.128s\"", act->behavior->id, ref->sync);
@@ -95,29 +95,29 @@ static bool place_in_act(Tier *tier, Act *act, const SyncRef *ref, Place *place,
 }
 
 /* `owner` is NULL for the member of a constraint. */
-static bool find_place(Tier *tier, Act *owner, const SyncRef *ref, Place *place, Problem *problem)
+static bool find_place(TieBuilder *builder, Act *owner, const SyncRef *ref, Place *place, Problem *problem)
 {
-    Plan *plan = tier->plan;
+    Plan *plan = builder->plan;
     Block *block = plan->block;
     *place = (Place){POINT_ORIGIN, ref->offset, NULL};
     if (ref->sync == NULL)
         return true;
     if (ref->behavior == NULL)
-        return owner != NULL && place_in_act(tier, owner, ref, place, problem);
+        return owner != NULL && place_in_act(builder, owner, ref, place, problem);
     if (!is_inside(block, ref)) {
         *place = (Place){POINT_BLOCK_START, ref->offset, ref};
         return true;
     }
     const Behavior *behavior = block_find(block, ref->behavior);
     if (behavior != NULL)
-        return place_in_act(tier, &plan->acts[behavior - block->behaviors], ref, place, problem);
+        return place_in_act(builder, &plan->acts[behavior - block->behaviors], ref, place, problem);
     if (may_name_block(ref) && names_own_block(block, ref->behavior)) {
         place->point = name_matches(ref->sync, "end") ? plan->point_count - 1 : POINT_ORIGIN;
-        tier->uses_block_end = tier->uses_block_end || place->point != POINT_ORIGIN;
+        builder->uses_block_end = builder->uses_block_end || place->point != POINT_ORIGIN;
         return true;
     }
     if (!names_other_block(plan->timeline, ref))
-        return report_no_behavior(block, ref, tier->mistakes < MOST_SUGGESTIONS, problem);
+        return report_no_behavior(block, ref, builder->mistakes < MOST_SUGGESTIONS, problem);
     SyncRef *whole = arena_copy(&block->arena, ref, 1, sizeof *ref);
     whole->block = ref->behavior;
     whole->behavior = NULL;
@@ -126,14 +126,14 @@ static bool find_place(Tier *tier, Act *owner, const SyncRef *ref, Place *place,
 }
 
 /* Ties a point of the item `tie.owner` to the reference: at it, or else after or before it. */
-static void tie_point(Tier *tier, Tie tie, int point, Relation relation)
+static void tie_point(TieBuilder *builder, Tie tie, int point, Relation relation)
 {
-    Plan *plan = tier->plan;
+    Plan *plan = builder->plan;
     Place place;
     Problem problem = {0};
-    if (!find_place(tier, (size_t)tie.owner < plan->act_count ? &plan->acts[tie.owner] : NULL, tie.ref, &place,
+    if (!find_place(builder, (size_t)tie.owner < plan->act_count ? &plan->acts[tie.owner] : NULL, tie.ref, &place,
                     &problem)) {
-        tier->mistakes++;
+        builder->mistakes++;
         plan_drop(plan, tie.owner, tie.ref->line, CODE_IMPOSSIBLE_TO_SCHEDULE, problem.message);
         return;
     }
@@ -149,9 +149,9 @@ static void tie_point(Tier *tier, Tie tie, int point, Relation relation)
 }
 
 /* An attribute for a point that the kind lacks counts only if the nearest point has no attribute of its own. */
-static void tie_act(Tier *tier, int index)
+static void tie_act(TieBuilder *builder, int index)
 {
-    Act *act = &tier->plan->acts[index];
+    Act *act = &builder->plan->acts[index];
     const Behavior *behavior = act->behavior;
     int taken[8];
     size_t taken_count = 0;
@@ -169,18 +169,18 @@ static void tie_act(Tier *tier, int index)
             if (!wanted)
                 continue;
             taken[taken_count++] = sync;
-            tie_point(tier, (Tie){.owner = index, .attribute = *name, .ref = &timing->ref}, act->first_point + sync,
+            tie_point(builder, (Tie){.owner = index, .attribute = *name, .ref = &timing->ref}, act->first_point + sync,
                       RELATION_SYNCHRONIZE);
         }
     }
 }
 
 /* The members meet at a point of the constraint's own, so that dropping one leaves the others tied. */
-static void tie_constraint(Tier *tier, int item, const Constraint *constraint)
+static void tie_constraint(TieBuilder *builder, int item, const Constraint *constraint)
 {
     static const Relation SEEN_FROM_THE_POINT[] = {RELATION_SYNCHRONIZE, RELATION_AFTER, RELATION_BEFORE};
     for (size_t i = 0; i < constraint->ref_count; i++)
-        tie_point(tier, (Tie){.owner = item, .ref = &constraint->refs[i]}, tier->plan->items[item].first_point,
+        tie_point(builder, (Tie){.owner = item, .ref = &constraint->refs[i]}, builder->plan->items[item].first_point,
                   i == 0 ? RELATION_SYNCHRONIZE : SEEN_FROM_THE_POINT[constraint->relation]);
 }
 
@@ -211,7 +211,7 @@ static void lay_out(Plan *plan)
     plan->solved = arena_alloc(arena, points, sizeof *plan->solved);
     plan->times = arena_alloc(arena, points, sizeof *plan->times);
     plan->delays = arena_alloc(arena, points, sizeof *plan->delays);
-    plan->agenda = arena_alloc(arena, points, sizeof *plan->agenda);
+    plan->due_syncs = arena_alloc(arena, points, sizeof *plan->due_syncs);
     for (size_t i = 0; i < points; i++)
         plan->times[i] = INFINITY;
     for (size_t i = 0; i < plan->act_count; i++) {
@@ -248,13 +248,13 @@ static void set_floors_and_requirements(Plan *plan)
 
 void plan_tie(Plan *plan)
 {
-    Tier tier = {.plan = plan};
+    TieBuilder builder = {.plan = plan};
     lay_out(plan);
     for (size_t i = 0; i < plan->act_count; i++)
-        tie_act(&tier, (int)i);
+        tie_act(&builder, (int)i);
     for (size_t i = 0; i < plan->block->constraint_count; i++)
-        tie_constraint(&tier, (int)(plan->act_count + i), &plan->block->constraints[i]);
-    for (size_t i = 0; i < plan->act_count && tier.uses_block_end; i++)
+        tie_constraint(&builder, (int)(plan->act_count + i), &plan->block->constraints[i]);
+    for (size_t i = 0; i < plan->act_count && builder.uses_block_end; i++)
         LIST_ADD(plan->ties) = (Tie){.from = plan->items[i].first_point + plan->items[i].point_count - 1,
                                      .to = plan->point_count - 1,
                                      .owner = (int)i};

@@ -12,14 +12,14 @@ Timeline *timeline_create(const TimelineHost *host, void *context, uint64_t *cha
 {
     Timeline *timeline = memory_zeroed(1, sizeof *timeline);
     *timeline = (Timeline){.host = host, .context = context, .changes = changes, .seed = seed};
-    company_enter(timeline, NULL);
+    block_index_join(timeline, NULL);
     return timeline;
 }
 
 void timeline_join(Timeline *timeline, Timeline *member)
 {
-    company_leave(timeline);
-    company_enter(timeline, member->company);
+    block_index_leave(timeline);
+    block_index_join(timeline, member->index);
 }
 
 void timeline_configure(Timeline *timeline, const TimelineSettings *settings)
@@ -69,7 +69,7 @@ void timeline_destroy(Timeline *timeline)
 {
     stop_all(timeline, "interrupted");
     retire_finished(timeline);
-    company_leave(timeline);
+    block_index_leave(timeline);
     history_free(&timeline->history);
     free(timeline->plans.items);
     free(timeline);
@@ -242,7 +242,7 @@ static Plan *accept_block(Timeline *timeline, Block *block, uint64_t request, co
                    .reason = "done"};
     LIST_ADD(timeline->plans) = plan;
     timeline->unfinished++;
-    company_note_arrival(plan);
+    block_index_add(plan);
     for (const Notice *notice = block->notices; notice != NULL; notice = notice->next)
         plan_warn(plan, notice->behavior, notice->line, notice->code, "%s", notice->message);
     plan_compose(plan);

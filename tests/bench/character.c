@@ -1,6 +1,6 @@
 /* What a character costs in time, in memory and on the wire, each beside a baseline.
  * The argument "times" or "memory" picks one half. */
-#include "tests/bench/support/troupe.h"
+#include "tests/bench/support/crowd.h"
 
 #include <malloc.h>
 #include <math.h>
@@ -11,13 +11,13 @@
 enum { RUNS = 3, REMEMBERED_BLOCKS = 1000, KB = 1024 };
 
 /* Returns the microseconds that the ticking thread spent. */
-static double play(Troupe *troupe, int ticks)
+static double play(Crowd *crowd, int ticks)
 {
     double spent = 0;
     for (int tick = 0; tick < ticks; tick++) {
-        troupe_prepare(troupe);
+        crowd_prepare(crowd);
         double start = processor_microseconds();
-        troupe_tick(troupe);
+        crowd_tick(crowd);
         spent += processor_microseconds() - start;
     }
     return spent;
@@ -38,13 +38,13 @@ static void check_role(const Scene *scene, Role role)
 
 static double frame_cost(const Config *config, size_t count, Role role)
 {
-    Troupe *troupe = troupe_create(config, count, role);
-    play(troupe, TURN_TICKS);
+    Crowd *crowd = crowd_create(config, count, role);
+    play(crowd, TURN_TICKS);
     double least = INFINITY;
     for (int run = 0; run < RUNS; run++)
-        least = fmin(least, play(troupe, TURN_TICKS));
-    check_role(troupe_scene(troupe), role);
-    troupe_destroy(troupe);
+        least = fmin(least, play(crowd, TURN_TICKS));
+    check_role(crowd_scene(crowd), role);
+    crowd_destroy(crowd);
     return least / (double)(count * TURN_TICKS);
 }
 
@@ -65,9 +65,9 @@ static float blend_and_place(const Skeleton *skeleton, const int *parents, const
 
 static double blend_cost(const Config *config, size_t count)
 {
-    Troupe *troupe = troupe_create(config, count, ROLE_IDLE);
-    play(troupe, 1);
-    const Scene *scene = troupe_scene(troupe);
+    Crowd *crowd = crowd_create(config, count, ROLE_IDLE);
+    play(crowd, 1);
+    const Scene *scene = crowd_scene(crowd);
     int parents[JOINT_COUNT];
     for (int joint = 0; joint < JOINT_COUNT; joint++)
         parents[joint] = joint_parent(joint);
@@ -81,7 +81,7 @@ static double blend_cost(const Config *config, size_t count)
                                 scene_character(scene, (i + 1) % count)->pose, i);
         least = fmin(least, processor_microseconds() - start);
     }
-    troupe_destroy(troupe);
+    crowd_destroy(crowd);
     return isfinite(kept) ? least / (double)(count * TURN_TICKS) : NAN;
 }
 
@@ -107,23 +107,23 @@ static double heap_bytes(void)
 }
 
 /* The mean over a turn, after so many others. */
-static double troupe_bytes(const Config *config, size_t count, Role role, int turns)
+static double crowd_bytes(const Config *config, size_t count, Role role, int turns)
 {
     double before = heap_bytes(), sum = 0;
-    Troupe *troupe = troupe_create(config, count, role);
+    Crowd *crowd = crowd_create(config, count, role);
     for (int tick = 0; tick < (turns + 1) * TURN_TICKS; tick++) {
-        troupe_prepare(troupe);
-        troupe_tick(troupe);
+        crowd_prepare(crowd);
+        crowd_tick(crowd);
         sum += tick >= turns * TURN_TICKS ? heap_bytes() - before : 0;
     }
-    troupe_destroy(troupe);
+    crowd_destroy(crowd);
     return sum / TURN_TICKS;
 }
 
 /* What more characters add, which leaves out the scene and the sound that they share. */
 static double character_kilobytes(const Config *config, size_t more, Role role, int turns)
 {
-    return (troupe_bytes(config, 1 + more, role, turns) - troupe_bytes(config, 1, role, turns)) / (double)more / KB;
+    return (crowd_bytes(config, 1 + more, role, turns) - crowd_bytes(config, 1, role, turns)) / (double)more / KB;
 }
 
 static void print_memory(const Config *config)
@@ -186,13 +186,13 @@ static void print_commands(const Config *config)
 
 static void print_sizes(const Config *config)
 {
-    Troupe *troupe = troupe_create(config, 27, ROLE_ACTIVE);
-    const Scene *scene = troupe_scene(troupe);
+    Crowd *crowd = crowd_create(config, 27, ROLE_ACTIVE);
+    const Scene *scene = crowd_scene(crowd);
     Text out = {0};
     WireBatch batch = {0};
     size_t binary = 0, json = 0;
     for (int tick = 0; tick < 3 * TURN_TICKS; tick++) {
-        play(troupe, 1);
+        play(crowd, 1);
         for (size_t i = 0; i < scene_character_count(scene); i++) {
             wire_batch_begin(&batch, FACE_SET_ARKIT, false, 0);
             wire_batch_add(&batch, scene_character(scene, i));
@@ -208,7 +208,7 @@ static void print_sizes(const Config *config)
            json);
     text_free(&out);
     text_free(&batch.bytes);
-    troupe_destroy(troupe);
+    crowd_destroy(crowd);
 }
 
 int main(int count, char **arguments)

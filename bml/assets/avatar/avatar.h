@@ -1,4 +1,4 @@
-/* Anyone's avatar. Its file is studied once, into a description: JSON that says which node is which joint, what shows
+/* Anyone's avatar. Its file is analysed once, into a description: JSON that says which node is which joint, what shows
  * each shape, and the body's measures. Config, commands and recordings hold that, and renderers are sent it. */
 #ifndef GESTUS_ASSETS_AVATAR_AVATAR_H
 #define GESTUS_ASSETS_AVATAR_AVATAR_H

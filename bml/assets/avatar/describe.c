@@ -1,5 +1,5 @@
-/* Opens an avatar's file, runs the stages of its study, and writes down what they found. */
-#include "bml/assets/avatar/study.h"
+/* Opens an avatar's file, runs the stages of its analysis, and writes down what they found. */
+#include "bml/assets/avatar/analysis.h"
 #include "bml/face/borrowed.h"
 
 #include <stdlib.h>
@@ -35,77 +35,81 @@ static bool check_container(ClipBytes file, Problem *problem)
 }
 
 /* Every viewer draws the file as it is, and fetches from no other address. */
-static bool check_self_contained(const Study *study)
+static bool check_self_contained(const Analysis *analysis)
 {
     for (const char *const *key = NAMES("buffers", "images"); *key != NULL; key++) {
-        JsonAt table = json_child(&study->gltf.root, *key);
+        JsonAt table = json_child(&analysis->gltf.root, *key);
         JSON_EACH (item, &table) {
             const char *uri = "data:";
             if (json_string(&item, "uri", &uri) && strncmp(uri, "data:", 5) != 0 && !gltf_is_fallback(&item))
                 json_fail(&item, "it is in another file, \"%.128s\"; export the avatar with all embedded", uri);
         }
     }
-    return !study->problem->found;
+    return !analysis->problem->found;
 }
 
-static bool open_file(Study *study, ClipBytes file)
+static bool open_file(Analysis *analysis, ClipBytes file)
 {
     static const ClipImport NO_OTHER_FILES = {0};
-    Take *take = &study->take;
-    if (!check_container(file, study->problem) ||
-        !gltf_open(&study->gltf, file, &NO_OTHER_FILES, &take->arena, study->problem) || !check_self_contained(study))
+    Take *take = &analysis->take;
+    if (!check_container(file, analysis->problem) ||
+        !gltf_open(&analysis->gltf, file, &NO_OTHER_FILES, &take->arena, analysis->problem) ||
+        !check_self_contained(analysis))
         return false;
-    study->gltf.reads_meshes = true;
-    study->places = gltf_read_nodes(&study->gltf, take);
-    if (study->places == NULL)
+    analysis->gltf.reads_meshes = true;
+    analysis->places = gltf_read_nodes(&analysis->gltf, take);
+    if (analysis->places == NULL)
         return false;
-    JsonAt extensions = json_child(&study->gltf.root, "extensions");
+    JsonAt extensions = json_child(&analysis->gltf.root, "extensions");
     const cJSON *vrm1 = json_child(&extensions, "VRMC_vrm").value, *vrm0 = json_child(&extensions, "VRM").value;
-    study->vrm = vrm1 != NULL ? vrm1 : vrm0;
-    study->format = vrm1 != NULL ? FORMAT_VRM1 : vrm0 != NULL ? FORMAT_VRM0 : FORMAT_GLB;
+    analysis->vrm = vrm1 != NULL ? vrm1 : vrm0;
+    analysis->format = vrm1 != NULL ? FORMAT_VRM1 : vrm0 != NULL ? FORMAT_VRM0 : FORMAT_GLB;
 
     Transform *world = arena_alloc(&take->arena, (size_t)take->node_count, sizeof *world);
-    study->nodes = arena_alloc(&take->arena, (size_t)take->node_count, sizeof *study->nodes);
+    analysis->nodes = arena_alloc(&take->arena, (size_t)take->node_count, sizeof *analysis->nodes);
     take_place(take, NAN, world);
     for (int index = 0; index < take->node_count; index++) {
-        int node = study->places[index];
-        take->nodes[node].name = study_name(study, take->nodes[node].name);
-        study->nodes[node] = (Node){.index = index, .world = world[node]};
+        int node = analysis->places[index];
+        take->nodes[node].name = analysis_name(analysis, take->nodes[node].name);
+        analysis->nodes[node] = (Node){.index = index, .world = world[node]};
         if (!(glms_vec3_norm(world[node].position) < LARGEST_VALUE))
-            return problem_set(study->problem, 0, "the node \"%.64s\" is placed too far away", take->nodes[node].name);
+            return problem_set(analysis->problem, 0, "the node \"%.64s\" is placed too far away",
+                               take->nodes[node].name);
     }
     return true;
 }
 
-static void write_bones(const Study *study, cJSON *out)
+static void write_bones(const Analysis *analysis, cJSON *out)
 {
     cJSON *bones = cJSON_AddObjectToObject(out, "bones");
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
-        int node = study->take.bones[joint];
+        int node = analysis->take.bones[joint];
         if (node == NO_NODE)
             continue;
-        versors rotation = study_rotation(study, node);
-        versors local = glms_quat_mul(rotation_inverse(study_rotation(study, study->nodes[node].parent)), rotation);
+        versors rotation = analysis_rotation(analysis, node);
+        versors local =
+            glms_quat_mul(rotation_inverse(analysis_rotation(analysis, analysis->nodes[node].parent)), rotation);
         cJSON *bone = cJSON_AddObjectToObject(bones, joint_name(joint));
-        cJSON_AddNumberToObject(bone, "node", study->nodes[node].index);
-        cJSON_AddStringToObject(bone, "name", study->take.nodes[node].name);
+        cJSON_AddNumberToObject(bone, "node", analysis->nodes[node].index);
+        cJSON_AddStringToObject(bone, "name", analysis->take.nodes[node].name);
         cJSON_AddItemToObject(bone, "rotation", avatar_json_numbers(rotation.raw, 4));
         cJSON_AddItemToObject(bone, "local", avatar_json_numbers(local.raw, 4));
-        cJSON_AddItemToObject(bone, "translation", avatar_json_numbers(study->take.nodes[node].rest.position.raw, 3));
+        cJSON_AddItemToObject(bone, "translation",
+                              avatar_json_numbers(analysis->take.nodes[node].rest.position.raw, 3));
     }
     cJSON *moves = cJSON_AddArrayToObject(out, "reparent");
-    for (const Node *node = study->nodes; node < study->nodes + study->take.node_count; node++)
-        if (node->parent != study->take.nodes[node - study->nodes].parent)
+    for (const Node *node = analysis->nodes; node < analysis->nodes + analysis->take.node_count; node++)
+        if (node->parent != analysis->take.nodes[node - analysis->nodes].parent)
             cJSON_AddItemToArray(moves,
-                                 cJSON_CreateIntArray((int[]){node->index, study->nodes[node->parent].index}, 2));
+                                 cJSON_CreateIntArray((int[]){node->index, analysis->nodes[node->parent].index}, 2));
 }
 
-static void write_shapes(const Study *study, cJSON *out)
+static void write_shapes(const Analysis *analysis, cJSON *out)
 {
     cJSON *shapes = cJSON_AddObjectToObject(out, "shapes"), *borrows = cJSON_AddArrayToObject(out, "borrows");
-    for (const Bind *bind = study->binds.items; bind != NULL && bind < study->binds.items + study->binds.count;
+    for (const Bind *bind = analysis->binds.items; bind != NULL && bind < analysis->binds.items + analysis->binds.count;
          bind++) {
-        const Morph *morph = &study->morphs.items[bind->morph];
+        const Morph *morph = &analysis->morphs.items[bind->morph];
         cJSON *binds = cJSON_GetObjectItemCaseSensitive(shapes, bind->shape), *item = cJSON_CreateObject();
         if (binds == NULL && bind->rank != RANK_NONE && face_borrowable(bind->shape) != 0)
             cJSON_AddItemToArray(borrows, cJSON_CreateString(bind->shape));
@@ -119,31 +123,31 @@ static void write_shapes(const Study *study, cJSON *out)
     }
 }
 
-static cJSON *write_description(Study *study, const AvatarSource *source)
+static cJSON *write_description(Analysis *analysis, const AvatarSource *source)
 {
-    float jaw = study->mouth == MOUTH_JAW_BONE ? USUAL_JAW_DEGREES : 0;
-    json_float(study->map, "jawAngle", 0, MOST_JAW_DEGREES, &jaw);
+    float jaw = analysis->mouth == MOUTH_JAW_BONE ? USUAL_JAW_DEGREES : 0;
+    json_float(analysis->map, "jawAngle", 0, MOST_JAW_DEGREES, &jaw);
     cJSON *out = cJSON_CreateObject();
     cJSON_AddNumberToObject(out, "version", DESCRIPTION_VERSION);
     cJSON_AddStringToObject(out, "id", source->id);
-    cJSON_AddStringToObject(out, "name", study_name(study, source->name));
-    cJSON_AddStringToObject(out, "format", AVATAR_FORMATS[study->format]);
-    cJSON_AddStringToObject(out, "mouth", AVATAR_MOUTHS[study->mouth]);
-    cJSON_AddStringToObject(out, "eyes", AVATAR_EYES[study->eyes]);
+    cJSON_AddStringToObject(out, "name", analysis_name(analysis, source->name));
+    cJSON_AddStringToObject(out, "format", AVATAR_FORMATS[analysis->format]);
+    cJSON_AddStringToObject(out, "mouth", AVATAR_MOUTHS[analysis->mouth]);
+    cJSON_AddStringToObject(out, "eyes", AVATAR_EYES[analysis->eyes]);
     cJSON_AddItemToObject(out, "jawAngle", avatar_json_number(jaw));
     cJSON *notes = cJSON_AddArrayToObject(out, "notes");
-    for (size_t i = 0; i < study->notes.count; i++)
-        cJSON_AddItemToArray(notes, cJSON_CreateString(study->notes.items[i]));
-    cJSON_AddItemToObject(out, "rotation", avatar_json_numbers(study->turn.raw, 4));
-    cJSON_AddNumberToObject(out, "scale", study->scale);
-    cJSON_AddItemToObject(out, "position", avatar_json_numbers(study->shift.raw, 3));
-    cJSON_AddItemToObject(out, "hipsShift", avatar_json_numbers(study->hips_node.raw, 3));
-    write_bones(study, out);
-    write_shapes(study, out);
-    study_write_expressions(study, out);
-    if (study->eyes == EYES_LOOK_AT)
-        cJSON_AddItemToObject(out, "lookAt", look_at_write(&study->look_at));
-    cJSON_AddItemToObject(out, "physique", physique_write(&study->physique));
+    for (size_t i = 0; i < analysis->notes.count; i++)
+        cJSON_AddItemToArray(notes, cJSON_CreateString(analysis->notes.items[i]));
+    cJSON_AddItemToObject(out, "rotation", avatar_json_numbers(analysis->turn.raw, 4));
+    cJSON_AddNumberToObject(out, "scale", analysis->scale);
+    cJSON_AddItemToObject(out, "position", avatar_json_numbers(analysis->shift.raw, 3));
+    cJSON_AddItemToObject(out, "hipsShift", avatar_json_numbers(analysis->hips_node.raw, 3));
+    write_bones(analysis, out);
+    write_shapes(analysis, out);
+    analysis_write_expressions(analysis, out);
+    if (analysis->eyes == EYES_LOOK_AT)
+        cJSON_AddItemToObject(out, "lookAt", look_at_write(&analysis->look_at));
+    cJSON_AddItemToObject(out, "physique", physique_write(&analysis->physique));
     return out;
 }
 
@@ -160,27 +164,28 @@ static bool check_description(const cJSON *description, Problem *problem)
 
 cJSON *avatar_describe(const AvatarSource *source)
 {
-    Study study = {.map = source->map,
-                   .decode_draco = source->decode_draco,
-                   .problem = source->map->problem,
-                   .footprints_left = MOST_FOOTPRINT_VERTICES};
+    Analysis analysis = {.map = source->map,
+                         .decode_draco = source->decode_draco,
+                         .problem = source->map->problem,
+                         .footprints_left = MOST_FOOTPRINT_VERTICES};
     cJSON *description = NULL;
-    if (avatar_map_check(source->map) && open_file(&study, source->file) && study_skin(&study) && study_bones(&study) &&
-        study_tree(&study) && study_stance(&study) && study_morphs(&study) && study_shapes(&study)) {
-        study_measure(&study);
-        description = write_description(&study, source);
+    if (avatar_map_check(source->map) && open_file(&analysis, source->file) && analysis_skin(&analysis) &&
+        analysis_bones(&analysis) && analysis_tree(&analysis) && analysis_stance(&analysis) &&
+        analysis_morphs(&analysis) && analysis_shapes(&analysis)) {
+        analysis_measure(&analysis);
+        description = write_description(&analysis, source);
     }
-    if (description != NULL && !check_description(description, study.problem)) {
+    if (description != NULL && !check_description(description, analysis.problem)) {
         cJSON_Delete(description);
         description = NULL;
     }
-    cJSON_Delete(study.gltf.document);
-    arena_free(&study.take.arena);
-    free(study.notes.items);
-    free(study.vertices.items);
-    free(study.triangles.items);
-    free(study.patches.items);
-    free(study.morphs.items);
-    free(study.binds.items);
+    cJSON_Delete(analysis.gltf.document);
+    arena_free(&analysis.take.arena);
+    free(analysis.notes.items);
+    free(analysis.vertices.items);
+    free(analysis.triangles.items);
+    free(analysis.patches.items);
+    free(analysis.morphs.items);
+    free(analysis.binds.items);
     return description;
 }

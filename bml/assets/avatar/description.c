@@ -1,5 +1,5 @@
 /* Reads a description. All of it is checked, since a client may send one and every renderer is passed it. */
-#include "bml/assets/avatar/study.h"
+#include "bml/assets/avatar/analysis.h"
 #include "bml/face/borrowed.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The member "expressions" of a description: which of a VRM's expressions are binary, and what they override. */
-#include "bml/assets/avatar/study.h"
+#include "bml/assets/avatar/analysis.h"
 
 #include <string.h>
 
@@ -11,12 +11,12 @@ static const char *const OVERRIDES[] = {"none", "block", "blend", NULL};
 static const char *const KEYS[] = {"overrideMouth", "overrideBlink", "overrideLookAt"};
 
 /* NULL if it has none. VRM 0.x has no overrides. */
-static cJSON *write_rules(const Study *study, const cJSON *expression)
+static cJSON *write_rules(const Analysis *analysis, const cJSON *expression)
 {
     cJSON *rules = cJSON_CreateObject();
     if (cJSON_IsTrue(json_member(expression, "isBinary")))
         cJSON_AddTrueToObject(rules, "isBinary");
-    for (size_t i = 0; i < COUNT_OF(KEYS) && study->format == FORMAT_VRM1; i++) {
+    for (size_t i = 0; i < COUNT_OF(KEYS) && analysis->format == FORMAT_VRM1; i++) {
         const char *way = cJSON_GetStringValue(json_member(expression, KEYS[i]));
         if (way != NULL && (strcmp(way, "block") == 0 || strcmp(way, "blend") == 0))
             cJSON_AddStringToObject(rules, KEYS[i], way);
@@ -27,14 +27,14 @@ static cJSON *write_rules(const Study *study, const cJSON *expression)
     return NULL;
 }
 
-void study_write_expressions(const Study *study, cJSON *description)
+void analysis_write_expressions(const Analysis *analysis, cJSON *description)
 {
     cJSON *all = NULL;
     int count = 0;
-    for (size_t i = 0; i < study->morphs.count && count < MOST_RULED_EXPRESSIONS; i++) {
-        const Morph *morph = &study->morphs.items[i];
+    for (size_t i = 0; i < analysis->morphs.count && count < MOST_RULED_EXPRESSIONS; i++) {
+        const Morph *morph = &analysis->morphs.items[i];
         bool is_new = morph->mesh < 0 && json_member(all, morph->name) == NULL;
-        cJSON *rules = is_new ? write_rules(study, morph->expression) : NULL;
+        cJSON *rules = is_new ? write_rules(analysis, morph->expression) : NULL;
         if (rules == NULL)
             continue;
         if (count++ == 0)

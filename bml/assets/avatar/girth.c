@@ -1,6 +1,6 @@
 /* The girth of the trunk and the thigh. Each cut is seen from inside the body, so that the first surface that is met
  * counts, and what is worn or carried beyond it does not. */
-#include "bml/assets/avatar/study.h"
+#include "bml/assets/avatar/analysis.h"
 
 #include <stdlib.h>
 
@@ -77,12 +77,12 @@ static float without_spike(const float *radii, int ray)
     return radii[ray] < 1.1F * opened ? radii[ray] : opened;
 }
 
-static Outline outline_of(const Study *study, Section section)
+static Outline outline_of(const Analysis *analysis, Section section)
 {
     Segments segments = {0};
-    for (size_t i = 0; i < study->triangles.count; i++) {
+    for (size_t i = 0; i < analysis->triangles.count; i++) {
         vec3s ends[2];
-        if (study_cut_triangle(study, &study->triangles.items[i], section.parts, section.centre.y, ends))
+        if (analysis_cut_triangle(analysis, &analysis->triangles.items[i], section.parts, section.centre.y, ends))
             LIST_ADD(segments) =
                 (Segment){{glms_vec3_sub(ends[0], section.centre), glms_vec3_sub(ends[1], section.centre)}};
     }
@@ -107,12 +107,12 @@ static Outline outline_of(const Study *study, Section section)
 }
 
 /* Depths are in our space. What is on one side alone is a prop. The width is 0 if there is no trunk at that height. */
-static Girth trunk_at(const Study *study, Section section, float height)
+static Girth trunk_at(const Analysis *analysis, Section section, float height)
 {
-    vec3s shoulder = study->joints[JOINT_UPPER_ARM], hip = study->joints[JOINT_UPPER_LEG];
+    vec3s shoulder = analysis->joints[JOINT_UPPER_ARM], hip = analysis->joints[JOINT_UPPER_LEG];
     float depth = glm_lerp(hip.z, shoulder.z, glm_clamp_zo((height - hip.y) / (shoulder.y - hip.y)));
     section.centre = (vec3s){{0, height, depth}};
-    Outline outline = outline_of(study, section);
+    Outline outline = outline_of(analysis, section);
     if (!outline.is_whole)
         return (Girth){0, -INFINITY, INFINITY};
     return (Girth){fminf(outline.left, outline.right), depth + outline.front, depth - outline.back};
@@ -132,44 +132,44 @@ static Girth from_joint(Girth girth, vec3s joint, Girth otherwise, float scale)
 
 /* The elbow must clear the width at its own height. Higher up is the armpit, where sleeves begin and the arm lies
  * against the body, so there the width counts only as far as the shoulder joint. */
-static Girth measure_ribs(const Study *study, float scale)
+static Girth measure_ribs(const Analysis *analysis, float scale)
 {
-    vec3s shoulder = study->joints[JOINT_UPPER_ARM], hip = study->joints[JOINT_UPPER_LEG];
+    vec3s shoulder = analysis->joints[JOINT_UPPER_ARM], hip = analysis->joints[JOINT_UPPER_LEG];
     Section section = {.parts = TRUNK, .core = 0.6F * shoulder.x, .scale = scale};
     Girth cuts[4];
     for (int i = 0; i < 4; i++)
-        cuts[i] = trunk_at(study, section, glm_lerp(shoulder.y, hip.y, 0.24F + 0.13F * (float)i));
+        cuts[i] = trunk_at(analysis, section, glm_lerp(shoulder.y, hip.y, 0.24F + 0.13F * (float)i));
     Girth ribs = widened(cuts[0], widened(cuts[1], cuts[2]));
     float beside = fmaxf(cuts[2].half_width, fminf(cuts[1].half_width, cuts[3].half_width));
     ribs.half_width = fmaxf(beside, fminf(ribs.half_width, shoulder.x));
-    return from_joint(ribs, study->joints[JOINT_UPPER_CHEST], (Girth){0.16F, 0.12F, -0.11F}, scale);
+    return from_joint(ribs, analysis->joints[JOINT_UPPER_CHEST], (Girth){0.16F, 0.12F, -0.11F}, scale);
 }
 
-static void measure_pelvis(Study *study, float scale)
+static void measure_pelvis(Analysis *analysis, float scale)
 {
-    Physique *physique = &study->physique;
-    vec3s hip = study->joints[JOINT_UPPER_LEG], hips = study->joints[JOINT_HIPS];
+    Physique *physique = &analysis->physique;
+    vec3s hip = analysis->joints[JOINT_UPPER_LEG], hips = analysis->joints[JOINT_HIPS];
     Section section = {.parts = TRUNK | ON_BOTH_SIDES(JOINT_UPPER_LEG), .core = 1.3F * hip.x, .scale = scale};
-    Girth pelvis = trunk_at(study, section, hip.y);
+    Girth pelvis = trunk_at(analysis, section, hip.y);
     for (int i = -1; i <= 1; i += 2)
-        pelvis = widened(pelvis, trunk_at(study, section, hip.y + 0.08F * scale * (float)i));
+        pelvis = widened(pelvis, trunk_at(analysis, section, hip.y + 0.08F * scale * (float)i));
     pelvis.half_width = pelvis.half_width >= hip.x ? pelvis.half_width : 0; /* It holds the hip joints. */
     physique->pelvis = from_joint(pelvis, hips, (Girth){0.175F, 0.12F, -0.11F}, scale);
-    Girth belly = trunk_at(study, section, hip.y + 0.16F * scale);
+    Girth belly = trunk_at(analysis, section, hip.y + 0.16F * scale);
     physique->belly = belly.half_width > 0 ? belly.front - hips.z : physique->pelvis.front;
     physique->pelvis.front = fmaxf(physique->pelvis.front, physique->belly);
 }
 
-static float measure_thigh(const Study *study, float scale)
+static float measure_thigh(const Analysis *analysis, float scale)
 {
-    vec3s centre = glms_vec3_lerp(study->joints[JOINT_UPPER_LEG], study->joints[JOINT_LOWER_LEG], 0.35F);
-    Outline thigh = outline_of(study, (Section){CLIP_JOINT(JOINT_UPPER_LEG), centre, 0.04F * scale, 0.5F * scale});
+    vec3s centre = glms_vec3_lerp(analysis->joints[JOINT_UPPER_LEG], analysis->joints[JOINT_LOWER_LEG], 0.35F);
+    Outline thigh = outline_of(analysis, (Section){CLIP_JOINT(JOINT_UPPER_LEG), centre, 0.04F * scale, 0.5F * scale});
     return thigh.is_whole ? fmaxf(thigh.left + thigh.right, thigh.front + thigh.back) / 2 : 0.09F * scale;
 }
 
-void study_girths(Study *study, float scale)
+void analysis_girths(Analysis *analysis, float scale)
 {
-    study->physique.ribs = measure_ribs(study, scale);
-    measure_pelvis(study, scale);
-    study->physique.thigh_radius = measure_thigh(study, scale);
+    analysis->physique.ribs = measure_ribs(analysis, scale);
+    measure_pelvis(analysis, scale);
+    analysis->physique.thigh_radius = measure_thigh(analysis, scale);
 }

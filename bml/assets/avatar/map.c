@@ -1,5 +1,5 @@
 /* The form of a map, by which a user overrides the guesses. */
-#include "bml/assets/avatar/study.h"
+#include "bml/assets/avatar/analysis.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Measures the standing avatar as a tailor would: by cutting its surface at a few heights. */
-#include "bml/assets/avatar/study.h"
+#include "bml/assets/avatar/analysis.h"
 
 #define HEAD (CLIP_JOINTS(JOINT_HEAD, JOINT_JAW) | ON_BOTH_SIDES(JOINT_EYE))
 
@@ -10,9 +10,9 @@ typedef struct {
 
 static const Cut NO_CUT = {INFINITY, -INFINITY, INFINITY, -INFINITY, -INFINITY};
 
-static bool belongs(const Study *study, const Vertex *vertex, ClipJoints parts)
+static bool belongs(const Analysis *analysis, const Vertex *vertex, ClipJoints parts)
 {
-    const Node *node = &study->nodes[vertex->node];
+    const Node *node = &analysis->nodes[vertex->node];
     return node->joint != NO_JOINT && !node->is_loose && (parts & CLIP_JOINT(node->joint)) != 0;
 }
 
@@ -28,26 +28,27 @@ static void add_segment(Cut *cut, vec3s a, vec3s b)
     cut->middle_front = fmaxf(cut->middle_front, depth);
 }
 
-bool study_cut_triangle(const Study *study, const Triangle *triangle, ClipJoints parts, float height, vec3s ends[2])
+bool analysis_cut_triangle(const Analysis *analysis, const Triangle *triangle, ClipJoints parts, float height,
+                           vec3s ends[2])
 {
     int crossings = 0, own = 0;
     for (int edge = 0; edge < 3; edge++) {
-        vec3s a = study->vertices.items[triangle->corners[edge]].position;
-        vec3s b = study->vertices.items[triangle->corners[(edge + 1) % 3]].position;
+        vec3s a = analysis->vertices.items[triangle->corners[edge]].position;
+        vec3s b = analysis->vertices.items[triangle->corners[(edge + 1) % 3]].position;
         if ((a.y < height) != (b.y < height) && crossings < 2)
             ends[crossings++] = glms_vec3_lerp(a, b, (height - a.y) / (b.y - a.y));
     }
     for (int corner = 0; corner < 3 && crossings == 2; corner++)
-        own += belongs(study, &study->vertices.items[triangle->corners[corner]], parts);
+        own += belongs(analysis, &analysis->vertices.items[triangle->corners[corner]], parts);
     return own >= 2;
 }
 
 /* Widens `cut` by the parts' triangles. */
-static Cut cut_at(const Study *study, ClipJoints parts, float height, Cut cut)
+static Cut cut_at(const Analysis *analysis, ClipJoints parts, float height, Cut cut)
 {
     vec3s ends[2];
-    for (size_t i = 0; i < study->triangles.count; i++)
-        if (study_cut_triangle(study, &study->triangles.items[i], parts, height, ends))
+    for (size_t i = 0; i < analysis->triangles.count; i++)
+        if (analysis_cut_triangle(analysis, &analysis->triangles.items[i], parts, height, ends))
             add_segment(&cut, ends[0], ends[1]);
     return cut;
 }
@@ -63,14 +64,15 @@ static float half_width(Cut cut)
 }
 
 /* The lowest point of the head's profile that lies ahead of `depth`, where neither the neck nor long hair is. */
-static float lowest_ahead_of(const Study *study, float depth)
+static float lowest_ahead_of(const Analysis *analysis, float depth)
 {
     float lowest = INFINITY;
-    for (size_t i = 0; i < study->triangles.count; i++) {
+    for (size_t i = 0; i < analysis->triangles.count; i++) {
         for (int edge = 0; edge < 3; edge++) {
-            const Vertex *a = &study->vertices.items[study->triangles.items[i].corners[edge]];
-            const Vertex *b = &study->vertices.items[study->triangles.items[i].corners[(edge + 1) % 3]];
-            if ((a->position.x < 0) == (b->position.x < 0) || !belongs(study, a, HEAD) || !belongs(study, b, HEAD))
+            const Vertex *a = &analysis->vertices.items[analysis->triangles.items[i].corners[edge]];
+            const Vertex *b = &analysis->vertices.items[analysis->triangles.items[i].corners[(edge + 1) % 3]];
+            if ((a->position.x < 0) == (b->position.x < 0) || !belongs(analysis, a, HEAD) ||
+                !belongs(analysis, b, HEAD))
                 continue;
             vec3s at = glms_vec3_lerp(a->position, b->position, a->position.x / (a->position.x - b->position.x));
             lowest = at.z > depth ? fminf(lowest, at.y) : lowest;
@@ -79,41 +81,42 @@ static float lowest_ahead_of(const Study *study, float depth)
     return lowest;
 }
 
-static bool find_chin_and_crown(const Study *study, float *chin, float *crown)
+static bool find_chin_and_crown(const Analysis *analysis, float *chin, float *crown)
 {
-    vec3s joint = study->joints[JOINT_HEAD];
+    vec3s joint = analysis->joints[JOINT_HEAD];
     *crown = -INFINITY;
-    for (size_t i = 0; i < study->vertices.count; i++)
-        if (belongs(study, &study->vertices.items[i], HEAD))
-            *crown = fmaxf(*crown, study->vertices.items[i].position.y);
+    for (size_t i = 0; i < analysis->vertices.count; i++)
+        if (belongs(analysis, &analysis->vertices.items[i], HEAD))
+            *crown = fmaxf(*crown, analysis->vertices.items[i].position.y);
     float size = *crown - joint.y;
     if (!(size > 0.01F))
         return false;
-    Cut cheeks = cut_at(study, HEAD, joint.y + 0.25F * size, NO_CUT);
-    float lowest = is_whole(cheeks) ? lowest_ahead_of(study, glm_lerp(joint.z, cheeks.front, 0.5F)) : INFINITY;
+    Cut cheeks = cut_at(analysis, HEAD, joint.y + 0.25F * size, NO_CUT);
+    float lowest = is_whole(cheeks) ? lowest_ahead_of(analysis, glm_lerp(joint.z, cheeks.front, 0.5F)) : INFINITY;
     *chin = lowest < joint.y + 0.3F * size ? fmaxf(lowest, joint.y - size) : joint.y;
     return true;
 }
 
 /* The point of the face on the midline, from the head joint. */
-static vec3s on_face(const Study *study, float height, float otherwise)
+static vec3s on_face(const Analysis *analysis, float height, float otherwise)
 {
-    float depth = cut_at(study, HEAD, height, NO_CUT).middle_front;
-    return glms_vec3_sub((vec3s){{0, height, isfinite(depth) ? depth : otherwise}}, study->joints[JOINT_HEAD]);
+    float depth = cut_at(analysis, HEAD, height, NO_CUT).middle_front;
+    return glms_vec3_sub((vec3s){{0, height, isfinite(depth) ? depth : otherwise}}, analysis->joints[JOINT_HEAD]);
 }
 
 /* By its bones, else by where a blink acts, else halfway up the head. */
-static float eye_level(Study *study, float chin, float crown)
+static float eye_level(Analysis *analysis, float chin, float crown)
 {
-    vec3s lids = study->joints[JOINT_EYE];
-    bool known = study_has(study, JOINT_EYE) || study_locate_shape(study, NAMES("eyeBlinkLeft", "blink"), &lids);
+    vec3s lids = analysis->joints[JOINT_EYE];
+    bool known =
+        analysis_has(analysis, JOINT_EYE) || analysis_locate_shape(analysis, NAMES("eyeBlinkLeft", "blink"), &lids);
     return known && lids.y > chin && lids.y < crown ? lids.y : glm_lerp(chin, crown, 0.47F);
 }
 
-static float mouth_level(Study *study, float chin, float eyes)
+static float mouth_level(Analysis *analysis, float chin, float eyes)
 {
     vec3s lips;
-    bool known = study_locate_shape(study, NAMES("mouthPucker", "viseme_U", "ou"), &lips);
+    bool known = analysis_locate_shape(analysis, NAMES("mouthPucker", "viseme_U", "ou"), &lips);
     return known && lips.y > chin && lips.y < eyes ? lips.y : glm_lerp(chin, eyes, 0.38F);
 }
 
@@ -127,22 +130,22 @@ static void assume_head(Physique *physique, float scale)
     physique->ear = glms_vec3_scale((vec3s){{0.12F, 0.08F, 0}}, scale);
 }
 
-static void measure_head(Study *study, float trunk_scale)
+static void measure_head(Analysis *analysis, float trunk_scale)
 {
-    Physique *physique = &study->physique;
-    vec3s joint = study->joints[JOINT_HEAD];
+    Physique *physique = &analysis->physique;
+    vec3s joint = analysis->joints[JOINT_HEAD];
     float chin, crown;
     assume_head(physique, trunk_scale);
-    if (!find_chin_and_crown(study, &chin, &crown))
+    if (!find_chin_and_crown(analysis, &chin, &crown))
         return;
-    float eyes = eye_level(study, chin, crown), mouth = mouth_level(study, chin, eyes);
+    float eyes = eye_level(analysis, chin, crown), mouth = mouth_level(analysis, chin, eyes);
     float brow = eyes + 0.42F * fminf(crown - eyes, 1.3F * (eyes - chin));
-    Cut skull = cut_at(study, HEAD, brow, cut_at(study, HEAD, eyes, NO_CUT));
+    Cut skull = cut_at(analysis, HEAD, brow, cut_at(analysis, HEAD, eyes, NO_CUT));
     if (!is_whole(skull))
         return;
-    physique->forehead = on_face(study, brow, skull.front);
-    physique->mouth = on_face(study, mouth, skull.front);
-    physique->chin = on_face(study, glm_lerp(chin, mouth, 0.3F), skull.front);
+    physique->forehead = on_face(analysis, brow, skull.front);
+    physique->mouth = on_face(analysis, mouth, skull.front);
+    physique->chin = on_face(analysis, glm_lerp(chin, mouth, 0.3F), skull.front);
     physique->chin.y = chin - joint.y;
 
     /* A ball that is as large as the head on average, with the face on its surface. */
@@ -153,23 +156,23 @@ static void measure_head(Study *study, float trunk_scale)
     float depth = fminf(radius, (skull.front - skull.back) / 2);
     physique->ear = (vec3s){{half_width(skull), glm_lerp(eyes, mouth, 0.15F) - joint.y, face - 0.95F * depth}};
     for (Side side = 0; side < SIDE_COUNT; side++)
-        if (!study_has(study, joint_on(side, JOINT_EYE)))
-            study->joints[joint_on(side, JOINT_EYE)] =
+        if (!analysis_has(analysis, joint_on(side, JOINT_EYE)))
+            analysis->joints[joint_on(side, JOINT_EYE)] =
                 (vec3s){{(side == SIDE_LEFT ? 0.3F : -0.3F) * depth, eyes, joint.z + face - 0.35F * depth}};
 }
 
-static void take_offsets(Study *study)
+static void take_offsets(Analysis *analysis)
 {
     for (int joint = 0; joint < JOINT_COUNT; joint++)
-        study->physique.offsets[joint] = glms_vec3_sub(
-            study->joints[joint], joint > JOINT_HIPS ? study->joints[joint_parent(joint)] : GLMS_VEC3_ZERO);
+        analysis->physique.offsets[joint] = glms_vec3_sub(
+            analysis->joints[joint], joint > JOINT_HIPS ? analysis->joints[joint_parent(joint)] : GLMS_VEC3_ZERO);
 }
 
-void study_measure(Study *study)
+void analysis_measure(Analysis *analysis)
 {
-    take_offsets(study);
-    float scale = physique_trunk_scale(&study->physique);
-    measure_head(study, scale);
-    study_girths(study, scale);
-    take_offsets(study); /* The eyes may have been placed. */
+    take_offsets(analysis);
+    float scale = physique_trunk_scale(&analysis->physique);
+    measure_head(analysis, scale);
+    analysis_girths(analysis, scale);
+    take_offsets(analysis); /* The eyes may have been placed. */
 }

@@ -1,5 +1,5 @@
 /* The morph targets of the meshes and the expressions of a VRM, and where on the body a morph acts. */
-#include "bml/assets/avatar/study.h"
+#include "bml/assets/avatar/analysis.h"
 
 #include <string.h>
 
@@ -8,22 +8,22 @@ enum { MOST_MORPHS = 8192 };
 /* In vertices, of `footprints_left`. To find that a morph cannot be read may take a pass over the whole file. */
 enum { COST_OF_FAILURE = 1 << 20 };
 
-static bool add_morph(Study *study, Morph morph)
+static bool add_morph(Analysis *analysis, Morph morph)
 {
-    if (study->morphs.count == MOST_MORPHS)
-        return problem_set(study->problem, 0, "the meshes together are past the limit of %d morphs", MOST_MORPHS);
-    morph.name = study_name(study, morph.name);
-    LIST_ADD(study->morphs) = morph;
+    if (analysis->morphs.count == MOST_MORPHS)
+        return problem_set(analysis->problem, 0, "the meshes together are past the limit of %d morphs", MOST_MORPHS);
+    morph.name = analysis_name(analysis, morph.name);
+    LIST_ADD(analysis->morphs) = morph;
     return true;
 }
 
 /* Each mesh of a face often has all of the face's morphs, of which most leave it alone. Their bounds tell. */
-static bool may_move(const Study *study, const cJSON *target)
+static bool may_move(const Analysis *analysis, const cJSON *target)
 {
     const cJSON *position = json_member(target, "POSITION");
-    if (!cJSON_IsNumber(position) || position->valueint < 0 || position->valueint >= study->gltf.accessors.count)
+    if (!cJSON_IsNumber(position) || position->valueint < 0 || position->valueint >= analysis->gltf.accessors.count)
         return false;
-    const cJSON *accessor = study->gltf.accessors.items[position->valueint];
+    const cJSON *accessor = analysis->gltf.accessors.items[position->valueint];
     for (const char *const *key = NAMES("min", "max"); *key != NULL; key++)
         for (int axis = 0; axis < 3; axis++)
             if (cJSON_GetNumberValue(cJSON_GetArrayItem(json_member(accessor, *key), axis)) != 0)
@@ -32,10 +32,10 @@ static bool may_move(const Study *study, const cJSON *target)
 }
 
 /* A map may know a morph by its number, and not by its accessor's name. */
-static bool map_uses(const Study *study, const char *number)
+static bool map_uses(const Analysis *analysis, const char *number)
 {
     const cJSON *shape;
-    cJSON_ArrayForEach(shape, json_member(study->map->value, "shapes"))
+    cJSON_ArrayForEach(shape, json_member(analysis->map->value, "shapes"))
     {
         if (cJSON_IsString(shape) ? strcmp(shape->valuestring, number) == 0 : json_member(shape, number) != NULL)
             return true;
@@ -44,9 +44,9 @@ static bool map_uses(const Study *study, const char *number)
 }
 
 /* A morph with no name goes by its number. */
-static void read_mesh(Study *study, int mesh)
+static void read_mesh(Analysis *analysis, int mesh)
 {
-    const cJSON *owner = study->gltf.meshes.items[mesh], *primitives = json_member(owner, "primitives"), *primitive,
+    const cJSON *owner = analysis->gltf.meshes.items[mesh], *primitives = json_member(owner, "primitives"), *primitive,
                 *target;
     bool moves[MOST_MORPHS] = {0};
     int count = 0;
@@ -55,17 +55,17 @@ static void read_mesh(Study *study, int mesh)
         int index = 0;
         for (target = cJSON_GetArrayItem(json_member(primitive, "targets"), 0); target != NULL && index < MOST_MORPHS;
              target = target->next)
-            moves[index++] |= may_move(study, target);
+            moves[index++] |= may_move(analysis, target);
         count = index > count ? index : count;
     }
-    const char **names = arena_alloc(&study->take.arena, (size_t)count, sizeof *names);
-    bool is_listed = gltf_morph_names(&study->gltf, owner, names, count);
-    for (int index = 0; index < count && !study->problem->found; index++) {
+    const char **names = arena_alloc(&analysis->take.arena, (size_t)count, sizeof *names);
+    bool is_listed = gltf_morph_names(&analysis->gltf, owner, names, count);
+    for (int index = 0; index < count && !analysis->problem->found; index++) {
         if (!moves[index])
             continue;
-        const char *number = arena_printf(&study->take.arena, "%d", index);
-        bool is_named = names[index] != NULL && (is_listed || !map_uses(study, number));
-        add_morph(study, (Morph){is_named ? names[index] : number, mesh, index, NULL});
+        const char *number = arena_printf(&analysis->take.arena, "%d", index);
+        bool is_named = names[index] != NULL && (is_listed || !map_uses(analysis, number));
+        add_morph(analysis, (Morph){is_named ? names[index] : number, mesh, index, NULL});
     }
 }
 
@@ -107,50 +107,51 @@ static const char *vrm0_name(const cJSON *group)
     return cJSON_GetStringValue(json_member(group, "name"));
 }
 
-static void read_expressions(Study *study)
+static void read_expressions(Analysis *analysis)
 {
-    const cJSON *expressions = json_member(study->vrm, "expressions"), *expression;
-    const cJSON *groups[] = {json_member(json_member(study->vrm, "blendShapeMaster"), "blendShapeGroups"),
+    const cJSON *expressions = json_member(analysis->vrm, "expressions"), *expression;
+    const cJSON *groups[] = {json_member(json_member(analysis->vrm, "blendShapeMaster"), "blendShapeGroups"),
                              json_member(expressions, "preset"), json_member(expressions, "custom")};
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         cJSON_ArrayForEach(expression, groups[i])
         {
             const char *name = i == 0 ? vrm0_name(expression) : expression->string;
             if (name != NULL && does_something(expression))
-                add_morph(study, (Morph){.name = name, .mesh = -1, .expression = expression});
+                add_morph(analysis, (Morph){.name = name, .mesh = -1, .expression = expression});
         }
     }
 }
 
-bool study_morphs(Study *study)
+bool analysis_morphs(Analysis *analysis)
 {
-    read_expressions(study);
-    bool *read = arena_alloc(&study->take.arena, (size_t)study->gltf.meshes.count, sizeof *read);
-    for (size_t i = 0; i < study->patches.count && !study->problem->found; i++) {
-        int mesh = study->patches.items[i].mesh;
+    read_expressions(analysis);
+    bool *read = arena_alloc(&analysis->take.arena, (size_t)analysis->gltf.meshes.count, sizeof *read);
+    for (size_t i = 0; i < analysis->patches.count && !analysis->problem->found; i++) {
+        int mesh = analysis->patches.items[i].mesh;
         if (!read[mesh])
-            read_mesh(study, mesh);
+            read_mesh(analysis, mesh);
         read[mesh] = true;
     }
-    return !study->problem->found;
+    return !analysis->problem->found;
 }
 
 /* A morph whose numbers cannot be read only goes unmeasured. */
-static void add_patch(Study *study, const Patch *patch, int index, Footprint *footprint)
+static void add_patch(Analysis *analysis, const Patch *patch, int index, Footprint *footprint)
 {
-    JsonAt target = json_root(cJSON_GetArrayItem(json_member(patch->primitive, "targets"), index), study->problem);
+    JsonAt target = json_root(cJSON_GetArrayItem(json_member(patch->primitive, "targets"), index), analysis->problem);
     GltfNumbers moves = {0};
-    if (json_member(target.value, "POSITION") != NULL && !gltf_numbers(&study->gltf, &target, "POSITION", 3, &moves)) {
-        *study->problem = (Problem){0};
-        study->footprints_left -= COST_OF_FAILURE;
+    if (json_member(target.value, "POSITION") != NULL &&
+        !gltf_numbers(&analysis->gltf, &target, "POSITION", 3, &moves)) {
+        *analysis->problem = (Problem){0};
+        analysis->footprints_left -= COST_OF_FAILURE;
     }
     if (moves.values == NULL || moves.count != 3 * patch->count)
         return;
     for (size_t i = 0; i < patch->count; i++) {
-        const Vertex *vertex = &study->vertices.items[patch->first + i];
+        const Vertex *vertex = &analysis->vertices.items[patch->first + i];
         const float *move = &moves.values[3 * i];
         float weight = move[0] * move[0] + move[1] * move[1] + move[2] * move[2];
-        int joint = study->nodes[vertex->node].joint;
+        int joint = analysis->nodes[vertex->node].joint;
         footprint->place = glms_vec3_muladds(vertex->position, weight, footprint->place);
         footprint->weight += weight;
         footprint->on_eyeballs += joint == JOINT_EYE || joint == joint_on(SIDE_RIGHT, JOINT_EYE) ? weight : 0;
@@ -158,29 +159,29 @@ static void add_patch(Study *study, const Patch *patch, int index, Footprint *fo
 }
 
 /* The first morph that an expression binds; false if it has none. */
-static bool morph_of_expression(const Study *study, const cJSON *expression, Morph *morph)
+static bool morph_of_expression(const Analysis *analysis, const cJSON *expression, Morph *morph)
 {
     const cJSON *bind =
-        cJSON_GetArrayItem(json_member(expression, study->format == FORMAT_VRM0 ? "binds" : "morphTargetBinds"), 0);
+        cJSON_GetArrayItem(json_member(expression, analysis->format == FORMAT_VRM0 ? "binds" : "morphTargetBinds"), 0);
     const cJSON *node = json_member(bind, "node"), *mesh = json_member(bind, "mesh"),
                 *index = json_member(bind, "index");
-    if (cJSON_IsNumber(node) && node->valueint >= 0 && node->valueint < study->gltf.nodes.count)
-        mesh = json_member(study->gltf.nodes.items[node->valueint], "mesh");
+    if (cJSON_IsNumber(node) && node->valueint >= 0 && node->valueint < analysis->gltf.nodes.count)
+        mesh = json_member(analysis->gltf.nodes.items[node->valueint], "mesh");
     if (!cJSON_IsNumber(mesh) || !cJSON_IsNumber(index) || index->valueint < 0)
         return false;
     *morph = (Morph){.mesh = mesh->valueint, .index = index->valueint};
     return true;
 }
 
-void study_add_footprint(Study *study, const Morph *morph, Footprint *footprint)
+void analysis_add_footprint(Analysis *analysis, const Morph *morph, Footprint *footprint)
 {
     Morph real = *morph;
-    if (study->problem->found || (morph->mesh < 0 && !morph_of_expression(study, morph->expression, &real)))
+    if (analysis->problem->found || (morph->mesh < 0 && !morph_of_expression(analysis, morph->expression, &real)))
         return;
-    for (size_t i = 0; i < study->patches.count && study->footprints_left > 0; i++) {
-        const Patch *patch = &study->patches.items[i];
-        study->footprints_left -= 1 + (patch->mesh == real.mesh ? (long)patch->count + real.index : 0);
+    for (size_t i = 0; i < analysis->patches.count && analysis->footprints_left > 0; i++) {
+        const Patch *patch = &analysis->patches.items[i];
+        analysis->footprints_left -= 1 + (patch->mesh == real.mesh ? (long)patch->count + real.index : 0);
         if (patch->mesh == real.mesh)
-            add_patch(study, patch, real.index, footprint);
+            add_patch(analysis, patch, real.index, footprint);
     }
 }

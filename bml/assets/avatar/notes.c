@@ -1,19 +1,19 @@
 /* Sentences for the user, about what could not be mapped. */
-#include "bml/assets/avatar/study.h"
+#include "bml/assets/avatar/analysis.h"
 
 #include <string.h>
 
-void study_note(Study *study, const char *format, ...)
+void analysis_note(Analysis *analysis, const char *format, ...)
 {
-    if (study->notes.count == MOST_NOTES)
+    if (analysis->notes.count == MOST_NOTES)
         return;
     va_list arguments;
     va_start(arguments, format);
-    LIST_ADD(study->notes) = arena_vprintf(&study->take.arena, format, arguments);
+    LIST_ADD(analysis->notes) = arena_vprintf(&analysis->take.arena, format, arguments);
     va_end(arguments);
 }
 
-void study_note_names(Study *study, const char *opening, const char *const *names, size_t count)
+void analysis_note_names(Analysis *analysis, const char *opening, const char *const *names, size_t count)
 {
     Text list = {0};
     size_t listed = 0;
@@ -22,15 +22,15 @@ void study_note_names(Study *study, const char *opening, const char *const *name
     if (listed < count)
         text_printf(&list, " and %zu more", count - listed);
     if (count > 0)
-        study_note(study, "%s: %s.", opening, list.bytes);
+        analysis_note(analysis, "%s: %s.", opening, list.bytes);
     text_free(&list);
 }
 
-const char *study_name(Study *study, const char *name)
+const char *analysis_name(Analysis *analysis, const char *name)
 {
     size_t length = 0, total = strnlen(name, LONGEST_AVATAR_NAME);
     uint32_t code;
     for (size_t step; length < total && (step = utf8_decode(name + length, total - length, &code)) > 0;)
         length += step;
-    return arena_substring(&study->take.arena, name, length);
+    return arena_substring(&analysis->take.arena, name, length);
 }

@@ -1,6 +1,6 @@
 /* What a morph's name says of it, in the spellings of ARKit, Oculus, VRChat, VRM, VRoid, MMD, Mixamo and Character
  * Creator. */
-#include "bml/assets/avatar/study.h"
+#include "bml/assets/avatar/analysis.h"
 #include "bml/face/shapes.h"
 
 #include <ctype.h>
@@ -11,10 +11,10 @@ enum { KEY_SIZE = LONGEST_AVATAR_NAME + 8 };
 
 typedef struct {
     const char *shape, *spellings;
-} Spelt;
+} Spellings;
 
 /* After a word that marks a viseme. */
-static const Spelt VISEMES[] = {
+static const Spellings VISEMES[] = {
     {"viseme_sil", " sil "},         {"viseme_PP", " pp explosive "}, {"viseme_FF", " ff dentallip "},
     {"viseme_TH", " th "},           {"viseme_DD", " dd "},           {"viseme_kk", " kk "},
     {"viseme_CH", " ch affricate "}, {"viseme_SS", " ss "},           {"viseme_nn", " nn "},
@@ -22,7 +22,7 @@ static const Spelt VISEMES[] = {
     {"viseme_I", " i ih wide "},     {"viseme_O", " o oh tighto "},   {"viseme_U", " u ou oo uu tight "}};
 
 /* As whole names, apart from a namespace. */
-static const Spelt PRESETS[] = {
+static const Spellings PRESETS[] = {
     {"aa", " a あ fclmtha mtha moutha "},
     {"ih", " i い fclmthi mthi mouthi "},
     {"ou", " u う fclmthu mthu mouthu "},
@@ -40,21 +40,21 @@ static const Spelt PRESETS[] = {
     {"lookRight", " lookright eyeslookright "}};
 
 /* Other words for ARKit's shapes, with the side left off. */
-static const Spelt ALIASES[] = {{"jawOpen", " mouthopen openmouth jawdown jawdrop "},
-                                {"jawForward", " jawforeward "},
-                                {"mouthPucker", " pucker kiss "},
-                                {"mouthSmile", " smile "},
-                                {"mouthFrown", " frown "},
-                                {"mouthUpperUp", " upperlipup mouthupupper "},
-                                {"mouthLowerDown", " lowerlipdown mouthdownlower "},
-                                {"eyeBlink", " blink vrcblink wink eyeclosed eyeclose fcleyeclose "},
-                                {"eyeSquint", " squint "},
-                                {"eyeWide", " eyeswide "},
-                                {"browDown", " browsdown browdrop "},
-                                {"browInnerUp", " browraiseinner "},
-                                {"browOuterUp", " browsup browraiseouter "},
-                                {"cheekSquint", " cheekraise "},
-                                {"noseSneer", " nosescrunch "}};
+static const Spellings ALIASES[] = {{"jawOpen", " mouthopen openmouth jawdown jawdrop "},
+                                    {"jawForward", " jawforeward "},
+                                    {"mouthPucker", " pucker kiss "},
+                                    {"mouthSmile", " smile "},
+                                    {"mouthFrown", " frown "},
+                                    {"mouthUpperUp", " upperlipup mouthupupper "},
+                                    {"mouthLowerDown", " lowerlipdown mouthdownlower "},
+                                    {"eyeBlink", " blink vrcblink wink eyeclosed eyeclose fcleyeclose "},
+                                    {"eyeSquint", " squint "},
+                                    {"eyeWide", " eyeswide "},
+                                    {"browDown", " browsdown browdrop "},
+                                    {"browInnerUp", " browraiseinner "},
+                                    {"browOuterUp", " browsup browraiseouter "},
+                                    {"cheekSquint", " cheekraise "},
+                                    {"noseSneer", " nosescrunch "}};
 
 void name_squash(const char *name, char *out, size_t size)
 {
@@ -71,7 +71,7 @@ static bool ends_with(const char *text, const char *ending)
     return length >= count && strcmp(text + length - count, ending) == 0;
 }
 
-static const char *spelt(const Spelt *table, size_t count, const char *key)
+static const char *spelt(const Spellings *table, size_t count, const char *key)
 {
     char padded[KEY_SIZE + 2];
     snprintf(padded, sizeof padded, " %s ", key);

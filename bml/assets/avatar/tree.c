@@ -1,36 +1,37 @@
 /* Mends a tree of nodes that is not a humanoid's: a Biped's thighs hang from its spine, and Rigify's limbs from
  * nothing. */
-#include "bml/assets/avatar/study.h"
+#include "bml/assets/avatar/analysis.h"
 
 #include <string.h>
 
-static bool is_under(const Study *study, int node, int ancestor)
+static bool is_under(const Analysis *analysis, int node, int ancestor)
 {
     while (node != ancestor && node != NO_NODE)
-        node = study->nodes[node].parent;
+        node = analysis->nodes[node].parent;
     return node != NO_NODE;
 }
 
 /* Only bones have a joint until the last pass. */
-static int joint_over(const Study *study, int node)
+static int joint_over(const Analysis *analysis, int node)
 {
-    while (node != NO_NODE && study->nodes[node].joint == NO_JOINT)
-        node = study->nodes[node].parent;
-    return node != NO_NODE ? study->nodes[node].joint : NO_JOINT;
+    while (node != NO_NODE && analysis->nodes[node].joint == NO_JOINT)
+        node = analysis->nodes[node].parent;
+    return node != NO_NODE ? analysis->nodes[node].joint : NO_JOINT;
 }
 
-static bool hang_bones(Study *study)
+static bool hang_bones(Analysis *analysis)
 {
-    const int *bones = study->take.bones;
+    const int *bones = analysis->take.bones;
     for (int joint = JOINT_HIPS + 1; joint < JOINT_COUNT; joint++) {
-        int above = study_joint_above(study, joint);
-        if (!study_has(study, joint) || joint_over(study, study->nodes[bones[joint]].parent) == above)
+        int above = analysis_joint_above(analysis, joint);
+        if (!analysis_has(analysis, joint) || joint_over(analysis, analysis->nodes[bones[joint]].parent) == above)
             continue;
-        if (is_under(study, bones[above], bones[joint]) || take_is_under(&study->take, bones[above], bones[joint]))
-            return problem_set(study->problem, 0, "the bone for %s, \"%.64s\", hangs from that for %s, \"%.64s\"",
-                               joint_name(above), study->take.nodes[bones[above]].name, joint_name(joint),
-                               study->take.nodes[bones[joint]].name);
-        study->nodes[bones[joint]].parent = bones[above];
+        if (is_under(analysis, bones[above], bones[joint]) ||
+            take_is_under(&analysis->take, bones[above], bones[joint]))
+            return problem_set(analysis->problem, 0, "the bone for %s, \"%.64s\", hangs from that for %s, \"%.64s\"",
+                               joint_name(above), analysis->take.nodes[bones[above]].name, joint_name(joint),
+                               analysis->take.nodes[bones[joint]].name);
+        analysis->nodes[bones[joint]].parent = bones[above];
     }
     return true;
 }
@@ -43,17 +44,17 @@ static float distance_to_bone(vec3s point, vec3s from, vec3s to)
 }
 
 /* The bones of a face lie well away from the head joint, and a chin is nearer to the neck. */
-static int nearest_joint(const Study *study, vec3s point)
+static int nearest_joint(const Analysis *analysis, vec3s point)
 {
-    vec3s head = study_rest_place(study, JOINT_HEAD);
-    vec3s crown = glms_vec3_muladds(glms_vec3_sub(head, study_rest_place(study, JOINT_HIPS)), 0.3F, head);
+    vec3s head = analysis_rest_place(analysis, JOINT_HEAD);
+    vec3s crown = glms_vec3_muladds(glms_vec3_sub(head, analysis_rest_place(analysis, JOINT_HIPS)), 0.3F, head);
     float least = 0.6F * distance_to_bone(point, head, crown);
     int nearest = JOINT_HEAD;
     for (int joint = JOINT_HIPS + 1; joint < JOINT_COUNT; joint++) {
-        int above = study_joint_above(study, joint);
-        float distance = study_has(study, joint)
-                             ? distance_to_bone(point, study_rest_place(study, above), study_rest_place(study, joint))
-                             : INFINITY;
+        int above = analysis_joint_above(analysis, joint);
+        float distance = analysis_has(analysis, joint) ? distance_to_bone(point, analysis_rest_place(analysis, above),
+                                                                          analysis_rest_place(analysis, joint))
+                                                       : INFINITY;
         if (distance < least) {
             least = distance;
             nearest = above;
@@ -63,13 +64,13 @@ static int nearest_joint(const Study *study, vec3s point)
 }
 
 /* A bone that moves skin and hangs from no joint would be left behind. */
-static void adopt_strays(Study *study)
+static void adopt_strays(Analysis *analysis)
 {
-    for (int node = 0; node < study->take.node_count; node++) {
-        Node *stray = &study->nodes[node];
-        if (stray->has_weights && joint_over(study, node) == NO_JOINT &&
-            !is_under(study, study->take.bones[JOINT_HIPS], node))
-            stray->parent = study->take.bones[nearest_joint(study, stray->world.position)];
+    for (int node = 0; node < analysis->take.node_count; node++) {
+        Node *stray = &analysis->nodes[node];
+        if (stray->has_weights && joint_over(analysis, node) == NO_JOINT &&
+            !is_under(analysis, analysis->take.bones[JOINT_HIPS], node))
+            stray->parent = analysis->take.bones[nearest_joint(analysis, stray->world.position)];
     }
 }
 
@@ -83,44 +84,44 @@ static bool names_loose_part(const char *name)
 }
 
 /* Rotations can be carried through a node only if it scales all three axes alike. */
-static bool check_scales(Study *study)
+static bool check_scales(Analysis *analysis)
 {
     const char *uneven = NULL;
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
-        for (int node = study->take.bones[joint]; node != NO_NODE; node = study->take.nodes[node].parent) {
-            const TakeNode *at = &study->take.nodes[node];
+        for (int node = analysis->take.bones[joint]; node != NO_NODE; node = analysis->take.nodes[node].parent) {
+            const TakeNode *at = &analysis->take.nodes[node];
             if (glms_vec3_min(at->rest.scale) <= 0)
-                return problem_set(study->problem, 0,
+                return problem_set(analysis->problem, 0,
                                    "the node \"%.64s\" is mirrored or has no size; apply its scale, and export again",
                                    at->name);
             uneven = glms_vec3_max(at->rest.scale) > 1.05F * glms_vec3_min(at->rest.scale) ? at->name : uneven;
         }
     }
     if (uneven != NULL)
-        study_note(study, "The node \"%s\" is scaled unevenly, so limbs will stretch as they turn.", uneven);
+        analysis_note(analysis, "The node \"%s\" is scaled unevenly, so limbs will stretch as they turn.", uneven);
     return true;
 }
 
-bool study_tree(Study *study)
+bool analysis_tree(Analysis *analysis)
 {
-    Take *take = &study->take;
+    Take *take = &analysis->take;
     for (int node = 0; node < take->node_count; node++) {
-        study->nodes[node].parent = take->nodes[node].parent;
-        study->nodes[node].joint = NO_JOINT;
+        analysis->nodes[node].parent = take->nodes[node].parent;
+        analysis->nodes[node].joint = NO_JOINT;
     }
     for (int joint = 0; joint < JOINT_COUNT; joint++)
-        if (study_has(study, joint))
-            study->nodes[take->bones[joint]].joint = joint;
-    if (!check_scales(study) || !hang_bones(study))
+        if (analysis_has(analysis, joint))
+            analysis->nodes[take->bones[joint]].joint = joint;
+    if (!check_scales(analysis) || !hang_bones(analysis))
         return false;
-    adopt_strays(study);
+    adopt_strays(analysis);
     for (int node = 0; node < take->node_count; node++) {
-        Node *each = &study->nodes[node];
+        Node *each = &analysis->nodes[node];
         int parent = take->nodes[node].parent;
-        each->joint = joint_over(study, node);
+        each->joint = joint_over(analysis, node);
         /* A word in the name of the bone above is part of a prefix, and says nothing. */
         each->is_loose = each->joint != NO_JOINT && take->bones[each->joint] != node &&
-                         ((parent != NO_NODE && study->nodes[parent].is_loose) ||
+                         ((parent != NO_NODE && analysis->nodes[parent].is_loose) ||
                           (names_loose_part(take->nodes[node].name) &&
                            !names_loose_part(take->nodes[take->bones[each->joint]].name)));
     }

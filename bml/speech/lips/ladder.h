@@ -35,10 +35,10 @@ typedef struct {
     float floor, ceiling;
     bool automatic_gain;
     Switcher switcher;
-} SalsaSettings;
+} LadderSettings;
 
 /* Reads the "ladder" object of the config. False, with the problem set, if it is wrong. */
-bool salsa_settings_read(const JsonAt *at, SalsaSettings *settings);
+bool ladder_settings_read(const JsonAt *at, LadderSettings *settings);
 
 /* Zeroed is at rest. */
 typedef struct {
@@ -53,20 +53,20 @@ typedef struct {
     int switched_rung;
     float progress; /* through the frames of that rung */
     Random random;
-} Salsa;
+} Ladder;
 
 /* Takes in sound that belongs to the coming tick. To be in time with the lips, it is that of `look_ahead` from now.
  * `gain` counts only with automatic gain. */
-void salsa_hear(Salsa *salsa, const SalsaSettings *settings, const int16_t *samples, size_t count, int rate,
-                float gain);
+void ladder_hear(Ladder *ladder, const LadderSettings *settings, const int16_t *samples, size_t count, int rate,
+                 float gain);
 
 /* One tick; if nothing was heard, a silent one. Allocates nothing. */
-void salsa_step(Salsa *salsa, const SalsaSettings *settings, Lips *lips);
+void ladder_step(Ladder *ladder, const LadderSettings *settings, Lips *lips);
 
 /* Whether a silent step would change nothing. */
-bool salsa_is_at_rest(const Salsa *salsa);
+bool ladder_is_at_rest(const Ladder *ladder);
 
 /* The index among the switcher's names of the one to show, or NOTHING_SWITCHED. */
-int salsa_switched(const Salsa *salsa, const SalsaSettings *settings);
+int ladder_switched(const Ladder *ladder, const LadderSettings *settings);
 
 #endif

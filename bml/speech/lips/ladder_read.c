@@ -5,7 +5,7 @@
 static const char *const VISEMES[] = {"sil", "PP", "FF", "TH", "DD", "kk", "CH", "SS",
                                       "nn",  "RR", "aa", "E",  "I",  "O",  "U",  NULL};
 
-static void read_rungs(const JsonAt *rungs, SalsaSettings *settings)
+static void read_rungs(const JsonAt *rungs, LadderSettings *settings)
 {
     json_array(rungs, 1, MOST_RUNGS);
     JSON_EACH (item, rungs) {
@@ -58,9 +58,9 @@ static void read_switcher(const JsonAt *at, Switcher *switcher)
     }
 }
 
-bool salsa_settings_read(const JsonAt *at, SalsaSettings *settings)
+bool ladder_settings_read(const JsonAt *at, LadderSettings *settings)
 {
-    *settings = (SalsaSettings){.ceiling = 1};
+    *settings = (LadderSettings){.ceiling = 1};
     JsonAt rungs = json_child(at, "rungs"), switcher = json_child(at, "switcher");
     json_object(at, NAMES("rungs", "dynamics", "primaryBias", "secondaryMix", "updateDelay", "on", "off", "lookAhead",
                           "lowCut", "highCut", "floor", "ceiling", "automaticGain", "switcher"));

@@ -1,12 +1,12 @@
 /* The gesture map, holds, cut-ins, chains and noise, from BML to frames. The timings are SmartBody's own examples. */
-#include "tests/unit/scene/show.h"
+#include "tests/unit/scene/sim.h"
 
 enum { LEFT = JOINT_HAND, RIGHT = JOINT_HAND + JOINTS_PER_SIDE, MOST_FRAMES = 12 * TICKS_PER_SECOND };
 
 #define BLOCK(behaviors) "<bml id='b' xmlns:sbm='http://ict.usc.edu'>" behaviors "</bml>"
 
 typedef struct {
-    Show *show;
+    Sim *sim;
     Pose poses[MOST_FRAMES];
 } Take;
 
@@ -14,33 +14,33 @@ typedef struct {
 static Take *film(const char *config, const char *before, const char *bml, double seconds)
 {
     Take *take = memory_zeroed(1, sizeof *take);
-    take->show = show_create(config);
+    take->sim = sim_create(config);
     if (before != NULL)
-        show_send(take->show, before);
-    show_send(take->show, bml);
+        sim_send(take->sim, before);
+    sim_send(take->sim, bml);
     for (int frame = 0; frame <= seconds * TICKS_PER_SECOND; frame++) {
-        show_step(take->show);
-        take->poses[frame] = *scene_character(take->show->scene, 0)->pose;
+        sim_step(take->sim);
+        take->poses[frame] = *scene_character(take->sim->scene, 0)->pose;
     }
     return take;
 }
 
 static void discard(Take *take)
 {
-    show_destroy(take->show);
+    sim_destroy(take->sim);
     free(take);
 }
 
-static vec3s place(const Show *show, const Pose *pose, int joint)
+static vec3s place(const Sim *sim, const Pose *pose, int joint)
 {
     Placement joints[JOINT_COUNT];
-    pose_place(scene_character(show->scene, 0)->skeleton, pose, JOINT_COUNT, joints);
+    pose_place(scene_character(sim->scene, 0)->skeleton, pose, JOINT_COUNT, joints);
     return joints[joint].position;
 }
 
 static vec3s at(const Take *take, int joint, double time)
 {
-    return place(take->show, &take->poses[lround(time * TICKS_PER_SECOND)], joint);
+    return place(take->sim, &take->poses[lround(time * TICKS_PER_SECOND)], joint);
 }
 
 /* The furthest that a joint gets from where it is at `from`. */
@@ -86,89 +86,89 @@ static const char MAP[] = "{'gestureMap': {'X': ["
                           "{'type': 'AKIMBO', 'posture': 'ARMS_AKIMBO', 'gesture': 'TALL'}]}}";
 
 /* Plays one more gesture, and tells what each hand did: Tall, Stop, Low or -. */
-static void observe(Show *show, const char *attributes, char seen[3])
+static void observe(Sim *sim, const char *attributes, char seen[3])
 {
     Arena arena = {0};
-    show_step(show);
-    Pose rest = *scene_character(show->scene, 0)->pose;
-    double now = (double)scene_next_tick(show->scene) * TICK_TIME;
-    show_send(show, arena_printf(&arena,
-                                 "<bml id='b%d' xmlns:sbm='http://ict.usc.edu'><gesture id='g' %s stroke='1.2'/></bml>",
-                                 (int)show->requests, attributes));
-    show_run_until(show, now + 1.25);
-    const Pose *pose = scene_character(show->scene, 0)->pose;
+    sim_step(sim);
+    Pose rest = *scene_character(sim->scene, 0)->pose;
+    double now = (double)scene_next_tick(sim->scene) * TICK_TIME;
+    sim_send(sim, arena_printf(&arena,
+                               "<bml id='b%d' xmlns:sbm='http://ict.usc.edu'><gesture id='g' %s stroke='1.2'/></bml>",
+                               (int)sim->requests, attributes));
+    sim_run_until(sim, now + 1.25);
+    const Pose *pose = scene_character(sim->scene, 0)->pose;
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        vec3s hand = place(show, pose, joint_on(side, JOINT_HAND));
-        float height = hand.y - place(show, pose, joint_on(side, JOINT_UPPER_ARM)).y;
-        bool moved = glms_vec3_distance(hand, place(show, &rest, joint_on(side, JOINT_HAND))) > 0.1F;
+        vec3s hand = place(sim, pose, joint_on(side, JOINT_HAND));
+        float height = hand.y - place(sim, pose, joint_on(side, JOINT_UPPER_ARM)).y;
+        bool moved = glms_vec3_distance(hand, place(sim, &rest, joint_on(side, JOINT_HAND))) > 0.1F;
         seen[side] = "-TSL"[!moved ? 0 : height > 0.15F ? 1 : height > -0.18F ? 2 : 3];
     }
     seen[SIDE_COUNT] = '\0';
-    show_run_until(show, now + 3.8);
+    sim_run_until(sim, now + 3.8);
     arena_free(&arena);
 }
 
-static void expect(Show *show, const char *attributes, const char *expected)
+static void expect(Sim *sim, const char *attributes, const char *expected)
 {
     char seen[3];
-    observe(show, attributes, seen);
+    observe(sim, attributes, seen);
     assert_that(strcmp(seen, expected) == 0, "%s played %s, not %s", attributes, seen, expected);
 }
 
 TEST(test_the_map_chooses_by_type_mode_style_and_emotion_and_a_name_passes_it_by)
 {
-    Show *show = show_create(MAP);
-    show_send(show, "{'type': 'create', 'character': 'default'}");
-    expect(show, "lexeme='X' type='LEFT'", "T-");
-    expect(show, "lexeme='X' mode='BOTH_HANDS'", "SS");
-    expect(show, "lexeme='X' type='MID' mode='RIGHT_HAND' sbm:style='plain'", "-L");
-    expect(show, "lexeme='X' sbm:style='grand'", "-T");
-    expect(show, "lexeme='X' type='MID' emotion='angry'", "-S");
-    expect(show, "lexeme='X' type='LEFT' name='LOW'", "-L");
-    assert_no_warning(show);
-    show_destroy(show);
+    Sim *sim = sim_create(MAP);
+    sim_send(sim, "{'type': 'create', 'character': 'default'}");
+    expect(sim, "lexeme='X' type='LEFT'", "T-");
+    expect(sim, "lexeme='X' mode='BOTH_HANDS'", "SS");
+    expect(sim, "lexeme='X' type='MID' mode='RIGHT_HAND' sbm:style='plain'", "-L");
+    expect(sim, "lexeme='X' sbm:style='grand'", "-T");
+    expect(sim, "lexeme='X' type='MID' emotion='angry'", "-S");
+    expect(sim, "lexeme='X' type='LEFT' name='LOW'", "-L");
+    assert_no_warning(sim);
+    sim_destroy(sim);
 }
 
 TEST(test_a_line_of_the_map_whose_clip_is_missing_is_reported)
 {
     Take *take = film("{'gestureMap': {'X': [{'clip': 'bow'}]}}", NULL, BLOCK("<gesture id='g' lexeme='X'/>"), 0.1);
-    assert_contains(show_warning(take->show, "b:g", "CANNOT_CREATE_BEHAVIOR"), "gestureMap.X names the clip \"bow\"");
+    assert_contains(sim_warning(take->sim, "b:g", "CANNOT_CREATE_BEHAVIOR"), "gestureMap.X names the clip \"bow\"");
     discard(take);
 }
 
 TEST(test_a_partial_query_gets_any_match_or_the_first)
 {
-    Show *show = show_create(MAP);
-    show_send(show, "{'type': 'create', 'character': 'default'}");
+    Sim *sim = sim_create(MAP);
+    sim_send(sim, "{'type': 'create', 'character': 'default'}");
     Text all = {0};
     for (int i = 0; i < 14; i++) {
         char seen[3];
-        observe(show, "lexeme='X' type='MID'", seen);
+        observe(sim, "lexeme='X' type='MID'", seen);
         assert_contains("-L -T SS", seen);
         text_printf(&all, "%s ", seen);
     }
     assert_true(strstr(all.bytes, "-L") != NULL && strstr(all.bytes, "-T") != NULL && strstr(all.bytes, "SS") != NULL);
-    show_send(show, "{'type': 'set', 'config': {'gesturing': {'policy': 'first'}}}");
+    sim_send(sim, "{'type': 'set', 'config': {'gesturing': {'policy': 'first'}}}");
     for (int i = 0; i < 4; i++)
-        expect(show, "lexeme='X' type='MID'", "-L");
+        expect(sim, "lexeme='X' type='MID'", "-L");
     text_free(&all);
-    show_destroy(show);
+    sim_destroy(sim);
 }
 
 TEST(test_the_posture_must_match_unless_the_gesture_is_additive)
 {
-    Show *show = show_create(MAP);
-    show_send(show, BLOCK("<gesture id='g' lexeme='X' type='SEATED'/>"));
-    show_finish(show);
-    assert_contains(show_warning(show, "b:g", "CANNOT_CREATE_BEHAVIOR"), "no line of gestureMap.X suits");
-    expect(show, "lexeme='X' type='SEATED' sbm:additive='true'", "S-");
-    show_send(show, "<bml id='sit'><postureShift id='p'><stance type='SITTING'/>"
-                    "<pose part='RIGHT_ARM' lexeme='HANDS_ON_HIPS'/></postureShift></bml>");
-    show_finish(show);
-    expect(show, "lexeme='X' type='SEATED'", "S-");
-    expect(show, "lexeme='X' type='AKIMBO'", "-T");
-    assert_int_equal(show_count(show, "warning", NULL), 1);
-    show_destroy(show);
+    Sim *sim = sim_create(MAP);
+    sim_send(sim, BLOCK("<gesture id='g' lexeme='X' type='SEATED'/>"));
+    sim_finish(sim);
+    assert_contains(sim_warning(sim, "b:g", "CANNOT_CREATE_BEHAVIOR"), "no line of gestureMap.X suits");
+    expect(sim, "lexeme='X' type='SEATED' sbm:additive='true'", "S-");
+    sim_send(sim, "<bml id='sit'><postureShift id='p'><stance type='SITTING'/>"
+                  "<pose part='RIGHT_ARM' lexeme='HANDS_ON_HIPS'/></postureShift></bml>");
+    sim_finish(sim);
+    expect(sim, "lexeme='X' type='SEATED'", "S-");
+    expect(sim, "lexeme='X' type='AKIMBO'", "-T");
+    assert_int_equal(sim_count(sim, "warning", NULL), 1);
+    sim_destroy(sim);
 }
 
 static vec3s beat_over_posture(const char *pose, const char *additive, const char *before)
@@ -181,7 +181,7 @@ static vec3s beat_over_posture(const char *pose, const char *additive, const cha
                                    pose, additive),
                       2);
     vec3s hand = at(take, RIGHT, 2);
-    assert_no_warning(take->show);
+    assert_no_warning(take->sim);
     discard(take);
     arena_free(&arena);
     return hand;
@@ -207,7 +207,7 @@ TEST(test_point_and_reach_go_to_their_target)
         Take *take = film("{'targets': {'brad': [1.5, 1.6, 2]}}", NULL, blocks[i], 1.5);
         vec3s knuckle = at(take, JOINT_INDEX, 1.5), finger = glms_vec3_sub(at(take, JOINT_INDEX + 2, 1.5), knuckle);
         assert_near(glm_deg(glms_vec3_angle(finger, glms_vec3_sub((vec3s){{1.5F, 1.6F, 2}}, knuckle))), 0, 3);
-        assert_no_warning(take->show);
+        assert_no_warning(take->sim);
         discard(take);
     }
 }
@@ -219,14 +219,14 @@ TEST(test_a_late_relax_holds_the_gesture_and_an_early_one_does_not)
     const char *bml = BLOCK("<gesture id='g' lexeme='DEICTIC' stroke='3' relax='4'/>");
     const char *quick = "{'gestures': {'DEICTIC': {'phases': {'follow': 0.4, 'hold': 0}}}}";
     Take *take = film(quick, NULL, bml, 4.5);
-    assert_near(show_time(take->show, "b:g:relax") - show_time(take->show, "b:g:strokeEnd"), 0.6, 0.03);
+    assert_near(sim_time(take->sim, "b:g:relax") - sim_time(take->sim, "b:g:strokeEnd"), 0.6, 0.03);
     assert_near(travel(take, RIGHT, 3.5, 4), 0, 0.003);
     assert_true(travel(take, RIGHT, 4, 4.4) > 0.15F);
     discard(take);
 
     take = film("{'gestures': {'DEICTIC': {'phases': {'follow': 2, 'hold': 0}}}}", NULL, bml, 4.5);
-    assert_near(show_time(take->show, "b:g:strokeEnd"), 4, EXACT);
-    assert_near(show_time(take->show, "b:g:relax"), 4, EXACT);
+    assert_near(sim_time(take->sim, "b:g:strokeEnd"), 4, EXACT);
+    assert_near(sim_time(take->sim, "b:g:relax"), 4, EXACT);
     assert_near(stroke_peak(take, RIGHT, 3), 3, TICK_TIME + EXACT);
     discard(take);
 
@@ -279,7 +279,7 @@ TEST(test_a_chain_of_cut_ins_holds_each_stroke_and_takes_two_seconds_to_the_next
     const char *blocks[] = {CUT_CHAIN("mode='RIGHT_HAND'"), CUT_CHAIN("")};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
         Take *take = film(NULL, NULL, blocks[i], 11.9);
-        assert_no_warning(take->show);
+        assert_no_warning(take->sim);
         assert_near(travel(take, i == 0 ? RIGHT : LEFT, 3, 4 - TICK_TIME), 0, 0.005);
         assert_near(travel(take, RIGHT, 6.6, 8 - TICK_TIME), 0, 0.005);
         assert_true(travel(take, RIGHT, 4, 5) > 0.05F && travel(take, RIGHT, 5, 6) > 0.05F);
@@ -312,8 +312,8 @@ TEST(test_an_automatic_transition_comes_out_of_the_end_of_a_hold)
     const char *blocks[] = {AUTOMATIC_CHAIN("mode='RIGHT_HAND'"), AUTOMATIC_CHAIN("")};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
         Take *take = film(NULL, AUTOMATIC, blocks[i], 8), *plain = film(NULL, NULL, blocks[i], 6);
-        assert_no_warning(take->show);
-        assert_near(show_time(take->show, "b:b:stroke"), 4, EXACT);
+        assert_no_warning(take->sim);
+        assert_near(sim_time(take->sim, "b:b:stroke"), 4, EXACT);
         assert_near(stroke_peak(take, RIGHT, 6), 6, TICK_TIME + EXACT);
         assert_near(travel(take, RIGHT, 4.7, 5.3 - TICK_TIME), 0, 0.01);
         assert_near(detour(take, RIGHT, 5.3, 6), 0, 0.005);
@@ -357,7 +357,7 @@ TEST(test_noise_moves_the_named_joints_during_the_hold_only)
     Take *take =
         film(NULL, NULL, HELD("relax='4' sbm:joint-range='l_shoulder' sbm:frequency='0.03' sbm:scale='0.02'"), 5.6);
     Take *still = film(NULL, NULL, HELD("relax='4'"), 5.6);
-    assert_no_warning(take->show);
+    assert_no_warning(take->sim);
     assert_near(turning(still, JOINT_UPPER_ARM, 2.9, 3.95), 0, 0.002);
     assert_near(turning(take, JOINT_UPPER_ARM, 2.9, 3.95), 0.035, 0.03);
     assert_near(turning(take, JOINT_LOWER_ARM, 2.9, 3.95), 0, 0.002);
@@ -390,8 +390,8 @@ static double offer_seconds(const char *before, const char *attributes, vec3s *h
 {
     Arena arena = {0};
     Take *take = film(NULL, before, arena_printf(&arena, BLOCK("<gesture id='g' lexeme='OFFER' %s/>"), attributes), 2);
-    assert_no_warning(take->show);
-    double stroke = show_time(take->show, "b:g:stroke"), end = show_predicted(take->show, "b", "g", "end");
+    assert_no_warning(take->sim);
+    double stroke = sim_time(take->sim, "b:g:stroke"), end = sim_predicted(take->sim, "b", "g", "end");
     assert_near(stroke_peak(take, RIGHT, round(stroke / TICK_TIME) * TICK_TIME), stroke, 1.5 * TICK_TIME);
     *hand = at(take, RIGHT, stroke);
     discard(take);
@@ -419,7 +419,7 @@ TEST(test_a_name_that_means_nothing_is_reported_and_the_gesture_plays)
         {BLOCK("<gesture id='g' lexeme='STOP' sbm:joint-range='l_elbw'/>"), "\"l_elbow\""}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Take *take = film(NULL, NULL, cases[i][0], 1);
-        assert_contains(show_warning(take->show, "b:g", "CUSTOM_ATTRIBUTE_NOT_SUPPORTED"), cases[i][1]);
+        assert_contains(sim_warning(take->sim, "b:g", "CUSTOM_ATTRIBUTE_NOT_SUPPORTED"), cases[i][1]);
         assert_true(at(take, RIGHT, 1).y > 1.2F);
         discard(take);
     }

@@ -1,4 +1,4 @@
-#include "tests/unit/coexist/duet.h"
+#include "tests/unit/coexist/renderer.h"
 
 #define RAW "{'coexistence':{'smoothing':{'enabled':false}}}"
 
@@ -22,55 +22,55 @@ static void walks_away(double time, Pose *pose)
 
 TEST(test_a_still_character_shows_the_base_as_it_is)
 {
-    Duet *duet = duet_create(RAW, animation_swaying, false);
-    while (duet_until(duet, 2)) {
-        assert_near(duet_worst_off_base(duet), 0, 0.01);
-        assert_near(glm_vec3_distance(duet->poses[0].root, duet->base.root), 0, 1e-5);
+    Renderer *renderer = renderer_create(RAW, animation_swaying, false);
+    while (renderer_until(renderer, 2)) {
+        assert_near(renderer_worst_off_base(renderer), 0, 0.01);
+        assert_near(glm_vec3_distance(renderer->poses[0].root, renderer->base.root), 0, 1e-5);
     }
-    duet_destroy(duet);
+    renderer_destroy(renderer);
 }
 
 TEST(test_a_still_character_with_no_input_has_equal_frames)
 {
-    Duet *duet = duet_create(NULL, NULL, false);
-    duet_step(duet);
-    Pose first = duet->poses[0];
-    while (duet_until(duet, 1))
+    Renderer *renderer = renderer_create(NULL, NULL, false);
+    renderer_step(renderer);
+    Pose first = renderer->poses[0];
+    while (renderer_until(renderer, 1))
         for (int joint = 0; joint < JOINT_COUNT; joint++)
-            assert_that(degrees_apart(pose_rotation(&first, joint), pose_rotation(&duet->poses[0], joint)) < 0.001F,
-                        "%s has moved at %g s", joint_name(joint), duet->time);
-    duet_destroy(duet);
+            assert_that(degrees_apart(pose_rotation(&first, joint), pose_rotation(&renderer->poses[0], joint)) < 0.001F,
+                        "%s has moved at %g s", joint_name(joint), renderer->time);
+    renderer_destroy(renderer);
 }
 
 TEST(test_a_base_at_any_rate_glides)
 {
     const int intervals[] = {1, 2, 5, 12};
     for (size_t i = 0; i < COUNT_OF(intervals); i++) {
-        Duet *duet = duet_create(NULL, animation_swaying, false);
-        duet->every = intervals[i];
+        Renderer *renderer = renderer_create(NULL, animation_swaying, false);
+        renderer->every = intervals[i];
         /* The head turns at up to 34 degrees a second, and trails by the interval and the response. */
-        while (duet_until(duet, 2.5)) {
-            assert_near(duet_off_base(duet, JOINT_HEAD), 0, 34 * (intervals[i] * TICK_TIME + 0.07));
-            if (duet->frames > 1)
-                assert_near(degrees_apart(pose_rotation(&duet->poses[0], JOINT_HEAD),
-                                          pose_rotation(&duet->poses[1], JOINT_HEAD)),
+        while (renderer_until(renderer, 2.5)) {
+            assert_near(renderer_off_base(renderer, JOINT_HEAD), 0, 34 * (intervals[i] * TICK_TIME + 0.07));
+            if (renderer->frames > 1)
+                assert_near(degrees_apart(pose_rotation(&renderer->poses[0], JOINT_HEAD),
+                                          pose_rotation(&renderer->poses[1], JOINT_HEAD)),
                             0, 40 * TICK_TIME);
         }
-        duet_destroy(duet);
+        renderer_destroy(renderer);
     }
 }
 
 /* Degrees that the head has yet to go, `seconds` after a step of 30. */
 static float left_after(const char *settings, Animation *animation, double seconds)
 {
-    Duet *duet = duet_create(NULL, animation, false);
-    duet->may_pop = true;
-    duet_run_to(duet, 0.5);
-    duet_set(duet, settings);
-    duet_run_to(duet, 1 + seconds);
-    float left = duet_off_base(duet, JOINT_HEAD);
-    assert_near(duet->poses[0].root[2], duet->base.root[2], 1e-4);
-    duet_destroy(duet);
+    Renderer *renderer = renderer_create(NULL, animation, false);
+    renderer->may_pop = true;
+    renderer_run_to(renderer, 0.5);
+    renderer_set(renderer, settings);
+    renderer_run_to(renderer, 1 + seconds);
+    float left = renderer_off_base(renderer, JOINT_HEAD);
+    assert_near(renderer->poses[0].root[2], renderer->base.root[2], 1e-4);
+    renderer_destroy(renderer);
     return left;
 }
 
@@ -87,38 +87,38 @@ TEST(test_smoothing_has_a_switch_a_response_and_a_snap_threshold)
 
 TEST(test_joints_that_are_not_sent_stay_with_the_character)
 {
-    Duet *duet = duet_create(RAW, animation_swaying, true), *alone = duet_create(NULL, NULL, true);
-    duet->joints = 1U << JOINT_HEAD;
-    while (duet_until(duet, 1)) {
-        duet_step(alone);
-        assert_near(duet_off_base(duet, JOINT_HEAD), 0, 4);
+    Renderer *renderer = renderer_create(RAW, animation_swaying, true), *alone = renderer_create(NULL, NULL, true);
+    renderer->joints = 1U << JOINT_HEAD;
+    while (renderer_until(renderer, 1)) {
+        renderer_step(alone);
+        assert_near(renderer_off_base(renderer, JOINT_HEAD), 0, 4);
         const int others[] = {JOINT_HIPS, JOINT_LOWER_LEG, JOINT_UPPER_ARM};
         for (size_t i = 0; i < COUNT_OF(others); i++)
-            assert_near(
-                degrees_apart(pose_rotation(&duet->poses[0], others[i]), pose_rotation(&alone->poses[0], others[i])), 0,
-                1);
+            assert_near(degrees_apart(pose_rotation(&renderer->poses[0], others[i]),
+                                      pose_rotation(&alone->poses[0], others[i])),
+                        0, 1);
     }
-    duet_destroy(duet);
-    duet_destroy(alone);
+    renderer_destroy(renderer);
+    renderer_destroy(alone);
 }
 
 TEST(test_a_base_blends_in_and_lets_go_when_cleared_or_silent_leaving_the_character_there)
 {
     for (int cleared = 0; cleared < 2; cleared++) {
-        Duet *duet = duet_create(cleared ? NULL : "{'coexistence':{'baseTimeout':0.5}}", NULL, false);
-        duet_run_to(duet, 0.5);
-        versors own = pose_rotation(&duet->poses[0], JOINT_LOWER_ARM);
-        duet->animation = walks_away;
-        duet_run_to(duet, 2);
-        duet->animation = NULL;
+        Renderer *renderer = renderer_create(cleared ? NULL : "{'coexistence':{'baseTimeout':0.5}}", NULL, false);
+        renderer_run_to(renderer, 0.5);
+        versors own = pose_rotation(&renderer->poses[0], JOINT_LOWER_ARM);
+        renderer->animation = walks_away;
+        renderer_run_to(renderer, 2);
+        renderer->animation = NULL;
         if (cleared)
-            show_send(duet->show, "{'type':'base','clear':true}");
-        duet_run_to(duet, 2.4);
-        assert_int_equal(duet_off_base(duet, JOINT_LOWER_ARM) > 1, cleared);
-        duet_run_to(duet, 3.2);
-        assert_near(degrees_apart(own, pose_rotation(&duet->poses[0], JOINT_LOWER_ARM)), 0, 0.5);
-        assert_near(duet->poses[0].root[2], -2, 0.1);
-        duet_destroy(duet);
+            sim_send(renderer->sim, "{'type':'base','clear':true}");
+        renderer_run_to(renderer, 2.4);
+        assert_int_equal(renderer_off_base(renderer, JOINT_LOWER_ARM) > 1, cleared);
+        renderer_run_to(renderer, 3.2);
+        assert_near(degrees_apart(own, pose_rotation(&renderer->poses[0], JOINT_LOWER_ARM)), 0, 0.5);
+        assert_near(renderer->poses[0].root[2], -2, 0.1);
+        renderer_destroy(renderer);
     }
 }
 
@@ -134,55 +134,55 @@ TEST(test_a_bad_base_is_refused_whole_and_says_why)
         {"{'type':'base','root':[0,1e30,0]}", "root"},
         {"{'type':'set','config':{'coexistence':{'hands':{'left':2}}}}", "coexistence.hands.left"}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        Show *show = show_create(NULL);
-        show_send(show, CASES[i][0]);
-        show_step(show);
-        assert_contains(string_of(show_last(show, "warning", NULL), "message"), CASES[i][1]);
-        show_destroy(show);
+        Sim *sim = sim_create(NULL);
+        sim_send(sim, CASES[i][0]);
+        sim_step(sim);
+        assert_contains(string_of(sim_last(sim, "warning", NULL), "message"), CASES[i][1]);
+        sim_destroy(sim);
     }
 }
 
 TEST(test_a_freeze_fades_onto_the_base_and_a_thaw_picks_it_up_where_it_has_got_to)
 {
-    Duet *duet = duet_create("{'freeze':{'blend':0.6}}", animation_swaying, true);
-    show_send(duet->show, "<bml id='b'><gazeShift id='g' target='-1.5 1.5 1'/><posture id='p' start='0' end='9'>"
-                          "<pose part='ARMS' lexeme='ARMS_AKIMBO'/></posture></bml>");
-    duet_run_to(duet, 1.5);
-    show_send(duet->show, "{'type':'freeze'}");
+    Renderer *renderer = renderer_create("{'freeze':{'blend':0.6}}", animation_swaying, true);
+    sim_send(renderer->sim, "<bml id='b'><gazeShift id='g' target='-1.5 1.5 1'/><posture id='p' start='0' end='9'>"
+                            "<pose part='ARMS' lexeme='ARMS_AKIMBO'/></posture></bml>");
+    renderer_run_to(renderer, 1.5);
+    sim_send(renderer->sim, "{'type':'freeze'}");
     float last = INFINITY;
-    for (duet_step(duet); !duet_is_frozen(duet); duet_step(duet))
-        last = fmaxf(duet_worst_off_base(duet), duet_off_base(duet, JOINT_EYE));
+    for (renderer_step(renderer); !renderer_is_frozen(renderer); renderer_step(renderer))
+        last = fmaxf(renderer_worst_off_base(renderer), renderer_off_base(renderer, JOINT_EYE));
     assert_near(last, 0, 0.01);
-    assert_near(duet->time, 2.1, 2.5 * TICK_TIME);
+    assert_near(renderer->time, 2.1, 2.5 * TICK_TIME);
 
-    duet_run_to(duet, 3);
-    show_send(duet->show, "{'type':'thaw'}");
-    duet_step(duet);
-    assert_near(duet_worst_off_base(duet), 0, 0.5);
-    duet_run_to(duet, 4.5);
-    assert_near(duet_off_target(duet, JOINT_EYE, (vec3s){{-1.5F, 1.5F, 1}}), 0, 1);
-    duet_destroy(duet);
+    renderer_run_to(renderer, 3);
+    sim_send(renderer->sim, "{'type':'thaw'}");
+    renderer_step(renderer);
+    assert_near(renderer_worst_off_base(renderer), 0, 0.5);
+    renderer_run_to(renderer, 4.5);
+    assert_near(renderer_off_target(renderer, JOINT_EYE, (vec3s){{-1.5F, 1.5F, 1}}), 0, 1);
+    renderer_destroy(renderer);
 }
 
 TEST(test_it_freezes_by_itself_only_if_asked_to)
 {
-    Duet *duet = duet_create(NULL, walks_away, false);
-    duet->may_pop = true;
-    show_send(duet->show, "{'type':'watched','watched':false}");
-    duet_run_to(duet, 1);
-    assert_false(duet_is_frozen(duet));
-    show_send(duet->show, "{'type':'set','config':{'freeze':{'whenUnwatched':true,'distance':5}}}");
-    duet_run_to(duet, 1.6);
-    assert_true(duet_is_frozen(duet));
-    show_send(duet->show, "{'type':'watched','watched':true}");
-    duet_run_to(duet, 3.3); /* The camera is 2 m in front. */
-    assert_false(duet_is_frozen(duet));
-    duet_run_to(duet, 3.8);
-    assert_true(duet_is_frozen(duet));
-    duet->animation = animation_standing;
-    duet_step(duet);
-    assert_false(duet_is_frozen(duet));
-    duet_destroy(duet);
+    Renderer *renderer = renderer_create(NULL, walks_away, false);
+    renderer->may_pop = true;
+    sim_send(renderer->sim, "{'type':'watched','watched':false}");
+    renderer_run_to(renderer, 1);
+    assert_false(renderer_is_frozen(renderer));
+    sim_send(renderer->sim, "{'type':'set','config':{'freeze':{'whenUnwatched':true,'distance':5}}}");
+    renderer_run_to(renderer, 1.6);
+    assert_true(renderer_is_frozen(renderer));
+    sim_send(renderer->sim, "{'type':'watched','watched':true}");
+    renderer_run_to(renderer, 3.3); /* The camera is 2 m in front. */
+    assert_false(renderer_is_frozen(renderer));
+    renderer_run_to(renderer, 3.8);
+    assert_true(renderer_is_frozen(renderer));
+    renderer->animation = animation_standing;
+    renderer_step(renderer);
+    assert_false(renderer_is_frozen(renderer));
+    renderer_destroy(renderer);
 }
 
 int main(void)

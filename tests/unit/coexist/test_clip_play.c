@@ -1,6 +1,6 @@
 #include "bml/body/body.h"
 #include "bml/config/defaults.h"
-#include "tests/unit/coexist/duet.h"
+#include "tests/unit/coexist/renderer.h"
 
 enum { FRAMES = 121, LEFT_ELBOW = JOINT_LOWER_ARM };
 
@@ -32,27 +32,27 @@ static const Clip *elbow_clip(float metres, float turn, bool loops)
     return clip;
 }
 
-static Body *body_of(const Duet *duet)
+static Body *body_of(const Renderer *renderer)
 {
-    return (Body *)scene_character(duet->show->scene, 0)->body;
+    return (Body *)scene_character(renderer->sim->scene, 0)->body;
 }
 
-static BodyAct *play(Duet *duet, const Clip *clip, bool upper_body, const double *times)
+static BodyAct *play(Renderer *renderer, const Clip *clip, bool upper_body, const double *times)
 {
-    BodyAct *act = body_prepare_clip(body_of(duet), &(ClipRequest){clip, upper_body, 1});
+    BodyAct *act = body_prepare_clip(body_of(renderer), &(ClipRequest){clip, upper_body, 1});
     clip_release(clip);
-    body_play(body_of(duet), act, times);
+    body_play(body_of(renderer), act, times);
     return act;
 }
 
-static float bend_of(const Duet *duet, int joint)
+static float bend_of(const Renderer *renderer, int joint)
 {
-    return degrees_apart(GLMS_QUAT_IDENTITY, pose_rotation(&duet->poses[0], joint));
+    return degrees_apart(GLMS_QUAT_IDENTITY, pose_rotation(&renderer->poses[0], joint));
 }
 
-static float clip_time(const Duet *duet)
+static float clip_time(const Renderer *renderer)
 {
-    return (bend_of(duet, LEFT_ELBOW) - 20) / 40;
+    return (bend_of(renderer, LEFT_ELBOW) - 20) / 40;
 }
 
 TEST(test_a_clip_is_warped_so_that_its_marks_fall_on_the_sync_points)
@@ -60,104 +60,104 @@ TEST(test_a_clip_is_warped_so_that_its_marks_fall_on_the_sync_points)
     const double TIMES[][7] = {
         {0, 0.5, 0.8, 1, 1.2, 1.5, 2}, {0, 1, 2, 2.2, 2.5, 4, 4.5}, {0.2, 0.6, 0.8, 0.95, 1.1, 1.3, 1.7}};
     for (size_t i = 0; i < COUNT_OF(TIMES); i++) {
-        Duet *duet = duet_create(NULL, NULL, false);
-        duet_step(duet);
-        duet->base = duet->poses[0];
-        BodyAct *act = play(duet, elbow_clip(0, 0, false), false, TIMES[i]);
+        Renderer *renderer = renderer_create(NULL, NULL, false);
+        renderer_step(renderer);
+        renderer->base = renderer->poses[0];
+        BodyAct *act = play(renderer, elbow_clip(0, 0, false), false, TIMES[i]);
         for (int point = 1; point < 6; point++) {
-            duet_run_to(duet, TIMES[i][point]);
-            assert_near(clip_time(duet), MARKS[point - 1], TICK_TIME);
+            renderer_run_to(renderer, TIMES[i][point]);
+            assert_near(clip_time(renderer), MARKS[point - 1], TICK_TIME);
         }
-        duet_run_to(duet, TIMES[i][6]);
-        body_release(body_of(duet), act);
-        duet_step(duet);
-        assert_near(duet_worst_off_base(duet), 0, 0.3);
-        duet_destroy(duet);
+        renderer_run_to(renderer, TIMES[i][6]);
+        body_release(body_of(renderer), act);
+        renderer_step(renderer);
+        assert_near(renderer_worst_off_base(renderer), 0, 0.3);
+        renderer_destroy(renderer);
     }
 }
 
 TEST(test_a_clip_holds_before_a_point_that_is_not_yet_known)
 {
-    Duet *duet = duet_create(NULL, NULL, false);
-    BodyAct *act =
-        play(duet, elbow_clip(0, 0, false), true, (double[]){0, 0.5, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY});
-    duet_run_to(duet, 2);
-    assert_near(clip_time(duet), MARKS[0], TICK_TIME);
-    assert_true(bend_of(duet, JOINT_UPPER_LEG) < 15); /* It has the upper body alone. */
-    body_play(body_of(duet), act, (double[]){0, 0.5, 2.3, 2.5, 2.7, 3, 3.5});
-    duet_run_to(duet, 2.5);
-    assert_near(clip_time(duet), MARKS[2], TICK_TIME);
-    body_release(body_of(duet), act);
-    duet_destroy(duet);
+    Renderer *renderer = renderer_create(NULL, NULL, false);
+    BodyAct *act = play(renderer, elbow_clip(0, 0, false), true,
+                        (double[]){0, 0.5, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY});
+    renderer_run_to(renderer, 2);
+    assert_near(clip_time(renderer), MARKS[0], TICK_TIME);
+    assert_true(bend_of(renderer, JOINT_UPPER_LEG) < 15); /* It has the upper body alone. */
+    body_play(body_of(renderer), act, (double[]){0, 0.5, 2.3, 2.5, 2.7, 3, 3.5});
+    renderer_run_to(renderer, 2.5);
+    assert_near(clip_time(renderer), MARKS[2], TICK_TIME);
+    body_release(body_of(renderer), act);
+    renderer_destroy(renderer);
 }
 
 TEST(test_clips_never_pop_whatever_their_times_and_leave_nothing_behind)
 {
-    Duet *duet = duet_create(NULL, NULL, false);
-    duet_step(duet);
-    duet->base = duet->poses[0];
+    Renderer *renderer = renderer_create(NULL, NULL, false);
+    renderer_step(renderer);
+    renderer->base = renderer->poses[0];
     Random random = {7};
     BodyAct *acts[6] = {0};
     for (int round = 0; round < 120; round++) {
-        double times[7] = {duet->time + random_range(&random, -0.3F, 0.3F)};
+        double times[7] = {renderer->time + random_range(&random, -0.3F, 0.3F)};
         for (int point = 1; point < 7; point++)
             times[point] = times[point - 1] + fmaxf(random_range(&random, -0.4F, 0.6F), 0);
         BodyAct **act = &acts[random_next(&random) % COUNT_OF(acts)];
         if (*act != NULL && round % 3 == 0) {
-            body_play(body_of(duet), *act, times);
+            body_play(body_of(renderer), *act, times);
         } else {
-            body_release(body_of(duet), *act);
-            *act = play(duet, elbow_clip(0, 0, round % 5 == 0), round % 2, times);
+            body_release(body_of(renderer), *act);
+            *act = play(renderer, elbow_clip(0, 0, round % 5 == 0), round % 2, times);
         }
-        duet_run_to(duet, duet->time + random_range(&random, 0, 0.5F));
+        renderer_run_to(renderer, renderer->time + random_range(&random, 0, 0.5F));
     }
     for (size_t i = 0; i < COUNT_OF(acts); i++)
-        body_release(body_of(duet), acts[i]);
-    duet_run_to(duet, duet->time + 2);
-    assert_near(duet_worst_off_base(duet), 0, 0.3);
-    duet_destroy(duet);
+        body_release(body_of(renderer), acts[i]);
+    renderer_run_to(renderer, renderer->time + 2);
+    assert_near(renderer_worst_off_base(renderer), 0, 0.3);
+    renderer_destroy(renderer);
 }
 
 TEST(test_the_character_stays_where_a_travelling_clip_leaves_it)
 {
-    Duet *duet = duet_create(NULL, NULL, false);
-    show_send(duet->show, "{'type':'place','position':[1,0,0],'yaw':90}");
-    BodyAct *act = play(duet, elbow_clip(1, 90, false), false, (double[]){0, 0.5, 0.8, 1, 1.2, 1.5, 2});
-    duet_run_to(duet, 2);
-    body_release(body_of(duet), act);
-    duet_run_to(duet, 3);
-    assert_near(duet->poses[0].root[0], 2, 0.05);
-    assert_near(duet->poses[0].root[2], 0, 0.05);
-    assert_near(degrees_apart(pose_rotation(&duet->poses[0], JOINT_HIPS), turned_by(0, 180, 0)), 0, 3);
-    duet_destroy(duet);
+    Renderer *renderer = renderer_create(NULL, NULL, false);
+    sim_send(renderer->sim, "{'type':'place','position':[1,0,0],'yaw':90}");
+    BodyAct *act = play(renderer, elbow_clip(1, 90, false), false, (double[]){0, 0.5, 0.8, 1, 1.2, 1.5, 2});
+    renderer_run_to(renderer, 2);
+    body_release(body_of(renderer), act);
+    renderer_run_to(renderer, 3);
+    assert_near(renderer->poses[0].root[0], 2, 0.05);
+    assert_near(renderer->poses[0].root[2], 0, 0.05);
+    assert_near(degrees_apart(pose_rotation(&renderer->poses[0], JOINT_HIPS), turned_by(0, 180, 0)), 0, 3);
+    renderer_destroy(renderer);
 }
 
 TEST(test_a_base_clip_loops_under_looks_gestures_and_walks)
 {
-    Duet *duet = duet_create(NULL, NULL, false);
+    Renderer *renderer = renderer_create(NULL, NULL, false);
     const Clip *clip = elbow_clip(0, 0, true), *other = elbow_clip(0, 0, true);
-    body_set_base_clip(body_of(duet), clip);
-    show_send(duet->show, "<bml id='b'><gaze id='g' target='1 1.5 1' start='0' relax='3'/>"
-                          "<gesture id='w' lexeme='WAVE' mode='RIGHT_HAND' start='0' stroke='1'/>"
-                          "<locomotion id='l' target='0 0 -2' start='4'/></bml>");
-    while (duet_until(duet, 3)) {
-        assert_near(bend_of(duet, LEFT_ELBOW), 40 - 20 * cos(GLM_PI * duet->time), 0.1);
-        assert_near(bend_of(duet, JOINT_UPPER_LEG), 30, 0.1);
-        if (fabs(duet->time - 1) < TICK_TIME / 2) {
-            assert_near(duet_off_target(duet, JOINT_EYE, (vec3s){{1, 1.5F, 1}}), 0, 1);
-            assert_true(duet->joints_at[0][RIGHT_OF(JOINT_HAND)].position.y > 1.3F);
-            body_set_base_clip(body_of(duet), other);
+    body_set_base_clip(body_of(renderer), clip);
+    sim_send(renderer->sim, "<bml id='b'><gaze id='g' target='1 1.5 1' start='0' relax='3'/>"
+                            "<gesture id='w' lexeme='WAVE' mode='RIGHT_HAND' start='0' stroke='1'/>"
+                            "<locomotion id='l' target='0 0 -2' start='4'/></bml>");
+    while (renderer_until(renderer, 3)) {
+        assert_near(bend_of(renderer, LEFT_ELBOW), 40 - 20 * cos(GLM_PI * renderer->time), 0.1);
+        assert_near(bend_of(renderer, JOINT_UPPER_LEG), 30, 0.1);
+        if (fabs(renderer->time - 1) < TICK_TIME / 2) {
+            assert_near(renderer_off_target(renderer, JOINT_EYE, (vec3s){{1, 1.5F, 1}}), 0, 1);
+            assert_true(renderer->joints_at[0][RIGHT_OF(JOINT_HAND)].position.y > 1.3F);
+            body_set_base_clip(body_of(renderer), other);
         }
     }
-    duet_run_to(duet, 11);
-    assert_near(duet->poses[0].root[2], -2, 0.1);
-    assert_near(bend_of(duet, JOINT_UPPER_LEG), 30, 0.1);
-    body_set_base_clip(body_of(duet), NULL);
-    duet_run_to(duet, 12);
-    assert_true(bend_of(duet, JOINT_UPPER_LEG) < 20);
+    renderer_run_to(renderer, 11);
+    assert_near(renderer->poses[0].root[2], -2, 0.1);
+    assert_near(bend_of(renderer, JOINT_UPPER_LEG), 30, 0.1);
+    body_set_base_clip(body_of(renderer), NULL);
+    renderer_run_to(renderer, 12);
+    assert_true(bend_of(renderer, JOINT_UPPER_LEG) < 20);
     clip_release(clip);
     clip_release(other);
-    duet_destroy(duet);
+    renderer_destroy(renderer);
 }
 
 TEST(test_the_default_config_is_what_a_new_body_has)

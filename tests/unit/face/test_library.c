@@ -1,25 +1,25 @@
 #include "bml/config/defaults.h"
 #include "tests/unit/check.h"
-#include "tests/unit/face/sitter.h"
+#include "tests/unit/face/face_sim.h"
 
 /* Holds the parts at their peak. */
-static Sitter *showing(const ExpressionPart *parts, size_t count)
+static FaceSim *showing(const ExpressionPart *parts, size_t count)
 {
-    Sitter *sitter = sitter_create(NULL, 1, true);
+    FaceSim *sim = face_sim_create(NULL, 1, true);
     Problem problem = {0};
-    FaceAct *act = face_prepare_expression(sitter->face, &(ExpressionRequest){parts, count, 0, false}, &problem);
+    FaceAct *act = face_prepare_expression(sim->face, &(ExpressionRequest){parts, count, 0, false}, &problem);
     assert_that(act != NULL, "%s", problem.message);
-    face_play(sitter->face, act, (double[]){0, 0.3, 9, 9});
-    sitter_run_until(sitter, 0.5);
-    face_release(sitter->face, act);
-    return sitter;
+    face_play(sim->face, act, (double[]){0, 0.3, 9, 9});
+    face_sim_run_until(sim, 0.5);
+    face_release(sim->face, act);
+    return sim;
 }
 
 static float shown_in(FaceSet set, ExpressionPart part, const char *shape)
 {
-    Sitter *sitter = showing(&part, 1);
-    float weight = sitter_weight_in(sitter, set, shape);
-    sitter_destroy(sitter);
+    FaceSim *sim = showing(&part, 1);
+    float weight = face_sim_weight_in(sim, set, shape);
+    face_sim_destroy(sim);
     return weight;
 }
 
@@ -70,9 +70,9 @@ TEST(every_action_unit_that_arkit_can_show_moves_the_face)
     static const int UNITS[] = {1,  2,  4,  5,  6,  7,  8,  9,  10, 11, 12, 14, 15, 16, 17, 18, 19, 20,
                                 22, 24, 25, 26, 27, 28, 29, 30, 33, 34, 43, 45, 46, 61, 62, 63, 64};
     for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
-        Sitter *sitter = showing(&(ExpressionPart){NULL, UNITS[i], (FaceSide)(i % 3), 1}, 1);
-        assert_that(sitter_driven(sitter) > 1, "action unit %d does nothing", UNITS[i]);
-        sitter_destroy(sitter);
+        FaceSim *sim = showing(&(ExpressionPart){NULL, UNITS[i], (FaceSide)(i % 3), 1}, 1);
+        assert_that(face_sim_driven(sim) > 1, "action unit %d does nothing", UNITS[i]);
+        face_sim_destroy(sim);
     }
 }
 
@@ -80,9 +80,9 @@ TEST(parts_that_share_a_shape_give_the_stronger_in_either_order)
 {
     ExpressionPart parts[] = {{NULL, 2, 0, 0.9F}, {"RAISE_BROWS", 0, 0, 0.3F}, {NULL, 2, 0, 0.9F}};
     for (size_t first = 0; first < 2; first++) {
-        Sitter *sitter = showing(parts + first, 2);
-        assert_near(sitter_weight(sitter, "browOuterUpLeft"), 0.9, 1e-6);
-        sitter_destroy(sitter);
+        FaceSim *sim = showing(parts + first, 2);
+        assert_near(face_sim_weight(sim, "browOuterUpLeft"), 0.9, 1e-6);
+        face_sim_destroy(sim);
     }
 }
 
@@ -111,57 +111,57 @@ TEST(every_default_emote_shows_at_half_on_arkit_shapes_and_leaves_nothing)
     const cJSON *emoter = cJSON_GetObjectItem(cJSON_GetObjectItem(document, "emoters"), "expressions");
     const cJSON *emotes = cJSON_GetObjectItem(emoter, "emotes");
     assert_true(cJSON_GetArraySize(emotes) >= 30);
-    Sitter *sitter = sitter_create(NULL, 1, true);
-    assert_int_equal(face_shape_count(sitter->face, FACE_SET_ARKIT), ARKIT_SHAPE_COUNT); /* so none is misspelt */
+    FaceSim *sim = face_sim_create(NULL, 1, true);
+    assert_int_equal(face_shape_count(sim->face, FACE_SET_ARKIT), ARKIT_SHAPE_COUNT); /* so none is misspelt */
     for (const cJSON *emote = emotes->child; emote != NULL; emote = emote->next) {
-        FaceAct *act = sitter_emote(sitter, emote->string, 0.5F, EMOTE_ROUND_TRIP);
+        FaceAct *act = face_sim_emote(sim, emote->string, 0.5F, EMOTE_ROUND_TRIP);
         float strongest = 0;
-        for (double end = sitter_play(sitter, act, sitter_time(sitter)); sitter_time(sitter) < end + 0.5;
-             sitter_step(sitter))
+        for (double end = face_sim_play(sim, act, face_sim_time(sim)); face_sim_time(sim) < end + 0.5;
+             face_sim_step(sim))
             for (int shape = 0; shape < ARKIT_SHAPE_COUNT; shape++)
-                strongest = fmaxf(strongest, sitter->weights[FACE_SET_ARKIT][shape]);
-        assert_that(strongest >= 0.22F && sitter_driven(sitter) == 0, "%s", emote->string);
-        face_release(sitter->face, act);
+                strongest = fmaxf(strongest, sim->weights[FACE_SET_ARKIT][shape]);
+        assert_that(strongest >= 0.22F && face_sim_driven(sim) == 0, "%s", emote->string);
+        face_release(sim->face, act);
     }
-    sitter_destroy(sitter);
+    face_sim_destroy(sim);
     cJSON_Delete(document);
 }
 
 TEST(a_users_emote_hides_a_default_unless_the_emoter_is_named)
 {
-    Sitter *sitter = sitter_create(
+    FaceSim *sim = face_sim_create(
         "{'emoters': {'mine': {'emotes': {'smile': {'components': [{'shape': 'a', 'on': 7}]}}}}}", 1, true);
-    FaceAct *mine = sitter_emote(sitter, "smile", 1, EMOTE_ROUND_TRIP);
+    FaceAct *mine = face_sim_emote(sim, "smile", 1, EMOTE_ROUND_TRIP);
     FaceAct *usual =
-        face_prepare_emote(sitter->face, &(EmoteRequest){"smile", "expressions", 1, 0, 1, false}, &(Problem){0});
+        face_prepare_emote(sim->face, &(EmoteRequest){"smile", "expressions", 1, 0, 1, false}, &(Problem){0});
     assert_near(face_act_phases(mine)[0], 7, 0);
     assert_true(face_act_phases(usual)[0] < 1);
-    face_release(sitter->face, mine);
-    face_release(sitter->face, usual);
-    sitter_destroy(sitter);
+    face_release(sim->face, mine);
+    face_release(sim->face, usual);
+    face_sim_destroy(sim);
 }
 
 TEST(unknown_names_get_a_suggestion)
 {
-    Sitter *sitter = sitter_create(NULL, 1, true);
+    FaceSim *sim = face_sim_create(NULL, 1, true);
     Problem emote = {0}, emoter = {0}, lexeme = {0}, unit = {0};
-    assert_null(face_prepare_emote(sitter->face, &(EmoteRequest){.name = "smiel"}, &emote));
+    assert_null(face_prepare_emote(sim->face, &(EmoteRequest){.name = "smiel"}, &emote));
     assert_contains(emote.message, "unknown emote \"smiel\"; did you mean \"smile\"");
-    assert_null(face_prepare_emote(sitter->face, &(EmoteRequest){.name = "smile", .emoter = "expresions"}, &emoter));
+    assert_null(face_prepare_emote(sim->face, &(EmoteRequest){.name = "smile", .emoter = "expresions"}, &emoter));
     assert_contains(emoter.message, "unknown emoter \"expresions\"; did you mean \"expressions\"");
     ExpressionPart parts[] = {{.lexeme = "smile"}, {.lexeme = "RAISE_BROWZ"}};
-    assert_null(face_prepare_expression(sitter->face, &(ExpressionRequest){parts, 2, 0, true}, &lexeme));
+    assert_null(face_prepare_expression(sim->face, &(ExpressionRequest){parts, 2, 0, true}, &lexeme));
     assert_contains(lexeme.message, "did you mean \"RAISE_BROWS\"");
-    assert_false(face_knows(sitter->face, &(ExpressionPart){.action_unit = 39}, &unit));
+    assert_false(face_knows(sim->face, &(ExpressionPart){.action_unit = 39}, &unit));
     assert_contains(unit.message, "action unit 39");
-    assert_true(face_knows(sitter->face, &parts[0], &(Problem){0}));
-    sitter_destroy(sitter);
+    assert_true(face_knows(sim->face, &parts[0], &(Problem){0}));
+    face_sim_destroy(sim);
 }
 
 static void assert_refused(const char *overlay, const char *message)
 {
     Problem problem = {0};
-    assert_that(sitter_config(overlay, &problem) == NULL, "%s is accepted", overlay);
+    assert_that(face_sim_config(overlay, &problem) == NULL, "%s is accepted", overlay);
     assert_contains(problem.message, message);
 }
 

@@ -1,5 +1,5 @@
 /* Emoters: their pools, their variations, the link from speech, and what keeps a driver off a shape. */
-#include "tests/unit/face/sitter.h"
+#include "tests/unit/face/face_sim.h"
 #include "tests/unit/face/watch.h"
 
 /* An emote that drives the shape of its own name for 0.3 s. */
@@ -18,24 +18,24 @@ static const char *const NAMES[] = {"a", "b", "c", "d", "e"};
 
 static Course course_of(const char *config, const char *shape, double until)
 {
-    Show *show = watch_create(config, true);
-    Course course = watch_course(show, shape, until);
-    show_destroy(show);
+    Sim *sim = watch_create(config, true);
+    Course course = watch_course(sim, shape, until);
+    sim_destroy(sim);
     return course;
 }
 
 /* Counts the cycles, one every half second, in which 0 to 5 of the emotes fired. */
-static void count_volleys(const char *config, int cycles, int *counts)
+static void count_batches(const char *config, int cycles, int *counts)
 {
-    Sitter *sitter = sitter_create(config, 1, true);
+    FaceSim *face = face_sim_create(config, 1, true);
     for (int cycle = 1; cycle <= cycles; cycle++) {
-        sitter_run_until(sitter, cycle * 0.5 + 0.15);
+        face_sim_run_until(face, cycle * 0.5 + 0.15);
         int fired = 0;
         for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-            fired += sitter_weight(sitter, NAMES[i]) > 0;
+            fired += face_sim_weight(face, NAMES[i]) > 0;
         counts[fired]++;
     }
-    sitter_destroy(sitter);
+    face_sim_destroy(face);
 }
 
 TEST(a_repeater_cycles_every_two_and_three_quarter_seconds_from_each_of_its_four_starts)
@@ -54,12 +54,12 @@ TEST(a_repeater_cycles_every_two_and_three_quarter_seconds_from_each_of_its_four
 
 TEST(a_repeater_of_the_config_can_be_switched_off_live)
 {
-    Show *show = watch_create(PULSE("immediately"), true);
-    assert_near(watch_weight_at(show, "a", 1.2), 1, 0.001);
-    show_send(show, "{'type':'set','config':" EMOTER("", "'pulse':{'repeater':{'enabled':false}}") "}");
-    assert_true(watch_course(show, "a", 2.5).steepest < 0.12);
-    assert_true(watch_course(show, "a", 6).most == 0);
-    show_destroy(show);
+    Sim *sim = watch_create(PULSE("immediately"), true);
+    assert_near(watch_weight_at(sim, "a", 1.2), 1, 0.001);
+    sim_send(sim, "{'type':'set','config':" EMOTER("", "'pulse':{'repeater':{'enabled':false}}") "}");
+    assert_true(watch_course(sim, "a", 2.5).steepest < 0.12);
+    assert_true(watch_course(sim, "a", 6).most == 0);
+    sim_destroy(sim);
 }
 
 TEST(a_chance_of_zero_never_fires_and_nor_does_a_pool_that_is_off)
@@ -84,10 +84,10 @@ TEST(the_time_between_random_emotes_is_drawn_anew_for_each_cycle)
 TEST(three_of_five_fire_together_or_each_by_its_own_chance)
 {
     int together[6] = {0}, apart[6] = {0};
-    count_volleys(EMOTER("'random':{'chance':0.5,'perCycle':3,'interval':[0.5,0.5]},", FIVE(RANDOM)), 120, together);
+    count_batches(EMOTER("'random':{'chance':0.5,'perCycle':3,'interval':[0.5,0.5]},", FIVE(RANDOM)), 120, together);
     assert_int_equal(together[0] + together[3], 120);
     assert_in_range(together[3], 45, 75);
-    count_volleys(
+    count_batches(
         EMOTER("'random':{'chance':0.5,'perCycle':3,'perEmoteChance':true,'interval':[0.5,0.5]},", FIVE(RANDOM)), 120,
         apart);
     assert_int_equal(apart[4] + apart[5], 0);
@@ -141,64 +141,64 @@ TEST(fractional_variation_lies_between_the_bias_and_the_whole)
 
 TEST(an_emote_in_bml_varies_too_unless_it_is_exact)
 {
-    Show *show = watch_create(EMOTER(HOLDS "'fractionalVariation':{'bias':0.2},", BLIP("a", "")), true);
-    show_send(show, "<bml><emote id='a' name='a' start='0'/><emote id='b' name='a' start='1.5'/>"
-                    "<emote id='c' name='a' start='3'/><emote id='d' name='a' start='4.5'/></bml>");
-    Course course = watch_course(show, "a", 6);
+    Sim *sim = watch_create(EMOTER(HOLDS "'fractionalVariation':{'bias':0.2},", BLIP("a", "")), true);
+    sim_send(sim, "<bml><emote id='a' name='a' start='0'/><emote id='b' name='a' start='1.5'/>"
+                  "<emote id='c' name='a' start='3'/><emote id='d' name='a' start='4.5'/></bml>");
+    Course course = watch_course(sim, "a", 6);
     assert_true(course.lowest_peak >= 0.2 && course.highest_peak - course.lowest_peak > 0.05);
     assert_true(course.shortest > 0.55 && course.longest > course.shortest);
-    show_send(show, "<bml><emote id='a' name='a' exact='true'/></bml>");
-    course = watch_course(show, "a", 7);
+    sim_send(sim, "<bml><emote id='a' name='a' exact='true'/></bml>");
+    course = watch_course(sim, "a", 7);
     assert_near(course.most, 1, 0.001);
     assert_near(course.longest, 0.3, 2 * TICK_TIME);
-    assert_no_warning(show);
-    show_destroy(show);
+    assert_no_warning(sim);
+    sim_destroy(sim);
 }
 
 TEST(dynamics_scales_every_component)
 {
-    Show *show = watch_create(
+    Sim *sim = watch_create(
         EMOTER("", "'a':{'dynamics':0.5,'components':[{'shape':'a','max':0.8},{'bone':'head','max':[0,20,0]}]}"), true);
-    show_send(show, "<bml><emote id='e' name='a' mode='oneway'/></bml>");
-    assert_near(watch_weight_at(show, "a", 2), 0.4, 0.001);
-    assert_near(glm_deg(face_turns(scene_character(show->scene, 0)->face)[JOINT_HEAD][1]), 10, 0.1);
-    show_destroy(show);
+    sim_send(sim, "<bml><emote id='e' name='a' mode='oneway'/></bml>");
+    assert_near(watch_weight_at(sim, "a", 2), 0.4, 0.001);
+    assert_near(glm_deg(face_turns(scene_character(sim->scene, 0)->face)[JOINT_HEAD][1]), 10, 0.1);
+    sim_destroy(sim);
 }
 
 TEST(a_persistent_emote_keeps_its_shapes_in_the_frames_once_it_has_played)
 {
-    Show *show = watch_create(EMOTER("", BLIP("a", "'persistent':true,") "," BLIP("b", "")), true);
-    assert_true(watch_weight_at(show, "a", 0.5) == 0);
-    show_send(show, "<bml><emote id='a' name='a'/><emote id='b' name='b'/></bml>");
-    float held = watch_weight_at(show, "a", 2);
-    assert_true(held > 0 && held < 0.001 && watch_weight(show, "b") == 0);
-    show_send(show, "{'type':'set','config':" EMOTER("", "'a':{'persistent':false}") "}");
-    assert_true(watch_weight_at(show, "a", 2.1) == 0);
-    show_destroy(show);
+    Sim *sim = watch_create(EMOTER("", BLIP("a", "'persistent':true,") "," BLIP("b", "")), true);
+    assert_true(watch_weight_at(sim, "a", 0.5) == 0);
+    sim_send(sim, "<bml><emote id='a' name='a'/><emote id='b' name='b'/></bml>");
+    float held = watch_weight_at(sim, "a", 2);
+    assert_true(held > 0 && held < 0.001 && watch_weight(sim, "b") == 0);
+    sim_send(sim, "{'type':'set','config':" EMOTER("", "'a':{'persistent':false}") "}");
+    assert_true(watch_weight_at(sim, "a", 2.1) == 0);
+    sim_destroy(sim);
 }
 
 TEST(a_shape_that_a_face_set_lacks_is_skipped_and_the_rest_plays)
 {
-    Sitter *sitter = sitter_create(EMOTER("", "'a':{'components':[{'shape':'cheekPuff'},{'shape':'ears'}]}"), 1, true);
-    FaceAct *act = sitter_emote(sitter, "a", 1, EMOTE_ROUND_TRIP);
-    sitter_play(sitter, act, 0);
-    sitter_run_until(sitter, 1);
-    for (int i = 0; i < face_shape_count(sitter->face, FACE_SET_VRM); i++)
-        assert_string_not_equal(face_shape_name(sitter->face, FACE_SET_VRM, i), "cheekPuff");
-    assert_near(sitter_weight_in(sitter, FACE_SET_VRM, "ears"), 1, 0.001);
-    face_release(sitter->face, act);
-    sitter_destroy(sitter);
+    FaceSim *face = face_sim_create(EMOTER("", "'a':{'components':[{'shape':'cheekPuff'},{'shape':'ears'}]}"), 1, true);
+    FaceAct *act = face_sim_emote(face, "a", 1, EMOTE_ROUND_TRIP);
+    face_sim_play(face, act, 0);
+    face_sim_run_until(face, 1);
+    for (int i = 0; i < face_shape_count(face->face, FACE_SET_VRM); i++)
+        assert_string_not_equal(face_shape_name(face->face, FACE_SET_VRM, i), "cheekPuff");
+    assert_near(face_sim_weight_in(face, FACE_SET_VRM, "ears"), 1, 0.001);
+    face_release(face->face, act);
+    face_sim_destroy(face);
 }
 
 TEST(an_emote_in_bml_takes_its_shape_from_a_pool)
 {
-    Show *show = watch_create(EMOTER("'random':{'chance':1,'interval':[0.4,0.4]},", BLIP("a", RANDOM)), true);
-    show_send(show, "<bml><emote id='e' name='a' amount='0.3' mode='oneway'/></bml>");
-    watch_weight_at(show, "a", 1);
-    Course course = watch_course(show, "a", 3);
+    Sim *sim = watch_create(EMOTER("'random':{'chance':1,'interval':[0.4,0.4]},", BLIP("a", RANDOM)), true);
+    sim_send(sim, "<bml><emote id='e' name='a' amount='0.3' mode='oneway'/></bml>");
+    watch_weight_at(sim, "a", 1);
+    Course course = watch_course(sim, "a", 3);
     assert_near(course.least, 0.3, 0.001);
     assert_near(course.most, 0.3, 0.001);
-    show_destroy(show);
+    sim_destroy(sim);
 }
 
 /* ---- Emphasizers ---- */
@@ -213,20 +213,20 @@ typedef struct {
 /* A voice of one loudness, for so many of the link's half-second cycles. */
 static Heard hear(const char *config, float loudness, int cycles)
 {
-    Sitter *sitter = sitter_create(config, 1, true);
+    FaceSim *face = face_sim_create(config, 1, true);
     Heard heard = {0};
     Lips lips = {.loudness = loudness};
     for (int tick = 0; tick < cycles * 30; tick++) {
-        face_step(sitter->face, &(FaceMoment){.now = tick * TICK_TIME, .presence = 1, .lips = &lips});
+        face_step(face->face, &(FaceMoment){.now = tick * TICK_TIME, .presence = 1, .lips = &lips});
         if (tick % 30 != 10)
             continue;
-        face_weights(sitter->face, FACE_SET_ARKIT, sitter->weights[FACE_SET_ARKIT]);
+        face_weights(face->face, FACE_SET_ARKIT, face->weights[FACE_SET_ARKIT]);
         for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-            heard.fired[i] += sitter_weight(sitter, NAMES[i]) > 0;
-            heard.peak = fmaxf(heard.peak, sitter_weight(sitter, NAMES[i]));
+            heard.fired[i] += face_sim_weight(face, NAMES[i]) > 0;
+            heard.peak = fmaxf(heard.peak, face_sim_weight(face, NAMES[i]));
         }
     }
-    sitter_destroy(sitter);
+    face_sim_destroy(face);
     return heard;
 }
 
@@ -263,19 +263,19 @@ TEST(always_fired_emphasizers_play_every_cycle_beside_the_random_ones)
 
 TEST(speech_is_linked_to_another_emoter_or_to_none_in_the_middle_of_a_line)
 {
-    Show *show = watch_create("{'emphasis':{'emoter':'glad','trigger':0},'emoters':{'glad':{'emotes':{" BLIP(
-                                  "a", STRESS) "}},'cross':{'emotes':{" BLIP("b", STRESS) "}}}}",
-                              true);
-    watch_say(show, "one two three four five six seven eight nine ten eleven twelve");
-    assert_true(watch_course(show, "b", 1).most == 0 && watch_course(show, "a", 2).most > 0.5);
-    show_send(show, "{'type':'set','config':{'emphasis':{'emoter':'cross'}}}");
-    assert_true(watch_course(show, "b", 3).most > 0.5 && watch_course(show, "a", 4).most == 0);
-    show_send(show, "{'type':'set','config':{'emphasis':{'emoter':''}}}");
-    assert_true(watch_weight_at(show, "b", 4.7) == 0 && watch_course(show, "b", 6).most == 0);
-    show_send(show, "{'type':'set','config':{'emphasis':{'emoter':'crass'}}}");
-    show_step(show);
-    assert_contains(string_of(show_last(show, "warning", NULL), "message"), "did you mean \"cross\"");
-    show_destroy(show);
+    Sim *sim = watch_create("{'emphasis':{'emoter':'glad','trigger':0},'emoters':{'glad':{'emotes':{" BLIP(
+                                "a", STRESS) "}},'cross':{'emotes':{" BLIP("b", STRESS) "}}}}",
+                            true);
+    watch_say(sim, "one two three four five six seven eight nine ten eleven twelve");
+    assert_true(watch_course(sim, "b", 1).most == 0 && watch_course(sim, "a", 2).most > 0.5);
+    sim_send(sim, "{'type':'set','config':{'emphasis':{'emoter':'cross'}}}");
+    assert_true(watch_course(sim, "b", 3).most > 0.5 && watch_course(sim, "a", 4).most == 0);
+    sim_send(sim, "{'type':'set','config':{'emphasis':{'emoter':''}}}");
+    assert_true(watch_weight_at(sim, "b", 4.7) == 0 && watch_course(sim, "b", 6).most == 0);
+    sim_send(sim, "{'type':'set','config':{'emphasis':{'emoter':'crass'}}}");
+    sim_step(sim);
+    assert_contains(string_of(sim_last(sim, "warning", NULL), "message"), "did you mean \"cross\"");
+    sim_destroy(sim);
 }
 
 /* ---- The defaults, and keeping drivers off shapes ---- */
@@ -285,10 +285,10 @@ TEST(speech_is_linked_to_another_emoter_or_to_none_in_the_middle_of_a_line)
 
 static float most_in_speech(const char *config, bool still, const char *shape)
 {
-    Show *show = watch_create(config, still);
-    watch_say(show, LONG_LINE);
-    float most = watch_course(show, shape, 10).most;
-    show_destroy(show);
+    Sim *sim = watch_create(config, still);
+    watch_say(sim, LONG_LINE);
+    float most = watch_course(sim, shape, 10).most;
+    sim_destroy(sim);
     return most;
 }
 
@@ -296,9 +296,9 @@ TEST(the_default_pools_play_unless_the_face_is_still)
 {
     assert_true(most_in_speech("{" BARE "}", false, "browOuterUpRight") > 0.2);
     assert_true(most_in_speech(NULL, true, "browOuterUpRight") == 0);
-    Show *show = watch_create("{" BARE "}", false);
-    assert_true(watch_course(show, "mouthDimpleRight", 60).pulses > 0);
-    show_destroy(show);
+    Sim *sim = watch_create("{" BARE "}", false);
+    assert_true(watch_course(sim, "mouthDimpleRight", 60).pulses > 0);
+    sim_destroy(sim);
     assert_true(course_of(NULL, "mouthDimpleRight", 30).most == 0);
 }
 
@@ -326,21 +326,21 @@ TEST(each_driver_can_be_kept_off_a_group_live)
         {"lids", "eyeBlinkLeft", "{'type':'set','config':{'blink':{'perMinute':60}}}", false},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        Show *show =
+        Sim *sim =
             watch_create("{'demeanors':{'idle':{'enabled':false}},'emoters':{'fidgets':null,'mine':{" EVERY_SECOND
                          "'emotes':{" BLIP("a", RANDOM) "}}}}",
                          CASES[i].still);
-        show_send(show, CASES[i].input);
-        assert_that(watch_course(show, CASES[i].shape, 3).most > 0.01, "%s does nothing", CASES[i].driver);
+        sim_send(sim, CASES[i].input);
+        assert_that(watch_course(sim, CASES[i].shape, 3).most > 0.01, "%s does nothing", CASES[i].driver);
         Text set = {0};
         text_printf(&set, "{'type':'set','config':{'shapeGroups':{'g':['%s']},'keepOff':{'%s':['g']}}}", CASES[i].shape,
                     CASES[i].driver);
-        show_send(show, set.bytes);
+        sim_send(sim, set.bytes);
         text_free(&set);
-        watch_weight_at(show, CASES[i].shape, 3.4);
-        assert_that(watch_course(show, CASES[i].shape, 6).most == 0, "%s is not kept off", CASES[i].driver);
-        assert_no_warning(show);
-        show_destroy(show);
+        watch_weight_at(sim, CASES[i].shape, 3.4);
+        assert_that(watch_course(sim, CASES[i].shape, 6).most == 0, "%s is not kept off", CASES[i].driver);
+        assert_no_warning(sim);
+        sim_destroy(sim);
     }
 }
 
@@ -358,7 +358,7 @@ TEST(wrong_settings_are_refused_by_their_path)
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Problem problem = {0};
-        assert_null(sitter_config(CASES[i][0], &problem));
+        assert_null(face_sim_config(CASES[i][0], &problem));
         assert_contains(problem.message, CASES[i][1]);
     }
 }

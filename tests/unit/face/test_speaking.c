@@ -1,51 +1,51 @@
-#include "tests/unit/face/sitter.h"
+#include "tests/unit/face/face_sim.h"
 #include "tests/unit/flite/spoken.h"
 
 static const char *const TEXT = "My mother bought five blue maps for Bob. Maybe a problem, perhaps not, but I am happy "
                                 "to move a heavy map. Mama, remember father's lamp?";
 
 /* Starts at 1 s, off the grid of ticks. */
-static Sitter *speaker(const char *overlay, const Utterance *utterance, bool still)
+static FaceSim *speaker(const char *overlay, const Utterance *utterance, bool still)
 {
-    Sitter *sitter = sitter_create(overlay, 1, still);
-    sitter->utterance = utterance;
-    sitter->speech_start = 1.007;
-    return sitter;
+    FaceSim *sim = face_sim_create(overlay, 1, still);
+    sim->utterance = utterance;
+    sim->speech_start = 1.007;
+    return sim;
 }
 
 typedef struct {
     float least_gap, most_gap, most_closure, most_bite, least_vrm_opening;
 } Extremes;
 
-static float vrm_opening(const Sitter *sitter)
+static float vrm_opening(const FaceSim *sim)
 {
     const char *const vowels[] = {"aa", "ih", "ou", "ee", "oh"};
     float sum = 0;
     for (size_t i = 0; i < COUNT_OF(vowels); i++)
-        sum += sitter_weight_in(sitter, FACE_SET_VRM, vowels[i]);
+        sum += face_sim_weight_in(sim, FACE_SET_VRM, vowels[i]);
     return sum;
 }
 
 /* Runs through the line, and gives what each phoneme showed within 20 ms of its span. Free the result. */
-static Extremes *watch(Sitter *sitter)
+static Extremes *watch(FaceSim *sim)
 {
-    const Utterance *utterance = sitter->utterance;
+    const Utterance *utterance = sim->utterance;
     Extremes *all = memory_zeroed(utterance->phoneme_count, sizeof *all);
     for (size_t i = 0; i < utterance->phoneme_count; i++)
         all[i].least_gap = all[i].least_vrm_opening = 1;
-    while (sitter_time(sitter) < sitter->speech_start + utterance_seconds(utterance)) {
-        sitter_step(sitter);
-        double time = sitter_time(sitter) - sitter->speech_start;
+    while (face_sim_time(sim) < sim->speech_start + utterance_seconds(utterance)) {
+        face_sim_step(sim);
+        double time = face_sim_time(sim) - sim->speech_start;
         for (size_t i = 0; i < utterance->phoneme_count; i++) {
             if (time < utterance->phonemes[i].start - 0.02 || time > utterance->phonemes[i].end + 0.02)
                 continue;
             Extremes *seen = &all[i];
-            seen->least_gap = fminf(seen->least_gap, fabsf(sitter_lip_gap(sitter)));
-            seen->most_gap = fmaxf(seen->most_gap, sitter_lip_gap(sitter));
+            seen->least_gap = fminf(seen->least_gap, fabsf(face_sim_lip_gap(sim)));
+            seen->most_gap = fmaxf(seen->most_gap, face_sim_lip_gap(sim));
             seen->most_closure =
-                fmaxf(seen->most_closure, sitter_weight_in(sitter, FACE_SET_ARKIT_VISEMES, "viseme_PP"));
-            seen->most_bite = fmaxf(seen->most_bite, sitter_weight(sitter, "mouthRollLower"));
-            seen->least_vrm_opening = fminf(seen->least_vrm_opening, vrm_opening(sitter));
+                fmaxf(seen->most_closure, face_sim_weight_in(sim, FACE_SET_ARKIT_VISEMES, "viseme_PP"));
+            seen->most_bite = fmaxf(seen->most_bite, face_sim_weight(sim, "mouthRollLower"));
+            seen->least_vrm_opening = fminf(seen->least_vrm_opening, vrm_opening(sim));
         }
     }
     return all;
@@ -53,11 +53,11 @@ static Extremes *watch(Sitter *sitter)
 
 static void assert_lips_read(const Utterance *utterance, const char *emote, bool check_vowels)
 {
-    Sitter *sitter = speaker(NULL, utterance, false);
-    FaceAct *act = sitter_emote(sitter, emote != NULL ? emote : "smile", 1, EMOTE_ONE_WAY);
+    FaceSim *sim = speaker(NULL, utterance, false);
+    FaceAct *act = face_sim_emote(sim, emote != NULL ? emote : "smile", 1, EMOTE_ONE_WAY);
     if (emote != NULL)
-        sitter_play(sitter, act, 0);
-    Extremes *all = watch(sitter);
+        face_sim_play(sim, act, 0);
+    Extremes *all = watch(sim);
     int closures = 0, vowels = 0;
     for (size_t i = 0; i < utterance->phoneme_count; i++) {
         const Phoneme *phoneme = &utterance->phonemes[i];
@@ -77,8 +77,8 @@ static void assert_lips_read(const Utterance *utterance, const char *emote, bool
     }
     assert_true(closures > 20 && (vowels > 10 || !check_vowels));
     free(all);
-    face_release(sitter->face, act);
-    sitter_destroy(sitter);
+    face_release(sim->face, act);
+    face_sim_destroy(sim);
 }
 
 TEST(lips_close_on_p_b_and_m_and_open_on_vowels_in_every_voice)
@@ -109,13 +109,13 @@ TEST(no_expression_stops_the_lips_from_reading)
 TEST(a_smile_lasts_through_speech)
 {
     const Utterance *utterance = spoken("kal16", "Maybe that is a bad map");
-    Sitter *sitter = speaker(NULL, utterance, true);
-    FaceAct *smile = sitter_emote(sitter, "smile", 1, EMOTE_ONE_WAY);
-    sitter_play(sitter, smile, 0);
-    for (sitter_run_until(sitter, 1); sitter_time(sitter) < 1 + utterance_seconds(utterance); sitter_step(sitter))
-        assert_true(sitter_weight(sitter, "mouthSmileLeft") > 0.6F);
-    face_release(sitter->face, smile);
-    sitter_destroy(sitter);
+    FaceSim *sim = speaker(NULL, utterance, true);
+    FaceAct *smile = face_sim_emote(sim, "smile", 1, EMOTE_ONE_WAY);
+    face_sim_play(sim, smile, 0);
+    for (face_sim_run_until(sim, 1); face_sim_time(sim) < 1 + utterance_seconds(utterance); face_sim_step(sim))
+        assert_true(face_sim_weight(sim, "mouthSmileLeft") > 0.6F);
+    face_release(sim->face, smile);
+    face_sim_destroy(sim);
     utterance_release(utterance);
 }
 
@@ -123,36 +123,36 @@ TEST(the_mouth_rests_in_a_pause_and_after_the_line)
 {
     const Utterance *utterance =
         spoken_request((VoiceRequest){"Ah ah", "slt", "", 1, &(VoiceCue){3, 0.6F, 1, 1, 1}, 1});
-    Sitter *sitter = speaker(NULL, utterance, true);
-    sitter_run_until(sitter, sitter->speech_start + utterance->words[0].end + 0.12);
-    for (; sitter_time(sitter) < sitter->speech_start + utterance->words[1].start - 0.12; sitter_step(sitter))
-        assert_true(sitter_lip_gap(sitter) < 0.05F);
-    sitter_run_until(sitter, sitter->speech_start + utterance_seconds(utterance) + LIPS_MARGIN);
-    assert_int_equal(sitter_driven(sitter), 0);
-    sitter_destroy(sitter);
+    FaceSim *sim = speaker(NULL, utterance, true);
+    face_sim_run_until(sim, sim->speech_start + utterance->words[0].end + 0.12);
+    for (; face_sim_time(sim) < sim->speech_start + utterance->words[1].start - 0.12; face_sim_step(sim))
+        assert_true(face_sim_lip_gap(sim) < 0.05F);
+    face_sim_run_until(sim, sim->speech_start + utterance_seconds(utterance) + LIPS_MARGIN);
+    assert_int_equal(face_sim_driven(sim), 0);
+    face_sim_destroy(sim);
     utterance_release(utterance);
 }
 
 TEST(the_lips_do_not_flap_open_round_a_word_that_starts_and_ends_closed)
 {
     const Utterance *utterance = spoken("slt", "Mom");
-    Sitter *sitter = speaker(NULL, utterance, true);
-    for (; sitter_time(sitter) < 2; sitter_step(sitter)) {
-        double time = sitter_time(sitter) - sitter->speech_start;
+    FaceSim *sim = speaker(NULL, utterance, true);
+    for (; face_sim_time(sim) < 2; face_sim_step(sim)) {
+        double time = face_sim_time(sim) - sim->speech_start;
         if (time < utterance->phonemes[0].start || time > utterance->phonemes[2].start + 0.02)
-            assert_true(sitter_lip_gap(sitter) < 0.035F);
+            assert_true(face_sim_lip_gap(sim) < 0.035F);
     }
-    sitter_destroy(sitter);
+    face_sim_destroy(sim);
     utterance_release(utterance);
 }
 
-static float fastest_jaw(Sitter *sitter, double seconds)
+static float fastest_jaw(FaceSim *sim, double seconds)
 {
     float fastest = 0;
-    for (double end = sitter_time(sitter) + seconds; sitter_time(sitter) < end;) {
-        float before = sitter_weight(sitter, "jawOpen");
-        sitter_step(sitter);
-        fastest = fmaxf(fastest, fabsf(sitter_weight(sitter, "jawOpen") - before));
+    for (double end = face_sim_time(sim) + seconds; face_sim_time(sim) < end;) {
+        float before = face_sim_weight(sim, "jawOpen");
+        face_sim_step(sim);
+        fastest = fmaxf(fastest, fabsf(face_sim_weight(sim, "jawOpen") - before));
     }
     return fastest;
 }
@@ -160,58 +160,58 @@ static float fastest_jaw(Sitter *sitter, double seconds)
 TEST(speech_that_is_cut_or_resumed_mid_word_eases)
 {
     const Utterance *utterance = spoken("slt", "Ah");
-    Sitter *sitter = speaker(NULL, utterance, true);
-    sitter_run_until(sitter, 1.12);
-    float open = sitter_weight(sitter, "jawOpen");
+    FaceSim *sim = speaker(NULL, utterance, true);
+    face_sim_run_until(sim, 1.12);
+    float open = face_sim_weight(sim, "jawOpen");
     assert_true(open > 0.4F);
-    sitter->paused = true;
-    assert_true(fastest_jaw(sitter, 0.25) < 0.16F * open);
-    assert_int_equal(sitter_driven(sitter), 0);
-    sitter->paused = false;
-    assert_true(fastest_jaw(sitter, 0.08) < 0.35F * open);
-    assert_true(sitter_weight(sitter, "jawOpen") > 0.35F);
-    sitter_destroy(sitter);
+    sim->paused = true;
+    assert_true(fastest_jaw(sim, 0.25) < 0.16F * open);
+    assert_int_equal(face_sim_driven(sim), 0);
+    sim->paused = false;
+    assert_true(fastest_jaw(sim, 0.08) < 0.35F * open);
+    assert_true(face_sim_weight(sim, "jawOpen") > 0.35F);
+    face_sim_destroy(sim);
     utterance_release(utterance);
 }
 
 TEST(each_set_carries_speech_once)
 {
     const Utterance *utterance = spoken("slt", "Ah");
-    Sitter *sitter = speaker("{'lips': {'visemes': {'aa': {'MouthWide': 1}}}}", utterance, true);
-    sitter_run_until(sitter, 1.12);
-    assert_true(sitter_weight(sitter, "jawOpen") > 0.4F && sitter_weight(sitter, "MouthWide") > 0.8F);
-    assert_true(sitter_weight_in(sitter, FACE_SET_ARKIT_VISEMES, "viseme_aa") > 0.8F);
-    assert_near(sitter_weight_in(sitter, FACE_SET_ARKIT_VISEMES, "jawOpen"), 0, 0);
-    assert_near(sitter_weight_in(sitter, FACE_SET_ARKIT_VISEMES, "MouthWide"), 0, 0);
-    assert_true(sitter_weight_in(sitter, FACE_SET_VRM, "aa") > 0.8F);
-    assert_null(face_turns(sitter->face));
-    sitter_destroy(sitter);
+    FaceSim *sim = speaker("{'lips': {'visemes': {'aa': {'MouthWide': 1}}}}", utterance, true);
+    face_sim_run_until(sim, 1.12);
+    assert_true(face_sim_weight(sim, "jawOpen") > 0.4F && face_sim_weight(sim, "MouthWide") > 0.8F);
+    assert_true(face_sim_weight_in(sim, FACE_SET_ARKIT_VISEMES, "viseme_aa") > 0.8F);
+    assert_near(face_sim_weight_in(sim, FACE_SET_ARKIT_VISEMES, "jawOpen"), 0, 0);
+    assert_near(face_sim_weight_in(sim, FACE_SET_ARKIT_VISEMES, "MouthWide"), 0, 0);
+    assert_true(face_sim_weight_in(sim, FACE_SET_VRM, "aa") > 0.8F);
+    assert_null(face_turns(sim->face));
+    face_sim_destroy(sim);
     utterance_release(utterance);
 }
 
 TEST(the_amount_scales_the_lips_and_zero_leaves_them_alone)
 {
     const Utterance *utterance = spoken("slt", "Ah");
-    Sitter *full = speaker(NULL, utterance, true), *half = speaker("{'lips': {'amount': 0.5}}", utterance, true);
-    Sitter *none = speaker("{'lips': {'amount': 0}}", utterance, true);
-    sitter_run_until(full, 1.12);
-    sitter_run_until(half, 1.12);
-    sitter_run_until(none, 1.12);
-    assert_near(sitter_weight(half, "jawOpen"), sitter_weight(full, "jawOpen") / 2, 1e-4);
-    assert_int_equal(sitter_driven(none), 0);
-    sitter_destroy(full);
-    sitter_destroy(half);
-    sitter_destroy(none);
+    FaceSim *full = speaker(NULL, utterance, true), *half = speaker("{'lips': {'amount': 0.5}}", utterance, true);
+    FaceSim *none = speaker("{'lips': {'amount': 0}}", utterance, true);
+    face_sim_run_until(full, 1.12);
+    face_sim_run_until(half, 1.12);
+    face_sim_run_until(none, 1.12);
+    assert_near(face_sim_weight(half, "jawOpen"), face_sim_weight(full, "jawOpen") / 2, 1e-4);
+    assert_int_equal(face_sim_driven(none), 0);
+    face_sim_destroy(full);
+    face_sim_destroy(half);
+    face_sim_destroy(none);
     utterance_release(utterance);
 }
 
 static float highest_brow(const Utterance *utterance, const char *overlay, bool still)
 {
-    Sitter *sitter = speaker(overlay, utterance, still);
+    FaceSim *sim = speaker(overlay, utterance, still);
     float highest = 0;
-    for (; sitter_time(sitter) < 1 + utterance_seconds(utterance); sitter_step(sitter))
-        highest = fmaxf(highest, sitter_weight(sitter, "browOuterUpLeft"));
-    sitter_destroy(sitter);
+    for (; face_sim_time(sim) < 1 + utterance_seconds(utterance); face_sim_step(sim))
+        highest = fmaxf(highest, face_sim_weight(sim, "browOuterUpLeft"));
+    face_sim_destroy(sim);
     return highest;
 }
 

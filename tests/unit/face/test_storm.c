@@ -1,5 +1,5 @@
-/* Acts, speech, pauses and configs at random. The sitter checks every weight at every step. */
-#include "tests/unit/face/sitter.h"
+/* Acts, speech, pauses and configs at random. FaceSim checks every weight at every step. */
+#include "tests/unit/face/face_sim.h"
 #include "tests/unit/flite/spoken.h"
 
 static const char *const CONFIGS[] = {
@@ -13,7 +13,7 @@ static const char *const CALM = "{'demeanors': {'idle': {'enabled': false}}, 'mo
 static const char *const NAMES[] = {"jolt", "laugh", "surprised", "angry", "wince", "wink", "repeatedBlink", "kiss"};
 
 typedef struct {
-    Sitter *sitter;
+    FaceSim *sim;
     Random random;
     FaceAct *acts[6];
     vec3 turn, turn_speed; /* of the head */
@@ -29,10 +29,10 @@ static size_t pick(Storm *storm, size_t count)
 static void retime(Storm *storm, FaceAct *act)
 {
     static const double LENGTHS[] = {0, 0, 0.00001, 0.02, 0.3, 1, 60, INFINITY};
-    double times[4] = {storm->sitter->moment.act_time + random_range(&storm->random, -0.5F, 0.5F)};
+    double times[4] = {storm->sim->moment.act_time + random_range(&storm->random, -0.5F, 0.5F)};
     for (int i = 1; i < 4; i++)
         times[i] = times[i - 1] + LENGTHS[pick(storm, COUNT_OF(LENGTHS))];
-    face_play(storm->sitter->face, act, times);
+    face_play(storm->sim->face, act, times);
 }
 
 static FaceAct *prepare(Storm *storm)
@@ -42,21 +42,21 @@ static FaceAct *prepare(Storm *storm)
         EmotionRequest emotion = {name, 1, false, false};
         emotion.residual = pick(storm, 2) == 0;
         emotion.keeps_mood = pick(storm, 2) == 0;
-        return face_prepare_emotion(storm->sitter->face, &emotion, &(Problem){0});
+        return face_prepare_emotion(storm->sim->face, &emotion, &(Problem){0});
     }
     if (pick(storm, 2) == 0)
-        return sitter_emote(storm->sitter, name, 1, (EmoteMode)pick(storm, 3));
+        return face_sim_emote(storm->sim, name, 1, (EmoteMode)pick(storm, 3));
     ExpressionPart parts[] = {{name, 0, 0, 1}, {NULL, 27, 0, 1}};
     ExpressionRequest request = {parts, pick(storm, 3), 0, false};
     request.overshoot = (float)pick(storm, 2);
     request.lasting = pick(storm, 3) == 0;
-    return face_prepare_expression(storm->sitter->face, &request, &(Problem){0});
+    return face_prepare_expression(storm->sim->face, &request, &(Problem){0});
 }
 
 static void converse(Storm *storm)
 {
     static const char *const TAGS[] = {"[happy]", "[sad:1]", "[angry:0.2]", "[afraid]", "[neutral]", "[bored:0]"};
-    Face *face = storm->sitter->face;
+    Face *face = storm->sim->face;
     Feeling feeling;
     size_t event = pick(storm, 200);
     if (event < 2 && storm->in_line)
@@ -67,16 +67,16 @@ static void converse(Storm *storm)
     if (event > 190 && storm->in_line && face_read_tag(face, TAGS[pick(storm, COUNT_OF(TAGS))], &feeling) > 0)
         face_line_reach(face, feeling);
     if (event == 2)
-        storm->sitter->moment.state = (FaceState)pick(storm, FACE_STATE_COUNT);
+        storm->sim->moment.state = (FaceState)pick(storm, FACE_STATE_COUNT);
 }
 
 static void strike(Storm *storm, const Utterance *utterance)
 {
-    Sitter *sitter = storm->sitter;
+    FaceSim *sim = storm->sim;
     FaceAct **act = &storm->acts[pick(storm, COUNT_OF(storm->acts))];
     size_t event = pick(storm, 200);
     if (event < 12) {
-        face_release(sitter->face, *act);
+        face_release(sim->face, *act);
         *act = prepare(storm);
     }
     if (event > 0 && event < 18 && *act != NULL)
@@ -84,22 +84,22 @@ static void strike(Storm *storm, const Utterance *utterance)
     if (event == 18 && *act != NULL)
         face_set_gain(*act, random_range(&storm->random, 0, 5));
     if (event == 19)
-        face_return_to_neutral(sitter->face);
-    if (event == 20 || (sitter->paused && event > 180))
-        sitter->paused = !sitter->paused;
+        face_return_to_neutral(sim->face);
+    if (event == 20 || (sim->paused && event > 180))
+        sim->paused = !sim->paused;
     if (event == 21 && pick(storm, 4) == 0)
-        sitter_configure(sitter, CONFIGS[pick(storm, COUNT_OF(CONFIGS))]);
+        face_sim_configure(sim, CONFIGS[pick(storm, COUNT_OF(CONFIGS))]);
     if (event >= 22 && event < 28) {
-        sitter->utterance = event > 23 ? utterance : NULL;
-        sitter->speech_start = sitter->moment.act_time - random_range(&storm->random, 0, 1);
+        sim->utterance = event > 23 ? utterance : NULL;
+        sim->speech_start = sim->moment.act_time - random_range(&storm->random, 0, 1);
     }
     if (event >= 28 && event < 32)
-        sitter->moment.gaze_shift = sitter->moment.eye_pitch[0] = random_range(&storm->random, -0.8F, 0.8F);
+        sim->moment.gaze_shift = sim->moment.eye_pitch[0] = random_range(&storm->random, -0.8F, 0.8F);
 }
 
 static void observe(Storm *storm)
 {
-    const vec3 *turns = face_turns(storm->sitter->face);
+    const vec3 *turns = face_turns(storm->sim->face);
     vec3 turn = {0}, speed;
     if (turns != NULL)
         memcpy(turn, turns[JOINT_HEAD], sizeof turn);
@@ -108,33 +108,33 @@ static void observe(Storm *storm)
     glm_vec3_copy(turn, storm->turn);
     glm_vec3_copy(speed, storm->turn_speed);
     for (int shape = 0; shape < ARKIT_SHAPE_COUNT; shape++)
-        storm->hash = storm->hash * 31 + (uint64_t)(storm->sitter->weights[FACE_SET_ARKIT][shape] * (1 << 24));
+        storm->hash = storm->hash * 31 + (uint64_t)(storm->sim->weights[FACE_SET_ARKIT][shape] * (1 << 24));
 }
 
 /* Returns a hash of every weight. */
 static uint64_t weather(uint64_t storm_seed, uint64_t face_seed, const Utterance *utterance)
 {
-    Storm storm = {.sitter = sitter_create(CONFIGS[0], face_seed, false), .random = {storm_seed}};
-    Sitter *sitter = storm.sitter;
-    while (sitter_time(sitter) < 60) {
+    Storm storm = {.sim = face_sim_create(CONFIGS[0], face_seed, false), .random = {storm_seed}};
+    FaceSim *sim = storm.sim;
+    while (face_sim_time(sim) < 60) {
         strike(&storm, utterance);
         converse(&storm);
-        sitter_step(sitter);
+        face_sim_step(sim);
         observe(&storm);
     }
     for (size_t i = 0; i < COUNT_OF(storm.acts); i++)
-        face_release(sitter->face, storm.acts[i]);
-    face_return_to_neutral(sitter->face);
+        face_release(sim->face, storm.acts[i]);
+    face_return_to_neutral(sim->face);
     if (storm.in_line)
-        face_line_end(sitter->face);
-    sitter->moment.state = FACE_IDLE;
-    sitter_configure(sitter, CALM);
-    sitter->utterance = NULL;
-    sitter->paused = false;
-    sitter->moment.eye_pitch[0] = 0;
-    sitter_run_until(sitter, 65);
-    assert_that(sitter_driven(sitter) == 0, "storm %d leaves something stuck", (int)storm_seed);
-    sitter_destroy(sitter);
+        face_line_end(sim->face);
+    sim->moment.state = FACE_IDLE;
+    face_sim_configure(sim, CALM);
+    sim->utterance = NULL;
+    sim->paused = false;
+    sim->moment.eye_pitch[0] = 0;
+    face_sim_run_until(sim, 65);
+    assert_that(face_sim_driven(sim) == 0, "storm %d leaves something stuck", (int)storm_seed);
+    face_sim_destroy(sim);
     return storm.hash;
 }
 

@@ -1,23 +1,23 @@
 #include "tests/unit/face/watch.h"
 
-Show *watch_create(const char *config, bool still)
+Sim *watch_create(const char *config, bool still)
 {
-    Show *show = show_create(config);
-    scene_destroy(show->scene);
-    show->scene = scene_create(show->config, 1, still);
-    show_send(show, "{'type':'create'}");
-    show_step(show);
-    return show;
+    Sim *sim = sim_create(config);
+    scene_destroy(sim->scene);
+    sim->scene = scene_create(sim->config, 1, still);
+    sim_send(sim, "{'type':'create'}");
+    sim_step(sim);
+    return sim;
 }
 
-double watch_time(const Show *show)
+double watch_time(const Sim *sim)
 {
-    return (double)(scene_next_tick(show->scene) - 1) * TICK_TIME;
+    return (double)(scene_next_tick(sim->scene) - 1) * TICK_TIME;
 }
 
-float watch_weight(const Show *show, const char *shape)
+float watch_weight(const Sim *sim, const char *shape)
 {
-    const CharacterView *character = scene_character(show->scene, 0);
+    const CharacterView *character = scene_character(sim->scene, 0);
     WireFrame frame;
     wire_frame_capture(&frame, character, FACE_SET_ARKIT);
     for (int i = frame.shape_count; i-- > 0;)
@@ -26,11 +26,11 @@ float watch_weight(const Show *show, const char *shape)
     return 0;
 }
 
-float watch_weight_at(Show *show, const char *shape, double time)
+float watch_weight_at(Sim *sim, const char *shape, double time)
 {
-    while (watch_time(show) < time - TICK_TIME / 2)
-        show_step(show);
-    return watch_weight(show, shape);
+    while (watch_time(sim) < time - TICK_TIME / 2)
+        sim_step(sim);
+    return watch_weight(sim, shape);
 }
 
 static void begin_pulse(Course *course, double gap, double now)
@@ -51,15 +51,15 @@ static void end_pulse(Course *course, double length, float peak)
     course->highest_peak = fmaxf(course->highest_peak, peak);
 }
 
-Course watch_course(Show *show, const char *shape, double until)
+Course watch_course(Sim *sim, const char *shape, double until)
 {
-    float last = watch_weight(show, shape), peak = 0;
+    float last = watch_weight(sim, shape), peak = 0;
     Course course = {.least = last, .most = last, .shortest_gap = INFINITY, .shortest = INFINITY, .lowest_peak = 1};
     double start = NAN, ticks = 0;
-    while (watch_time(show) < until - TICK_TIME / 2) {
-        show_step(show);
-        float weight = watch_weight(show, shape);
-        double now = watch_time(show);
+    while (watch_time(sim) < until - TICK_TIME / 2) {
+        sim_step(sim);
+        float weight = watch_weight(sim, shape);
+        double now = watch_time(sim);
         if (weight > 0 && last == 0) {
             begin_pulse(&course, now - start, now);
             start = now;
@@ -79,16 +79,16 @@ Course watch_course(Show *show, const char *shape, double until)
     return course;
 }
 
-double watch_say(Show *show, const char *text)
+double watch_say(Sim *sim, const char *text)
 {
     Text command = {0};
     text_printf(&command, "{'type':'say','block':'line','text':'%s'}", text);
-    int before = show_count(show, "progress", "line:speech:start");
-    show_send(show, command.bytes);
+    int before = sim_count(sim, "progress", "line:speech:start");
+    sim_send(sim, command.bytes);
     text_free(&command);
-    for (int tick = 0; show_count(show, "progress", "line:speech:start") == before; tick++) {
+    for (int tick = 0; sim_count(sim, "progress", "line:speech:start") == before; tick++) {
         assert_that(tick < 10 * TICKS_PER_SECOND, "the line did not start");
-        show_step(show);
+        sim_step(sim);
     }
-    return show_time(show, "line:speech:start");
+    return sim_time(sim, "line:speech:start");
 }

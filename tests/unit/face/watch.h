@@ -1,17 +1,17 @@
-/* Reads the face of a show's first character as its frames carry it. */
+/* Reads the face of a sim's first character as its frames carry it. */
 #ifndef GESTUS_TESTS_WATCH_H
 #define GESTUS_TESTS_WATCH_H
 
-#include "tests/unit/scene/show.h"
+#include "tests/unit/scene/sim.h"
 
-/* A show with a character in it. Unless it is `still`, it moves unasked. */
-Show *watch_create(const char *config, bool still);
+/* A sim with a character in it. Unless it is `still`, it moves unasked. */
+Sim *watch_create(const char *config, bool still);
 
-double watch_time(const Show *show);
+double watch_time(const Sim *sim);
 
 /* 0 if the frame has no such shape. */
-float watch_weight(const Show *show, const char *shape);
-float watch_weight_at(Show *show, const char *shape, double time);
+float watch_weight(const Sim *sim, const char *shape);
+float watch_weight_at(Sim *sim, const char *shape, double time);
 
 /* What one shape did from now until some time. A pulse is a stretch in which it is driven. */
 typedef struct {
@@ -23,9 +23,9 @@ typedef struct {
     double share; /* of the ticks, in which it was driven */
 } Course;
 
-Course watch_course(Show *show, const char *shape, double until);
+Course watch_course(Sim *sim, const char *shape, double until);
 
 /* Says this, and runs until the line starts, which is the time returned. */
-double watch_say(Show *show, const char *text);
+double watch_say(Sim *sim, const char *text);
 
 #endif

@@ -1,14 +1,14 @@
 /* Each peer's way of writing a thing plays as the standard's way does. */
-#include "tests/unit/scene/show.h"
+#include "tests/unit/scene/sim.h"
 
 static void assert_same_performance(const char *theirs, const char *ours)
 {
-    Show *a = show_create(NULL), *b = show_create(NULL);
-    show_send(a, theirs);
-    show_send(b, ours);
+    Sim *a = sim_create(NULL), *b = sim_create(NULL);
+    sim_send(a, theirs);
+    sim_send(b, ours);
     do {
-        show_step(a);
-        show_step(b);
+        sim_step(a);
+        sim_step(b);
         WireFrame x, y;
         wire_frame_capture(&x, scene_character(a->scene, 0), FACE_SET_ARKIT);
         wire_frame_capture(&y, scene_character(b->scene, 0), FACE_SET_ARKIT);
@@ -21,9 +21,9 @@ static void assert_same_performance(const char *theirs, const char *ours)
     } while (scene_is_busy(a->scene));
     assert_no_warning(a);
     assert_no_warning(b);
-    assert_near(show_time(a, "b:x:end"), show_time(b, "b:x:end"), EXACT);
-    show_destroy(a);
-    show_destroy(b);
+    assert_near(sim_time(a, "b:x:end"), sim_time(b, "b:x:end"), EXACT);
+    sim_destroy(a);
+    sim_destroy(b);
 }
 
 static void assert_all_alike(const char *open, const char *close, const char *const (*pairs)[2], size_t count)
@@ -97,47 +97,47 @@ TEST(asap)
 
 TEST(events_and_subtitles_go_to_the_clients_on_time)
 {
-    Show *show = show_play("<bml id='b'><sbm:event id='e' message='a &lt; b' stroke='1.5'/><bmlt:text id='t' "
-                           "start='1'> Hallo\n Welt </bmlt:text></bml>");
-    assert_no_warning(show);
-    assert_string_equal(string_of(show_last(show, "event", "b:e"), "message"), "a < b");
-    assert_near(number_of(show_last(show, "event", "b:e"), "time"), 1.5, EXACT);
-    assert_string_equal(string_of(show_last(show, "event", "b:t"), "message"), "Hallo Welt");
-    show_destroy(show);
+    Sim *sim = sim_play("<bml id='b'><sbm:event id='e' message='a &lt; b' stroke='1.5'/><bmlt:text id='t' "
+                        "start='1'> Hallo\n Welt </bmlt:text></bml>");
+    assert_no_warning(sim);
+    assert_string_equal(string_of(sim_last(sim, "event", "b:e"), "message"), "a < b");
+    assert_near(number_of(sim_last(sim, "event", "b:e"), "time"), 1.5, EXACT);
+    assert_string_equal(string_of(sim_last(sim, "event", "b:t"), "message"), "Hallo Welt");
+    sim_destroy(sim);
 }
 
 TEST(an_event_may_hold_its_message_and_tells_whether_its_stroke_timed_it)
 {
-    Show *show = show_play("<bml id='b'><sbm:event id='c' stroke='1'>\n <![CDATA[x < 1 && y]]>\n</sbm:event>"
-                           "<event id='t' start='1' message='no'>a &amp; b</event>"
-                           "<event id='a' message='kept'> </event></bml>");
-    assert_no_warning(show);
-    assert_string_equal(string_of(show_last(show, "event", "b:c"), "message"), "x < 1 && y");
-    assert_string_equal(string_of(show_last(show, "event", "b:c"), "sync"), "stroke");
-    assert_string_equal(string_of(show_last(show, "event", "b:t"), "message"), "a & b");
-    assert_null(cJSON_GetObjectItem(show_last(show, "event", "b:t"), "sync"));
-    assert_string_equal(string_of(show_last(show, "event", "b:a"), "message"), "kept");
-    show_destroy(show);
+    Sim *sim = sim_play("<bml id='b'><sbm:event id='c' stroke='1'>\n <![CDATA[x < 1 && y]]>\n</sbm:event>"
+                        "<event id='t' start='1' message='no'>a &amp; b</event>"
+                        "<event id='a' message='kept'> </event></bml>");
+    assert_no_warning(sim);
+    assert_string_equal(string_of(sim_last(sim, "event", "b:c"), "message"), "x < 1 && y");
+    assert_string_equal(string_of(sim_last(sim, "event", "b:c"), "sync"), "stroke");
+    assert_string_equal(string_of(sim_last(sim, "event", "b:t"), "message"), "a & b");
+    assert_null(cJSON_GetObjectItem(sim_last(sim, "event", "b:t"), "sync"));
+    assert_string_equal(string_of(sim_last(sim, "event", "b:a"), "message"), "kept");
+    sim_destroy(sim);
 }
 
 TEST(a_peers_own_animation_is_named_and_keeps_the_rest_in_time)
 {
-    Show *show = show_play("<act><bml id='b'><sbm:animation id='a' name='Shrug01' stroke='2'/><head id='h' type='nod' "
-                           "start='a:stroke'/></bml></act>");
-    assert_contains(show_warning(show, "b:a", "CUSTOM_BEHAVIOUR_NOT_SUPPORTED"), "Shrug01");
-    assert_near(show_time(show, "b:h:start"), 2, EXACT);
-    show_destroy(show);
+    Sim *sim = sim_play("<act><bml id='b'><sbm:animation id='a' name='Shrug01' stroke='2'/><head id='h' type='nod' "
+                        "start='a:stroke'/></bml></act>");
+    assert_contains(sim_warning(sim, "b:a", "CUSTOM_BEHAVIOUR_NOT_SUPPORTED"), "Shrug01");
+    assert_near(sim_time(sim, "b:h:start"), 2, EXACT);
+    sim_destroy(sim);
 }
 
 TEST(gretas_repeated_ids_and_dangling_references_do_not_sink_its_block)
 {
-    Show *show =
-        show_play("<bml id='b' character='Greta'><head id='h' lexeme='NOD'/><face id='h'><lexeme lexeme='joy'/></face>"
-                  "<head id='lost' lexeme='NOD' start='s3:tm1'/></bml>");
-    assert_contains(show_warning(show, NULL, "IMPOSSIBLE_TO_SCHEDULE"), "s3:tm1");
-    assert_int_equal(show_count(show, "progress", "b:h:stroke"), 1);
-    assert_int_equal(show_count(show, "progress", "b:h~2:attackPeak"), 1);
-    show_destroy(show);
+    Sim *sim =
+        sim_play("<bml id='b' character='Greta'><head id='h' lexeme='NOD'/><face id='h'><lexeme lexeme='joy'/></face>"
+                 "<head id='lost' lexeme='NOD' start='s3:tm1'/></bml>");
+    assert_contains(sim_warning(sim, NULL, "IMPOSSIBLE_TO_SCHEDULE"), "s3:tm1");
+    assert_int_equal(sim_count(sim, "progress", "b:h:stroke"), 1);
+    assert_int_equal(sim_count(sim, "progress", "b:h~2:attackPeak"), 1);
+    sim_destroy(sim);
 }
 
 int main(void)

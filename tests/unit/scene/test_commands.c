@@ -1,9 +1,9 @@
 /* Commands, config, and that each kind of behaviour reaches the frames. */
-#include "tests/unit/scene/show.h"
+#include "tests/unit/scene/sim.h"
 
-static const CharacterView *first(const Show *show)
+static const CharacterView *first(const Sim *sim)
 {
-    return scene_character(show->scene, 0);
+    return scene_character(sim->scene, 0);
 }
 
 /* The sum of every difference between two characters' rotations, roots and weights. */
@@ -45,122 +45,122 @@ TEST(every_behavior_moves_the_character_and_only_the_shifts_last)
         {"<locomotion id='x' target='1,0,1'/>", true},
     };
     for (size_t i = 0; i < COUNT_OF(BEHAVIORS); i++) {
-        Show *show = show_create(NULL), *idle = show_create(NULL);
+        Sim *sim = sim_create(NULL), *idle = sim_create(NULL);
         Text block = {0};
         text_printf(&block, "<bml id='b'>%s</bml>", BEHAVIORS[i].element);
-        show_send(show, block.bytes);
-        show_send(idle, "{'type':'create'}");
+        sim_send(sim, block.bytes);
+        sim_send(idle, "{'type':'create'}");
         double most = 0;
-        for (int after = 0; after < 4 * TICKS_PER_SECOND; after += !scene_is_busy(show->scene)) {
-            show_step(show);
-            show_step(idle);
-            most = fmax(most, difference(first(show), first(idle)));
+        for (int after = 0; after < 4 * TICKS_PER_SECOND; after += !scene_is_busy(sim->scene)) {
+            sim_step(sim);
+            sim_step(idle);
+            most = fmax(most, difference(first(sim), first(idle)));
         }
-        assert_no_warning(show);
-        double left = difference(first(show), first(idle));
+        assert_no_warning(sim);
+        double left = difference(first(sim), first(idle));
         assert_that(most > 0.04 && (BEHAVIORS[i].lasts ? left > 0.04 : left < 0.02), "%s moved by %g and left %g",
                     block.bytes, most, left);
-        show_send(show, "<bml id='r' composition='REPLACE'/>");
-        show_run_until(show, (double)scene_next_tick(show->scene) * TICK_TIME + 6);
-        left = difference(first(show), first(idle));
+        sim_send(sim, "<bml id='r' composition='REPLACE'/>");
+        sim_run_until(sim, (double)scene_next_tick(sim->scene) * TICK_TIME + 6);
+        left = difference(first(sim), first(idle));
         assert_that(left < 0.02 || strstr(block.bytes, "locomotion") != NULL, "%s outlived a REPLACE by %g",
                     block.bytes, left);
         text_free(&block);
-        show_destroy(show);
-        show_destroy(idle);
+        sim_destroy(sim);
+        sim_destroy(idle);
     }
 }
 
 TEST(a_target_is_known_once_it_is_named_and_so_is_a_character)
 {
-    Show *show = show_play("<bml id='a'><gaze id='z' target='usr'/></bml>");
-    assert_contains(show_warning(show, "a:z", "NO_SUCH_TARGET"), "did you mean \"user\"?");
-    show_send(show, "{'type':'target','name':'box','position':[1,1,1]}");
-    show_send(show, "{'type':'create','character':'ann'}");
-    show_send(show, "<bml id='b'><gaze id='z' target='ann'/><pointing id='p' target='box'/></bml>");
-    show_run_until(show, (double)scene_next_tick(show->scene) * TICK_TIME + 0.5);
-    show_send(show, "{'type':'remove','character':'ann'}");
-    show_finish(show);
-    assert_int_equal(show_count(show, "warning", NULL), 1);
-    assert_string_equal(string_of(show_last(show, "target", NULL), "name"), "box");
-    assert_string_equal(string_of(show_last(show, "removed", NULL), "character"), "ann");
-    show_destroy(show);
+    Sim *sim = sim_play("<bml id='a'><gaze id='z' target='usr'/></bml>");
+    assert_contains(sim_warning(sim, "a:z", "NO_SUCH_TARGET"), "did you mean \"user\"?");
+    sim_send(sim, "{'type':'target','name':'box','position':[1,1,1]}");
+    sim_send(sim, "{'type':'create','character':'ann'}");
+    sim_send(sim, "<bml id='b'><gaze id='z' target='ann'/><pointing id='p' target='box'/></bml>");
+    sim_run_until(sim, (double)scene_next_tick(sim->scene) * TICK_TIME + 0.5);
+    sim_send(sim, "{'type':'remove','character':'ann'}");
+    sim_finish(sim);
+    assert_int_equal(sim_count(sim, "warning", NULL), 1);
+    assert_string_equal(string_of(sim_last(sim, "target", NULL), "name"), "box");
+    assert_string_equal(string_of(sim_last(sim, "removed", NULL), "character"), "ann");
+    sim_destroy(sim);
 }
 
 TEST(newcomers_stand_apart_until_they_are_placed)
 {
-    Show *show = show_play("<bml id='a'/><bml id='a' characterId='ann'/>");
-    assert_near(first(show)->pose->root[0], 0, 0.05);
-    assert_near(scene_character(show->scene, 1)->pose->root[0], 0.9, 0.05);
-    show_send(show, "{'type':'place','character':'ann','position':[-3,0,2]}");
-    show_send(show, "{'type':'place','character':'ann','yaw':90}");
-    show_step(show);
-    const Pose *pose = scene_character(show->scene, 1)->pose;
+    Sim *sim = sim_play("<bml id='a'/><bml id='a' characterId='ann'/>");
+    assert_near(first(sim)->pose->root[0], 0, 0.05);
+    assert_near(scene_character(sim->scene, 1)->pose->root[0], 0.9, 0.05);
+    sim_send(sim, "{'type':'place','character':'ann','position':[-3,0,2]}");
+    sim_send(sim, "{'type':'place','character':'ann','yaw':90}");
+    sim_step(sim);
+    const Pose *pose = scene_character(sim->scene, 1)->pose;
     assert_near(pose->root[0], -3, 0.05);
     assert_near(pose->root[2], 2, 0.05);
     assert_near(fabsf(pose->rotations[JOINT_HIPS][1]), sqrt(0.5), 0.03);
-    show_destroy(show);
+    sim_destroy(sim);
 }
 
 TEST(removing_a_character_ends_its_blocks_and_its_sound)
 {
-    Show *show = show_create(NULL);
-    show_send(show, "<bml id='a'><speech id='s'>one two</speech></bml>");
-    show_run_until(show, 0.5);
-    show_send(show, "{'type':'remove'}");
-    show_step(show);
-    assert_string_equal(string_of(show_last(show, "progress", "a:end"), "reason"), "interrupted");
-    assert_near(number_of(show_last(show, "speechStop", "a:s"), "time"), 0.5, EXACT);
-    assert_int_equal(scene_character_count(show->scene), 0);
-    assert_int_equal(show->finished, 2);
-    show_destroy(show);
+    Sim *sim = sim_create(NULL);
+    sim_send(sim, "<bml id='a'><speech id='s'>one two</speech></bml>");
+    sim_run_until(sim, 0.5);
+    sim_send(sim, "{'type':'remove'}");
+    sim_step(sim);
+    assert_string_equal(string_of(sim_last(sim, "progress", "a:end"), "reason"), "interrupted");
+    assert_near(number_of(sim_last(sim, "speechStop", "a:s"), "time"), 0.5, EXACT);
+    assert_int_equal(scene_character_count(sim->scene), 0);
+    assert_int_equal(sim->finished, 2);
+    sim_destroy(sim);
 }
 
 TEST(a_freeze_blends_out_then_gives_no_frames_while_blocks_still_end)
 {
-    Show *show = show_create("{'freeze':{'blend':0.5}}");
-    show_send(show, "<bml id='a'><wait id='w' duration='1'/></bml>");
-    show_send(show, "{'type':'freeze'}");
-    show_run_until(show, 0.45);
-    assert_false(first(show)->frozen);
-    show_run_until(show, 2);
-    assert_true(first(show)->frozen);
-    assert_near(show_time(show, "a:end"), 1, EXACT);
-    show_send(show, "{'type':'thaw'}");
-    show_step(show);
-    assert_false(first(show)->frozen);
-    show_destroy(show);
+    Sim *sim = sim_create("{'freeze':{'blend':0.5}}");
+    sim_send(sim, "<bml id='a'><wait id='w' duration='1'/></bml>");
+    sim_send(sim, "{'type':'freeze'}");
+    sim_run_until(sim, 0.45);
+    assert_false(first(sim)->frozen);
+    sim_run_until(sim, 2);
+    assert_true(first(sim)->frozen);
+    assert_near(sim_time(sim, "a:end"), 1, EXACT);
+    sim_send(sim, "{'type':'thaw'}");
+    sim_step(sim);
+    assert_false(first(sim)->frozen);
+    sim_destroy(sim);
 }
 
 TEST(the_state_follows_the_command_and_the_element)
 {
-    Show *show = show_play("{'type':'state','state':'listening'}");
-    assert_string_equal(first(show)->state, "listening");
-    show_send(show, "<bml><conversation state='awaiting'/></bml>");
-    show_finish(show);
-    assert_string_equal(first(show)->state, "awaiting");
-    show_destroy(show);
+    Sim *sim = sim_play("{'type':'state','state':'listening'}");
+    assert_string_equal(first(sim)->state, "listening");
+    sim_send(sim, "<bml><conversation state='awaiting'/></bml>");
+    sim_finish(sim);
+    assert_string_equal(first(sim)->state, "awaiting");
+    sim_destroy(sim);
 }
 
 TEST(settings_stack_from_the_top_level_to_the_character_to_set)
 {
-    Show *show =
-        show_create("{'speech':{'lead':0.2},'characters':{'ann':{'speech':{'lead':0.4},'build':{'height':1.2}}}}");
-    show_send(show, "{'type':'say','block':'a','text':'hi'}");
-    show_send(show, "{'type':'say','block':'b','text':'hi','character':'ann'}");
-    show_send(show, "{'type':'set','character':'bob','config':{'speech':{'lead':0.3}}}");
-    show_send(show, "{'type':'set','character':'bob','config':{'build':{'height':2}}}");
-    show_send(show, "{'type':'set','character':'bob','config':{'speech':{'lead':0,'rat':1}}}");
-    show_send(show, "{'type':'say','block':'c','text':'hi','character':'bob'}");
-    show_finish(show);
-    assert_near(show_time(show, "a:start"), 0.2, EXACT);
-    assert_near(show_time(show, "b:start"), 0.4, EXACT);
-    assert_near(show_time(show, "c:start"), 0.3, EXACT);
-    assert_near(scene_character(show->scene, 1)->skeleton->build.height, 1.2, 1e-6);
-    assert_near(scene_character(show->scene, 2)->skeleton->build.height, 2, 1e-6);
-    assert_string_equal(show_warning(show, NULL, "INVALID_COMMAND"),
+    Sim *sim =
+        sim_create("{'speech':{'lead':0.2},'characters':{'ann':{'speech':{'lead':0.4},'build':{'height':1.2}}}}");
+    sim_send(sim, "{'type':'say','block':'a','text':'hi'}");
+    sim_send(sim, "{'type':'say','block':'b','text':'hi','character':'ann'}");
+    sim_send(sim, "{'type':'set','character':'bob','config':{'speech':{'lead':0.3}}}");
+    sim_send(sim, "{'type':'set','character':'bob','config':{'build':{'height':2}}}");
+    sim_send(sim, "{'type':'set','character':'bob','config':{'speech':{'lead':0,'rat':1}}}");
+    sim_send(sim, "{'type':'say','block':'c','text':'hi','character':'bob'}");
+    sim_finish(sim);
+    assert_near(sim_time(sim, "a:start"), 0.2, EXACT);
+    assert_near(sim_time(sim, "b:start"), 0.4, EXACT);
+    assert_near(sim_time(sim, "c:start"), 0.3, EXACT);
+    assert_near(scene_character(sim->scene, 1)->skeleton->build.height, 1.2, 1e-6);
+    assert_near(scene_character(sim->scene, 2)->skeleton->build.height, 2, 1e-6);
+    assert_string_equal(sim_warning(sim, NULL, "INVALID_COMMAND"),
                         "config.speech: unknown key \"rat\"; did you mean \"rate\"?");
-    show_destroy(show);
+    sim_destroy(sim);
 }
 
 TEST(a_wrong_config_is_explained_with_its_path)
@@ -198,28 +198,28 @@ TEST(a_wrong_command_is_explained_and_changes_nothing)
         {"{'type':'target','name':'default','position':[0,0,0]}", "is a character"},
         {"{'type':'create','character':'one too many'}", "limits.characters"},
     };
-    Show *show = show_create("{'limits':{'characters':1}}");
-    show_send(show, "<bml id='a'><wait id='w' duration='1'/></bml>");
+    Sim *sim = sim_create("{'limits':{'characters':1}}");
+    sim_send(sim, "<bml id='a'><wait id='w' duration='1'/></bml>");
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        show_send(show, CASES[i][0]);
-        show_step(show);
-        assert_int_equal(show->refused, i + 1);
-        assert_contains(string_of(show_last(show, "warning", NULL), "message"), CASES[i][1]);
+        sim_send(sim, CASES[i][0]);
+        sim_step(sim);
+        assert_int_equal(sim->refused, i + 1);
+        assert_contains(string_of(sim_last(sim, "warning", NULL), "message"), CASES[i][1]);
     }
-    show_finish(show);
-    assert_near(show_time(show, "a:end"), 1, EXACT);
-    show_destroy(show);
+    sim_finish(sim);
+    assert_near(sim_time(sim, "a:end"), 1, EXACT);
+    sim_destroy(sim);
 }
 
 TEST(a_pong_gives_the_ping_back_with_the_time)
 {
-    Show *show = show_create(NULL);
-    show_run_until(show, 2);
-    show_send(show, "{'type':'ping','t':1766640000.123456}");
-    show_step(show);
-    assert_near(number_of(show_last(show, "pong", NULL), "t"), 1766640000.123456, 0);
-    assert_near(number_of(show_last(show, "pong", NULL), "time"), 2, EXACT);
-    show_destroy(show);
+    Sim *sim = sim_create(NULL);
+    sim_run_until(sim, 2);
+    sim_send(sim, "{'type':'ping','t':1766640000.123456}");
+    sim_step(sim);
+    assert_near(number_of(sim_last(sim, "pong", NULL), "t"), 1766640000.123456, 0);
+    assert_near(number_of(sim_last(sim, "pong", NULL), "time"), 2, EXACT);
+    sim_destroy(sim);
 }
 
 int main(void)

@@ -1,6 +1,6 @@
 /* Every number of every command, attribute and setting is given wild values, and then the very ends of its range.
  * Each is refused or played, and no frame holds anything but a sound pose. */
-#include "tests/unit/scene/show.h"
+#include "tests/unit/scene/sim.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -14,7 +14,7 @@ static const char *const WILD[] = {"1e999", "-1e999", "nan",   "inf", "1e300", "
                                    "-3e38", "1e9",    "1e-38", "-1",  "0"};
 
 typedef struct {
-    Show *show;
+    Sim *sim;
     int accepted, refused;
     LIST(char *) seen; /* kinds of setting */
 } Sweep;
@@ -42,9 +42,9 @@ static void check_frame(const CharacterView *character, const char *input)
 }
 
 /* The ends of the range that a warning names, if one does. */
-static bool find_range(const Show *show, char ends[2][VALUE_SIZE])
+static bool find_range(const Sim *sim, char ends[2][VALUE_SIZE])
 {
-    for (const cJSON *message = show->messages->child; message != NULL; message = message->next) {
+    for (const cJSON *message = sim->messages->child; message != NULL; message = message->next) {
         const char *range = strstr(string_of(message, "message"), "number from ");
         if (range != NULL && sscanf(range, "number from %31[-+.e0-9] to %31[-+.e0-9]", ends[0], ends[1]) == 2)
             return true;
@@ -55,24 +55,24 @@ static bool find_range(const Show *show, char ends[2][VALUE_SIZE])
 /* In a new scene, whose characters move by themselves too. Returns whether it was played. */
 static bool play(Sweep *sweep, const char *input, const char *then)
 {
-    Show *show = sweep->show;
-    scene_destroy(show->scene);
-    show->scene = scene_create(show->config, 1, false);
-    cJSON_Delete(show->messages);
-    show->messages = cJSON_CreateArray();
-    text_clear(&show->xml);
-    show->refused = 0;
-    show_send(show, input);
-    show_step(show);
-    bool played = show->refused == 0 && !find_range(show, (char[2][VALUE_SIZE]){0});
+    Sim *sim = sweep->sim;
+    scene_destroy(sim->scene);
+    sim->scene = scene_create(sim->config, 1, false);
+    cJSON_Delete(sim->messages);
+    sim->messages = cJSON_CreateArray();
+    text_clear(&sim->xml);
+    sim->refused = 0;
+    sim_send(sim, input);
+    sim_step(sim);
+    bool played = sim->refused == 0 && !find_range(sim, (char[2][VALUE_SIZE]){0});
     sweep->accepted += played;
     sweep->refused += !played;
     if (played && then != NULL)
-        show_send(show, then);
+        sim_send(sim, then);
     for (int tick = 0; played && tick < 3 * TICKS_PER_SECOND / 2; tick++) {
-        show_step(show);
-        for (size_t i = 0; i < scene_character_count(show->scene) && tick % 3 == 0; i++)
-            check_frame(scene_character(show->scene, i), input);
+        sim_step(sim);
+        for (size_t i = 0; i < scene_character_count(sim->scene) && tick % 3 == 0; i++)
+            check_frame(scene_character(sim->scene, i), input);
     }
     return played;
 }
@@ -92,7 +92,7 @@ static bool play_with(Sweep *sweep, const char *form, const char *value, const c
 static void sweep_number(Sweep *sweep, const char *form, const char *then)
 {
     char ends[2][VALUE_SIZE];
-    if (!play_with(sweep, form, "1e300", then) && find_range(sweep->show, ends)) {
+    if (!play_with(sweep, form, "1e300", then) && find_range(sweep->sim, ends)) {
         play_with(sweep, form, ends[0], then);
         play_with(sweep, form, ends[1], then);
         if (strtod(ends[0], NULL) <= 0)
@@ -124,7 +124,7 @@ static void finish(Sweep *sweep, int at_least)
     for (size_t i = 0; i < sweep->seen.count; i++)
         free(sweep->seen.items[i]);
     free(sweep->seen.items);
-    show_destroy(sweep->show);
+    sim_destroy(sweep->sim);
 }
 
 TEST(in_commands)
@@ -139,7 +139,7 @@ TEST(in_commands)
         "{'type':'say','text':'[happy:0.5]Good news!'}",
         "{'type':'audio','rate':8000,'pcm':'AEAAwABAAMAAQADA','words':[{'text':'Hi','start':0,'end':0.0005}]}",
     };
-    Sweep sweep = {.show = show_create(NULL)};
+    Sweep sweep = {.sim = sim_create(NULL)};
     for (size_t i = 0; i < COUNT_OF(SAMPLES); i++)
         sweep_sample(&sweep, SAMPLES[i],
                      "<bml><pointing target='user'/><gaze target='user' influence='WHOLE'/><locomotion target='user'/>"
@@ -178,7 +178,7 @@ TEST(in_attributes)
         "<gesture lexeme='BEAT' start='0' end='1'><description priority='1' type='gretabml'><reference>BEAT"
         "</reference><intensity>1</intensity></description></gesture>",
     };
-    Sweep sweep = {.show = show_create(NULL)};
+    Sweep sweep = {.sim = sim_create(NULL)};
     for (size_t i = 0; i < COUNT_OF(SAMPLES); i++) {
         Text block = {0};
         text_printf(&block, "<bml id='b' xmlns:a='http://www.asap-project.org/bmla'>%s</bml>", SAMPLES[i]);
@@ -273,9 +273,9 @@ static void visit(Sweep *sweep, const cJSON *settings, const cJSON **path, size_
 
 TEST(in_settings)
 {
-    Sweep sweep = {.show = show_create(NULL)};
+    Sweep sweep = {.sim = sim_create(NULL)};
     Text printed = {0};
-    config_print_settings(sweep.show->config, NULL, "default", &printed);
+    config_print_settings(sweep.sim->config, NULL, "default", &printed);
     cJSON *settings = cJSON_Parse(printed.bytes);
     const cJSON *path[MOST_DEPTH];
     visit(&sweep, settings, path, 0);

@@ -1,5 +1,5 @@
 /* Feedback is what happened: every reported stroke, arrival, seat and gaze is found in the frames. */
-#include "tests/unit/scene/show.h"
+#include "tests/unit/scene/sim.h"
 
 enum { MOST_FRAMES = 90 * TICKS_PER_SECOND, MOST_DEEDS = 16, LEEWAY = 2 };
 
@@ -8,7 +8,7 @@ enum { MOST_FRAMES = 90 * TICKS_PER_SECOND, MOST_DEEDS = 16, LEEWAY = 2 };
 #define SIT(attributes) "<postureShift id='p' " attributes "><stance type='SITTING'/></postureShift>"
 
 typedef struct {
-    Show *show;
+    Sim *sim;
     Pose poses[MOST_FRAMES];
     long frames;
     Text sent; /* for failure messages */
@@ -17,8 +17,8 @@ typedef struct {
 static Film *film_start(void)
 {
     Film *film = memory_zeroed(1, sizeof *film);
-    film->show = show_create(NULL);
-    show_send(film->show, "{'type': 'create', 'character': 'default'}");
+    film->sim = sim_create(NULL);
+    sim_send(film->sim, "{'type': 'create', 'character': 'default'}");
     return film;
 }
 
@@ -26,8 +26,8 @@ static void film_frames(Film *film, long count)
 {
     for (long i = 0; i < count; i++) {
         assert_that(film->frames < MOST_FRAMES, "it never ends:\n%s", text_string(&film->sent));
-        show_step(film->show);
-        film->poses[film->frames++] = *scene_character(film->show->scene, 0)->pose;
+        sim_step(film->sim);
+        film->poses[film->frames++] = *scene_character(film->sim->scene, 0)->pose;
     }
 }
 
@@ -35,21 +35,21 @@ static void film_finish(Film *film)
 {
     do
         film_frames(film, 30);
-    while (scene_is_busy(film->show->scene));
+    while (scene_is_busy(film->sim->scene));
     film_frames(film, 30);
 }
 
 static Film *film_of(const char *bml)
 {
     Film *film = film_start();
-    show_send(film->show, bml);
+    sim_send(film->sim, bml);
     film_finish(film);
     return film;
 }
 
 static void film_free(Film *film)
 {
-    show_destroy(film->show);
+    sim_destroy(film->sim);
     text_free(&film->sent);
     free(film);
 }
@@ -62,7 +62,7 @@ static long frame_of(double time)
 static Placement joint_at(const Film *film, int joint, long frame)
 {
     Placement joints[JOINT_COUNT];
-    pose_place(scene_character(film->show->scene, 0)->skeleton, &film->poses[frame < 0 ? 0 : frame], JOINT_COUNT,
+    pose_place(scene_character(film->sim->scene, 0)->skeleton, &film->poses[frame < 0 ? 0 : frame], JOINT_COUNT,
                joints);
     return joints[joint];
 }
@@ -75,15 +75,15 @@ static float metres_from(const Film *film, vec3s place, long frame)
 
 static const char *realised(const Film *film, const char *block, const char *behavior)
 {
-    return string_of(show_predicted_behavior(film->show, block, behavior), "realised");
+    return string_of(sim_predicted_behavior(film->sim, block, behavior), "realised");
 }
 
 static void expect_late(const Film *film, const char *id, const char *progress, double authored)
 {
     Arena arena = {0};
-    double late = show_time(film->show, progress) - show_time(film->show, "b:start") - authored;
+    double late = sim_time(film->sim, progress) - sim_time(film->sim, "b:start") - authored;
     assert_true(late > TICK_TIME);
-    assert_contains(show_warning(film->show, arena_printf(&arena, "b:%s", id), "TIME_NOT_MET"),
+    assert_contains(sim_warning(film->sim, arena_printf(&arena, "b:%s", id), "TIME_NOT_MET"),
                     arena_printf(&arena, "%.3f s late", late));
     assert_string_equal(realised(film, "b", id), "approximately");
     arena_free(&arena);
@@ -100,13 +100,13 @@ TEST(test_a_walk_is_timed_from_where_the_last_one_ends)
         "<locomotion id='back' target='0,0,0'/>" SPEECH("start='back:end'") "</bml></x>"};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         Film *film = film_start();
-        show_send(film->show, inputs[i]);
+        sim_send(film->sim, inputs[i]);
         film_frames(film, 3);
-        double predicted = show_predicted(film->show, "b", "back", "end");
+        double predicted = sim_predicted(film->sim, "b", "back", "end");
         film_finish(film);
-        assert_no_warning(film->show);
-        assert_near(show_predicted(film->show, "b", "back", "end"), predicted, EXACT);
-        assert_near(metres_from(film, GLMS_VEC3_ZERO, frame_of(show_time(film->show, "b:s:start"))), 0, 0.04);
+        assert_no_warning(film->sim);
+        assert_near(sim_predicted(film->sim, "b", "back", "end"), predicted, EXACT);
+        assert_near(metres_from(film, GLMS_VEC3_ZERO, frame_of(sim_time(film->sim, "b:s:start"))), 0, 0.04);
         film_free(film);
     }
 }
@@ -115,7 +115,7 @@ TEST(test_a_time_that_cannot_be_kept_is_missed_and_what_hangs_on_it_follows)
 {
     Film *film = film_of(BLOCK("<locomotion id='w' target='0,0,3' end='1'/>" SPEECH("start='w:end'")));
     expect_late(film, "w", "b:w:end", 1);
-    assert_near(show_time(film->show, "b:s:start"), show_time(film->show, "b:w:end"), EXACT);
+    assert_near(sim_time(film->sim, "b:s:start"), sim_time(film->sim, "b:w:end"), EXACT);
     assert_string_equal(realised(film, "b", "s"), "exactly");
     film_free(film);
 
@@ -135,8 +135,8 @@ TEST(test_a_late_stroke_does_not_move_the_speech_that_it_hangs_on)
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         Film *film = film_of(inputs[i]);
         expect_late(film, "g", "b:g:stroke", 2 * WORD - 0.9);
-        assert_near(show_time(film->show, "b:s:start"), LEAD, TICK_TIME);
-        assert_int_equal(show_count(film->show, "warning", NULL), 1);
+        assert_near(sim_time(film->sim, "b:s:start"), LEAD, TICK_TIME);
+        assert_int_equal(sim_count(film->sim, "warning", NULL), 1);
         film_free(film);
     }
 }
@@ -146,7 +146,7 @@ TEST(test_what_a_late_walk_runs_into_waits_and_is_not_dropped)
     Film *film = film_of(BLOCK("<locomotion id='w' target='0,0,3' start='0' end='1'/>"
                                "<locomotion id='v' target='0,0,0' start='1'/>"));
     expect_late(film, "v", "b:v:start", 1);
-    assert_near(metres_from(film, GLMS_VEC3_ZERO, frame_of(show_time(film->show, "b:v:end"))), 0, 0.04);
+    assert_near(metres_from(film, GLMS_VEC3_ZERO, frame_of(sim_time(film->sim, "b:v:end"))), 0, 0.04);
     film_free(film);
 }
 
@@ -154,7 +154,7 @@ TEST(test_a_walk_with_far_too_much_time_sets_off_late)
 {
     Film *film = film_of(BLOCK("<locomotion id='w' target='0,0,1' start='0' end='12'/>"));
     expect_late(film, "w", "b:w:start", 0);
-    assert_near(show_time(film->show, "b:w:end"), 12, EXACT);
+    assert_near(sim_time(film->sim, "b:w:end"), 12, EXACT);
     assert_true(metres_from(film, (vec3s){{0, 0, 1}}, frame_of(11.5)) > 0.05F);
     film_free(film);
 }
@@ -162,28 +162,28 @@ TEST(test_a_walk_with_far_too_much_time_sets_off_late)
 TEST(test_a_target_that_moves_away_puts_off_the_arrival)
 {
     Film *film = film_start();
-    show_send(film->show, "{'type': 'target', 'name': 'door', 'position': [0, 0, 2]}");
-    show_send(film->show, BLOCK("<locomotion id='w' target='door'/><event id='e' message='here' start='w:end'/>"));
+    sim_send(film->sim, "{'type': 'target', 'name': 'door', 'position': [0, 0, 2]}");
+    sim_send(film->sim, BLOCK("<locomotion id='w' target='door'/><event id='e' message='here' start='w:end'/>"));
     film_frames(film, 60);
-    show_send(film->show, "{'type': 'target', 'name': 'door', 'position': [2, 0, 5]}");
+    sim_send(film->sim, "{'type': 'target', 'name': 'door', 'position': [2, 0, 5]}");
     film_finish(film);
-    assert_no_warning(film->show);
-    assert_near(metres_from(film, (vec3s){{2, 0, 5}}, frame_of(show_time(film->show, "b:e:start"))), 0, 0.04);
-    assert_true(show_count(film->show, "prediction", "b") <= 4);
+    assert_no_warning(film->sim);
+    assert_near(metres_from(film, (vec3s){{2, 0, 5}}, frame_of(sim_time(film->sim, "b:e:start"))), 0, 0.04);
+    assert_true(sim_count(film->sim, "prediction", "b") <= 4);
     film_free(film);
 }
 
 TEST(test_a_gesture_is_chosen_for_where_and_how_the_body_will_be)
 {
     Film *film = film_start();
-    show_send(film->show,
-              "{'type': 'set', 'config': {'gestureMap': {'X': [{'posture': 'SITTING', 'gesture': 'TALL'}]}}}");
-    show_send(film->show, BLOCK("<locomotion id='w' target='0,0,-2'/>" SIT(
-                              "start='w:end'") "<gesture id='g' lexeme='X' start='p:end'/>"
-                                               "<pointing id='d' target='2,1,-3' start='g:end'/>"));
+    sim_send(film->sim,
+             "{'type': 'set', 'config': {'gestureMap': {'X': [{'posture': 'SITTING', 'gesture': 'TALL'}]}}}");
+    sim_send(film->sim, BLOCK("<locomotion id='w' target='0,0,-2'/>" SIT(
+                            "start='w:end'") "<gesture id='g' lexeme='X' start='p:end'/>"
+                                             "<pointing id='d' target='2,1,-3' start='g:end'/>"));
     film_finish(film);
-    assert_no_warning(film->show);
-    long tall = frame_of(show_time(film->show, "b:g:stroke")), points = frame_of(show_time(film->show, "b:d:stroke"));
+    assert_no_warning(film->sim);
+    long tall = frame_of(sim_time(film->sim, "b:g:stroke")), points = frame_of(sim_time(film->sim, "b:d:stroke"));
     assert_true(joint_at(film, joint_on(SIDE_RIGHT, JOINT_HAND), tall).position.y >
                 joint_at(film, JOINT_NECK, tall).position.y);
     /* It has turned round, so the target is now on its right. */
@@ -195,31 +195,31 @@ TEST(test_a_gesture_that_loses_its_hand_says_so)
 {
     Film *film = film_of(BLOCK("<gesture id='a' lexeme='STOP' start='0' stroke='1.5'/>"
                                "<gesture id='z' lexeme='LOW' start='0.5' stroke='1.65'/>"));
-    assert_contains(show_warning(film->show, "b:a", "IMPOSSIBLE_TO_SCHEDULE"), "loses the right hand to b:z");
-    assert_int_equal(show_count(film->show, "progress", "b:a:stroke"), 0);
+    assert_contains(sim_warning(film->sim, "b:a", "IMPOSSIBLE_TO_SCHEDULE"), "loses the right hand to b:z");
+    assert_int_equal(sim_count(film->sim, "progress", "b:a:stroke"), 0);
     film_free(film);
 
     film =
         film_of(BLOCK("<gesture id='a' lexeme='STOP' stroke='1' relax='5'/><gesture id='z' lexeme='LOW' stroke='3'/>"));
-    assert_contains(show_warning(film->show, "b:a", "IMPOSSIBLE_TO_SCHEDULE"), "loses the right hand to b:z");
+    assert_contains(sim_warning(film->sim, "b:a", "IMPOSSIBLE_TO_SCHEDULE"), "loses the right hand to b:z");
     assert_string_equal(realised(film, "b", "a"), "approximately");
-    assert_near(show_time(film->show, "b:a:relax"), 5, EXACT);
+    assert_near(sim_time(film->sim, "b:a:relax"), 5, EXACT);
     film_free(film);
 
     film = film_of(
         BLOCK("<gesture id='a' lexeme='STOP' stroke='1.2' yields='true'/><gesture id='z' lexeme='LOW' stroke='1'/>"));
-    assert_no_warning(film->show);
-    assert_int_equal(show_count(film->show, "progress", "b:a:stroke"), 0);
+    assert_no_warning(film->sim);
+    assert_int_equal(sim_count(film->sim, "progress", "b:a:stroke"), 0);
     film_free(film);
 }
 
 TEST(test_a_walk_goes_on_unseen_in_a_freeze)
 {
     Film *film = film_start();
-    show_send(film->show, "{'type': 'freeze'}");
-    show_send(film->show, BLOCK("<locomotion id='w' target='0,0,3'/>"));
+    sim_send(film->sim, "{'type': 'freeze'}");
+    sim_send(film->sim, BLOCK("<locomotion id='w' target='0,0,3'/>"));
     film_finish(film);
-    assert_near(metres_from(film, (vec3s){{0, 0, 3}}, frame_of(show_time(film->show, "b:w:end"))), 0, 0.04);
+    assert_near(metres_from(film, (vec3s){{0, 0, 3}}, frame_of(sim_time(film->sim, "b:w:end"))), 0, 0.04);
     film_free(film);
 }
 
@@ -296,7 +296,7 @@ static void send_block(Script *script, Film *film, int number)
         write_deed(script, id, &bml);
     text_put(&bml, "</bml>");
     text_printf(&film->sent, "at %.3f: %s\n", (double)film->frames * TICK_TIME, bml.bytes);
-    show_send(film->show, bml.bytes);
+    sim_send(film->sim, bml.bytes);
     text_free(&bml);
 }
 
@@ -349,7 +349,7 @@ static float error_of(const Film *film, const Deed *deed, long frame)
 /* One that is said to fall short, other than by being late, claims nothing. */
 static bool claims_to_have_arrived(const Film *film, const char *id)
 {
-    for (const cJSON *message = film->show->messages->child; message != NULL; message = message->next)
+    for (const cJSON *message = film->sim->messages->child; message != NULL; message = message->next)
         if (strcmp(string_of(message, "type"), "warning") == 0 && strcmp(string_of(message, "id"), id) == 0 &&
             strcmp(string_of(message, "code"), "TIME_NOT_MET") != 0)
             return false;
@@ -360,9 +360,9 @@ static bool check_deed(Script *script, const Film *film, const Deed *deed, int *
 {
     const char *id = arena_printf(&script->arena, "%s:%s", deed->block, deed->id);
     const char *point = arena_printf(&script->arena, "%s:%s", id, ARRIVALS[deed->kind]);
-    if (show_count(film->show, "progress", point) == 0 || !claims_to_have_arrived(film, id))
+    if (sim_count(film->sim, "progress", point) == 0 || !claims_to_have_arrived(film, id))
         return false;
-    long frame = frame_of(show_time(film->show, point));
+    long frame = frame_of(sim_time(film->sim, point));
     float least = INFINITY;
     for (long near = frame - LEEWAY; near <= frame + LEEWAY; near++)
         least = fminf(least, error_of(film, deed, near < 0 ? 0 : near));

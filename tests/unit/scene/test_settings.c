@@ -51,25 +51,25 @@ static Config *config_of(const char *const *layers)
     return config;
 }
 
-static void set(Show *show, const char *settings)
+static void set(Sim *sim, const char *settings)
 {
     Text command = {0};
     text_printf(&command, "{'type':'set','config':%s}", settings);
-    show_send(show, command.bytes);
+    sim_send(sim, command.bytes);
     text_free(&command);
 }
 
-static void assert_same_performance(Show *show, Show *expected, const char *what)
+static void assert_same_performance(Sim *sim, Sim *expected, const char *what)
 {
-    assert_no_warning(show);
-    show_send(show, PERFORMANCE);
-    show_send(expected, PERFORMANCE);
+    assert_no_warning(sim);
+    sim_send(sim, PERFORMANCE);
+    sim_send(expected, PERFORMANCE);
     for (int tick = 0; tick < 6 * TICKS_PER_SECOND; tick++) {
-        show_step(show);
-        show_step(expected);
+        sim_step(sim);
+        sim_step(expected);
         if (tick % 10 != 0)
             continue;
-        const CharacterView *a = scene_character(show->scene, 0), *b = scene_character(expected->scene, 0);
+        const CharacterView *a = scene_character(sim->scene, 0), *b = scene_character(expected->scene, 0);
         for (int joint = 0; joint < JOINT_COUNT; joint++)
             assert_that(glm_vec4_distance((float *)a->pose->rotations[joint], (float *)b->pose->rotations[joint]) <
                             1e-5F,
@@ -77,11 +77,11 @@ static void assert_same_performance(Show *show, Show *expected, const char *what
         assert_int_equal(face_shape_count(a->face, FACE_SET_ARKIT), face_shape_count(b->face, FACE_SET_ARKIT));
         for (int shape = 0; shape < face_shape_count(b->face, FACE_SET_ARKIT); shape++) {
             const char *name = face_shape_name(b->face, FACE_SET_ARKIT, shape);
-            assert_that(watch_weight(show, name) == watch_weight(expected, name), "with %s, %s differs at tick %d",
-                        what, name, tick);
+            assert_that(watch_weight(sim, name) == watch_weight(expected, name), "with %s, %s differs at tick %d", what,
+                        name, tick);
         }
     }
-    assert_int_equal(show_count(show, "warning", NULL), show_count(expected, "warning", NULL));
+    assert_int_equal(sim_count(sim, "warning", NULL), sim_count(expected, "warning", NULL));
 }
 
 static const char *const CHANGES[] = {
@@ -107,13 +107,13 @@ static const char *const CHANGES[] = {
 TEST(a_change_that_is_set_acts_as_it_does_in_a_config_file)
 {
     for (const char *const *change = CHANGES; *change != NULL; change++) {
-        Show *show = watch_create(CONFIG, false), *expected = watch_create(CONFIG, false);
+        Sim *sim = watch_create(CONFIG, false), *expected = watch_create(CONFIG, false);
         Config *whole = config_of((const char *const[]){CONFIG, *change, NULL});
         scene_reconfigure(expected->scene, whole);
-        set(show, *change);
-        assert_same_performance(show, expected, *change);
-        show_destroy(show);
-        show_destroy(expected);
+        set(sim, *change);
+        assert_same_performance(sim, expected, *change);
+        sim_destroy(sim);
+        sim_destroy(expected);
         config_free(whole);
     }
 }
@@ -124,40 +124,40 @@ TEST(a_change_to_say_performs_as_it_does_in_a_config_file)
                                "Do you want apples, pears or plums? Maybe you and I should go.'}";
     static const char *const CASES[] = {"{'say':{'liveliness':0}}", "{'say':{'channels':{'head':{'spacing':60}}}}",
                                         "{'say':{'languages':{'en':{'phrases':null}}}}"};
-    Show *plain = show_create(NULL);
-    show_send(plain, LINE);
-    show_step(plain);
+    Sim *plain = sim_create(NULL);
+    sim_send(plain, LINE);
+    sim_step(plain);
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        Show *show = show_create(NULL), *expected = show_create(CASES[i]);
-        set(show, CASES[i]);
-        show_send(show, LINE);
-        show_send(expected, LINE);
-        show_step(show);
-        show_step(expected);
-        const char *performed = string_of(show_last(show, "performance", NULL), "xml");
-        assert_string_equal(performed, string_of(show_last(expected, "performance", NULL), "xml"));
-        assert_string_not_equal(performed, string_of(show_last(plain, "performance", NULL), "xml"));
-        show_destroy(show);
-        show_destroy(expected);
+        Sim *sim = sim_create(NULL), *expected = sim_create(CASES[i]);
+        set(sim, CASES[i]);
+        sim_send(sim, LINE);
+        sim_send(expected, LINE);
+        sim_step(sim);
+        sim_step(expected);
+        const char *performed = string_of(sim_last(sim, "performance", NULL), "xml");
+        assert_string_equal(performed, string_of(sim_last(expected, "performance", NULL), "xml"));
+        assert_string_not_equal(performed, string_of(sim_last(plain, "performance", NULL), "xml"));
+        sim_destroy(sim);
+        sim_destroy(expected);
     }
-    show_destroy(plain);
+    sim_destroy(plain);
 }
 
 TEST(changes_add_up_and_outlast_a_reload_and_leave_the_config_alone)
 {
     const char *layers[COUNT_OF(CHANGES) + 1] = {CONFIG};
     memcpy(layers + 1, CHANGES, sizeof CHANGES);
-    Show *show = watch_create(NULL, false), *expected = watch_create(NULL, false);
+    Sim *sim = watch_create(NULL, false), *expected = watch_create(NULL, false);
     Config *whole = config_of(layers), *next = config_of((const char *const[]){CONFIG, NULL});
     cJSON *before = cJSON_Duplicate(config_document(next), true);
     scene_reconfigure(expected->scene, whole);
     for (const char *const *change = CHANGES; *change != NULL; change++)
-        set(show, *change);
-    scene_reconfigure(show->scene, next);
-    assert_same_performance(show, expected, "all of them");
+        set(sim, *change);
+    scene_reconfigure(sim->scene, next);
+    assert_same_performance(sim, expected, "all of them");
     assert_true(cJSON_Compare(config_document(next), before, true));
-    show_destroy(show);
-    show_destroy(expected);
+    sim_destroy(sim);
+    sim_destroy(expected);
     config_free(whole);
     config_free(next);
     cJSON_Delete(before);
@@ -165,21 +165,21 @@ TEST(changes_add_up_and_outlast_a_reload_and_leave_the_config_alone)
 
 TEST(settings_may_change_under_what_is_playing)
 {
-    Show *show = watch_create(CONFIG, false), *next = show_create("{'emoters':{'fidgets':null}}");
-    set(show, NEW_EMOTE);
-    set(show, NEW_GESTURE);
-    show_send(show, PERFORMANCE);
+    Sim *sim = watch_create(CONFIG, false), *next = sim_create("{'emoters':{'fidgets':null}}");
+    set(sim, NEW_EMOTE);
+    set(sim, NEW_GESTURE);
+    sim_send(sim, PERFORMANCE);
     float most = 0;
     for (const char *const *change = CHANGES; *change != NULL; change++) {
-        set(show, *change);
-        most = fmaxf(most, watch_course(show, "tail", watch_time(show) + 0.1).most);
+        set(sim, *change);
+        most = fmaxf(most, watch_course(sim, "tail", watch_time(sim) + 0.1).most);
     }
-    scene_reconfigure(show->scene, next->config);
-    show_finish(show);
-    assert_no_warning(show);
+    scene_reconfigure(sim->scene, next->config);
+    sim_finish(sim);
+    assert_no_warning(sim);
     assert_near(most, 1, 0.01);
-    show_destroy(show);
-    show_destroy(next);
+    sim_destroy(sim);
+    sim_destroy(next);
 }
 
 TEST(a_change_that_breaks_what_is_borrowed_is_refused)
@@ -191,20 +191,20 @@ TEST(a_change_that_breaks_what_is_borrowed_is_refused)
         {"{'handShapes':{'fist':null}}", "unknown hand shape \"fist\""},
         {"{'gestureStyles':{'neutral':null}}", "config.gesturing.style: unknown gesture style"},
     };
-    Show *show = show_create(NULL);
+    Sim *sim = sim_create(NULL);
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        set(show, CASES[i][0]);
-        show_step(show);
-        assert_int_equal(show->refused, i + 1);
-        assert_contains(string_of(show_last(show, "warning", NULL), "message"), CASES[i][1]);
+        set(sim, CASES[i][0]);
+        sim_step(sim);
+        assert_int_equal(sim->refused, i + 1);
+        assert_contains(string_of(sim_last(sim, "warning", NULL), "message"), CASES[i][1]);
     }
-    show_destroy(show);
+    sim_destroy(sim);
 }
 
-static bool has_gesture(const Show *show, const char *name)
+static bool has_gesture(const Sim *sim, const char *name)
 {
     Text printed = {0};
-    config_print_settings(show->config, show->scene, "default", &printed);
+    config_print_settings(sim->config, sim->scene, "default", &printed);
     cJSON *settings = cJSON_Parse(printed.bytes);
     bool has = cJSON_HasObjectItem(cJSON_GetObjectItem(settings, "gestures"), name);
     cJSON_Delete(settings);
@@ -214,19 +214,19 @@ static bool has_gesture(const Show *show, const char *name)
 
 TEST(null_takes_back_a_change_or_else_removes_an_entry_whatever_was_set_before)
 {
-    Show *show = show_create("{'gestures':{'A':{'ready':{'at':'belly'},'stroke':{'at':'chin'}},"
-                             "'B':{'ready':{'at':'belly'},'stroke':{'at':'ear'}}}}");
-    set(show, "{'gestures':{'A':{'repeat':2}}}");
-    set(show, "{'gestures':{'A':null,'B':null,'NONE':null}}");
-    assert_true(has_gesture(show, "A") && !has_gesture(show, "B"));
-    set(show, "{'gestures':{'A':null,'B':null}}");
-    assert_true(!has_gesture(show, "A") && !has_gesture(show, "B"));
-    set(show, "{'gestures':null}");
-    set(show, "{'gestures':null}");
-    assert_true(has_gesture(show, "A") && has_gesture(show, "B"));
-    show_step(show);
-    assert_no_warning(show);
-    show_destroy(show);
+    Sim *sim = sim_create("{'gestures':{'A':{'ready':{'at':'belly'},'stroke':{'at':'chin'}},"
+                          "'B':{'ready':{'at':'belly'},'stroke':{'at':'ear'}}}}");
+    set(sim, "{'gestures':{'A':{'repeat':2}}}");
+    set(sim, "{'gestures':{'A':null,'B':null,'NONE':null}}");
+    assert_true(has_gesture(sim, "A") && !has_gesture(sim, "B"));
+    set(sim, "{'gestures':{'A':null,'B':null}}");
+    assert_true(!has_gesture(sim, "A") && !has_gesture(sim, "B"));
+    set(sim, "{'gestures':null}");
+    set(sim, "{'gestures':null}");
+    assert_true(has_gesture(sim, "A") && has_gesture(sim, "B"));
+    sim_step(sim);
+    assert_no_warning(sim);
+    sim_destroy(sim);
 }
 
 /* Languages of 4,000 words each. */
@@ -244,22 +244,22 @@ static void put_languages(Text *out, char letter, int count)
 
 TEST(settings_are_limited_in_one_command_and_in_all)
 {
-    Show *show = show_create(NULL);
+    Sim *sim = sim_create(NULL);
     Text command = {0};
     Problem problem = {0};
     put_languages(&command, 'a', 13);
-    assert_null(input_parse(show->config, command.bytes, command.length, NULL, true, &problem));
+    assert_null(input_parse(sim->config, command.bytes, command.length, NULL, true, &problem));
     assert_contains(problem.message, "past the limit of 50000 values in a \"set\"");
     for (const char *letter = "aab"; *letter != '\0'; letter++) {
         text_clear(&command);
         put_languages(&command, *letter, 12);
-        show_send(show, command.bytes);
-        show_step(show);
-        assert_int_equal(show->refused, *letter == 'b');
+        sim_send(sim, command.bytes);
+        sim_step(sim);
+        assert_int_equal(sim->refused, *letter == 'b');
     }
-    assert_contains(string_of(show_last(show, "warning", NULL), "message"), "50000 values in a character's own");
+    assert_contains(string_of(sim_last(sim, "warning", NULL), "message"), "50000 values in a character's own");
     text_free(&command);
-    show_destroy(show);
+    sim_destroy(sim);
 }
 
 TEST(a_small_change_takes_little_memory)
@@ -273,13 +273,13 @@ TEST(a_small_change_takes_little_memory)
                  {NEW_EMOTE, 15 * KB},
                  {NEW_GESTURE, 9 * KB}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        Show *show = watch_create(NULL, false);
-        show_send(show, "{'type':'create','character':'ann'}"); /* So that the outbox has its memory. */
+        Sim *sim = watch_create(NULL, false);
+        sim_send(sim, "{'type':'create','character':'ann'}"); /* So that the outbox has its memory. */
         size_t before = __sanitizer_get_current_allocated_bytes();
-        set(show, CASES[i].settings);
+        set(sim, CASES[i].settings);
         size_t taken = __sanitizer_get_current_allocated_bytes() - before;
         assert_that(taken < CASES[i].most, "%s takes %zu bytes", CASES[i].settings, taken);
-        show_destroy(show);
+        sim_destroy(sim);
     }
 }
 
@@ -294,16 +294,16 @@ TEST(a_queued_animation_keeps_its_clip_through_a_reload_that_has_none)
     text_put(&config, "{'clips':{'bow':{'file':'bow.bvh'}},'clipFiles':{'bow.bvh':'");
     base64_encode(&config, bytes, length);
     text_put(&config, "'}}");
-    Show *show = show_create(config.bytes), *next = show_create(NULL);
-    show_send(show, "<bml id='b'><animation id='a' name='bow' start='3' end='4'/></bml>");
-    show_step(show);
-    scene_reconfigure(show->scene, next->config);
-    show_finish(show);
-    assert_no_warning(show);
-    assert_near(show_time(show, "b:a:end"), 4, EXACT);
+    Sim *sim = sim_create(config.bytes), *next = sim_create(NULL);
+    sim_send(sim, "<bml id='b'><animation id='a' name='bow' start='3' end='4'/></bml>");
+    sim_step(sim);
+    scene_reconfigure(sim->scene, next->config);
+    sim_finish(sim);
+    assert_no_warning(sim);
+    assert_near(sim_time(sim, "b:a:end"), 4, EXACT);
     text_free(&config);
-    show_destroy(show);
-    show_destroy(next);
+    sim_destroy(sim);
+    sim_destroy(next);
 }
 
 int main(void)

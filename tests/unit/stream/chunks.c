@@ -2,17 +2,17 @@
 
 #include <libwebsockets.h>
 
-void chunk_say(Show *show, const char *text, bool more)
+void chunk_say(Sim *sim, const char *text, bool more)
 {
     Text command = {0};
     text_printf(&command, "{'type':'say','block':'b','more':%s,'text':", more ? "true" : "false");
     text_json_string(&command, text);
     text_put(&command, "}");
-    show_send(show, command.bytes);
+    sim_send(sim, command.bytes);
     text_free(&command);
 }
 
-void chunk_audio(Show *show, const Tone *tones, size_t count, const char *members)
+void chunk_audio(Sim *sim, const Tone *tones, size_t count, const char *members)
 {
     Text pcm = {0}, command = {0};
     for (size_t i = 0; i < count; i++) {
@@ -24,15 +24,15 @@ void chunk_audio(Show *show, const Tone *tones, size_t count, const char *member
     char *digits = memory_zeroed(2 * pcm.length + 8, 1);
     lws_b64_encode_string(text_string(&pcm), (int)pcm.length, digits, 2 * (int)pcm.length + 8);
     text_printf(&command, "{'type':'audio','block':'b','rate':%d,'pcm':'%s'%s}", TONE_RATE, digits, members);
-    show_send(show, command.bytes);
+    sim_send(sim, command.bytes);
     free(digits);
     text_free(&pcm);
     text_free(&command);
 }
 
-float shown_weight(const Show *show, FaceSet set, const char *shape)
+float shown_weight(const Sim *sim, FaceSet set, const char *shape)
 {
-    const Face *face = scene_character(show->scene, 0)->face;
+    const Face *face = scene_character(sim->scene, 0)->face;
     float weights[MOST_SHAPES];
     face_weights(face, set, weights);
     int at = 0;
@@ -42,9 +42,9 @@ float shown_weight(const Show *show, FaceSet set, const char *shape)
     return weights[at];
 }
 
-const cJSON *nth_speech(const Show *show, int index)
+const cJSON *nth_speech(const Sim *sim, int index)
 {
-    const cJSON *message = show->messages->child;
+    const cJSON *message = sim->messages->child;
     while (message != NULL && (strcmp(string_of(message, "type"), "speech") != 0 || index-- > 0))
         message = message->next;
     assert_non_null(message);

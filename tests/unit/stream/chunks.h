@@ -1,8 +1,8 @@
-/* Chunks to send to a show, and what its face does. */
+/* Chunks to send to a sim, and what its face does. */
 #ifndef GESTUS_TESTS_CHUNKS_H
 #define GESTUS_TESTS_CHUNKS_H
 
-#include "tests/unit/scene/show.h"
+#include "tests/unit/scene/sim.h"
 
 enum { TONE_RATE = 6000 };
 
@@ -12,13 +12,13 @@ typedef struct {
 } Tone;
 
 /* Both go to the block "b". `members` are more of the command, each after a comma. */
-void chunk_say(Show *show, const char *text, bool more);
-void chunk_audio(Show *show, const Tone *tones, size_t count, const char *members);
+void chunk_say(Sim *sim, const char *text, bool more);
+void chunk_audio(Sim *sim, const Tone *tones, size_t count, const char *members);
 
 /* In the last frame. The test fails if the set has no such shape. */
-float shown_weight(const Show *show, FaceSet set, const char *shape);
+float shown_weight(const Sim *sim, FaceSet set, const char *shape);
 
 /* The speech message at this place among them all. */
-const cJSON *nth_speech(const Show *show, int index);
+const cJSON *nth_speech(const Sim *sim, int index);
 
 #endif

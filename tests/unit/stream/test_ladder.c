@@ -8,37 +8,37 @@
 
 #define SPRITES "'rest':'shut','frames':{'I':['i1','i2','i3','i4'],'aa':['a1','a2','a3','a4']}"
 
-static Show *hearing(const char *config, const char *ladder, const Tone *tones, size_t count)
+static Sim *hearing(const char *config, const char *ladder, const Tone *tones, size_t count)
 {
-    Show *show = show_create(config);
+    Sim *sim = sim_create(config);
     Text set = {0};
     text_printf(&set, "{'type':'set','config':{'ladder':{%s}}}", ladder);
-    show_send(show, set.bytes);
+    sim_send(sim, set.bytes);
     text_free(&set);
-    chunk_audio(show, tones, count, "");
-    assert_no_warning(show);
-    return show;
+    chunk_audio(sim, tones, count, "");
+    assert_no_warning(sim);
+    return sim;
 }
 
-static float viseme(const Show *show, const char *name)
+static float viseme(const Sim *sim, const char *name)
 {
-    return shown_weight(show, FACE_SET_ARKIT_VISEMES, name);
+    return shown_weight(sim, FACE_SET_ARKIT_VISEMES, name);
 }
 
-static float jaw(const Show *show)
+static float jaw(const Sim *sim)
 {
-    return shown_weight(show, FACE_SET_ARKIT, "jawOpen");
+    return shown_weight(sim, FACE_SET_ARKIT, "jawOpen");
 }
 
 static void assert_steady(const char *ladder, double level, double i, double e, double aa)
 {
-    Show *show = hearing(BARE, ladder, &(Tone){1, level}, 1);
-    show_run_until(show, 0.8);
-    assert_no_warning(show);
-    assert_near(viseme(show, "viseme_I"), i, 0.002);
-    assert_near(viseme(show, "viseme_E"), e, 0.002);
-    assert_near(viseme(show, "viseme_aa"), aa, 0.002);
-    show_destroy(show);
+    Sim *sim = hearing(BARE, ladder, &(Tone){1, level}, 1);
+    sim_run_until(sim, 0.8);
+    assert_no_warning(sim);
+    assert_near(viseme(sim, "viseme_I"), i, 0.002);
+    assert_near(viseme(sim, "viseme_E"), e, 0.002);
+    assert_near(viseme(sim, "viseme_aa"), aa, 0.002);
+    sim_destroy(sim);
 }
 
 TEST(the_highest_trigger_that_the_level_has_passed_is_in_force)
@@ -66,27 +66,27 @@ TEST(the_primary_bias_is_added_to_the_fraction_up_to_one)
 
 TEST(another_shape_is_mixed_in_only_while_the_trigger_stagnates)
 {
-    Show *show = hearing(BARE, "'secondaryMix':0.2,'updateDelay':0.5,'lookAhead':0",
-                         (Tone[]){{0.05, 0.55}, {1.45, 0.5}, {1, 0}}, 3);
-    show_run_until(show, 0.55);
-    assert_near(viseme(show, "viseme_I") + viseme(show, "viseme_aa"), 0, 0);
-    show_run_until(show, 1.05);
-    assert_near(viseme(show, "viseme_E"), 0.5, 0.002);
-    assert_near(viseme(show, "viseme_I") + viseme(show, "viseme_aa"), 0.2 * (1 + 0.5), 0.002);
-    show_run_until(show, 2.4);
-    assert_near(viseme(show, "viseme_I") + viseme(show, "viseme_E") + viseme(show, "viseme_aa"), 0, 0);
-    show_destroy(show);
+    Sim *sim = hearing(BARE, "'secondaryMix':0.2,'updateDelay':0.5,'lookAhead':0",
+                       (Tone[]){{0.05, 0.55}, {1.45, 0.5}, {1, 0}}, 3);
+    sim_run_until(sim, 0.55);
+    assert_near(viseme(sim, "viseme_I") + viseme(sim, "viseme_aa"), 0, 0);
+    sim_run_until(sim, 1.05);
+    assert_near(viseme(sim, "viseme_E"), 0.5, 0.002);
+    assert_near(viseme(sim, "viseme_I") + viseme(sim, "viseme_aa"), 0.2 * (1 + 0.5), 0.002);
+    sim_run_until(sim, 2.4);
+    assert_near(viseme(sim, "viseme_I") + viseme(sim, "viseme_E") + viseme(sim, "viseme_aa"), 0, 0);
+    sim_destroy(sim);
 }
 
 /* When a shape first shows, in a sound that steps up to it after 0.2 s. */
 static double arrival(const char *ladder, double first_level, float weight)
 {
-    Show *show = hearing(BARE, ladder, (Tone[]){{0.2, first_level}, {1.5, 1}}, 2);
+    Sim *sim = hearing(BARE, ladder, (Tone[]){{0.2, first_level}, {1.5, 1}}, 2);
     do
-        show_step(show);
-    while (viseme(show, "viseme_aa") <= weight && scene_is_busy(show->scene));
-    double time = (double)(scene_next_tick(show->scene) - 1) * TICK_TIME - LEAD;
-    show_destroy(show);
+        sim_step(sim);
+    while (viseme(sim, "viseme_aa") <= weight && scene_is_busy(sim->scene));
+    double time = (double)(scene_next_tick(sim->scene) - 1) * TICK_TIME - LEAD;
+    sim_destroy(sim);
     return time;
 }
 
@@ -106,15 +106,15 @@ static void assert_sprites(const char *rollback, const char *expected)
     Text ladder = {0}, shown = {0};
     text_printf(&ladder, "'dynamics':false,'updateDelay':0,'on':0.2,'off':0.2,'switcher':{%s,'rollback':%s}", SPRITES,
                 rollback);
-    Show *show = hearing(BARE, ladder.bytes, (Tone[]){{0.5, 0.3}, {0.5, 0.9}}, 2);
-    for (const char *last = NULL; scene_next_tick(show->scene) < 100;) {
-        show_step(show);
+    Sim *sim = hearing(BARE, ladder.bytes, (Tone[]){{0.5, 0.3}, {0.5, 0.9}}, 2);
+    for (const char *last = NULL; scene_next_tick(sim->scene) < 100;) {
+        sim_step(sim);
         float total = 0;
         for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-            float weight = shown_weight(show, FACE_SET_VRM, NAMES[i]);
+            float weight = shown_weight(sim, FACE_SET_VRM, NAMES[i]);
             total += weight;
             assert_true(weight == 0 || weight == 1);
-            bool is_dying_away = scene_next_tick(show->scene) > 60 && i > 0;
+            bool is_dying_away = scene_next_tick(sim->scene) > 60 && i > 0;
             if (weight == 1 && last != NAMES[i] && !is_dying_away)
                 text_printf(&shown, " %s", last = NAMES[i]);
         }
@@ -123,7 +123,7 @@ static void assert_sprites(const char *rollback, const char *expected)
     assert_string_equal(text_string(&shown), expected);
     text_free(&ladder);
     text_free(&shown);
-    show_destroy(show);
+    sim_destroy(sim);
 }
 
 TEST(a_switcher_shows_one_frame_at_a_time_and_a_rollback_rewinds_it)
@@ -135,25 +135,25 @@ TEST(a_switcher_shows_one_frame_at_a_time_and_a_rollback_rewinds_it)
 
 TEST(a_switcher_follows_synthesised_speech_too_and_clients_learn_its_shapes)
 {
-    Show *show = show_create("{'ladder':{'switcher':{" SPRITES "}}}");
-    show_send(show, "{'type':'say','text':'aah'}");
-    show_run_until(show, 0.4);
-    assert_near(shown_weight(show, FACE_SET_ARKIT, "a4"), 1, 0);
-    show_send(show, "{'type':'set','config':{'ladder':{'switcher':{'rest':'closed'}}}}");
-    show_step(show);
-    assert_int_equal(scene_messages(show->scene).items[0].type, MESSAGE_CHARACTER);
-    show_run_until(show, 1);
-    assert_near(shown_weight(show, FACE_SET_ARKIT, "closed"), 1, 0);
-    show_destroy(show);
+    Sim *sim = sim_create("{'ladder':{'switcher':{" SPRITES "}}}");
+    sim_send(sim, "{'type':'say','text':'aah'}");
+    sim_run_until(sim, 0.4);
+    assert_near(shown_weight(sim, FACE_SET_ARKIT, "a4"), 1, 0);
+    sim_send(sim, "{'type':'set','config':{'ladder':{'switcher':{'rest':'closed'}}}}");
+    sim_step(sim);
+    assert_int_equal(scene_messages(sim->scene).items[0].type, MESSAGE_CHARACTER);
+    sim_run_until(sim, 1);
+    assert_near(shown_weight(sim, FACE_SET_ARKIT, "closed"), 1, 0);
+    sim_destroy(sim);
 }
 
 static float widest_jaw(const char *ladder, const Tone *tones, size_t count, double from, double until)
 {
-    Show *show = hearing(NULL, ladder, tones, count);
+    Sim *sim = hearing(NULL, ladder, tones, count);
     float widest = 0;
-    for (show_run_until(show, from); (double)scene_next_tick(show->scene) * TICK_TIME < until; show_step(show))
-        widest = fmaxf(widest, jaw(show));
-    show_destroy(show);
+    for (sim_run_until(sim, from); (double)scene_next_tick(sim->scene) * TICK_TIME < until; sim_step(sim))
+        widest = fmaxf(widest, jaw(sim));
+    sim_destroy(sim);
     return widest;
 }
 
@@ -184,16 +184,16 @@ TEST(the_lips_rest_in_silence_after_the_time_that_they_take_to_go)
 
 static float widest_puff(double level)
 {
-    Show *show = hearing(BARE, "", &(Tone){1.5, level}, 1);
-    show_send(show, "{'type':'set','config':{'emphasis':{'emoter':'own'},'emoters':{'own':{'emotes':{'puff':"
-                    "{'emphasizer':true,'alwaysFire':true,'components':[{'shape':'ownPuff'}]}}}}}}");
+    Sim *sim = hearing(BARE, "", &(Tone){1.5, level}, 1);
+    sim_send(sim, "{'type':'set','config':{'emphasis':{'emoter':'own'},'emoters':{'own':{'emotes':{'puff':"
+                  "{'emphasizer':true,'alwaysFire':true,'components':[{'shape':'ownPuff'}]}}}}}}");
     float widest = 0;
-    while (scene_is_busy(show->scene)) {
-        show_step(show);
-        widest = fmaxf(widest, shown_weight(show, FACE_SET_ARKIT, "ownPuff"));
+    while (scene_is_busy(sim->scene)) {
+        sim_step(sim);
+        widest = fmaxf(widest, shown_weight(sim, FACE_SET_ARKIT, "ownPuff"));
     }
-    assert_no_warning(show);
-    show_destroy(show);
+    assert_no_warning(sim);
+    sim_destroy(sim);
     return widest;
 }
 
@@ -205,12 +205,12 @@ TEST(the_level_fires_the_emphasizers)
 
 TEST(a_wrong_ladder_is_refused_with_its_place)
 {
-    Show *show = show_create(NULL);
-    show_send(show, "{'type':'set','config':{'ladder':{'rungs':[{'trigger':0.5,'viseme':'E'},"
-                    "{'trigger':0.4,'viseme':'O'}]}}}");
-    show_step(show);
-    assert_contains(show_warning(show, NULL, "INVALID_COMMAND"), "ladder.rungs[1]");
-    show_destroy(show);
+    Sim *sim = sim_create(NULL);
+    sim_send(sim, "{'type':'set','config':{'ladder':{'rungs':[{'trigger':0.5,'viseme':'E'},"
+                  "{'trigger':0.4,'viseme':'O'}]}}}");
+    sim_step(sim);
+    assert_contains(sim_warning(sim, NULL, "INVALID_COMMAND"), "ladder.rungs[1]");
+    sim_destroy(sim);
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 /* Seeded random BML, through the whole engine. */
-#include "tests/unit/scene/show.h"
+#include "tests/unit/scene/sim.h"
 
 #include <stdio.h>
 
@@ -96,7 +96,7 @@ static void draft_block(Draft *draft, uint64_t seed, const char *outside)
     }
 }
 
-static void send_draft(Show *show, Draft *draft, const char *attributes, bool shuffled)
+static void send_draft(Sim *sim, Draft *draft, const char *attributes, bool shuffled)
 {
     for (int i = draft->element_count - 1; i > 0 && shuffled; i--) {
         int other = below(&draft->random, i + 1);
@@ -111,34 +111,34 @@ static void send_draft(Show *show, Draft *draft, const char *attributes, bool sh
         text_free(&draft->elements[i]);
     }
     text_put(&block, "</bml>");
-    show_send(show, block.bytes);
+    sim_send(sim, block.bytes);
     text_free(&block);
 }
 
-static double time_of(const Show *show, Term term)
+static double time_of(const Sim *sim, Term term)
 {
     char id[16];
     snprintf(id, sizeof id, "x%d", term.behavior);
-    return term.offset + (term.behavior < 0 ? 0 : show_predicted(show, "b", id, term.sync));
+    return term.offset + (term.behavior < 0 ? 0 : sim_predicted(sim, "b", id, term.sync));
 }
 
-static void predict(Show *show, Draft *draft, int seed, bool shuffled)
+static void predict(Sim *sim, Draft *draft, int seed, bool shuffled)
 {
-    cJSON_Delete(show->messages);
-    show->messages = cJSON_CreateArray();
+    cJSON_Delete(sim->messages);
+    sim->messages = cJSON_CreateArray();
     draft_block(draft, (uint64_t)seed, NULL);
-    send_draft(show, draft, "id='b' composition='REPLACE'", shuffled);
-    show_step(show);
+    send_draft(sim, draft, "id='b' composition='REPLACE'", shuffled);
+    sim_step(sim);
 }
 
 /* Whether a warning says that the body cannot keep a time that is written so. */
-static bool is_said_to_be_missed(const Show *show, Term term)
+static bool is_said_to_be_missed(const Sim *sim, Term term)
 {
     Text written = {0};
     put_term(&written, "", term);
     written.bytes[2] = written.bytes[written.length - 1] = '"';
     bool said = false;
-    for (const cJSON *message = show->messages->child; message != NULL; message = message->next)
+    for (const cJSON *message = sim->messages->child; message != NULL; message = message->next)
         said |= strcmp(string_of(message, "type"), "warning") == 0 &&
                 strcmp(string_of(message, "code"), "TIME_NOT_MET") == 0 &&
                 strstr(string_of(message, "message"), written.bytes + 2) != NULL;
@@ -148,17 +148,17 @@ static bool is_said_to_be_missed(const Show *show, Term term)
 
 TEST(every_accepted_constraint_holds_within_a_millisecond)
 {
-    Show *show = show_create(NULL);
+    Sim *sim = sim_create(NULL);
     int checked = 0;
     for (int seed = 0; seed < 1500; seed++) {
         Draft draft;
-        predict(show, &draft, seed, false);
+        predict(sim, &draft, seed, false);
         /* Times that the author gave all move by the block's one shift, which the bounds on it must allow. */
         double least_shift = 0, most_shift = INFINITY;
         for (int i = 0; i < draft.rule_count; i++) {
             const Rule *rule = &draft.rules[i];
-            double gap = time_of(show, rule->left) - time_of(show, rule->right);
-            if (isnan(gap) || is_said_to_be_missed(show, rule->left) || is_said_to_be_missed(show, rule->right))
+            double gap = time_of(sim, rule->left) - time_of(sim, rule->right);
+            if (isnan(gap) || is_said_to_be_missed(sim, rule->left) || is_said_to_be_missed(sim, rule->right))
                 continue;
             checked++;
             if (rule->right.behavior >= 0)
@@ -170,29 +170,29 @@ TEST(every_accepted_constraint_holds_within_a_millisecond)
         assert_that(least_shift < most_shift + 0.001, "block %d misses one of its times", seed);
     }
     assert_in_range(checked, 2000, 100000);
-    show_destroy(show);
+    sim_destroy(sim);
 }
 
 TEST(shuffling_the_elements_changes_no_time)
 {
-    Show *show = show_create(NULL), *shuffled = show_create(NULL);
+    Sim *sim = sim_create(NULL), *shuffled = sim_create(NULL);
     for (int seed = 0; seed < 1500; seed++) {
         Draft draft;
         predict(shuffled, &draft, seed, true);
-        predict(show, &draft, seed, false);
+        predict(sim, &draft, seed, false);
         for (int i = 0; i < draft.count; i++) {
             for (int k = 0; k < FORMS[draft.forms[i]].sync_count; k++) {
                 Term term = {i, FORMS[draft.forms[i]].syncs[k], 0};
-                double a = time_of(show, term), b = time_of(shuffled, term);
+                double a = time_of(sim, term), b = time_of(shuffled, term);
                 assert_that(a == b || (isnan(a) && isnan(b)), "block %d: x%d:%s is %g or %g", seed, i, term.sync, a, b);
             }
         }
     }
-    show_destroy(show);
-    show_destroy(shuffled);
+    sim_destroy(sim);
+    sim_destroy(shuffled);
 }
 
-static void send_anything(Show *show, Random *random, int *blocks)
+static void send_anything(Sim *sim, Random *random, int *blocks)
 {
     static const char *const COMMANDS[] = {
         "{'type':'interrupt'}",
@@ -218,7 +218,7 @@ static void send_anything(Show *show, Random *random, int *blocks)
                                             "x",
                                             "x"};
     if (below(random, 3) == 0) {
-        show_send(show, COMMANDS[below(random, COUNT_OF(COMMANDS))]);
+        sim_send(sim, COMMANDS[below(random, COUNT_OF(COMMANDS))]);
         return;
     }
     char attributes[128], outside[64] = "anticipators:a:x";
@@ -232,14 +232,14 @@ static void send_anything(Show *show, Random *random, int *blocks)
     if (below(random, 5) == 0)
         text_printf(&draft.elements[draft.element_count++], "<interrupt id='i' target='b%d' start='1' %s/>", other,
                     below(random, 2) == 0 ? "include='x0'" : "");
-    send_draft(show, &draft, attributes, false);
+    send_draft(sim, &draft, attributes, false);
 }
 
-static void assert_progress_is_orderly(const Show *show, int seed)
+static void assert_progress_is_orderly(const Sim *sim, int seed)
 {
     cJSON *seen = cJSON_CreateObject();
     double latest[2] = {0, 0};
-    for (const cJSON *message = show->messages->child; message != NULL; message = message->next) {
+    for (const cJSON *message = sim->messages->child; message != NULL; message = message->next) {
         if (strcmp(string_of(message, "type"), "progress") != 0)
             continue;
         const char *id = string_of(message, "id");
@@ -249,7 +249,7 @@ static void assert_progress_is_orderly(const Show *show, int seed)
         assert_that(!cJSON_HasObjectItem(seen, related), "storm %d reports %s after its block's end", seed, id);
         cJSON_AddNullToObject(seen, id);
         snprintf(related, sizeof related, "%.*s:end", (int)(strrchr(id, ':') - id), id);
-        assert_that(show_count(show, "progress", related) == 1, "storm %d: %s has no end", seed, id);
+        assert_that(sim_count(sim, "progress", related) == 1, "storm %d: %s has no end", seed, id);
         double time = number_of(message, "time"), *before = &latest[string_of(message, "character")[0] == 'a'];
         assert_that(time > *before - EXACT && time < number_of(message, "sentAt") + EXACT &&
                         time > number_of(message, "sentAt") - 2 * TICK_TIME - EXACT,
@@ -263,28 +263,28 @@ static void assert_progress_is_orderly(const Show *show, int seed)
 TEST(in_a_storm_of_inputs_every_block_ends_once_and_progress_keeps_its_order)
 {
     for (int seed = 0; seed < 40; seed++) {
-        Show *show = show_create("{'timeline':{'waitTimeout':2,'preplanTimeout':5}}");
+        Sim *sim = sim_create("{'timeline':{'waitTimeout':2,'preplanTimeout':5}}");
         Random random = {(uint64_t)seed};
         int blocks = 0;
         for (int input = 0; input < 25; input++) {
-            send_anything(show, &random, &blocks);
-            show->hold_jobs = below(&random, 5) == 0;
+            send_anything(sim, &random, &blocks);
+            sim->hold_jobs = below(&random, 5) == 0;
             for (int ticks = below(&random, 3) * below(&random, 30); ticks > 0; ticks--)
-                show_step(show);
+                sim_step(sim);
         }
-        show->hold_jobs = false;
-        show_send(show, "{'type':'resume'}");
-        show_finish(show);
+        sim->hold_jobs = false;
+        sim_send(sim, "{'type':'resume'}");
+        sim_finish(sim);
         for (int i = 0; i < blocks; i++) {
             char id[32];
             snprintf(id, sizeof id, "b%d:end", i);
-            assert_that(show_count(show, "progress", id) == 1, "storm %d: %s came %d times", seed, id,
-                        show_count(show, "progress", id));
+            assert_that(sim_count(sim, "progress", id) == 1, "storm %d: %s came %d times", seed, id,
+                        sim_count(sim, "progress", id));
         }
-        assert_int_equal(show->answered, show->requests);
-        assert_int_equal(show->finished, show->requests);
-        assert_progress_is_orderly(show, seed);
-        show_destroy(show);
+        assert_int_equal(sim->answered, sim->requests);
+        assert_int_equal(sim->finished, sim->requests);
+        assert_progress_is_orderly(sim, seed);
+        sim_destroy(sim);
     }
 }
 

@@ -1,5 +1,5 @@
 /* The frames of characters at work, read back as docs/protocol.md says. */
-#include "tests/unit/scene/show.h"
+#include "tests/unit/scene/sim.h"
 
 enum { HEADER_BYTES = 12, MOST_BYTES = 400 };
 
@@ -89,15 +89,15 @@ static const uint8_t *assert_frame_of(const uint8_t *at, const CharacterView *ch
 
 TEST(a_frame_of_a_speaking_gesturing_character_is_small_and_true_and_decodes_alone)
 {
-    Show *show = show_create(NULL);
-    show_send(show, "<bml id='b'><speech id='s'><text>one two three four five six seven eight nine ten</text></speech>"
-                    "<gesture lexeme='WAVE' start='0'/><gesture lexeme='LARGE' mode='BOTH_HANDS' start='2'/>"
-                    "<gaze target='-3,1,-1' start='0' end='4'/><emote name='surprise' start='0' end='5'/></bml>");
+    Sim *sim = sim_create(NULL);
+    sim_send(sim, "<bml id='b'><speech id='s'><text>one two three four five six seven eight nine ten</text></speech>"
+                  "<gesture lexeme='WAVE' start='0'/><gesture lexeme='LARGE' mode='BOTH_HANDS' start='2'/>"
+                  "<gaze target='-3,1,-1' start='0' end='4'/><emote name='surprise' start='0' end='5'/></bml>");
     WireBatch batch = {0};
     int speaking = 0;
     for (int tick = 0; tick < 6 * TICKS_PER_SECOND; tick++) {
-        show_step(show);
-        const CharacterView *character = scene_character(show->scene, 0);
+        sim_step(sim);
+        const CharacterView *character = scene_character(sim->scene, 0);
         speaking += character->speaking;
         for (FaceSet set = 0; set < FACE_SET_COUNT; set++) {
             wire_batch_begin(&batch, set, false, 0);
@@ -108,10 +108,10 @@ TEST(a_frame_of_a_speaking_gesturing_character_is_small_and_true_and_decodes_alo
             assert_ptr_equal(assert_frame_of(bytes + HEADER_BYTES, character, set), bytes + batch.bytes.length);
         }
     }
-    assert_no_warning(show);
+    assert_no_warning(sim);
     assert_in_range(speaking, 290, 330);
     text_free(&batch.bytes);
-    show_destroy(show);
+    sim_destroy(sim);
 }
 
 TEST(no_pose_or_face_can_take_a_message_past_400_bytes)
@@ -156,32 +156,32 @@ static void add_to_batch(void *batch, const CharacterView *character)
 TEST(a_batch_that_is_read_during_a_step_counts_and_holds_all_who_are_not_frozen)
 {
     enum { CAST = 450, AWAKE = CAST * 2 / 3 };
-    Show *show = show_create("{'freeze':{'blend':0}}");
+    Sim *sim = sim_create("{'freeze':{'blend':0}}");
     Text text = {0};
     for (int i = 0; i < CAST; i++) {
         text_clear(&text);
         text_printf(&text, "{'type':'%s','character':'c%d'}", i % 3 == 0 ? "freeze" : "create", i);
-        show_send(show, text.bytes);
+        sim_send(sim, text.bytes);
     }
-    show_run_until(show, 3 * TICK_TIME);
+    sim_run_until(sim, 3 * TICK_TIME);
     WireBatch batch = {0};
     wire_batch_begin(&batch, FACE_SET_ARKIT, false, 0);
-    wire_batch_add(&batch, scene_character(show->scene, 0));
+    wire_batch_add(&batch, scene_character(sim->scene, 0));
     assert_int_equal(batch.count, 0);
     assert_int_equal(batch.bytes.length, 0);
-    scene_step_reading(show->scene, add_to_batch, &batch);
+    scene_step_reading(sim->scene, add_to_batch, &batch);
     assert_int_equal(batch.count, AWAKE);
     const uint8_t *bytes = (const uint8_t *)batch.bytes.bytes, *at = bytes + HEADER_BYTES;
     assert_int_equal(bytes[2] | bytes[3] << 8, AWAKE);
     for (size_t i = 0; i < CAST; i++)
-        at = i % 3 == 0 ? at : assert_frame_of(at, scene_character(show->scene, i), FACE_SET_ARKIT);
+        at = i % 3 == 0 ? at : assert_frame_of(at, scene_character(sim->scene, i), FACE_SET_ARKIT);
     assert_ptr_equal(at, bytes + batch.bytes.length);
     text_free(&batch.bytes);
     text_free(&text);
-    show_destroy(show);
+    sim_destroy(sim);
 }
 
-static bool look_the_same(const Show *a, const Show *b)
+static bool look_the_same(const Sim *a, const Sim *b)
 {
     WireFrame frames[2];
     wire_frame_capture(&frames[0], scene_character(a->scene, 0), FACE_SET_ARKIT);
@@ -199,26 +199,26 @@ TEST(a_block_without_speech_shows_within_two_ticks)
     static const char *const BEHAVIORS[] = {"gesture lexeme='WAVE'", "head lexeme='NOD'", "emote name='smile'",
                                             "gaze target='2,1,2'", "posture><stance type='SITTING'/></posture"};
     for (size_t i = 0; i < COUNT_OF(BEHAVIORS); i++) {
-        Show *shows[] = {show_create(NULL), show_create(NULL)};
+        Sim *shows[] = {sim_create(NULL), sim_create(NULL)};
         for (int twin = 0; twin < 2; twin++) {
-            show_send(shows[twin], "{'type':'create'}");
-            show_run_until(shows[twin], 5);
+            sim_send(shows[twin], "{'type':'create'}");
+            sim_run_until(shows[twin], 5);
         }
         assert_true(look_the_same(shows[0], shows[1]));
         double sent = (double)scene_next_tick(shows[0]->scene) * TICK_TIME;
         Text bml = {0};
         text_printf(&bml, "<bml id='b'><%s%s></bml>", BEHAVIORS[i], strchr(BEHAVIORS[i], '>') == NULL ? "/" : "");
-        show_send(shows[0], bml.bytes);
+        sim_send(shows[0], bml.bytes);
         for (int tick = 0; tick < 2; tick++) {
-            show_step(shows[0]);
-            show_step(shows[1]);
+            sim_step(shows[0]);
+            sim_step(shows[1]);
         }
         assert_no_warning(shows[0]);
-        assert_near(show_time(shows[0], "b:start"), sent, EXACT);
+        assert_near(sim_time(shows[0], "b:start"), sent, EXACT);
         assert_that(!look_the_same(shows[0], shows[1]), "%s has yet to show", bml.bytes);
         text_free(&bml);
-        show_destroy(shows[0]);
-        show_destroy(shows[1]);
+        sim_destroy(shows[0]);
+        sim_destroy(shows[1]);
     }
 }
 

@@ -1,6 +1,6 @@
-/* Private: an avatar's file while it is studied. Each stage fills in its part, in this order. */
-#ifndef GESTUS_ASSETS_AVATAR_STUDY_H
-#define GESTUS_ASSETS_AVATAR_STUDY_H
+/* Private: an avatar's file while it is analysed. Each stage fills in its part, in this order. */
+#ifndef GESTUS_ASSETS_AVATAR_ANALYSIS_H
+#define GESTUS_ASSETS_AVATAR_ANALYSIS_H
 
 #include "bml/assets/avatar/avatar.h"
 #include "bml/assets/avatar/look_at.h"
@@ -97,62 +97,62 @@ typedef struct {
     MouthKind mouth;
     EyesKind eyes;
     LookAt look_at; /* it counts if `eyes` says so */
-} Study;
+} Analysis;
 
-static inline bool study_has(const Study *study, int joint)
+static inline bool analysis_has(const Analysis *analysis, int joint)
 {
-    return study->take.bones[joint] != NO_NODE;
+    return analysis->take.bones[joint] != NO_NODE;
 }
 
 /* In the file's space. */
-static inline vec3s study_rest_place(const Study *study, int joint)
+static inline vec3s analysis_rest_place(const Analysis *analysis, int joint)
 {
-    return study->nodes[study->take.bones[joint]].world.position;
+    return analysis->nodes[analysis->take.bones[joint]].world.position;
 }
 
 /* False for a half-body avatar, whose hands float. */
-static inline bool study_has_arms(const Study *study)
+static inline bool analysis_has_arms(const Analysis *analysis)
 {
-    return study_has(study, JOINT_UPPER_ARM);
+    return analysis_has(analysis, JOINT_UPPER_ARM);
 }
 
 /* The nearest joint above that the avatar has, or NO_JOINT. */
-static inline int study_joint_above(const Study *study, int joint)
+static inline int analysis_joint_above(const Analysis *analysis, int joint)
 {
     do
         joint = joint_parent(joint);
-    while (joint >= 0 && !study_has(study, joint));
+    while (joint >= 0 && !analysis_has(analysis, joint));
     return joint;
 }
 
 /* ---- notes.c: what could not be mapped ---- */
 
-void study_note(Study *study, const char *format, ...) PRINTF_LIKE(2, 3);
+void analysis_note(Analysis *analysis, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Reads "<opening>: a, b, c."; nothing is noted if there are no names. */
-void study_note_names(Study *study, const char *opening, const char *const *names, size_t count);
+void analysis_note_names(Analysis *analysis, const char *opening, const char *const *names, size_t count);
 
 /* A copy that is cut to LONGEST_AVATAR_NAME bytes of whole characters. */
-const char *study_name(Study *study, const char *name);
+const char *analysis_name(Analysis *analysis, const char *name);
 
 /* ---- skin.c ---- */
 
-bool study_skin(Study *study);
+bool analysis_skin(Analysis *analysis);
 
 /* ---- bones.c and tree.c ---- */
 
 /* Fills in `take.bones`. */
-bool study_bones(Study *study);
+bool analysis_bones(Analysis *analysis);
 
 /* Gives each node its `parent` and `joint`, so that every bone hangs from the joint above it. */
-bool study_tree(Study *study);
+bool analysis_tree(Analysis *analysis);
 
 /* ---- stance.c ---- */
 
-bool study_stance(Study *study);
+bool analysis_stance(Analysis *analysis);
 
 /* A node's rotation in our space, in the T-pose; for NO_NODE, that of the file's space. */
-versors study_rotation(const Study *study, int node);
+versors analysis_rotation(const Analysis *analysis, int node);
 
 /* Where a skeleton has a joint in the T-pose. */
 vec3s reference_place(const Skeleton *reference, int joint);
@@ -160,23 +160,23 @@ vec3s reference_place(const Skeleton *reference, int joint);
 /* ---- half_body.c ---- */
 
 /* Whether the joint is of an arm that the avatar lacks, from the shoulder to the hand. */
-bool half_body_lends(const Study *study, int joint);
+bool half_body_lends(const Analysis *analysis, int joint);
 
 /* From the head to where the joint belongs, in our axes and the file's units. */
-vec3s half_body_offset(const Study *study, const Skeleton *reference, int joint);
+vec3s half_body_offset(const Analysis *analysis, const Skeleton *reference, int joint);
 
 /* In the file's space, with the lent arms in the T-pose, and each hand moved to its wrist but not turned. */
-vec3s half_body_rest_place(const Study *study, const Skeleton *reference, int joint);
+vec3s half_body_rest_place(const Analysis *analysis, const Skeleton *reference, int joint);
 
 /* The turn, in the file's space, after which a hand points along its arm with the palm down. */
-versors half_body_hand_turn(const Study *study, const Skeleton *reference, Side side);
+versors half_body_hand_turn(const Analysis *analysis, const Skeleton *reference, Side side);
 
 /* Moves the hips joint off its node, if that is not where the hips of such a body would be. */
-void half_body_place_hips(Study *study, const Skeleton *reference);
+void half_body_place_hips(Analysis *analysis, const Skeleton *reference);
 
 /* ---- morphs.c ---- */
 
-bool study_morphs(Study *study);
+bool analysis_morphs(Analysis *analysis);
 
 /* Where morphs act: the sums of the vertices that they move, weighted by the square of how far. */
 typedef struct {
@@ -184,7 +184,7 @@ typedef struct {
     float weight, on_eyeballs;
 } Footprint;
 
-void study_add_footprint(Study *study, const Morph *morph, Footprint *footprint);
+void analysis_add_footprint(Analysis *analysis, const Morph *morph, Footprint *footprint);
 
 /* ---- shape_names.c ---- */
 
@@ -200,16 +200,16 @@ void name_squash(const char *name, char *out, size_t size);
 
 /* ---- shapes.c ---- */
 
-bool study_shapes(Study *study);
+bool analysis_shapes(Analysis *analysis);
 
 /* The middle of what the first of these shapes that is bound moves. False if none moves anything. */
-bool study_locate_shape(Study *study, const char *const *shapes, vec3s *place);
+bool analysis_locate_shape(Analysis *analysis, const char *const *shapes, vec3s *place);
 
 /* ---- expressions.c ---- */
 
 enum { MOST_RULED_EXPRESSIONS = 512 };
 
-void study_write_expressions(const Study *study, cJSON *description);
+void analysis_write_expressions(const Analysis *analysis, cJSON *description);
 
 /* Fills in `ruled`. An override of the gaze counts only where expressions show that. */
 void avatar_read_expressions(const JsonAt *description, bool looks_by_expression, Avatar *avatar);
@@ -218,12 +218,13 @@ void avatar_read_expressions(const JsonAt *description, bool looks_by_expression
 
 #define ON_BOTH_SIDES(left_joint) (CLIP_JOINT(left_joint) | CLIP_JOINT(joint_on(SIDE_RIGHT, left_joint)))
 
-void study_measure(Study *study);
+void analysis_measure(Analysis *analysis);
 
 /* `scale` is the trunk's, against the reference build's. */
-void study_girths(Study *study, float scale);
+void analysis_girths(Analysis *analysis, float scale);
 
 /* Where a triangle crosses a height. False if it does not, or if it does not mostly belong to the parts. */
-bool study_cut_triangle(const Study *study, const Triangle *triangle, ClipJoints parts, float height, vec3s ends[2]);
+bool analysis_cut_triangle(const Analysis *analysis, const Triangle *triangle, ClipJoints parts, float height,
+                           vec3s ends[2]);
 
 #endif

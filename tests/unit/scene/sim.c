@@ -1,4 +1,4 @@
-#include "tests/unit/scene/show.h"
+#include "tests/unit/scene/sim.h"
 
 enum { SAMPLE_RATE = 4000 };
 
@@ -10,47 +10,47 @@ static char *with_double_quotes(const char *text)
     return copy;
 }
 
-Show *show_create(const char *config)
+Sim *sim_create(const char *config)
 {
     input_prepare_parser();
-    Show *show = memory_zeroed(1, sizeof *show);
+    Sim *sim = memory_zeroed(1, sizeof *sim);
     Problem problem = {0};
     char *text = with_double_quotes(config != NULL ? config : "{}");
     cJSON *user = json_parse(text, strlen(text), &problem);
-    show->config = config_create(user, &problem);
-    assert_that(show->config != NULL, "%s", problem.message);
+    sim->config = config_create(user, &problem);
+    assert_that(sim->config != NULL, "%s", problem.message);
     cJSON_Delete(user);
     free(text);
-    show->scene = scene_create(show->config, 1, true);
-    show->messages = cJSON_CreateArray();
-    return show;
+    sim->scene = scene_create(sim->config, 1, true);
+    sim->messages = cJSON_CreateArray();
+    return sim;
 }
 
-void show_destroy(Show *show)
+void sim_destroy(Sim *sim)
 {
-    for (size_t i = 0; i < show->held.count; i++)
-        job_free(show->held.items[i]);
-    free(show->held.items);
-    scene_destroy(show->scene);
-    config_free(show->config);
-    cJSON_Delete(show->messages);
-    text_free(&show->xml);
-    free(show);
+    for (size_t i = 0; i < sim->held.count; i++)
+        job_free(sim->held.items[i]);
+    free(sim->held.items);
+    scene_destroy(sim->scene);
+    config_free(sim->config);
+    cJSON_Delete(sim->messages);
+    text_free(&sim->xml);
+    free(sim);
 }
 
-static void keep(Show *show, const Message *message)
+static void keep(Sim *sim, const Message *message)
 {
-    show->answered += message->type == MESSAGE_ANSWERED;
-    show->finished += message->type == MESSAGE_FINISHED;
-    show->refused += message->type == MESSAGE_ANSWERED && message->refused;
-    wire_message_xml(&show->xml, message, (WireClock){0});
+    sim->answered += message->type == MESSAGE_ANSWERED;
+    sim->finished += message->type == MESSAGE_FINISHED;
+    sim->refused += message->type == MESSAGE_ANSWERED && message->refused;
+    wire_message_xml(&sim->xml, message, (WireClock){0});
     Text json = {0};
     if (wire_message_json(&json, message, NULL)) {
         Problem problem = {0};
         cJSON *parsed = json_parse(json.bytes, json.length, &problem);
         assert_that(parsed != NULL, "%s in %s", problem.message, json.bytes);
-        cJSON_AddNumberToObject(parsed, "sentAt", (double)(scene_next_tick(show->scene) - 1) * TICK_TIME);
-        cJSON_AddItemToArray(show->messages, parsed);
+        cJSON_AddNumberToObject(parsed, "sentAt", (double)(scene_next_tick(sim->scene) - 1) * TICK_TIME);
+        cJSON_AddItemToArray(sim->messages, parsed);
     }
     text_free(&json);
 }
@@ -82,73 +82,73 @@ static const Utterance *speak(const VoiceRequest *voice)
     return utterance;
 }
 
-static void do_job(Show *show, Job *job)
+static void do_job(Sim *sim, Job *job)
 {
     static const int16_t SILENCE[2 * SAMPLE_RATE] = {0};
     const Utterance audio = {.rate = SAMPLE_RATE, .samples = SILENCE, .sample_count = COUNT_OF(SILENCE)};
     Problem problem = {.message = "there is no such file"};
-    show->solve_jobs += job->voice == NULL;
+    sim->solve_jobs += job->voice == NULL;
     if (job->voice == NULL)
         job_run(job);
-    else if (show->voice_failure != NULL)
-        job_set_voice_result(job, NULL, show->voice_failure);
+    else if (sim->voice_failure != NULL)
+        job_set_voice_result(job, NULL, sim->voice_failure);
     else if (job->recording == NULL)
         job_set_voice_result(job, speak(job->voice), NULL);
-    else if (show->timing_file == NULL ||
-             !job_set_recording(job, &audio, show->timing_file, strlen(show->timing_file), &problem))
+    else if (sim->timing_file == NULL ||
+             !job_set_recording(job, &audio, sim->timing_file, strlen(sim->timing_file), &problem))
         job_set_voice_result(job, speak(job->voice), problem.message);
-    scene_finish_job(show->scene, job);
+    scene_finish_job(sim->scene, job);
 }
 
-void show_send(Show *show, const char *input)
+void sim_send(Sim *sim, const char *input)
 {
     Problem problem = {0};
     char *text = with_double_quotes(input);
-    Input *parsed = input_parse(show->config, text, strlen(text), NULL, false, &problem);
+    Input *parsed = input_parse(sim->config, text, strlen(text), NULL, false, &problem);
     free(text);
     if (parsed != NULL) {
-        scene_submit(show->scene, parsed, ++show->requests);
+        scene_submit(sim->scene, parsed, ++sim->requests);
         return;
     }
     Message refusal = wire_refusal(&problem, NULL);
-    keep(show, &refusal);
-    show->refused++;
+    keep(sim, &refusal);
+    sim->refused++;
 }
 
-void show_step(Show *show)
+void sim_step(Sim *sim)
 {
-    for (Job *job; (job = scene_take_job(show->scene)) != NULL;)
-        LIST_ADD(show->held) = job;
-    for (size_t i = 0; i < show->held.count && !show->hold_jobs; i++)
-        do_job(show, show->held.items[i]);
-    show->held.count = show->hold_jobs ? show->held.count : 0;
-    scene_step(show->scene);
-    MessageList messages = scene_messages(show->scene);
+    for (Job *job; (job = scene_take_job(sim->scene)) != NULL;)
+        LIST_ADD(sim->held) = job;
+    for (size_t i = 0; i < sim->held.count && !sim->hold_jobs; i++)
+        do_job(sim, sim->held.items[i]);
+    sim->held.count = sim->hold_jobs ? sim->held.count : 0;
+    scene_step(sim->scene);
+    MessageList messages = scene_messages(sim->scene);
     for (size_t i = 0; i < messages.count; i++)
-        keep(show, &messages.items[i]);
+        keep(sim, &messages.items[i]);
 }
 
-void show_run_until(Show *show, double time)
+void sim_run_until(Sim *sim, double time)
 {
-    while (scene_next_tick(show->scene) < lround(time * TICKS_PER_SECOND))
-        show_step(show);
+    while (scene_next_tick(sim->scene) < lround(time * TICKS_PER_SECOND))
+        sim_step(sim);
 }
 
-void show_finish(Show *show)
+void sim_finish(Sim *sim)
 {
-    int64_t limit = scene_next_tick(show->scene) + 600L * TICKS_PER_SECOND;
+    int64_t limit = scene_next_tick(sim->scene) + 600L * TICKS_PER_SECOND;
     do
-        show_step(show);
-    while (scene_is_busy(show->scene) && scene_next_tick(show->scene) < limit);
-    assert_that(!scene_is_busy(show->scene), "a block is still going after ten minutes");
+        sim_step(sim);
+    while (scene_is_busy(sim->scene) && scene_next_tick(sim->scene) < limit);
+    assert_that(!scene_is_busy(sim->scene), "a block is still going after ten minutes");
 }
 
-Show *show_play(const char *input)
+Sim *sim_play(const char *input)
 {
-    Show *show = show_create(NULL);
-    show_send(show, input);
-    show_finish(show);
-    return show;
+    Sim *sim = sim_create(NULL);
+    sim_send(sim, input);
+    sim_finish(sim);
+    return sim;
 }
 
 const char *string_of(const cJSON *object, const char *key)
@@ -169,46 +169,46 @@ static bool matches(const cJSON *message, const char *type, const char *id)
            (id == NULL || strcmp(string_of(message, strcmp(type, "prediction") == 0 ? "block" : "id"), id) == 0);
 }
 
-int show_count(const Show *show, const char *type, const char *id)
+int sim_count(const Sim *sim, const char *type, const char *id)
 {
     int count = 0;
-    for (const cJSON *message = show->messages->child; message != NULL; message = message->next)
+    for (const cJSON *message = sim->messages->child; message != NULL; message = message->next)
         count += matches(message, type, id);
     return count;
 }
 
-const cJSON *show_last(const Show *show, const char *type, const char *id)
+const cJSON *sim_last(const Sim *sim, const char *type, const char *id)
 {
     const cJSON *last = NULL;
-    for (const cJSON *message = show->messages->child; message != NULL; message = message->next)
+    for (const cJSON *message = sim->messages->child; message != NULL; message = message->next)
         last = matches(message, type, id) ? message : last;
     assert_that(last != NULL, "no %s for %s among %.3000s", type, id != NULL ? id : "anything",
-                cJSON_PrintUnformatted(show->messages));
+                cJSON_PrintUnformatted(sim->messages));
     return last;
 }
 
-double show_time(const Show *show, const char *progress_id)
+double sim_time(const Sim *sim, const char *progress_id)
 {
-    return number_of(show_last(show, "progress", progress_id), "time");
+    return number_of(sim_last(sim, "progress", progress_id), "time");
 }
 
-const cJSON *show_predicted_behavior(const Show *show, const char *block, const char *behavior)
+const cJSON *sim_predicted_behavior(const Sim *sim, const char *block, const char *behavior)
 {
-    const cJSON *item = cJSON_GetObjectItemCaseSensitive(show_last(show, "prediction", block), "behaviors")->child;
+    const cJSON *item = cJSON_GetObjectItemCaseSensitive(sim_last(sim, "prediction", block), "behaviors")->child;
     while (item != NULL && strcmp(string_of(item, "id"), behavior) != 0)
         item = item->next;
     return item;
 }
 
-double show_predicted(const Show *show, const char *block, const char *behavior, const char *sync)
+double sim_predicted(const Sim *sim, const char *block, const char *behavior, const char *sync)
 {
-    return number_of(cJSON_GetObjectItemCaseSensitive(show_predicted_behavior(show, block, behavior), "syncs"), sync);
+    return number_of(cJSON_GetObjectItemCaseSensitive(sim_predicted_behavior(sim, block, behavior), "syncs"), sync);
 }
 
-const char *show_warning(const Show *show, const char *id, const char *code)
+const char *sim_warning(const Sim *sim, const char *id, const char *code)
 {
-    const cJSON *warning = show_last(show, "warning", id);
-    assert_int_equal(show_count(show, "warning", id), 1);
+    const cJSON *warning = sim_last(sim, "warning", id);
+    assert_int_equal(sim_count(sim, "warning", id), 1);
     assert_string_equal(string_of(warning, "code"), code);
     return string_of(warning, "message");
 }

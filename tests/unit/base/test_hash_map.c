@@ -1,6 +1,6 @@
 #include "tests/unit/check.h"
 
-#include "bml/scene/roll.h"
+#include "bml/base/hash_map.h"
 
 #include <stdio.h>
 
@@ -11,19 +11,19 @@ TEST(names_are_found_through_any_adding_and_removing)
     bool present[NAMES] = {0};
     for (int i = 0; i < NAMES; i++)
         snprintf(names[i], sizeof names[i], "n%d", i);
-    Roll roll = {0};
+    HashMap map = {0};
     Random random = {5};
     for (int round = 0; round < 2000; round++) {
         for (int i = 0; i < NAMES; i++)
-            assert_ptr_equal(roll_find(&roll, names[i]), present[i] ? &present[i] : NULL);
+            assert_ptr_equal(hash_map_find(&map, names[i]), present[i] ? &present[i] : NULL);
         size_t i = random_next(&random) % NAMES;
         if (present[i])
-            roll_remove(&roll, names[i]);
+            hash_map_remove(&map, names[i]);
         else
-            roll_add(&roll, names[i], &present[i]);
+            hash_map_add(&map, names[i], &present[i]);
         present[i] = !present[i];
     }
-    roll_free(&roll);
+    hash_map_free(&map);
 }
 
 int main(void)

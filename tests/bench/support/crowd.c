@@ -1,4 +1,4 @@
-#include "tests/bench/support/troupe.h"
+#include "tests/bench/support/crowd.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,7 +13,7 @@ static const float LINE_SECONDS = 3.8F;
 static const char *const LEXEMES[] = {"BEAT", "OFFER", "WAVE", "LARGE", "ME", "CHOP", "CONTRAST", "POINT", "SHRUG"};
 static const char *const EMOTES[] = {"smile", "surprise", "frown"};
 
-struct Troupe {
+struct Crowd {
     const Config *config;
     Scene *scene;
     Role role;
@@ -70,25 +70,25 @@ static const Utterance *babble(Random *random)
     return utterance;
 }
 
-static void add_input(Troupe *troupe, size_t character, const Text *text)
+static void add_input(Crowd *crowd, size_t character, const Text *text)
 {
     char name[NAME_BYTES];
     snprintf(name, sizeof name, "c%zu", character);
     Problem problem = {0};
-    LIST_ADD(troupe->inputs) = input_parse(troupe->config, text->bytes, text->length, name, true, &problem);
+    LIST_ADD(crowd->inputs) = input_parse(crowd->config, text->bytes, text->length, name, true, &problem);
     if (problem.found)
         give_up(problem.message);
 }
 
-static void add_command(Troupe *troupe, size_t character, const char *type)
+static void add_command(Crowd *crowd, size_t character, const char *type)
 {
     Text text = {0};
     text_printf(&text, "{\"type\": \"%s\"}", type);
-    add_input(troupe, character, &text);
+    add_input(crowd, character, &text);
     text_free(&text);
 }
 
-static void add_turn(Troupe *troupe, size_t character, size_t turn)
+static void add_turn(Crowd *crowd, size_t character, size_t turn)
 {
     size_t draw = character + 3 * turn;
     Text bml = {0};
@@ -99,52 +99,52 @@ static void add_turn(Troupe *troupe, size_t character, size_t turn)
     text_printf(&bml, "<gaze id=\"z\" target=\"%d,1.5,300\" start=\"s:a\" end=\"s:end\"/>", draw % 2 ? 150 : -150);
     text_printf(&bml, "<emote id=\"e\" name=\"%s\" start=\"s:a\" end=\"s:end\"/></bml>",
                 EMOTES[(character + turn) % COUNT_OF(EMOTES)]);
-    add_input(troupe, character, &bml);
+    add_input(crowd, character, &bml);
     text_free(&bml);
 }
 
-Troupe *troupe_create(const Config *config, size_t count, Role role)
+Crowd *crowd_create(const Config *config, size_t count, Role role)
 {
-    Troupe *troupe = memory_zeroed(1, sizeof *troupe);
-    *troupe = (Troupe){.config = config, .scene = scene_create(config, 1, false), .role = role, .count = count};
+    Crowd *crowd = memory_zeroed(1, sizeof *crowd);
+    *crowd = (Crowd){.config = config, .scene = scene_create(config, 1, false), .role = role, .count = count};
     Random random = {1};
     for (size_t i = 0; i < VOICES && role == ROLE_ACTIVE; i++)
-        troupe->voices[i] = babble(&random);
+        crowd->voices[i] = babble(&random);
     for (size_t i = 0; i < count; i++)
-        add_command(troupe, i, role == ROLE_FROZEN ? "freeze" : "create");
-    return troupe;
+        add_command(crowd, i, role == ROLE_FROZEN ? "freeze" : "create");
+    return crowd;
 }
 
-void troupe_destroy(Troupe *troupe)
+void crowd_destroy(Crowd *crowd)
 {
-    scene_destroy(troupe->scene);
+    scene_destroy(crowd->scene);
     for (size_t i = 0; i < VOICES; i++)
-        utterance_release(troupe->voices[i]);
-    free(troupe->inputs.items);
-    free(troupe->jobs.items);
-    text_free(&troupe->message.bytes);
-    free(troupe);
+        utterance_release(crowd->voices[i]);
+    free(crowd->inputs.items);
+    free(crowd->jobs.items);
+    text_free(&crowd->message.bytes);
+    free(crowd);
 }
 
-const Scene *troupe_scene(const Troupe *troupe)
+const Scene *crowd_scene(const Crowd *crowd)
 {
-    return troupe->scene;
+    return crowd->scene;
 }
 
-void troupe_prepare(Troupe *troupe)
+void crowd_prepare(Crowd *crowd)
 {
-    MessageList messages = scene_messages(troupe->scene);
+    MessageList messages = scene_messages(crowd->scene);
     for (size_t i = 0; i < messages.count; i++)
         if (messages.items[i].type == MESSAGE_FEEDBACK && messages.items[i].feedback.type == FEEDBACK_WARNING)
             give_up(messages.items[i].feedback.message);
-    for (Job *job; (job = scene_take_job(troupe->scene)) != NULL;) {
-        job_set_voice_result(job, utterance_retain(troupe->voices[job->id % VOICES]), NULL);
-        LIST_ADD(troupe->jobs) = job;
+    for (Job *job; (job = scene_take_job(crowd->scene)) != NULL;) {
+        job_set_voice_result(job, utterance_retain(crowd->voices[job->id % VOICES]), NULL);
+        LIST_ADD(crowd->jobs) = job;
     }
-    size_t tick = (size_t)scene_next_tick(troupe->scene), beat = tick % TURN_TICKS;
-    for (size_t i = beat * troupe->count / TURN_TICKS;
-         troupe->role == ROLE_ACTIVE && i < (beat + 1) * troupe->count / TURN_TICKS; i++)
-        add_turn(troupe, i, tick / TURN_TICKS);
+    size_t tick = (size_t)scene_next_tick(crowd->scene), beat = tick % TURN_TICKS;
+    for (size_t i = beat * crowd->count / TURN_TICKS;
+         crowd->role == ROLE_ACTIVE && i < (beat + 1) * crowd->count / TURN_TICKS; i++)
+        add_turn(crowd, i, tick / TURN_TICKS);
 }
 
 static void encode(void *batch, const CharacterView *character)
@@ -152,15 +152,15 @@ static void encode(void *batch, const CharacterView *character)
     wire_batch_add(batch, character);
 }
 
-const Text *troupe_tick(Troupe *troupe)
+const Text *crowd_tick(Crowd *crowd)
 {
-    Scene *scene = troupe->scene;
-    for (size_t i = 0; i < troupe->jobs.count; i++)
-        scene_finish_job(scene, troupe->jobs.items[i]);
-    for (size_t i = 0; i < troupe->inputs.count; i++)
-        scene_submit(scene, troupe->inputs.items[i], ++troupe->requests);
-    troupe->jobs.count = troupe->inputs.count = 0;
-    wire_batch_begin(&troupe->message, FACE_SET_ARKIT, false, 0);
-    scene_step_reading(scene, encode, &troupe->message);
-    return &troupe->message.bytes;
+    Scene *scene = crowd->scene;
+    for (size_t i = 0; i < crowd->jobs.count; i++)
+        scene_finish_job(scene, crowd->jobs.items[i]);
+    for (size_t i = 0; i < crowd->inputs.count; i++)
+        scene_submit(scene, crowd->inputs.items[i], ++crowd->requests);
+    crowd->jobs.count = crowd->inputs.count = 0;
+    wire_batch_begin(&crowd->message, FACE_SET_ARKIT, false, 0);
+    scene_step_reading(scene, encode, &crowd->message);
+    return &crowd->message.bytes;
 }

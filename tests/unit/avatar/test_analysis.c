@@ -1,4 +1,4 @@
-/* The corners of a study that need a file written by hand. tests/e2e/avatars.test.js has whole avatars. */
+/* The corners of an analysis that need a file written by hand. tests/e2e/avatars.test.js has whole avatars. */
 #include "bml/assets/avatar/avatar.h"
 #include "tests/unit/check.h"
 

@@ -1,6 +1,6 @@
-/* A scene under test, with a voice of known timing, and every message that it has sent, as JSON. */
-#ifndef GESTUS_TESTS_SHOW_H
-#define GESTUS_TESTS_SHOW_H
+/* A simulated scene, with a voice of known timing, and every message that it has sent, as JSON. */
+#ifndef GESTUS_TESTS_SIM_H
+#define GESTUS_TESTS_SIM_H
 
 #include "bml/wire/wire.h"
 #include "tests/unit/check.h"
@@ -23,40 +23,40 @@ typedef struct {
     const char *voice_failure; /* if set, the voice fails with it */
     const char *timing_file;   /* if set, it comes with two seconds of audio for any recording */
     LIST(Job *) held;
-} Show;
+} Sim;
 
 /* In `config` (or NULL) and in all that is sent, single quotes stand for double ones. */
-Show *show_create(const char *config);
-void show_destroy(Show *show);
-void show_send(Show *show, const char *input);
-void show_step(Show *show);
-void show_run_until(Show *show, double time);
+Sim *sim_create(const char *config);
+void sim_destroy(Sim *sim);
+void sim_send(Sim *sim, const char *input);
+void sim_step(Sim *sim);
+void sim_run_until(Sim *sim, double time);
 
 /* Runs until no block is left. */
-void show_finish(Show *show);
+void sim_finish(Sim *sim);
 
 /* Creates, sends, and finishes. */
-Show *show_play(const char *input);
+Sim *sim_play(const char *input);
 
 /* Messages of a type whose id (for a prediction, its block) is `id`; any id if that is NULL. */
-int show_count(const Show *show, const char *type, const char *id);
+int sim_count(const Sim *sim, const char *type, const char *id);
 
 /* These fail the test if there is none. */
-const cJSON *show_last(const Show *show, const char *type, const char *id);
-double show_time(const Show *show, const char *progress_id);
+const cJSON *sim_last(const Sim *sim, const char *type, const char *id);
+double sim_time(const Sim *sim, const char *progress_id);
 
 /* From the block's last prediction. NAN if the behaviour is not in it, and INFINITY for null. */
-double show_predicted(const Show *show, const char *block, const char *behavior, const char *sync);
-const cJSON *show_predicted_behavior(const Show *show, const char *block, const char *behavior);
+double sim_predicted(const Sim *sim, const char *block, const char *behavior, const char *sync);
+const cJSON *sim_predicted_behavior(const Sim *sim, const char *block, const char *behavior);
 
 /* The message of the one warning that has this id, which must have this code. */
-const char *show_warning(const Show *show, const char *id, const char *code);
+const char *sim_warning(const Sim *sim, const char *id, const char *code);
 
 const char *string_of(const cJSON *object, const char *key);
 double number_of(const cJSON *object, const char *key);
 
-#define assert_no_warning(show)                                                                                        \
-    assert_that(show_count(show, "warning", NULL) == 0, "warned: %s",                                                  \
-                string_of(show_last(show, "warning", NULL), "message"))
+#define assert_no_warning(sim)                                                                                         \
+    assert_that(sim_count(sim, "warning", NULL) == 0, "warned: %s",                                                    \
+                string_of(sim_last(sim, "warning", NULL), "message"))
 
 #endif

@@ -1,4 +1,4 @@
-#include "server/cli/cli.h"
+#include "server/commands/commands.h"
 #include "server/system/process.h"
 #include "server/system/system.h"
 #include "server/voice/worker.h"
@@ -13,7 +13,7 @@ int main(int count, char **words)
     if (count == 2 && strcmp(words[1], VOICE_WORKER_ARGUMENT) == 0)
         return voice_worker_main();
     input_prepare_parser();
-    int status = cli_main(count, words);
+    int status = cli_main(COMMANDS, count, words);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     complain("cannot write to stdout: %s", strerror(errno));

@@ -50,18 +50,14 @@ typedef struct {
     NameList operands;
 } Arguments;
 
-/* Runs the command that the arguments name. This and each command return the exit status. */
-int cli_main(int count, char **words);
+typedef struct {
+    const char *name, *operands, *summary, *details;
+    uint64_t flags; /* a bit for each Flag that it takes */
+    int (*run)(const Arguments *arguments);
+} Command;
 
-int command_serve(const Arguments *arguments);
-int command_send(const Arguments *arguments);
-int command_say(const Arguments *arguments);
-int command_token(const Arguments *arguments);
-int command_check(const Arguments *arguments);
-int command_plan(const Arguments *arguments);
-int command_render(const Arguments *arguments);
-int command_bake(const Arguments *arguments);
-int command_film(const Arguments *arguments);
+/* Runs the command that the words name; the last of `commands` is zeroed. It and `run` return the exit status. */
+int cli_main(const Command *commands, int count, char **words);
 
 const char *flag_name(Flag flag);
 

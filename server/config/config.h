@@ -3,7 +3,7 @@
 #define GESTUS_SERVER_CONFIG_H
 
 #include "bml/scene/scene.h"
-#include "server/avatar_files.h"
+#include "server/avatars/avatars.h"
 #include "server/voice/voices.h"
 
 #include <stdatomic.h>

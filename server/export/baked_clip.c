@@ -13,28 +13,29 @@ void baked_clip_message(BakedClip *clip, const Message *message)
     mixer_follow(&clip->mixer, "", 0, message);
 }
 
-static bool add_reel(BakedClip *clip, const char *character)
+static bool add_motion(BakedClip *clip, const char *character)
 {
-    for (size_t i = 0; i < clip->reels.count; i++)
-        if (strcmp(clip->reels.items[i].character, character) == 0)
+    for (size_t i = 0; i < clip->motions.count; i++)
+        if (strcmp(clip->motions.items[i].character, character) == 0)
             return true;
-    if (clip->reels.count == BAKED_MOST_CHARACTERS)
+    if (clip->motions.count == BAKED_MOST_CHARACTERS)
         return problem_set(&clip->problem, 0, "it has more characters than the limit of %d", BAKED_MOST_CHARACTERS);
-    Reel reel = {.fps = clip->fps, .face = clip->face};
-    reel.character = arena_string(&reel.arena, character);
-    LIST_ADD(clip->reels) = reel;
+    MotionTrack motion = {.fps = clip->fps, .face = clip->face};
+    motion.character = arena_string(&motion.arena, character);
+    LIST_ADD(clip->motions) = motion;
     return true;
 }
 
 bool baked_clip_frames(BakedClip *clip, const Scene *scene)
 {
     for (size_t i = 0; i < scene_character_count(scene); i++)
-        if (!add_reel(clip, scene_character(scene, i)->name))
+        if (!add_motion(clip, scene_character(scene, i)->name))
             return false;
-    for (size_t i = 0; i < clip->reels.count; i++) {
-        Reel *reel = &clip->reels.items[i];
-        if (!reel_follow(reel, scene, INFINITY) || reel->frames.count * clip->reels.count > REEL_MOST_FRAMES)
-            return problem_set(&clip->problem, 0, "it has more frames than the limit of %d", REEL_MOST_FRAMES);
+    for (size_t i = 0; i < clip->motions.count; i++) {
+        MotionTrack *motion = &clip->motions.items[i];
+        if (!motion_track_follow(motion, scene, INFINITY) ||
+            motion->frames.count * clip->motions.count > MOTION_TRACK_MOST_FRAMES)
+            return problem_set(&clip->problem, 0, "it has more frames than the limit of %d", MOTION_TRACK_MOST_FRAMES);
     }
     return true;
 }
@@ -60,12 +61,12 @@ static bool end_file(Saving *saving, FILE *file, const char *path)
     return file_close_written(file) || problem_set(saving->problem, 0, "cannot write %s: %s", path, strerror(errno));
 }
 
-static const char *motion_path(Arena *arena, const BakedClip *clip, const char *stem, const Reel *reel)
+static const char *motion_path(Arena *arena, const BakedClip *clip, const char *stem, const MotionTrack *motion)
 {
     Text character = {0};
-    if (clip->reels.count > 1) {
+    if (clip->motions.count > 1) {
         text_put(&character, "@");
-        url_put_escaped(&character, reel->character);
+        url_put_escaped(&character, motion->character);
     }
     const char *path = arena_printf(arena, "%s%s%s", stem, text_string(&character), clip->format->extension);
     text_free(&character);
@@ -83,17 +84,17 @@ static bool save_sound(Saving *saving, BakedClip *clip, const char *path, double
 /* The JSON file comes last, since it names the others. */
 static bool save_files(Saving *saving, BakedClip *clip, const char *stem, double seconds)
 {
-    const char *motions[BAKED_MOST_CHARACTERS];
-    for (size_t i = 0; i < clip->reels.count; i++) {
-        const char *path = motion_path(&saving->arena, clip, stem, &clip->reels.items[i]);
+    const char *motion_files[BAKED_MOST_CHARACTERS];
+    for (size_t i = 0; i < clip->motions.count; i++) {
+        const char *path = motion_path(&saving->arena, clip, stem, &clip->motions.items[i]);
         FILE *file = begin_file(saving, path);
         if (file == NULL)
             return false;
-        clip->reels.items[i].title = path_file_name(stem);
-        clip->format->write(&clip->reels.items[i], file);
+        clip->motions.items[i].title = path_file_name(stem);
+        clip->format->write(&clip->motions.items[i], file);
         if (!end_file(saving, file, path))
             return false;
-        motions[i] = path_file_name(path);
+        motion_files[i] = path_file_name(path);
     }
     const char *sound = clip->cues.has_speech ? arena_printf(&saving->arena, "%s.wav", stem) : NULL;
     if (sound != NULL && !save_sound(saving, clip, sound, seconds))
@@ -103,8 +104,8 @@ static bool save_files(Saving *saving, BakedClip *clip, const char *stem, double
     if (file == NULL)
         return false;
     cues_finish(&clip->cues, seconds);
-    clip_sheet_write(&(ClipSheet){sound != NULL ? path_file_name(sound) : NULL, seconds, &clip->cues, clip->reels.items,
-                                  motions, clip->reels.count},
+    clip_sheet_write(&(ClipSheet){sound != NULL ? path_file_name(sound) : NULL, seconds, &clip->cues,
+                                  clip->motions.items, motion_files, clip->motions.count},
                      file);
     return end_file(saving, file, path);
 }
@@ -113,7 +114,7 @@ bool baked_clip_save(BakedClip *clip, const char *stem, double seconds, Problem 
 {
     if (clip->problem.found)
         return problem_set(problem, 0, "%s", clip->problem.message);
-    if (clip->reels.count == 0)
+    if (clip->motions.count == 0)
         return problem_set(problem, 0, "it has no character");
     Saving saving = {.problem = problem};
     bool saved = save_files(&saving, clip, stem, seconds);
@@ -126,9 +127,9 @@ bool baked_clip_save(BakedClip *clip, const char *stem, double seconds, Problem 
 
 void baked_clip_free(BakedClip *clip)
 {
-    for (size_t i = 0; i < clip->reels.count; i++)
-        reel_free(&clip->reels.items[i]);
-    free(clip->reels.items);
+    for (size_t i = 0; i < clip->motions.count; i++)
+        motion_track_free(&clip->motions.items[i]);
+    free(clip->motions.items);
     cues_free(&clip->cues);
     mixer_free(&clip->mixer);
 }

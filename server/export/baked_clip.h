@@ -13,7 +13,7 @@ typedef struct {
     int fps;
     FaceSet face;
 
-    LIST(Reel) reels;
+    LIST(MotionTrack) motions;
     Cues cues;
     Mixer mixer;
     Problem problem; /* a limit that it has passed */

@@ -1,9 +1,9 @@
 /* BVH, in metres. The hips' OFFSET is zero, since readers differ on whether positions add to it or replace it. */
-#include "server/export/reel.h"
+#include "server/export/motion_track.h"
 
 typedef struct {
     int joints[JOINT_COUNT], count;
-} Order;
+} JointOrder;
 
 /* A little further along the last bone; the eyes and jaw point forwards. */
 static vec3s end_site(const Skeleton *skeleton, int joint)
@@ -19,7 +19,7 @@ static void put_offset(Text *out, int depth, vec3s offset)
     text_printf(out, "%*sOFFSET %.6f %.6f %.6f\n", 2 * depth, "", offset.x, offset.y, offset.z);
 }
 
-static void put_joint(Text *out, const Skeleton *skeleton, int joint, int depth, Order *order)
+static void put_joint(Text *out, const Skeleton *skeleton, int joint, int depth, JointOrder *order)
 {
     bool is_root = joint == JOINT_HIPS;
     int indent = 2 * depth, place = order->count++;
@@ -59,16 +59,16 @@ static void follow_angles(versors q, double angles[3])
         angles[axis] += ways[distances[1] < distances[0]][axis];
 }
 
-void reel_write_bvh(const Reel *reel, FILE *file)
+void motion_track_write_bvh(const MotionTrack *motion, FILE *file)
 {
     Text out = {0};
-    Order order = {0};
+    JointOrder order = {0};
     double angles[JOINT_COUNT][3] = {0};
     text_put(&out, "HIERARCHY\n");
-    put_joint(&out, &reel->skeleton, JOINT_HIPS, 0, &order);
-    text_printf(&out, "MOTION\nFrames: %zu\nFrame Time: %.9f\n", reel->frames.count, 1.0 / reel->fps);
-    for (size_t frame = 0; frame < reel->frames.count; frame++) {
-        const Pose *pose = &reel->frames.items[frame].pose;
+    put_joint(&out, &motion->skeleton, JOINT_HIPS, 0, &order);
+    text_printf(&out, "MOTION\nFrames: %zu\nFrame Time: %.9f\n", motion->frames.count, 1.0 / motion->fps);
+    for (size_t frame = 0; frame < motion->frames.count; frame++) {
+        const Pose *pose = &motion->frames.items[frame].pose;
         text_printf(&out, "%.5f %.5f %.5f", pose->root[0], pose->root[1], pose->root[2]);
         for (int i = 0; i < order.count; i++) {
             follow_angles(pose_rotation(pose, order.joints[i]), angles[i]);

@@ -56,24 +56,24 @@ static void put_member(Text *out, const char *before, const char *value)
     text_json_string(out, value);
 }
 
-static bool shape_moves(const Reel *reel, int shape)
+static bool shape_moves(const MotionTrack *motion, int shape)
 {
-    for (size_t frame = 0; frame < reel->frames.count; frame++)
-        if (reel->frames.items[frame].weights[shape] >= 0.0005F)
+    for (size_t frame = 0; frame < motion->frames.count; frame++)
+        if (motion->frames.items[frame].weights[shape] >= 0.0005F)
             return true;
     return false;
 }
 
-static void write_weights(const Reel *reel, Text *out, FILE *file)
+static void write_weights(const MotionTrack *motion, Text *out, FILE *file)
 {
     const char *separator = "\n   ";
-    for (int shape = 0; shape < reel->shape_count; shape++) {
-        if (!shape_moves(reel, shape))
+    for (int shape = 0; shape < motion->shape_count; shape++) {
+        if (!shape_moves(motion, shape))
             continue;
-        put_member(out, separator, reel->shapes[shape]);
-        for (size_t frame = 0; frame < reel->frames.count; frame++) {
+        put_member(out, separator, motion->shapes[shape]);
+        for (size_t frame = 0; frame < motion->frames.count; frame++) {
             text_put(out, frame > 0 ? "," : ":[");
-            text_number(out, reel->frames.items[frame].weights[shape], WEIGHT_DECIMALS);
+            text_number(out, motion->frames.items[frame].weights[shape], WEIGHT_DECIMALS);
         }
         text_put(out, "]");
         flush(out, file);
@@ -96,8 +96,8 @@ static void put_cue(Text *out, const TimedCue *cue)
 void clip_sheet_write(const ClipSheet *sheet, FILE *file)
 {
     Text out = {0};
-    text_printf(&out, "{\"version\":%d,\"fps\":%d,\"frames\":%zu,\"duration\":", SHEET_VERSION, sheet->reels[0].fps,
-                sheet->reels[0].frames.count);
+    text_printf(&out, "{\"version\":%d,\"fps\":%d,\"frames\":%zu,\"duration\":", SHEET_VERSION, sheet->motions[0].fps,
+                sheet->motions[0].frames.count);
     text_number(&out, sheet->seconds, TIME_DECIMALS);
     if (sheet->audio != NULL)
         put_member(&out, ",\"audio\":", sheet->audio);
@@ -107,11 +107,11 @@ void clip_sheet_write(const ClipSheet *sheet, FILE *file)
         put_cue(&out, &sheet->cues->list.items[i]);
     }
     text_put(&out, "],\n \"characters\":[");
-    for (size_t i = 0; i < sheet->reel_count; i++) {
-        put_member(&out, i > 0 ? ",\n  {\"name\":" : "\n  {\"name\":", sheet->reels[i].character);
-        put_member(&out, ",\"motion\":", sheet->motions[i]);
+    for (size_t i = 0; i < sheet->motion_count; i++) {
+        put_member(&out, i > 0 ? ",\n  {\"name\":" : "\n  {\"name\":", sheet->motions[i].character);
+        put_member(&out, ",\"motion\":", sheet->motion_files[i]);
         text_put(&out, ",\"weights\":{");
-        write_weights(&sheet->reels[i], &out, file);
+        write_weights(&sheet->motions[i], &out, file);
         text_put(&out, "}}");
     }
     text_put(&out, "]}\n");

@@ -2,7 +2,7 @@
 #ifndef GESTUS_CUES_H
 #define GESTUS_CUES_H
 
-#include "server/export/reel.h"
+#include "server/export/motion_track.h"
 
 typedef enum { CUE_SYNC, CUE_EVENT, CUE_LINE, CUE_WORD, CUE_PHONEME } CueKind;
 
@@ -36,9 +36,9 @@ typedef struct {
     const char *audio; /* or NULL */
     double seconds;
     const Cues *cues;
-    const Reel *reels;
-    const char *const *motions; /* one for each reel */
-    size_t reel_count;
+    const MotionTrack *motions;
+    const char *const *motion_files; /* one for each track */
+    size_t motion_count;
 } ClipSheet;
 
 void clip_sheet_write(const ClipSheet *sheet, FILE *file);

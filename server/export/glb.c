@@ -1,5 +1,5 @@
 /* GLB and VRMA. In both, node N is joint N, and what shows the face comes after. */
-#include "server/export/reel.h"
+#include "server/export/motion_track.h"
 
 #include "server/system/system.h"
 
@@ -13,7 +13,7 @@ static const float SPECK = 0.001F;
 
 /* The texts are the items of JSON arrays. */
 typedef struct {
-    const Reel *reel;
+    const MotionTrack *motion;
     Text binary, views, accessors, samplers, channels, nodes, roots, rest;
     size_t view_start;
     int accessor_count, channel_count;
@@ -77,8 +77,8 @@ static bool is_eye(int joint)
 static void add_rotations(Writer *writer, int node, int joint, int other)
 {
     versors before = GLMS_QUAT_IDENTITY_INIT;
-    for (size_t frame = 0; frame < writer->reel->frames.count; frame++) {
-        const Pose *pose = &writer->reel->frames.items[frame].pose;
+    for (size_t frame = 0; frame < writer->motion->frames.count; frame++) {
+        const Pose *pose = &writer->motion->frames.items[frame].pose;
         versors rotation = glms_quat_nlerp(pose_rotation(pose, joint), pose_rotation(pose, other), 0.5F);
         if (glms_quat_dot(rotation, before) < 0)
             glm_vec4_negate(rotation.raw);
@@ -91,7 +91,7 @@ static void add_rotations(Writer *writer, int node, int joint, int other)
 /* `on_head` is one more child for the head, or 0. */
 static void add_joint_node(Writer *writer, int joint, int on_head)
 {
-    const float *offset = writer->reel->skeleton.offsets[joint];
+    const float *offset = writer->motion->skeleton.offsets[joint];
     Text children = {0};
     for (int child = joint + 1; child < JOINT_COUNT; child++)
         if (joint_parent(child) == joint)
@@ -108,15 +108,15 @@ static void add_joint_node(Writer *writer, int joint, int on_head)
 
 static void add_body(Writer *writer, bool with_eyes, int on_head)
 {
-    const Reel *reel = writer->reel;
+    const MotionTrack *motion = writer->motion;
     float time = 0;
-    for (size_t frame = 0; frame < reel->frames.count; frame++) {
-        time = (float)((double)frame / reel->fps);
+    for (size_t frame = 0; frame < motion->frames.count; frame++) {
+        time = (float)((double)frame / motion->fps);
         put_floats(writer, &time, 1);
     }
     end_accessor(writer, 1, &time);
-    for (size_t frame = 0; frame < reel->frames.count; frame++)
-        put_floats(writer, reel->frames.items[frame].pose.root, 3);
+    for (size_t frame = 0; frame < motion->frames.count; frame++)
+        put_floats(writer, motion->frames.items[frame].pose.root, 3);
     end_channel(writer, JOINT_HIPS, "translation", 3);
     text_put(&writer->roots, "0");
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
@@ -143,7 +143,7 @@ static void finish(Writer *writer, FILE *file)
     text_printf(&json, "\"scene\":0,\"scenes\":[{\"nodes\":[%s]}],\"nodes\":[%s],", writer->roots.bytes,
                 writer->nodes.bytes);
     text_put(&json, "\"animations\":[{\"name\":");
-    text_json_string(&json, writer->reel->title != NULL ? writer->reel->title : writer->reel->character);
+    text_json_string(&json, writer->motion->title != NULL ? writer->motion->title : writer->motion->character);
     text_printf(&json, ",\"samplers\":[%s],\"channels\":[%s]}],", writer->samplers.bytes, writer->channels.bytes);
     text_printf(&json, "\"accessors\":[%s],\"bufferViews\":[%s],", writer->accessors.bytes, writer->views.bytes);
     text_printf(&json, "\"buffers\":[{\"byteLength\":%zu}],%s}", writer->binary.length, writer->rest.bytes);
@@ -172,31 +172,31 @@ static void finish(Writer *writer, FILE *file)
 /* glTF animates weights only on a mesh. */
 static void add_face_mesh(Writer *writer, int node)
 {
-    const Reel *reel = writer->reel;
+    const MotionTrack *motion = writer->motion;
     put_floats(writer, (const float[]){0, 0, 0, SPECK, 0, 0, 0, SPECK, 0}, 9);
     int vertices = end_accessor(writer, 3, (const float[]){SPECK, SPECK, 0});
     put_floats(writer, (const float[]){0, 0, SPECK, 0, 0, 0, 0, 0, 0}, 9);
     int morph = end_accessor(writer, 3, (const float[]){0, 0, SPECK});
     Text targets = {0}, names = {0};
-    for (int shape = 0; shape < reel->shape_count; shape++) {
+    for (int shape = 0; shape < motion->shape_count; shape++) {
         text_printf(next_item(&targets), "{\"POSITION\":%d}", morph);
-        text_json_string(next_item(&names), reel->shapes[shape]);
+        text_json_string(next_item(&names), motion->shapes[shape]);
     }
     text_printf(next_item(&writer->rest),
                 "\"meshes\":[{\"name\":\"face\",\"primitives\":[{\"attributes\":{\"POSITION\":%d},\"targets\":[%s]}],"
                 "\"extras\":{\"targetNames\":[%s]}}]",
                 vertices, targets.bytes, names.bytes);
     text_put(next_item(&writer->nodes), "{\"name\":\"face\",\"mesh\":0}");
-    for (size_t frame = 0; frame < reel->frames.count; frame++)
-        put_floats(writer, reel->frames.items[frame].weights, (size_t)reel->shape_count);
+    for (size_t frame = 0; frame < motion->frames.count; frame++)
+        put_floats(writer, motion->frames.items[frame].weights, (size_t)motion->shape_count);
     end_channel(writer, node, "weights", 1);
     text_free(&targets);
     text_free(&names);
 }
 
-void reel_write_glb(const Reel *reel, FILE *file)
+void motion_track_write_glb(const MotionTrack *motion, FILE *file)
 {
-    Writer writer = {.reel = reel};
+    Writer writer = {.motion = motion};
     add_body(&writer, true, JOINT_COUNT);
     add_face_mesh(&writer, JOINT_COUNT);
     /* A skin is what makes editors take the nodes for bones. */
@@ -220,18 +220,18 @@ static void add_expressions(Writer *writer, int node)
     static const char *const PRESETS[] = {"happy", "angry", "sad",   "relaxed",   "surprised",  "aa",      "ih", "ou",
                                           "ee",    "oh",    "blink", "blinkLeft", "blinkRight", "neutral", NULL};
     static const char *const LOOKS[] = {"lookUp", "lookDown", "lookLeft", "lookRight", NULL};
-    const Reel *reel = writer->reel;
+    const MotionTrack *motion = writer->motion;
     Text presets = {0}, custom = {0};
-    for (int shape = 0; shape < reel->shape_count; shape++) {
-        if (is_one_of(reel->shapes[shape], LOOKS))
+    for (int shape = 0; shape < motion->shape_count; shape++) {
+        if (is_one_of(motion->shapes[shape], LOOKS))
             continue;
-        Text *group = is_one_of(reel->shapes[shape], PRESETS) ? &presets : &custom;
-        text_json_string(next_item(group), reel->shapes[shape]);
+        Text *group = is_one_of(motion->shapes[shape], PRESETS) ? &presets : &custom;
+        text_json_string(next_item(group), motion->shapes[shape]);
         text_printf(group, ":{\"node\":%d}", node);
         text_printf(next_item(&writer->nodes), "{\"name\":\"expression%d\"}", shape);
         text_printf(next_item(&writer->roots), "%d", node);
-        for (size_t frame = 0; frame < reel->frames.count; frame++)
-            put_floats(writer, (const float[]){reel->frames.items[frame].weights[shape], 0, 0}, 3);
+        for (size_t frame = 0; frame < motion->frames.count; frame++)
+            put_floats(writer, (const float[]){motion->frames.items[frame].weights[shape], 0, 0}, 3);
         end_channel(writer, node++, "translation", 3);
     }
     text_printf(&writer->rest, "\"expressions\":{\"preset\":{%s},\"custom\":{%s}}", text_string(&presets),
@@ -240,9 +240,9 @@ static void add_expressions(Writer *writer, int node)
     text_free(&custom);
 }
 
-void reel_write_vrma(const Reel *reel, FILE *file)
+void motion_track_write_vrma(const MotionTrack *motion, FILE *file)
 {
-    Writer writer = {.reel = reel};
+    Writer writer = {.motion = motion};
     add_body(&writer, false, 0);
     text_put(next_item(&writer.nodes), "{\"name\":\"lookAt\"}");
     text_printf(next_item(&writer.roots), "%d", JOINT_COUNT);
@@ -253,7 +253,7 @@ void reel_write_vrma(const Reel *reel, FILE *file)
     for (int joint = 0; joint < JOINT_COUNT; joint++)
         if (!is_eye(joint))
             text_printf(&writer.rest, "%s\"%s\":{\"node\":%d}", joint > 0 ? "," : "", joint_name(joint), joint);
-    const float *eye = reel->skeleton.offsets[JOINT_EYE];
+    const float *eye = motion->skeleton.offsets[JOINT_EYE];
     text_printf(&writer.rest, "}},\"lookAt\":{\"node\":%d,\"offsetFromHeadBone\":[0,%.7g,%.7g]},", JOINT_COUNT, eye[1],
                 eye[2]);
     add_expressions(&writer, JOINT_COUNT + 1);

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 600, LOOK_MILLISECONDS = 20, LAST_WORDS = 280 };
+enum { TIMEOUT_SECONDS = 600, LOOK_MILLISECONDS = 20, LAST_WORDS = 280 };
 
 static volatile sig_atomic_t signalled;
 
@@ -70,11 +70,11 @@ static bool fail_with_last_words(const Child *child, const char *what, Problem *
 
 static bool await(const Child *child, int pipe, short event, Problem *problem)
 {
-    for (double deadline = clock_now() + PATIENCE_SECONDS; child_may_go_on(problem);) {
+    for (double deadline = clock_now() + TIMEOUT_SECONDS; child_may_go_on(problem);) {
         if (poll(&(struct pollfd){.fd = pipe, .events = event}, 1, LOOK_MILLISECONDS) > 0)
             return true;
         if (clock_now() > deadline)
-            return problem_set(problem, 0, "%s did not answer in %d s", child->name, PATIENCE_SECONDS);
+            return problem_set(problem, 0, "%s did not answer in %d s", child->name, TIMEOUT_SECONDS);
     }
     return false;
 }

@@ -60,7 +60,7 @@ bool browser_open(Browser *browser, const char *program, const char *profile, Pr
 bool browser_evaluate(Browser *browser, const char *script, Text *result, Problem *problem);
 void browser_close(Browser *browser);
 
-/* ---- Shooting (shoot.c) ---- */
+/* ---- Encoding (encode.c) ---- */
 
 typedef struct {
     const FilmTools *tools;
@@ -73,11 +73,11 @@ typedef struct {
     const char *look; /* JSON for the script's `begin` */
     int fps;
     int64_t frame_count;
-} Shoot;
+} FilmJob;
 
 /* Follows each tick's lines with the time of the next frame, since an arrival or a leaving has no time of its own. */
 void film_mark_tick(FILE *messages, int64_t tick, int fps);
 
-bool film_shoot(const Shoot *shoot, Problem *problem);
+bool film_encode(const FilmJob *job, Problem *problem);
 
 #endif

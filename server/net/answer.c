@@ -34,11 +34,11 @@ static void stream_messages(Connection *connection, bool last)
     text_clear(&connection->reply.messages);
 }
 
-static void reach_mark(Connection *connection, const Letter *mark)
+static void reach_mark(Connection *connection, const Envelope *mark)
 {
     int refusal = mark->for_now ? HTTP_STATUS_SERVICE_UNAVAILABLE : HTTP_STATUS_BAD_REQUEST;
     int status = mark->refused ? refusal : HTTP_STATUS_OK;
-    bool last = mark->kind == LETTER_FINISHED || !connection->request.wait;
+    bool last = mark->kind == ENVELOPE_FINISHED || !connection->request.wait;
     if (connection->request.answer != ANSWER_LINES) {
         if (last)
             answer_whole(connection, status);
@@ -52,15 +52,15 @@ static void reach_mark(Connection *connection, const Letter *mark)
 void answer_from_mail(Connection *connection)
 {
     Reply *reply = &connection->reply;
-    mailbox_collect(connection->mailbox, &connection->letters);
-    for (size_t i = 0; i < connection->letters.count && reply->state < REPLY_COMPLETE; i++) {
-        const Letter *letter = &connection->letters.items[i];
-        if (letter->packet != NULL)
-            add_message(connection, letter->packet);
+    mailbox_collect(connection->mailbox, &connection->envelopes);
+    for (size_t i = 0; i < connection->envelopes.count && reply->state < REPLY_COMPLETE; i++) {
+        const Envelope *envelope = &connection->envelopes.items[i];
+        if (envelope->packet != NULL)
+            add_message(connection, envelope->packet);
         else
-            reach_mark(connection, letter);
+            reach_mark(connection, envelope);
     }
-    letters_clear(&connection->letters);
+    envelopes_clear(&connection->envelopes);
     if (reply->state == REPLY_STREAMING)
         stream_messages(connection, false);
     if (reply->state != REPLY_UNKNOWN)

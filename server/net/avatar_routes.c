@@ -9,7 +9,7 @@
 bool avatar_get(Connection *connection, Refusal *refusal)
 {
     const char *id = connection->request.path + strlen(AVATARS_PREFIX);
-    AvatarFile *file = hub_find_avatar(connection->server->hub, id);
+    AvatarFile *file = runtime_find_avatar(connection->server->runtime, id);
     if (file == NULL)
         return refuse(
             refusal, HTTP_STATUS_NOT_FOUND,

@@ -22,7 +22,7 @@ typedef struct {
 } Url;
 
 typedef struct {
-    Parcel *parcel;
+    Post *post;
     const char *url;
     struct lws *connected; /* once it is, until it is closed */
     size_t sent;
@@ -71,12 +71,12 @@ static int add_headers(struct lws *wsi, const Exchange *exchange, unsigned char 
     unsigned char *end = *at + room;
     Arena arena = {0};
     bool added = add_header(wsi, "Accept:", "application/x-ndjson", at, end) &&
-                 add_header(wsi, "Content-Type:", exchange->parcel->content_type, at, end) &&
-                 add_header(wsi, "Content-Length:", arena_printf(&arena, "%zu", exchange->parcel->length), at, end) &&
+                 add_header(wsi, "Content-Type:", exchange->post->content_type, at, end) &&
+                 add_header(wsi, "Content-Length:", arena_printf(&arena, "%zu", exchange->post->length), at, end) &&
                  (net_token() == NULL ||
                   add_header(wsi, "Authorization:", arena_printf(&arena, "Bearer %s", net_token()), at, end));
     arena_free(&arena);
-    if (exchange->parcel->length > 0) {
+    if (exchange->post->length > 0) {
         lws_client_http_body_pending(wsi, 1);
         lws_callback_on_writable(wsi);
     }
@@ -85,7 +85,7 @@ static int add_headers(struct lws *wsi, const Exchange *exchange, unsigned char 
 
 static int send_piece(struct lws *wsi, Exchange *exchange)
 {
-    size_t left = exchange->parcel->length - exchange->sent, length = left < PIECE_BYTES ? left : PIECE_BYTES;
+    size_t left = exchange->post->length - exchange->sent, length = left < PIECE_BYTES ? left : PIECE_BYTES;
     if (lws_partial_buffered(wsi)) {
         lws_callback_on_writable(wsi);
         return 0;
@@ -95,7 +95,7 @@ static int send_piece(struct lws *wsi, Exchange *exchange)
         return 0;
     }
     unsigned char piece[LWS_PRE + PIECE_BYTES];
-    memcpy(piece + LWS_PRE, exchange->parcel->bytes + exchange->sent, length);
+    memcpy(piece + LWS_PRE, exchange->post->bytes + exchange->sent, length);
     exchange->sent += length;
     lws_callback_on_writable(wsi);
     return lws_write(wsi, piece + LWS_PRE, length, LWS_WRITE_HTTP) < 0 ? -1 : 0;
@@ -107,7 +107,7 @@ static void read_status(struct lws *wsi, Exchange *exchange)
     lws_hdr_copy(wsi, type, sizeof type, WSI_TOKEN_HTTP_CONTENT_TYPE);
     exchange->status = (int)lws_http_client_http_response(wsi);
     exchange->has_messages = strstr(type, "ndjson") != NULL;
-    exchange->parcel->refused = exchange->status != HTTP_STATUS_OK;
+    exchange->post->refused = exchange->status != HTTP_STATUS_OK;
 }
 
 static int receive(Exchange *exchange, const char *bytes, size_t length)
@@ -133,7 +133,7 @@ static int read_more(struct lws *wsi)
 
 static void end_exchange(Exchange *exchange)
 {
-    Problem *failure = &exchange->parcel->failure;
+    Problem *failure = &exchange->post->failure;
     const char *text = text_string(&exchange->received);
     exchange->closed = true;
     if (exchange->status == 0)
@@ -150,7 +150,7 @@ static int judge_certificate(Exchange *exchange, X509_STORE_CTX *check, bool is_
 {
     if (is_trusted)
         return 0;
-    problem_set(&exchange->parcel->failure, 0,
+    problem_set(&exchange->post->failure, 0,
                 "the certificate of %s is refused: %s; SSL_CERT_FILE can name a file of those to trust", exchange->url,
                 X509_verify_cert_error_string(X509_STORE_CTX_get_error(check)));
     return 1;
@@ -249,7 +249,7 @@ static struct lws_context *create_context(const Url *url)
 static void await_answer(struct lws_context *context, Exchange *exchange, bool only_its_start)
 {
     while (!exchange->closed && !(only_its_start && exchange->status != 0)) {
-        /* libwebsockets has one timeout for every stage, and sets it again at each. */
+        /* libwebsockets has one timeout for every scene, and sets it again at each. */
         if (exchange->connected != NULL && exchange->status == 0)
             lws_set_timeout(exchange->connected, PENDING_TIMEOUT_AWAITING_SERVER_RESPONSE, SECONDS_TO_ANSWER);
         if (lws_service(context, 0) < 0)
@@ -257,20 +257,20 @@ static void await_answer(struct lws_context *context, Exchange *exchange, bool o
     }
 }
 
-void net_send(const Destination *destination, Parcel *parcels, size_t count)
+void net_send(const Destination *destination, Post *posts, size_t count)
 {
     Url url;
     struct lws_context *context = count > 0 && parse_url(destination->url, &url) ? create_context(&url) : NULL;
     if (context == NULL) {
         if (count > 0)
-            problem_set(&parcels->failure, 0, "libwebsockets does not start");
+            problem_set(&posts->failure, 0, "libwebsockets does not start");
         return;
     }
     Exchange *exchanges = memory_zeroed(count, sizeof *exchanges);
     size_t begun = 0;
     while (begun < count && (begun == 0 || exchanges[begun - 1].status != 0)) {
         Exchange *exchange = &exchanges[begun];
-        *exchange = (Exchange){.parcel = &parcels[begun++], .url = destination->url};
+        *exchange = (Exchange){.post = &posts[begun++], .url = destination->url};
         begin_exchange(context, destination, &url, exchange);
         await_answer(context, exchange, destination->wait);
     }

@@ -12,18 +12,18 @@
 enum { STATUS_TOO_MANY_REQUESTS = 429, CLOSE_TRY_AGAIN_LATER = 1013, CLOSE_TOKEN_EXPIRED = 4401 };
 
 /* Clients whose address and scene hash alike share a rate. Each may be this many seconds' worth ahead of it. */
-enum { REQUEST_ALLOWANCES = 4096, SECONDS_OF_BURST = 1 };
+enum { REQUEST_BUCKETS = 4096, SECONDS_OF_BURST = 1 };
 
 typedef struct Connection Connection;
 typedef struct Reloader Reloader;
-typedef struct ssl_ctx_st Identity; /* a certificate, its chain and its key */
+typedef struct ssl_ctx_st Certificate; /* a certificate, its chain and its key */
 
 typedef struct {
-    Settings *settings; /* the latest */
-    Identity *identity; /* NULL without TLS */
+    Settings *settings;       /* the latest */
+    Certificate *certificate; /* NULL without TLS */
     Reloader *reloader;
     const Listener *listener;
-    Hub *hub;
+    Runtime *runtime;
     struct Vmc *vmc;
     struct lws_context *context;
     struct lws_vhost *vhost;
@@ -34,7 +34,7 @@ typedef struct {
     size_t arriving_bytes;
     LIST(Connection *) uploads; /* those that have yet to be answered, oldest first */
     size_t upload_bytes;        /* that they have sent */
-    Allowance requests[REQUEST_ALLOWANCES];
+    LeakyBucket requests[REQUEST_BUCKETS];
     NetworkCounts counts;
     bool stopping; /* the scenes are closing */
     bool leaving;  /* they have closed: send what is left and hang up */
@@ -81,15 +81,15 @@ struct Connection {
     Grant grant;
     Text input;           /* the body or message so far */
     double message_began; /* 0 between messages */
-    Stage *stage;
+    LiveScene *live;
     Mailbox *mailbox;
-    Letters letters; /* collected, and not all sent */
-    size_t next_letter;
+    Envelopes envelopes; /* collected, and not all sent */
+    size_t next_envelope;
     bool is_socket, reading_paused;
     double give_up_time; /* on a client that misbehaves; 0 until it does */
 
     /* WebSocket */
-    Allowance inputs;
+    LeakyBucket inputs;
     double told_of_rate;    /* when it last was */
     int close_code;         /* not 0 once it is dismissed */
     char close_reason[124]; /* as much as a close frame holds */
@@ -125,28 +125,28 @@ bool guard_covers_every_scene(const Connection *connection);
 bool limits_admit_request(Connection *connection, const char *scene, Refusal *refusal);
 
 /* These alone change a connection's `input`. */
-void arrival_add(Connection *connection, const char *bytes, size_t length);
-Text arrival_take(Connection *connection); /* its `bytes` are not NULL */
-void arrival_forget(Connection *connection);
+void input_buffer_add(Connection *connection, const char *bytes, size_t length);
+Text input_buffer_take(Connection *connection); /* its `bytes` are not NULL */
+void input_buffer_clear(Connection *connection);
 
 /* Does all that depends on the time. Call it now and then. */
 void limits_sweep(Server *server);
 
-/* ---- Uploads take turns (upload_turns.c). All but the first two ignore a connection that has not joined. ---- */
+/* ---- Uploads take turns (upload_queue.c). All but the first two ignore a connection that has not joined. ---- */
 
-void upload_turns_pace(Server *server);
-void upload_turn_join(Connection *connection);
-void upload_turn_count(Connection *connection, size_t length);
-void upload_turn_end(Connection *connection);   /* it is being answered */
-void upload_turn_leave(Connection *connection); /* it is gone; the next sweep lets others on */
+void upload_queue_pace(Server *server);
+void upload_queue_join(Connection *connection);
+void upload_queue_count(Connection *connection, size_t length);
+void upload_queue_finish(Connection *connection); /* it is being answered */
+void upload_queue_leave(Connection *connection);  /* it is gone; the next sweep lets others on */
 
 /* ---- TLS (tls.c) and reloading (reloader.c) ---- */
 
 /* NULL if the settings name none, or with the problem set. Any thread. */
-Identity *identity_read(const Settings *settings, Problem *problem);
-void identity_free(Identity *identity);
+Certificate *certificate_read(const Settings *settings, Problem *problem);
+void certificate_free(Certificate *certificate);
 
-/* Has libwebsockets' SSL_CTX present the server's identity of the moment. */
+/* Has libwebsockets' SSL_CTX present the server's current certificate. */
 void tls_configure(Server *server, void *context);
 
 Reloader *reloader_start(Server *server, SettingsSource source);
@@ -192,14 +192,14 @@ int http_begin(Connection *connection);
 int http_receive(Connection *connection, const char *bytes, size_t length);
 int http_end_of_body(Connection *connection);
 int http_writable(Connection *connection);
-void http_has_news(Connection *connection);
+void http_has_mail(Connection *connection);
 void http_dismiss(Connection *connection, const Refusal *refusal);
 
 int socket_confirm(Connection *connection);
 void socket_open(Connection *connection);
 int socket_receive(Connection *connection, const char *bytes, size_t length);
 int socket_writable(Connection *connection);
-void socket_has_news(Connection *connection);
+void socket_has_mail(Connection *connection);
 void socket_check(Connection *connection);
 void socket_dismiss(Connection *connection, int close_code, const char *reason);
 

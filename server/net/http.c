@@ -34,7 +34,7 @@ int http_begin(Connection *connection)
 int http_receive(Connection *connection, const char *bytes, size_t length)
 {
     if (connection->wants_body)
-        arrival_add(connection, bytes, length);
+        input_buffer_add(connection, bytes, length);
     size_t most = (size_t)connection->server->settings->limits.message_bytes;
     if (connection->input.length > (connection->request.form == INPUT_AVATAR ? avatar_most_bytes(connection) : most))
         return -1;
@@ -89,7 +89,7 @@ int http_writable(Connection *connection)
 {
     Reply *reply = &connection->reply;
     if (reply->state != REPLY_UNKNOWN)
-        upload_turn_end(connection);
+        upload_queue_finish(connection);
     if (reply->state == REPLY_STREAMING && !reply_has_unsent(reply))
         answer_from_mail(connection);
     if (reply_has_unsent(reply)) {
@@ -106,7 +106,7 @@ int http_writable(Connection *connection)
     return 0;
 }
 
-void http_has_news(Connection *connection)
+void http_has_mail(Connection *connection)
 {
     if (connection->reply.state == REPLY_UNKNOWN && connection->mailbox != NULL)
         answer_from_mail(connection);

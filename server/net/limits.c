@@ -6,7 +6,7 @@ enum { SMALL_MESSAGE_BYTES = 16 << 10, SMALL_BACKLOG_BYTES = 1 << 20 };
 
 static void cut_off(Connection *connection, int status, int close_code, const Problem *why)
 {
-    arrival_forget(connection);
+    input_buffer_clear(connection);
     if (connection->is_socket)
         socket_dismiss(connection, close_code, why->message);
     else
@@ -33,18 +33,18 @@ static void make_room(Server *server, const Connection *spared)
     }
 }
 
-void arrival_add(Connection *connection, const char *bytes, size_t length)
+void input_buffer_add(Connection *connection, const char *bytes, size_t length)
 {
     if (connection->message_began == 0)
         connection->message_began = clock_now();
     text_append(&connection->input, bytes, length);
     connection->server->arriving_bytes += length;
-    upload_turn_count(connection, length);
+    upload_queue_count(connection, length);
     if (connection->input.length > SMALL_MESSAGE_BYTES)
         make_room(connection->server, connection);
 }
 
-Text arrival_take(Connection *connection)
+Text input_buffer_take(Connection *connection)
 {
     Text input = connection->input;
     connection->server->arriving_bytes -= input.length;
@@ -54,9 +54,9 @@ Text arrival_take(Connection *connection)
     return input;
 }
 
-void arrival_forget(Connection *connection)
+void input_buffer_clear(Connection *connection)
 {
-    Text input = arrival_take(connection);
+    Text input = input_buffer_take(connection);
     text_free(&input);
 }
 
@@ -65,15 +65,15 @@ bool limits_admit_request(Connection *connection, const char *scene, Refusal *re
     Server *server = connection->server;
     char address[64] = "";
     lws_get_peer_simple(connection->wsi, address, sizeof address);
-    Allowance *allowance = &server->requests[random_derive(random_derive(0, address), scene) % REQUEST_ALLOWANCES];
+    LeakyBucket *bucket = &server->requests[random_derive(random_derive(0, address), scene) % REQUEST_BUCKETS];
     int limit = server->settings->limits.requests_per_second;
     double now = clock_now();
-    if (allowance_debt(allowance, now) >= SECONDS_OF_BURST) {
+    if (leaky_bucket_level(bucket, now) >= SECONDS_OF_BURST) {
         server->counts.rate_refusals++;
         return refuse(refusal, STATUS_TOO_MANY_REQUESTS,
                       "more than %d requests a second (server.limits.requestsPerSecond)", limit);
     }
-    allowance_spend(allowance, now, 1.0 / limit);
+    leaky_bucket_add(bucket, now, 1.0 / limit);
     return true;
 }
 
@@ -96,8 +96,8 @@ static void check(Connection *connection, double now, bool short_of_memory)
 void limits_sweep(Server *server)
 {
     double now = clock_now();
-    bool short_of_memory = !hub_has_memory(server->hub, &(Problem){0});
+    bool short_of_memory = !runtime_has_memory(server->runtime, &(Problem){0});
     for (size_t i = 0; i < server->connections.count; i++)
         check(server->connections.items[i], now, short_of_memory);
-    upload_turns_pace(server);
+    upload_queue_pace(server);
 }

@@ -2,7 +2,7 @@
 #ifndef GESTUS_NET_H
 #define GESTUS_NET_H
 
-#include "server/stage/stage.h"
+#include "server/live/live.h"
 
 #include <math.h>
 
@@ -49,7 +49,7 @@ bool listener_open(Listener *listener, const char *host, int port, bool secure, 
 /* Takes the listener's socket, and serves on the calling thread until `stop` is readable; it then closes cleanly.
  * `ready` is called once connections are being taken. The setup's `wake` is filled in here.
  * SIGHUP, which all threads must block, reloads from `source`. */
-bool net_serve(const Listener *listener, HubSetup setup, SettingsSource source, int stop,
+bool net_serve(const Listener *listener, RuntimeSetup setup, SettingsSource source, int stop,
                void (*ready)(const Listener *), Problem *problem);
 
 /* ---- Sending ---- */
@@ -66,13 +66,13 @@ typedef struct {
     size_t length;
     bool refused;    /* set by net_send */
     Problem failure; /* set by net_send if no proper answer came */
-} Parcel;
+} Post;
 
 /* False, with the problem set, if this is no URL of a server. */
 bool net_url_is_valid(const char *url, Problem *problem);
 
-/* Posts each parcel once the one before is answered, and prints their messages on stdout as they come. It stops at the
+/* Posts each post once the one before is answered, and prints their messages on stdout as they come. It stops at the
  * first that cannot reach the server. */
-void net_send(const Destination *destination, Parcel *parcels, size_t count);
+void net_send(const Destination *destination, Post *posts, size_t count);
 
 #endif

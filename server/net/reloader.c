@@ -8,7 +8,7 @@
 /* With no settings, it failed, and the reader has said why. */
 typedef struct {
     Settings *settings;
-    Identity *identity;
+    Certificate *certificate;
 } Reading;
 
 struct Reloader {
@@ -23,7 +23,7 @@ struct Reloader {
 static void reading_free(Reading *reading)
 {
     settings_free(reading->settings);
-    identity_free(reading->identity);
+    certificate_free(reading->certificate);
     free(reading);
 }
 
@@ -35,7 +35,7 @@ static Reading *read_again(const Reloader *reloader)
     if (settings != NULL && (settings->certificate != NULL) != reloader->uses_tls)
         problem_set(&problem, 0, "server.tls: turning TLS on or off needs a restart");
     else if (settings != NULL)
-        reading->identity = identity_read(settings, &problem);
+        reading->certificate = certificate_read(settings, &problem);
     if (problem.found) {
         complain("%s", problem.message);
         settings_free(settings);
@@ -66,7 +66,7 @@ static void *await_signals(void *argument)
 Reloader *reloader_start(Server *server, SettingsSource source)
 {
     Reloader *reloader = memory_zeroed(1, sizeof *reloader);
-    *reloader = (Reloader){.server = server, .source = source, .uses_tls = server->identity != NULL};
+    *reloader = (Reloader){.server = server, .source = source, .uses_tls = server->certificate != NULL};
     reloader->had_terminal = isatty(STDERR_FILENO);
     queue_init(&reloader->readings);
     reloader->thread = thread_start("reloader", await_signals, reloader);
@@ -77,16 +77,16 @@ Reloader *reloader_start(Server *server, SettingsSource source)
 static void apply(Server *server, Reading *reading)
 {
     if (reading->settings == NULL) {
-        hub_note_failed_reload(server->hub);
+        runtime_note_failed_reload(server->runtime);
         complain("the config was not reloaded; the old one stays");
         return;
     }
     Text unapplied = {0};
     settings_succeed(reading->settings, server->settings, &unapplied);
-    hub_reload(server->hub, reading->settings);
-    Reading old = {server->settings, server->identity};
+    runtime_reload(server->runtime, reading->settings);
+    Reading old = {server->settings, server->certificate};
     server->settings = reading->settings;
-    server->identity = reading->identity;
+    server->certificate = reading->certificate;
     *reading = old;
     complain("the config was reloaded%s%s", unapplied.length > 0 ? ", but these need a restart: " : "",
              text_string(&unapplied));

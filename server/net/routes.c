@@ -29,7 +29,7 @@ static void reply_with_string(Connection *connection, const char *type, const ch
 static bool has_memory(const Connection *connection, Refusal *refusal)
 {
     Problem problem = {0};
-    return hub_has_memory(connection->server->hub, &problem) ||
+    return runtime_has_memory(connection->server->runtime, &problem) ||
            refuse(refusal, HTTP_STATUS_SERVICE_UNAVAILABLE, "%s", problem.message);
 }
 
@@ -51,7 +51,7 @@ static bool get_metrics(Connection *connection, Refusal *refusal)
     server->counts.connections = server->connections.count;
     server->counts.arriving_bytes = server->arriving_bytes;
     Text metrics = {0};
-    hub_metrics(server->hub, &server->counts, &metrics);
+    runtime_metrics(server->runtime, &server->counts, &metrics);
     reply_with_string(connection, "text/plain; version=0.0.4", metrics.bytes);
     text_free(&metrics);
     return true;
@@ -59,29 +59,29 @@ static bool get_metrics(Connection *connection, Refusal *refusal)
 
 bool connection_enter_scene(Connection *connection, Refusal *refusal)
 {
-    Hub *hub = connection->server->hub;
+    Runtime *runtime = connection->server->runtime;
     const Request *request = &connection->request;
-    connection->stage = stage_enter(hub, request->scene, &refusal->problem);
-    if (connection->stage == NULL) {
+    connection->live = live_scene_enter(runtime, request->scene, &refusal->problem);
+    if (connection->live == NULL) {
         refusal->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
         return false;
     }
     bool xml = connection->is_socket ? request->xml_feedback : request->answer == ANSWER_XML;
-    connection->mailbox = mailbox_open(hub, connection, xml);
+    connection->mailbox = mailbox_open(runtime, connection, xml);
     return true;
 }
 
 /* Any page can make a browser send a GET, so this creates no scene. */
 static bool get_characters(Connection *connection, Refusal *refusal)
 {
-    if (!hub_has_scene(connection->server->hub, connection->request.scene)) {
+    if (!runtime_has_scene(connection->server->runtime, connection->request.scene)) {
         reply_with_string(connection, "application/json", "[]\n");
         return true;
     }
     connection->request.answer = ANSWER_AS_IT_IS;
     if (!connection_enter_scene(connection, refusal))
         return false;
-    stage_list_characters(connection->stage, connection->mailbox, connection->request.subscription.character);
+    live_scene_list_characters(connection->live, connection->mailbox, connection->request.subscription.character);
     return true;
 }
 
@@ -89,7 +89,7 @@ static bool get_characters(Connection *connection, Refusal *refusal)
 static bool get_config(Connection *connection, Refusal *refusal)
 {
     const char *named = connection->request.subscription.character, *character = named[0] != '\0' ? named : "default";
-    if (!hub_has_scene(connection->server->hub, connection->request.scene)) {
+    if (!runtime_has_scene(connection->server->runtime, connection->request.scene)) {
         Text settings = {0};
         config_print_settings(connection->server->settings->engine, NULL, character, &settings);
         reply_with_string(connection, "application/json", settings.bytes);
@@ -99,7 +99,7 @@ static bool get_config(Connection *connection, Refusal *refusal)
     connection->request.answer = ANSWER_AS_IT_IS;
     if (!connection_enter_scene(connection, refusal))
         return false;
-    stage_tell_settings(connection->stage, connection->mailbox, character);
+    live_scene_tell_settings(connection->live, connection->mailbox, character);
     return true;
 }
 
@@ -110,10 +110,10 @@ static bool get_speech(Connection *connection, Refusal *refusal)
     if (slash != NULL) {
         *slash = '\0';
         uint64_t audio = strtoull(slash + 1, &extension, 10);
-        Hub *hub = connection->server->hub;
+        Runtime *runtime = connection->server->runtime;
         bool is_theirs =
-            guard_covers_every_scene(connection) || hub_scene_has_epoch(hub, connection->grant.scene, epoch);
-        sound = is_theirs && strcmp(extension, ".wav") == 0 ? hub_speech(hub, epoch, audio) : NULL;
+            guard_covers_every_scene(connection) || runtime_scene_has_epoch(runtime, connection->grant.scene, epoch);
+        sound = is_theirs && strcmp(extension, ".wav") == 0 ? runtime_speech(runtime, epoch, audio) : NULL;
     }
     if (sound == NULL)
         return refuse(refusal, HTTP_STATUS_NOT_FOUND, "there is no such line, or its sound has expired");
@@ -229,7 +229,7 @@ static bool post_input(Connection *connection, Refusal *refusal)
     if (!admit_body(connection, refusal))
         return false;
     if (connection->request.form == INPUT_AVATAR || is_sound_upload(&connection->request))
-        upload_turn_join(connection);
+        upload_queue_join(connection);
     if (lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_EXPECT) > 0)
         connection_write_now(connection, CONTINUE, strlen(CONTINUE));
     connection->wants_body = true;
@@ -243,7 +243,7 @@ static void keep_upload(Connection *connection)
     UploadName name;
     Text answer = {0};
     if (connection_enter_scene(connection, &refusal) &&
-        stage_keep_sound(connection->stage, &connection->input, &name, &refusal.problem)) {
+        live_scene_keep_sound(connection->live, &connection->input, &name, &refusal.problem)) {
         text_printf(&answer, "{\"audio\":\"%s\"}\n", name.text);
         reply_with(connection, HTTP_STATUS_OK, "application/json", &answer, "");
     } else {
@@ -261,11 +261,11 @@ void route_submit(Connection *connection)
     if (is_sound_upload(request))
         keep_upload(connection);
     else if (connection_enter_scene(connection, &refusal) &&
-             stage_has_room(connection->stage, &input, &refusal.problem))
-        stage_submit(connection->stage, connection->mailbox, arrival_take(connection), &input, request->form);
+             live_scene_has_room(connection->live, &input, &refusal.problem))
+        live_scene_submit(connection->live, connection->mailbox, input_buffer_take(connection), &input, request->form);
     else
         reply_refusal(connection, &refusal, "");
-    arrival_forget(connection);
+    input_buffer_clear(connection);
 }
 
 typedef struct {

@@ -39,12 +39,12 @@ static void connection_destroy(Connection *connection)
     server->connections.items[last->index = connection->index] = last;
     if (connection->mailbox != NULL)
         mailbox_abandon(connection->mailbox);
-    if (connection->stage != NULL)
-        stage_leave(connection->stage);
-    letters_clear(&connection->letters);
-    free(connection->letters.items);
-    arrival_forget(connection);
-    upload_turn_leave(connection);
+    if (connection->live != NULL)
+        live_scene_leave(connection->live);
+    envelopes_clear(&connection->envelopes);
+    free(connection->envelopes.items);
+    input_buffer_clear(connection);
+    upload_queue_leave(connection);
     text_free(&connection->reply.bytes);
     text_free(&connection->reply.messages);
     utterance_release(connection->reply.sound);
@@ -53,12 +53,12 @@ static void connection_destroy(Connection *connection)
     free(connection);
 }
 
-static void connection_has_news(Connection *connection)
+static void connection_has_mail(Connection *connection)
 {
     if (connection->is_socket)
-        socket_has_news(connection);
+        socket_has_mail(connection);
     else
-        http_has_news(connection);
+        http_has_mail(connection);
 }
 
 static int descriptor_is_readable(Server *server, int descriptor)
@@ -71,7 +71,7 @@ static int descriptor_is_readable(Server *server, int descriptor)
     if (descriptor == server->listener->socket) {
         listener_accept(server);
     } else if (read(descriptor, &expirations, sizeof expirations) > 0) {
-        hub_sweep(server->hub);
+        runtime_sweep(server->runtime);
         limits_sweep(server);
     }
     return 0;
@@ -116,14 +116,14 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     Server *server = wsi != NULL ? lws_context_user(lws_get_context(wsi)) : NULL;
     if (server != NULL && reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS)
         tls_configure(server, user);
-    if (server == NULL || server->hub == NULL)
+    if (server == NULL || server->runtime == NULL)
         return 0;
     switch (reason) {
     case LWS_CALLBACK_EVENT_WAIT_CANCELLED:
-        hub_take_avatars(server->hub);
-        for (Connection *connection; (connection = hub_next_owner_with_news(server->hub)) != NULL;)
-            connection_has_news(connection);
-        vmc_send_news(server->vmc);
+        runtime_take_avatars(server->runtime);
+        for (Connection *connection; (connection = runtime_next_owner_with_mail(server->runtime)) != NULL;)
+            connection_has_mail(connection);
+        vmc_send_mail(server->vmc);
         if (server->reloader != NULL)
             reloader_apply(server->reloader);
         return 0;
@@ -177,7 +177,7 @@ static bool create_context(Server *server)
         .uid = -1,
         .user = server,
     };
-    if (server->identity != NULL)
+    if (server->certificate != NULL)
         info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
     lws_set_log_level(0, NULL);
     server->context = lws_create_context(&info);
@@ -206,25 +206,25 @@ static void serve_then_close(Server *server)
 {
     while (!server->stopping && lws_service(server->context, 0) >= 0)
         continue;
-    hub_begin_closing(server->hub);
-    while (!hub_has_closed(server->hub) && lws_service(server->context, 0) >= 0)
+    runtime_begin_closing(server->runtime);
+    while (!runtime_has_closed(server->runtime) && lws_service(server->context, 0) >= 0)
         continue;
     server->leaving = true;
     for (size_t i = 0; i < server->connections.count; i++)
-        connection_has_news(server->connections.items[i]);
+        connection_has_mail(server->connections.items[i]);
     double deadline = clock_now() + SECONDS_TO_LEAVE;
     while (server->connections.count > 0 && clock_now() < deadline && lws_service(server->context, 0) >= 0)
         continue;
 }
 
-bool net_serve(const Listener *listener, HubSetup setup, SettingsSource source, int stop,
+bool net_serve(const Listener *listener, RuntimeSetup setup, SettingsSource source, int stop,
                void (*ready)(const Listener *), Problem *problem)
 {
-    Identity *identity = identity_read(setup.settings, problem);
+    Certificate *certificate = certificate_read(setup.settings, problem);
     if (problem->found)
         return false;
     Server server = {.settings = settings_retain((Settings *)setup.settings),
-                     .identity = identity,
+                     .certificate = certificate,
                      .listener = listener,
                      .stop = stop,
                      .viewer_folder = viewer_folder()};
@@ -233,9 +233,9 @@ bool net_serve(const Listener *listener, HubSetup setup, SettingsSource source, 
         watch_descriptor(&server, create_timer())) {
         setup.wake = wake;
         setup.wake_context = server.context;
-        server.hub = hub_create(&setup);
+        server.runtime = runtime_create(&setup);
         server.vmc = setup.vmc;
-        if (vmc_start(server.vmc, server.hub, problem)) {
+        if (vmc_start(server.vmc, server.runtime, problem)) {
             server.reloader = reloader_start(&server, source);
             ready(listener);
             serve_then_close(&server);
@@ -243,16 +243,16 @@ bool net_serve(const Listener *listener, HubSetup setup, SettingsSource source, 
             server.reloader = NULL;
         }
         vmc_stop(server.vmc);
-        hub_stop(server.hub);
+        runtime_stop(server.runtime);
     } else {
         problem_set(problem, 0, "libwebsockets does not start");
     }
     if (server.context != NULL)
         lws_context_destroy(server.context);
-    if (server.hub != NULL)
-        hub_destroy(server.hub);
+    if (server.runtime != NULL)
+        runtime_destroy(server.runtime);
     settings_free(server.settings);
-    identity_free(server.identity);
+    certificate_free(server.certificate);
     free(server.connections.items);
     free(server.uploads.items);
     free(server.viewer_folder);

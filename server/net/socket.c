@@ -21,13 +21,13 @@ static bool may_open(Connection *connection, Refusal *refusal)
     request_header(connection->wsi, WSI_TOKEN_PROTOCOL, offered, sizeof offered);
     if (offered[0] != '\0' && strstr(offered, SUBPROTOCOL) == NULL)
         return refuse(refusal, HTTP_STATUS_BAD_REQUEST, "ask for no subprotocol, or for \"" SUBPROTOCOL "\"");
-    const Hub *hub = connection->server->hub;
+    const Runtime *runtime = connection->server->runtime;
     refusal->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
-    if (!hub_has_memory(hub, &refusal->problem))
+    if (!runtime_has_memory(runtime, &refusal->problem))
         return false;
     /* A watcher may wait in the one scene that its token names, but may not use up the server's scenes. */
     bool only_watches = connection->request.subscription.only_watches = connection->grant.only_watches;
-    if (only_watches && guard_covers_every_scene(connection) && !hub_has_scene(hub, connection->request.scene))
+    if (only_watches && guard_covers_every_scene(connection) && !runtime_has_scene(runtime, connection->request.scene))
         return refuse(refusal, HTTP_STATUS_NOT_FOUND, "there is no such scene, and the token is only for watching");
     return connection_enter_scene(connection, refusal);
 }
@@ -47,7 +47,7 @@ int socket_confirm(Connection *connection)
 
 void socket_open(Connection *connection)
 {
-    stage_watch(connection->stage, connection->mailbox, &connection->request.subscription);
+    live_scene_watch(connection->live, connection->mailbox, &connection->request.subscription);
 }
 
 static int close_with(Connection *connection, int status, const char *reason)
@@ -69,7 +69,7 @@ void socket_dismiss(Connection *connection, int close_code, const char *reason)
 
 static bool is_past_its_rate(const Connection *connection, double now)
 {
-    return allowance_debt(&connection->inputs, now) > SECONDS_OF_BURST;
+    return leaky_bucket_level(&connection->inputs, now) > SECONDS_OF_BURST;
 }
 
 /* A client that sends faster than its scene takes, or than it may, is slowed down, and loses nothing. */
@@ -89,7 +89,7 @@ static void count_input(Connection *connection)
 {
     int limit = connection->server->settings->limits.inputs_per_second;
     double now = clock_now();
-    allowance_spend(&connection->inputs, now, 1.0 / limit);
+    leaky_bucket_add(&connection->inputs, now, 1.0 / limit);
     if (!is_past_its_rate(connection, now) || now < connection->told_of_rate + SECONDS_BETWEEN_WARNINGS)
         return;
     Problem problem = {0};
@@ -98,7 +98,7 @@ static void count_input(Connection *connection)
     mailbox_warn(connection->mailbox, CODE_LIMIT_EXCEEDED, &problem, NULL);
     connection->told_of_rate = now;
     connection->server->counts.rate_refusals++;
-    socket_has_news(connection);
+    socket_has_mail(connection);
 }
 
 /* The warning's code if the input must be refused, else NULL. */
@@ -113,7 +113,7 @@ static const char *find_refusal(Connection *connection, const RawInput *input, P
         connection->server->counts.token_refusals++;
         return CODE_FORBIDDEN;
     }
-    return stage_has_room(connection->stage, input, problem) ? NULL : CODE_LIMIT_EXCEEDED;
+    return live_scene_has_room(connection->live, input, problem) ? NULL : CODE_LIMIT_EXCEEDED;
 }
 
 static void take_message(Connection *connection)
@@ -123,10 +123,10 @@ static void take_message(Connection *connection)
     Problem problem = {0};
     const char *code = find_refusal(connection, &input, &problem);
     if (code == NULL) {
-        stage_submit(connection->stage, connection->mailbox, arrival_take(connection), &input, INPUT_ANY);
+        live_scene_submit(connection->live, connection->mailbox, input_buffer_take(connection), &input, INPUT_ANY);
     } else {
         mailbox_refuse_as(connection->mailbox, code, &problem, character[0] != '\0' ? character : NULL);
-        socket_has_news(connection);
+        socket_has_mail(connection);
     }
     count_input(connection);
 }
@@ -156,11 +156,11 @@ int socket_receive(Connection *connection, const char *bytes, size_t length)
         snprintf(reason, sizeof reason, "a message is over %d bytes (server.limits.messageBytes)", limit);
         return close_with(connection, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, reason);
     }
-    arrival_add(connection, bytes, length);
+    input_buffer_add(connection, bytes, length);
     if (!lws_is_final_fragment(connection->wsi))
         return 0;
     take_message(connection);
-    arrival_forget(connection);
+    input_buffer_clear(connection);
     pace_reading(connection);
     return 0;
 }
@@ -171,10 +171,10 @@ static void cork(const Connection *connection, int corked)
 }
 
 /* Stops when the kernel takes no more, since libwebsockets would queue the rest without limit. */
-static bool send_letters(Connection *connection)
+static bool send_envelopes(Connection *connection)
 {
-    while (connection->next_letter < connection->letters.count && !lws_partial_buffered(connection->wsi)) {
-        Packet *packet = connection->letters.items[connection->next_letter++].packet;
+    while (connection->next_envelope < connection->envelopes.count && !lws_partial_buffered(connection->wsi)) {
+        Packet *packet = connection->envelopes.items[connection->next_envelope++].packet;
         if (packet != NULL && lws_write(connection->wsi, packet_bytes(packet), packet->length,
                                         packet->binary ? LWS_WRITE_BINARY : LWS_WRITE_TEXT) < 0)
             return false;
@@ -186,30 +186,30 @@ int socket_writable(Connection *connection)
 {
     if (connection->close_code != 0)
         return close_with(connection, connection->close_code, connection->close_reason);
-    bool resumed = connection->letters.count > 0;
+    bool resumed = connection->envelopes.count > 0;
     if (!resumed)
-        mailbox_collect(connection->mailbox, &connection->letters);
-    if (connection->letters.count == 0 && connection->server->leaving)
+        mailbox_collect(connection->mailbox, &connection->envelopes);
+    if (connection->envelopes.count == 0 && connection->server->leaving)
         return close_with(connection, LWS_CLOSE_STATUS_GOINGAWAY, "the server is shutting down");
     /* One segment for a tick's many small messages costs both ends far less than one for each. */
-    bool is_batch = connection->letters.count - connection->next_letter > 1;
+    bool is_batch = connection->envelopes.count - connection->next_envelope > 1;
     if (is_batch)
         cork(connection, 1);
-    if (!send_letters(connection))
+    if (!send_envelopes(connection))
         return -1;
     if (is_batch)
         cork(connection, 0);
-    bool done = connection->next_letter == connection->letters.count;
+    bool done = connection->next_envelope == connection->envelopes.count;
     if (done) {
-        letters_clear(&connection->letters);
-        connection->next_letter = 0;
+        envelopes_clear(&connection->envelopes);
+        connection->next_envelope = 0;
     }
     if (resumed || !done || connection->server->leaving)
         lws_callback_on_writable(connection->wsi);
     return 0;
 }
 
-void socket_has_news(Connection *connection)
+void socket_has_mail(Connection *connection)
 {
     if (connection->mailbox == NULL)
         return;

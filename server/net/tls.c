@@ -22,7 +22,7 @@ static SSL_CTX *fail(SSL_CTX *context, const char *key, const char *path, Proble
     return NULL;
 }
 
-Identity *identity_read(const Settings *settings, Problem *problem)
+Certificate *certificate_read(const Settings *settings, Problem *problem)
 {
     if (settings->certificate == NULL)
         return NULL;
@@ -36,18 +36,18 @@ Identity *identity_read(const Settings *settings, Problem *problem)
     return context;
 }
 
-void identity_free(Identity *identity)
+void certificate_free(Certificate *certificate)
 {
-    SSL_CTX_free(identity);
+    SSL_CTX_free(certificate);
 }
 
 /* For each connection, so that nothing of an earlier certificate is left, even if its key was of another type. */
-static int present_identity(SSL *connection, void *argument)
+static int present_certificate(SSL *connection, void *argument)
 {
-    Identity *identity = ((const Server *)argument)->identity;
+    Certificate *certificate = ((const Server *)argument)->certificate;
     STACK_OF(X509) *chain = NULL;
-    SSL_CTX_get0_chain_certs(identity, &chain);
-    return SSL_use_cert_and_key(connection, SSL_CTX_get0_certificate(identity), SSL_CTX_get0_privatekey(identity),
+    SSL_CTX_get0_chain_certs(certificate, &chain);
+    return SSL_use_cert_and_key(connection, SSL_CTX_get0_certificate(certificate), SSL_CTX_get0_privatekey(certificate),
                                 chain, 1);
 }
 
@@ -55,5 +55,5 @@ void tls_configure(Server *server, void *context)
 {
     SSL_CTX_set_min_proto_version((SSL_CTX *)context, TLS1_2_VERSION);
     SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
-    SSL_CTX_set_cert_cb(context, present_identity, server);
+    SSL_CTX_set_cert_cb(context, present_certificate, server);
 }

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-void allowance_spend(Allowance *allowance, double now, double seconds)
+void leaky_bucket_add(LeakyBucket *bucket, double now, double seconds)
 {
-    allowance->paid_until = fmax(allowance->paid_until, now) + seconds;
+    bucket->paid_until = fmax(bucket->paid_until, now) + seconds;
 }
 
-double allowance_debt(const Allowance *allowance, double now)
+double leaky_bucket_level(const LeakyBucket *bucket, double now)
 {
-    return fmax(allowance->paid_until - now, 0);
+    return fmax(bucket->paid_until - now, 0);
 }
 
 size_t memory_resident_bytes(void)

@@ -33,12 +33,12 @@ UtcTime clock_utc(void);
 /* A leaky bucket, in seconds: at n things a second, each costs 1/n. Zeroed has no debt. */
 typedef struct {
     double paid_until;
-} Allowance;
+} LeakyBucket;
 
-void allowance_spend(Allowance *allowance, double now, double seconds);
+void leaky_bucket_add(LeakyBucket *bucket, double now, double seconds);
 
 /* The seconds that it takes to pay off what was spent. */
-double allowance_debt(const Allowance *allowance, double now);
+double leaky_bucket_level(const LeakyBucket *bucket, double now);
 
 /* Of this process; 0 if the system does not say. */
 size_t memory_resident_bytes(void);

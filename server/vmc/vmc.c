@@ -9,7 +9,7 @@
 typedef struct {
     VmcTarget target;
     Osc osc;
-    Stage *stage;
+    LiveScene *live;
     Mailbox *mailbox;
     VmcRig rig;
     VmcShapes shapes;
@@ -19,7 +19,7 @@ typedef struct {
 struct Vmc {
     Output *outputs;
     size_t count;
-    Letters letters;
+    Envelopes envelopes;
 };
 
 static bool share_a_receiver(const Osc *a, const Osc *b)
@@ -56,19 +56,19 @@ Vmc *vmc_open(const Settings *settings, const char *address, Problem *problem)
     return NULL;
 }
 
-bool vmc_start(Vmc *vmc, Hub *hub, Problem *problem)
+bool vmc_start(Vmc *vmc, Runtime *runtime, Problem *problem)
 {
     for (size_t i = 0; i < vmc->count; i++) {
         Output *output = &vmc->outputs[i];
-        output->stage = stage_enter(hub, output->target.scene, problem);
-        if (output->stage == NULL)
+        output->live = live_scene_enter(runtime, output->target.scene, problem);
+        if (output->live == NULL)
             return false;
         Subscription subscription = {.frames = FRAMES_JSON,
                                      .face = output->target.face == VMC_FACE_ARKIT ? FACE_SET_ARKIT : FACE_SET_VRM,
                                      .fps = output->target.fps};
         snprintf(subscription.character, sizeof subscription.character, "%s", output->target.character);
-        output->mailbox = mailbox_open(hub, NULL, false);
-        stage_watch(output->stage, output->mailbox, &subscription);
+        output->mailbox = mailbox_open(runtime, NULL, false);
+        live_scene_watch(output->live, output->mailbox, &subscription);
     }
     return true;
 }
@@ -107,17 +107,17 @@ static bool has_type(Packet *packet, const char *type)
 }
 
 /* Feedback can be large, so it is not even parsed. */
-static void follow(Output *output, const Letter *letter)
+static void follow(Output *output, const Envelope *envelope)
 {
-    Packet *packet = letter->packet;
+    Packet *packet = envelope->packet;
     if (packet == NULL)
         return;
     if (has_type(packet, "removed"))
         send_farewell(output);
-    if (letter->kind != LETTER_FRAME && !has_type(packet, "character"))
+    if (envelope->kind != ENVELOPE_FRAME && !has_type(packet, "character"))
         return;
     cJSON *message = cJSON_ParseWithLength((const char *)packet_bytes(packet), packet->length);
-    if (letter->kind == LETTER_FRAME) {
+    if (envelope->kind == ENVELOPE_FRAME) {
         send_frame(output, message);
     } else {
         vmc_rig_describe(&output->rig, message, output->target.normalised);
@@ -136,14 +136,14 @@ static void complain_once(Output *output)
     output->has_complained = true;
 }
 
-void vmc_send_news(Vmc *vmc)
+void vmc_send_mail(Vmc *vmc)
 {
     for (size_t i = 0; i < vmc->count && vmc->outputs[i].mailbox != NULL; i++) {
         Output *output = &vmc->outputs[i];
-        mailbox_collect(output->mailbox, &vmc->letters);
-        for (size_t letter = 0; letter < vmc->letters.count; letter++)
-            follow(output, &vmc->letters.items[letter]);
-        letters_clear(&vmc->letters);
+        mailbox_collect(output->mailbox, &vmc->envelopes);
+        for (size_t envelope = 0; envelope < vmc->envelopes.count; envelope++)
+            follow(output, &vmc->envelopes.items[envelope]);
+        envelopes_clear(&vmc->envelopes);
         osc_flush(&output->osc);
         complain_once(output);
     }
@@ -157,7 +157,7 @@ void vmc_stop(Vmc *vmc)
         osc_flush(&output->osc);
         mailbox_abandon(output->mailbox);
         output->mailbox = NULL;
-        stage_leave(output->stage);
+        live_scene_leave(output->live);
     }
 }
 
@@ -170,6 +170,6 @@ void vmc_close(Vmc *vmc)
         vmc_shapes_free(&vmc->outputs[i].shapes);
     }
     free(vmc->outputs);
-    free(vmc->letters.items);
+    free(vmc->envelopes.items);
     free(vmc);
 }

@@ -3,7 +3,7 @@
 #ifndef GESTUS_VMC_H
 #define GESTUS_VMC_H
 
-#include "server/stage/stage.h"
+#include "server/live/live.h"
 
 typedef struct Vmc Vmc;
 
@@ -18,12 +18,12 @@ bool vmc_address_is_valid(const char *address, Problem *problem);
 Vmc *vmc_open(const Settings *settings, const char *address, Problem *problem);
 
 /* Creates the characters, and keeps their scenes until vmc_stop. */
-bool vmc_start(Vmc *vmc, Hub *hub, Problem *problem);
+bool vmc_start(Vmc *vmc, Runtime *runtime, Problem *problem);
 
 /* Sends what has come since the last call. It never waits: what the network does not take at once is dropped. */
-void vmc_send_news(Vmc *vmc);
+void vmc_send_mail(Vmc *vmc);
 
-/* Tells the receivers that the characters are gone. Call it before the hub is destroyed. */
+/* Tells the receivers that the characters are gone. Call it before the runtime is destroyed. */
 void vmc_stop(Vmc *vmc);
 void vmc_close(Vmc *vmc); /* NULL is allowed */
 

@@ -3,7 +3,7 @@
 #define GESTUS_VOICES_H
 
 #include "bml/speech/speech.h"
-#include "server/uploads.h"
+#include "server/uploads/uploads.h"
 
 /* A command if it has `arguments`, else an HTTP service. */
 typedef struct {

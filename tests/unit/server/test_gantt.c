@@ -1,6 +1,6 @@
 #include "tests/unit/check.h"
 
-#include "server/cli/gantt.h"
+#include "server/offline/gantt.h"
 
 static const char *const SEVEN[] = {"start", "ready", "strokeStart", "stroke", "strokeEnd", "relax", "end"};
 

@@ -1,4 +1,4 @@
-// The half of `gestus film` that runs in the browser; server/film/shoot.c calls it.
+// The half of `gestus film` that runs in the browser; server/film/encode.c calls it.
 import { Color, Mesh, Scene, WebGLRenderer, type PerspectiveCamera } from "three";
 import { createStage } from "../avatar/index.js";
 import type { Character, Frame, Removed } from "../client/messages.js";

@@ -1,0 +1,102 @@
+#include "server/avatars/avatars.h"
+
+#include "server/system/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_CONFIGURED_BYTES = 1 << 30 };
+
+typedef LIST(AvatarFile *) Files;
+
+struct Avatars {
+    Files configured;
+};
+
+static size_t index_of(const Files *files, const char *id)
+{
+    size_t index = 0;
+    while (index < files->count && strcmp(files->items[index]->id, id) != 0)
+        index++;
+    return index;
+}
+
+static size_t total_bytes(const Files *files)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < files->count; i++)
+        total += files->items[i]->length;
+    return total;
+}
+
+/* Takes the reference. */
+static void put_on(Avatars *avatars, cJSON *settings, AvatarFile *file)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(settings, "avatar");
+    cJSON_AddItemToObject(settings, "avatar", cJSON_Duplicate(file->description, true));
+    if (index_of(&avatars->configured, file->id) == avatars->configured.count)
+        LIST_ADD(avatars->configured) = file;
+    else
+        avatar_file_release(file);
+}
+
+/* A description, or what is neither that nor a file, is left for the engine. */
+static void embed(Avatars *avatars, const JsonAt *settings, const char *config_path)
+{
+    JsonAt at = json_child(settings, "avatar");
+    AvatarFile *file = NULL;
+    if (cJSON_IsObject(at.value) && json_child(&at, "id").value == NULL) {
+        file = avatar_file_of_map(&at, config_path);
+    } else if (cJSON_IsString(at.value) && at.value->valuestring[0] != '\0') {
+        Problem problem = {0};
+        char *path = path_beside(config_path, at.value->valuestring);
+        file = avatar_file_read(path, &problem);
+        if (file == NULL)
+            json_fail(&at, "%.128s: %s", at.value->valuestring, problem.message);
+        free(path);
+    }
+    if (file != NULL)
+        put_on(avatars, (cJSON *)settings->value, file);
+    if (total_bytes(&avatars->configured) > MOST_CONFIGURED_BYTES)
+        json_fail(settings, "the avatars together are past the limit of %d MiB", MOST_CONFIGURED_BYTES >> 20);
+}
+
+Avatars *avatars_embed(cJSON *user, const char *config_path, AvatarFile *given, Problem *problem)
+{
+    Avatars *avatars = memory_zeroed(1, sizeof *avatars);
+    JsonAt root = json_root(user, problem), characters = json_child(&root, "characters");
+    if (given != NULL && cJSON_IsObject(user))
+        put_on(avatars, user, avatar_file_retain(given));
+    else
+        embed(avatars, &root, config_path);
+    JSON_EACH (character, &characters)
+        embed(avatars, &character, config_path);
+    return avatars;
+}
+
+void avatars_free(Avatars *avatars)
+{
+    if (avatars == NULL)
+        return;
+    for (size_t i = 0; i < avatars->configured.count; i++)
+        avatar_file_release(avatars->configured.items[i]);
+    free(avatars->configured.items);
+    free(avatars);
+}
+
+AvatarFile *avatars_find(Avatars *avatars, const char *id)
+{
+    if (avatars == NULL)
+        return NULL;
+    size_t index = index_of(&avatars->configured, id);
+    return index < avatars->configured.count ? avatar_file_retain(avatars->configured.items[index]) : NULL;
+}
+
+void avatar_put_command(const AvatarFile *file, Text *command)
+{
+    char *description = cJSON_PrintUnformatted(file->description);
+    text_put(command, "{\"type\":\"set\",\"config\":{\"avatar\":");
+    text_put(command, description != NULL ? description : "");
+    text_put(command, "}}");
+    cJSON_free(description);
+}

@@ -1,0 +1,146 @@
+#include "server/offline/bake.h"
+
+#include "server/offline/bake_smartbody.h"
+#include "server/system/system.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MOST_SOURCES = 100000, MOST_PEEKED_BYTES = 8 << 20 };
+
+static const char *const BLOCKS[] = {".xml", ".bml", ".jsonl", NULL};
+static const char *const SOUNDS[] = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aac", ".webm", NULL};
+
+static bool has_any_extension(const char *path, const char *const *extensions)
+{
+    while (*extensions != NULL && !path_has_extension(path, *extensions))
+        extensions++;
+    return *extensions != NULL;
+}
+
+const char *bake_sibling(Arena *arena, const char *stem, const char *const *extensions)
+{
+    for (; *extensions != NULL; extensions++) {
+        char *path = arena_printf(arena, "%s%s", stem, *extensions);
+        struct stat file;
+        if (stat(path, &file) == 0 && S_ISREG(file.st_mode))
+            return path;
+        for (char *letter = path + strlen(stem); *letter != '\0'; letter++)
+            *letter = (char)toupper((unsigned char)*letter);
+        if (stat(path, &file) == 0 && S_ISREG(file.st_mode))
+            return path;
+    }
+    return NULL;
+}
+
+static bool file_holds(const char *path, const char *wanted)
+{
+    Text file = {0};
+    Problem ignored = {0};
+    bool holds = file_read(path, MOST_PEEKED_BYTES, &file, &ignored) && strstr(file.bytes, wanted) != NULL;
+    text_free(&file);
+    return holds;
+}
+
+/* line.wav is no clip of its own if line.xml plays it. */
+static bool belongs_to_a_block(Arena *arena, const BakeSource *sound, const char *file_name)
+{
+    const char *block = bake_sibling(arena, sound->stem, BLOCKS);
+    return block != NULL && !smartbody_has_timings(block) &&
+           (file_holds(block, file_name) || file_holds(block, " ref="));
+}
+
+/* Returns whether it makes a clip. What lies beside another file only to describe it does not. */
+static bool classify(Arena *arena, BakeSource *source, const char *file_name)
+{
+    if (has_any_extension(file_name, SOUNDS)) {
+        source->kind = SOURCE_SOUND;
+        return !belongs_to_a_block(arena, source, file_name);
+    }
+    bool has_sound = bake_sibling(arena, source->stem, SOUNDS) != NULL;
+    if (has_any_extension(file_name, BLOCKS))
+        return !(has_sound && smartbody_has_timings(source->path));
+    source->kind = SOURCE_TEXT;
+    return path_has_extension(file_name, ".txt") && !has_sound && bake_sibling(arena, source->stem, BLOCKS) == NULL;
+}
+
+static void name_unreadable(BakeSources *sources, const char *path, const char *why)
+{
+    print_line(stderr, "%s:1: %s", path, why);
+    sources->unreadable++;
+}
+
+static void add_file(BakeSources *sources, const FTSENT *entry, size_t root_length)
+{
+    Arena *arena = &sources->arena;
+    const char *path = arena_string(arena, entry->fts_path);
+    const char *file_name = path_file_name(path), *dot = strrchr(file_name, '.');
+    const char *stem = dot != NULL ? arena_substring(arena, path, (size_t)(dot - path)) : path;
+    bool was_named = entry->fts_level == FTS_ROOTLEVEL;
+    BakeSource source = {
+        .path = path, .stem = stem, .name = stem + (was_named ? (size_t)(file_name - path) : root_length)};
+    source.name += strspn(source.name, "/");
+    /* With a wildcard, a shell names the transcripts and timings too. */
+    if (classify(arena, &source, file_name))
+        LIST_ADD(sources->list) = source;
+    else if (was_named && bake_sibling(arena, stem, SOUNDS) == NULL && bake_sibling(arena, stem, BLOCKS) == NULL)
+        name_unreadable(sources, path,
+                        "it is no .xml, .bml, .jsonl, .txt, .wav, .flac, .ogg, .opus, .mp3, .m4a, .aac or .webm file");
+}
+
+static void walk(BakeSources *sources, const char *root, const struct stat *out)
+{
+    FTS *tree = fts_open((char *const[]){(char *)root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+    if (tree == NULL) {
+        name_unreadable(sources, root, strerror(errno));
+        return;
+    }
+    for (FTSENT *entry; sources->list.count <= MOST_SOURCES && (entry = fts_read(tree)) != NULL;) {
+        bool is_root = entry->fts_level == FTS_ROOTLEVEL;
+        bool is_out = entry->fts_info == FTS_D && entry->fts_statp->st_dev == out->st_dev &&
+                      entry->fts_statp->st_ino == out->st_ino;
+        if (!is_root && (entry->fts_name[0] == '.' || is_out))
+            fts_set(tree, entry, FTS_SKIP);
+        else if (entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE)
+            add_file(sources, entry, strlen(root));
+        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS || entry->fts_info == FTS_ERR)
+            name_unreadable(sources, entry->fts_path,
+                            arena_printf(&sources->arena, "cannot open it: %s", strerror(entry->fts_errno)));
+    }
+    fts_close(tree);
+}
+
+static int compare_sources(const void *first, const void *second)
+{
+    const BakeSource *a = first, *b = second;
+    int by_name = strcmp(a->name, b->name), by_kind = (int)a->kind - (int)b->kind;
+    return by_name != 0 ? by_name : by_kind != 0 ? by_kind : strcmp(a->path, b->path);
+}
+
+bool bake_sources_find(BakeSources *sources, const NameList *paths, const char *out)
+{
+    struct stat out_folder = {0};
+    stat(out, &out_folder); /* It need not exist yet. */
+    for (size_t i = 0; i < paths->count; i++)
+        walk(sources, paths->items[i], &out_folder);
+    if (sources->list.count > MOST_SOURCES)
+        return complain("there are more files than the limit of %d", MOST_SOURCES);
+    if (sources->list.count > 1)
+        qsort(sources->list.items, sources->list.count, sizeof(BakeSource), compare_sources);
+    for (size_t i = 1; i < sources->list.count; i++) {
+        BakeSource *source = &sources->list.items[i];
+        if (strcmp(source->name, source[-1].name) == 0)
+            source->duplicate = source[-1].duplicate != NULL ? source[-1].duplicate : source[-1].path;
+    }
+    return true;
+}
+
+void bake_sources_free(BakeSources *sources)
+{
+    free(sources->list.items);
+    arena_free(&sources->arena);
+}

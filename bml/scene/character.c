@@ -1,6 +1,7 @@
 /* Joins a timeline, a body and a face into one frame a tick. */
 #include "bml/scene/foresight.h"
 #include "bml/scene/kinds/kinds.h"
+#include "bml/speaker/stream.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,7 +36,15 @@ Character *character_create(Scene *scene, const char *name, Target *target)
     body_set_base_clip(character->body, profile->base_clip);
     character->caught_up = -1;
     timeline_configure(character->timeline, &profile->timeline);
-    speaker_configure(character, profile);
+    character->speaker = (Speaker){.name = character->name,
+                                   .timeline = character->timeline,
+                                   .face = character->face,
+                                   .kinds = KINDS,
+                                   .tick = &scene->tick,
+                                   .outbox = &scene->filling,
+                                   .requests = &scene->requests,
+                                   .jobs = &scene->jobs};
+    speaker_configure(&character->speaker, character->scene->config, profile);
     glm_quat_identity_array(character->pose.rotations, JOINT_COUNT);
     target->is_character = true;
     character->view = (CharacterView){.name = character->name,
@@ -51,7 +60,7 @@ Character *character_create(Scene *scene, const char *name, Target *target)
 void character_destroy(Character *character)
 {
     timeline_destroy(character->timeline);
-    streams_free(&character->streams);
+    streams_free(&character->speaker.streams);
     body_destroy(character->body);
     face_destroy(character->face);
     profile_free(character->own_profile);
@@ -106,8 +115,8 @@ void character_adopt(Character *character, const Profile *profile, Profile *own)
         body_configure(character->body, profile->body);
     if (profile->face != character->profile->face)
         face_configure(character->face, profile->face);
-    if (speaker_configure(character, profile) || profile->body != character->profile->body ||
-        profile->face != character->profile->face)
+    if (speaker_configure(&character->speaker, character->scene->config, profile) ||
+        profile->body != character->profile->body || profile->face != character->profile->face)
         outbox_add(&character->scene->filling, MESSAGE_CHARACTER, character->name, 0);
     timeline_configure(character->timeline, &profile->timeline);
     body_set_base_clip(character->body, profile->base_clip);
@@ -178,11 +187,11 @@ void character_step(Character *character, const Character *next)
     CharacterView *view = &character->view;
     decide_on_freezing(character);
     bool unasked = view->block_count == 0 && character->caught_up != character->scene->tick;
-    if (view->frozen && character->freezing && unasked && character->streams.cues == NULL)
+    if (view->frozen && character->freezing && unasked && character->speaker.streams.cues == NULL)
         return;
     timeline_step(character->timeline, scene_time(character->scene));
     Lips lips;
-    view->speaking = speaker_step(character, &lips);
+    view->speaking = speaker_step(&character->speaker, &lips);
     view->frozen = character->freezing && character->presence == 0;
     view->paused = timeline_is_paused(character->timeline);
     view->state = CONVERSATION_STATES[character->state];

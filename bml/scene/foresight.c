@@ -36,24 +36,24 @@ void scene_foresee(const Scene *scene, size_t index, Foresight *foresight)
     character = awake(scene, index + FORESEEN_ACTS);
     foresight->acts[0] = character != NULL ? body_prefetch_first_act(character->body) : NULL;
     if ((character = awake(scene, index + 4)) != NULL) {
-        if (character->lines != NULL)
-            prefetch(character->lines, sizeof(Line));
+        if (character->speaker.lines != NULL)
+            prefetch(character->speaker.lines, sizeof(Line));
         prefetch(character->target, sizeof(Target));
         prefetch(character->name, 1);
         face_prefetch_lists(character->face);
     }
     if ((character = awake(scene, index + 3)) != NULL) {
-        if (character->lines != NULL) {
-            PREFETCH_MEMBERS(Act, character->lines->act, sync_count, plan);
-            prefetch(character->lines->utterance, 2 * sizeof(Utterance));
+        if (character->speaker.lines != NULL) {
+            PREFETCH_MEMBERS(Act, character->speaker.lines->act, sync_count, plan);
+            prefetch(character->speaker.lines->utterance, 2 * sizeof(Utterance));
         }
         face_prefetch_acts(character->face);
     }
-    if ((character = awake(scene, index + 2)) != NULL && character->lines != NULL)
-        prefetch(character->lines->act->times, CACHE_LINE);
-    if ((character = awake(scene, index + 1)) != NULL && character->lines != NULL)
-        utterance_prefetch_lips(character->lines->utterance,
-                                timeline_time(character->timeline) - character->lines->act->times[0]);
+    if ((character = awake(scene, index + 2)) != NULL && character->speaker.lines != NULL)
+        prefetch(character->speaker.lines->act->times, CACHE_LINE);
+    if ((character = awake(scene, index + 1)) != NULL && character->speaker.lines != NULL)
+        utterance_prefetch_lips(character->speaker.lines->utterance,
+                                timeline_time(character->timeline) - character->speaker.lines->act->times[0]);
 }
 
 void character_foresee(const Character *character)

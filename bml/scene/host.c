@@ -5,42 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-uint64_t scene_open_request(Scene *scene, uint64_t id, size_t parts)
-{
-    if (scene->spare_requests.count == 0) {
-        LIST_ADD(scene->spare_requests) = scene->requests.count;
-        LIST_ADD(scene->requests) = (Request){0};
-    }
-    size_t index = scene->spare_requests.items[--scene->spare_requests.count];
-    scene->requests.items[index] = (Request){.id = id, .unanswered = parts, .unfinished = parts};
-    return index;
-}
-
-void scene_answer(Scene *scene, uint64_t request, bool refused)
-{
-    Request *open = &scene->requests.items[request];
-    open->refused = open->refused || refused;
-    if (--open->unanswered == 0)
-        outbox_add(&scene->filling, MESSAGE_ANSWERED, NULL, open->id)->refused = open->refused;
-}
-
-void scene_finish(Scene *scene, uint64_t request)
-{
-    Request *open = &scene->requests.items[request];
-    if (--open->unfinished > 0)
-        return;
-    outbox_add(&scene->filling, MESSAGE_FINISHED, NULL, open->id)->refused = open->refused;
-    LIST_ADD(scene->spare_requests) = request;
-}
-
-Message *act_message(const Act *act, Outbox *outbox, MessageType type)
-{
-    const Character *character = act->actor;
-    Message *message = outbox_add(outbox, type, character->name, character->scene->requests.items[act->request].id);
-    message->id = arena_printf(&outbox->arena, "%s:%s", act->block, act->behavior->id);
-    return message;
-}
-
 static Anticipation *find_anticipation(const Scene *scene, const char *name, const char *sync)
 {
     for (size_t i = 0; i < scene->anticipations.count; i++) {
@@ -86,7 +50,7 @@ static Arena *feedback_arena(void *context)
 static void send_feedback(void *context, uint64_t request, const Feedback *feedback)
 {
     Scene *scene = scene_of(context);
-    outbox_add(&scene->filling, MESSAGE_FEEDBACK, ((Character *)context)->name, scene->requests.items[request].id)
+    outbox_add(&scene->filling, MESSAGE_FEEDBACK, ((Character *)context)->name, scene->requests.open.items[request].id)
         ->feedback = *feedback;
 }
 
@@ -98,22 +62,45 @@ static void retire(void *context, Block *block)
 
 static void answered(void *context, uint64_t request, bool refused)
 {
-    scene_answer(scene_of(context), request, refused);
+    request_answer(&scene_of(context)->requests, request, refused);
 }
 
 static void finished(void *context, uint64_t request)
 {
-    scene_finish(scene_of(context), request);
+    request_finish(&scene_of(context)->requests, request);
+}
+
+typedef struct {
+    Work work;
+    Network *network;
+} Solving;
+
+void job_run(Job *job)
+{
+    network_solve(((Solving *)job)->network);
+}
+
+static void take_solution(Work *work, void *plan)
+{
+    plan_take_solution(plan, ((Solving *)work)->network);
+    ((Solving *)work)->network = NULL;
+}
+
+static void free_network(Work *work)
+{
+    network_free(((Solving *)work)->network);
 }
 
 static uint64_t solve_elsewhere(void *context, Plan *plan, Network *network)
 {
-    return scene_ask_for_solution(context, plan, network);
+    Solving *solving = memory_zeroed(1, sizeof *solving);
+    *solving = (Solving){{.finish = take_solution, .release = free_network}, network};
+    return jobs_add(&scene_of(context)->jobs, &solving->work, context, plan);
 }
 
 static void abandon(void *context, uint64_t ticket)
 {
-    scene_abandon_job(scene_of(context), ticket);
+    jobs_abandon(&scene_of(context)->jobs, ticket);
 }
 
 static double anticipated(void *context, const char *name, const char *sync)

@@ -1,4 +1,5 @@
-#include "bml/scene/say.h"
+#include "bml/scene/state.h"
+#include "bml/speaker/stream.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,4 +72,24 @@ void input_free(Input *input)
     free(input->base);
     free(input->character);
     free(input);
+}
+
+void input_visit_files(const Input *input, void (*visit)(void *self, const char *name), void *self)
+{
+    Arena arena = {0};
+    for (size_t i = 0; i < input->blocks.count; i++) {
+        const Block *block = input->blocks.items[i];
+        for (size_t k = 0; !block->refusal.found && k < block->behavior_count; k++) {
+            const Behavior *behavior = &block->behaviors[k];
+            const char *recording = behavior->script != NULL ? behavior->script->recording : NULL;
+            const char *names[] = {element_value(behavior->element, "audio"),
+                                   element_value(behavior->element, "timings"),
+                                   recording != NULL ? arena_printf(&arena, "%s.wav", recording) : NULL,
+                                   recording != NULL ? arena_printf(&arena, "%s.bml", recording) : NULL};
+            for (size_t n = 0; n < COUNT_OF(names); n++)
+                if (names[n] != NULL)
+                    visit(self, names[n]);
+        }
+    }
+    arena_free(&arena);
 }

@@ -2,15 +2,10 @@
 
 #include <stdlib.h>
 
-double scene_time(const Scene *scene)
-{
-    return (double)scene->tick / TICKS_PER_SECOND;
-}
-
 Scene *scene_create(const Config *config, uint64_t seed, bool still)
 {
     Scene *scene = memory_zeroed(1, sizeof *scene);
-    *scene = (Scene){.config = config, .seed = seed, .still = still};
+    *scene = (Scene){.config = config, .seed = seed, .still = still, .requests.outbox = &scene->filling};
     Problem checked = {0};
     JsonAt root = json_root(config->document, &checked), targets = json_child(&root, "targets");
     JSON_EACH (target, &targets) {
@@ -28,8 +23,6 @@ void scene_destroy(Scene *scene)
         return;
     while (scene->characters.count > 0)
         character_destroy(scene->characters.items[--scene->characters.count]);
-    for (Job *job; (job = scene_take_job(scene)) != NULL;)
-        job_free(job);
     for (size_t i = 0; i < scene->targets.count; i++) {
         free(scene->targets.items[i]->name);
         free(scene->targets.items[i]);
@@ -46,10 +39,9 @@ void scene_destroy(Scene *scene)
     free(scene->characters.items);
     free(scene->targets.items);
     free(scene->anticipations.items);
-    free(scene->requests.items);
-    free(scene->spare_requests.items);
-    free(scene->new_jobs.items);
-    free(scene->pending_jobs.items);
+    free(scene->requests.open.items);
+    free(scene->requests.spare.items);
+    jobs_free(&scene->jobs);
     free(scene);
 }
 
@@ -66,7 +58,7 @@ static void warn(Scene *scene, const char *character, const char *block, uint64_
 
 static void submit_blocks(Scene *scene, Input *input, uint64_t id)
 {
-    uint64_t request = scene_open_request(scene, id, input->blocks.count);
+    uint64_t request = request_open(&scene->requests, id, input->blocks.count);
     for (size_t i = 0; i < input->blocks.count; i++) {
         Block *block = input->blocks.items[i];
         const char *name = block->character != NULL ? block->character : input->character;
@@ -77,8 +69,8 @@ static void submit_blocks(Scene *scene, Input *input, uint64_t id)
             continue;
         }
         warn(scene, name, block->id, id, CODE_LIMIT_EXCEEDED, &problem);
-        scene_answer(scene, request, true);
-        scene_finish(scene, request);
+        request_answer(&scene->requests, request, true);
+        request_finish(&scene->requests, request);
         block_free(block);
     }
     input->blocks.count = 0;
@@ -86,7 +78,7 @@ static void submit_blocks(Scene *scene, Input *input, uint64_t id)
 
 void scene_submit(Scene *scene, Input *input, uint64_t request)
 {
-    if (stream_submit(scene, input, request)) {
+    if (scene_take_speech(scene, input, request)) {
         input_free(input);
         return;
     }
@@ -101,6 +93,19 @@ void scene_submit(Scene *scene, Input *input, uint64_t request)
         outbox_add(&scene->filling, MESSAGE_FINISHED, NULL, request)->refused = problem.found;
     }
     input_free(input);
+}
+
+Job *scene_take_job(Scene *scene)
+{
+    return jobs_take(&scene->jobs);
+}
+
+void scene_finish_job(Scene *scene, Job *job)
+{
+    const PendingJob *pending = jobs_find(&scene->jobs, job->id);
+    if (pending != NULL)
+        character_catch_up(pending->actor); /* This may end what waited. */
+    jobs_finish(&scene->jobs, job);
 }
 
 void scene_step_reading(Scene *scene, FrameReader *read, void *context)
@@ -190,6 +195,6 @@ MessageList scene_catch_up(Scene *scene)
         if (!scene->targets.items[i]->is_character)
             target_announce(scene->targets.items[i], &scene->catch_up);
     for (size_t i = 0; i < scene->characters.count; i++)
-        speaker_catch_up(scene->characters.items[i], &scene->catch_up);
+        speaker_catch_up(&scene->characters.items[i]->speaker, &scene->catch_up);
     return (MessageList){scene->catch_up.messages.items, scene->catch_up.messages.count};
 }

@@ -6,10 +6,10 @@
 #define GESTUS_SCENE_H
 
 #include "bml/config/config.h"
+#include "bml/exchange/message.h"
 #include "bml/face/face.h"
 #include "bml/rig/rig.h"
-#include "bml/speech/speech.h"
-#include "bml/timeline/feedback.h"
+#include "bml/speaker/voice_job.h"
 
 /* Appends, as a config file, all that `set` can change on a character. None of that names a file, command or URL.
  * With no scene, or no such character in it, they are the settings that it would start with. */
@@ -63,36 +63,14 @@ bool scene_is_playing(const Scene *scene);
 
 /* ---- Jobs: slow work that the caller does elsewhere, once each. The same inputs give the same ids. ---- */
 
-typedef struct {
-    uint64_t id;
-    const VoiceRequest *voice; /* synthesise this; if NULL, call job_run */
-    const char *recording;     /* if set, first try the recorded line of this name; it is the sender's text */
-    const char *audio;         /* or first try the sound file of this name, which is too */
-    const char *timings_json;  /* for `audio`: JSON, or the name of a file of it; or NULL */
-    const Utterance *sound;    /* or use this rate and these samples, with `timings` */
-    Timings timings;
-} Job;
-
 /* The caller owns the job, which shares nothing with the scene. NULL when there are no more. */
 Job *scene_take_job(Scene *scene);
 
 /* Solves a large block. Any thread. */
 void job_run(Job *job);
 
-/* Hands over a voice's answer and one reference to it; or NULL, and why it failed. With both, `failure` says why the
- * recording could not be used, and the utterance stands in for it. Any thread. */
-void job_set_voice_result(Job *job, const Utterance *utterance, const char *failure);
-
-/* Adds a warning for the sender, such as that another voice stood in. Any thread. */
-void job_set_warning(Job *job, const char *warning);
-
-/* Hands over a recorded line instead: the rate and samples of `audio`, and the bytes of its SmartBody timing file.
- * Both are copied. False, with the problem set and the job unchanged, if they do not make a line. Any thread. */
-bool job_set_recording(Job *job, const Utterance *audio, const char *timing, size_t timing_length, Problem *problem);
-
 /* Takes the job back; its result acts in the next step. */
 void scene_finish_job(Scene *scene, Job *job);
-void job_free(Job *job);
 
 /* ---- What the last step gave. The scene owns it all until the next step. ---- */
 
@@ -129,41 +107,6 @@ void scene_step_reading(Scene *scene, FrameReader *read, void *context);
 
 /* What its last frame would lay over a renderer's own animation. */
 void scene_overlay(const CharacterView *character, Overlay *overlay);
-
-typedef enum {
-    MESSAGE_FEEDBACK,      /* a prediction, progress or a warning */
-    MESSAGE_SPEECH,        /* play `utterance` so that its first sample falls at `time`, skipping `from` seconds */
-    MESSAGE_SPEECH_STOP,   /* cut the sound of `id` at `time` */
-    MESSAGE_SPEECH_VOLUME, /* ramp the sound of `id` to `volume`, from `time` over `seconds` */
-    MESSAGE_EVENT,         /* a block's own message to whoever listens, in `text` */
-    MESSAGE_CHARACTER,     /* it is new, or its rig or shapes changed: describe it before its next frame */
-    MESSAGE_REMOVED,       /* it has left the scene */
-    MESSAGE_TARGET,        /* `id` is now at `position`; no character */
-    MESSAGE_PONG,          /* for the sender alone; no character */
-    MESSAGE_PERFORMANCE,   /* for the sender alone: `text` is the BML that `say` made, and `id` its block or NULL */
-    MESSAGE_ANSWERED,      /* not sent: each of the request's blocks is now predicted or refused */
-    MESSAGE_FINISHED,      /* not sent: the last message of the request */
-} MessageType;
-
-typedef struct {
-    MessageType type;
-    uint64_t request;      /* 0 if it has none */
-    const char *character; /* or NULL */
-    const char *id;
-    double time;
-    Feedback feedback;
-    const char *text;           /* the line; on a stop, the part of it that was spoken */
-    const char *last_word;      /* on a stop; "" if none was reached */
-    const Utterance *utterance; /* retain it to keep it */
-    uint64_t audio;             /* names the utterance within its scene */
-    bool on_stroke;             /* an event that is timed by `stroke` and not `start`, which SmartBody tells apart */
-    bool is_part;               /* of a streamed line, and if so which, from 0 */
-    int part;
-    double from, volume, seconds;
-    double echo; /* a ping's `t` */
-    vec3 position;
-    bool refused; /* on ANSWERED and FINISHED: the command or one of the blocks was refused */
-} Message;
 
 typedef struct {
     const Message *items;

@@ -1,32 +1,5 @@
 #include "bml/scene/kinds/kinds.h"
 
-const Kind *const KINDS[] = {
-    &KIND_SPEECH,
-    &KIND_GESTURE,
-    &KIND_POINTING,
-    &KIND_ANIMATION,
-    &KIND_HEAD,
-    &KIND_HEAD_DIRECTION_SHIFT,
-    &KIND_GAZE,
-    &KIND_GAZE_SHIFT,
-    &KIND_FACE,
-    &KIND_FACE_LEXEME,
-    &KIND_FACE_FACS,
-    &KIND_FACE_SHIFT,
-    &KIND_EMOTE,
-    &KIND_EMOTION,
-    &KIND_POSTURE,
-    &KIND_POSTURE_SHIFT,
-    &KIND_LOCOMOTION,
-    &KIND_WAIT,
-    &KIND_CONVERSATION,
-    &KIND_EVENT,
-    &KIND_INTERRUPT,
-    &KIND_ACTIVATE,
-    &KIND_PARAMETER_CHANGE,
-    NULL,
-};
-
 const char *const NO_ATTRIBUTES[] = {NULL};
 const char *const TWO_SYNCS[] = {"start", "end", NULL};
 const char *const HELD_SYNCS[] = {"start", "ready", "relax", "end", NULL};
@@ -106,4 +79,28 @@ void act_release_face(Act *act)
 {
     ramps_forget(act);
     face_release(((Character *)act->actor)->face, act->state);
+}
+
+void ramps_step(Character *character)
+{
+    for (size_t i = 0; i < character->ramps.count; i++) {
+        const Ramp *ramp = &character->ramps.items[i];
+        const double *times = ramp->driver->times;
+        double done = times[1] > times[0] ? (timeline_time(character->timeline) - times[0]) / (times[1] - times[0]) : 1;
+        ramp->set(ramp->target, glm_lerp(ramp->from, ramp->to, glm_clamp_zo((float)done)));
+    }
+}
+
+void ramps_forget(Act *act)
+{
+    Character *character = act->actor;
+    size_t kept = 0;
+    for (size_t i = 0; i < character->ramps.count; i++) {
+        Ramp ramp = character->ramps.items[i];
+        if (ramp.driver == act && !act->stopped)
+            ramp.set(ramp.target, ramp.to);
+        if (ramp.driver != act && ramp.target != act)
+            character->ramps.items[kept++] = ramp;
+    }
+    character->ramps.count = kept;
 }

@@ -2,16 +2,15 @@
 #ifndef GESTUS_KINDS_H
 #define GESTUS_KINDS_H
 
-#include "bml/scene/delivery.h"
 #include "bml/scene/state.h"
 
 /* NULL-terminated. */
 extern const Kind *const KINDS[];
 
-extern const Kind KIND_SPEECH, KIND_GESTURE, KIND_POINTING, KIND_ANIMATION, KIND_HEAD, KIND_HEAD_DIRECTION_SHIFT,
-    KIND_GAZE, KIND_GAZE_SHIFT, KIND_FACE, KIND_FACE_LEXEME, KIND_FACE_FACS, KIND_FACE_SHIFT, KIND_EMOTE, KIND_EMOTION,
-    KIND_POSTURE, KIND_POSTURE_SHIFT, KIND_LOCOMOTION, KIND_WAIT, KIND_CONVERSATION, KIND_EVENT, KIND_INTERRUPT,
-    KIND_ACTIVATE, KIND_PARAMETER_CHANGE;
+extern const Kind KIND_SPEECH, KIND_STREAM, KIND_GESTURE, KIND_POINTING, KIND_ANIMATION, KIND_HEAD,
+    KIND_HEAD_DIRECTION_SHIFT, KIND_GAZE, KIND_GAZE_SHIFT, KIND_FACE, KIND_FACE_LEXEME, KIND_FACE_FACS, KIND_FACE_SHIFT,
+    KIND_EMOTE, KIND_EMOTION, KIND_POSTURE, KIND_POSTURE_SHIFT, KIND_LOCOMOTION, KIND_WAIT, KIND_CONVERSATION,
+    KIND_EVENT, KIND_INTERRUPT, KIND_ACTIVATE, KIND_PARAMETER_CHANGE;
 
 /* Sync points that several kinds share, and how the phases between them flex. */
 extern const char *const NO_ATTRIBUTES[], *const TWO_SYNCS[], *const HELD_SYNCS[], *const FACE_SYNCS[];
@@ -21,8 +20,7 @@ extern const Flex ONE_HOLD[], HELD_FLEX[];
 typedef enum {
     PART_LEFT_HAND = HANDS_LEFT,
     PART_RIGHT_HAND = HANDS_RIGHT,
-    PART_VOICE = 1 << 2,
-    PART_GAZE = 1 << 3,
+    PART_GAZE = PART_VOICE << 1,
     PART_RESTING_GAZE = 1 << 4,
     PART_HEAD_DIRECTION = 1 << 5,
     PART_FEET = 1 << 6,
@@ -49,13 +47,6 @@ void act_release_face(Act *act);
 /* Last in preparing a BodyAct: with the attribute `yields`, it claims nothing and gives way to others. */
 bool act_read_yielding(Act *act, Problem *problem);
 
-/* Gives a waiting line its voice. With an utterance, `failure` says why a recording could not be used. */
-void speech_deliver(Line *line, const Delivery *delivery, const char *failure);
-void speech_change_volume(Act *act, double time, double volume, double seconds);
-
-/* Sets the volume in a line's announcement, and may add a message for what is left of a ramp; so call it last. */
-void speech_tell_volume(const Line *line, Outbox *outbox, Message *speech);
-
 /* The clip that a gesture's name or lexeme names, or NULL. */
 const Clip *gesture_clip(const Act *act);
 bool act_take_clip(Act *act, const Clip *clip, Problem *problem);
@@ -72,6 +63,6 @@ typedef struct ClipFace ClipFace;
 void clip_faces_step(Character *character);
 
 void ramps_step(Character *character);
-void ramps_forget(const Act *act);
+void ramps_forget(Act *act);
 
 #endif

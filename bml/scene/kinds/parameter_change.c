@@ -1,5 +1,6 @@
 /* ASAP's parametervaluechange: the volume of a speech, or the amount of a gesture, head movement or face. */
 #include "bml/scene/kinds/kinds.h"
+#include "bml/speaker/line.h"
 
 #include <math.h>
 #include <string.h>
@@ -63,8 +64,8 @@ static void change_volume(const Act *act, const Change *change, Act *speech)
 {
     double seconds = change->instant || isinf(act->times[1]) ? 0 : act->times[1] - act->times[0];
     if (!isnan(change->from) && seconds > 0)
-        speech_change_volume(speech, act->times[0], change->from / FULL_VOLUME, 0);
-    speech_change_volume(speech, act->times[0], change->to / FULL_VOLUME, seconds);
+        line_change_volume(speech, act->times[0], change->from / FULL_VOLUME, 0);
+    line_change_volume(speech, act->times[0], change->to / FULL_VOLUME, seconds);
 }
 
 static void reach(Act *act, size_t sync)
@@ -85,7 +86,7 @@ static void reach(Act *act, size_t sync)
                                             change->instant       ? change->to
                                             : isnan(change->from) ? now
                                                                   : change->from,
-                                            change->to};
+                                            change->to, set_amount};
     } else if (is_volume && target->behavior->script != NULL) {
         act_warn(act, CODE_CUSTOM_ATTRIBUTE, "the volume of a streamed line cannot be changed");
     } else {
@@ -94,39 +95,10 @@ static void reach(Act *act, size_t sync)
     }
 }
 
-void ramps_step(Character *character)
-{
-    for (size_t i = 0; i < character->ramps.count; i++) {
-        const Ramp *ramp = &character->ramps.items[i];
-        const double *times = ramp->driver->times;
-        double done = times[1] > times[0] ? (timeline_time(character->timeline) - times[0]) / (times[1] - times[0]) : 1;
-        set_amount(ramp->target, glm_lerp(ramp->from, ramp->to, glm_clamp_zo((float)done)));
-    }
-}
-
-void ramps_forget(const Act *act)
-{
-    Character *character = act->actor;
-    size_t kept = 0;
-    for (size_t i = 0; i < character->ramps.count; i++) {
-        Ramp ramp = character->ramps.items[i];
-        if (ramp.driver == act && !act->stopped)
-            set_amount(ramp.target, ramp.to);
-        if (ramp.driver != act && ramp.target != act)
-            character->ramps.items[kept++] = ramp;
-    }
-    character->ramps.count = kept;
-}
-
-static void release(Act *act)
-{
-    ramps_forget(act);
-}
-
 const Kind KIND_PARAMETER_CHANGE = {.name = "parametervaluechange",
                                     .syncs = TWO_SYNCS,
                                     .flex = ONE_HOLD,
                                     .attributes = NAMES("target", "paramId"),
                                     .prepare = prepare,
                                     .reach = reach,
-                                    .release = release};
+                                    .release = ramps_forget};

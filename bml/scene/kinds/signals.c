@@ -32,7 +32,8 @@ static bool is_timed_by(const Behavior *behavior, const char *sync)
 static void reach_event(Act *act, size_t sync)
 {
     Character *character = act->actor;
-    Message *message = act_message(act, &character->scene->filling, MESSAGE_EVENT);
+    Message *message =
+        act_message(act, character->name, &character->scene->requests, &character->scene->filling, MESSAGE_EVENT);
     message->text = element_value(act->behavior->element, "message");
     message->on_stroke = is_timed_by(act->behavior, "stroke") && !is_timed_by(act->behavior, "start");
     message->time = act->times[sync] + timeline_delay(character->timeline);

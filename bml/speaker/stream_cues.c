@@ -1,5 +1,5 @@
 /* The moves that go with a streamed clause. The line is one act, so they are played here in the timeline's stead. */
-#include "bml/scene/stream.h"
+#include "bml/speaker/stream.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -60,12 +60,12 @@ static void time_cue(Cue *cue, const StreamPart *part)
 
 void stream_cue_part(Stream *stream, const StreamPart *part)
 {
-    Streams *streams = &stream->character->streams;
+    Streams *streams = &stream->speaker->streams;
     for (size_t i = 0; part->block != NULL && !part->act.silent && i < part->block->behavior_count; i++) {
         const Behavior *behavior = &part->block->behaviors[i];
         if (behavior->script != NULL)
             continue;
-        const Kind *const *kind = KINDS;
+        const Kind *const *kind = stream->speaker->kinds;
         while (strcmp((*kind)->name, behavior->element->name) != 0)
             kind++;
         Cue cue = {act_part_of(stream->act, *kind, behavior, &part->block->arena), stream, .line_start = NAN};
@@ -110,12 +110,12 @@ static void release_cues(Streams *streams, double now, const Stream *stopped)
     streams->cues = NULL;
 }
 
-void streams_play_cues(Character *character)
+void streams_play_cues(Speaker *speaker)
 {
-    struct StreamCues *cues = character->streams.cues;
+    struct StreamCues *cues = speaker->streams.cues;
     if (cues == NULL)
         return;
-    double now = timeline_time(character->timeline);
+    double now = timeline_time(speaker->timeline);
     for (Cue *cue = cues->list.items; cue < cues->list.items + cues->list.count; cue++) {
         if (cue->stream == NULL || cue->stream->act->times == NULL)
             continue;
@@ -123,12 +123,12 @@ void streams_play_cues(Character *character)
         if (isnan(cue->line_start) ? start + cue->offsets[0] <= now + HAND_OVER_AHEAD : start != cue->line_start)
             play(cue, start);
     }
-    release_cues(&character->streams, now, NULL);
+    release_cues(&speaker->streams, now, NULL);
 }
 
 void stream_leave_cues(const Stream *stream)
 {
-    Streams *streams = &stream->character->streams;
+    Streams *streams = &stream->speaker->streams;
     if (streams->cues != NULL && stream->act->stopped)
         release_cues(streams, -INFINITY, stream);
     for (size_t i = 0; streams->cues != NULL && i < streams->cues->list.count; i++)

@@ -1,4 +1,4 @@
-#include "bml/scene/tags.h"
+#include "bml/speaker/tags.h"
 
 #include <stdlib.h>
 #include <string.h>

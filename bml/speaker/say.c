@@ -1,4 +1,4 @@
-#include "bml/scene/say.h"
+#include "bml/speaker/say.h"
 
 #include "bml/speech/text/prose.h"
 
@@ -68,40 +68,21 @@ static bool was_composed_for(const Saying *saying, const Profile *profile)
            strcmp(saying->language, profile->language) == 0;
 }
 
-void say_begin(const Scene *scene, Input *input)
+void say_begin(const Config *config, const Profile *profile, Input *input)
 {
-    const Saying *saying = input->saying;
-    const Character *character = scene_find_character(scene, input->character);
-    const Profile *profile = character != NULL ? character->profile : config_profile(scene->config, input->character);
     Blocks again = {0};
-    if (!was_composed_for(saying, profile) && compose(scene->config, profile, input, &again, &(Problem){0})) {
+    if (!was_composed_for(input->saying, profile) && compose(config, profile, input, &again, &(Problem){0})) {
         block_free(input->blocks.items[0]);
         input->blocks.items[0] = again.items[0];
     }
     free(again.items);
 
-    Block *block = input->blocks.items[0];
-    block->automatic = true;
-    if (saying->plays && saying->target != NULL && !block->refusal.found &&
-        !scene_aim_at(scene, saying->target, &(Aim){0}, NULL, &block->refusal))
-        block->refusal_code = CODE_NO_SUCH_TARGET;
+    input->blocks.items[0]->automatic = true;
 }
 
-void say_tell_bml(Scene *scene, const char *character, const char *block, uint64_t id, const Text *bml)
+void say_tell_bml(Outbox *outbox, const char *character, const char *block, uint64_t id, const Text *bml)
 {
-    Message *message = outbox_add(&scene->filling, MESSAGE_PERFORMANCE, character, id);
-    message->id = block != NULL ? arena_string(&scene->filling.arena, block) : NULL;
-    message->text = arena_string(&scene->filling.arena, text_string(bml));
-}
-
-bool say_preview(Scene *scene, Input *input, uint64_t id)
-{
-    say_begin(scene, input);
-    if (input->blocks.items[0]->refusal.found)
-        return false;
-    say_tell_bml(scene, input->character, input->command.block, id, &input->saying->bml);
-    uint64_t request = scene_open_request(scene, id, 1);
-    scene_answer(scene, request, false);
-    scene_finish(scene, request);
-    return true;
+    Message *message = outbox_add(outbox, MESSAGE_PERFORMANCE, character, id);
+    message->id = block != NULL ? arena_string(&outbox->arena, block) : NULL;
+    message->text = arena_string(&outbox->arena, text_string(bml));
 }

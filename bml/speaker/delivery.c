@@ -1,4 +1,4 @@
-#include "bml/scene/delivery.h"
+#include "bml/speaker/delivery.h"
 
 #include <math.h>
 #include <stdlib.h>

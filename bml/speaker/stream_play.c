@@ -1,4 +1,4 @@
-#include "bml/scene/stream.h"
+#include "bml/speaker/stream.h"
 
 #include <math.h>
 
@@ -14,13 +14,13 @@ static double start_of(const Stream *stream)
 
 static double seconds_into(const Stream *stream)
 {
-    return timeline_time(stream->character->timeline) - start_of(stream);
+    return timeline_time(stream->speaker->timeline) - start_of(stream);
 }
 
 /* Clients need notice of sound, and the lips need to hear it early. */
 static double lead_of(const Stream *stream)
 {
-    const Profile *profile = stream->character->profile;
+    const Profile *profile = stream->speaker->profile;
     double look_ahead = profile->ladder->look_ahead;
     return stream->silent ? look_ahead + 2 * TICK : fmax(profile->speech_lead, look_ahead);
 }
@@ -30,13 +30,13 @@ static double lead_of(const Stream *stream)
 /* After a gap, sound is let pile up a little, so that the next late chunk does not make another. */
 static bool is_buffered(const Stream *stream, const StreamPart *part)
 {
-    double wanted = stream->character->profile->stream.buffer, spare = 0;
+    double wanted = stream->speaker->profile->stream.buffer, spare = 0;
     if (stream->type == COMMAND_SAY || stream->closed || stream->silent)
         return true;
     for (const StreamPart *later = part->next; later != NULL && !later->act.waiting && spare < wanted;
          later = later->next)
         spare += part_seconds(later);
-    return fmax(spare, timeline_time(stream->character->timeline) - part->arrival) >= wanted - UNHEARD;
+    return fmax(spare, timeline_time(stream->speaker->timeline) - part->arrival) >= wanted - UNHEARD;
 }
 
 static void place_parts(Stream *stream)
@@ -58,8 +58,8 @@ static void place_parts(Stream *stream)
 /* A sender that is well ahead of the speech may take its time. */
 static void watch_the_sender(Stream *stream)
 {
-    double timeout = stream->character->profile->stream.timeout;
-    double quiet = timeline_time(stream->character->timeline) - stream->last_chunk;
+    double timeout = stream->speaker->profile->stream.timeout;
+    double quiet = timeline_time(stream->speaker->timeline) - stream->last_chunk;
     if (stream->closed || quiet < timeout - UNHEARD ||
         (stream->act->reached > 0 && seconds_into(stream) < stream->length))
         return;
@@ -98,7 +98,8 @@ static void tell_stop(const Stream *stream, Outbox *outbox)
     text_put(&said.text, text_string(&stream->said.text));
     for (const StreamPart *part = stream->first; part != stream->unplaced && part->numbered; part = part->next)
         said_add(&said, part, stream->cut - stream->announced - part->offset);
-    Message *message = act_message(stream->act, outbox, MESSAGE_SPEECH_STOP);
+    Message *message =
+        act_message(stream->act, stream->speaker->name, stream->speaker->requests, outbox, MESSAGE_SPEECH_STOP);
     message->time = stream->cut;
     message->text = arena_substring(&outbox->arena, text_string(&said.text), said.word_end);
     message->last_word = message->text + said.word_start;
@@ -110,12 +111,12 @@ static void cut(Stream *stream, double at)
     if (isnan(stream->announced) || at >= stream->cut - UNHEARD)
         return;
     stream->cut = at;
-    tell_stop(stream, &stream->character->scene->filling);
+    tell_stop(stream, stream->speaker->outbox);
 }
 
 static void take_back(Stream *stream)
 {
-    cut(stream, scene_time(stream->character->scene));
+    cut(stream, speaker_time(stream->speaker));
     stream->announced = NAN;
     for (const StreamPart *part = stream->first; part != stream->unplaced && part->numbered; part = part->next)
         if (part_line(part) != NULL)
@@ -130,11 +131,11 @@ static void announce(Stream *stream, StreamPart *part, double zero)
     part->numbered = true;
     if (stream->silent || line == NULL || !isnan(line->announced))
         return;
-    double from = scene_time(stream->character->scene) - zero - part->offset;
+    double from = speaker_time(stream->speaker) - zero - part->offset;
     if (from >= part_seconds(part))
         return;
     line->announced = zero + part->offset;
-    speaker_announce(line, &stream->character->scene->filling, from > TICK ? from : 0);
+    line_announce(line, stream->speaker->outbox, from > TICK ? from : 0);
 }
 
 /* ---- Playing ---- */
@@ -153,7 +154,7 @@ static void play_part(Stream *stream, StreamPart *part)
         for (size_t i = 1; i + 1 < act->sync_count; i++)
             part->times[i] = part->times[i - 1] + (double)act->phases[i - 1].natural / 1e6;
         part->times[act->sync_count - 1] = start + part_seconds(part);
-        speaker_add(stream->character, part_line(part));
+        line_play(act);
     }
     part->playing = true;
     act->stop_at = stream->act->stop_at;
@@ -161,7 +162,7 @@ static void play_part(Stream *stream, StreamPart *part)
 
 static void play_parts(Stream *stream)
 {
-    const Timeline *timeline = stream->character->timeline;
+    const Timeline *timeline = stream->speaker->timeline;
     double into_line = seconds_into(stream), delay = timeline_delay(timeline),
            notice = lead_of(stream) + TICK - UNHEARD;
     double zero = timeline_is_paused(timeline) ? INFINITY : start_of(stream) + delay;
@@ -191,27 +192,27 @@ static void play_parts(Stream *stream)
         cut(stream, stream->act->stop_at + delay);
 }
 
-bool streams_step(Character *character)
+bool streams_step(Speaker *speaker)
 {
     bool has_news = false, speaking = false;
-    for (Stream *stream = character->streams.first; stream != NULL; stream = stream->next)
+    for (Stream *stream = speaker->streams.first; stream != NULL; stream = stream->next)
         has_news = grow(stream) || has_news;
     if (has_news)
-        timeline_step(character->timeline, scene_time(character->scene));
-    for (Stream *stream = character->streams.first; stream != NULL; stream = stream->next) {
+        timeline_step(speaker->timeline, speaker_time(speaker));
+    for (Stream *stream = speaker->streams.first; stream != NULL; stream = stream->next) {
         play_parts(stream);
         speaking = speaking || stream->act->reached > 0;
     }
-    streams_play_cues(character);
-    return speaking && !timeline_is_paused(character->timeline);
+    streams_play_cues(speaker);
+    return speaking && !timeline_is_paused(speaker->timeline);
 }
 
-void streams_catch_up(const Character *character, Outbox *outbox)
+void streams_catch_up(const Speaker *speaker, Outbox *outbox)
 {
-    for (const Stream *stream = character->streams.first; stream != NULL; stream = stream->next) {
+    for (const Stream *stream = speaker->streams.first; stream != NULL; stream = stream->next) {
         for (const StreamPart *part = stream->first; part != NULL && part->numbered; part = part->next)
             if (part_line(part) != NULL && !isnan(part_line(part)->announced))
-                speaker_announce(part_line(part), outbox, 0);
+                line_announce(part_line(part), outbox, 0);
         if (!isnan(stream->announced) && isfinite(stream->cut))
             tell_stop(stream, outbox);
     }
@@ -219,36 +220,33 @@ void streams_catch_up(const Character *character, Outbox *outbox)
 
 /* ---- The kind ---- */
 
-static bool prepare(Act *act, Problem *problem)
+void stream_prepare(Speaker *speaker, Act *act)
 {
-    (void)problem;
-    Character *character = act->actor;
     Stream *stream = act->state = arena_alloc(act->arena, 1, sizeof *stream);
-    *stream = (Stream){.act = act, .character = character, .announced = NAN, .cut = INFINITY};
-    Stream **link = &character->streams.first;
+    *stream = (Stream){.act = act, .speaker = speaker, .announced = NAN, .cut = INFINITY};
+    Stream **link = &speaker->streams.first;
     while (*link != NULL)
         link = &(*link)->next;
     *link = stream;
     act->claim = (Claim){.parts = PART_VOICE, .to = 1, .what = "the voice"};
     act->open = act->waiting = true;
-    return true;
 }
 
-static double next_break(const Act *act, double now)
+double stream_next_break(const Act *act, double now)
 {
     const Stream *stream = act->state;
     double at = now;
     for (const StreamPart *part = stream->first; part != NULL; part = part->next)
         if (part->playing && part->block != NULL)
-            at = fmax(at, KIND_SPEECH.next_break(&part->act, now));
+            at = fmax(at, line_next_break(&part->act, now));
     return at;
 }
 
-static void release(Act *act)
+void stream_release(Act *act)
 {
     Stream *stream = act->state;
-    Character *character = stream->character;
-    const Timeline *timeline = character->timeline;
+    Speaker *speaker = stream->speaker;
+    const Timeline *timeline = speaker->timeline;
     if (act->stopped)
         cut(stream, fmax(act->stop_at, timeline_time(timeline) - TICK) + timeline_delay(timeline));
     stream_give_up(stream);
@@ -258,21 +256,13 @@ static void release(Act *act)
         stream->first->act.stop_at = act->stop_at;
         stream_drop_first(stream);
     }
-    Stream **link = &character->streams.first;
+    Stream **link = &speaker->streams.first;
     while (*link != stream)
         link = &(*link)->next;
     *link = stream->next;
     if (stream->closer != 0)
-        scene_finish(character->scene, stream->closer - 1);
+        request_finish(speaker->requests, stream->closer - 1);
     prose_free(&stream->prose);
     say_memory_free(&stream->performed);
     text_free(&stream->said.text);
 }
-
-const Kind KIND_STREAM = {.name = "speech",
-                          .syncs = TWO_SYNCS,
-                          .flex = ONE_HOLD,
-                          .attributes = NO_ATTRIBUTES,
-                          .prepare = prepare,
-                          .next_break = next_break,
-                          .release = release};

@@ -1,9 +1,9 @@
 /* The command `say`, between its text and the block that performs it. */
-#ifndef GESTUS_SCENE_SAY_H
-#define GESTUS_SCENE_SAY_H
+#ifndef GESTUS_SPEAKER_SAY_H
+#define GESTUS_SPEAKER_SAY_H
 
 #include "bml/perform/say.h"
-#include "bml/scene/state.h"
+#include "bml/speaker/speaker.h"
 
 typedef struct Saying {
     const char *target; /* the command's; or NULL */
@@ -21,13 +21,10 @@ typedef struct Saying {
 bool say_parse(const Config *config, Input *input, Problem *problem);
 void saying_free(Saying *saying);
 
-/* Answers one that asks only for its BML. False, with its block marked as refused, if it cannot. */
-bool say_preview(Scene *scene, Input *input, uint64_t id);
-
-/* Readies the block of an input that starts a line: it may be composed again, or marked as refused. */
-void say_begin(const Scene *scene, Input *input);
+/* Readies the block of an input that starts a line: it may be composed again. */
+void say_begin(const Config *config, const Profile *profile, Input *input);
 
 SaySpeaker say_speaker(const Config *config, const Profile *profile, const char *name, const char *target);
-void say_tell_bml(Scene *scene, const char *character, const char *block, uint64_t id, const Text *bml);
+void say_tell_bml(Outbox *outbox, const char *character, const char *block, uint64_t id, const Text *bml);
 
 #endif

@@ -2,11 +2,11 @@
  *
  * stream_input.c takes chunks and makes parts of them, stream_parts.c keeps the parts, and stream_play.c times them
  * and tells the clients. stream_cues.c plays the moves that go with them. */
-#ifndef GESTUS_SCENE_STREAM_H
-#define GESTUS_SCENE_STREAM_H
+#ifndef GESTUS_SPEAKER_STREAM_H
+#define GESTUS_SPEAKER_STREAM_H
 
-#include "bml/scene/kinds/kinds.h"
-#include "bml/scene/say.h"
+#include "bml/speaker/line.h"
+#include "bml/speaker/say.h"
 #include "bml/speech/text/prose.h"
 
 /* Of the sound that one character has been sent and has yet to play. */
@@ -34,7 +34,7 @@ typedef struct {
 
 struct Stream {
     Act *act;
-    Character *character;
+    Speaker *speaker;
     CommandType type; /* of its chunks */
     bool closed, silent;
     double last_chunk; /* on the timeline's clock */
@@ -58,9 +58,25 @@ struct Stream {
     Stream *next;
 };
 
-extern const Kind KIND_STREAM;
+/* ---- stream_play.c: the first three do what a Kind's functions do ---- */
+
+void stream_prepare(Speaker *speaker, Act *act);
+double stream_next_break(const Act *act, double now);
+void stream_release(Act *act);
+
+/* Returns whether a line is under way, even if between its parts. */
+bool streams_step(Speaker *speaker);
+void streams_catch_up(const Speaker *speaker, Outbox *outbox);
 
 /* ---- stream_input.c ---- */
+
+/* Gives `say` or `audio` the block that it has if it does not continue a line. */
+bool stream_parse(const Config *config, Input *input, Problem *problem);
+
+/* Whether the input is a chunk of a line that has been opened. If so it has been dealt with. */
+bool stream_continue(Speaker *speaker, Input *input, uint64_t id);
+void stream_open(Speaker *speaker, Input *input, uint64_t id, const Kind *kind);
+void streams_free(Streams *streams);
 
 /* Hands to the voice the text that it should have by now. */
 void stream_feed_voice(Stream *stream);
@@ -92,7 +108,7 @@ void stream_drop_first(Stream *stream);
 
 /* Once the part has its place. */
 void stream_cue_part(Stream *stream, const StreamPart *part);
-void streams_play_cues(Character *character);
+void streams_play_cues(Speaker *speaker);
 
 /* When its act is released. If it ran its course, its last moves go on to their own ends. */
 void stream_leave_cues(const Stream *stream);

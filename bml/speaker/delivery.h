@@ -1,10 +1,10 @@
 /* A line as it will be heard: the audio, and the moment of each of its sync points. */
-#ifndef GESTUS_SCENE_DELIVERY_H
-#define GESTUS_SCENE_DELIVERY_H
+#ifndef GESTUS_SPEAKER_DELIVERY_H
+#define GESTUS_SPEAKER_DELIVERY_H
 
 #include "bml/timeline/timeline.h"
 
-typedef struct {
+typedef struct Delivery {
     const Utterance *utterance; /* one reference; NULL if the voice failed */
     Script script;              /* the text that the words index, and the marks */
     Micros *times;              /* start, each mark, end */

@@ -1,6 +1,6 @@
 /* Emotion tags in the text of a speech, such as [happy] and [sad:0.5]. */
-#ifndef GESTUS_SCENE_TAGS_H
-#define GESTUS_SCENE_TAGS_H
+#ifndef GESTUS_SPEAKER_TAGS_H
+#define GESTUS_SPEAKER_TAGS_H
 
 #include "bml/face/face.h"
 #include "bml/timeline/timeline.h"

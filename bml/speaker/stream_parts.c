@@ -1,4 +1,4 @@
-#include "bml/scene/stream.h"
+#include "bml/speaker/stream.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,9 +26,9 @@ bool stream_parse_speech(const Config *config, const char *id, const char *text,
 
 static StreamPart *add_part(Stream *stream, size_t samples)
 {
-    Streams *streams = &stream->character->streams;
+    Streams *streams = &stream->speaker->streams;
     StreamPart *part = memory_zeroed(1, sizeof *part);
-    part->arrival = timeline_time(stream->character->timeline);
+    part->arrival = timeline_time(stream->speaker->timeline);
     part->offset = NAN;
     part->queued_samples = samples;
     streams->queued_samples += samples;
@@ -44,11 +44,8 @@ void stream_add_speech(Stream *stream, Block *block, size_t samples)
 {
     StreamPart *part = add_part(stream, samples);
     part->block = block;
-    part->act = act_part_of(stream->act, &KIND_SPEECH, block_find(block, "speech"), &block->arena);
-    Problem problem = {0};
-    part->act.silent = !KIND_SPEECH.prepare(&part->act, &problem);
-    if (part->act.silent)
-        act_warn(&part->act, part->act.failure_code, "%s", problem.message);
+    part->act = act_part_of(stream->act, stream->act->kind, block_find(block, "speech"), &block->arena);
+    line_prepare(stream->speaker, &part->act);
 }
 
 void stream_add_sound(Stream *stream, const Utterance *sound)
@@ -58,9 +55,10 @@ void stream_add_sound(Stream *stream, const Utterance *sound)
     part->act.sync_count = COUNT_OF(part->bare_times);
     part->act.state = &part->bare;
     part->bare = (Line){.act = &part->act,
+                        .speaker = stream->speaker,
                         .text = "",
                         .utterance = utterance_retain(sound),
-                        .audio = ++stream->character->scene->last_job,
+                        .audio = ++stream->speaker->jobs->last_id,
                         .announced = NAN,
                         .cut = INFINITY,
                         .volume = 1};
@@ -78,17 +76,12 @@ double part_seconds(const StreamPart *part)
 
 static void free_part(Stream *stream, StreamPart *part)
 {
-    Character *character = stream->character;
-    character->streams.queued_samples -= part->queued_samples;
-    character->streams.queued_parts--;
-    if (part->block != NULL) {
-        if (!part->act.silent)
-            KIND_SPEECH.release(&part->act);
-        LIST_ADD(character->scene->filling.retired) = part->block;
-    } else {
-        speaker_remove(character, &part->bare);
-        utterance_release(part->bare.utterance);
-    }
+    Speaker *speaker = stream->speaker;
+    speaker->streams.queued_samples -= part->queued_samples;
+    speaker->streams.queued_parts--;
+    line_release(&part->act);
+    if (part->block != NULL)
+        LIST_ADD(speaker->outbox->retired) = part->block;
     free(part);
 }
 

@@ -1,4 +1,4 @@
-#include "bml/scene/stream.h"
+#include "bml/speaker/stream.h"
 
 #include <assert.h>
 #include <math.h>
@@ -46,10 +46,10 @@ bool stream_parse(const Config *config, Input *input, Problem *problem)
 
 /* ---- Lines whose chunks are no longer wanted ---- */
 
-static EndedStream *find_ended(Character *character, const char *block)
+static EndedStream *find_ended(Speaker *speaker, const char *block)
 {
     assert(block != NULL); /* The parser refuses `more` without one. */
-    Streams *streams = &character->streams;
+    Streams *streams = &speaker->streams;
     for (size_t i = 0; i < streams->ended.count; i++)
         if (strcmp(streams->ended.items[i].block, block) == 0)
             return &streams->ended.items[i];
@@ -57,32 +57,32 @@ static EndedStream *find_ended(Character *character, const char *block)
 }
 
 /* The one that was heard of longest ago makes room, if it has lapsed or the list is at its limit. */
-static void add_ended(Character *character, const char *block)
+static void add_ended(Speaker *speaker, const char *block)
 {
-    Streams *streams = &character->streams;
-    EndedStream *ended = find_ended(character, block);
+    Streams *streams = &speaker->streams;
+    EndedStream *ended = find_ended(speaker, block);
     if (ended == NULL) {
         for (size_t i = 0; i < streams->ended.count; i++)
             if (ended == NULL || streams->ended.items[i].until < ended->until)
                 ended = &streams->ended.items[i];
-        if (ended == NULL || (ended->until >= scene_time(character->scene) &&
-                              streams->ended.count < (size_t)character->profile->timeline.most_blocks)) {
+        if (ended == NULL || (ended->until >= speaker_time(speaker) &&
+                              streams->ended.count < (size_t)speaker->profile->timeline.most_blocks)) {
             LIST_ADD(streams->ended) = (EndedStream){0};
             ended = &streams->ended.items[streams->ended.count - 1];
         }
         free(ended->block);
         ended->block = memory_copy_string(block);
     }
-    ended->until = scene_time(character->scene) + character->profile->stream.timeout;
+    ended->until = speaker_time(speaker) + speaker->profile->stream.timeout;
 }
 
 /* The id is free again after the closing chunk, or once its sender has fallen quiet. */
-static bool discards(Character *character, const Command *command)
+static bool discards(Speaker *speaker, const Command *command)
 {
-    EndedStream *ended = find_ended(character, command->block);
-    if (ended == NULL || ended->until < scene_time(character->scene))
+    EndedStream *ended = find_ended(speaker, command->block);
+    if (ended == NULL || ended->until < speaker_time(speaker))
         return false;
-    ended->until = command->more ? scene_time(character->scene) + character->profile->stream.timeout : -INFINITY;
+    ended->until = command->more ? speaker_time(speaker) + speaker->profile->stream.timeout : -INFINITY;
     return true;
 }
 
@@ -100,17 +100,17 @@ void stream_give_up(Stream *stream)
         return;
     stream->closed = true;
     prose_add(&stream->prose, "", true);
-    add_ended(stream->character, stream->act->block);
+    add_ended(stream->speaker, stream->act->block);
 }
 
 /* ---- Text ---- */
 
 static Cut choose_cut(const Stream *stream, size_t ahead, double seconds_left)
 {
-    const Character *character = stream->character;
+    const Speaker *speaker = stream->speaker;
     if (stream->closed)
         return CUT_LAST;
-    if (timeline_time(character->timeline) - stream->last_chunk >= character->profile->stream.patience)
+    if (timeline_time(speaker->timeline) - stream->last_chunk >= speaker->profile->stream.patience)
         return CUT_STALLED;
     return ahead == 0 || (stream->unplaced == NULL && seconds_left < RUNNING_OUT) ? CUT_CLAUSE : CUT_SENTENCE;
 }
@@ -118,7 +118,7 @@ static Cut choose_cut(const Stream *stream, size_t ahead, double seconds_left)
 static bool take_clause(Stream *stream, Text *clause)
 {
     const Act *act = stream->act;
-    double into_line = act->reached > 0 ? timeline_time(stream->character->timeline) - act->times[0] : 0;
+    double into_line = act->reached > 0 ? timeline_time(stream->speaker->timeline) - act->times[0] : 0;
     size_t parts = 0, ahead = 0;
     for (const StreamPart *part = stream->first; part != NULL; part = part->next, parts++)
         ahead += !(part->offset < into_line);
@@ -141,21 +141,21 @@ static void add_clause(Stream *stream, Block *block, const Text *clause)
         VoiceCue cue = {.pause = (float)stream->breath, .rate = 1, .pitch = 1, .volume = 1};
         script->cues = arena_copy(&block->arena, &cue, script->cue_count = 1, sizeof cue);
     }
-    stream->breath = stream->character->profile->stream.breath * (prose_ends_sentence(clause) ? 1 : 0.5);
+    stream->breath = stream->speaker->profile->stream.breath * (prose_ends_sentence(clause) ? 1 : 0.5);
     stream_add_speech(stream, block, 0);
 }
 
 static void compose_clause(Stream *stream, const Text *clause, Blocks *blocks, Problem *problem)
 {
-    const Character *character = stream->character;
-    Scene *scene = character->scene;
-    SaySpeaker speaker = say_speaker(scene->config, character->profile, character->name, stream->target);
+    const Speaker *speaker = stream->speaker;
+    SaySpeaker performer = say_speaker(speaker->config, speaker->profile, speaker->name, stream->target);
     Text bml = {0};
-    say_compose(&speaker, &stream->performed, NULL, text_string(clause), &bml);
-    if (parse_bml(bml.bytes, bml.length, true, &scene->config->parse_limits, blocks, problem))
+    say_compose(&performer, &stream->performed, NULL, text_string(clause), &bml);
+    if (parse_bml(bml.bytes, bml.length, true, &speaker->config->parse_limits, blocks, problem))
         *problem = blocks->items[0]->refusal;
     if (stream->tells_bml && !problem->found)
-        say_tell_bml(scene, character->name, stream->act->block, scene->requests.items[stream->act->request].id, &bml);
+        say_tell_bml(speaker->outbox, speaker->name, stream->act->block,
+                     speaker->requests->open.items[stream->act->request].id, &bml);
     text_free(&bml);
 }
 
@@ -182,8 +182,8 @@ void stream_feed_voice(Stream *stream)
 
 static bool has_room(const Stream *stream, const Command *command)
 {
-    const Streams *streams = &stream->character->streams;
-    int most_bytes = stream->character->scene->config->parse_limits.text_bytes;
+    const Streams *streams = &stream->speaker->streams;
+    int most_bytes = stream->speaker->config->parse_limits.text_bytes;
     if (stream->text_bytes > (size_t)most_bytes) {
         act_warn(stream->act, CODE_LIMIT_EXCEEDED,
                  "the line is closed at the limit of %d bytes of text in a speech (limits.textBytes)", most_bytes);
@@ -222,7 +222,7 @@ static bool take_chunk(Stream *stream, Input *input, Block *worded)
                  stream->type == COMMAND_SAY ? "say" : "audio");
         return false;
     }
-    stream->last_chunk = timeline_time(stream->character->timeline);
+    stream->last_chunk = timeline_time(stream->speaker->timeline);
     stream->text_bytes += strlen(worded != NULL ? worded->behaviors[0].script->text : command->text);
     if (!has_room(stream, command)) {
         stream->closed = !command->more;
@@ -244,9 +244,9 @@ static Block *worded_block(const Input *input)
     return input->blocks.count > 1 ? input->blocks.items[1] : NULL;
 }
 
-static Stream *find_open(const Character *character, const char *block)
+static Stream *find_open(const Speaker *speaker, const char *block)
 {
-    for (Stream *stream = character->streams.first; stream != NULL; stream = stream->next) {
+    for (Stream *stream = speaker->streams.first; stream != NULL; stream = stream->next) {
         if (isfinite(stream->act->stop_at))
             stream_give_up(stream);
         if (!stream->closed && strcmp(stream->act->block, block) == 0)
@@ -256,36 +256,36 @@ static Stream *find_open(const Character *character, const char *block)
 }
 
 /* Whoever waits for the closing chunk waits for the end of the line. */
-static bool continue_line(Character *character, Input *input, uint64_t id)
+bool stream_continue(Speaker *speaker, Input *input, uint64_t id)
 {
     const Command *command = &input->command;
-    Stream *stream = find_open(character, command->block);
-    if (stream == NULL && !discards(character, command))
+    Stream *stream = find_open(speaker, command->block);
+    if (stream == NULL && !discards(speaker, command))
         return false;
-    uint64_t request = scene_open_request(character->scene, id, 1);
-    Outbox *outbox = &character->scene->filling;
+    uint64_t request = request_open(speaker->requests, id, 1);
+    Outbox *outbox = speaker->outbox;
     size_t before = outbox->messages.count;
     bool refused = stream != NULL && !take_chunk(stream, input, worded_block(input));
     if (refused) /* The reason goes to the chunk's sender, who need not be the line's. */
         outbox->messages.items[before].request = id;
-    scene_answer(character->scene, request, refused);
+    request_answer(speaker->requests, request, refused);
     if (stream != NULL && !refused && stream->closed)
         stream->closer = request + 1;
     else
-        scene_finish(character->scene, request);
+        request_finish(speaker->requests, request);
     return true;
 }
 
-static void open_line(Character *character, Input *input, uint64_t id)
+void stream_open(Speaker *speaker, Input *input, uint64_t id, const Kind *kind)
 {
     const Command *command = &input->command;
-    uint64_t request = scene_open_request(character->scene, id, 1);
+    uint64_t request = request_open(speaker->requests, id, 1);
     Block *block = input->blocks.items[0], *worded = worded_block(input);
     input->blocks.items[0] = input->blocks.items[--input->blocks.count];
-    Act *act = timeline_submit_as(character->timeline, block, request, &KIND_STREAM);
+    Act *act = timeline_submit_as(speaker->timeline, block, request, kind);
     if (act == NULL) {
         if (command->more)
-            add_ended(character, command->block);
+            add_ended(speaker, command->block);
         return;
     }
     Stream *stream = act->state;
@@ -299,30 +299,4 @@ static void open_line(Character *character, Input *input, uint64_t id)
     if (command->more) /* Its sender may be waiting to send the rest. */
         act_answer_early(act);
     take_chunk(stream, input, worded);
-}
-
-bool stream_submit(Scene *scene, Input *input, uint64_t id)
-{
-    const Command *command = &input->command;
-    if (command->type != COMMAND_SAY && command->type != COMMAND_AUDIO)
-        return false;
-    if (input->saying != NULL && !input->saying->plays)
-        return say_preview(scene, input, id);
-    Character *character = scene_need_character(scene, input->character, &(Problem){0});
-    if (character == NULL) {
-        if (worded_block(input) != NULL) /* One refusal will do. */
-            block_free(input->blocks.items[--input->blocks.count]);
-        return false;
-    }
-    if (command->block != NULL && continue_line(character, input, id))
-        return true;
-    if (input->saying != NULL)
-        say_begin(scene, input);
-    if (input->saying != NULL && !command->more) {
-        if (input->saying->tells_bml && !input->blocks.items[0]->refusal.found)
-            say_tell_bml(scene, character->name, command->block, id, &input->saying->bml);
-        return false;
-    }
-    open_line(character, input, id);
-    return true;
 }

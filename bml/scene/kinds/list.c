@@ -1,0 +1,28 @@
+#include "bml/scene/kinds/kinds.h"
+
+const Kind *const KINDS[] = {
+    &KIND_SPEECH,
+    &KIND_GESTURE,
+    &KIND_POINTING,
+    &KIND_ANIMATION,
+    &KIND_HEAD,
+    &KIND_HEAD_DIRECTION_SHIFT,
+    &KIND_GAZE,
+    &KIND_GAZE_SHIFT,
+    &KIND_FACE,
+    &KIND_FACE_LEXEME,
+    &KIND_FACE_FACS,
+    &KIND_FACE_SHIFT,
+    &KIND_EMOTE,
+    &KIND_EMOTION,
+    &KIND_POSTURE,
+    &KIND_POSTURE_SHIFT,
+    &KIND_LOCOMOTION,
+    &KIND_WAIT,
+    &KIND_CONVERSATION,
+    &KIND_EVENT,
+    &KIND_INTERRUPT,
+    &KIND_ACTIVATE,
+    &KIND_PARAMETER_CHANGE,
+    NULL,
+};

@@ -44,11 +44,6 @@ typedef struct {
 
 extern const float ARM_AGILITY[MOST_CHANNELS];
 
-typedef struct {
-    vec3s from, to;
-    float radius;
-} Capsule;
-
 /* An upright box with rounded edges. */
 typedef struct {
     vec3s centre, core; /* half of its size, less the rounding */
@@ -107,16 +102,24 @@ static inline vec3s probe_at(const Probes *probes, int probe)
 }
 
 typedef struct {
-    versors rotations[ARM_JOINTS];
-    vec3s shoulder, hinge; /* where the upper arm starts, and the elbow's axis */
+    versors rotations[ARM_JOINTS]; /* before any dodge */
+    vec3s shoulder, hinge;         /* where the upper arm starts, and the elbow's axis */
     Placement hand;
     Probes probes;
 } ArmShape;
 
-void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape);
+/* The local rotations that the channels stand for. */
+void arm_rotations(const Key *key, versors *rotations);
 
-/* All but the probes beyond the wrist. */
-void arm_shape_joints(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape);
+/* Turns the upper and lower arm of `rotations`, which start at the shoulder. */
+void arm_dodge(Dodge dodge, versors *rotations);
+
+/* From the shape's rotations, the places of its joints up to the wrist; and those with all its probes. */
+void arm_place_joints(const Figure *figure, Dodge dodge, ArmShape *shape);
+void arm_place(const Figure *figure, Dodge dodge, ArmShape *shape);
+
+/* Both steps, with no dodge. */
+void arm_shape(const Figure *figure, const Key *key, ArmShape *shape);
 
 /* Holds the elbow and wrist to what a written pose may ask of them. */
 void arm_keep_in_range(Key *key);
@@ -127,36 +130,63 @@ void arm_turn(Key *key, versors turn);
 /* The channels of a written pose, moved out of the body if it would be inside. */
 Key arm_solve(const Figure *figure, const ArmPose *pose);
 
-/* The lap fills the gap between the thighs, where a hand would be pinched. The other arm is its forearm, palm and
- * fingers. */
-enum { RIBS, PELVIS, SKULL, THIGH, OTHER_THIGH, LAP, FLOOR, OTHER_ARM = 2 * LANES, OBSTACLE_COUNT = OTHER_ARM + 3 };
+typedef enum { COLLIDER_BOX, COLLIDER_CAPSULE, COLLIDER_PLANE } ColliderShape;
 
-enum { OBSTACLE_GROUPS = 3 };
-
-/* For each obstacle, a distance that an arm is known to be beyond, which spares most checks. It starts at 0. */
+/* Something that an arm must stay out of. */
 typedef struct {
-    Lanes beyond[OBSTACLE_GROUPS];
+    ColliderShape shape;
+    bool stops_elbow; /* the others stop the arm only from the forearm on */
+    bool gives_way;   /* it is the other arm, which takes its share of a correction */
+    bool turned;      /* a box's `rotation` counts */
+    float radius;     /* of a capsule, or of a box's edges */
+    union {
+        struct {
+            versors rotation;
+            vec3s centre, core;
+        } box;
+        struct {
+            vec3s from, to;
+            vec3s flat; /* the way in which it is flattened, times the root of how far; or zero */
+        } capsule;
+        struct {
+            vec3s point, normal;
+        } plane;
+    };
+} Collider;
+
+enum { COLLIDER_GROUPS = 3, MOST_COLLIDERS = COLLIDER_GROUPS * LANES };
+
+typedef struct {
+    int count;
+    Lanes boldness[COLLIDER_GROUPS]; /* the share of its braking that an arm counts on near each */
+    Points moved[COLLIDER_GROUPS];   /* since the last step */
+    Collider items[MOST_COLLIDERS];
+} Colliders;
+
+/* For each collider, a distance that an arm is known to be beyond, which spares most checks. It starts at 0. */
+typedef struct {
+    Lanes beyond[COLLIDER_GROUPS];
 } Room;
 
-typedef struct {
-    unsigned present; /* a bit for each */
-    Placement hips;
-    vec3s skull;
-    Capsule thighs[3];
-    float folded;                  /* 0 when standing, to 1 when the knees are up */
-    vec3s floor, up;               /* the point below the chest, and the floor's normal */
-    Points other;                  /* the other arm's elbow, wrist, knuckles and fingertips */
-    vec3s other_across;            /* from its first knuckle to its last */
-    Points moved[OBSTACLE_GROUPS]; /* since the last step */
-} Obstacles;
+/* Each list starts with these. The lap fills the gap between the thighs, where a hand would be pinched. */
+enum { RIBS, PELVIS, SKULL, THIGH, OTHER_THIGH, LAP, FLOOR, BODY_COLLIDERS };
 
-Obstacles obstacles_upright(const Figure *figure);
+/* The ribs, pelvis, skull and one thigh, for hips and a skull's centre that are given. */
+void colliders_of_trunk(const Figure *figure, Placement hips, vec3s skull, vec3s hip, vec3s knee, Colliders *colliders);
 
-/* `before` is the other arm's probes at the last step. */
-void obstacles_add_arm(Obstacles *obstacles, const Probes *probes, const Probes *before);
+static inline Collider collider_capsule(vec3s from, vec3s to, float radius)
+{
+    return (Collider){.shape = COLLIDER_CAPSULE, .radius = radius, .capsule = {.from = from, .to = to}};
+}
+
+/* The other arm's forearm, palm and fingers. `before` is its probes at the last step. */
+void colliders_add_arm(Colliders *colliders, const Figure *figure, const Probes *probes, const Probes *before);
+
+/* From what one arm sees to what the other does. */
+void colliders_mirror(Colliders *colliders);
 
 /* The further dodge that brakes the arm in time to stay clear, given where its probes were at the last step. */
-Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const Probes *before, const Obstacles *obstacles,
+Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const Probes *before, const Colliders *colliders,
                 Room *room);
 
 /* How far a point is outside the upright torso. */

@@ -106,12 +106,12 @@ LANE_INLINE void place_hand_probes(const Figure *figure, ArmShape *shape)
 }
 
 /* The joints from the elbow to the middle of the thumb. */
-LANE_INLINE void shape_forearm(const float *at, float more_bend, versors *joints)
+LANE_INLINE void shape_forearm(const float *at, versors *joints)
 {
     /* Half of the twist is in the forearm and half in the wrist, so that the skin of neither is wrung. */
-    Lanes eased = lanes_soft_clamp(
-        (Lanes){at[ARM_ELBOW] + more_bend, at[ARM_TWIST] / 2, at[ARM_WRIST_ASIDE], at[ARM_WRIST_BACK]},
-        (Lanes){0, -68, -45, -79} * DEGREES, (Lanes){154, 68, 45, 79} * DEGREES, (Lanes){12, 10, 14, 14} * DEGREES);
+    Lanes eased = lanes_soft_clamp((Lanes){at[ARM_ELBOW], at[ARM_TWIST] / 2, at[ARM_WRIST_ASIDE], at[ARM_WRIST_BACK]},
+                                   (Lanes){0, -68, -45, -79} * DEGREES, (Lanes){154, 68, 45, 79} * DEGREES,
+                                   (Lanes){12, 10, 14, 14} * DEGREES);
     float bend = eased[0], twist = eased[1], aside = eased[2], back = eased[3];
     const float *thumb = &at[ARM_SHAPE];
     float curl = thumb[SHAPE_THUMB_CURL];
@@ -126,26 +126,42 @@ LANE_INLINE void shape_forearm(const float *at, float more_bend, versors *joints
                       joints, 1);
 }
 
-HOT void arm_shape_joints(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape)
+HOT void arm_rotations(const Key *key, versors *rotations)
 {
-    enum { COLLAR, DODGE, UPPER, THUMB_TIP };
-    const Skeleton *skeleton = &figure->skeleton;
+    enum { COLLAR, UPPER, THUMB_TIP };
     const float *at = key->at;
     float curl = at[ARM_SHAPE + SHAPE_THUMB_CURL];
-    versors turns[LANES], *rotations = shape->rotations;
-    rotations_scatter(rotations_by(points_gather(xyz(0, -at[ARM_SHOULDER_FORWARD], at[ARM_SHOULDER_UP]), dodge.turn,
+    versors turns[LANES];
+    rotations_scatter(rotations_by(points_gather(xyz(0, -at[ARM_SHOULDER_FORWARD], at[ARM_SHOULDER_UP]),
                                                  xyz(at[ARM_UPPER], at[ARM_UPPER + 1], at[ARM_UPPER + 2]),
-                                                 xyz(0.35F * curl, 0.85F * curl, -0.35F * curl))),
+                                                 xyz(0.35F * curl, 0.85F * curl, -0.35F * curl), xyz(0, 0, 0))),
                       turns, 1);
-    versors upper = glms_quat_mul(turns[DODGE], glms_quat_mul(turns[UPPER], mid_range()));
     rotations[0] = turns[COLLAR];
-    rotations[1] = glms_quat_mul(rotation_inverse(turns[COLLAR]), upper);
-    shape_forearm(at, dodge.bend, &rotations[JOINT_LOWER_ARM - JOINT_SHOULDER]);
+    rotations[1] = glms_quat_mul(rotation_inverse(turns[COLLAR]), glms_quat_mul(turns[UPPER], mid_range()));
+    shape_forearm(at, &rotations[JOINT_LOWER_ARM - JOINT_SHOULDER]);
     rotations[JOINT_THUMB + 2 - JOINT_SHOULDER] = turns[THUMB_TIP];
     shape_fingers(&at[ARM_SHAPE], &rotations[JOINT_INDEX - JOINT_SHOULDER]);
+}
 
-    versors lower = glms_quat_mul(upper, rotations[2]);
-    Points bones = rotations_apply(rotations_gather(turns[COLLAR].raw, upper.raw, lower.raw, upper.raw),
+void arm_dodge(Dodge dodge, versors *rotations)
+{
+    vec3s turn = rotation_apply(rotation_inverse(rotations[0]), dodge.turn);
+    rotations[1] = glms_quat_mul(rotation_by(turn.x, turn.y, turn.z), rotations[1]);
+    /* The elbow's limits are soft, and cost nothing where there is no dodge. */
+    float sign = rotations[2].w < 0 ? -1 : 1, bend = 2 * arc_tangent(-sign * rotations[2].y, sign * rotations[2].w);
+    Lanes eased = lanes_soft_clamp((Lanes){bend + dodge.bend, bend, 0, 0}, lanes_of(3 * DEGREES),
+                                   lanes_of(151 * DEGREES), lanes_of(9 * DEGREES));
+    rotations[2] = glms_quat_mul(rotation_by(0, eased[1] - eased[0], 0), rotations[2]);
+}
+
+HOT void arm_place_joints(const Figure *figure, Dodge dodge, ArmShape *shape)
+{
+    const Skeleton *skeleton = &figure->skeleton;
+    versors turns[] = {shape->rotations[0], shape->rotations[1], shape->rotations[2]};
+    if (dodge.bend != 0 || glms_vec3_norm2(dodge.turn) != 0)
+        arm_dodge(dodge, turns);
+    versors upper = glms_quat_mul(turns[0], turns[1]), lower = glms_quat_mul(upper, turns[2]);
+    Points bones = rotations_apply(rotations_gather(turns[0].raw, upper.raw, lower.raw, upper.raw),
                                    points_gather(skeleton_offset(skeleton, JOINT_UPPER_ARM),
                                                  skeleton_offset(skeleton, JOINT_LOWER_ARM),
                                                  skeleton_offset(skeleton, JOINT_HAND), xyz(0, -1, 0)));
@@ -153,13 +169,19 @@ HOT void arm_shape_joints(const Figure *figure, const Key *key, Dodge dodge, Arm
     shape->hinge = points_at(&bones, 3);
     Points forearm = points_scale(points_of(points_at(&bones, 2)), (Lanes){0, 0.5F, 1, 1});
     shape->probes.groups[0] = points_add(points_of(glms_vec3_add(shape->shoulder, points_at(&bones, 1))), forearm);
-    shape->hand = (Placement){glms_quat_mul(lower, rotations[3]), probe_at(&shape->probes, PROBE_WRIST)};
+    shape->hand = (Placement){glms_quat_mul(lower, shape->rotations[3]), probe_at(&shape->probes, PROBE_WRIST)};
 }
 
-HOT void arm_shape(const Figure *figure, const Key *key, Dodge dodge, ArmShape *shape)
+HOT void arm_place(const Figure *figure, Dodge dodge, ArmShape *shape)
 {
-    arm_shape_joints(figure, key, dodge, shape);
+    arm_place_joints(figure, dodge, shape);
     place_hand_probes(figure, shape);
+}
+
+void arm_shape(const Figure *figure, const Key *key, ArmShape *shape)
+{
+    arm_rotations(key, shape->rotations);
+    arm_place(figure, (Dodge){0}, shape);
 }
 
 /* Elbow down when the hand is in front, back when it hangs and forward when it is overhead; then swung outwards. */
@@ -210,11 +232,15 @@ static void follow_with_shoulder(const Figure *figure, const ArmPose *pose, vec3
 
 static void move_clear(const Figure *figure, Key *key)
 {
-    Obstacles obstacles = obstacles_upright(figure);
+    vec3s hip = glms_vec3_add(figure->upright_hips, skeleton_offset(&figure->skeleton, JOINT_UPPER_LEG));
+    Colliders upright;
+    colliders_of_trunk(figure, (Placement){GLMS_QUAT_IDENTITY, figure->upright_hips},
+                       glms_vec3_add(figure->upright_head, figure->skull), hip,
+                       moved(hip, figure->leg.along, figure->leg.upper), &upright);
     for (int round = 0; round < 40; round++) {
         ArmShape shape;
-        arm_shape(figure, key, (Dodge){0}, &shape);
-        Dodge dodge = arm_avoid(figure, &shape, &shape.probes, &obstacles, &(Room){0});
+        arm_shape(figure, key, &shape);
+        Dodge dodge = arm_avoid(figure, &shape, &shape.probes, &upright, &(Room){0});
         if (glms_vec3_norm(dodge.turn) + fabsf(dodge.bend) < 2e-4F)
             return;
         arm_turn(key, rotation_by(2 * dodge.turn.x, 2 * dodge.turn.y, 2 * dodge.turn.z));

@@ -144,13 +144,22 @@ static void give_at_wrist(const Figure *figure, Arm *arm, const ArmShape *shape)
     arm->wrist_place = shape->hand.position;
 }
 
-static void show_shape(Side side, const ArmShape *shape, Pose *pose)
+/* Between the joints of a pose and those of a left arm, either way. */
+LANE_INLINE void mirror_joints(Side side, const float *from, float *to, int count)
 {
     Lanes mirror = {1, outwards(side), outwards(side), 1};
-    versor *rotations = &pose->rotations[joint_on(side, JOINT_SHOULDER)];
 #pragma GCC unroll 19
-    for (int i = 0; i < ARM_JOINTS; i++)
-        lanes_store(rotations[i], lanes_load(shape->rotations[i].raw) * mirror);
+    for (int i = 0; i < count * LANES; i += LANES)
+        lanes_store(to + i, lanes_load(from + i) * mirror);
+}
+
+static void apply_dodge(Side side, Dodge dodge, Pose *pose)
+{
+    versors joints[3];
+    float *shoulder = pose->rotations[joint_on(side, JOINT_SHOULDER)];
+    mirror_joints(side, shoulder, (float *)joints, COUNT_OF(joints));
+    arm_dodge(dodge, joints);
+    mirror_joints(side, (float *)joints, shoulder, COUNT_OF(joints));
 }
 
 /* Arms that only breathe and sway, on a body that only stands, move by a millimetre or so in several steps. */
@@ -166,12 +175,12 @@ static bool is_calm(const Body *body)
     return calm;
 }
 
-static void keep_clear(Body *body, const Key *keys, ArmShape *shapes)
+static void keep_clear(Body *body, ArmShape *shapes)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Arm *arm = &body->arms[side];
         dodge_relax(arm);
-        arm_shape(&body->figure, &keys[side], arm->dodge, &shapes[side]);
+        arm_place(&body->figure, arm->dodge, &shapes[side]);
         if (!body->begun) {
             arm->probes = shapes[side].probes;
             arm->wrist_place = shapes[side].hand.position;
@@ -181,29 +190,45 @@ static void keep_clear(Body *body, const Key *keys, ArmShape *shapes)
     dodge_obstacles(body, shapes, dodged);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         if (dodged[side])
-            arm_shape(&body->figure, &keys[side], body->arms[side].dodge, &shapes[side]);
+            arm_place(&body->figure, body->arms[side].dodge, &shapes[side]);
         body->arms[side].probes = shapes[side].probes;
     }
 }
 
 HOT void arms_pose(Body *body, Pose *pose)
 {
-    ArmShape shapes[SIDE_COUNT];
     Key keys[SIDE_COUNT];
     vec3s down = rotation_apply(rotation_inverse(body->trunk[JOINT_UPPER_CHEST].rotation), xyz(0, -1, 0));
     /* Each stage is done for both arms before the next, since the processor can then overlap the two. */
     for (Side side = 0; side < SIDE_COUNT; side++)
         show_key(body, side, down, &keys[side]);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        versors joints[ARM_JOINTS];
+        arm_rotations(&keys[side], joints);
+        mirror_joints(side, (float *)joints, pose->rotations[joint_on(side, JOINT_SHOULDER)], ARM_JOINTS);
+    }
+}
+
+HOT void arms_keep_clear(Body *body, Pose *pose)
+{
+    ArmShape shapes[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        mirror_joints(side, pose->rotations[joint_on(side, JOINT_SHOULDER)], (float *)shapes[side].rotations,
+                      ARM_JOINTS);
     if (body->unchecked_steps < MOST_UNCHECKED_STEPS && is_calm(body)) {
         body->unchecked_steps++;
         for (Side side = 0; side < SIDE_COUNT; side++)
-            arm_shape_joints(&body->figure, &keys[side], body->arms[side].dodge, &shapes[side]);
+            arm_place_joints(&body->figure, body->arms[side].dodge, &shapes[side]);
     } else {
         body->unchecked_steps = 0;
-        keep_clear(body, keys, shapes);
+        keep_clear(body, shapes);
     }
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        give_at_wrist(&body->figure, &body->arms[side], &shapes[side]);
-        show_shape(side, &shapes[side], pose);
+        Arm *arm = &body->arms[side];
+        give_at_wrist(&body->figure, arm, &shapes[side]);
+        if (arm->dodging)
+            apply_dodge(side, arm->dodge, pose);
+        if (arm->dodging && body->layers != NULL && body->layers->active)
+            apply_dodge(side, arm->dodge, &body->layers->overlay.pose);
     }
 }

@@ -177,6 +177,7 @@ void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
     turn_limbs_by_emotes(moment, pose);
     if (layered)
         layers_limbs(body, pose, eyes);
+    arms_keep_clear(body, pose);
     body->begun = true;
 }
 

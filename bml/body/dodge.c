@@ -7,8 +7,11 @@
 static const float DODGE_ACCELERATION = 130, DODGE_HAND_ACCELERATION = 60;
 static const float DODGE_RETURN = 9;
 
+/* The share of its braking that an arm counts on near the legs and floor of a body that is down, which may lurch. */
+static const float WARY = 0.3F;
+
 /* As the left arm sees them. */
-static void find_obstacles(Body *body, Obstacles *obstacles)
+static void find_colliders(Body *body, Colliders *colliders)
 {
     enum { HIPS, CROWN, KNEE, OTHER_KNEE };
     const Figure *figure = &body->figure;
@@ -25,66 +28,31 @@ static void find_obstacles(Body *body, Obstacles *obstacles)
                                       skeleton_offset(&figure->skeleton, joint_on(SIDE_RIGHT, JOINT_UPPER_LEG))));
 
     float height = chest->position.y - body->legs.position.y;
-    obstacles->present = (1U << (FLOOR + 1)) - 1;
-    obstacles->hips = (Placement){pelvis, points_at(&places, HIPS)};
-    obstacles->skull = glms_vec3_add(points_at(&places, CROWN), points_at(&ways, CROWN));
-    obstacles->up = points_at(&ways, HIPS);
-    obstacles->floor = glms_vec3_scale(obstacles->up, -height);
-    obstacles->folded = 1 - body->posture.upright;
-    vec3s thighs[SIDE_COUNT];
-#pragma GCC unroll 2
-    for (int leg = 0; leg < SIDE_COUNT; leg++) {
-        vec3s hip = glms_vec3_add(obstacles->hips.position, points_at(&ways, KNEE + leg));
-        obstacles->thighs[leg] = (Capsule){hip, points_at(&places, KNEE + leg), figure->thigh_radius};
-        thighs[leg] = glms_vec3_lerp(hip, obstacles->thighs[leg].to, 0.7F);
-    }
-    vec3s lap = glms_vec3_center(thighs[SIDE_LEFT], thighs[SIDE_RIGHT]), none = xyz(0, 0, 0);
-    obstacles->thighs[LAP - THIGH] = (Capsule){obstacles->hips.position, lap, figure->thigh_radius};
+    vec3s up = points_at(&ways, HIPS), centre = points_at(&places, HIPS), none = xyz(0, 0, 0);
+    vec3s skull = glms_vec3_add(points_at(&places, CROWN), points_at(&ways, CROWN));
+    vec3s hip = glms_vec3_add(centre, points_at(&ways, KNEE)), knee = points_at(&places, KNEE);
+    vec3s other_hip = glms_vec3_add(centre, points_at(&ways, OTHER_KNEE)), other_knee = points_at(&places, OTHER_KNEE);
+    vec3s thigh = glms_vec3_lerp(hip, knee, 0.7F), other_thigh = glms_vec3_lerp(other_hip, other_knee, 0.7F);
+    vec3s lap = glms_vec3_center(thigh, other_thigh);
+    colliders_of_trunk(figure, (Placement){pelvis, centre}, skull, hip, knee, colliders);
+    colliders->items[OTHER_THIGH] = collider_capsule(other_hip, other_knee, figure->thigh_radius);
+    colliders->items[LAP] = collider_capsule(centre, lap, figure->thigh_radius);
+    colliders->items[FLOOR] =
+        (Collider){.shape = COLLIDER_PLANE, .stops_elbow = true, .plane = {glms_vec3_scale(up, -height), up}};
+    colliders->count = BODY_COLLIDERS;
+    float wary = glm_lerp(WARY, 1, body->posture.upright);
+    colliders->boldness[0] = (Lanes){1, wary, 1, wary};
+    colliders->boldness[1] = (Lanes){wary, wary, wary, 1};
 
     /* The floor's mark only rises and falls. */
-    Points marks[] = {points_gather(none, none, obstacles->skull, thighs[SIDE_LEFT]),
-                      points_gather(thighs[SIDE_RIGHT], lap, xyz(0, -height, 0), none)};
-    for (int group = 0; group < OTHER_ARM / LANES; group++) {
-        obstacles->moved[group] = points_sub(marks[group], body->begun ? body->marks[group] : marks[group]);
+    Points marks[] = {points_gather(none, none, skull, thigh),
+                      points_gather(other_thigh, lap, xyz(0, -height, 0), none)};
+    for (size_t group = 0; group < COUNT_OF(marks); group++) {
+        colliders->moved[group] = points_sub(marks[group], body->begun ? body->marks[group] : marks[group]);
         body->marks[group] = marks[group];
     }
-    Points *low = &obstacles->moved[FLOOR / LANES];
-    IntLanes is_floor = (IntLanes){0, 1, 2, 3} == FLOOR % LANES;
-    Points risen = points_scale(points_of(obstacles->up), low->y);
-    *low = (Points){lanes_select(is_floor, risen.x, low->x), lanes_select(is_floor, risen.y, low->y),
-                    lanes_select(is_floor, risen.z, low->z)};
-}
-
-LANE_INLINE void swap_thighs(Lanes *high, Lanes *low)
-{
-    Lanes first = *high;
-    (*high)[THIGH] = (*low)[OTHER_THIGH % LANES];
-    (*low)[OTHER_THIGH % LANES] = first[THIGH];
-}
-
-static Capsule mirrored(const Capsule *capsule)
-{
-    return (Capsule){point_on(SIDE_RIGHT, capsule->from), point_on(SIDE_RIGHT, capsule->to), capsule->radius};
-}
-
-/* From what the left arm sees of the body to what the right one does. */
-static void mirror_obstacles(Obstacles *obstacles)
-{
-    obstacles->hips.rotation = rotation_on(SIDE_RIGHT, obstacles->hips.rotation);
-    obstacles->hips.position.x *= -1;
-    obstacles->skull.x *= -1;
-    obstacles->up.x *= -1;
-    obstacles->floor.x *= -1;
-    Capsule left = obstacles->thighs[SIDE_LEFT];
-    obstacles->thighs[SIDE_LEFT] = mirrored(&obstacles->thighs[SIDE_RIGHT]);
-    obstacles->thighs[SIDE_RIGHT] = mirrored(&left);
-    obstacles->thighs[LAP - THIGH] = mirrored(&obstacles->thighs[LAP - THIGH]);
-    Points *high = &obstacles->moved[0], *low = &obstacles->moved[1];
-    high->x = -high->x;
-    low->x = -low->x;
-    swap_thighs(&high->x, &low->x);
-    swap_thighs(&high->y, &low->y);
-    swap_thighs(&high->z, &low->z);
+    Points *low = &colliders->moved[FLOOR / LANES];
+    points_set(low, FLOOR % LANES, glms_vec3_scale(up, low->y[FLOOR % LANES]));
 }
 
 static void change_dodge(Dodge *dodge, Dodge by, float factor)
@@ -113,26 +81,37 @@ void dodge_relax(Arm *arm)
         arm->dodge = arm->dodge_speed = (Dodge){0};
 }
 
-static bool dodge(Body *body, Side side, const ArmShape *shapes, Obstacles *obstacles)
+static bool dodge(Body *body, Side side, const ArmShape *shapes, Colliders *colliders, float ours)
 {
     Arm *arm = &body->arms[side];
-    obstacles_add_arm(obstacles, &shapes[!side].probes, &body->arms[!side].probes);
-    Dodge more = arm_avoid(&body->figure, &shapes[side], &arm->probes, obstacles, &arm->room);
+    colliders_add_arm(colliders, &body->figure, &shapes[!side].probes, &body->arms[!side].probes);
+    Dodge more = arm_avoid(&body->figure, &shapes[side], &arm->probes, colliders, &arm->room);
+    colliders->count = BODY_COLLIDERS;
     float size = dodge_size(more);
-    if (size == 0)
+    if (size == 0 || ours == 0)
         return false;
     float top = glm_min(DODGE_ACCELERATION, DODGE_HAND_ACCELERATION / body->figure.arm_length);
-    float share = glm_min(1, top * TICK * TICK / size);
+    float share = ours * glm_min(1, top * TICK * TICK / size);
     change_dodge(&arm->dodge, more, share);
     change_dodge(&arm->dodge_speed, more, share / TICK);
     return arm->dodging = true;
 }
 
+/* A renderer's own animation is left as it is sent. */
+static float share_of_ours(const Body *body, Side side)
+{
+    const Layers *layers = body->layers;
+    int joint = joint_on(side, JOINT_UPPER_ARM);
+    if (layers == NULL || !layers->active)
+        return 1;
+    return 1 - layers->strands[joint].weight.value * (1 - layers->overlay.weights[joint]);
+}
+
 HOT void dodge_obstacles(Body *body, const ArmShape *shapes, bool *dodged)
 {
-    Obstacles obstacles;
-    find_obstacles(body, &obstacles);
-    dodged[SIDE_LEFT] = dodge(body, SIDE_LEFT, shapes, &obstacles);
-    mirror_obstacles(&obstacles);
-    dodged[SIDE_RIGHT] = dodge(body, SIDE_RIGHT, shapes, &obstacles);
+    Colliders colliders;
+    find_colliders(body, &colliders);
+    dodged[SIDE_LEFT] = dodge(body, SIDE_LEFT, shapes, &colliders, share_of_ours(body, SIDE_LEFT));
+    colliders_mirror(&colliders);
+    dodged[SIDE_RIGHT] = dodge(body, SIDE_RIGHT, shapes, &colliders, share_of_ours(body, SIDE_RIGHT));
 }

@@ -47,7 +47,7 @@ static Key solve_on_own_side(const Figure *figure, ArmPose pose)
     for (int round = 0;; round++) {
         Key key = arm_solve(figure, &pose);
         ArmShape shape;
-        arm_shape(figure, &key, (Dodge){0}, &shape);
+        arm_shape(figure, &key, &shape);
         float over = 0;
         for (int probe = 0; probe < PROBE_COUNT; probe++)
             over = glm_max(over, least_from_middle(probe) * figure->hand_scale - probe_at(&shape.probes, probe).x);
@@ -89,7 +89,7 @@ static void solve_keys(const Body *body, const Gesture *gesture, Fit fit, Random
 static Ray ray_of(const Figure *figure, const Key *key)
 {
     ArmShape shape;
-    arm_shape(figure, key, (Dodge){0}, &shape);
+    arm_shape(figure, key, &shape);
     vec3s knuckle = probe_at(&shape.probes, PROBE_INDEX_KNUCKLE);
     return (Ray){shape.shoulder, glms_vec3_sub(knuckle, shape.shoulder),
                  glms_vec3_normalize(glms_vec3_sub(probe_at(&shape.probes, PROBE_INDEX_TIP), knuckle))};

@@ -297,7 +297,7 @@ struct Body {
     Placement trunk[JOINT_HEAD + 1]; /* in the scene */
     vec3s knees[SIDE_COUNT];
     Placement eyes;
-    Points marks[OTHER_ARM / LANES]; /* a point of each obstacle at the last step, as the left arm saw it */
+    Points marks[2]; /* a point of each obstacle at the last step, as the left arm saw it */
 
     Coexistence coexistence;
     Ownership ownership;
@@ -505,6 +505,7 @@ versors trunk_posed(const Body *body, int joint);
 
 void eyes_pose(Body *body, Pose *pose, BodyEyes *eyes);
 void arms_pose(Body *body, Pose *pose);
+void arms_keep_clear(Body *body, Pose *pose);
 
 void dodge_relax(Arm *arm);
 

@@ -165,6 +165,13 @@ LANE_INLINE vec3s points_at(const Points *points, int lane)
     return (vec3s){{points->x[lane], points->y[lane], points->z[lane]}};
 }
 
+LANE_INLINE void points_set(Points *points, int lane, vec3s point)
+{
+    points->x[lane] = point.x;
+    points->y[lane] = point.y;
+    points->z[lane] = point.z;
+}
+
 LANE_INLINE Points points_add(Points a, Points b)
 {
     return (Points){a.x + b.x, a.y + b.y, a.z + b.z};

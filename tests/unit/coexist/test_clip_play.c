@@ -55,6 +55,41 @@ static float clip_time(const Renderer *renderer)
     return (bend_of(renderer, LEFT_ELBOW) - 20) / 40;
 }
 
+/* Metres from the middle of the trunk, seen from above. */
+static float hand_from_spine(const Renderer *renderer, const Pose *pose)
+{
+    Placement joints[JOINT_COUNT];
+    pose_place(scene_character(renderer->sim->scene, 0)->skeleton, pose, JOINT_COUNT, joints);
+    vec3s hand = placement_local(joints[JOINT_CHEST], joints[JOINT_HAND].position);
+    return hypotf(hand.x, hand.z);
+}
+
+TEST(test_a_hand_that_a_clip_puts_into_the_body_is_kept_out)
+{
+    float *rotations = memory_zeroed(FRAMES, sizeof(versor) * JOINT_COUNT);
+    Pose pose;
+    for (int frame = 0; frame < FRAMES; frame++) {
+        float inwards = 90 * glm_smoothstep(0, 1, (float)frame / TICKS_PER_SECOND);
+        animation_standing(0, &pose);
+        pose_set_rotation(&pose, JOINT_UPPER_ARM, glms_quat_mul(turned_by(0, 0, -80), turned_by(inwards, 0, 0)));
+        pose_set_rotation(&pose, LEFT_ELBOW, turned_by(0, -90, 0));
+        memcpy(&rotations[(size_t)frame * JOINT_COUNT * 4], pose.rotations, sizeof pose.rotations);
+    }
+    const Clip *clip = clip_create(
+        &(ClipData){.frame_count = FRAMES, .seconds = 2, .joints = CLIP_UPPER_BODY, .rotations = rotations});
+    free(rotations);
+    Renderer *renderer = renderer_create(NULL, NULL, false);
+    renderer_step(renderer);
+    assert_true(hand_from_spine(renderer, &pose) < 0.06F);
+    BodyAct *act = play(renderer, clip, true, (double[]){0, 0.4, 0.8, 1, 1.2, 1.6, 2});
+    for (int frame = 0; frame < FRAMES; frame++) {
+        renderer_step(renderer);
+        assert_true(hand_from_spine(renderer, &renderer->poses[0]) > 0.13F);
+    }
+    body_release(body_of(renderer), act);
+    renderer_destroy(renderer);
+}
+
 TEST(test_a_clip_is_warped_so_that_its_marks_fall_on_the_sync_points)
 {
     const double TIMES[][7] = {
@@ -71,6 +106,11 @@ TEST(test_a_clip_is_warped_so_that_its_marks_fall_on_the_sync_points)
         renderer_run_to(renderer, TIMES[i][6]);
         body_release(body_of(renderer), act);
         renderer_step(renderer);
+        assert_near(degrees_apart(pose_rotation(&renderer->base, JOINT_UPPER_LEG),
+                                  pose_rotation(&renderer->poses[0], JOINT_UPPER_LEG)),
+                    0, 0.3);
+        /* The hand is braked as it comes down to the thigh, and settles a moment later. */
+        renderer_run_to(renderer, TIMES[i][6] + 0.6);
         assert_near(renderer_worst_off_base(renderer), 0, 0.3);
         renderer_destroy(renderer);
     }
@@ -174,6 +214,7 @@ TEST(test_the_default_config_is_what_a_new_body_has)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_hand_that_a_clip_puts_into_the_body_is_kept_out),
         cmocka_unit_test(test_a_clip_is_warped_so_that_its_marks_fall_on_the_sync_points),
         cmocka_unit_test(test_a_clip_holds_before_a_point_that_is_not_yet_known),
         cmocka_unit_test(test_clips_never_pop_whatever_their_times_and_leave_nothing_behind),

@@ -32,7 +32,7 @@ void avatar_file_release(AvatarFile *file)
 }
 
 /* Takes `storage`, of which the avatar is all from `start` on. */
-static AvatarFile *study(Text *storage, size_t start, const char *name, const JsonAt *map)
+static AvatarFile *analyse(Text *storage, size_t start, const char *name, const JsonAt *map)
 {
     AvatarFile *file = memory_zeroed(1, sizeof *file);
     file->references = 1;
@@ -74,7 +74,7 @@ static bool read_bytes(const char *path, Text *bytes, Problem *problem)
 static AvatarFile *read_avatar(const char *path, const JsonAt *map)
 {
     Text bytes = {0};
-    AvatarFile *file = read_bytes(path, &bytes, map->problem) ? study(&bytes, 0, path_file_name(path), map) : NULL;
+    AvatarFile *file = read_bytes(path, &bytes, map->problem) ? analyse(&bytes, 0, path_file_name(path), map) : NULL;
     text_free(&bytes);
     return file;
 }
@@ -141,7 +141,7 @@ AvatarFile *avatar_file_of_upload(Text *body, Problem *problem)
     cJSON *map = start > 0 ? json_parse(body->bytes, start, problem) : NULL;
     JsonAt root = json_root(map, problem);
     const char *name = "upload";
-    AvatarFile *file = json_string(&root, "file", &name) ? study(body, start, path_file_name(name), &root) : NULL;
+    AvatarFile *file = json_string(&root, "file", &name) ? analyse(body, start, path_file_name(name), &root) : NULL;
     cJSON_Delete(map);
     return file;
 }

@@ -1,4 +1,4 @@
-/* Avatars' files. The engine reads none, so each is studied here, and its description takes its place in the config or
+/* Avatars' files. The engine reads none, so each is analysed here, and its description takes its place in the config or
  * in a `set`. The bytes are kept for renderers, who ask for them by their hash and never by a path. */
 #ifndef GESTUS_SERVER_AVATARS_AVATARS_H
 #define GESTUS_SERVER_AVATARS_AVATARS_H

@@ -10,18 +10,6 @@
 
 enum { MOST_SECONDS = 86400 };
 
-bool usage_error(const Arguments *arguments, const char *format, ...)
-{
-    char message[PROBLEM_MESSAGE_SIZE];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(message, sizeof message, format, values);
-    va_end(values);
-    print_line(stderr, "gestus %s: %s", arguments->command, message);
-    print_line(stderr, "Try `gestus %s --help`.", arguments->command);
-    return false;
-}
-
 bool flag_integer(const Arguments *arguments, Flag flag, uint64_t low, uint64_t high, uint64_t *out)
 {
     const char *text = arguments->flags[flag];

@@ -76,6 +76,18 @@ const char *flag_name(Flag flag)
     return FLAGS[flag].name;
 }
 
+bool usage_error(const Arguments *arguments, const char *format, ...)
+{
+    char message[PROBLEM_MESSAGE_SIZE];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    print_line(stderr, "gestus %s: %s", arguments->command, message);
+    print_line(stderr, "Try `gestus %s --help`.", arguments->command);
+    return false;
+}
+
 /* Reads --name, --name=value or --name value, and moves `words` past it. */
 static bool read_flag(const Command *command, Arguments *arguments, char ***words)
 {

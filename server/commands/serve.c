@@ -95,7 +95,7 @@ static bool serve(const Arguments *arguments, RuntimeSetup setup, int port)
 static bool flag_vmc(const Arguments *arguments)
 {
     Problem problem = {0};
-    return arguments->flags[FLAG_VMC] == NULL || vmc_address_is_valid(arguments->flags[FLAG_VMC], &problem) ||
+    return arguments->flags[FLAG_VMC] == NULL || vmc_target_at(arguments->flags[FLAG_VMC], &(VmcTarget){0}, &problem) ||
            usage_error(arguments, "--vmc: %s", problem.message);
 }
 

@@ -1,9 +1,9 @@
 #include "server/config/config.h"
 
 #include "server/config/clip_files.h"
+#include "server/config/vmc_targets.h"
 #include "server/system/read_files.h"
 #include "server/system/system.h"
-#include "server/vmc/vmc.h"
 
 #include <stdlib.h>
 #include <string.h>

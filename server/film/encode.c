@@ -25,16 +25,16 @@ typedef struct {
     size_t line_capacity;
     bool line_waits;
     cJSON *sent_avatars; /* an object, whose keys are their ids */
-} Set;
+} Encoding;
 
-static bool start_encoder(Set *set)
+static bool start_encoder(Encoding *encoding)
 {
-    const FilmJob *job = set->job;
+    const FilmJob *job = encoding->job;
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return problem_set(set->problem, 0, "cannot make a pipe: %s", strerror(errno));
-    set->pictures = ends[1];
-    fcntl(set->pictures, F_SETFL, O_NONBLOCK);
+        return problem_set(encoding->problem, 0, "cannot make a pipe: %s", strerror(errno));
+    encoding->pictures = ends[1];
+    fcntl(encoding->pictures, F_SETFL, O_NONBLOCK);
     Arena arena = {0};
     /* "file:" keeps a name from being read as a flag or a URL. Players guess the colours wrongly unless told. */
     /* clang-format off */
@@ -48,8 +48,8 @@ static bool start_encoder(Set *set)
         "-c:a", "aac", "-ar", "48000", "-b:a", "128k",
         "-movflags", "+faststart", "-f", "mp4", arena_printf(&arena, "file:%s", job->out), NULL};
     /* clang-format on */
-    set->encoder.name = "FFmpeg";
-    bool started = child_start(&set->encoder, arguments, ends, 1, set->problem);
+    encoding->encoder.name = "FFmpeg";
+    bool started = child_start(&encoding->encoder, arguments, ends, 1, encoding->problem);
     arena_free(&arena);
     return started;
 }
@@ -65,10 +65,10 @@ static bool has_type(const cJSON *message, const char *type)
     return own != NULL && strcmp(own, type) == 0;
 }
 
-static void send_avatar_file(Set *set, const AvatarFile *file)
+static void send_avatar_file(Encoding *encoding, const AvatarFile *file)
 {
     Text script = {0};
-    for (size_t at = 0; at < file->length && !set->problem->found; at += AVATAR_PIECE_BYTES) {
+    for (size_t at = 0; at < file->length && !encoding->problem->found; at += AVATAR_PIECE_BYTES) {
         size_t left = file->length - at;
         text_clear(&script);
         text_put(&script, "studio.addToAvatar(");
@@ -76,128 +76,129 @@ static void send_avatar_file(Set *set, const AvatarFile *file)
         text_put(&script, ",\"");
         base64_encode(&script, file->bytes + at, left < AVATAR_PIECE_BYTES ? left : AVATAR_PIECE_BYTES);
         text_put(&script, "\")");
-        browser_evaluate(&set->browser, script.bytes, NULL, set->problem);
+        browser_evaluate(&encoding->browser, script.bytes, NULL, encoding->problem);
     }
     text_free(&script);
 }
 
 /* If a `character` message wears one that the page lacks. */
-static void send_avatar(Set *set, const cJSON *message)
+static void send_avatar(Encoding *encoding, const cJSON *message)
 {
     const cJSON *avatar = cJSON_GetObjectItemCaseSensitive(message, "avatar");
     const char *id = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(avatar, "id"));
-    if (id == NULL || cJSON_HasObjectItem(set->sent_avatars, id))
+    if (id == NULL || cJSON_HasObjectItem(encoding->sent_avatars, id))
         return;
-    cJSON_AddTrueToObject(set->sent_avatars, id);
-    AvatarFile *given = set->job->avatar;
+    cJSON_AddTrueToObject(encoding->sent_avatars, id);
+    AvatarFile *given = encoding->job->avatar;
     AvatarFile *file = given != NULL && strcmp(given->id, id) == 0 ? avatar_file_retain(given)
-                                                                   : avatars_find(set->job->settings->avatars, id);
+                                                                   : avatars_find(encoding->job->settings->avatars, id);
     const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(avatar, "name"));
     if (file != NULL)
-        send_avatar_file(set, file);
+        send_avatar_file(encoding, file);
     else
-        problem_set(set->problem, 0, "the input only describes the avatar \"%s\": give that very file with --avatar",
+        problem_set(encoding->problem, 0,
+                    "the input only describes the avatar \"%s\": give that very file with --avatar",
                     name != NULL ? name : id);
     avatar_file_release(file);
 }
 
 /* Appends, as items of an array, the messages that the picture needs up to frame `number`. */
-static void read_messages(Set *set, int64_t number, bool with_frames, Text *out)
+static void read_messages(Encoding *encoding, int64_t number, bool with_frames, Text *out)
 {
-    while (set->line_waits || getline(&set->line, &set->line_capacity, set->job->messages) > 0) {
-        cJSON *message = cJSON_Parse(set->line);
+    while (encoding->line_waits || getline(&encoding->line, &encoding->line_capacity, encoding->job->messages) > 0) {
+        cJSON *message = cJSON_Parse(encoding->line);
         double time = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(message, "time"));
         bool is_frame = has_type(message, "frame");
         bool wanted = is_frame ? with_frames : has_type(message, "character") || has_type(message, "removed");
-        set->line_waits = (is_frame || has_type(message, "mark")) && llround(time * set->job->fps) > number;
-        send_avatar(set, message);
+        encoding->line_waits = (is_frame || has_type(message, "mark")) && llround(time * encoding->job->fps) > number;
+        send_avatar(encoding, message);
         cJSON_Delete(message);
-        if (set->line_waits)
+        if (encoding->line_waits)
             return;
         if (wanted)
-            text_printf(out, "%s,", set->line);
+            text_printf(out, "%s,", encoding->line);
     }
 }
 
-static bool tell_page(Set *set, const char *function, int64_t number, Text *result)
+static bool tell_page(Encoding *encoding, const char *function, int64_t number, Text *result)
 {
     Text script = {0};
     text_printf(&script, "studio.%s([", function);
-    read_messages(set, number - 1, false, &script);
-    read_messages(set, number, true, &script);
+    read_messages(encoding, number - 1, false, &script);
+    read_messages(encoding, number, true, &script);
     text_put(&script, "])");
-    bool told = browser_evaluate(&set->browser, script.bytes, result, set->problem);
+    bool told = browser_evaluate(&encoding->browser, script.bytes, result, encoding->problem);
     text_free(&script);
     return told;
 }
 
-static void rewind_messages(Set *set)
+static void rewind_messages(Encoding *encoding)
 {
-    rewind(set->job->messages);
-    set->line_waits = false;
+    rewind(encoding->job->messages);
+    encoding->line_waits = false;
 }
 
 /* The camera stands still, so it must first learn where everyone goes. */
-static bool survey(Set *set)
+static bool survey(Encoding *encoding)
 {
-    int64_t step = (set->job->fps + SURVEYS_A_SECOND - 1) / SURVEYS_A_SECOND;
-    rewind_messages(set);
-    for (int64_t number = 0; number < set->job->frame_count; number += step)
-        if (!tell_page(set, "survey", number, NULL))
+    int64_t step = (encoding->job->fps + SURVEYS_A_SECOND - 1) / SURVEYS_A_SECOND;
+    rewind_messages(encoding);
+    for (int64_t number = 0; number < encoding->job->frame_count; number += step)
+        if (!tell_page(encoding, "survey", number, NULL))
             return false;
     return true;
 }
 
-static bool encode_frame(Set *set, int64_t number)
+static bool encode_frame(Encoding *encoding, int64_t number)
 {
     Text base64 = {0};
     Arena arena = {0};
     ClipBytes png = {0};
-    if (tell_page(set, "draw", number, &base64) &&
+    if (tell_page(encoding, "draw", number, &base64) &&
         (!clip_base64_decode(&arena, text_string(&base64), &png) || png.length == 0))
-        problem_set(set->problem, 0, "Chromium gave no picture for frame %" PRId64, number);
-    if (!set->problem->found)
-        child_write(&set->encoder, set->pictures, png.bytes, png.length, set->problem);
+        problem_set(encoding->problem, 0, "Chromium gave no picture for frame %" PRId64, number);
+    if (!encoding->problem->found)
+        child_write(&encoding->encoder, encoding->pictures, png.bytes, png.length, encoding->problem);
     text_free(&base64);
     arena_free(&arena);
-    return !set->problem->found;
+    return !encoding->problem->found;
 }
 
-static void encode_frames(Set *set)
+static void encode_frames(Encoding *encoding)
 {
     bool is_watched = isatty(STDERR_FILENO);
-    rewind_messages(set);
-    for (int64_t number = 0; number < set->job->frame_count && encode_frame(set, number); number++)
+    rewind_messages(encoding);
+    for (int64_t number = 0; number < encoding->job->frame_count && encode_frame(encoding, number); number++)
         if (is_watched)
-            fprintf(stderr, "\rFrame %" PRId64 " of %" PRId64, number + 1, set->job->frame_count);
+            fprintf(stderr, "\rFrame %" PRId64 " of %" PRId64, number + 1, encoding->job->frame_count);
     if (is_watched)
         fputc('\n', stderr);
 }
 
-static bool open_studio(Set *set)
+static bool open_studio(Encoding *encoding)
 {
-    const FilmJob *job = set->job;
+    const FilmJob *job = encoding->job;
     Arena arena = {0};
-    bool opened = browser_open(&set->browser, job->tools->chromium, arena_printf(&arena, "%s/chromium", job->folder),
-                               set->problem) &&
-                  browser_evaluate(&set->browser,
+    bool opened = browser_open(&encoding->browser, job->tools->chromium,
+                               arena_printf(&arena, "%s/chromium", job->folder), encoding->problem) &&
+                  browser_evaluate(&encoding->browser,
                                    arena_printf(&arena, "%s\n;var studio = new film.Studio(%s);",
                                                 job->tools->script.bytes, job->look),
-                                   NULL, set->problem);
+                                   NULL, encoding->problem);
     arena_free(&arena);
     return opened;
 }
 
 bool film_encode(const FilmJob *job, Problem *problem)
 {
-    Set set = {.job = job, .problem = problem, .pictures = -1, .sent_avatars = cJSON_CreateObject()};
-    if (open_studio(&set) && survey(&set) && start_encoder(&set))
-        encode_frames(&set);
-    if (set.pictures >= 0)
-        close(set.pictures);
-    browser_close(&set.browser);
-    child_end(&set.encoder, problem->found ? 0 : SECONDS_TO_FINISH, problem);
-    free(set.line);
-    cJSON_Delete(set.sent_avatars);
+    Encoding encoding = {.job = job, .problem = problem, .pictures = -1, .sent_avatars = cJSON_CreateObject()};
+    if (open_studio(&encoding) && survey(&encoding) && start_encoder(&encoding))
+        encode_frames(&encoding);
+    if (encoding.pictures >= 0)
+        close(encoding.pictures);
+    browser_close(&encoding.browser);
+    child_end(&encoding.encoder, problem->found ? 0 : SECONDS_TO_FINISH, problem);
+    free(encoding.line);
+    cJSON_Delete(encoding.sent_avatars);
     return !problem->found;
 }

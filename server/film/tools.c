@@ -53,7 +53,7 @@ static char *find_program(const char *title, const char *variable, const char *c
 
 static bool read_script(Text *script)
 {
-    char *folder = viewer_folder();
+    char *folder = path_beside_program(VIEWER_FOLDER);
     Text path = {0};
     text_printf(&path, "%s/film.js", folder);
     Problem problem = {0};

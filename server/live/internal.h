@@ -40,7 +40,7 @@ void mailbox_post_frames(Mailbox *mailbox, Packet *const *frames, size_t count);
 void mailbox_input_sent(Mailbox *mailbox, size_t length);
 void mailbox_input_taken(Mailbox *mailbox, size_t length);
 
-/* ---- Tasks: all that reaches a scene thread. A task holds a reference to its scene and mailbox. ---- */
+/* ---- Tasks (task.c): all that reaches a scene thread. A task retains its scene and mailbox. ---- */
 
 typedef enum {
     TASK_OPEN,
@@ -80,11 +80,13 @@ RawInput task_raw_input(const Task *task);
 /* Frees a client's input that a limit turns away. It never reaches the scene, or the recording. */
 void task_refuse_for_now(Task *task, const Problem *problem);
 
-/* On the scene thread: obeys the task and frees it; or returns false if it must wait for a later tick, because its
- * sender or its scene has had its share of the thread's time. */
-bool task_run_if_due(Task *task, double tick_time);
+/* For an input that was let in before memory ran short. True if it has refused it so. */
+bool task_refuse_if_out_of_memory(Task *task);
 
-/* Gives the task one of our own commands, parsed (intake.c). */
+/* Sets its `input` or its `problem` (intake.c). */
+void task_parse(Task *task);
+
+/* Gives the task one of our own commands, parsed. */
 void task_set_command(Task *task, const char *command);
 
 /* ---- The subscribers of one scene (subscribers.c, frames.c); its scene thread ---- */
@@ -176,18 +178,13 @@ struct LiveScene {
     Subscribers subscribers;
 };
 
-/* The network thread's (runtime.c). A scene is idle while it has no client and plays nothing; else this is INFINITY. */
-double live_scene_idle_since(const LiveScene *live);
-bool live_scene_is_default(const LiveScene *live);
-void runtime_expire_scene(Runtime *runtime, size_t index);
-
 void live_scene_release(LiveScene *live);
 void live_scene_open(LiveScene *live, double origin);
 
 /* Answers what a WATCH or LIST task asks about the scene as it stands. */
 void live_scene_report(const Task *task);
 
-/* Takes a task's input or job into the scene, or begins to close it. */
+/* Takes a task's input, job or settings into the scene, or begins to close it. */
 void live_scene_run_task(Task *task);
 
 /* Plays one tick. False if the scene has ended. */
@@ -195,16 +192,28 @@ bool live_scene_step(LiveScene *live);
 
 void *scene_thread_main(void *argument);
 
-/* Of reload.c; the first is the scene thread's. */
-void live_scene_reload(LiveScene *live, const Settings *settings);
-void live_scene_free_settings(LiveScene *live);
+/* ---- Limits (limits.c) ---- */
 
-/* ---- Who uses which upload (upload_use.c); the scene thread, but for the last ---- */
+/* An input up to this size takes less time to parse than to hand to another thread and back. */
+enum { MOST_BYTES_PARSED_AT_ONCE = 2048 };
+
+/* Commands that make room, or take none, pass whatever is full. */
+bool input_always_fits(const RawInput *input);
+bool input_has_markup(const RawInput *input);
+
+/* The network thread's. A scene is idle while it has no client and plays nothing; else this is INFINITY. */
+double live_scene_idle_since(const LiveScene *live);
+bool live_scene_is_default(const LiveScene *live);
+
+/* ---- Who uses which upload (upload_use.c); the scene thread, but for the last two ---- */
 
 void live_scene_note_sounds(LiveScene *live, const Job *job);
 
 /* Call it when the character may have changed its avatar, or left. "" is the default character. */
 void live_scene_note_avatar(LiveScene *live, const char *character);
+
+/* The network thread's. False if there is no room. Scenes that lose an avatar to it are marked, and must end. */
+bool task_keep_avatar(Task *task);
 void task_release_avatar(Task *task);
 
 /* ---- Slow work (intake.c, thread_pool.c). These threads take tasks from a queue and send them on. ---- */
@@ -229,9 +238,6 @@ void speech_cache_expire(SpeechCache *cache, double now);
 
 /* ---- The runtime ---- */
 
-/* Keeps the default scene for the microphone, and starts that (microphone_input.c). */
-void runtime_start_microphone(Runtime *runtime);
-
 enum { HISTOGRAM_BOUNDS = 14 };
 
 /* Of durations (metrics.c). The last bucket has no bound. */
@@ -243,10 +249,9 @@ void histogram_add(Histogram *histogram, double seconds);
 
 typedef struct {
     Histogram tick_time, tick_lateness, voice_time;
-    atomic_uint_fast64_t reloads, failed_reloads;
-    atomic_uint_fast64_t ticks, late_ticks, tick_microseconds;
+    atomic_uint_fast64_t ticks, late_ticks;
     atomic_uint_fast64_t inputs, refused_inputs, frames, dropped_frames, overflows;
-    atomic_uint_fast64_t utterances, voice_failures, voice_microseconds;
+    atomic_uint_fast64_t utterances, voice_failures;
 } Counters;
 
 struct Runtime {

@@ -71,8 +71,7 @@ bool mailbox_is_congested(Mailbox *mailbox);
 #define CODE_FORBIDDEN "FORBIDDEN"
 
 /* Posts the warning for an input that goes no further. */
-void mailbox_refuse(Mailbox *mailbox, const Problem *problem, const char *character);
-void mailbox_refuse_as(Mailbox *mailbox, const char *code, const Problem *problem, const char *character);
+void mailbox_refuse(Mailbox *mailbox, const char *code, const Problem *problem, const char *character);
 
 /* Posts a warning that refuses nothing. */
 void mailbox_warn(Mailbox *mailbox, const char *code, const Problem *problem, const char *character);
@@ -98,7 +97,6 @@ Runtime *runtime_create(const RuntimeSetup *setup);
 
 /* Scenes take the settings at their next tick. They are borrowed until the next reload. */
 void runtime_reload(Runtime *runtime, Settings *settings);
-void runtime_note_failed_reload(Runtime *runtime);
 
 /* False, with the problem set, while the process is past limits.memoryBytes. Any thread may ask. */
 bool runtime_has_memory(const Runtime *runtime, Problem *problem);
@@ -122,7 +120,7 @@ void runtime_destroy(Runtime *runtime);
 
 typedef struct {
     size_t connections, arriving_bytes;
-    uint64_t rate_refusals, token_refusals;
+    uint64_t rate_refusals, token_refusals, reloads, failed_reloads;
 } NetworkCounts;
 
 /* Appends Prometheus text. */
@@ -179,10 +177,10 @@ bool live_scene_has_room(LiveScene *live, const RawInput *input, Problem *proble
  * order. */
 void live_scene_submit(LiveScene *live, Mailbox *sender, Text bytes, const RawInput *input, InputForm form);
 
-/* Posts a JSON array of the characters (only this one, unless it is ""), and then ENVELOPE_FINISHED. */
-void live_scene_list_characters(LiveScene *live, Mailbox *mailbox, const char *character);
+/* All characters, or only this one unless it is ""; or this character's settings. */
+typedef enum { QUERY_CHARACTERS, QUERY_SETTINGS } Query;
 
-/* Posts a character's settings as JSON, and then ENVELOPE_FINISHED. */
-void live_scene_tell_settings(LiveScene *live, Mailbox *mailbox, const char *character);
+/* Posts the answer as JSON, and then ENVELOPE_FINISHED. */
+void live_scene_query(LiveScene *live, Mailbox *mailbox, Query query, const char *character);
 
 #endif

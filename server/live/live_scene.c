@@ -7,16 +7,6 @@
 /* How long interrupted blocks get to end when the scene closes. */
 enum { CLOSING_TICKS = 2 * TICKS_PER_SECOND };
 
-void live_scene_release(LiveScene *live)
-{
-    if (--live->references > 0)
-        return;
-    uploads_forget_scene(live->runtime->avatars, live);
-    uploads_forget_scene(live->runtime->sounds, live);
-    live_scene_free_settings(live);
-    free(live);
-}
-
 void live_scene_open(LiveScene *live, double origin)
 {
     const RuntimeSetup *setup = &live->runtime->setup;
@@ -41,46 +31,39 @@ static void put_flag(Text *out, const char *name, bool value)
     text_printf(out, ",\"%s\":%s", name, value ? "true" : "false");
 }
 
-static void list_characters(const Scene *scene, const char *wanted, Mailbox *mailbox)
+static void list_characters(const Scene *scene, const char *wanted, Text *list)
 {
-    Text list = {0};
-    text_put(&list, "[");
+    text_put(list, "[");
     for (size_t i = 0; i < scene_character_count(scene); i++) {
         const CharacterView *character = scene_character(scene, i);
         if (wanted[0] != '\0' && strcmp(wanted, character->name) != 0)
             continue;
-        text_put(&list, list.length > 1 ? ",\n{\"name\":" : "{\"name\":");
-        text_json_string(&list, character->name);
-        text_printf(&list, ",\"state\":\"%s\",\"blocks\":%zu", character->state, character->block_count);
-        put_flag(&list, "speaking", character->speaking);
-        put_flag(&list, "paused", character->paused);
-        put_flag(&list, "frozen", character->frozen);
-        text_put(&list, "}");
+        text_put(list, list->length > 1 ? ",\n{\"name\":" : "{\"name\":");
+        text_json_string(list, character->name);
+        text_printf(list, ",\"state\":\"%s\",\"blocks\":%zu", character->state, character->block_count);
+        put_flag(list, "speaking", character->speaking);
+        put_flag(list, "paused", character->paused);
+        put_flag(list, "frozen", character->frozen);
+        text_put(list, "}");
     }
-    text_put(&list, "]\n");
-    mailbox_post_text(mailbox, &list);
-    mailbox_post_mark(mailbox, ENVELOPE_FINISHED, false);
-    text_free(&list);
-}
-
-static void tell_settings(const LiveScene *live, const char *character, Mailbox *mailbox)
-{
-    Text settings = {0};
-    config_print_settings(live->settings->engine, live->scene, character, &settings);
-    mailbox_post_text(mailbox, &settings);
-    mailbox_post_mark(mailbox, ENVELOPE_FINISHED, false);
-    text_free(&settings);
+    text_put(list, "]\n");
 }
 
 void live_scene_report(const Task *task)
 {
     LiveScene *live = task->live;
+    Text answer = {0};
     if (live->scene != NULL && task->kind == TASK_WATCH)
         subscribers_add_watcher(live, task->mailbox, &task->subscription);
     else if (live->scene != NULL && task->kind == TASK_LIST)
-        list_characters(live->scene, task->subscription.character, task->mailbox);
+        list_characters(live->scene, task->subscription.character, &answer);
     else if (task->kind == TASK_SETTINGS)
-        tell_settings(live, task->subscription.character, task->mailbox);
+        config_print_settings(live->settings->engine, live->scene, task->subscription.character, &answer);
+    if (answer.length > 0) {
+        mailbox_post_text(task->mailbox, &answer);
+        mailbox_post_mark(task->mailbox, ENVELOPE_FINISHED, false);
+    }
+    text_free(&answer);
 }
 
 static void hand_out_jobs(LiveScene *live)
@@ -97,7 +80,7 @@ static void take_input(LiveScene *live, Task *task)
         recorder_input(live->runtime->setup.recorder, live->epoch, scene_next_tick(live->scene), &raw);
     if (task->input == NULL) {
         if (task->mailbox != NULL)
-            mailbox_refuse(task->mailbox, &task->problem, raw.character);
+            mailbox_refuse(task->mailbox, CODE_PARSING_FAILURE, &task->problem, raw.character);
         return;
     }
     live->last_request++;
@@ -151,6 +134,15 @@ static void interrupt_all(LiveScene *live)
     }
 }
 
+static void reload(LiveScene *live, const Settings *settings)
+{
+    if (live->scene != NULL && settings->generation != live->settings->generation) {
+        recorder_reload(live->runtime->setup.recorder, live->epoch, scene_next_tick(live->scene), settings->generation);
+        scene_reconfigure(live->scene, settings->engine);
+    }
+    live->settings = settings;
+}
+
 void live_scene_run_task(Task *task)
 {
     LiveScene *live = task->live;
@@ -159,7 +151,9 @@ void live_scene_run_task(Task *task)
             mailbox_input_taken(task->mailbox, task->sent_length);
         live->inputs_this_tick++;
     }
-    if (live->scene == NULL)
+    if (task->kind == TASK_RELOAD)
+        reload(live, task->settings);
+    if (live->scene == NULL || task->kind == TASK_RELOAD)
         return;
     bool names_character = task->subscription.character[0] != '\0';
     bool creates = task->kind == TASK_WATCH && (names_character || scene_character_count(live->scene) == 0);

@@ -132,17 +132,12 @@ void mailbox_warn(Mailbox *mailbox, const char *code, const Problem *problem, co
     text_free(&text);
 }
 
-void mailbox_refuse_as(Mailbox *mailbox, const char *code, const Problem *problem, const char *character)
+void mailbox_refuse(Mailbox *mailbox, const char *code, const Problem *problem, const char *character)
 {
     mailbox_warn(mailbox, code, problem, character);
     post(mailbox,
          (Envelope){.kind = ENVELOPE_FINISHED, .refused = true, .for_now = strcmp(code, CODE_LIMIT_EXCEEDED) == 0});
     mailbox->runtime->counters.refused_inputs++;
-}
-
-void mailbox_refuse(Mailbox *mailbox, const Problem *problem, const char *character)
-{
-    mailbox_refuse_as(mailbox, CODE_PARSING_FAILURE, problem, character);
 }
 
 static void drop_frames(Mailbox *mailbox)

@@ -62,7 +62,7 @@ void runtime_metrics(Runtime *runtime, const NetworkCounts *network, Text *out)
     Counters *counters = &runtime->counters;
     put_metric(out, "ticks_total", "Ticks of all scene threads.", counters->ticks);
     put_metric(out, "late_ticks_total", "Ticks that ended after the next was due.", counters->late_ticks);
-    put_metric(out, "tick_seconds_total", "Time spent in ticks.", counters->tick_microseconds * 1e-6);
+    put_metric(out, "tick_seconds_total", "Time spent in ticks.", counters->tick_time.microseconds * 1e-6);
     put_metric(out, "inputs_total", "BML documents and commands.", counters->inputs);
     put_metric(out, "refused_inputs_total", "Inputs that were refused.", counters->refused_inputs);
     put_metric(out, "frames_total", "Frame messages queued for clients.", counters->frames);
@@ -70,13 +70,13 @@ void runtime_metrics(Runtime *runtime, const NetworkCounts *network, Text *out)
     put_metric(out, "slow_clients_total", "Clients cut off for not reading their feedback.", counters->overflows);
     put_metric(out, "voice_lines_total", "Lines given to a voice.", counters->utterances);
     put_metric(out, "voice_failures_total", "Lines that were lost.", counters->voice_failures);
-    put_metric(out, "voice_seconds_total", "Time spent waiting for voices.", counters->voice_microseconds * 1e-6);
+    put_metric(out, "voice_seconds_total", "Time spent waiting for voices.", counters->voice_time.microseconds * 1e-6);
     put_metric(out, "rate_limited_total", "Requests refused, and sockets slowed, for their rate.",
                network->rate_refusals);
     put_metric(out, "token_refusals_total", "Requests and inputs that their token did not allow.",
                network->token_refusals);
-    put_metric(out, "reloads_total", "Times that the config was reloaded.", counters->reloads);
-    put_metric(out, "failed_reloads_total", "Reloads that left the old config in place.", counters->failed_reloads);
+    put_metric(out, "reloads_total", "Times that the config was reloaded.", network->reloads);
+    put_metric(out, "failed_reloads_total", "Reloads that left the old config in place.", network->failed_reloads);
     put_histogram(out, "tick_duration_seconds", "How long ticks took.", &counters->tick_time);
     put_histogram(out, "tick_lateness_seconds", "How long after they were due ticks began.", &counters->tick_lateness);
     put_histogram(out, "synthesis_duration_seconds", "How long lines took to synthesise.", &counters->voice_time);

@@ -54,7 +54,6 @@ void *voice_main(void *argument)
         task->result =
             runtime_has_memory(runtime, &full) ? job_do(task->job, &tools) : job_fail(task->job, full.message);
         histogram_add(&runtime->counters.voice_time, clock_now() - start);
-        runtime->counters.voice_microseconds += (uint64_t)((clock_now() - start) * 1e6);
         runtime->counters.utterances++;
         runtime->counters.voice_failures += task->result.utterance == NULL;
         task_send(task);

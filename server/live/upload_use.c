@@ -75,31 +75,14 @@ static void mark_scene(const UploadUser *user, void *context)
         ((LiveScene *)user->scene)->lost_an_avatar = true;
 }
 
-static bool keep_avatar(Task *task)
+bool task_keep_avatar(Task *task)
 {
     Runtime *runtime = task->live->runtime;
     Upload upload = {.name = task->avatar->id,
                      .avatar = task->avatar,
                      .user = wearer(task->live, task->subscription.character, task)};
-    bool kept = uploads_add(runtime->avatars, &upload, (size_t)runtime->settings->limits.avatar_bytes,
-                            &(Eviction){cost_of_avatar, mark_scene, &upload.user});
-    for (size_t i = runtime->scenes.count; i-- > 0;)
-        if (runtime->scenes.items[i]->lost_an_avatar)
-            runtime_expire_scene(runtime, i);
-    return kept;
-}
-
-void runtime_take_avatars(Runtime *runtime)
-{
-    for (Task *task; (task = queue_poll(&runtime->parsed_avatars)) != NULL;) {
-        Problem problem = {0};
-        if (runtime->closing || keep_avatar(task)) {
-            task_send(task);
-        } else {
-            problem_set(&problem, 0, "the avatars that are being worn leave no room (server.limits.avatarBytes)");
-            task_refuse_for_now(task, &problem);
-        }
-    }
+    return uploads_add(runtime->avatars, &upload, (size_t)runtime->settings->limits.avatar_bytes,
+                       &(Eviction){cost_of_avatar, mark_scene, &upload.user});
 }
 
 AvatarFile *runtime_find_avatar(Runtime *runtime, const char *id)

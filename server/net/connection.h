@@ -111,9 +111,10 @@ const char *request_header(struct lws *wsi, enum lws_token_indexes header, char 
 
 /* NULL if there is none. */
 const char *request_argument(struct lws *wsi, const char *name, char *buffer, size_t size);
-bool request_read(Connection *connection, Refusal *refusal);
+void request_read_line(struct lws *wsi, Request *request);
+bool request_read_options(Connection *connection, Refusal *refusal);
 
-/* Checks the number of connections, Host and Origin. */
+/* Reads the request, if its Host, its Origin and the number of connections allow. */
 bool guard_admits(Connection *connection, Refusal *refusal);
 
 /* Reads the token into the connection's grant, which must cover the request's scene, and driving it if asked. */
@@ -163,9 +164,14 @@ void reply_with(Connection *connection, int status, const char *type, const Text
 void reply_refusal(Connection *connection, const Refusal *refusal, const char *headers);
 void reply_stream(Connection *connection, const Text *piece, bool last);
 
+/* Has a WebSocket close once it is writable. */
+void reply_with_close(Connection *connection, int close_code, const char *reason);
+
 /* Sends one piece of what is ready. False if the connection is lost. */
 bool reply_send(Connection *connection);
 bool reply_has_unsent(const Reply *reply);
+
+void connection_pause_reading(Connection *connection, bool paused);
 
 /* Sends at once, for the moments when libwebsockets will not call back. */
 void connection_write_now(Connection *connection, const char *bytes, size_t length);
@@ -193,7 +199,6 @@ int http_receive(Connection *connection, const char *bytes, size_t length);
 int http_end_of_body(Connection *connection);
 int http_writable(Connection *connection);
 void http_has_mail(Connection *connection);
-void http_dismiss(Connection *connection, const Refusal *refusal);
 
 int socket_confirm(Connection *connection);
 void socket_open(Connection *connection);
@@ -201,7 +206,6 @@ int socket_receive(Connection *connection, const char *bytes, size_t length);
 int socket_writable(Connection *connection);
 void socket_has_mail(Connection *connection);
 void socket_check(Connection *connection);
-void socket_dismiss(Connection *connection, int close_code, const char *reason);
 
 /* Takes the connections that wait at the listener (listener.c). */
 void listener_accept(Server *server);

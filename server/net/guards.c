@@ -47,6 +47,7 @@ static bool origin_is_allowed(const Server *server, const char *origin, const ch
 bool guard_admits(Connection *connection, Refusal *refusal)
 {
     const Server *server = connection->server;
+    request_read_line(connection->wsi, &connection->request);
     char host[HOST_SIZE], origin[sizeof connection->request.origin];
     if (request_header(connection->wsi, WSI_TOKEN_HOST, host, sizeof host) == NULL || host[0] == '\0')
         return refuse(refusal, HTTP_STATUS_BAD_REQUEST, "the request needs a Host header");
@@ -61,7 +62,7 @@ bool guard_admits(Connection *connection, Refusal *refusal)
     if (server->connections.count > (size_t)limit)
         return refuse(refusal, HTTP_STATUS_SERVICE_UNAVAILABLE,
                       "the server already has %d connections (server.limits.connections)", limit);
-    return true;
+    return request_read_options(connection, refusal);
 }
 
 static bool read_grant(Connection *connection, Problem *problem)

@@ -13,13 +13,6 @@ static void proceed(Connection *connection)
         lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
 }
 
-void http_dismiss(Connection *connection, const Refusal *refusal)
-{
-    connection->wants_body = false;
-    reply_refusal(connection, refusal, "");
-    proceed(connection);
-}
-
 int http_begin(Connection *connection)
 {
     if (connection->reply.state != REPLY_UNKNOWN || connection->mailbox != NULL)

@@ -7,10 +7,13 @@ enum { SMALL_MESSAGE_BYTES = 16 << 10, SMALL_BACKLOG_BYTES = 1 << 20 };
 static void cut_off(Connection *connection, int status, int close_code, const Problem *why)
 {
     input_buffer_clear(connection);
-    if (connection->is_socket)
-        socket_dismiss(connection, close_code, why->message);
-    else
-        http_dismiss(connection, &(Refusal){status, *why});
+    if (connection->is_socket) {
+        reply_with_close(connection, close_code, why->message);
+        return;
+    }
+    connection->wants_body = false;
+    reply_refusal(connection, &(Refusal){status, *why}, "");
+    lws_callback_on_writable(connection->wsi);
 }
 
 /* The slowest gives way, so that nobody can fill the room and keep others out. Uploads wait instead. */
@@ -89,8 +92,6 @@ static void check(Connection *connection, double now, bool short_of_memory)
     } else if (short_of_memory && connection->mailbox != NULL) {
         mailbox_overflow_past(connection->mailbox, SMALL_BACKLOG_BYTES);
     }
-    if (connection->is_socket)
-        socket_check(connection);
 }
 
 void limits_sweep(Server *server)

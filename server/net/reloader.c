@@ -77,12 +77,13 @@ Reloader *reloader_start(Server *server, SettingsSource source)
 static void apply(Server *server, Reading *reading)
 {
     if (reading->settings == NULL) {
-        runtime_note_failed_reload(server->runtime);
+        server->counts.failed_reloads++;
         complain("the config was not reloaded; the old one stays");
         return;
     }
     Text unapplied = {0};
     settings_succeed(reading->settings, server->settings, &unapplied);
+    server->counts.reloads++;
     runtime_reload(server->runtime, reading->settings);
     Reading old = {server->settings, server->certificate};
     server->settings = reading->settings;

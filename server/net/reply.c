@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { PIECE_BYTES = 64 << 10 };
+enum { PIECE_BYTES = 64 << 10, SECONDS_TO_SAY_GOODBYE = 5 };
 
 static const char *reason_for(int status)
 {
@@ -103,6 +103,16 @@ static bool write_piece(Connection *connection, const char *bytes, size_t length
     return lws_write(connection->wsi, piece + LWS_PRE, length, LWS_WRITE_HTTP) >= 0;
 }
 
+void connection_pause_reading(Connection *connection, bool paused)
+{
+    if (paused == connection->reading_paused)
+        return;
+    lws_rx_flow_control(connection->wsi, !paused);
+    connection->reading_paused = paused;
+    if (connection->message_began > 0) /* The wait was not its fault. */
+        connection->message_began = clock_now();
+}
+
 void connection_write_now(Connection *connection, const char *bytes, size_t length)
 {
     write_piece(connection, bytes, length < PIECE_BYTES ? length : PIECE_BYTES);
@@ -118,4 +128,15 @@ bool reply_send(Connection *connection)
     size_t length = left < PIECE_BYTES ? left : PIECE_BYTES;
     reply->sent += length;
     return write_piece(connection, bytes, length);
+}
+
+void reply_with_close(Connection *connection, int close_code, const char *reason)
+{
+    if (connection->close_code != 0)
+        return;
+    connection->close_code = close_code;
+    snprintf(connection->close_reason, sizeof connection->close_reason, "%.123s", reason);
+    /* A client that reads nothing will never be writable. */
+    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, SECONDS_TO_SAY_GOODBYE);
+    lws_callback_on_writable(connection->wsi);
 }

@@ -121,7 +121,7 @@ static AnswerForm preferred_answer(char *accept, AnswerForm otherwise)
     return best;
 }
 
-static void read_method_and_path(struct lws *wsi, Request *request)
+void request_read_line(struct lws *wsi, Request *request)
 {
     static const enum lws_token_indexes TOKENS[] = {WSI_TOKEN_GET_URI,     WSI_TOKEN_HEAD_URI, WSI_TOKEN_POST_URI,
                                                     WSI_TOKEN_OPTIONS_URI, WSI_TOKEN_PUT_URI,  WSI_TOKEN_PATCH_URI,
@@ -135,13 +135,10 @@ static void read_method_and_path(struct lws *wsi, Request *request)
     }
 }
 
-bool request_read(Connection *connection, Refusal *refusal)
+bool request_read_options(Connection *connection, Refusal *refusal)
 {
     struct lws *wsi = connection->wsi;
     Request *request = &connection->request;
-    read_method_and_path(wsi, request);
-    if (!guard_admits(connection, refusal))
-        return false;
     if (!read_query(wsi, request, &refusal->problem)) {
         refusal->status = HTTP_STATUS_BAD_REQUEST;
         return false;

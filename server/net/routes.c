@@ -71,35 +71,26 @@ bool connection_enter_scene(Connection *connection, Refusal *refusal)
     return true;
 }
 
-/* Any page can make a browser send a GET, so this creates no scene. */
-static bool get_characters(Connection *connection, Refusal *refusal)
+/* Any page can make a browser send a GET, so this creates no scene and no character. */
+static bool get_query(Connection *connection, Refusal *refusal)
 {
-    if (!runtime_has_scene(connection->server->runtime, connection->request.scene)) {
-        reply_with_string(connection, "application/json", "[]\n");
-        return true;
-    }
-    connection->request.answer = ANSWER_AS_IT_IS;
-    if (!connection_enter_scene(connection, refusal))
-        return false;
-    live_scene_list_characters(connection->live, connection->mailbox, connection->request.subscription.character);
-    return true;
-}
-
-/* Nor does this create a scene, or a character. */
-static bool get_config(Connection *connection, Refusal *refusal)
-{
-    const char *named = connection->request.subscription.character, *character = named[0] != '\0' ? named : "default";
-    if (!runtime_has_scene(connection->server->runtime, connection->request.scene)) {
+    Request *request = &connection->request;
+    Query query = strcmp(request->path, "/config") == 0 ? QUERY_SETTINGS : QUERY_CHARACTERS;
+    const char *character = request->subscription.character;
+    if (query == QUERY_SETTINGS && character[0] == '\0')
+        character = DEFAULT_NAME;
+    if (!runtime_has_scene(connection->server->runtime, request->scene)) {
         Text settings = {0};
-        config_print_settings(connection->server->settings->engine, NULL, character, &settings);
-        reply_with_string(connection, "application/json", settings.bytes);
+        if (query == QUERY_SETTINGS)
+            config_print_settings(connection->server->settings->engine, NULL, character, &settings);
+        reply_with_string(connection, "application/json", query == QUERY_SETTINGS ? settings.bytes : "[]\n");
         text_free(&settings);
         return true;
     }
-    connection->request.answer = ANSWER_AS_IT_IS;
+    request->answer = ANSWER_AS_IT_IS;
     if (!connection_enter_scene(connection, refusal))
         return false;
-    live_scene_tell_settings(connection->live, connection->mailbox, character);
+    live_scene_query(connection->live, connection->mailbox, query, character);
     return true;
 }
 
@@ -277,10 +268,10 @@ typedef struct {
 
 static const Route ROUTES[] = {
     {"/bml", METHOD_POST, true, post_input},       {"/say", METHOD_POST, true, post_input},
-    {"/command", METHOD_POST, true, post_input},   {"/characters", METHOD_GET, true, get_characters},
+    {"/command", METHOD_POST, true, post_input},   {"/characters", METHOD_GET, true, get_query},
     {"/metrics", METHOD_GET, true, get_metrics},   {"/healthz", METHOD_GET, false, get_health},
     {SPEECH_PREFIX, METHOD_GET, true, get_speech}, {"/ws", METHOD_GET, true, get_socket},
-    {"/audio", METHOD_POST, true, post_input},     {"/config", METHOD_GET, true, get_config},
+    {"/audio", METHOD_POST, true, post_input},     {"/config", METHOD_GET, true, get_query},
     {"/avatar", METHOD_POST, true, post_input},    {AVATARS_PREFIX, METHOD_GET, true, avatar_get},
 };
 
@@ -307,7 +298,7 @@ static bool may_take(Connection *connection, const Route *route, Refusal *refusa
 void route_request(Connection *connection)
 {
     Refusal refusal = {0};
-    if (!request_read(connection, &refusal)) {
+    if (!guard_admits(connection, &refusal)) {
         reply_refusal(connection, &refusal, "");
         return;
     }

@@ -73,6 +73,8 @@ static int descriptor_is_readable(Server *server, int descriptor)
     } else if (read(descriptor, &expirations, sizeof expirations) > 0) {
         runtime_sweep(server->runtime);
         limits_sweep(server);
+        for (size_t i = 0; i < server->connections.count; i++)
+            socket_check(server->connections.items[i]);
     }
     return 0;
 }
@@ -227,7 +229,7 @@ bool net_serve(const Listener *listener, RuntimeSetup setup, SettingsSource sour
                      .certificate = certificate,
                      .listener = listener,
                      .stop = stop,
-                     .viewer_folder = viewer_folder()};
+                     .viewer_folder = path_beside_program(VIEWER_FOLDER)};
     server.descriptor_limit = fit_descriptor_limit(setup.settings->limits.connections);
     if (create_context(&server) && watch_descriptor(&server, listener->socket) && watch_descriptor(&server, stop) &&
         watch_descriptor(&server, create_timer())) {

@@ -6,13 +6,13 @@
 #include <netinet/tcp.h>
 #include <string.h>
 
-enum { SECONDS_TO_SAY_GOODBYE = 5, SECONDS_BETWEEN_WARNINGS = 5 };
+enum { SECONDS_BETWEEN_WARNINGS = 5 };
 
 static_assert(PACKET_HEADROOM >= LWS_PRE, "lws_write puts its header before the bytes");
 
 static bool may_open(Connection *connection, Refusal *refusal)
 {
-    if (!request_read(connection, refusal) || !guard_has_token(connection, false, refusal) ||
+    if (!guard_admits(connection, refusal) || !guard_has_token(connection, false, refusal) ||
         !limits_admit_request(connection, connection->request.scene, refusal))
         return false;
     if (connection->request.method != METHOD_GET || strcmp(connection->request.path, "/ws") != 0)
@@ -56,17 +56,6 @@ static int close_with(Connection *connection, int status, const char *reason)
     return -1;
 }
 
-void socket_dismiss(Connection *connection, int close_code, const char *reason)
-{
-    if (connection->close_code != 0)
-        return;
-    connection->close_code = close_code;
-    snprintf(connection->close_reason, sizeof connection->close_reason, "%.123s", reason);
-    /* A client that reads nothing will never be writable. */
-    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, SECONDS_TO_SAY_GOODBYE);
-    lws_callback_on_writable(connection->wsi);
-}
-
 static bool is_past_its_rate(const Connection *connection, double now)
 {
     return leaky_bucket_level(&connection->inputs, now) > SECONDS_OF_BURST;
@@ -75,14 +64,8 @@ static bool is_past_its_rate(const Connection *connection, double now)
 /* A client that sends faster than its scene takes, or than it may, is slowed down, and loses nothing. */
 static void pace_reading(Connection *connection)
 {
-    double now = clock_now();
-    bool paused = mailbox_is_congested(connection->mailbox) || is_past_its_rate(connection, now);
-    if (paused == connection->reading_paused)
-        return;
-    lws_rx_flow_control(connection->wsi, !paused);
-    connection->reading_paused = paused;
-    if (connection->message_began > 0) /* The wait was not its fault. */
-        connection->message_began = now;
+    connection_pause_reading(connection,
+                             mailbox_is_congested(connection->mailbox) || is_past_its_rate(connection, clock_now()));
 }
 
 static void count_input(Connection *connection)
@@ -125,7 +108,7 @@ static void take_message(Connection *connection)
     if (code == NULL) {
         live_scene_submit(connection->live, connection->mailbox, input_buffer_take(connection), &input, INPUT_ANY);
     } else {
-        mailbox_refuse_as(connection->mailbox, code, &problem, character[0] != '\0' ? character : NULL);
+        mailbox_refuse(connection->mailbox, code, &problem, character[0] != '\0' ? character : NULL);
         socket_has_mail(connection);
     }
     count_input(connection);
@@ -134,12 +117,12 @@ static void take_message(Connection *connection)
 static void check_expiry(Connection *connection)
 {
     if (clock_unix() >= connection->grant.expiry)
-        socket_dismiss(connection, CLOSE_TOKEN_EXPIRED, "the token has expired");
+        reply_with_close(connection, CLOSE_TOKEN_EXPIRED, "the token has expired");
 }
 
 void socket_check(Connection *connection)
 {
-    if (connection->mailbox == NULL)
+    if (!connection->is_socket || connection->mailbox == NULL)
         return;
     check_expiry(connection);
     pace_reading(connection);
@@ -214,8 +197,8 @@ void socket_has_mail(Connection *connection)
     if (connection->mailbox == NULL)
         return;
     if (mailbox_has_overflowed(connection->mailbox))
-        socket_dismiss(connection, LWS_CLOSE_STATUS_POLICY_VIOLATION,
-                       "too much unread feedback (server.limits.feedbackBytes)");
+        reply_with_close(connection, LWS_CLOSE_STATUS_POLICY_VIOLATION,
+                         "too much unread feedback (server.limits.feedbackBytes)");
     pace_reading(connection);
     lws_callback_on_writable(connection->wsi);
 }

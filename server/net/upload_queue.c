@@ -8,12 +8,7 @@ static void set_waiting(Connection *connection, bool waits)
 {
     if (waits) /* libwebsockets sets it again after each read. */
         lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
-    if (waits == connection->reading_paused)
-        return;
-    lws_rx_flow_control(connection->wsi, !waits);
-    connection->reading_paused = waits;
-    if (connection->message_began > 0) /* The wait was not its fault. */
-        connection->message_began = clock_now();
+    connection_pause_reading(connection, waits);
 }
 
 static bool is_crowded(const Server *server)

@@ -19,9 +19,8 @@ typedef struct {
 
 static void take_message(void *clip, const Scene *scene, const Message *message, const ScriptEntry *source)
 {
-    (void)scene;
+    (void)scene, (void)source;
     baked_clip_message(clip, message);
-    offline_print_warning(stderr, message, source);
 }
 
 static bool take_frames(void *clip, const Scene *scene)
@@ -49,7 +48,7 @@ static bool play(const Bake *bake, const BakeSource *source, Offline *offline, B
     if (!bake_source_load(source, offline))
         return false;
     offline_ensure_character(offline);
-    return offline_run(offline, &(Observer){take_message, take_frames, clip}) && !offline->refused &&
+    return offline_run(offline, &(Observer){take_message, take_frames, clip, stderr}) && !offline->refused &&
            !(bake->strict && offline->warned);
 }
 
@@ -190,10 +189,8 @@ static bool read_flags(Bake *bake, const Arguments *arguments)
 {
     bake->out = arguments->flags[FLAG_OUT_FOLDER];
     bake->strict = arguments->flags[FLAG_STRICT] != NULL;
-    if (bake->out == NULL || bake->out[0] == '\0') {
-        usage_error(arguments, "expected --out FOLDER");
-        return false;
-    }
+    if (bake->out == NULL || bake->out[0] == '\0')
+        return usage_error(arguments, "expected --out FOLDER");
     const char *names[MOTION_FORMAT_COUNT + 1] = {0};
     for (int i = 0; i < MOTION_FORMAT_COUNT; i++)
         names[i] = MOTION_FORMATS[i].extension + 1;

@@ -8,12 +8,6 @@
 
 enum { MOST_COMMAND_FILE_BYTES = 64 << 20 };
 
-static void print_warning(void *self, const Scene *scene, const Message *message, const ScriptEntry *source)
-{
-    (void)self, (void)scene;
-    offline_print_warning(stdout, message, source);
-}
-
 /* Commands and recordings may be saved as .json too; unlike config, they start with an object that has a type. */
 static bool is_config(const char *path)
 {
@@ -50,7 +44,7 @@ static int check_input(const Arguments *arguments, const char *path, VoiceWorker
     if (status == 0) {
         offline.timeout = PLANNING_TIMEOUT;
         offline.voice = *voice;
-        bool played = offline_run(&offline, &(Observer){.message = print_warning});
+        bool played = offline_run(&offline, &(Observer){.warnings = stdout});
         status = played && !offline.refused ? EXIT_SUCCESS : EXIT_FAILURE;
         *voice = offline.voice;
         offline.voice = (VoiceWorker){0};

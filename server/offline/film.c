@@ -1,4 +1,5 @@
-/* Plays the inputs into scratch files first: that takes moments, and tells whether the slow drawing is worth starting. */
+/* Plays the inputs into scratch files first: that takes moments, and tells whether the slow drawing is worth starting.
+ */
 #include "server/offline/film_look.h"
 #include "server/offline/offline.h"
 
@@ -37,11 +38,11 @@ typedef struct {
 
 static void take_message(void *self, const Scene *scene, const Message *message, const ScriptEntry *source)
 {
+    (void)source;
     Film *film = self;
     json_lines_message(film->lines, scene, message);
     mixer_follow(&film->mixer, "", 0, message);
     cues_follow(&film->cues, message);
-    offline_print_warning(stderr, message, source);
 }
 
 static bool check_length(Film *film, double seconds)
@@ -80,7 +81,7 @@ static bool play(Film *film, Offline *offline)
     }
     offline_ensure_character(offline);
     film->lines = json_lines_begin(job->messages, DEFAULT_NAME, "offline", false, job->fps, FACE_SET_ARKIT);
-    bool played = offline_run(offline, &(Observer){take_message, take_frames, film});
+    bool played = offline_run(offline, &(Observer){take_message, take_frames, film, stderr});
     json_lines_end(film->lines);
     if (fflush(job->messages) != 0 || ferror(job->messages))
         return cannot_write(film, path);

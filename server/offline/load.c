@@ -152,13 +152,3 @@ void offline_describe_warning(Text *out, const Feedback *warning, const ScriptEn
     int line = source != NULL ? script_entry_line(source, warning->line) : warning->line;
     text_put_located(out, source != NULL ? source->file : "gestus", line, warning->column, warning->message);
 }
-
-void offline_print_warning(FILE *stream, const Message *message, const ScriptEntry *source)
-{
-    if (!message_is_warning(message))
-        return;
-    Text warning = {0};
-    offline_describe_warning(&warning, &message->feedback, source);
-    print_line(stream, "%s", warning.bytes);
-    text_free(&warning);
-}

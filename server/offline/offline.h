@@ -14,11 +14,12 @@ int command_render(const Arguments *arguments);
 int command_bake(const Arguments *arguments);
 int command_film(const Arguments *arguments);
 
-/* `source` is the input that a message came of, or NULL. */
+/* `source` is the input that a message came of, or NULL. Either function may be NULL. */
 typedef struct {
     void (*message)(void *self, const Scene *scene, const Message *message, const ScriptEntry *source);
-    bool (*stepped)(void *self, const Scene *scene); /* may be NULL; false ends the run */
+    bool (*stepped)(void *self, const Scene *scene); /* false ends the run */
     void *self;
+    FILE *warnings; /* to print them on, or NULL */
 } Observer;
 
 typedef struct {
@@ -58,9 +59,6 @@ void offline_close(Offline *offline);
 
 /* The seconds that a run has covered. */
 double offline_length(const Offline *offline);
-
-/* Prints it as offline_describe_warning does, if it is a warning. */
-void offline_print_warning(FILE *stream, const Message *message, const ScriptEntry *source);
 
 /* Appends "file:line: message" for a warning. */
 void offline_describe_warning(Text *out, const Feedback *warning, const ScriptEntry *source);

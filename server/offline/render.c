@@ -24,12 +24,12 @@ typedef struct {
 
 static void take_message(void *self, const Scene *scene, const Message *message, const ScriptEntry *source)
 {
+    (void)source;
     Render *render = self;
     if (render->format == NULL)
         json_lines_message(render->lines, scene, message);
     if (render->wav != NULL)
         mixer_follow(&render->mixer, "", 0, message);
-    offline_print_warning(stderr, message, source);
 }
 
 static bool take_frames(void *self, const Scene *scene)
@@ -69,7 +69,7 @@ static bool write_messages(Render *render, Offline *offline)
                          served ? script->recording.epoch : "offline", served, (int)render->fps, render->face);
     if (render->overlay)
         json_lines_add_overlays(render->lines);
-    bool played = offline_run(offline, &(Observer){take_message, take_frames, render});
+    bool played = offline_run(offline, &(Observer){take_message, take_frames, render, stderr});
     json_lines_end(render->lines);
     return close_out(render) && played;
 }
@@ -79,7 +79,7 @@ static bool write_motion(Render *render, Offline *offline)
     MotionTrack *motion = &render->motion;
     motion->fps = (int)render->fps;
     motion->face = (FaceSet)render->face;
-    if (!offline_run(offline, &(Observer){take_message, take_motion, render}))
+    if (!offline_run(offline, &(Observer){take_message, take_motion, render, stderr}))
         return false;
     if (motion->overflowed)
         return complain("%s would be past the limit of %d frames; lower --seconds or --fps", render->out,

@@ -34,7 +34,14 @@ static void report(Run *run, const Message *message)
     if (message->type == MESSAGE_FEEDBACK && message->feedback.type == FEEDBACK_PROGRESS &&
         message->feedback.behavior == NULL && message->feedback.reason == NULL)
         run->last_start = scene_next_tick(run->scene) - 1;
-    run->observer->message(run->observer->self, run->scene, message, source);
+    if (run->observer->message != NULL)
+        run->observer->message(run->observer->self, run->scene, message, source);
+    if (run->observer->warnings != NULL && message_is_warning(message)) {
+        Text warning = {0};
+        offline_describe_warning(&warning, &message->feedback, source);
+        print_line(run->observer->warnings, "%s", warning.bytes);
+        text_free(&warning);
+    }
 }
 
 static void collect_jobs(Run *run)

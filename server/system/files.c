@@ -1,8 +1,5 @@
 #include "server/system/system.h"
 
-#include "server/system/read_files.h"
-
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -10,36 +7,6 @@
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-bool file_read_open(int descriptor, size_t most_bytes, Text *out, Problem *problem)
-{
-    read_files_add_open(descriptor);
-    char piece[1 << 16];
-    for (size_t total = 0; total <= most_bytes;) {
-        ssize_t length = read(descriptor, piece, sizeof piece);
-        if (length < 0 && errno == EINTR)
-            continue;
-        if (length < 0)
-            return problem_set(problem, 0, "cannot read it: %s", strerror(errno));
-        text_append(out, piece, (size_t)length);
-        if (length == 0)
-            return true;
-        total += (size_t)length;
-    }
-    return problem_set(problem, 0, "it is larger than the limit of %zu bytes", most_bytes);
-}
-
-bool file_read(const char *path, size_t most_bytes, Text *out, Problem *problem)
-{
-    if (strcmp(path, "-") == 0)
-        return file_read_open(STDIN_FILENO, most_bytes, out, problem);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return problem_set(problem, 0, "cannot open it: %s", strerror(errno));
-    bool done = file_read_open(descriptor, most_bytes, out, problem);
-    close(descriptor);
-    return done;
-}
 
 bool file_close_written(FILE *file)
 {
@@ -90,11 +57,6 @@ char *path_beside_program(const char *name)
 {
     char program[PATH_MAX] = {0};
     return path_beside(readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? program : "/", name);
-}
-
-char *viewer_folder(void)
-{
-    return path_beside_program("web");
 }
 
 bool path_has_extension(const char *path, const char *extension)

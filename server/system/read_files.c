@@ -3,6 +3,8 @@
 
 #include "server/system/system.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <search.h>
 #include <stdlib.h>
@@ -80,7 +82,7 @@ void read_files_add(const char *folder, const char *name)
     text_free(&path);
 }
 
-void read_files_add_open(int descriptor)
+static void add_open(int descriptor)
 {
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
@@ -89,6 +91,36 @@ void read_files_add_open(int descriptor)
     if (read_files.tracking && fstat(descriptor, &status) == 0)
         add(&status, path);
     pthread_mutex_unlock(&read_files.lock);
+}
+
+bool file_read_open(int descriptor, size_t most_bytes, Text *out, Problem *problem)
+{
+    add_open(descriptor);
+    char piece[1 << 16];
+    for (size_t total = 0; total <= most_bytes;) {
+        ssize_t length = read(descriptor, piece, sizeof piece);
+        if (length < 0 && errno == EINTR)
+            continue;
+        if (length < 0)
+            return problem_set(problem, 0, "cannot read it: %s", strerror(errno));
+        text_append(out, piece, (size_t)length);
+        if (length == 0)
+            return true;
+        total += (size_t)length;
+    }
+    return problem_set(problem, 0, "it is larger than the limit of %zu bytes", most_bytes);
+}
+
+bool file_read(const char *path, size_t most_bytes, Text *out, Problem *problem)
+{
+    if (strcmp(path, "-") == 0)
+        return file_read_open(STDIN_FILENO, most_bytes, out, problem);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return problem_set(problem, 0, "cannot open it: %s", strerror(errno));
+    bool done = file_read_open(descriptor, most_bytes, out, problem);
+    close(descriptor);
+    return done;
 }
 
 bool output_is_allowed(const char *path)

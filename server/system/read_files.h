@@ -12,7 +12,6 @@ void read_files_track(bool tracking);
 
 /* `name` is relative to `folder`, unless that is NULL. It need not exist. */
 void read_files_add(const char *folder, const char *name);
-void read_files_add_open(int descriptor);
 
 /* False, once it has said why, if the path leads to a file of the set. */
 bool output_is_allowed(const char *path);

@@ -69,8 +69,7 @@ const char *path_file_name(const char *path);
 char *path_beside(const char *file, const char *name);
 char *path_beside_program(const char *name);
 
-/* "web", beside the running program. Free it. */
-char *viewer_folder(void);
+#define VIEWER_FOLDER "web" /* beside the program */
 
 /* ---- The terminal ---- */
 

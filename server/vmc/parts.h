@@ -8,25 +8,6 @@
 #include <lo/lo.h>
 #include <sys/socket.h>
 
-/* ---- Where to send what (targets.c) ---- */
-
-typedef enum { VMC_FACE_VRM0, VMC_FACE_VRM1, VMC_FACE_ARKIT } VmcFace;
-
-typedef struct {
-    char host[256];
-    int port;
-    const char *scene, *character; /* they belong to the config */
-    VmcFace face;
-    int fps;
-    bool normalised; /* even for a VRM */
-} VmcTarget;
-
-typedef LIST(VmcTarget) VmcTargets;
-
-/* The default character of the default scene. */
-bool vmc_target_at(const char *address, VmcTarget *target, Problem *problem);
-bool vmc_targets_read(const JsonAt *server, VmcTargets *targets);
-
 /* ---- OSC bundles over UDP (osc.c) ---- */
 
 typedef struct {

@@ -3,15 +3,10 @@
 #ifndef GESTUS_VMC_H
 #define GESTUS_VMC_H
 
+#include "server/config/vmc_targets.h"
 #include "server/live/live.h"
 
 typedef struct Vmc Vmc;
-
-/* Checks the member "vmc" of the config's "server". */
-bool vmc_check_settings(const JsonAt *server);
-
-/* Whether this is HOST:PORT, or a host alone. */
-bool vmc_address_is_valid(const char *address, Problem *problem);
 
 /* Opens a socket for each target of the settings, and for `address` unless it is NULL. Names are looked up here, once.
  * NULL, with the problem set, if one cannot be found. */

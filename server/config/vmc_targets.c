@@ -1,4 +1,4 @@
-#include "server/vmc/parts.h"
+#include "server/config/vmc_targets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,11 +30,6 @@ bool vmc_target_at(const char *address, VmcTarget *target, Problem *problem)
                            MARIONETTE_PORT, MARIONETTE_PORT, address);
     memcpy(target->host, host, length);
     return true;
-}
-
-bool vmc_address_is_valid(const char *address, Problem *problem)
-{
-    return vmc_target_at(address, &(VmcTarget){0}, problem);
 }
 
 static void read_name(const JsonAt *item, const char *key, const char **name)

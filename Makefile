@@ -97,7 +97,7 @@ $(eval $(call flavour,build/asan,$$(SANITIZE)))
 
 # ---- The viewer, which the program serves from the folder "web" beside it ----
 
-build/web/index.html: $(shell find clients/web -type f 2>/dev/null) $(EXAMPLES) node_modules/.package-lock.json
+build/web/index.html: $(shell find clients/web clients/js/src -type f 2>/dev/null) $(EXAMPLES) node_modules/.package-lock.json
 	node clients/web/build.js build/web
 
 build/asan/web: | build/web/index.html

@@ -19,7 +19,7 @@ lint-python: build/setup/lint
 
 BRIDGE = build/bridge/gestus-bridge.cjs
 
-$(BRIDGE): $(call sources,clients/bridge clients/js/src clients/web/src/client,*.[jt]s) node_modules/.package-lock.json
+$(BRIDGE): $(call sources,clients/bridge clients/js/src,*.[jt]s) node_modules/.package-lock.json
 	node clients/bridge/build.js $(@D)
 
 bridge: $(BRIDGE)

@@ -5,7 +5,7 @@
 SUITES += test-examples
 LINTERS += lint-examples
 
-build/examples/built: $(shell find clients/examples clients/js/src clients/web/src/client -type f) \
+build/examples/built: $(shell find clients/examples clients/js/src -type f) \
                       node_modules/.package-lock.json
 	@node clients/examples/build.js $(@D)
 	@touch $@

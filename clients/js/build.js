@@ -1,4 +1,4 @@
-// Builds the package into dist/. The client's source is in ../web/src, which the viewer shares.
+// Builds the package into dist/. Its "three" entry is the part of the viewer that draws characters.
 import { build } from "esbuild";
 import fs from "node:fs";
 import { createRequire } from "node:module";
@@ -9,9 +9,9 @@ import ts from "typescript";
 const here = path.dirname(fileURLToPath(import.meta.url));
 const dist = path.join(here, "dist");
 const entries = {
-  index: path.join(here, "../web/src/client/index.ts"),
+  index: path.join(here, "src/index.ts"),
   node: path.join(here, "src/node.ts"),
-  three: path.join(here, "src/three.ts"),
+  three: path.join(here, "../web/src/three.ts"),
 };
 
 fs.rmSync(dist, { recursive: true, force: true });

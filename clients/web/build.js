@@ -28,7 +28,7 @@ function readExamples() {
 
 /** What the editor completes from. Shorter names come first, and so the standard's elements before the extensions'. */
 async function readGrammar() {
-  const entryPoints = [path.join(here, "src/page/editor/grammar.ts")];
+  const entryPoints = [path.join(here, "src/editor/grammar.ts")];
   const { outputFiles } = await build({ ...OPTIONS, entryPoints, write: false });
   const { grammarOf } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
   const names = fs.readdirSync(schemasFolder).filter((name) => name.endsWith(".xsd"));

@@ -71,7 +71,7 @@ static void send_avatar_file(Encoding *encoding, const AvatarFile *file)
     for (size_t at = 0; at < file->length && !encoding->problem->found; at += AVATAR_PIECE_BYTES) {
         size_t left = file->length - at;
         text_clear(&script);
-        text_put(&script, "studio.addToAvatar(");
+        text_put(&script, "renderer.addToAvatar(");
         text_json_string(&script, file->id);
         text_put(&script, ",\"");
         base64_encode(&script, file->bytes + at, left < AVATAR_PIECE_BYTES ? left : AVATAR_PIECE_BYTES);
@@ -123,7 +123,7 @@ static void read_messages(Encoding *encoding, int64_t number, bool with_frames, 
 static bool tell_page(Encoding *encoding, const char *function, int64_t number, Text *result)
 {
     Text script = {0};
-    text_printf(&script, "studio.%s([", function);
+    text_printf(&script, "renderer.%s([", function);
     read_messages(encoding, number - 1, false, &script);
     read_messages(encoding, number, true, &script);
     text_put(&script, "])");
@@ -175,14 +175,14 @@ static void encode_frames(Encoding *encoding)
         fputc('\n', stderr);
 }
 
-static bool open_studio(Encoding *encoding)
+static bool open_renderer(Encoding *encoding)
 {
     const FilmJob *job = encoding->job;
     Arena arena = {0};
     bool opened = browser_open(&encoding->browser, job->tools->chromium,
                                arena_printf(&arena, "%s/chromium", job->folder), encoding->problem) &&
                   browser_evaluate(&encoding->browser,
-                                   arena_printf(&arena, "%s\n;var studio = new film.Studio(%s);",
+                                   arena_printf(&arena, "%s\n;var renderer = new film.FilmRenderer(%s);",
                                                 job->tools->script.bytes, job->look),
                                    NULL, encoding->problem);
     arena_free(&arena);
@@ -192,7 +192,7 @@ static bool open_studio(Encoding *encoding)
 bool film_encode(const FilmJob *job, Problem *problem)
 {
     Encoding encoding = {.job = job, .problem = problem, .pictures = -1, .sent_avatars = cJSON_CreateObject()};
-    if (open_studio(&encoding) && survey(&encoding) && start_encoder(&encoding))
+    if (open_renderer(&encoding) && survey(&encoding) && start_encoder(&encoding))
         encode_frames(&encoding);
     if (encoding.pictures >= 0)
         close(encoding.pictures);

@@ -1,5 +1,5 @@
 // The half of js-client-sync.js that runs in the browser. Errors are in seconds, and positive when the lips are late.
-import { connect, followStream, SpeechPlayer } from "../../clients/web/src/client/index.ts";
+import { connect, followStream, SpeechPlayer } from "../../clients/js/src/index.ts";
 
 const RATE = 16000;
 const LINE_SECONDS = 40;

@@ -105,7 +105,7 @@ describe("the speech player", () => {
   before(async () => {
     browser = await launchChromium();
     page = await browser.newPage();
-    await injectSource(page, "client/index.ts", "library");
+    await injectSource(page, "js/src/index.ts", "library");
   });
   after(() => browser?.close());
 

@@ -4,8 +4,8 @@ import { describe, test } from "node:test";
 import { assertNear, randomNumbers } from "./support/check.js";
 import { importSource } from "./support/source.js";
 
-const { createAvatar } = await importSource("avatar/index.ts");
-const { REFERENCE_JOINTS } = await importSource("avatar/reference.ts");
+const { createAvatar } = await importSource("web/src/avatar/index.ts");
+const { REFERENCE_JOINTS } = await importSource("web/src/avatar/reference.ts");
 
 const MM = 0.001;
 const [X, Y, Z] = [0, 1, 2];

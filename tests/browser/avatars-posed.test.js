@@ -15,7 +15,7 @@ const BLOCK = `<pointing id="p" target="${TARGET.join(" ")}" mode="LEFT_HAND" st
   ${THINK}`;
 const LINE = '<speech id="s" start="0.5"><text>Mama.</text></speech>';
 
-const { loadModel } = await importSource("models/index.ts");
+const { loadModel } = await importSource("web/src/models/index.ts");
 
 /** Has each avatar perform in one run. Gives each one's `model`, `character`, `speech`, and `at(time)`, a frame. */
 async function performAll(avatars, behaviors, seconds = 1.6) {

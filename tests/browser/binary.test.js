@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { assertNear, degreesBetween, randomNumbers } from "./support/check.js";
 import { importSource } from "./support/source.js";
 
-const { decodeFrames } = await importSource("client/index.ts");
+const { decodeFrames } = await importSource("js/src/index.ts");
 
 const joints = Array.from({ length: 55 }, (_, index) => ({ name: `joint${index}` }));
 const shapes = Array.from({ length: 52 }, (_, index) => `shape${index}`);

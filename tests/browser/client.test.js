@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { WebSocket, WebSocketServer } from "ws";
 import { importSource } from "./support/source.js";
 
-const { Client, Lines, connect: connectClient } = await importSource("client/index.ts");
+const { Client, Lines, connect: connectClient } = await importSource("js/src/index.ts");
 const PATIENCE = { timeout: 60_000 };
 
 const hello = (epoch, time = 0) => ({ type: "hello", protocol: 1, fps: 60, time, epoch });

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { openBarePage } from "../support/js-client-browser.js";
 import { importSource } from "./support/source.js";
 
-const { LineCutter } = await importSource("client/follow.ts");
+const { LineCutter } = await importSource("js/src/follow.ts");
 
 test(
   "a MediaStream moves the lips, reaches no client, and is played only on request",

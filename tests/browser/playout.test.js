@@ -3,8 +3,8 @@ import { describe, test } from "node:test";
 import { assertNear, degreesBetween, randomNumbers } from "./support/check.js";
 import { importSource } from "./support/source.js";
 
-const { FrameBuffer, SceneClock, ShapeDriver } = await importSource("client/index.ts");
-const { Resolution } = await importSource("view/resolution.ts");
+const { FrameBuffer, SceneClock, ShapeDriver } = await importSource("js/src/index.ts");
+const { Resolution } = await importSource("web/src/view/resolution.ts");
 
 describe("the scene clock", () => {
   const LOCAL_START = 5000;

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { importSource } from "./support/source.js";
 
-const { captionsOf } = await importSource("page/captions.ts");
+const { captionsOf } = await importSource("web/src/page/captions.ts");
 
 const part = (time, text, words) => ({ time, text, words: words.map((text, start) => ({ text, start })) });
 const captions = (text, words) => captionsOf([part(0, text, words)]);

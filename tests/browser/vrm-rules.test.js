@@ -11,7 +11,7 @@ import { validator } from "../support/schemas.js";
 import { gestus, scratchFile } from "../support/server.js";
 import { importSource } from "./support/source.js";
 
-const { loadModel } = await importSource("models/index.ts");
+const { loadModel } = await importSource("web/src/models/index.ts");
 const fitsDescription = validator("avatar");
 
 const VOWELS = ["aa", "ih", "ou", "ee", "oh"];

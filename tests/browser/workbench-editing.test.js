@@ -6,10 +6,10 @@ import { gestus, startServer } from "../support/server.js";
 import { randomNumbers } from "./support/check.js";
 import { importSource } from "./support/source.js";
 
-const { grammarOf } = await importSource("page/editor/grammar.ts");
-const { suggest } = await importSource("page/editor/suggest.ts");
-const { insertion } = await importSource("page/editor/insertion.ts");
-const { Repertoire } = await importSource("page/repertoire.ts");
+const { grammarOf } = await importSource("web/src/editor/grammar.ts");
+const { suggest } = await importSource("web/src/editor/suggest.ts");
+const { insertion } = await importSource("web/src/editor/insertion.ts");
+const { Catalog } = await importSource("web/src/session/catalog.ts");
 
 const fromRoot = (file) => new URL(`../../${file}`, import.meta.url);
 const schemas = fs
@@ -29,7 +29,7 @@ describe("completion", () => {
   const vocabulary = { grammar: grammarOf(schemas), targets: ["user", 'a "<box>"'], characters: ["ann"] };
   before(async () => {
     const server = await startServer();
-    vocabulary.repertoire = new Repertoire(await (await fetch(`${server.url}/config`)).json());
+    vocabulary.catalog = new Catalog(await (await fetch(`${server.url}/config`)).json());
     await server.stop();
   });
   const labels = (text, known = vocabulary) => suggest(...split(text), known)?.options.map(({ label }) => label);

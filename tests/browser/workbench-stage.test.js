@@ -9,7 +9,7 @@ import { assertNear } from "./support/check.js";
 import { importSource } from "./support/source.js";
 import { openViewer, useServerAndBrowser } from "./support/viewer.js";
 
-const { readAddress } = await importSource("page/address.ts");
+const { readAddress } = await importSource("web/src/session/address.ts");
 
 const centreOf = ({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 });
 

@@ -7,7 +7,7 @@ import { eventually, request } from "../support/http.js";
 import { parseMessages } from "../support/schemas.js";
 import { gestus, scratchFile, startServer } from "../support/server.js";
 
-const { compose, decodeFrames, FrameBuffer } = await importSource("client/index.ts");
+const { compose, decodeFrames, FrameBuffer } = await importSource("js/src/index.ts");
 const SLOW = { timeout: 300_000 };
 
 function turn(x, y, z) {

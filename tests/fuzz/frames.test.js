@@ -8,7 +8,7 @@ import { GREETING, block } from "../support/samples.js";
 import { startServer } from "../support/server.js";
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 5000);
-const { decodeFrames } = await importSource("client/binary.ts");
+const { decodeFrames } = await importSource("js/src/binary.ts");
 
 const allFinite = (value) =>
   typeof value === "object"

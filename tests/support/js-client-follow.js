@@ -1,5 +1,5 @@
 // The half of tests/browser/js-client-follow.test.js that runs in the browser.
-import { connect, followStream } from "../../clients/web/src/client/index.ts";
+import { connect, followStream } from "../../clients/js/src/index.ts";
 
 /** A vowel that goes on until it has opened the mouth. */
 async function follow(play) {

@@ -4,7 +4,7 @@ import { build } from "esbuild";
 import { fileURLToPath } from "node:url";
 import { randomNumbers } from "../browser/support/check.js";
 
-const entry = fileURLToPath(new URL("../../clients/web/src/client/index.ts", import.meta.url));
+const entry = fileURLToPath(new URL("../../clients/js/src/index.ts", import.meta.url));
 const { outputFiles } = await build({ entryPoints: [entry], bundle: true, write: false, globalName: "library" });
 
 const BUFFER_SECONDS = 0.01;

@@ -1,6 +1,6 @@
 // Stands in for AsapRealizer: BML on one topic, and the standard's feedback elements on another.
 import { WebSocket as NodeSocket } from "ws";
-import { Connection } from "../../web/src/client/connection.js";
+import { Connection } from "../../js/src/connection.js";
 import type { Broker } from "./broker.js";
 import { formDecode, formEncode } from "./form-encoding.js";
 import { log } from "./log.js";

@@ -1,5 +1,5 @@
 // Reads the little that the bridge needs of the server's own XML feedback, and writes what the server cannot send.
-import { xml } from "../../web/src/client/xml.js";
+import { xml } from "../../js/src/xml.js";
 
 const CORE = 'xmlns="http://www.bml-initiative.org/bml/bml-1.0"';
 const ASAP = 'xmlns:bmla="http://www.asap-project.org/bmla"';

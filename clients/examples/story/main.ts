@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { fail } from "../shared/gestus.js";
 import { startHost } from "../shared/host.js";
 import type { Entry, StoryState } from "./state.js";
-import { ACTORS, CONFIG, Troupe } from "./troupe.js";
+import { ACTORS, CONFIG, Speakers } from "./speakers.js";
 
 const EMOTION_TAG = /\[\w+(:[\d.]+)?\]/g;
 
@@ -21,7 +21,7 @@ function compile(file: string | URL): Story {
 const folder = new URL(".", import.meta.url);
 const story = compile(process.argv[2] ?? new URL("story.ink", folder));
 const host = await startHost<StoryState>({ folder, config: CONFIG, character: ACTORS[0], view: { shot: "upper" } });
-const troupe = new Troupe(host.client);
+const speakers = new Speakers(host.client);
 const state: StoryState = { log: [], choices: [], turn: 0 };
 let choose: ((index: number) => void) | undefined;
 
@@ -31,7 +31,7 @@ function tell(entry: Entry): void {
 }
 
 async function ask(choices: string[]): Promise<number> {
-  await troupe.awaitReader();
+  await speakers.awaitReader();
   host.show(Object.assign(state, { choices, turn: state.turn + 1 }));
   const index = await new Promise<number>((resolve) => (choose = resolve));
   host.show(Object.assign(state, { choices: [] }));
@@ -48,7 +48,7 @@ async function playLine(line: string, tags: string[]): Promise<void> {
   if (!speaker) return tell({ kind: "narration", text: line });
   const text = line.slice(speaker.length + 1);
   tell({ kind: "line", speaker, text: text.replace(EMOTION_TAG, "").trim() });
-  await troupe.perform({ speaker, text, toReader: tag("to") === "reader", point: tag("point") });
+  await speakers.perform({ speaker, text, toReader: tag("to") === "reader", point: tag("point") });
 }
 
 async function playStory(): Promise<void> {
@@ -67,9 +67,9 @@ async function playStory(): Promise<void> {
   }
 }
 
-await troupe.takePlaces();
+await speakers.takePlaces();
 host.open(({ type, turn, index }) => {
-  if (type === "skip") troupe.skip();
+  if (type === "skip") speakers.skip();
   if (type === "choose" && turn === state.turn && typeof index === "number" && index in state.choices) choose?.(index);
 });
 // The first click also lets the browser play sound.

@@ -1,9 +1,9 @@
 // The package as Node loads it. Before version 22, Node has no WebSocket of its own.
 import { WebSocket as NodeSocket } from "ws";
-import { Client as PortableClient, connect as connectPortable } from "../../web/src/client/index.js";
-import type { ClientOptions } from "../../web/src/client/index.js";
+import { Client as PortableClient, connect as connectPortable } from "./index.js";
+import type { ClientOptions } from "./index.js";
 
-export * from "../../web/src/client/index.js";
+export * from "./index.js";
 
 const withSocket = (options?: ClientOptions): ClientOptions => ({
   ...options,

@@ -1,9 +1,9 @@
-// Gives tests the viewer's TypeScript modules, in Node or in a page.
+// Gives tests the TypeScript modules of clients/, in Node or in a page.
 import { build } from "esbuild";
 import { fileURLToPath } from "node:url";
 
 async function bundle(module, options) {
-  const entry = fileURLToPath(new URL(`../../../clients/web/src/${module}`, import.meta.url));
+  const entry = fileURLToPath(new URL(`../../../clients/${module}`, import.meta.url));
   const { outputFiles } = await build({
     entryPoints: [entry],
     bundle: true,

@@ -1,5 +1,5 @@
-import { button, element, find, reveal, setText } from "../page/dom.js";
-import type { Session } from "../page/session.js";
+import { button, element, find, reveal, setText } from "../ui/dom.js";
+import type { Session } from "../session/session.js";
 import { emoteForm } from "./emote-form.js";
 import { emoterForm } from "./emoter-form.js";
 import { Fields } from "./fields.js";

@@ -1,5 +1,5 @@
-import type { Character } from "../client/index.js";
-import { button, element } from "../page/dom.js";
+import type { Character } from "../../../js/src/index.js";
+import { button, element } from "../ui/dom.js";
 import { type Binding, type Fields, labelled, type Range, SECONDS, SHARE } from "./fields.js";
 import { type Component, type EmoteName, type Path, pathOf } from "./library.js";
 

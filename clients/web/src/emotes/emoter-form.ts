@@ -1,4 +1,4 @@
-import { element } from "../page/dom.js";
+import { element } from "../ui/dom.js";
 import { type Fields, labelled, type Range, SECONDS, SHARE } from "./fields.js";
 
 const COUNT: Range = { min: 1, max: 64, step: 1 };

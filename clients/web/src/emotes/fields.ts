@@ -1,4 +1,4 @@
-import { element } from "../page/dom.js";
+import { element } from "../ui/dom.js";
 import type { Library, Path } from "./library.js";
 
 /** How a control reads its value from the library, and writes it back. */

@@ -1,5 +1,5 @@
-import type { Command } from "../client/index.js";
-import { reasonOf, type Session } from "../page/session.js";
+import type { Command } from "../../../js/src/index.js";
+import { reasonOf, type Session } from "../session/session.js";
 
 export interface Component {
   shape?: string;

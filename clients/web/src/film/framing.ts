@@ -1,5 +1,5 @@
 import { Box3, MathUtils, PerspectiveCamera, Vector3 } from "three";
-import type { Character, Frame, Vec3 } from "../client/messages.js";
+import type { Character, Frame, Vec3 } from "../../../js/src/messages.js";
 import { avatarOf } from "../models/index.js";
 import { statureOf } from "../models/skeleton.js";
 

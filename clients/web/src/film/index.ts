@@ -1,9 +1,9 @@
 // The half of `gestus film` that runs in the browser; server/film/encode.c calls it.
 import { Color, Mesh, Scene, WebGLRenderer, type PerspectiveCamera } from "three";
 import { createStage } from "../avatar/index.js";
-import type { Character, Frame, Removed } from "../client/messages.js";
+import type { Character, Frame, Removed } from "../../../js/src/messages.js";
 import { avatarOf } from "../models/index.js";
-import { Puppet } from "../view/puppet.js";
+import { Figure } from "../view/figure.js";
 import { Framing, type CameraChoice } from "./framing.js";
 
 const MOST_CHARACTERS = 16;
@@ -20,12 +20,12 @@ interface Look {
 
 type Messages = (Character | Removed | Frame)[];
 
-export class Studio {
+export class FilmRenderer {
   private readonly renderer = new WebGLRenderer({ antialias: true });
   private readonly scene = new Scene();
   private readonly framing: Framing;
   private readonly surveyed = new Map<string, Character>();
-  private readonly cast = new Map<string, { puppet: Puppet; rig: string }>();
+  private readonly group = new Map<string, { figure: Figure; rig: string }>();
   private readonly avatarFiles = new Map<string, Uint8Array<ArrayBuffer>[]>();
   private camera?: PerspectiveCamera;
 
@@ -78,32 +78,32 @@ export class Studio {
   private async enter(character: Character): Promise<void> {
     const name = character.character;
     const rig = JSON.stringify([character.joints, avatarOf(character)]);
-    if (this.cast.get(name)?.rig === rig) return;
+    if (this.group.get(name)?.rig === rig) return;
     this.leave(name);
-    this.cast.set(name, { puppet: await this.puppetFor(character), rig });
+    this.group.set(name, { figure: await this.figureFor(character), rig });
   }
 
-  private async puppetFor(character: Character): Promise<Puppet> {
+  private async figureFor(character: Character): Promise<Figure> {
     const avatar = avatarOf(character);
     if (!avatar)
-      return new Puppet(character.joints, Math.max(0, [...this.surveyed.keys()].indexOf(character.character)));
+      return new Figure(character.joints, Math.max(0, [...this.surveyed.keys()].indexOf(character.character)));
     const bytes = await new Blob(this.avatarFiles.get(avatar.id)).arrayBuffer();
-    return Puppet.load(character.joints, avatar, bytes).catch((cause) => {
+    return Figure.load(character.joints, avatar, bytes).catch((cause) => {
       throw new Error(`${avatar.name} did not load: ${(cause as Error).message}`, { cause });
     });
   }
 
   private leave(character: string): void {
-    const { avatar } = this.cast.get(character)?.puppet ?? {};
+    const { avatar } = this.group.get(character)?.figure ?? {};
     avatar?.object.removeFromParent();
     avatar?.dispose();
-    this.cast.delete(character);
+    this.group.delete(character);
   }
 
   /** A character is first shown with its first frame, so that the T-pose is never seen. */
   private pose(frame: Frame): void {
-    const puppet = this.cast.get(frame.character)?.puppet;
-    puppet?.apply(frame);
-    if (puppet && !puppet.avatar.object.parent) this.scene.add(puppet.avatar.object);
+    const figure = this.group.get(frame.character)?.figure;
+    figure?.apply(frame);
+    if (figure && !figure.avatar.object.parent) this.scene.add(figure.avatar.object);
   }
 }

@@ -1,5 +1,5 @@
 // What the server found in an avatar's file; schemas/avatar.schema.json has the meanings.
-import type { Character, Quat, Vec3 } from "../client/messages.js";
+import type { Character, Quat, Vec3 } from "../../../js/src/messages.js";
 
 export interface BoneInfo {
   node: number;

@@ -1,6 +1,6 @@
-// Other people's avatars. The server studies a file and describes it; this draws the file as described.
-import type { Client } from "../client/index.js";
-import type { Character, Joint } from "../client/messages.js";
+// Other people's avatars. The server analyses a file and describes it; this draws the file as described.
+import type { Client } from "../../../js/src/index.js";
+import type { Character, Joint } from "../../../js/src/messages.js";
 import { avatarOf, type AvatarInfo } from "./description.js";
 import type { Model } from "./model.js";
 import { fetchAvatarFile } from "./transfer.js";

@@ -1,7 +1,7 @@
 import { VRMUtils, type VRM } from "@pixiv/three-vrm";
 import { Group, Vector3, type Bone, type Mesh, type Object3D } from "three";
-import type { Frame, Joint } from "../client/messages.js";
-import { ShapeDriver } from "../client/shapes.js";
+import type { Frame, Joint } from "../../../js/src/messages.js";
+import { ShapeDriver } from "../../../js/src/shapes.js";
 import type { AvatarInfo } from "./description.js";
 import { ModelFace } from "./face.js";
 import { parting, skinFrom } from "./mouth-gauge.js";

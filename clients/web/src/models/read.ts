@@ -2,7 +2,7 @@
 import { VRMLoaderPlugin, VRMUtils, type VRM } from "@pixiv/three-vrm";
 import { Light, LoadingManager, Mesh, type Object3D } from "three";
 import { GLTFLoader, type GLTF } from "three/addons/loaders/GLTFLoader.js";
-import type { Joint } from "../client/messages.js";
+import type { Joint } from "../../../js/src/messages.js";
 import { Decoders } from "./decoders/index.js";
 import type { AvatarInfo } from "./description.js";
 import { Model } from "./model.js";

@@ -1,6 +1,6 @@
 // Carries the 55 normalised joints onto a file's own bones.
 import { Bone, Matrix4, Quaternion, Vector3, type Object3D } from "three";
-import type { Joint } from "../client/messages.js";
+import type { Joint } from "../../../js/src/messages.js";
 import type { AvatarInfo } from "./description.js";
 
 interface Link {

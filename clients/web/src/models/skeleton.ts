@@ -1,6 +1,6 @@
 // What the built-in figure and a model have in common: the 55 normalised joints.
 import type { Bone } from "three";
-import type { Frame, Joint } from "../client/messages.js";
+import type { Frame, Joint } from "../../../js/src/messages.js";
 import type { AvatarInfo } from "./description.js";
 
 const BUILT_IN_CROWN_BY_EYE_HEIGHT = 0.09;

@@ -1,5 +1,5 @@
 // Avatars' files, to and from the server.
-import type { Client } from "../client/index.js";
+import type { Client } from "../../../js/src/index.js";
 import { avatarOf, type AvatarInfo } from "./description.js";
 
 /** The server's limits, in MiB. They are checked here too, to spare the upload. */

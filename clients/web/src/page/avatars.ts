@@ -1,6 +1,6 @@
 import { avatarOf, removeAvatar, sendAvatar } from "../models/index.js";
-import { element, find, setText } from "./dom.js";
-import { reasonOf, type Session } from "./session.js";
+import { element, find, setText } from "../ui/dom.js";
+import { reasonOf, type Session } from "../session/session.js";
 
 /** Has files dropped anywhere on the page go to `take`, and not be opened by the browser or the editor. */
 function acceptDrops(title: () => string, take: (files: File[], folder?: string) => void): void {

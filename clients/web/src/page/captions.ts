@@ -1,4 +1,4 @@
-import type { Speech } from "../client/index.js";
+import type { Speech } from "../../../js/src/index.js";
 
 const LONGEST_CAPTION = 60;
 const SHORTEST_CAPTION = 20;

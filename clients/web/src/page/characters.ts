@@ -1,8 +1,8 @@
 import { Euler, MathUtils, Quaternion } from "three";
-import type { Vec3 } from "../client/index.js";
-import { batched, button, element, find, icon } from "./dom.js";
+import type { Vec3 } from "../../../js/src/index.js";
+import { batched, button, element, find, icon } from "../ui/dom.js";
 import { offerAdding } from "./names.js";
-import type { Session } from "./session.js";
+import type { Session } from "../session/session.js";
 
 const MAX_LISTED = 50;
 const NAMES = ["Ada", "Bea", "Cleo", "Dara", "Edie", "Fay", "Gwen"];

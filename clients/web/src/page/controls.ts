@@ -1,9 +1,9 @@
 // The small controls and notices that lie over the stage.
-import type { SpeechPlayer, Status } from "../client/index.js";
-import type { Director, Shot } from "../view/camera.js";
-import { MAX_DRAWN } from "../view/cast.js";
-import { find, setText } from "./dom.js";
-import { blamesConnection, type Session } from "./session.js";
+import type { SpeechPlayer, Status } from "../../../js/src/index.js";
+import type { CameraController, Shot } from "../view/camera.js";
+import { MAX_DRAWN } from "../view/avatar-group.js";
+import { find, setText } from "../ui/dom.js";
+import { blamesConnection, type Session } from "../session/session.js";
 
 const STATUS_TEXT: Record<Status, string> = {
   connecting: "Connecting…",
@@ -69,15 +69,15 @@ export function controlSound(player: SpeechPlayer, isMuted: boolean): void {
 }
 
 /** Returns a function that brings the buttons up to date. */
-export function controlShots(director: Director): () => void {
+export function controlShots(cameraController: CameraController): () => void {
   const buttons = [...find("shots").querySelectorAll("button")];
-  for (const button of buttons) button.addEventListener("click", () => director.frame(button.value as Shot));
+  for (const button of buttons) button.addEventListener("click", () => cameraController.frame(button.value as Shot));
   find("canvas").addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
     if (!ctrlKey && !metaKey && !altKey) buttons[Number(key) - 1]?.click();
   });
   return () => {
     for (const button of buttons) {
-      const pressed = String(button.value === director.shot);
+      const pressed = String(button.value === cameraController.shot);
       if (button.getAttribute("aria-pressed") !== pressed) button.setAttribute("aria-pressed", pressed);
     }
   };

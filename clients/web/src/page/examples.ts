@@ -1,5 +1,5 @@
-import type { Editor, EditorDocument } from "./editor/editor.js";
-import { recall, store } from "./storage.js";
+import type { Editor, EditorDocument } from "../editor/editor.js";
+import { recall, store } from "../session/storage.js";
 
 interface Example {
   name: string;

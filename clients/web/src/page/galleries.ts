@@ -1,8 +1,8 @@
-import { find } from "./dom.js";
-import { type Behavior, blockOf } from "./editor/insertion.js";
+import { find } from "../ui/dom.js";
+import { type Behavior, blockOf } from "../editor/insertion.js";
 import { type Card, Gallery } from "./gallery.js";
-import type { Entry, Repertoire } from "./repertoire.js";
-import type { Session } from "./session.js";
+import type { Entry, Catalog } from "../session/catalog.js";
+import type { Session } from "../session/session.js";
 
 /** The emoter whose emotes need no `emoter` to be found. */
 const USUAL_EMOTER = "expressions";
@@ -37,25 +37,25 @@ export class Galleries {
     session.client.on("restart", () => (this.tried = undefined));
   }
 
-  show(repertoire: Repertoire): void {
+  show(catalog: Catalog): void {
     const cards = (section: string, element: string, attribute: string, peak: string) =>
-      repertoire.section(section).map((entry) => card(entry, element, attribute, peak));
+      catalog.section(section).map((entry) => card(entry, element, attribute, peak));
     this.gestures.show([
       { title: "Hands", cards: cards("gestures", "gesture", "lexeme", "stroke") },
       { title: "Head", cards: cards("headMoves", "head", "lexeme", "stroke") },
       { title: "Clips", cards: cards("clips", "animation", "name", "stroke") },
     ]);
-    const shelf = (emoter: string, title: string, more = {}) => ({
+    const group = (emoter: string, title: string, more = {}) => ({
       title,
-      cards: repertoire
+      cards: catalog
         .emotes()
         .flatMap((each) => (each.emoter === emoter ? card(each, "emote", "name", "attackPeak", more) : [])),
     });
-    const others = repertoire.section("emoters").filter(({ name }) => name !== USUAL_EMOTER);
+    const others = catalog.section("emoters").filter(({ name }) => name !== USUAL_EMOTER);
     this.emotes.show([
-      shelf(USUAL_EMOTER, "Emotes"),
+      group(USUAL_EMOTER, "Emotes"),
       { title: "Emotions", cards: cards("emotions", "emotion", "name", "attackPeak") },
-      ...others.map(({ name }) => shelf(name, `Emotes of ${name}`, { emoter: name })),
+      ...others.map(({ name }) => group(name, `Emotes of ${name}`, { emoter: name })),
     ]);
   }
 

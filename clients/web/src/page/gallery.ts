@@ -1,14 +1,14 @@
 import thumbnails from "../../static/thumbnails.json";
-import { button, element, icon } from "./dom.js";
-import type { Behavior } from "./editor/insertion.js";
-import type { Entry } from "./repertoire.js";
-import { rove } from "./roving.js";
+import { button, element, icon } from "../ui/dom.js";
+import type { Behavior } from "../editor/insertion.js";
+import type { Entry } from "../session/catalog.js";
+import { rove } from "../ui/roving.js";
 
 export interface Card extends Entry {
   behavior: Behavior;
 }
 
-export interface Shelf {
+export interface CardGroup {
   title: string;
   cards: Card[];
 }
@@ -32,7 +32,7 @@ function picture({ name, behavior }: Card): HTMLElement {
 
 /** Cards to search through, each to try or to insert. */
 export class Gallery {
-  private shelves: Shelf[] = [];
+  private groups: CardGroup[] = [];
   private readonly refocus: (change: () => void) => void;
 
   constructor(
@@ -44,9 +44,9 @@ export class Gallery {
     search.addEventListener("input", () => this.draw());
   }
 
-  show(shelves: Shelf[]): void {
-    if (JSON.stringify(shelves) === JSON.stringify(this.shelves)) return;
-    this.shelves = shelves;
+  show(groups: CardGroup[]): void {
+    if (JSON.stringify(groups) === JSON.stringify(this.groups)) return;
+    this.groups = groups;
     this.draw();
   }
 
@@ -54,7 +54,7 @@ export class Gallery {
     const wanted = folded(this.search.value);
     const matches = ({ name, about = "", aliases = [] }: Card) =>
       [name, about, ...aliases].some((text) => folded(text).includes(wanted));
-    const nodes = this.shelves.flatMap(({ title, cards }) => {
+    const nodes = this.groups.flatMap(({ title, cards }) => {
       const shown = cards.filter(matches).map((card) => this.card(card, title));
       return shown.length > 0 ? [element("h2", "", title), element("ul", "", ...shown)] : [];
     });
@@ -62,7 +62,7 @@ export class Gallery {
     this.refocus(() => this.box.replaceChildren(...nodes));
   }
 
-  private card(card: Card, shelf: string): HTMLElement {
+  private card(card: Card, group: string): HTMLElement {
     const { name, about, behavior } = card;
     const what = `${behavior.element} ${name}`;
     const label = element("span", "label", name);
@@ -71,7 +71,7 @@ export class Gallery {
     play.title = about ? `${name}: ${about}` : name;
     insert.title = "Insert into the editor";
     const node = element("li", "card", play, insert);
-    node.dataset.key = `${shelf} ${name}`;
+    node.dataset.key = `${group} ${name}`;
     return node;
   }
 }

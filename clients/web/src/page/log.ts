@@ -1,5 +1,5 @@
-import { element } from "./dom.js";
-import type { Session } from "./session.js";
+import { element } from "../ui/dom.js";
+import type { Session } from "../session/session.js";
 
 const MAX_ENTRIES = 300;
 const FLUSH_MS = 50;

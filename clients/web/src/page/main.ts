@@ -1,13 +1,13 @@
 // The stage, which is all of the bare mode. The workbench round it is loaded only when it is shown.
 import type { Avatar } from "../avatar/index.js";
-import { type Client, SpeechPlayer } from "../client/index.js";
-import { Cast } from "../view/cast.js";
+import { type Client, SpeechPlayer } from "../../../js/src/index.js";
+import { AvatarGroup } from "../view/avatar-group.js";
 import { View } from "../view/view.js";
-import { readAddress } from "./address.js";
+import { readAddress } from "../session/address.js";
 import { controlSound, explainEmptyStage, showFailures, showStatus } from "./controls.js";
-import { find } from "./dom.js";
+import { find } from "../ui/dom.js";
 import { Log } from "./log.js";
-import { Session } from "./session.js";
+import { Session } from "../session/session.js";
 import { Subtitles } from "./subtitles.js";
 import type { Workbench } from "./workbench.js";
 
@@ -33,7 +33,7 @@ if (address.background !== "studio") find("stage").style.background = address.ba
 const session = new Session(address);
 const { client } = session;
 const player = new SpeechPlayer(client);
-const cast = new Cast(client, session.chosen);
+const group = new AvatarGroup(client, session.chosen);
 const subtitles = address.hasSubtitles ? new Subtitles(find("subtitles"), session) : undefined;
 const view = createView();
 let workbench: Workbench | undefined;
@@ -41,10 +41,10 @@ let animation = 0;
 
 function createView(): View | undefined {
   try {
-    const view = new View(cast, find("canvas"), address.background === "studio");
-    view.director.frame(address.shot);
+    const view = new View(group, find("canvas"), address.background === "studio");
+    view.cameraController.frame(address.shot);
     // An embedded picture must not take the wheel or a finger from the page round it.
-    if (address.isBare) view.director.controls.disconnect();
+    if (address.isBare) view.cameraController.controls.disconnect();
     return view;
   } catch (error) {
     console.error(error);
@@ -55,7 +55,7 @@ function createView(): View | undefined {
 }
 
 function show(time: number, draw: () => void): void {
-  cast.pose(time);
+  group.pose(time);
   subtitles?.update(time);
   draw();
   workbench?.update(time);
@@ -83,13 +83,13 @@ async function openWorkbench(): Promise<void> {
   player.on("error", (error) => log.note(error.message));
   find("clear-log").addEventListener("click", () => log.clear());
   const { Workbench } = await import("./workbench.js");
-  workbench = new Workbench(session, cast, view);
+  workbench = new Workbench(session, group, view);
   window.gestus.editor = workbench.editor;
   document.body.dataset.ready = "";
 }
 
-session.on("choose", (name) => (cast.lead = name));
-cast.onProblem = (text) => session.fail(text);
+session.on("choose", (name) => (group.lead = name));
+group.onProblem = (text) => session.fail(text);
 showStatus(session);
 showFailures(session);
 explainEmptyStage(session);
@@ -98,6 +98,6 @@ controlSound(player, address.isMuted);
 if (window.parent !== window) client.on("speech", () => player.unblock());
 if (address.mistakes.length > 0) session.fail(address.mistakes.join(" "));
 release();
-window.gestus = { client, player, avatars: cast.avatars, hold, release };
+window.gestus = { client, player, avatars: group.avatars, hold, release };
 if (!address.isBare)
   openWorkbench().catch((error: Error) => session.fail(`The workbench did not load: ${error.message}`));

@@ -1,5 +1,5 @@
-import { find } from "./dom.js";
-import type { Session } from "./session.js";
+import { find } from "../ui/dom.js";
+import type { Session } from "../session/session.js";
 
 export const BUILT_IN_TARGETS = ["user", "camera"];
 /** The most that the page lists and draws. */

@@ -1,19 +1,19 @@
 // The controls that drive the scene: the tabs beside the stage, and the box for plain text.
 import { Collection } from "../emotes/collection.js";
-import type { Director } from "../view/camera.js";
-import type { Cast } from "../view/cast.js";
+import type { CameraController } from "../view/camera.js";
+import type { AvatarGroup } from "../view/avatar-group.js";
 import { offerAvatars } from "./avatars.js";
 import { Characters } from "./characters.js";
-import { commitBeforeClicks, find } from "./dom.js";
-import { bmlCompletion } from "./editor/completion.js";
-import { Editor } from "./editor/editor.js";
+import { commitBeforeClicks, find } from "../ui/dom.js";
+import { bmlCompletion } from "../editor/completion.js";
+import { Editor } from "../editor/editor.js";
 import { Examples } from "./examples.js";
 import { Galleries } from "./galleries.js";
 import { BUILT_IN_TARGETS } from "./names.js";
 import { Problems } from "./problems.js";
-import { Repertoire } from "./repertoire.js";
+import { Catalog } from "../session/catalog.js";
 import { offerSay } from "./say.js";
-import type { Session } from "./session.js";
+import type { Session } from "../session/session.js";
 import { Tabs } from "./tabs.js";
 import { Targets } from "./targets.js";
 import { Transport } from "./transport.js";
@@ -23,18 +23,18 @@ export class Panel {
   private readonly tabs: Tabs;
   private readonly transport: Transport;
   private readonly galleries: Galleries;
-  private repertoire = new Repertoire();
+  private catalog = new Catalog();
   /** Counts requests for it, so that a slow answer cannot replace a later one. */
   private requests = 0;
 
   constructor(
     private readonly session: Session,
-    cast: Cast,
-    director?: Director,
+    group: AvatarGroup,
+    cameraController?: CameraController,
   ) {
     const { client } = session;
     const live = () => ({
-      repertoire: this.repertoire,
+      catalog: this.catalog,
       targets: [...new Set([...client.targets.keys(), ...BUILT_IN_TARGETS])],
       characters: [...client.characters.keys()],
     });
@@ -42,15 +42,15 @@ export class Panel {
     this.transport = new Transport(session, this.editor, new Problems(find("problems"), this.editor));
     const examples = new Examples(find("examples"), this.editor, () => this.transport.forget());
     examples.load().catch((error: Error) => session.fail(`The examples did not load: ${error.message}`));
-    this.bindTransport(cast);
+    this.bindTransport(group);
     commitBeforeClicks(find("panel"));
 
     const collection = new Collection(session);
     this.tabs = new Tabs(find("tabs"), (name) => {
       collection.show(name === "tune");
       // A face is too small to read in the other shots, and the hands are outside its own.
-      if (name === "emotes" || name === "tune") director?.frame("face");
-      else if (director?.shot === "face") director.frame("upper");
+      if (name === "emotes" || name === "tune") cameraController?.frame("face");
+      else if (cameraController?.shot === "face") cameraController.frame("upper");
       void this.refresh();
     });
     this.galleries = new Galleries(session, (behavior) => {
@@ -79,9 +79,9 @@ export class Panel {
     this.editor.goTo(line);
   }
 
-  private bindTransport(cast: Cast): void {
+  private bindTransport(group: AvatarGroup): void {
     find("play").addEventListener("click", () => this.transport.play());
-    find("stop").addEventListener("click", () => this.transport.stop([...cast.avatars.keys()]));
+    find("stop").addEventListener("click", () => this.transport.stop([...group.avatars.keys()]));
     addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
@@ -99,7 +99,7 @@ export class Panel {
     // If this fails the status says why, and the old names are better than none.
     const config = await this.session.fetchConfig(chosen).catch(() => undefined);
     if (!config || request !== this.requests) return;
-    this.repertoire = new Repertoire(config);
-    this.galleries.show(this.repertoire);
+    this.catalog = new Catalog(config);
+    this.galleries.show(this.catalog);
   }
 }

@@ -1,12 +1,12 @@
 import { Vector3 } from "three";
-import type { Vec3 } from "../client/index.js";
-import type { Cast } from "../view/cast.js";
+import type { Vec3 } from "../../../js/src/index.js";
+import type { AvatarGroup } from "../view/avatar-group.js";
 import { Handle } from "../view/handle.js";
 import { Markers } from "../view/markers.js";
 import type { View } from "../view/view.js";
-import { button, element, find } from "./dom.js";
+import { button, element, find } from "../ui/dom.js";
 import { BUILT_IN_TARGETS, MAX_TARGETS } from "./names.js";
-import type { Session } from "./session.js";
+import type { Session } from "../session/session.js";
 
 /** Metres between a head and its name. */
 const NAME_GAP = 0.06;
@@ -21,7 +21,7 @@ export class Pins {
 
   constructor(
     private readonly session: Session,
-    private readonly cast: Cast,
+    private readonly group: AvatarGroup,
     private readonly view: View,
   ) {
     view.scene.add(this.markers.object);
@@ -35,14 +35,14 @@ export class Pins {
       if (!BUILT_IN_TARGETS.includes(name)) targets.set(name, new Vector3(...position));
     }
     follow(this.targets, targets, (name) => this.target(name));
-    this.view.director.landmarks = [...this.targets.values()].map(({ position }) => position);
-    this.markers.show(this.view.director.landmarks);
+    this.view.cameraController.landmarks = [...this.targets.values()].map(({ position }) => position);
+    this.markers.show(this.view.cameraController.landmarks);
 
     const heads = new Map<string, Vector3>();
-    for (const name of client.characters.size > 1 ? this.cast.avatars.keys() : []) {
-      const puppet = this.cast.puppet(name);
-      if (puppet?.avatar.object.visible)
-        heads.set(name, puppet.eyeLine().add({ x: 0, y: puppet.crown + NAME_GAP, z: 0 }));
+    for (const name of client.characters.size > 1 ? this.group.avatars.keys() : []) {
+      const figure = this.group.figure(name);
+      if (figure?.avatar.object.visible)
+        heads.set(name, figure.eyeLine().add({ x: 0, y: figure.crown + NAME_GAP, z: 0 }));
     }
     follow(this.names, heads, (name) => this.name(name));
     for (const [name, { node }] of this.names) node.ariaPressed = String(name === chosen);

@@ -1,6 +1,6 @@
-import type { Warning } from "../client/index.js";
-import { element, reveal } from "./dom.js";
-import type { Editor } from "./editor/editor.js";
+import type { Warning } from "../../../js/src/index.js";
+import { element, reveal } from "../ui/dom.js";
+import type { Editor } from "../editor/editor.js";
 
 const MAX_PROBLEMS = 100;
 

@@ -1,5 +1,5 @@
-import { find } from "./dom.js";
-import { madeBy, type Session } from "./session.js";
+import { find } from "../ui/dom.js";
+import { madeBy, type Session } from "../session/session.js";
 
 /** The box for plain text, which the server turns into a performance. */
 export function offerSay(session: Session, showBml: (xml: string) => void): void {

@@ -1,7 +1,7 @@
-import type { Line, Speech } from "../client/index.js";
+import type { Line, Speech } from "../../../js/src/index.js";
 import { captionsOf, type Piece } from "./captions.js";
-import { element } from "./dom.js";
-import type { Session } from "./session.js";
+import { element } from "../ui/dom.js";
+import type { Session } from "../session/session.js";
 
 const LINGER_SECONDS = 0.7;
 const MAX_SPEAKERS = 3;

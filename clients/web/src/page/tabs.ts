@@ -1,4 +1,4 @@
-import { find } from "./dom.js";
+import { find } from "../ui/dom.js";
 
 /** A tab list. Each tab's `aria-controls` is both its name and its panel's id. */
 export class Tabs {

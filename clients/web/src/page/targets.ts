@@ -1,7 +1,7 @@
-import { escapeXml, type Vec3 } from "../client/index.js";
-import { batched, button, element, find } from "./dom.js";
+import { escapeXml, type Vec3 } from "../../../js/src/index.js";
+import { batched, button, element, find } from "../ui/dom.js";
 import { MAX_TARGETS, offerAdding } from "./names.js";
-import type { Session } from "./session.js";
+import type { Session } from "../session/session.js";
 
 /** Metres. The first places are in the picture, and clear of the chosen character's face and hands. */
 const HEIGHTS = [1.5, 1.2, 0.9, 1.8];

@@ -1,7 +1,7 @@
-import type { Client, Prediction, Warning } from "../client/index.js";
-import type { Editor } from "./editor/editor.js";
+import type { Client, Prediction, Warning } from "../../../js/src/index.js";
+import type { Editor } from "../editor/editor.js";
 import type { Problems } from "./problems.js";
-import { blamesConnection, reasonOf, type Session } from "./session.js";
+import { blamesConnection, reasonOf, type Session } from "../session/session.js";
 
 /** An interruption leaves what has lasting effect: one-way emotes, and shifts of face, gaze and posture. */
 const BACK_TO_NEUTRAL = '<bml id="stop" composition="REPLACE"/>';

@@ -1,13 +1,13 @@
 // All that surrounds the stage. A page that may only watch gets the camera, the names and the timeline.
-import type { Cast } from "../view/cast.js";
+import type { AvatarGroup } from "../view/avatar-group.js";
 import type { View } from "../view/view.js";
 import { controlShots } from "./controls.js";
-import { find } from "./dom.js";
+import { find } from "../ui/dom.js";
 import { Panel } from "./panel.js";
 import { Pins } from "./pins.js";
-import type { Session } from "./session.js";
+import type { Session } from "../session/session.js";
 import { Tabs } from "./tabs.js";
-import { Timeline } from "./timeline/timeline.js";
+import { Timeline } from "../timeline/timeline.js";
 
 export class Workbench {
   readonly editor?: { text: string };
@@ -15,16 +15,16 @@ export class Workbench {
   private readonly pins?: Pins;
   private readonly updateShots?: () => void;
 
-  constructor(session: Session, cast: Cast, view?: View) {
-    const panel = session.address.mayDrive ? new Panel(session, cast, view?.director) : undefined;
+  constructor(session: Session, group: AvatarGroup, view?: View) {
+    const panel = session.address.mayDrive ? new Panel(session, group, view?.cameraController) : undefined;
     this.editor = panel?.editor;
     this.timeline = new Timeline(
       session,
-      (name) => cast.avatars.has(name),
+      (name) => group.avatars.has(name),
       ({ character, id }, { line }) => line && panel?.reveal(character, id, line),
     );
-    this.pins = view && new Pins(session, cast, view);
-    this.updateShots = view && controlShots(view.director);
+    this.pins = view && new Pins(session, group, view);
+    this.updateShots = view && controlShots(view.cameraController);
     new Tabs(find("dock-tabs"), (name) => {
       find("clock").hidden = name !== "timeline";
       find("clear-log").hidden = name !== "log";

@@ -1,9 +1,9 @@
 // The half of scripts/contact-sheet.js that runs in the browser.
 import { MathUtils, PerspectiveCamera, Quaternion, Scene, Vector3, WebGLRenderer } from "three";
 import { createStage } from "../avatar/index.js";
-import type { Frame, Joint } from "../client/messages.js";
+import type { Frame, Joint } from "../../../js/src/messages.js";
 import type { AvatarInfo, Model } from "../models/index.js";
-import { Puppet } from "../view/puppet.js";
+import { Figure } from "../view/figure.js";
 
 const VIEW_DEGREES = { front: 0, side: 90, "three-quarter": 35 };
 const FIELD_OF_VIEW = 20;
@@ -47,30 +47,30 @@ function faceOf({ bones, info: { physique } }: Model, shot: "face" | "mouth"): S
 }
 
 /** What the camera looks at, how many metres it shows, and how it is turned before the view's own angle. */
-function subject(puppet: Puppet, cell: Cell, shot: Sheet["shot"]): Subject {
-  const position = (name: string) => puppet.avatar.bones.get(name)?.getWorldPosition(new Vector3()) ?? new Vector3();
+function subject(figure: Figure, cell: Cell, shot: Sheet["shot"]): Subject {
+  const position = (name: string) => figure.avatar.bones.get(name)?.getWorldPosition(new Vector3()) ?? new Vector3();
   const turn = new Quaternion();
   if (shot === "full" || shot === "upper") {
     const hips = position("hips");
     const centre = new Vector3().fromArray(cell.home).sub(hips).clampLength(0, LEASH).add(hips);
-    const size = Math.max(puppet.eyeHeight, (puppet.eyeHeight + puppet.crown) / 1.09);
+    const size = Math.max(figure.eyeHeight, (figure.eyeHeight + figure.crown) / 1.09);
     if (shot === "full") return { centre: centre.setY(size * 0.6), span: size * 1.34, turn };
-    const trunk = puppet.eyeLine().y - hips.y;
-    const span = puppet.model ? 1.6 * (trunk + puppet.crown) : size * 0.8;
+    const trunk = figure.eyeLine().y - hips.y;
+    const span = figure.model ? 1.6 * (trunk + figure.crown) : size * 0.8;
     return { centre: centre.setY(centre.y + span * 0.275), span, turn };
   }
-  if (puppet.model) return faceOf(puppet.model, shot);
+  if (figure.model) return faceOf(figure.model, shot);
   const eyes = position("leftEye").lerp(position("rightEye"), 0.5);
   const head = position("head");
   const scale = eyes.distanceTo(head);
   if (shot === "face") return { centre: eyes.lerp(head, 0.15), span: scale * 3.2, turn };
-  puppet.avatar.bones.get("head")?.getWorldQuaternion(turn);
+  figure.avatar.bones.get("head")?.getWorldQuaternion(turn);
   const centre = new Vector3(0, -0.62, 0.15).multiplyScalar(scale).applyQuaternion(turn).add(eyes);
   return { centre, span: scale * 1.25, turn };
 }
 
-function aim(camera: PerspectiveCamera, puppet: Puppet, cell: Cell, shot: Sheet["shot"]): void {
-  const { centre, span, turn } = subject(puppet, cell, shot);
+function aim(camera: PerspectiveCamera, figure: Figure, cell: Cell, shot: Sheet["shot"]): void {
+  const { centre, span, turn } = subject(figure, cell, shot);
   const angle = new Quaternion().setFromAxisAngle(new Vector3(0, 1, 0), MathUtils.degToRad(VIEW_DEGREES[cell.view]));
   const distance = span / 2 / Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
   camera.quaternion.copy(turn).multiply(angle);
@@ -94,7 +94,7 @@ function bytesOf(base64: string): ArrayBuffer {
 }
 
 /** Returns the PNG as a data URL. */
-export function drawSheet({ rigs, cells, shot, size }: Sheet, puppets = rigs.map((rig) => new Puppet(rig))): string {
+export function drawSheet({ rigs, cells, shot, size }: Sheet, figures = rigs.map((rig) => new Figure(rig))): string {
   const [stepX, stepY] = [size + GAP, size + CAPTION_HEIGHT + GAP];
   const canvas = document.createElement("canvas");
   canvas.width = (Math.max(...cells.map((cell) => cell.column)) + 1) * stepX - GAP;
@@ -111,12 +111,12 @@ export function drawSheet({ rigs, cells, shot, size }: Sheet, puppets = rigs.map
   createStage(renderer, scene);
   const camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.05, 100);
   for (const cell of cells) {
-    const puppet = puppets[cell.rig];
-    puppet.apply(cell.frame);
-    aim(camera, puppet, cell, shot);
-    scene.add(puppet.avatar.object);
+    const figure = figures[cell.rig];
+    figure.apply(cell.frame);
+    aim(camera, figure, cell, shot);
+    scene.add(figure.avatar.object);
     renderer.render(scene, camera);
-    scene.remove(puppet.avatar.object);
+    scene.remove(figure.avatar.object);
     pen.drawImage(renderer.domElement, cell.column * stepX, cell.row * stepY);
     drawCaption(pen, cell, cell.column * stepX, cell.row * stepY + size, size);
   }
@@ -127,9 +127,9 @@ export function drawSheet({ rigs, cells, shot, size }: Sheet, puppets = rigs.map
 export async function drawSheetWithAvatars(
   sheet: Sheet & { avatars: (AvatarInfo | null)[]; files: Record<string, string> },
 ): Promise<string> {
-  const puppets = sheet.rigs.map((joints, index) => {
+  const figures = sheet.rigs.map((joints, index) => {
     const avatar = sheet.avatars[index];
-    return avatar ? Puppet.load(joints, avatar, bytesOf(sheet.files[avatar.id])) : new Puppet(joints);
+    return avatar ? Figure.load(joints, avatar, bytesOf(sheet.files[avatar.id])) : new Figure(joints);
   });
-  return drawSheet(sheet, await Promise.all(puppets));
+  return drawSheet(sheet, await Promise.all(figures));
 }

@@ -1,6 +1,6 @@
 import { Box3, MathUtils, PerspectiveCamera, Spherical, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import type { Puppet } from "./puppet.js";
+import type { Figure } from "./figure.js";
 
 /** Shows the upper body from about where the built-in targets `user` and `camera` are, so that a look meets ours. */
 const FIELD_OF_VIEW = 33;
@@ -36,7 +36,7 @@ export type Shot = keyof typeof SHOTS;
 export const isShot = (name: string): name is Shot => Object.hasOwn(SHOTS, name);
 
 /** Keeps the characters in the picture, until the user takes over by pointer or keys. */
-export class Director {
+export class CameraController {
   readonly camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.05, 200);
   readonly controls: OrbitControls;
   /** Undefined while the user has the camera. */
@@ -66,34 +66,34 @@ export class Director {
     this.framed.makeEmpty();
   }
 
-  update(puppets: Puppet[], seconds: number): void {
-    if (this.shot && !this.isHeld && puppets.length > 0) {
-      this.follow(puppets, this.shot);
+  update(figures: Figure[], seconds: number): void {
+    if (this.shot && !this.isHeld && figures.length > 0) {
+      this.follow(figures, this.shot);
       this.approach(this.shot, this.placed ? 1 - Math.exp(-FOLLOW_RATE * seconds) : 1);
       this.placed = true;
     }
     this.controls.update();
   }
 
-  private follow(puppets: Puppet[], shot: Shot): void {
+  private follow(figures: Figure[], shot: Shot): void {
     const { below, above, aside, round } = SHOTS[shot];
     const turned = (point: Vector3) => point.clone().applyAxisAngle(UP, -MathUtils.degToRad(round));
     const wanted = new Box3();
     let eyeLevel = 0;
-    for (const puppet of puppets) {
-      const { x, y, z } = turned(puppet.eyeLine());
-      const size = puppet.eyeHeight;
-      const surplus = Math.max(0, puppet.crown - USUAL_CROWN * size);
-      const reach = Math.max(aside * size, puppet.crown);
-      wanted.expandByPoint(new Vector3(x - reach, y - Math.max(below * Math.min(size, y), puppet.crown), z));
+    for (const figure of figures) {
+      const { x, y, z } = turned(figure.eyeLine());
+      const size = figure.eyeHeight;
+      const surplus = Math.max(0, figure.crown - USUAL_CROWN * size);
+      const reach = Math.max(aside * size, figure.crown);
+      wanted.expandByPoint(new Vector3(x - reach, y - Math.max(below * Math.min(size, y), figure.crown), z));
       wanted.expandByPoint(new Vector3(x + reach, y + above * size + surplus, z));
-      eyeLevel += y / puppets.length;
+      eyeLevel += y / figures.length;
     }
     for (const landmark of shot === "wide" ? this.landmarks : []) {
       wanted.union(new Box3().expandByPoint(turned(landmark)).expandByScalar(TARGET_MARGIN));
     }
     const moved = Math.max(wanted.min.distanceTo(this.framed.min), wanted.max.distanceTo(this.framed.max));
-    if (moved < SLACK * puppets[0].eyeHeight) return;
+    if (moved < SLACK * figures[0].eyeHeight) return;
     this.framed.copy(wanted);
     this.eyeLevel = eyeLevel;
   }

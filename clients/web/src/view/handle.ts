@@ -46,7 +46,7 @@ export class Handle {
   /** Follows the point, unless the user is ahead of it. */
   update(point: Vector3): void {
     if (!this.pointer && performance.now() - this.movedAt > KEY_RUN_MS) this.position.copy(point);
-    const { camera } = this.view.director;
+    const { camera } = this.view.cameraController;
     const { x: width, y: height } = this.view.size;
     const projected = this.position.clone().project(camera);
     const [x, y] = [((1 + projected.x) * width) / 2, ((1 - projected.y) * height) / 2];
@@ -65,14 +65,14 @@ export class Handle {
   }
 
   private depth(): number {
-    return -this.position.clone().applyMatrix4(this.view.director.camera.matrixWorldInverse).z;
+    return -this.position.clone().applyMatrix4(this.view.cameraController.camera.matrixWorldInverse).z;
   }
 
   private grab({ button, pointerId, clientX, clientY }: PointerEvent): void {
     if (button !== 0 || this.pointer) return;
     this.node.setPointerCapture(pointerId);
     this.pointer = { id: pointerId, x: clientX, y: clientY, hasMoved: false };
-    this.view.director.isHeld = true;
+    this.view.cameraController.isHeld = true;
   }
 
   private drag({ pointerId, clientX, clientY, shiftKey }: PointerEvent, movable: Movable): void {
@@ -80,14 +80,14 @@ export class Handle {
     const [right, up] = [clientX - this.pointer.x, this.pointer.y - clientY];
     if (!this.pointer.hasMoved && Math.hypot(right, up) < CLICK_SLOP) return;
     this.pointer = { id: pointerId, x: clientX, y: clientY, hasMoved: true };
-    const { camera } = this.view.director;
+    const { camera } = this.view.cameraController;
     const metres = (2 * Math.max(this.depth(), 0.5) * Math.tan(MathUtils.degToRad(camera.fov / 2))) / this.view.size.y;
     if (shiftKey || movable.isGrounded) this.shift(movable, right * metres, 0, 2 * up * metres);
     else this.shift(movable, right * metres, up * metres, 0);
   }
 
   private drop(): void {
-    if (this.pointer) this.view.director.isHeld = false;
+    if (this.pointer) this.view.cameraController.isHeld = false;
     this.pointer = undefined;
   }
 
@@ -102,7 +102,7 @@ export class Handle {
 
   /** In metres: across the picture, straight up, and along the floor away from the camera. */
   private shift(movable: Movable, right: number, up: number, away: number): void {
-    const across = new Vector3().setFromMatrixColumn(this.view.director.camera.matrixWorld, 0);
+    const across = new Vector3().setFromMatrixColumn(this.view.cameraController.camera.matrixWorld, 0);
     this.position.addScaledVector(across, right).addScaledVector(new Vector3(across.z, 0, -across.x), away);
     this.position.y = Math.max(Math.min(0, this.position.y), this.position.y + up);
     this.movedAt = performance.now();

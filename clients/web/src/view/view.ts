@@ -1,7 +1,7 @@
 import { Light, Scene, Vector2, WebGLRenderer } from "three";
 import { createStage } from "../avatar/index.js";
-import { Director } from "./camera.js";
-import type { Cast } from "./cast.js";
+import { CameraController } from "./camera.js";
+import type { AvatarGroup } from "./avatar-group.js";
 import { Resolution } from "./resolution.js";
 
 const highestRatio = () => Math.min(devicePixelRatio, 2);
@@ -11,11 +11,11 @@ function isSoftware(gl: WebGLRenderingContext | WebGL2RenderingContext): boolean
   return /swiftshader|llvmpipe|software|basic render/i.test(name);
 }
 
-/** Draws a cast on a canvas. With no studio, what is behind the canvas shows. It throws if the browser has no WebGL. */
+/** Draws avatars on a canvas. With no studio, what is behind the canvas shows. It throws if the browser has no WebGL. */
 export class View {
   readonly scene = new Scene();
   readonly renderer: WebGLRenderer;
-  readonly director: Director;
+  readonly cameraController: CameraController;
   /** Of the canvas, in CSS pixels, as last drawn. */
   readonly size = new Vector2();
   private readonly resolution = new Resolution();
@@ -23,17 +23,17 @@ export class View {
   private readonly stillLights: Light[] = [];
 
   constructor(
-    private readonly cast: Cast,
+    private readonly group: AvatarGroup,
     private readonly canvas: HTMLCanvasElement,
     hasStudio: boolean,
   ) {
     this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: !hasStudio });
-    this.director = new Director(canvas);
+    this.cameraController = new CameraController(canvas);
     createStage(this.renderer, this.scene, { hasStudio });
     if (isSoftware(this.renderer.getContext())) {
       this.scene.traverse((node) => node instanceof Light && node.castShadow && this.stillLights.push(node));
     }
-    this.scene.add(cast.object);
+    this.scene.add(group.object);
   }
 
   /** One frame of an animation, `seconds` after the last. */
@@ -52,14 +52,17 @@ export class View {
   private render(ratio: number, seconds: number): void {
     const size = this.size.set(this.canvas.clientWidth, this.canvas.clientHeight);
     if (size.x === 0 || size.y === 0) return;
-    const { camera, shot } = this.director;
+    const { camera, shot } = this.cameraController;
     if (ratio !== this.renderer.getPixelRatio() || !size.equals(this.renderer.getSize(new Vector2()))) {
       this.renderer.setDrawingBufferSize(size.x, size.y, ratio);
       camera.aspect = size.x / size.y;
       camera.updateProjectionMatrix();
     }
-    const { puppets, leadPuppet } = this.cast;
-    this.director.update(shot === "face" ? puppets.filter((puppet) => puppet === leadPuppet) : puppets, seconds);
+    const { figures, leadFigure } = this.group;
+    this.cameraController.update(
+      shot === "face" ? figures.filter((figure) => figure === leadFigure) : figures,
+      seconds,
+    );
     camera.updateMatrixWorld();
     this.renderer.render(this.scene, camera);
   }

@@ -1,7 +1,7 @@
-import { Emitter } from "../client/events.js";
-import { type Answer, Client, type Command, type Message, type Prediction } from "../client/index.js";
+import { Emitter } from "../../../js/src/events.js";
+import { type Answer, Client, type Command, type Message, type Prediction } from "../../../js/src/index.js";
 import type { Address } from "./address.js";
-import { element } from "./dom.js";
+import { element } from "../ui/dom.js";
 import { recall, store } from "./storage.js";
 
 /** In the order of the built-in figure's blouses. */
@@ -47,7 +47,7 @@ export class Session extends Emitter<Events> {
       this.on("choose", (name) => store(key, name));
     }
     const create = mayDrive ? character : undefined;
-    this.client = new Client({ url: new URL(".", location.href), scene, token, create });
+    this.client = new Client({ url: new URL("../page", location.href), scene, token, create });
     this.client.on("character", ({ character }) => this.colourOf(character));
     this.client.on("removed", ({ character }) => this.colours.delete(character));
     this.client.on("hello", () => this.client.send({ type: "ping", t: 0 }));

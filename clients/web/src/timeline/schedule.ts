@@ -1,4 +1,4 @@
-import type { Line, Prediction, Progress } from "../../client/index.js";
+import type { Line, Prediction, Progress } from "../../../js/src/index.js";
 
 /** A block that starts this long after all others have ended clears them away. */
 const PAUSE_BETWEEN_TAKES = 1;
@@ -37,7 +37,7 @@ const keyOf = ({ character, block, start }: Pick<Prediction, "character" | "bloc
   JSON.stringify([character, block, start]);
 
 /** The blocks of the present performance: as predicted, and corrected by what has happened. */
-export class Score {
+export class Schedule {
   blocks: Block[] = [];
   /** Goes up with each change. */
   version = 0;

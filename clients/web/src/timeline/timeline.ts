@@ -1,10 +1,10 @@
-import { MAX_DRAWN } from "../../view/cast.js";
-import { element, find, setText } from "../dom.js";
-import { rove } from "../roving.js";
-import type { Session } from "../session.js";
+import { MAX_DRAWN } from "../view/avatar-group.js";
+import { element, find, setText } from "../ui/dom.js";
+import { rove } from "../ui/roving.js";
+import type { Session } from "../session/session.js";
 import { type Bar, type Track, tracksOf } from "./layout.js";
 import { namesIn } from "./names.js";
-import { type Block, type Part, Score } from "./score.js";
+import { type Block, type Part, Schedule } from "./schedule.js";
 
 /** Pixels a second: the least at which words can be read, and the most that a short block is stretched to. */
 const SCALE = { least: 120, most: 360 };
@@ -24,9 +24,9 @@ interface Timed {
   to: number;
 }
 
-/** Draws the score as it is played. Positions are written in seconds, which timeline.css scales. */
+/** Draws the schedule as it is played. Positions are written in seconds, which timeline.css scales. */
 export class Timeline {
-  private readonly score = new Score();
+  private readonly schedule = new Schedule();
   private readonly box = find("timeline");
   private readonly playhead = element("div", "playhead");
   private readonly refocus = rove(this.box, ".bar");
@@ -50,13 +50,13 @@ export class Timeline {
   ) {
     const { client } = session;
     const matters = (name: string) => client.characters.size <= MAX_DRAWN || isDrawn(name);
-    client.on("prediction", (message) => matters(message.character) && this.score.predict(message, client.time()));
-    session.on("source", (source) => this.score.name(source, namesIn(source.xml, source.block)));
-    client.on("progress", (message) => this.score.progress(message));
-    client.on("line", (line) => matters(line.speech.character) && this.score.hear(line));
-    client.on("removed", ({ character }) => this.score.abandon(client.time(), character));
-    client.on("status", (status) => status === "reconnecting" && this.score.abandon(client.time()));
-    client.on("restart", () => this.score.clear());
+    client.on("prediction", (message) => matters(message.character) && this.schedule.predict(message, client.time()));
+    session.on("source", (source) => this.schedule.name(source, namesIn(source.xml, source.block)));
+    client.on("progress", (message) => this.schedule.progress(message));
+    client.on("line", (line) => matters(line.speech.character) && this.schedule.hear(line));
+    client.on("removed", ({ character }) => this.schedule.abandon(client.time(), character));
+    client.on("status", (status) => status === "reconnecting" && this.schedule.abandon(client.time()));
+    client.on("restart", () => this.schedule.clear());
     for (const event of ["wheel", "pointerdown", "touchmove", "keydown"]) {
       this.box.addEventListener(event, () => (this.touchedAt = performance.now()), { passive: true });
     }
@@ -66,7 +66,7 @@ export class Timeline {
   update(time: number): void {
     if (this.width === 0) return;
     const step = time > this.end ? "rest" : Math.floor(time / STEP);
-    const key = `${this.score.version} ${this.width} ${step} ${this.session.client.characters.size > 1}`;
+    const key = `${this.schedule.version} ${this.width} ${step} ${this.session.client.characters.size > 1}`;
     if (key !== this.drawn) this.draw(time);
     this.drawn = key;
 
@@ -88,7 +88,7 @@ export class Timeline {
   }
 
   private draw(time: number): void {
-    const tracks = tracksOf(this.score.blocks);
+    const tracks = tracksOf(this.schedule.blocks);
     const bars = tracks.flatMap(({ lanes }) => lanes.flat());
     this.timed = [];
     this.shownTime = NaN;
@@ -167,7 +167,7 @@ export class Timeline {
 
   /** It starts past the peak if it would run into it. */
   private label({ block, part, points }: Bar, from: number): HTMLElement {
-    const name = this.score.nameOf(block, part) ?? "";
+    const name = this.schedule.nameOf(block, part) ?? "";
     const isTold = part.id.toLowerCase().startsWith(name.toLowerCase());
     const node = element("span", "id", part.id, isTold ? "" : element("small", "", ` ${name}`));
     const peak = ((points.find(({ name }) => PEAKS.includes(name))?.time ?? from) - from) * this.scale;
@@ -180,7 +180,7 @@ export class Timeline {
   }
 
   private describe(text?: string): void {
-    const omitted = this.score.blocks.reduce((sum, block) => sum + block.omitted, 0);
+    const omitted = this.schedule.blocks.reduce((sum, block) => sum + block.omitted, 0);
     setText(find("readout"), text ?? (omitted > 0 ? `${omitted} more behaviors are not drawn` : ""));
   }
 }

@@ -26,7 +26,7 @@ export interface Cue {
   point?: string;
 }
 
-export class Troupe {
+export class Speakers {
   private playing: Playback[] = [];
 
   constructor(private readonly client: Client) {}

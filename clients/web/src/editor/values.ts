@@ -1,11 +1,11 @@
 // What an attribute may be set to: from the schema, from the server, and from the block itself.
-import type { Entry, Repertoire } from "../repertoire.js";
+import type { Entry, Catalog } from "../session/catalog.js";
 import type { AttributeRule, ElementRule } from "./grammar.js";
 import { descendants, type Outline } from "./outline.js";
 
 export interface Vocabulary {
   grammar: ElementRule;
-  repertoire: Repertoire;
+  catalog: Catalog;
   targets: string[];
   characters: string[];
 }
@@ -39,7 +39,7 @@ export function valuesFor(
   element: Outline,
   attribute: AttributeRule,
   block: Outline | undefined,
-  { grammar, repertoire, targets, characters }: Vocabulary,
+  { grammar, catalog, targets, characters }: Vocabulary,
 ): Entry[] {
   const own = (name: string) => element.attributes.get(name);
   if (attribute.values) return plain(attribute.values);
@@ -51,43 +51,43 @@ export function valuesFor(
     case "bml characterId":
       return plain(characters);
     case "gesture lexeme":
-      return repertoire.lexemes();
+      return catalog.lexemes();
     case "gesture name":
-      return [...repertoire.section("gestures"), ...repertoire.section("clips")];
+      return [...catalog.section("gestures"), ...catalog.section("clips")];
     case "gesture type":
-      return plain(repertoire.typesOf(own("lexeme") ?? own("name") ?? ""));
+      return plain(catalog.typesOf(own("lexeme") ?? own("name") ?? ""));
     case "gesture style":
     case "gesture emotion":
     case "pointing style":
     case "pointing emotion":
-      return repertoire.section("gestureStyles");
+      return catalog.section("gestureStyles");
     case "head lexeme":
-      return repertoire.section("headMoves");
+      return catalog.section("headMoves");
     case "faceLexeme lexeme":
     case "lexeme lexeme":
-      return repertoire.section("faceLexemes");
+      return catalog.section("faceLexemes");
     case "faceFacs au":
     case "facs au":
-      return repertoire.section("actionUnits");
+      return catalog.section("actionUnits");
     case "stance type":
-      return repertoire.section("stances");
+      return catalog.section("stances");
     case "pose lexeme":
-      return repertoire.section("poses");
+      return catalog.section("poses");
     case "pose part":
       return plain(BODY_PARTS);
     case "emote name":
-      return repertoire
+      return catalog
         .emotes()
         .filter(({ emoter }) => emoter === (own("emoter") ?? emoter))
         .map(({ name, emoter }) => ({ name, about: emoter }));
     case "emote emoter":
-      return repertoire.section("emoters");
+      return catalog.section("emoters");
     case "emotion name":
-      return repertoire.section("emotions");
+      return catalog.section("emotions");
     case "animation name":
-      return repertoire.section("clips");
+      return catalog.section("clips");
     case "speech voice":
-      return repertoire.voices();
+      return catalog.voices();
     default:
       return [];
   }

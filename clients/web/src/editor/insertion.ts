@@ -1,4 +1,4 @@
-import { escapeXml } from "../../client/xml.js";
+import { escapeXml } from "../../../js/src/xml.js";
 import { type Change, markAt } from "./marking.js";
 import { ancestorsAt, freshId, type Outline, outlineOf, prefixFor } from "./outline.js";
 

@@ -1,10 +1,10 @@
 // Draws a client's characters in a three.js scene.
 import type { Object3D } from "three";
-import type { Client } from "../../web/src/client/index.js";
-import { Cast } from "../../web/src/view/cast.js";
+import type { Client } from "../../js/src/index.js";
+import { AvatarGroup } from "./view/avatar-group.js";
 
-export { avatarOf, fetchModel, loadModel, removeAvatar, sendAvatar } from "../../web/src/models/index.js";
-export type { AvatarInfo, Model } from "../../web/src/models/index.js";
+export { avatarOf, fetchModel, loadModel, removeAvatar, sendAvatar } from "./models/index.js";
+export type { AvatarInfo, Model } from "./models/index.js";
 
 export interface BindOptions {
   /** Hears of an avatar that did not load, or has broken textures. By default, `console.error`. */
@@ -23,13 +23,13 @@ export interface Binding {
 
 /** Each character appears as the avatar that the server has for it, or else as the built-in figure. */
 export function bindThree(client: Client, parent: Object3D, options: BindOptions = {}): Binding {
-  const cast = new Cast(client, client.character);
-  if (options.onProblem) cast.onProblem = options.onProblem;
-  parent.add(cast.object);
+  const group = new AvatarGroup(client, client.character);
+  if (options.onProblem) group.onProblem = options.onProblem;
+  parent.add(group.object);
   return {
-    object: cast.object,
-    update: () => cast.pose(client.time()),
-    joint: (name, character = client.character) => cast.avatars.get(character)?.bones.get(name),
-    dispose: () => cast.dispose(),
+    object: group.object,
+    update: () => group.pose(client.time()),
+    joint: (name, character = client.character) => group.avatars.get(character)?.bones.get(name),
+    dispose: () => group.dispose(),
   };
 }

@@ -1,5 +1,5 @@
-// Sorts a score into tracks of bars that do not overlap. Times are on the scene's clock.
-import type { Block, Part } from "./score.js";
+// Sorts a schedule into tracks of bars that do not overlap. Times are on the scene's clock.
+import type { Block, Part } from "./schedule.js";
 
 const TRACKS: [name: string, kinds: RegExp][] = [
   ["speech", /^speech$/],

@@ -1,5 +1,5 @@
 // What may be typed at the caret. The text is mid-edit, so the tag at the caret is read apart from the rest.
-import { escapeXml } from "../../client/xml.js";
+import { escapeXml } from "../../../js/src/xml.js";
 import type { AttributeRule, ElementRule } from "./grammar.js";
 import { ancestorsAt, freshId, localName, type Outline, outlineOf, prefixFor, unescapeXml } from "./outline.js";
 import { valuesFor, type Vocabulary } from "./values.js";

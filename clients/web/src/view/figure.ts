@@ -1,12 +1,12 @@
 import { Vector3 } from "three";
 import { createAvatar, type Avatar } from "../avatar/index.js";
-import type { Frame, Joint } from "../client/messages.js";
-import { ShapeDriver } from "../client/shapes.js";
+import type { Frame, Joint } from "../../../js/src/messages.js";
+import { ShapeDriver } from "../../../js/src/shapes.js";
 import { loadModel, type AvatarInfo, type Model } from "../models/index.js";
 import { poseBones, statureOf } from "../models/skeleton.js";
 
 /** An avatar that frames can move. */
-export class Puppet {
+export class Figure {
   readonly avatar: Avatar;
   /** Of the eyes above the floor, standing. Shots scale with it. */
   readonly eyeHeight: number;
@@ -30,8 +30,8 @@ export class Puppet {
   }
 
   /** `bytes` are the file that `avatar` describes. */
-  static async load(joints: readonly Joint[], avatar: AvatarInfo, bytes: ArrayBuffer): Promise<Puppet> {
-    return new Puppet(joints, 0, await loadModel(bytes, avatar, joints));
+  static async load(joints: readonly Joint[], avatar: AvatarInfo, bytes: ArrayBuffer): Promise<Figure> {
+    return new Figure(joints, 0, await loadModel(bytes, avatar, joints));
   }
 
   apply(frame: Frame): void {

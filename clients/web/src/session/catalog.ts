@@ -23,7 +23,7 @@ const entriesOf = (section: Section = {}): Entry[] =>
   }));
 
 /** The names in a character's config: all that it can be asked to play. */
-export class Repertoire {
+export class Catalog {
   private readonly config: Record<string, Section | undefined>;
 
   constructor(config: object = {}) {

@@ -1,17 +1,17 @@
 import { Group } from "three";
 import type { Avatar } from "../avatar/index.js";
 import { REFERENCE_JOINTS } from "../avatar/reference.js";
-import type { Client } from "../client/index.js";
-import type { Character, Joint } from "../client/messages.js";
+import type { Client } from "../../../js/src/index.js";
+import type { Character, Joint } from "../../../js/src/messages.js";
 import { avatarOf, fetchModel, type Model } from "../models/index.js";
-import { Puppet } from "./puppet.js";
+import { Figure } from "./figure.js";
 
 /** A scene may hold thousands, which no browser could draw. */
 export const MAX_DRAWN = 8;
 const MAX_NAMED = 5;
 
 interface Member {
-  puppet: Puppet;
+  figure: Figure;
   variant: number;
 }
 
@@ -31,7 +31,7 @@ function standIn(joints: readonly Joint[]): Joint[] {
 }
 
 /** Keeps an avatar for each of a client's characters, the lead before all others. */
-export class Cast {
+export class AvatarGroup {
   readonly object = new Group();
   readonly avatars = new Map<string, Avatar>();
   /** Is told of an avatar that could not be loaded, for which the built-in figure stands in, and of broken textures. */
@@ -63,26 +63,26 @@ export class Cast {
     this.changed = true;
   }
 
-  puppet(name: string): Puppet | undefined {
-    return this.members.get(name)?.puppet;
+  figure(name: string): Figure | undefined {
+    return this.members.get(name)?.figure;
   }
 
   /** Those that have been posed. */
-  get puppets(): Puppet[] {
-    return [...this.members.values()].map(({ puppet }) => puppet).filter(({ avatar }) => avatar.object.visible);
+  get figures(): Figure[] {
+    return [...this.members.values()].map(({ figure }) => figure).filter(({ avatar }) => avatar.object.visible);
   }
 
-  get leadPuppet(): Puppet | undefined {
-    return this.members.get(this.lead)?.puppet ?? this.puppets[0];
+  get leadFigure(): Figure | undefined {
+    return this.members.get(this.lead)?.figure ?? this.figures[0];
   }
 
   pose(time: number): void {
-    if (this.changed) this.recast();
-    for (const [name, { puppet }] of this.members) {
+    if (this.changed) this.regroup();
+    for (const [name, { figure }] of this.members) {
       const frame = this.client.frame(name, time);
       if (!frame) continue;
-      puppet.apply(frame);
-      puppet.avatar.object.visible = true;
+      figure.apply(frame);
+      figure.avatar.object.visible = true;
     }
   }
 
@@ -94,7 +94,7 @@ export class Cast {
     this.object.removeFromParent();
   }
 
-  private recast(): void {
+  private regroup(): void {
     this.changed = false;
     const chosen = [...this.client.characters.values()]
       .sort((a, b) => Number(b.character === this.lead) - Number(a.character === this.lead))
@@ -137,11 +137,11 @@ export class Cast {
   private enter(name: string, joints: readonly Joint[], model?: Model): void {
     this.dismiss(name);
     const variant = this.unusedVariant();
-    const puppet = new Puppet(joints, variant, model);
-    puppet.avatar.object.visible = false; // Until its first frame, so that the T-pose is never seen.
-    this.object.add(puppet.avatar.object);
-    this.members.set(name, { puppet, variant });
-    this.avatars.set(name, puppet.avatar);
+    const figure = new Figure(joints, variant, model);
+    figure.avatar.object.visible = false; // Until its first frame, so that the T-pose is never seen.
+    this.object.add(figure.avatar.object);
+    this.members.set(name, { figure, variant });
+    this.avatars.set(name, figure.avatar);
   }
 
   private dismiss(name: string): void {

@@ -5,9 +5,9 @@
 
 enum { LONGEST_GAP = 6, MOST_ENTRIES = 40, CLOSING_TICKS = 30 };
 
-typedef LIST(Job *) Jobs;
+typedef LIST(Job *) JobList;
 
-static void finish_job(Trial *trial, Jobs *waiting, const JobResult *result)
+static void finish_job(Trial *trial, JobList *waiting, const JobResult *result)
 {
     for (Job *job; (job = scene_take_job(trial->scene)) != NULL;)
         LIST_ADD(*waiting) = job;
@@ -33,7 +33,7 @@ static Config *reload(Trial *trial, const cJSON *user)
 static void replay(const Script *script, const Config *config)
 {
     Trial trial = trial_begin(config);
-    Jobs waiting = {0};
+    JobList waiting = {0};
     LIST(Config *) reloaded = {0};
     for (size_t i = 0; i < script->entries.count && i < MOST_ENTRIES; i++) {
         const ScriptEntry *entry = &script->entries.items[i];

@@ -114,7 +114,7 @@ typedef struct {
     uint64_t key;      /* of the emotion that is furthest on */
 } ActiveActs;
 
-static ActiveActs notice_acts(Feelings *feelings, const FaceConfig *config, Queue *queue, const FaceMoment *moment)
+static ActiveActs notice_acts(Feelings *feelings, const FaceConfig *config, FaceQueue *queue, const FaceMoment *moment)
 {
     ActiveActs active = {0};
     feelings->acted = 0;
@@ -180,7 +180,7 @@ static void follow_wishes(Feelings *feelings, const FaceConfig *config)
     feelings->felt_count = kept;
 }
 
-void feelings_step(Feelings *feelings, const FaceConfig *config, Queue *queue, const FaceMoment *moment, bool still)
+void feelings_step(Feelings *feelings, const FaceConfig *config, FaceQueue *queue, const FaceMoment *moment, bool still)
 {
     ActiveActs active = notice_acts(feelings, config, queue, moment);
     Feeling mood = mood_step(&feelings->mood, &config->mood, &feelings->mood_chance, moment);

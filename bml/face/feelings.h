@@ -59,7 +59,8 @@ void feelings_start(Feelings *feelings, uint64_t seed);
 void feelings_configure(Feelings *feelings, const FaceConfig *config, double now);
 
 /* After the queue's step. */
-void feelings_step(Feelings *feelings, const FaceConfig *config, Queue *queue, const FaceMoment *moment, bool still);
+void feelings_step(Feelings *feelings, const FaceConfig *config, FaceQueue *queue, const FaceMoment *moment,
+                   bool still);
 
 /* Adds the idle demeanor, or all the rest. */
 void feelings_paint(const Feelings *feelings, bool idle, Blend *blend);

@@ -18,7 +18,7 @@ static int layer_of(const FaceAct *act)
 
 /* ---- Ownership ---- */
 
-static void discard(Queue *queue, FaceAct *act)
+static void discard(FaceQueue *queue, FaceAct *act)
 {
     FaceAct *moved = queue->all.items[--queue->all.count];
     queue->all.items[act->slot] = moved;
@@ -27,7 +27,7 @@ static void discard(Queue *queue, FaceAct *act)
     queue->spent = act;
 }
 
-static void free_spent(Queue *queue)
+static void free_spent(FaceQueue *queue)
 {
     while (queue->spent != NULL) {
         FaceAct *act = queue->spent;
@@ -36,7 +36,7 @@ static void free_spent(Queue *queue)
     }
 }
 
-FaceAct *face_queue_adopt(Queue *queue, FaceAct *act)
+FaceAct *face_queue_adopt(FaceQueue *queue, FaceAct *act)
 {
     free_spent(queue);
     if (act != NULL) {
@@ -46,7 +46,7 @@ FaceAct *face_queue_adopt(Queue *queue, FaceAct *act)
     return act;
 }
 
-void face_queue_play(Queue *queue, FaceAct *act, const double *times)
+void face_queue_play(FaceQueue *queue, FaceAct *act, const double *times)
 {
     face_act_set_times(act, times);
     if (act->played)
@@ -57,7 +57,7 @@ void face_queue_play(Queue *queue, FaceAct *act, const double *times)
                                      &queue->stack.capacity, sizeof *queue->stack.items);
 }
 
-static void stop_waiting(Queue *queue, const FaceAct *act)
+static void stop_waiting(FaceQueue *queue, const FaceAct *act)
 {
     size_t kept = 0;
     for (size_t i = 0; i < queue->waiting.count; i++)
@@ -67,7 +67,7 @@ static void stop_waiting(Queue *queue, const FaceAct *act)
 }
 
 /* Whether a lasting act reached its end is judged in the next step, which knows the time. */
-void face_queue_release(Queue *queue, FaceAct *act)
+void face_queue_release(FaceQueue *queue, FaceAct *act)
 {
     act->released = true;
     bool may_take_effect = act->played && act->kind != ACT_ROUND_TRIP && queue->unjudged < MOST_UNJUDGED;
@@ -80,7 +80,7 @@ void face_queue_release(Queue *queue, FaceAct *act)
     free_spent(queue);
 }
 
-void face_queue_dismiss_lasting(Queue *queue)
+void face_queue_dismiss_lasting(FaceQueue *queue)
 {
     for (size_t i = 0; i < queue->all.count; i++) {
         FaceAct *act = queue->all.items[i];
@@ -89,7 +89,7 @@ void face_queue_dismiss_lasting(Queue *queue)
     }
 }
 
-void face_queue_free(Queue *queue)
+void face_queue_free(FaceQueue *queue)
 {
     free_spent(queue);
     for (size_t i = 0; i < queue->all.count; i++)
@@ -120,7 +120,7 @@ static void vary_cycle(FaceAct *act, double *times)
         act->cycle.period = fmax(times[3] + act->cycle.delay, SHORTEST_CYCLE);
 }
 
-static void start_repeater(Queue *queue, const Emote *emote, uint64_t seed)
+static void start_repeater(FaceQueue *queue, const Emote *emote, uint64_t seed)
 {
     for (size_t i = 0; i < queue->all.count; i++)
         if (repeats(queue->all.items[i], emote))
@@ -138,7 +138,7 @@ static void start_repeater(Queue *queue, const Emote *emote, uint64_t seed)
     face_queue_play(queue, act, times);
 }
 
-void face_queue_set_repeaters(Queue *queue, const FaceConfig *config, uint64_t seed)
+void face_queue_set_repeaters(FaceQueue *queue, const FaceConfig *config, uint64_t seed)
 {
     for (size_t i = queue->all.count; i-- > 0;) {
         FaceAct *act = queue->all.items[i];
@@ -176,7 +176,7 @@ static bool advance_repeater(FaceAct *act, double now, double elapsed)
 
 /* ---- A step ---- */
 
-static void switch_off(Queue *queue, const FaceAct *off)
+static void switch_off(FaceQueue *queue, const FaceAct *off)
 {
     double length = off->times[3] - off->times[0];
     double stretch = isfinite(length) && off->phases[2] > 0 ? length / off->phases[2] : 1;
@@ -187,7 +187,7 @@ static void switch_off(Queue *queue, const FaceAct *off)
     }
 }
 
-static void begin(Queue *queue, FaceAct *act)
+static void begin(FaceQueue *queue, FaceAct *act)
 {
     if (act->kind == ACT_OFF)
         switch_off(queue, act);
@@ -205,7 +205,7 @@ static bool has_passed(double moment, double time)
     return moment <= time + TICK_TIME;
 }
 
-static void begin_due_acts(Queue *queue, double time)
+static void begin_due_acts(FaceQueue *queue, double time)
 {
     size_t kept = 0;
     for (size_t i = 0; i < queue->waiting.count; i++) {
@@ -229,7 +229,7 @@ static void judge(FaceAct *act, double time)
 }
 
 /* A lasting act that is fully on hides the earlier ones of its kind for good, so they need not be kept. */
-static void settle(Queue *queue, size_t at)
+static void settle(FaceQueue *queue, size_t at)
 {
     FaceAct *act = queue->stack.items[at];
     act->settled = true;
@@ -310,7 +310,7 @@ static double time_since(double last, double time)
     return time - last < 2 * TICK_TIME ? time - last : TICK_TIME;
 }
 
-void face_queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *blend)
+void face_queue_step(FaceQueue *queue, const FaceMoment *moment, int shape_count, Blend *blend)
 {
     weights_clear(blend->weights);
     weights_clear(blend->taken);

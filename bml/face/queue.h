@@ -17,7 +17,7 @@ typedef struct {
     FaceAct *spent; /* to be freed outside a step */
     size_t unjudged;
     double act_time, now; /* of the last step */
-} Queue;
+} FaceQueue;
 
 /* What the acts want in one step. */
 typedef struct {
@@ -80,16 +80,16 @@ static inline void blend_add_turn(Blend *blend, int joint, const float *turn, fl
 }
 
 /* Takes the act, which may be NULL, and returns it. */
-FaceAct *face_queue_adopt(Queue *queue, FaceAct *act);
-void face_queue_play(Queue *queue, FaceAct *act, const double *times);
-void face_queue_release(Queue *queue, FaceAct *act);
-void face_queue_dismiss_lasting(Queue *queue);
+FaceAct *face_queue_adopt(FaceQueue *queue, FaceAct *act);
+void face_queue_play(FaceQueue *queue, FaceAct *act, const double *times);
+void face_queue_release(FaceQueue *queue, FaceAct *act);
+void face_queue_dismiss_lasting(FaceQueue *queue);
 
 /* Starts the config's repeaters. One that is unchanged keeps its rhythm, and the others ease out. */
-void face_queue_set_repeaters(Queue *queue, const FaceConfig *config, uint64_t seed);
+void face_queue_set_repeaters(FaceQueue *queue, const FaceConfig *config, uint64_t seed);
 
 /* The caller sets the blend's `shape_count`, `held` and `kept_off`. */
-void face_queue_step(Queue *queue, const FaceMoment *moment, int shape_count, Blend *blend);
-void face_queue_free(Queue *queue);
+void face_queue_step(FaceQueue *queue, const FaceMoment *moment, int shape_count, Blend *blend);
+void face_queue_free(FaceQueue *queue);
 
 #endif

@@ -114,7 +114,7 @@ static void renumber_weights(float *weights, const int *numbers, int count)
             weights[numbers[own]] = old[own];
 }
 
-static void renumber_claims(const Queue *queue, const int *numbers, int count)
+static void renumber_claims(const FaceQueue *queue, const int *numbers, int count)
 {
     for (size_t i = 0; i < queue->all.count; i++) {
         FaceAct *act = queue->all.items[i];

@@ -44,7 +44,7 @@ struct Face {
     int shown;            /* the index of one of the switched shapes plus one, or 0 */
     uint64_t turning;     /* a bit for each joint whose turn is not 0 */
     Overrides *overrides; /* NULL unless its avatar has such rules */
-    Queue queue;
+    FaceQueue queue;
     Mouth mouth;
     Blinker blinker;
     RestingFace resting;

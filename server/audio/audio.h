@@ -6,11 +6,11 @@
 
 /* ---- Mixing. Times are seconds on the caller's clock. ---- */
 
-typedef struct Sound Sound;
+typedef struct MixerSound MixerSound;
 
 /* Zeroed is empty. */
 typedef struct {
-    LIST(Sound) sounds;
+    LIST(MixerSound) sounds;
     double mixed_until;
 } Mixer;
 

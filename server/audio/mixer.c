@@ -16,7 +16,7 @@ typedef struct {
     double time, seconds, from, to;
 } Ramp;
 
-struct Sound {
+struct MixerSound {
     char *key;
     const Utterance *utterance;
     double zero;        /* when its first sample falls */
@@ -27,7 +27,7 @@ struct Sound {
     LIST(Ramp) ramps; /* the first gives the volume at the start */
 };
 
-static double volume_at(const Sound *sound, double time)
+static double volume_at(const MixerSound *sound, double time)
 {
     const Ramp *ramp = &sound->ramps.items[sound->ramps.count - 1];
     while (ramp > sound->ramps.items && ramp->time > time)
@@ -36,12 +36,12 @@ static double volume_at(const Sound *sound, double time)
     return ramp->from + (ramp->to - ramp->from) * share;
 }
 
-static void join_run(const Mixer *mixer, Sound *sound)
+static void join_run(const Mixer *mixer, MixerSound *sound)
 {
     size_t after = mixer->sounds.count;
     while (after > 0 && strcmp(mixer->sounds.items[after - 1].key, sound->key) != 0)
         after--;
-    const Sound *last = after > 0 ? &mixer->sounds.items[after - 1] : NULL;
+    const MixerSound *last = after > 0 ? &mixer->sounds.items[after - 1] : NULL;
     if (last == NULL || last->cut || last->utterance->rate != sound->utterance->rate ||
         fabs(last->end - sound->zero) > TOUCHING)
         return;
@@ -51,7 +51,7 @@ static void join_run(const Mixer *mixer, Sound *sound)
 
 static void add_sound(Mixer *mixer, const char *key, double time, const Message *message)
 {
-    Sound sound = {
+    MixerSound sound = {
         .key = memory_copy_string(key),
         .utterance = utterance_retain(message->utterance),
         .zero = time,
@@ -66,7 +66,7 @@ static void add_sound(Mixer *mixer, const char *key, double time, const Message 
     LIST_ADD(mixer->sounds) = sound;
 }
 
-static void change_sound(Sound *sound, double time, double mixed_until, const Message *message)
+static void change_sound(MixerSound *sound, double time, double mixed_until, const Message *message)
 {
     if (message->type == MESSAGE_SPEECH_VOLUME) {
         Ramp ramp = {time, fmax(message->seconds, FADE_SECONDS), volume_at(sound, time), message->volume};
@@ -118,7 +118,7 @@ static double sample_at(const Utterance *utterance, double position)
     return sum;
 }
 
-static double gain_at(const Sound *sound, double time)
+static double gain_at(const MixerSound *sound, double time)
 {
     double fade = 1;
     if (sound->start > sound->zero)
@@ -130,7 +130,7 @@ static double gain_at(const Sound *sound, double time)
 
 /* A run starts on a whole sample, so that equal rates copy exactly. Its parts overlap by the reach of the kernel, and
  * so add up to what it would give in one piece. */
-static bool add_to_mix(const Sound *sound, Span span, int rate, float *mix, size_t count)
+static bool add_to_mix(const MixerSound *sound, Span span, int rate, float *mix, size_t count)
 {
     int own_rate = sound->utterance->rate;
     double zero = round(sound->run_zero * rate), tail = sound->is_part ? (KERNEL_RADIUS + 1.0) / own_rate : 0;
@@ -170,7 +170,7 @@ void mixer_forget_past(Mixer *mixer)
 {
     size_t kept = 0;
     for (size_t i = 0; i < mixer->sounds.count; i++) {
-        Sound *sound = &mixer->sounds.items[i];
+        MixerSound *sound = &mixer->sounds.items[i];
         if (sound->end + (KERNEL_RADIUS + 1.0) / sound->utterance->rate > mixer->mixed_until) {
             mixer->sounds.items[kept++] = *sound;
             continue;

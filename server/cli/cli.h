@@ -54,10 +54,10 @@ typedef struct {
     const char *name, *operands, *summary, *details;
     uint64_t flags; /* a bit for each Flag that it takes */
     int (*run)(const Arguments *arguments);
-} Command;
+} CliCommand;
 
 /* Runs the command that the words name; the last of `commands` is zeroed. It and `run` return the exit status. */
-int cli_main(const Command *commands, int count, char **words);
+int cli_main(const CliCommand *commands, int count, char **words);
 
 const char *flag_name(Flag flag);
 

@@ -48,17 +48,17 @@ static const struct {
     [FLAG_AVATAR] = {"--avatar", "FILE", "perform as this .vrm or .glb, or as the one that a .json map names"},
 };
 
-static void print_overview(const Command *commands, FILE *stream)
+static void print_overview(const CliCommand *commands, FILE *stream)
 {
     fputs("Gestus plays BML: timed speech, gesture, gaze and expression for animated characters.\n\n"
           "Usage: gestus COMMAND [ARGUMENTS]\n\n",
           stream);
-    for (const Command *command = commands; command->name != NULL; command++)
+    for (const CliCommand *command = commands; command->name != NULL; command++)
         fprintf(stream, "  %-8s%s\n", command->name, command->summary);
     fputs("\n`gestus COMMAND --help` describes one, and `gestus --version` prints the version.\n", stream);
 }
 
-static void print_help(const Command *command)
+static void print_help(const CliCommand *command)
 {
     printf("%s.\n\nUsage: gestus %s%s [FLAGS]\n\n", command->summary, command->name, command->operands);
     for (int flag = 0; flag < FLAG_COUNT; flag++) {
@@ -89,7 +89,7 @@ bool usage_error(const Arguments *arguments, const char *format, ...)
 }
 
 /* Reads --name, --name=value or --name value, and moves `words` past it. */
-static bool read_flag(const Command *command, Arguments *arguments, char ***words)
+static bool read_flag(const CliCommand *command, Arguments *arguments, char ***words)
 {
     const char *word = *(*words)++;
     size_t length = strcspn(word, "=");
@@ -115,7 +115,7 @@ static bool read_flag(const Command *command, Arguments *arguments, char ***word
     return usage_error(arguments, "%s", problem.message);
 }
 
-static bool read_arguments(const Command *command, Arguments *arguments, char **words)
+static bool read_arguments(const CliCommand *command, Arguments *arguments, char **words)
 {
     for (bool flags_ended = false; *words != NULL;) {
         if (flags_ended || (*words)[0] != '-' || (*words)[1] == '\0' || (*words)[1] == '@') {
@@ -140,7 +140,7 @@ static bool is_help_flag(const char *word)
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
-static int run_command(const Command *command, char **words, bool help)
+static int run_command(const CliCommand *command, char **words, bool help)
 {
     for (char **word = words; *word != NULL && strcmp(*word, "--") != 0; word++)
         help |= is_help_flag(*word);
@@ -156,7 +156,7 @@ static int run_command(const Command *command, char **words, bool help)
     return status;
 }
 
-int cli_main(const Command *commands, int count, char **words)
+int cli_main(const CliCommand *commands, int count, char **words)
 {
     bool help = count > 1 && (is_help_flag(words[1]) || strcmp(words[1], "help") == 0);
     if (count < 2 + help) {
@@ -168,7 +168,7 @@ int cli_main(const Command *commands, int count, char **words)
         return EXIT_SUCCESS;
     }
     Suggestion suggestion = {.wanted = words[1 + help]};
-    for (const Command *command = commands; command->name != NULL; command++) {
+    for (const CliCommand *command = commands; command->name != NULL; command++) {
         if (strcmp(suggestion.wanted, command->name) == 0)
             return run_command(command, words + 2 + help, help);
         suggestion_offer(&suggestion, command->name);

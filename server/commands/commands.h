@@ -4,7 +4,7 @@
 
 #include "server/cli/cli.h"
 
-extern const Command COMMANDS[];
+extern const CliCommand COMMANDS[];
 
 int command_serve(const Arguments *arguments);
 int command_send(const Arguments *arguments);

@@ -55,7 +55,7 @@ static int compose_offline(const Arguments *arguments, const Text *command)
 
 static int send_command(const Destination *destination, const Text *command)
 {
-    Script script = {0};
+    InputScript script = {0};
     script_add(&script, "the text", 0, 0)->input = (RawInput){.bytes = command->bytes, .length = command->length};
     int status = send_entries(destination, &script, "application/json");
     script_free(&script);

@@ -24,7 +24,7 @@ bool read_destination(const Arguments *arguments, const char *route, Destination
     return !problem.found || usage_error(arguments, "%s", problem.message);
 }
 
-int send_entries(const Destination *destination, const Script *script, const char *content_type)
+int send_entries(const Destination *destination, const InputScript *script, const char *content_type)
 {
     size_t count = script->entries.count;
     Post *posts = memory_zeroed(count + 1, sizeof *posts);
@@ -55,7 +55,7 @@ int command_send(const Arguments *arguments)
     Destination destination;
     if (!read_destination(arguments, "/bml", &destination))
         return EXIT_USAGE;
-    Script script = {0};
+    InputScript script = {0};
     Problem problem = {0};
     for (size_t i = 0; i < arguments->operands.count && !problem.found; i++) {
         const char *path = arguments->operands.items[i];

@@ -10,6 +10,6 @@
 bool read_destination(const Arguments *arguments, const char *route, Destination *destination);
 
 /* Posts each entry, prints the feedback, and returns the exit status. */
-int send_entries(const Destination *destination, const Script *script, const char *content_type);
+int send_entries(const Destination *destination, const InputScript *script, const char *content_type);
 
 #endif

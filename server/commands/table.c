@@ -9,7 +9,7 @@
     "An INPUT is FILE, or FILE@SECONDS if it arrives later than 0; - is stdin.\n"                                      \
     "A file holds BML, JSON commands one a line, or a recording.\n"
 
-const Command COMMANDS[] = {
+const CliCommand COMMANDS[] = {
     {"serve", "", "Run the server and its viewer",
      "It prints its URL once it listens, reloads its config on SIGHUP, and stops cleanly on Ctrl-C or SIGTERM.\n"
      "If GESTUS_TOKEN is set, clients must send it, or what `gestus token` signs with it, as a Bearer token or as "

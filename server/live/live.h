@@ -1,4 +1,4 @@
-/* Live scenes. A scene is a scene with its clock and its subscribers; the runtime holds all scenes and the threads that
+/* A live scene is a scene with its clock and its subscribers; the runtime holds them all, and the threads that
  * serve them. Nothing here knows a socket: a client is a mailbox.
  *
  *     network thread --> parser thread --> scene thread <--> voice and solver threads

@@ -54,7 +54,7 @@ typedef struct {
     AnswerForm answer;
     InputForm form;
     bool known_utf8;
-} Request;
+} HttpRequest;
 
 /* Why a request is turned away. */
 typedef struct {
@@ -77,7 +77,7 @@ struct Connection {
     Server *server;
     struct lws *wsi;
     size_t index; /* in the server's list */
-    Request request;
+    HttpRequest request;
     Grant grant;
     Text input;           /* the body or message so far */
     double message_began; /* 0 between messages */
@@ -111,7 +111,7 @@ const char *request_header(struct lws *wsi, enum lws_token_indexes header, char 
 
 /* NULL if there is none. */
 const char *request_argument(struct lws *wsi, const char *name, char *buffer, size_t size);
-void request_read_line(struct lws *wsi, Request *request);
+void request_read_line(struct lws *wsi, HttpRequest *request);
 bool request_read_options(Connection *connection, Refusal *refusal);
 
 /* Reads the request, if its Host, its Origin and the number of connections allow. */

@@ -1,4 +1,4 @@
-/* HTTP and WebSocket, through libwebsockets: the server, and the client behind `send` and `say`. */
+/* The HTTP and WebSocket server, on libwebsockets; and the client behind `send` and `say`, on libcurl. */
 #ifndef GESTUS_NET_H
 #define GESTUS_NET_H
 

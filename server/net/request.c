@@ -70,7 +70,7 @@ static void read_name(const JsonAt *query, const char *key, const char *otherwis
     snprintf(name, NAME_SIZE, "%s", valid ? value : otherwise);
 }
 
-static bool read_query(struct lws *wsi, Request *request, Problem *problem)
+static bool read_query(struct lws *wsi, HttpRequest *request, Problem *problem)
 {
     cJSON *arguments = known_arguments(wsi);
     JsonAt query = json_root(arguments, problem);
@@ -121,7 +121,7 @@ static AnswerForm preferred_answer(char *accept, AnswerForm otherwise)
     return best;
 }
 
-void request_read_line(struct lws *wsi, Request *request)
+void request_read_line(struct lws *wsi, HttpRequest *request)
 {
     static const enum lws_token_indexes TOKENS[] = {WSI_TOKEN_GET_URI,     WSI_TOKEN_HEAD_URI, WSI_TOKEN_POST_URI,
                                                     WSI_TOKEN_OPTIONS_URI, WSI_TOKEN_PUT_URI,  WSI_TOKEN_PATCH_URI,
@@ -138,7 +138,7 @@ void request_read_line(struct lws *wsi, Request *request)
 bool request_read_options(Connection *connection, Refusal *refusal)
 {
     struct lws *wsi = connection->wsi;
-    Request *request = &connection->request;
+    HttpRequest *request = &connection->request;
     if (!read_query(wsi, request, &refusal->problem)) {
         refusal->status = HTTP_STATUS_BAD_REQUEST;
         return false;

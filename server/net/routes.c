@@ -60,7 +60,7 @@ static bool get_metrics(Connection *connection, Refusal *refusal)
 bool connection_enter_scene(Connection *connection, Refusal *refusal)
 {
     Runtime *runtime = connection->server->runtime;
-    const Request *request = &connection->request;
+    const HttpRequest *request = &connection->request;
     connection->live = live_scene_enter(runtime, request->scene, &refusal->problem);
     if (connection->live == NULL) {
         refusal->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
@@ -74,7 +74,7 @@ bool connection_enter_scene(Connection *connection, Refusal *refusal)
 /* Any page can make a browser send a GET, so this creates no scene and no character. */
 static bool get_query(Connection *connection, Refusal *refusal)
 {
-    Request *request = &connection->request;
+    HttpRequest *request = &connection->request;
     Query query = strcmp(request->path, "/config") == 0 ? QUERY_SETTINGS : QUERY_CHARACTERS;
     const char *character = request->subscription.character;
     if (query == QUERY_SETTINGS && character[0] == '\0')
@@ -185,7 +185,7 @@ static bool get_socket(Connection *connection, Refusal *refusal)
     return refuse(refusal, STATUS_UPGRADE_REQUIRED, "/ws is a WebSocket");
 }
 
-static bool is_sound_upload(const Request *request)
+static bool is_sound_upload(const HttpRequest *request)
 {
     return strcmp(request->path, "/audio") == 0;
 }
@@ -245,7 +245,7 @@ static void keep_upload(Connection *connection)
 
 void route_submit(Connection *connection)
 {
-    const Request *request = &connection->request;
+    const HttpRequest *request = &connection->request;
     RawInput input = {text_string(&connection->input), connection->input.length, request->subscription.character,
                       request->known_utf8};
     Refusal refusal = {.status = HTTP_STATUS_SERVICE_UNAVAILABLE};

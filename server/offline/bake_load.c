@@ -34,14 +34,14 @@ static const char *read_text(Arena *arena, const char *path)
     return name_broken(path, &problem) ? text : NULL;
 }
 
-static void add_input(Script *script, const char *file, Text *input)
+static void add_input(InputScript *script, const char *file, Text *input)
 {
     script_add(script, file, 1, 0)->input =
         (RawInput){arena_string(&script->arena, input->bytes), input->length, NULL, true};
     text_free(input);
 }
 
-static bool load_blocks(const BakeSource *source, Script *script)
+static bool load_blocks(const BakeSource *source, InputScript *script)
 {
     Problem problem = {0};
     if (script_add_file(script, source->path, 0, NULL, &problem) && script->recording.epoch != NULL)
@@ -49,7 +49,7 @@ static bool load_blocks(const BakeSource *source, Script *script)
     return name_broken(source->path, &problem);
 }
 
-static bool load_text(const BakeSource *source, Script *script)
+static bool load_text(const BakeSource *source, InputScript *script)
 {
     const char *text = read_text(&script->arena, source->path);
     if (text == NULL)
@@ -158,7 +158,7 @@ static bool load_sound(const BakeSource *source, Offline *offline)
 
 void bake_source_add_read_files(const BakeSource *source, const Offline *offline)
 {
-    Script script = {0};
+    InputScript script = {0};
     read_files_add(NULL, source->path);
     if (source->kind == SOURCE_BLOCKS && script_add_file(&script, source->path, 0, NULL, &(Problem){0}))
         offline_add_read_files(offline, &script);

@@ -91,7 +91,7 @@ static void add_read_file(void *folder, const char *name)
     read_files_add(folder, name);
 }
 
-void offline_add_read_files(const Offline *offline, const Script *script)
+void offline_add_read_files(const Offline *offline, const InputScript *script)
 {
     for (size_t i = 0; i < script->entries.count; i++) {
         const ScriptEntry *entry = &script->entries.items[i];
@@ -112,7 +112,7 @@ void offline_add_read_files(const Offline *offline, const Script *script)
 /* Only the engine knows whom an input names, so the inputs are tried on a scene that is thrown away. */
 void offline_ensure_character(Offline *offline)
 {
-    Script *script = &offline->script;
+    InputScript *script = &offline->script;
     if (script->recording.epoch != NULL)
         return;
     Scene *trial = scene_create(offline->settings->engine, offline->seed, true);

@@ -23,7 +23,7 @@ typedef struct {
 } Observer;
 
 typedef struct {
-    Script script;
+    InputScript script;
     Settings *settings;
     uint64_t seed;
     bool still;
@@ -48,7 +48,7 @@ int offline_open(Offline *offline, const Arguments *arguments);
 char *offline_speech_folder(const Offline *offline, const char *file);
 
 /* Adds those files to the read files now, since the run reads them only after it has begun to write. */
-void offline_add_read_files(const Offline *offline, const Script *script);
+void offline_add_read_files(const Offline *offline, const InputScript *script);
 
 /* Adds a "create" at the start if the scene would otherwise begin empty. */
 void offline_ensure_character(Offline *offline);

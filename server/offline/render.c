@@ -62,7 +62,7 @@ static bool write_messages(Render *render, Offline *offline)
 {
     if (!open_out(render))
         return false;
-    const Script *script = &offline->script;
+    const InputScript *script = &offline->script;
     bool served = script->recording.epoch != NULL;
     render->lines =
         json_lines_begin(render->file, served ? script->recording.scene : DEFAULT_NAME,

@@ -53,7 +53,7 @@ static void collect_jobs(Run *run)
 /* A recording says when each job came back, for as long as it goes. */
 static bool is_replaying(const Run *run)
 {
-    const Script *script = &run->offline->script;
+    const InputScript *script = &run->offline->script;
     return script->recording.epoch != NULL &&
            (run->next_entry < script->entries.count || scene_next_tick(run->scene) < script->recording.ticks);
 }
@@ -125,7 +125,7 @@ static void submit(Run *run, const RawInput *raw, uint64_t request)
 
 static bool enter_due_entries(Run *run)
 {
-    const Script *script = &run->offline->script;
+    const InputScript *script = &run->offline->script;
     int64_t tick = scene_next_tick(run->scene);
     while (run->next_entry < script->entries.count && script->entries.items[run->next_entry].tick <= tick) {
         const ScriptEntry *entry = &script->entries.items[run->next_entry++];

@@ -46,21 +46,21 @@ typedef struct {
         uint64_t seed;
         int64_t ticks; /* how many were played; 0 if the file was cut off */
     } recording;
-} Script;
+} InputScript;
 
 /* Adds a file of BML, of JSON commands, or a recording, of which it takes `scene`: a name, an epoch or NULL. */
-bool script_add_file(Script *script, const char *path, int64_t tick, const char *scene, Problem *problem);
+bool script_add_file(InputScript *script, const char *path, int64_t tick, const char *scene, Problem *problem);
 
 /* Adds an entry after all others of its tick, once the script is sorted. */
-ScriptEntry *script_add(Script *script, const char *file, int line, int64_t tick);
-void script_sort(Script *script);
-void script_free(Script *script);
+ScriptEntry *script_add(InputScript *script, const char *file, int line, int64_t tick);
+void script_sort(InputScript *script);
+void script_free(InputScript *script);
 
 /* The line of its file that a line of the entry's input lies on. */
 int script_entry_line(const ScriptEntry *entry, int line);
 
 /* For script_add_file: `bytes` start with a recording's header. */
-bool recording_read(Script *script, const char *file, const Text *bytes, const char *scene, Problem *problem);
+bool recording_read(InputScript *script, const char *file, const Text *bytes, const char *scene, Problem *problem);
 
 /* Whether the file starts as a recording does. */
 bool file_is_recording(const char *path);

@@ -15,7 +15,7 @@ typedef enum { LINE_BEGIN, LINE_INPUT, LINE_JOB, LINE_END, LINE_CONFIG, LINE_REL
 static const char *const LINE_TYPES[] = {"begin", "input", "job", "end", "config", "reload", NULL};
 
 typedef struct {
-    Script *script;
+    InputScript *script;
     const char *file;
     const char *wanted; /* a scene's name or epoch; NULL for the first */
     int line;
@@ -155,7 +155,7 @@ static void read_input(Reader *reader, const JsonAt *at)
         input_name_is_valid(input->character, "character", at->problem);
 }
 
-static void read_config(Script *script, const JsonAt *at)
+static void read_config(InputScript *script, const JsonAt *at)
 {
     JsonAt config = json_child(at, "config");
     if (!json_require(at, "config") || !json_object(&config, NULL))
@@ -166,7 +166,7 @@ static void read_config(Script *script, const JsonAt *at)
 }
 
 /* Generations count the `config` lines from 1. NULL, with the problem set, if there is no such one. */
-static const cJSON *find_generation(const Script *script, const JsonAt *at)
+static const cJSON *find_generation(const InputScript *script, const JsonAt *at)
 {
     int generation = 0;
     json_int(at, "generation", 1, INT32_MAX, &generation);
@@ -178,7 +178,7 @@ static const cJSON *find_generation(const Script *script, const JsonAt *at)
 
 static void read_begin(Reader *reader, const JsonAt *at, const char *epoch)
 {
-    Script *script = reader->script;
+    InputScript *script = reader->script;
     const char *scene = required_string(at, "scene"), *wanted = reader->wanted;
     if (script->recording.epoch == NULL &&
         (wanted == NULL || strcmp(wanted, scene) == 0 || strcmp(wanted, epoch) == 0)) {
@@ -227,7 +227,7 @@ static void read_event(Reader *reader, const JsonAt *at)
     }
 }
 
-static void read_header(Script *script, const JsonAt *at)
+static void read_header(InputScript *script, const JsonAt *at)
 {
     int version = 0;
     json_require(at, "version");
@@ -262,7 +262,7 @@ static void read_lines(Reader *reader, const char *at, const char *end, Problem 
         problem->line = reader->line;
 }
 
-bool recording_read(Script *script, const char *file, const Text *bytes, const char *scene, Problem *problem)
+bool recording_read(InputScript *script, const char *file, const Text *bytes, const char *scene, Problem *problem)
 {
     Reader reader = {.script = script, .file = file, .wanted = scene};
     read_lines(&reader, bytes->bytes, bytes->bytes + bytes->length, problem);

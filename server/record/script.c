@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-ScriptEntry *script_add(Script *script, const char *file, int line, int64_t tick)
+ScriptEntry *script_add(InputScript *script, const char *file, int line, int64_t tick)
 {
     ScriptEntry entry = {.tick = tick, .order = script->entries.count, .file = file, .line = line};
     LIST_ADD(script->entries) = entry;
@@ -17,7 +17,7 @@ static int compare_entries(const void *first, const void *second)
     return (a->order > b->order) - (a->order < b->order);
 }
 
-void script_sort(Script *script)
+void script_sort(InputScript *script)
 {
     if (script->entries.count > 1)
         qsort(script->entries.items, script->entries.count, sizeof(ScriptEntry), compare_entries);
@@ -28,7 +28,7 @@ int script_entry_line(const ScriptEntry *entry, int line)
     return entry->line > 0 ? entry->line : line;
 }
 
-void script_free(Script *script)
+void script_free(InputScript *script)
 {
     for (size_t i = 0; i < script->entries.count; i++)
         job_result_free(&script->entries.items[i].job);
@@ -36,5 +36,5 @@ void script_free(Script *script)
     cJSON_Delete(script->recording.config);
     cJSON_Delete(script->recording.reloaded);
     arena_free(&script->arena);
-    *script = (Script){0};
+    *script = (InputScript){0};
 }

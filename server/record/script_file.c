@@ -7,7 +7,7 @@
 static const size_t MOST_FILE_BYTES = (size_t)2 << 30;
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF", SPACE[] = " \t\r\n";
 
-static void add_input(Script *script, const char *file, int line, int64_t tick, const char *bytes, size_t length)
+static void add_input(InputScript *script, const char *file, int line, int64_t tick, const char *bytes, size_t length)
 {
     char *copy = memcpy(arena_alloc(&script->arena, length + 1, 1), bytes, length);
     script_add(script, file, line, tick)->input = (RawInput){.bytes = copy, .length = length};
@@ -23,7 +23,7 @@ static bool is_json(const char *bytes, size_t length, const char *type)
     return matches;
 }
 
-static void add_commands(Script *script, const char *file, int64_t tick, const char *at, const char *end)
+static void add_commands(InputScript *script, const char *file, int64_t tick, const char *at, const char *end)
 {
     for (int line = 1; at < end; line++) {
         const char *line_end = memchr(at, '\n', (size_t)(end - at));
@@ -34,7 +34,7 @@ static void add_commands(Script *script, const char *file, int64_t tick, const c
     }
 }
 
-static bool add_contents(Script *script, const char *file, const Text *text, int64_t tick, const char *scene,
+static bool add_contents(InputScript *script, const char *file, const Text *text, int64_t tick, const char *scene,
                          Problem *problem)
 {
     const char *start = text->bytes, *end = text->bytes + text->length;
@@ -61,7 +61,7 @@ static bool add_contents(Script *script, const char *file, const Text *text, int
     return true;
 }
 
-bool script_add_file(Script *script, const char *path, int64_t tick, const char *scene, Problem *problem)
+bool script_add_file(InputScript *script, const char *path, int64_t tick, const char *scene, Problem *problem)
 {
     const char *file = arena_string(&script->arena, strcmp(path, "-") == 0 ? "<stdin>" : path);
     Text text = {0};

@@ -18,7 +18,7 @@ enum { BUFFER_BYTES = 1 << 16, MOST_ALLOCATED_BYTES = 256 << 20, MOST_STREAMS = 
 static const double PADDING_SAMPLES = 3000, ROUNDING_SECONDS = 0.05;
 
 typedef struct {
-    Sound *sound;
+    DecodedSound *sound;
     Piece piece;
     size_t read_at;
     AVIOContext *io;
@@ -212,7 +212,7 @@ static void check_length(Decoder *decoder)
 {
     const AVFormatContext *format = decoder->format;
     const AVStream *stream = decoder->stream;
-    Sound *sound = decoder->sound;
+    DecodedSound *sound = decoder->sound;
     double decoded = sound->seconds - decoder->start, stated = 0;
     if (av_match_name("matroska", format->iformat->name)) {
         stated = format->nb_streams == 1 && format->duration > 0 ? (double)format->duration / AV_TIME_BASE : 0;
@@ -227,7 +227,7 @@ static void check_length(Decoder *decoder)
         sound_note_damage(sound, "it is cut short or damaged: it holds %.1f of its %.1f s", decoded, stated);
 }
 
-static void decode_piece(Sound *sound, Piece piece)
+static void decode_piece(DecodedSound *sound, Piece piece)
 {
     Decoder decoder = {.sound = sound,
                        .piece = piece,
@@ -265,7 +265,7 @@ static bool is_only_tags(Piece piece)
     return at == piece.length;
 }
 
-void decode_file(Sound *sound, uint8_t *bytes, size_t length)
+void decode_file(DecodedSound *sound, uint8_t *bytes, size_t length)
 {
     for (size_t at = 0, count = 0; at < length && !sound->refused; count++) {
         Piece piece = piece_first(bytes + at, length - at);

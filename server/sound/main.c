@@ -14,7 +14,7 @@ enum { NICENESS = 5 };
 static bool answer_one(FILE *out, uint64_t length)
 {
     uint8_t *file = malloc(length + 1);
-    Sound *sound = calloc(1, sizeof *sound);
+    DecodedSound *sound = calloc(1, sizeof *sound);
     bool answered = file != NULL && sound != NULL && fread(file, 1, length, stdin) == length;
     if (answered) {
         decode_file(sound, file, length);

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void sound_refuse(Sound *sound, const char *format, ...)
+void sound_refuse(DecodedSound *sound, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
@@ -16,7 +16,7 @@ void sound_refuse(Sound *sound, const char *format, ...)
     sound->refused = true;
 }
 
-void sound_note_damage(Sound *sound, const char *format, ...)
+void sound_note_damage(DecodedSound *sound, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
@@ -26,7 +26,7 @@ void sound_note_damage(Sound *sound, const char *format, ...)
     sound->damaged = true;
 }
 
-static bool is_within_limit(Sound *sound, double sample_count)
+static bool is_within_limit(DecodedSound *sound, double sample_count)
 {
     if (sample_count > MOST_SOUND_SAMPLES)
         sound_refuse(sound, "it has more than %d samples", MOST_SOUND_SAMPLES);
@@ -41,7 +41,7 @@ static int16_t *resize(int16_t *samples, size_t count)
     return samples;
 }
 
-void sound_append(Sound *sound, const float *frames, int count, int channels, int rate)
+void sound_append(DecodedSound *sound, const float *frames, int count, int channels, int rate)
 {
     bool starts_run = sound->run_count == 0 || sound->runs[sound->run_count - 1].rate != rate;
     if (starts_run && sound->run_count == MOST_SOUND_PIECES)
@@ -85,7 +85,7 @@ static int resample(const int16_t *from, int count, int from_rate, int16_t *to, 
     return made;
 }
 
-static void join_runs(Sound *sound, int rate)
+static void join_runs(DecodedSound *sound, int rate)
 {
     if (!is_within_limit(sound, sound->seconds * rate))
         return;
@@ -106,7 +106,7 @@ static void join_runs(Sound *sound, int rate)
     sound->capacity = room;
 }
 
-void sound_finish(Sound *sound)
+void sound_finish(DecodedSound *sound)
 {
     int rate = 0;
     for (size_t i = 0; i < sound->run_count; i++)

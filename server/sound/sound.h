@@ -21,17 +21,17 @@ typedef struct {
     double seconds;
     bool refused, damaged;
     SoundAnswer answer;
-} Sound;
+} DecodedSound;
 
 /* The first refusal stays, as does the first damage until there is a refusal. */
-void sound_refuse(Sound *sound, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void sound_note_damage(Sound *sound, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void sound_refuse(DecodedSound *sound, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void sound_note_damage(DecodedSound *sound, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Mixes interleaved frames to mono, and appends them. */
-void sound_append(Sound *sound, const float *frames, int count, int channels, int rate);
+void sound_append(DecodedSound *sound, const float *frames, int count, int channels, int rate);
 
 /* Brings all runs to the highest rate among them, and fills in the answer. */
-void sound_finish(Sound *sound);
+void sound_finish(DecodedSound *sound);
 
 /* ---- Files that were joined end to end, of which a demuxer would read only the first (pieces.c) ---- */
 
@@ -53,6 +53,6 @@ size_t tag_length(const uint8_t *bytes, size_t length);
 void decode_prepare(void);
 
 /* Appends the sound of a file, whose bytes it may change. */
-void decode_file(Sound *sound, uint8_t *bytes, size_t length);
+void decode_file(DecodedSound *sound, uint8_t *bytes, size_t length);
 
 #endif

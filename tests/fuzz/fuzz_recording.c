@@ -30,7 +30,7 @@ static Config *reload(Trial *trial, const cJSON *user)
     return config;
 }
 
-static void replay(const Script *script, const Config *config)
+static void replay(const InputScript *script, const Config *config)
 {
     Trial trial = trial_begin(config);
     JobList waiting = {0};
@@ -61,7 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const Config *defaults = trial_defaults();
     Text bytes = {0};
     text_append(&bytes, data, size);
-    Script script = {0};
+    InputScript script = {0};
     Problem problem = {0};
     Config *own = NULL;
     if (recording_read(&script, "fuzz", &bytes, "default", &problem) && script.recording.config != NULL)

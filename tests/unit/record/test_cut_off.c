@@ -11,7 +11,7 @@ static int count_entries(int file, Problem *problem)
 {
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    Script script = {0};
+    InputScript script = {0};
     bool opened = script_add_file(&script, path, 0, "default", problem);
     int count = opened && script.recording.epoch != NULL ? (int)script.entries.count : -1;
     script_free(&script);

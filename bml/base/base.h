@@ -77,7 +77,7 @@ const char *text_string(const Text *text);
 void text_clear(Text *text);
 void text_free(Text *text);
 
-/* The length of the valid UTF-8 sequence at `bytes`, whose value goes to `code`; 0 if there is none. */
+/* The length of the valid UTF-8 sequence at `bytes`, whose value goes to `code`; both are 0 if there is none. */
 size_t utf8_decode(const char *bytes, size_t available, uint32_t *code);
 
 /* ---- Names ---- */

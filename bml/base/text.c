@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/utf8.h>
 
 static const char REPLACEMENT[] = "\xEF\xBF\xBD";
 
@@ -74,24 +75,12 @@ void text_number(Text *text, double value, int decimals)
 
 size_t utf8_decode(const char *bytes, size_t available, uint32_t *code)
 {
-    static const uint32_t SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (available == 0)
-        return 0;
-    unsigned char lead = (unsigned char)bytes[0];
-    *code = lead;
-    if (lead < 0x80)
-        return 1;
-    size_t length = lead >= 0xF8 ? 0 : lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : lead >= 0xC0 ? 2 : 0;
-    if (length == 0 || length > available)
-        return 0;
-    *code = lead & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (((unsigned char)bytes[i] & 0xC0) != 0x80)
-            return 0;
-        *code = *code << 6 | ((unsigned char)bytes[i] & 0x3FU);
-    }
-    bool surrogate = *code >= 0xD800 && *code <= 0xDFFF;
-    return *code < SMALLEST[length] || *code > 0x10FFFF || surrogate ? 0 : length;
+    int length = 0;
+    UChar32 read = U_SENTINEL;
+    if (available > 0)
+        U8_NEXT((const uint8_t *)bytes, length, available < U8_MAX_LENGTH ? (int)available : U8_MAX_LENGTH, read);
+    *code = read >= 0 ? (uint32_t)read : 0;
+    return read >= 0 ? (size_t)length : 0;
 }
 
 /* Neither JSON nor XML escapes these. */

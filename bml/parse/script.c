@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/utf8.h>
 
 static const float LONGEST_PAUSE = 10;
 
@@ -158,7 +159,7 @@ static void write_say_as(ScriptBuilder *builder, const Element *element)
         return;
     }
     for (const char *at = content->text; *at != '\0'; at++) {
-        builder->space_due = builder->space_due || ((unsigned char)*at & 0xC0) != 0x80;
+        builder->space_due = builder->space_due || !U8_IS_TRAIL(*at);
         write_text(builder, (char[]){*at, '\0'});
     }
 }

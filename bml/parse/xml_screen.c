@@ -5,13 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <unicode/utf8.h>
 
 bool xml_fail_at(Problem *problem, const char *text, size_t offset, const char *cause)
 {
     int line = 1, column = 1;
     for (size_t i = 0; i < offset; i++) {
         line += text[i] == '\n';
-        column = text[i] == '\n' ? 1 : column + (((unsigned char)text[i] & 0xC0) != 0x80);
+        column = text[i] == '\n' ? 1 : column + !U8_IS_TRAIL(text[i]);
     }
     if (!problem->found)
         problem->column = column;

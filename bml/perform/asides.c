@@ -2,7 +2,6 @@
 #include "bml/perform/passage.h"
 #include "bml/speech/text/prose.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,22 +70,22 @@ static size_t take_sign(Passage *passage, const char *at, bool after_space)
     return length;
 }
 
-/* The lead bytes are those of the Latin, Greek, Cyrillic, Hebrew and Arabic letters. */
-static bool starts_spaced_word(unsigned char byte)
+static bool starts_spaced_word(const char *text)
 {
-    return byte < 0x80 ? isalnum(byte) : byte >= 0xC3 && byte < 0xE0;
+    uint32_t letter = *text != '\0' ? letter_folded(letter_next(&text)) : 0;
+    return letter != 0 && !letter_is_unspaced(letter);
 }
 
 /* What has gone leaves no space before a stop, and joins no words. */
-static void close_up(Passage *passage, char next)
+static void close_up(Passage *passage, const char *next)
 {
     Text *text = &passage->text;
     const char *before = text->length > 0 ? &text->bytes[text->length - 1] : "";
-    if (*before == ' ' && strchr(".,;:!?)", next) != NULL) {
+    if (*before == ' ' && strchr(".,;:!?)", *next) != NULL) {
         text->bytes[--text->length] = '\0';
         for (size_t i = passage->asides.count; i-- > 0 && passage->asides.items[i].offset > text->length;)
             passage->asides.items[i].offset = text->length;
-    } else if (strchr(" ([\"'", *before) == NULL && starts_spaced_word((unsigned char)next)) {
+    } else if (strchr(" ([\"'", *before) == NULL && starts_spaced_word(next)) {
         text_put(text, " ");
     }
 }
@@ -105,13 +104,13 @@ void passage_take_asides(Passage *passage, const char *text)
         size_t taken = take_tag(passage, at);
         taken = taken > 0 ? taken : take_sign(passage, at, after_space);
         if (taken == 0 && has_taken)
-            close_up(passage, *at);
+            close_up(passage, at);
         has_taken = taken > 0;
         if (taken == 0 && (*at != ' ' || !after_space))
             text_append(spoken, at, 1);
         at += taken > 0 ? taken : 1;
     }
-    close_up(passage, '\0');
+    close_up(passage, "");
 }
 
 /* ---- Emotions ---- */

@@ -4,29 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unicode/utf8.h>
 
 enum { MOST_LANGUAGES = 64, MOST_WORDS = 4096, MOST_PHRASES = 4096, LONGEST_PHRASE = 128 };
-
-/* Takes the code of a letter below U+0800, which all that have a case are. */
-static void put_letter(Text *out, uint32_t code)
-{
-    if (code < 0x80)
-        text_append(out, (char[]){(char)code}, 1);
-    else
-        text_append(out, (char[]){(char)(0xC0 | code >> 6), (char)(0x80 | (code & 0x3F))}, 2);
-}
 
 Spelling spelling_of(Arena *arena, const char *word, size_t length)
 {
     Text folded = {0};
     for (const char *at = word; at < word + length;) {
-        const char *letter = at;
-        uint32_t code = letter_next(&at);
-        uint32_t lower = code == 0x2018 || code == 0x2019 || code == 0x2BC ? '\'' : letter_folded(code);
-        if (lower != 0 && lower != code)
-            put_letter(&folded, lower);
-        else
-            text_append(&folded, letter, (size_t)(at - letter));
+        uint32_t code = letter_next(&at), size = 0;
+        uint32_t lower = code == U'‘' || code == U'’' || code == U'ʼ' ? '\'' : letter_folded(code);
+        uint8_t bytes[U8_MAX_LENGTH];
+        U8_APPEND_UNSAFE(bytes, size, lower != 0 ? lower : code);
+        text_append(&folded, bytes, size);
     }
     Spelling spelling = {arena_string(arena, text_string(&folded)), random_derive(0, text_string(&folded))};
     text_free(&folded);

@@ -5,19 +5,19 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/uchar.h>
 
 /* Seconds, at the pace of the built-in voices. */
 static const double WORD = 0.06, LETTER = 0.056, DIGIT = 0.3, SYLLABLE_SIGN = 0.17, CLAUSE_PAUSE = 0.25,
                     SENTENCE_PAUSE = 0.45;
 
-enum { FIRST_SYLLABLE_SIGN = 0x2E80 };
-
 static double seconds_to_say(const char *word)
 {
     double seconds = WORD;
     while (*word != '\0') {
-        uint32_t code = letter_next(&word);
-        seconds += code >= '0' && code <= '9' ? DIGIT : code >= FIRST_SYLLABLE_SIGN ? SYLLABLE_SIGN : LETTER;
+        UChar32 code = (UChar32)letter_next(&word);
+        bool is_syllable = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH) == U_EA_WIDE;
+        seconds += u_isdigit(code) ? DIGIT : is_syllable ? SYLLABLE_SIGN : LETTER;
     }
     return seconds;
 }
@@ -52,11 +52,21 @@ static float weigh(const Passage *passage, const Token *token)
     return (float)fmin(2 * seconds, 1);
 }
 
-/* Three or more capitals and nothing else, in a text that has small letters too. */
-static bool is_shouted(const Passage *passage, const Token *token, bool has_small_letters)
+/* Of the characters whose general category is in the mask. */
+static size_t count_letters(const char *text, size_t length, uint32_t categories)
 {
-    const char *word = passage->text.bytes + token->offset;
-    return has_small_letters && token->length >= 3 && strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ'") >= token->length;
+    size_t count = 0;
+    for (const char *at = text; at < text + length;)
+        count += (U_GET_GC_MASK((UChar32)letter_next(&at)) & categories) != 0;
+    return count;
+}
+
+/* Three or more capitals, or two and an apostrophe, and nothing else but accents. */
+static bool is_shouted(const char *word, size_t length)
+{
+    size_t apostrophes = (memchr(word, '\'', length) != NULL) + (memmem(word, length, "’", strlen("’")) != NULL);
+    size_t capitals = count_letters(word, length, U_GC_LU_MASK) + apostrophes;
+    return capitals >= 3 && capitals == count_letters(word, length, ~U_GC_M_MASK);
 }
 
 static const Language *choose_language(const Passage *passage)
@@ -84,7 +94,7 @@ void passage_read_words(Passage *passage)
 {
     SayMemory *memory = passage->memory;
     const char *text = text_string(&passage->text);
-    bool has_small_letters = strpbrk(text, "abcdefghijklmnopqrstuvwxyz") != NULL;
+    bool has_small_letters = count_letters(text, passage->text.length, U_GC_LL_MASK) > 0;
     Words words = words_split(text);
     passage->language = choose_language(passage);
     passage->start = passage->end = memory->time;
@@ -99,7 +109,7 @@ void passage_read_words(Passage *passage)
         token.ending = read_ending(passage, word.offset + word.length,
                                    i + 1 < words.count ? words.items[i + 1].offset : passage->text.length);
         token.weight = weigh(passage, &token);
-        token.emphatic = is_shouted(passage, &token, has_small_letters);
+        token.emphatic = has_small_letters && is_shouted(text + word.offset, word.length);
         LIST_ADD(passage->tokens) = token;
         double pause = token.ending == GOES_ON ? 0 : token.ending == ENDS_CLAUSE ? CLAUSE_PAUSE : SENTENCE_PAUSE;
         memory->time = token.end + pause / passage->speaker->rate;

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
+#include <unicode/uscript.h>
 
 bool language_is_valid(const char *tag)
 {
@@ -20,32 +21,22 @@ bool language_is(const char *tag, const char *primary)
 
 const char *language_of_script(const char *text)
 {
-    enum { KANA = 1, HAN };
-    static const struct {
-        uint32_t first, last;
-        const char *language;
-    } SCRIPTS[] = {{'a', 0x24F, ""},
-                   [KANA] = {0x3040, 0x30FF, "ja"},
-                   [HAN] = {0x3400, 0x9FFF, "zh"},
-                   {0x370, 0x3FF, "el"},
-                   {0x400, 0x4FF, "ru"},
-                   {0x530, 0x58F, "hy"},
-                   {0x590, 0x5FF, "he"},
-                   {0x600, 0x6FF, "ar"},
-                   {0x900, 0x97F, "hi"},
-                   {0x980, 0x9FF, "bn"},
-                   {0xB80, 0xBFF, "ta"},
-                   {0xE00, 0xE7F, "th"},
-                   {0x10A0, 0x10FF, "ka"},
-                   {0xAC00, 0xD7AF, "ko"}};
-    size_t counts[COUNT_OF(SCRIPTS)] = {0}, most = 0;
+    static const char *const LANGUAGES[] = {
+        [USCRIPT_LATIN] = "",        [USCRIPT_HIRAGANA] = "ja", [USCRIPT_HAN] = "zh",    [USCRIPT_GREEK] = "el",
+        [USCRIPT_CYRILLIC] = "ru",   [USCRIPT_ARMENIAN] = "hy", [USCRIPT_HEBREW] = "he", [USCRIPT_ARABIC] = "ar",
+        [USCRIPT_DEVANAGARI] = "hi", [USCRIPT_BENGALI] = "bn",  [USCRIPT_TAMIL] = "ta",  [USCRIPT_THAI] = "th",
+        [USCRIPT_GEORGIAN] = "ka",   [USCRIPT_HANGUL] = "ko"};
+    size_t counts[COUNT_OF(LANGUAGES)] = {0}, most = USCRIPT_LATIN;
     while (*text != '\0') {
-        uint32_t code = letter_folded(letter_next(&text));
-        for (size_t i = 0; i < COUNT_OF(SCRIPTS); i++)
-            counts[i] += code >= SCRIPTS[i].first && code <= SCRIPTS[i].last;
+        size_t script = uscript_getScript((UChar32)letter_folded(letter_next(&text)), &(UErrorCode){U_ZERO_ERROR});
+        if (script < COUNT_OF(LANGUAGES))
+            counts[script == USCRIPT_KATAKANA ? USCRIPT_HIRAGANA : script]++;
     }
-    counts[KANA] += counts[KANA] > 0 ? counts[HAN] : 0;
-    for (size_t i = 0; i < COUNT_OF(SCRIPTS); i++)
-        most = counts[i] > counts[most] ? i : most;
-    return SCRIPTS[most].language;
+    if (counts[USCRIPT_HIRAGANA] > 0) {
+        counts[USCRIPT_HIRAGANA] += counts[USCRIPT_HAN];
+        counts[USCRIPT_HAN] = 0;
+    }
+    for (size_t i = 0; i < COUNT_OF(LANGUAGES); i++)
+        most = LANGUAGES[i] != NULL && counts[i] > counts[most] ? i : most;
+    return LANGUAGES[most];
 }

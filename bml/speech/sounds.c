@@ -2,6 +2,7 @@
 #include "bml/speech/lips/track.h"
 
 #include <string.h>
+#include <unicode/utf8.h>
 
 #define VOWEL(viseme) VISEME_##viseme, true, NULL
 #define DIPHTHONG(viseme, glide) VISEME_##viseme, true, glide
@@ -86,7 +87,7 @@ bool phoneme_set_name(Phoneme *phoneme, const char *written)
     written += marked ? 2 : 0;
     size_t whole = strcspn(written, "0123456789"),
            length = whole < sizeof phoneme->name ? whole : sizeof phoneme->name - 1;
-    while (length > 0 && ((unsigned char)written[length] & 0xC0) == 0x80)
+    while (length > 0 && U8_IS_TRAIL(written[length]))
         length--;
     memset(phoneme->name, 0, sizeof phoneme->name);
     memcpy(phoneme->name, written, length);

@@ -84,8 +84,11 @@ typedef LIST(Word) Words;
 /* Steps over the character at `*at`, which is not NUL, and returns its code; 0 for a byte that is not UTF-8. */
 uint32_t letter_next(const char **at);
 
-/* A letter or digit, for comparing spellings: in lower case if it is Latin, Greek or Cyrillic. 0 for anything else. */
+/* A letter or digit, for comparing spellings: with its case folded. An accent counts as one; 0 for anything else. */
 uint32_t letter_folded(uint32_t code);
+
+/* Whether its script has no spaces between words, as Thai and Chinese have none. */
+bool letter_is_unspaced(uint32_t code);
 
 /* The written words of a text, with no times. In a script without spaces, each character is one. Free the items. */
 Words words_split(const char *text);

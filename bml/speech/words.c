@@ -2,71 +2,47 @@
 #include "bml/speech/speech.h"
 
 #include <string.h>
-
-typedef struct {
-    uint32_t first, last;
-} Range;
-
-static bool is_in(uint32_t code, const Range *ranges, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (code >= ranges[i].first && code <= ranges[i].last)
-            return true;
-    return false;
-}
+#include <unicode/uchar.h>
+#include <unicode/uscript.h>
 
 uint32_t letter_next(const char **at)
 {
-    uint32_t code = 0;
+    uint32_t code;
     size_t size = utf8_decode(*at, strnlen(*at, 4), &code);
     *at += size > 0 ? size : 1;
-    return size > 0 ? code : 0;
-}
-
-static uint32_t lower_case(uint32_t code)
-{
-    /* Where the shift is 1, capitals and small letters take turns. */
-    static const struct {
-        uint32_t first, last, shift;
-    } CAPITALS[] = {{'A', 'Z', 0x20},     {0xC0, 0xDE, 0x20},   {0x100, 0x12E, 1},    {0x132, 0x136, 1},
-                    {0x139, 0x147, 1},    {0x14A, 0x176, 1},    {0x179, 0x17D, 1},    {0x218, 0x21A, 1},
-                    {0x386, 0x386, 0x26}, {0x388, 0x38A, 0x25}, {0x38C, 0x38C, 0x40}, {0x38E, 0x38F, 0x3F},
-                    {0x391, 0x3A9, 0x20}, {0x400, 0x40F, 0x50}, {0x410, 0x42F, 0x20}, {0x490, 0x4BE, 1}};
-    for (size_t i = 0; i < COUNT_OF(CAPITALS) && code >= CAPITALS[i].first; i++)
-        if (code <= CAPITALS[i].last && (CAPITALS[i].shift > 1 || (code - CAPITALS[i].first) % 2 == 0))
-            return code + CAPITALS[i].shift;
     return code;
 }
 
 uint32_t letter_folded(uint32_t code)
 {
-    static const Range NOT_LETTERS[] = {{0, '0' - 1},     {'9' + 1, 'A' - 1}, {'Z' + 1, 'a' - 1}, {'z' + 1, 0xBF},
-                                        {0xD7, 0xD7},     {0xF7, 0xF7},       {0x60C, 0x60C},     {0x61B, 0x61F},
-                                        {0x6D4, 0x6D4},   {0x964, 0x965},     {0x2000, 0x2BFF},   {0x3000, 0x3004},
-                                        {0x3008, 0x303F}, {0x30FB, 0x30FB},   {0xFE00, 0xFE6F},   {0xFF00, 0xFF0F},
-                                        {0xFF1A, 0xFF20}, {0xFF5B, 0xFF65},   {0x1F000, 0x1FAFF}};
-    return is_in(code, NOT_LETTERS, COUNT_OF(NOT_LETTERS)) ? 0 : lower_case(code);
+    UChar32 c = (UChar32)code;
+    uint32_t in_words = U_GC_L_MASK | U_GC_ND_MASK | U_GC_NL_MASK | U_GC_MN_MASK | U_GC_MC_MASK;
+    if ((U_GET_GC_MASK(c) & in_words) == 0 || u_hasBinaryProperty(c, UCHAR_VARIATION_SELECTOR))
+        return 0;
+    /* Folding alone would leave the Turkish İ as it is. */
+    return (uint32_t)u_foldCase(u_tolower(c), U_FOLD_CASE_DEFAULT);
 }
 
-/* Thai, Lao, Burmese, Khmer, kana and Chinese characters. */
-static bool is_unspaced(uint32_t code)
+bool letter_is_unspaced(uint32_t code)
 {
-    static const Range SCRIPTS[] = {{0xE00, 0xEFF},   {0x1000, 0x109F}, {0x1780, 0x17FF},
-                                    {0x3000, 0x9FFF}, {0xF900, 0xFAFF}, {0x20000, 0x3FFFF}};
-    return is_in(code, SCRIPTS, COUNT_OF(SCRIPTS));
+    return uscript_breaksBetweenLetters(uscript_getScript((UChar32)code, &(UErrorCode){U_ZERO_ERROR}));
 }
 
-/* Vowel signs and tone marks, which belong to the character before them. */
-static bool is_dependent(uint32_t code)
+/* Accents, tone marks, and vowel signs that are written after the character that they belong to. */
+static bool is_dependent(UChar32 c)
 {
-    static const Range SIGNS[] = {{0x300, 0x36F},   {0xE30, 0xE3A},   {0xE47, 0xE4E},   {0xEB0, 0xEBC},  {0xEC8, 0xECD},
-                                  {0x102B, 0x103E}, {0x17B6, 0x17D3}, {0x3099, 0x309A}, {0x30FC, 0x30FC}};
-    return is_in(code, SIGNS, COUNT_OF(SIGNS));
+    return (U_GET_GC_MASK(c) & U_GC_M_MASK) != 0 || c == U'ー' ||
+           (u_getIntPropertyValue(c, UCHAR_INDIC_SYLLABIC_CATEGORY) == U_INSC_VOWEL_DEPENDENT &&
+            !u_hasBinaryProperty(c, UCHAR_LOGICAL_ORDER_EXCEPTION));
 }
 
+/* Of what is no letter. Hyphens and apostrophes lie within words; the punctuation of East Asia, from its space on,
+ * does not. */
 static bool parts_words(uint32_t code)
 {
-    return code <= ' ' || code == 0xA0 || (code >= 0x2012 && code <= 0x2015) || code == 0x2026 || code >= 0x3000;
+    UChar32 c = (UChar32)code;
+    return code <= ' ' || u_isUWhiteSpace(c) || code == U'…' || code >= U'\u3000' ||
+           (u_charType(c) == U_DASH_PUNCTUATION && !u_hasBinaryProperty(c, UCHAR_HYPHEN));
 }
 
 Words words_split(const char *text)
@@ -79,9 +55,9 @@ Words words_split(const char *text)
             open = open && !parts_words(code);
             continue;
         }
-        if (!open || (!is_dependent(code) && (alone || is_unspaced(code)))) {
+        if (!open || (!is_dependent((UChar32)code) && (alone || letter_is_unspaced(code)))) {
             LIST_ADD(words) = (Word){.offset = offset};
-            alone = is_unspaced(code);
+            alone = letter_is_unspaced(code);
         }
         open = true;
         words.items[words.count - 1].length = (uint32_t)(at - text) - words.items[words.count - 1].offset;

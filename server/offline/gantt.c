@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unicode/utf8.h>
 
 enum { FEWEST_COLUMNS = 40, MOST_COLUMNS = 240, WIDEST_LABEL = 28, TICK_SPACING = 8 };
 
@@ -19,7 +20,7 @@ static int clamp(int value, int low, int high)
 
 static bool starts_character(char byte)
 {
-    return ((unsigned char)byte & 0xC0) != 0x80;
+    return !U8_IS_TRAIL(byte);
 }
 
 static int width_of(const char *text)

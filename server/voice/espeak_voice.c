@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unicode/utf8.h>
 
 enum { WORDS_A_MINUTE = 170, USUAL_PITCH = 50 };
 
@@ -150,7 +151,7 @@ static size_t offset_of_character(const char *text, const Piece *piece, int char
 {
     size_t at = piece->offset;
     for (; at < piece->end; at++)
-        if (((unsigned char)text[at] & 0xC0) != 0x80 && character-- <= 0)
+        if (!U8_IS_TRAIL(text[at]) && character-- <= 0)
             break;
     return at;
 }

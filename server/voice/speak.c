@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/utf8.h>
 
 /* What English audio is compared with. It aligns about as well as the other voices, and is many times quicker. */
 static const char REFERENCE_VOICE[] = "kal16";
@@ -141,7 +142,7 @@ static size_t service_piece_length(const char *text)
         return strlen(text);
     size_t sentence = 0, word = 0, character = MOST_SERVICE_BYTES;
     for (size_t at = MOST_SERVICE_BYTES / 2; at <= MOST_SERVICE_BYTES; at++) {
-        character = ((unsigned char)text[at] & 0xC0) != 0x80 ? at : character;
+        character = !U8_IS_TRAIL(text[at]) ? at : character;
         word = text[at - 1] == ' ' ? at : word;
         if ((word == at && strchr(".?!", text[at - 2]) != NULL) || strncmp(text + at - 3, "。", 3) == 0)
             sentence = at;

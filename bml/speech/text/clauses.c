@@ -1,7 +1,10 @@
+#include "bml/speech/speech.h"
 #include "bml/speech/text/prose.h"
 
 #include <ctype.h>
 #include <string.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
 
 /* Bytes; about a quarter of a minute of speech. */
 enum { LONGEST_CUT = 240 };
@@ -44,14 +47,18 @@ static size_t emoji_at(const char *at)
 static bool is_abbreviation(const char *text, size_t dot)
 {
     static const char *const SHORT[] = {"Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "Jr", "Sr", "vs", "approx"};
-    size_t start = dot;
-    while (start > 0 && (isalnum((unsigned char)text[start - 1]) || (unsigned char)text[start - 1] >= 0x80))
-        start--;
+    size_t start = dot, letters = 0;
+    UChar32 first = 0, code;
+    for (int at = (int)dot; at > 0; start = (size_t)at, first = code, letters += u_isalnum(code)) {
+        U8_PREV_OR_FFFD((const uint8_t *)text, 0, at, code);
+        if (letter_folded((uint32_t)code) == 0)
+            break;
+    }
     size_t length = dot - start;
     if (start == (text[0] == PROSE_STRESS) && length > 0 && length <= 2 && strspn(text + start, "0123456789") == length)
         return true;
-    if (length == 1 && isalpha((unsigned char)text[start]))
-        return isupper((unsigned char)text[start]) || (start > 0 && text[start - 1] == '.');
+    if (letters == 1 && u_hasBinaryProperty(first, UCHAR_CASED))
+        return u_isupper(first) || (start > 0 && text[start - 1] == '.');
     for (size_t i = 0; i < COUNT_OF(SHORT); i++)
         if (strlen(SHORT[i]) == length && strncmp(text + start, SHORT[i], length) == 0)
             return true;
@@ -88,7 +95,7 @@ static size_t find_cut(const Text *plain, Cut cut)
             return end;
         clause = stop != NO_STOP ? end : clause;
         word = text[at] == ' ' && !in_tag ? at : word;
-        letter = ((unsigned char)text[at] & 0xC0) != 0x80 && !in_tag ? at : letter;
+        letter = !U8_IS_TRAIL(text[at]) && !in_tag ? at : letter;
         in_tag = text[at] == '[' ? strcspn(text + at, "]") < 80 && strchr(text + at, ']') != NULL
                                  : in_tag && text[at] != ']';
     }

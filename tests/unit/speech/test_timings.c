@@ -78,7 +78,7 @@ TEST(words_of_a_script_without_spaces_are_shared_among_its_characters)
 
 TEST(capitals_with_accents_match_their_small_letters)
 {
-    const char *capitals = "AÉŒŁŚŽČȘΆΈΌΏΩЁЇҐЯ", *small = "aéœłśžčșάέόώωёїґя";
+    const char *capitals = "AÉŒŁŚŽČȘΆΈΌΏΩЁЇҐЯƯƠỆẮĐԱİΣ", *small = "aéœłśžčșάέόώωёїґяươệắđաiσ";
     while (*small != '\0') {
         uint32_t letter = letter_next(&small);
         assert_int_equal(letter_folded(letter_next(&capitals)), letter);

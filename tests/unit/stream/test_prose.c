@@ -88,6 +88,7 @@ TEST(text_is_cut_at_clauses_but_not_in_numbers_titles_or_tags)
     assert_cuts("Well, pi is 3.14, not 1,000. At 9:30 it ends", CUT_LAST,
                 "Well,|pi is 3.14,|not 1,000.|At 9:30 it ends|");
     assert_cuts("Ask Dr. J. Doe, e.g. now. \"Why?\" So", CUT_CLAUSE, "Ask Dr. J. Doe,|e.g. now.|\"Why?\"|");
+    assert_cuts("Ask É. Zola or Đ. Ánh. 好. So", CUT_CLAUSE, "Ask É. Zola or Đ. Ánh.|好.|");
     assert_cuts("[sad: 0.5] Oh. ", CUT_CLAUSE, "[sad: 0.5] Oh.|");
     assert_cuts("你好，世界。再见", CUT_LAST, "你好，|世界。|再见|");
     assert_cuts("Good!😀 Bad", CUT_CLAUSE, "Good!😀|");
@@ -118,6 +119,17 @@ TEST(an_emoji_ends_at_a_joiner_that_is_not_utf8)
     assert_int_equal(emoji_length("😀\xF0\x82\x80\x8D"), strlen("😀"));
 }
 
+TEST(an_emoji_is_taken_whole_and_signs_that_are_read_are_none)
+{
+    static const char *const WHOLE[] = {"👍🏽", "👩‍🦰", "🇻🇳",         "1️⃣",
+                                        "❤️",   "✓",           "\U0001FAFF", "©️"};
+    static const char *const NONE[] = {"1", "#", "©", "™", "♯", "ệ", "好"};
+    for (size_t i = 0; i < COUNT_OF(WHOLE); i++)
+        assert_int_equal(emoji_length(WHOLE[i]), strlen(WHOLE[i]));
+    for (size_t i = 0; i < COUNT_OF(NONE); i++)
+        assert_int_equal(emoji_length(NONE[i]), 0);
+}
+
 TEST(text_with_no_stop_is_cut_between_words_or_letters)
 {
     const char *const units[] = {"word ", "é"};
@@ -143,6 +155,7 @@ int main(void)
         cmocka_unit_test(a_stall_takes_a_last_stop_unless_digits_could_follow),
         cmocka_unit_test(the_number_of_an_item_is_no_sentence_even_in_bold),
         cmocka_unit_test(an_emoji_ends_at_a_joiner_that_is_not_utf8),
+        cmocka_unit_test(an_emoji_is_taken_whole_and_signs_that_are_read_are_none),
         cmocka_unit_test(text_with_no_stop_is_cut_between_words_or_letters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

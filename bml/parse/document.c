@@ -8,7 +8,6 @@ typedef struct {
     const ParseLimits *limits;
     Blocks *blocks;
     int count;
-    int assumed_encoding_at;
     Problem *problem;
 } Search;
 
@@ -41,9 +40,6 @@ static void add_block(Search *search, const Element *bml, const Element *wrapper
                                                   "bytes in the composition of what wraps a block");
     if (composition != NULL && element_value(own, "composition") == NULL)
         element_set(reading.arena, own, "composition", arena_string(reading.arena, composition));
-    if (search->count == 1 && search->assumed_encoding_at > 0)
-        reading_notice(&reading, CODE_ENCODING_ASSUMED, NULL, search->assumed_encoding_at,
-                       "the text is not UTF-8 and was read as Latin-1; save it as UTF-8, or declare its encoding");
     block_read(&reading, own);
     if (element_is(wrapper, "fml-apml") && element_child(wrapper, "bml") == bml)
         notice_intentions(&reading, wrapper);
@@ -90,8 +86,7 @@ bool parse_bml(const char *bytes, size_t length, bool known_utf8, const ParseLim
     Arena scratch = {0};
     Search search = {.limits = limits, .blocks = blocks, .problem = problem};
     size_t before = blocks->count;
-    const Element *document =
-        xml_read(&scratch, bytes, length, known_utf8, limits, &search.assumed_encoding_at, problem);
+    const Element *document = xml_read(&scratch, bytes, length, known_utf8, limits, problem);
     if (document != NULL)
         read_roots(&search, document);
     arena_free(&scratch);

@@ -73,8 +73,7 @@ static bool read_words(Arena *arena, int line, TimingFile *file, Problem *proble
 
 bool parse_timing_file(Arena *arena, const char *bytes, size_t length, TimingFile *file, Problem *problem)
 {
-    int assumed_at = 0;
-    const Element *document = xml_read(arena, bytes, length, false, &LIMITS, &assumed_at, problem);
+    const Element *document = xml_read(arena, bytes, length, false, &LIMITS, problem);
     const Element *bml = document != NULL ? element_child(document, "bml") : NULL;
     const Element *speech = bml != NULL ? element_child(bml, "speech") : NULL;
     if (speech == NULL)

@@ -8,12 +8,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/ucnv.h>
+#include <unicode/ustring.h>
 
 /* It lets a file hold several roots. It has a line to itself, so columns stay true and lines are off by one. */
 #define WRAPPER "gestus-document"
 
 /* Every name costs a search of the namespaces in force, and a look at its URI. */
 enum { MOST_NAMESPACES = 128, LONGEST_URI = 256 };
+enum { LONGEST_DECLARATION = 200 };
 
 #if LIBXML_VERSION >= 21200
 typedef const xmlError *ErrorReport;
@@ -243,18 +246,69 @@ static Element *read_document(Reader *reader)
     return root;
 }
 
-Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf8, const ParseLimits *limits,
-                  int *assumed_at, Problem *problem)
+/* What libxml2 makes of the BOM or the declaration. It is shown no more, since the rest is not yet screened. */
+static const char *read_encoding(Arena *arena, const char *bytes, size_t length)
 {
-    if (length > INT_MAX / 4) {
-        problem_set(problem, 1, "the document is past the limit of 512 MiB");
+    xmlCharEncoding mark = xmlDetectCharEncoding((const xmlChar *)bytes, (int)length);
+    if (mark == XML_CHAR_ENCODING_UTF16LE || mark == XML_CHAR_ENCODING_UTF16BE)
+        return mark == XML_CHAR_ENCODING_UTF16LE ? "UTF-16LE" : "UTF-16BE";
+    const char *head = arena_substring(arena, bytes, length < LONGEST_DECLARATION ? length : LONGEST_DECLARATION);
+    head += strspn(head, " \t\r\n");
+    xmlParserCtxt *context = strncmp(head, "<?xml", 5) == 0 ? xmlNewParserCtxt() : NULL;
+    if (context == NULL)
+        return "UTF-8";
+    /* The fault in a declaration of UTF-16 that is itself not in UTF-16 is passed over: .NET writes such strings. */
+    int options = XML_PARSE_RECOVER | XML_PARSE_NOERROR | XML_PARSE_NOWARNING;
+    const char *probe = arena_printf(arena, "%.*s><a/>", (int)strcspn(head, ">"), head);
+    xmlDoc *document = xmlCtxtReadDoc(context, (const xmlChar *)probe, NULL, NULL, options);
+    const xmlError *error = xmlCtxtGetLastError(context);
+    const char *name = document != NULL ? (const char *)document->encoding : NULL;
+    if (error != NULL && error->code == XML_ERR_UNSUPPORTED_ENCODING)
+        name = error->str1;
+    name = arena_string(arena, name != NULL && !name_matches(name, "UTF-16") ? name : "UTF-8");
+    xmlFreeDoc(document);
+    xmlFreeParserCtxt(context);
+    /* As on the web, since Windows saves its curly quotes under this name. */
+    return name_matches(name, "ISO-8859-1") || name_matches(name, "latin1") ? "windows-1252" : name;
+}
+
+/* Appends the bytes as UTF-8, with no BOM. */
+static bool decode(const char *encoding, const char *bytes, size_t length, Text *out, Problem *problem)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    UConverter *converter = ucnv_open(encoding, &status);
+    if (converter == NULL)
+        return problem_set(problem, 1, "the encoding \"%.40s\" is not known; save the file as UTF-8", encoding);
+    ucnv_setToUCallBack(converter, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &status);
+    int room = 2 * (int)length + 1, size = 0;
+    UChar *units = memory_resize(NULL, (size_t)room, sizeof *units);
+    int count = ucnv_toUChars(converter, units, room, bytes, (int)length, &status);
+    int mark = count > 0 && units[0] == 0xFEFF;
+    char *text = memory_resize(NULL, (size_t)count + 1, 3);
+    u_strToUTF8WithSub(text, 3 * count, &size, units + mark, count - mark, 0xFFFD, NULL, &(UErrorCode){U_ZERO_ERROR});
+    text_append(out, text, (size_t)size);
+    free(text);
+    free(units);
+    ucnv_close(converter);
+    char cause[PROBLEM_MESSAGE_SIZE];
+    snprintf(cause, sizeof cause,
+             "this byte is not %.40s; save the file as UTF-8, or declare its encoding, as in "
+             "<?xml version=\"1.0\" encoding=\"windows-1252\"?>",
+             encoding);
+    return U_SUCCESS(status) || xml_fail_at(problem, out->bytes, out->length, cause);
+}
+
+Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf8, const ParseLimits *limits,
+                  Problem *problem)
+{
+    if (length > INT_MAX / 8) {
+        problem_set(problem, 1, "the document is past the limit of 256 MiB");
         return NULL;
     }
     Reader reader = {.arena = arena, .problem = problem};
     Text body = {0};
     Element *root = NULL;
-    text_put(&body, "");
-    if (encoding_to_utf8(bytes, length, known_utf8, &body, assumed_at, problem) &&
+    if (decode(known_utf8 ? "UTF-8" : read_encoding(arena, bytes, length), bytes, length, &body, problem) &&
         xml_screen(body.bytes, body.length, limits, &reader.lines, problem)) {
         text_put(&reader.text, "<" WRAPPER ">\n");
         text_append(&reader.text, body.bytes, body.length);

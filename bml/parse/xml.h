@@ -4,9 +4,6 @@
 
 #include "bml/parse/parse.h"
 
-/* Appends the bytes as UTF-8. If it had to assume an encoding, `assumed_at` gets the line that made it. */
-bool encoding_to_utf8(const char *bytes, size_t length, bool known_utf8, Text *out, int *assumed_at, Problem *problem);
-
 /* The lines on which the start tags open, in order. */
 typedef LIST(int) TagLines;
 
@@ -18,7 +15,7 @@ bool xml_fail_at(Problem *problem, const char *text, size_t offset, const char *
 
 /* A document may have several roots, so this returns an element that holds them; NULL if it is malformed. */
 Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf8, const ParseLimits *limits,
-                  int *assumed_at, Problem *problem);
+                  Problem *problem);
 
 /* ---- Rewriting, for the dialects ---- */
 

@@ -101,7 +101,8 @@ static bool tag_is_within(const ParseLimits *limits, int attributes, int depth, 
 bool xml_screen(char *text, size_t length, const ParseLimits *limits, TagLines *lines, Problem *problem)
 {
     if (strlen(text) < length)
-        return xml_fail_at(problem, text, strlen(text), "a NUL byte; this is not a text file");
+        return xml_fail_at(problem, text, strlen(text),
+                           "a NUL byte; this is not text, or is UTF-16 with no BOM: save it as UTF-8");
     mend_lone_returns(text);
     int line = 1, depth = 0;
     const char *counted = text;

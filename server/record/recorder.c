@@ -209,7 +209,7 @@ void recorder_input(Recorder *recorder, const char *epoch, int64_t tick, const R
         return;
     Line *line = begin_line("input", epoch, tick);
     put_member(&line->start, "character", input->character);
-    text_put(&line->start, input->known_utf8 ? ",\"utf8\":true" : "");
+    text_put(&line->start, input->known_utf8 ? ",\"utf8\":true" : ",\"utf8\":false");
     text_append(&line->file, input->bytes, input->length);
     end_line(recorder, line);
 }

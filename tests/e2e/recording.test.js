@@ -43,6 +43,18 @@ describe("a recording", { concurrency: 2, timeout: 300_000 }, () => {
     assert.deepEqual(jobs.map(({ voice }) => Boolean(voice)).sort(), [false, true, true]);
   });
 
+  it("plays the bytes that 0.1 took for Latin-1 or UTF-16, and refuses those that were refused", async () => {
+    const at = lines.findIndex((line) => line.includes('"type":"input"'));
+    const input = (id, encoding, utf8) => {
+      const base64 = Buffer.from(block(id, NOD), encoding).toString("base64");
+      return JSON.stringify({ ...JSON.parse(lines[at]), text: undefined, base64, utf8 });
+    };
+    const old = [...lines.slice(0, at), input("é", "latin1"), input("ü", "utf16le"), input("ñ", "latin1", false), ""];
+    const { messages } = await render(scratchFile("old.jsonl", old.join("\n")));
+    const predicted = messages.filter(({ type }) => type === "prediction").map(({ block }) => block);
+    assert.deepEqual([...new Set(predicted)], ["é", "ü"]);
+  });
+
   it("replays to the very frames and feedback that were sent, and to the same bytes twice", async () => {
     const [first, second] = await Promise.all([render(file), render(file)]);
     assertReplays(first.messages, main.messages);

@@ -35,14 +35,14 @@ static Problem refusal_of(const char *text)
     return problem;
 }
 
-static void assert_is_cafe(const char *bytes, size_t length, int line, const char *notice)
+static void assert_is_cafe(const char *bytes, size_t length, int line)
 {
     Blocks blocks = read_bytes(bytes, length);
     const Block *block = blocks.items[0];
     assert_string_equal(block->behaviors[0].script->text, "caf" UTF8 " now");
     assert_int_equal(block->behaviors[0].script->marks[0].offset, 6);
     assert_int_equal(block->behaviors[0].element->line, line);
-    assert_string_equal(block->notices != NULL ? block->notices->code : "", notice);
+    assert_null(block->notices);
     free_blocks(&blocks);
 }
 
@@ -56,6 +56,7 @@ TEST(every_way_of_saving_gives_the_same_block)
         {"\xEF\xBB\xBF" CAFE(UTF8), 2},
         {"\n\n<?xml version=\"1.0\"?>\n" CAFE(UTF8), 5},
         {"<?xml version='1.0' encoding='ISO-8859-1' ?>" CAFE("\xE9"), 2},
+        {"\n<?xml version='1.0' encoding='macintosh'?>" CAFE("\x8E"), 3},
         {"<?xml version=\"1.0\" encoding=\"utf-16\"?>" CAFE(UTF8), 2},
         {"<!-- <bml> -->\r\n<act>\r" CAFE("&#233;") "\r\n</act>\r\n", 4},
         {"<BML ID=\" b \" xmlns=\"http://example.org/misspelt\"><SPEECH\nid=\"s\"><Text> <![CDATA[caf" UTF8
@@ -63,21 +64,35 @@ TEST(every_way_of_saving_gives_the_same_block)
          1},
     };
     for (size_t i = 0; i < COUNT_OF(FILES); i++)
-        assert_is_cafe(FILES[i].bytes, strlen(FILES[i].bytes), FILES[i].line, "");
-    assert_is_cafe(CAFE("\xE9"), strlen(CAFE("\xE9")), 2, CODE_ENCODING_ASSUMED);
+        assert_is_cafe(FILES[i].bytes, strlen(FILES[i].bytes), FILES[i].line);
 }
 
-TEST(utf16_is_read_in_either_order_with_or_without_its_mark)
+TEST(utf16_is_read_in_either_order_by_its_mark_or_its_declaration)
 {
     for (int variant = 0; variant < 4; variant++) {
         bool big_endian = variant % 2 == 1;
         Text file = {0};
         if (variant < 2)
             text_put(&file, big_endian ? "\xFE\xFF" : "\xFF\xFE");
-        for (const char *at = CAFE("\xE9"); *at != '\0'; at++)
+        const char *text = variant < 2 ? CAFE("\xE9") : "<?xml version='1.0' encoding='UTF-16'?>" CAFE("\xE9");
+        for (const char *at = text; *at != '\0'; at++)
             text_append(&file, big_endian ? (char[]){0, *at} : (char[]){*at, 0}, 2);
-        assert_is_cafe(file.bytes, file.length, 2, "");
+        assert_is_cafe(file.bytes, file.length, 2);
         text_free(&file);
+    }
+}
+
+TEST(a_declared_encoding_is_read)
+{
+    static const char *const CASES[][2] = {
+        {"<?xml version='1.0' encoding='Shift_JIS'?><bml id='\x82\xA0'/>", "あ"},
+        {"<?xml version='1.0' encoding='windows-1251'?><bml id='\xDF'/>", "Я"},
+        {"<?xml version='1.0' encoding='iso-8859-1'?><bml id='l\x92'/>", "l’"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Blocks blocks = read_bytes(CASES[i][0], strlen(CASES[i][0]));
+        assert_string_equal(blocks.items[0]->id, CASES[i][1]);
+        free_blocks(&blocks);
     }
 }
 
@@ -122,6 +137,9 @@ TEST(what_is_malformed_is_refused_with_its_place_and_a_hint)
         {"<bml>\n<head id='a'lexeme='NOD'/></bml>", "space between attributes", 2},
         {"\n<!DOCTYPE bml [<!ENTITY x SYSTEM 'secret.txt'>]><bml><speech>&x;</speech></bml>", "DOCTYPE is refused", 2},
         {"\xEF\xBB\xBF<bml>\n\xE9</bml>", "not UTF-8", 2},
+        {CAFE("\xE9"), "not UTF-8; save the file as UTF-8, or declare its encoding", 2},
+        {"<?xml version='1.0' encoding='UTF-8'?>" CAFE("\xE9"), "not UTF-8", 2},
+        {"<?xml version='1.0' encoding='Shift_JIS'?>" CAFE("\x82"), "not Shift_JIS", 2},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Problem problem = refusal_of(CASES[i].text);
@@ -138,7 +156,7 @@ TEST(what_is_not_bml_or_is_past_a_limit_says_so)
         {"", "no <bml> block"},
         {"Hello there", "\"Hello there\" is outside any <bml> block"},
         {"<speech>hi</speech>", "put behaviors inside <bml>"},
-        {"<?xml version='1.0' encoding='Shift_JIS'?><bml id='\x82\xA0'/>", "\"Shift_JIS\" is not supported"},
+        {"<?xml version='1.0' encoding='Elvish'?><bml id='\x82\xA0'/>", "\"Elvish\" is not known"},
         {"<bml id='b' composition='APEND'/>", "did you mean \"APPEND\"?"},
         {"<bml><wait start='1,5'/></bml>", "decimal point"},
         {"<bml><wait start='nan'/></bml>", "is not a time or a sync point"},
@@ -344,7 +362,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_saving_gives_the_same_block),
-        cmocka_unit_test(utf16_is_read_in_either_order_with_or_without_its_mark),
+        cmocka_unit_test(utf16_is_read_in_either_order_by_its_mark_or_its_declaration),
+        cmocka_unit_test(a_declared_encoding_is_read),
         cmocka_unit_test(text_from_a_socket_is_utf8_whatever_it_declares),
         cmocka_unit_test(a_file_may_hold_several_blocks_and_a_bad_one_costs_only_itself),
         cmocka_unit_test(what_is_malformed_is_refused_with_its_place_and_a_hint),

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-void base64_encode(Text *out, const void *bytes, size_t length)
+#define FIRST_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
+static void encode(Text *out, const void *bytes, size_t length, const char *digits, bool padded)
 {
-    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     for (size_t at = 0; at < length; at += 3) {
         size_t count = length - at < 3 ? length - at : 3;
         uint32_t bits = 0;
@@ -12,9 +13,19 @@ void base64_encode(Text *out, const void *bytes, size_t length)
         for (size_t i = 0; i < count; i++)
             bits |= (uint32_t)((const uint8_t *)bytes)[at + i] << (16 - 8 * i);
         for (size_t i = 0; i <= count; i++)
-            group[i] = DIGITS[bits >> (18 - 6 * i) & 63];
-        text_append(out, group, 4);
+            group[i] = digits[bits >> (18 - 6 * i) & 63];
+        text_append(out, group, padded ? 4 : count + 1);
     }
+}
+
+void base64_encode(Text *out, const void *bytes, size_t length)
+{
+    encode(out, bytes, length, FIRST_DIGITS "+/", true);
+}
+
+void base64_encode_for_url(Text *out, const void *bytes, size_t length)
+{
+    encode(out, bytes, length, FIRST_DIGITS "-_", false);
 }
 
 size_t base64_most_bytes(const char *digits)

@@ -4,6 +4,7 @@
 #include "bml/base/base.h"
 
 void base64_encode(Text *out, const void *bytes, size_t length);
+void base64_encode_for_url(Text *out, const void *bytes, size_t length);
 
 /* Room enough for what the digits stand for. */
 size_t base64_most_bytes(const char *digits);

@@ -1,7 +1,8 @@
 /* An index from the id of a block to its timeline, shared by the timelines that can refer to each other.
  *
- * Every block that has yet to end is in a hash table. A table of all the finished ones would outgrow what a character
+ * Every block that has yet to end is in a hash map. A map of all the finished ones would outgrow what a character
  * may take, so they have a cache, and only an id that is not in it costs a search of every history. */
+#include "bml/base/hash_map.h"
 #include "bml/timeline/plan.h"
 
 #include <assert.h>
@@ -22,65 +23,16 @@ typedef struct {
 
 struct BlockIndex {
     LIST(Timeline *) slots; /* NULL where one has left */
-    size_t members, playing;
-    Plan **buckets; /* each a ring, oldest first */
+    size_t members;
+    HashMap playing; /* for each id, the oldest plan, which is in a ring with the others */
     CacheSet *sets;
-    size_t bucket_count, set_count; /* powers of two */
+    size_t set_count; /* a power of two */
 };
 
 /* Never 0, which marks a way that is not in use. */
 static uint64_t key_of(const char *id)
 {
     return random_derive(0, id) >> 16 | 1ULL << 47;
-}
-
-/* ---- Blocks that have yet to end ---- */
-
-static Plan **bucket_of(const BlockIndex *index, uint64_t key)
-{
-    return &index->buckets[key & (index->bucket_count - 1)];
-}
-
-static void link_plan(BlockIndex *index, Plan *plan)
-{
-    Plan **first = bucket_of(index, plan->entry.key);
-    if (*first == NULL)
-        *first = plan->entry.previous = plan;
-    plan->entry.next = *first;
-    plan->entry.previous = (*first)->entry.previous;
-    plan->entry.previous->entry.next = plan;
-    (*first)->entry.previous = plan;
-}
-
-static void unlink_plan(Plan **first, const Plan *plan)
-{
-    plan->entry.previous->entry.next = plan->entry.next;
-    plan->entry.next->entry.previous = plan->entry.previous;
-    if (*first == plan)
-        *first = plan->entry.next != plan ? plan->entry.next : NULL;
-}
-
-static void grow_buckets(BlockIndex *index)
-{
-    Plan **old = index->buckets;
-    size_t old_count = index->bucket_count;
-    index->bucket_count = old_count > 0 ? 2 * old_count : FEWEST_SLOTS;
-    index->buckets = memory_zeroed(index->bucket_count, sizeof *index->buckets);
-    for (size_t i = 0; i < old_count; i++) {
-        for (Plan *plan; (plan = old[i]) != NULL;) {
-            unlink_plan(&old[i], plan);
-            link_plan(index, plan);
-        }
-    }
-    free(old);
-}
-
-static const Plan *find_playing(const BlockIndex *index, uint64_t key, const char *id)
-{
-    const Plan *first = *bucket_of(index, key), *plan = first;
-    while (plan != NULL && (plan->entry.key != key || strcmp(plan->id, id) != 0))
-        plan = plan->entry.next != first ? plan->entry.next : NULL;
-    return plan;
 }
 
 /* ---- Finished blocks ---- */
@@ -154,10 +106,8 @@ static const Timeline *find_finished(BlockIndex *index, uint64_t key, const char
 
 void block_index_join(Timeline *timeline, BlockIndex *index)
 {
-    if (index == NULL) {
+    if (index == NULL)
         index = memory_zeroed(1, sizeof *index);
-        grow_buckets(index);
-    }
     size_t slot = index->members++ < index->slots.count ? 0 : index->slots.count;
     while (slot < index->slots.count && index->slots.items[slot] != NULL)
         slot++;
@@ -178,31 +128,41 @@ void block_index_leave(Timeline *timeline)
     if (--index->members > 0)
         return;
     free(index->slots.items);
-    free(index->buckets);
+    hash_map_free(&index->playing);
     free(index->sets);
     free(index);
 }
 
 void block_index_add(Plan *plan)
 {
-    BlockIndex *index = plan->timeline->index;
-    if (++index->playing > index->bucket_count)
-        grow_buckets(index);
-    plan->entry.key = key_of(plan->id);
-    link_plan(index, plan);
+    HashMap *playing = &plan->timeline->index->playing;
+    Plan *oldest = hash_map_find(playing, plan->id);
+    if (oldest == NULL) {
+        oldest = plan->same_id.previous = plan;
+        hash_map_add(playing, plan->id, plan);
+    }
+    plan->same_id.next = oldest;
+    plan->same_id.previous = oldest->same_id.previous;
+    plan->same_id.previous->same_id.next = plan;
+    oldest->same_id.previous = plan;
 }
 
 void block_index_finish(Plan *plan)
 {
     BlockIndex *index = plan->timeline->index;
-    index->playing--;
-    unlink_plan(bucket_of(index, plan->entry.key), plan);
-    remember(index, (CacheEntry){plan->entry.key, plan->timeline->slot});
+    Plan *next = plan->same_id.next;
+    plan->same_id.previous->same_id.next = next;
+    next->same_id.previous = plan->same_id.previous;
+    if (hash_map_find(&index->playing, plan->id) == plan) {
+        hash_map_remove(&index->playing, plan->id);
+        if (next != plan)
+            hash_map_add(&index->playing, next->id, next);
+    }
+    remember(index, (CacheEntry){key_of(plan->id), plan->timeline->slot});
 }
 
 const Timeline *block_index_find(BlockIndex *index, const char *block)
 {
-    uint64_t key = key_of(block);
-    const Plan *plan = find_playing(index, key, block);
-    return plan != NULL ? plan->timeline : find_finished(index, key, block);
+    const Plan *plan = hash_map_find(&index->playing, block);
+    return plan != NULL ? plan->timeline : find_finished(index, key_of(block), block);
 }

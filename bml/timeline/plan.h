@@ -71,9 +71,8 @@ struct Plan {
     double deadline; /* for an activation, or for a time from outside */
     uint64_t visited;
     struct {
-        uint64_t key;
         Plan *next, *previous;
-    } entry; /* in the index of blocks, until it is over */
+    } same_id; /* in the index of blocks, until it is over */
 
     DueSync *due_syncs;
     size_t due_count, next_due, next_hand_over;

@@ -1,6 +1,8 @@
 /* Signed tokens: JSON Web Tokens (RFC 7519) under HS256, whose key is the server's secret. */
 #include "server/net/net.h"
 
+#include "bml/base/base64.h"
+
 #include <math.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
@@ -20,35 +22,14 @@ const char *net_token(void)
     return token != NULL && token[0] != '\0' ? token : NULL;
 }
 
-static void replace_all(char *text, char from, char to)
-{
-    while ((text = strchr(text, from)) != NULL)
-        *text++ = to;
-}
-
-static void put_base64url(Text *out, const void *bytes, size_t length)
-{
-    char *encoded = memory_zeroed(length / 3 + 2, 4);
-    EVP_EncodeBlock((unsigned char *)encoded, bytes, (int)length);
-    replace_all(encoded, '+', '-');
-    replace_all(encoded, '/', '_');
-    text_append(out, encoded, strcspn(encoded, "="));
-    free(encoded);
-}
-
 /* NULL unless it is a JSON object. */
 static cJSON *decode_part(const char *part, size_t length)
 {
-    Text padded = {0};
-    text_append(&padded, part, length);
-    text_append(&padded, "===", (4 - length % 4) % 4);
-    replace_all(padded.bytes, '-', '+');
-    replace_all(padded.bytes, '_', '/');
-    char *bytes = memory_zeroed(padded.length + 1, 1);
-    bool decoded = EVP_DecodeBlock((unsigned char *)bytes, (unsigned char *)padded.bytes, (int)padded.length) > 0;
-    cJSON *value = decoded ? json_parse(bytes, length * 3 / 4, &(Problem){0}) : NULL;
-    free(bytes);
-    text_free(&padded);
+    Arena arena = {0};
+    const char *digits = arena_substring(&arena, part, length);
+    char *bytes = arena_alloc(&arena, base64_most_bytes(digits), 1);
+    cJSON *value = base64_decode(digits, bytes, &length) ? json_parse(bytes, length, &(Problem){0}) : NULL;
+    arena_free(&arena);
     if (cJSON_IsObject(value))
         return value;
     cJSON_Delete(value);
@@ -62,7 +43,7 @@ static bool put_signature(Text *out, const char *secret, const char *signed_part
     if (HMAC(EVP_sha256(), secret, (int)strlen(secret), (const unsigned char *)signed_part, length, digest,
              &digest_length) == NULL)
         return false;
-    put_base64url(out, digest, digest_length);
+    base64_encode_for_url(out, digest, digest_length);
     return true;
 }
 
@@ -72,9 +53,9 @@ bool token_mint(Text *token, const Grant *grant, const char *secret)
     text_put(&claims, "{\"scene\":");
     text_json_string(&claims, grant->scene);
     text_printf(&claims, ",\"scope\":\"%s\",\"exp\":%.0f}", SCOPES[grant->only_watches], grant->expiry);
-    put_base64url(token, HEADER, strlen(HEADER));
+    base64_encode_for_url(token, HEADER, strlen(HEADER));
     text_put(token, ".");
-    put_base64url(token, claims.bytes, claims.length);
+    base64_encode_for_url(token, claims.bytes, claims.length);
     text_put(token, ".");
     text_free(&claims);
     return put_signature(token, secret, token->bytes, token->length - 1);

@@ -1,14 +1,12 @@
 #include "server/voice/lru_cache.h"
 
+#include "bml/base/hash_map.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Each item counts for at least this, which keeps the list short enough to search. */
-enum { LEAST_ITEM_BYTES = 16 << 10 };
-
 typedef struct Item {
-    uint64_t hash;
     char *name;
     const Utterance *utterance;
     size_t bytes;
@@ -18,6 +16,7 @@ typedef struct Item {
 struct LruCache {
     pthread_mutex_t lock;
     Item ring; /* the newest is `older` than it, and the oldest `newer` */
+    HashMap by_name;
     size_t bytes, most_bytes;
 };
 
@@ -50,6 +49,7 @@ static void shrink_to(LruCache *cache, size_t bytes)
         next->older = &cache->ring;
         cache->ring.newer = next;
         cache->bytes -= item->bytes;
+        hash_map_remove(&cache->by_name, item->name);
         utterance_release(item->utterance);
         free(item->name);
         free(item);
@@ -59,31 +59,22 @@ static void shrink_to(LruCache *cache, size_t bytes)
 void lru_cache_free(LruCache *cache)
 {
     shrink_to(cache, 0);
+    hash_map_free(&cache->by_name);
     pthread_mutex_destroy(&cache->lock);
     free(cache);
 }
 
-static Item *find(LruCache *cache, const char *name)
-{
-    uint64_t hash = random_derive(0, name);
-    for (Item *item = cache->ring.older; item != &cache->ring; item = item->older)
-        if (item->hash == hash && strcmp(item->name, name) == 0)
-            return item;
-    return NULL;
-}
-
 void lru_cache_put(LruCache *cache, const char *name, const Utterance *utterance)
 {
-    size_t bytes = utterance_bytes(utterance) + strlen(name);
-    bytes = bytes > LEAST_ITEM_BYTES ? bytes : LEAST_ITEM_BYTES;
+    size_t bytes = utterance_bytes(utterance) + strlen(name) + sizeof(Item);
     if (bytes > cache->most_bytes)
         return;
     pthread_mutex_lock(&cache->lock);
-    if (find(cache, name) == NULL) {
+    if (hash_map_find(&cache->by_name, name) == NULL) {
         shrink_to(cache, cache->most_bytes - bytes);
         Item *item = memory_zeroed(1, sizeof *item);
-        *item = (Item){random_derive(0, name), memory_copy_string(name), .utterance = utterance_retain(utterance),
-                       .bytes = bytes};
+        *item = (Item){memory_copy_string(name), .utterance = utterance_retain(utterance), .bytes = bytes};
+        hash_map_add(&cache->by_name, item->name, item);
         link_as_newest(cache, item);
         cache->bytes += bytes;
     }
@@ -93,7 +84,7 @@ void lru_cache_put(LruCache *cache, const char *name, const Utterance *utterance
 const Utterance *lru_cache_get(LruCache *cache, const char *name)
 {
     pthread_mutex_lock(&cache->lock);
-    Item *item = find(cache, name);
+    Item *item = hash_map_find(&cache->by_name, name);
     if (item != NULL) {
         unlink_item(item);
         link_as_newest(cache, item);

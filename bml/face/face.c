@@ -39,6 +39,7 @@ void face_configure(Face *face, const FaceConfig *config)
 {
     face->config = config;
     sets_configure(face, config);
+    overrides_configure(face);
     face_queue_set_repeaters(&face->queue, config, face->seed);
     feelings_configure(&face->feelings, config, face->queue.now);
     pools_configure(&face->pools, config);
@@ -293,4 +294,32 @@ void face_release(Face *face, FaceAct *act)
 {
     if (act != NULL)
         face_queue_release(&face->queue, act);
+}
+
+void face_weights(const Face *face, FaceSet set, float *weights)
+{
+    if (face->overrides != NULL)
+        overrides_weights(face, set, weights);
+    else
+        sets_wanted_weights(face, set, weights);
+    if (face->shown > 0 && face->switched_shapes[face->shown - 1] >= 0)
+        weights[face->own_shapes[face->switched_shapes[face->shown - 1]].places[set]] = 1;
+}
+
+bool face_name_switched(Face *face, const char *const *names, int count)
+{
+    bool same = count == face->switched_count;
+    for (int i = 0; i < count && same; i++)
+        same = strcmp(names[i], face->switched_names[i].text) == 0;
+    if (same)
+        return false;
+    free(face->switched_names);
+    face->switched_names = memory_zeroed((size_t)count, sizeof *face->switched_names);
+    for (int i = 0; i < count; i++)
+        memcpy(face->switched_names[i].text, names[i], strnlen(names[i], LONGEST_SHAPE_NAME));
+    face->switched_count = count;
+    face->shown = 0;
+    sets_configure(face, face->config);
+    overrides_configure(face);
+    return true;
 }

@@ -167,7 +167,6 @@ void sets_configure(Face *face, const FaceConfig *config)
     for (int set = 0; set < FACE_SET_COUNT; set++)
         place_own_shapes(face, (FaceSet)set);
     place_borrowed_shapes(face);
-    overrides_configure(face);
 }
 
 int face_shape_count(const Face *face, FaceSet set)
@@ -205,33 +204,6 @@ void sets_wanted_weights(const Face *face, FaceSet set, float *weights)
     }
     if (set == FACE_SET_ARKIT && face->borrowed != 0)
         add_borrowed_weights(face, weights);
-}
-
-void face_weights(const Face *face, FaceSet set, float *weights)
-{
-    if (face->overrides != NULL)
-        overrides_weights(face, set, weights);
-    else
-        sets_wanted_weights(face, set, weights);
-    if (face->shown > 0 && face->switched_shapes[face->shown - 1] >= 0)
-        weights[face->own_shapes[face->switched_shapes[face->shown - 1]].places[set]] = 1;
-}
-
-bool face_name_switched(Face *face, const char *const *names, int count)
-{
-    bool same = count == face->switched_count;
-    for (int i = 0; i < count && same; i++)
-        same = strcmp(names[i], face->switched_names[i].text) == 0;
-    if (same)
-        return false;
-    free(face->switched_names);
-    face->switched_names = memory_zeroed((size_t)count, sizeof *face->switched_names);
-    for (int i = 0; i < count; i++)
-        memcpy(face->switched_names[i].text, names[i], strnlen(names[i], LONGEST_SHAPE_NAME));
-    face->switched_count = count;
-    face->shown = 0;
-    sets_configure(face, face->config);
-    return true;
 }
 
 void face_show_switched(Face *face, int index)

@@ -6,25 +6,6 @@
 #include <string.h>
 
 static_assert((int)GESTUS_TICKS_PER_SECOND == TICKS_PER_SECOND, "gestus.h repeats it");
-static_assert(sizeof(GestusError){0}.message == PROBLEM_MESSAGE_SIZE, "gestus.h repeats it");
-
-locale_t embedded_enter(void)
-{
-    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-}
-
-void embedded_leave(locale_t hosts)
-{
-    freelocale(uselocale(hosts));
-}
-
-void embedded_report(const Problem *problem, GestusError *error)
-{
-    if (error == NULL)
-        return;
-    *error = (GestusError){.line = problem->line, .column = problem->column};
-    memcpy(error->message, problem->message, sizeof error->message);
-}
 
 GestusConfig *gestus_config_create(const char *json, GestusError *error)
 {

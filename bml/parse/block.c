@@ -4,49 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_notice(Reading *reading, Notice notice)
-{
-    *reading->last_notice = arena_copy(reading->arena, &notice, 1, sizeof notice);
-    reading->last_notice = &(*reading->last_notice)->next;
-}
-
-void reading_notice(Reading *reading, const char *code, const Behavior *behavior, int line, const char *format, ...)
-{
-    if (++reading->notice_count == MOST_NOTICES + 1)
-        add_notice(reading, (Notice){.code = CODE_LIMIT_EXCEEDED,
-                                     .message = arena_printf(reading->arena,
-                                                             "past the limit of %d warnings about how a block is "
-                                                             "written; the rest are left out",
-                                                             MOST_NOTICES),
-                                     .line = line});
-    if (reading->notice_count > MOST_NOTICES)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    const char *message = arena_vprintf(reading->arena, format, arguments);
-    va_end(arguments);
-    add_notice(reading, (Notice){code, message, behavior != NULL ? behavior->id : NULL, line, NULL});
-}
-
-bool reading_is_within(Reading *reading, int line, size_t count, int limit, const char *what)
-{
-    if (count <= (size_t)limit)
-        return true;
-    if (!reading->block->refusal.found)
-        reading->block->refusal_code = CODE_LIMIT_EXCEEDED;
-    return problem_set(&reading->block->refusal, line, "past the limit of %d %s", limit, what);
-}
-
-const char *reading_short_value(Reading *reading, int line, const char *value, const char *what)
-{
-    return value != NULL && reading_is_within(reading, line, strlen(value), LONGEST_ID, what) ? value : NULL;
-}
-
-const char *reading_take_id(Reading *reading, Element *element)
-{
-    return reading_short_value(reading, element->line, element_take(element, "id"), "bytes in an id");
-}
-
 static void take_timings(Reading *reading, Behavior *behavior)
 {
     Timing timings[8];
@@ -67,7 +24,7 @@ static void take_timings(Reading *reading, Behavior *behavior)
     behavior->timing_count = count;
 }
 
-void reading_add_behavior(Reading *reading, Element *element, bool required)
+static void add_behavior(Reading *reading, Element *element, bool required)
 {
     size_t position = reading->behaviors.count;
     if (!reading_is_within(reading, element->line, position + 1, reading->limits->behaviors,
@@ -104,8 +61,13 @@ static void read_children(Reading *reading, Element *parent, bool required)
             constraint_read(reading, child, required);
         } else if (element_is(child, "lips") || element_is(child, "curves")) {
             continue; /* The data of a SmartBody timing file, which is read with its recording. */
-        } else if (!asap_expand_interrupt(reading, child, required)) {
-            reading_add_behavior(reading, child, required);
+        } else {
+            Elements parts = {0};
+            if (!asap_expand_interrupt(reading, child, &parts))
+                add_behavior(reading, child, required);
+            for (size_t i = 0; i < parts.count; i++)
+                add_behavior(reading, parts.items[i], required);
+            free(parts.items);
         }
     }
 }
@@ -193,14 +155,4 @@ void block_read(Reading *reading, Element *bml)
     free(reading->behaviors.items);
     free(reading->constraints.items);
     block_pin_speech(block);
-}
-
-static int compare_id(const void *id, const void *behavior)
-{
-    return strcmp(id, ((const Behavior *)behavior)->id);
-}
-
-const Behavior *block_find(const Block *block, const char *id)
-{
-    return bsearch(id, block->behaviors, block->behavior_count, sizeof *block->behaviors, compare_id);
 }

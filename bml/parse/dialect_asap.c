@@ -37,20 +37,19 @@ void asap_read_block(Reading *reading, Element *bml)
     element_take(bml, "allowexternalrefs"); /* They always are. */
 }
 
-static void add_spec_behavior(Reading *reading, Element *spec, const char *kind, const char *id, const char *start,
-                              const char *target, bool required)
+static Element *spec_behavior(Arena *arena, Element *spec, const char *kind, const char *id, const char *start,
+                              const char *target)
 {
-    Arena *arena = reading->arena;
     Element *element = element_add_child(arena, spec, kind);
     element_set(arena, element, "id", id);
     element_set(arena, element, "start", start);
     element_set(arena, element, "target", target);
     if (strcmp(kind, "interrupt") == 0)
         element_set(arena, element, "include", element_value(spec, "behavior"));
-    reading_add_behavior(reading, element, required);
+    return element;
 }
 
-bool asap_expand_interrupt(Reading *reading, Element *element, bool required)
+bool asap_expand_interrupt(Reading *reading, Element *element, Elements *parts)
 {
     const char *target = element_is(element, "interrupt") ? element_value(element, "target") : NULL;
     if (target == NULL || element_child(element, "interruptspec") == NULL)
@@ -59,17 +58,17 @@ bool asap_expand_interrupt(Reading *reading, Element *element, bool required)
     const char *id = element_value(element, "id"), *own_start = element_value(element, "start");
     reading_short_value(reading, element->line, target, "bytes in an id");
     for (Element *spec = element->children; spec != NULL && !reading->block->refusal.found; spec = spec->next) {
-        if (!element_is(spec, "interruptspec"))
+        if (!element_is(spec, "interruptspec") || parts->count > (size_t)reading->limits->behaviors)
             continue;
         const char *behavior = element_value(spec, "behavior"), *sync = element_value(spec, "interruptSync");
         const char *start = own_start;
         if (behavior != NULL && sync != NULL)
             start = arena_printf(arena, "%s:%s:%s", target, behavior, sync);
-        add_spec_behavior(reading, spec, "interrupt", id, start, target, required);
+        LIST_ADD(*parts) = spec_behavior(arena, spec, "interrupt", id, start, target);
         id = NULL;
         Names activated = read_block_ids(reading, spec, element_value(spec, "onStart"));
-        for (size_t i = 0; i < activated.count; i++)
-            add_spec_behavior(reading, spec, "activate", NULL, start, activated.items[i], required);
+        for (size_t i = 0; i < activated.count && !reading->block->refusal.found; i++)
+            LIST_ADD(*parts) = spec_behavior(arena, spec, "activate", NULL, start, activated.items[i]);
     }
     return true;
 }

@@ -30,9 +30,6 @@ const char *reading_short_value(Reading *reading, int line, const char *value, c
 /* Removes the element's id and returns it; NULL if it has none. */
 const char *reading_take_id(Reading *reading, Element *element);
 
-/* Reads the element as one more behaviour of the block. */
-void reading_add_behavior(Reading *reading, Element *element, bool required);
-
 /* Fills in the block from a <bml> element of its own arena, or sets its refusal. */
 void block_read(Reading *reading, Element *bml);
 
@@ -57,8 +54,10 @@ void greta_rewrite(Reading *reading, Behavior *behavior);
 /* Takes BMLA's attributes from the <bml> element. */
 void asap_read_block(Reading *reading, Element *bml);
 
-/* Adds a behaviour for each <interruptspec> of an older <interrupt>. False if it is not one of those. */
-bool asap_expand_interrupt(Reading *reading, Element *element, bool required);
+typedef LIST(Element *) Elements;
+
+/* Lists the behaviours that the <interruptspec>s of an older <interrupt> stand for. False if it is not one of those. */
+bool asap_expand_interrupt(Reading *reading, Element *element, Elements *parts);
 
 /* Whether anything in the element is that peer's own. */
 bool smartbody_wrote(const Element *element);

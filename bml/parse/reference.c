@@ -1,6 +1,7 @@
 #include "bml/parse/reading.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *const STANDARD_SYNCS[] = {"start", "ready", "strokeStart", "stroke", "strokeEnd",
@@ -94,4 +95,14 @@ bool reference_read(Reading *reading, const char *text, int line, SyncRef *ref)
         return problem_set(problem, line, "\"%.128s\" is past the limit of %d seconds (limits.seconds)", text,
                            reading->limits->seconds);
     return true;
+}
+
+static int compare_id(const void *id, const void *behavior)
+{
+    return strcmp(id, ((const Behavior *)behavior)->id);
+}
+
+const Behavior *block_find(const Block *block, const char *id)
+{
+    return bsearch(id, block->behaviors, block->behavior_count, sizeof *block->behaviors, compare_id);
 }

@@ -1,4 +1,4 @@
-/* Turns behaviours into acts, and finds their sync points. */
+/* Turns behaviours into acts. */
 #include "bml/timeline/plan.h"
 
 #include <math.h>
@@ -13,8 +13,6 @@ static const Kind STAND_IN = {.syncs = GESTURE_SYNCS, .flex = GESTURE_FLEX};
 
 /* More could make a tick late, so a larger block is prepared over several. */
 enum { MOST_PREPARED_AT_ONCE = 400 };
-
-enum { FEW_SYNCS = 8, RANK_READY = 1, RANK_STROKE = 3, RANK_ATTACK_PEAK = 7 };
 
 Micros micros_from(double seconds)
 {
@@ -155,81 +153,13 @@ void plan_prepare_acts(Plan *plan)
     }
 }
 
-static void stop_waiting(Act *act)
-{
-    if (act->waiting && act->whole == NULL) {
-        act->plan->waiting_acts--;
-        act->plan->timeline->unsettled = true;
-    }
-    act->waiting = false;
-}
-
 void act_ready(Act *act, const char *failure)
 {
-    stop_waiting(act);
+    act_stop_waiting(act);
     if (failure == NULL)
         return;
     act_warn(act, act->failure_code, "%s", failure);
     if (act->kind->release != NULL)
         act->kind->release(act);
     fall_silent(act);
-}
-
-void act_release(Act *act)
-{
-    if (act->released)
-        return;
-    act->released = true;
-    stop_waiting(act);
-    if (!act->silent && act->kind->release != NULL)
-        act->kind->release(act);
-}
-
-static int standard_rank(const char *name)
-{
-    int rank = standard_sync_index(name);
-    return rank == RANK_ATTACK_PEAK ? RANK_READY : rank;
-}
-
-/* Older drafts give every behaviour all seven points. Those up to the stroke fall back, and the rest forward. */
-static int nearest_standard(const char *const *syncs, size_t count, const char *name, bool lasting)
-{
-    int wanted = standard_rank(name), found = wanted <= RANK_STROKE && (!lasting || wanted == 0) ? 0 : (int)count - 1;
-    if (wanted < 0)
-        return -1;
-    for (size_t i = 1; i + 1 < count && count <= FEW_SYNCS; i++) {
-        int rank = standard_rank(syncs[i]);
-        if (rank >= 0 && (wanted <= RANK_STROKE ? rank <= wanted : rank >= wanted && (int)i < found))
-            found = (int)i;
-    }
-    return found;
-}
-
-int syncs_find(const char *const *syncs, size_t count, const char *name, bool lasting)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(syncs[i], name) == 0)
-            return (int)i;
-    return nearest_standard(syncs, count, name, lasting);
-}
-
-static int compare_syncs(const void *a, const void *b)
-{
-    return strcmp(**(const char *const *const *)a, **(const char *const *const *)b);
-}
-
-int act_find_sync(Act *act, const char *name)
-{
-    if (act->sync_count <= FEW_SYNCS)
-        return syncs_find(act->syncs, act->sync_count, name, act->kind->lasting);
-    if (act->sorted_syncs == NULL) {
-        act->sorted_syncs = arena_alloc(act->arena, act->sync_count, sizeof *act->sorted_syncs);
-        for (size_t i = 0; i < act->sync_count; i++)
-            act->sorted_syncs[i] = &act->syncs[i];
-        qsort(act->sorted_syncs, act->sync_count, sizeof *act->sorted_syncs, compare_syncs);
-    }
-    const char *const *key = &name;
-    const char *const **found =
-        bsearch(&key, act->sorted_syncs, act->sync_count, sizeof *act->sorted_syncs, compare_syncs);
-    return found != NULL ? (int)(*found - act->syncs) : nearest_standard(act->syncs, act->sync_count, name, false);
 }

@@ -90,18 +90,15 @@ double plan_gate(const Plan *plan)
     return gate;
 }
 
-void plan_stop_holding_up(Plan *plan, double end)
+bool timeline_activate(Timeline *timeline, const char *block)
 {
-    for (size_t i = 0; i < plan->timeline->plans.count; i++) {
-        Plan *waiter = plan->timeline->plans.items[i];
-        size_t kept = 0;
-        for (size_t k = 0; k < waiter->waits.count; k++) {
-            Wait wait = waiter->waits.items[k];
-            if (wait.plan == plan)
-                waiter->waited_until = fmax(waiter->waited_until, wait.until_relaxed ? fmin(plan->relaxed, end) : end);
-            else
-                waiter->waits.items[kept++] = wait;
-        }
-        waiter->waits.count = kept;
+    Plan *plan = timeline_find_plan(timeline, block);
+    if (plan != NULL && plan->inactive) {
+        plan->inactive = false;
+        plan->deadline = INFINITY;
+        plan->waited_until = fmax(plan->waited_until, timeline->reported_until);
+        plan->prediction_due = true;
+        timeline_note_change(timeline);
     }
+    return plan != NULL || history_has(&timeline->history, block);
 }

@@ -103,7 +103,6 @@ void plan_predict(Plan *plan)
 {
     Arena *arena = arena_of(plan);
     PredictedBehavior *behaviors = arena_alloc(arena, plan->act_count, sizeof *behaviors);
-    plan_tell_misses(plan);
     for (size_t i = 0; i < plan->act_count; i++) {
         Act *act = &plan->acts[i];
         if (act->doubt != NULL)

@@ -32,6 +32,20 @@ typedef struct {
 static const char *const COMMON_SYNCS[] = {"start",     "ready", "strokeStart", "stroke",
                                            "strokeEnd", "relax", "end",         "attackPeak"};
 
+LookupResult lookup_fail(const SyncRef *ref, Problem *problem, const char *why)
+{
+    problem_set(problem, 0, "\"%.200s\" will never come: %s", ref->written != NULL ? ref->written : ref->block, why);
+    return LOOKUP_NEVER;
+}
+
+LookupResult lookup_give(const SyncRef *ref, double found, double *time, Problem *problem)
+{
+    if (isnan(found))
+        return lookup_fail(ref, problem, "it was dropped or interrupted first");
+    *time = found;
+    return LOOKUP_FOUND;
+}
+
 static IdKey key_of(const char *id)
 {
     uint64_t hash = random_derive(0, id);

@@ -99,11 +99,6 @@ bool act_wait_its_turn(Act *act, size_t sync, double time)
     return true;
 }
 
-bool plan_is_put_off(const Plan *plan, int point)
-{
-    return plan->earliest != NULL && plan->earliest[point] > plan->solved[point];
-}
-
 void act_doubt(Act *act, const char *doubt)
 {
     act->doubt = act->missed ? NULL : doubt;

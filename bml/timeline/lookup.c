@@ -4,34 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-double act_scene_time(const Act *act, size_t sync)
-{
-    const Timeline *timeline = act->plan->timeline;
-    size_t reached = act->stopped ? act->reached_at_stop : act->reached;
-    if (sync < reached)
-        return act->times[sync] + act->plan->delays[act->first_point + (int)sync];
-    bool is_end = sync + 1 == act->sync_count;
-    if (act->stopped)
-        return is_end && reached > 0 ? act->stop_at + act->stop_delay : NAN;
-    if (act->times == NULL || timeline->paused)
-        return INFINITY;
-    return (is_end ? fmin(act->times[sync], act->stop_at) : act->times[sync]) + timeline->delay;
-}
-
-LookupResult lookup_fail(const SyncRef *ref, Problem *problem, const char *why)
-{
-    problem_set(problem, 0, "\"%.200s\" will never come: %s", ref->written != NULL ? ref->written : ref->block, why);
-    return LOOKUP_NEVER;
-}
-
-LookupResult lookup_give(const SyncRef *ref, double found, double *time, Problem *problem)
-{
-    if (isnan(found))
-        return lookup_fail(ref, problem, "it was dropped or interrupted first");
-    *time = found;
-    return LOOKUP_FOUND;
-}
-
 static double block_scene_time(const Plan *plan, bool end)
 {
     if (!end && plan->started)

@@ -119,11 +119,46 @@ struct Timeline {
     uint16_t slot;
 };
 
-/* ---- timeline.c ---- */
+/* ---- plan.c ---- */
 
 /* NULL unless it is here and not over. */
 Plan *timeline_find_plan(const Timeline *timeline, const char *id);
 void timeline_note_change(Timeline *timeline);
+
+/* On the scene's clock: INFINITY while it is not known, and NAN if it will never come. */
+double act_scene_time(const Act *act, size_t sync);
+
+/* The point that the author was timing with it. */
+int tie_subject(const Plan *plan, const Tie *tie);
+
+/* Whether the point is put off beyond the time that it has, and so waits for a solution. */
+bool plan_is_put_off(const Plan *plan, int point);
+
+/* Works out `relaxed`, `end` and `next_stop`. */
+void plan_measure(Plan *plan);
+
+bool times_differ(double a, double b);
+
+/* ---- syncs.c ---- */
+
+/* The index among `syncs` of this one, or of the nearest standard point if it has no such; -1 if it is not standard. */
+int syncs_find(const char *const *syncs, size_t count, const char *name, bool lasting);
+
+int act_find_sync(Act *act, const char *name);
+
+/* ---- stop.c ---- */
+
+void act_stop_waiting(Act *act);
+void act_release(Act *act);
+void plan_finish(Plan *plan, double end);
+
+/* Stops the acts whose stop_at has come, and the block if its own has. */
+void plan_apply_stops(Plan *plan, double now);
+
+void plan_stop(Plan *plan, double at, const char *reason);
+
+/* Ends the block for want of something required; `culprit` is its id, or NULL. */
+void plan_fail(Plan *plan, const char *culprit, int line, const char *code);
 
 /* ---- acts.c ---- */
 
@@ -138,18 +173,10 @@ static inline bool plan_has_unprepared_acts(const Plan *plan)
     return plan->state == PLAN_PREPARING && plan->prepared_acts < plan->act_count;
 }
 
-/* The index among `syncs` of this one, or of the nearest standard point if it has no such; -1 if it is not standard. */
-int syncs_find(const char *const *syncs, size_t count, const char *name, bool lasting);
-int act_find_sync(Act *act, const char *name);
-void act_release(Act *act);
-
 /* ---- ties.c ---- */
 
 /* False, with the problem set, if the block names a behaviour that it does not have. */
 bool timeline_check_references(const Timeline *timeline, const Block *block, Problem *problem);
-
-/* The point that the author was timing with it. */
-int tie_subject(const Plan *plan, const Tie *tie);
 
 /* Lays out the points and resolves the references. The plan may fail. */
 void plan_tie(Plan *plan);
@@ -162,8 +189,6 @@ void plan_drop(Plan *plan, int item, int line, const char *code, const char *mes
 /* Brings the start and the times up to date with the waits and with the times from outside. */
 void plan_schedule(Plan *plan);
 
-/* Works out `relaxed`, `end` and `next_stop`. */
-void plan_measure(Plan *plan);
 void plan_time_out(Plan *plan);
 
 /* ---- lateness.c ---- */
@@ -171,9 +196,6 @@ void plan_time_out(Plan *plan);
 /* Has the host plan the acts from each other. */
 void timeline_forecast(Timeline *timeline);
 void act_add_body_links(const Act *act, Network *network);
-
-/* Whether the point is put off beyond the time that it has, and so waits for a solution. */
-bool plan_is_put_off(const Plan *plan, int point);
 
 /* Notes by how much a solution misses each tie; and warns of those that the sender does not know of yet. */
 void plan_note_misses(Plan *plan, const Network *network);
@@ -191,9 +213,6 @@ const char *plan_explain(const Plan *plan, const Conflict *conflict, int *line);
 void plan_compose(Plan *plan);
 double plan_gate(const Plan *plan);
 
-/* Lets the blocks that waited for this one go on. */
-void plan_stop_holding_up(Plan *plan, double end);
-
 /* ---- claims.c ---- */
 
 /* Drops acts that need a part which another has. One that an interruption might yet free is left until `due`. */
@@ -208,13 +227,6 @@ void plan_advance(Plan *plan);
 /* Returns when it next has an act to hand over. */
 double plan_hand_over(Plan *plan);
 
-/* Stops the acts whose stop_at has come, and the block if its own has. */
-void plan_apply_stops(Plan *plan, double now);
-void plan_stop(Plan *plan, double at, const char *reason);
-
-/* Ends the block for want of something required; `culprit` is its id, or NULL. */
-void plan_fail(Plan *plan, const char *culprit, int line, const char *code);
-
 /* ---- feedback.c ---- */
 
 void plan_warn(const Plan *plan, const char *behavior, int line, const char *code, const char *format, ...)
@@ -227,19 +239,17 @@ void plan_answer(Plan *plan);
 
 typedef enum { LOOKUP_NO_BLOCK, LOOKUP_FOUND, LOOKUP_NEVER } LookupResult;
 
-/* On the scene's clock: INFINITY while it is not known, and NAN if it will never come. */
-double act_scene_time(const Act *act, size_t sync);
-
 /* The scene time of a point of `ref->block`, without its offset; INFINITY while that is unknown. With no behaviour it
  * is the block's own start or end. The problem is set for a point that will never come. Where what looks like an offset
  * is a part of the point's name, as in "word-1", it is taken off here, so that the caller may always add it. */
 LookupResult timeline_lookup(const Timeline *timeline, const SyncRef *ref, double *time, Problem *problem);
 
+/* ---- history.c ---- */
+
 /* Gives `found`, unless that is NAN. */
 LookupResult lookup_give(const SyncRef *ref, double found, double *time, Problem *problem);
-LookupResult lookup_fail(const SyncRef *ref, Problem *problem, const char *why);
 
-/* ---- history.c ---- */
+LookupResult lookup_fail(const SyncRef *ref, Problem *problem, const char *why);
 
 void history_add(History *history, const Plan *plan, double end);
 LookupResult history_lookup(const History *history, const SyncRef *ref, double *time, Problem *problem);

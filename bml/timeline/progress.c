@@ -1,4 +1,4 @@
-/* A plan as time passes: its start, its sync points, stops, and its one end. */
+/* A plan as time passes: its start, its sync points, and whatever comes due. */
 #include "bml/timeline/plan.h"
 
 #include <math.h>
@@ -55,86 +55,6 @@ double plan_hand_over(Plan *plan)
     return next < plan->due_count ? time_of(plan, &plan->due_syncs[next]) - HAND_OVER_AHEAD : INFINITY;
 }
 
-/* An act that started gets its end, so that whoever follows it is not left waiting; the points between are skipped. */
-static void stop_act(Act *act)
-{
-    if (act->released)
-        return;
-    if (act->reached > 0)
-        plan_report(act->plan, act->behavior->id, "end", act->stop_at);
-    act->reached_at_stop = act->reached;
-    act->stop_delay = act->plan->timeline->delay;
-    act->stopped = true;
-    act->plan->prediction_due = true;
-    act_release(act);
-}
-
-void act_cancel(Act *act)
-{
-    Plan *plan = act->plan;
-    act->stop_at = act->reached > 0 ? plan->timeline->reported_until : -INFINITY;
-    stop_act(act);
-    plan->remeasure = true;
-    timeline_note_change(plan->timeline);
-}
-
-static void finish(Plan *plan, double end)
-{
-    Timeline *timeline = plan->timeline;
-    for (size_t i = 0; i < plan->act_count; i++) {
-        plan->acts[i].stop_at = fmin(plan->acts[i].stop_at, end);
-        stop_act(&plan->acts[i]);
-    }
-    if (plan->ticket != 0)
-        timeline->host->abandon(timeline->context, plan->ticket);
-    history_add(&timeline->history, plan, end);
-    block_index_finish(plan);
-    plan->state = PLAN_OVER;
-    timeline->unfinished--;
-    plan_report(plan, NULL, "end", end);
-    plan_answer(plan);
-    timeline->host->finished(timeline->context, plan->request);
-    plan_stop_holding_up(plan, end);
-    timeline_note_change(timeline);
-}
-
-void plan_apply_stops(Plan *plan, double now)
-{
-    if (plan->stop_at <= now + SAME_TIME) {
-        finish(plan, plan->stop_at);
-        return;
-    }
-    for (size_t i = 0; i < plan->act_count; i++)
-        if (plan->acts[i].stop_at <= now + SAME_TIME)
-            stop_act(&plan->acts[i]);
-    plan_measure(plan);
-    timeline_note_change(plan->timeline);
-}
-
-void plan_stop(Plan *plan, double at, const char *reason)
-{
-    if (plan->state == PLAN_OVER)
-        return;
-    if (at < plan->stop_at) {
-        plan->stop_at = at;
-        plan->reason = reason;
-    }
-    for (size_t i = 0; i < plan->act_count; i++)
-        if (!plan->acts[i].released)
-            plan->acts[i].stop_at = fmin(plan->acts[i].stop_at, at);
-    plan_apply_stops(plan, plan->timeline->reported_until);
-}
-
-void plan_fail(Plan *plan, const char *culprit, int line, const char *code)
-{
-    if (plan->state == PLAN_OVER)
-        return;
-    plan_warn(plan, NULL, line, code, "the whole block is dropped, since %s is required",
-              culprit != NULL ? culprit : "a constraint");
-    plan->refused = true;
-    plan_stop(plan, plan->timeline->reported_until, "failed");
-}
-
 static void begin(Plan *plan)
 {
     plan->state = PLAN_RUNNING;
@@ -178,7 +98,7 @@ void plan_advance(Plan *plan)
     else if (plan->deadline <= moment)
         plan_time_out(plan);
     else if (plan->state == PLAN_RUNNING)
-        finish(plan, plan->end);
+        plan_finish(plan, plan->end);
     else
         begin(plan);
 }

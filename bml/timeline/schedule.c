@@ -11,11 +11,6 @@ enum { LARGEST_SOLVED_IN_PLACE = 400 };
 
 enum { RANK_BEHAVIOR, RANK_SPEECH, RANK_CONSTRAINT, RANK_REQUIRED, RANK_FINISHED };
 
-static bool differ(double a, double b)
-{
-    return a != b && !(fabs(a - b) <= SAME_TIME);
-}
-
 static bool still_matters(const Plan *plan, const Tie *tie)
 {
     if (tie->outside == NULL || plan->items[tie->owner].dropped)
@@ -36,7 +31,7 @@ static void look_outside(Plan *plan)
         double time = INFINITY;
         if (timeline_lookup(timeline, tie->outside, &time, &problem) == LOOKUP_NEVER) {
             plan_drop(plan, tie->owner, tie->ref->line, CODE_IMPOSSIBLE_TO_SCHEDULE, problem.message);
-        } else if (differ(time - timeline->delay, tie->outside_time)) {
+        } else if (times_differ(time - timeline->delay, tie->outside_time)) {
             tie->outside_time = time - timeline->delay;
             plan->needs_solving = true;
         }
@@ -142,32 +137,6 @@ static void list_due_syncs(Plan *plan)
     qsort(plan->due_syncs, plan->due_count, sizeof *plan->due_syncs, compare_due);
 }
 
-void plan_measure(Plan *plan)
-{
-    /* If its last act is dropped it ends now, and not when the others did. */
-    double relaxed = plan->start, end = plan->started ? plan->timeline->reported_until : plan->start;
-    plan->next_stop = plan->stop_at;
-    plan->remeasure = false;
-    for (size_t i = 0; i < plan->act_count; i++) {
-        Act *act = &plan->acts[i];
-        if (!act->released)
-            plan->next_stop = fmin(plan->next_stop, act->stop_at);
-        if (act->times == NULL)
-            continue;
-        size_t last = act->sync_count - 1, relax = last > 1 && act->behavior->script == NULL ? last - 1 : last;
-        relaxed = fmax(relaxed, fmin(act->times[relax], act->stop_at));
-        end = fmax(end, fmin(act->times[last], act->stop_at));
-    }
-    relaxed = fmin(relaxed, plan->stop_at);
-    end = fmin(end, plan->stop_at);
-    if (differ(relaxed, plan->relaxed) || differ(end, plan->end)) {
-        plan->prediction_due = true;
-        timeline_note_change(plan->timeline);
-    }
-    plan->relaxed = relaxed;
-    plan->end = end;
-}
-
 static void put_on_the_clock(Plan *plan)
 {
     for (size_t i = 0; i < plan->act_count; i++) {
@@ -178,7 +147,7 @@ static void put_on_the_clock(Plan *plan)
             double time = plan->solved[point] == TIME_UNKNOWN || plan->items[i].dropped
                               ? INFINITY
                               : plan->start + (double)plan->solved[point] / 1e6;
-            moved = moved || differ(time, plan->times[point]);
+            moved = moved || times_differ(time, plan->times[point]);
             plan->times[point] = time;
         }
         if (moved) {
@@ -218,7 +187,7 @@ static void choose_start(Plan *plan)
             earliest = fmax(earliest, plan->timeline->time + act->lead - into_block);
     }
     double start = fmax(plan->gate, earliest);
-    plan->prediction_due = plan->prediction_due || differ(start, plan->start);
+    plan->prediction_due = plan->prediction_due || times_differ(start, plan->start);
     plan->start = start;
 }
 
@@ -288,7 +257,7 @@ static void solve(Plan *plan)
 static void follow_gate(Plan *plan)
 {
     double gate = plan_gate(plan);
-    if (!differ(gate, plan->gate))
+    if (!times_differ(gate, plan->gate))
         return;
     plan->gate = gate;
     if (plan->outside_count > 0) {

@@ -184,14 +184,6 @@ static void tie_constraint(TieBuilder *builder, int item, const Constraint *cons
                   i == 0 ? RELATION_SYNCHRONIZE : SEEN_FROM_THE_POINT[constraint->relation]);
 }
 
-int tie_subject(const Plan *plan, const Tie *tie)
-{
-    if (tie->outside != NULL)
-        return tie->from == POINT_BLOCK_START ? tie->to : tie->from;
-    bool is_member = (size_t)tie->owner >= plan->act_count && tie->to == plan->items[tie->owner].first_point;
-    return is_member ? tie->from : tie->to;
-}
-
 static void lay_out(Plan *plan)
 {
     Arena *arena = &plan->block->arena;

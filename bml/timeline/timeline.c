@@ -27,20 +27,6 @@ void timeline_configure(Timeline *timeline, const TimelineSettings *settings)
     timeline->settings = *settings;
 }
 
-void timeline_note_change(Timeline *timeline)
-{
-    timeline->unsettled = true;
-    ++*timeline->changes;
-}
-
-Plan *timeline_find_plan(const Timeline *timeline, const char *id)
-{
-    for (size_t i = 0; i < timeline->plans.count; i++)
-        if (timeline->plans.items[i]->state != PLAN_OVER && strcmp(timeline->plans.items[i]->id, id) == 0)
-            return timeline->plans.items[i];
-    return NULL;
-}
-
 static void retire_finished(Timeline *timeline)
 {
     size_t kept = 0;
@@ -88,8 +74,11 @@ static void settle(Timeline *timeline)
     }
     for (size_t i = 0; i < timeline->plans.count; i++) {
         Plan *plan = timeline->plans.items[i];
-        if (plan->prediction_due && ((plan->state == PLAN_SOLVED && plan->ticket == 0) || plan->state == PLAN_RUNNING))
+        if (plan->prediction_due &&
+            ((plan->state == PLAN_SOLVED && plan->ticket == 0) || plan->state == PLAN_RUNNING)) {
+            plan_tell_misses(plan);
             plan_predict(plan);
+        }
     }
 }
 
@@ -307,19 +296,6 @@ bool timeline_interrupt(Timeline *timeline, const Interruption *interruption)
     if (plan != NULL)
         interrupt_plan(plan, interruption);
     return plan != NULL || history_has(&timeline->history, interruption->block);
-}
-
-bool timeline_activate(Timeline *timeline, const char *block)
-{
-    Plan *plan = timeline_find_plan(timeline, block);
-    if (plan != NULL && plan->inactive) {
-        plan->inactive = false;
-        plan->deadline = INFINITY;
-        plan->waited_until = fmax(plan->waited_until, timeline->reported_until);
-        plan->prediction_due = true;
-        timeline_note_change(timeline);
-    }
-    return plan != NULL || history_has(&timeline->history, block);
 }
 
 void timeline_pause(Timeline *timeline, bool paused)

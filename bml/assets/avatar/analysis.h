@@ -226,5 +226,6 @@ void analysis_girths(Analysis *analysis, float scale);
 /* Where a triangle crosses a height. False if it does not, or if it does not mostly belong to the parts. */
 bool analysis_cut_triangle(const Analysis *analysis, const Triangle *triangle, ClipJoints parts, float height,
                            vec3s ends[2]);
+bool analysis_belongs(const Analysis *analysis, const Vertex *vertex, ClipJoints parts);
 
 #endif

@@ -7,10 +7,6 @@
 
 enum { MOST_JSON_BYTES = 8 << 20, MOST_FOOTPRINT_VERTICES = 32 << 20, USUAL_JAW_DEGREES = 24 };
 
-const char *const AVATAR_FORMATS[] = {"glb", "vrm0", "vrm1", NULL};
-const char *const AVATAR_MOUTHS[] = {"none", "arkit", "visemes", "vowels", "jaw", NULL};
-const char *const AVATAR_EYES[] = {"none", "bones", "shapes", "lookAt", NULL};
-
 static bool starts_with(ClipBytes file, const char *start)
 {
     return file.length >= strlen(start) && memcmp(file.bytes, start, strlen(start)) == 0;

@@ -11,6 +11,10 @@ static const char *const MEMBERS[] = {
     "expressions", "lookAt", "version",  "id",        "name",  "format",   "mouth",  "eyes",    "jawAngle", "notes",
     "rotation",    "scale",  "position", "hipsShift", "bones", "reparent", "shapes", "borrows", "physique", NULL};
 
+const char *const AVATAR_FORMATS[] = {"glb", "vrm0", "vrm1", NULL};
+const char *const AVATAR_MOUTHS[] = {"none", "arkit", "visemes", "vowels", "jaw", NULL};
+const char *const AVATAR_EYES[] = {"none", "bones", "shapes", "lookAt", NULL};
+
 static void require_exactly(const JsonAt *at, const char *const *keys)
 {
     json_object(at, keys);

@@ -32,6 +32,27 @@ typedef struct {
     bool is_whole; /* it lies round the centre, as a few loose triangles do not */
 } Outline;
 
+bool analysis_belongs(const Analysis *analysis, const Vertex *vertex, ClipJoints parts)
+{
+    const Node *node = &analysis->nodes[vertex->node];
+    return node->joint != NO_JOINT && !node->is_loose && (parts & CLIP_JOINT(node->joint)) != 0;
+}
+
+bool analysis_cut_triangle(const Analysis *analysis, const Triangle *triangle, ClipJoints parts, float height,
+                           vec3s ends[2])
+{
+    int crossings = 0, own = 0;
+    for (int edge = 0; edge < 3; edge++) {
+        vec3s a = analysis->vertices.items[triangle->corners[edge]].position;
+        vec3s b = analysis->vertices.items[triangle->corners[(edge + 1) % 3]].position;
+        if ((a.y < height) != (b.y < height) && crossings < 2)
+            ends[crossings++] = glms_vec3_lerp(a, b, (height - a.y) / (b.y - a.y));
+    }
+    for (int corner = 0; corner < 3 && crossings == 2; corner++)
+        own += analysis_belongs(analysis, &analysis->vertices.items[triangle->corners[corner]], parts);
+    return own >= 2;
+}
+
 static vec3s ray_direction(int ray)
 {
     float angle = 2 * GLM_PIf * (float)ray / RAYS;

@@ -2,6 +2,14 @@
  * anyone's do and are not seen, and renderers put each hand at its wrist. */
 #include "bml/assets/avatar/analysis.h"
 
+vec3s reference_place(const Skeleton *reference, int joint)
+{
+    vec3s place = GLMS_VEC3_ZERO_INIT;
+    for (; joint >= 0; joint = joint_parent(joint))
+        place = glms_vec3_add(place, skeleton_offset(reference, joint));
+    return place;
+}
+
 /* From our axes to the file's. With no shoulders to go by, the eyes or the hands tell left from right. */
 static mat3s half_body_axes(const Analysis *analysis)
 {

@@ -10,12 +10,6 @@ typedef struct {
 
 static const Cut NO_CUT = {INFINITY, -INFINITY, INFINITY, -INFINITY, -INFINITY};
 
-static bool belongs(const Analysis *analysis, const Vertex *vertex, ClipJoints parts)
-{
-    const Node *node = &analysis->nodes[vertex->node];
-    return node->joint != NO_JOINT && !node->is_loose && (parts & CLIP_JOINT(node->joint)) != 0;
-}
-
 static void add_segment(Cut *cut, vec3s a, vec3s b)
 {
     cut->right = fminf(cut->right, fminf(a.x, b.x));
@@ -26,21 +20,6 @@ static void add_segment(Cut *cut, vec3s a, vec3s b)
         return;
     float depth = glm_lerp(a.z, b.z, a.x / (a.x - b.x));
     cut->middle_front = fmaxf(cut->middle_front, depth);
-}
-
-bool analysis_cut_triangle(const Analysis *analysis, const Triangle *triangle, ClipJoints parts, float height,
-                           vec3s ends[2])
-{
-    int crossings = 0, own = 0;
-    for (int edge = 0; edge < 3; edge++) {
-        vec3s a = analysis->vertices.items[triangle->corners[edge]].position;
-        vec3s b = analysis->vertices.items[triangle->corners[(edge + 1) % 3]].position;
-        if ((a.y < height) != (b.y < height) && crossings < 2)
-            ends[crossings++] = glms_vec3_lerp(a, b, (height - a.y) / (b.y - a.y));
-    }
-    for (int corner = 0; corner < 3 && crossings == 2; corner++)
-        own += belongs(analysis, &analysis->vertices.items[triangle->corners[corner]], parts);
-    return own >= 2;
 }
 
 /* Widens `cut` by the parts' triangles. */
@@ -71,8 +50,8 @@ static float lowest_ahead_of(const Analysis *analysis, float depth)
         for (int edge = 0; edge < 3; edge++) {
             const Vertex *a = &analysis->vertices.items[analysis->triangles.items[i].corners[edge]];
             const Vertex *b = &analysis->vertices.items[analysis->triangles.items[i].corners[(edge + 1) % 3]];
-            if ((a->position.x < 0) == (b->position.x < 0) || !belongs(analysis, a, HEAD) ||
-                !belongs(analysis, b, HEAD))
+            if ((a->position.x < 0) == (b->position.x < 0) || !analysis_belongs(analysis, a, HEAD) ||
+                !analysis_belongs(analysis, b, HEAD))
                 continue;
             vec3s at = glms_vec3_lerp(a->position, b->position, a->position.x / (a->position.x - b->position.x));
             lowest = at.z > depth ? fminf(lowest, at.y) : lowest;
@@ -86,7 +65,7 @@ static bool find_chin_and_crown(const Analysis *analysis, float *chin, float *cr
     vec3s joint = analysis->joints[JOINT_HEAD];
     *crown = -INFINITY;
     for (size_t i = 0; i < analysis->vertices.count; i++)
-        if (belongs(analysis, &analysis->vertices.items[i], HEAD))
+        if (analysis_belongs(analysis, &analysis->vertices.items[i], HEAD))
             *crown = fmaxf(*crown, analysis->vertices.items[i].position.y);
     float size = *crown - joint.y;
     if (!(size > 0.01F))

@@ -6,14 +6,6 @@
 /* A file whose height is outside these is not in metres. */
 static const float LEAST_CREDIBLE = 0.25F, MOST_CREDIBLE = 4.5F;
 
-vec3s reference_place(const Skeleton *reference, int joint)
-{
-    vec3s place = GLMS_VEC3_ZERO_INIT;
-    for (; joint >= 0; joint = joint_parent(joint))
-        place = glms_vec3_add(place, skeleton_offset(reference, joint));
-    return place;
-}
-
 /* The fit is shown the joints alone, with no rotations, so a bone's roll cannot matter. */
 static void find_bends(Analysis *analysis, const Skeleton *reference)
 {

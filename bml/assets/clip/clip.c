@@ -1,8 +1,10 @@
 #include "bml/assets/clip/clip.h"
+#include "bml/base/base64.h"
 
 #include <assert.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Seconds: an unmarked clip's blend at each end, and how long a loop takes to close its seam. */
 static const float BLEND = 0.4F, SEAM = 0.5F;
@@ -232,4 +234,16 @@ void clip_sample_shapes(const Clip *clip, double time, bool loop, float *weights
     Cursor cursor = cursor_at(clip, time, loop);
     for (size_t shape = 0; shape < clip->shape_count; shape++)
         weights[shape] = glm_clamp_zo(value_at(clip, &clip->weights[shape], clip->shape_count, &cursor, cursor.seam));
+}
+
+bool clip_base64_decode(Arena *arena, const char *text, ClipBytes *bytes)
+{
+    if (strpbrk(text, "-_") != NULL || strstr(text, "===") != NULL)
+        return false;
+    char *decoded = arena_alloc(arena, base64_most_bytes(text), 1);
+    size_t length;
+    if (!base64_decode(text, decoded, &length))
+        return false;
+    *bytes = (ClipBytes){decoded, length};
+    return true;
 }

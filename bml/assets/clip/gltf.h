@@ -54,7 +54,13 @@ bool gltf_numbers(Gltf *gltf, const JsonAt *at, const char *key, int width, Gltf
 bool gltf_view(Gltf *gltf, const JsonAt *at, ClipBytes *bytes);
 
 /* Counts bytes towards GLTF_MOST_DECODED. */
-bool gltf_count_decoded(Gltf *gltf, const JsonAt *at, size_t length);
+static inline bool gltf_count_decoded(Gltf *gltf, const JsonAt *at, size_t length)
+{
+    if (length > GLTF_MOST_DECODED - gltf->bytes_decoded)
+        return json_fail(at, "the file is past the limit of %d MiB when decoded", GLTF_MOST_DECODED >> 20);
+    gltf->bytes_decoded += length;
+    return true;
+}
 
 /* ---- gltf_meshopt.c ---- */
 

@@ -186,14 +186,6 @@ static bool slice_buffer(Gltf *gltf, const JsonAt *at, ClipBytes *bytes)
     return true;
 }
 
-bool gltf_count_decoded(Gltf *gltf, const JsonAt *at, size_t length)
-{
-    if (length > GLTF_MOST_DECODED - gltf->bytes_decoded)
-        return json_fail(at, "the file is past the limit of %d MiB when decoded", GLTF_MOST_DECODED >> 20);
-    gltf->bytes_decoded += length;
-    return true;
-}
-
 bool gltf_view(Gltf *gltf, const JsonAt *at, ClipBytes *bytes)
 {
     int index = gltf_index(at, "bufferView", &gltf->views);

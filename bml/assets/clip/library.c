@@ -1,8 +1,6 @@
 /* The config's "clips" and "clipFiles". */
 #include "bml/assets/clip/clip.h"
 
-#include "bml/base/base64.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -206,16 +204,4 @@ const Clip *clip_library_find(const ClipLibrary *library, const char *name, Prob
 const char *clip_library_warning(const ClipLibrary *library, size_t index)
 {
     return index < library->warnings.count ? library->warnings.items[index] : NULL;
-}
-
-bool clip_base64_decode(Arena *arena, const char *text, ClipBytes *bytes)
-{
-    if (strpbrk(text, "-_") != NULL || strstr(text, "===") != NULL)
-        return false;
-    char *decoded = arena_alloc(arena, base64_most_bytes(text), 1);
-    size_t length;
-    if (!base64_decode(text, decoded, &length))
-        return false;
-    *bytes = (ClipBytes){decoded, length};
-    return true;
 }

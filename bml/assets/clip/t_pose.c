@@ -106,20 +106,6 @@ static vec3s motion_up(const Fitter *fitter, vec3s rest_up)
     return rests_askew && most_upright < cosf(glm_rad(15)) ? nearest_axis(sum) : rest_up;
 }
 
-/* Turns a node about itself, with all that hangs from it. */
-void fitter_bend(Fitter *fitter, int joint, versors turn)
-{
-    int top = fitter->take->bones[joint];
-    vec3s pivot = fitter->pose[top].position;
-    for (int node = top; node < fitter->take->node_count; node++) {
-        Transform *moved = &fitter->pose[node];
-        if (!take_is_under(fitter->take, node, top))
-            continue;
-        moved->position = glms_vec3_add(pivot, rotation_apply(turn, glms_vec3_sub(moved->position, pivot)));
-        moved->rotation = glms_quat_normalize(glms_quat_mul(turn, moved->rotation));
-    }
-}
-
 /* Bones that rest along an axis stand square to the axes in the T-pose, which takes out a frame's posture. */
 static void square_up(Fitter *fitter, int joint)
 {

@@ -10,6 +10,19 @@ static const float LEG_TWIST = 70, ARM_TWIST = 135, WRIST_TWIST = 65;
 /* Degrees from which an elbow's bend shows where its inside is, whatever the rest pose says. */
 static const float PLAIN_BEND = 45;
 
+void fitter_bend(Fitter *fitter, int joint, versors turn)
+{
+    int top = fitter->take->bones[joint];
+    vec3s pivot = fitter->pose[top].position;
+    for (int node = top; node < fitter->take->node_count; node++) {
+        Transform *moved = &fitter->pose[node];
+        if (!take_is_under(fitter->take, node, top))
+            continue;
+        moved->position = glms_vec3_add(pivot, rotation_apply(turn, glms_vec3_sub(moved->position, pivot)));
+        moved->rotation = glms_quat_normalize(glms_quat_mul(turn, moved->rotation));
+    }
+}
+
 /* The direction of the joint's bone in the T-pose. A hand continues the forearm. */
 static vec3s axis_of(const Fitter *fitter, int joint)
 {

@@ -188,7 +188,8 @@ static Track pack(Work *work)
 
 Track track_create(const Utterance *utterance)
 {
-    Work work = {.row_count = (size_t)((utterance_seconds(utterance) + 2 * LIPS_MARGIN) * TRACK_RATE) + 1};
+    Work work = {.row_count =
+                     (size_t)(((double)utterance->sample_count / utterance->rate + 2 * LIPS_MARGIN) * TRACK_RATE) + 1};
     float *values = memory_zeroed(work.row_count * WORK_COUNT, sizeof *values);
     for (int channel = 0; channel < WORK_COUNT; channel++)
         work.channels[channel] = values + (size_t)channel * work.row_count;

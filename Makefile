@@ -4,6 +4,7 @@
 # make corpus     play other projects' BML, and check the motion of the examples (needs ../shared)
 # make bench      print the benchmarks
 # make gallery    draw every gesture into docs/gallery.md
+# make schemas    write the config's schemas and config/defaults.json from config/settings/
 # make lint       formatters, linters and the type checker
 # make format     rewrite the sources in the project's style
 # Further targets are in mk/.
@@ -32,10 +33,10 @@ SERVER := $(filter-out server/espeak/% $(SOUND),$(call sources,server,*.c))
 UNIT_TESTS := $(call sources,tests/unit,test_*.c)
 TEST_SUPPORT := $(filter-out $(UNIT_TESTS),$(call sources,tests/unit,*.c))
 C_FILES := $(call sources,bml server tests,*.[ch]) server/draco/main.cc
-DEFAULTS := $(sort $(wildcard config/*.json))
+LIBRARY_FILES := $(filter-out config/defaults.json,$(sort $(wildcard config/*.json)))
 EXAMPLES := $(wildcard config/examples/*.xml)
 
-.PHONY: all run test test-unit test-e2e test-browser test-docs corpus gallery lint format clean
+.PHONY: all schemas run test test-unit test-e2e test-browser test-docs corpus gallery lint format clean
 all: build/gestus build/web/index.html
 
 run: build/gestus build/web/index.html
@@ -58,9 +59,14 @@ node_modules/.package-lock.json: package-lock.json | build/setup/build
 
 # ---- C: each flavour has its own objects, engine library and program ----
 
-build/defaults.c: $(DEFAULTS) scripts/embed-config
-	@mkdir -p $(@D)
-	@scripts/embed-config $(DEFAULTS) > $@
+# The tables take some limits from the engine's headers.
+build/defaults.c: $(LIBRARY_FILES) $(wildcard config/settings/*) $(call sources,bml,*.h) scripts/embed-config.js \
+                  | build/setup/build
+	@scripts/setup node
+	@node scripts/embed-config.js $(LIBRARY_FILES) > $@
+
+schemas: node_modules/.package-lock.json
+	node scripts/schemas.js
 
 define flavour
 $(1)/obj/%.o: %.c | build/setup/build
@@ -144,7 +150,7 @@ gallery: all build/setup/test
 
 # ---- Style ----
 
-SCRIPT_FILES = clients tests scripts '*.js'
+SCRIPT_FILES = config/settings clients tests scripts '*.js'
 
 build/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build/setup/lint
 	@clang-tidy --quiet $< -- $(C_OPTIONS) $(WARNINGS) 2>/dev/null
@@ -152,7 +158,7 @@ build/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build/setup/lint
 
 lint: $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES))) node_modules/.package-lock.json
 	@clang-format --dry-run --Werror $(C_FILES)
-	shellcheck .ci/run scripts/setup scripts/embed-config
+	shellcheck .ci/run scripts/setup
 	npx prettier --log-level warn --check $(SCRIPT_FILES)
 	npx eslint .
 	npx tsc -p clients/web

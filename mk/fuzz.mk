@@ -32,7 +32,7 @@ build/fuzz/bin/%: build/fuzz/obj/tests/fuzz/fuzz_%.o build/fuzz/obj/tests/fuzz/m
 	@$(CC) $(SANITIZE) -fsanitize=fuzzer $(LDFLAGS) $^ -Wl,--as-needed $(SERVER_LIBS) -o $@
 
 build/fuzz/seeds/made: tests/fuzz/seeds.js tests/support/doll.js tests/support/compress.js $(wildcard tests/fuzz/seeds/* tests/e2e/recordings/* docs/*.md schemas/*) \
-                       $(DEFAULTS) $(EXAMPLES) | build/gestus
+                       $(wildcard config/*.json) $(EXAMPLES) | build/gestus
 	@GESTUS=build/gestus node $< $(@D) && touch $@
 
 # What once failed is kept in tests/fuzz/found. Seeds are listed, since the order of a folder differs between machines.

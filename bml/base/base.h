@@ -151,6 +151,7 @@ typedef struct JsonAt {
     const struct JsonAt *parent;
     const char *key; /* NULL for the root, and for an item of an array */
     Problem *problem;
+    const struct Setting *setting; /* its row, in a config (see setting.h); or NULL */
 } JsonAt;
 
 /* NULL if there is none, or if `object` is no object. */

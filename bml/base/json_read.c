@@ -1,4 +1,4 @@
-#include "bml/base/base.h"
+#include "bml/base/setting.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -14,23 +14,53 @@ const cJSON *json_member(const cJSON *object, const char *key)
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
 }
 
+static bool has_form(const Setting *form, const cJSON *value)
+{
+    if (form->type == SETTING_GROUP)
+        return json_member(value, form->keys[0]) != NULL;
+    return form->type == SETTING_LIST ? cJSON_IsArray(value) : cJSON_IsString(value);
+}
+
+/* The row of a member or item. Of several forms it is the one that fits, or else the last. */
+static const Setting *row_below(const Setting *parent, const char *key, const cJSON *value)
+{
+    const Setting *row = parent != NULL ? parent->below : NULL, *fitting = NULL;
+    for (size_t i = 0; row != NULL && parent->type == SETTING_GROUP; i++, row++) {
+        if (key == NULL || parent->keys[i] == NULL)
+            return NULL;
+        if (strcmp(parent->keys[i], key) == 0)
+            break;
+    }
+    if (row == NULL || row->type != SETTING_EITHER)
+        return row;
+    for (int i = 0; i < row->high; i++)
+        if (has_form(&row->below[i], value))
+            fitting = fitting == NULL ? &row->below[i] : row;
+    if (fitting != NULL)
+        return fitting;
+    return row->message != NULL ? row : &row->below[(int)row->high - 1];
+}
+
+static JsonAt place_below(const JsonAt *at, const char *key, const cJSON *value)
+{
+    return (JsonAt){value, at, key, at->problem, row_below(at->setting, key, value)};
+}
+
 JsonAt json_child(const JsonAt *at, const char *key)
 {
-    if (key == NULL)
-        return *at;
-    return (JsonAt){json_member(at->value, key), at, key, at->problem};
+    return key != NULL ? place_below(at, key, json_member(at->value, key)) : *at;
 }
 
 JsonAt json_first(const JsonAt *at)
 {
     const cJSON *first = at->value != NULL ? at->value->child : NULL;
-    return (JsonAt){first, at, first != NULL ? first->string : NULL, at->problem};
+    return place_below(at, first != NULL ? first->string : NULL, first);
 }
 
 void json_advance(JsonAt *item)
 {
-    item->value = item->value->next;
-    item->key = item->value != NULL ? item->value->string : NULL;
+    const cJSON *next = item->value->next;
+    *item = place_below(item->parent, next != NULL ? next->string : NULL, next);
 }
 
 static void put_path(Text *path, const JsonAt *at)

@@ -14,10 +14,7 @@
 
 typedef struct BodyConfig BodyConfig;
 
-/* The top-level config keys that the body reads, NULL-terminated. */
-extern const char *const BODY_CONFIG_KEYS[];
-
-/* Keeps nothing of the document. NULL, with the problem set, if it is wrong. */
+/* Reads a checked config, and keeps nothing of it. NULL, with the problem set, if it is wrong. */
 BodyConfig *body_config_read(const JsonAt *root);
 void body_config_free(BodyConfig *config);
 
@@ -78,7 +75,7 @@ typedef struct {
 
 /* What a new body has. */
 Coexistence coexistence_defaults(void);
-bool coexistence_read(const JsonAt *at, Coexistence *settings);
+Coexistence coexistence_read(const JsonAt *root);
 void body_coexist(Body *body, const Coexistence *settings);
 
 /* Part of a renderer's pose, in the scene. */

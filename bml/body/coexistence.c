@@ -1,68 +1,35 @@
 /* Reads the settings for living with an animation, and the poses that a renderer sends. */
 #include "bml/body/state.h"
 
-static const char *const DRIVER_NAMES[] = {"gaze", "head", "gestures", "ambient", NULL};
+#include "bml/base/setting.h"
 
-static void read_smoothing(const JsonAt *parent, Coexistence *settings)
+Coexistence coexistence_read(const JsonAt *root)
 {
-    JsonAt at = json_child(parent, "smoothing");
-    float degrees = settings->snap_angle / DEGREES;
-    json_object(&at, NAMES("enabled", "response", "snapThreshold", "snapDistance"));
-    json_bool(&at, "enabled", &settings->smoothing);
-    json_float(&at, "response", 0, 2, &settings->response);
-    json_float(&at, "snapThreshold", 0, 180, &degrees);
-    json_float(&at, "snapDistance", 0, 100, &settings->snap_distance);
-    settings->snap_angle = degrees * DEGREES;
-}
-
-static void read_eyes(const JsonAt *parent, Coexistence *settings)
-{
-    JsonAt at = json_child(parent, "eyes");
-    int steps_aside = settings->eyes_step_aside;
-    json_object(&at, NAMES("whenAnimated", "keepSmallMovements", "settleTime"));
-    json_choice(&at, "whenAnimated", NAMES("keepLooking", "stepAside"), &steps_aside);
-    json_bool(&at, "keepSmallMovements", &settings->small_movements);
-    json_float(&at, "settleTime", 0.05F, 10, &settings->eyes_settle);
-    settings->eyes_step_aside = steps_aside;
+    Coexistence settings = {0};
+    JsonAt at = json_child(root, "coexistence"), drivers = json_child(&at, "drivers"),
+           smoothing = json_child(&at, "smoothing"), eyes = json_child(&at, "eyes");
+    for (size_t i = 0; i < COUNT_OF(settings.drivers); i++)
+        SETTING_READ(&drivers, drivers.setting->keys[i], settings.drivers[i]);
+    SETTING_READ(&at, "boneOwnership", settings.ownership);
+    SETTING_READ(&at, "handbackTime", settings.handback);
+    SETTING_READ(&at, "releaseDebounce", settings.debounce);
+    SETTING_READ(&at, "ambientInLook", settings.ambient_in_look);
+    SETTING_READ(&at, "baseTimeout", settings.timeout);
+    SETTING_READ(&smoothing, "enabled", settings.smoothing);
+    SETTING_READ(&smoothing, "response", settings.response);
+    SETTING_READ(&smoothing, "snapThreshold", settings.snap_angle);
+    SETTING_READ(&smoothing, "snapDistance", settings.snap_distance);
+    SETTING_READ(&eyes, "whenAnimated", settings.eyes_step_aside);
+    SETTING_READ(&eyes, "keepSmallMovements", settings.small_movements);
+    SETTING_READ(&eyes, "settleTime", settings.eyes_settle);
+    setting_floats(&at, "hands", settings.hands);
+    return settings;
 }
 
 Coexistence coexistence_defaults(void)
 {
-    return (Coexistence){.drivers = {true, true, true, true},
-                         .ownership = true,
-                         .handback = 0.4F,
-                         .debounce = 0.15F,
-                         .ambient_in_look = 0.5F,
-                         .timeout = 10,
-                         .smoothing = true,
-                         .response = 0.06F,
-                         .snap_angle = 45 * DEGREES,
-                         .snap_distance = 1,
-                         .eyes_step_aside = true,
-                         .small_movements = true,
-                         .eyes_settle = 0.6F};
-}
-
-bool coexistence_read(const JsonAt *at, Coexistence *settings)
-{
-    *settings = coexistence_defaults();
-    json_object(at, NAMES("drivers", "boneOwnership", "handbackTime", "releaseDebounce", "ambientInLook", "baseTimeout",
-                          "smoothing", "eyes", "hands"));
-    json_bool(at, "boneOwnership", &settings->ownership);
-    json_float(at, "handbackTime", 0, 5, &settings->handback);
-    json_float(at, "releaseDebounce", 0, 5, &settings->debounce);
-    json_float(at, "ambientInLook", 0, 1, &settings->ambient_in_look);
-    json_float(at, "baseTimeout", 0, 3600, &settings->timeout);
-    read_smoothing(at, settings);
-    read_eyes(at, settings);
-
-    JsonAt drivers = json_child(at, "drivers"), hands = json_child(at, "hands");
-    json_object(&drivers, DRIVER_NAMES);
-    for (Driver driver = 0; driver < DRIVER_COUNT; driver++)
-        json_bool(&drivers, DRIVER_NAMES[driver], &settings->drivers[driver]);
-    json_object(&hands, NAMES("left", "right"));
-    json_float(&hands, "left", 0, 1, &settings->hands[SIDE_LEFT]);
-    return json_float(&hands, "right", 0, 1, &settings->hands[SIDE_RIGHT]);
+    JsonAt nothing = setting_root(NULL, &(Problem){0});
+    return coexistence_read(&nothing);
 }
 
 void body_coexist(Body *body, const Coexistence *settings)

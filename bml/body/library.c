@@ -2,9 +2,9 @@
 #include "bml/base/overlay.h"
 #include "bml/body/gesturing.h"
 
-#include <string.h>
+#include "bml/base/setting.h"
 
-enum { MOST_ENTRIES = 1000, MOST_TYPES = 32, MOST_ALIASES = 32 };
+#include <string.h>
 
 static const char PLAIN_SHAPE[] = "relaxed";
 
@@ -33,24 +33,17 @@ const void *library_find(const Library *library, const char *name, const char *w
 static Named read_names(BodyConfig *config, const JsonAt *at)
 {
     JsonAt aliases = json_child(at, "aliases");
-    json_array(&aliases, 0, MOST_ALIASES);
     Named named = {arena_string(&config->arena, at->key),
                    arena_alloc(&config->arena, (size_t)cJSON_GetArraySize(aliases.value) + 1, sizeof(char *))};
     size_t count = 0;
-    JSON_EACH (item, &aliases) {
-        const char *alias = "";
-        json_string(&item, NULL, &alias);
-        named.aliases[count++] = arena_string(&config->arena, alias);
-    }
+    JSON_EACH (item, &aliases)
+        named.aliases[count++] = arena_string(&config->arena, item.value->valuestring);
     return named;
 }
 
-static Library library_with_room(BodyConfig *config, const JsonAt *at, int most)
+static Library library_with_room(BodyConfig *config, const JsonAt *at)
 {
-    int count = cJSON_GetArraySize(at->value);
-    if (json_object(at, NULL) && count > most)
-        json_fail(at, "expected at most %d entries", most);
-    return (Library){arena_alloc(&config->arena, (size_t)count, sizeof(Named *)), 0};
+    return (Library){arena_alloc(&config->arena, (size_t)cJSON_GetArraySize(at->value), sizeof(Named *)), 0};
 }
 
 /* An overlay keeps what it borrows in order, so each search goes on from `place`, where the last one ended. */
@@ -68,7 +61,7 @@ Library library_read(BodyConfig *config, const JsonAt *parent, const char *key, 
     bool lends = lender != NULL && lender->count > 0;
     if (lends && overlay_borrows(&at))
         return *lender;
-    Library library = library_with_room(config, &at, MOST_ENTRIES);
+    Library library = library_with_room(config, &at);
     size_t place = 0;
     JSON_EACH (item, &at) {
         if (lends && overlay_borrows(&item)) {
@@ -81,25 +74,6 @@ Library library_read(BodyConfig *config, const JsonAt *parent, const char *key, 
         library.entries[library.count++] = entry;
     }
     return library;
-}
-
-static void read_angles(const JsonAt *at, const char *key, int count, float low, float high, float *out)
-{
-    JsonAt child = json_child(at, key);
-    if (child.value == NULL)
-        return;
-    bool read = count == 1 ? json_float(at, key, low, high, out) : json_floats(at, key, count, low, high, out);
-    for (int i = 0; read && i < count; i++)
-        out[i] *= DEGREES;
-}
-
-/* An object of up to three angles. */
-static void read_turns(const JsonAt *parent, const char *key, const char *const *names, float most, float *out)
-{
-    JsonAt at = json_child(parent, key);
-    json_object(&at, names);
-    for (int i = 0; names[i] != NULL; i++)
-        read_angles(&at, names[i], 1, -most, most, &out[i]);
 }
 
 static bool add_direction_word(const char *word, size_t length, const char *const *names, vec3s *sum)
@@ -129,7 +103,7 @@ static void read_direction(const JsonAt *parent, const char *key, const char *co
             word += length;
         }
     } else {
-        json_floats(&at, NULL, 3, -100, 100, sum.raw);
+        setting_floats(&at, NULL, sum.raw);
     }
     if (glms_vec3_norm(sum) < 1e-3F)
         json_fail(&at, "this direction points nowhere");
@@ -140,18 +114,17 @@ static void read_shape(BodyConfig *config, const JsonAt *at, void *entry)
 {
     (void)config;
     float *angles = ((HandShape *)entry)->angles;
-    const char *const *keys = NAMES("index", "middle", "ring", "little", "thumb", "spread", "aliases");
-    json_object(at, keys);
+    const char *const *keys = NAMES("index", "middle", "ring", "little");
     for (int finger = 0; finger < 4; finger++)
-        read_angles(at, keys[finger], 2, -20, 105, &angles[SHAPE_FINGERS + 2 * finger]);
-    read_turns(at, "thumb", NAMES("across", "in", "curl"), 90, &angles[SHAPE_THUMB_ACROSS]);
-    read_angles(at, "spread", 1, -5, 25, &angles[SHAPE_SPREAD]);
+        setting_floats(at, keys[finger], &angles[SHAPE_FINGERS + 2 * finger]);
+    setting_floats(at, "thumb", &angles[SHAPE_THUMB_ACROSS]);
+    SETTING_READ(at, "spread", angles[SHAPE_SPREAD]);
 }
 
 static void read_shape_name(const BodyConfig *config, const JsonAt *parent, float *angles)
 {
-    const char *name = NULL;
-    if (!json_string(parent, "shape", &name) || name == NULL)
+    const char *name = setting_text(parent, "shape", NULL);
+    if (name == NULL)
         return;
     Problem unknown = {0};
     const HandShape *shape = library_find(&config->shapes, name, "hand shape", &unknown);
@@ -172,59 +145,43 @@ static ArmPose plain_arm_pose(const BodyConfig *config)
     return pose;
 }
 
-#define ARM_KEYS "at", "offset", "reach", "palm", "fingers", "shape", "elbow", "shrug"
-
 /* Changes only what is written. */
-static void read_arm_pose(const BodyConfig *config, const JsonAt *at, const char *const *known, ArmPose *pose)
+static void read_arm_pose(const BodyConfig *config, const JsonAt *at, ArmPose *pose)
 {
-    int landmark = (int)pose->at;
-    json_object(at, known);
-    json_choice(at, "at",
-                NAMES("forehead", "mouth", "chin", "ear", "shoulder", "chest", "belly", "waist", "hip", "lap"),
-                &landmark);
-    pose->at = (Landmark)landmark;
-    json_floats(at, "offset", 3, -2, 2, pose->offset.raw);
-    json_float(at, "reach", 0, 1, &pose->reach);
+    SETTING_READ(at, "at", pose->at);
+    setting_floats(at, "offset", pose->offset.raw);
+    SETTING_READ(at, "reach", pose->reach);
     read_direction(at, "palm", NAMES("out", "in"), &pose->palm);
     read_direction(at, "fingers", NAMES("out", "in"), &pose->fingers);
     read_shape_name(config, at, pose->shape);
-    read_angles(at, "elbow", 1, -30, 110, &pose->elbow);
-    read_angles(at, "shrug", 1, -10, 30, &pose->shrug);
-    json_float(at, "swing", 0, 1, &pose->swing);
-    read_turns(at, "torso", NAMES("lean", "turn", "tilt"), 30, pose->torso.raw);
-    read_turns(at, "head", NAMES("down", "tilt"), 30, pose->head);
+    SETTING_READ(at, "elbow", pose->elbow);
+    SETTING_READ(at, "shrug", pose->shrug);
 }
 
-static void read_phases(const JsonAt *parent, float *phases)
+static void read_key(const BodyConfig *config, const JsonAt *at, ArmPose *pose)
 {
-    const char *const *names = NAMES("prepare", "poise", "stroke", "follow", "hold", "retract");
-    JsonAt at = json_child(parent, "phases");
-    json_object(&at, names);
-    for (int phase = 0; phase < PHASE_COUNT; phase++)
-        json_float(&at, names[phase], phase == PHASE_POISE || phase == PHASE_HOLD ? 0 : 0.05F, 10, &phases[phase]);
+    read_arm_pose(config, at, pose);
+    setting_floats(at, "torso", pose->torso.raw);
+    setting_floats(at, "head", pose->head);
 }
-
-#define GESTURE_KEYS "aliases", "hands", "aims", "toward", "phases", "repeat", "ready", "stroke", "then", "other"
 
 /* Each key of a new gesture starts as the one before it. Those of a type start as its gesture's. */
 static void read_gesture_keys(const BodyConfig *config, const JsonAt *at, Gesture *gesture)
 {
-    const char *const *known = NAMES(ARM_KEYS, "torso", "head");
     bool fresh = gesture->key_count == 0;
     JsonAt ready = json_child(at, "ready"), stroke = json_child(at, "stroke"), then = json_child(at, "then");
     if (fresh)
         gesture->keys[STEP_READY] = plain_arm_pose(config);
-    read_arm_pose(config, &ready, known, &gesture->keys[STEP_READY]);
+    read_key(config, &ready, &gesture->keys[STEP_READY]);
     if (fresh)
         gesture->keys[STEP_STROKE] = gesture->keys[STEP_READY];
-    read_arm_pose(config, &stroke, known, &gesture->keys[STEP_STROKE]);
+    read_key(config, &stroke, &gesture->keys[STEP_STROKE]);
     if (fresh || then.value != NULL)
         gesture->key_count = STEP_FIRST_SWING;
-    json_array(&then, 0, MOST_KEYS - STEP_FIRST_SWING);
     JSON_EACH (item, &then) {
         ArmPose *key = &gesture->keys[gesture->key_count++];
         *key = key[-1];
-        read_arm_pose(config, &item, known, key);
+        read_key(config, &item, key);
     }
 }
 
@@ -232,7 +189,7 @@ static void read_gesture_keys(const BodyConfig *config, const JsonAt *at, Gestur
 static void read_other_hand(BodyConfig *config, const JsonAt *parent, Gesture *gesture)
 {
     JsonAt at = json_child(parent, "other");
-    if (at.value != NULL && json_object(&at, NAMES("ready", "stroke", "then"))) {
+    if (at.value != NULL) {
         Gesture *other =
             arena_copy(&config->arena, gesture->other != NULL ? gesture->other : gesture, 1, sizeof *other);
         read_gesture_keys(config, &at, other);
@@ -245,14 +202,11 @@ static void read_other_hand(BodyConfig *config, const JsonAt *parent, Gesture *g
 
 static void read_gesture_fields(BodyConfig *config, const JsonAt *at, Gesture *gesture)
 {
-    int hands = (int)gesture->hands, aims = (int)gesture->aims;
-    json_choice(at, "hands", NAMES("either", "left", "right", "both"), &hands);
-    json_choice(at, "aims", NAMES("nothing", "arm", "finger"), &aims);
-    gesture->hands = (Hands)hands;
-    gesture->aims = (Aims)aims;
+    SETTING_READ(at, "hands", gesture->hands);
+    SETTING_READ(at, "aims", gesture->aims);
     read_direction(at, "toward", NAMES("left", "right"), &gesture->toward);
-    read_phases(at, gesture->phases);
-    json_int(at, "repeat", 1, 20, &gesture->repeat);
+    setting_floats(at, "phases", gesture->phases);
+    SETTING_READ(at, "repeat", gesture->repeat);
     read_gesture_keys(config, at, gesture);
     read_other_hand(config, at, gesture);
 }
@@ -261,12 +215,11 @@ static void read_gesture_fields(BodyConfig *config, const JsonAt *at, Gesture *g
 static Library read_gesture_types(BodyConfig *config, const JsonAt *parent, const Gesture *gesture)
 {
     JsonAt at = json_child(parent, "types");
-    Library types = library_with_room(config, &at, MOST_TYPES);
+    Library types = library_with_room(config, &at);
     JSON_EACH (item, &at) {
         Gesture *type = arena_copy(&config->arena, gesture, 1, sizeof *type);
         type->named = read_names(config, &item);
-        if (json_object(&item, NAMES(GESTURE_KEYS)))
-            read_gesture_fields(config, &item, type);
+        read_gesture_fields(config, &item, type);
         types.entries[types.count++] = &type->named;
     }
     return types;
@@ -275,11 +228,6 @@ static Library read_gesture_types(BodyConfig *config, const JsonAt *parent, cons
 static void read_gesture(BodyConfig *config, const JsonAt *at, void *entry)
 {
     Gesture *gesture = entry;
-    *gesture = (Gesture){gesture->named, .aims = AIMS_ARM, .phases = {0.5F, 0, 0.25F, 0.2F, 0.3F, 0.8F}, .repeat = 1};
-    if (!json_object(at, NAMES(GESTURE_KEYS, "types", "description")) || !json_require(at, "ready") ||
-        !json_require(at, "stroke"))
-        return;
-    json_string(at, "description", &(const char *){NULL});
     read_gesture_fields(config, at, gesture);
     gesture->types = read_gesture_types(config, at, gesture);
 }
@@ -288,18 +236,14 @@ static void read_head_move(BodyConfig *config, const JsonAt *at, void *entry)
 {
     (void)config;
     HeadMove *move = entry;
-    *move = (HeadMove){move->named, {0.15F, 0, 0.2F, 0.22F, 0, 0.25F}, .repeat = 1, .key_count = STEP_FIRST_SWING};
-    const char *const *names = NAMES("down", "left", "tilt");
-    json_object(at, NAMES("aliases", "phases", "repeat", "ready", "stroke", "then"));
-    json_require(at, "stroke");
-    read_phases(at, move->phases);
-    json_int(at, "repeat", 1, 20, &move->repeat);
-    read_turns(at, "ready", names, 35, move->keys[STEP_READY].raw);
-    read_turns(at, "stroke", names, 35, move->keys[STEP_STROKE].raw);
+    move->key_count = STEP_FIRST_SWING;
+    setting_floats(at, "phases", move->phases);
+    SETTING_READ(at, "repeat", move->repeat);
+    setting_floats(at, "ready", move->keys[STEP_READY].raw);
+    setting_floats(at, "stroke", move->keys[STEP_STROKE].raw);
     JsonAt then = json_child(at, "then");
-    json_array(&then, 0, MOST_KEYS - STEP_FIRST_SWING);
     JSON_EACH (item, &then)
-        read_turns(&item, NULL, names, 35, move->keys[move->key_count++].raw);
+        setting_floats(&item, NULL, move->keys[move->key_count++].raw);
 }
 
 static void read_limbs(const BodyConfig *config, const JsonAt *at, Side side, Attitude *attitude)
@@ -311,45 +255,36 @@ static void read_limbs(const BodyConfig *config, const JsonAt *at, Side side, At
         JsonAt arm = json_child(at, arms[i]), foot = json_child(at, feet[i]);
         attitude->slots |= (unsigned)(arm.value != NULL) << (SLOT_ARM + side);
         attitude->has_arm[side] |= cJSON_GetArraySize(arm.value) > 0;
-        read_arm_pose(config, &arm, NAMES(ARM_KEYS, "swing"), &attitude->arms[side]);
+        read_arm_pose(config, &arm, &attitude->arms[side]);
+        SETTING_READ(&arm, "swing", attitude->arms[side].swing);
 
         attitude->slots |= (unsigned)(foot.value != NULL) << (SLOT_LEG + side);
-        json_object(&foot, NAMES("out", "forward", "turn"));
-        json_float(&foot, "out", -0.3F, 0.3F, &attitude->feet[side].out);
-        json_float(&foot, "forward", -0.3F, 0.3F, &attitude->feet[side].forward);
-        read_angles(&foot, "turn", 1, -30, 30, &attitude->feet[side].turn);
+        SETTING_READ(&foot, "out", attitude->feet[side].out);
+        SETTING_READ(&foot, "forward", attitude->feet[side].forward);
+        SETTING_READ(&foot, "turn", attitude->feet[side].turn);
     }
 }
 
-#define POSE_KEYS "aliases", "torso", "head", "arms", "leftArm", "rightArm", "feet", "leftFoot", "rightFoot"
-
-static void read_attitude(const BodyConfig *config, const JsonAt *at, Attitude *attitude)
+static void read_pose(BodyConfig *config, const JsonAt *at, void *entry)
 {
+    Attitude *attitude = entry;
     attitude->slots |= (unsigned)(json_child(at, "torso").value != NULL) << SLOT_TORSO;
     attitude->slots |= (unsigned)(json_child(at, "head").value != NULL) << SLOT_HEAD;
-    read_turns(at, "torso", NAMES("lean", "turn", "tilt"), 45, attitude->torso.raw);
-    read_turns(at, "head", NAMES("down", "left", "tilt"), 35, attitude->head.raw);
+    setting_floats(at, "torso", attitude->torso.raw);
+    setting_floats(at, "head", attitude->head.raw);
     for (int slot = 0; slot < SLOT_COUNT; slot++)
         attitude->sources[slot] = name_code(&attitude->named);
     read_limbs(config, at, SIDE_LEFT, attitude);
     read_limbs(config, at, SIDE_RIGHT, attitude);
 }
 
-static void read_pose(BodyConfig *config, const JsonAt *at, void *entry)
-{
-    if (json_object(at, NAMES(POSE_KEYS)))
-        read_attitude(config, at, entry);
-}
-
 static void read_stance(BodyConfig *config, const JsonAt *at, void *entry)
 {
     Attitude *stance = entry;
-    json_object(at, NAMES(POSE_KEYS, "drop", "back", "lying"));
-    json_require(at, "arms");
-    json_float(at, "drop", 0, 1, &stance->drop);
-    json_float(at, "back", -0.3F, 1, &stance->back);
-    json_bool(at, "lying", &stance->lying);
-    read_attitude(config, at, stance);
+    SETTING_READ(at, "drop", stance->drop);
+    SETTING_READ(at, "back", stance->back);
+    SETTING_READ(at, "lying", stance->lying);
+    read_pose(config, at, stance);
 }
 
 static bool means_the_same(const Library *a, const Library *b, const char *name)

@@ -1,47 +1,24 @@
 #include "bml/config/profile.h"
 
+#include "bml/base/setting.h"
 #include "bml/config/defaults.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { CONFIG_VERSION = 1 };
-
-static void check_top_level(const cJSON *user, Problem *problem)
-{
-    JsonAt root = json_root(user, problem), version = json_child(&root, "version");
-    if (version.value != NULL && !(cJSON_IsNumber(version.value) && version.value->valuedouble == CONFIG_VERSION))
-        json_fail(&version, "this release reads config version %d alone", CONFIG_VERSION);
-    const char **keys = profile_keys(
-        NAMES("version", "$schema", "targets", "characters", "limits", "server", "clips", "clipFiles", "voices"));
-    json_object(&root, keys);
-    free(keys);
-}
-
 static void read_limits(Config *config, const JsonAt *root)
 {
-    const struct {
-        const char *key;
-        int most;
-        int *out;
-    } LIMITS[] = {{"behaviors", 20000, &config->parse_limits.behaviors},
-                  {"textBytes", 1000000, &config->parse_limits.text_bytes},
-                  {"blocks", 4096, &config->parse_limits.blocks},
-                  {"depth", 200, &config->parse_limits.depth},
-                  {"attributes", 1024, &config->parse_limits.attributes},
-                  {"seconds", LONGEST_SECONDS, &config->parse_limits.seconds},
-                  {"audioSeconds", LONGEST_UTTERANCE_SECONDS, &config->parse_limits.audio_seconds},
-                  {"solverSteps", INT32_MAX, &config->most_solver_steps},
-                  {"characters", 65535, &config->most_characters},
-                  {"targets", 65535, &config->most_targets}};
-    const char *keys[COUNT_OF(LIMITS) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(LIMITS); i++)
-        keys[i] = LIMITS[i].key;
     JsonAt limits = json_child(root, "limits");
-    json_object(&limits, keys);
-    for (size_t i = 0; i < COUNT_OF(LIMITS); i++)
-        if (json_require(&limits, keys[i]))
-            json_int(&limits, keys[i], 1, LIMITS[i].most, LIMITS[i].out);
+    SETTING_READ(&limits, "behaviors", config->parse_limits.behaviors);
+    SETTING_READ(&limits, "textBytes", config->parse_limits.text_bytes);
+    SETTING_READ(&limits, "blocks", config->parse_limits.blocks);
+    SETTING_READ(&limits, "depth", config->parse_limits.depth);
+    SETTING_READ(&limits, "attributes", config->parse_limits.attributes);
+    SETTING_READ(&limits, "seconds", config->parse_limits.seconds);
+    SETTING_READ(&limits, "audioSeconds", config->parse_limits.audio_seconds);
+    SETTING_READ(&limits, "solverSteps", config->most_solver_steps);
+    SETTING_READ(&limits, "characters", config->most_characters);
+    SETTING_READ(&limits, "targets", config->most_targets);
 }
 
 static void check_name(const JsonAt *member)
@@ -54,20 +31,15 @@ static void check_name(const JsonAt *member)
 static void check_targets(const JsonAt *root)
 {
     JsonAt targets = json_child(root, "targets");
-    json_object(&targets, NULL);
     json_require(&targets, "user");
-    JSON_EACH (target, &targets) {
-        vec3 position;
+    JSON_EACH (target, &targets)
         check_name(&target);
-        json_floats(&target, NULL, 3, -FARTHEST_POSITION, FARTHEST_POSITION, position);
-    }
 }
 
 static void read_profiles(Config *config, const JsonAt *root)
 {
     JsonAt nothing = json_root(NULL, root->problem), characters = json_child(root, "characters");
     config->common = profile_create(config, NULL, &nothing);
-    json_object(&characters, NULL);
     JSON_EACH (character, &characters) {
         check_name(&character);
         LIST_ADD(config->characters) = (NamedProfile){character.key, profile_create(config, NULL, &character)};
@@ -76,20 +48,22 @@ static void read_profiles(Config *config, const JsonAt *root)
 
 Config *config_create(const cJSON *user, Problem *problem)
 {
-    check_top_level(user, problem);
-    if (problem->found)
+    JsonAt written = setting_root(user, problem), version = json_child(&written, "version");
+    if (!setting_check(&version) || !json_object(&written, CONFIG_SETTINGS.keys))
         return NULL;
     Config *config = memory_zeroed(1, sizeof *config);
     config->document = defaults_document();
     if (user != NULL)
         json_merge(config->document, user);
-    JsonAt root = json_root(config->document, problem);
-    read_limits(config, &root);
-    check_targets(&root);
-    config_check_voices(config, &root);
-    config->clips = clip_library_read(&root);
-    cJSON_DeleteItemFromObjectCaseSensitive(config->document, "clipFiles");
-    read_profiles(config, &root);
+    JsonAt root = setting_root(config->document, problem);
+    if (setting_check(&root)) {
+        read_limits(config, &root);
+        check_targets(&root);
+        config_check_voices(config, &root);
+        config->clips = clip_library_read(&root);
+        cJSON_DeleteItemFromObjectCaseSensitive(config->document, "clipFiles");
+        read_profiles(config, &root);
+    }
     if (!problem->found)
         return config;
     config_free(config);

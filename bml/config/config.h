@@ -6,7 +6,7 @@
 
 typedef struct Config Config;
 
-/* The defaults with `user` (or NULL) laid over them. Its "server" key is left for the caller to read. */
+/* The defaults with `user` (or NULL) laid over them. Its "server" key is checked, and left for the caller to read. */
 Config *config_create(const cJSON *user, Problem *problem);
 void config_free(Config *config);
 

@@ -58,9 +58,6 @@ void profile_free(Profile *profile);
 /* The config's document with the profile's overrides laid over it. It borrows from the config. */
 cJSON *profile_document(const Profile *profile, const Config *config);
 
-/* The top-level keys that a character may override, then `more`; NULL-terminated, for the caller to free. */
-const char **profile_keys(const char *const *more);
-
 /* ---- voices.c ---- */
 
 /* The voice's own spelling of its name, which lasts as long as the config; NULL, with a suggestion, if there is none.

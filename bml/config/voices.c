@@ -1,6 +1,8 @@
 /* The names of the config's voices. What they stand for is the caller's business, and no input can reach it. */
 #include "bml/config/profile.h"
 
+#include "bml/base/setting.h"
+
 #include <stdio.h>
 
 const char *config_find_voice(const Config *config, Suggestion *name)
@@ -24,7 +26,6 @@ const char *config_find_voice(const Config *config, Suggestion *name)
 void config_check_voices(const Config *config, const JsonAt *root)
 {
     JsonAt voices = json_child(root, "voices");
-    json_object(&voices, NULL);
     JSON_EACH (voice, &voices) {
         Problem problem = {0};
         bool taken = name_matches(voice.key, ESPEAK_VOICE) ||
@@ -40,14 +41,10 @@ void config_check_voices(const Config *config, const JsonAt *root)
 
 void profile_read_voice(Profile *profile, const Config *config, const JsonAt *speech)
 {
-    Suggestion name = {.wanted = VOICE_NAMES[0]};
-    JsonAt voice = json_child(speech, "voice"), language = json_child(speech, "language");
-    json_string(&voice, NULL, &name.wanted);
+    Suggestion name = {.wanted = setting_text(speech, "voice", "")};
+    JsonAt voice = json_child(speech, "voice");
     profile->voice = config_find_voice(config, &name);
     if (profile->voice == NULL)
         json_fail_unknown(&voice, "voice", &name);
-    const char *tag = "";
-    if (json_string(&language, NULL, &tag) && !language_is_valid(tag))
-        json_fail(&language, "expected a tag such as \"de\" or \"pt-BR\"");
-    snprintf(profile->language, sizeof profile->language, "%s", tag);
+    snprintf(profile->language, sizeof profile->language, "%s", setting_text(speech, "language", ""));
 }

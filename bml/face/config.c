@@ -3,16 +3,6 @@
 
 #include <stdlib.h>
 
-const char *const FACE_CONFIG_KEYS[] = {"emoters", "faceLexemes", "actionUnits", "lips",     "blink",
-                                        "lids",    "restingFace", "emphasis",    "emotions", "emotionTags",
-                                        "mood",    "demeanors",   "shapeGroups", "keepOff",  NULL};
-
-enum { MOST_SHAPE_GROUPS = 64 };
-
-/* By Viseme, after silence. */
-static const char *const VISEME_KEYS[] = {"PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn",
-                                          "RR", "aa", "E",  "I",  "O",  "U",  NULL};
-
 /* `lent` is what the lender has there, if there is one. */
 static Components read_shapes(FaceConfig *config, const JsonAt *parent, const char *key, Components lent)
 {
@@ -25,29 +15,24 @@ static void read_lips(FaceConfig *config, const JsonAt *root)
     JsonAt at = json_child(root, "lips"), visemes = json_child(&at, "visemes");
     LipSettings *lips = &config->lips;
     const LipSettings *lent = config->lender != NULL ? &config->lender->lips : lips;
-    lips->amount = 1;
-    json_object(&at, NAMES("amount", "jaw", "rounding", "visemes"));
-    json_float(&at, "amount", 0, 2, &lips->amount);
+    SETTING_READ(&at, "amount", lips->amount);
     lips->jaw = read_shapes(config, &at, "jaw", lent->jaw);
     lips->rounding = read_shapes(config, &at, "rounding", lent->rounding);
-    json_object(&visemes, VISEME_KEYS);
     for (int viseme = VISEME_PP; viseme < VISEME_COUNT; viseme++)
-        lips->visemes[viseme] = read_shapes(config, &visemes, VISEME_KEYS[viseme - VISEME_PP], lent->visemes[viseme]);
+        lips->visemes[viseme] =
+            read_shapes(config, &visemes, visemes.setting->keys[viseme - VISEME_PP], lent->visemes[viseme]);
 }
 
 static void read_eyelids(FaceConfig *config, const JsonAt *root)
 {
     JsonAt at = json_child(root, "blink"), lids = json_child(root, "lids");
     BlinkSettings *blink = &config->blink;
-    *blink = (BlinkSettings){.close = 0.085F, .open = 0.19F};
-    json_object(&at, NAMES("perMinute", "gazeShiftChance", "close", "hold", "open"));
-    json_float(&at, "perMinute", 0, 90, &blink->per_minute);
-    json_float(&at, "gazeShiftChance", 0, 1, &blink->gaze_shift_chance);
-    json_float(&at, "close", 0.04F, 2, &blink->close);
-    json_float(&at, "hold", 0, 2, &blink->hold);
-    json_float(&at, "open", 0.04F, 2, &blink->open);
-    json_object(&lids, NAMES("follow"));
-    json_float(&lids, "follow", 0, 2, &config->lid_follow);
+    SETTING_READ(&at, "perMinute", blink->per_minute);
+    SETTING_READ(&at, "gazeShiftChance", blink->gaze_shift_chance);
+    SETTING_READ(&at, "close", blink->close);
+    SETTING_READ(&at, "hold", blink->hold);
+    SETTING_READ(&at, "open", blink->open);
+    SETTING_READ(&lids, "follow", config->lid_follow);
 }
 
 static void read_rest(FaceConfig *config, const JsonAt *root)
@@ -55,22 +40,17 @@ static void read_rest(FaceConfig *config, const JsonAt *root)
     JsonAt at = json_child(root, "restingFace"), emphasis = json_child(&at, "emphasis");
     RestSettings *rest = &config->rest;
     const RestSettings *lent = config->lender != NULL ? &config->lender->rest : rest;
-    rest->amount = rest->emphasis_amount = 1;
-    json_object(&at, NAMES("amount", "drift", "shapes", "emphasis"));
-    json_float(&at, "amount", 0, 4, &rest->amount);
-    json_float(&at, "drift", 0, 1, &rest->drift);
+    SETTING_READ(&at, "amount", rest->amount);
+    SETTING_READ(&at, "drift", rest->drift);
     rest->shapes = read_shapes(config, &at, "shapes", lent->shapes);
-    json_object(&emphasis, NAMES("amount", "shapes"));
-    json_float(&emphasis, "amount", 0, 4, &rest->emphasis_amount);
+    SETTING_READ(&emphasis, "amount", rest->emphasis_amount);
     rest->emphasis = read_shapes(config, &emphasis, "shapes", lent->emphasis);
 }
 
 static void read_group(const FaceConfig *config, const JsonAt *at, ShapeMask *mask)
 {
-    json_array(at, 0, SHAPE_SLOTS);
     JSON_EACH (item, at) {
-        const char *name = "";
-        json_string(&item, NULL, &name);
+        const char *name = item.value->valuestring;
         int shape = shape_find_arkit(name);
         if (shape < 0)
             shape = shape_find_own(config->own_shapes.items, (int)config->own_shapes.count, name);
@@ -100,34 +80,24 @@ static void keep_off_group(const FaceConfig *config, const JsonAt *groups, const
 
 static void read_masks(FaceConfig *config, const JsonAt *root)
 {
-    static const char *const DRIVERS[] = {"speech",    "emphasis",    "random", "emotes", "emotions",
-                                          "demeanors", "restingFace", "lids",   NULL};
     JsonAt groups = json_child(root, "shapeGroups"), at = json_child(root, "keepOff");
-    json_object(&groups, NULL);
-    if (cJSON_GetArraySize(groups.value) > MOST_SHAPE_GROUPS)
-        json_fail(&groups, "at most %d groups are allowed", MOST_SHAPE_GROUPS);
     JSON_EACH (group, &groups)
         read_group(config, &group, &(ShapeMask){0});
-    json_object(&at, DRIVERS);
     for (int driver = 0; driver < DRIVER_COUNT; driver++) {
-        JsonAt names = json_child(&at, DRIVERS[driver]);
-        json_array(&names, 0, MOST_SHAPE_GROUPS);
-        JSON_EACH (item, &names) {
-            const char *name = "";
-            json_string(&item, NULL, &name);
-            keep_off_group(config, &groups, &item, name, &config->kept_off[driver]);
-        }
+        JsonAt names = json_child(&at, at.setting->keys[driver]);
+        JSON_EACH (item, &names)
+            keep_off_group(config, &groups, &item, item.value->valuestring, &config->kept_off[driver]);
     }
     JsonAt emphasis = json_child(root, "emphasis"), brow_switch = json_child(&emphasis, "brows");
-    bool brows = true;
-    if (json_bool(&brow_switch, NULL, &brows) && !brows)
+    if (setting_number(&brow_switch, NULL, 0) == 0)
         keep_off_group(config, &groups, &brow_switch, "brows", &config->kept_off[DRIVER_EMPHASIS]);
 }
 
-void face_read_range(const JsonAt *at, const char *key, float least, float *range)
+void face_read_range(const JsonAt *at, const char *key, float *range)
 {
     JsonAt place = json_child(at, key);
-    if (json_floats(&place, NULL, 2, least, LONGEST_PHASE, range) && range[0] > range[1])
+    setting_floats(at, key, range);
+    if (range[0] > range[1])
         json_fail(&place, "the shorter time comes first");
 }
 

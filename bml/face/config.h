@@ -3,10 +3,10 @@
 #define GESTUS_FACE_CONFIG_H
 
 #include "bml/base/overlay.h"
+#include "bml/base/setting.h"
 #include "bml/face/shapes.h"
 
 /* Seconds. */
-#define LONGEST_PHASE 3600
 #define SHORTEST_CYCLE 0.1
 
 /* What one emote does to one shape or bone. */
@@ -37,7 +37,7 @@ typedef struct {
 
 typedef enum { POOL_RANDOM, POOL_EMPHASIS, POOL_ALWAYS_FIRED, POOL_COUNT } PoolKind;
 
-enum { MOST_IN_POOL = 64, MOST_RANDOM_POOLS = 16 };
+enum { MOST_FACE_ENTRIES = 1024, MOST_IN_POOL = 64, MOST_RANDOM_POOLS = 16 };
 
 typedef struct {
     uint16_t *emotes; /* places among the config's */
@@ -178,7 +178,7 @@ static inline bool face_borrows(const FaceConfig *config, const JsonAt *at)
 Components face_read_shapes(FaceConfig *config, const JsonAt *at);
 
 /* A shortest and a longest time, as two numbers of seconds. */
-void face_read_range(const JsonAt *at, const char *key, float least, float *range);
+void face_read_range(const JsonAt *at, const char *key, float *range);
 
 /* In this order, since each may name what those before it define. */
 void face_read_library(FaceConfig *config, const JsonAt *root);

@@ -20,10 +20,7 @@ typedef struct {
 
 typedef struct FaceConfig FaceConfig;
 
-/* The top-level config keys that the face reads, NULL-terminated. */
-extern const char *const FACE_CONFIG_KEYS[];
-
-/* Keeps nothing of the document. NULL, with the problem set, if it is wrong. */
+/* Reads a checked config, and keeps nothing of it. NULL, with the problem set, if it is wrong. */
 FaceConfig *face_config_read(const JsonAt *root);
 void face_config_free(FaceConfig *config);
 

@@ -5,42 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ENTRIES = 1024, MOST_COMPONENTS = 128, MOST_ALIASES = 16, MOST_REPEATERS = 64, LAST_ACTION_UNIT = 999 };
-
-static const float WIDEST_TURN = 60;
+enum { MOST_REPEATERS = 64 };
 
 /* For lexemes and action units, and for whatever an emote's component leaves out. */
 static const Component USUAL = {.max = {1}, .on = 0.3F, .hold = 1, .off = 0.45F};
 
-enum { START_IMMEDIATELY, START_AFTER_DELAY, START_AFTER_BASE_CYCLE, START_AFTER_FULL_CYCLE };
-static const char *const REPEATER_STARTS[] = {"immediately", "afterDelay", "afterBaseCycle", "afterFullCycle", NULL};
-
 /* Gives the config the lender's list of this name. */
 #define BORROW_LIST(config, list) ((config)->list = (config)->lender->list, (config)->list.capacity = 0)
-
-static size_t count_members(const JsonAt *at, size_t most)
-{
-    size_t count = at->problem->found ? 0 : (size_t)cJSON_GetArraySize(at->value);
-    if (count <= most)
-        return count;
-    json_fail(at, "has %zu entries; the limit is %zu", count, most);
-    return 0;
-}
-
-static bool check_name(const JsonAt *at, const char *name)
-{
-    bool valid = name[0] != '\0' && strlen(name) <= LONGEST_SHAPE_NAME;
-    for (const char *c = name; *c != '\0'; c++)
-        valid = valid && (unsigned char)*c >= ' ';
-    return valid || json_fail(at, "a name has 1 to %d bytes, and no control character", LONGEST_SHAPE_NAME);
-}
 
 static int resolve_shape(FaceConfig *config, const JsonAt *at, const char *name)
 {
     int shape = shape_find_arkit(name);
     if (shape < 0)
         shape = shape_find_own(config->own_shapes.items, (int)config->own_shapes.count, name);
-    if (shape >= 0 || !check_name(at, name))
+    if (shape >= 0)
         return shape;
     if (config->own_shapes.count == MOST_OWN_SHAPES) {
         json_fail(at, "a config may name at most %d shapes beside those of ARKit", MOST_OWN_SHAPES);
@@ -62,21 +40,19 @@ static void read_bone(Component *component, const JsonAt *named_at, const char *
             suggestion_offer(&suggestion, joint_name(joint));
         json_fail_unknown(named_at, "bone", &suggestion);
     }
-    json_floats(turn, NULL, 3, -WIDEST_TURN, WIDEST_TURN, component->max);
+    setting_floats(turn, NULL, component->max);
     glm_vec3_scale(component->max, GLM_PIf / 180, component->max);
 }
 
 /* Either place may be absent. */
 static Components read_targets(FaceConfig *config, const JsonAt *shapes, const JsonAt *bones)
 {
-    json_object(shapes, NULL);
-    json_object(bones, NULL);
-    size_t room = count_members(shapes, MOST_COMPONENTS) + count_members(bones, MOST_COMPONENTS), count = 0;
+    size_t room = (size_t)cJSON_GetArraySize(shapes->value) + (size_t)cJSON_GetArraySize(bones->value), count = 0;
     Component *items = arena_alloc(&config->arena, room, sizeof *items);
     JSON_EACH (item, shapes) {
         items[count] = USUAL;
         items[count].target = resolve_shape(config, &item, item.key);
-        json_float(&item, NULL, 0, 1, items[count++].max);
+        items[count++].max[0] = (float)setting_number(&item, NULL, 0);
     }
     JSON_EACH (item, bones) {
         items[count] = USUAL;
@@ -116,7 +92,7 @@ static bool lies_opposite(const FaceConfig *config, const Component *component, 
 static Components read_side(FaceConfig *config, const JsonAt *at, Components both, FaceSide side)
 {
     JsonAt written = json_child(at, side == FACE_LEFT_SIDE ? "left" : "right");
-    if (!json_object(&written, NAMES("shapes", "bones")) || written.value != NULL)
+    if (written.value != NULL)
         return read_pose(config, &written);
     Component *items = arena_alloc(&config->arena, both.count, sizeof *items);
     size_t count = 0;
@@ -129,8 +105,6 @@ static Components read_side(FaceConfig *config, const JsonAt *at, Components bot
 static Expression read_expression(FaceConfig *config, const JsonAt *at)
 {
     Expression expression = {.name = arena_string(&config->arena, at->key)};
-    check_name(at, at->key);
-    json_object(at, NAMES("shapes", "bones", "left", "right"));
     Components both = expression.sides[FACE_BOTH_SIDES] = read_pose(config, at);
     expression.sides[FACE_LEFT_SIDE] = read_side(config, at, both, FACE_LEFT_SIDE);
     expression.sides[FACE_RIGHT_SIDE] = read_side(config, at, both, FACE_RIGHT_SIDE);
@@ -147,24 +121,17 @@ static Expression lent_expression(const Expression *lent, const char *name)
 static Component read_component(FaceConfig *config, const JsonAt *at)
 {
     Component component = USUAL;
-    const char *shape = NULL, *bone = NULL;
-    JsonAt max = json_child(at, "max"), bone_at = json_child(at, "bone");
-    json_object(at, NAMES("shape", "bone", "max", "delay", "on", "hold", "off"));
-    json_string(at, "shape", &shape);
-    json_string(at, "bone", &bone);
-    if (shape != NULL && bone == NULL) {
-        component.target = resolve_shape(config, at, shape);
-        json_float(&max, NULL, 0, 1, component.max);
-    } else if (bone != NULL && shape == NULL) {
-        json_require(at, "max");
-        read_bone(&component, &bone_at, bone, &max);
+    JsonAt max = json_child(at, "max"), bone = json_child(at, "bone");
+    if (bone.value != NULL) {
+        read_bone(&component, &bone, bone.value->valuestring, &max);
     } else {
-        json_fail(at, "a component has either a \"shape\" or a \"bone\"");
+        component.target = resolve_shape(config, at, setting_text(at, "shape", ""));
+        SETTING_READ(&max, NULL, component.max[0]);
     }
-    json_float(at, "delay", 0, LONGEST_PHASE, &component.delay);
-    json_float(at, "on", 0, LONGEST_PHASE, &component.on);
-    json_float(at, "hold", 0, LONGEST_PHASE, &component.hold);
-    json_float(at, "off", 0, LONGEST_PHASE, &component.off);
+    SETTING_READ(at, "delay", component.delay);
+    SETTING_READ(at, "on", component.on);
+    SETTING_READ(at, "hold", component.hold);
+    SETTING_READ(at, "off", component.off);
     return component;
 }
 
@@ -183,14 +150,8 @@ static uint64_t fingerprint_of(const Emote *emote, const JsonAt *at)
 
 static void read_repeater(Emote *emote, const JsonAt *at)
 {
-    double delay = 0, cycle = 0;
-    int start = START_IMMEDIATELY;
-    bool enabled = at->value != NULL;
-    json_object(at, NAMES("enabled", "delay", "start"));
-    json_bool(at, "enabled", &enabled);
-    json_double(at, "delay", 0, LONGEST_PHASE, &delay);
-    json_choice(at, "start", REPEATER_STARTS, &start);
-    if (!enabled)
+    double delay = setting_number(at, "delay", 0), cycle = 0;
+    if (at->value == NULL || setting_number(at, "enabled", 0) == 0)
         return;
     for (size_t i = 0; i < emote->components.count; i++) {
         const Component *component = &emote->components.items[i];
@@ -198,7 +159,7 @@ static void read_repeater(Emote *emote, const JsonAt *at)
     }
     emote->period = cycle + delay;
     emote->repeater_delay = delay;
-    emote->first_cycle = (const double[]){0, delay, cycle, cycle + delay}[start];
+    emote->first_cycle = (const double[]){0, delay, cycle, cycle + delay}[(int)setting_number(at, "start", 0)];
     emote->fingerprint = fingerprint_of(emote, at->parent);
     if (emote->period < SHORTEST_CYCLE)
         json_fail(at, "a cycle must last at least %g s", SHORTEST_CYCLE);
@@ -207,26 +168,18 @@ static void read_repeater(Emote *emote, const JsonAt *at)
 static Aliases read_aliases(FaceConfig *config, const JsonAt *owner)
 {
     JsonAt at = json_child(owner, "aliases");
-    json_array(&at, 0, MOST_ALIASES);
-    Aliases aliases = {arena_alloc(&config->arena, count_members(&at, MOST_ALIASES), sizeof *aliases.items), 0};
-    JSON_EACH (item, &at) {
-        const char *alias = "";
-        if (json_string(&item, NULL, &alias) && check_name(&item, alias))
-            aliases.items[aliases.count++] = arena_string(&config->arena, alias);
-    }
+    Aliases aliases = {arena_alloc(&config->arena, (size_t)cJSON_GetArraySize(at.value), sizeof *aliases.items), 0};
+    JSON_EACH (item, &at)
+        aliases.items[aliases.count++] = arena_string(&config->arena, item.value->valuestring);
     return aliases;
 }
 
 static Components read_components(FaceConfig *config, const JsonAt *emote)
 {
     JsonAt at = json_child(emote, "components");
-    float dynamics = 1;
-    bool persistent = false;
-    json_float(emote, "dynamics", 0, 1, &dynamics);
-    json_bool(emote, "persistent", &persistent);
-    json_require(emote, "components");
-    json_array(&at, 1, MOST_COMPONENTS);
-    Component *items = arena_alloc(&config->arena, count_members(&at, MOST_COMPONENTS), sizeof *items);
+    float dynamics = (float)setting_number(emote, "dynamics", 0);
+    bool persistent = setting_number(emote, "persistent", 0) != 0;
+    Component *items = arena_alloc(&config->arena, (size_t)cJSON_GetArraySize(at.value), sizeof *items);
     size_t count = 0;
     JSON_EACH (item, &at) {
         Component *component = &items[count++];
@@ -239,13 +192,10 @@ static Components read_components(FaceConfig *config, const JsonAt *emote)
 
 static void read_memberships(Emote *emote, const JsonAt *at)
 {
-    bool emphasizer = false, always = false, exempt = false;
-    json_bool(at, "random", &emote->pooled[POOL_RANDOM]);
-    json_bool(at, "emphasizer", &emphasizer);
-    json_bool(at, "alwaysFire", &always);
-    json_bool(at, "holdVariationExempt", &exempt);
-    emote->pooled[always ? POOL_ALWAYS_FIRED : POOL_EMPHASIS] = emphasizer;
-    emote->variation.varies_hold = emote->variation.varies_hold && !exempt;
+    PoolKind emphasis = setting_number(at, "alwaysFire", 0) != 0 ? POOL_ALWAYS_FIRED : POOL_EMPHASIS;
+    SETTING_READ(at, "random", emote->pooled[POOL_RANDOM]);
+    SETTING_READ(at, "emphasizer", emote->pooled[emphasis]);
+    emote->variation.varies_hold &= setting_number(at, "holdVariationExempt", 0) == 0;
 }
 
 /* NULL unless the lender has the emote as it is written here. Its emoter's settings may differ. */
@@ -264,12 +214,9 @@ static Emote read_emote(FaceConfig *config, const Emoter *emoter, const JsonAt *
     Emote emote = {.emoter = emoter->name, .key = random_derive(emoter->key, at->key), .variation = emoter->variation};
     const Emote *lent = lent_emote(config, at, emote.key);
     JsonAt repeater = json_child(at, "repeater");
-    check_name(at, at->key);
-    json_object(at, NAMES("components", "repeater", "aliases", "minAmount", "dynamics", "persistent", "random",
-                          "emphasizer", "alwaysFire", "holdVariationExempt"));
     emote.name = lent != NULL ? lent->name : arena_string(&config->arena, at->key);
     emote.components = lent != NULL ? lent->components : read_components(config, at);
-    json_float(at, "minAmount", 0, 1, &emote.least_amount);
+    SETTING_READ(at, "minAmount", emote.least_amount);
     emote.aliases = lent != NULL ? lent->aliases : read_aliases(config, at);
     read_memberships(&emote, at);
     read_repeater(&emote, &repeater);
@@ -292,21 +239,18 @@ static void read_emoters(FaceConfig *config, const JsonAt *at)
         return;
     }
     size_t repeaters = 0;
-    json_object(at, NULL);
-    count_members(at, MOST_ENTRIES);
     JSON_EACH (place, at) {
         JsonAt emotes = json_child(&place, "emotes");
-        check_name(&place, place.key);
         Emoter emoter = face_read_emoter(config, &place);
         size_t first_emote = config->emotes.count;
-        json_object(&emotes, NULL);
         JSON_EACH (item, &emotes) {
             Emote emote = read_emote(config, &emoter, &item);
             LIST_ADD(config->emotes) = emote;
             note_persistent(&config->persistent, emote.components);
             repeaters += emote.period > 0;
-            if (config->emotes.count > MOST_ENTRIES || repeaters > MOST_REPEATERS)
-                json_fail(at, "at most %d emotes are allowed, of which %d may repeat", MOST_ENTRIES, MOST_REPEATERS);
+            if (config->emotes.count > MOST_FACE_ENTRIES || repeaters > MOST_REPEATERS)
+                json_fail(at, "at most %d emotes are allowed, of which %d may repeat", MOST_FACE_ENTRIES,
+                          MOST_REPEATERS);
         }
         face_fill_pools(config, &emoter, first_emote, &place);
         LIST_ADD(config->emoters) = emoter;
@@ -319,9 +263,8 @@ static Emotion read_emotion(FaceConfig *config, const JsonAt *at)
     if (face_borrows(config, at))
         return *library_emotion_by_key(config->lender, key);
     Emotion emotion = {.name = arena_string(&config->arena, at->key), .key = key};
-    if (check_name(at, at->key) && name_matches(at->key, "neutral"))
+    if (name_matches(at->key, "neutral"))
         json_fail(at, "neutral puts nothing on the face, and cannot be defined");
-    json_object(at, NAMES("shapes", "bones", "aliases"));
     emotion.components = read_pose(config, at);
     emotion.aliases = read_aliases(config, at);
     return emotion;
@@ -333,8 +276,6 @@ static void read_emotions(FaceConfig *config, const JsonAt *at)
         BORROW_LIST(config, emotions);
         return;
     }
-    json_object(at, NULL);
-    count_members(at, MOST_ENTRIES);
     JSON_EACH (item, at) {
         Emotion emotion = read_emotion(config, &item);
         LIST_ADD(config->emotions) = emotion;
@@ -347,23 +288,11 @@ static void read_lexemes(FaceConfig *config, const JsonAt *at)
         BORROW_LIST(config, lexemes);
         return;
     }
-    json_object(at, NULL);
-    count_members(at, MOST_ENTRIES);
     JSON_EACH (item, at) {
         Expression lexeme = face_borrows(config, &item) ? lent_expression(config->lender->lexemes.items, item.key)
                                                         : read_expression(config, &item);
         LIST_ADD(config->lexemes) = lexeme;
     }
-}
-
-static int read_unit_number(const JsonAt *at)
-{
-    char *end = NULL;
-    long number = strtol(at->key, &end, 10);
-    if (at->key[0] >= '1' && at->key[0] <= '9' && *end == '\0' && number <= LAST_ACTION_UNIT)
-        return (int)number;
-    json_fail(at, "an action unit is named by its number, from 1 to %d", LAST_ACTION_UNIT);
-    return 0;
 }
 
 static void read_action_units(FaceConfig *config, const JsonAt *at)
@@ -372,12 +301,10 @@ static void read_action_units(FaceConfig *config, const JsonAt *at)
         BORROW_LIST(config, action_units);
         return;
     }
-    json_object(at, NULL);
     JSON_EACH (item, at) {
-        int number = read_unit_number(&item);
         Expression unit = face_borrows(config, &item) ? lent_expression(config->lender->action_units.items, item.key)
                                                       : read_expression(config, &item);
-        unit.action_unit = number;
+        unit.action_unit = (int)strtol(item.key, NULL, 10);
         LIST_ADD(config->action_units) = unit;
     }
 }

@@ -4,52 +4,38 @@
 static void read_random(Emoter *emoter, const JsonAt *at)
 {
     Pool *pool = &emoter->pools[POOL_RANDOM];
-    json_object(at, NAMES("enabled", "chance", "perEmoteChance", "perCycle", "interval"));
-    json_bool(at, "enabled", &emoter->plays_random);
-    json_float(at, "chance", 0, 1, &pool->chance);
-    json_bool(at, "perEmoteChance", &emoter->per_emote_chance);
-    json_int(at, "perCycle", 1, MOST_IN_POOL, &pool->per_cycle);
-    face_read_range(at, "interval", (float)SHORTEST_CYCLE, emoter->interval);
+    SETTING_READ(at, "enabled", emoter->plays_random);
+    SETTING_READ(at, "chance", pool->chance);
+    SETTING_READ(at, "perEmoteChance", emoter->per_emote_chance);
+    SETTING_READ(at, "perCycle", pool->per_cycle);
+    face_read_range(at, "interval", emoter->interval);
 }
 
 static void read_emphasizers(Emoter *emoter, const JsonAt *at)
 {
     Pool *pool = &emoter->pools[POOL_EMPHASIS];
-    json_object(at, NAMES("chance", "perCycle", "bias"));
-    json_float(at, "chance", 0, 1, &pool->chance);
-    json_int(at, "perCycle", 1, MOST_IN_POOL, &pool->per_cycle);
-    json_float(at, "bias", 0, 1, &emoter->emphasis_bias);
+    SETTING_READ(at, "chance", pool->chance);
+    SETTING_READ(at, "perCycle", pool->per_cycle);
+    SETTING_READ(at, "bias", emoter->emphasis_bias);
 }
 
 /* A variation that is written is on, unless it says otherwise. */
 static Variation read_variation(const JsonAt *emoter)
 {
     JsonAt hold = json_child(emoter, "holdVariation"), fraction = json_child(emoter, "fractionalVariation");
-    Variation variation = {.varies_hold = hold.value != NULL, .holds = {0.3F, 1.5F}, .least_extent = 0.5F};
-    bool varies_extent = fraction.value != NULL;
-    json_object(&hold, NAMES("enabled", "range"));
-    json_bool(&hold, "enabled", &variation.varies_hold);
-    face_read_range(&hold, "range", 0, variation.holds);
-    json_object(&fraction, NAMES("enabled", "bias"));
-    json_bool(&fraction, "enabled", &varies_extent);
-    json_float(&fraction, "bias", 0, 1, &variation.least_extent);
-    if (!varies_extent)
-        variation.least_extent = 1;
+    Variation variation = {.varies_hold = hold.value != NULL && setting_number(&hold, "enabled", 0) != 0,
+                           .least_extent = 1};
+    face_read_range(&hold, "range", variation.holds);
+    if (fraction.value != NULL && setting_number(&fraction, "enabled", 0) != 0)
+        SETTING_READ(&fraction, "bias", variation.least_extent);
     return variation;
 }
 
 Emoter face_read_emoter(FaceConfig *config, const JsonAt *at)
 {
-    Emoter emoter = {
-        .name = arena_string(&config->arena, at->key),
-        .key = random_derive(0, at->key),
-        .pools = {[POOL_RANDOM] = {.per_cycle = 1, .chance = 0.5F}, [POOL_EMPHASIS] = {.per_cycle = 1, .chance = 1}},
-        .plays_random = true,
-        .interval = {2, 5},
-        .emphasis_bias = 0.25F};
+    Emoter emoter = {.name = arena_string(&config->arena, at->key), .key = random_derive(0, at->key)};
     JsonAt random = json_child(at, "random"), emphasis = json_child(at, "emphasis");
-    json_object(at, NAMES("emotes", "ambient", "random", "emphasis", "holdVariation", "fractionalVariation"));
-    json_bool(at, "ambient", &emoter.ambient);
+    SETTING_READ(at, "ambient", emoter.ambient);
     read_random(&emoter, &random);
     read_emphasizers(&emoter, &emphasis);
     emoter.variation = read_variation(at);
@@ -86,12 +72,9 @@ void face_read_emphasis(FaceConfig *config, const JsonAt *root)
 {
     JsonAt at = json_child(root, "emphasis"), link = json_child(&at, "emoter"), emoters = json_child(root, "emoters");
     list_random_emoters(config, &emoters);
-    Suggestion suggestion = {.wanted = ""};
-    config->emphasis.update_delay = 0.25F;
-    json_object(&at, NAMES("emoter", "trigger", "updateDelay", "brows"));
-    json_string(&link, NULL, &suggestion.wanted);
-    json_float(&at, "trigger", 0, 1, &config->emphasis.trigger);
-    json_float(&at, "updateDelay", 0.04F, 10, &config->emphasis.update_delay);
+    Suggestion suggestion = {.wanted = setting_text(&link, NULL, "")};
+    SETTING_READ(&at, "trigger", config->emphasis.trigger);
+    SETTING_READ(&at, "updateDelay", config->emphasis.update_delay);
     if (suggestion.wanted[0] == '\0')
         return;
     for (size_t i = 0; i < config->emoters.count; i++) {

@@ -8,39 +8,16 @@ enum { LONGEST_NAME = 64 };
 const char *const CONVERSATION_STATES[] = {"idle", "listening", "awaiting", NULL};
 const char *const INTERRUPT_MOMENTS[] = {"now", "word", NULL};
 
-static const char *const TYPES[] = {"bml",      "say",         "target", "interrupt", "state",   "freeze", "thaw",
-                                    "set",      "place",       "remove", "create",    "pause",   "resume", "ping",
-                                    "activate", "anticipator", "audio",  "base",      "watched", NULL};
+#define NAME_OF(type, name, ...) name,
+static const char *const TYPES[] = {COMMAND_TABLE(NAME_OF) NULL};
 
-/* After the two that every command has, the first `required` keys must be there. */
+#define FORM_OF(type, name, needs_character, required, ...)                                                            \
+    {needs_character, required, {"type", "character", __VA_ARGS__}},
 static const struct {
-    const char *keys[16];
+    bool needs_character;
     int required;
-} FORMS[] = {
-#define COMMON "type", "character"
-    [COMMAND_BML] = {{COMMON, "xml"}, 1},
-    [COMMAND_SAY] = {{COMMON, "text", "block", "more", "target", "bml", "play"}, 0},
-    [COMMAND_TARGET] = {{COMMON, "name", "position"}, 2},
-    [COMMAND_INTERRUPT] = {{COMMON, "block", "at"}, 0},
-    [COMMAND_STATE] = {{COMMON, "state"}, 1},
-    [COMMAND_FREEZE] = {{COMMON}, 0},
-    [COMMAND_THAW] = {{COMMON}, 0},
-    [COMMAND_SET] = {{COMMON, "config"}, 1},
-    [COMMAND_PLACE] = {{COMMON, "position", "yaw"}, 0},
-    [COMMAND_REMOVE] = {{COMMON}, 0},
-    [COMMAND_CREATE] = {{COMMON}, 0},
-    [COMMAND_PAUSE] = {{COMMON}, 0},
-    [COMMAND_RESUME] = {{COMMON}, 0},
-    [COMMAND_PING] = {{COMMON, "t"}, 0},
-    [COMMAND_ACTIVATE] = {{COMMON, "block"}, 1},
-    [COMMAND_ANTICIPATOR] = {{COMMON, "name", "sync", "time", "in"}, 2},
-    [COMMAND_AUDIO] = {{COMMON, "block", "more", "pcm", "rate", "silent", "text", "characters", "words", "phonemes",
-                        "visemes", "alignment"},
-                       0},
-    [COMMAND_BASE] = {{COMMON, "root", "rotations", "clear"}, 0},
-    [COMMAND_WATCHED] = {{COMMON, "watched"}, 1},
-#undef COMMON
-};
+    const char *keys[16];
+} FORMS[] = {COMMAND_TABLE(FORM_OF)};
 
 bool parse_name_is_valid(const char *name, const char *what, Problem *problem)
 {
@@ -117,6 +94,7 @@ bool parse_command(const char *bytes, size_t length, Command *command, Problem *
     int type = 0;
     if (json_object(&root, NULL) && json_require(&root, "type") && json_choice(&root, "type", TYPES, &type)) {
         command->type = (CommandType)type;
+        command->needs_character = FORMS[type].needs_character;
         json_object(&root, FORMS[type].keys);
         for (int i = 0; i < FORMS[type].required; i++)
             json_require(&root, FORMS[type].keys[2 + i]);

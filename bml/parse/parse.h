@@ -200,27 +200,32 @@ bool parse_timing_file(Arena *arena, const char *bytes, size_t length, TimingFil
 
 /* ---- Commands ---- */
 
-typedef enum {
-    COMMAND_BML,
-    COMMAND_SAY,
-    COMMAND_TARGET,
-    COMMAND_INTERRUPT,
-    COMMAND_STATE,
-    COMMAND_FREEZE,
-    COMMAND_THAW,
-    COMMAND_SET,
-    COMMAND_PLACE,
-    COMMAND_REMOVE,
-    COMMAND_CREATE,
-    COMMAND_PAUSE,
-    COMMAND_RESUME,
-    COMMAND_PING,
-    COMMAND_ACTIVATE,
-    COMMAND_ANTICIPATOR,
-    COMMAND_AUDIO,
-    COMMAND_BASE,
-    COMMAND_WATCHED,
-} CommandType;
+/* A row has the command's type and name; whether it creates its character; how many of its keys, from the first, are
+ * required; and its keys, beside "type" and "character". Each needs a case in scene_obey, or that does not compile. */
+#define COMMAND_TABLE(ROW)                                                                                             \
+    ROW(COMMAND_BML, "bml", true, 1, "xml")                                                                            \
+    ROW(COMMAND_SAY, "say", true, 0, "text", "block", "more", "target", "bml", "play")                                 \
+    ROW(COMMAND_TARGET, "target", false, 2, "name", "position")                                                        \
+    ROW(COMMAND_INTERRUPT, "interrupt", true, 0, "block", "at")                                                        \
+    ROW(COMMAND_STATE, "state", true, 1, "state")                                                                      \
+    ROW(COMMAND_FREEZE, "freeze", true, 0, NULL)                                                                       \
+    ROW(COMMAND_THAW, "thaw", true, 0, NULL)                                                                           \
+    ROW(COMMAND_SET, "set", true, 1, "config")                                                                         \
+    ROW(COMMAND_PLACE, "place", true, 0, "position", "yaw")                                                            \
+    ROW(COMMAND_REMOVE, "remove", false, 0, NULL)                                                                      \
+    ROW(COMMAND_CREATE, "create", true, 0, NULL)                                                                       \
+    ROW(COMMAND_PAUSE, "pause", true, 0, NULL)                                                                         \
+    ROW(COMMAND_RESUME, "resume", true, 0, NULL)                                                                       \
+    ROW(COMMAND_PING, "ping", false, 0, "t")                                                                           \
+    ROW(COMMAND_ACTIVATE, "activate", true, 1, "block")                                                                \
+    ROW(COMMAND_ANTICIPATOR, "anticipator", false, 2, "name", "sync", "time", "in")                                    \
+    ROW(COMMAND_AUDIO, "audio", true, 0, "block", "more", "pcm", "rate", "silent", "text", "characters", "words",      \
+        "phonemes", "visemes", "alignment")                                                                            \
+    ROW(COMMAND_BASE, "base", true, 0, "root", "rotations", "clear")                                                   \
+    ROW(COMMAND_WATCHED, "watched", true, 1, "watched")
+
+#define COMMAND_ENUMERATOR(type, ...) type,
+typedef enum { COMMAND_TABLE(COMMAND_ENUMERATOR) } CommandType;
 
 /* Metres from the origin, along any axis. */
 #define FARTHEST_POSITION 10000.0F
@@ -237,7 +242,7 @@ typedef struct {
     const char *character, *block, *name, *sync;
     const char *text;       /* the BML of `bml`, or the words of `say` or `audio` */
     const Utterance *sound; /* of `audio`; NULL if it has none */
-    bool more, silent;
+    bool more, silent, needs_character;
     const cJSON *config;
     float position[3], yaw; /* position[0] and yaw are NAN if absent */
     int state;

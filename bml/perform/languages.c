@@ -6,8 +6,6 @@
 #include <strings.h>
 #include <unicode/utf8.h>
 
-enum { MOST_LANGUAGES = 64, MOST_WORDS = 4096, MOST_PHRASES = 4096, LONGEST_PHRASE = 128 };
-
 Spelling spelling_of(Arena *arena, const char *word, size_t length)
 {
     Text folded = {0};
@@ -38,28 +36,24 @@ static WordSet read_word_set(Arena *arena, const JsonAt *language, const char *k
 {
     JsonAt list = json_child(language, key);
     WordSet set = {0};
-    if (list.value == NULL || !json_array(&list, 0, MOST_WORDS))
+    if (list.value == NULL)
         return set;
     set.hashes = arena_alloc(arena, (size_t)cJSON_GetArraySize(list.value), sizeof *set.hashes);
-    JSON_EACH (item, &list) {
-        const char *word = "";
-        json_string(&item, NULL, &word);
-        set.hashes[set.count++] = spelling_of(arena, word, strlen(word)).hash;
-    }
+    JSON_EACH (item, &list)
+        set.hashes[set.count++] = spelling_of(arena, item.value->valuestring, strlen(item.value->valuestring)).hash;
     qsort(set.hashes, set.count, sizeof *set.hashes, compare_hashes);
     return set;
 }
 
 static Phrase read_phrase(Arena *arena, const JsonAt *at, const Rule *rule)
 {
-    const char *written = "";
-    json_string(at, NULL, &written);
+    const char *written = at->value->valuestring;
     size_t length = strlen(written);
-    Words words = words_split(length <= LONGEST_PHRASE ? written : "");
+    Words words = words_split(written);
     Phrase phrase = {
         .rule = rule, .words = arena_alloc(arena, words.count, sizeof(Spelling)), .word_count = words.count};
     if (words.count == 0)
-        json_fail(at, "a phrase needs a word, and has at most %d bytes", LONGEST_PHRASE);
+        json_fail(at, "a phrase needs a word");
     for (size_t i = 0; i < words.count; i++) {
         const char *word = written + words.items[i].offset;
         size_t size = words.items[i].length;
@@ -90,10 +84,8 @@ static const Rule *find_rule(const SayRules *rules, const JsonAt *member)
 static void read_phrases(SayRules *rules, const JsonAt *at, Language *language)
 {
     LIST(Phrase) phrases = {0};
-    json_object(at, NULL);
     JSON_EACH (member, at) {
         const Rule *rule = find_rule(rules, &member);
-        json_array(&member, 0, MOST_PHRASES);
         JSON_EACH (item, &member) {
             if (phrases.count == MOST_PHRASES)
                 json_fail(&item, "past the limit of %d phrases in a language", MOST_PHRASES);
@@ -107,14 +99,7 @@ static void read_phrases(SayRules *rules, const JsonAt *at, Language *language)
 
 void languages_read(SayRules *rules, const JsonAt *languages)
 {
-    json_object(languages, NULL);
     JSON_EACH (member, languages) {
-        if (member.key[0] == '\0' || !language_is_valid(member.key))
-            json_fail(&member, "this is not a language tag, such as \"de\" or \"pt-BR\"");
-        if (rules->languages.count == MOST_LANGUAGES)
-            json_fail(&member, "past the limit of %d languages", MOST_LANGUAGES);
-        if (!json_object(&member, NAMES("unstressed", "joiners", "phrases")))
-            return;
         Language language = {.tag = arena_string(&rules->arena, member.key)};
         JsonAt phrases = json_child(&member, "phrases");
         language.unstressed = read_word_set(&rules->arena, &member, "unstressed");

@@ -6,6 +6,8 @@
 
 #include <stdatomic.h>
 
+enum { MOST_SIGNS = 2048, MOST_PHRASES = 4096 /* in a language */ };
+
 typedef enum { ON_PHRASE, ON_STRESS, ON_FOCUS, ON_EMPHASIS, ON_CLAUSE, ON_LIST, ON_QUESTION, ON_EXCLAMATION } Trigger;
 
 typedef enum { USES_OWN_HANDS, USES_ONE_HAND, USES_ANY_HANDS } HandUse;

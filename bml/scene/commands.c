@@ -2,15 +2,41 @@
 
 #include <math.h>
 
+/* With no `default` in the switch, a command that has no case fails every build. */
+#pragma GCC diagnostic error "-Wswitch"
+
 static bool no_such_block(const Command *command, const char **code, Problem *problem)
 {
     *code = CODE_NO_SUCH_BLOCK;
     return problem_set(problem, 0, "this character has not been sent a block \"%.128s\"", command->block);
 }
 
-static bool obey_as_character(Character *character, const Command *command, const char **code, Problem *problem)
+bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char **code, Problem *problem)
 {
+    const Command *command = &input->command;
+    Character *character = command->needs_character ? scene_need_character(scene, input->character, problem) : NULL;
+    if (command->needs_character && character == NULL) {
+        *code = CODE_LIMIT_EXCEEDED;
+        return false;
+    }
     switch (command->type) {
+    case COMMAND_PING: {
+        Message *pong = outbox_add(&scene->filling, MESSAGE_PONG, NULL, request);
+        pong->echo = command->time;
+        pong->time = scene_time(scene);
+        return true;
+    }
+    case COMMAND_TARGET:
+        return scene_move_target(scene, command->name, command->position, problem);
+    case COMMAND_ANTICIPATOR:
+        scene_anticipate(scene, command->name, command->sync,
+                         command->time + (command->from_now ? scene_time(scene) : 0));
+        return true;
+    case COMMAND_REMOVE:
+        character = scene_find_character(scene, input->character);
+        if (character != NULL)
+            scene_remove_character(scene, character);
+        return true;
     case COMMAND_INTERRUPT:
         return timeline_interrupt(character->timeline,
                                   &(Interruption){.block = command->block, .at_break = command->at_word}) ||
@@ -39,40 +65,14 @@ static bool obey_as_character(Character *character, const Command *command, cons
         character_place(character, isnan(command->position[0]) ? character->position : command->position,
                         isnan(command->yaw) ? character->yaw : command->yaw);
         return true;
-    default: /* `create` asks for nothing more than that it exists. */
+    case COMMAND_BASE:
+        character_take_base(character, input->base);
         return true;
+    case COMMAND_CREATE: /* It asks for nothing more than that its character exists. */
+    case COMMAND_BML:    /* scene_submit plays these three as blocks. */
+    case COMMAND_SAY:
+    case COMMAND_AUDIO:
+        break;
     }
-}
-
-bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char **code, Problem *problem)
-{
-    const Command *command = &input->command;
-    switch (command->type) {
-    case COMMAND_PING: {
-        Message *pong = outbox_add(&scene->filling, MESSAGE_PONG, NULL, request);
-        pong->echo = command->time;
-        pong->time = scene_time(scene);
-        return true;
-    }
-    case COMMAND_TARGET:
-        return scene_move_target(scene, command->name, command->position, problem);
-    case COMMAND_ANTICIPATOR:
-        scene_anticipate(scene, command->name, command->sync,
-                         command->time + (command->from_now ? scene_time(scene) : 0));
-        return true;
-    case COMMAND_REMOVE: {
-        Character *character = scene_find_character(scene, input->character);
-        if (character != NULL)
-            scene_remove_character(scene, character);
-        return true;
-    }
-    default: {
-        Character *character = scene_need_character(scene, input->character, problem);
-        if (character == NULL)
-            *code = CODE_LIMIT_EXCEEDED;
-        else if (input->base != NULL)
-            character_take_base(character, input->base);
-        return character != NULL && obey_as_character(character, command, code, problem);
-    }
-    }
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "server/config/config.h"
 
+#include "bml/base/setting.h"
 #include "server/config/clip_files.h"
 #include "server/config/vmc_targets.h"
 #include "server/system/read_files.h"
@@ -8,74 +9,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CONFIG_BYTES = 16 << 20, MOST_ALLOWED_NAMES = 1024, GIBIBYTE = 1 << 30 };
+enum { MOST_CONFIG_BYTES = 16 << 20 };
 
-static const char *const SERVER_KEYS[] = {"allowedHosts",
-                                          "allowedOrigins",
-                                          "sceneThreads",
-                                          "sceneTimeout",
-                                          "speechFolder",
-                                          "voiceWorkers",
-                                          "voiceTimeout",
-                                          "tls",
-                                          "vmc",
-                                          "limits",
-                                          NULL};
-static const char *const TLS_KEYS[] = {"certificate", "key", NULL};
-static const char *const LIMIT_KEYS[] = {
-    "messageBytes",    "messageSeconds",   "inputBytes",  "sceneInputBytes", "inputsPerSecond", "requestsPerSecond",
-    "connections",     "sceneConnections", "scenes",      "memoryBytes",     "feedbackBytes",   "speechBytes",
-    "voiceCacheBytes", "uploadBytes",      "avatarBytes", "voiceQueue",      "solveQueue",      NULL};
-
-static bool is_host(const char *name)
-{
-    return name[0] != '\0' && strpbrk(name, ":/ ") == NULL && (strchr(name, '*') == NULL || strcmp(name, "*") == 0);
-}
-
-static bool is_origin(const char *name)
-{
-    const char *separator = strstr(name, "://");
-    if (separator == NULL)
-        return strcmp(name, "*") == 0 || strcmp(name, "null") == 0;
-    for (const char *at = name; *at != '\0'; at++) /* It goes into a header. */
-        if (*at <= ' ' || *at > '~' || *at == ';' || *at == ',')
-            return false;
-    return separator > name && separator[3] != '\0' && strpbrk(separator + 3, "/ *") == NULL;
-}
-
-static void read_names(const JsonAt *server, const char *key, bool (*is_valid)(const char *), const char *expected,
-                       NameList *names)
+static void read_names(const JsonAt *server, const char *key, NameList *names)
 {
     JsonAt list = json_child(server, key);
-    json_array(&list, 0, MOST_ALLOWED_NAMES);
-    JSON_EACH (item, &list) {
-        const char *name = "";
-        if (json_string(&item, NULL, &name) && !is_valid(name))
-            json_fail(&item, "expected %s, or \"*\"", expected);
-        LIST_ADD(*names) = name;
-    }
-}
-
-/* A null in the user's file removes a default, and none of these can be done without. */
-static void require_exactly(const JsonAt *object, const char *const *keys)
-{
-    json_object(object, keys);
-    for (; *keys != NULL; keys++)
-        json_require(object, *keys);
+    JSON_EACH (item, &list)
+        LIST_ADD(*names) = item.value->valuestring;
 }
 
 /* NULL if it is empty. */
 static char *read_path(const JsonAt *object, const char *key)
 {
-    const char *path = "";
-    json_string(object, key, &path);
+    const char *path = setting_text(object, key, "");
     return path[0] != '\0' ? memory_copy_string(path) : NULL;
 }
 
 static void read_tls(Settings *settings, const JsonAt *server)
 {
     JsonAt tls = json_child(server, "tls");
-    require_exactly(&tls, TLS_KEYS);
     settings->certificate = read_path(&tls, "certificate");
     settings->key = read_path(&tls, "key");
     if ((settings->certificate == NULL) != (settings->key == NULL))
@@ -85,50 +37,44 @@ static void read_tls(Settings *settings, const JsonAt *server)
 static void read_limits(Settings *settings, const JsonAt *server)
 {
     JsonAt limits = json_child(server, "limits");
-    require_exactly(&limits, LIMIT_KEYS);
-    json_int(&limits, "messageBytes", 256, 64 << 20, &settings->limits.message_bytes);
-    json_double(&limits, "messageSeconds", 0.1, 86400, &settings->limits.message_seconds);
-    json_int(&limits, "inputBytes", 1 << 16, INT32_MAX, &settings->limits.input_bytes);
-    json_int(&limits, "sceneInputBytes", 1 << 16, INT32_MAX, &settings->limits.scene_input_bytes);
-    json_int(&limits, "inputsPerSecond", 1, 10000000, &settings->limits.inputs_per_second);
-    json_int(&limits, "requestsPerSecond", 1, 10000000, &settings->limits.requests_per_second);
-    json_int(&limits, "connections", 1, 1000000, &settings->limits.connections);
-    json_int(&limits, "sceneConnections", 1, 1000000, &settings->limits.scene_connections);
-    json_int(&limits, "scenes", 1, 100000, &settings->limits.scenes);
-    json_double(&limits, "memoryBytes", 1 << 20, 1e15, &settings->limits.memory_bytes);
-    json_int(&limits, "feedbackBytes", 1 << 16, GIBIBYTE, &settings->limits.feedback_bytes);
-    json_int(&limits, "speechBytes", 1 << 16, INT32_MAX, &settings->limits.speech_bytes);
-    json_int(&limits, "voiceCacheBytes", 0, INT32_MAX, &settings->limits.voice_cache_bytes);
-    json_int(&limits, "uploadBytes", 0, INT32_MAX, &settings->limits.upload_bytes);
-    json_int(&limits, "avatarBytes", 0, INT32_MAX, &settings->limits.avatar_bytes);
-    json_int(&limits, "voiceQueue", 1, 1000000, &settings->limits.voice_queue);
-    json_int(&limits, "solveQueue", 1, 1000000, &settings->limits.solve_queue);
+    SETTING_READ(&limits, "messageBytes", settings->limits.message_bytes);
+    SETTING_READ(&limits, "messageSeconds", settings->limits.message_seconds);
+    SETTING_READ(&limits, "inputBytes", settings->limits.input_bytes);
+    SETTING_READ(&limits, "sceneInputBytes", settings->limits.scene_input_bytes);
+    SETTING_READ(&limits, "inputsPerSecond", settings->limits.inputs_per_second);
+    SETTING_READ(&limits, "requestsPerSecond", settings->limits.requests_per_second);
+    SETTING_READ(&limits, "connections", settings->limits.connections);
+    SETTING_READ(&limits, "sceneConnections", settings->limits.scene_connections);
+    SETTING_READ(&limits, "scenes", settings->limits.scenes);
+    SETTING_READ(&limits, "memoryBytes", settings->limits.memory_bytes);
+    SETTING_READ(&limits, "feedbackBytes", settings->limits.feedback_bytes);
+    SETTING_READ(&limits, "speechBytes", settings->limits.speech_bytes);
+    SETTING_READ(&limits, "voiceCacheBytes", settings->limits.voice_cache_bytes);
+    SETTING_READ(&limits, "uploadBytes", settings->limits.upload_bytes);
+    SETTING_READ(&limits, "avatarBytes", settings->limits.avatar_bytes);
+    SETTING_READ(&limits, "voiceQueue", settings->limits.voice_queue);
+    SETTING_READ(&limits, "solveQueue", settings->limits.solve_queue);
 }
 
 static bool read_server(Settings *settings, Problem *problem)
 {
-    JsonAt root = json_root(config_document(settings->engine), problem);
+    JsonAt root = setting_root(config_document(settings->engine), problem);
     JsonAt server = json_child(&root, "server");
-    require_exactly(&server, SERVER_KEYS);
-    read_names(&server, "allowedHosts", is_host, "a host name with no port, such as \"example.org\"",
-               &settings->allowed_hosts);
-    read_names(&server, "allowedOrigins", is_origin, "an origin with no path, such as \"https://example.org\"",
-               &settings->allowed_origins);
+    read_names(&server, "allowedHosts", &settings->allowed_hosts);
+    read_names(&server, "allowedOrigins", &settings->allowed_origins);
     settings->speech_folder = read_path(&server, "speechFolder");
-    json_int(&server, "sceneThreads", 0, 256, &settings->scene_threads);
-    json_double(&server, "sceneTimeout", 0.1, 1e9, &settings->scene_timeout);
-    json_int(&server, "voiceWorkers", 1, 64, &settings->voice_workers);
-    json_double(&server, "voiceTimeout", 0.1, 3600, &settings->voice_timeout);
+    SETTING_READ(&server, "sceneThreads", settings->scene_threads);
+    SETTING_READ(&server, "sceneTimeout", settings->scene_timeout);
+    SETTING_READ(&server, "voiceWorkers", settings->voice_workers);
+    SETTING_READ(&server, "voiceTimeout", settings->voice_timeout);
     read_tls(settings, &server);
     vmc_check_settings(&server);
     settings->vmc = json_child(&server, "vmc").value;
     read_limits(settings, &server);
 
     JsonAt engine_limits = json_child(&root, "limits");
-    int audio_seconds = LONGEST_UTTERANCE_SECONDS;
-    json_int(&engine_limits, "audioSeconds", 1, LONGEST_UTTERANCE_SECONDS, &audio_seconds);
     settings->voices = voices_create((size_t)settings->limits.voice_cache_bytes);
-    voices_limit_length(settings->voices, audio_seconds);
+    voices_limit_length(settings->voices, (int)setting_number(&engine_limits, "audioSeconds", 0));
     return !problem->found;
 }
 

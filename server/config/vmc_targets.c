@@ -1,12 +1,11 @@
 #include "server/config/vmc_targets.h"
 
+#include "bml/base/setting.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-enum { MARIONETTE_PORT = 39539, MOST_TARGETS = 32 };
-
-static const char *const TARGET_KEYS[] = {"to", "scene", "character", "face", "normalised", "fps", NULL};
-static const char *const FACES[] = {"vrm0", "vrm1", "arkit", NULL};
+enum { MARIONETTE_PORT = 39539 };
 
 static bool read_port(const char *text, int *port)
 {
@@ -42,26 +41,21 @@ static void read_name(const JsonAt *item, const char *key, const char **name)
 
 static bool read_target(const JsonAt *item, VmcTarget *target)
 {
-    const char *address = "";
     JsonAt to = json_child(item, "to");
     Problem problem = {0};
-    if (!json_object(item, TARGET_KEYS) || !json_require(item, "to") || !json_string(&to, NULL, &address))
-        return false;
-    if (!vmc_target_at(address, target, &problem))
+    if (!vmc_target_at(to.value->valuestring, target, &problem))
         return json_fail(&to, "%s", problem.message);
     read_name(item, "scene", &target->scene);
     read_name(item, "character", &target->character);
-    int face = VMC_FACE_VRM0;
-    json_choice(item, "face", FACES, &face);
-    target->face = (VmcFace)face;
-    json_bool(item, "normalised", &target->normalised);
-    return json_int(item, "fps", 1, TICKS_PER_SECOND, &target->fps);
+    SETTING_READ(item, "face", target->face);
+    SETTING_READ(item, "normalised", target->normalised);
+    SETTING_READ(item, "fps", target->fps);
+    return !item->problem->found;
 }
 
 bool vmc_targets_read(const JsonAt *server, VmcTargets *targets)
 {
     JsonAt list = json_child(server, "vmc");
-    json_array(&list, 0, MOST_TARGETS);
     JSON_EACH (item, &list) {
         VmcTarget target;
         if (read_target(&item, &target))

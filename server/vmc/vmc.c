@@ -1,6 +1,7 @@
 /* An output reads its character's messages as any client does, so a scene thread knows nothing of it. */
 #include "server/vmc/parts.h"
 
+#include "bml/base/setting.h"
 #include "server/system/system.h"
 
 #include <stdlib.h>
@@ -40,7 +41,7 @@ static void open_output(Vmc *vmc, const VmcTarget *target, Problem *problem)
 
 Vmc *vmc_open(const Settings *settings, const char *address, Problem *problem)
 {
-    JsonAt root = json_root(config_document(settings->engine), problem), server = json_child(&root, "server");
+    JsonAt root = setting_root(config_document(settings->engine), problem), server = json_child(&root, "server");
     VmcTargets targets = {0};
     vmc_targets_read(&server, &targets);
     if (address != NULL)

@@ -1,5 +1,6 @@
 #include "server/voice/voices.h"
 
+#include "bml/base/setting.h"
 #include "server/system/read_files.h"
 #include "server/voice/lru_cache.h"
 #include "server/voice/sources.h"
@@ -9,9 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-
-enum { MOST_ARGUMENTS = 256, SERVICE_PCM_RATE = 24000 };
+enum { SERVICE_PCM_RATE = 24000 };
 
 /* Each upload counts for at least this, which keeps their list short enough to search. */
 enum { LEAST_UPLOAD_BYTES = 16 << 10 };
@@ -72,71 +71,49 @@ void voices_free(Voices *voices)
     free(voices);
 }
 
-static const char *read_string(Arena *arena, const JsonAt *at, const char *key, const char *otherwise)
+static const char *read_string(Arena *arena, const JsonAt *at, const char *key)
 {
-    const char *value = NULL;
-    return json_string(at, key, &value) && value != NULL ? arena_string(arena, value) : otherwise;
+    const char *value = setting_text(at, key, NULL);
+    return value != NULL ? arena_string(arena, value) : NULL;
 }
 
 static void read_command(Arena *arena, const JsonAt *at, NamedVoice *voice)
 {
     JsonAt command = json_child(at, "command");
-    json_object(at, NAMES("command", "sampleRate", "language", "timeout"));
-    if (cJSON_IsString(command.value))
-        json_fail(&command, "expected an array of the program and its arguments, since no shell reads it");
-    if (!json_array(&command, 1, MOST_ARGUMENTS))
-        return;
-    const char **next = voice->arguments = arena_alloc(arena, MOST_ARGUMENTS + 1, sizeof *voice->arguments);
+    const char **next = voice->arguments =
+        arena_alloc(arena, (size_t)cJSON_GetArraySize(command.value) + 1, sizeof *voice->arguments);
     JSON_EACH (argument, &command) {
-        *next = read_string(arena, &argument, NULL, "");
+        *next = read_string(arena, &argument, NULL);
         read_files_add(voice->folder, *next++); /* It may be a script or a model. */
     }
 }
 
 static void read_service(Arena *arena, const JsonAt *at, NamedVoice *voice)
 {
-    static const char *const FORMATS[] = {"wav", "flac", "mp3", "opus", "pcm", NULL};
-    json_object(at, NAMES("url", "model", "voice", "format", "speed", "instructions", "keyVariable", "sampleRate",
-                          "language", "timeout"));
-    if (json_child(at, "url").value == NULL)
-        json_fail(at, "a voice needs a \"command\" or a \"url\"");
-    json_require(at, "model");
-    json_require(at, "voice");
-    voice->url = read_string(arena, at, "url", "");
-    voice->model = read_string(arena, at, "model", "");
-    voice->voice = read_string(arena, at, "voice", "");
-    voice->instructions = read_string(arena, at, "instructions", NULL);
-    voice->key_variable = read_string(arena, at, "keyVariable", NULL);
-    json_double(at, "speed", 0.25, 4, &voice->speed);
-    int format = 0;
-    json_choice(at, "format", FORMATS, &format);
-    voice->format = FORMATS[format];
+    voice->url = read_string(arena, at, "url");
+    voice->model = read_string(arena, at, "model");
+    voice->voice = read_string(arena, at, "voice");
+    voice->instructions = read_string(arena, at, "instructions");
+    voice->key_variable = read_string(arena, at, "keyVariable");
+    SETTING_READ(at, "speed", voice->speed);
+    voice->format = json_child(at, "format").setting->keys[(int)setting_number(at, "format", 0)];
     if (strcmp(voice->format, "pcm") == 0 && voice->rate == 0)
         voice->rate = SERVICE_PCM_RATE;
-    if (strncmp(voice->url, "http://", 7) != 0 && strncmp(voice->url, "https://", 8) != 0)
-        json_fail(at, "\"url\" must start with http:// or https://");
-    const char *variable = voice->key_variable;
-    if (variable != NULL && (variable[0] == '\0' || variable[strspn(variable, ALPHANUMERIC "_")] != '\0'))
-        json_fail(at, "\"keyVariable\" is the name of an environment variable, not the key itself");
-    if (!at->problem->found)
-        service_prepare();
+    service_prepare();
 }
 
 bool voices_define(Voices *voices, const cJSON *config, const char *folder, Problem *problem)
 {
     Arena *arena = &voices->arena;
-    JsonAt root = json_root(config, problem), all = json_child(&root, "voices");
+    JsonAt root = setting_root(config, problem), all = json_child(&root, "voices");
     JSON_EACH (at, &all) {
         NamedVoice voice = {.name = arena_string(arena, at.key), .folder = arena_string(arena, folder), .speed = 1};
-        json_object(&at, NULL);
         char *definition = cJSON_PrintUnformatted(at.value);
         voice.fingerprint = random_derive(0, definition != NULL ? definition : "");
         cJSON_free(definition);
-        voice.language = read_string(arena, &at, "language", "");
-        if (!language_is_valid(voice.language))
-            json_fail(&at, "\"language\" is a tag such as \"de\" or \"pt-BR\"");
-        json_double(&at, "timeout", 0.1, 3600, &voice.timeout);
-        json_int(&at, "sampleRate", LOWEST_SAMPLE_RATE, HIGHEST_SAMPLE_RATE, &voice.rate);
+        voice.language = read_string(arena, &at, "language");
+        SETTING_READ(&at, "timeout", voice.timeout);
+        SETTING_READ(&at, "sampleRate", voice.rate);
         if (json_child(&at, "command").value != NULL)
             read_command(arena, &at, &voice);
         else

@@ -1,16 +1,14 @@
-// The XML and config schemas, held to the examples, the docs and the program.
-import Ajv from "ajv";
+// The XML schemas, held to the examples, the docs and the program.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { it } from "node:test";
-import { configFile, gestus, scratchFile } from "../support/server.js";
+import { gestus, scratchFile } from "../support/server.js";
 
 const filesIn = (folder, ending) =>
   readdirSync(folder)
     .filter((name) => name.endsWith(ending))
     .map((name) => `${folder}/${name}`);
-const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
 const NAMESPACES = `xmlns="http://www.bml-initiative.org/bml/bml-1.0" xmlns:gestus="urn:gestus:1"
   xmlns:ext="http://www.bml-initiative.org/bml/coreextensions-1.0" xmlns:bmla="http://www.asap-project.org/bmla"`;
@@ -70,40 +68,5 @@ it("warns of, or refuses, what the schema refuses", async () => {
     const file = blockFile(mistake);
     assert.equal(validate(file).status, 3, mistake);
     assert.match((await gestus(["check", file])).stdout, /block\.xml:\d+: /, mistake);
-  }
-});
-
-function configValidator() {
-  const ajv = new Ajv({ allowUnionTypes: true, strictTypes: false });
-  for (const path of filesIn("schemas", ".schema.json")) ajv.addSchema(readJson(path), path.split("/")[1]);
-  return ajv.getSchema("config.schema.json");
-}
-
-it("has defaults that fit the config schema", () => {
-  const fits = configValidator();
-  for (const path of filesIn("config", ".json"))
-    assert.ok(fits(readJson(path)), `${path}: ${JSON.stringify(fits.errors)}`);
-});
-
-it("knows the same config keys as the schema", async () => {
-  const { schema } = configValidator();
-  const settings = Object.keys(schema.definitions.settings.properties);
-  assert.deepEqual(new Set(schema.definitions.settingName.enum), new Set(settings));
-  assert.deepEqual(new Set(schema.propertyNames.anyOf[0].enum), new Set(Object.keys(schema.properties)));
-  for (const key of [...settings, ...Object.keys(schema.properties)].filter((name) => name !== "$schema")) {
-    const { stdout } = await gestus(["check", configFile({ [`${key}_`]: {} })]);
-    assert.ok(stdout.includes(`did you mean "${key}"?`), stdout);
-  }
-});
-
-it("has the schema's bounds on the engine's own numbers", async () => {
-  const { schema } = configValidator();
-  const groups = { ...schema.definitions.settings.properties, limits: schema.properties.limits };
-  for (const [group, { properties = {} }] of Object.entries(groups)) {
-    for (const [key, { minimum, maximum }] of Object.entries(properties).filter(([, { maximum }]) => maximum)) {
-      const { status, stdout } = await gestus(["check", configFile({ [group]: { [key]: maximum + 1 } })]);
-      assert.equal(status, 1);
-      assert.match(stdout, new RegExp(`${group}\\.${key}: expected a .*from ${minimum} to ${maximum}\\b`));
-    }
   }
 });

@@ -19,10 +19,8 @@ async function serverFor(t, config, options) {
 
 it("has every limit in the manual", () => {
   const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
-  const limits = {
-    ...JSON.parse(read("config/defaults.json")).limits,
-    ...JSON.parse(read("config/server.json")).server.limits,
-  };
+  const defaults = JSON.parse(read("config/defaults.json"));
+  const limits = { ...defaults.limits, ...defaults.server.limits };
   const manual = read("docs/serving.md");
   for (const [key, value] of Object.entries(limits)) {
     const [, number, unit] =

@@ -1,11 +1,10 @@
 // The schemas and the program must agree on what is valid. Other tests hold each message that they see to the schema.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { it } from "node:test";
 import { request } from "../support/http.js";
 import { LONG_LINE, NOD, block, speech } from "../support/samples.js";
 import { parseMessages, validCommand, validator } from "../support/schemas.js";
-import { configFile, gestus, scratchFile, startServer } from "../support/server.js";
+import { gestus, scratchFile, startServer } from "../support/server.js";
 
 const BMLA = 'xmlns:bmla="http://www.asap-project.org/bmla"';
 const FADE = `<bmla:parametervaluechange id="p" target="talk:s" paramId="volume" start="0.5" end="1">
@@ -61,29 +60,4 @@ it("refuses each command that the schema refuses", { timeout: 300_000 }, async (
   assert.ok(invalid.length > 4 * COMMANDS.length);
   const replies = await Promise.all(invalid.map((body) => request(`${server.url}/command`, { body })));
   replies.forEach(({ status }, i) => assert.equal(status, 400, invalid[i]));
-});
-
-it("has the same server settings, and bounds, as the schema", { timeout: 300_000 }, async () => {
-  const fits = validator("server");
-  const defaults = JSON.parse(readFileSync(new URL("../../config/server.json", import.meta.url)));
-  const { properties } = fits.schema.properties.server;
-  assert.deepEqual(Object.keys(defaults.server), Object.keys(properties));
-  assert.deepEqual(Object.keys(defaults.server.limits), Object.keys(properties.limits.properties));
-
-  const bounds = (schemas) =>
-    Object.entries(schemas)
-      .filter(([, schema]) => "minimum" in schema)
-      .flatMap(([key, { minimum, maximum }]) =>
-        [minimum - 1, minimum, maximum, maximum + 1].map((n) => ({ [key]: n })),
-      );
-  const settings = [
-    defaults.server,
-    ...bounds(properties),
-    ...bounds(properties.limits.properties).map((limits) => ({ limits })),
-    ...["*", "a.example", "a.example:80", "*.example", ""].map((host) => ({ allowedHosts: [host] })),
-    ...["*", "null", "http://a:1", "http://a/", "a.example"].map((origin) => ({ allowedOrigins: [origin] })),
-  ];
-  const files = settings.map((server) => configFile({ server }));
-  const { stdout } = await gestus(["check", ...files]);
-  settings.forEach((server, i) => assert.equal(!stdout.includes(files[i]), fits({ server }), JSON.stringify(server)));
 });

@@ -101,7 +101,7 @@ bool gltf_open(Gltf *gltf, ClipBytes file, const ClipImport *import, Arena *aren
 
 JsonAt gltf_item(const GltfTable *table, int index)
 {
-    return (JsonAt){index >= 0 ? table->items[index] : NULL, &table->at, NULL, table->at.problem};
+    return (JsonAt){index >= 0 ? table->items[index] : NULL, &table->at, NULL, table->at.problem, NULL};
 }
 
 int gltf_index(const JsonAt *at, const char *key, const GltfTable *table)

@@ -1,12 +1,12 @@
 /* The config's "clips" and "clipFiles". */
 #include "bml/assets/clip/clip.h"
 
+#include "bml/base/setting.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CLIPS = 1024, MOST_TOTAL_SECONDS = 2 * 3600, LONGEST_NAME = 128, MARKS = CLIP_POINTS - 2, STROKE = 2 };
-
-static const float LATEST = 1e6F;
+enum { MOST_TOTAL_SECONDS = 2 * 3600, MARKS = CLIP_POINTS - 2, STROKE = 2 };
 
 typedef struct {
     char *name;
@@ -51,16 +51,15 @@ static bool find_buffer(void *context, const char *path, ClipBytes *bytes, Probl
 /* Only the stroke is needed. */
 static bool read_phases(const JsonAt *clip, float marks[MARKS])
 {
-    static const char *const NAMES[] = {"ready", "strokeStart", "stroke", "strokeEnd", "relax", NULL};
     JsonAt phases = json_child(clip, "phases");
-    if (phases.value == NULL || !json_object(&phases, NAMES) || !json_require(&phases, NAMES[STROKE]))
+    if (phases.value == NULL)
         return false;
-    json_float(&phases, NAMES[STROKE], 0, LATEST, &marks[STROKE]);
+    SETTING_READ(&phases, phases.setting->keys[STROKE], marks[STROKE]);
     marks[STROKE - 1] = marks[STROKE + 1] = marks[STROKE];
     marks[0] = marks[MARKS - 1] = NAN;
     for (int step = 1; step <= STROKE; step++) {
-        json_float(&phases, NAMES[STROKE - step], 0, LATEST, &marks[STROKE - step]);
-        json_float(&phases, NAMES[STROKE + step], 0, LATEST, &marks[STROKE + step]);
+        SETTING_READ(&phases, phases.setting->keys[STROKE - step], marks[STROKE - step]);
+        SETTING_READ(&phases, phases.setting->keys[STROKE + step], marks[STROKE + step]);
     }
     for (int mark = 1; mark < MARKS; mark++)
         if (marks[mark] < marks[mark - 1])
@@ -85,18 +84,11 @@ static ClipJoints read_mask(const JsonAt *clip)
 {
     static const ClipJoints PARTS[] = {CLIP_WHOLE_BODY, CLIP_UPPER_BODY, CLIP_LOWER_BODY};
     JsonAt mask = json_child(clip, "mask");
-    if (!cJSON_IsArray(mask.value)) {
-        int part = 0;
-        json_choice(&mask, NULL, NAMES("wholeBody", "upperBody", "lowerBody"), &part);
-        return PARTS[part];
-    }
+    if (!cJSON_IsArray(mask.value))
+        return PARTS[(int)setting_number(&mask, NULL, 0)];
     ClipJoints joints = 0;
-    json_array(&mask, 1, JOINT_COUNT);
-    JSON_EACH (item, &mask) {
-        const char *name = "";
-        json_string(&item, NULL, &name);
-        joints |= CLIP_JOINT(read_joint(&item, name));
-    }
+    JSON_EACH (item, &mask)
+        joints |= CLIP_JOINT(read_joint(&item, item.value->valuestring));
     for (int joint = JOINT_HIPS + 1; joint < JOINT_COUNT; joint++)
         joints |= joints & CLIP_JOINT(joint_parent(joint)) ? CLIP_JOINT(joint) : 0;
     return joints;
@@ -106,13 +98,12 @@ static bool read_options(const JsonAt *clip, ClipImport *import, float marks[MAR
 {
     JsonAt bones = json_child(clip, "bones");
     json_string(clip, "clip", &import->animation);
-    json_double(clip, "from", 0, LATEST, &import->from);
-    json_double(clip, "to", import->from + 0.01, LATEST, &import->to);
-    json_bool(clip, "loop", &import->loops);
-    json_bool(clip, "exact", &import->exact);
+    SETTING_READ(clip, "from", import->from);
+    json_double(clip, "to", import->from + 0.01, json_child(clip, "to").setting->high, &import->to);
+    SETTING_READ(clip, "loop", import->loops);
+    SETTING_READ(clip, "exact", import->exact);
     import->marks = read_phases(clip, marks) ? marks : NULL;
     import->left_out = CLIP_WHOLE_BODY & ~read_mask(clip);
-    json_object(&bones, NULL);
     JSON_EACH (bone, &bones)
         json_string(&bone, NULL, &import->bones[read_joint(&bone, bone.key)]);
     return !clip->problem->found;
@@ -120,12 +111,9 @@ static bool read_options(const JsonAt *clip, ClipImport *import, float marks[MAR
 
 static const Clip *read_clip(const JsonAt *at, const JsonAt *all_files)
 {
-    Files files = {.all = all_files, .file = ""};
+    Files files = {.all = all_files, .file = setting_text(at, "file", "")};
     ClipImport import = {.find_buffer = find_buffer, .context = &files};
     float marks[MARKS] = {0};
-    json_object(at, NAMES("file", "clip", "from", "to", "phases", "loop", "mask", "bones", "exact"));
-    json_require(at, "file");
-    json_string(at, "file", &files.file);
     if (!read_options(at, &import, marks))
         return NULL;
     Problem problem = {0};
@@ -142,10 +130,6 @@ static const Clip *read_clip(const JsonAt *at, const JsonAt *all_files)
 static void add_clip(ClipLibrary *library, const JsonAt *at, const JsonAt *files)
 {
     Problem is_new = {0};
-    if (at->key[0] == '\0' || strlen(at->key) > LONGEST_NAME)
-        json_fail(at, "a clip's name has 1 to %d bytes", LONGEST_NAME);
-    if (library->entries.count == MOST_CLIPS)
-        json_fail(at, "there are more clips than the limit of %d", MOST_CLIPS);
     if (clip_library_find(library, at->key, &is_new) != NULL)
         json_fail(at, "another clip has this name, but for case or separators");
     const Clip *clip = read_clip(at, files);
@@ -165,8 +149,6 @@ ClipLibrary *clip_library_read(const JsonAt *root)
 {
     ClipLibrary *library = memory_zeroed(1, sizeof *library);
     JsonAt clips = json_child(root, "clips"), files = json_child(root, "clipFiles");
-    json_object(&clips, NULL);
-    json_object(&files, NULL);
     JSON_EACH (clip, &clips)
         add_clip(library, &clip, &files);
     if (!root->problem->found)

@@ -1,5 +1,6 @@
 #include "tests/unit/body/rehearsal.h"
 
+#include "bml/base/setting.h"
 #include "bml/config/defaults.h"
 #include "tests/unit/body/anatomy.h"
 
@@ -19,8 +20,8 @@ BodyConfig *rehearsal_config(const char *overlay, Problem *problem)
     cJSON *document = defaults_document(), *patch = json_parse(overlay, strlen(overlay), problem);
     assert_that(patch != NULL, "%s: %s", overlay, problem->message);
     json_merge(document, patch);
-    JsonAt root = json_root(document, problem);
-    BodyConfig *config = body_config_read(&root);
+    JsonAt root = setting_root(document, problem);
+    BodyConfig *config = setting_check(&root) ? body_config_read(&root) : NULL;
     cJSON_Delete(patch);
     cJSON_Delete(document);
     return config;

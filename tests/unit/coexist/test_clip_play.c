@@ -1,3 +1,4 @@
+#include "bml/base/setting.h"
 #include "bml/body/body.h"
 #include "bml/config/defaults.h"
 #include "tests/unit/coexist/renderer.h"
@@ -204,9 +205,8 @@ TEST(test_the_default_config_is_what_a_new_body_has)
 {
     Problem problem = {0};
     cJSON *document = defaults_document();
-    JsonAt root = json_root(document, &problem), at = json_child(&root, "coexistence");
-    Coexistence read, built_in = coexistence_defaults();
-    assert_true(at.value != NULL && coexistence_read(&at, &read));
+    JsonAt root = setting_root(document, &problem);
+    Coexistence read = coexistence_read(&root), built_in = coexistence_defaults();
     assert_memory_equal(&read, &built_in, sizeof read);
     cJSON_Delete(document);
 }

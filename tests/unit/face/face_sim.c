@@ -1,4 +1,5 @@
 #include "tests/unit/face/face_sim.h"
+#include "bml/base/setting.h"
 #include "bml/config/defaults.h"
 #include "tests/unit/check.h"
 
@@ -15,8 +16,8 @@ FaceConfig *face_sim_config(const char *overlay, Problem *problem)
         cJSON_Delete(patch);
         free(text);
     }
-    JsonAt root = json_root(document, problem);
-    FaceConfig *config = face_config_read(&root);
+    JsonAt root = setting_root(document, problem);
+    FaceConfig *config = setting_check(&root) ? face_config_read(&root) : NULL;
     cJSON_Delete(document);
     return config;
 }

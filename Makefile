@@ -19,7 +19,7 @@ CXXFLAGS ?= -O2
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -I. \
             $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
-SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZE = -O1 -g -DCHECK_CONTRACTS -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 ENGINE_LIBS = -lxml2 -licui18n -licuuc -lcjson -lkissfft-float -lmeshoptimizer -lm
 FLITE_LIBS = -lflite_cmu_us_slt -lflite_cmu_us_rms -lflite_cmu_us_awb -lflite_cmu_us_kal16 -lflite_usenglish \
              -lflite_cmulex -lflite

@@ -6,7 +6,7 @@ SUITES += test-pinned
 PINNED_SOURCES = tests/pinned/pinned.c tests/support/plain_voice.c
 PINNED_INPUTS = tests/fuzz/seeds/arms.bvh $(call sources,tests/pinned/scenes,*.txt)
 
-$(eval $(call flavour,build/plain,-O0 -DPLAIN_LANES))
+$(eval $(call flavour,build/plain,-O0 -DPLAIN_LANES -DCHECK_CONTRACTS))
 -include $(call sources,build/plain/obj,*.d)
 
 build/pinned build/plain/pinned: %/pinned: $(addprefix %/obj/,$(PINNED_SOURCES:.c=.o)) %/libgestus.a

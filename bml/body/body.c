@@ -1,206 +1,450 @@
-#include "bml/body/state.h"
+/* The body as a pipeline: drivers -> layers -> blend -> constraints -> pose. No other file sees the whole of it. */
+#include "bml/body/body.h"
+
+#include "bml/body/blend/emotes.h"
+#include "bml/body/blend/legs.h"
+#include "bml/body/blend/ownership.h"
+#include "bml/body/blend/trunk.h"
+#include "bml/body/constraints/clearance.h"
+#include "bml/body/constraints/eyes.h"
+#include "bml/body/constraints/hands.h"
+#include "bml/body/drivers/ambient.h"
+#include "bml/body/drivers/base.h"
+#include "bml/body/drivers/clips.h"
+#include "bml/body/drivers/gaze.h"
+#include "bml/body/drivers/gesture.h"
+#include "bml/body/drivers/gesture_map.h"
+#include "bml/body/drivers/gesture_prepare.h"
+#include "bml/body/drivers/head.h"
+#include "bml/body/drivers/posture.h"
+#include "bml/body/drivers/walk.h"
+#include "bml/body/pipeline/contracts.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+/* Most bodies never have any, so it is made when it is first needed. */
+typedef struct {
+    StreamedBase stream;
+    Clips clips;
+    Mixer mixer;
+} Animation;
+
+/* What most steps leave alone comes last. */
+struct Body {
+    Animation *animation;
+    uint64_t serials;
+    size_t yielding_acts;
+    Inputs in;
+    Posing posing;
+    Clearance clearance;
+    Saccade saccade;
+    Gaze gaze;
+    Walk walk;
+    Ambient ambient;
+    Arm arms[SIDE_COUNT];
+    Head head;
+    Posture posture;
+};
+
+const size_t BODY_STEP_BYTES = offsetof(Body, head.playbacks[1]);
+
+/* Radians in a step beyond which an animation's turn is a cut, which the head and arms do not resist. */
+static const float CUT = 0.3F;
+
+/* ---- A step ---- */
 
 /* Seconds in which motion dies away when the act clock stops. */
 static const float PAUSE_EASE = 0.09F;
 
+static void advance_clocks(Inputs *in)
+{
+    bool running = in->running = in->moment.act_time != in->act_time || !in->begun;
+    in->resumed = !in->begun || in->moment.now - in->now > 1.5 * TICK;
+    in->now = in->moment.now;
+    in->age += TICK;
+    in->act_time = in->moment.act_time;
+    in->rate += ((float)running - in->rate) * TICK / (PAUSE_EASE + TICK);
+    if (fabsf((float)running - in->rate) < 1e-4F)
+        in->rate = (float)running;
+    in->clock = in->moment.act_time + PAUSE_EASE * (1 - in->rate);
+    if (!in->begun)
+        in->presence = (Limiter){in->moment.presence, in->moment.presence, 0};
+    limiter_step(&in->presence, in->moment.presence, 30);
+    for (BodyAct *act = in->acts; act != NULL; act = act->next)
+        spring_step(&act->eased_amount, act->amount, 12, 4);
+}
+
+static void carry(Body *body, RootMotion motion)
+{
+    Inputs *in = &body->in;
+    if (!motion.any)
+        return;
+    walk_carry(&body->walk, in, &in->layers.walk, motion);
+    if (fabsf(motion.turn) > CUT)
+        return;
+    gaze_counter_turn(in, &in->layers.gaze, motion.turn);
+    gesture_counter_turn(body->arms, motion.turn);
+}
+
+static void step_animation(Body *body)
+{
+    Animation *animation = body->animation;
+    AnimationLayer *layer = &body->in.layers.animation;
+    RootMotion streamed = {0}, played = {0};
+    if (animation->stream.streaming)
+        base_step(&animation->stream, &body->in, &streamed);
+    layer->rooted = base_has_root(&animation->stream);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        layer->streamed_arms[side] = animation->stream.channels[joint_on(side, JOINT_UPPER_ARM)].weight.value;
+    carry(body, streamed);
+    layer->active = clips_step(&animation->clips, &body->in, &played) || animation->stream.streaming;
+    carry(body, played);
+    if (!layer->active) {
+        layer->head_weight = 0;
+        animation->mixer.has_eyes = false;
+    }
+}
+
+static void lay_animation(Animation *animation, Inputs *in)
+{
+    Mixer *mixer = &animation->mixer;
+    pose_layer_clear(&mixer->base);
+    pose_layer_clear(&mixer->clips);
+    clips_lay(&animation->clips, in, &mixer->base, &mixer->clips);
+    if (animation->stream.streaming)
+        base_lay(&animation->stream, in, &mixer->base);
+    mixer_watch_eyes(mixer, in, &in->layers.animation);
+    CONTRACT(pose_layer_is_valid(&mixer->base) && pose_layer_is_valid(&mixer->clips));
+}
+
+/* Gaze and aim read where the trunk was at the last step, so there must be one. */
+static void place_trunk(Body *body)
+{
+    Pose pose;
+    legs_pose(&body->in, &body->in.placed, &pose);
+    trunk_pose(&body->posing.twist, &body->in, &body->in.placed, &pose);
+}
+
+/* Turning the head moves the eyes, and so changes the turn a little. */
+static void settle_gaze(Body *body)
+{
+    Inputs *in = &body->in;
+    feet_place_ankles(&body->walk, in, &in->layers.walk);
+    for (int pass = 0; pass < 3; pass++) {
+        gaze_settle(&body->gaze, in, &in->layers.gaze);
+        place_trunk(body);
+    }
+}
+
+static void step_drivers(Body *body)
+{
+    Inputs *in = &body->in;
+    Layers *layers = &in->layers;
+    if (body->animation != NULL)
+        step_animation(body);
+    posture_step(&body->posture, in, &layers->posture);
+    ambient_step(&body->ambient, in, &layers->ambient);
+    if (!in->begun)
+        settle_gaze(body);
+    gaze_step(&body->gaze, in, &layers->gaze);
+    head_step(&body->head, in, &layers->head);
+    gesture_step(body->arms, in, layers->arms);
+    walk_step(&body->walk, in, &layers->walk);
+    if (layers->animation.active)
+        lay_animation(body->animation, in);
+}
+
+/* The trunk goes first, so that eyes and arms aim from where it really is. `mixer` is NULL with no animation. */
+static void blend(Body *body, Mixer *mixer, Pose *pose, BodyEyes *eyes)
+{
+    Inputs *in = &body->in;
+    ownership_step(&in->ownership, in);
+    legs_pose(in, &in->placed, pose);
+    turn_legs_by_emotes(in, pose);
+    trunk_pose(&body->posing.twist, in, &in->placed, pose);
+    if (mixer != NULL) {
+        mixer_trunk(mixer, &body->posing, in, &in->placed, pose);
+        mixer_measure(mixer, in, &in->layers.animation);
+    }
+    eyes_aim(&body->saccade, in, &in->placed, pose, eyes);
+    arms_pose(body->posing.arms, in, pose);
+    turn_limbs_by_emotes(in, pose);
+    if (mixer != NULL)
+        mixer_limbs(mixer, &body->posing, in, pose, eyes);
+}
+
+static void constrain(Body *body, Mixer *mixer, Pose *pose)
+{
+    Inputs *in = &body->in;
+    ArmShape arms[SIDE_COUNT];
+    if (mixer != NULL)
+        hands_compensate(in, mixer, pose);
+    clearance_apply(&body->clearance, &body->posing, in, &in->placed, pose, mixer != NULL ? &mixer->overlay : NULL,
+                    arms);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        arm_follow_through(&body->posing.arms[side], in, side, &arms[side]);
+}
+
+void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
+{
+    Inputs *in = &body->in;
+    in->moment = *moment;
+    advance_clocks(in);
+    ownership_follow_settings(&in->ownership, in);
+    step_drivers(body);
+    CONTRACT(layers_are_valid(&in->layers));
+    Mixer *mixer = in->layers.animation.active ? &body->animation->mixer : NULL;
+    blend(body, mixer, pose, eyes);
+    CONTRACT(ownership_is_valid(&in->ownership) && pose_is_valid(pose) && trunk_is_placed(in, pose));
+    constrain(body, mixer, pose);
+    CONTRACT(pose_is_valid(pose) && trunk_is_placed(in, pose));
+    in->begun = true;
+}
+
+void body_overlay(const Body *body, const Pose *pose, Overlay *overlay)
+{
+    if (body->in.layers.animation.active)
+        *overlay = body->animation->mixer.overlay;
+    else
+        overlay_fill(&body->posing, &body->in, NULL, pose, 0, JOINT_COUNT, overlay);
+}
+
+/* ---- Between steps ---- */
+
 Body *body_create(const BodyConfig *config, uint64_t seed, bool still)
 {
     Body *body = memory_zeroed(1, sizeof *body);
-    body->config = config;
-    body->still = still;
-    body->rate = 1;
-    body->presence = (Governor){1, 1, 0};
-    body->coexistence = coexistence_defaults();
-    figure_measure(&body->figure, config);
+    Inputs *in = &body->in;
+    in->still = still;
+    in->rate = 1;
+    in->presence = (Limiter){1, 1, 0};
+    in->coexistence = coexistence_defaults();
+    in->layers.animation.eyes_moved = -INFINITY;
     ambient_start(&body->ambient, random_derive(seed, "ambient"));
     head_start(&body->head, random_derive(seed, "listening"));
     body->gaze.random.state = random_derive(seed, "gaze");
-    posture_refit(body);
-    posture_step(body);
+    body_configure(body, config);
+    posture_step(&body->posture, in, &in->layers.posture);
+    gesture_start(body->arms, in);
     body_place(body, (vec3){0, 0, 0}, 0);
     return body;
 }
 
 void body_destroy(Body *body)
 {
-    if (body != NULL && body->layers != NULL) {
-        clips_free(body->layers);
-        free(body->layers);
+    if (body != NULL && body->animation != NULL) {
+        clips_free(&body->animation->clips);
+        free(body->animation);
     }
     free(body);
 }
 
 void body_configure(Body *body, const BodyConfig *config)
 {
-    body->config = config;
-    figure_measure(&body->figure, config);
-    posture_refit(body);
+    body->in.config = config;
+    figure_measure(&body->in.figure, config->build, config->physique);
+    posture_refit(&body->posture, &body->in);
+}
+
+void body_coexist(Body *body, const Coexistence *settings)
+{
+    body->in.coexistence = *settings;
 }
 
 const Skeleton *body_skeleton(const Body *body)
 {
-    return &body->figure.skeleton;
+    return &body->in.figure.skeleton;
 }
 
 void body_place(Body *body, const float position[3], float yaw_degrees)
 {
-    float heading = remainderf(yaw_degrees, 360) * DEGREES;
-    Legs *legs = &body->legs;
-    if (legs->act != NULL)
-        legs->act->spent = true;
-    *legs = (Legs){.position = xyz(position[0], position[1], position[2]), .heading = heading, .facing = heading};
-    legs->yaw = spring_at(heading);
-    feet_plant(body);
-
-    /* Gaze and aim read where the trunk was at the last step. */
-    Pose pose;
-    BodyMoment moment = {0};
-    legs_pose(body, &moment, &pose);
-    trunk_pose(body, &moment, &pose);
-    body->gaze.goal = body->gaze.direction = rotation_apply(body->eyes.rotation, xyz(0, 0, 1));
+    Inputs *in = &body->in;
+    in->moment = (BodyMoment){0};
+    walk_place(&body->walk, in, &in->layers.walk, xyz(position[0], position[1], position[2]),
+               remainderf(yaw_degrees, 360) * DEGREES);
+    place_trunk(body);
+    in->placed.sight = rotation_apply(in->placed.eyes.rotation, xyz(0, 0, 1));
 }
 
 void body_return_to_neutral(Body *body)
 {
     body->gaze.resting = body->gaze.resting_head = (Look){0};
-    posture_reset(body);
+    posture_reset(&body->posture, &body->in);
 }
 
-static void advance_clocks(Body *body, const BodyMoment *moment)
+static Animation *need_animation(Body *body)
 {
-    bool running = body->running = moment->act_time != body->act_time || !body->begun;
-    body->resumed = !body->begun || moment->now - body->now > 1.5 * TICK;
-    body->now = moment->now;
-    body->age += TICK;
-    body->act_time = moment->act_time;
-    body->rate += ((float)running - body->rate) * TICK / (PAUSE_EASE + TICK);
-    if (fabsf((float)running - body->rate) < 1e-4F)
-        body->rate = (float)running;
-    body->clock = moment->act_time + PAUSE_EASE * (1 - body->rate);
-    if (!body->begun)
-        body->presence = (Governor){moment->presence, moment->presence, 0};
-    governor_step(&body->presence, moment->presence, 30);
-    for (BodyAct *act = body->acts; act != NULL; act = act->next)
-        spring_step(&act->eased_amount, act->amount, 12, 4);
+    if (body->animation == NULL)
+        body->animation = memory_zeroed(1, sizeof *body->animation);
+    return body->animation;
 }
 
-versors turned_within_limits(const float *turn, int joint, versors rotation)
+void body_stream_base(Body *body, const BasePose *base, double now)
 {
-    versors added = rotation_by(within(turn[0], 2), within(turn[1], 2), within(turn[2], 2));
-    return joint_limit(joint, glms_quat_mul(rotation, added));
+    StreamedBase *stream = &need_animation(body)->stream;
+    base_hear(stream, &body->in, base, now);
+    body->in.layers.animation.rooted = base_has_root(stream);
 }
 
-/* Emotes seldom turn more than the head. */
-LANE_INLINE bool turns_any(const vec3 *turns, int first, int last)
+void body_set_base_clip(Body *body, const Clip *clip)
 {
-    const float *all = (const float *)turns;
-    int end = 3 * (last + 1);
-    IntLanes bits = (IntLanes)lanes_load(all + end - LANES);
-#pragma GCC unroll 16
-    for (int i = 3 * first; i + LANES < end; i += LANES)
-        bits |= (IntLanes)lanes_load(all + i);
-    return lanes_where(bits != 0) != 0;
+    if (clip != NULL || body->animation != NULL)
+        clips_set_base(&need_animation(body)->clips, clip);
 }
 
-/* At least two joints. */
-LANE_INLINE void turn_by_emotes(const BodyMoment *moment, int first, int last, Pose *pose)
+/* ---- Acts. Each goes to the driver of its kind, which prepares and plans it, reports its setbacks and lets it go.
+ * ---- */
+
+static Forecast *present(const Body *body, Forecast *forecast)
 {
-    if (moment->turns == NULL || !turns_any(moment->turns, first, last))
-        return;
-    for (int joint = first; joint <= last; joint++)
-        pose_set_rotation(pose, joint, turned_by_emotes(moment, joint, pose_rotation(pose, joint)));
+    const Inputs *in = &body->in;
+    *forecast = (Forecast){.in = in,
+                           .time = in->clock,
+                           .position = in->layers.walk.position,
+                           .heading = in->layers.walk.heading,
+                           .resting_look = body->gaze.resting};
+    gesture_begin_forecast(body->arms, forecast);
+    posture_begin_forecast(&body->posture, in, forecast);
+    return forecast;
 }
 
-static void turn_legs_by_emotes(const BodyMoment *moment, Pose *pose)
+static GestureRequest with_forecast(const Body *body, GestureRequest request, Forecast *room)
 {
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        turn_by_emotes(moment, joint_on(side, JOINT_UPPER_LEG), joint_on(side, JOINT_TOES), pose);
+    request.forecast = request.forecast != NULL ? request.forecast : present(body, room);
+    return request;
 }
 
-/* The jaw, eyes and arms. */
-static void turn_limbs_by_emotes(const BodyMoment *moment, Pose *pose)
+BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem *problem)
 {
-    turn_by_emotes(moment, JOINT_JAW, JOINT_EYE, pose);
-    turn_by_emotes(moment, JOINT_SHOULDER, joint_on(SIDE_RIGHT, JOINT_EYE), pose);
-    turn_by_emotes(moment, joint_on(SIDE_RIGHT, JOINT_SHOULDER), JOINT_COUNT - 1, pose);
+    Forecast room;
+    GestureRequest whole = with_forecast(body, *request, &room);
+    return gesture_prepare(&whole, problem);
 }
 
-/* A renderer that streams the hips decides where the character is, and which way it faces. */
-static void move_about(Body *body)
+const char *body_mapped_clip(const Body *body, const GestureRequest *request)
 {
-    bool rooted = stream_has_ground(body->layers);
-    if (rooted)
-        body->gaze.turn_wish = body->arms[SIDE_LEFT].turn_wish = body->arms[SIDE_RIGHT].turn_wish = 0;
-    if (!walk_step(body))
-        return;
-    body->legs.travelling &= !rooted;
-    feet_step(body);
+    Forecast room;
+    GestureRequest whole = with_forecast(body, *request, &room);
+    return gesturing_clip(&body->in, &whole);
 }
 
-void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
+bool body_maps_lexeme(const Body *body, const char *lexeme)
 {
-    foresee(moment->next, 0);
-    advance_clocks(body, moment);
-    drivers_step(body, moment);
-    if (body->layers != NULL)
-        layers_begin(body, moment);
-    bool layered = body->layers != NULL && body->layers->active;
-    posture_step(body);
-    ambient_step(body, moment);
-    if (!body->begun)
-        gaze_start(body, moment, pose);
-    foresee(moment->next, 1);
-    gaze_choose(body, moment);
-    foresee(moment->next, 2);
-    head_step(body, moment);
-    arms_plan(body);
-    move_about(body);
-    if (layered)
-        layers_gather(body);
-    ownership_step(body);
-
-    foresee(moment->next, 3);
-    legs_pose(body, moment, pose);
-    turn_legs_by_emotes(moment, pose);
-    foresee(moment->next, 4);
-    trunk_pose(body, moment, pose);
-    if (layered)
-        layers_trunk(body, pose);
-    foresee(moment->next, 5);
-    eyes_pose(body, pose, eyes);
-    foresee(moment->next, 6);
-    arms_pose(body, pose);
-    foresee(moment->next, 7);
-    turn_limbs_by_emotes(moment, pose);
-    if (layered)
-        layers_limbs(body, pose, eyes);
-    arms_keep_clear(body, pose);
-    body->begun = true;
+    return lexeme != NULL && library_find(&body->in.config->gesture_map, lexeme, NULL, NULL) != NULL;
 }
 
-BodyAct *act_create(ActKind kind, size_t key_count)
+BodyAct *body_prepare_head(Body *body, const HeadRequest *request, Problem *problem)
 {
-    BodyAct *act = memory_zeroed(1, sizeof *act + key_count * sizeof(Key));
-    act->kind = kind;
-    return act;
+    return head_prepare(&body->in, request, problem);
 }
 
-const float *body_act_phases(const BodyAct *act)
+BodyAct *body_prepare_posture(Body *body, const PostureRequest *request, Problem *problem)
 {
-    return act->phases;
+    return posture_prepare(present(body, &(Forecast){0}), request, problem);
 }
 
-Hands body_act_hands(const BodyAct *act)
+BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request)
 {
-    return act->kind == ACT_GESTURE ? act->gesture.hands : HANDS_ANY;
+    return gaze_prepare(present(body, &(Forecast){0}), request);
 }
 
-void body_let_yield(BodyAct *act)
+BodyAct *body_prepare_walk(Body *body, const WalkRequest *request)
 {
-    act->yields = true;
+    return walk_prepare(present(body, &(Forecast){0}), request);
+}
+
+BodyAct *body_prepare_clip(Body *body, const ClipRequest *request)
+{
+    need_animation(body);
+    return clips_prepare(request);
+}
+
+Forecast *forecast_create(const Body *body)
+{
+    return present(body, memory_zeroed(1, sizeof(Forecast)));
+}
+
+void forecast_free(Forecast *forecast)
+{
+    free(forecast);
+}
+
+bool forecast_outdates(const Forecast *forecast, const BodyAct *act)
+{
+    return act->kind == ACT_GESTURE && gesture_is_outdated(forecast, act);
+}
+
+Needs forecast_plan(const Forecast *forecast, BodyAct *act, const double *times)
+{
+    switch (act->kind) {
+    case ACT_GESTURE:
+        return gesture_plan(forecast, act, times);
+    case ACT_HEAD:
+        return head_plan(act, times);
+    case ACT_GAZE:
+        return gaze_plan(forecast, act);
+    case ACT_POSTURE:
+        return posture_plan(forecast, act);
+    case ACT_WALK:
+        return walk_plan(forecast, act);
+    case ACT_CLIP:
+        break;
+    }
+    return clips_plan(act);
+}
+
+void forecast_add(Forecast *forecast, const BodyAct *act, const double *own_times)
+{
+    double times[SYNC_POINTS];
+    act_spread_times(act, own_times, times);
+    if (act->kind == ACT_GESTURE)
+        gesture_add_to_forecast(forecast, act, times);
+    else if (act->kind == ACT_GAZE)
+        gaze_add_to_forecast(forecast, act, times);
+    else if (act->kind == ACT_POSTURE)
+        posture_add_to_forecast(forecast, act, times);
+    else if (act->kind == ACT_WALK)
+        walk_add_to_forecast(forecast, act, times);
+}
+
+static Setback setback_of(Body *body, BodyAct *act)
+{
+    const Inputs *in = &body->in;
+    if (act->yields && act->spent)
+        return (Setback){.kind = clock_passed(in, act->times[AT_STROKE]) ? SETBACK_SHORT : SETBACK_LOST};
+    if (in->clock < act->times[AT_START])
+        return (Setback){0};
+    switch (act->kind) {
+    case ACT_GESTURE:
+        return gesture_setback(body->arms, in, act);
+    case ACT_HEAD:
+        return head_setback(&body->head, in, act);
+    case ACT_GAZE:
+        return gaze_setback(&body->gaze, in, act);
+    case ACT_POSTURE:
+        return posture_setback(&body->posture, in, act);
+    case ACT_WALK:
+        return walk_setback(&body->walk, in, act);
+    case ACT_CLIP:
+        break;
+    }
+    return (Setback){0};
+}
+
+size_t body_setbacks(Body *body, Setback *setbacks, size_t room)
+{
+    size_t count = 0;
+    for (BodyAct *act = body->in.acts; act != NULL && body->in.running && count < room; act = act->next) {
+        Setback setback = act->owner != NULL ? setback_of(body, act) : (Setback){0};
+        if (setback.kind == SETBACK_NONE || (setback.kind == SETBACK_SHORT && act->fell_short))
+            continue;
+        act->fell_short |= setback.kind == SETBACK_SHORT;
+        setback.owner = act->owner;
+        if (act->yields)
+            setback.what = setback.why = NULL;
+        setbacks[count++] = setback;
+    }
+    return count;
 }
 
 static void give_way(BodyAct *act, const BodyAct *other)
@@ -214,66 +458,48 @@ static void give_way(BodyAct *act, const BodyAct *other)
         same_part && act->times[AT_START] < other->times[AT_RELAX] && other->times[AT_START] < act->times[AT_RELAX];
 }
 
-size_t act_sync_of(const BodyAct *act, int point)
-{
-    static const size_t OF_FOUR[] = {0, 1, 1, 1, 1, 2, 3};
-    if (act->kind == ACT_GESTURE || act->kind == ACT_HEAD || act->kind == ACT_CLIP)
-        return (size_t)point;
-    return act->lasting || act->kind == ACT_WALK ? point != AT_START : OF_FOUR[point];
-}
-
-void act_spread_times(const BodyAct *act, const double *own, double *seven)
-{
-    for (int point = 0; point < SYNC_POINTS; point++)
-        seven[point] = own[act_sync_of(act, point)];
-}
-
 void body_play(Body *body, BodyAct *act, const double *times)
 {
     act_spread_times(act, times, act->times);
     body->yielding_acts += act->yields && act->serial == 0;
-    for (BodyAct *other = body->acts; other != NULL && body->yielding_acts > 0; other = other->next)
+    for (BodyAct *other = body->in.acts; other != NULL && body->yielding_acts > 0; other = other->next)
         if (other->yields != act->yields)
             give_way(act->yields ? act : other, act->yields ? other : act);
     if (act->serial != 0)
         return;
     act->serial = ++body->serials;
     act->eased_amount = spring_at(act->amount);
-    act->next = body->acts;
+    act->next = body->in.acts;
     if (act->next != NULL)
         act->next->previous = act;
-    body->acts = act;
-}
-
-void body_set_amount(BodyAct *act, float amount)
-{
-    act->amount = glm_clamp(amount, 0, act->kind == ACT_GESTURE ? 2 : 1);
+    body->in.acts = act;
 }
 
 static void withdraw(Body *body, BodyAct *act)
 {
-    *(act->previous != NULL ? &act->previous->next : &body->acts) = act->next;
+    Inputs *in = &body->in;
+    *(act->previous != NULL ? &act->previous->next : &in->acts) = act->next;
     if (act->next != NULL)
         act->next->previous = act->previous;
     body->yielding_acts -= act->yields;
     switch (act->kind) {
     case ACT_GESTURE:
-        arms_let_go(body, act);
+        gesture_let_go(body->arms, in, in->layers.arms, act);
         break;
     case ACT_HEAD:
-        head_let_go(body, act);
+        head_let_go(&body->head, act);
         break;
     case ACT_GAZE:
-        gaze_let_go(body, act);
+        gaze_let_go(&body->gaze, in, act);
         break;
     case ACT_POSTURE:
-        posture_let_go(body, act);
+        posture_let_go(&body->posture, in, act);
         break;
     case ACT_WALK:
-        walk_let_go(body, act);
+        walk_let_go(in, &in->layers.walk, act);
         break;
     case ACT_CLIP:
-        clips_let_go(body, act);
+        clips_let_go(&body->animation->clips, act);
         break;
     }
 }
@@ -285,7 +511,7 @@ void body_release(Body *body, BodyAct *act)
     if (act->serial != 0)
         withdraw(body, act);
     if (act->kind == ACT_POSTURE)
-        free(act->bearing);
+        free(act->mix);
     if (act->kind == ACT_CLIP)
         clip_release(act->clip.clip);
     free(act);

@@ -46,7 +46,6 @@ typedef struct {
     float voice;        /* loudness of its own speech, 0 to 1 */
     const float *other; /* where the eyes of the person it talks with are */
     const vec3 *turns;  /* for each joint, a rotation vector that emotes add; or NULL */
-    const Body *next;   /* the one to be stepped after it, whose memory it asks for; or NULL */
 } BodyMoment;
 
 /* What the face needs to know of the eyes. */
@@ -58,6 +57,9 @@ typedef struct {
 
 /* One tick. Allocates nothing. */
 void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes);
+
+/* How many bytes from its start a step reads, for a caller that prefetches. */
+extern const size_t BODY_STEP_BYTES;
 
 /* ---- Living with an animation: ambient motion adds to it, and a look or a gesture takes only its own joints. ---- */
 

@@ -11,6 +11,8 @@ static const float NEGLIGIBLE_TURN = 0.0001F;
 
 enum { LINGERING_TICKS = 18 };
 
+const size_t FACE_STEP_BYTES = offsetof(Face, held);
+
 Face *face_create(const FaceConfig *config, uint64_t seed, bool still)
 {
     Face *face = memory_zeroed(1, sizeof *face);

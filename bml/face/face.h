@@ -28,6 +28,9 @@ void face_config_free(FaceConfig *config);
 
 typedef struct Face Face;
 
+/* How many bytes from its start a step reads, for a caller that prefetches. */
+extern const size_t FACE_STEP_BYTES;
+
 /* `still` turns off all that nobody asked for. The config is borrowed until it is replaced. */
 Face *face_create(const FaceConfig *config, uint64_t seed, bool still);
 

@@ -57,4 +57,51 @@ LANE_INLINE Lanes lanes_soft_clamp(Lanes value, Lanes low, Lanes high, Lanes wid
     return -lanes_soft_min(-lanes_soft_min(value, high, width), -low, width);
 }
 
+/* The angles of two directions, each to the left and then up. */
+LANE_INLINE Lanes angles_of(vec3s a, vec3s b)
+{
+    Lanes level = lanes_sqrt((Lanes){0, a.x * a.x + a.z * a.z, 0, b.x * b.x + b.z * b.z});
+    return lanes_atan2((Lanes){a.x, a.y, b.x, b.y}, level + (Lanes){a.z, 0, b.z, 0});
+}
+
+static inline float yaw_of(vec3s direction)
+{
+    return arc_tangent(direction.x, direction.z);
+}
+
+static inline float pitch_of(vec3s direction)
+{
+    return angles_of(direction, direction)[1];
+}
+
+/* From the halves of a yaw in one lane, and of a pitch in the next. */
+LANE_INLINE versors rotation_from_halves(Halves halves, int lane)
+{
+    Lanes s = halves.sine, c = halves.cosine;
+    versors rotation;
+    lanes_store(rotation.raw, (Lanes){c[lane], s[lane], s[lane], c[lane]} * (Lanes){-1, 1, 1, 1} *
+                                  (Lanes){s[lane + 1], c[lane + 1], s[lane + 1], c[lane + 1]});
+    return rotation;
+}
+
+/* Takes +Z to the direction with those angles. */
+LANE_INLINE versors rotation_toward(float yaw, float pitch)
+{
+    return rotation_from_halves(halves_of((Lanes){angle_near(yaw, 0), pitch, 0, 0}), 0);
+}
+
+LANE_INLINE vec3s direction_toward(float yaw, float pitch)
+{
+    Halves halves = halves_of((Lanes){angle_near(yaw, 0), pitch, 0, 0});
+    Lanes sine = 2 * halves.sine * halves.cosine, cosine = 1 - 2 * halves.sine * halves.sine;
+    return xyz(sine[0] * cosine[1], sine[1], cosine[0] * cosine[1]);
+}
+
+/* The turn about the vertical, within half a turn of `near`. */
+static inline float heading_of(versors hips, float near)
+{
+    bool upside_down = hips.y * hips.y + hips.w * hips.w < 0.05F;
+    return upside_down ? near : angle_near(2 * arc_tangent(hips.y, hips.w), near);
+}
+
 #endif

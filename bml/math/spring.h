@@ -32,6 +32,13 @@ LANE_INLINE float spring_step(Spring *spring, float goal, float rate, float top_
     return spring->value += spring->velocity * TICK;
 }
 
+/* Moves it, and leaves its speed alone. */
+static inline void spring_shift(Spring *spring, float by)
+{
+    spring->lead += by;
+    spring->value += by;
+}
+
 static inline bool spring_has_landed(const Spring *spring)
 {
     return spring->velocity == 0 && spring->lead == spring->value;
@@ -52,56 +59,87 @@ LANE_INLINE Lanes springs_step(Springs *springs, Lanes goal, Lanes rate, Lanes t
     return springs->value;
 }
 
-/* ---- Governor: passes a smooth signal unchanged and without lag, and rounds off any other. ---- */
+/* ---- Limiter: passes a smooth signal unchanged and without lag, and rounds off any other. ---- */
 
 typedef struct {
     float input, value, velocity;
-} Governor;
+} Limiter;
 
-static inline float governor_acceleration(const Governor *governor, float input, float top_acceleration)
+static inline float limiter_acceleration(const Limiter *limiter, float input, float top_acceleration)
 {
-    float behind = governor->input - governor->value;
+    float behind = limiter->input - limiter->value;
     float catch_up = fabsf(behind) < 1e-5F ? behind * TICKS_PER_SECOND : within(behind * 14, top_acceleration / 20);
-    float wanted = within((input - governor->input) * TICKS_PER_SECOND + catch_up, top_acceleration / 9);
-    return within((wanted - governor->velocity) * TICKS_PER_SECOND, top_acceleration);
+    float wanted = within((input - limiter->input) * TICKS_PER_SECOND + catch_up, top_acceleration / 9);
+    return within((wanted - limiter->velocity) * TICKS_PER_SECOND, top_acceleration);
 }
 
-static inline float governor_advance(Governor *governor, float input, float acceleration)
+static inline float limiter_advance(Limiter *limiter, float input, float acceleration)
 {
-    governor->velocity += acceleration * TICK;
-    governor->input = input;
-    return governor->value += governor->velocity * TICK;
+    limiter->velocity += acceleration * TICK;
+    limiter->input = input;
+    return limiter->value += limiter->velocity * TICK;
 }
 
-static inline float governor_step(Governor *governor, float input, float top_acceleration)
+static inline float limiter_step(Limiter *limiter, float input, float top_acceleration)
 {
-    return governor_advance(governor, input, governor_acceleration(governor, input, top_acceleration));
+    return limiter_advance(limiter, input, limiter_acceleration(limiter, input, top_acceleration));
 }
 
 typedef struct {
     Lanes input, value, velocity;
-} Governors;
+} Limiters;
 
-LANE_INLINE Lanes governors_acceleration(const Governors *governors, Lanes input, Lanes top_acceleration)
+LANE_INLINE Lanes limiters_acceleration(const Limiters *limiters, Lanes input, Lanes top_acceleration)
 {
     const float hertz = TICKS_PER_SECOND;
-    Lanes behind = governors->input - governors->value;
+    Lanes behind = limiters->input - limiters->value;
     Lanes catch_up =
         lanes_select(lanes_abs(behind) < 1e-5F, behind * hertz, lanes_within(behind * 14, top_acceleration / 20));
-    Lanes wanted = lanes_within((input - governors->input) * hertz + catch_up, top_acceleration / 9);
-    return lanes_within((wanted - governors->velocity) * hertz, top_acceleration);
+    Lanes wanted = lanes_within((input - limiters->input) * hertz + catch_up, top_acceleration / 9);
+    return lanes_within((wanted - limiters->velocity) * hertz, top_acceleration);
 }
 
-LANE_INLINE Lanes governors_advance(Governors *governors, Lanes input, Lanes acceleration)
+LANE_INLINE Lanes limiters_advance(Limiters *limiters, Lanes input, Lanes acceleration)
 {
-    governors->velocity += acceleration * TICK;
-    governors->input = input;
-    return governors->value += governors->velocity * TICK;
+    limiters->velocity += acceleration * TICK;
+    limiters->input = input;
+    return limiters->value += limiters->velocity * TICK;
 }
 
-LANE_INLINE Lanes governors_step(Governors *governors, Lanes input, float top_acceleration)
+LANE_INLINE Lanes limiters_step(Limiters *limiters, Lanes input, float top_acceleration)
 {
-    return governors_advance(governors, input, governors_acceleration(governors, input, lanes_of(top_acceleration)));
+    return limiters_advance(limiters, input, limiters_acceleration(limiters, input, lanes_of(top_acceleration)));
+}
+
+/* ---- Fade: a weight that arrives exactly on time, from whatever value and speed it has. ---- */
+
+typedef struct {
+    float value, velocity, goal, left;
+} Fade;
+
+static inline Fade fade_at(float value)
+{
+    return (Fade){value, 0, value, 0};
+}
+
+/* `seconds` counts from when the goal changes. */
+static inline float fade_step(Fade *fade, float goal, float seconds)
+{
+    if (fade->left == 0 && fade->value == goal)
+        return goal;
+    if (goal != fade->goal) {
+        fade->goal = goal;
+        fade->left = seconds;
+    }
+    if (fade->left < 1.5F * TICK) {
+        *fade = fade_at(goal);
+        return goal;
+    }
+    float u = TICK / fade->left, gap = goal - fade->value, carried = fade->velocity * fade->left;
+    fade->value = glm_clamp_zo(fade->value + gap * u * u * (3 - 2 * u) + carried * u * (1 - u) * (1 - u));
+    fade->velocity = (6 * gap * u + carried * (1 - 3 * u)) * (1 - u) / fade->left;
+    fade->left -= TICK;
+    return fade->value;
 }
 
 #endif

@@ -1,5 +1,4 @@
 /* Joins a timeline, a body and a face into one frame a tick. */
-#include "bml/scene/foresight.h"
 #include "bml/scene/kinds/kinds.h"
 #include "bml/speaker/stream.h"
 
@@ -151,7 +150,7 @@ static void fade_presence(Character *character)
     character->presence = glm_clamp_zo(character->presence + (character->freezing ? -step : step));
 }
 
-static void move(Character *character, const Lips *lips, const Character *next)
+static void move(Character *character, const Lips *lips)
 {
     double now = scene_time(character->scene), act_time = timeline_time(character->timeline);
     float presence = glm_smoothstep(0, 1, character->presence);
@@ -161,14 +160,11 @@ static void move(Character *character, const Lips *lips, const Character *next)
                        .manner = lips != NULL ? MANNER_SPEAKING : character->state,
                        .voice = lips != NULL ? lips->loudness : 0,
                        .other = character->partner->position,
-                       .turns = face_turns(character->face),
-                       .next = next != NULL ? next->body : NULL};
+                       .turns = face_turns(character->face)};
     BodyEyes eyes;
     body_step(character->body, &body, &character->pose, &eyes);
     acts_follow_body(character);
     glm_vec3_copy(eyes.position, character->target->position);
-    if (next != NULL)
-        character_foresee(next);
 
     FaceMoment face = {.now = now, .act_time = act_time, .presence = presence, .lips = lips, .gaze_shift = eyes.shift};
     face.state = character->state == MANNER_LISTENING  ? FACE_LISTENING
@@ -182,7 +178,7 @@ static void move(Character *character, const Lips *lips, const Character *next)
                           glms_quat_mul(pose_rotation(&character->pose, JOINT_JAW), character_jaw(&character->view)));
 }
 
-void character_step(Character *character, const Character *next)
+void character_step(Character *character)
 {
     CharacterView *view = &character->view;
     decide_on_freezing(character);
@@ -202,5 +198,5 @@ void character_step(Character *character, const Character *next)
     fade_presence(character);
     ramps_step(character);
     clip_faces_step(character);
-    move(character, view->speaking ? &lips : NULL, next != NULL && !next->view.frozen ? next : NULL);
+    move(character, view->speaking ? &lips : NULL);
 }

@@ -1,4 +1,4 @@
-#include "bml/scene/foresight.h"
+#include "bml/scene/state.h"
 
 #include <stdlib.h>
 
@@ -108,13 +108,33 @@ void scene_finish_job(Scene *scene, Job *job)
     jobs_finish(&scene->jobs, job);
 }
 
+static void prefetch(const void *start, size_t bytes)
+{
+    enum { CACHE_LINE = 64, INTO_SECOND_LEVEL = 2 };
+    for (size_t at = 0; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at, 0, INTO_SECOND_LEVEL);
+    __asm__ volatile(""); /* GCC drops a loop that only prefetches. */
+}
+
+/* A large scene does not fit in the cache, so the next characters' memory is asked for before they are stepped. */
+static void prefetch_ahead(Character *const *from, size_t count)
+{
+    if (count > 2)
+        prefetch(from[2], offsetof(Character, pose));
+    if (count < 2 || from[1]->view.frozen)
+        return;
+    prefetch(from[1]->timeline, 1);
+    prefetch(from[1]->body, BODY_STEP_BYTES);
+    prefetch(from[1]->face, FACE_STEP_BYTES);
+    prefetch(&from[1]->pose, sizeof(Pose));
+}
+
 void scene_step_reading(Scene *scene, FrameReader *read, void *context)
 {
-    Foresight foresight = {0};
     Character **cast = scene->characters.items;
     for (size_t i = 0; i < scene->characters.count; i++) {
-        scene_foresee(scene, i, &foresight);
-        character_step(cast[i], i + 1 < scene->characters.count ? cast[i + 1] : NULL);
+        prefetch_ahead(cast + i, scene->characters.count - i);
+        character_step(cast[i]);
         if (read != NULL)
             read(context, &cast[i]->view);
     }

@@ -121,8 +121,7 @@ void character_adopt(Character *character, const Profile *profile, Profile *own)
 /* Reports what has come due, so that an input finds the timeline as it is now. */
 void character_catch_up(Character *character);
 
-/* `next` is the one to be stepped after it, or NULL. */
-void character_step(Character *character, const Character *next);
+void character_step(Character *character);
 
 /* ---- avatar.c ---- */
 

@@ -1,0 +1,248 @@
+#include "bml/body/anatomy/avoidance.h"
+
+#include "bml/math/hot.h"
+
+/* Metres on the reference build, with a little to spare. */
+static const Lanes PROBE_RADII[PROBE_GROUPS] = {
+    {0.03F, 0.043F, 0.04F, 0.04F}, {0.02F, 0.02F, 0.016F, 0.016F}, {0.014F, 0.013F, 0.013F, 0.013F}};
+/* Metres a step that are allowed for motion that is not measured, such as that of the pelvis. */
+static const float UNSEEN_MOTION = 0.002F;
+
+static const float BRAKING = 16, FINAL_APPROACH = 0.5F; /* m/s^2 and m/s */
+static const float EXIT_RATE = 20, FASTEST_EXIT = 0.7F; /* 1/s and m/s */
+
+/* From a collider to a group of probes: the distance, and a vector of that `length` that points away from it. */
+typedef struct {
+    Lanes distance, length;
+    Points away;
+} Gaps;
+
+/* Metres a step to spare, below which a probe may be pushed into a collider by dodging another. */
+static const float NEARLY_TOO_FAST = 0.015F;
+enum { ROUNDS = 6 };
+
+static const float FAR_AWAY = 1e6F;
+
+/* A probe that closes on a collider: by how much too fast, and how a dodge moves it away. */
+typedef struct {
+    Lanes way; /* the turn, and then the bend */
+    float excess, softness, yield, push;
+} Contact;
+
+typedef struct {
+    const Figure *figure;
+    const ArmShape *shape;
+    const Colliders *colliders;
+    Points travel[PROBE_GROUPS]; /* of the probes, since the last step */
+    int count;
+    Contact *contacts;
+} Avoidance;
+
+LANE_INLINE Gaps gaps_along(Points away, float radius)
+{
+    Lanes length = lanes_sqrt(points_dot(away, away));
+    return (Gaps){length - radius, length, away};
+}
+
+/* From the centre of a box, along its own axes. */
+LANE_INLINE Gaps box_gaps(vec3s half, float rounding, Points p)
+{
+    Points core = points_of(half);
+    Points inside = {lanes_within(p.x, core.x), lanes_within(p.y, core.y), lanes_within(p.z, core.z)};
+    return gaps_along(points_sub(p, inside), rounding);
+}
+
+LANE_INLINE Gaps capsule_gaps(vec3s from, vec3s to, float radius, Points points)
+{
+    vec3s line = glms_vec3_sub(to, from);
+    Points axis = points_of(line), p = points_sub(points, points_of(from));
+    Lanes share = lanes_clamp(points_dot(p, axis) * (1 / (glms_vec3_norm2(line) + 1e-9F)), lanes_of(0), lanes_of(1));
+    return gaps_along(points_sub(p, points_scale(axis, share)), radius);
+}
+
+LANE_INLINE Points normals_of(const Gaps *gaps)
+{
+    IntLanes apart = gaps->length > 1e-6F;
+    Points normals =
+        points_scale(gaps->away, lanes_select(apart, 1 / lanes_max(gaps->length, lanes_of(1e-6F)), lanes_of(0)));
+    normals.z = lanes_select(apart, normals.z, lanes_of(1));
+    return normals;
+}
+
+float torso_clearance(const Figure *figure, vec3s point)
+{
+    const RoundedBox *ribs = &figure->ribs;
+    return box_gaps(ribs->core, ribs->rounding, points_of(glms_vec3_sub(point, ribs->centre))).distance[0];
+}
+
+/* The vectors away from a turned box are in its own frame. */
+LANE_INLINE Gaps gaps_from(const Collider *collider, Points probes)
+{
+    if (collider->shape == COLLIDER_PLANE) {
+        Points normal = points_of(collider->plane.normal);
+        return (Gaps){points_dot(points_sub(probes, points_of(collider->plane.point)), normal), lanes_of(1), normal};
+    }
+    if (collider->shape == COLLIDER_BOX) {
+        Points local = points_sub(probes, points_of(collider->box.centre));
+        if (collider->turned)
+            local = rotations_apply(rotations_of(rotation_inverse(collider->box.rotation)), local);
+        return box_gaps(collider->box.core, collider->radius, local);
+    }
+    Gaps gaps = capsule_gaps(collider->capsule.from, collider->capsule.to, collider->radius, probes);
+    if (collider->gives_way) {
+        Lanes facing = lanes_max(points_dot(normals_of(&gaps), points_of(collider->capsule.flat)), lanes_of(0));
+        gaps.distance += facing * facing;
+    }
+    return gaps;
+}
+
+static void find_gaps(const Avoidance *avoidance, const Collider *collider, Gaps *restrict gaps)
+{
+#pragma GCC unroll 3
+    for (int group = 0; group < PROBE_GROUPS; group++) {
+        gaps[group] = gaps_from(collider, avoidance->shape->probes.groups[group]);
+        gaps[group].distance -= PROBE_RADII[group] * avoidance->figure->hand_scale;
+    }
+    if (!collider->stops_elbow)
+        gaps[0].distance = lanes_max(gaps[0].distance, (Lanes){FAR_AWAY, -FAR_AWAY, -FAR_AWAY, -FAR_AWAY});
+}
+
+/* The distance that may be closed in one step; negative from inside. */
+LANE_INLINE Lanes allowed_approach(Lanes distance, float scale, Lanes boldness)
+{
+    float least = FINAL_APPROACH * scale;
+    Lanes braked =
+        lanes_sqrt(2 * BRAKING * scale * boldness * lanes_max(distance, lanes_of(0)) + least * least) - least;
+    return lanes_select(distance < 0, lanes_max(distance * EXIT_RATE, lanes_of(-FASTEST_EXIT * scale)), braked) * TICK;
+}
+
+/* By how much too fast each probe of a group closes on the collider. */
+LANE_INLINE Lanes find_excess(const Avoidance *avoidance, int index, const Gaps *gaps, int group, Points *normals)
+{
+    const Colliders *colliders = avoidance->colliders;
+    *normals = normals_of(&gaps[group]);
+    if (colliders->items[index].turned)
+        *normals = rotations_apply(rotations_of(colliders->items[index].box.rotation), *normals);
+    Points moved = points_of(points_at(&colliders->moved[index / LANES], index % LANES));
+    Lanes closed = points_dot(*normals, points_sub(moved, avoidance->travel[group]));
+    return closed - allowed_approach(gaps[group].distance + closed, avoidance->figure->hand_scale,
+                                     lanes_of(avoidance->colliders->boldness[index / LANES][index % LANES]));
+}
+
+static bool closes_too_fast(const Avoidance *avoidance, int index, const Gaps *gaps, float closing)
+{
+    Lanes boldness = lanes_of(avoidance->colliders->boldness[index / LANES][index % LANES]);
+    for (int group = 0; group < PROBE_GROUPS; group++) {
+        Points normals;
+        Lanes allowed = allowed_approach(gaps[group].distance - closing, avoidance->figure->hand_scale, boldness);
+        if (lanes_where(allowed <= closing) != 0 &&
+            lanes_where(find_excess(avoidance, index, gaps, group, &normals) > 0) != 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_contacts(Avoidance *avoidance, int index, const Gaps *gaps)
+{
+    static const unsigned UNREPEATED[PROBE_GROUPS] = {7, 7, 15};
+    const ArmShape *shape = avoidance->shape;
+    float scale = avoidance->figure->hand_scale;
+    /* The other arm takes its share of the correction. It is also the softer, so that the body wins where both cannot
+     * be kept clear of. */
+    bool gives_way = avoidance->colliders->items[index].gives_way;
+    float share = gives_way ? 0.6F : 1, softness = (gives_way ? 0.005F : 0.003F) * scale * scale;
+    for (int group = 0; group < PROBE_GROUPS; group++) {
+        Points normals, probes = shape->probes.groups[group];
+        Lanes excess = find_excess(avoidance, index, gaps, group, &normals);
+        unsigned near = lanes_where(excess > -NEARLY_TOO_FAST * scale) & UNREPEATED[group];
+        if (near == 0)
+            continue;
+        Points turn = points_cross(points_sub(probes, points_of(shape->shoulder)), normals);
+        Points from_elbow = points_sub(probes, points_of(probe_at(&shape->probes, PROBE_ELBOW)));
+        Lanes bend = points_dot(points_cross(points_of(shape->hinge), from_elbow), normals);
+        Lanes yield = 1 / (points_dot(turn, turn) + bend * bend + softness);
+        for (; near != 0; near &= near - 1) {
+            int lane = __builtin_ctz(near);
+            avoidance->contacts[avoidance->count++] = (Contact){
+                {turn.x[lane], turn.y[lane], turn.z[lane], bend[lane]}, share * excess[lane], softness, yield[lane], 0};
+        }
+    }
+}
+
+/* The least dodge that satisfies all contacts together, so that getting off one collider is not into another. */
+static Dodge resolve(const Avoidance *avoidance)
+{
+    Lanes dodge = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        float largest = 0;
+        for (Contact *contact = avoidance->contacts; contact < avoidance->contacts + avoidance->count; contact++) {
+            float left = contact->excess - contact->softness * contact->push - lanes_sum(contact->way * dodge);
+            float more = glm_max(left * contact->yield, -contact->push);
+            /* Most contacts never push, and the next need not wait for them. */
+            if (more == 0)
+                continue;
+            contact->push += more;
+            dodge += contact->way * more;
+            largest = glm_max(largest, fabsf(more));
+        }
+        if (largest < 1e-3F)
+            break;
+    }
+    return (Dodge){xyz(dodge[0], dodge[1], dodge[2]), dodge[3]};
+}
+
+/* Takes from the margins what the last step may have closed. Returns a bit for each collider that must be measured. */
+LANE_INLINE unsigned use_up_margins(Avoidance *avoidance, const Probes *before, Margins *margins, Lanes *closing)
+{
+    float scale = avoidance->figure->hand_scale;
+    Lanes farthest = {0};
+#pragma GCC unroll 3
+    for (int group = 0; group < PROBE_GROUPS; group++) {
+        Points travel = avoidance->travel[group] =
+            points_sub(avoidance->shape->probes.groups[group], before->groups[group]);
+        farthest = lanes_max(farthest, points_dot(travel, travel));
+    }
+    float travel = sqrtf(-lanes_least(-farthest)) + UNSEEN_MOTION * scale;
+    unsigned near = 0;
+#pragma GCC unroll 3
+    for (int group = 0; group < COLLIDER_GROUPS; group++) {
+        Points motion = avoidance->colliders->moved[group];
+        closing[group] = travel + 1.5F * lanes_sqrt(points_dot(motion, motion));
+        margins->beyond[group] -= closing[group];
+        Lanes allowed = allowed_approach(margins->beyond[group], scale, avoidance->colliders->boldness[group]);
+        near |= lanes_where(~(allowed > closing[group])) << group * LANES;
+    }
+    return near & ((1U << avoidance->colliders->count) - 1);
+}
+
+HOT Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const Probes *before, const Colliders *colliders,
+                    Margins *margins)
+{
+    Contact contacts[MOST_COLLIDERS * PROBE_COUNT];
+    Avoidance avoidance;
+    avoidance.figure = figure;
+    avoidance.shape = shape;
+    avoidance.colliders = colliders;
+    Lanes closing[COLLIDER_GROUPS];
+    Gaps gaps[MOST_COLLIDERS][PROBE_GROUPS];
+    unsigned near = use_up_margins(&avoidance, before, margins, closing);
+    bool needed = false;
+    for (unsigned left = near; left != 0; left &= left - 1) {
+        int index = __builtin_ctz(left), group = index / LANES, lane = index % LANES;
+        const Gaps *found = gaps[index];
+        find_gaps(&avoidance, &colliders->items[index], gaps[index]);
+        margins->beyond[group][lane] =
+            lanes_least(lanes_min(lanes_min(found[0].distance, found[1].distance), found[2].distance));
+        needed = needed || closes_too_fast(&avoidance, index, found, closing[group][lane]);
+    }
+    if (!needed)
+        return (Dodge){.bend = 0};
+
+    /* The body comes last, so that it wins over the other arm. */
+    avoidance.count = 0;
+    avoidance.contacts = contacts;
+    for (int index = colliders->count - 1; index >= 0; index--)
+        if ((near >> index & 1) != 0)
+            add_contacts(&avoidance, index, gaps[index]);
+    return resolve(&avoidance);
+}

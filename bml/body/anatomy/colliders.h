@@ -1,0 +1,57 @@
+/* The shapes that an arm stays out of, in the frame of the upper chest as that arm sees it. */
+#ifndef GESTUS_BODY_ANATOMY_COLLIDERS_H
+#define GESTUS_BODY_ANATOMY_COLLIDERS_H
+
+#include "bml/body/anatomy/arm.h"
+
+typedef enum { COLLIDER_BOX, COLLIDER_CAPSULE, COLLIDER_PLANE } ColliderShape;
+
+/* Something that an arm must stay out of. */
+typedef struct {
+    ColliderShape shape;
+    bool stops_elbow; /* the others stop the arm only from the forearm on */
+    bool gives_way;   /* it is the other arm, which takes its share of a correction */
+    bool turned;      /* a box's `rotation` counts */
+    float radius;     /* of a capsule, or of a box's edges */
+    union {
+        struct {
+            versors rotation;
+            vec3s centre, core;
+        } box;
+        struct {
+            vec3s from, to;
+            vec3s flat; /* the way in which it is flattened, times the root of how far; or zero */
+        } capsule;
+        struct {
+            vec3s point, normal;
+        } plane;
+    };
+} Collider;
+
+enum { COLLIDER_GROUPS = 3, MOST_COLLIDERS = COLLIDER_GROUPS * LANES };
+
+typedef struct {
+    int count;
+    Lanes boldness[COLLIDER_GROUPS]; /* the share of its braking that an arm counts on near each */
+    Points moved[COLLIDER_GROUPS];   /* since the last step */
+    Collider items[MOST_COLLIDERS];
+} Colliders;
+
+/* Each list starts with these. The lap fills the gap between the thighs, where a hand would be pinched. */
+enum { RIBS, PELVIS, SKULL, THIGH, OTHER_THIGH, LAP, FLOOR, BODY_COLLIDERS };
+
+/* The ribs, pelvis, skull and one thigh, for hips and a skull's centre that are given. */
+void colliders_of_trunk(const Figure *figure, Placement hips, vec3s skull, vec3s hip, vec3s knee, Colliders *colliders);
+
+static inline Collider collider_capsule(vec3s from, vec3s to, float radius)
+{
+    return (Collider){.shape = COLLIDER_CAPSULE, .radius = radius, .capsule = {.from = from, .to = to}};
+}
+
+/* The other arm's forearm, palm and fingers. `before` is its probes at the last step. */
+void colliders_add_arm(Colliders *colliders, const Figure *figure, const Probes *probes, const Probes *before);
+
+/* From what one arm sees to what the other does. */
+void colliders_mirror(Colliders *colliders);
+
+#endif

@@ -1,0 +1,130 @@
+#include "bml/body/anatomy/figure.h"
+
+#include "bml/assets/avatar/physique.h"
+
+/* The skin of the reference build, in metres. */
+static const float RIBS_HALF_WIDTH = 0.16F, HIPS_HALF_WIDTH = 0.175F, FRONT = 0.12F, BACK = 0.11F, ROUNDING = 0.09F;
+static const float SKULL_HEIGHT = 0.11F, SKULL_RADIUS = 0.125F, THIGH_RADIUS = 0.09F;
+
+/* Heights on the reference build, from its upper chest and from its hips. */
+static const float SHOULDER_LEVEL = 0.105F, HIP_JOINT_LEVEL = -0.05F, ARM_LENGTH = 0.51F;
+
+static RoundedBox box_between(float bottom, float top, float half_width, float depth_scale)
+{
+    float rounding = ROUNDING * depth_scale;
+    vec3s half = xyz(half_width, (top - bottom) / 2, (FRONT + BACK) / 2 * depth_scale);
+    return (RoundedBox){xyz(0, (top + bottom) / 2, (FRONT - BACK) / 2 * depth_scale),
+                        glms_vec3_maxv(glms_vec3_subs(half, rounding), xyz(0, 0, 0)), rounding};
+}
+
+static void place_landmarks(Figure *figure)
+{
+    const Skeleton *skeleton = &figure->skeleton;
+    float scale = figure->scale, girth = scale * skeleton->build.girth, head = scale * skeleton->build.head;
+    vec3s hips = figure->upright_hips, hip_joint = glms_vec3_add(hips, skeleton_offset(skeleton, JOINT_UPPER_LEG));
+    vec3s *at = figure->landmarks;
+    at[LANDMARK_FOREHEAD] = moved(figure->upright_head, xyz(0, 0.15F, 0.118F), head);
+    at[LANDMARK_MOUTH] = moved(figure->upright_head, xyz(0, 0.03F, 0.11F), head);
+    at[LANDMARK_CHIN] = moved(figure->upright_head, xyz(0, -0.01F, 0.09F), head);
+    at[LANDMARK_EAR] = moved(figure->upright_head, xyz(0.12F, 0.08F, 0), head);
+    at[LANDMARK_SHOULDER] =
+        glms_vec3_add(skeleton_offset(skeleton, JOINT_SHOULDER), skeleton_offset(skeleton, JOINT_UPPER_ARM));
+    at[LANDMARK_CHEST] = xyz(0, 0, FRONT * girth);
+    at[LANDMARK_BELLY] = xyz(0, hips.y + 0.11F * scale, hips.z + FRONT * girth);
+    at[LANDMARK_WAIST] = xyz(HIPS_HALF_WIDTH * girth, hips.y + 0.07F * scale, hips.z);
+    at[LANDMARK_HIP] = xyz(HIPS_HALF_WIDTH * girth, hip_joint.y, hips.z);
+    at[LANDMARK_LAP] = glms_vec3_add(hip_joint, xyz(0, figure->thigh_radius, 0.6F * figure->leg.upper));
+}
+
+static void measure_limbs(Figure *figure)
+{
+    const Skeleton *skeleton = &figure->skeleton;
+    figure->arm = (Limb){skeleton->offsets[JOINT_LOWER_ARM][0],
+                         skeleton->offsets[JOINT_HAND][0],
+                         xyz(1, 0, 0),
+                         xyz(0, 0, 1),
+                         LEAST_ELBOW_BEND,
+                         MOST_ELBOW_BEND};
+    figure->leg = (Limb){-skeleton->offsets[JOINT_LOWER_LEG][1],
+                         -skeleton->offsets[JOINT_FOOT][1],
+                         xyz(0, -1, 0),
+                         xyz(0, 0, -1),
+                         1 * DEGREES,
+                         155 * DEGREES};
+    figure->arm_length = figure->arm.upper + figure->arm.lower;
+    figure->leg_length = figure->leg.upper + figure->leg.lower;
+
+    figure->upright_hips = xyz(0, 0, 0);
+    for (int joint = JOINT_SPINE; joint <= JOINT_UPPER_CHEST; joint++)
+        figure->upright_hips = glms_vec3_sub(figure->upright_hips, skeleton_offset(skeleton, joint));
+    figure->upright_head = glms_vec3_add(skeleton_offset(skeleton, JOINT_NECK), skeleton_offset(skeleton, JOINT_HEAD));
+}
+
+static void measure_build(Figure *figure, Build build)
+{
+    skeleton_build(&figure->skeleton, build);
+    float scale = figure->scale = skeleton_scale(&figure->skeleton), girth = scale * build.girth;
+    figure->hand_scale = scale * build.arms;
+    measure_limbs(figure);
+    figure->touch_length = figure->arm_length;
+    figure->ribs = box_between(-0.28F * scale, 0.16F * scale, RIBS_HALF_WIDTH * girth, girth);
+    figure->pelvis = box_between(-0.16F * scale, 0.17F * scale, HIPS_HALF_WIDTH * girth, girth);
+    figure->skull = xyz(0, SKULL_HEIGHT * scale * build.head, 0);
+    figure->skull_radius = SKULL_RADIUS * scale * build.head;
+    figure->thigh_radius = THIGH_RADIUS * girth;
+    place_landmarks(figure);
+}
+
+static RoundedBox box_round(Girth girth, float bottom, float top)
+{
+    vec3s half = xyz(girth.half_width, (top - bottom) / 2, (girth.front - girth.back) / 2);
+    float rounding = ROUNDING / ((FRONT + BACK) / 2) * glms_vec3_min(half);
+    return (RoundedBox){xyz(0, (top + bottom) / 2, (girth.front + girth.back) / 2), glms_vec3_subs(half, rounding),
+                        rounding};
+}
+
+/* Rigs put their spine's joints anywhere, so heights count from the shoulders and the hip joints. */
+static void measure_avatar(Figure *figure, const Physique *physique)
+{
+    Skeleton *skeleton = &figure->skeleton;
+    skeleton->build = REFERENCE_BUILD;
+    skeleton->build.height = physique->height;
+    for (int joint = 0; joint < JOINT_COUNT; joint++)
+        glm_vec3_copy((float *)physique->offsets[joint].raw, skeleton->offsets[joint]);
+    float scale = figure->scale = physique_trunk_scale(physique);
+    figure->hand_scale = physique->hand_scale;
+    figure->touch_length = ARM_LENGTH * physique->hand_scale;
+    measure_limbs(figure);
+
+    vec3s *at = figure->landmarks, hips = figure->upright_hips, hip_joint = physique->offsets[JOINT_UPPER_LEG];
+    at[LANDMARK_SHOULDER] = glms_vec3_add(physique->offsets[JOINT_SHOULDER], physique->offsets[JOINT_UPPER_ARM]);
+    float chest = at[LANDMARK_SHOULDER].y - SHOULDER_LEVEL * scale, pelvis = hip_joint.y - HIP_JOINT_LEVEL * scale;
+    figure->ribs = box_round(physique->ribs, chest - 0.28F * scale, chest + 0.16F * scale);
+    figure->pelvis = box_round(physique->pelvis, pelvis - 0.16F * scale, pelvis + 0.17F * scale);
+    figure->skull = physique->skull;
+    figure->skull_radius = physique->skull_radius;
+    figure->thigh_radius = physique->thigh_radius;
+
+    at[LANDMARK_FOREHEAD] = glms_vec3_add(figure->upright_head, physique->forehead);
+    at[LANDMARK_MOUTH] = glms_vec3_add(figure->upright_head, physique->mouth);
+    at[LANDMARK_CHIN] = glms_vec3_add(figure->upright_head, physique->chin);
+    at[LANDMARK_EAR] = glms_vec3_add(figure->upright_head, physique->ear);
+    at[LANDMARK_CHEST] =
+        xyz(0, at[LANDMARK_SHOULDER].y - SHOULDER_LEVEL * (scale + figure->arm_length / ARM_LENGTH) / 2,
+            physique->ribs.front);
+    at[LANDMARK_BELLY] = glms_vec3_add(hips, xyz(0, pelvis + 0.11F * scale, physique->belly));
+    float flank = figure->pelvis.centre.z;
+    at[LANDMARK_WAIST] = glms_vec3_add(hips, xyz(physique->pelvis.half_width, pelvis + 0.07F * scale, flank));
+    at[LANDMARK_HIP] = glms_vec3_add(hips, xyz(physique->pelvis.half_width, hip_joint.y, flank));
+    at[LANDMARK_LAP] =
+        glms_vec3_add(glms_vec3_add(hips, hip_joint), xyz(0, figure->thigh_radius, 0.6F * figure->leg.upper));
+}
+
+void figure_measure(Figure *figure, Build build, const Physique *physique)
+{
+    figure->has_fixed_eyes = physique != NULL && physique->has_fixed_eyes;
+    if (physique != NULL)
+        measure_avatar(figure, physique);
+    else
+        measure_build(figure, build);
+}

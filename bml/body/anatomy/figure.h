@@ -1,0 +1,69 @@
+/* The measures of one body: its skeleton, its skin, and the places on it that gestures name. */
+#ifndef GESTUS_BODY_ANATOMY_FIGURE_H
+#define GESTUS_BODY_ANATOMY_FIGURE_H
+
+#include "bml/math/geometry.h"
+#include "bml/rig/rig.h"
+
+/* +1 on the left, where X is outwards. */
+static inline float outwards(Side side)
+{
+    return side == SIDE_LEFT ? 1 : -1;
+}
+
+static inline vec3s point_on(Side side, vec3s left)
+{
+    return xyz(left.x * outwards(side), left.y, left.z);
+}
+
+/* Four of a skeleton's offsets, none of them the last joint's. */
+LANE_INLINE Points skeleton_offsets(const Skeleton *skeleton, int a, int b, int c, int d)
+{
+    const float *all = (const float *)skeleton->offsets;
+    Rotations each = rotations_gather(all + 3 * a, all + 3 * b, all + 3 * c, all + 3 * d);
+    return (Points){each.x, each.y, each.z};
+}
+
+typedef enum {
+    LANDMARK_FOREHEAD,
+    LANDMARK_MOUTH,
+    LANDMARK_CHIN,
+    LANDMARK_EAR,
+    LANDMARK_SHOULDER,
+    LANDMARK_CHEST,
+    LANDMARK_BELLY,
+    LANDMARK_WAIST,
+    LANDMARK_HIP,
+    LANDMARK_LAP,
+    LANDMARK_COUNT
+} Landmark;
+
+#define LEAST_ELBOW_BEND (12 * DEGREES)
+#define MOST_ELBOW_BEND (142 * DEGREES)
+
+/* An upright box with rounded edges. */
+typedef struct {
+    vec3s centre, core; /* half of its size, less the rounding */
+    float rounding;
+} RoundedBox;
+
+/* The measures of one build. */
+typedef struct {
+    Skeleton skeleton;
+    float scale, hand_scale;
+    float arm_length, leg_length;
+    float touch_length; /* of the arm that would suit its hand */
+    Limb arm, leg;
+    vec3s landmarks[LANDMARK_COUNT];
+    RoundedBox ribs, pelvis; /* in the frames of the upper chest and of the hips */
+    vec3s skull;             /* from the head joint */
+    float skull_radius, thigh_radius;
+    vec3s upright_hips, upright_head;
+    bool has_fixed_eyes; /* so its head must make the whole of a look */
+} Figure;
+
+/* An avatar's physique, if there is one, replaces the build. */
+struct Physique;
+void figure_measure(Figure *figure, Build build, const struct Physique *physique);
+
+#endif

@@ -1,0 +1,180 @@
+#include "bml/body/constraints/clearance.h"
+
+#include "bml/math/hot.h"
+
+/* A calm body's arms are kept clear less often. It turns by less than this many radians a second, and its hands are
+ * this many metres from its head, which is never calm. */
+static const float CALM_TURN = 0.06F, CALM_ROOM = 0.02F;
+enum { MOST_UNCHECKED_STEPS = 3 };
+
+/* The most that a dodge adds: radians a second squared, and metres a second squared at the hand. */
+static const float DODGE_ACCELERATION = 130, DODGE_HAND_ACCELERATION = 60;
+static const float DODGE_RETURN = 9;
+
+/* The share of its braking that an arm counts on near the legs and floor of a body that is down, which may lurch. */
+static const float WARY = 0.3F;
+
+/* As the left arm sees them. */
+static void find_colliders(Clearance *clearance, const Inputs *in, Colliders *colliders)
+{
+    enum { HIPS, CROWN, KNEE, OTHER_KNEE };
+    const Figure *figure = &in->figure;
+    const Placement *chest = &in->placed.trunk[JOINT_UPPER_CHEST], *hips = &in->placed.trunk[JOINT_HIPS];
+    versors to_chest = rotation_inverse(chest->rotation), pelvis = glms_quat_mul(to_chest, hips->rotation);
+    Points places = points_gather(hips->position, in->placed.trunk[JOINT_HEAD].position, in->placed.knees[SIDE_LEFT],
+                                  in->placed.knees[SIDE_RIGHT]);
+    places = rotations_apply(rotations_of(to_chest), points_sub(places, points_of(chest->position)));
+    versors head = glms_quat_mul(to_chest, in->placed.trunk[JOINT_HEAD].rotation);
+    /* The way up, and the ways to the skull and to each hip joint. */
+    Points ways =
+        rotations_apply(rotations_gather(to_chest.raw, head.raw, pelvis.raw, pelvis.raw),
+                        points_gather(xyz(0, 1, 0), figure->skull, skeleton_offset(&figure->skeleton, JOINT_UPPER_LEG),
+                                      skeleton_offset(&figure->skeleton, joint_on(SIDE_RIGHT, JOINT_UPPER_LEG))));
+
+    float height = chest->position.y - in->layers.walk.position.y;
+    vec3s up = points_at(&ways, HIPS), centre = points_at(&places, HIPS), none = xyz(0, 0, 0);
+    vec3s skull = glms_vec3_add(points_at(&places, CROWN), points_at(&ways, CROWN));
+    vec3s hip = glms_vec3_add(centre, points_at(&ways, KNEE)), knee = points_at(&places, KNEE);
+    vec3s other_hip = glms_vec3_add(centre, points_at(&ways, OTHER_KNEE)), other_knee = points_at(&places, OTHER_KNEE);
+    vec3s thigh = glms_vec3_lerp(hip, knee, 0.7F), other_thigh = glms_vec3_lerp(other_hip, other_knee, 0.7F);
+    vec3s lap = glms_vec3_center(thigh, other_thigh);
+    colliders_of_trunk(figure, (Placement){pelvis, centre}, skull, hip, knee, colliders);
+    colliders->items[OTHER_THIGH] = collider_capsule(other_hip, other_knee, figure->thigh_radius);
+    colliders->items[LAP] = collider_capsule(centre, lap, figure->thigh_radius);
+    colliders->items[FLOOR] =
+        (Collider){.shape = COLLIDER_PLANE, .stops_elbow = true, .plane = {glms_vec3_scale(up, -height), up}};
+    colliders->count = BODY_COLLIDERS;
+    float wary = glm_lerp(WARY, 1, in->layers.posture.upright);
+    colliders->boldness[0] = (Lanes){1, wary, 1, wary};
+    colliders->boldness[1] = (Lanes){wary, wary, wary, 1};
+
+    /* The floor's mark only rises and falls. */
+    Points marks[] = {points_gather(none, none, skull, thigh),
+                      points_gather(other_thigh, lap, xyz(0, -height, 0), none)};
+    for (size_t group = 0; group < COUNT_OF(marks); group++) {
+        colliders->moved[group] = points_sub(marks[group], in->begun ? clearance->marks[group] : marks[group]);
+        clearance->marks[group] = marks[group];
+    }
+    Points *low = &colliders->moved[FLOOR / LANES];
+    points_set(low, FLOOR % LANES, glms_vec3_scale(up, low->y[FLOOR % LANES]));
+}
+
+static void change_dodge(Dodge *dodge, Dodge by, float factor)
+{
+    dodge->turn = moved(dodge->turn, by.turn, factor);
+    dodge->bend += by.bend * factor;
+}
+
+static float dodge_size(Dodge dodge)
+{
+    return sqrtf(glms_vec3_norm2(dodge.turn) + dodge.bend * dodge.bend);
+}
+
+static void relax(ArmClearance *arm)
+{
+    if (!arm->dodging)
+        return;
+    Dodge pull = {.bend = 0};
+    change_dodge(&pull, arm->dodge, -DODGE_RETURN * DODGE_RETURN);
+    change_dodge(&pull, arm->dodge_speed, -2 * DODGE_RETURN);
+    float size = dodge_size(pull);
+    change_dodge(&arm->dodge_speed, pull, TICK * glm_min(1, 0.4F * DODGE_ACCELERATION / (size + 1e-9F)));
+    change_dodge(&arm->dodge, arm->dodge_speed, TICK);
+    arm->dodging = size + dodge_size(arm->dodge) >= 1e-5F;
+    if (!arm->dodging)
+        arm->dodge = arm->dodge_speed = (Dodge){0};
+}
+
+/* Adds to the arm's dodge, by the share of the arm that is ours. Returns whether it was not clear as it is. */
+static bool dodge(ArmClearance *arm, const Inputs *in, Side side, const ArmShape *shapes, Colliders *colliders,
+                  float ours)
+{
+    colliders_add_arm(colliders, &in->figure, &shapes[!side].probes, &in->placed.probes[!side]);
+    Dodge more = arm_avoid(&in->figure, &shapes[side], &in->placed.probes[side], colliders, &arm->margins);
+    colliders->count = BODY_COLLIDERS;
+    float size = dodge_size(more);
+    if (size == 0 || ours == 0)
+        return false;
+    float top = glm_min(DODGE_ACCELERATION, DODGE_HAND_ACCELERATION / in->figure.arm_length);
+    float share = ours * glm_min(1, top * TICK * TICK / size);
+    change_dodge(&arm->dodge, more, share);
+    change_dodge(&arm->dodge_speed, more, share / TICK);
+    return arm->dodging = true;
+}
+
+/* A renderer's own animation is left as it is sent. */
+static float share_of_ours(const Inputs *in, const Overlay *overlay, Side side)
+{
+    if (overlay == NULL)
+        return 1;
+    return 1 - in->layers.animation.streamed_arms[side] * (1 - overlay->weights[joint_on(side, JOINT_UPPER_ARM)]);
+}
+
+static void keep_clear(Clearance *clearance, const Inputs *in, const Overlay *overlay, Placed *placed, ArmShape *shapes)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        relax(&clearance->arms[side]);
+        arm_place(&in->figure, clearance->arms[side].dodge, &shapes[side]);
+        if (!in->begun)
+            placed->probes[side] = shapes[side].probes;
+    }
+    Colliders colliders;
+    find_colliders(clearance, in, &colliders);
+    bool dodged[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        if (side == SIDE_RIGHT)
+            colliders_mirror(&colliders);
+        dodged[side] = dodge(&clearance->arms[side], in, side, shapes, &colliders, share_of_ours(in, overlay, side));
+    }
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        if (dodged[side])
+            arm_place(&in->figure, clearance->arms[side].dodge, &shapes[side]);
+        placed->probes[side] = shapes[side].probes;
+    }
+}
+
+/* Arms that only breathe and sway, on a body that only stands, move by a millimetre or so in several steps. */
+static bool is_calm(const Clearance *clearance, const Posing *posing, const Inputs *in)
+{
+    const Layers *layers = &in->layers;
+    bool calm = layers->walk.still && layers->head.still && in->acts == NULL && in->presence.velocity == 0 &&
+                !layers->animation.active && fabsf(layers->gaze.spine_yaw.velocity) < CALM_TURN &&
+                fabsf(layers->gaze.spine_pitch.velocity) < CALM_TURN;
+    for (Side side = 0; side < SIDE_COUNT && calm; side++)
+        calm = layers->arms[side].still && !clearance->arms[side].dodging &&
+               clearance->arms[side].margins.beyond[0][SKULL] > CALM_ROOM * in->figure.scale &&
+               arm_speed_squared(&posing->arms[side]) < CALM_TURN * CALM_TURN;
+    return calm;
+}
+
+static void apply_dodge(Side side, Dodge dodge, Pose *pose)
+{
+    versors joints[3];
+    float *shoulder = pose->rotations[joint_on(side, JOINT_SHOULDER)];
+    mirror_joints(side, shoulder, (float *)joints, COUNT_OF(joints));
+    arm_dodge(dodge, joints);
+    mirror_joints(side, (float *)joints, shoulder, COUNT_OF(joints));
+}
+
+HOT void clearance_apply(Clearance *clearance, const Posing *posing, const Inputs *in, Placed *placed, Pose *pose,
+                         Overlay *overlay, ArmShape *shapes)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        mirror_joints(side, pose->rotations[joint_on(side, JOINT_SHOULDER)], (float *)shapes[side].rotations,
+                      ARM_JOINTS);
+    if (clearance->unchecked_steps < MOST_UNCHECKED_STEPS && is_calm(clearance, posing, in)) {
+        clearance->unchecked_steps++;
+        for (Side side = 0; side < SIDE_COUNT; side++)
+            arm_place_joints(&in->figure, (Dodge){0}, &shapes[side]);
+        return;
+    }
+    clearance->unchecked_steps = 0;
+    keep_clear(clearance, in, overlay, placed, shapes);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const ArmClearance *arm = &clearance->arms[side];
+        if (arm->dodging)
+            apply_dodge(side, arm->dodge, pose);
+        if (arm->dodging && overlay != NULL)
+            apply_dodge(side, arm->dodge, &overlay->pose);
+    }
+}

@@ -1,0 +1,24 @@
+/* Keeps the arms of the blended pose out of the body and of each other, by a dodge that fades once they are clear. */
+#ifndef GESTUS_BODY_CONSTRAINTS_CLEARANCE_H
+#define GESTUS_BODY_CONSTRAINTS_CLEARANCE_H
+
+#include "bml/body/anatomy/avoidance.h"
+#include "bml/body/blend/overlay.h"
+
+typedef struct {
+    bool dodging;
+    Dodge dodge, dodge_speed;
+    Margins margins;
+} ArmClearance;
+
+typedef struct {
+    int unchecked_steps;
+    Points marks[2]; /* a point of each of the body's colliders at the last step, as the left arm saw it */
+    ArmClearance arms[SIDE_COUNT];
+} Clearance;
+
+/* `overlay` is that of a mixed pose, and gets the same dodge; else NULL. `shapes` gets both arms as they end up. */
+void clearance_apply(Clearance *clearance, const Posing *posing, const Inputs *in, Placed *placed, Pose *pose,
+                     Overlay *overlay, ArmShape *shapes);
+
+#endif

@@ -1,0 +1,31 @@
+/* Stances, and the poses that are laid over them part by part. */
+#ifndef GESTUS_BODY_DRIVERS_POSTURE_H
+#define GESTUS_BODY_DRIVERS_POSTURE_H
+
+#include "bml/body/pipeline/forecast.h"
+
+typedef struct {
+    bool stale;
+    bool unasked; /* there was no posture's act at the last step, and `resting` has not changed since */
+    Track track;
+    Key goal;
+    float return_seconds;
+    uint64_t shown[SLOT_COUNT]; /* the serial of the act that has each */
+    PostureMix resting;
+} Posture;
+
+void posture_step(Posture *posture, const Inputs *in, PostureLayer *layer);
+
+/* Eases back to plain standing; and takes up a new config or figure. */
+void posture_reset(Posture *posture, const Inputs *in);
+void posture_refit(Posture *posture, const Inputs *in);
+
+/* Its acts: see the drivers in body.c. */
+BodyAct *posture_prepare(const Forecast *present, const PostureRequest *request, Problem *problem);
+void posture_begin_forecast(const Posture *posture, const Inputs *in, Forecast *forecast);
+Needs posture_plan(const Forecast *forecast, BodyAct *act);
+void posture_add_to_forecast(Forecast *forecast, const BodyAct *act, const double *times);
+Setback posture_setback(const Posture *posture, const Inputs *in, const BodyAct *act);
+void posture_let_go(Posture *posture, const Inputs *in, BodyAct *act);
+
+#endif

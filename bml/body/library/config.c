@@ -1,0 +1,74 @@
+#include "bml/body/library/config.h"
+#include "bml/body/variant.h"
+
+#include "bml/assets/avatar/physique.h"
+#include "bml/base/overlay.h"
+#include "bml/base/setting.h"
+
+#include <stdlib.h>
+
+static void read_settings(BodyConfig *config, const JsonAt *root)
+{
+    JsonAt build = json_child(root, "build"), gaze = json_child(root, "gaze"), ambient = json_child(root, "ambient"),
+           walking = json_child(root, "walking");
+    SETTING_READ(&build, "height", config->build.height);
+    SETTING_READ(&build, "shoulders", config->build.shoulders);
+    SETTING_READ(&build, "arms", config->build.arms);
+    SETTING_READ(&build, "legs", config->build.legs);
+    SETTING_READ(&build, "head", config->build.head);
+    SETTING_READ(&build, "girth", config->build.girth);
+    SETTING_READ(&gaze, "eyeRange", config->gaze.eye_range);
+    SETTING_READ(&gaze, "headRange", config->gaze.head_range);
+    SETTING_READ(&gaze, "saccadeSize", config->gaze.saccade_size);
+    setting_floats(&gaze, "glancesPerMinute", config->gaze.glances);
+    SETTING_READ(&ambient, "breathsPerMinute", config->ambient.breaths);
+    SETTING_READ(&ambient, "breath", config->ambient.breath);
+    SETTING_READ(&ambient, "sway", config->ambient.sway);
+    SETTING_READ(&ambient, "head", config->ambient.head);
+    SETTING_READ(&ambient, "arms", config->ambient.arms);
+    SETTING_READ(&ambient, "listeningNodsPerMinute", config->ambient.listening_nods);
+    SETTING_READ(&walking, "speed", config->walking.speed);
+    SETTING_READ(&walking, "runSpeed", config->walking.run_speed);
+    SETTING_READ(&walking, "personalSpace", config->walking.personal_space);
+}
+
+/* An entry that the body itself uses. */
+static const void *needed(const JsonAt *root, const char *key, const Library *library, const char *name)
+{
+    const void *entry = library_find(library, name, NULL, NULL);
+    JsonAt at = json_child(root, key);
+    if (entry == NULL)
+        json_fail(&at, "\"%s\" is missing", name);
+    return entry;
+}
+
+BodyConfig *body_config_read_variant(const BodyConfig *lender, const JsonAt *root)
+{
+    BodyConfig *config = memory_zeroed(1, sizeof *config);
+    JsonAt avatar = json_child(root, "avatar");
+    config->physique = lender->physique != NULL && overlay_borrows(&avatar)
+                           ? lender->physique
+                           : physique_of_avatar(&avatar, &config->arena);
+    read_settings(config, root);
+    if (libraries_read(config, lender, root)) {
+        config->standing = needed(root, "stances", &config->stances, "STANDING");
+        needed(root, "gestures", &config->gestures, "POINT");
+        config->nod = needed(root, "headMoves", &config->head_moves, "NOD");
+    }
+    if (!root->problem->found)
+        return config;
+    body_config_free(config);
+    return NULL;
+}
+
+BodyConfig *body_config_read(const JsonAt *root)
+{
+    return body_config_read_variant(&(BodyConfig){0}, root);
+}
+
+void body_config_free(BodyConfig *config)
+{
+    if (config != NULL)
+        arena_free(&config->arena);
+    free(config);
+}

@@ -1,0 +1,138 @@
+#include "bml/body/motion/track.h"
+
+#include "bml/math/hot.h"
+
+/* The peak acceleration of a smooth move of one unit in one second. */
+static const float PEAK_ACCELERATION = 6;
+static const float SHORTEST_MOVE = 0.07F, LONGEST_BRAKING = 0.3F;
+
+static float eased(Ease ease, float u)
+{
+    float smooth = u * u * u * (10 + u * (6 * u - 15)), left = 1 - u;
+    switch (ease) {
+    case EASE_STRIKE: /* fastest late, and stopping sharply */
+        return glm_lerp(smooth, u * u * u * (4 - 3 * u), 0.7F);
+    case EASE_SWING: /* no dwelling at either end */
+        return u * u * (3 - 2 * u);
+    case EASE_LAZY: /* fastest early, with a long tail */
+        return 1 - left * left * left * left * (1 + u * (4 + 10 * u));
+    default:
+        return glm_lerp(smooth, u * u * (3 - 2 * u), 0.35F);
+    }
+}
+
+/* How far a unit speed carries in `seconds`, while it is braked to nothing in `braking`. */
+static float coasted(float seconds, float braking)
+{
+    float left = glm_max(1 - fabsf(seconds) / braking, 0);
+    return copysignf(braking * (1 - left * left * left) / 3, seconds);
+}
+
+void track_start(Track *track, int channels, const float *agility, const Key *value)
+{
+    *track = (Track){.channels = channels, .agility = agility, .value = *value, .from = *value, .share = 1};
+    track->elapsed = track->duration = track->braking = 1;
+}
+
+/* The length of `to` less `from`, in seconds squared at each channel's agility. */
+static float effort(const float *agilities, int channels, const Key *from, const Key *to)
+{
+    Lanes sum = {0};
+    for (int i = 0; i < channels; i += LANES) {
+        Lanes agility = lanes_load(&agilities[i]);
+        Lanes part =
+            (lanes_load(&to->at[i]) - lanes_load(&from->at[i])) / lanes_select(agility > 0, agility, lanes_of(1));
+        sum += part * part;
+    }
+    return sqrtf(lanes_sum(sum));
+}
+
+float keys_time_between(const float *agility, int channels, const Key *from, const Key *to)
+{
+    return glm_max(sqrtf(PEAK_ACCELERATION * effort(agility, channels, from, to)), SHORTEST_MOVE);
+}
+
+float track_time_between(const Track *track, const Key *from, const Key *to)
+{
+    return keys_time_between(track->agility, track->channels, from, to);
+}
+
+static float time_to_brake(const Track *track)
+{
+    return glm_clamp(2 * effort(track->agility, track->channels, &(Key){0}, &track->velocity), SHORTEST_MOVE,
+                     LONGEST_BRAKING);
+}
+
+float track_time_to(const Track *track, const Key *goal)
+{
+    float braking = time_to_brake(track);
+    Key stop = track->value;
+    for (int i = 0; i < track->channels; i++)
+        stop.at[i] += track->velocity.at[i] * braking / 3;
+    return glm_max(track_time_between(track, &stop, goal), braking);
+}
+
+void track_move(Track *track, const Key *goal, float seconds, Ease ease)
+{
+    float duration = glm_max(seconds, time_to_brake(track));
+    float pace = duration / track_time_to(track, goal);
+    track->share = glm_min(pace * pace, 1);
+    track->from = track->value;
+    track->momentum = track->velocity;
+    track->flow = (Key){0};
+    track->flows = track->still = false;
+    track->elapsed = 0;
+    track->duration = duration;
+    track->braking = glm_min(duration, LONGEST_BRAKING);
+    track->ease = ease;
+}
+
+void track_flow_on(Track *track, const Key *goal, const Key *next, float next_seconds)
+{
+    track->flows = true;
+    for (int i = 0; i < track->channels; i++) {
+        float before = (goal->at[i] - track->from.at[i]) / track->duration;
+        float after = (next->at[i] - goal->at[i]) / next_seconds;
+        if (before * after > 1e-8F)
+            track->flow.at[i] = 2.6F * track->share * before * after / (before + after);
+    }
+}
+
+/* Long after a move, all that is left is to follow the goal. */
+static void follow(Track *track, const Key *goal)
+{
+    IntLanes moves = {0};
+    for (int i = 0; i < track->channels; i += LANES) {
+        Lanes value = lanes_load(&goal->at[i]), change = value - lanes_load(&track->value.at[i]);
+        lanes_store(&track->velocity.at[i], lanes_within(change * (float)TICKS_PER_SECOND, lanes_of(2)));
+        lanes_store(&track->value.at[i], value);
+        moves |= change != 0;
+    }
+    track->still = lanes_where(moves) == 0;
+}
+
+HOT void track_step(Track *track, const Key *goal, float seconds)
+{
+    if (track->elapsed >= track->duration + LONGEST_BRAKING && track->share == 1 && !track->flows) {
+        follow(track, goal);
+        return;
+    }
+    track->elapsed = glm_min(track->elapsed + seconds, track->duration + LONGEST_BRAKING);
+    float weight = eased(track->ease, glm_min(track->elapsed / track->duration, 1));
+    float after_start = coasted(track->elapsed, track->braking), in_all = track->braking / 3;
+    float after_end = coasted(track->elapsed - track->duration, track->braking);
+    /* The last step of a sharp stop still covers ground, which must not carry the next move past the peak. */
+    bool just_arrived = track_arrived(track) && track->elapsed - seconds < track->duration - 1e-4F;
+    float share = track->share;
+    for (int i = 0, channels = track->channels; i < channels; i += LANES) {
+        Lanes from = lanes_load(&track->from.at[i]), momentum = lanes_load(&track->momentum.at[i]);
+        Lanes origin = from + momentum * after_start, stop = from + momentum * in_all;
+        Lanes flow = lanes_load(&track->flow.at[i]);
+        Lanes end = stop + (lanes_load(&goal->at[i]) - stop) * share + flow * after_end;
+        Lanes value = origin + (end - origin) * weight;
+        Lanes velocity = lanes_within((value - lanes_load(&track->value.at[i])) * (float)TICKS_PER_SECOND,
+                                      2 + 0.2F * lanes_load(&track->agility[i]));
+        lanes_store(&track->velocity.at[i], just_arrived ? flow : velocity);
+        lanes_store(&track->value.at[i], value);
+    }
+}

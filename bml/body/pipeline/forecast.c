@@ -1,0 +1,59 @@
+#include "bml/body/pipeline/forecast.h"
+
+PostureMix forecast_posture(const Forecast *forecast)
+{
+    PostureMix mix = forecast->resting;
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        if (forecast->time < forecast->postures_until[slot])
+            posture_lay_over(&mix, forecast->postures[slot]->mix, SLOT_BIT(slot), 0);
+    return mix;
+}
+
+/* Returns whether they have changed. */
+bool forecast_note_sources(Forecast *forecast)
+{
+    bool changed = false;
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+        bool passing = forecast->time < forecast->postures_until[slot];
+        const PostureMix *mix = passing ? forecast->postures[slot]->mix : &forecast->resting;
+        uint64_t source = (slot == SLOT_STANCE ? &mix->stance : &mix->pose)->sources[slot];
+        changed |= source != forecast->sources[slot];
+        forecast->sources[slot] = source;
+    }
+    return changed;
+}
+
+void forecast_advance(Forecast *forecast, double time)
+{
+    forecast->time = time;
+    if (!forecast_note_sources(forecast))
+        return;
+    PostureMix mix = forecast_posture(forecast);
+    forecast->goal = posture_goal(&mix);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        forecast->rests[side] = posture_arm_rest(&forecast->in->figure, &mix, &forecast->goal, side);
+}
+
+vec3s forecast_point(const Forecast *forecast, vec3s now)
+{
+    const Inputs *in = forecast->in;
+    vec3s point = glms_vec3_add(now, glms_vec3_sub(forecast->position, in->layers.walk.position));
+    point.y -= (forecast->goal.at[POSTURE_DROP] - in->layers.posture.channels[POSTURE_DROP]) * in->figure.leg_length;
+    return point;
+}
+
+uint64_t forecast_posture_code(const Forecast *forecast)
+{
+    uint64_t code = 0;
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        code = 31 * code + forecast->sources[slot];
+    return code;
+}
+
+bool forecast_includes(const Forecast *forecast, const Named *attitude)
+{
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        if (forecast->sources[slot] == name_code(attitude))
+            return true;
+    return false;
+}

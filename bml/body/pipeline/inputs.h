@@ -1,0 +1,82 @@
+/* All that a stage of the body may read. It writes only its own state and its own output.
+ *
+ * The layers of the drivers that come before it are from this step, and the rest from the last. */
+#ifndef GESTUS_BODY_PIPELINE_INPUTS_H
+#define GESTUS_BODY_PIPELINE_INPUTS_H
+
+#include "bml/body/pipeline/layers.h"
+
+/* How much of each part the procedural drivers have taken from an animation. */
+typedef struct {
+    Fade drivers[DRIVER_COUNT];
+    Fade posed[REGION_COUNT]; /* by a posture or a walk */
+    Fade taken[REGION_COUNT]; /* by a look or a gesture */
+    Fade holds;               /* the bone ownership switch */
+    Fade small_movements, hands[SIDE_COUNT];
+    bool any_posed;
+    float presence;
+    const vec3 *turns; /* those of the last step */
+} Ownership;
+
+/* Where the last pose has put the body, in the scene. */
+typedef struct {
+    Placement trunk[JOINT_HEAD + 1], eyes;
+    vec3s knees[SIDE_COUNT];
+    vec3s sight;    /* the direction of the eyes */
+    float eyes_off; /* radians from their goal */
+    bool eyes_moving;
+    Probes probes[SIDE_COUNT]; /* in each arm's own frame, when it was last kept clear */
+} Placed;
+
+typedef struct {
+    const BodyConfig *config;
+    BodyAct *acts; /* those that have times; a driver may mark its own */
+    BodyMoment moment;
+    bool still, begun;
+    bool resumed; /* this step is the first, or the first after a freeze */
+    bool running; /* the act clock has moved since the last step */
+    double now;
+    double age;      /* seconds stepped, which never leap */
+    double act_time; /* as last given */
+    double clock;    /* the act clock, which slows into a pause where that stops dead */
+    float rate;
+    Limiter presence;
+    Coexistence coexistence;
+    Ownership ownership;
+    Placed placed;
+    Figure figure;
+    Layers layers;
+} Inputs;
+
+/* How much a driver shows: 0 if it is switched off, or the body is frozen. */
+static inline float drive_of(const Inputs *in, Driver driver)
+{
+    return in->presence.value * in->ownership.drivers[driver].value;
+}
+
+/* True if the body's clock has reached `time`. A scene releases an act just before the step at its end. */
+static inline bool clock_reached(const Inputs *in, double time)
+{
+    return time <= in->act_time + 1.5 * TICK;
+}
+
+/* Whether the point has been reported; and whether it will have been before the next step. */
+static inline bool clock_passed(const Inputs *in, double time)
+{
+    return time <= in->act_time + 1e-5;
+}
+
+static inline bool clock_about_to_pass(const Inputs *in, double time)
+{
+    return time <= in->act_time + TICK + 1e-5;
+}
+
+/* The way that the posture faces. */
+static inline versors facing_of(const Inputs *in)
+{
+    if (in->layers.walk.still && in->layers.posture.recline == 0)
+        return in->layers.walk.ankles.heading;
+    return rotation_toward(in->layers.walk.heading, in->layers.posture.recline);
+}
+
+#endif

@@ -1,0 +1,127 @@
+/* What each driver gives, which is all that the rest of the body sees of it.
+ *
+ * Animation comes as poses. Procedural motion comes as a few channels, which are far cheaper to add up, and which the
+ * blend turns into one pose. Angles are radians. */
+#ifndef GESTUS_BODY_PIPELINE_LAYERS_H
+#define GESTUS_BODY_PIPELINE_LAYERS_H
+
+#include "bml/body/pipeline/act.h"
+
+typedef enum { REGION_LEGS, REGION_SPINE, REGION_HEAD, REGION_EYES, REGION_ARM, REGION_COUNT = REGION_ARM + 2 } Region;
+
+/* A bit for each that a stance or a walk takes. */
+enum { STANCE_REGIONS = 1U << REGION_LEGS | 1U << REGION_SPINE | 3U << REGION_ARM };
+
+/* Seconds: the quickest change from one animation to another that is not a jolt. */
+#define LEAST_BLEND 0.35F
+
+typedef struct {
+    bool still;     /* the last step changed nothing */
+    unsigned posed; /* a bit for each Region that it has taken from an animation */
+    Spring balance, brace;
+    float drop, back, recline;
+    float upright; /* 1 when standing */
+    float channels[POSTURE_CHANNELS];
+    float seconds, elapsed;         /* of the change that is under way */
+    float rest_seconds[SIDE_COUNT]; /* not 0 in the step in which an arm's rest changes: the time to reach it in */
+    FootPlace feet[SIDE_COUNT];
+    Key rests[SIDE_COUNT];
+} PostureLayer;
+
+enum { ARM_NOISES = 3 };
+
+typedef struct {
+    float breath; /* from -1, breathed out, to 1 */
+    float hips_aside, hips_ahead, hips_roll, hips_turn, lean;
+    vec3s head;
+    float arms, arm_noise[SIDE_COUNT][ARM_NOISES];
+} AmbientLayer;
+
+/* Radians a second. */
+#define SACCADE_SPEED 8.0F
+
+typedef struct {
+    Look holding; /* the look that has the head, which outlasts its act by the debounce; not set if there is none */
+    float take_seconds;
+    bool turns_spine;
+    bool idle;  /* the eyes have neither a look nor a pointing to follow */
+    bool snaps; /* they are on their goal at once */
+    Spring head_yaw, head_pitch, spine_yaw, spine_pitch, low_share, nearness, engaged;
+    float turn_wish;   /* of the feet */
+    vec3s goal, focus; /* of the eyes, in the scene: a direction and a point */
+    float dart[2];
+} GazeLayer;
+
+typedef struct {
+    Limiters turn; /* down, left and tilt */
+    bool still;
+} HeadLayer;
+
+typedef struct {
+    const BodyAct *act;          /* the gesture that has the arm, or NULL */
+    bool still, struck;          /* struck: that gesture has made its stroke */
+    float seconds_left;          /* of the move that is under way */
+    float retract_seconds;       /* in which it leaves its last gesture */
+    float twist_wish, turn_wish; /* of the spine and of the feet, to reach a target */
+    vec3s aim;                   /* the target, in the arm's own frame */
+    Limiters torso, head;        /* the channels from ARM_TORSO, and from ARM_HEAD */
+    Key key;
+} ArmLayer;
+
+/* What the legs have to reach, in lanes by Side. */
+typedef struct {
+    Rotations rotations;
+    Points places; /* the ankles, and then the way that each knee's hinge lies */
+    versors toes[SIDE_COUNT], heading;
+} Ankles;
+
+typedef struct {
+    vec3s position, velocity;
+    float heading, turn_speed;
+    float facing;       /* the heading, when nothing turns it for a while */
+    const BodyAct *act; /* or NULL */
+    bool travelling;
+    bool still; /* it stands, and so did in the last step: nothing here changes until something is asked of it */
+    float pace; /* 0 when still, to 1 at a walk */
+    float lift; /* of both feet together, each from 0 to 1 */
+    Spring running, stepping, sway, stride;
+    Ankles ankles;
+} WalkLayer;
+
+/* Some joints of a pose, each with a weight. */
+typedef struct {
+    Pose pose;
+    float weights[JOINT_COUNT], root_weight;
+} PoseLayer;
+
+void pose_layer_clear(PoseLayer *layer);
+void pose_layer_add_joint(PoseLayer *layer, int joint, versors rotation, float weight);
+void pose_layer_add_root(PoseLayer *layer, vec3s root, float weight);
+
+/* By how much an animation moves the place where the body stands, in one step. */
+typedef struct {
+    bool any;
+    vec3s by;
+    float turn;
+} RootMotion;
+
+/* What the procedural drivers need to know of the clips and of a streamed base. */
+typedef struct {
+    bool active;                          /* there is either */
+    bool rooted;                          /* a renderer streams the hips, and so decides where the character is */
+    float streamed_arms[SIDE_COUNT];      /* the weight of each in the stream */
+    float head_weight, head_direction[2]; /* how far an animation has the head, and its yaw and pitch from the facing */
+    double eyes_moved;
+} AnimationLayer;
+
+typedef struct {
+    AnimationLayer animation;
+    GazeLayer gaze;
+    WalkLayer walk;
+    AmbientLayer ambient;
+    HeadLayer head;
+    ArmLayer arms[SIDE_COUNT];
+    PostureLayer posture;
+} Layers;
+
+#endif

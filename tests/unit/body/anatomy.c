@@ -2,7 +2,7 @@
 
 static const float PER_SECOND_SQUARED = TICKS_PER_SECOND * TICKS_PER_SECOND;
 
-static void at_most(const Rehearsal *r, int joint, const char *what, float value, float bound)
+static void at_most(const BodySim *r, int joint, const char *what, float value, float bound)
 {
     assert_that(value <= bound, "%s, height %g, at %.3f s: %s: %s %g, over %g", r->doing,
                 body_skeleton(r->body)->build.height, r->moment.now, joint_name(joint), what, value, bound);
@@ -13,7 +13,7 @@ static vec3s turn_between(const Pose *from, const Pose *to, int joint)
     return rotation_vector(glms_quat_mul(rotation_inverse(pose_rotation(from, joint)), pose_rotation(to, joint)));
 }
 
-static void check_continuity(const Rehearsal *r)
+static void check_continuity(const BodySim *r)
 {
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
         int left = joint < JOINT_EYE + JOINTS_PER_SIDE ? joint : joint - JOINTS_PER_SIDE;
@@ -31,7 +31,7 @@ static void check_continuity(const Rehearsal *r)
     }
 }
 
-static void check_limits(const Rehearsal *r, Side side)
+static void check_limits(const BodySim *r, Side side)
 {
     const Pose *pose = &r->poses[0];
     int elbow = joint_on(side, JOINT_LOWER_ARM), knee = joint_on(side, JOINT_LOWER_LEG),
@@ -59,7 +59,7 @@ static float distance_to_bone(vec3s point, vec3s from, vec3s to)
 }
 
 /* The skin: an elliptic tube about the spine, a ball for the head, and round thighs and forearms. */
-static void check_outside(const Rehearsal *r, Side side, int joint, vec3s point, float radius)
+static void check_outside(const BodySim *r, Side side, int joint, vec3s point, float radius)
 {
     const Skeleton *skeleton = body_skeleton(r->body);
     const Placement *joints = r->joints[0];
@@ -87,7 +87,7 @@ static void check_outside(const Rehearsal *r, Side side, int joint, vec3s point,
             0.025F * hand - distance_to_bone(point, joints[forearm + 1].position, knuckle), allowed);
 }
 
-static void check_clearance(const Rehearsal *r, Side side)
+static void check_clearance(const BodySim *r, Side side)
 {
     const Placement *joints = r->joints[0];
     int hand = joint_on(side, JOINT_HAND);
@@ -102,7 +102,7 @@ static void check_clearance(const Rehearsal *r, Side side)
 }
 
 /* A foot that lies flat on the floor for two frames has not moved between them. */
-static void check_planted(const Rehearsal *r, Side side)
+static void check_planted(const BodySim *r, Side side)
 {
     int ankle = joint_on(side, JOINT_FOOT), toes = joint_on(side, JOINT_TOES);
     float scale = skeleton_scale(body_skeleton(r->body));
@@ -113,7 +113,7 @@ static void check_planted(const Rehearsal *r, Side side)
     at_most(r, toes, "slid", glms_vec3_distance(r->joints[0][toes].position, r->joints[1][toes].position), 0.0006F);
 }
 
-void anatomy_check(const Rehearsal *r)
+void anatomy_check(const BodySim *r)
 {
     for (int joint = 0; joint < JOINT_COUNT; joint++)
         at_most(r, joint, "length off by", fabsf(glms_quat_norm(pose_rotation(&r->poses[0], joint)) - 1), 0.001F);

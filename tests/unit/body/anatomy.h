@@ -2,9 +2,9 @@
 #ifndef GESTUS_TESTS_ANATOMY_H
 #define GESTUS_TESTS_ANATOMY_H
 
-#include "tests/unit/body/rehearsal.h"
+#include "tests/unit/body/body_sim.h"
 
 /* Fails the test if the newest frame pops, breaks a joint, puts a hand inside the skin or slides both feet. */
-void anatomy_check(const Rehearsal *r);
+void anatomy_check(const BodySim *r);
 
 #endif

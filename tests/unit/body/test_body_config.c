@@ -1,4 +1,4 @@
-#include "tests/unit/body/rehearsal.h"
+#include "tests/unit/body/body_sim.h"
 
 /* JSON with ' for ", to keep the cases readable. */
 static const char *quoted(Arena *arena, const char *json)
@@ -57,7 +57,7 @@ TEST(test_mistakes_are_named_with_their_path)
     Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Problem problem = {0};
-        assert_null(rehearsal_config(quoted(&arena, cases[i][0]), &problem));
+        assert_null(body_sim_config(quoted(&arena, cases[i][0]), &problem));
         assert_contains(problem.message, quoted(&arena, cases[i][1]));
     }
     arena_free(&arena);
@@ -65,7 +65,7 @@ TEST(test_mistakes_are_named_with_their_path)
 
 TEST(test_unknown_names_suggest_the_nearest)
 {
-    Rehearsal *r = rehearsal_create("{}", 1, true);
+    BodySim *r = body_sim_create("{}", 1, true);
     Problem problems[6] = {0};
     assert_null(body_prepare_gesture(r->body, &(GestureRequest){.lexeme = "WAEV"}, &problems[0]));
     assert_null(body_prepare_gesture(r->body, &(GestureRequest){.lexeme = "DEICTIC", .type = "LETF"}, &problems[1]));
@@ -81,7 +81,7 @@ TEST(test_unknown_names_suggest_the_nearest)
     const char *not_directions[] = {"", "_", "Down_", "Down_Sideways", "Downwards_and_out"};
     for (size_t i = 0; i < COUNT_OF(not_directions); i++)
         assert_null(body_prepare_head(r->body, &(HeadRequest){.lexeme = not_directions[i]}, &(Problem){0}));
-    rehearsal_destroy(r);
+    body_sim_destroy(r);
 }
 
 TEST(test_a_users_gesture_reaches_its_landmark_on_any_build_with_either_hand)
@@ -96,15 +96,15 @@ TEST(test_a_users_gesture_reaches_its_landmark_on_any_build_with_either_hand)
                                                " 'stroke': {'offset': [0.1, 0, 0], 'palm': 'forward in', 'fingers': "
                                                "'up', 'shape': 'cupped', 'elbow': 45}}}}",
                                                builds[build]);
-            Rehearsal *r = rehearsal_create(quoted(&arena, overlay), 1, true);
-            rehearsal_run_to(r, rehearsal_play(r, rehearsal_gesture(r, "Hark", (Hands)(1 << side), 1), 7, 0)->times[3]);
+            BodySim *r = body_sim_create(quoted(&arena, overlay), 1, true);
+            body_sim_run_to(r, body_sim_play(r, body_sim_gesture(r, "Hark", (Hands)(1 << side), 1), 7, 0)->times[3]);
             const Skeleton *skeleton = body_skeleton(r->body);
             float head = skeleton_scale(skeleton) * skeleton->build.head;
             vec3s ear = placement_point(r->joints[0][JOINT_HEAD],
                                         (vec3s){{(side == SIDE_LEFT ? 0.12F : -0.12F) * head, 0.08F * head, 0}});
-            assert_near(glms_vec3_distance(ear, rehearsal_at(r, joint_on(side, JOINT_MIDDLE))), 0, 0.11 * head);
-            rehearsal_run(r, 2);
-            rehearsal_destroy(r);
+            assert_near(glms_vec3_distance(ear, body_sim_at(r, joint_on(side, JOINT_MIDDLE))), 0, 0.11 * head);
+            body_sim_run(r, 2);
+            body_sim_destroy(r);
         }
     arena_free(&arena);
 }
@@ -116,11 +116,11 @@ TEST(test_a_gesture_written_inside_the_body_stays_outside)
     Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(strokes); i++) {
         const char *overlay = arena_printf(&arena, "{'gestures': {'X': {'ready': {}, 'stroke': {%s}}}}", strokes[i]);
-        Rehearsal *r = rehearsal_create(quoted(&arena, overlay), 1, true);
+        BodySim *r = body_sim_create(quoted(&arena, overlay), 1, true);
         r->skin_allowance = 0.01F;
-        rehearsal_play(r, rehearsal_gesture(r, "X", HANDS_RIGHT, 1), 7, 0);
-        rehearsal_run(r, 4);
-        rehearsal_destroy(r);
+        body_sim_play(r, body_sim_gesture(r, "X", HANDS_RIGHT, 1), 7, 0);
+        body_sim_run(r, 4);
+        body_sim_destroy(r);
     }
     arena_free(&arena);
 }

@@ -1,12 +1,12 @@
 /* Seeded runs of everything at once, at any times. The rehearsal checks each frame. */
-#include "tests/unit/body/rehearsal.h"
+#include "tests/unit/body/body_sim.h"
 
 #include <stdio.h>
 
 enum { STORMS = 12, ALL_STORMS = 200, STORM_SECONDS = 25, TARGETS = 3 };
 
 typedef struct {
-    Rehearsal *r;
+    BodySim *r;
     Random random;
     Arena arena;
     const char **names[4];
@@ -51,7 +51,7 @@ static void give_odd_times(Storm *storm, Cue *cue)
 
 static Cue *start_something(Storm *storm, bool whole_body)
 {
-    Rehearsal *r = storm->r;
+    BodySim *r = storm->r;
     Problem problem = {0};
     Aim aim = {.moving = storm->targets[pick(storm, TARGETS)]};
     uint64_t seed = random_next(&storm->random);
@@ -61,43 +61,43 @@ static Cue *start_something(Storm *storm, bool whole_body)
     bool lasting = pick(storm, 4) == 0;
     switch (pick(storm, whole_body ? 12 : 10)) {
     case 0:
-        return rehearsal_play(r, rehearsal_pointing(r, &aim, hands, seed), 7, delay);
+        return body_sim_play(r, body_sim_pointing(r, &aim, hands, seed), 7, delay);
     case 1:
     case 2: {
         HeadRequest request = {pick_name(storm, HEAD_MOVES), amount, (float)pick(storm, 8) / 2, seed};
-        return rehearsal_play(r, body_prepare_head(r->body, &request, &problem), 7, delay);
+        return body_sim_play(r, body_prepare_head(r->body, &request, &problem), 7, delay);
     }
     case 3:
     case 4: {
         GazeRequest request = {&aim, (Influence)pick(storm, 6), 0, 0, lasting, pick(storm, 5) == 0};
-        return rehearsal_play(r, body_prepare_gaze(r->body, &request), lasting ? 2 : 4, delay);
+        return body_sim_play(r, body_prepare_gaze(r->body, &request), lasting ? 2 : 4, delay);
     }
     case 10: {
         const char *stance = pick(storm, 2) == 0 ? pick_name(storm, STANCES) : NULL;
-        BodyAct *act = rehearsal_posture(r, stance, "WHOLEBODY", pick_name(storm, POSES), lasting);
-        return rehearsal_play(r, act, lasting ? 2 : 4, delay);
+        BodyAct *act = body_sim_posture(r, stance, "WHOLEBODY", pick_name(storm, POSES), lasting);
+        return body_sim_play(r, act, lasting ? 2 : 4, delay);
     }
     case 11:
-        return rehearsal_play(r, body_prepare_walk(r->body, &(WalkRequest){aim, lasting, pick(storm, 3) == 0}), 2,
-                              delay);
+        return body_sim_play(r, body_prepare_walk(r->body, &(WalkRequest){aim, lasting, pick(storm, 3) == 0}), 2,
+                             delay);
     default: {
         GestureRequest request = {.lexeme = pick_name(storm, GESTURES),
                                   .hands = hands,
                                   .target = lasting ? &aim : NULL,
                                   .amount = 2 * amount,
                                   .seed = seed};
-        return rehearsal_play(r, body_prepare_gesture(r->body, &request, &problem), 7, delay);
+        return body_sim_play(r, body_prepare_gesture(r->body, &request, &problem), 7, delay);
     }
     }
 }
 
 static void meddle(Storm *storm)
 {
-    Rehearsal *r = storm->r;
+    BodySim *r = storm->r;
     Cue *cue = &r->cues[pick(storm, 8)];
     size_t choice = pick(storm, 24);
     if (choice < 8 && cue->act != NULL)
-        rehearsal_release(r, cue);
+        body_sim_release(r, cue);
     else if (choice < 14 && cue->act != NULL)
         give_odd_times(storm, cue);
     else if (choice < 16 && cue->act != NULL)
@@ -124,7 +124,7 @@ static void blow(Storm *storm, bool whole_body)
             meddle(storm);
         storm->thaw = glm_clamp_zo(storm->thaw + (storm->frozen ? -2.0F : 2.0F) / TICKS_PER_SECOND);
         storm->r->moment.presence = glm_smooth(storm->thaw);
-        rehearsal_step(storm->r);
+        body_sim_step(storm->r);
     }
 }
 
@@ -132,50 +132,50 @@ static void blow(Storm *storm, bool whole_body)
 static Pose run_storm(uint64_t seed, bool whole_body)
 {
     bool still = seed % 2 == 0;
-    Rehearsal *r = rehearsal_create(REHEARSAL_BUILD[seed % REHEARSAL_BUILDS], seed, still);
+    BodySim *r = body_sim_create(BODY_SIM_BUILD[seed % BODY_SIM_BUILDS], seed, still);
     snprintf(r->doing, sizeof r->doing, "storm %d%s", (int)seed, whole_body ? " of the whole body" : "");
-    rehearsal_run(r, 1);
+    body_sim_run(r, 1);
     Pose rest = r->poses[0];
     r->skin_allowance = 0.012F;
 
     Storm storm = {r, {seed}, .thaw = 1};
     const char *libraries[] = {"gestures", "headMoves", "stances", "poses"};
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
-        storm.names[i] = rehearsal_names(&storm.arena, libraries[i], &storm.counts[i]);
+        storm.names[i] = body_sim_names(&storm.arena, libraries[i], &storm.counts[i]);
     for (int i = 0; i < TARGETS; i++)
         move_target(&storm, storm.targets[i]);
     blow(&storm, whole_body);
     Pose last = r->poses[0];
 
-    for (int i = 0; i < REHEARSAL_ACTS; i++)
-        rehearsal_release(r, &r->cues[i]);
+    for (int i = 0; i < BODY_SIM_ACTS; i++)
+        body_sim_release(r, &r->cues[i]);
     body_return_to_neutral(r->body);
     r->paused = false;
     r->moment.presence = 1;
-    rehearsal_run(r, whole_body ? 15 : 5);
+    body_sim_run(r, whole_body ? 15 : 5);
     /* It may have walked, and a foot that is nearly in place does not step. */
     Pose after = r->poses[0];
     pose_set_rotation(&after, JOINT_HIPS, pose_rotation(&rest, JOINT_HIPS));
     for (Side side = 0; side < SIDE_COUNT; side++)
         for (int joint = joint_on(side, JOINT_UPPER_LEG); joint <= joint_on(side, JOINT_TOES); joint++)
             pose_set_rotation(&after, joint, pose_rotation(&rest, joint));
-    float off = rehearsal_difference(&rest, &after);
+    float off = body_sim_difference(&rest, &after);
     assert_that(!still || off < 1.5F, "%s leaves a joint %g degrees from rest", r->doing, off);
     assert_near(after.root[1], rest.root[1], 0.015);
-    rehearsal_destroy(r);
+    body_sim_destroy(r);
     arena_free(&storm.arena);
     return last;
 }
 
 TEST(test_storms_of_gestures_gazes_and_head_movements)
 {
-    for (uint64_t seed = 0; seed < (rehearsal_is_exhaustive() ? ALL_STORMS : STORMS); seed++)
+    for (uint64_t seed = 0; seed < (body_sim_is_exhaustive() ? ALL_STORMS : STORMS); seed++)
         run_storm(seed, false);
 }
 
 TEST(test_storms_with_postures_and_walks_too)
 {
-    for (uint64_t seed = 0; seed < (rehearsal_is_exhaustive() ? ALL_STORMS : STORMS); seed++)
+    for (uint64_t seed = 0; seed < (body_sim_is_exhaustive() ? ALL_STORMS : STORMS); seed++)
         run_storm(seed, true);
 }
 

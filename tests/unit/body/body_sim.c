@@ -1,21 +1,21 @@
-#include "tests/unit/body/rehearsal.h"
+#include "tests/unit/body/body_sim.h"
 
 #include "bml/base/setting.h"
 #include "bml/config/defaults.h"
 #include "tests/unit/body/anatomy.h"
 
-const char *const REHEARSAL_BUILD[REHEARSAL_BUILDS] = {
+const char *const BODY_SIM_BUILD[BODY_SIM_BUILDS] = {
     "{}",
     "{\"build\": {\"height\": 1.2, \"head\": 1.35, \"legs\": 0.88, \"arms\": 0.92, \"shoulders\": 0.92}}",
     "{\"build\": {\"height\": 2.1, \"shoulders\": 1.2, \"girth\": 1.3}}",
 };
 
-bool rehearsal_is_exhaustive(void)
+bool body_sim_is_exhaustive(void)
 {
     return getenv("GESTUS_EXHAUSTIVE") != NULL;
 }
 
-BodyConfig *rehearsal_config(const char *overlay, Problem *problem)
+BodyConfig *body_sim_config(const char *overlay, Problem *problem)
 {
     cJSON *document = defaults_document(), *patch = json_parse(overlay, strlen(overlay), problem);
     assert_that(patch != NULL, "%s: %s", overlay, problem->message);
@@ -27,34 +27,34 @@ BodyConfig *rehearsal_config(const char *overlay, Problem *problem)
     return config;
 }
 
-Rehearsal *rehearsal_create(const char *overlay, uint64_t seed, bool still)
+BodySim *body_sim_create(const char *overlay, uint64_t seed, bool still)
 {
     Problem problem = {0};
-    BodyConfig *config = rehearsal_config(overlay, &problem);
+    BodyConfig *config = body_sim_config(overlay, &problem);
     assert_that(config != NULL, "%s", problem.message);
-    Rehearsal *r = memory_zeroed(1, sizeof *r);
+    BodySim *r = memory_zeroed(1, sizeof *r);
     r->config = config;
     r->body = body_create(config, seed, still);
     r->moment.presence = 1;
     r->skin_allowance = 0.004F;
-    rehearsal_step(r);
+    body_sim_step(r);
     return r;
 }
 
-void rehearsal_destroy(Rehearsal *r)
+void body_sim_destroy(BodySim *r)
 {
-    for (int i = 0; i < REHEARSAL_ACTS; i++)
-        rehearsal_release(r, &r->cues[i]);
+    for (int i = 0; i < BODY_SIM_ACTS; i++)
+        body_sim_release(r, &r->cues[i]);
     body_destroy(r->body);
     body_config_free(r->config);
     free(r);
 }
 
-Cue *rehearsal_play(Rehearsal *r, BodyAct *act, int points, double delay)
+Cue *body_sim_play(BodySim *r, BodyAct *act, int points, double delay)
 {
     Cue *cue = r->cues;
     while (cue->act != NULL)
-        assert_that(++cue < r->cues + REHEARSAL_ACTS, "too many acts");
+        assert_that(++cue < r->cues + BODY_SIM_ACTS, "too many acts");
     *cue = (Cue){act, {r->moment.act_time + delay}, points};
     for (int i = 1; i < points; i++)
         cue->times[i] = cue->times[i - 1] + body_act_phases(act)[i - 1];
@@ -62,20 +62,20 @@ Cue *rehearsal_play(Rehearsal *r, BodyAct *act, int points, double delay)
     return cue;
 }
 
-void rehearsal_retime(Rehearsal *r, Cue *cue, const double *times)
+void body_sim_retime(BodySim *r, Cue *cue, const double *times)
 {
     for (int i = 0; i < cue->points; i++)
         cue->times[i] = r->moment.act_time + times[i];
     body_play(r->body, cue->act, cue->times);
 }
 
-void rehearsal_release(Rehearsal *r, Cue *cue)
+void body_sim_release(BodySim *r, Cue *cue)
 {
     body_release(r->body, cue->act);
     cue->act = NULL;
 }
 
-BodyAct *rehearsal_gesture(Rehearsal *r, const char *lexeme, Hands hands, uint64_t seed)
+BodyAct *body_sim_gesture(BodySim *r, const char *lexeme, Hands hands, uint64_t seed)
 {
     Problem problem = {0};
     GestureRequest request = {.lexeme = lexeme, .hands = hands, .amount = 1, .seed = seed};
@@ -84,7 +84,7 @@ BodyAct *rehearsal_gesture(Rehearsal *r, const char *lexeme, Hands hands, uint64
     return act;
 }
 
-BodyAct *rehearsal_posture(Rehearsal *r, const char *stance, const char *part, const char *lexeme, bool lasting)
+BodyAct *body_sim_posture(BodySim *r, const char *stance, const char *part, const char *lexeme, bool lasting)
 {
     Problem problem = {0};
     PostureRequest request = {stance, &(PosturePart){part, lexeme}, lexeme != NULL, lasting};
@@ -93,13 +93,13 @@ BodyAct *rehearsal_posture(Rehearsal *r, const char *stance, const char *part, c
     return act;
 }
 
-void rehearsal_step(Rehearsal *r)
+void body_sim_step(BodySim *r)
 {
     r->moment.now += 1.0 / TICKS_PER_SECOND;
     r->moment.act_time += r->paused ? 0 : 1.0 / TICKS_PER_SECOND;
-    for (Cue *cue = r->cues; cue < r->cues + REHEARSAL_ACTS; cue++)
+    for (Cue *cue = r->cues; cue < r->cues + BODY_SIM_ACTS; cue++)
         if (cue->act != NULL && cue->times[cue->points - 1] <= r->moment.act_time)
-            rehearsal_release(r, cue);
+            body_sim_release(r, cue);
     memmove(&r->poses[1], &r->poses[0], 2 * sizeof r->poses[0]);
     memmove(&r->joints[1], &r->joints[0], 2 * sizeof r->joints[0]);
     body_step(r->body, &r->moment, &r->poses[0], &r->eyes);
@@ -108,29 +108,29 @@ void rehearsal_step(Rehearsal *r)
     anatomy_check(r);
 }
 
-void rehearsal_run(Rehearsal *r, double seconds)
+void body_sim_run(BodySim *r, double seconds)
 {
     for (long frames = lround(seconds * TICKS_PER_SECOND); frames > 0; frames--)
-        rehearsal_step(r);
+        body_sim_step(r);
 }
 
-void rehearsal_run_to(Rehearsal *r, double time)
+void body_sim_run_to(BodySim *r, double time)
 {
-    rehearsal_run(r, time - r->moment.act_time);
+    body_sim_run(r, time - r->moment.act_time);
 }
 
-vec3s rehearsal_at(const Rehearsal *r, int joint)
+vec3s body_sim_at(const BodySim *r, int joint)
 {
     return r->joints[0][joint].position;
 }
 
-float rehearsal_facing_error(const Rehearsal *r, int joint, const float *target)
+float body_sim_facing_error(const BodySim *r, int joint, const float *target)
 {
     vec3s local = placement_local(r->joints[0][joint], (vec3s){{target[0], target[1], target[2]}});
     return glm_deg(atan2f(hypotf(local.x, local.y), local.z));
 }
 
-float rehearsal_difference(const Pose *a, const Pose *b)
+float body_sim_difference(const Pose *a, const Pose *b)
 {
     float most = 0;
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
@@ -140,7 +140,7 @@ float rehearsal_difference(const Pose *a, const Pose *b)
     return most;
 }
 
-const char **rehearsal_names(Arena *arena, const char *key, size_t *count)
+const char **body_sim_names(Arena *arena, const char *key, size_t *count)
 {
     cJSON *document = defaults_document();
     const cJSON *library = cJSON_GetObjectItemCaseSensitive(document, key);
@@ -152,7 +152,7 @@ const char **rehearsal_names(Arena *arena, const char *key, size_t *count)
     return names;
 }
 
-BodyAct *rehearsal_pointing(Rehearsal *r, const Aim *target, Hands hands, uint64_t seed)
+BodyAct *body_sim_pointing(BodySim *r, const Aim *target, Hands hands, uint64_t seed)
 {
     GestureRequest request = {.name = "POINT", .hands = hands, .target = target, .amount = 1, .seed = seed};
     return body_prepare_gesture(r->body, &request, &(Problem){0});

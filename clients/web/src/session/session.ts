@@ -47,7 +47,7 @@ export class Session extends Emitter<Events> {
       this.on("choose", (name) => store(key, name));
     }
     const create = mayDrive ? character : undefined;
-    this.client = new Client({ url: new URL("../page", location.href), scene, token, create });
+    this.client = new Client({ url: new URL(".", location.href), scene, token, create });
     this.client.on("character", ({ character }) => this.colourOf(character));
     this.client.on("removed", ({ character }) => this.colours.delete(character));
     this.client.on("hello", () => this.client.send({ type: "ping", t: 0 }));

@@ -246,15 +246,19 @@ static Element *read_document(Reader *reader)
     return root;
 }
 
-/* What libxml2 makes of the BOM or the declaration. It is shown no more, since the rest is not yet screened. */
+/* What libxml2 makes of the BOM or the declaration. It is shown no more, since the rest is not yet screened.
+ * ASCII is taken as it is, whatever it declares. */
 static const char *read_encoding(Arena *arena, const char *bytes, size_t length)
 {
     xmlCharEncoding mark = xmlDetectCharEncoding((const xmlChar *)bytes, (int)length);
     if (mark == XML_CHAR_ENCODING_UTF16LE || mark == XML_CHAR_ENCODING_UTF16BE)
         return mark == XML_CHAR_ENCODING_UTF16LE ? "UTF-16LE" : "UTF-16BE";
+    size_t ascii = 0;
+    while (ascii < length && U8_IS_SINGLE(bytes[ascii]))
+        ascii++;
     const char *head = arena_substring(arena, bytes, length < LONGEST_DECLARATION ? length : LONGEST_DECLARATION);
     head += strspn(head, " \t\r\n");
-    xmlParserCtxt *context = strncmp(head, "<?xml", 5) == 0 ? xmlNewParserCtxt() : NULL;
+    xmlParserCtxt *context = ascii < length && strncmp(head, "<?xml", 5) == 0 ? xmlNewParserCtxt() : NULL;
     if (context == NULL)
         return "UTF-8";
     /* The fault in a declaration of UTF-16 that is itself not in UTF-16 is passed over: .NET writes such strings. */

@@ -222,8 +222,10 @@ void recorder_job(Recorder *recorder, const char *epoch, int64_t tick, const Job
     text_printf(&line->start, ",\"id\":\"%" PRIu64 "\"", job->id);
     put_member(&line->start, "failure", job->failure.bytes);
     put_member(&line->start, "warning", job->warning.bytes);
-    if (job->timing.bytes != NULL)
+    if (job->timing.bytes != NULL) {
+        text_put(&line->start, ",\"utf8\":false");
         text_append(&line->file, job->timing.bytes, job->timing.length);
+    }
     line->utterance = utterance_retain(job->utterance);
     end_line(recorder, line);
 }

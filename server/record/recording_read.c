@@ -112,13 +112,33 @@ static const Utterance *read_utterance(const JsonAt *voice)
     return utterance;
 }
 
+/* Gestus 0.1 wrote no "utf8", and took bytes that named no encoding for UTF-16 or windows-1252. They get those names.
+ */
+static const char *read_encoded(Arena *arena, const JsonAt *at, size_t *length)
+{
+    const char *bytes = read_base64(arena, at, "base64", length);
+    bool may_have_bom = *length < 2 || (unsigned char)bytes[0] >= 0xEF;
+    if (may_have_bom || json_child(at, "utf8").value != NULL)
+        return bytes;
+    Text named = {0};
+    if (bytes[0] == '\0' || bytes[1] == '\0')
+        text_put(&named, bytes[0] == '\0' ? "\xFE\xFF" : "\xFF\xFE");
+    else
+        text_put(&named, "<?xml version='1.0' encoding='windows-1252'?>");
+    text_append(&named, bytes, *length);
+    bytes = arena_copy(arena, named.bytes, named.length + 1, 1);
+    *length = named.length;
+    text_free(&named);
+    return bytes;
+}
+
 /* An input or a timing file. NULL if the line has none. */
 static const char *read_file(Arena *arena, const JsonAt *at, size_t *length)
 {
     const char *text = NULL;
     json_string(at, "text", &text);
     if (text == NULL)
-        return json_child(at, "base64").value != NULL ? read_base64(arena, at, "base64", length) : NULL;
+        return json_child(at, "base64").value != NULL ? read_encoded(arena, at, length) : NULL;
     *length = strlen(text);
     return arena_string(arena, text);
 }
@@ -143,23 +163,6 @@ static void read_job(Reader *reader, const JsonAt *at)
         entry->job.utterance = read_utterance(&voice);
 }
 
-/* Gestus 0.1 took bytes that named no encoding for UTF-16 or windows-1252, so its recordings are given those names. */
-static void name_encoding(Arena *arena, RawInput *input)
-{
-    const char *bytes = input->bytes;
-    if (input->length < 2 || utf8_is_text(bytes, input->length) || (unsigned char)bytes[0] >= 0xEF)
-        return;
-    Text named = {0};
-    if (bytes[0] == '\0' || bytes[1] == '\0')
-        text_put(&named, bytes[0] == '\0' ? "\xFE\xFF" : "\xFF\xFE");
-    else
-        text_put(&named, "<?xml version='1.0' encoding='windows-1252'?>");
-    text_append(&named, bytes, input->length);
-    input->bytes = arena_copy(arena, named.bytes, named.length + 1, 1);
-    input->length = named.length;
-    text_free(&named);
-}
-
 static void read_input(Reader *reader, const JsonAt *at)
 {
     RawInput *input = &script_add(reader->script, reader->file, reader->line, reader->tick)->input;
@@ -168,8 +171,6 @@ static void read_input(Reader *reader, const JsonAt *at)
     input->bytes = read_file(&reader->script->arena, at, &input->length);
     if (input->bytes == NULL)
         json_require(at, "text");
-    else if (json_child(at, "utf8").value == NULL)
-        name_encoding(&reader->script->arena, input);
     if (input->character != NULL)
         input_name_is_valid(input->character, "character", at->problem);
 }

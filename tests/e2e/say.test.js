@@ -46,6 +46,7 @@ describe("the moves", () => {
     "That was a **huge** mistake.": ["LARGE@huge"],
     "It is the **red** door on the corner.": ["RAISE_BROWS@red"],
     "It is the RED door on the corner.": ["RAISE_BROWS@RED"],
+    "It is the ĐƯỢC door on the corner.": ["RAISE_BROWS@ĐƯỢC"],
     "The parcel came 👍": ["THUMBS_UP@came"],
     "👋🏽": ["WAVE@"],
     "你好！这个不行。": ["WAVE@你好", "SHAKE@不行"],

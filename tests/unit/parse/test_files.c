@@ -86,6 +86,7 @@ TEST(a_declared_encoding_is_read)
 {
     static const char *const CASES[][2] = {
         {"<?xml version='1.0' encoding='Shift_JIS'?><bml id='\x82\xA0'/>", "あ"},
+        {"<?xml version='1.0' encoding='ANSI'?><bml id='a'/>", "a"},
         {"<?xml version='1.0' encoding='windows-1251'?><bml id='\xDF'/>", "Я"},
         {"<?xml version='1.0' encoding='iso-8859-1'?><bml id='l\x92'/>", "l’"},
     };

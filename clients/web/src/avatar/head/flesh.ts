@@ -1,7 +1,6 @@
 import type * as THREE from "three";
 import { PLAIN, glaze, type Tint, type Vertex } from "../builder";
 import { bell, clamp, ease, length, mix } from "../curves";
-import type { Lids } from "./lids";
 import { underHair } from "./scalp";
 import { MOUTH } from "./skull";
 
@@ -11,6 +10,23 @@ export interface AboutLips {
   lower: number;
   /** Millimetres from the line. */
   away: number;
+}
+
+/** The lids of one eye; all zero at rest. */
+export interface Lids {
+  /** 1 meets the lower lid at rest; below zero is wide open. */
+  upper: number;
+  /** Millimetres by which the middle of the lower lid is raised. */
+  lower: number;
+  /** Millimetres by which the arches lean away from the nose. */
+  lean: number;
+}
+
+/** A point on a window's frame, and its angle round the opening: 0 at the corner towards +X, then over the top. */
+export interface FramePoint {
+  vertex: number;
+  position: THREE.Vector3;
+  angle: number;
 }
 
 export interface FaceVertex extends Vertex, AboutLips {

@@ -1,19 +1,9 @@
 import type * as THREE from "three";
 import { PLAIN, glaze, mixTints, point, type Builder, type Tint } from "../builder";
 import { TURN, bell, ease, mix, steps, times } from "../curves";
-import { complexion, flesh, type FaceVertex } from "./flesh";
-import type { FramePoint } from "./skin";
+import { complexion, flesh, type FaceVertex, type FramePoint, type Lids } from "./flesh";
 import { LID_THICKNESS, faceDepth, overEyeball } from "./skull";
 
-/** The lids of one eye; all zero at rest. */
-export interface Lids {
-  /** 1 meets the lower lid at rest; below zero is wide open. */
-  upper: number;
-  /** Millimetres by which the middle of the lower lid is raised. */
-  lower: number;
-  /** Millimetres by which the arches lean away from the nose. */
-  lean: number;
-}
 export const RESTING_LIDS: Lids = { upper: 0, lower: 0, lean: 0 };
 
 const OPENING = { x: 38, y: 87.6, halfWidth: 19.8, tilt: 2, above: 13.6, below: 8.8 };

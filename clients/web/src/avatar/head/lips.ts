@@ -1,7 +1,6 @@
 import { glaze, mixTints, point, type Builder, type Tint } from "../builder";
 import { at, bell, ease, mix } from "../curves";
-import { complexion, flesh, lipLine, type FaceVertex } from "./flesh";
-import type { FramePoint } from "./skin";
+import { complexion, flesh, lipLine, type FaceVertex, type FramePoint } from "./flesh";
 import { MOUTH, faceDepth } from "./skull";
 
 const HEIGHT = { upper: 6, lower: 7.6 };

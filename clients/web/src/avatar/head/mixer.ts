@@ -1,7 +1,8 @@
 // Turns ARKit weights into the influences of the face's morphs. Most pass straight through; those of the
 // eyelids are pooled into a position for each lid, so that no combination can push a lid through the eye.
 import { clamp, ease, mix } from "../curves";
-import { MEETING, RESTING_LIDS, type Lids } from "./lids";
+import type { Lids } from "./flesh";
+import { MEETING, RESTING_LIDS } from "./lids";
 
 const WIDE = -0.25;
 const RAISED = 7;

@@ -1,6 +1,5 @@
 import { CORRECTIVES, PAIRED, SINGLE, type Expression, type Move, type Spot } from "./expressions";
-import type { FaceVertex } from "./flesh";
-import type { Lids } from "./lids";
+import { type FaceVertex, type Lids } from "./flesh";
 import { LID_MORPHS } from "./mixer";
 
 /** The vertices that a movement of the face concerns, and the three coordinates of how far it takes each. */

@@ -1,16 +1,8 @@
 // The skin is a grid over the skull, with windows cut out for the eyes and the mouth. Loops fill each window.
-import type * as THREE from "three";
 import type { Builder } from "../builder";
 import { at, length, steps } from "../curves";
-import { flesh, type FaceVertex } from "./flesh";
+import { flesh, type FaceVertex, type FramePoint } from "./flesh";
 import { CHIN, CROWN, heightAt, latitude, relief, skullPoint } from "./skull";
-
-/** A point on a window's frame, and its angle round the opening: 0 at the corner towards +X, then over the top. */
-export interface FramePoint {
-  vertex: number;
-  position: THREE.Vector3;
-  angle: number;
-}
 
 /** Rows and columns are closest over the nose. Columns are angles from the front, towards the left. */
 const HALF_COLUMNS = [

@@ -93,14 +93,6 @@ static void read_masks(FaceConfig *config, const JsonAt *root)
         keep_off_group(config, &groups, &brow_switch, "brows", &config->kept_off[DRIVER_EMPHASIS]);
 }
 
-void face_read_range(const JsonAt *at, const char *key, float *range)
-{
-    JsonAt place = json_child(at, key);
-    setting_floats(at, key, range);
-    if (range[0] > range[1])
-        json_fail(&place, "the shorter time comes first");
-}
-
 FaceConfig *face_config_read_variant(const FaceConfig *lender, const JsonAt *root)
 {
     FaceConfig *config = memory_zeroed(1, sizeof *config);

@@ -1,6 +1,14 @@
 /* Reads the settings of emoters, and the link from speech to one of them. */
 #include "bml/face/config.h"
 
+void face_read_range(const JsonAt *at, const char *key, float *range)
+{
+    JsonAt place = json_child(at, key);
+    setting_floats(at, key, range);
+    if (range[0] > range[1])
+        json_fail(&place, "the shorter time comes first");
+}
+
 static void read_random(Emoter *emoter, const JsonAt *at)
 {
     Pool *pool = &emoter->pools[POOL_RANDOM];

@@ -12,17 +12,14 @@ const OBJECTS = process.env.OBJECTS ?? "build/obj";
 
 // A folder may use those before it. A file belongs to the longest name that its path starts with.
 const ORDER = `
-  bml/base bml/math bml/rig bml/speech bml/parse bml/timeline bml/face bml/perform bml/assets/clip bml/assets/avatar
-  bml/body bml/config bml/exchange bml/speaker bml/scene bml/wire bml/gestus
-  server/system server/draco server/espeak server/sound server/audio server/avatars server/uploads server/voice
+  bml/base bml/math bml/rig bml/speech bml/parse bml/face bml/assets/clip bml/assets/avatar bml/body bml/timeline
+  bml/perform bml/config bml/exchange bml/speaker bml/scene bml/wire bml/gestus
+  server/system server/draco server/espeak server/sound server/avatars server/uploads server/audio server/voice
   server/config server/record server/export server/film server/live server/vmc server/net server/cli server/offline
   server/commands server/main.c
 `
   .trim()
   .split(/\s+/);
-
-// The folders whose circles have yet to be ended.
-const UNFINISHED = ["bml/body", "bml/face"];
 
 const filesIn = (folder) =>
   readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
@@ -72,18 +69,16 @@ function rankOf(file) {
   return ORDER.indexOf(name);
 }
 
-const finished = (edges) => edges.filter(([from]) => !UNFINISHED.some((folder) => from.startsWith(folder)));
-
 function assertNoCircle(edges) {
   assert.ok(edges.length > 100, "too little was read");
-  assert.deepEqual(circlesOf(graphOf(finished(edges))), []);
+  assert.deepEqual(circlesOf(graphOf(edges)), []);
 }
 
 describe("imports point one way", () => {
   const calls = readCalls();
 
   it("a folder includes and calls only the folders before it", () => {
-    const backward = finished([...includes, ...calls]).filter(([from, to]) => rankOf(from) < rankOf(to));
+    const backward = [...includes, ...calls].filter(([from, to]) => rankOf(from) < rankOf(to));
     assert.deepEqual(
       backward.map(([from, to, why]) => `${from} -(${why})-> ${to}`),
       [],

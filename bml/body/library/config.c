@@ -50,7 +50,7 @@ BodyConfig *body_config_read_variant(const BodyConfig *lender, const JsonAt *roo
                            ? lender->physique
                            : physique_of_avatar(&avatar, &config->arena);
     read_settings(config, root);
-    if (libraries_read(config, lender, root)) {
+    if (libraries_read(config, lender, root) && gesturing_read(config, lender, root)) {
         config->standing = needed(root, "stances", &config->stances, "STANDING");
         needed(root, "gestures", &config->gestures, "POINT");
         config->nod = needed(root, "headMoves", &config->head_moves, "NOD");

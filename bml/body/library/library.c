@@ -314,5 +314,5 @@ bool libraries_read(BodyConfig *config, const BodyConfig *lender, const JsonAt *
     config->stances =
         library_read(config, root, "stances", sizeof(Attitude), read_stance, arms ? &lender->stances : NULL);
     config->poses = library_read(config, root, "poses", sizeof(Attitude), read_pose, arms ? &lender->poses : NULL);
-    return gesturing_read(config, lender, root);
+    return !root->problem->found;
 }

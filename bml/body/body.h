@@ -18,6 +18,9 @@ typedef struct BodyConfig BodyConfig;
 BodyConfig *body_config_read(const JsonAt *root);
 void body_config_free(BodyConfig *config);
 
+/* As body_config_read, of an overlay on the document that `lender` was read from. `lender` must outlive the result. */
+BodyConfig *body_config_read_variant(const BodyConfig *lender, const JsonAt *root);
+
 /* ---- The body ---- */
 
 typedef struct Body Body;

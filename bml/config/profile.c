@@ -2,8 +2,8 @@
 
 #include "bml/base/overlay.h"
 #include "bml/base/setting.h"
-#include "bml/body/variant.h"
-#include "bml/face/variant.h"
+#include "bml/body/body.h"
+#include "bml/face/face.h"
 #include "bml/perform/say.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "bml/face/config.h"
-#include "bml/face/variant.h"
+#include "bml/face/face.h"
 
 #include <stdlib.h>
 

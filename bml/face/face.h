@@ -24,6 +24,10 @@ typedef struct FaceConfig FaceConfig;
 FaceConfig *face_config_read(const JsonAt *root);
 void face_config_free(FaceConfig *config);
 
+/* As face_config_read, of an overlay on the document that `lender` was read from. It has all the lender's shapes, used
+ * or not, and then its own. `lender` must outlive the result. */
+FaceConfig *face_config_read_variant(const FaceConfig *lender, const JsonAt *root);
+
 /* ---- The face ---- */
 
 typedef struct Face Face;
@@ -162,5 +166,17 @@ void face_set_gain(FaceAct *act, float gain);
 
 /* Gives the act back, played or not. One that is under way eases out; a lasting one that has ended stays in force. */
 void face_release(Face *face, FaceAct *act);
+
+/* The `arkit` set borrows shapes from the other two for an avatar that has them, so one stream serves all avatars. */
+enum { BORROWABLE_SHAPES = 32 };
+
+/* The bit for a viseme or a VRM preset; 0 for any other name. */
+uint32_t face_borrowable(const char *name);
+
+/* They follow the face's own shapes, as far as MOST_SHAPES allows. */
+void face_borrow(Face *face, uint32_t shapes);
+
+/* How far the lips are parted by the jaw, 0 to 1, with speech. */
+float face_mouth_opening(const Face *face);
 
 #endif

@@ -1,5 +1,5 @@
 /* The three face sets: which shapes each has, and its weights. */
-#include "bml/face/borrowed.h"
+#include "bml/face/face.h"
 #include "bml/face/state.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* What a character's avatar changes, beside its measures. */
-#include "bml/face/borrowed.h"
+#include "bml/face/face.h"
 #include "bml/scene/state.h"
 
 void character_wear(Character *character)

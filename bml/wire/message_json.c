@@ -1,4 +1,5 @@
-#include "bml/wire/message_id.h"
+#include "bml/parse/parse.h"
+#include "bml/wire/wire.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,8 @@
 /* Feedback as the elements of BML 1.0. What the standard has no place for is in our namespace, or in ASAP's.
  * ASAP's parser throws on a character reference, a missing attribute, and a value that is not spelled as its type is.
  */
-#include "bml/wire/message_id.h"
+#include "bml/parse/parse.h"
+#include "bml/wire/wire.h"
 
 #include <math.h>
 #include <string.h>

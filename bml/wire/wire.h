@@ -16,6 +16,9 @@ typedef struct {
 /* The standard's element. False, with nothing written, for all but FEEDBACK: send those as JSON. */
 bool wire_message_xml(Text *out, const Message *message, WireClock clock);
 
+/* Appends block, block:behavior, block:sync or block:behavior:sync; nothing if it concerns no block. */
+void wire_feedback_id(Text *id, const Feedback *feedback);
+
 /* The warning for an input that was refused before it reached a scene. It borrows its arguments. */
 Message wire_refusal(const Problem *problem, const char *character);
 

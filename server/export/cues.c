@@ -1,6 +1,6 @@
 #include "server/export/cues.h"
 
-#include "bml/wire/message_id.h"
+#include "bml/wire/wire.h"
 
 #include <stdlib.h>
 #include <string.h>

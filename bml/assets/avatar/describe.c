@@ -1,6 +1,6 @@
 /* Opens an avatar's file, runs the stages of its analysis, and writes down what they found. */
 #include "bml/assets/avatar/analysis.h"
-#include "bml/face/borrowed.h"
+#include "bml/face/face.h"
 
 #include <stdlib.h>
 #include <string.h>

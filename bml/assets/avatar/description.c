@@ -1,6 +1,6 @@
 /* Reads a description. All of it is checked, since a client may send one and every renderer is passed it. */
 #include "bml/assets/avatar/analysis.h"
-#include "bml/face/borrowed.h"
+#include "bml/face/face.h"
 
 #include <stdlib.h>
 #include <string.h>

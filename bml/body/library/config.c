@@ -1,5 +1,5 @@
 #include "bml/body/library/config.h"
-#include "bml/body/variant.h"
+#include "bml/body/body.h"
 
 #include "bml/assets/avatar/physique.h"
 #include "bml/base/overlay.h"

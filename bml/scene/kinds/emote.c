@@ -35,8 +35,7 @@ const Kind KIND_EMOTE = {.name = "emote",
                          .flex = HELD_FLEX,
                          .attributes = NAMES("name", "emoter", "amount", "mode", "exact"),
                          .prepare = prepare_emote,
-                         .play = act_play_face,
-                         .release = act_release_face};
+                         PLAYED_BY_FACE};
 
 const Kind KIND_EMOTION = {.name = "emotion",
                            .syncs = FACE_SYNCS,
@@ -44,5 +43,4 @@ const Kind KIND_EMOTION = {.name = "emotion",
                            .attributes =
                                NAMES("name", "amount", "residual", "keepMood", "type", "intensity", "importance"),
                            .prepare = prepare_emotion,
-                           .play = act_play_face,
-                           .release = act_release_face};
+                           PLAYED_BY_FACE};

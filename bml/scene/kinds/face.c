@@ -82,29 +82,25 @@ const Kind KIND_FACE_LEXEME = {.name = "faceLexeme",
                                .flex = HELD_FLEX,
                                .attributes = NAMES("lexeme", "amount", "overshoot", "side"),
                                .prepare = prepare_single,
-                               .play = act_play_face,
-                               .release = act_release_face};
+                               PLAYED_BY_FACE};
 
 const Kind KIND_FACE_FACS = {.name = "faceFacs",
                              .syncs = FACE_SYNCS,
                              .flex = HELD_FLEX,
                              .attributes = NAMES("au", "side", "amount", "overshoot"),
                              .prepare = prepare_single,
-                             .play = act_play_face,
-                             .release = act_release_face};
+                             PLAYED_BY_FACE};
 
 const Kind KIND_FACE = {.name = "face",
                         .syncs = FACE_SYNCS,
                         .flex = HELD_FLEX,
                         .attributes = NAMES("amount", "overshoot"),
                         .prepare = prepare_compound,
-                        .play = act_play_face,
-                        .release = act_release_face};
+                        PLAYED_BY_FACE};
 
 const Kind KIND_FACE_SHIFT = {.name = "faceShift",
                               .syncs = TWO_SYNCS,
                               .attributes = NAMES("amount", "overshoot"),
                               .lasting = true,
                               .prepare = prepare_compound,
-                              .play = act_play_face,
-                              .release = act_release_face};
+                              PLAYED_BY_FACE};

@@ -65,25 +65,19 @@ const Kind KIND_GAZE = {.name = "gaze",
                         .syncs = HELD_SYNCS,
                         .flex = HELD_FLEX,
                         .attributes = NAMES("target", "influence", "offsetAngle", "offsetDirection", "yields"),
-                        .forecast = true,
                         .prepare = prepare_passing,
-                        .play = act_play_body,
-                        .release = act_release_body};
+                        PLAYED_BY_BODY};
 
 const Kind KIND_GAZE_SHIFT = {.name = "gazeShift",
                               .syncs = TWO_SYNCS,
                               .attributes = ATTRIBUTES,
                               .lasting = true,
-                              .forecast = true,
                               .prepare = prepare,
-                              .play = act_play_body,
-                              .release = act_release_body};
+                              PLAYED_BY_BODY};
 
 const Kind KIND_HEAD_DIRECTION_SHIFT = {.name = "headDirectionShift",
                                         .syncs = TWO_SYNCS,
                                         .attributes = ATTRIBUTES,
                                         .lasting = true,
-                                        .forecast = true,
                                         .prepare = prepare,
-                                        .play = act_play_body,
-                                        .release = act_release_body};
+                                        PLAYED_BY_BODY};

@@ -174,16 +174,12 @@ const Kind KIND_GESTURE = {.name = "gesture",
                            .syncs = GESTURE_SYNCS,
                            .flex = GESTURE_FLEX,
                            .attributes = NAMES("lexeme", "type", "name", "yields", SHARED_ATTRIBUTES),
-                           .forecast = true,
                            .prepare = prepare,
-                           .play = act_play_body,
-                           .release = act_release_body};
+                           PLAYED_BY_BODY};
 
 const Kind KIND_POINTING = {.name = "pointing",
                             .syncs = GESTURE_SYNCS,
                             .flex = GESTURE_FLEX,
                             .attributes = NAMES(SHARED_ATTRIBUTES),
-                            .forecast = true,
                             .prepare = prepare,
-                            .play = act_play_body,
-                            .release = act_release_body};
+                            PLAYED_BY_BODY};

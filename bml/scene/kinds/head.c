@@ -18,7 +18,5 @@ const Kind KIND_HEAD = {.name = "head",
                         .syncs = GESTURE_SYNCS,
                         .flex = FLEX,
                         .attributes = NAMES("lexeme", "amount", "repetition", "yields"),
-                        .forecast = true,
                         .prepare = prepare,
-                        .play = act_play_body,
-                        .release = act_release_body};
+                        PLAYED_BY_BODY};

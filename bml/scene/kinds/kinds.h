@@ -43,6 +43,8 @@ void act_release_body(Act *act);
 bool act_take_face(Act *act, FaceAct *face_act);
 void act_play_face(Act *act);
 void act_release_face(Act *act);
+#define PLAYED_BY_BODY .forecast = true, .play = act_play_body, .release = act_release_body
+#define PLAYED_BY_FACE .play = act_play_face, .release = act_release_face
 
 /* Last in preparing a BodyAct: with the attribute `yields`, it claims nothing and gives way to others. */
 bool act_read_yielding(Act *act, Problem *problem);

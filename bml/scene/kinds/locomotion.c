@@ -22,7 +22,5 @@ static bool prepare(Act *act, Problem *problem)
 const Kind KIND_LOCOMOTION = {.name = "locomotion",
                               .syncs = TWO_SYNCS,
                               .attributes = NAMES("target", "manner"),
-                              .forecast = true,
                               .prepare = prepare,
-                              .play = act_play_body,
-                              .release = act_release_body};
+                              PLAYED_BY_BODY};

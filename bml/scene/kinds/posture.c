@@ -64,16 +64,12 @@ const Kind KIND_POSTURE = {.name = "posture",
                            .syncs = HELD_SYNCS,
                            .flex = HELD_FLEX,
                            .attributes = NO_ATTRIBUTES,
-                           .forecast = true,
                            .prepare = prepare,
-                           .play = act_play_body,
-                           .release = act_release_body};
+                           PLAYED_BY_BODY};
 
 const Kind KIND_POSTURE_SHIFT = {.name = "postureShift",
                                  .syncs = TWO_SYNCS,
                                  .attributes = NO_ATTRIBUTES,
                                  .lasting = true,
-                                 .forecast = true,
                                  .prepare = prepare,
-                                 .play = act_play_body,
-                                 .release = act_release_body};
+                                 PLAYED_BY_BODY};

@@ -60,7 +60,7 @@ export class Speakers {
   /** With no target the gaze is let go: it comes to rest on the reader, and `say` may glance away from there. */
   private lookAt(character: Actor, target?: Actor): Playback {
     const bml = target
-      ? xml`<bml><gazeShift id="look" target="${target}" end="0.3"/></bml>`
+      ? xml`<bml><gazeShift id="look" target="${target}"/></bml>`
       : `<bml id="rest" composition="REPLACE"/>`;
     return this.client.bml(bml, { character });
   }

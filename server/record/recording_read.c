@@ -175,6 +175,18 @@ static void read_input(Reader *reader, const JsonAt *at)
         input_name_is_valid(input->character, "character", at->problem);
 }
 
+/* A recording has only the names of the voices, and a config needs more. A replay defines no voice, so runs nothing. */
+static cJSON *copy_config(const cJSON *config)
+{
+    cJSON *copy = cJSON_Duplicate(config, true), *voice;
+    cJSON_ArrayForEach(voice, cJSON_GetObjectItemCaseSensitive(copy, "voices"))
+    {
+        if (cJSON_IsObject(voice) && voice->child == NULL)
+            cJSON_AddItemToObject(voice, "command", cJSON_CreateStringArray(NAMES("false"), 1));
+    }
+    return copy;
+}
+
 static void read_config(InputScript *script, const JsonAt *at)
 {
     JsonAt config = json_child(at, "config");
@@ -182,7 +194,7 @@ static void read_config(InputScript *script, const JsonAt *at)
         return;
     if (script->recording.reloaded == NULL)
         script->recording.reloaded = cJSON_CreateArray();
-    cJSON_AddItemToArray(script->recording.reloaded, cJSON_Duplicate(config.value, true));
+    cJSON_AddItemToArray(script->recording.reloaded, copy_config(config.value));
 }
 
 /* Generations count the `config` lines from 1. NULL, with the problem set, if there is no such one. */
@@ -258,7 +270,7 @@ static void read_header(InputScript *script, const JsonAt *at)
     script->recording.seed = read_wide_integer(at, "seed");
     const cJSON *config = json_child(at, "config").value;
     if (config != NULL && !cJSON_IsNull(config))
-        script->recording.config = cJSON_Duplicate(config, true);
+        script->recording.config = copy_config(config);
 }
 
 static void read_lines(Reader *reader, const char *at, const char *end, Problem *problem)

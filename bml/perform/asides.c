@@ -62,7 +62,8 @@ static size_t take_sign(Passage *passage, const char *at, bool after_space)
         if (!read_sign(passage, sign, plain.length, &aside) && joiner != NULL)
             read_sign(passage, sign, (size_t)(joiner - sign), &aside);
         text_free(&plain);
-    } else if (after_space && *at != ' ' && read_sign(passage, at, strcspn(at, " "), &aside)) {
+    } else if (after_space && *at != ' ' && !emoticon_is_comparison(&passage->text, at) &&
+               read_sign(passage, at, strcspn(at, " "), &aside)) {
         length = strcspn(at, " ");
     }
     if (length > 0 && passage->speaker->rules->enabled)

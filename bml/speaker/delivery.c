@@ -226,7 +226,7 @@ bool delivery_from_recording(Arena *arena, const Script *script, const Utterance
         !trim_to_audio(&file, (float)audio->sample_count / (float)audio->rate, problem))
         return false;
     Utterance parts = {audio->rate,     audio->samples, audio->sample_count, file.words,
-                       file.word_count, file.phonemes,  file.phoneme_count};
+                       file.word_count, file.phonemes,  file.phoneme_count,  NULL};
     const Utterance *utterance = utterance_create(&parts, problem);
     if (utterance == NULL)
         return false;

@@ -20,6 +20,13 @@ typedef struct {
     size_t cue_count;
 } VoiceRequest;
 
+/* The config's "pronunciations". */
+typedef struct {
+    const char *written, *spoken;
+} Pronunciation;
+
+typedef LIST(Pronunciation) Pronunciations;
+
 /* The built-in voices, NULL-terminated. */
 extern const char *const VOICE_NAMES[];
 
@@ -56,6 +63,7 @@ typedef struct {
     size_t word_count;
     const Phoneme *phonemes;
     size_t phoneme_count;
+    const char *reading; /* what a built-in voice said for the text; else NULL */
 } Utterance;
 
 enum { LOWEST_SAMPLE_RATE = 4000, HIGHEST_SAMPLE_RATE = 192000, LONGEST_UTTERANCE_SECONDS = 1800 };

@@ -117,6 +117,7 @@ static void put_speech(Text *out, const Message *message, const char *audio_url)
     if (message->is_part)
         put_number(out, "part", message->part, 0);
     put_string(out, "text", message->text);
+    put_string(out, "reading", utterance->reading != NULL ? utterance->reading : message->text);
     put_string(out, "audio", audio_url);
     if (message->from != 0)
         put_number(out, "from", message->from, TIME_DECIMALS);

@@ -1,4 +1,4 @@
-// Voices beside the built-in ones.
+// Voices beside the built-in ones, and how those say a name.
 import { choice, constant, either, group, integer, language, list, map, name, number, string } from "./rows.js";
 
 const COMMON = {
@@ -41,4 +41,8 @@ export default {
     .keys(name())
     .default({})
     .about("Voices by name, beside the built-in ones. Only the config file can define them."),
+  pronunciations: map(name(200), 2000)
+    .keys(name(200))
+    .default({})
+    .about("What the built-in voices say for a word or phrase, spelt as it sounds."),
 };

@@ -68,6 +68,7 @@ static void put_utterance(Text *out, const Utterance *utterance)
                     phoneme->stressed ? "true" : "false");
     }
     text_put(out, "]");
+    put_member(out, "reading", utterance->reading);
     put_base64(out, "pcm", utterance->samples, utterance->sample_count * sizeof(int16_t));
     text_put(out, "}");
 }

@@ -103,6 +103,7 @@ static const Utterance *read_utterance(const JsonAt *voice)
     Utterance parts = {0};
     json_require(voice, "rate");
     json_int(voice, "rate", 1000, 384000, &parts.rate);
+    json_string(voice, "reading", &parts.reading);
     read_words(&arena, voice, &parts);
     read_phonemes(&arena, voice, &parts);
     parts.samples = read_base64(&arena, voice, "pcm", &parts.sample_count);

@@ -209,8 +209,8 @@ static const Utterance *hear_line(const char *text, const Pieces *pieces, const 
     if (whole) {
         add_samples(&listener, NULL, (size_t)listener.rate / 25, 0); /* The last event is rounded past the sound. */
         time_words(&listener);
-        Utterance parts = {listener.rate,        listener.samples.items,  listener.samples.count, listener.words.items,
-                           listener.words.count, listener.phonemes.items, listener.phonemes.count};
+        Utterance parts = {listener.rate,        listener.samples.items,  listener.samples.count,  listener.words.items,
+                           listener.words.count, listener.phonemes.items, listener.phonemes.count, NULL};
         utterance = utterance_create(&parts, problem);
     } else {
         problem_set(problem, 0, "its answer is cut short");

@@ -278,8 +278,8 @@ const Utterance *flite_voice_speak(const VoiceRequest *request, Problem *problem
     speaker.deliveries = plan_deliveries(request, &speaker.tokens);
     const Utterance *utterance = NULL;
     if (speak_all(&speaker, problem)) {
-        Utterance parts = {SAMPLE_RATE,         speaker.samples.items,  speaker.samples.count, speaker.words.items,
-                           speaker.words.count, speaker.phonemes.items, speaker.phonemes.count};
+        Utterance parts = {SAMPLE_RATE,         speaker.samples.items,  speaker.samples.count,  speaker.words.items,
+                           speaker.words.count, speaker.phonemes.items, speaker.phonemes.count, NULL};
         utterance = utterance_create(&parts, problem);
     }
     free(speaker.tokens.items);

@@ -1,6 +1,7 @@
 /* Chooses who says a line, and who stands in when they fail. */
 #include "server/voice/sources.h"
 
+#include "bml/speech/text/reading.h"
 #include "server/system/system.h"
 
 #include <stdlib.h>
@@ -23,17 +24,25 @@ void warning_add(Text *warning, const char *format, ...)
     arena_free(&arena);
 }
 
-static const Utterance *synthesise(const VoiceRequest *request, const JobTools *tools, Problem *problem)
+/* The voice gets the reading of the text. A line that was warned of is not kept, so that it always is. */
+static const Utterance *synthesise(const VoiceRequest *written, const JobTools *tools, Text *unread, Problem *problem)
 {
-    const Utterance *utterance = voices_recall(tools->voices, request);
+    const Utterance *utterance = voices_recall(tools->voices, written), *spoken = NULL;
     if (utterance != NULL)
         return utterance;
-    if (strcmp(request->voice, ESPEAK_VOICE) == 0)
-        utterance = espeak_voice_speak(request, tools, problem);
+    Reading reading = reading_create(written, voices_pronunciations(tools->voices));
+    VoiceRequest request = reading_request(&reading, written);
+    if (strcmp(request.voice, ESPEAK_VOICE) == 0)
+        spoken = espeak_voice_speak(&request, tools, problem);
     else
-        utterance = voice_worker_speak(tools->voice, request, tools->timeout, tools->cancel, problem);
-    if (utterance != NULL)
-        voices_remember(tools->voices, request, utterance);
+        spoken = voice_worker_speak(tools->voice, &request, tools->timeout, tools->cancel, problem);
+    utterance = spoken != NULL ? reading_utterance(&reading, spoken, problem) : NULL;
+    if (utterance != NULL && reading.warning.length == 0)
+        voices_remember(tools->voices, written, utterance);
+    else if (utterance != NULL)
+        warning_add(unread, "%s", reading.warning.bytes);
+    utterance_release(spoken);
+    reading_free(&reading);
     return utterance;
 }
 
@@ -45,7 +54,9 @@ static const char *flite_voice_for(const char *name)
     return VOICE_NAMES[0];
 }
 
-static const Utterance *speak_built_in(VoiceRequest request, const JobTools *tools, Text *warning, Problem *problem)
+/* What the reading leaves out is told in `unread`. */
+static const Utterance *speak_built_in(VoiceRequest request, const JobTools *tools, Text *warning, Text *unread,
+                                       Problem *problem)
 {
     const char *flite_voice = flite_voice_for(request.voice);
     if (request.language[0] == '\0')
@@ -54,14 +65,14 @@ static const Utterance *speak_built_in(VoiceRequest request, const JobTools *too
         (request.language[0] != '\0' && !language_is(request.language, "en"))) {
         Problem failure = {0};
         request.voice = ESPEAK_VOICE;
-        const Utterance *utterance = synthesise(&request, tools, &failure);
+        const Utterance *utterance = synthesise(&request, tools, unread, &failure);
         if (utterance != NULL)
             return utterance;
         warning_add(warning, "%s; it is read as English", failure.message);
     }
     request.voice = flite_voice;
     request.language = "";
-    return synthesise(&request, tools, problem);
+    return synthesise(&request, tools, unread, problem);
 }
 
 static const char *language_for(const VoiceRequest *request, const NamedVoice *voice)
@@ -73,12 +84,18 @@ const Utterance *speak_with_sound(const VoiceRequest *request, const Utterance *
                                   const JobTools *tools, Text *warning)
 {
     Problem no_reference = {0}, doubt = {0};
+    Text unread = {0};
     VoiceRequest plain = {.text = request->text,
                           .voice = REFERENCE_VOICE,
                           .language = language_for(request, voices_find(tools->voices, request->voice)),
                           .rate = 1};
-    const Utterance *reference = request->text[0] != '\0' ? speak_built_in(plain, tools, warning, &no_reference) : NULL;
-    const Utterance *utterance = utterance_fit(sound, request->text, timings, reference, &doubt);
+    const Utterance *reference =
+        request->text[0] != '\0' ? speak_built_in(plain, tools, warning, &unread, &no_reference) : NULL;
+    if (unread.length > 0 && reading_has_gaps(reference) && (timings == NULL || timings->phoneme_count == 0))
+        problem_set(&no_reference, 0, "%s", unread.bytes);
+    const Utterance *utterance =
+        utterance_fit(sound, request->text, timings, no_reference.found ? NULL : reference, &doubt);
+    text_free(&unread);
     utterance_release(reference);
     if (no_reference.found)
         warning_add(warning, "the text cannot be aligned, so the times of its words are a guess: %s",
@@ -220,5 +237,5 @@ const Utterance *speak(const VoiceRequest *request, const JobTools *tools, Text 
             return utterance;
         warning_add(warning, "the voice \"%s\" failed, so the built-in one speaks: %s", voice->name, failure.message);
     }
-    return speak_built_in(asked, tools, warning, problem);
+    return speak_built_in(asked, tools, warning, warning, problem);
 }

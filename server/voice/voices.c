@@ -18,6 +18,8 @@ enum { LEAST_UPLOAD_BYTES = 16 << 10 };
 struct Voices {
     Arena arena;
     LIST(NamedVoice) named;
+    Pronunciations pronunciations;
+    uint64_t pronunciations_hash; /* a reload may change them, and keeps the cache */
     LruCache *cache;
     Uploads *uploads;
     bool borrows_caches;
@@ -67,6 +69,7 @@ void voices_free(Voices *voices)
         return;
     free_caches(voices);
     free(voices->named.items);
+    free(voices->pronunciations.items);
     arena_free(&voices->arena);
     free(voices);
 }
@@ -102,10 +105,27 @@ static void read_service(Arena *arena, const JsonAt *at, NamedVoice *voice)
     service_prepare();
 }
 
+static void read_pronunciations(Voices *voices, const JsonAt *root)
+{
+    JsonAt all = json_child(root, "pronunciations");
+    JSON_EACH (at, &all) {
+        Pronunciation entry = {arena_string(&voices->arena, at.key), read_string(&voices->arena, &at, NULL)};
+        LIST_ADD(voices->pronunciations) = entry;
+        voices->pronunciations_hash =
+            random_derive(random_derive(voices->pronunciations_hash, entry.written), entry.spoken);
+    }
+}
+
+const Pronunciations *voices_pronunciations(const Voices *voices)
+{
+    return &voices->pronunciations;
+}
+
 bool voices_define(Voices *voices, const cJSON *config, const char *folder, Problem *problem)
 {
     Arena *arena = &voices->arena;
     JsonAt root = setting_root(config, problem), all = json_child(&root, "voices");
+    read_pronunciations(voices, &root);
     JSON_EACH (at, &all) {
         NamedVoice voice = {.name = arena_string(arena, at.key), .folder = arena_string(arena, folder), .speed = 1};
         char *definition = cJSON_PrintUnformatted(at.value);
@@ -161,8 +181,9 @@ static Text name_request(const Voices *voices, const VoiceRequest *request)
 {
     const NamedVoice *voice = voices_find(voices, request->voice);
     Text name = {0};
-    text_printf(&name, "%s\n%" PRIx64 "\n%s\n%a", request->voice, voice != NULL ? voice->fingerprint : 0,
-                request->language, request->rate);
+    text_printf(&name, "%s\n%" PRIx64 "\n%s\n%a", request->voice,
+                voices->pronunciations_hash ^ (voice != NULL ? voice->fingerprint : 0), request->language,
+                request->rate);
     for (const VoiceCue *cue = request->cues; request->cue_count > 0 && cue < request->cues + request->cue_count; cue++)
         text_printf(&name, " %zu %a %a %a %a", cue->offset, cue->pause, cue->rate, cue->pitch, cue->volume);
     text_printf(&name, "\n%s", request->text);

@@ -39,6 +39,7 @@ bool voices_allow_length(const Voices *voices, const Utterance *sound, Problem *
  * config that came from anywhere else: these name programs to run. */
 bool voices_define(Voices *voices, const cJSON *config, const char *folder, Problem *problem);
 const NamedVoice *voices_find(const Voices *voices, const char *name);
+const Pronunciations *voices_pronunciations(const Voices *voices);
 
 /* Whether an environment variable, as NAME=VALUE, holds the server's token or a service's key. */
 bool voices_is_secret(const Voices *voices, const char *assignment);

@@ -115,7 +115,7 @@ describe("emoji", () => {
     "It began well 😀 but ended badly 😢.": "[happy]It began well [sad]but ended badly.",
     "[angry:0.5]Go. 😢😢😀": "[angry:0.5]Go.[sad]",
     "“Fine” :) and f(x:) stays": "[happy]“Fine” and f(x:) stays",
-    "We 👨‍👩‍👧‍👦 saw🇫🇷Paris 1️⃣ 🏴󠁧󠁢󠁳󠁣󠁴󠁿.": "We saw Paris.",
+    "We 👨‍👩‍👧‍👦 saw🇫🇷Paris 1️⃣ 🏴󠁧󠁢󠁳󠁣󠁴󠁿.": "We saw Paris 1.",
     "Well ❤️‍🔥 done": "[happy]Well done",
     "F♯ © 2020 می‌خواهم क्‍ष": "F♯ © 2020 می‌خواهم क्‍ष",
     "好😀的": "[happy]好的",

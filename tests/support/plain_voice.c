@@ -28,7 +28,8 @@ static const Utterance *speak(const char *text)
         samples[i] = 20000;
     Problem problem = {0};
     const Utterance *utterance = utterance_create(
-        &(Utterance){LOWEST_SAMPLE_RATE, samples, sample_count, words.items, count, phonemes, 2 * count}, &problem);
+        &(Utterance){LOWEST_SAMPLE_RATE, samples, sample_count, words.items, count, phonemes, 2 * count, NULL},
+        &problem);
     free(samples);
     free(words.items);
     return utterance;

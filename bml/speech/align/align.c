@@ -168,8 +168,8 @@ const Utterance *utterance_align(const Utterance *reference, const Utterance *au
     time_words(reference, phonemes, words);
     free(match.path);
 
-    Utterance timed = {audio->rate,           audio->samples, audio->sample_count,     words,
-                       reference->word_count, phonemes,       reference->phoneme_count};
+    Utterance timed = {audio->rate,           audio->samples, audio->sample_count,      words,
+                       reference->word_count, phonemes,       reference->phoneme_count, NULL};
     const Utterance *utterance = utterance_create(&timed, doubt);
     arena_free(&arena);
     return utterance != NULL ? utterance : utterance_create(&parts, doubt);

@@ -231,7 +231,8 @@ static const Utterance *apply_timings(Arena *arena, const Utterance *audio, cons
     if (!given)
         follow_words(basis, words, phonemes);
     confine_phonemes(phonemes, count, seconds);
-    Utterance parts = {audio->rate, audio->samples, audio->sample_count, words, basis->word_count, phonemes, count};
+    Utterance parts = {audio->rate, audio->samples, audio->sample_count, words, basis->word_count, phonemes, count,
+                       NULL};
     return utterance_create(&parts, doubt);
 }
 

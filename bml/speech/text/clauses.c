@@ -46,7 +46,10 @@ static size_t emoji_at(const char *at)
 /* Whether the dot at `dot` belongs to a title, an initial, e.g., or the number of a list's item. */
 static bool is_abbreviation(const char *text, size_t dot)
 {
-    static const char *const SHORT[] = {"Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "Jr", "Sr", "vs", "approx"};
+    static const char *const SHORT[] = {"Mr",  "Mrs",    "Ms",   "Dr",   "Prof", "St",  "Mt",  "Jr",  "Sr",
+                                        "vs",  "approx", "Capt", "Lt",   "Sgt",  "Gen", "Gov", "Sen", "Rev",
+                                        "Fig", "Vol",    "Nr",   "Sra",  "ca",   "cf",  "pp",  "bzw", "Mio",
+                                        "Jan", "Feb",    "Aug",  "Sept", "Oct",  "Nov", "Dec"};
     size_t start = dot, letters = 0;
     UChar32 first = 0, code;
     for (int at = (int)dot; at > 0; start = (size_t)at, first = code, letters += u_isalnum(code)) {
@@ -57,6 +60,8 @@ static bool is_abbreviation(const char *text, size_t dot)
     size_t length = dot - start;
     if (start == (text[0] == PROSE_STRESS) && length > 0 && length <= 2 && strspn(text + start, "0123456789") == length)
         return true;
+    if (length == 2 && strncmp(text + start, "No", 2) == 0)
+        return text[dot + 1] == ' ' && isdigit((unsigned char)text[dot + 2]);
     if (letters == 1 && u_hasBinaryProperty(first, UCHAR_CASED))
         return u_isupper(first) || (start > 0 && text[start - 1] == '.');
     for (size_t i = 0; i < COUNT_OF(SHORT); i++)

@@ -1,6 +1,7 @@
 /* Where emoji are. Unicode keeps room among its pictographs, so those of later versions are known too. */
 #include "bml/speech/text/prose.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <unicode/uchar.h>
 
@@ -34,13 +35,13 @@ static bool is_modifier(uint32_t code)
            (code > JOINER && u_hasBinaryProperty((UChar32)code, UCHAR_EMOJI_COMPONENT) && !is_picture(code));
 }
 
-/* A joiner counts only after an emoji, since Persian and the Indic scripts spell with it. */
+/* A joiner counts only after an emoji, since Persian and the Indic scripts spell with it. The digit on a keycap is
+ * read, so only the cap counts. */
 size_t emoji_length(const char *text)
 {
     uint32_t code, next;
     size_t length = decode(text, &code), size = decode(text + length, &next);
-    bool is_made_one =
-        (next == AS_EMOJI || next == KEYCAP) && (code >= 0x80 || strchr("#*0123456789", (int)code) != NULL);
+    bool is_made_one = (next == AS_EMOJI || next == KEYCAP) && (code >= 0x80 || code == '#' || code == '*');
     if (length == 0 || !(is_picture(code) || is_modifier(code) || is_made_one || (code == JOINER && is_picture(next))))
         return 0;
     if (is_flag_letter(code) && is_flag_letter(next))
@@ -59,4 +60,20 @@ void emoji_plain(const char *emoji, size_t length, Text *out)
     for (size_t at = 0, size; at < length && (size = decode(emoji + at, &code)) > 0; at += size)
         if (!is_modifier(code))
             text_append(out, emoji + at, size);
+}
+
+bool emoticon_is_comparison(const Text *before, const char *at)
+{
+    if (at[0] != '<' || !isdigit((unsigned char)at[1]))
+        return false;
+    for (const char *const *word = NAMES(" is ", " are ", " be ", " was ", " aged ", " age ", " of ", " if ");
+         *word != NULL; word++)
+        if (before->length >= strlen(*word) && strcmp(before->bytes + before->length - strlen(*word), *word) == 0)
+            return true;
+    const char *next = at + 2 + (at[2] == ' ');
+    for (const char *const *word = NAMES("you", "your", "u", "it", "this", "that", "the", "my", "her", "him", "them");
+         *word != NULL; word++)
+        if (strncmp(next, *word, strlen(*word)) == 0 && !isalpha((unsigned char)next[strlen(*word)]))
+            return false;
+    return *next != '\0' && *next != '[' && !isupper((unsigned char)*next) && emoji_length(next) == 0;
 }

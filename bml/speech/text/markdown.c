@@ -1,8 +1,10 @@
 /* Each reader below gets the text that is left and returns how many bytes it has used: 0 if it must wait for more. */
+#include "bml/speech/text/markup.h"
 #include "bml/speech/text/prose.h"
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 /* Markup that is longer than this is taken for words, which bounds what is held back. */
 enum { LONGEST_LABEL = 200, LONGEST_ADDRESS = 2000, LONGEST_PREFIX = 400 };
@@ -98,6 +100,17 @@ static bool is_task_box(const char *at)
     return at[0] == '[' && is_among(at[1], " xX") && at[2] == ']';
 }
 
+/* As in "> 50%", where a quoted list or year is not meant. */
+static bool is_comparison(const char *at)
+{
+    const char *number = at + 1 + (at[1] == '=');
+    number += *number == ' ';
+    size_t digits = prefix_of(number, "0123456789");
+    bool is_item = is_among(number[digits], ".)") && number[digits + 1] == ' ';
+    bool is_year = digits == 4 && at[1] == ' ' && (strncmp(number, "19", 2) == 0 || strncmp(number, "20", 2) == 0);
+    return at[1] == '=' || *number == '$' || (digits > 0 && !is_item && !is_year);
+}
+
 /* Sets `in_line` once the line's markers are used up. */
 static size_t read_line_start(const Reader *reader, const char *at)
 {
@@ -108,11 +121,13 @@ static size_t read_line_start(const Reader *reader, const char *at)
     if (markup < LONGEST_PREFIX && must_wait(reader, at + markup))
         return 0;
     bool is_fence = strncmp(at, "```", 3) == 0 || strncmp(at, "~~~", 3) == 0;
-    if (is_fence && at[0] == '`') {
-        size_t ticks = prefix_of(at, "`"), rest = ticks + strcspn(at + ticks, "`\n");
+    bool is_banner = is_fence && *at == '~';
+    if (is_fence) {
+        size_t marks = prefix_of(at, (char[]){*at, '\0'}),
+               rest = marks + strcspn(at + marks, (char[]){*at, '\n', '\0'});
         if (rest < LONGEST_PREFIX && must_wait(reader, at + rest))
             return 0;
-        is_fence = rest >= LONGEST_PREFIX || at[rest] != '`'; /* Else it is code within the line. */
+        is_fence = rest >= LONGEST_PREFIX || at[rest] != *at; /* Else it is code within the line, or a banner. */
     }
     prose->in_fence = prose->in_fence != is_fence;
     if (is_fence || prose->in_fence || (markup < LONGEST_PREFIX && is_blank(at[markup]))) {
@@ -120,7 +135,12 @@ static size_t read_line_start(const Reader *reader, const char *at)
         return begin_line(prose, 0, true);
     }
     size_t hashes = prefix_of(at, "#");
-    if (*at == '>' || (hashes > 0 && at[hashes] == ' ') || (is_among(*at, "-*+") && at[1] == ' '))
+    size_t number = markup + prefix_of(at + markup, "0123456789");
+    if (*at == '>' && markup < LONGEST_PREFIX &&
+        (must_wait(reader, at + number) || (at[number] != '\0' && must_wait(reader, at + number + 1))))
+        return 0;
+    if ((*at == '>' && !is_comparison(at)) || (hashes > 0 && at[hashes] == ' ') ||
+        (is_among(*at, "-*+") && at[1] == ' '))
         return begin_line(prose, hashes > 0 ? hashes : 1, *at != '>');
     if (*at == '[' && (must_wait(reader, at + 1) || (at[1] != '\0' && must_wait(reader, at + 2))))
         return 0;
@@ -132,28 +152,54 @@ static size_t read_line_start(const Reader *reader, const char *at)
     prose->in_line = true;
     prose->in_row = *at == '|';
     return begin_line(prose, prose->in_row,
-                      prose->in_row || (numbered && is_among(at[digits], ".)") && at[digits + 1] == ' '));
+                      prose->in_row || is_banner || (numbered && is_among(at[digits], ".)") && at[digits + 1] == ' '));
 }
 
 /* ---- Within a line ---- */
 
-/* A star or an underscore is a word's own only in 2 * 3, 2*3 and snake_case. */
+/* Whether a star closes, within the line, the one at `at`; -1 if that is not known yet. */
+static int find_closing_star(const Reader *reader, const char *at)
+{
+    for (size_t i = 1, run = 0; i < LONGEST_LABEL; i++) {
+        if (must_wait(reader, at + i))
+            return -1;
+        if (at[i] != '*' && run % 2 == 1 && is_blank(at[i - run - 1]) && !is_blank(at[i]))
+            return false; /* It opens a pair of its own. */
+        if (at[i] != '*' && run % 2 == 1 && !is_blank(at[i - run - 1]) && !isalnum((unsigned char)at[i]))
+            return true;
+        if (at[i] == '\0' || at[i] == '\n')
+            return false;
+        run = at[i] == '*' ? run + 1 : 0;
+    }
+    return true;
+}
+
+/* A star is markup only as one of a pair round words, so those of a*b*c and *.txt stay. So does snake_case. */
 static size_t read_emphasis(const Reader *reader, const char *at)
 {
+    Prose *prose = reader->prose;
     size_t run = 1;
     while (run < 4 && at[run] == *at)
         run++;
     if (must_wait(reader, at + run))
         return 0;
-    char before = reader->prose->previous, after = at[run];
-    bool between_digits = isdigit((unsigned char)before) && isdigit((unsigned char)after);
-    bool stays = *at == '~'   ? true
-                 : *at == '_' ? is_in_word(before) && is_in_word(after)
-                              : between_digits || (before == ' ' && after == ' ');
-    if (run == 1 && stays)
-        return write_bytes(reader->prose, at, 1);
-    if (reader->prose->marks_stress && *at != '~' && is_blank(before) && is_in_word(after))
-        text_append(&reader->prose->plain, (char[]){PROSE_STRESS}, 1);
+    char before = prose->previous, after = at[run];
+    bool stays = *at == '_' ? run == 1 && is_in_word(before) && is_in_word(after) : run == 1;
+    if (*at == '*' && run == 2)
+        stays = isdigit((unsigned char)before) && isdigit((unsigned char)after);
+    if (*at == '*' && run == 1 && !(isalnum((unsigned char)before) && isalnum((unsigned char)after))) {
+        int is_paired = prose->in_italics ? !is_blank(before) : false;
+        if (!prose->in_italics && !is_blank(after) && !is_among(after, ".,;:)/"))
+            is_paired = find_closing_star(reader, at);
+        if (is_paired < 0)
+            return 0;
+        stays = !is_paired;
+    }
+    if (stays)
+        return write_bytes(prose, at, run);
+    prose->in_italics = prose->in_italics != (*at == '*' && run % 2 == 1);
+    if (prose->marks_stress && *at != '~' && is_blank(before) && is_in_word(after))
+        text_append(&prose->plain, (char[]){PROSE_STRESS}, 1);
     return run;
 }
 
@@ -185,21 +231,38 @@ static size_t read_link(const Reader *reader, char *at)
     return end - label;
 }
 
-static size_t read_line_break_tag(const Reader *reader, const char *at)
+/* A tag such as <think> hides what follows only where a sentence starts, since elsewhere it is being spoken of. */
+static size_t read_tag(const Reader *reader, const char *at)
 {
-    static const char *const TAGS[] = {"<br>", "<br/>", "<br />"};
-    for (size_t i = 0; i < COUNT_OF(TAGS); i++) {
-        size_t length = strnlen(at, strlen(TAGS[i]));
-        if (strncmp(at, TAGS[i], length) != 0)
-            continue;
-        if (TAGS[i][length] == '\0') {
-            write_pause(reader->prose, ",");
-            return length;
-        }
-        if (!reader->last)
-            return 0;
-    }
-    return write_bytes(reader->prose, at, 1);
+    Prose *prose = reader->prose;
+    Markup markup = markup_at(at);
+    if (markup.kind == MARKUP_UNFINISHED && !reader->last)
+        return 0;
+    bool starts_sentence = prose->previous == '\n' || prose->last_mark == '\0' || is_among(prose->last_mark, ".!?]");
+    if (markup.kind == MARKUP_HIDDEN && (starts_sentence || at[1] == '!'))
+        prose->closer = markup.closer;
+    else if (markup.kind == MARKUP_LINE_BREAK || markup.kind == MARKUP_BLOCK)
+        write_pause(prose, markup.kind == MARKUP_BLOCK ? "." : ",");
+    else if (markup.kind == MARKUP_ENTITY && strcmp(markup.character, " ") == 0)
+        write_space(prose);
+    else if (markup.kind == MARKUP_ENTITY)
+        write_bytes(prose, markup.character, strlen(markup.character));
+    else if (markup.kind != MARKUP_INLINE)
+        return write_bytes(prose, at, 1);
+    return markup.length;
+}
+
+static size_t read_hidden(const Reader *reader, const char *at)
+{
+    Prose *prose = reader->prose;
+    size_t length = strnlen(at, strlen(prose->closer));
+    if (strncasecmp(at, prose->closer, length) != 0)
+        return 1;
+    if (prose->closer[length] != '\0')
+        return reader->last ? length : 0;
+    prose->closer = NULL;
+    write_space(prose);
+    return length;
 }
 
 /* A bar between cells is a pause, and the one that closes the row is nothing. */
@@ -219,26 +282,32 @@ static size_t end_line(Prose *prose)
         write_pause(prose, ".");
     write_space(prose);
     prose->in_line = prose->skips_line = prose->in_row = prose->line_is_sentence = false;
+    prose->in_code = prose->in_italics = false;
     return 1;
 }
 
 static size_t read_in_line(const Reader *reader, char *at)
 {
     Prose *prose = reader->prose;
+    if (prose->closer != NULL)
+        return read_hidden(reader, at);
     if (*at == '\n')
         return end_line(prose);
+    prose->in_code = prose->in_code != (*at == '`' && prose->previous != '`');
     if (prose->skips_line || *at == '`')
         return 1;
     if ((unsigned char)*at <= ' ') {
         write_space(prose);
         return 1;
     }
+    if (prose->in_code)
+        return write_bytes(prose, at, 1);
     if (is_among(*at, "*_~"))
         return read_emphasis(reader, at);
     if (*at == '[' || (*at == '!' && !is_in_word(prose->previous)))
         return read_link(reader, at);
-    if (*at == '<')
-        return read_line_break_tag(reader, at);
+    if (*at == '<' || *at == '&')
+        return read_tag(reader, at);
     if (*at == '|' && prose->in_row)
         return read_bar(reader, at);
     if (*at == '\\' && must_wait(reader, at + 1))

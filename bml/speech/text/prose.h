@@ -14,8 +14,9 @@ typedef struct {
     Text held;     /* what may yet turn out to be markup */
     char previous; /* the byte before it */
     char last_mark;
-    bool marks_stress; /* set it first, to get PROSE_STRESS */
-    bool in_line, in_fence, skips_line, in_row, line_is_sentence;
+    const char *closer; /* of the content that is being left out, as in <think> */
+    bool marks_stress;  /* set it first, to get PROSE_STRESS */
+    bool in_line, in_fence, skips_line, in_row, line_is_sentence, in_code, in_italics;
 } Prose;
 
 /* With `last`, nothing is held back. */
@@ -40,6 +41,9 @@ Stop prose_stop_within(const char *text, size_t from, size_t to);
 
 /* The bytes of the emoji that `text` starts with, with all that modifies it or is joined to it; or 0. */
 size_t emoji_length(const char *text);
+
+/* Whether what looks like the emoticon <3 means "less than three", going by the text before it and after it. */
+bool emoticon_is_comparison(const Text *before, const char *at);
 
 /* Appends it without skin tones and selectors. */
 void emoji_plain(const char *emoji, size_t length, Text *out);

@@ -107,7 +107,10 @@ export interface Speech {
   /** Seconds to skip, when a line resumes. */
   from?: number;
   volume?: number;
+  /** As the author wrote it, as are the words. */
   text: string;
+  /** What was spoken, with numbers, signs and abbreviations in words. */
+  reading: string;
   audio?: string;
   words: Word[];
   phonemes: { name: string; start: number; end: number }[];

@@ -57,7 +57,7 @@ static const Utterance *babble(Random *random)
         phonemes[i].stressed = i % 8 == 1;
     }
     Utterance parts = {LOWEST_SAMPLE_RATE, NULL, (size_t)(LINE_SECONDS * LOWEST_SAMPLE_RATE), words, WORDS, phonemes,
-                       COUNT_OF(phonemes)};
+                       COUNT_OF(phonemes), NULL};
     int16_t *samples = memory_zeroed(parts.sample_count, sizeof *samples);
     for (size_t i = 0; i < parts.sample_count; i++)
         samples[i] = (int16_t)(sinf(0.3F * (float)i) * (7000 - 5000 * sinf(GLM_PIf * (float)i / each / parts.rate)));

@@ -2,14 +2,20 @@
 #ifndef GESTUS_TESTS_SPOKEN_H
 #define GESTUS_TESTS_SPOKEN_H
 
+#include "bml/speech/text/reading.h"
 #include "server/voice/flite_voice.h"
 #include "tests/unit/check.h"
 
 static inline const Utterance *spoken_request(VoiceRequest request)
 {
     Problem problem = {0};
-    const Utterance *utterance = flite_voice_speak(&request, &problem);
+    Reading reading = reading_create(&request, NULL);
+    request = reading_request(&reading, &request);
+    const Utterance *sound = flite_voice_speak(&request, &problem);
+    const Utterance *utterance = sound != NULL ? reading_utterance(&reading, sound, &problem) : NULL;
     assert_that(utterance != NULL, "%s", problem.message);
+    utterance_release(sound);
+    reading_free(&reading);
     return utterance;
 }
 

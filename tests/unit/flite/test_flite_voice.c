@@ -69,7 +69,7 @@ TEST(words_are_the_written_words_without_their_punctuation)
     assert_words("Bob's bill is $21, (roughly).", "Bob's|bill|is|$21|roughly");
     assert_words("“Café”—naïve… it’s €5!", "Café|naïve|it’s|€5");
     assert_words("A well-known 1,000.5 at 10:30 -- yes,no", "A|well-known|1,000.5|at|10:30|yes|no");
-    assert_words("Hi 😀 there 你好 friend", "Hi|there|friend");
+    assert_words("Hi 😀 there 你好 friend", "Hi|there|你好|friend");
     assert_words("cafe\xCC\x81 bad\xFF\xC3 byte", "cafe\xCC\x81|bad|byte");
 }
 
@@ -79,7 +79,8 @@ TEST(what_is_not_ascii_is_said_as_its_plain_form)
     assert_sounds_alike("Straße ﬁne Nguyễn ＯＫ", "Strasse fine Nguyen OK");
     assert_sounds_alike("£1 or €20 at −3°", "1 pound or 20 euros at minus 3 degrees");
     assert_sounds_alike("5–10 R&D #2", "5 to 10 R and D number 2");
-    assert_sounds_alike("my_name at example.com", "my name at example dot com");
+    assert_sounds_alike("my_name at example.com", "my underscore name at example dot com");
+    assert_sounds_alike("Hmm, my résumé", "Hum, my rez oo may");
 }
 
 TEST(phonemes_are_arpabet_with_stress_on_the_vowel)
@@ -116,7 +117,7 @@ TEST(every_voice_repeats_itself_and_wastes_no_silence)
 
 TEST(nothing_to_say_is_a_short_silence)
 {
-    const char *const texts[] = {"", "...", "😀 你好", "\xFF", "- ? '"};
+    const char *const texts[] = {"", "...", "😀", "\xFF", "- ? '"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         const Utterance *utterance = spoken("slt", texts[i]);
         assert_int_equal(utterance->word_count + utterance->phoneme_count, 0);

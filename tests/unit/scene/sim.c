@@ -73,8 +73,8 @@ static const Utterance *speak(const VoiceRequest *voice)
     for (size_t i = 0; i < sample_count; i++)
         samples[i] = (int16_t)(i % 20 < 10 ? 8000 : -8000);
     Problem problem = {0};
-    const Utterance *utterance =
-        utterance_create(&(Utterance){SAMPLE_RATE, samples, sample_count, words, count, phonemes, count}, &problem);
+    const Utterance *utterance = utterance_create(
+        &(Utterance){SAMPLE_RATE, samples, sample_count, words, count, phonemes, count, NULL}, &problem);
     assert_that(utterance != NULL, "%s", problem.message);
     free(words);
     free(phonemes);

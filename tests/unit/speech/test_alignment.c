@@ -40,7 +40,8 @@ static Utterance view_of(const Take *take)
                        take->words.items,
                        take->words.count,
                        take->phonemes.items,
-                       take->phonemes.count};
+                       take->phonemes.count,
+                       NULL};
 }
 
 static void add_noise(Take *take, double decibels_below)

@@ -21,7 +21,7 @@ static void line_fill(Line *line)
                                 {"B", 0.8F, 0.9F, false}}};
     for (int i = 0; i < RATE; i++)
         line->samples[i] = (int16_t)(8000 * sin(i * 0.15));
-    line->parts = (Utterance){RATE, line->samples, RATE, line->words, 2, line->phonemes, 5};
+    line->parts = (Utterance){RATE, line->samples, RATE, line->words, 2, line->phonemes, 5, NULL};
 }
 
 static const Utterance *created(const Utterance *parts)

@@ -18,6 +18,12 @@ static const struct {
     {"[happy]Yes! [sad:0.5] No [sic", "[happy]Yes! [sad:0.5] No [sic"},
     {"- café\n- 茶。\n- thé", "café. 茶。 thé"},
     {"**\n\n", ""},
+    {"Type x*y*z or *.png, `**k**`, 2**8, 5* and *args, *twice*",
+     "Type x*y*z or *.png, **k**, 2**8, 5* and *args, twice"},
+    {"> 9 kg is heavy\n>= 2\n> 1. Go\n> 1999 was wet", "> 9 kg is heavy >= 2. 1. Go. 1999 was wet"},
+    {"~~~ Menu ~~~\nSoup\n~~~\ncode\n~~~\nEnd", "Menu. Soup. End"},
+    {"<think>\nLet me *see*.\n```\n</think>\n\nNo.<!-- x --> Add a <script> tag", "No. Add a <script> tag"},
+    {"<p>Q&amp;A <b class=\"x\">now</b></p>x<y &#233; R&D `<i>`", "Q&A now. x<y é R&D <i>"},
 };
 
 static void assert_spoken(Prose *prose, const char *spoken)
@@ -43,8 +49,9 @@ TEST(markup_is_never_spoken_whole_or_a_byte_at_a_time)
 
 TEST(any_text_gives_the_same_words_however_it_is_split)
 {
-    static const char *const PIECES[] = {"*", "_", "`", "```", "~", "[", "]", "(", ")", "!",  "\\", "\n", "\n",
-                                         " ", " ", "a", "1",   ".", "#", "-", ">", "|", "<b", "r>", "^",  "x"};
+    static const char *const PIECES[] = {"*",  "_",  "`", "```", "~",       "[",        "]", "(",    ")",   "!", "\\",
+                                         "\n", "\n", " ", " ",   "a",       "1",        ".", "#",    "-",   ">", "|",
+                                         "<b", "r>", "^", "x",   "<think>", "</think>", "&", "amp;", "~~~", "="};
     Random random = {7};
     for (int round = 0; round < 5000; round++) {
         Text written = {0};
@@ -121,9 +128,9 @@ TEST(an_emoji_ends_at_a_joiner_that_is_not_utf8)
 
 TEST(an_emoji_is_taken_whole_and_signs_that_are_read_are_none)
 {
-    static const char *const WHOLE[] = {"👍🏽", "👩‍🦰", "🇻🇳",         "1️⃣",
+    static const char *const WHOLE[] = {"👍🏽", "👩‍🦰", "🇻🇳",         "#️⃣",
                                         "❤️",   "✓",           "\U0001FAFF", "©️"};
-    static const char *const NONE[] = {"1", "#", "©", "™", "♯", "ệ", "好"};
+    static const char *const NONE[] = {"1️⃣", "#", "©", "™", "♯", "ệ", "好"};
     for (size_t i = 0; i < COUNT_OF(WHOLE); i++)
         assert_int_equal(emoji_length(WHOLE[i]), strlen(WHOLE[i]));
     for (size_t i = 0; i < COUNT_OF(NONE); i++)

@@ -101,6 +101,7 @@ _Playback = TypedDict("_Playback", {"audio": str, "from": float, "volume": float
 class Speech(_Timed, _Playback):
     type: Literal["speech"]
     text: str
+    reading: str
     words: list[Word]
     phonemes: list[Phoneme]
 

@@ -29,7 +29,8 @@ SERVER_LIBS = -lwebsockets -lportaudio -lcurl -lssl -lcrypto -llo $(FLITE_LIBS) 
 sources = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 ENGINE := $(call sources,bml,*.c) build/defaults.c
 SOUND := $(call sources,server/sound,*.c)
-SERVER := $(filter-out server/espeak/% $(SOUND),$(call sources,server,*.c))
+PIPER := $(call sources,server/piper,*.c)
+SERVER := $(filter-out server/espeak/% $(SOUND) $(PIPER),$(call sources,server,*.c))
 UNIT_TESTS := $(call sources,tests/unit,test_*.c)
 TEST_SUPPORT := $(filter-out $(UNIT_TESTS),$(call sources,tests/unit,*.c))
 C_FILES := $(call sources,bml server tests,*.[ch]) server/draco/main.cc
@@ -37,9 +38,12 @@ LIBRARY_FILES := $(filter-out config/defaults.json,$(sort $(wildcard config/*.js
 EXAMPLES := $(wildcard config/examples/*.xml)
 
 .PHONY: all schemas run test test-unit test-e2e test-browser test-docs corpus gallery lint format clean
-all: build/gestus build/web/index.html
+all: build/gestus build/web/index.html build/libonnxruntime.so.1
 
+# With no network it still serves, and Flite speaks. A folder of the user's own gets no download.
 run: build/gestus build/web/index.html
+	-@[ -z "$${GESTUS_VOICES-usual}" ] || $(MAKE) -s build/libonnxruntime.so.1
+	-@[ -n "$${GESTUS_VOICES+own}" ] || [ ! -e build/libonnxruntime.so.1 ] || build/gestus voices get
 	@build/gestus serve $(ARGS)
 
 # ---- Set-up ----
@@ -57,6 +61,9 @@ node_modules/.package-lock.json: package-lock.json | build/setup/build
 	npm ci --include=dev --no-audit --no-fund
 	@touch $@
 
+build/libonnxruntime.so.1: scripts/get-onnxruntime | build/setup/build
+	@scripts/get-onnxruntime $(@D)
+
 # ---- C: each flavour has its own objects, engine library and program ----
 
 # The tables take some limits from the engine's headers.
@@ -68,6 +75,12 @@ build/defaults.c: $(LIBRARY_FILES) $(wildcard config/settings/*) $(call sources,
 schemas: node_modules/.package-lock.json
 	node scripts/schemas.js
 
+build/piper/onnx.pb-c.c: server/piper/onnx.proto | build/setup/build
+	@mkdir -p $(@D)
+	@protoc-c --proto_path=$(<D) --c_out=$(@D) $<
+
+build/tidy/server/piper/graph.ok: build/piper/onnx.pb-c.c
+
 define flavour
 $(1)/obj/%.o: %.c | build/setup/build
 	@mkdir -p $$(@D)
@@ -77,7 +90,7 @@ $(1)/obj/%.o: %.c | build/setup/build
 $(1)/libgestus.a: $$(ENGINE:%.c=$(1)/obj/%.o)
 	@rm -f $$@ && $$(AR) qcs $$@ $$^
 
-$(1)/gestus: $$(SERVER:%.c=$(1)/obj/%.o) $(1)/libgestus.a | $(1)/gestus-espeak $(1)/gestus-sound $(1)/gestus-draco
+$(1)/gestus: $$(SERVER:%.c=$(1)/obj/%.o) $(1)/libgestus.a | $(1)/gestus-espeak $(1)/gestus-piper $(1)/gestus-sound $(1)/gestus-draco
 	@echo "  LD  $$@"
 	@$$(CC) $(2) $$(LDFLAGS) $$^ $$(SERVER_LIBS) -o $$@
 
@@ -86,7 +99,14 @@ $(1)/gestus-espeak: $(1)/obj/server/espeak/main.o
 	@echo "  LD  $$@"
 	@$$(CC) $(2) $$(LDFLAGS) $$^ -lespeak-ng -o $$@
 
-# So does FFmpeg, which may be built under the GPL too, and whose many libraries would slow every start.
+# Piper reads eSpeak NG's phonemes. Every flavour's program finds ONNX Runtime in build/.
+$(1)/obj/server/piper/graph.o: build/piper/onnx.pb-c.c
+$(1)/gestus-piper: $$(PIPER:%.c=$(1)/obj/%.o) $(1)/obj/build/piper/onnx.pb-c.o
+	@echo "  LD  $$@"
+	@$$(CC) $(2) $$(LDFLAGS) $$^ -lespeak-ng -lprotobuf-c -lcjson -licuuc -lm -o $$@ \
+	    -Wl,-rpath,'$$$$ORIGIN$(if $(filter build,$(1)),,/..)',--disable-new-dtags
+
+# FFmpeg gets a program too: it may be built under the GPL, and its many libraries would slow every start.
 $(1)/gestus-sound: $$(SOUND:%.c=$(1)/obj/%.o)
 	@echo "  LD  $$@"
 	@$$(CC) $(2) $$(LDFLAGS) $$^ $$(SOUND_LIBS) -o $$@
@@ -111,6 +131,11 @@ build/asan/web: | build/web/index.html
 
 # ---- Tests ----
 
+# Tests hear Flite, whatever voices the user has. Those of Piper name the user's folder themselves.
+ifneq ($(filter test% corpus tsan fuzz% bench gallery thumbnails,$(MAKECMDGOALS)),)
+export GESTUS_VOICES =
+endif
+
 $(patsubst %.c,build/asan/obj/%.o,$(UNIT_TESTS) $(TEST_SUPPORT)): | build/setup/test
 
 build/asan/libtests.a: $(patsubst %.c,build/asan/obj/%.o,$(TEST_SUPPORT) $(filter-out server/main.c,$(SERVER)))
@@ -133,7 +158,7 @@ test-unit: $(UNIT_PROGRAMS)
 	@failed=; for program in $^; do $$program || failed="$$failed $$program"; done; \
 	[ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }
 
-test-e2e: $(UNDER_TEST)
+test-e2e: $(UNDER_TEST) build/libonnxruntime.so.1
 	$(call node_tests,tests/e2e)
 
 test-browser: $(UNDER_TEST)
@@ -158,7 +183,7 @@ build/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build/setup/lint
 
 lint: $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES))) node_modules/.package-lock.json
 	@clang-format --dry-run --Werror $(C_FILES)
-	shellcheck .ci/run scripts/setup
+	shellcheck .ci/run scripts/setup scripts/get-onnxruntime
 	npx prettier --log-level warn --check $(SCRIPT_FILES)
 	npx eslint .
 	npx tsc -p clients/web

@@ -57,7 +57,8 @@ refresh_loader = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ] && [ -w /etc/ld.s
 install: all
 	@case "$(PREFIX)" in /*) ;; *) echo "PREFIX must be an absolute path, and is \"$(PREFIX)\"." >&2; exit 1;; esac
 	@install -d "$(ROOT)/bin" "$(ROOT)/lib/gestus" "$(ROOT)/include" "$(ROOT)/share/man/man1" "$(LIBRARIES)" "$(SETTINGS)"
-	@install -m 755 build/gestus build/gestus-espeak build/gestus-sound build/gestus-draco "$(ROOT)/lib/gestus"
+	@install -m 755 build/gestus build/gestus-espeak build/gestus-piper build/gestus-sound build/gestus-draco "$(ROOT)/lib/gestus"
+	@install -m 644 build/libonnxruntime.so.1 "$(ROOT)/lib/gestus"
 	@ln -sfn ../lib/gestus/gestus "$(ROOT)/bin/gestus"
 	@ln -sfn ../../share/gestus/web "$(ROOT)/lib/gestus/web"
 	@$(call copy_tree,build/web,$(SHARE)/web)
@@ -65,7 +66,7 @@ install: all
 	@$(call copy_tree,config,$(SHARE)/config)
 	@install -m 644 deploy/embed.c $(wildcard deploy/*.cfg) "$(SHARE)"
 	@$(call copy_tree,docs,$(MANUAL)/docs)
-	@install -m 644 README.md "$(MANUAL)"
+	@install -m 644 README.md build/onnxruntime-licences.txt "$(MANUAL)"
 	@ln -sfn ../../gestus/config "$(MANUAL)/config" && ln -sfn ../../gestus/schemas "$(MANUAL)/schemas"
 	@page=$$(deploy/man-page build/gestus "$(PREFIX)/share" "$(SYSCONFDIR)") && \
 	    printf '%s\n' "$$page" | $(call write_file,$(ROOT)/share/man/man1/gestus.1)

@@ -60,8 +60,8 @@ cJSON *profile_document(const Profile *profile, const Config *config);
 
 /* ---- voices.c ---- */
 
-/* The voice's own spelling of its name, which lasts as long as the config; NULL, with a suggestion, if there is none.
- */
+/* The voice's own spelling of its name, which lasts as long as the config, or for one of Piper's the name that is
+ * wanted. NULL, with a suggestion, if there is none. */
 const char *config_find_voice(const Config *config, Suggestion *name);
 void config_check_voices(const Config *config, const JsonAt *root);
 void profile_read_voice(Profile *profile, const Config *config, const JsonAt *speech);

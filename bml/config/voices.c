@@ -13,6 +13,10 @@ const char *config_find_voice(const Config *config, Suggestion *name)
             return voice->string;
         suggestion_offer(name, voice->string);
     }
+    if (voice_is_piper(name->wanted))
+        return name->wanted;
+    if (name_matches(name->wanted, AUTO_VOICE))
+        return AUTO_VOICE;
     for (const char *const *known = VOICE_NAMES;; known++) {
         const char *built_in = *known != NULL ? *known : ESPEAK_VOICE;
         if (name_matches(name->wanted, built_in))

@@ -62,7 +62,7 @@ Work *voice_job_create(const Behavior *speech, const VoiceRequest *voice, Delive
     *work = (VoiceWork){.work = {.finish = finish, .release = release}, .deliver = deliver};
     work->script = script_copy(&work->arena, speech->script);
     work->voice = (VoiceRequest){.text = work->script.text,
-                                 .voice = voice->voice,
+                                 .voice = arena_string(&work->arena, voice->voice),
                                  .language = arena_string(&work->arena, voice->language),
                                  .rate = voice->rate,
                                  .cues = work->script.cues,

@@ -13,6 +13,19 @@ bool language_is_valid(const char *tag)
     return tag[length] == '\0' && length <= LONGEST_LANGUAGE;
 }
 
+bool voice_is_piper(const char *name)
+{
+    static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    enum { LONGEST_NAME = 64 };
+    size_t language = strspn(name, LETTERS);
+    if (language < 2 || language > 3 || name[language] != '_' || strspn(name + language + 1, LETTERS) != 2 ||
+        name[language + 3] != '-' || strlen(name) > LONGEST_NAME)
+        return false;
+    while ((unsigned char)*name > ' ' && *name != '/')
+        name++;
+    return *name == '\0';
+}
+
 bool language_is(const char *tag, const char *primary)
 {
     size_t length = strlen(primary);

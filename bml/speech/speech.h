@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const char *text;     /* UTF-8, with single spaces */
-    const char *voice;    /* one of VOICE_NAMES, ESPEAK_VOICE, or a name from the config's "voices" */
+    const char *voice;    /* a built-in one, or a name from the config's "voices" */
     const char *language; /* a BCP 47 tag, or "" */
     float rate;           /* the character's pace, on top of the cues' */
     const VoiceCue *cues; /* by rising offset */
@@ -32,6 +32,12 @@ extern const char *const VOICE_NAMES[];
 
 /* The built-in voice for other languages. Only English needs to ask for it by name. */
 #define ESPEAK_VOICE "espeak"
+
+/* The best that is at hand for a line's language: one of Piper's, or else Flite or eSpeak NG. */
+#define AUTO_VOICE "auto"
+
+/* Whether it is named as Piper's voices are, like en_US-john-medium. Which of them are at hand is not known here. */
+bool voice_is_piper(const char *name);
 
 enum { LONGEST_LANGUAGE = 35 };
 

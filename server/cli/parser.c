@@ -130,7 +130,8 @@ static bool read_arguments(const CliCommand *command, Arguments *arguments, char
     if (command->operands[0] == '\0' && arguments->operands.count > 0)
         return usage_error(arguments, "unexpected \"%s\"", arguments->operands.items[0]);
     /* A character with nothing to do is still worth rendering, if the length is given. */
-    if (command->operands[0] != '\0' && arguments->operands.count == 0 && arguments->flags[FLAG_SECONDS] == NULL)
+    bool needs_operand = command->operands[0] != '\0' && command->operands[1] != '[';
+    if (needs_operand && arguments->operands.count == 0 && arguments->flags[FLAG_SECONDS] == NULL)
         return usage_error(arguments, "expected%s", command->operands);
     return true;
 }

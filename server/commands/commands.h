@@ -10,5 +10,6 @@ int command_serve(const Arguments *arguments);
 int command_send(const Arguments *arguments);
 int command_say(const Arguments *arguments);
 int command_token(const Arguments *arguments);
+int command_voices(const Arguments *arguments);
 
 #endif

@@ -33,6 +33,12 @@ const CliCommand COMMANDS[] = {
      "It is signed with GESTUS_TOKEN, the server's secret. A --scene of '*' means every scene.\n\n"
      "Example: gestus token --scene lobby --watch --seconds 600\n",
      TAKES(SCENE) | TAKES(WATCH) | TAKES(LIFETIME), command_token},
+    {"voices", " [get [NAME...]]", "List the voices at hand, or download Piper voices",
+     "A NAME is one of Piper's, such as en_US-john-medium; with none, it gets the default voice, and with a language,\n"
+     "such as de, it lists the names. Voices lie in ~/.cache/gestus/voices, or in the folder that GESTUS_VOICES "
+     "names.\n\n"
+     "Example: gestus voices get en_US-john-medium\n",
+     TAKES(CONFIG), command_voices},
     {"check", " FILE...", "Print what is wrong with files, as file:line: message",
      "Each file is played by itself, with no server; a .json file that is no command is checked as config.\n"
      "For an avatar (.vrm, .glb, or a map that names one), it lists what could not be mapped.\n"

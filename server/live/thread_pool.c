@@ -40,6 +40,11 @@ void *voice_main(void *argument)
 {
     Runtime *runtime = argument;
     VoiceWorker worker = {0};
+    const Settings *first = runtime->setup.settings;
+    const cJSON *speech = json_member(config_document(first->engine), "speech");
+    voice_prepare(cJSON_GetStringValue(json_member(speech, "voice")),
+                  cJSON_GetStringValue(json_member(speech, "language")),
+                  &(JobTools){&worker, first->voice_timeout, runtime->stopped, NULL, first->voices});
     for (;;) {
         Problem told_with_the_next_line = {0};
         voice_worker_start(&worker, &told_with_the_next_line);

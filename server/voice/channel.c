@@ -122,3 +122,16 @@ const int16_t *channel_decode(Channel *channel, const Text *file, SoundAnswer *a
     transfer(channel, POLLIN, samples, answer->sample_count * sizeof *samples);
     return samples;
 }
+
+const void *channel_ask_piper(Channel *channel, const Text *request, PiperAnswer *answer, size_t item_size)
+{
+    transfer(channel, POLLOUT, request->bytes, request->length);
+    transfer(channel, POLLIN, answer, sizeof *answer);
+    answer->failure[sizeof answer->failure - 1] = '\0';
+    channel->broken |= answer->failure[0] != '\0' || answer->count > MOST_FIELD_BYTES / item_size;
+    if (channel->broken)
+        return NULL;
+    void *items = arena_alloc(&channel->received, answer->count + 1, item_size);
+    transfer(channel, POLLIN, items, answer->count * item_size);
+    return items;
+}

@@ -3,6 +3,7 @@
 #define GESTUS_VOICE_CHANNEL_H
 
 #include "bml/speech/speech.h"
+#include "server/piper/protocol.h"
 #include "server/sound/protocol.h"
 
 /* Once a transfer fails, `broken` stays set and later ones do nothing. */
@@ -27,5 +28,8 @@ const Utterance *channel_receive_answer(Channel *channel, Problem *problem);
 
 /* One exchange with gestus-sound. The samples live in `received`. */
 const int16_t *channel_decode(Channel *channel, const Text *file, SoundAnswer *answer);
+
+/* One exchange with gestus-piper. The items that follow its answer live in `received`. */
+const void *channel_ask_piper(Channel *channel, const Text *request, PiperAnswer *answer, size_t item_size);
 
 #endif

@@ -1,12 +1,16 @@
 /* Speaks a phrase at a time, since Flite's cost grows faster than its text, and joins the phrases with set pauses. */
 #include "server/voice/flite_voice.h"
+#include "server/voice/delivery.h"
 #include "server/voice/flite_text.h"
-#include "server/voice/vocoder.h"
 
 #include <ctype.h>
+#include <flite/flite.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* After flite.h, whose types it needs. */
+#include <flite/cst_cg.h>
 
 cst_voice *register_cmu_us_slt(const char *folder);
 cst_voice *register_cmu_us_rms(const char *folder);
@@ -16,14 +20,7 @@ cst_voice *register_cmu_us_kal16(const char *folder);
 enum { SAMPLE_RATE = 16000, LONGEST_PHRASE_BYTES = 300 };
 
 /* Seconds. The margins keep the breath of a first sound and the decay of a last one. */
-static const double LEAD_MARGIN = 0.025, TAIL_MARGIN = 0.04, EDGE_FADE = 0.01;
-static const double SENTENCE_PAUSE = 0.34, CLAUSE_PAUSE = 0.16, LONGEST_PAUSE = 10, EMPTY_SPEECH = 0.1;
-
-/* How a token is said, once the cues before it are counted. */
-typedef struct {
-    double pause; /* before it */
-    float rate, pitch, volume;
-} Delivery;
+static const double LEAD_MARGIN = 0.025, TAIL_MARGIN = 0.04;
 
 typedef struct {
     cst_voice *voice;
@@ -50,26 +47,11 @@ static cst_voice *find_voice(const char *name, Problem *problem)
     return NULL;
 }
 
-static float factor_within(float factor, float low, float high)
-{
-    return factor > 0 ? fminf(fmaxf(factor, low), high) : 1;
-}
-
 static Delivery *plan_deliveries(const VoiceRequest *request, const SpokenTokens *tokens)
 {
     Delivery *deliveries = memory_zeroed(tokens->count + 1, sizeof *deliveries);
-    VoiceCue cue = {.rate = 1, .pitch = 1, .volume = 1};
-    size_t next = 0;
-    for (size_t i = 0; i <= tokens->count; i++) {
-        size_t offset = i < tokens->count ? tokens->items[i].offset : SIZE_MAX;
-        for (; next < request->cue_count && request->cues[next].offset <= offset; next++) {
-            cue = request->cues[next];
-            deliveries[i].pause += fmin(fmax(cue.pause, 0), LONGEST_PAUSE);
-        }
-        deliveries[i].rate = factor_within(cue.rate * factor_within(request->rate, 0.1F, 10), 0.25F, 4);
-        deliveries[i].pitch = factor_within(cue.pitch, 0.5F, 2);
-        deliveries[i].volume = fminf(fmaxf(cue.volume, 0), 4);
-    }
+    for (size_t i = 0, cues = 0; i <= tokens->count; i++)
+        deliveries[i] = delivery_at(request, i < tokens->count ? tokens->items[i].offset : SIZE_MAX, &cues);
     return deliveries;
 }
 
@@ -88,13 +70,6 @@ static size_t end_of_phrase(const Speaker *speaker, size_t first)
     }
 }
 
-static int stop_at_once(const cst_wave *wave, int start, int size, int last, cst_audio_streaming_info *stream)
-{
-    (void)wave, (void)start, (void)size, (void)last, (void)stream;
-    return CST_AUDIO_STREAM_STOP;
-}
-
-/* A statistical voice is stopped once it has its parameters, and voice_parameters makes the sound. */
 static cst_utterance *synthesise(const Speaker *speaker, size_t first, size_t end)
 {
     cst_utterance *phrase = new_utterance();
@@ -111,11 +86,6 @@ static cst_utterance *synthesise(const Speaker *speaker, size_t first, size_t en
         item_set_float(item, "local_duration_stretch", 1 / speaker->deliveries[at].rate);
         item_set_float(item, "local_f0_shift", speaker->deliveries[at].pitch);
         item_set_int(item, "gestus_token", (int)at);
-    }
-    if (feat_present(speaker->voice->features, "cg_db")) {
-        cst_audio_streaming_info *stream = new_audio_streaming_info();
-        stream->asc = stop_at_once;
-        feat_set(phrase->features, "streaming_info", audio_streaming_info_val(stream));
     }
     srand(1); /* The noise in Flite's voices comes from rand(). */
     return flite_do_synth(phrase, speaker->voice, utt_synth_tokens);
@@ -149,22 +119,26 @@ static Segments read_segments(cst_utterance *phrase, float seconds)
     return segments;
 }
 
-/* Only the diphone voice heeds a token's pitch. For the others, scale the pitch that they chose. */
-static void voice_parameters(const Speaker *speaker, cst_utterance *phrase)
+/* Only the diphone voice heeds a token's pitch. For the others, scale the pitch that they chose, and have Flite make
+ * the sound again. */
+static void change_pitch(const Speaker *speaker, cst_utterance *phrase, const Segments *segments)
 {
-    cst_cg_db *model = val_cg_db(utt_feat_val(phrase, "cg_db"));
+    bool changed = false;
+    for (size_t i = 0; i < segments->count; i++)
+        changed |= speaker->deliveries[segments->items[i].token].pitch != 1;
+    if (!changed || !feat_present(phrase->features, "param_track"))
+        return;
     cst_track *track = val_track(utt_feat_val(phrase, "param_track"));
-    Segments segments = read_segments(phrase, INFINITY);
-    float pitch = segments.count > 0 ? speaker->deliveries[segments.items[0].token].pitch : 1;
-    for (size_t frame = 0, at = 0; frame < (size_t)track->num_frames && segments.count > 0; frame++) {
-        while (at + 1 < segments.count && segments.items[at].phoneme.end < track->times[frame])
+    float pitch = speaker->deliveries[segments->items[0].token].pitch;
+    for (size_t frame = 0, at = 0; frame < (size_t)track->num_frames; frame++) {
+        while (at + 1 < segments->count && segments->items[at].phoneme.end < track->times[frame])
             at++;
-        pitch += 0.2F * (speaker->deliveries[segments.items[at].token].pitch - pitch);
+        pitch += 0.2F * (speaker->deliveries[segments->items[at].token].pitch - pitch);
         track->frames[frame][0] *= pitch;
     }
-    free(segments.items);
+    cst_cg_db *model = val_cg_db(utt_feat_val(phrase, "cg_db"));
     cst_track *smooth = mlpg(track, model);
-    utt_set_wave(phrase, vocoder_speak(smooth, val_track(utt_feat_val(phrase, "str_track")), model));
+    utt_set_wave(phrase, mlsa_resynthesis(smooth, val_track(utt_feat_val(phrase, "str_track")), model, NULL, 0));
     delete_track(smooth);
 }
 
@@ -181,14 +155,6 @@ static void add_silence(Speaker *speaker, double seconds)
         LIST_ADD(speaker->samples) = 0;
 }
 
-/* Rounds off the peaks that a raised volume would clip. */
-static int16_t limited(double sample)
-{
-    const double KNEE = 26000, ROOM = INT16_MAX - KNEE;
-    double over = fabs(sample) - KNEE;
-    return (int16_t)lrint(over > 0 ? copysign(KNEE + ROOM * over / (over + ROOM), sample) : sample);
-}
-
 static void add_samples(Speaker *speaker, const cst_wave *wave, const Segments *segments, int first, int end)
 {
     const Segment *segment = segments->items, *last = segment + segments->count - 1;
@@ -198,7 +164,7 @@ static void add_samples(Speaker *speaker, const cst_wave *wave, const Segments *
             segment++;
         volume += (speaker->deliveries[segment->token].volume - volume) / (0.5 * EDGE_FADE * SAMPLE_RATE);
         double fade = fmin(fmin(i - first, end - 1 - i) / (EDGE_FADE * SAMPLE_RATE), 1);
-        LIST_ADD(speaker->samples) = limited(wave->samples[i] * volume * fade);
+        LIST_ADD(speaker->samples) = sample_limited(wave->samples[i] * volume * fade);
     }
 }
 
@@ -233,9 +199,8 @@ static bool speak_phrase(Speaker *speaker, size_t first, size_t end, Problem *pr
     cst_utterance *phrase = synthesise(speaker, first, end);
     if (phrase == NULL)
         return problem_set(problem, 0, "Flite could not say \"%s\"", speaker->tokens.items[first].name);
-    if (feat_present(phrase->features, "param_track"))
-        voice_parameters(speaker, phrase);
     Segments segments = read_segments(phrase, (float)utt_wave(phrase)->num_samples / SAMPLE_RATE);
+    change_pitch(speaker, phrase, &segments);
     if (segments.count > 0)
         add_phrase(speaker, utt_wave(phrase), &segments);
     free(segments.items);

@@ -26,6 +26,9 @@ typedef struct {
     Voices *voices;
 } JobTools;
 
+/* Loads what this voice needs for this language, ahead of its first line. Either may be NULL. */
+void voice_prepare(const char *voice, const char *language, const JobTools *tools);
+
 /* Each of these leaves the job ready for scene_finish_job. */
 JobResult job_do(Job *job, const JobTools *tools);
 JobResult job_fail(Job *job, const char *why);

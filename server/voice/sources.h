@@ -34,6 +34,10 @@ int program_run(const Program *program, const JobTools *tools, Text *output, Pro
 
 const Utterance *espeak_voice_speak(const VoiceRequest *request, const JobTools *tools, Problem *problem);
 
+/* For these, `voice` is one that piper_folder_list gives. The second saves its first line the wait for the model. */
+const Utterance *piper_voice_speak(const VoiceRequest *request, const JobTools *tools, Problem *problem);
+void piper_voice_load(const char *voice, const JobTools *tools);
+
 /* Call it before any thread asks a service; calling it again does no harm. */
 void service_prepare(void);
 

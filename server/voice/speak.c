@@ -3,6 +3,7 @@
 
 #include "bml/speech/text/reading.h"
 #include "server/system/system.h"
+#include "server/voice/piper_folder.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,8 @@ static const Utterance *synthesise(const VoiceRequest *written, const JobTools *
     VoiceRequest request = reading_request(&reading, written);
     if (strcmp(request.voice, ESPEAK_VOICE) == 0)
         spoken = espeak_voice_speak(&request, tools, problem);
+    else if (voice_is_piper(request.voice))
+        spoken = piper_voice_speak(&request, tools, problem);
     else
         spoken = voice_worker_speak(tools->voice, &request, tools->timeout, tools->cancel, problem);
     utterance = spoken != NULL ? reading_utterance(&reading, spoken, problem) : NULL;
@@ -73,6 +76,37 @@ static const Utterance *speak_built_in(VoiceRequest request, const JobTools *too
     request.voice = flite_voice;
     request.language = "";
     return synthesise(&request, tools, unread, problem);
+}
+
+static const Utterance *speak_best(VoiceRequest request, const JobTools *tools, Text *warning, Problem *problem)
+{
+    Arena arena = {0};
+    Problem missing = {0}, failure = {0};
+    const char *piper = piper_folder_voice_for(&arena, &request, &missing);
+    if (missing.found)
+        warning_add(warning, "%s", missing.message);
+    VoiceRequest natural = request;
+    natural.voice = piper;
+    const Utterance *utterance = piper != NULL ? synthesise(&natural, tools, warning, &failure) : NULL;
+    if (failure.found)
+        warning_add(warning, "the voice \"%s\" failed, so a plainer one speaks: %s", piper, failure.message);
+    if (utterance == NULL)
+        utterance = speak_built_in(request, tools, warning, warning, problem);
+    arena_free(&arena);
+    return utterance;
+}
+
+void voice_prepare(const char *voice, const char *language, const JobTools *tools)
+{
+    Arena arena = {0};
+    VoiceRequest request = {
+        .text = "", .voice = voice != NULL ? voice : AUTO_VOICE, .language = language != NULL ? language : ""};
+    const char *piper = voices_find(tools->voices, request.voice) == NULL
+                            ? piper_folder_voice_for(&arena, &request, &(Problem){0})
+                            : NULL;
+    if (piper != NULL)
+        piper_voice_load(piper, tools);
+    arena_free(&arena);
 }
 
 static const char *language_for(const VoiceRequest *request, const NamedVoice *voice)
@@ -237,5 +271,5 @@ const Utterance *speak(const VoiceRequest *request, const JobTools *tools, Text 
             return utterance;
         warning_add(warning, "the voice \"%s\" failed, so the built-in one speaks: %s", voice->name, failure.message);
     }
-    return speak_built_in(asked, tools, warning, warning, problem);
+    return speak_best(asked, tools, warning, problem);
 }

@@ -151,6 +151,12 @@ const NamedVoice *voices_find(const Voices *voices, const char *name)
     return NULL;
 }
 
+const NamedVoice *voices_next(const Voices *voices, const NamedVoice *voice)
+{
+    size_t at = voice != NULL ? (size_t)(voice - voices->named.items) + 1 : 0;
+    return at < voices->named.count ? &voices->named.items[at] : NULL;
+}
+
 static bool assigns(const char *assignment, const char *variable)
 {
     return variable != NULL && strncmp(assignment, variable, strlen(variable)) == 0 &&

@@ -41,6 +41,9 @@ bool voices_define(Voices *voices, const cJSON *config, const char *folder, Prob
 const NamedVoice *voices_find(const Voices *voices, const char *name);
 const Pronunciations *voices_pronunciations(const Voices *voices);
 
+/* The named voice after `voice`, or the first for NULL; NULL after the last. */
+const NamedVoice *voices_next(const Voices *voices, const NamedVoice *voice);
+
 /* Whether an environment variable, as NAME=VALUE, holds the server's token or a service's key. */
 bool voices_is_secret(const Voices *voices, const char *assignment);
 

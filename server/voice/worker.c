@@ -76,6 +76,15 @@ static int keep_running(WorkerProcess *worker, const char *program, const char *
     return error;
 }
 
+static bool keep_running_beside(WorkerProcess *worker, const char *name, Problem *problem)
+{
+    char *program = path_beside_program(name);
+    int error = keep_running(worker, program, NAMES(name));
+    free(program);
+    return error == 0 ||
+           problem_set(problem, 0, "cannot start %s, which belongs beside gestus: %s", name, strerror(error));
+}
+
 bool voice_worker_start(VoiceWorker *worker, Problem *problem)
 {
     int error = keep_running(&worker->synthesiser, "/proc/self/exe", NAMES("gestus", VOICE_WORKER_ARGUMENT));
@@ -86,6 +95,7 @@ void voice_worker_stop(VoiceWorker *worker)
 {
     stop(&worker->synthesiser);
     stop(&worker->decoder);
+    stop(&worker->piper);
 }
 
 static void end_exchange(WorkerProcess *worker, Channel *channel, const char *name, double timeout, Problem *problem)
@@ -115,13 +125,8 @@ const Utterance *voice_worker_speak(VoiceWorker *worker, const VoiceRequest *req
 const Utterance *voice_worker_decode(VoiceWorker *worker, const Text *file, double timeout, int cancel, Problem *damage,
                                      Problem *problem)
 {
-    char *program = path_beside_program(SOUND_PROGRAM);
-    int error = keep_running(&worker->decoder, program, NAMES(SOUND_PROGRAM));
-    free(program);
-    if (error != 0) {
-        problem_set(problem, 0, "cannot start " SOUND_PROGRAM ", which belongs beside gestus: %s", strerror(error));
+    if (!keep_running_beside(&worker->decoder, SOUND_PROGRAM, problem))
         return NULL;
-    }
     Channel channel = {.socket = worker->decoder.socket, .cancel = cancel, .deadline = clock_now() + timeout};
     SoundAnswer answer = {0};
     const int16_t *samples = channel_decode(&channel, file, &answer);
@@ -131,4 +136,18 @@ const Utterance *voice_worker_decode(VoiceWorker *worker, const Text *file, doub
         problem_set(sound != NULL ? damage : problem, 0, "%s", answer.message);
     end_exchange(&worker->decoder, &channel, "sound decoder", timeout, problem);
     return sound;
+}
+
+const void *voice_worker_ask_piper(VoiceWorker *worker, const Text *request, PiperAnswer *answer, size_t item_size,
+                                   Arena *arena, double timeout, int cancel, Problem *problem)
+{
+    if (!keep_running_beside(&worker->piper, PIPER_PROGRAM, problem))
+        return NULL;
+    Channel channel = {.socket = worker->piper.socket, .cancel = cancel, .deadline = clock_now() + timeout};
+    const void *items = channel_ask_piper(&channel, request, answer, item_size);
+    items = channel.broken ? NULL : arena_copy(arena, items, answer->count + 1, item_size);
+    if (answer->failure[0] != '\0')
+        problem_set(problem, 0, "%s", answer->failure);
+    end_exchange(&worker->piper, &channel, "voice", timeout, problem);
+    return items;
 }

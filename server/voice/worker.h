@@ -3,6 +3,7 @@
 #define GESTUS_VOICE_WORKER_H
 
 #include "bml/speech/speech.h"
+#include "server/piper/protocol.h"
 
 #include <sys/types.h>
 
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
     WorkerProcess synthesiser;
     WorkerProcess decoder; /* gestus-sound, from the first sound file on */
+    WorkerProcess piper;   /* gestus-piper, from its first line on */
 } VoiceWorker;
 
 /* Makes sure that the synthesiser is running. */
@@ -34,6 +36,10 @@ const Utterance *voice_worker_speak(VoiceWorker *worker, const VoiceRequest *req
 /* The same for the samples of a sound file, mixed to mono. If only a part of it can be read, `damage` says so. */
 const Utterance *voice_worker_decode(VoiceWorker *worker, const Text *file, double timeout, int cancel, Problem *damage,
                                      Problem *problem);
+
+/* The same for the items that follow an answer of gestus-piper, which are put in `arena`. */
+const void *voice_worker_ask_piper(VoiceWorker *worker, const Text *request, PiperAnswer *answer, size_t item_size,
+                                   Arena *arena, double timeout, int cancel, Problem *problem);
 void voice_worker_stop(VoiceWorker *worker);
 
 #endif

@@ -1,11 +1,10 @@
-// How soon a server's first audio leaves, and what it costs to align a recording, decoding and synthesis included.
-import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+// What it costs to align a recording, decoding and synthesis included.
+import { readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { connect } from "../support/client.js";
 import { request } from "../support/http.js";
 import { block, speech } from "../support/samples.js";
 import { configFile, gestus, scratchFile, startServer } from "../support/server.js";
+import { processorSeconds } from "./support/processor.js";
 
 const WORDS =
   `the people who live near this river often bring fresh bread and small gifts to market before morning light
@@ -17,34 +16,6 @@ let seed = 1;
 function sentence(length) {
   const word = () => WORDS[(seed = (seed * 48271) % 2147483647) % WORDS.length];
   return `${Array.from({ length }, word).join(" ")}.`;
-}
-
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
-
-/** Of the server's threads and its voice workers. */
-function processorSeconds(pid) {
-  const tasks = readdirSync(`/proc/${pid}/task`).map((task) => `/proc/${pid}/task/${task}`);
-  const children = tasks.flatMap((task) => readFileSync(`${task}/children`, "utf8").split(" ").filter(Boolean));
-  const paths = [...tasks, ...children.map((child) => `/proc/${child}`)];
-  return paths.reduce((sum, path) => sum + parseInt(readFileSync(`${path}/schedstat`, "utf8")) / 1e9, 0);
-}
-
-async function firstAudio(voice) {
-  const server = await startServer({ config: { speech: { voice } } });
-  const client = await connect(server.url, { frames: "none" });
-  const [waits, costs] = [[], []];
-  for (let i = 0; i < 21; i++) {
-    await sleep(100 + i);
-    const [cost, from, start] = [processorSeconds(server.pid), client.messages.length, performance.now()];
-    client.send(block(`b${i}`, speech(sentence(20)), 'composition="REPLACE"'));
-    const { audio } = await client.until({ type: "speech" }, from);
-    await request(server.url + audio);
-    waits.push(performance.now() - start);
-    costs.push(1000 * (processorSeconds(server.pid) - cost));
-  }
-  await server.stop();
-  const [wait, least, cost] = [median(waits), Math.min(...waits), median(costs)].map(Math.round);
-  console.log(`  ${voice.padEnd(7)} median ${wait} ms, least ${least} ms; ${cost} ms of processor time`);
 }
 
 async function alignment(minutes) {
@@ -68,7 +39,5 @@ async function alignment(minutes) {
   );
 }
 
-console.log("From sending a new 20-word sentence to having all of its audio:");
-for (const voice of ["slt", "kal16"]) await firstAudio(voice);
 console.log("Aligning a recording with its text:");
 for (const minutes of [1, 5, 10]) await alignment(minutes);

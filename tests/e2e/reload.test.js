@@ -73,7 +73,7 @@ describe("a reload", { concurrency: 2, timeout: 300_000 }, () => {
     await client.roundTrip();
     await server.reload({});
     assert.match((await client.until({ type: "warning" })).message, /does not fit the new config.*"old"/);
-    assert.equal((await settingsOf(server, "default")).speech.voice, "slt");
+    assert.equal((await settingsOf(server, "default")).speech.voice, "auto");
   });
 
   it("changes guards, limits and voices, keeps uploads, and names what needs a restart", async (t) => {

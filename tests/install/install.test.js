@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { before, describe, it } from "node:test";
 import { promisify } from "node:util";
 import { request } from "../support/http.js";
+import { fetchPiperVoice } from "../support/piper.js";
 import { block, speech, writeWav } from "../support/samples.js";
 import { scratchFile, startServer } from "../support/server.js";
 
@@ -44,6 +45,13 @@ function itWorks(prefix) {
     for (const path of ["index.html", "viewer.js", "examples.json"])
       assert.deepEqual((await request(`${server.url}/${path}`)).bytes, readFileSync(join(checkout, "build/web", path)));
     for (const language of ["en", "de"]) await assertSpeaks(server, language);
+  });
+
+  it("speaks with Piper", async () => {
+    const line = scratchFile("line.xml", block("b", speech("Yes")));
+    const env = { GESTUS_VOICES: await fetchPiperVoice() };
+    const output = await run(join(prefix(), "bin/gestus"), ["render", line, "--fps", "1", "--strict"], { env });
+    assert.match(output, /"name":"EH"/);
   });
 
   it("decodes sound files", async () => {
@@ -189,7 +197,7 @@ describe("make deb", { timeout: 900_000, skip: !existsSync("/var/lib/dpkg") && "
 
   it("depends on the libraries that it loads, and keeps its settings over an upgrade", async () => {
     const depends = await run("dpkg-deb", ["--field", file, "Depends"]);
-    for (const name of ["libxml2", "libwebsockets", "libflite", "libespeak-ng", "libavformat"])
+    for (const name of ["libxml2", "libwebsockets", "libflite", "libespeak-ng", "libavformat", "libprotobuf-c"])
       assert.ok(depends.includes(name), name);
     assert.equal(await run("dpkg-deb", ["--info", file, "conffiles"]), "/etc/gestus/config.json\n");
     assert.ok(statSync(join(root, "etc/gestus/config.json")).isFile());

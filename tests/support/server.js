@@ -7,6 +7,9 @@ import { join, resolve } from "node:path";
 
 export const GESTUS = resolve(process.env.GESTUS ?? "build/gestus");
 
+// Tests hear Flite, whatever voices the user has. The Makefile does the same for those that do not come through here.
+process.env.GESTUS_VOICES = "";
+
 const SANITIZER_REPORT = /Sanitizer|runtime error:/;
 const running = new Set();
 let scratchFolder;

@@ -33,8 +33,10 @@ def speak(voice: str, takes: list[str]) -> list[np.ndarray]:
         for i, (path, text) in enumerate(zip(blocks, takes, strict=True)):
             speech = f'<speech id="s" voice="{voice}" start="0.5"><text>{escape(text)}</text></speech>'
             path.write_text(f'<bml id="b{i}" composition="APPEND">{speech}</bml>', encoding="utf-8")
+        config = Path(folder, "config.json")
+        config.write_text('{"version": 1, "server": {"voiceTimeout": 300}}')
         command = [os.environ.get("GESTUS", "build/gestus"), "render", *blocks, "--fps", "1", "--wav", wav]
-        output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+        output = subprocess.run([*command, "--config", config], check=True, stdout=subprocess.PIPE).stdout
         rate, samples = wavfile.read(wav)
     messages = [json.loads(line) for line in output.splitlines()]
     for message in messages:

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../support/client.js";
 import { request } from "../support/http.js";
-import { fetchPiperVoice } from "../support/piper.js";
+import { PATIENT, fetchPiperVoice } from "../support/piper.js";
 import { block, speech } from "../support/samples.js";
 import { startServer } from "../support/server.js";
 import { processorSeconds } from "./support/processor.js";
@@ -26,7 +26,10 @@ const now = () => performance.now() / 1000;
 /** With no cache, so that every line is new. */
 function serve(voice, server) {
   const limits = { voiceCacheBytes: 0, scenes: 1000, connections: 1000, requestsPerSecond: 100_000 };
-  return startServer({ config: { speech: { voice }, server: { ...server, limits } }, env: { GESTUS_VOICES: FOLDER } });
+  return startServer({
+    config: { speech: { voice }, server: { ...PATIENT.server, ...server, limits } },
+    env: { GESTUS_VOICES: FOLDER },
+  });
 }
 
 async function secondsOf(server, part) {

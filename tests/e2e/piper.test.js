@@ -4,10 +4,10 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { request } from "../support/http.js";
-import { PIPER_VOICE, fetchPiperVoice } from "../support/piper.js";
+import { PATIENT, PIPER_VOICE, fetchPiperVoice } from "../support/piper.js";
 import { assertNear, block, peak, readWav, speech } from "../support/samples.js";
 import { parseMessages } from "../support/schemas.js";
-import { gestus, scratchFile, startServer } from "../support/server.js";
+import { configFile, gestus, scratchFile, startServer } from "../support/server.js";
 
 const MODEL = join(await fetchPiperVoice(), `${PIPER_VOICE}.onnx`);
 const SETTINGS = JSON.parse(readFileSync(`${MODEL}.json`, "utf8"));
@@ -30,9 +30,12 @@ async function render(folder, lines) {
   const inputs = Object.entries(lines).map(([id, line]) =>
     scratchFile("in.xml", block(id, line, 'composition="APPEND"')),
   );
-  const { status, stdout, stderr } = await gestus(["render", ...inputs, "--fps", "1", "--wav", wav], {
-    env: { GESTUS_VOICES: folder },
-  });
+  const { status, stdout, stderr } = await gestus(
+    ["render", ...inputs, "--fps", "1", "--wav", wav, "--config", configFile(PATIENT)],
+    {
+      env: { GESTUS_VOICES: folder },
+    },
+  );
   assert.equal(status, 0, stderr);
   const [messages, sound] = [parseMessages(stdout), readWav(readFileSync(wav))];
   const timeOf = (id) => messages.find((message) => message.type === "progress" && message.id === id).time;
@@ -160,7 +163,7 @@ describe("Piper", { timeout: 600_000 }, async () => {
   });
 
   it("gives equal samples for equal text, whatever it said before", async (t) => {
-    const config = { server: { voiceWorkers: 1, limits: { voiceCacheBytes: 0 } } };
+    const config = { server: { ...PATIENT.server, voiceWorkers: 1, limits: { voiceCacheBytes: 0 } } };
     const sounds = [];
     for (const texts of [["I read it."], ["I have", "I read it."]]) {
       const server = await startServer({ config, env: { GESTUS_VOICES: OWN } });

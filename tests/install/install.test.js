@@ -6,9 +6,9 @@ import { dirname, join } from "node:path";
 import { before, describe, it } from "node:test";
 import { promisify } from "node:util";
 import { request } from "../support/http.js";
-import { fetchPiperVoice } from "../support/piper.js";
+import { PATIENT, fetchPiperVoice } from "../support/piper.js";
 import { block, speech, writeWav } from "../support/samples.js";
-import { scratchFile, startServer } from "../support/server.js";
+import { configFile, scratchFile, startServer } from "../support/server.js";
 
 const checkout = process.cwd();
 const elsewhere = dirname(scratchFile("unused"));
@@ -50,7 +50,11 @@ function itWorks(prefix) {
   it("speaks with Piper", async () => {
     const line = scratchFile("line.xml", block("b", speech("Yes")));
     const env = { GESTUS_VOICES: await fetchPiperVoice() };
-    const output = await run(join(prefix(), "bin/gestus"), ["render", line, "--fps", "1", "--strict"], { env });
+    const output = await run(
+      join(prefix(), "bin/gestus"),
+      ["render", line, "--fps", "1", "--strict", "--config", configFile(PATIENT)],
+      { env },
+    );
     assert.match(output, /"name":"EH"/);
   });
 

@@ -4,6 +4,9 @@ import { gestus } from "./server.js";
 
 export const PIPER_VOICE = "en_US-ljspeech-medium";
 
+/** A config for a machine so busy that the model takes long to load. */
+export const PATIENT = { server: { voiceTimeout: 300 } };
+
 /** The folder that holds it. */
 export async function fetchPiperVoice() {
   const { status, stderr } = await gestus(["voices", "get"], { env: { GESTUS_VOICES: undefined } });

@@ -102,12 +102,15 @@ TEST(abbreviations_acronyms_and_interjections_are_words)
         {"en", "Dr. Ng of Oak Dr., St. Ives, etc. Then", "Doctor Ng of Oak Drive, Saint Ives, et cetera. Then"},
         {"en", "the U.K. and J. Doe, e.g. No. 4", "the U.K and J Doe, for example number four"},
         {"en", "two GPUs, the FAQ, NATO, do NOT, OpenAI", "two G.P.U's, the F.A.Q, NATO, do not, Open A.I"},
+        {"en", "I said no. 2 got vitamin D. AT&T won", "I said no. Two got vitamin D. A.T and T won"},
         {"en", "Hmmm. Mhm. Shhh! Aww, a hum", "Hmm. Um-hmm. Shush! Aw, a hum"});
 }
 
 TEST(markup_is_not_spoken_but_what_looks_like_it_is)
 {
     ASSERT_SAMPLES({"en", "<think>2 + 2</think>It <b>is</b> **so** [12].", "It is so."},
+                   {"en", "so $y = \\frac{2}{3} \\cdot \\pi$, or $4 and 5$",
+                    "so y equals two thirds times pi, or four dollars and five dollars"},
                    {"en", "this &amp; that, 2️⃣ [docs](https://example.com)", "this and that, two docs"},
                    {"en", "the <div> tag, x<y, it is [4]", "the div tag, x less than y, it is, four,"});
 }
@@ -197,7 +200,7 @@ enum { ROUNDS = 1500 };
 
 static const char *const LANGUAGES[] = {"en", "en", "en", "en-GB", "de", "fr", "ru", "zh", "ja", "eu"};
 
-/* None of these makes markup, which does vanish. */
+/* It holds no markup, which does vanish: so no pair of dollar signs, as TeX has. */
 static Text jumble(Random *random)
 {
     static const char *const PIECES[] = {
@@ -205,8 +208,10 @@ static Text jumble(Random *random)
         "<", "≥", "%", "°", "$",  "€",  "£",   "^",  "²",  "½",   "×",    "#", "&",  "@",  "'",  "\"", "(", ")", "km",
         "m", "k", "x", "e", "pm", "st", "May", "Dr", "IV", "API", "word", "é", "да", "水", "の", "ʃ",  "😀", "§", "∞"};
     Text text = {0};
-    for (uint64_t left = 1 + random_next(random) % 9; left > 0; left--)
-        text_put(&text, PIECES[random_next(random) % COUNT_OF(PIECES)]);
+    for (uint64_t left = 1 + random_next(random) % 9; left > 0; left--) {
+        const char *piece = PIECES[random_next(random) % COUNT_OF(PIECES)];
+        text_put(&text, *piece == '$' && strchr(text_string(&text), '$') != NULL ? "¥" : piece);
+    }
     return text;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     const char *text;
     bool *is_closer; /* for each byte: it ends markup that has been opened */
     const char *last_closing_tag;
+    const char *fraction_bar; /* the }{ of the last \frac */
     bool in_superscript;
 } Normaliser;
 
@@ -198,6 +199,37 @@ static const char *take_pair(Normaliser *normaliser, const char *at)
     return NULL;
 }
 
+/* The common part of TeX's mathematics. A command that is not known is read out. */
+static const char *take_formula(Normaliser *normaliser, const char *at)
+{
+    static const char *const COMMANDS[] = {
+        "( ",    ") ",      "[ ",   "] ",    ", ",   "left ",   "right ", "text ",   "mathrm ",  "times ×", "cdot ×",
+        "div ÷", "pm ±",    "le ≤", "leq ≤", "ge ≥", "geq ≥",   "ne ≠",   "neq ≠",   "approx ≈", "sqrt √",  "sum ∑",
+        "int ∫", "infty ∞", "to →", "% %",   "pi π", "alpha α", "beta β", "theta θ", "Delta Δ",  "frac ",   NULL};
+    const char *limit = is_one_of(*at, "$\\") ? at + strnlen(at, LONGEST_PAIR) : at, *end = NULL;
+    if (at == normaliser->fraction_bar)
+        return put(normaliser, at, at + 2, "/");
+    if (*at == '$') {
+        size_t run = 1 + (at[1] == '$');
+        end = memmem(at + run, (size_t)(limit - at) - run, at, run);
+        bool is_price =
+            run == 1 && (end == NULL || at[1] == ' ' || is_one_of(end[-1], " (-/") || isalnum((unsigned char)end[1]) ||
+                         (is_digit(at[1]) && strcspn(at, "=^\\+") > (size_t)(end - at)) ||
+                         !starts_word(written_so_far(normaliser)));
+        if (end == NULL || is_price || end == at + run || *end == end[run])
+            return NULL;
+        mark_closer(normaliser, end, end + run);
+        return at + run;
+    }
+    const char *command =
+        *at == '\\' && written_so_far(normaliser)[-1] != ':' ? table_match(COMMANDS, at + 1, &end) : NULL;
+    if (command == NULL || (command[0] == '\0' && isalpha((unsigned char)at[1]) && !is_one_of(*end, "{([])|")))
+        return NULL;
+    if (skip_prefix(at, "\\frac{") != NULL)
+        normaliser->fraction_bar = memmem(at, (size_t)(limit - at), "}{", 2);
+    return put(normaliser, at, end, command);
+}
+
 /* ---- Pronunciations ---- */
 
 /* A small letter of the entry matches a capital too. */
@@ -246,7 +278,7 @@ static const char *take_pronunciation(Normaliser *normaliser, const char *at)
 void reader_normalise(Reader *reader)
 {
     const char *text = reader->request->text;
-    Normaliser normaliser = {reader, text, memory_zeroed(strlen(text) + 1, sizeof(bool)), text, false};
+    Normaliser normaliser = {reader, text, memory_zeroed(strlen(text) + 1, sizeof(bool)), text, NULL, false};
     for (const char *tag = text; (tag = strstr(tag, "</")) != NULL; tag++)
         normaliser.last_closing_tag = tag;
     text_put(&reader->normalised, "  ");
@@ -257,6 +289,7 @@ void reader_normalise(Reader *reader)
         end = end != NULL ? end : take_tag(&normaliser, at);
         end = end != NULL ? end : take_citation(&normaliser, at);
         end = end != NULL ? end : take_pair(&normaliser, at);
+        end = end != NULL ? end : take_formula(&normaliser, at);
         end = end != NULL ? end : take_character(&normaliser, at);
     }
     free(normaliser.is_closer);

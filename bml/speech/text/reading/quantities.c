@@ -44,8 +44,9 @@ static Scale scale_after(Reader *reader, const Numeral *numeral, bool is_money)
         return (Scale){start, next_code(start), NULL, code_at(start) == 0x4E07 ? 4 : 8};
     if (zeros == NULL)
         return scale_word_after(reader, numeral->end);
-    bool is_count = is_one_of(*start, "KBT") && is_listed(word_after(end), "people users views followers subscribers "
-                                                                           "parameters parameter tokens years dollars");
+    bool is_count =
+        is_one_of(*start, "KmBT") && is_listed(word_after(end), "people users views followers subscribers "
+                                                                "parameters parameter tokens years dollars");
     is_count = is_count || (*start == 'B' && numeral->fraction[0] != '\0');
     if ((strchr(zeros, '?') != NULL && !is_money && !is_count) ||
         (start > numeral->end && end == start + 1 && !is_money))

@@ -228,7 +228,7 @@ static const char *read_punctuation(Reader *reader, const char *at)
             reader->joined = true;
             return say(reader, at, at + 3, "s");
         }
-        bool is_call = !starts_word(at) && code == '(';
+        bool is_call = (!starts_word(at) && code == '(') || code == '{' || code == '}';
         reader->parted = true;
         return is_call || (code == ')' && *end != ' ') ? end : pause_at(reader, end);
     }

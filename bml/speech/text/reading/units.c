@@ -142,6 +142,7 @@ static const char *const UNITS[] = {"% percent",
                                     "bpm !beat per minute/beats per minute",
                                     "fps !frame per second/frames per second",
                                     "pts !point/points",
+                                    "pp !percentage point/percentage points",
                                     "IU !international unit/international units",
                                     "¢ !cent/cents",
                                     NULL};
@@ -176,7 +177,7 @@ static const char *const CURRENCY_SIGNS[] = {
     "$ USD",   "US$ USD", "C$ CAD",  "CA$ CAD", "A$ AUD", "AU$ AUD", "NZ$ NZD", "HK$ HKD", "S$ SGD",
     "NT$ TWD", "R$ BRL",  "MX$ MXN", "€ EUR",   "£ GBP",  "¥ JPY",   "CN¥ CNY", "₹ INR",   "₩ KRW",
     "₽ RUB", "₺ TRY",   "₴ UAH",   "₪ ILS",   "₫ VND",  "฿ THB",   "₦ NGN",   "₱ PHP",   "zł PLN",
-    "Kč CZK",  "руб RUB", "грн UAH", "RMB CNY", "TL TRY", NULL};
+    "Kč CZK",  "руб RUB", "грн UAH", "RMB CNY", "Rs INR", "Rs. INR", "TL TRY",  NULL};
 
 /* Codes that are no word or well-known acronym. */
 static const char CURRENCY_CODES[] =
@@ -274,6 +275,7 @@ static const char *match_unit(Reader *reader, const char *at, bool is_attached, 
         return NULL;
     name += *name == '!';
     bool is_followed = is_letter(code_at(skip_space(*end))) || is_digit(*skip_space(*end));
+    is_followed = is_followed && !is_listed(word_after(*end), "tall long wide high deep thick x later ago");
     return *name != '?' ? name : is_attached || !is_followed ? name + 1 : NULL;
 }
 

@@ -16,7 +16,7 @@ static const Vocabulary VOCABULARIES[] = {
                "point point", "& and", "@ at", ". dot", "/ slash", "\\ backslash", "* star", "# hash", "№ number",
                "_ underscore", "- dash", ": colon", "? question mark", "| bar", "~ tilde", "% percent", "° degrees",
                "º degrees", "′ prime", "§ section", "¶ paragraph", "© copyright", "® registered", "™ trademark",
-               "♯ sharp", "♭ flat", "∑ the sum of", "∫ the integral of", "∈ in", "1/2 one half",
+               "★ stars", "♯ sharp", "♭ flat", "∑ the sum of", "∫ the integral of", "∈ in", "1/2 one half",
                "24/7 twenty-four seven", "50/50 fifty-fifty", "9/11 nine eleven", "20/20 twenty-twenty", "day ordinal"),
      .abbreviations =
          NAMES("Mr Mister ", "Mrs Missus ", "Ms Miz ", "Prof. Professor ", "Mt Mount ", "Jr Junior", "Sr. Senior",

@@ -61,7 +61,9 @@ static const char *choose_english_meaning(Reader *reader, Slice word, const char
                                        "Thurs Thursday", "Fri Friday",  "Sat Saturday", "Sun Sunday",    NULL};
     Slice before = word_before(word.at), after = word_after(end);
     bool is_dotted = end[-1] == '.', has_number = is_digit(*skip_space(end));
-    if (has_number && (is_dotted || (*word.at == 'v' && is_digit(*end))) && table_find(BEFORE_NUMBER, word) != NULL)
+    bool is_refusal = is_listed(word, "no") && is_listed(before, "say says said is was or");
+    if (has_number && !is_refusal && (is_dotted || (*word.at == 'v' && is_digit(*end))) &&
+        table_find(BEFORE_NUMBER, word) != NULL)
         return table_find(BEFORE_NUMBER, word);
     if (!is_capitalised(word) || is_in_capitals(word))
         return NULL;
@@ -83,6 +85,9 @@ static const char *choose_english_meaning(Reader *reader, Slice word, const char
                                                                                  : NULL;
 }
 
+/* Words that show a dot before them to be the end of a sentence. */
+static const char OPENERS[] = "the it this that then he she we they you I but and so if";
+
 /* As in U.S., or the J. of J. Doe. */
 static const char *read_initials(Reader *reader, const char *at)
 {
@@ -90,8 +95,8 @@ static const char *read_initials(Reader *reader, const char *at)
     while (isalpha((unsigned char)*end) && end[1] == '.')
         end += 2;
     if (end == at + 2 && (*end == ' ' || word_after(end).length > 1) && isupper((unsigned char)*at) && *at != 'I' &&
-        is_capitalised(word_after(end)) &&
-        !is_listed(word_after(end), "the it this that then he she we they you I but and so if")) {
+        is_capitalised(word_after(end)) && !is_listed(word_after(end), OPENERS) &&
+        !is_listed(word_before(at), "vitamin plan option grade point type class section appendix figure letter")) {
         say(reader, at, at + 1, spell_letters(reader, (Slice){at, 1}));
         return end;
     }
@@ -100,7 +105,7 @@ static const char *read_initials(Reader *reader, const char *at)
     if (end < at + 3 || !ends_word(end))
         return NULL;
     say(reader, at, end - (end[-1] == '.'), spell_letters(reader, (Slice){at, (size_t)(end - at)}));
-    bool is_last = *end == '\0' || is_listed(word_after(end), "The It This That Then He She We They You I But So If");
+    bool is_last = *end == '\0' || is_listed(word_after(end), OPENERS);
     return end - (end[-1] == '.' && is_last && ends_sentence(end));
 }
 
@@ -116,7 +121,7 @@ const char *read_abbreviation(Reader *reader, const char *at)
             words = strchr(*entry, ' ') + 1;
         }
     }
-    if (words != NULL && *end == '.' && is_letter(code_before(end)))
+    if (words != NULL && *end == '.' && is_letter(code_before(end)) && memchr(at, '/', (size_t)(end - at)) == NULL)
         end++;
     if (words == NULL && reader->english) {
         Slice word = word_after(at);
@@ -183,7 +188,7 @@ static const char *read_capitals(Reader *reader, Slice word)
                                        "ASCII askey",   "IEEE I-triple-E", "OK okay",     "GUI gooey",
                                        "CUDA kooda",    "WIFI why-fie",    NULL};
     static const char WORDS[] =
-        "am an as at be by do go he hi if in is me my no of oh on or so to up we act add age ago aim air all and any "
+        "an as at be by do go he hi if in is me my no of oh on or so to up we act add age ago aim air all and any "
         "are "
         "arm art ask bad bag ban bar bed big bit box boy bug bus but buy bye can car cat cry cup cut dad day did die "
         "dog "
@@ -204,7 +209,10 @@ static const char *read_capitals(Reader *reader, Slice word)
         (before.length > 1 && is_in_capitals(before) && (before.length > 3 || is_listed(before, WORDS))) ||
         (after.length > 1 && is_in_capitals(after) && (after.length > 3 || is_listed(after, WORDS)));
     bool is_contracted = word.at[word.length] == '\'' && isupper((unsigned char)word.at[word.length + 1]);
-    if (is_listed(word, WORDS) || is_contracted || (is_listed(word, "us it who") && is_shouted))
+    if (word.at[word.length] == '&' || word.at[-1] == '&')
+        return spell_letters(reader, word);
+    if (is_listed(word, WORDS) || is_contracted ||
+        (is_listed(word, "us it who am") && (is_shouted || is_listed(before, "I"))))
         return in_small_letters(reader, word);
     bool has_vowel = strcspn(word.at, "AEIOUY") < word.length;
     return word.length <= 3 || !has_vowel || is_listed(word, LETTERS)
@@ -335,6 +343,8 @@ static const char *read_times_sign(Reader *reader, const char *at)
     if (*at != 'x' || (reader->number_end != at && reader->number_end != at - 1) || word_for(reader, "×") == NULL)
         return NULL;
     bool is_attached = reader->number_end == at;
+    if (is_attached && at[-1] == '0' && at[-2] == ' ') /* hexadecimal */
+        return NULL;
     if (is_digit(*skip_space(at + 1)))
         return say_sign(reader, at, at + 1, reader->english && is_attached && !is_in_equation(reader, at) ? "by" : "×");
     return is_attached && ends_word(at + 1) && !is_in_equation(reader, at) ? say_sign(reader, at, at + 1, "×") : NULL;

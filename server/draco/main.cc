@@ -1,5 +1,5 @@
-/* gestus-draco decodes the Draco mesh on its stdin, and writes it as DracoDecoder of bml/assets/clip/gltf.h lays it out. If it
- * cannot, it writes why and exits with 1.
+/* gestus-draco decodes the Draco mesh on its stdin, and writes it as DracoDecoder of bml/assets/clip/gltf.h lays it
+ * out. If it cannot, it writes why and exits with 1.
  *
  * It is C++ since Draco has no C interface. It is a program of its own since Draco allocates whatever a stream asks
  * for, and only a process can be held to a limit. */

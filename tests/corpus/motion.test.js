@@ -12,9 +12,12 @@ import { SHARED } from "./shared.js";
 const motionCheck = (...args) =>
   new Promise((done) => execFile("python3", [`${SHARED}/tools/motion-check`, ...args], (_, stdout) => done(stdout)));
 
+/** A body that is seldom in an arm's way, so that a file's angles are shown with no dodge added. */
+const ROOMY = { build: { shoulders: 1.4, girth: 0.7, head: 0.8 } };
+
 /** The clip starts at 0. */
-async function play(file, options = {}) {
-  const config = configFile({ clips: { c: { file: `${SHARED}/corpus/motion/${file}`, ...options } } });
+async function play(file, options = {}, settings = {}) {
+  const config = configFile({ ...settings, clips: { c: { file: `${SHARED}/corpus/motion/${file}`, ...options } } });
   const shown = await perform(`<bml id="b"><animation id="a" name="c"/></bml>`, [
     "--still",
     "--strict",
@@ -68,7 +71,7 @@ describe("the motion corpus", { concurrency: 2 }, () => {
   });
 
   it("turns a VRMA's arm, then smiles, then looks aside", async () => {
-    const { at } = await play("arm-expression-lookat.vrma");
+    const { at } = await play("arm-expression-lookat.vrma", {}, ROOMY);
     assertNear(degreesBetween(at(0.5).rotations.rightUpperArm), 90, 6);
     assert.ok(at(1.5).weights.mouthSmileLeft > 0.3 && !(at(0.8).weights.mouthSmileLeft > 0.01));
     assert.ok(degreesBetween(at(2.5).rotations.leftEye) > 30 && degreesBetween(at(1.5).rotations.leftEye) < 5);
@@ -113,6 +116,12 @@ function limbDirections(place) {
   return Object.fromEntries(bones);
 }
 
+/** On any build, a hand that scratches the head is kept out of it. */
+function touchesHead(placed, bone) {
+  const side = bone.match(/^(left|right).*Arm$/)?.[1];
+  return side !== undefined && placed[`${side}Hand`].distanceTo(placed.head) < 0.25;
+}
+
 describe("a capture's limbs", { concurrency: 2 }, () => {
   for (const [file, naming, options = {}, moved = /./] of CAPTURES) {
     it(`point as in ${file} ${options.clip ?? ""}`, async (t) => {
@@ -123,7 +132,7 @@ describe("a capture's limbs", { concurrency: 2 }, () => {
           .replace("%", letter)
           .replace("@", letter + SIDES[letter].slice(1))
           .replace("~", SIDES[letter]);
-      const config = configFile({ clips: { c: { file: `${SHARED}/${file}`, ...options } } });
+      const config = configFile({ ...ROOMY, clips: { c: { file: `${SHARED}/${file}`, ...options } } });
       const input = `<bml id="b"><animation id="a" name="c"/></bml>`;
       const { messages, joints, at } = await perform(input, ["--still", "--strict", "--config", config]);
       assert.equal(messages.filter(({ type }) => type === "warning").length, 0);
@@ -136,7 +145,7 @@ describe("a capture's limbs", { concurrency: 2 }, () => {
         const placed = positions(joints, at(time));
         const theirs = limbDirections((letter, i) => capture.place(nameOf(letter, i)));
         const ours = limbDirections((letter, i) => placed[SIDES[letter] + LIMBS.flat()[i]]);
-        for (const bone of Object.keys(ours).filter((name) => moved.test(name))) {
+        for (const bone of Object.keys(ours).filter((name) => moved.test(name) && !touchesHead(placed, name))) {
           const degrees = (ours[bone].angleTo(theirs[bone]) * 180) / Math.PI;
           assert.ok(degrees < 5, `${bone} is ${degrees} degrees off at ${time} s`);
           worst = Math.max(worst, degrees);

@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { it } from "node:test";
+import { connect } from "../support/client.js";
 import { assertNear, block, speech } from "../support/samples.js";
 import { parseMessages } from "../support/schemas.js";
 import { render, say, streamed } from "../support/say.js";
-import { gestus, scratchFile } from "../support/server.js";
+import { gestus, scratchFile, startServer } from "../support/server.js";
 
 const FLITE = { speech: { voice: "kal16" } };
 const spoken = (input, options) => render(input, { config: FLITE, args: ["--fps", "1"], ...options });
@@ -71,6 +72,18 @@ it("a recording whose text cannot be read moves the lips by its sound", async ()
   assert.match(all("warning")[0].message, /cannot be aligned.*"庭"/);
   assert.deepEqual(all("speech")[0].phonemes, []);
   assert.ok(frames.some(({ weights }) => weights.jawOpen > 0.2));
+});
+
+it("a recording keeps the reading", async () => {
+  const file = scratchFile("talk.jsonl");
+  const server = await startServer({ args: ["--record", file], config: FLITE });
+  const client = await connect(server.url);
+  client.send(say("Gate 9"));
+  await client.until({ type: "speech" });
+  await client.until({ id: "b:end" });
+  await server.stop();
+  const { stdout } = await gestus(["render", file, "--fps", "1"]);
+  assert.equal(parseMessages(stdout).find(({ type }) => type === "speech").reading, "Gate nine");
 });
 
 it("a recording of 0.1 has its text as its reading", async () => {

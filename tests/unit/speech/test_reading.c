@@ -148,12 +148,12 @@ TEST(what_cannot_be_said_is_named)
 
 TEST(pronunciations_come_first_and_match_whole_words)
 {
-    Pronunciation entries[] = {
-        {"aoife", "EE-fa"}, {"US", "us all"}, {"San Ysidro", "san ee-seedro"}, {"San", "sahn"}, {"猫", "3 cats"}};
+    Pronunciation entries[] = {{"aoife", "EE-fa"}, {"US", "us all"}, {"San Ysidro", "san ee-seedro"},
+                               {"San", "sahn"},    {"猫", "3 cats"}, {"Noe\u0308", "no way"}};
     Pronunciations table = {entries, COUNT_OF(entries), COUNT_OF(entries)};
-    Reading reading =
-        reading_create(&(VoiceRequest){.text = "Aoife's US bus, us, San Ysidro, Santa, 猫", .language = "en"}, &table);
-    assert_string_equal(reading.text.bytes, "ee-fa's us all bus, us, san ee-seedro, Santa, three cats");
+    Reading reading = reading_create(
+        &(VoiceRequest){.text = "Aoife's US bus, us, San Ysidro, Santa, 猫, Noë", .language = "en"}, &table);
+    assert_string_equal(reading.text.bytes, "ee-fa's us all bus, us, san ee-seedro, Santa, three cats, no way");
     assert_int_equal(reading.warning.length, 0);
     reading_free(&reading);
 }

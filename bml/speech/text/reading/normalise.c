@@ -232,12 +232,24 @@ static const char *take_formula(Normaliser *normaliser, const char *at)
 
 /* ---- Pronunciations ---- */
 
+/* Steps over a letter and the accents that compose with it, since editors save either form. */
+static UChar32 next_composed(const char **at)
+{
+    const UNormalizer2 *forms = unorm2_getNFCInstance(&(UErrorCode){U_ZERO_ERROR});
+    UChar32 code = code_at(*at), composed;
+    for (*at = next_code(*at); (composed = unorm2_composePair(forms, code, code_at(*at))) > 0; *at = next_code(*at))
+        code = composed;
+    return code == U'’' ? '\'' : code;
+}
+
 /* A small letter of the entry matches a capital too. */
 static const char *match_entry(const char *at, const char *written)
 {
-    for (; *written != '\0'; at = next_code(at), written = next_code(written)) {
-        UChar32 code = code_at(at) == 0x2019 ? '\'' : code_at(at), wanted = code_at(written);
-        if (code == 0 || (code != wanted && u_tolower(code) != wanted && code_at(at) != wanted))
+    if (isascii(*at) && isascii(*written) && tolower(*at) != tolower(*written))
+        return NULL;
+    while (*written != '\0') {
+        UChar32 code = next_composed(&at), wanted = next_composed(&written);
+        if (code == 0 || (code != wanted && u_tolower(code) != wanted))
             return NULL;
     }
     return at;

@@ -4,7 +4,7 @@ import { LANGUAGE_TAG, boolean, choice, constant, group, list, map, number, shar
 const word = string(1, 64);
 const signs = list(word, 0, constant("MOST_SIGNS"));
 const words = list(string(), 0, 4096);
-const phrase = string(1, 128).otherwise("a phrase needs a word, and has at most 128 bytes");
+const phrase = string(1, 128).otherwise("a phrase needs a word, and has 1 to 128 bytes");
 const spacing = number(0.3, 60);
 const lexemes = list(word, 0, 32).required().about("One is picked; list one twice to favour it.");
 const direction = choice("RIGHT", "LEFT", "UP", "DOWN", "UPRIGHT", "UPLEFT", "DOWNRIGHT", "DOWNLEFT");

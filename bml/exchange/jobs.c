@@ -7,7 +7,7 @@ uint64_t jobs_add(Jobs *jobs, Work *work, void *actor, void *waiter)
 {
     work->job.id = ++jobs->last_id;
     LIST_ADD(jobs->fresh) = &work->job;
-    LIST_ADD(jobs->pending) = (PendingJob){work->job.id, actor, waiter};
+    LIST_ADD(jobs->pending) = (PendingJob){work->job.id, actor, waiter, 0};
     return work->job.id;
 }
 
@@ -30,6 +30,11 @@ const PendingJob *jobs_find(const Jobs *jobs, uint64_t id)
     return bsearch(&id, jobs->pending.items, jobs->pending.count, sizeof(PendingJob), compare_id);
 }
 
+void jobs_set_due(Jobs *jobs, uint64_t id, double due)
+{
+    ((PendingJob *)jobs_find(jobs, id))->due = due;
+}
+
 void jobs_abandon(Jobs *jobs, uint64_t id)
 {
     PendingJob *found = (PendingJob *)jobs_find(jobs, id);
@@ -41,7 +46,8 @@ void jobs_finish(Jobs *jobs, Job *job)
 {
     const PendingJob *pending = jobs_find(jobs, job->id);
     void *waiter = pending != NULL ? pending->waiter : NULL;
-    jobs_abandon(jobs, job->id);
+    if (!((Work *)job)->more)
+        jobs_abandon(jobs, job->id);
     if (waiter != NULL)
         ((Work *)job)->finish((Work *)job, waiter);
     job_free(job);

@@ -4,6 +4,9 @@
 
 #include "bml/speech/speech.h"
 
+/* Where a line may be cut, to be answered in parts. */
+typedef enum { PARTITION_NONE, PARTITION_SENTENCES, PARTITION_ANYWHERE } Partition;
+
 typedef struct {
     uint64_t id;
     const VoiceRequest *voice; /* synthesise this; if NULL, call job_run */
@@ -12,6 +15,7 @@ typedef struct {
     const char *timings_json;  /* for `audio`: JSON, or the name of a file of it; or NULL */
     const Utterance *sound;    /* or use this rate and these samples, with `timings` */
     Timings timings;
+    Partition partition;
 } Job;
 
 void job_free(Job *job);
@@ -21,12 +25,14 @@ typedef struct Work {
     Job job; /* first, so that a Job is one of these */
     void (*finish)(struct Work *work, void *waiter);
     void (*release)(struct Work *work);
+    bool more; /* it is a part of the job with its id, which stays out */
 } Work;
 
 /* A job that is out, and what waits for it. */
 typedef struct {
     uint64_t id;
     void *actor, *waiter;
+    double due; /* the scene time at which it is needed */
 } PendingJob;
 
 typedef struct {
@@ -39,6 +45,7 @@ typedef struct {
 /* Returns the job's id. */
 uint64_t jobs_add(Jobs *jobs, Work *work, void *actor, void *waiter);
 Job *jobs_take(Jobs *jobs);
+void jobs_set_due(Jobs *jobs, uint64_t id, double due);
 void jobs_abandon(Jobs *jobs, uint64_t id);
 
 /* NULL if nothing waits for the job any more. */

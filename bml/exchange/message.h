@@ -34,7 +34,7 @@ typedef struct {
     const Utterance *utterance; /* retain it to keep it */
     uint64_t audio;             /* names the utterance within its scene */
     bool on_stroke;             /* an event that is timed by `stroke` and not `start`, which SmartBody tells apart */
-    bool is_part;               /* of a streamed line, and if so which, from 0 */
+    bool is_part;               /* of a line that comes in several, and if so which, from 0 */
     int part;
     double from, volume, seconds;
     double echo; /* a ping's `t` */

@@ -1,6 +1,7 @@
 /* The engine's jobs, of which the host sees only those that need a voice. */
 #include "bml/gestus/embedded.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,6 +53,8 @@ GestusLine *gestus_take_line(GestusScene *scene)
     locale_t hosts = embedded_enter();
     embedded_collect_jobs(scene);
     embedded_leave(hosts);
+    while (scene->lines.count > 0 && isnan(scene_job_due(scene->engine, scene->lines.items[0]->id)))
+        job_free(take_oldest(scene));
     if (scene->lines.count == 0)
         return NULL;
     Job *job = take_oldest(scene);

@@ -20,6 +20,7 @@ enum { LONGEST_ID = 128, LONGEST_SECONDS = 86400, MOST_NOTICES = 100 };
 #define CODE_LIMIT_EXCEEDED "LIMIT_EXCEEDED"
 #define CODE_TIME_NOT_MET "TIME_NOT_MET"
 #define CODE_TARGET_NOT_MET "TARGET_NOT_MET"
+#define CODE_VOICE_LATE "VOICE_LATE"
 #define CODE_TIMED_OUT "TIMED_OUT"
 #define CODE_INVALID_COMMAND "INVALID_COMMAND"
 
@@ -111,6 +112,7 @@ typedef struct {
     VoiceCue *cues;
     size_t cue_count;
     double pinned_start, pinned_end; /* the times that the author gave them, or NAN */
+    bool streamed;                   /* its text or sound follows, in chunks */
 } Script;
 
 typedef struct Behavior {

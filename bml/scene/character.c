@@ -1,6 +1,5 @@
 /* Joins a timeline, a body and a face into one frame a tick. */
 #include "bml/scene/kinds/kinds.h"
-#include "bml/speaker/stream.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -42,7 +41,8 @@ Character *character_create(Scene *scene, const char *name, Target *target)
                                    .tick = &scene->tick,
                                    .outbox = &scene->filling,
                                    .requests = &scene->requests,
-                                   .jobs = &scene->jobs};
+                                   .jobs = &scene->jobs,
+                                   .ended = &scene->ended_lines};
     speaker_configure(&character->speaker, character->scene->config, profile);
     glm_quat_identity_array(character->pose.rotations, JOINT_COUNT);
     target->is_character = true;
@@ -59,7 +59,7 @@ Character *character_create(Scene *scene, const char *name, Target *target)
 void character_destroy(Character *character)
 {
     timeline_destroy(character->timeline);
-    streams_free(&character->speaker.streams);
+    speaker_free(&character->speaker);
     body_destroy(character->body);
     face_destroy(character->face);
     profile_free(character->own_profile);
@@ -183,7 +183,7 @@ void character_step(Character *character)
     CharacterView *view = &character->view;
     decide_on_freezing(character);
     bool unasked = view->block_count == 0 && character->caught_up != character->scene->tick;
-    if (view->frozen && character->freezing && unasked && character->speaker.streams.cues == NULL)
+    if (view->frozen && character->freezing && unasked && character->speaker.moves == NULL)
         return;
     timeline_step(character->timeline, scene_time(character->scene));
     Lips lips;

@@ -1,5 +1,5 @@
 #include "bml/scene/state.h"
-#include "bml/speaker/stream.h"
+#include "bml/speaker/say.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "bml/scene/state.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 Scene *scene_create(const Config *config, uint64_t seed, bool still)
@@ -42,6 +43,7 @@ void scene_destroy(Scene *scene)
     free(scene->requests.open.items);
     free(scene->requests.spare.items);
     jobs_free(&scene->jobs);
+    ended_lines_free(&scene->ended_lines);
     free(scene);
 }
 
@@ -98,6 +100,17 @@ void scene_submit(Scene *scene, Input *input, uint64_t request)
 Job *scene_take_job(Scene *scene)
 {
     return jobs_take(&scene->jobs);
+}
+
+double scene_job_due(const Scene *scene, uint64_t id)
+{
+    const PendingJob *pending = jobs_find(&scene->jobs, id);
+    return pending != NULL ? pending->due : NAN;
+}
+
+void scene_replay_format_1(Scene *scene)
+{
+    scene->ended_lines.of_format_1 = true;
 }
 
 void scene_finish_job(Scene *scene, Job *job)
@@ -166,7 +179,8 @@ bool scene_is_busy(const Scene *scene)
 bool scene_is_open_ended(const Scene *scene)
 {
     for (size_t i = 0; i < scene->characters.count; i++)
-        if (timeline_has_end_in_sight(scene->characters.items[i]->timeline))
+        if (scene->characters.items[i]->view.speaking ||
+            timeline_has_end_in_sight(scene->characters.items[i]->timeline))
             return false;
     return scene_is_busy(scene);
 }

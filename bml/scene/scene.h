@@ -69,6 +69,12 @@ Job *scene_take_job(Scene *scene);
 /* Solves a large block. Any thread. */
 void job_run(Job *job);
 
+/* The scene time at which a line's job, or its next part, is needed. NAN once nothing waits for the job. */
+double scene_job_due(const Scene *scene, uint64_t id);
+
+/* Makes a new scene ask for the very jobs that a recording of format 1 answers. */
+void scene_replay_format_1(Scene *scene);
+
 /* Takes the job back; its result acts in the next step. */
 void scene_finish_job(Scene *scene, Job *job);
 

@@ -1,6 +1,6 @@
 /* Hands `say` and `audio` to the character's speaker. */
-#include "bml/scene/kinds/kinds.h"
-#include "bml/speaker/stream.h"
+#include "bml/scene/state.h"
+#include "bml/speaker/say.h"
 
 /* False if its block is refused. */
 static bool begin_saying(Scene *scene, Input *input, uint64_t id)
@@ -18,6 +18,35 @@ static bool begin_saying(Scene *scene, Input *input, uint64_t id)
     return !block->refusal.found;
 }
 
+static void answer_at_once(Scene *scene, uint64_t id)
+{
+    uint64_t request = request_open(&scene->requests, id, 1);
+    request_answer(&scene->requests, request, false);
+    request_finish(&scene->requests, request);
+}
+
+/* Whether it belongs to a line that is open, or that has ended. It brings no character back. */
+static bool take_as_chunk(Scene *scene, Input *input, uint64_t id)
+{
+    Character *character = scene_find_character(scene, input->character);
+    if (character != NULL)
+        character_catch_up(character);
+    if (character != NULL && stream_continue(&character->speaker, input, id))
+        return true;
+    ChunkVerdict verdict = ended_lines_judge(&scene->ended_lines, input->character, &input->command, scene_time(scene));
+    if (verdict == CHUNK_STARTS_LINE)
+        return false;
+    if (verdict == CHUNK_MAY_BE_LATE)
+        outbox_add(&scene->filling, MESSAGE_FEEDBACK, input->character, id)->feedback = (Feedback){
+            .type = FEEDBACK_WARNING,
+            .block = arena_string(&scene->filling.arena, input->command.block),
+            .code = CODE_DUPLICATE_ID,
+            .message = "this is taken for the rest of a line that has ended, and is discarded; for a new line, use "
+                       "another id, or first close the old one with a chunk that has no \"more\""};
+    answer_at_once(scene, id);
+    return true;
+}
+
 bool scene_take_speech(Scene *scene, Input *input, uint64_t id)
 {
     const Command *command = &input->command;
@@ -26,23 +55,21 @@ bool scene_take_speech(Scene *scene, Input *input, uint64_t id)
     if (input->saying != NULL && !input->saying->plays) {
         if (!begin_saying(scene, input, id))
             return false;
-        uint64_t request = request_open(&scene->requests, id, 1);
-        request_answer(&scene->requests, request, false);
-        request_finish(&scene->requests, request);
+        answer_at_once(scene, id);
         return true;
     }
+    if (command->block != NULL && take_as_chunk(scene, input, id))
+        return true;
     Character *character = scene_need_character(scene, input->character, &(Problem){0});
     if (character == NULL) {
         if (input->blocks.count > 1) /* One refusal will do. */
             block_free(input->blocks.items[--input->blocks.count]);
         return false;
     }
-    if (command->block != NULL && stream_continue(&character->speaker, input, id))
-        return true;
     if (input->saying != NULL)
         begin_saying(scene, input, id);
     if (input->saying != NULL && !command->more)
         return false;
-    stream_open(&character->speaker, input, id, &KIND_STREAM);
+    stream_open(&character->speaker, input, id);
     return true;
 }

@@ -69,6 +69,7 @@ struct Scene {
     Outbox filling, published, catch_up;
     Requests requests;
     Jobs jobs;
+    EndedLines ended_lines;
 };
 
 /* Of the next step, which is when inputs act. */

@@ -8,7 +8,6 @@
  * gave. */
 static const Micros LONGEST_PADDING = 1000000;
 static const double FADE_SECONDS = 0.004;
-static const Micros ESTIMATE_PER_BYTE = 65000;
 
 Script script_copy(Arena *arena, const Script *script)
 {
@@ -32,21 +31,23 @@ Script script_copy(Arena *arena, const Script *script)
 }
 
 /* Of two marks between the same words, the first closes the word before, as SmartBody's do. */
-static void time_marks(Delivery *delivery)
+size_t marks_time(const Mark *marks, size_t count, const Utterance *utterance, size_t from, size_t to, Micros *times)
 {
-    const Utterance *utterance = delivery->utterance;
-    const Script *script = &delivery->script;
-    size_t word = 0;
-    for (size_t i = 0; i < script->mark_count; i++) {
-        const Mark *mark = &script->marks[i];
-        size_t before = word;
-        while (word < utterance->word_count && utterance->words[word].offset < mark->offset)
+    const Word *words = utterance->words;
+    for (size_t i = 0, word = 0; i < count; i++) {
+        size_t before = word, offset = marks[i].offset > from ? marks[i].offset - from : 0;
+        while (word < utterance->word_count && words[word].offset < offset)
             word++;
-        bool closes_word = word > before && word < utterance->word_count && i + 1 < script->mark_count &&
-                           mark[1].offset <= utterance->words[word].offset;
-        delivery->times[i + 1] =
-            micros_from(closes_word ? utterance->words[word - 1].end : utterance_time_at(utterance, mark->offset));
+        size_t next = word < utterance->word_count ? from + words[word].offset : to;
+        bool closes_word = word > before && next != SIZE_MAX && i + 1 < count && marks[i + 1].offset <= next;
+        if (word == utterance->word_count && to != SIZE_MAX && !closes_word)
+            return i;
+        bool opens_part = from > 0 && word == 0 && utterance->word_count > 0;
+        times[i] = micros_from(closes_word  ? words[word - 1].end
+                               : opens_part ? words[0].start
+                                            : utterance_time_at(utterance, offset));
     }
+    return count;
 }
 
 static void put_in_order(Delivery *delivery)
@@ -158,7 +159,7 @@ static void pad_to_pins(Arena *arena, Delivery *delivery)
         delivery->times[point] += added += padding[point];
 }
 
-static bool words_fit(const Utterance *utterance, const char *text)
+bool words_fit(const Utterance *utterance, const char *text)
 {
     size_t length = strlen(text);
     for (size_t i = 0; i < utterance->word_count; i++)
@@ -172,7 +173,7 @@ Delivery delivery_from_voice(Arena *arena, const Script *script, const Utterance
     Delivery delivery = {.script = *script, .times = arena_alloc(arena, script->mark_count + 2, sizeof(Micros))};
     if (utterance != NULL && words_fit(utterance, script->text)) {
         delivery.utterance = utterance;
-        time_marks(&delivery);
+        marks_time(script->marks, script->mark_count, utterance, 0, SIZE_MAX, delivery.times + 1);
         put_in_order(&delivery);
         pad_to_pins(arena, &delivery);
         return delivery;
@@ -180,8 +181,8 @@ Delivery delivery_from_voice(Arena *arena, const Script *script, const Utterance
     if (utterance != NULL)
         utterance_release(utterance);
     for (size_t i = 0; i <= script->mark_count; i++)
-        delivery.times[i + 1] =
-            ESTIMATE_PER_BYTE * (Micros)(i < script->mark_count ? script->marks[i].offset : strlen(script->text));
+        delivery.times[i + 1] = micros_from(SECONDS_A_BYTE) *
+                                (Micros)(i < script->mark_count ? script->marks[i].offset : strlen(script->text));
     return delivery;
 }
 

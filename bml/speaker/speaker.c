@@ -1,21 +1,16 @@
-#include "bml/speaker/stream.h"
+#include "bml/speaker/line.h"
 
-#include <math.h>
-
-static const double TICK = 1.0 / TICKS_PER_SECOND;
-
-/* Lets the ladder hear a tick's worth of the line, from a little ahead. */
-static void overhear(Speaker *speaker, const Line *line, double into_line)
+/* Lets the ladder hear a tick's worth of the part, from a little ahead. */
+static void overhear(Speaker *speaker, const Line *line, const Utterance *utterance, double into_part)
 {
-    const Utterance *utterance = line->utterance;
     const LadderSettings *settings = speaker->profile->ladder;
-    double until = into_line + settings->look_ahead, count = (double)utterance->sample_count;
-    size_t first = (size_t)llround(fmin(fmax((until - TICK) * utterance->rate, 0), count));
+    double until = into_part + settings->look_ahead, count = (double)utterance->sample_count;
+    size_t first = (size_t)llround(fmin(fmax((until - TICK_TIME) * utterance->rate, 0), count));
     size_t end = (size_t)llround(fmin(fmax(until * utterance->rate, 0), count));
     if (end == first)
         return;
     /* A chunk of a stream may be quiet because it is a pause. */
-    float gain = line->act->whole == NULL ? utterance_makeup_gain(utterance) : 1;
+    float gain = !line->in_parts ? utterance_makeup_gain(utterance) : 1;
     ladder_hear(&speaker->ladder, settings, utterance->samples + first, end - first, utterance->rate, gain);
     speaker->follows_ladder = utterance->phoneme_count == 0;
 }
@@ -32,26 +27,54 @@ static void climb_ladder(Speaker *speaker, Lips *lips)
     face_show_switched(speaker->face, ladder_switched(&speaker->ladder, settings));
 }
 
-bool speaker_step(Speaker *speaker, Lips *lips)
+/* Returns whether any of its parts is being heard, or is about to be. */
+static bool move_lips(Speaker *speaker, const Line *line, Lips *lips)
 {
-    bool speaking = streams_step(speaker);
-    *lips = (Lips){.visemes[VISEME_SIL] = 1};
-    for (Line *line = speaker->lines; line != NULL; line = line->next) {
-        if (line->act->whole == NULL)
-            line_keep_clients_told(line);
-        double into_line = timeline_time(speaker->timeline) - line->act->times[0];
-        if (timeline_is_paused(speaker->timeline) || into_line < -LIPS_MARGIN)
+    bool heard = false;
+    for (LinePart *part = line->first; part != NULL && part->playing; part = part->next) {
+        const Utterance *utterance = part->utterance;
+        double into_part = timeline_time(speaker->timeline) - (line_start(line) + part->offset);
+        if (utterance == NULL || into_part < -LIPS_MARGIN)
             continue;
-        if (line->utterance->phoneme_count > 0) {
+        if (utterance->phoneme_count > 0) {
             Lips own;
-            utterance_lips(line->utterance, into_line, &own);
+            utterance_lips(utterance, into_part, &own);
             lips_merge(lips, &own);
         }
-        if (line->utterance->phoneme_count == 0 || speaker->profile->ladder->switcher.name_count > 0)
-            overhear(speaker, line, into_line);
-        tags_follow(&line->tags, line->act, line->utterance, into_line, speaker->face);
-        speaking = true;
+        if (utterance->phoneme_count == 0 || speaker->profile->ladder->switcher.name_count > 0)
+            overhear(speaker, line, utterance, into_part);
+        tags_follow(&part->tags, part->number > 0, utterance, into_part, speaker->face);
+        heard = true;
     }
+    return heard;
+}
+
+/* Returns whether the timeline has news. */
+static bool grow(Line *line)
+{
+    if ((line->stream != NULL ? !line->act->open : line->unplaced == NULL) || isfinite(line->act->stop_at))
+        return false;
+    if (line->stream != NULL)
+        stream_feed_voice(line);
+    return line_place_parts(line);
+}
+
+bool speaker_step(Speaker *speaker, Lips *lips)
+{
+    bool has_news = false, speaking = false;
+    for (Line *line = speaker->lines; line != NULL; line = line->next)
+        has_news = grow(line) || has_news;
+    if (has_news)
+        timeline_step(speaker->timeline, speaker_time(speaker));
+    if (speaker->voice_jobs > 0)
+        speaker_date_jobs(speaker);
+    for (Line *line = speaker->lines; line != NULL; line = line->next)
+        if (line->played)
+            line_play_parts(line);
+    moves_play(speaker);
+    *lips = (Lips){.visemes[VISEME_SIL] = 1};
+    for (const Line *line = speaker->lines; line != NULL && !timeline_is_paused(speaker->timeline); line = line->next)
+        speaking = (line->played && (move_lips(speaker, line, lips) || line->act->reached > 0)) || speaking;
     climb_ladder(speaker, lips);
     return speaking;
 }
@@ -69,12 +92,12 @@ bool speaker_configure(Speaker *speaker, const Config *config, const Profile *pr
 
 void speaker_catch_up(const Speaker *speaker, Outbox *outbox)
 {
-    for (const Line *line = speaker->lines; line != NULL; line = line->next) {
-        if (isnan(line->announced) || line->act->whole != NULL)
-            continue;
-        line_announce(line, outbox, 0);
-        if (isfinite(line->cut))
-            line_tell_stop(line, outbox);
-    }
-    streams_catch_up(speaker, outbox);
+    for (const Line *line = speaker->lines; line != NULL; line = line->next)
+        line_catch_up(line, outbox);
+}
+
+void speaker_free(Speaker *speaker)
+{
+    moves_free(speaker);
+    ended_lines_lose_character(speaker->ended, speaker->name);
 }

@@ -6,45 +6,12 @@
 #include "bml/exchange/input.h"
 #include "bml/exchange/jobs.h"
 #include "bml/exchange/outbox.h"
-#include "bml/speaker/tags.h"
-
-/* A speech act from the time that it is handed over. */
-typedef struct Line {
-    Act *act;
-    struct Speaker *speaker;
-    uint64_t ticket; /* of its voice job, or 0 */
-    const char *text;
-    const Utterance *utterance;
-    uint64_t audio;
-    double announced; /* the scene time that clients were told it starts at; NAN while they hold none */
-    double cut;       /* the scene time that they were told to stop it at; INFINITY if none */
-    double volume;
-    struct {
-        double from, start, end;
-    } ramp; /* to `volume`, on the timeline's clock */
-    Tags tags;
-    struct Line *next;
-} Line;
-
-/* The id of a line that ended while it was open. Its chunks are discarded until this scene time. */
-typedef struct {
-    char *block;
-    double until;
-} EndedStream;
-
-typedef struct Stream Stream;
-
-/* A character's lines that arrive bit by bit. Zeroed is none. */
-typedef struct {
-    Stream *first;
-    struct StreamCues *cues; /* what accompanies their clauses, which may outlast the line */
-    LIST(EndedStream) ended;
-    size_t queued_samples, queued_parts;
-} Streams;
+#include "bml/speaker/ended.h"
 
 typedef struct Speaker {
-    Line *lines;
-    Streams streams;
+    struct Line *lines;  /* in order of arrival */
+    struct Moves *moves; /* what accompanies streamed clauses, which may outlast their line; or NULL */
+    size_t voice_jobs;   /* that are out */
     bool follows_ladder; /* the last sound that it heard has no phonemes */
 
     /* The character's and the scene's. */
@@ -58,7 +25,10 @@ typedef struct Speaker {
     Outbox *outbox;
     Requests *requests;
     Jobs *jobs;
+    EndedLines *ended;
 
+    size_t queued_samples, queued_parts;
+    double last_answer; /* of a voice, on the timeline's clock */
     Ladder ladder;
 } Speaker;
 
@@ -77,5 +47,25 @@ bool speaker_configure(Speaker *speaker, const Config *config, const Profile *pr
 /* Tells clients what to play and when to stop, and fills in the lips. False in silence. */
 bool speaker_step(Speaker *speaker, Lips *lips);
 void speaker_catch_up(const Speaker *speaker, Outbox *outbox);
+
+/* After its timeline. */
+void speaker_free(Speaker *speaker);
+
+/* ---- An act of speech. The first four do what a Kind's functions do. ---- */
+
+void speech_prepare(Speaker *speaker, Act *act);
+void speech_play(Act *act);
+double speech_next_break(const Act *act, double now);
+void speech_release(Act *act);
+void speech_change_volume(Act *act, double time, double volume, double seconds);
+
+/* ---- The commands `say` and `audio` ---- */
+
+/* Gives the input the block that it has if it does not continue a line. Any thread. */
+bool stream_parse(const Config *config, Input *input, Problem *problem);
+
+/* Whether the input is a chunk of a line that is open. If so it has been dealt with. */
+bool stream_continue(Speaker *speaker, Input *input, uint64_t id);
+void stream_open(Speaker *speaker, Input *input, uint64_t id);
 
 #endif

@@ -45,16 +45,15 @@ static void strip(const Face *face, const char *text, char *stripped, size_t *mo
         moved[i] = moved[i] < moved[i + 1] ? moved[i] : moved[i + 1];
 }
 
-Tags tags_take(const Act *act, const Face *face)
+Tags tags_take(Script *script, Arena *arena, const Face *face)
 {
-    Script *script = act->behavior->script;
     size_t old_length = strlen(script->text), brackets = 0;
     for (const char *c = script->text; *c != '\0'; c++)
         brackets += *c == '[';
     if (brackets == 0)
         return (Tags){0};
-    Tags tags = {.items = arena_alloc(act->arena, brackets, sizeof(Tag))};
-    char *stripped = arena_alloc(act->arena, old_length + 1, 1);
+    Tags tags = {.items = arena_alloc(arena, brackets, sizeof(Tag))};
+    char *stripped = arena_alloc(arena, old_length + 1, 1);
     size_t *moved = memory_zeroed(old_length + 1, sizeof *moved);
     strip(face, script->text, stripped, moved, &tags);
     script->text = stripped;
@@ -66,27 +65,38 @@ Tags tags_take(const Act *act, const Face *face)
     return tags;
 }
 
-static void begin(Tags *tags, const Act *act, Face *face)
+Tags tags_split(Tags *tags, size_t offset)
+{
+    Tags rest = {0};
+    while (tags->count > 0 && tags->items[tags->count - 1].offset >= offset) {
+        rest.items = &tags->items[--tags->count];
+        rest.items->offset -= offset;
+        rest.count++;
+    }
+    return rest;
+}
+
+static void begin(Tags *tags, bool continues, Face *face)
 {
     if (!tags->begun)
-        face_line_begin(face, act->whole != NULL && act->part > 0);
+        face_line_begin(face, continues);
     tags->begun = true;
 }
 
-void tags_follow(Tags *tags, const Act *act, const Utterance *utterance, double into_line, Face *face)
+void tags_follow(Tags *tags, bool continues, const Utterance *utterance, double into_part, Face *face)
 {
-    if (into_line < 0)
+    if (into_part < 0)
         return;
-    begin(tags, act, face);
-    while (tags->reached < tags->count && utterance_time_at(utterance, tags->items[tags->reached].offset) <= into_line)
+    begin(tags, continues, face);
+    while (tags->reached < tags->count && utterance_time_at(utterance, tags->items[tags->reached].offset) <= into_part)
         face_line_reach(face, tags->items[tags->reached++].feeling);
 }
 
 /* A line that ran its course has reached every tag, even if it had no word to last a tick. */
-void tags_end(Tags *tags, const Act *act, Face *face)
+void tags_end(Tags *tags, bool stopped, bool continues, Face *face)
 {
-    if (!act->stopped && tags->reached < tags->count) {
-        begin(tags, act, face);
+    if (!stopped && tags->reached < tags->count) {
+        begin(tags, continues, face);
         while (tags->reached < tags->count)
             face_line_reach(face, tags->items[tags->reached++].feeling);
     }

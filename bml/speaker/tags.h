@@ -3,7 +3,7 @@
 #define GESTUS_SPEAKER_TAGS_H
 
 #include "bml/face/face.h"
-#include "bml/timeline/timeline.h"
+#include "bml/parse/parse.h"
 
 typedef struct {
     size_t offset; /* bytes into the text that is left */
@@ -17,14 +17,17 @@ typedef struct {
     bool begun;
 } Tags;
 
-/* Takes the tags out of the act's script, so that they are neither spoken nor shown. Which names are emotions depends
+/* Takes the tags out of the script, so that they are neither spoken nor shown. Which names are emotions depends
  * on the character, so the parser cannot do this. */
-Tags tags_take(const Act *act, const Face *face);
+Tags tags_take(Script *script, Arena *arena, const Face *face);
 
-/* Tells the face of all that the line has come to. */
-void tags_follow(Tags *tags, const Act *act, const Utterance *utterance, double into_line, Face *face);
+/* Takes off those from this offset on, and counts them from there. */
+Tags tags_split(Tags *tags, size_t offset);
 
-/* When the act is released. */
-void tags_end(Tags *tags, const Act *act, Face *face);
+/* Tells the face of all that the part has come to. It `continues` a line if it is not the first. */
+void tags_follow(Tags *tags, bool continues, const Utterance *utterance, double into_part, Face *face);
+
+/* When the part is over. */
+void tags_end(Tags *tags, bool stopped, bool continues, Face *face);
 
 #endif

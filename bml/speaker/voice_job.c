@@ -2,23 +2,69 @@
 
 #include "bml/speaker/delivery.h"
 
+#include <string.h>
+#include <unicode/utf8.h>
+
 typedef struct {
     Work work;
     Deliver *deliver;
     Arena arena;
     VoiceRequest voice;
     Script script;
+    const char *rest; /* its own text, if it is a part or has been split; else NULL */
+    size_t length;    /* of a part */
     Delivery delivery;
-    const char *failure, *warning;
+    const char *warning;
+    double waited;
 } VoiceWork;
+
+static Delivery deliver_part(const VoiceWork *work, const Utterance *utterance)
+{
+    Delivery delivery = {.script = work->script, .more = work->work.more, .length = work->length};
+    delivery.script.text = work->rest;
+    if (utterance != NULL && words_fit(utterance, work->rest))
+        delivery.utterance = utterance;
+    else
+        utterance_release(utterance);
+    return delivery;
+}
 
 void job_set_voice_result(Job *job, const Utterance *utterance, const char *failure)
 {
     VoiceWork *work = (VoiceWork *)job;
-    work->delivery = delivery_from_voice(&work->arena, &work->script, utterance);
+    work->delivery = work->rest != NULL ? deliver_part(work, utterance)
+                                        : delivery_from_voice(&work->arena, &work->script, utterance);
     if (failure == NULL && work->delivery.utterance == NULL)
         failure = "its words do not fit the text";
-    work->failure = failure != NULL ? arena_string(&work->arena, failure) : NULL;
+    work->delivery.failure = failure != NULL ? arena_string(&work->arena, failure) : NULL;
+}
+
+void job_set_wait(Job *job, double seconds)
+{
+    ((VoiceWork *)job)->waited = seconds;
+}
+
+size_t job_text_taken(const Job *job)
+{
+    const VoiceWork *work = (const VoiceWork *)job;
+    return work->rest != NULL ? (size_t)(work->rest - work->script.text) : 0;
+}
+
+Job *job_split(Job *job, size_t length)
+{
+    VoiceWork *whole = (VoiceWork *)job;
+    const char *text = whole->rest != NULL ? whole->rest : whole->script.text;
+    if (job->partition == PARTITION_NONE || length > strlen(text) || U8_IS_TRAIL(text[length]))
+        return NULL;
+    VoiceWork *part = memory_zeroed(1, sizeof *part);
+    *part = (VoiceWork){.work = whole->work, .deliver = whole->deliver, .length = length};
+    part->work.job = (Job){.id = job->id, .voice = &part->voice};
+    part->work.more = true;
+    if (whole->rest == NULL) /* Only the first part's marks are read. */
+        part->script = script_copy(&part->arena, &whole->script);
+    part->rest = arena_substring(&part->arena, text, length - (length > 0 && text[length - 1] == ' '));
+    whole->rest = text + length;
+    return &part->work.job;
 }
 
 void job_set_warning(Job *job, const char *warning)
@@ -36,10 +82,11 @@ bool job_set_recording(Job *job, const Utterance *audio, const char *timing, siz
 static void finish(Work *done, void *waiter)
 {
     VoiceWork *work = (VoiceWork *)done;
-    if (work->delivery.times == NULL)
+    if (work->delivery.utterance == NULL && work->delivery.failure == NULL)
         job_set_voice_result(&done->job, NULL, "it gave no answer");
     work->delivery.warning = work->warning;
-    work->deliver(waiter, &work->delivery, work->failure);
+    work->delivery.waited = work->waited;
+    work->deliver(waiter, &work->delivery);
 }
 
 static void release(Work *done)
@@ -56,7 +103,7 @@ static const char *copy_attribute(VoiceWork *work, const Behavior *speech, const
     return value != NULL ? arena_string(&work->arena, value) : NULL;
 }
 
-Work *voice_job_create(const Behavior *speech, const VoiceRequest *voice, Deliver *deliver)
+Work *voice_job_create(const Behavior *speech, const VoiceRequest *voice, Partition partition, Deliver *deliver)
 {
     VoiceWork *work = memory_zeroed(1, sizeof *work);
     *work = (VoiceWork){.work = {.finish = finish, .release = release}, .deliver = deliver};
@@ -74,5 +121,6 @@ Work *voice_job_create(const Behavior *speech, const VoiceRequest *voice, Delive
     job->timings_json = copy_attribute(work, speech, "timings");
     job->sound = work->script.sound;
     job->timings = work->script.timings;
+    job->partition = job->audio == NULL && job->recording == NULL && job->sound == NULL ? partition : PARTITION_NONE;
     return &work->work;
 }

@@ -91,6 +91,21 @@ size_t utterance_bytes(const Utterance *utterance);
 /* When a mark at this byte offset is reached: 0 before any word, else as the next word starts, or the last one ends. */
 double utterance_time_at(const Utterance *utterance, size_t offset);
 
+/* An utterance, and its place in a longer one. */
+typedef struct {
+    const Utterance *utterance;
+    size_t offset; /* of its text */
+    double pause;  /* seconds of silence after it */
+} Splice;
+
+/* One after another. NULL, with the problem set, if they differ in rate or are too long together. */
+const Utterance *utterance_join(const Splice *splices, size_t count, Problem *problem);
+
+/* The samples from `first` up to `end`, with the words from byte `from` up to `to`, which are squeezed into them if
+ * need be. `whole` may be a plain struct, with times past its samples. The slice gets its reading as it is. */
+const Utterance *utterance_slice(const Utterance *whole, size_t first, size_t end, size_t from, size_t to,
+                                 Problem *problem);
+
 /* ---- Sound that comes from elsewhere: a file, a client, or a voice that gives no timings ---- */
 
 typedef LIST(Word) Words;
@@ -115,6 +130,9 @@ bool phoneme_is_vowel(const Phoneme *phoneme);
  * where they are heard. If the two are too unlike in length to be one text, `doubt` says so, and the result is a
  * guess. Time and memory grow linearly with length. */
 const Utterance *utterance_align(const Utterance *reference, const Utterance *audio, Problem *doubt);
+
+/* The same for audio that breaks off anywhere in the text. What it does not reach lies at its very end. */
+const Utterance *utterance_align_start(const Utterance *reference, const Utterance *audio);
 
 /* A character or a word, as a client timed it. */
 typedef struct {

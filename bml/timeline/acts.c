@@ -113,7 +113,7 @@ static void prepare(Act *act, const Kind *const *kinds)
     fall_silent(act);
 }
 
-void plan_create_acts(Plan *plan, const Kind *kind)
+void plan_create_acts(Plan *plan)
 {
     const Timeline *timeline = plan->timeline;
     Block *block = plan->block;
@@ -123,7 +123,7 @@ void plan_create_acts(Plan *plan, const Kind *kind)
     while (plan->act_count < block->behavior_count) {
         const Behavior *behavior = &block->behaviors[plan->act_count];
         Act *act = &plan->acts[plan->act_count++];
-        *act = (Act){.kind = kind != NULL ? kind : find_kind(timeline->host->kinds, behavior->element),
+        *act = (Act){.kind = find_kind(timeline->host->kinds, behavior->element),
                      .behavior = behavior,
                      .actor = timeline->context,
                      .arena = &block->arena,

@@ -83,7 +83,7 @@ void plan_compose(Plan *plan)
 double plan_gate(const Plan *plan)
 {
     double gate = plan->inactive || plan->timeline->paused ? INFINITY : plan->waited_until;
-    for (size_t i = 0; i < plan->waits.count; i++) {
+    for (size_t i = plan->waits.count; i-- > 0 && gate < INFINITY;) {
         const Wait *wait = &plan->waits.items[i];
         gate = fmax(gate, wait->until_relaxed ? wait->plan->relaxed : wait->plan->end);
     }

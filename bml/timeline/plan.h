@@ -162,8 +162,7 @@ void plan_fail(Plan *plan, const char *culprit, int line, const char *code);
 
 /* ---- acts.c ---- */
 
-/* Each act is of the kind that its element names, unless `kind` is given. */
-void plan_create_acts(Plan *plan, const Kind *kind);
+void plan_create_acts(Plan *plan);
 
 /* Prepares as many more as fit in a tick. */
 void plan_prepare_acts(Plan *plan);

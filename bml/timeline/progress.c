@@ -13,13 +13,13 @@ static double next_due_time(const Plan *plan)
     return plan->next_due < plan->due_count ? time_of(plan, &plan->due_syncs[plan->next_due]) : INFINITY;
 }
 
-/* A large block is solved elsewhere, and meanwhile must not report a point that is known to be late. */
+/* A large block is solved elsewhere, and meanwhile must not report a point that is known to have moved. */
 static bool awaits_solution(const Plan *plan)
 {
     if (plan->ticket == 0 || plan->next_due == plan->due_count)
         return false;
     const DueSync *next = &plan->due_syncs[plan->next_due];
-    return plan_is_put_off(plan, next->act->first_point + (int)next->sync);
+    return next->act->revised || plan_is_put_off(plan, next->act->first_point + (int)next->sync);
 }
 
 double plan_next_moment(const Plan *plan)

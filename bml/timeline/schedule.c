@@ -165,7 +165,8 @@ static void take_times(Plan *plan, const Network *network)
 {
     plan->solved[POINT_ORIGIN] = network->times[POINT_ORIGIN];
     for (size_t i = 0; i < plan->act_count; i++) {
-        const Act *act = &plan->acts[i];
+        Act *act = &plan->acts[i];
+        act->revised = act->revised && plan->needs_solving;
         for (size_t sync = act->reached; sync < act->sync_count; sync++) {
             Micros *solved = &plan->solved[act->first_point + (int)sync],
                    time = network->times[act->first_point + (int)sync];

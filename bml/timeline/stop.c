@@ -5,7 +5,7 @@
 
 void act_stop_waiting(Act *act)
 {
-    if (act->waiting && act->whole == NULL) {
+    if (act->waiting) {
         act->plan->waiting_acts--;
         act->plan->timeline->unsettled = true;
     }

@@ -195,8 +195,7 @@ static const char *make_id(Timeline *timeline, Block *block)
     return id;
 }
 
-/* NULL if it is refused. */
-static Plan *accept_block(Timeline *timeline, Block *block, uint64_t request, const Kind *kind)
+Act *timeline_submit(Timeline *timeline, Block *block, uint64_t request)
 {
     Problem problem;
     const char *refusal = find_refusal(timeline, block, &problem);
@@ -235,21 +234,10 @@ static Plan *accept_block(Timeline *timeline, Block *block, uint64_t request, co
     for (const Notice *notice = block->notices; notice != NULL; notice = notice->next)
         plan_warn(plan, notice->behavior, notice->line, notice->code, "%s", notice->message);
     plan_compose(plan);
-    plan_create_acts(plan, kind);
+    plan_create_acts(plan);
     plan_prepare_acts(plan);
     timeline_note_change(timeline);
-    return plan;
-}
-
-void timeline_submit(Timeline *timeline, Block *block, uint64_t request)
-{
-    accept_block(timeline, block, request, NULL);
-}
-
-Act *timeline_submit_as(Timeline *timeline, Block *block, uint64_t request, const Kind *kind)
-{
-    Plan *plan = accept_block(timeline, block, request, kind);
-    return plan != NULL ? plan->acts : NULL;
+    return plan->acts;
 }
 
 static void mark_listed(Plan *plan, Names ids, bool *chosen, bool value)

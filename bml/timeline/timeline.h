@@ -88,9 +88,8 @@ struct Act {
     bool silent, released;
     bool stopped; /* it was released before its end */
 
-    /* Set if it is a part of another act, which plays it in the timeline's stead. Parts count from 0. */
+    /* Set if it is a part of another act, which plays it in the timeline's stead. */
     Act *whole;
-    int part;
 
     /* The timeline's own. */
     struct Plan *plan;
@@ -99,6 +98,7 @@ struct Act {
     size_t reached, reached_at_stop;
     double stop_delay;
     bool handed_over, missed; /* missed: it was not played as it was asked for */
+    bool revised;             /* its times are out of date until the next solution */
     uint8_t replans, waits, arrival;
     Micros least, most; /* from its start to the point `arrival`; 0 while its times suit the body anyway */
 };
@@ -115,7 +115,16 @@ void act_warn(const Act *act, const char *code, const char *format, ...) PRINTF_
 /* Ends an act's wait. With a `failure`, it keeps its place in time but does nothing. */
 void act_ready(Act *act, const char *failure);
 
-/* Gives an open act the length of its last phase, which until now was a hold with no end. */
+/* Gives an act rigid phases between these points, whose times count from its start. Call it again, with the same
+ * points, to revise those that are still to come. */
+void act_set_points(Act *act, const char *const *syncs, const Micros *times, size_t count);
+
+/* When it starts; or, if that is not settled, the earliest that its block may. INFINITY if that is not known either. */
+double act_earliest_start(const Act *act);
+const Block *act_block(const Act *act);
+
+/* Makes the last phase of a waiting act a hold with no end; and then gives it its length. */
+void act_open(Act *act);
 void act_close(Act *act, Micros length);
 
 /* ---- What the body can keep. An author's time that it cannot is missed, with a warning, and the rest follows. ---- */
@@ -205,11 +214,8 @@ void timeline_destroy(Timeline *timeline);
 /* Reports all that happens up to `now`, on the scene's clock. The calls below act at the time last given. */
 void timeline_step(Timeline *timeline, double now);
 
-/* Takes the block. */
-void timeline_submit(Timeline *timeline, Block *block, uint64_t request);
-
-/* The same for a block of one behaviour, which is played as this kind. Returns its act; NULL if it is refused. */
-Act *timeline_submit_as(Timeline *timeline, Block *block, uint64_t request, const Kind *kind);
+/* Takes the block. Returns its first act; NULL if it is refused. */
+Act *timeline_submit(Timeline *timeline, Block *block, uint64_t request);
 void plan_take_solution(Plan *plan, Network *network);
 
 typedef struct {

@@ -159,7 +159,9 @@ struct LiveScene {
     _Atomic double last_played; /* clock_now of the last tick that played anything */
     atomic_size_t character_count;
     atomic_size_t input_bytes; /* of the inputs that it has yet to take */
-    QueueShare parsing, solving, speaking;
+    QueueShare parsing, solving;
+    LIST(struct VoiceTask *) voice_tasks; /* under the voice pool's lock */
+    atomic_bool has_voice_tasks;
 
     /* The network thread's */
     int users;
@@ -220,8 +222,31 @@ void task_release_avatar(Task *task);
 
 void *parser_main(void *argument);
 void *solver_main(void *argument);
-void *voice_main(void *argument);
 void thread_pool_submit(LiveScene *live, Job *job);
+
+/* ---- The threads that speak (voice_pool.c) ---- */
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    LIST(LiveScene *) scenes; /* that have lines to say, in the order of their turns */
+    size_t thread_count, busy;
+    bool closed;
+} VoicePool;
+
+void voice_pool_init(VoicePool *pool, size_t thread_count);
+void *voice_main(void *argument);
+
+/* The lines that wait for a thread. */
+size_t voice_pool_length(VoicePool *pool);
+
+/* The scene thread's. The second reads when the scene's lines are due, and cancels those that nothing waits for. */
+void voice_pool_submit(Task *task);
+void voice_pool_follow(LiveScene *live);
+
+/* Once every scene has ended; and once the threads have. */
+void voice_pool_close(VoicePool *pool);
+void voice_pool_destroy(VoicePool *pool);
 
 /* ---- The sound of recent lines (speech_cache.c); any thread ---- */
 
@@ -240,18 +265,19 @@ void speech_cache_expire(SpeechCache *cache, double now);
 
 enum { HISTOGRAM_BOUNDS = 14 };
 
-/* Of durations (metrics.c). The last bucket has no bound. */
+/* Of durations (histogram.c). The last bucket has no bound. */
 typedef struct {
     atomic_uint_fast64_t buckets[HISTOGRAM_BOUNDS + 1], microseconds;
 } Histogram;
 
 void histogram_add(Histogram *histogram, double seconds);
+void histogram_print(Text *out, const char *name, const char *help, const Histogram *histogram);
 
 typedef struct {
-    Histogram tick_time, tick_lateness, voice_time;
+    Histogram tick_time, tick_lateness, voice_time, voice_wait;
     atomic_uint_fast64_t ticks, late_ticks;
     atomic_uint_fast64_t inputs, refused_inputs, frames, dropped_frames, overflows;
-    atomic_uint_fast64_t utterances, voice_failures;
+    atomic_uint_fast64_t utterances, voice_failures, voice_cancellations, late_lines;
 } Counters;
 
 struct Runtime {
@@ -264,7 +290,8 @@ struct Runtime {
     SceneThread *scene_threads;
     size_t scene_thread_count;
     LIST(pthread_t) thread_pool;
-    Queue to_parse, to_solve, to_speak;
+    Queue to_parse, to_solve;
+    VoicePool voices;
     Queue parsed_avatars;      /* tasks with an avatar, for the network thread */
     Uploads *avatars, *sounds; /* the sounds are the voices' */
     Queue mail;                /* mailboxes */

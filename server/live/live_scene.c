@@ -1,6 +1,8 @@
 /* One live scene, on its scene thread. All that enters the engine passes the recorder here, with its tick. */
 #include "server/live/internal.h"
 
+#include "bml/parse/parse.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +24,7 @@ static void live_scene_end(LiveScene *live)
     subscribers_free(&live->subscribers);
     scene_destroy(live->scene);
     live->scene = NULL;
+    voice_pool_follow(live);
     live->ended = true;
     live_scene_release(live);
 }
@@ -174,6 +177,8 @@ static void follow_messages(LiveScene *live)
         const Message *message = &messages.items[i];
         if (message->type == MESSAGE_SPEECH && message->utterance != NULL)
             speech_cache_put(live->runtime, live, message);
+        if (message->feedback.code != NULL && strcmp(message->feedback.code, CODE_VOICE_LATE) == 0)
+            live->runtime->counters.late_lines++;
         if (message->type == MESSAGE_CHARACTER || message->type == MESSAGE_REMOVED)
             live_scene_note_avatar(live, message->character);
         if (playback != NULL && message->type != MESSAGE_FEEDBACK)
@@ -190,6 +195,7 @@ bool live_scene_step(LiveScene *live)
     if (live->closing_tick == 0)
         report_watchers(live);
     hand_out_jobs(live);
+    voice_pool_follow(live);
 
     live->character_count = scene_character_count(live->scene);
     bool playing = scene_is_playing(live->scene);

@@ -1,34 +1,6 @@
 #include "server/live/internal.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-/* 0.0167 is one tick. */
-static const double BOUNDS[HISTOGRAM_BOUNDS] = {0.0001, 0.0005, 0.001, 0.002, 0.004, 0.008, 0.0167,
-                                                0.033,  0.1,    0.25,  0.5,   1,     2.5,   10};
-
-void histogram_add(Histogram *histogram, double seconds)
-{
-    size_t bucket = 0;
-    while (bucket < HISTOGRAM_BOUNDS && seconds > BOUNDS[bucket])
-        bucket++;
-    histogram->buckets[bucket]++;
-    histogram->microseconds += seconds > 0 ? (uint64_t)(seconds * 1e6) : 0;
-}
-
-static void put_histogram(Text *out, const char *name, const char *help, const Histogram *histogram)
-{
-    text_printf(out, "# HELP gestus_%s %s\n# TYPE gestus_%s histogram\n", name, help, name);
-    uint64_t count = 0;
-    for (size_t i = 0; i < HISTOGRAM_BOUNDS; i++) {
-        count += histogram->buckets[i];
-        text_printf(out, "gestus_%s_bucket{le=\"%g\"} %" PRIu64 "\n", name, BOUNDS[i], count);
-    }
-    count += histogram->buckets[HISTOGRAM_BOUNDS];
-    text_printf(out, "gestus_%s_bucket{le=\"+Inf\"} %" PRIu64 "\n", name, count);
-    text_printf(out, "gestus_%s_sum %.6f\n", name, (double)histogram->microseconds * 1e-6);
-    text_printf(out, "gestus_%s_count %" PRIu64 "\n", name, count);
-}
 
 /* As Prometheus has it, a name that ends in _total is a counter. */
 static void put_metric(Text *out, const char *name, const char *help, double value)
@@ -56,7 +28,7 @@ void runtime_metrics(Runtime *runtime, const NetworkCounts *network, Text *out)
     put_metric(out, "input_queue", "Inputs that their scenes have yet to take.", inputs);
     put_metric(out, "parse_queue", "Inputs waiting to be parsed.", queue_length(&runtime->to_parse));
     put_metric(out, "solve_queue", "Large blocks waiting to be solved.", queue_length(&runtime->to_solve));
-    put_metric(out, "voice_queue", "Lines waiting for a voice.", queue_length(&runtime->to_speak));
+    put_metric(out, "voice_queue", "Lines waiting for a voice.", voice_pool_length(&runtime->voices));
     put_metric(out, "speech_bytes", "Sound kept for clients to fetch.", runtime->speech.bytes);
 
     Counters *counters = &runtime->counters;
@@ -70,6 +42,9 @@ void runtime_metrics(Runtime *runtime, const NetworkCounts *network, Text *out)
     put_metric(out, "slow_clients_total", "Clients cut off for not reading their feedback.", counters->overflows);
     put_metric(out, "voice_lines_total", "Lines given to a voice.", counters->utterances);
     put_metric(out, "voice_failures_total", "Lines that were lost.", counters->voice_failures);
+    put_metric(out, "voice_late_lines_total", "Lines that the voices could not keep up with.", counters->late_lines);
+    put_metric(out, "voice_cancelled_lines_total", "Lines that ended before their voice had said them.",
+               counters->voice_cancellations);
     put_metric(out, "voice_seconds_total", "Time spent waiting for voices.", counters->voice_time.microseconds * 1e-6);
     put_metric(out, "rate_limited_total", "Requests refused, and sockets slowed, for their rate.",
                network->rate_refusals);
@@ -77,7 +52,11 @@ void runtime_metrics(Runtime *runtime, const NetworkCounts *network, Text *out)
                network->token_refusals);
     put_metric(out, "reloads_total", "Times that the config was reloaded.", network->reloads);
     put_metric(out, "failed_reloads_total", "Reloads that left the old config in place.", network->failed_reloads);
-    put_histogram(out, "tick_duration_seconds", "How long ticks took.", &counters->tick_time);
-    put_histogram(out, "tick_lateness_seconds", "How long after they were due ticks began.", &counters->tick_lateness);
-    put_histogram(out, "synthesis_duration_seconds", "How long lines took to synthesise.", &counters->voice_time);
+    histogram_print(out, "tick_duration_seconds", "How long ticks took.", &counters->tick_time);
+    histogram_print(out, "tick_lateness_seconds", "How long after they were due ticks began.",
+                    &counters->tick_lateness);
+    histogram_print(out, "synthesis_duration_seconds",
+                    "How long lines, or the sentences of long ones, took to synthesise.", &counters->voice_time);
+    histogram_print(out, "voice_wait_seconds", "How long past their time those waited for a free voice.",
+                    &counters->voice_wait);
 }

@@ -32,10 +32,10 @@ Runtime *runtime_create(const RuntimeSetup *setup)
     pthread_mutex_init(&runtime->speech.lock, NULL);
     runtime->avatars = uploads_create(0, MOST_AVATARS);
     runtime->sounds = voices_uploads(setup->settings->voices);
-    Queue *queues[] = {&runtime->to_parse, &runtime->to_solve, &runtime->to_speak, &runtime->parsed_avatars,
-                       &runtime->mail};
+    Queue *queues[] = {&runtime->to_parse, &runtime->to_solve, &runtime->parsed_avatars, &runtime->mail};
     for (size_t i = 0; i < COUNT_OF(queues); i++)
         queue_init(queues[i]);
+    voice_pool_init(&runtime->voices, (size_t)setup->settings->voice_workers);
 
     int automatic = processor_count() < MOST_AUTOMATIC_THREADS ? processor_count() : MOST_AUTOMATIC_THREADS;
     runtime->scene_thread_count =
@@ -84,7 +84,7 @@ void runtime_stop(Runtime *runtime)
     eventfd_write(runtime->stopped, 1);
     queue_close(&runtime->to_parse);
     queue_close(&runtime->to_solve);
-    queue_close(&runtime->to_speak);
+    voice_pool_close(&runtime->voices);
     for (size_t i = 0; i < runtime->thread_pool.count; i++)
         pthread_join(runtime->thread_pool.items[i], NULL);
 }
@@ -102,7 +102,7 @@ void runtime_destroy(Runtime *runtime)
         destroy_task_queue(&runtime->scene_threads[i].tasks);
     destroy_task_queue(&runtime->to_parse);
     destroy_task_queue(&runtime->to_solve);
-    destroy_task_queue(&runtime->to_speak);
+    voice_pool_destroy(&runtime->voices);
     destroy_task_queue(&runtime->parsed_avatars);
     while (runtime_next_owner_with_mail(runtime) != NULL)
         continue;

@@ -11,6 +11,7 @@ void live_scene_release(LiveScene *live)
     for (size_t i = 0; i < live->kept_settings.count; i++)
         settings_free(live->kept_settings.items[i]);
     free(live->kept_settings.items);
+    free(live->voice_tasks.items);
     free(live);
 }
 

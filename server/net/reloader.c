@@ -9,7 +9,7 @@
 typedef struct {
     Settings *settings;
     Certificate *certificate;
-} Reading;
+} Reloaded;
 
 struct Reloader {
     Server *server;
@@ -20,16 +20,16 @@ struct Reloader {
     atomic_bool stopping;
 };
 
-static void reading_free(Reading *reading)
+static void free_reloaded(Reloaded *reading)
 {
     settings_free(reading->settings);
     certificate_free(reading->certificate);
     free(reading);
 }
 
-static Reading *read_again(const Reloader *reloader)
+static Reloaded *read_again(const Reloader *reloader)
 {
-    Reading *reading = memory_zeroed(1, sizeof *reading);
+    Reloaded *reading = memory_zeroed(1, sizeof *reading);
     Problem problem = {0};
     Settings *settings = reloader->source.read(reloader->source.context);
     if (settings != NULL && (settings->certificate != NULL) != reloader->uses_tls)
@@ -74,7 +74,7 @@ Reloader *reloader_start(Server *server, SettingsSource source)
 }
 
 /* Leaves what it replaces in the reading. */
-static void apply(Server *server, Reading *reading)
+static void apply(Server *server, Reloaded *reading)
 {
     if (reading->settings == NULL) {
         server->counts.failed_reloads++;
@@ -85,7 +85,7 @@ static void apply(Server *server, Reading *reading)
     settings_succeed(reading->settings, server->settings, &unapplied);
     server->counts.reloads++;
     runtime_reload(server->runtime, reading->settings);
-    Reading old = {server->settings, server->certificate};
+    Reloaded old = {server->settings, server->certificate};
     server->settings = reading->settings;
     server->certificate = reading->certificate;
     *reading = old;
@@ -96,7 +96,7 @@ static void apply(Server *server, Reading *reading)
 
 void reloader_apply(Reloader *reloader)
 {
-    for (Reading *reading; (reading = queue_poll(&reloader->readings)) != NULL; reading_free(reading))
+    for (Reloaded *reading; (reading = queue_poll(&reloader->readings)) != NULL; free_reloaded(reading))
         if (!reloader->server->stopping)
             apply(reloader->server, reading);
 }
@@ -106,8 +106,8 @@ void reloader_stop(Reloader *reloader)
     reloader->stopping = true;
     pthread_kill(reloader->thread, SIGHUP);
     pthread_join(reloader->thread, NULL);
-    for (Reading *reading; (reading = queue_poll(&reloader->readings)) != NULL;)
-        reading_free(reading);
+    for (Reloaded *reading; (reading = queue_poll(&reloader->readings)) != NULL;)
+        free_reloaded(reading);
     queue_destroy(&reloader->readings);
     free(reloader);
 }

@@ -73,7 +73,8 @@ static void finish_jobs(Run *run)
     if (is_replaying(run))
         return;
     for (size_t i = 0; i < run->jobs.count; i++) {
-        do_job(run->offline, &run->jobs.items[i]);
+        if (!isnan(scene_job_due(run->scene, run->jobs.items[i].job->id)))
+            do_job(run->offline, &run->jobs.items[i]);
         scene_finish_job(run->scene, run->jobs.items[i].job);
         collect_jobs(run);
     }
@@ -85,11 +86,13 @@ static bool replay_job(Run *run, const ScriptEntry *entry)
     Problem problem = {0};
     for (size_t i = 0; i < run->jobs.count; i++) {
         Job *job = run->jobs.items[i].job;
-        if (job->id == entry->job.id && job_redo(job, &entry->job, &problem)) {
+        Job *answered = job->id == entry->job.id ? job_redo(job, &entry->job, &problem) : NULL;
+        if (answered == NULL)
+            continue;
+        if (answered == job)
             run->jobs.items[i] = run->jobs.items[--run->jobs.count];
-            scene_finish_job(run->scene, job);
-            return true;
-        }
+        scene_finish_job(run->scene, answered);
+        return true;
     }
     print_line(stderr, "%s:%d: job %" PRIu64 " does not fit (%s): the file was edited, or made by another version",
                entry->file, entry->line, entry->job.id, problem.found ? problem.message : "nothing asked for it");
@@ -175,6 +178,8 @@ bool offline_run(Offline *offline, const Observer *observer)
 {
     Run run = {offline, observer, .scene = scene_create(offline->settings->engine, offline->seed, offline->still)};
     run.config = offline->settings->engine;
+    if (offline->script.recording.version == 1)
+        scene_replay_format_1(run.scene);
     bool fits;
     while ((fits = enter_due_entries(&run))) {
         finish_jobs(&run);

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-enum { RECORDING_VERSION = 1 };
+enum { RECORDING_VERSION = 2 };
 
 #define DEFAULT_NAME "default" /* of a scene, and of a character */
 #define RECORDING_START "{\"type\":\"recording\""
@@ -43,6 +43,7 @@ typedef struct {
         const char *scene, *epoch; /* NULL unless the script is a recording */
         cJSON *config;             /* that the scene began with */
         cJSON *reloaded;           /* an array of those that reloads brought; or NULL */
+        int version;
         uint64_t seed;
         int64_t ticks; /* how many were played; 0 if the file was cut off */
     } recording;

@@ -221,6 +221,10 @@ void recorder_job(Recorder *recorder, const char *epoch, int64_t tick, const Job
         return;
     Line *line = begin_line("job", epoch, tick);
     text_printf(&line->start, ",\"id\":\"%" PRIu64 "\"", job->id);
+    if (job->more)
+        text_printf(&line->start, ",\"part\":%zu", job->length);
+    if (job->waited > 0)
+        text_printf(&line->start, ",\"waited\":%.17g", job->waited);
     put_member(&line->start, "failure", job->failure.bytes);
     put_member(&line->start, "warning", job->warning.bytes);
     if (job->timing.bytes != NULL) {

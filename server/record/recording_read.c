@@ -149,6 +149,11 @@ static void read_job(Reader *reader, const JsonAt *at)
     ScriptEntry *entry = script_add(reader->script, reader->file, reader->line, reader->tick);
     entry->is_job = true;
     entry->job.id = read_wide_integer(at, "id");
+    int part = -1;
+    json_int(at, "part", 0, INT32_MAX, &part);
+    entry->job.more = part >= 0;
+    entry->job.length = part >= 0 ? (size_t)part : 0;
+    json_double(at, "waited", 0, LAST_TICK, &entry->job.waited);
     const char *failure = optional_string(reader, at, "failure");
     if (failure != NULL)
         text_put(&entry->job.failure, failure);
@@ -268,6 +273,7 @@ static void read_header(InputScript *script, const JsonAt *at)
     if (version > RECORDING_VERSION)
         json_fail(at, "this recording has format version %d, and this gestus reads up to %d: it needs a newer gestus",
                   version, RECORDING_VERSION);
+    script->recording.version = version;
     script->recording.seed = read_wide_integer(at, "seed");
     const cJSON *config = json_child(at, "config").value;
     if (config != NULL && !cJSON_IsNull(config))

@@ -229,8 +229,21 @@ static const char *espeak_language(const char *tag)
     return language_is(tag, "zh") || language_is(tag, "cmn") ? "cmn-latn-pinyin" : tag[0] != '\0' ? tag : "en-us";
 }
 
-const Utterance *espeak_voice_speak(const VoiceRequest *request, const JobTools *tools, Problem *problem)
+static bool choose(VoiceRequest *request, const JobTools *tools, Arena *arena, Text *warning)
 {
+    (void)tools, (void)arena, (void)warning;
+    if (request->language[0] == '\0')
+        request->language = language_of_script(request->text);
+    bool is_english = request->language[0] == '\0' || language_is(request->language, "en");
+    if (is_english && strcmp(request->voice, ESPEAK_VOICE) != 0)
+        return false;
+    request->voice = ESPEAK_VOICE;
+    return true;
+}
+
+static const Utterance *speak(const VoiceRequest *request, const JobTools *tools, VoiceSink *sink, Problem *problem)
+{
+    (void)sink;
     char *path = path_beside_program(ESPEAK_PROGRAM);
     Pieces pieces = cut_into_pieces(request);
     Text input = write_pieces(request, &pieces), output = {0};
@@ -250,3 +263,9 @@ const Utterance *espeak_voice_speak(const VoiceRequest *request, const JobTools 
     free(path);
     return utterance;
 }
+
+const VoiceKind ESPEAK_NG_VOICE = {.choose = choose,
+                                   .speak = speak,
+                                   .whole_bytes = USUAL_WHOLE_BYTES,
+                                   .built_in = true,
+                                   .stand_in = "it is read as English"};

@@ -23,6 +23,7 @@ static const double FIRST_PIECE = 0.6, PIECE_GROWTH = 3;
 typedef struct {
     const char *text, *model;
     const JobTools *tools;
+    VoiceSink *sink;
     bool is_english;
     Words words;
     Delivery *deliveries; /* one for each word, and one for the end */
@@ -281,6 +282,10 @@ static bool speak_phrase(Speaker *speaker, Phrase *phrase, Problem *problem)
             end++;
         if (!add_sound(speaker, phrase, first, end, problem))
             return false;
+        Utterance so_far = {speaker->rate,    speaker->samples.items,  speaker->samples.count,  speaker->words.items,
+                            phrase->end_word, speaker->phonemes.items, speaker->phonemes.count, NULL};
+        if ((end < phrase->count || phrase->end_word < speaker->words.count) && !voice_offer(speaker->sink, &so_far))
+            return problem_set(problem, 0, "it is no longer wanted");
         seconds *= PIECE_GROWTH;
     }
     return true;
@@ -320,13 +325,14 @@ static const char *model_path(Arena *arena, const char *voice)
     return arena_printf(arena, "%s/%s.onnx", piper_folder(arena), voice);
 }
 
-const Utterance *piper_voice_speak(const VoiceRequest *request, const JobTools *tools, Problem *problem)
+static const Utterance *speak(const VoiceRequest *request, const JobTools *tools, VoiceSink *sink, Problem *problem)
 {
     enum { USUAL_RATE = 22050 }; /* of a line with nothing to say */
     Arena arena = {0};
     Speaker speaker = {.text = request->text,
                        .model = model_path(&arena, request->voice),
                        .tools = tools,
+                       .sink = sink,
                        .is_english = language_is(piper_voice_language(&arena, request->voice), "en"),
                        .words = words_split(request->text),
                        .rate = USUAL_RATE};
@@ -348,11 +354,30 @@ const Utterance *piper_voice_speak(const VoiceRequest *request, const JobTools *
     return utterance;
 }
 
-void piper_voice_load(const char *voice, const JobTools *tools)
+static bool choose(VoiceRequest *request, const JobTools *tools, Arena *arena, Text *warning)
+{
+    (void)tools;
+    Problem missing = {0};
+    request->voice = piper_folder_voice_for(arena, request, &missing);
+    if (missing.found)
+        warning_add(warning, "%s", missing.message);
+    return request->voice != NULL;
+}
+
+const VoiceKind PIPER_VOICE = {
+    .choose = choose, .speak = speak, .whole_bytes = USUAL_WHOLE_BYTES, .built_in = true, .is_costly = true};
+
+void voice_prepare(const char *voice, const char *language, const JobTools *tools)
 {
     Arena arena = {0};
     Problem told_with_the_first_line = {0};
-    ask_plan(tools, model_path(&arena, voice), "", &(PiperWord){0}, 0, &(PiperAnswer){0}, &arena,
-             &told_with_the_first_line);
+    VoiceRequest request = {
+        .text = "", .voice = voice != NULL ? voice : AUTO_VOICE, .language = language != NULL ? language : ""};
+    const char *piper = voices_find(tools->voices, request.voice) == NULL
+                            ? piper_folder_voice_for(&arena, &request, &(Problem){0})
+                            : NULL;
+    if (piper != NULL)
+        ask_plan(tools, model_path(&arena, piper), "", &(PiperWord){0}, 0, &(PiperAnswer){0}, &arena,
+                 &told_with_the_first_line);
     arena_free(&arena);
 }

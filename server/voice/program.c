@@ -52,9 +52,18 @@ static int start(const Program *program, const Voices *voices, int input, int ou
     return error;
 }
 
-static int see_through(pid_t process, int output, double timeout, int cancel, Problem *problem)
+static void read_new_output(int output, Text *so_far)
 {
-    double deadline = clock_now() + timeout;
+    char bytes[1 << 16];
+    for (ssize_t count;
+         so_far->length <= MOST_SOUND_BYTES && (count = pread(output, bytes, sizeof bytes, (off_t)so_far->length)) > 0;)
+        text_append(so_far, bytes, (size_t)count);
+}
+
+static int see_through(const Program *program, pid_t process, int output, int cancel, Problem *problem)
+{
+    Text so_far = {0};
+    double deadline = clock_now() + program->timeout;
     for (bool ended = false; !ended && !problem->found;) {
         if (poll(&(struct pollfd){.fd = cancel, .events = POLLIN}, 1, MILLISECONDS_BETWEEN_LOOKS) > 0)
             problem_set(problem, 0, "the server is stopping");
@@ -63,8 +72,14 @@ static int see_through(pid_t process, int output, double timeout, int cancel, Pr
         if (fstat(output, &file) == 0 && file.st_size > MOST_SOUND_BYTES)
             problem_set(problem, 0, "it wrote more than %d MiB", MOST_SOUND_BYTES >> 20);
         if (!ended && clock_now() > deadline)
-            problem_set(problem, 0, "it took longer than %g s", timeout);
+            problem_set(problem, 0, "it took longer than %g s", program->timeout);
+        if (ended || problem->found || program->follow == NULL)
+            continue;
+        read_new_output(output, &so_far);
+        if (!program->follow(program->self, &so_far))
+            problem_set(problem, 0, "it is no longer wanted");
     }
+    text_free(&so_far);
     int status = process_end(process);
     if (WIFSIGNALED(status))
         problem_set(problem, 0, "it was ended by signal %d", WTERMSIG(status));
@@ -86,7 +101,7 @@ int program_run(const Program *program, const JobTools *tools, Text *output, Pro
     if (!ready || error != 0)
         problem_set(problem, 0, "its program cannot be started: %s", strerror(error));
     else
-        status = see_through(process, files[1], program->timeout, tools->cancel, problem);
+        status = see_through(program, process, files[1], tools->cancel, problem);
     if (status == 0 &&
         (lseek(files[1], 0, SEEK_SET) != 0 || !file_read_open(files[1], MOST_SOUND_BYTES, output, problem))) {
         problem_set(problem, 0, "its output cannot be read");

@@ -2,7 +2,10 @@
 #ifndef GESTUS_VOICE_SOURCES_H
 #define GESTUS_VOICE_SOURCES_H
 
-#include "server/voice/job.h"
+#include "server/sound/protocol.h"
+#include "server/voice/voice.h"
+
+enum { MOST_TIMING_BYTES = 8 << 20 };
 
 /* ---- Sound files (speech_files.c) ---- */
 
@@ -25,32 +28,13 @@ typedef struct {
     const char *folder;           /* or NULL */
     const Text *input;
     double timeout;
+
+    /* NULL, or gets its output so far every few milliseconds, and returns false to end it. */
+    bool (*follow)(void *self, const Text *so_far);
+    void *self;
 } Program;
 
 /* Runs it to its end and appends its stdout. Returns its exit status, or -1; unless that is 0, the problem is set. */
 int program_run(const Program *program, const JobTools *tools, Text *output, Problem *problem);
-
-/* ---- Voices (espeak_voice.c, service.c, speak.c) ---- */
-
-const Utterance *espeak_voice_speak(const VoiceRequest *request, const JobTools *tools, Problem *problem);
-
-/* For these, `voice` is one that piper_folder_list gives. The second saves its first line the wait for the model. */
-const Utterance *piper_voice_speak(const VoiceRequest *request, const JobTools *tools, Problem *problem);
-void piper_voice_load(const char *voice, const JobTools *tools);
-
-/* Call it before any thread asks a service; calling it again does no harm. */
-void service_prepare(void);
-
-/* Appends the sound file that the service answers with. It gives up at `deadline`, on clock_now. */
-bool service_ask(const NamedVoice *voice, const char *text, double speed, double deadline, int cancel, Text *file,
-                 Problem *problem);
-
-/* Each gives the best that it can, and tells in `warning` what fell short. NULL, with the problem set, if even the
- * built-in voice fails. */
-const Utterance *speak(const VoiceRequest *request, const JobTools *tools, Text *warning, Problem *problem);
-const Utterance *speak_with_sound(const VoiceRequest *request, const Utterance *sound, const Timings *timings,
-                                  const JobTools *tools, Text *warning);
-
-void warning_add(Text *warning, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #endif

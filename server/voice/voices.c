@@ -3,8 +3,8 @@
 #include "bml/base/setting.h"
 #include "server/system/read_files.h"
 #include "server/voice/lru_cache.h"
-#include "server/voice/sources.h"
 
+#include <curl/curl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,7 +102,7 @@ static void read_service(Arena *arena, const JsonAt *at, NamedVoice *voice)
     voice->format = json_child(at, "format").setting->keys[(int)setting_number(at, "format", 0)];
     if (strcmp(voice->format, "pcm") == 0 && voice->rate == 0)
         voice->rate = SERVICE_PCM_RATE;
-    service_prepare();
+    curl_global_init(CURL_GLOBAL_DEFAULT); /* before any thread asks the service */
 }
 
 static void read_pronunciations(Voices *voices, const JsonAt *root)

@@ -37,7 +37,7 @@ describe("a recording", { concurrency: 2, timeout: 300_000 }, () => {
 
   it("starts with its version, the time, the seed and the config", () => {
     const { type, version, started, seed, config } = JSON.parse(lines[0]);
-    assert.deepEqual([type, version, seed, config.speech], ["recording", 1, "18446744073709551615", { rate: 1.2 }]);
+    assert.deepEqual([type, version, seed, config.speech], ["recording", 2, "18446744073709551615", { rate: 1.2 }]);
     assert.ok(started.endsWith("Z") && Date.parse(started) >= startedAfter && Date.parse(started) <= Date.now());
     const jobs = lines.filter((line) => line.startsWith('{"type":"job"')).map((line) => JSON.parse(line));
     assert.deepEqual(jobs.map(({ voice }) => Boolean(voice)).sort(), [false, true, true]);
@@ -96,7 +96,7 @@ describe("a recording", { concurrency: 2, timeout: 300_000 }, () => {
   it("gives a clear error if it is newer, damaged or misused", async () => {
     const swap = (from, to) => edited((all) => all.map((line) => line.replace(from, to)));
     for (const [args, status, message] of [
-      [[swap('"recording","version":1', '"recording","version":2')], 1, /:1: .*version 2.*newer gestus/],
+      [[swap('"recording","version":2', '"recording","version":3')], 1, /:1: .*version 3.*newer gestus/],
       [[edited((all) => [all[0], "{oops", ...all.slice(1)])], 1, /edited.jsonl:2: /],
       [[swap(/"id":"\d+"/, '"id":"77777"'), "--fps", "1"], 1, /job 77777 does not fit/],
       [[swap('"pcm":"', '"pcm":"!!!!')], 1, /not base64/],

@@ -252,10 +252,10 @@ describe("an HTTP service", SLOW, () => {
     assert.ok(played.requests[1].time - played.requests[0].time >= 990);
   });
 
-  it("gets a long text a few sentences at a time", async (t) => {
-    const text = `${`Yes ${"😀".repeat(200)}. `.repeat(7)}No.`;
-    const inputs = (await saying(t, [sound], {}, text)).requests.map(({ body }) => body.input);
-    assert.deepEqual([inputs.length, inputs.join(""), inputs[0].slice(-2)], [2, text, ". "]);
+  it("gets a long text a sentence at a time", async (t) => {
+    const sentences = Array.from({ length: 8 }, (_, i) => `This is the sentence that has the number ${i}.`);
+    const { requests, line } = await saying(t, [sound], {}, sentences.join(" "));
+    assert.deepEqual([requests.map(({ body }) => body.input), line.text], [sentences, sentences.join(" ")]);
   });
 
   for (const [answer, attempts, why, voice] of [

@@ -13,11 +13,13 @@ static void finish_job(Trial *trial, JobList *waiting, const JobResult *result)
         LIST_ADD(*waiting) = job;
     for (size_t i = 0; i < waiting->count; i++) {
         Job *job = waiting->items[i];
-        if (job->id == result->id && job_redo(job, result, &(Problem){0})) {
+        Job *answered = job->id == result->id ? job_redo(job, result, &(Problem){0}) : NULL;
+        if (answered == NULL)
+            continue;
+        if (answered == job)
             waiting->items[i] = waiting->items[--waiting->count];
-            scene_finish_job(trial->scene, job);
-            return;
-        }
+        scene_finish_job(trial->scene, answered);
+        return;
     }
 }
 

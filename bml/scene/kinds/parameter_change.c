@@ -1,6 +1,5 @@
 /* ASAP's parametervaluechange: the volume of a speech, or the amount of a gesture, head movement or face. */
 #include "bml/scene/kinds/kinds.h"
-#include "bml/speaker/line.h"
 
 #include <math.h>
 #include <string.h>
@@ -64,8 +63,8 @@ static void change_volume(const Act *act, const Change *change, Act *speech)
 {
     double seconds = change->instant || isinf(act->times[1]) ? 0 : act->times[1] - act->times[0];
     if (!isnan(change->from) && seconds > 0)
-        line_change_volume(speech, act->times[0], change->from / FULL_VOLUME, 0);
-    line_change_volume(speech, act->times[0], change->to / FULL_VOLUME, seconds);
+        speech_change_volume(speech, act->times[0], change->from / FULL_VOLUME, 0);
+    speech_change_volume(speech, act->times[0], change->to / FULL_VOLUME, seconds);
 }
 
 static void reach(Act *act, size_t sync)
@@ -87,8 +86,6 @@ static void reach(Act *act, size_t sync)
                                             : isnan(change->from) ? now
                                                                   : change->from,
                                             change->to, set_amount};
-    } else if (is_volume && target->behavior->script != NULL) {
-        act_warn(act, CODE_CUSTOM_ATTRIBUTE, "the volume of a streamed line cannot be changed");
     } else {
         act_warn(act, CODE_CUSTOM_ATTRIBUTE, "the %s of a <%s> cannot be changed", change->parameter,
                  target->kind->name);

@@ -14,6 +14,9 @@ static const float SHIFTS[] = {0, 1.3F, 2.6F};
 /* How many times faster or slower than the reference a speaker can believably be. */
 static const double MOST_PACE = 2.6;
 
+/* Frames. A transform that is fitted to fewer learns their words rather than their speaker. */
+enum { FEWEST_TO_ADAPT_TO = 150 };
+
 /* The reference without its pauses: phoneme k has the states from firsts[k] up to firsts[k + 1]. */
 typedef struct {
     Feature *states;
@@ -83,13 +86,13 @@ static Match match_model(Model model, Warp heard)
 
 /* The best of the first matches shows how the two speakers differ, and the last allows for it. */
 static Match find_match(Arena *arena, const Utterance *reference, const Spectrum *said, const Spectrum *heard,
-                        double step)
+                        double step, bool breaks_off)
 {
     Feature *frames = spectrum_features(heard, 0, NULL);
     float *pause_costs = arena_alloc(arena, heard->count, sizeof *pause_costs);
     for (size_t i = 0; i < heard->count; i++)
         pause_costs[i] = feature_distance(&frames[i], &frames[heard->count]);
-    Warp warp = {.frames = frames, .pause_costs = pause_costs, .frame_count = heard->count};
+    Warp warp = {.frames = frames, .pause_costs = pause_costs, .frame_count = heard->count, .breaks_off = breaks_off};
     Match best = {0};
     for (size_t i = 0; i < COUNT_OF(SHIFTS); i++) {
         Feature *features = spectrum_features(said, SHIFTS[i], heard->noise);
@@ -99,7 +102,8 @@ static Match find_match(Arena *arena, const Utterance *reference, const Spectrum
         free(better ? best.path : match.path);
         best = better ? match : best;
     }
-    features_adapt(best.model.states, best.model.count, frames, best.path, heard->count);
+    if (!breaks_off || heard->count >= FEWEST_TO_ADAPT_TO)
+        features_adapt(best.model.states, best.model.count, frames, best.path, heard->count);
     free(best.path);
     best = match_model(best.model, warp);
     free(frames);
@@ -149,7 +153,7 @@ static double measure_pace(const Utterance *reference, const Spectrum *said, con
     return fmax(pace, spoken_seconds(reference) / ((double)heard->count * HOP));
 }
 
-const Utterance *utterance_align(const Utterance *reference, const Utterance *audio, Problem *doubt)
+static const Utterance *align(const Utterance *reference, const Utterance *audio, bool breaks_off, Problem *doubt)
 {
     Utterance parts = {.rate = audio->rate, .samples = audio->samples, .sample_count = audio->sample_count};
     if (reference->phoneme_count == 0 || audio->rate < LOWEST_SAMPLE_RATE || audio->rate > HIGHEST_SAMPLE_RATE)
@@ -157,7 +161,8 @@ const Utterance *utterance_align(const Utterance *reference, const Utterance *au
     Arena arena = {0};
     float top = lesser(HIGHEST_FREQUENCY, 0.45F * lesser((float)reference->rate, (float)audio->rate));
     Spectrum said = spectrum_measure(reference, HOP, top), heard = spectrum_measure(audio, HOP, top);
-    Match match = find_match(&arena, reference, &said, &heard, HOP * measure_pace(reference, &said, &heard, doubt));
+    double pace = breaks_off ? 1 : measure_pace(reference, &said, &heard, doubt);
+    Match match = find_match(&arena, reference, &said, &heard, HOP * pace, breaks_off);
     spectrum_free(&said);
     spectrum_free(&heard);
 
@@ -173,4 +178,14 @@ const Utterance *utterance_align(const Utterance *reference, const Utterance *au
     const Utterance *utterance = utterance_create(&timed, doubt);
     arena_free(&arena);
     return utterance != NULL ? utterance : utterance_create(&parts, doubt);
+}
+
+const Utterance *utterance_align(const Utterance *reference, const Utterance *audio, Problem *doubt)
+{
+    return align(reference, audio, false, doubt);
+}
+
+const Utterance *utterance_align_start(const Utterance *reference, const Utterance *audio)
+{
+    return align(reference, audio, true, &(Problem){0});
 }

@@ -38,6 +38,7 @@ typedef struct {
     const float *pause_costs; /* of each frame */
     const bool *may_pause;    /* of each state */
     size_t frame_count, state_count;
+    bool breaks_off; /* the frames may end in any state */
 } Warp;
 
 /* The state of each frame, negated and less one while it pauses after that state. Free it. */

@@ -62,7 +62,8 @@ static int32_t *solve_coarsely(const Warp *warp)
         states[i] = mean_feature(&warp->states[first], &warp->states[last]);
         may_pause[i] = warp->may_pause[first] || warp->may_pause[last];
     }
-    int32_t *path = warp_solve(&(Warp){frames, states, pause_costs, may_pause, frame_count, state_count});
+    int32_t *path =
+        warp_solve(&(Warp){frames, states, pause_costs, may_pause, frame_count, state_count, warp->breaks_off});
     arena_free(&arena);
     return path;
 }
@@ -110,7 +111,7 @@ static uint8_t advance(const Warp *warp, size_t frame, int32_t state, int32_t lo
     return choice;
 }
 
-/* It ends in the last state that can be reached at all. */
+/* It ends in the last state that can be reached at all; or, if it breaks off, in the likeliest. */
 static int32_t *trace_back(const Warp *warp, const Span *spans, const uint8_t *choices, const Score *scores)
 {
     int32_t *path = memory_zeroed(warp->frame_count, sizeof *path);
@@ -118,6 +119,9 @@ static int32_t *trace_back(const Warp *warp, const Span *spans, const uint8_t *c
     int32_t state = end->last;
     while (state > end->first && isinf(scores[state].sound) && isinf(scores[state].pause))
         state--;
+    for (int32_t other = state; warp->breaks_off && other-- > end->first;)
+        if (fmin(scores[other].sound, scores[other].pause) < fmin(scores[state].sound, scores[state].pause))
+            state = other;
     bool paused = scores[state].pause <= scores[state].sound;
     for (size_t frame = warp->frame_count; frame-- > 0;) {
         const Span *span = &spans[frame];

@@ -122,6 +122,13 @@ bool prose_take(Prose *prose, Cut cut, Text *out)
     return true;
 }
 
+size_t prose_sentence_length(const char *text)
+{
+    Text plain = {.bytes = (char *)text, .length = strlen(text)};
+    size_t length = find_cut(&plain, CUT_LAST);
+    return length > 0 ? length + (text[length] == ' ') : plain.length;
+}
+
 bool prose_ends_sentence(const Text *taken)
 {
     for (size_t at = 0, end = 0; at < taken->length; at++)

@@ -32,6 +32,9 @@ typedef enum {
 
 /* Moves the start of `plain` to `out`. Text that runs on and on is cut between words. False if there is no cut yet. */
 bool prose_take(Prose *prose, Cut cut, Text *out);
+
+/* The bytes that CUT_LAST would take of a text, with the space after them. */
+size_t prose_sentence_length(const char *text);
 bool prose_ends_sentence(const Text *taken);
 
 typedef enum { NO_STOP, CLAUSE_STOP, SENTENCE_STOP } Stop;

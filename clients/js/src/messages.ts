@@ -102,7 +102,7 @@ export interface Speech {
   id: string;
   /** Where the first sample falls, even if it is skipped. Words and phonemes count from here. */
   time: number;
-  /** Of a streamed line, counted from 0. */
+  /** Of a line that is streamed or long, counted from 0. */
   part?: number;
   /** Seconds to skip, when a line resumes. */
   from?: number;

@@ -92,12 +92,27 @@ static void do_job(Sim *sim, Job *job)
         job_run(job);
     else if (sim->voice_failure != NULL)
         job_set_voice_result(job, NULL, sim->voice_failure);
+    else if (job_text_taken(job) > 0)
+        job_set_voice_result(job, speak(&(VoiceRequest){.text = job->voice->text + job_text_taken(job)}), NULL);
     else if (job->recording == NULL)
         job_set_voice_result(job, speak(job->voice), NULL);
     else if (sim->timing_file == NULL ||
              !job_set_recording(job, &audio, sim->timing_file, strlen(sim->timing_file), &problem))
         job_set_voice_result(job, speak(job->voice), problem.message);
     scene_finish_job(sim->scene, job);
+}
+
+void sim_answer_part(Sim *sim, const char *text)
+{
+    for (Job *job; (job = scene_take_job(sim->scene)) != NULL;)
+        LIST_ADD(sim->held) = job;
+    char *words = memory_copy_string(text);
+    words[strlen(words) - (words[strlen(words) - 1] == ' ')] = '\0';
+    Job *part = job_split(sim->held.items[0], strlen(text));
+    assert_non_null(part);
+    job_set_voice_result(part, speak(&(VoiceRequest){.text = words}), NULL);
+    scene_finish_job(sim->scene, part);
+    free(words);
 }
 
 void sim_send(Sim *sim, const char *input)

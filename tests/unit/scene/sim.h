@@ -32,6 +32,9 @@ void sim_send(Sim *sim, const char *input);
 void sim_step(Sim *sim);
 void sim_run_until(Sim *sim, double time);
 
+/* Has the voice say this much more of the first job that is held. */
+void sim_answer_part(Sim *sim, const char *text);
+
 /* Runs until no block is left. */
 void sim_finish(Sim *sim);
 

@@ -2,6 +2,7 @@
 #include "server/voice/sources.h"
 
 #include "server/system/system.h"
+#include "server/voice/download.h"
 
 #include <curl/curl.h>
 #include <math.h>
@@ -22,20 +23,14 @@ typedef struct {
     char code[48]; /* of an error, if it is a plain word */
 } Outcome;
 
-void service_prepare(void)
+/* Sleeps, unless the answer stops being wanted. Returns whether it still is. */
+static bool wait_to_retry(Download *download, double until)
 {
-    curl_global_init(CURL_GLOBAL_DEFAULT);
-}
-
-static bool is_cancelled_within(int cancel, double seconds)
-{
-    return poll(&(struct pollfd){.fd = cancel, .events = POLLIN}, 1, (int)ceil(seconds * 1000)) > 0;
-}
-
-static int check_progress(void *cancel, curl_off_t to_get, curl_off_t got, curl_off_t to_send, curl_off_t sent)
-{
-    (void)to_get, (void)got, (void)to_send, (void)sent;
-    return is_cancelled_within(*(int *)cancel, 0);
+    struct pollfd stop = {.fd = download->tools->cancel, .events = POLLIN};
+    while (clock_now() < until)
+        if (poll(&stop, 1, MILLISECONDS_BETWEEN_OFFERS) > 0 || download->sink->consumer->has_gone)
+            return false;
+    return true;
 }
 
 static size_t take_bytes(char *bytes, size_t size, size_t count, void *self)
@@ -101,17 +96,34 @@ static void read_error_code(const Text *body, const char *key, Outcome *outcome)
     cJSON_Delete(answer);
 }
 
-static Outcome attempt(CURL *curl, const char *key, double deadline, Text *file)
+static void read_headers(CURL *curl, Outcome *outcome)
 {
-    Outcome outcome = {0};
     const char *type = NULL;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &outcome->status);
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &outcome->retry_after);
+    curl_easy_getinfo(curl, CURLINFO_CONTENT_TYPE, &type);
+    outcome->is_text = type != NULL && (strncmp(type, "text/", 5) == 0 || strstr(type, "json") != NULL);
+}
+
+static Outcome attempt(CURL *curl, const char *key, double deadline, Download *download, Text *file)
+{
+    Outcome outcome = {.result = CURLE_ABORTED_BY_CALLBACK};
     text_clear(file);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)fmax((deadline - clock_now()) * 1000, 1));
-    outcome.result = curl_easy_perform(curl);
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &outcome.status);
-    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &outcome.retry_after);
-    curl_easy_getinfo(curl, CURLINFO_CONTENT_TYPE, &type);
-    outcome.is_text = type != NULL && (strncmp(type, "text/", 5) == 0 || strstr(type, "json") != NULL);
+    CURLM *multi = curl_multi_init();
+    curl_multi_add_handle(multi, curl);
+    struct curl_waitfd stop = {.fd = download->tools->cancel, .events = CURL_WAIT_POLLIN};
+    for (int running = 0; stop.revents == 0 && curl_multi_perform(multi, &running) == CURLM_OK && running > 0;) {
+        read_headers(curl, &outcome);
+        if (!download_offer(download, outcome.status / 100 == 2 && !outcome.is_text ? file : &(Text){0}))
+            break;
+        curl_multi_poll(multi, &stop, stop.fd >= 0, MILLISECONDS_BETWEEN_OFFERS, NULL);
+    }
+    const CURLMsg *done = curl_multi_info_read(multi, &(int){0});
+    outcome.result = done != NULL ? done->data.result : outcome.result;
+    read_headers(curl, &outcome);
+    curl_multi_remove_handle(multi, curl);
+    curl_multi_cleanup(multi);
     if (outcome.status / 100 != 2)
         read_error_code(file, key, &outcome);
     return outcome;
@@ -142,16 +154,17 @@ static bool judge(const Outcome *outcome, const NamedVoice *voice, Problem *prob
 }
 
 /* Redirects are not followed, so the key goes to the configured URL alone. */
-bool service_ask(const NamedVoice *voice, const char *text, double speed, double deadline, int cancel, Text *file,
-                 Problem *problem)
+static bool ask(Download *download, const VoiceRequest *request, Text *file, Problem *problem)
 {
+    const NamedVoice *voice = download->voice;
+    double deadline = clock_now() + download_timeout(download);
     const char *key = voice->key_variable != NULL ? getenv(voice->key_variable) : NULL;
     if (voice->key_variable != NULL && (key == NULL || key[0] == '\0' || strpbrk(key, "\r\n") != NULL))
         return problem_set(problem, 0, "the variable that its keyVariable names is not set to one line");
     CURL *curl = curl_easy_init();
     if (curl == NULL)
         return problem_set(problem, 0, "libcurl cannot start");
-    Text body = request_body(voice, text, speed);
+    Text body = request_body(voice, request->text, voice->speed * request->rate);
     struct curl_slist *headers = request_headers(key);
     curl_easy_setopt(curl, CURLOPT_URL, voice->url);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "gestus/" GESTUS_VERSION);
@@ -161,20 +174,36 @@ bool service_ask(const NamedVoice *voice, const char *text, double speed, double
     curl_easy_setopt(curl, CURLOPT_MAXFILESIZE, (long)MOST_SOUND_BYTES);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_bytes);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, file);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_progress);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &cancel);
     bypass_proxy_if_local(curl, voice->url);
 
-    Outcome outcome = attempt(curl, key, deadline, file);
+    Outcome outcome = attempt(curl, key, deadline, download, file);
     for (int made = 1; made < MOST_ATTEMPTS && may_pass(&outcome); made++) {
         double wait = outcome.retry_after > 0 ? (double)outcome.retry_after : FIRST_BACKOFF * made;
-        if (clock_now() + wait >= deadline || is_cancelled_within(cancel, wait))
+        if (clock_now() + wait >= deadline || !wait_to_retry(download, clock_now() + wait))
             break;
-        outcome = attempt(curl, key, deadline, file);
+        outcome = attempt(curl, key, deadline, download, file);
     }
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
     text_free(&body);
     return judge(&outcome, voice, problem);
 }
+
+static bool choose(VoiceRequest *request, const JobTools *tools, Arena *arena, Text *warning)
+{
+    (void)arena, (void)warning;
+    const NamedVoice *voice = voices_find(tools->voices, request->voice);
+    return voice != NULL && voice->arguments == NULL && request->text[0] != '\0';
+}
+
+static const Utterance *speak(const VoiceRequest *request, const JobTools *tools, VoiceSink *sink, Problem *problem)
+{
+    Download download = {.voice = voices_find(tools->voices, request->voice), .tools = tools, .sink = sink};
+    Text file = {0};
+    ask(&download, request, &file, problem);
+    const Utterance *sound = download_finish(&download, &file, problem);
+    text_free(&file);
+    return sound;
+}
+
+const VoiceKind SERVICE_VOICE = {.choose = choose, .speak = speak, .whole_bytes = USUAL_WHOLE_BYTES};

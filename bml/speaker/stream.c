@@ -1,0 +1,273 @@
+/* Lines that arrive bit by bit: takes their chunks, and makes passages and parts of them. */
+#include "bml/speaker/line.h"
+#include "bml/speaker/say.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Of the sound that one character has been sent and has yet to play. */
+enum { MOST_QUEUED_SAMPLES = 16 << 20, MOST_QUEUED_PARTS = 8192 };
+
+/* Enough to keep a slow voice ahead of the listener. Text that waits meanwhile grows into whole sentences, which
+ * sound better than clauses. */
+enum { CLAUSES_AHEAD = 3 };
+
+/* A clause is taken without the rest of its sentence once the voice has fewer seconds than this left to say. */
+static const double RUNNING_OUT = 2;
+
+static void note_end(Speaker *speaker, const char *block, const Stream *stream, bool may_restart)
+{
+    ended_lines_add(speaker->ended, speaker->name, block,
+                    &(LineEnd){.time = speaker_time(speaker),
+                               .type = stream->type,
+                               .ending = stream->ending,
+                               .gap = stream->last_gap,
+                               .patience = speaker->profile->stream.patience,
+                               .timeout = speaker->profile->stream.timeout,
+                               .may_restart = may_restart});
+}
+
+/* Takes no more chunks, and discards those that still come. What it has is spoken. */
+static void give_up(Line *line)
+{
+    if (line->stream->closed)
+        return;
+    line->stream->closed = true;
+    prose_add(&line->stream->prose, "", true);
+    note_end(line->speaker, line->act->block, line->stream, isfinite(line->act->stop_at));
+}
+
+void stream_release(Line *line)
+{
+    give_up(line);
+    if (line->stream->closer != 0)
+        request_finish(line->speaker->requests, line->stream->closer - 1);
+    prose_free(&line->stream->prose);
+    say_memory_free(&line->stream->performed);
+}
+
+/* ---- Text ---- */
+
+static Cut choose_cut(const Line *line, size_t clauses, double seconds_left)
+{
+    const Speaker *speaker = line->speaker;
+    if (line->stream->closed)
+        return CUT_LAST;
+    if (timeline_time(speaker->timeline) - line->stream->last_chunk >= speaker->profile->stream.patience)
+        return CUT_STALLED;
+    return clauses == 0 || (line->unplaced == NULL && seconds_left < RUNNING_OUT) ? CUT_CLAUSE : CUT_SENTENCE;
+}
+
+static bool take_clause(Line *line, Text *clause)
+{
+    double into_line = line->act->reached > 0 ? line_seconds_in(line) : 0;
+    size_t clauses = 0, ahead = 0;
+    for (const LinePart *part = line->first; part != NULL; part = part->next) {
+        clauses += part->ends_passage;
+        ahead += part->ends_passage && !(part->passage->offset < into_line);
+    }
+    if (ahead >= CLAUSES_AHEAD)
+        return false;
+    Prose *prose = &line->stream->prose;
+    Cut cut = choose_cut(line, clauses, line->length - into_line);
+    bool is_first = clauses == 0 && !line->has_begun;
+    return (!is_first && prose_take(prose, CUT_SENTENCE, clause)) || prose_take(prose, cut, clause);
+}
+
+/* A voice pauses at punctuation within its text but not at the end, so the next clause starts with that pause. */
+static void add_clause(Line *line, Block *block, const Text *clause)
+{
+    Stream *stream = line->stream;
+    const Behavior *speech = block_find(block, "speech");
+    if (speech->script->text[0] == '\0' && block->behavior_count == 1) { /* It was an emoji that means nothing. */
+        block_free(block);
+        return;
+    }
+    if (stream->breath > 0) {
+        VoiceCue cue = {.pause = (float)stream->breath, .rate = 1, .pitch = 1, .volume = 1};
+        speech->script->cues = arena_copy(&block->arena, &cue, speech->script->cue_count = 1, sizeof cue);
+    }
+    stream->breath = line->speaker->profile->stream.breath * (prose_ends_sentence(clause) ? 1 : 0.5);
+    line_add_passage(line, speech, block, 0);
+}
+
+static void compose_clause(Line *line, const Text *clause, Blocks *blocks, Problem *problem)
+{
+    const Speaker *speaker = line->speaker;
+    SaySpeaker performer = say_speaker(speaker->config, speaker->profile, speaker->name, line->stream->target);
+    Text bml = {0};
+    say_compose(&performer, &line->stream->performed, NULL, text_string(clause), &bml);
+    if (parse_bml(bml.bytes, bml.length, true, &speaker->config->parse_limits, blocks, problem))
+        *problem = blocks->items[0]->refusal;
+    if (line->stream->tells_bml && !problem->found)
+        say_tell_bml(speaker->outbox, speaker->name, line->act->block,
+                     speaker->requests->open.items[line->act->request].id, &bml);
+    text_free(&bml);
+}
+
+static void feed_voice(Line *line)
+{
+    Text clause = {0};
+    for (; line->stream->prose.plain.length > 0 && take_clause(line, &clause); text_clear(&clause)) {
+        Blocks blocks = {0};
+        Problem problem = {0};
+        compose_clause(line, &clause, &blocks, &problem);
+        if (!problem.found) {
+            add_clause(line, blocks.items[0], &clause);
+        } else {
+            act_warn(line->act, CODE_PARSING_FAILURE, "a clause is left out: %s", problem.message);
+            if (blocks.count > 0)
+                block_free(blocks.items[0]);
+        }
+        free(blocks.items);
+    }
+    text_free(&clause);
+}
+
+/* A sender that is well ahead of the speech may take its time. */
+void stream_feed_voice(Line *line)
+{
+    double timeout = line->speaker->profile->stream.timeout;
+    double quiet = timeline_time(line->speaker->timeline) - line->stream->last_chunk;
+    if (!line->stream->closed && quiet >= timeout - UNHEARD &&
+        !(line->act->reached > 0 && line_seconds_in(line) < line->length)) {
+        act_warn(line->act, CODE_TIMED_OUT,
+                 "no chunk came for %g s (stream.timeout), so the line is closed; end it with a chunk that has no "
+                 "\"more\"",
+                 timeout);
+        give_up(line);
+    }
+    feed_voice(line);
+}
+
+/* ---- Chunks ---- */
+
+static bool has_room(const Line *line, const Command *command)
+{
+    const Speaker *speaker = line->speaker;
+    int most_bytes = speaker->config->parse_limits.text_bytes;
+    if (line->stream->text_bytes > (size_t)most_bytes) {
+        act_warn(line->act, CODE_LIMIT_EXCEEDED,
+                 "the line is closed at the limit of %d bytes of text in a speech (limits.textBytes)", most_bytes);
+        return false;
+    }
+    if (command->sound != NULL && (speaker->queued_samples + command->sound->sample_count > MOST_QUEUED_SAMPLES ||
+                                   speaker->queued_parts >= MOST_QUEUED_PARTS)) {
+        act_warn(line->act, CODE_LIMIT_EXCEEDED,
+                 "the line is closed at the limit of %d samples or %d chunks waiting to be played; send it more slowly",
+                 MOST_QUEUED_SAMPLES, MOST_QUEUED_PARTS);
+        return false;
+    }
+    return true;
+}
+
+static void take_sound(Line *line, Input *input, Block *worded)
+{
+    const Command *command = &input->command;
+    if (worded != NULL) {
+        input->blocks.count--;
+        line_add_passage(line, worded->behaviors, worded, command->sound->sample_count);
+        worded->behaviors[0].script->sound = NULL; /* It is the command's, and the job has its own copy. */
+    } else if (command->sound != NULL) {
+        line_add_sound(line, command->sound);
+    } else if (command->text[0] != '\0') {
+        act_warn(line->act, CODE_CUSTOM_ATTRIBUTE, "a text is ignored unless it comes with the sound of its words");
+    }
+}
+
+/* False if it is refused. `worded` is the last of the input's blocks, or NULL. */
+static bool take_chunk(Line *line, Input *input, Block *worded)
+{
+    const Command *command = &input->command;
+    Stream *stream = line->stream;
+    if (command->type != stream->type) {
+        act_warn(line->act, CODE_INVALID_COMMAND, "this line was opened by \"%s\", and takes no other kind of chunk",
+                 stream->type == COMMAND_SAY ? "say" : "audio");
+        return false;
+    }
+    double now = timeline_time(line->speaker->timeline);
+    stream->last_gap = now - stream->last_chunk;
+    stream->last_chunk = now;
+    stream->ending = text_ending(stream->ending, command);
+    stream->text_bytes += strlen(worded != NULL ? worded->behaviors[0].script->text : command->text);
+    stream->closed = !command->more;
+    if (!has_room(line, command)) {
+        prose_add(&stream->prose, "", true);
+        give_up(line);
+        return false;
+    }
+    if (command->type == COMMAND_SAY)
+        prose_add(&stream->prose, command->text, stream->closed);
+    else
+        take_sound(line, input, worded);
+    feed_voice(line);
+    return true;
+}
+
+static Block *worded_block(const Input *input)
+{
+    return input->blocks.count > 1 ? input->blocks.items[1] : NULL;
+}
+
+static Line *find_open(const Speaker *speaker, const char *block)
+{
+    for (Line *line = speaker->lines; line != NULL; line = line->next) {
+        if (line->stream != NULL && isfinite(line->act->stop_at))
+            give_up(line);
+        if (line->stream != NULL && !line->stream->closed && strcmp(line->act->block, block) == 0)
+            return line;
+    }
+    return NULL;
+}
+
+/* Whoever waits for the closing chunk waits for the end of the line. */
+bool stream_continue(Speaker *speaker, Input *input, uint64_t id)
+{
+    Line *line = find_open(speaker, input->command.block);
+    if (line == NULL)
+        return false;
+    uint64_t request = request_open(speaker->requests, id, 1);
+    size_t before = speaker->outbox->messages.count;
+    bool refused = !take_chunk(line, input, worded_block(input));
+    if (refused) /* The reason goes to the chunk's sender, who need not be the line's. */
+        speaker->outbox->messages.items[before].request = id;
+    request_answer(speaker->requests, request, refused);
+    if (!refused && line->stream->closed)
+        line->stream->closer = request + 1;
+    else
+        request_finish(speaker->requests, request);
+    return true;
+}
+
+void stream_open(Speaker *speaker, Input *input, uint64_t id)
+{
+    const Command *command = &input->command;
+    Block *block = input->blocks.items[0], *worded = worded_block(input);
+    input->blocks.items[0] = input->blocks.items[--input->blocks.count];
+    for (size_t i = 0; i < block->behavior_count; i++)
+        if (block->behaviors[i].script != NULL)
+            block->behaviors[i].script->streamed = true;
+    Stream opened = {.type = command->type, .last_chunk = timeline_time(speaker->timeline)};
+    Act *act = timeline_submit(speaker->timeline, block, request_open(speaker->requests, id, 1));
+    if (act == NULL) {
+        if (command->more)
+            note_end(speaker, command->block, &opened, true);
+        return;
+    }
+    Line *line = act->state;
+    Stream *stream = line->stream = arena_copy(act->arena, &opened, 1, sizeof opened);
+    line->in_parts = true;
+    line->silent = command->silent;
+    /* Clients need notice of sound, and the lips need to hear it early. */
+    double look_ahead = speaker->profile->ladder->look_ahead;
+    act->lead = line->silent ? look_ahead + 2 * TICK_TIME : fmax(act->lead, look_ahead);
+    act_open(act);
+    if (input->saying != NULL) {
+        stream->prose.marks_stress = true;
+        stream->tells_bml = input->saying->tells_bml;
+        stream->target = input->saying->target != NULL ? arena_string(act->arena, input->saying->target) : NULL;
+    }
+    if (command->more) /* Its sender may be waiting to send the rest. */
+        act_answer_early(act);
+    take_chunk(line, input, worded);
+}

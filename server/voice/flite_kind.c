@@ -1,0 +1,23 @@
+/* Flite as a kind of voice, which takes any line. The rest of it runs in the worker. */
+#include "server/voice/voice.h"
+
+#include <string.h>
+
+static bool choose(VoiceRequest *request, const JobTools *tools, Arena *arena, Text *warning)
+{
+    (void)tools, (void)arena, (void)warning;
+    const char *const *known = VOICE_NAMES;
+    while (*known != NULL && strcmp(*known, request->voice) != 0)
+        known++;
+    request->voice = *known != NULL ? *known : VOICE_NAMES[0];
+    request->language = "";
+    return true;
+}
+
+static const Utterance *speak(const VoiceRequest *request, const JobTools *tools, VoiceSink *sink, Problem *problem)
+{
+    (void)sink;
+    return voice_worker_speak(tools->voice, request, tools->timeout, tools->cancel, problem);
+}
+
+const VoiceKind FLITE_VOICE = {.choose = choose, .speak = speak, .whole_bytes = USUAL_WHOLE_BYTES, .built_in = true};

@@ -45,12 +45,12 @@ static WordSet read_word_set(Arena *arena, const JsonAt *language, const char *k
     return set;
 }
 
-static Phrase read_phrase(Arena *arena, const JsonAt *at, const Rule *rule)
+static Wording read_phrase(Arena *arena, const JsonAt *at, const Rule *rule)
 {
     const char *written = at->value->valuestring;
     size_t length = strlen(written);
     Words words = words_split(written);
-    Phrase phrase = {
+    Wording phrase = {
         .rule = rule, .words = arena_alloc(arena, words.count, sizeof(Spelling)), .word_count = words.count};
     if (words.count == 0)
         json_fail(at, "a phrase needs a word");
@@ -83,7 +83,7 @@ static const Rule *find_rule(const SayRules *rules, const JsonAt *member)
 
 static void read_phrases(SayRules *rules, const JsonAt *at, Language *language)
 {
-    LIST(Phrase) phrases = {0};
+    LIST(Wording) phrases = {0};
     JSON_EACH (member, at) {
         const Rule *rule = find_rule(rules, &member);
         JSON_EACH (item, &member) {
@@ -92,7 +92,7 @@ static void read_phrases(SayRules *rules, const JsonAt *at, Language *language)
             LIST_ADD(phrases) = read_phrase(&rules->arena, &item, rule);
         }
     }
-    language->phrases = arena_copy(&rules->arena, phrases.items, phrases.count, sizeof(Phrase));
+    language->phrases = arena_copy(&rules->arena, phrases.items, phrases.count, sizeof(Wording));
     language->phrase_count = phrases.count;
     free(phrases.items);
 }

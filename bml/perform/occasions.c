@@ -33,7 +33,7 @@ static void trigger(Passage *passage, Trigger on, Token *token, float bonus)
 
 /* ---- Phrases ---- */
 
-static bool word_fits(const Phrase *phrase, size_t index, Spelling word)
+static bool word_fits(const Wording *phrase, size_t index, Spelling word)
 {
     Spelling wanted = phrase->words[index];
     if (word.hash == wanted.hash)
@@ -46,7 +46,7 @@ static bool word_fits(const Phrase *phrase, size_t index, Spelling word)
     return length > ending && strcmp(word.text + length - ending, wanted.text) == 0;
 }
 
-static bool phrase_fits(const Phrase *phrase, const Token *first, size_t index)
+static bool phrase_fits(const Wording *phrase, const Token *first, size_t index)
 {
     size_t last = index + phrase->word_count - 1;
     if (last > first->clause_last || (phrase->starts_clause && index != first->clause_first) ||
@@ -59,7 +59,7 @@ static bool phrase_fits(const Phrase *phrase, const Token *first, size_t index)
 }
 
 /* The longer is the more telling, and of equals the one that is tied to its clause. */
-static size_t closeness(const Phrase *phrase)
+static size_t closeness(const Wording *phrase)
 {
     return 3 * phrase->word_count + phrase->starts_clause + phrase->ends_clause;
 }
@@ -67,15 +67,15 @@ static size_t closeness(const Phrase *phrase)
 /* Only the closest phrases at a word apply. Returns the words that they take. */
 static size_t apply_phrases(Passage *passage, size_t index)
 {
-    const Phrase *phrases = passage->language->phrases, *end = phrases + passage->language->phrase_count, *best = NULL;
+    const Wording *phrases = passage->language->phrases, *end = phrases + passage->language->phrase_count, *best = NULL;
     Token *token = &passage->tokens.items[index];
-    for (const Phrase *phrase = phrases; phrase < end; phrase++)
+    for (const Wording *phrase = phrases; phrase < end; phrase++)
         if (phrase_fits(phrase, token, index) && (best == NULL || closeness(phrase) > closeness(best)))
             best = phrase;
     if (best == NULL)
         return 1;
     bool negates = false;
-    for (const Phrase *phrase = best; phrase < end; phrase++) {
+    for (const Wording *phrase = best; phrase < end; phrase++) {
         if (closeness(phrase) == closeness(best) && phrase_fits(phrase, token, index)) {
             add(passage, phrase->rule, token + phrase->anchor, token[phrase->anchor].emphatic ? EMPHATIC_BONUS : 0);
             negates = negates || phrase->rule->negates;

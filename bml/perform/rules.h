@@ -41,7 +41,7 @@ typedef struct {
     size_t word_count, anchor;
     bool starts_clause, ends_clause;
     bool any_start, any_end; /* of its first word, and of its last */
-} Phrase;
+} Wording;
 
 typedef struct {
     uint64_t *hashes; /* rising */
@@ -51,7 +51,7 @@ typedef struct {
 typedef struct {
     const char *tag;
     WordSet unstressed, joiners;
-    Phrase *phrases;
+    Wording *phrases;
     size_t phrase_count;
 } Language;
 

@@ -1,112 +1,277 @@
-/* How loud an utterance is from moment to moment, and which of its syllables stand out. */
+/* A syllable is stressed if it is louder, longer and higher than those round it. That holds across languages, and
+ * needs no more than a second or two of sound, so the parts of a stream are measured as whole lines are. */
+#include "bml/speech/prosody.h"
+
 #include "bml/math/easing.h"
-#include "bml/speech/lips/track.h"
+#include "bml/speech/contour.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* Amplitudes, of full scale. Loudness is relative to the utterance's own, unless all of it is faint. */
-static const float FAINT = 0.04F, NOISE_FLOOR = 0.001F;
+/* Frames. A shorter silence than PAUSE may be the closure of a stop. */
+enum { PAUSE = 18, SHORTEST_BREAK = 8, NEIGHBOURHOOD = 70, LONGEST_NUCLEUS = 30, SHORTEST_VOICING = 3 };
 
-/* Seconds. An accent is the strongest syllable this far to each side. */
-static const float ACCENT_SPACING = 0.7F, ACCENT_RISE = 0.2F, ACCENT_FALL = 0.5F;
+/* Decibels: the dip that parts two syllables, and how far under its peak a nucleus ends. */
+static const float DIP = 1.5F, NUCLEUS_DEPTH = 5;
 
-float track_mean(const float *values, size_t row_count, double start, double end)
+/* Prominence is in decibels. These are worth one each: a semitone, a doubled length, and a vowel that the voice or
+ * the client calls unstressed. */
+static float PER_SEMITONE = 1, PER_DOUBLING = 4, UNSTRESSED = -12, PER_DB = 1;
+
+/* The prominences of the weakest accent and of the strongest. */
+static float WEAKEST = 0, STRONGEST = 12;
+
+/* Semitones: the most that pitch counts for, which also bounds an octave's error, and a full rise or fall. */
+static const float WIDEST_STEP = 5, FULL_RISE = 5;
+
+/* The nucleus of a syllable. Places are frames. */
+typedef struct {
+    size_t first, peak, end;
+    float level, pitch, prominence;
+    bool unstressed, accented;
+} Syllable;
+
+typedef LIST(Syllable) Syllables;
+
+static float seconds_at(size_t frame)
 {
-    size_t first = track_row(start, row_count - 1), last = track_row(end, row_count - 1);
-    float sum = 0;
-    for (size_t row = first; row <= last; row++)
-        sum += values[row];
-    return sum / (float)(last - first + 1);
+    return (float)frame / CONTOUR_RATE;
 }
 
-void track_smooth(float *values, size_t row_count, float seconds)
+static int compare_floats(const void *left, const void *right)
 {
-    enum { WIDEST = 16 };
-    int reach = (int)clamp(seconds * TRACK_RATE + 0.5F, 1, WIDEST);
-    float kernel[2 * WIDEST + 1], total = 0;
-    for (int i = 0; i <= 2 * reach; i++) {
-        kernel[i] = ease(1 - fabsf((float)(i - reach)) / (float)(reach + 1));
-        total += kernel[i];
+    float a = *(const float *)left, b = *(const float *)right;
+    return (a > b) - (a < b);
+}
+
+/* Of the voiced frames among the first LONGEST_NUCLEUS; NAN if there are too few. */
+static float median_pitch(const Contour *contour, size_t first, size_t end)
+{
+    float pitches[LONGEST_NUCLEUS];
+    size_t count = 0;
+    for (size_t i = first; i < end && i < first + LONGEST_NUCLEUS; i++)
+        if (contour->frames[i].voiced)
+            pitches[count++] = contour->frames[i].pitch;
+    qsort(pitches, count, sizeof *pitches, compare_floats);
+    return count >= SHORTEST_VOICING ? pitches[count / 2] : NAN;
+}
+
+/* ---- Syllables ---- */
+
+/* Its peak is where the vowel has all but reached its full level, which is where the beat is heard. */
+static Syllable measure_syllable(const Contour *contour, size_t first, size_t end)
+{
+    Syllable syllable = {first, first, end, .level = -INFINITY, .pitch = median_pitch(contour, first, end)};
+    for (size_t i = first; i < end; i++)
+        syllable.level = greater(syllable.level, contour->frames[i].sonority);
+    while (contour->frames[syllable.peak].sonority < syllable.level - 1)
+        syllable.peak++;
+    return syllable;
+}
+
+static void add_nucleus(Syllables *syllables, const Contour *contour, size_t from, size_t peak, size_t to)
+{
+    const ContourFrame *frames = contour->frames;
+    size_t first = peak, end = peak + 1;
+    while (first > from && frames[first - 1].sonority > frames[peak].sonority - NUCLEUS_DEPTH)
+        first--;
+    while (end < to && frames[end].sonority > frames[peak].sonority - NUCLEUS_DEPTH)
+        end++;
+    Syllable syllable = measure_syllable(contour, first, end);
+    if (!isnan(syllable.pitch))
+        LIST_ADD(*syllables) = syllable;
+}
+
+/* Each voiced peak of sonority between two dips. */
+static void hear_syllables(Syllables *syllables, const Contour *contour)
+{
+    const ContourFrame *frames = contour->frames;
+    for (size_t from = 0; from < contour->count;) {
+        size_t peak = from, at = from;
+        for (; at < contour->count && frames[at].sonority > frames[peak].sonority - DIP; at++)
+            peak = frames[at].sonority > frames[peak].sonority ? at : peak;
+        size_t dip = at;
+        for (; at < contour->count && frames[at].sonority < frames[dip].sonority + DIP; at++)
+            dip = frames[at].sonority < frames[dip].sonority ? at : dip;
+        add_nucleus(syllables, contour, from, peak, dip);
+        from = dip;
     }
-    float *padded = memory_zeroed(row_count + 2 * (size_t)reach, sizeof *padded);
-    memcpy(padded + reach, values, row_count * sizeof *values);
-    for (size_t row = 0; row < row_count; row++) {
-        float sum = 0;
-        for (int i = 0; i <= 2 * reach; i++)
-            sum += kernel[i] * padded[row + (size_t)i];
-        values[row] = sum / total;
-    }
-    free(padded);
 }
 
-static float row_power(const Utterance *utterance, size_t row)
+/* Some sources mark no stress at all, and then no vowel is known to lack it. */
+static void read_syllables(Syllables *syllables, const Contour *contour, const Utterance *utterance)
 {
-    double middle = track_time(row) * utterance->rate, half = 0.5 * utterance->rate / TRACK_RATE;
-    size_t first = (size_t)fmax(middle - half, 0), end = (size_t)fmax(middle + half, 0);
-    int64_t sum = 0;
-    for (size_t i = first; i < end && i < utterance->sample_count; i++)
-        sum += utterance->samples[i] * utterance->samples[i];
-    return (float)((double)sum / (2 * half) / (32768.0 * 32768.0));
-}
-
-void track_measure_loudness(const Utterance *utterance, float *loudness, size_t row_count)
-{
-    for (size_t row = 0; row < row_count; row++)
-        loudness[row] = row_power(utterance, row);
-    track_smooth(loudness, row_count, 0.03F);
-
-    /* The mean power, weighted by itself, is that of the loud vowels however much silence there is. */
-    double sum = 1e-12, squares = 0;
-    for (size_t row = 0; row < row_count; row++) {
-        sum += loudness[row];
-        squares += (double)loudness[row] * loudness[row];
-    }
-    float full = greater(1.25F * sqrtf((float)(squares / sum)), FAINT);
-    for (size_t row = 0; row < row_count; row++) {
-        float share = clamp((sqrtf(loudness[row]) - NOISE_FLOOR) / full, 0, 1);
-        loudness[row] = share * (1.6F - 0.6F * share); /* The ear hears more of a soft sound than its amplitude. */
+    const Phoneme *last = utterance->phonemes + utterance->phoneme_count;
+    bool marks_stress = false;
+    for (const Phoneme *phoneme = utterance->phonemes; phoneme < last; phoneme++)
+        marks_stress = marks_stress || phoneme->stressed;
+    for (const Phoneme *phoneme = utterance->phonemes; phoneme < last; phoneme++) {
+        size_t first = (size_t)lroundf(phoneme->start * CONTOUR_RATE);
+        size_t end = (size_t)lroundf(lesser(phoneme->end * CONTOUR_RATE, (float)contour->count));
+        if (!phoneme_is_vowel(phoneme) || first >= end)
+            continue;
+        Syllable syllable = measure_syllable(contour, first, end);
+        syllable.unstressed = marks_stress && !phoneme->stressed;
+        if (contour->frames[syllable.peak].level > contour->quiet)
+            LIST_ADD(*syllables) = syllable;
     }
 }
 
-static float prominence(const Phoneme *phoneme, const float *loudness, size_t row_count)
+/* ---- Accents ---- */
+
+static float doublings(const Syllable *syllable)
 {
-    if (!phoneme->stressed)
-        return 0;
-    float length = lesser((phoneme->end - phoneme->start) / 0.14F, 1);
-    return track_mean(loudness, row_count, phoneme->start, phoneme->end) * (0.4F + 0.6F * length);
+    return log2f(clamp((float)(syllable->end - syllable->first), 3, LONGEST_NUCLEUS));
 }
 
-static bool is_accent(const Utterance *utterance, const float *scores, size_t at)
+static float lead_over(const Syllable *syllable, const Syllable *other)
 {
-    const Phoneme *phonemes = utterance->phonemes;
-    for (size_t i = at; i-- > 0 && phonemes[at].start - phonemes[i].start < ACCENT_SPACING;)
-        if (scores[i] >= scores[at])
+    float step = isnan(syllable->pitch - other->pitch) ? 0 : syllable->pitch - other->pitch;
+    return PER_DB * (syllable->level - other->level) + PER_SEMITONE * clamp(step, -WIDEST_STEP, WIDEST_STEP) +
+           PER_DOUBLING * (doublings(syllable) - doublings(other));
+}
+
+/* Against its neighbours, the nearer the more, so that the fall of pitch and loudness along a sentence cancels out.
+ * A syllable with none is a word by itself, and so is stressed. */
+static void weigh(const Syllables *syllables, Syllable *syllable)
+{
+    static const float ALONE = 0.1F;
+    const Syllable *other = syllable, *end = syllables->items + syllables->count;
+    while (other > syllables->items && other[-1].peak + NEIGHBOURHOOD > syllable->peak)
+        other--;
+    float total = ALONE, sum = ALONE * (WEAKEST + STRONGEST) / 2;
+    for (; other < end && other->peak < syllable->peak + NEIGHBOURHOOD; other++) {
+        float weight = other == syllable ? 0 : 1 - fabsf((float)other->peak - (float)syllable->peak) / NEIGHBOURHOOD;
+        sum += weight * lead_over(syllable, other);
+        total += weight;
+    }
+    syllable->prominence = sum / total + (syllable->unstressed ? UNSTRESSED : 0);
+}
+
+static bool outdoes_rivals(const Syllables *syllables, const Syllable *syllable)
+{
+    size_t gap = (size_t)lroundf(ACCENT_GAP * CONTOUR_RATE);
+    for (const Syllable *other = syllable; other > syllables->items && other[-1].peak + gap >= syllable->peak; other--)
+        if (other[-1].accented)
             return false;
-    for (size_t i = at + 1; i < utterance->phoneme_count && phonemes[i].start - phonemes[at].start < ACCENT_SPACING;
-         i++)
-        if (scores[i] > scores[at])
+    const Syllable *end = syllables->items + syllables->count;
+    for (const Syllable *other = syllable + 1; other < end && other->peak <= syllable->peak + gap; other++)
+        if (other->prominence > syllable->prominence)
             return false;
     return true;
 }
 
-void track_measure_emphasis(const Utterance *utterance, const float *loudness, float *emphasis, size_t row_count)
+static void find_accents(Arena *arena, Syllables *syllables, Prosody *prosody)
 {
-    float *scores = memory_zeroed(utterance->phoneme_count, sizeof *scores);
-    for (size_t i = 0; i < utterance->phoneme_count; i++)
-        scores[i] = prominence(&utterance->phonemes[i], loudness, row_count);
-    for (size_t i = 0; i < utterance->phoneme_count; i++) {
-        if (scores[i] == 0 || !is_accent(utterance, scores, i))
-            continue;
-        double peak = utterance->phonemes[i].start + 0.03;
-        size_t end = track_row(peak + ACCENT_FALL, row_count);
-        for (size_t row = track_row(peak - ACCENT_RISE, row_count); row < end; row++) {
-            float after = (float)(track_time(row) - peak);
-            float swell = ease(after < 0 ? 1 + after / ACCENT_RISE : 1 - after / ACCENT_FALL);
-            float edge = (float)(row < row_count - 1 - row ? row : row_count - 1 - row) / TRACK_RATE;
-            emphasis[row] = greater(emphasis[row], scores[i] * swell * ease(edge / (float)LIPS_MARGIN));
-        }
+    size_t count = 0;
+    for (size_t i = 0; i < syllables->count; i++)
+        weigh(syllables, &syllables->items[i]);
+    for (Syllable *syllable = syllables->items; syllable < syllables->items + syllables->count; syllable++) {
+        syllable->accented = syllable->prominence > WEAKEST && outdoes_rivals(syllables, syllable);
+        count += syllable->accented;
     }
-    free(scores);
+    Accent *accents = arena_alloc(arena, count + 1, sizeof *accents);
+    for (const Syllable *syllable = syllables->items; syllable < syllables->items + syllables->count; syllable++)
+        if (syllable->accented)
+            accents[prosody->accent_count++] =
+                (Accent){seconds_at(syllable->peak) + 0.5F / CONTOUR_RATE,
+                         lesser(0.15F + 0.85F * (syllable->prominence - WEAKEST) / (STRONGEST - WEAKEST), 1)};
+    prosody->accents = accents;
+}
+
+/* ---- Phrases ---- */
+
+/* The last tenth of a second of voice, against the third of a second before it. */
+static float final_rise(const Contour *contour, size_t first, size_t end)
+{
+    enum { TAIL = 10 };
+    while (end > first &&
+           isnan(median_pitch(contour, end - first > SHORTEST_VOICING ? end - SHORTEST_VOICING : first, end)))
+        end--;
+    size_t tail = end - first > TAIL ? end - TAIL : first;
+    float step = median_pitch(contour, tail, end) -
+                 median_pitch(contour, tail - first > LONGEST_NUCLEUS ? tail - LONGEST_NUCLEUS : first, tail);
+    /* A jump of an octave is a creak, with which a voice falls. */
+    return isnan(step) ? 0 : step > 10 ? -1 : clamp(step / FULL_RISE, -1, 1);
+}
+
+/* A break too short for a pause still ends a phrase, after a drawn-out syllable and before a fresh, higher start. */
+static bool is_boundary(const Syllable *before, const Syllable *after, size_t silence)
+{
+    return silence >= PAUSE ||
+           (silence >= SHORTEST_BREAK && before->end - before->first >= 14 && after->pitch - before->pitch > 2);
+}
+
+/* Widens `from` and `to`, which come in as the peaks of two syllables, to the longest silence between them. */
+static void find_silence(const Contour *contour, size_t *from, size_t *to)
+{
+    size_t start = *from + 1, end = *to;
+    *from = end;
+    for (size_t i = start; i <= end; i++) {
+        if (i < end && contour->frames[i].level <= contour->quiet)
+            continue;
+        if (i - start > *to - *from) {
+            *from = start;
+            *to = i;
+        }
+        start = i + 1;
+    }
+}
+
+/* How far the sound goes on from a syllable in one direction, over the closures of stops, up to `limit`. Breaths and
+ * clicks lie further off than a syllable's consonants do. */
+static size_t find_edge(const Contour *contour, size_t from, size_t limit)
+{
+    enum { LONGEST_CONSONANTS = 35 };
+    size_t edge = from;
+    for (size_t at = from, silent = 0, unvoiced = 0; at != limit && silent < SHORTEST_BREAK;) {
+        at = limit > from ? at + 1 : at - 1;
+        silent = contour->frames[at].level <= contour->quiet ? silent + 1 : 0;
+        unvoiced = contour->frames[at].voiced ? 0 : unvoiced + 1;
+        if (unvoiced > LONGEST_CONSONANTS)
+            break;
+        edge = silent == 0 ? at : edge;
+    }
+    return edge;
+}
+
+static void find_phrases(Arena *arena, const Contour *contour, const Syllables *syllables, Prosody *prosody)
+{
+    LIST(Phrase) phrases = {0};
+    const Syllable *items = syllables->items;
+    for (size_t i = 0, first = 0, earliest = 0; i < syllables->count; i++) {
+        size_t from = contour->count, to = from;
+        if (i + 1 < syllables->count) {
+            from = items[i].peak;
+            to = items[i + 1].peak;
+            find_silence(contour, &from, &to);
+            if (!is_boundary(&items[i], &items[i + 1], to - from))
+                continue;
+        }
+        size_t start = find_edge(contour, items[first].peak, earliest);
+        size_t end = find_edge(contour, items[i].peak, from - 1) + 1;
+        LIST_ADD(phrases) = (Phrase){seconds_at(start), seconds_at(end), final_rise(contour, start, end)};
+        first = i + 1;
+        earliest = to;
+    }
+    prosody->phrases = phrases.count > 0 ? arena_copy(arena, phrases.items, phrases.count, sizeof(Phrase))
+                                         : arena_alloc(arena, 1, sizeof(Phrase));
+    prosody->phrase_count = phrases.count;
+    free(phrases.items);
+}
+
+Prosody prosody_measure(Arena *arena, const Utterance *utterance)
+{
+    Contour contour = contour_measure(utterance);
+    Syllables syllables = {0};
+    if (utterance->phoneme_count > 0)
+        read_syllables(&syllables, &contour, utterance);
+    if (syllables.count == 0)
+        hear_syllables(&syllables, &contour);
+    Prosody prosody = {0};
+    find_accents(arena, &syllables, &prosody);
+    find_phrases(arena, &contour, &syllables, &prosody);
+    free(syllables.items);
+    free(contour.frames);
+    return prosody;
 }

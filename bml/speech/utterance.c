@@ -1,6 +1,7 @@
 #include "bml/math/easing.h"
 #include "bml/math/lanes.h"
 #include "bml/speech/lips/track.h"
+#include "bml/speech/prosody.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@ typedef struct {
     Utterance parts; /* first, so that a pointer to it is a pointer to the whole */
     atomic_size_t references;
     Track track;
+    Prosody prosody;
     float makeup_gain;
     Arena arena;
 } SharedUtterance;
@@ -96,6 +98,7 @@ const Utterance *utterance_create(const Utterance *parts, Problem *problem)
     shared->parts.phonemes = copy_items(&shared->arena, parts->phonemes, parts->phoneme_count, sizeof *parts->phonemes);
     shared->parts.reading = parts->reading != NULL ? arena_string(&shared->arena, parts->reading) : NULL;
     shared->track = track_create(&shared->parts);
+    shared->prosody = prosody_measure(&shared->arena, &shared->parts);
     shared->makeup_gain = sound_makeup_gain(&shared->parts);
     atomic_init(&shared->references, 1);
     return &shared->parts;
@@ -126,6 +129,11 @@ double utterance_seconds(const Utterance *utterance)
 float utterance_makeup_gain(const Utterance *utterance)
 {
     return ((const SharedUtterance *)utterance)->makeup_gain;
+}
+
+const Prosody *utterance_prosody(const Utterance *utterance)
+{
+    return &((const SharedUtterance *)utterance)->prosody;
 }
 
 size_t utterance_bytes(const Utterance *utterance)

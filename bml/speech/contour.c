@@ -53,7 +53,7 @@ static float decibels(float power)
 /* Leaves powers in the frames, and the sound's lowest harmonics in `low`. */
 static void split_bands(const Utterance *sound, Contour *contour, float *low)
 {
-    Filter rumble = filter_at(70), vowels = filter_at(400), harmonics = filter_at(900);
+    Filter rumble = filter_at(70), vowels = filter_at(550), harmonics = filter_at(900);
     for (size_t i = 0, from = 0; i < contour->count * BAND_HOP; i++) {
         size_t to = (i + 1) * (size_t)sound->rate / BAND_RATE, end = to > from ? to : from + 1;
         int sum = 0;

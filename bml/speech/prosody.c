@@ -11,18 +11,21 @@
 /* Frames. A shorter silence than PAUSE may be the closure of a stop. */
 enum { PAUSE = 18, SHORTEST_BREAK = 8, NEIGHBOURHOOD = 70, LONGEST_NUCLEUS = 30, SHORTEST_VOICING = 3 };
 
+/* Frames. Less sound than this holds nothing to compare a syllable with. */
+enum { SHORTEST_SOUND = 25 };
+
 /* Decibels: the dip that parts two syllables, and how far under its peak a nucleus ends. */
 static const float DIP = 1.5F, NUCLEUS_DEPTH = 5;
 
-/* Prominence is in decibels. These are worth one each: a semitone, a doubled length, and a vowel that the voice or
+/* Prominence is in decibels. These are the worth of a semitone, a doubled length, and a vowel that the voice or
  * the client calls unstressed. */
-static float PER_SEMITONE = 1, PER_DOUBLING = 4, UNSTRESSED = -12, PER_DB = 1;
+static const float PER_SEMITONE = 0.7F, PER_DOUBLING = 1.5F, UNSTRESSED = -12;
 
 /* The prominences of the weakest accent and of the strongest. */
-static float WEAKEST = 0, STRONGEST = 12;
+static const float WEAKEST = 0.5F, STRONGEST = 11;
 
-/* Semitones: the most that pitch counts for, which also bounds an octave's error, and a full rise or fall. */
-static const float WIDEST_STEP = 5, FULL_RISE = 5;
+/* Semitones: the most that pitch counts for in an accent; a full rise or fall; and more than any. */
+static const float WIDEST_STEP = 5, FULL_RISE = 4, MISHEARD_OCTAVE = 10;
 
 /* The nucleus of a syllable. Places are frames. */
 typedef struct {
@@ -127,7 +130,7 @@ static float doublings(const Syllable *syllable)
 static float lead_over(const Syllable *syllable, const Syllable *other)
 {
     float step = isnan(syllable->pitch - other->pitch) ? 0 : syllable->pitch - other->pitch;
-    return PER_DB * (syllable->level - other->level) + PER_SEMITONE * clamp(step, -WIDEST_STEP, WIDEST_STEP) +
+    return syllable->level - other->level + PER_SEMITONE * clamp(step, -WIDEST_STEP, WIDEST_STEP) +
            PER_DOUBLING * (doublings(syllable) - doublings(other));
 }
 
@@ -167,7 +170,9 @@ static void find_accents(Arena *arena, Syllables *syllables, Prosody *prosody)
     for (size_t i = 0; i < syllables->count; i++)
         weigh(syllables, &syllables->items[i]);
     for (Syllable *syllable = syllables->items; syllable < syllables->items + syllables->count; syllable++) {
-        syllable->accented = syllable->prominence > WEAKEST && outdoes_rivals(syllables, syllable);
+        /* One that is loudest at once began in the part before, and had its turn there. */
+        syllable->accented =
+            syllable->peak > 0 && syllable->prominence > WEAKEST && outdoes_rivals(syllables, syllable);
         count += syllable->accented;
     }
     Accent *accents = arena_alloc(arena, count + 1, sizeof *accents);
@@ -181,18 +186,23 @@ static void find_accents(Arena *arena, Syllables *syllables, Prosody *prosody)
 
 /* ---- Phrases ---- */
 
+/* Where a voice fades or creaks, its pitch cannot be trusted. */
+static bool is_clearly_voiced(const Contour *contour, size_t frame)
+{
+    const ContourFrame *at = &contour->frames[frame];
+    return at->voiced && at[-1].voiced && fabsf(at->pitch - at[-1].pitch) < 1.5F && at->level > contour->loud - 15;
+}
+
 /* The last tenth of a second of voice, against the third of a second before it. */
 static float final_rise(const Contour *contour, size_t first, size_t end)
 {
     enum { TAIL = 10 };
-    while (end > first &&
-           isnan(median_pitch(contour, end - first > SHORTEST_VOICING ? end - SHORTEST_VOICING : first, end)))
+    while (end > first + 2 && !(is_clearly_voiced(contour, end - 1) && is_clearly_voiced(contour, end - 2)))
         end--;
     size_t tail = end - first > TAIL ? end - TAIL : first;
     float step = median_pitch(contour, tail, end) -
                  median_pitch(contour, tail - first > LONGEST_NUCLEUS ? tail - LONGEST_NUCLEUS : first, tail);
-    /* A jump of an octave is a creak, with which a voice falls. */
-    return isnan(step) ? 0 : step > 10 ? -1 : clamp(step / FULL_RISE, -1, 1);
+    return fabsf(step) < MISHEARD_OCTAVE ? clamp(step / FULL_RISE, -1, 1) : 0;
 }
 
 /* A break too short for a pause still ends a phrase, after a drawn-out syllable and before a fresh, higher start. */
@@ -269,7 +279,8 @@ Prosody prosody_measure(Arena *arena, const Utterance *utterance)
     if (syllables.count == 0)
         hear_syllables(&syllables, &contour);
     Prosody prosody = {0};
-    find_accents(arena, &syllables, &prosody);
+    if (contour.count >= SHORTEST_SOUND)
+        find_accents(arena, &syllables, &prosody);
     find_phrases(arena, &contour, &syllables, &prosody);
     free(syllables.items);
     free(contour.frames);

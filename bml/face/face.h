@@ -93,7 +93,7 @@ typedef struct {
 } Feeling;
 
 /* Reads the tag, such as [happy] or [sad:0.5], that `text` starts with. Its length, or 0 if there is none. */
-size_t face_read_tag(const Face *face, const char *text, Feeling *feeling);
+size_t face_read_tag(const FaceConfig *config, const char *text, Feeling *feeling);
 
 /* The emotion that a tag or alias names, by its own name, which belongs to the config; NULL if there is none. */
 const char *face_config_emotion(const FaceConfig *config, const char *name);

@@ -14,7 +14,7 @@ static bool read_amount(const char *text, float *amount)
     return end != text && text[strspn(text, " 0123456789.")] == '\0' && end[strspn(end, " ")] == '\0';
 }
 
-size_t face_read_tag(const Face *face, const char *text, Feeling *feeling)
+size_t face_read_tag(const FaceConfig *config, const char *text, Feeling *feeling)
 {
     char name[LONGEST_TAG + 1];
     size_t length = 0;
@@ -24,12 +24,12 @@ size_t face_read_tag(const Face *face, const char *text, Feeling *feeling)
         name[length] = text[length + 1];
     name[length] = '\0';
     char *colon = strchr(name, ':');
-    feeling->amount = face->config->line.amount;
+    feeling->amount = config->line.amount;
     if (text[length + 1] != ']' || (colon != NULL && !read_amount(colon + 1, &feeling->amount)))
         return 0;
     if (colon != NULL)
         *colon = '\0';
-    const Emotion *emotion = library_find_emotion(face->config, name, NULL);
+    const Emotion *emotion = library_find_emotion(config, name, NULL);
     feeling->key = emotion != NULL ? emotion->key : 0;
     return emotion != NULL || name_matches(name, "neutral") ? length + 2 : 0;
 }

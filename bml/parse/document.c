@@ -20,6 +20,14 @@ static void notice_intentions(Reading *reading, const Element *wrapper)
                            "<%.64s> in <fml> is an intention, not a behavior, and is not played", child->written);
 }
 
+static Reading begin_block(const ParseLimits *limits)
+{
+    Arena arena = {0};
+    Block *block = arena_alloc(&arena, 1, sizeof *block);
+    *block = (Block){.arena = arena, .refusal_code = CODE_PARSING_FAILURE};
+    return (Reading){.block = block, .arena = &block->arena, .limits = limits, .last_notice = &block->notices};
+}
+
 static void add_block(Search *search, const Element *bml, const Element *wrapper)
 {
     if (++search->count > search->limits->blocks) {
@@ -27,12 +35,8 @@ static void add_block(Search *search, const Element *bml, const Element *wrapper
                     search->limits->blocks);
         return;
     }
-    Arena arena = {0};
-    Block *block = arena_alloc(&arena, 1, sizeof *block);
-    *block = (Block){.arena = arena, .refusal_code = CODE_PARSING_FAILURE};
-    Element *own = element_copy(&block->arena, bml);
-    Reading reading = {
-        .block = block, .arena = &block->arena, .limits = search->limits, .last_notice = &block->notices};
+    Reading reading = begin_block(search->limits);
+    Element *own = element_copy(reading.arena, bml);
     reading.greta = element_is(wrapper, "fml-apml") || greta_wrote(own);
     reading.smartbody = element_is(wrapper, "act") || smartbody_wrote(own);
 
@@ -43,7 +47,7 @@ static void add_block(Search *search, const Element *bml, const Element *wrapper
     block_read(&reading, own);
     if (element_is(wrapper, "fml-apml") && element_child(wrapper, "bml") == bml)
         notice_intentions(&reading, wrapper);
-    LIST_ADD(*search->blocks) = block;
+    LIST_ADD(*search->blocks) = reading.block;
 }
 
 static void find_blocks(Search *search, const Element *element, const Element *wrapper)
@@ -93,6 +97,20 @@ bool parse_bml(const char *bytes, size_t length, bool known_utf8, const ParseLim
     while (problem->found && blocks->count > before)
         block_free(blocks->items[--blocks->count]);
     return !problem->found;
+}
+
+Block *block_of_speech(const char *id, const char *text, const ParseLimits *limits)
+{
+    Reading reading = begin_block(limits);
+    Arena *arena = reading.arena;
+    Element *bml = element_add_child(arena, &(Element){.line = 1}, "bml");
+    Element *speech = element_add_child(arena, bml, "speech");
+    element_set(arena, bml, "id", id != NULL ? arena_string(arena, id) : NULL);
+    element_set(arena, bml, "composition", "APPEND");
+    element_set(arena, speech, "id", "speech");
+    element_add_child(arena, speech, NULL)->text = arena_string(arena, text);
+    block_read(&reading, bml);
+    return reading.block;
 }
 
 void block_free(Block *block)

@@ -100,6 +100,13 @@ typedef struct {
     double pinned; /* the time that a constraint ties it to, or NAN */
 } Mark;
 
+/* What was written among the words of a speech, and is not spoken but performed. */
+typedef struct {
+    enum { HINT_STRESS, HINT_RULE, HINT_TAG } type;
+    size_t offset;    /* bytes into the text; those of one type rise */
+    const char *text; /* "" for a stress; the name of an emoji's rule; or a tag, with its brackets */
+} Hint;
+
 /* What a speech says. */
 typedef struct {
     const char *text;
@@ -111,6 +118,8 @@ typedef struct {
     size_t mark_count;
     VoiceCue *cues;
     size_t cue_count;
+    Hint *hints;
+    size_t hint_count;
     double pinned_start, pinned_end; /* the times that the author gave them, or NAN */
     bool streamed;                   /* its text or sound follows, in chunks */
 } Script;
@@ -156,7 +165,7 @@ typedef struct {
     const char *refusal_code;
     Composition composition;
     bool from_peer; /* written for Greta or SmartBody, which skip what they cannot resolve */
-    bool automatic; /* composed from plain text, so its times are no author's */
+    bool tells_bml; /* its sender wants the BML of its performance */
     bool preplan;
     Names append_after, chunk_after, prepend_before, chunk_before, interrupt, on_start;
     Behavior *behaviors; /* by rising id, and constraints by their text, so that the order of elements means nothing */
@@ -184,6 +193,9 @@ void parse_prepare(void);
 /* Appends the document's blocks, which the caller then owns. False, with none added, if it is malformed. */
 bool parse_bml(const char *bytes, size_t length, bool known_utf8, const ParseLimits *limits, Blocks *blocks,
                Problem *problem);
+
+/* An APPEND block with this id (or NULL), whose one behavior is "speech" and says `text`. It may have a refusal. */
+Block *block_of_speech(const char *id, const char *text, const ParseLimits *limits);
 void block_free(Block *block);
 
 /* NULL if it has no behaviour with this id. */

@@ -1,5 +1,5 @@
 /* Picks the moves that are made. Occasions come by falling priority, and each takes what room the others have left. */
-#include "bml/perform/passage.h"
+#include "bml/perform/internal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,18 +8,24 @@
 /* Seconds. A channel's rate is held in every stretch of this length, which makes runs of moves and rests between. */
 static const double WINDOW = 6;
 
-/* Seconds from the start of a word to its first vowel, and the least that a held face or a glance lasts. */
-static const double ONSET = 0.06, SHORTEST_HOLD = 0.7;
+/* Seconds: how near an accent draws the move of an unaccented word; by which a face starts before its accent, so as to
+ * peak on it; and the least that a held face or a glance lasts. */
+static const double NEAR_ACCENT = 0.3, FACE_LEAD = 0.2, SHORTEST_HOLD = 0.7;
 
 /* A question's face comes this many seconds before its main stress, and a glance takes this share of its clause. */
-static const double QUESTION_LEAD = 0.9, GLANCE_SHARE = 0.5;
+static const double QUESTION_LEAD = 0.7, GLANCE_SHARE = 0.5;
+
+/* Of sentences, the share that use both hands where they may, and that use no more than the leading hand. */
+static const float BOTH_HANDS_SHARE = 0.2F, LEADING_HAND_SHARE = 0.8F;
 
 enum { DICE_CHANCE = 1, DICE_LEXEME, DICE_AMOUNT, DICE_LENGTH, DICE_COUNT };
 
-static float roll(const Passage *passage, const Cue *cue, uint64_t what)
+static float roll(const Performance *performance, const Cue *cue, uint64_t what)
 {
-    return passage_dice(passage, cue->token, cue->rule->key + DICE_COUNT * (uint64_t)cue->deed.channel + what);
+    return performance_dice(performance, cue->token, cue->rule->key + DICE_COUNT * (uint64_t)cue->deed.channel + what);
 }
+
+/* ---- Room ---- */
 
 /* The deeds are kept by rising time. */
 static size_t first_deed_from(const SayMemory *memory, double time)
@@ -53,20 +59,37 @@ static const SayDeed *deed_before(const SayMemory *memory, SayChannel channel, d
     return NULL;
 }
 
-static bool is_free(const SayMemory *memory, const Cue *cue)
+/* The seconds that two moves on one channel keep between them, for the sake of the one that is being chosen. */
+static double room_between(const Performance *performance, const Cue *cue, const SayDeed *other)
 {
-    const SayDeed *deed = &cue->deed, *end = memory->deeds.items + memory->deeds.count;
-    const SayDeed *before = deed_before(memory, deed->channel, deed->time);
-    for (const SayDeed *other = memory->deeds.items + first_deed_from(memory, deed->time - cue->rule->rest);
-         other < end && other->time < fmax(deed->until, deed->time + cue->rule->rest); other++) {
-        bool rests = other->rule == deed->rule && fabs(other->time - deed->time) < cue->rule->rest;
-        if (other->channel == deed->channel && (rests || (other->time >= deed->time && other->time < deed->until)))
-            return false;
-    }
-    return before == NULL || fmax(before->until, before->time + cue->rule->lull) <= deed->time;
+    const SayRules *rules = performance->rules;
+    double room = cue->rule->lull / rules->liveliness;
+    if (other->rule == cue->deed.rule)
+        room = fmax(room, cue->rule->rest);
+    if (other->depicts && cue->deed.depicts && !cue->token->emphatic)
+        room = fmax(room, rules->depiction_rest / rules->liveliness);
+    return room;
 }
 
-/* Lesser moves do not count. Only an earlier clause of a streamed line can have made them first. */
+/* The start of the line counts as half a lull, or each of a run of short lines would get a move. */
+static bool is_free(const Performance *performance, const Cue *cue)
+{
+    const SayMemory *memory = performance->memory;
+    const SayDeed *deed = &cue->deed, *before = deed_before(memory, deed->channel, deed->time);
+    double widest = room_between(performance, cue, deed);
+    for (size_t i = first_deed_from(memory, deed->time - widest);
+         i < memory->deeds.count && memory->deeds.items[i].time < fmax(deed->until, deed->time + widest); i++) {
+        const SayDeed *other = &memory->deeds.items[i];
+        if (other->channel == deed->channel &&
+            (fabs(other->time - deed->time) < room_between(performance, cue, other) ||
+             (other->time >= deed->time && other->time < deed->until)))
+            return false;
+    }
+    return before != NULL ? before->until <= deed->time
+                          : 2 * deed->time >= cue->rule->lull / performance->rules->liveliness;
+}
+
+/* Lesser moves do not count. Only an earlier sentence can have made them first. */
 static int count_rivals(const SayMemory *memory, const SayDeed *deed, double start)
 {
     int count = 0;
@@ -78,10 +101,10 @@ static int count_rivals(const SayMemory *memory, const SayDeed *deed, double sta
 }
 
 /* The fullest stretch that would hold it starts at a deed, or at itself. */
-static bool is_within_rate(const Passage *passage, const SayDeed *deed)
+static bool is_within_rate(const Performance *performance, const SayDeed *deed)
 {
-    const SayRules *rules = passage->speaker->rules;
-    const SayMemory *memory = passage->memory;
+    const SayRules *rules = performance->rules;
+    const SayMemory *memory = performance->memory;
     double most = round(rules->channels[deed->channel].per_minute * rules->liveliness * WINDOW / 60);
     for (size_t i = first_deed_from(memory, deed->time - WINDOW);
          i < memory->deeds.count && memory->deeds.items[i].time < deed->time; i++)
@@ -91,37 +114,69 @@ static bool is_within_rate(const Passage *passage, const SayDeed *deed)
     return count_rivals(memory, deed, deed->time) < most;
 }
 
-/* A phrase's stroke may come a little late, behind an earlier word's. On the first words any but a beat must, and so
- * must a beat if the line is too short to have another. */
-static bool time_stroke(const Passage *passage, Cue *cue, double word)
+/* ---- Times ---- */
+
+/* The token, within this word's clause, whose accent is nearest to its peak between two times; or NULL. */
+static const Token *nearest_accent(const Performance *performance, const Token *word, double from, double to)
 {
-    const SayRules *rules = passage->speaker->rules;
-    bool is_beat = cue->rule->on == ON_STRESS || cue->rule->on == ON_FOCUS;
-    double earliest = cue->deed.channel == CHANNEL_GESTURE ? rules->earliest : rules->earliest / 2;
-    double time = fmax(word + ONSET, earliest),
-           latest = word + ONSET + (cue->rule->on == ON_PHRASE ? rules->lateness : 0);
-    const SayDeed *before = deed_before(passage->memory, cue->deed.channel, latest);
-    if (before != NULL && before->word < word)
-        time = fmax(time, before->until);
-    cue->deed.time = time;
-    return time <= latest || (time == earliest && (!is_beat || passage->end < earliest + 1));
+    const Token *tokens = performance->tokens.items, *token = word, *best = NULL;
+    while (token > &tokens[word->clause_first] && token[-1].peak >= from)
+        token--;
+    for (; token <= &tokens[word->clause_last] && token->peak <= to; token++)
+        if (token->accent > 0 && token->peak >= from &&
+            (best == NULL || fabs(token->peak - word->peak) < fabs(best->peak - word->peak)))
+            best = token;
+    return best;
 }
 
-static void time_question(const Passage *passage, Cue *cue)
+/* Where a move on this word is best felt. A word that the writer stressed keeps it, even if the voice did not. */
+static double accent_for(const Performance *performance, const Token *word)
 {
-    const Token *focus = cue->token, *first = &passage->tokens.items[focus->clause_first];
-    cue->last = &passage->tokens.items[focus->clause_last];
-    while (cue->token > first && focus->time - cue->token->time < QUESTION_LEAD)
-        cue->token--;
-    cue->deed.word = cue->deed.time = cue->token->time;
-    cue->length = fmax(cue->last->end - cue->deed.time, SHORTEST_HOLD);
+    const Token *near = nearest_accent(performance, word, word->peak - NEAR_ACCENT, word->peak + NEAR_ACCENT);
+    return near != NULL && !word->emphatic ? near->peak : word->peak;
+}
+
+/* A beat is on its accent or not at all. Any other stroke may wait for the hand, and a phrase's for an earlier word's
+ * stroke too; it then takes a later accent if there is one. */
+static bool time_stroke(const Performance *performance, Cue *cue)
+{
+    const SayRules *rules = performance->rules;
+    SayDeed *deed = &cue->deed;
+    double wanted = cue->token != NULL ? accent_for(performance, cue->token) : deed->word;
+    double ready = performance->now + (deed->channel == CHANNEL_GESTURE ? rules->earliest : rules->earliest / 2);
+    double latest = wanted + (cue->rule->on == ON_PHRASE ? rules->lateness : 0);
+    const SayDeed *before = deed_before(performance->memory, deed->channel, latest);
+    deed->time = fmax(fmax(wanted, ready), before != NULL && before->word < deed->word ? before->until : 0);
+    if (deed->time == wanted)
+        return true;
+    if (cue->rule->on == ON_STRESS || cue->rule->on == ON_FOCUS || (deed->time > latest && deed->time != ready))
+        return false;
+    const Token *later =
+        cue->token != NULL ? nearest_accent(performance, cue->token, deed->time, wanted + rules->lateness) : NULL;
+    deed->time = later != NULL ? later->peak : deed->time;
+    return true;
+}
+
+/* A question's face rises on an earlier accent than its last, and stays to its end. */
+static void time_face(const Performance *performance, Cue *cue)
+{
+    const Token *word = cue->token;
+    if (cue->rule->on == ON_QUESTION) {
+        const Token *earlier = nearest_accent(performance, word, performance->now, word->peak - QUESTION_LEAD);
+        cue->token = earlier != NULL ? earlier : word;
+        cue->last = &performance->tokens.items[word->clause_last];
+    }
+    cue->deed.word = cue->token->time;
+    cue->deed.time = fmax(accent_for(performance, cue->token) - FACE_LEAD, fmax(performance->now, performance->start));
+    if (cue->last != NULL)
+        cue->length = fmax(cue->last->end - cue->deed.time, SHORTEST_HOLD);
 }
 
 /* The eyes are back well before the clause ends, and do not leave at words that are meant for the listener. */
-static bool time_glance(const Passage *passage, Cue *cue)
+static bool time_glance(const Performance *performance, Cue *cue)
 {
-    const Token *last = &passage->tokens.items[cue->token->clause_last];
-    double longest = SHORTEST_HOLD + 0.6 * roll(passage, cue, DICE_LENGTH);
+    const Token *last = &performance->tokens.items[cue->token->clause_last];
+    double longest = SHORTEST_HOLD + 0.6 * roll(performance, cue, DICE_LENGTH);
     cue->length = fmax(fmin(GLANCE_SHARE * (last->end - cue->token->time), longest), SHORTEST_HOLD);
     for (const Token *token = cue->token; token <= last && token->time < cue->deed.time + cue->length; token++)
         if (token->eye_contact && !cue->rule->eye_contact)
@@ -129,80 +184,116 @@ static bool time_glance(const Passage *passage, Cue *cue)
     return true;
 }
 
-static bool time_cue(const Passage *passage, Cue *cue)
+static bool time_cue(const Performance *performance, Cue *cue)
 {
-    cue->deed.word = cue->deed.time = cue->token != NULL ? cue->token->time : passage->start;
+    cue->deed.word = cue->token != NULL ? cue->token->time : performance->start;
+    cue->deed.time = fmax(cue->deed.word, performance->now);
     cue->length = SHORTEST_HOLD;
-    if (cue->deed.channel == CHANNEL_GAZE)
-        return cue->token == NULL || time_glance(passage, cue);
-    if (cue->deed.channel != CHANNEL_FACE)
-        return time_stroke(passage, cue, cue->deed.word);
-    if (cue->rule->on == ON_QUESTION && cue->token != NULL)
-        time_question(passage, cue);
-    return true;
+    if (cue->deed.channel < CHANNEL_FACE)
+        return time_stroke(performance, cue);
+    if (cue->token != NULL && cue->deed.channel == CHANNEL_FACE)
+        time_face(performance, cue);
+    return cue->token == NULL || cue->deed.channel == CHANNEL_FACE || time_glance(performance, cue);
 }
 
-/* Not the one that it made last, unless the list has it twice. */
-static void choose_lexeme(const Passage *passage, Cue *cue, const Move *move)
+/* ---- Forms ---- */
+
+/* Each character likes a few lexemes several times better than the rest. It repeats one only if it is listed twice. */
+static float liking(const Performance *performance, const Names *lexemes, size_t index, const SayDeed *before)
 {
-    const char **lexemes = move->lexemes.items;
-    size_t count = move->lexemes.count, index = (size_t)(roll(passage, cue, DICE_LEXEME) * (float)count) % count;
+    uint64_t lexeme = random_derive(0, lexemes->items[index]);
     size_t copies = 0;
-    for (size_t i = 0; i < count; i++)
-        copies += strcmp(lexemes[i], lexemes[index]) == 0;
-    const SayDeed *before = deed_before(passage->memory, cue->deed.channel, cue->deed.time);
-    index += copies == 1 && before != NULL && before->lexeme == random_derive(0, lexemes[index]);
-    cue->lexeme = lexemes[index % count];
+    for (size_t i = 0; i < lexemes->count; i++)
+        copies += strcmp(lexemes->items[i], lexemes->items[index]) == 0;
+    if (copies == 1 && before != NULL && before->lexeme == lexeme)
+        return 0;
+    float habit = performance_dice(performance, NULL, lexeme);
+    return 0.2F + habit * habit;
+}
+
+static void choose_lexeme(const Performance *performance, Cue *cue, const Names *lexemes)
+{
+    const SayDeed *before = deed_before(performance->memory, cue->deed.channel, cue->deed.time);
+    float total = 0;
+    for (size_t i = 0; i < lexemes->count; i++)
+        total += liking(performance, lexemes, i, before);
+    size_t index = 0;
+    for (float left = total * roll(performance, cue, DICE_LEXEME); index + 1 < lexemes->count; index++) {
+        left -= liking(performance, lexemes, index, before);
+        if (left < 0)
+            break;
+    }
+    cue->lexeme = lexemes->items[index];
     cue->deed.lexeme = random_derive(0, cue->lexeme);
 }
 
-/* A sentence keeps to one hand, most often the right. Whom it addresses decides instead, if that is given. */
-static const char *choose_hands(const Passage *passage, const Cue *cue, HandUse use)
+/* A sentence keeps to one hand, most often the leading one. Whom it addresses decides instead, if that is given. */
+static const char *choose_hands(const Performance *performance, const Cue *cue, HandUse use)
 {
-    float dice = passage_dice(passage, NULL, passage->memory->seed + (cue->token != NULL ? cue->token->sentence : 0));
-    if (use == USES_ANY_HANDS && dice < 0.25F)
+    float dice = performance_dice(performance, NULL,
+                                  performance->memory->seed + (cue->token != NULL ? cue->token->sentence : 0));
+    if (use == USES_ANY_HANDS && dice < BOTH_HANDS_SHARE)
         return "BOTH_HANDS";
-    if (use == USES_OWN_HANDS || passage->speaker->target != NULL)
+    if (use == USES_OWN_HANDS || performance->target != NULL)
         return NULL;
-    return dice < 0.72F ? "RIGHT_HAND" : "LEFT_HAND";
+    return (dice < LEADING_HAND_SHARE) == performance->left_handed ? "LEFT_HAND" : "RIGHT_HAND";
 }
 
-static void try_move(Passage *passage, const Occasion *occasion, SayChannel channel)
+/* Gestures and head movements grow with their accent, and with the speaker's liveliness. */
+static float choose_amount(const Performance *performance, const Cue *cue, float amount)
+{
+    amount *= 0.9F + 0.1F * roll(performance, cue, DICE_AMOUNT);
+    if (cue->deed.channel >= CHANNEL_FACE)
+        return amount;
+    if (cue->rule->on == ON_STRESS || cue->rule->on == ON_FOCUS)
+        amount *= 0.85F + 0.3F * cue->token->accent;
+    amount *= 0.7F + 0.3F * fminf(performance->rules->liveliness, 2);
+    return fminf(amount, cue->deed.channel == CHANNEL_GESTURE ? 2 : 1);
+}
+
+/* ---- Choosing ---- */
+
+static void try_move(Performance *performance, const Occasion *occasion, SayChannel channel)
 {
     const Move *move = &occasion->rule->moves[channel];
-    Cue cue = {.deed = {.channel = channel, .rule = occasion->rule->key, .priority = occasion->priority},
+    const Token *token = occasion->token;
+    Cue cue = {.deed = {.channel = channel,
+                        .rule = occasion->rule->key,
+                        .priority = occasion->priority,
+                        .depicts = move->depicts && !occasion->by_emoji},
                .rule = occasion->rule,
-               .token = occasion->token};
-    if (channel == CHANNEL_FACE && !move->over_emotion && cue.token != NULL && cue.token->emotion[0] != '\0')
+               .token = token};
+    if (move->lexemes.count == 0 || (cue.deed.depicts && !token->is_point && !token->emphatic) ||
+        (channel == CHANNEL_FACE && !move->over_emotion && token != NULL && token->emotion[0] != '\0'))
         return;
-    float chance = move->chance < 1 ? move->chance * passage->speaker->rules->liveliness : 1;
-    if (move->lexemes.count == 0 || roll(passage, &cue, DICE_CHANCE) >= chance || !time_cue(passage, &cue))
+    float chance = move->chance < 1 ? move->chance * performance->rules->liveliness : 1;
+    if (roll(performance, &cue, DICE_CHANCE) >= chance || !time_cue(performance, &cue))
         return;
     cue.deed.until = cue.deed.time + fmax(move->lasts, channel >= CHANNEL_FACE ? cue.length : 0);
-    if (!is_free(passage->memory, &cue) || !is_within_rate(passage, &cue.deed))
+    if (!is_free(performance, &cue) || !is_within_rate(performance, &cue.deed))
         return;
-    choose_lexeme(passage, &cue, move);
-    cue.amount = move->amount * (0.85F + 0.15F * roll(passage, &cue, DICE_AMOUNT));
-    cue.mode = choose_hands(passage, &cue, move->hands);
-    remember(passage->memory, &cue.deed);
-    LIST_ADD(passage->cues) = cue;
+    choose_lexeme(performance, &cue, &move->lexemes);
+    cue.amount = choose_amount(performance, &cue, move->amount);
+    cue.mode = choose_hands(performance, &cue, move->hands);
+    remember(performance->memory, &cue.deed);
+    LIST_ADD(performance->cues) = cue;
 }
 
-static int compare_cues(const void *left, const void *right)
+void cues_choose(Performance *performance, size_t end)
 {
-    const SayDeed *a = &((const Cue *)left)->deed, *b = &((const Cue *)right)->deed;
-    return a->time != b->time ? (a->time > b->time) - (a->time < b->time) : (int)a->channel - (int)b->channel;
-}
-
-void passage_choose_cues(Passage *passage)
-{
-    SayMemory *memory = passage->memory;
-    if (memory->seed == 0 && passage->tokens.count > 0)
-        memory->seed = passage->tokens.items[passage->tokens.items[0].clause_last].spelling.hash;
-    size_t most = (size_t)passage->speaker->limits->behaviors - 1;
-    for (size_t i = 0; i < passage->occasions.count; i++)
-        for (SayChannel channel = 0; channel < CHANNEL_COUNT && passage->cues.count < most; channel++)
-            try_move(passage, &passage->occasions.items[i], channel);
-    if (passage->cues.count > 1)
-        qsort(passage->cues.items, passage->cues.count, sizeof(Cue), compare_cues);
+    const Token *tokens = performance->tokens.items;
+    if (performance->memory->seed == 0 && performance->tokens.count > 0)
+        performance->memory->seed = tokens[tokens[0].clause_last].spelling.hash;
+    size_t kept = 0;
+    for (size_t i = 0; i < performance->occasions.count; i++) {
+        Occasion occasion = performance->occasions.items[i];
+        if (occasion.token != NULL && occasion.token >= tokens + end) {
+            performance->occasions.items[kept++] = occasion;
+            continue;
+        }
+        for (SayChannel channel = 0; channel < CHANNEL_COUNT && performance->cues.count < performance->most_cues;
+             channel++)
+            try_move(performance, &occasion, channel);
+    }
+    performance->occasions.count = kept;
 }

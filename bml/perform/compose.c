@@ -1,6 +1,7 @@
-/* Writes a performance as BML. Whatever the voice's real timing is, these ties can all hold: the speech is tied to
- * nothing, and each move's points are tied in their order. */
-#include "bml/perform/passage.h"
+/* Makes behaviors of the chosen moves, and writes them as BML for whoever asks. Whatever voice says that block, its
+ * ties can all hold: the speech is tied to nothing, and each move's points are tied in their order. */
+#include "bml/parse/xml.h"
+#include "bml/perform/internal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,6 +9,45 @@
 
 /* Seconds: about what a gesture takes from its stroke to its relax, and to retract; and the least left for that. */
 static const double HOLD = 0.6, RETRACTION = 0.8, LEAST_RETRACTION = 0.1;
+
+/* ---- Behaviors ---- */
+
+static const char *style_at(const SayRules *rules, const Token *token)
+{
+    for (size_t i = 0; i < rules->styles.count && token != NULL; i++)
+        if (name_matches(rules->styles.items[i].emotion, token->emotion))
+            return rules->styles.items[i].style;
+    return NULL;
+}
+
+static void set_text(Arena *arena, Element *element, const char *name, const char *value)
+{
+    element_set(arena, element, name, value != NULL ? arena_string(arena, value) : NULL);
+}
+
+/* Each attribute goes before those that the element has. */
+const Behavior *cue_behavior(Performance *performance, const Cue *cue, Arena *arena)
+{
+    static const char *const KINDS[] = {"gesture", "head", "faceLexeme", "gaze"}, INITIALS[] = "ghfz";
+    SayChannel channel = cue->deed.channel;
+    Element *element = element_add_child(arena, &(Element){0}, KINDS[channel]);
+    set_text(arena, element, "yields", channel != CHANNEL_FACE ? "true" : NULL);
+    if (channel == CHANNEL_GESTURE) {
+        set_text(arena, element, "emotion", style_at(performance->rules, cue->token));
+        set_text(arena, element, "target", performance->target);
+        set_text(arena, element, "mode", cue->mode);
+    }
+    Text amount = {0};
+    text_number(&amount, cue->amount, channel == CHANNEL_GAZE ? 0 : 2);
+    set_text(arena, element, channel == CHANNEL_GAZE ? "offsetAngle" : "amount", text_string(&amount));
+    text_free(&amount);
+    set_text(arena, element, channel == CHANNEL_GAZE ? "offsetDirection" : "lexeme", cue->lexeme);
+    Behavior behavior = {.id = arena_printf(arena, "%c%d", INITIALS[channel], ++performance->numbers[channel]),
+                         .element = element};
+    return arena_copy(arena, &behavior, 1, sizeof behavior);
+}
+
+/* ---- BML ---- */
 
 static void put_attribute(Text *bml, const char *name, const char *value)
 {
@@ -18,37 +58,27 @@ static void put_attribute(Text *bml, const char *name, const char *value)
     text_put(bml, "\"");
 }
 
-static void put_number(Text *bml, const char *name, double value, int decimals)
+static bool is_word(const Token *token)
 {
-    text_printf(bml, " %s=\"", name);
-    text_number(bml, value, decimals);
-    text_put(bml, "\"");
+    return token != NULL && token->length > 0;
 }
 
-/* `seconds` after this word starts. */
-static void put_time(Text *bml, const Passage *passage, const char *sync, const Token *token, double seconds)
+/* As seconds from the mark before this word. */
+static void put_time(Text *bml, const Performance *performance, const char *sync, const Token *token, double time)
 {
-    if (token != NULL)
-        text_printf(bml, " %s=\"speech:w%td", sync, token - passage->tokens.items + 1);
+    double seconds = time - (is_word(token) ? token->mark : performance->start);
+    if (is_word(token))
+        text_printf(bml, " %s=\"speech:w%td", sync, token - performance->tokens.items + 1);
     else
         text_printf(bml, " %s=\"speech:start", sync);
-    if (seconds >= 0.005) {
-        text_put(bml, "+");
-        text_number(bml, seconds, 2);
+    if (fabs(seconds) >= 0.005) {
+        text_put(bml, seconds > 0 ? "+" : "-");
+        text_number(bml, fabs(seconds), 2);
     }
     text_put(bml, "\"");
 }
 
-static const char *style_at(const Passage *passage, const Token *token)
-{
-    const SayRules *rules = passage->speaker->rules;
-    for (size_t i = 0; i < rules->styles.count && token != NULL; i++)
-        if (name_matches(rules->styles.items[i].emotion, token->emotion))
-            return rules->styles.items[i].style;
-    return NULL;
-}
-
-/* So that the next line need not wait for a hand to come down; it goes on falling after its end. */
+/* So that the next block need not wait for a hand to come down; it goes on falling after its end. */
 static void put_early_end(Text *bml, double seconds_left)
 {
     if (seconds_left >= RETRACTION)
@@ -58,109 +88,85 @@ static void put_early_end(Text *bml, double seconds_left)
     text_put(bml, "\"");
 }
 
-static void put_cue(Text *bml, const Passage *passage, const Cue *cue, int number, bool ends_block)
+static void put_cue(Text *bml, const Performance *performance, const Cue *cue)
 {
-    static const char *const OPENINGS[] = {"gesture id=\"g", "head id=\"h", "faceLexeme id=\"f", "gaze id=\"z"};
     SayChannel channel = cue->deed.channel;
-    text_printf(bml, "  <%s%d\"", OPENINGS[channel], number);
-    put_attribute(bml, channel == CHANNEL_GAZE ? "offsetDirection" : "lexeme", cue->lexeme);
-    put_number(bml, channel == CHANNEL_GAZE ? "offsetAngle" : "amount", cue->amount, channel == CHANNEL_GAZE ? 0 : 2);
-    if (channel == CHANNEL_GESTURE) {
-        put_attribute(bml, "mode", cue->mode);
-        put_attribute(bml, "target", passage->speaker->target);
-        put_attribute(bml, "emotion", style_at(passage, cue->token));
-    }
-    put_time(bml, passage, channel < CHANNEL_FACE ? "stroke" : "start", cue->token, cue->deed.time - cue->deed.word);
-    if (cue->last != NULL)
-        put_time(bml, passage, "relax", cue->last, cue->deed.time + cue->length - cue->last->time);
-    else if (channel >= CHANNEL_FACE)
-        put_time(bml, passage, "relax", cue->token, cue->length);
-    if (ends_block && channel == CHANNEL_GESTURE)
-        put_early_end(bml, passage->end - cue->deed.time - HOLD);
-    text_put(bml, channel != CHANNEL_FACE ? " yields=\"true\"/>\n" : "/>\n");
+    const Element *element = cue->behavior->element;
+    text_printf(bml, "  <%s id=\"%s\"", element->name, cue->behavior->id);
+    for (const Attribute *attribute = element->attributes; attribute != NULL; attribute = attribute->next)
+        put_attribute(bml, attribute->name, attribute->value);
+    put_time(bml, performance, channel < CHANNEL_FACE ? "stroke" : "start", cue->token, cue->deed.time);
+    if (channel >= CHANNEL_FACE)
+        put_time(bml, performance, "relax", cue->last != NULL ? cue->last : cue->token, cue->deed.time + cue->length);
+    if (channel == CHANNEL_GESTURE)
+        put_early_end(bml, performance->end - cue->deed.time - HOLD);
+    text_put(bml, "/>\n");
 }
 
 /* Returns `to`, unless the text is already written past it. Quotes need no escape here, and people read this. */
-static size_t put_text(Text *bml, Passage *passage, size_t from, size_t to)
+static size_t put_text(Text *bml, const char *text, size_t from, size_t to)
 {
-    if (to <= from)
-        return from;
-    for (char *at = arena_substring(&passage->arena, passage->text.bytes + from, to - from); *at != '\0';) {
-        size_t length = strcspn(at, "'\""), quotes = strspn(at + length, "'\"");
-        text_xml_escaped(bml, arena_substring(&passage->arena, at, length));
-        text_append(bml, at + length, quotes);
-        at += length + quotes;
+    Text run = {0};
+    for (size_t at = from; at < to; text_clear(&run)) {
+        size_t length = strcspn(text + at, "'\"");
+        text_append(&run, text + at, length < to - at ? length : to - at);
+        text_xml_escaped(bml, text_string(&run));
+        at += run.length;
+        if (at < to)
+            text_append(bml, text + at++, 1);
     }
-    return to;
+    text_free(&run);
+    return to > from ? to : from;
 }
 
-static void put_speech(Text *bml, Passage *passage)
+/* Which tokens have a move tied to them. Free it. */
+static bool *find_marked(const Performance *performance)
 {
-    text_printf(bml, "  <speech id=\"speech\"%s><text>", passage->cues.count > 0 ? " start=\"0\"" : "");
-    size_t written = 0, next = 0;
-    for (size_t i = 0; i <= passage->tokens.count; i++) {
-        const Token *token = i < passage->tokens.count ? &passage->tokens.items[i] : NULL;
-        size_t until = token != NULL ? token->offset : passage->text.length;
-        for (; next < passage->asides.count; next++) {
-            const Aside *aside = &passage->asides.items[next];
-            if (aside->tag == NULL)
+    bool *marked = memory_zeroed(performance->tokens.count + 1, sizeof *marked);
+    for (size_t i = 0; i < performance->cues.count; i++) {
+        const Cue *cue = &performance->cues.items[i];
+        if (is_word(cue->token))
+            marked[cue->token - performance->tokens.items] = true;
+        if (is_word(cue->last))
+            marked[cue->last - performance->tokens.items] = true;
+    }
+    return marked;
+}
+
+static void put_words(Text *bml, const Performance *performance)
+{
+    const Hint *hint = performance->hints, *last_hint = hint + performance->hint_count;
+    bool *marked = find_marked(performance);
+    size_t written = 0, count = performance->tokens.count, length = strlen(performance->text);
+    for (size_t i = 0; i <= count; i++) {
+        if (i < count && !marked[i])
+            continue;
+        size_t until = i < count ? performance->tokens.items[i].offset : length;
+        for (; hint < last_hint && (hint->type != HINT_TAG || hint->offset <= until); hint++) {
+            if (hint->type != HINT_TAG)
                 continue;
-            if (aside->offset > until)
-                break;
-            written = put_text(bml, passage, written, aside->offset);
-            text_xml_escaped(bml, aside->tag);
+            written = put_text(bml, performance->text, written, hint->offset);
+            text_xml_escaped(bml, hint->text);
         }
-        if (token == NULL || token->marked)
-            written = put_text(bml, passage, written, until);
-        if (token != NULL && token->marked)
+        written = put_text(bml, performance->text, written, until);
+        if (i < count)
             text_printf(bml, "<sync id=\"w%zu\"/>", i + 1);
     }
-    text_put(bml, "</text></speech>\n");
+    free(marked);
 }
 
-static void put_block(Text *bml, Passage *passage, const char *id, bool is_whole)
+void performance_write_bml(const Performance *performance, const char *id, Text *bml)
 {
-    for (size_t i = 0; i < passage->cues.count; i++) {
-        const Cue *cue = &passage->cues.items[i];
-        if (cue->token != NULL)
-            cue->token->marked = true;
-        if (cue->last != NULL)
-            cue->last->marked = true;
-    }
     text_put(bml, "<bml xmlns=\"http://www.bml-initiative.org/bml/bml-1.0\"");
-    put_attribute(bml, "id", id != NULL && id[0] != '\0' ? id : NULL);
-    text_put(bml, " composition=\"APPEND\">\n");
-    put_speech(bml, passage);
-    int counts[CHANNEL_COUNT] = {0};
-    for (const Cue *cue = passage->cues.items; cue < passage->cues.items + passage->cues.count; cue++)
-        put_cue(bml, passage, cue, ++counts[cue->deed.channel], is_whole);
+    put_attribute(bml, "id", id);
+    text_put(bml, " composition=\"APPEND\">\n  <speech id=\"speech\"");
+    put_attribute(bml, "start", performance->cues.count > 0 ? "0" : NULL);
+    put_attribute(bml, "perform", performance->rules->enabled ? "body" : NULL);
+    put_attribute(bml, "target", performance->target);
+    text_put(bml, "><text>");
+    put_words(bml, performance);
+    text_put(bml, "</text></speech>\n");
+    for (size_t i = 0; i < performance->cues.count; i++)
+        put_cue(bml, performance, &performance->cues.items[i]);
     text_put(bml, "</bml>\n");
-}
-
-void say_compose(const SaySpeaker *speaker, SayMemory *memory, const char *id, const char *text, Text *bml)
-{
-    SayMemory fresh = {0};
-    Passage passage = {.speaker = speaker, .memory = memory != NULL ? memory : &fresh};
-    passage_take_asides(&passage, text);
-    /* A text that is over the limit is about to be refused. */
-    if (speaker->rules->enabled && passage.text.length <= (size_t)speaker->limits->text_bytes) {
-        passage_read_words(&passage);
-        passage_place_asides(&passage);
-        passage_find_occasions(&passage);
-        passage_choose_cues(&passage);
-    }
-    put_block(bml, &passage, id, memory == NULL);
-    say_memory_free(&fresh);
-    free(passage.tokens.items);
-    free(passage.asides.items);
-    free(passage.occasions.items);
-    free(passage.cues.items);
-    text_free(&passage.text);
-    arena_free(&passage.arena);
-}
-
-void say_memory_free(SayMemory *memory)
-{
-    free(memory->deeds.items);
-    *memory = (SayMemory){0};
 }

@@ -22,8 +22,10 @@ static void read_move(SayRules *rules, const JsonAt *at, SayChannel channel, Mov
     SETTING_READ(at, channel == CHANNEL_GAZE ? "angle" : "amount", move->amount);
     SETTING_READ(at, "chance", move->chance);
     move->lasts = (float)setting_number(at, "lasts", rules->channels[channel].spacing);
-    if (channel == CHANNEL_GESTURE)
+    if (channel == CHANNEL_GESTURE) {
         SETTING_READ(at, "hands", move->hands);
+        SETTING_READ(at, "depicts", move->depicts);
+    }
     if (channel == CHANNEL_FACE)
         SETTING_READ(at, "overEmotion", move->over_emotion);
 }
@@ -127,6 +129,7 @@ SayRules *say_rules_read(const JsonAt *say, SayRules *lender)
     SETTING_READ(say, "liveliness", rules->liveliness);
     SETTING_READ(say, "earliest", rules->earliest);
     SETTING_READ(say, "lateness", rules->lateness);
+    SETTING_READ(say, "depictionRest", rules->depiction_rest);
     JsonAt channels = json_child(say, "channels");
     read_channels(rules, &channels);
     if (can_borrow(rules, lender, say))
@@ -159,4 +162,9 @@ void say_rules_release(SayRules *rules)
     say_rules_release(rules->lender);
     arena_free(&rules->arena);
     free(rules);
+}
+
+float say_rules_liveliness(const SayRules *rules)
+{
+    return rules->enabled ? rules->liveliness : 0;
 }

@@ -2,7 +2,7 @@
 #ifndef GESTUS_PERFORM_RULES_H
 #define GESTUS_PERFORM_RULES_H
 
-#include "bml/perform/say.h"
+#include "bml/perform/performance.h"
 
 #include <stdatomic.h>
 
@@ -17,7 +17,7 @@ typedef struct {
     Names lexemes; /* none if it does nothing there */
     float amount, chance, lasts;
     HandUse hands;
-    bool over_emotion;
+    bool over_emotion, depicts;
 } Move;
 
 typedef struct {
@@ -71,7 +71,7 @@ struct SayRules {
     Arena arena;
     SayRules *lender; /* whose lists these are, or NULL */
     bool enabled;
-    float liveliness, earliest, lateness;
+    float liveliness, earliest, lateness, depiction_rest;
     struct {
         float spacing, per_minute;
     } channels[CHANNEL_COUNT];

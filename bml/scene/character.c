@@ -35,6 +35,7 @@ Character *character_create(Scene *scene, const char *name, Target *target)
     character->caught_up = -1;
     timeline_configure(character->timeline, &profile->timeline);
     character->speaker = (Speaker){.name = character->name,
+                                   .seed = scene->seed,
                                    .timeline = character->timeline,
                                    .face = character->face,
                                    .kinds = KINDS,

@@ -15,6 +15,7 @@ Scene *scene_create(const Config *config, uint64_t seed, bool still)
         hash_map_add(&scene->targets_by_name, added->name, added);
         json_floats(&target, NULL, 3, -FARTHEST_POSITION, FARTHEST_POSITION, added->position);
     }
+    scene->dry_runs = (DryRuns){.requests = &scene->requests, .jobs = &scene->jobs};
     return scene;
 }
 
@@ -42,6 +43,7 @@ void scene_destroy(Scene *scene)
     free(scene->anticipations.items);
     free(scene->requests.open.items);
     free(scene->requests.spare.items);
+    dry_runs_free(&scene->dry_runs);
     jobs_free(&scene->jobs);
     ended_lines_free(&scene->ended_lines);
     free(scene);
@@ -116,7 +118,7 @@ void scene_replay_format_1(Scene *scene)
 void scene_finish_job(Scene *scene, Job *job)
 {
     const PendingJob *pending = jobs_find(&scene->jobs, job->id);
-    if (pending != NULL)
+    if (pending != NULL && pending->actor != NULL)
         character_catch_up(pending->actor); /* This may end what waited. */
     jobs_finish(&scene->jobs, job);
 }
@@ -171,9 +173,10 @@ int64_t scene_next_tick(const Scene *scene)
 bool scene_is_busy(const Scene *scene)
 {
     for (size_t i = 0; i < scene->characters.count; i++)
-        if (timeline_block_count(scene->characters.items[i]->timeline) > 0)
+        if (timeline_block_count(scene->characters.items[i]->timeline) > 0 ||
+            scene->characters.items[i]->speaker.moves != NULL)
             return true;
-    return false;
+    return scene->dry_runs.waiting.count > 0;
 }
 
 bool scene_is_open_ended(const Scene *scene)

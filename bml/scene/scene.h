@@ -52,7 +52,7 @@ void scene_submit(Scene *scene, Input *input, uint64_t request);
 void scene_step(Scene *scene);
 int64_t scene_next_tick(const Scene *scene);
 
-/* Whether any block has yet to end. */
+/* Whether any block, a line's last gesture or a dry run has yet to end. */
 bool scene_is_busy(const Scene *scene);
 
 /* Whether all that is left has no end in sight: it is paused, endless, or waits for something that is not coming. */

@@ -2,20 +2,39 @@
 #include "bml/scene/state.h"
 #include "bml/speaker/say.h"
 
-/* False if its block is refused. */
-static bool begin_saying(Scene *scene, Input *input, uint64_t id)
+static const Profile *profile_for(Scene *scene, const Input *input)
 {
-    const Saying *saying = input->saying;
     const Character *character = scene_find_character(scene, input->character);
-    say_begin(scene->config, character != NULL ? character->profile : config_profile(scene->config, input->character),
-              input);
+    return character != NULL ? character->profile : config_profile(scene->config, input->character);
+}
+
+static void begin_saying(Scene *scene, Input *input)
+{
+    say_begin(scene->config, profile_for(scene, input), input);
     Block *block = input->blocks.items[0];
-    if (saying->plays && saying->target != NULL && !block->refusal.found &&
-        !scene_aim_at(scene, saying->target, &(Aim){0}, NULL, &block->refusal))
+    if (input->saying->target != NULL && !block->refusal.found &&
+        !scene_aim_at(scene, input->saying->target, &(Aim){0}, NULL, &block->refusal))
         block->refusal_code = CODE_NO_SUCH_TARGET;
-    if (!block->refusal.found && !input->command.more && (saying->tells_bml || !saying->plays))
-        say_tell_bml(&scene->filling, input->character, input->command.block, id, &saying->bml);
-    return !block->refusal.found;
+}
+
+/* False if its block is refused. */
+static bool begin_dry_run(Scene *scene, Input *input, uint64_t id)
+{
+    const Profile *profile = profile_for(scene, input);
+    say_begin(scene->config, profile, input);
+    Block *block = input->blocks.items[0];
+    if (!block->refusal.found && scene->dry_runs.waiting.count >= MOST_DRY_RUNS) {
+        block->refusal_code = CODE_LIMIT_EXCEEDED;
+        problem_set(&block->refusal, 0, "past the limit of %d lines that wait for their BML", MOST_DRY_RUNS);
+    }
+    if (block->refusal.found)
+        return false;
+    SaySpeaker speaker = say_speaker(scene->config, profile, input->saying->target);
+    speaker.name = input->character;
+    speaker.seed = scene->seed;
+    input->blocks.count = 0;
+    dry_runs_add(&scene->dry_runs, &speaker, profile, block, id, scene_time(scene));
+    return true;
 }
 
 static void answer_at_once(Scene *scene, uint64_t id)
@@ -52,12 +71,8 @@ bool scene_take_speech(Scene *scene, Input *input, uint64_t id)
     const Command *command = &input->command;
     if (command->type != COMMAND_SAY && command->type != COMMAND_AUDIO)
         return false;
-    if (input->saying != NULL && !input->saying->plays) {
-        if (!begin_saying(scene, input, id))
-            return false;
-        answer_at_once(scene, id);
-        return true;
-    }
+    if (input->saying != NULL && !input->saying->plays)
+        return begin_dry_run(scene, input, id);
     if (command->block != NULL && take_as_chunk(scene, input, id))
         return true;
     Character *character = scene_need_character(scene, input->character, &(Problem){0});
@@ -67,7 +82,7 @@ bool scene_take_speech(Scene *scene, Input *input, uint64_t id)
         return false;
     }
     if (input->saying != NULL)
-        begin_saying(scene, input, id);
+        begin_saying(scene, input);
     if (input->saying != NULL && !command->more)
         return false;
     stream_open(&character->speaker, input, id);

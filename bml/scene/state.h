@@ -5,7 +5,7 @@
 #include "bml/base/hash_map.h"
 #include "bml/config/profile.h"
 #include "bml/scene/scene.h"
-#include "bml/speaker/speaker.h"
+#include "bml/speaker/dry_run.h"
 
 /* Of JSON, in a `set` and in all that those have given one character. The ticking thread reads them at each `set`. */
 enum { MOST_SET_VALUES = 50000 };
@@ -70,6 +70,7 @@ struct Scene {
     Requests requests;
     Jobs jobs;
     EndedLines ended_lines;
+    DryRuns dry_runs;
 };
 
 /* Of the next step, which is when inputs act. */

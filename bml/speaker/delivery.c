@@ -12,6 +12,7 @@ static const double FADE_SECONDS = 0.004;
 Script script_copy(Arena *arena, const Script *script)
 {
     Script copy = *script;
+    copy.hint_count = 0; /* They are no business of the voice. */
     copy.text = arena_string(arena, script->text);
     copy.recording = script->recording != NULL ? arena_string(arena, script->recording) : NULL;
     copy.cues = arena_copy(arena, script->cues, script->cue_count, sizeof *script->cues);

@@ -1,10 +1,26 @@
 /* A line as an act of the timeline. */
 #include "bml/speaker/line.h"
 
-void speech_prepare(Speaker *speaker, Act *act)
+/* A value that is wrong does not silence the line. */
+static Performing read_performing(Act *act, const Profile *profile)
+{
+    static const Performing MEANINGS[] = {PERFORM_LIPS, PERFORM_ALL, PERFORM_BODY, PERFORM_LIPS, PERFORM_ALL};
+    int choice = 0;
+    Problem problem = {0};
+    if (!element_choice(act->behavior->element, "perform", NAMES("false", "true", "body", "0", "1"), &choice,
+                        &problem)) {
+        act_warn(act, CODE_CUSTOM_ATTRIBUTE, "%s (the line is only spoken)", problem.message);
+        act->approximate = true;
+    }
+    return say_rules_liveliness(profile->say) > 0 ? MEANINGS[choice] : PERFORM_LIPS;
+}
+
+void speech_prepare(Speaker *speaker, Act *act, const char *target)
 {
     Line *line = act->state = arena_alloc(act->arena, 1, sizeof *line), **link = &speaker->lines;
     *line = (Line){.act = act, .speaker = speaker, .announced = NAN, .cut = INFINITY, .volume = 1};
+    line->perform = read_performing(act, speaker->profile);
+    line->target = target;
     while (*link != NULL)
         link = &(*link)->next;
     *link = line;
@@ -49,4 +65,5 @@ void speech_release(Act *act)
         link = &(*link)->next;
     *link = line->next;
     text_free(&line->said.text);
+    say_memory_free(&line->performed);
 }

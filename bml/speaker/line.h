@@ -6,7 +6,7 @@
 #define GESTUS_SPEAKER_LINE_H
 
 #include "bml/math/tick.h"
-#include "bml/perform/say.h"
+#include "bml/perform/performance.h"
 #include "bml/speaker/speaker.h"
 #include "bml/speaker/tags.h"
 #include "bml/speech/text/prose.h"
@@ -15,6 +15,9 @@
 
 /* Seconds by which times may differ unheard. */
 #define UNHEARD 0.001
+
+/* The attribute `perform`: the lips alone; also the talking body; also gestures, head, brows and glances by rules. */
+typedef enum { PERFORM_LIPS, PERFORM_BODY, PERFORM_ALL } Performing;
 
 typedef struct Line Line;
 typedef struct LinePart LinePart;
@@ -27,12 +30,14 @@ typedef struct {
     Block *block;      /* of a clause; NULL for a whole line */
     uint64_t ticket;   /* of its job, while that is out */
     LinePart *awaited; /* what the voice has yet to say, or NULL */
+    const char *language;
+    Performance *performance; /* from its first sound on, if the line has moves chosen for it; else NULL */
 
     /* Its start, marks and end, from the first answer on. Times count from `offset`. */
     const char **syncs;
     Micros *times;
     size_t sync_count;
-    size_t timed, cued; /* how many have a real time and no estimate; and how many have had their moves */
+    size_t timed; /* how many have a real time and no estimate */
 
     double offset;  /* from the start of the line; NAN until a part has a place */
     size_t placed;  /* bytes of its text in such parts */
@@ -73,9 +78,6 @@ typedef struct {
     Prose prose;
     size_t text_bytes;
     double breath; /* before the next clause */
-    SayMemory performed;
-    const char *target; /* whom it addresses, or NULL */
-    bool tells_bml;
 } Stream;
 
 struct Line {
@@ -93,6 +95,10 @@ struct Line {
     bool has_begun;     /* some part has had a place */
     bool warned_late;
     double length; /* to the end of the last part that has a place */
+
+    Performing perform;
+    const char *target; /* whom it addresses, or NULL */
+    SayMemory performed;
 
     int parts_announced;
     Said said; /* by the parts that are over */

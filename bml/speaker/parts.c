@@ -49,6 +49,8 @@ static void free_part(Line *line, LinePart *part)
     }
     tags_end(&part->tags, line->act->stopped, part->number > 0, speaker->face);
     utterance_release(part->utterance);
+    if (part->ends_passage && part->passage != NULL)
+        performance_free(part->passage->performance);
     if (part->ends_passage && part->passage != NULL && part->passage->block != NULL)
         LIST_ADD(speaker->outbox->retired) = part->passage->block;
     free(part);

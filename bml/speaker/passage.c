@@ -142,13 +142,14 @@ static bool needs_real_times(const Block *block, const Behavior *speech)
     return block->constraint_count > 0;
 }
 
-/* What an author tied to a mark needs more notice than a part of a sentence gives. */
+/* What an author tied to a mark needs more notice than a part of a sentence gives. The BML of a whole line is
+ * sent before its prediction, so that needs all of its sound. */
 static Partition choose_partition(const Passage *passage)
 {
     const Block *block = passage->block != NULL ? passage->block : act_block(passage->line->act);
-    if (passage->block != NULL || block->automatic)
+    if (passage->block != NULL)
         return PARTITION_ANYWHERE;
-    if (needs_real_times(block, passage->speech))
+    if (block->tells_bml || needs_real_times(block, passage->speech))
         return PARTITION_NONE;
     return passage->speech->script->mark_count > 0 ? PARTITION_SENTENCES : PARTITION_ANYWHERE;
 }
@@ -167,7 +168,8 @@ void line_add_passage(Line *line, const Behavior *speech, Block *block, size_t s
     Passage *passage = part->passage = arena_alloc(arena, 1, sizeof *passage);
     *passage =
         (Passage){.line = line, .speech = speech, .arena = arena, .block = block, .awaited = part, .offset = NAN};
-    part->tags = tags_take(speech->script, arena, speaker->face);
+    passage->language = arena_string(arena, voice.language);
+    part->tags = tags_take(speech->script, arena, speaker->profile->face);
     part->to = strlen(speech->script->text);
     Work *work = voice_job_create(speech, &voice, choose_partition(passage), deliver);
     part->audio = passage->ticket = jobs_add(speaker->jobs, work, act->actor, passage);

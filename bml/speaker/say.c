@@ -3,26 +3,23 @@
 #include "bml/speech/text/prose.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-SaySpeaker say_speaker(const Config *config, const Profile *profile, const char *name, const char *target)
+SaySpeaker say_speaker(const Config *config, const Profile *profile, const char *target)
 {
     return (SaySpeaker){.rules = profile->say,
                         .face = profile->face,
                         .limits = &config->parse_limits,
-                        .name = name,
                         .language = profile->language,
-                        .target = target,
-                        .rate = profile->speech_rate};
+                        .target = target};
 }
 
-static bool compose(const Config *config, const Profile *profile, Input *input, Blocks *blocks, Problem *problem)
+static Block *make_block(const Config *config, const Profile *profile, const Input *input)
 {
-    Saying *saying = input->saying;
-    SaySpeaker speaker = say_speaker(config, profile, input->character, saying->target);
-    text_clear(&saying->bml);
-    say_compose(&speaker, NULL, input->command.block, text_string(&saying->plain), &saying->bml);
-    return parse_bml(saying->bml.bytes, saying->bml.length, true, &config->parse_limits, blocks, problem);
+    const Saying *saying = input->saying;
+    SaySpeaker speaker = say_speaker(config, profile, saying->target);
+    Block *block = say_block(&speaker, input->command.block, text_string(&saying->plain));
+    block->tells_bml = saying->tells_bml;
+    return block;
 }
 
 bool say_parse(const Config *config, Input *input, Problem *problem)
@@ -47,9 +44,8 @@ bool say_parse(const Config *config, Input *input, Problem *problem)
     const Profile *profile = config_profile(config, input->character);
     saying->rules = say_rules_retain(profile->say);
     saying->face = profile->face;
-    saying->rate = profile->speech_rate;
-    memcpy(saying->language, profile->language, sizeof saying->language);
-    return compose(config, profile, input, &input->blocks, problem);
+    LIST_ADD(input->blocks) = make_block(config, profile, input);
+    return true;
 }
 
 void saying_free(Saying *saying)
@@ -58,31 +54,24 @@ void saying_free(Saying *saying)
         return;
     say_rules_release(saying->rules);
     text_free(&saying->plain);
-    text_free(&saying->bml);
     free(saying);
-}
-
-static bool was_composed_for(const Saying *saying, const Profile *profile)
-{
-    return saying->rules == profile->say && saying->face == profile->face && saying->rate == profile->speech_rate &&
-           strcmp(saying->language, profile->language) == 0;
 }
 
 void say_begin(const Config *config, const Profile *profile, Input *input)
 {
-    Blocks again = {0};
-    if (!was_composed_for(input->saying, profile) && compose(config, profile, input, &again, &(Problem){0})) {
-        block_free(input->blocks.items[0]);
-        input->blocks.items[0] = again.items[0];
-    }
-    free(again.items);
-
-    input->blocks.items[0]->automatic = true;
+    if (input->saying->rules == profile->say && input->saying->face == profile->face)
+        return;
+    block_free(input->blocks.items[0]);
+    input->blocks.items[0] = make_block(config, profile, input);
 }
 
-void say_tell_bml(Outbox *outbox, const char *character, const char *block, uint64_t id, const Text *bml)
+void say_tell_bml(Outbox *outbox, const char *character, const char *block, uint64_t id, const Performance *performance,
+                  bool is_whole)
 {
+    Text bml = {0};
+    performance_write_bml(performance, is_whole ? block : NULL, &bml);
     Message *message = outbox_add(outbox, MESSAGE_PERFORMANCE, character, id);
     message->id = block != NULL ? arena_string(&outbox->arena, block) : NULL;
-    message->text = arena_string(&outbox->arena, text_string(bml));
+    message->text = arena_string(&outbox->arena, text_string(&bml));
+    text_free(&bml);
 }

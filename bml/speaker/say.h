@@ -2,29 +2,31 @@
 #ifndef GESTUS_SPEAKER_SAY_H
 #define GESTUS_SPEAKER_SAY_H
 
-#include "bml/perform/say.h"
+#include "bml/perform/performance.h"
 #include "bml/speaker/speaker.h"
 
 typedef struct Saying {
     const char *target; /* the command's; or NULL */
     bool plays, tells_bml;
-    Text plain, bml; /* of a whole line */
+    Text plain; /* of a whole line */
 
-    /* What it was composed for, which is the character as the config has it. */
+    /* What its tags and emoji were read for, which is the character as the config has it. */
     SayRules *rules;
     const FaceConfig *face;
-    char language[LONGEST_LANGUAGE + 1];
-    float rate;
 } Saying;
 
 /* Reads the command's own members, and gives a whole line its block. Any thread. */
 bool say_parse(const Config *config, Input *input, Problem *problem);
 void saying_free(Saying *saying);
 
-/* Readies the block of an input that starts a line: it may be composed again. */
+/* Readies the block of an input that starts a line: its text may be read again. */
 void say_begin(const Config *config, const Profile *profile, Input *input);
 
-SaySpeaker say_speaker(const Config *config, const Profile *profile, const char *name, const char *target);
-void say_tell_bml(Outbox *outbox, const char *character, const char *block, uint64_t id, const Text *bml);
+/* Without the name and seed, which only a performance needs. */
+SaySpeaker say_speaker(const Config *config, const Profile *profile, const char *target);
+
+/* The BML of a clause has no id, so that those of one line can be sent in turn. */
+void say_tell_bml(Outbox *outbox, const char *character, const char *block, uint64_t id, const Performance *performance,
+                  bool is_whole);
 
 #endif

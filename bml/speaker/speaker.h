@@ -10,12 +10,13 @@
 
 typedef struct Speaker {
     struct Line *lines;  /* in order of arrival */
-    struct Moves *moves; /* what accompanies streamed clauses, which may outlast their line; or NULL */
+    struct Moves *moves; /* the automatic ones, which may outlast their line; or NULL */
     size_t voice_jobs;   /* that are out */
     bool follows_ladder; /* the last sound that it heard has no phonemes */
 
     /* The character's and the scene's. */
     const char *name;
+    uint64_t seed; /* the scene's */
     const Config *config;
     const Profile *profile;
     Timeline *timeline;
@@ -51,9 +52,9 @@ void speaker_catch_up(const Speaker *speaker, Outbox *outbox);
 /* After its timeline. */
 void speaker_free(Speaker *speaker);
 
-/* ---- An act of speech. The first four do what a Kind's functions do. ---- */
+/* ---- An act of speech. The first four do what a Kind's functions do; `target` exists, or is NULL. ---- */
 
-void speech_prepare(Speaker *speaker, Act *act);
+void speech_prepare(Speaker *speaker, Act *act, const char *target);
 void speech_play(Act *act);
 double speech_next_break(const Act *act, double now);
 void speech_release(Act *act);

@@ -43,7 +43,6 @@ void stream_release(Line *line)
     if (line->stream->closer != 0)
         request_finish(line->speaker->requests, line->stream->closer - 1);
     prose_free(&line->stream->prose);
-    say_memory_free(&line->stream->performed);
 }
 
 /* ---- Text ---- */
@@ -79,7 +78,7 @@ static void add_clause(Line *line, Block *block, const Text *clause)
 {
     Stream *stream = line->stream;
     const Behavior *speech = block_find(block, "speech");
-    if (speech->script->text[0] == '\0' && block->behavior_count == 1) { /* It was an emoji that means nothing. */
+    if (speech->script->text[0] == '\0' && speech->script->hint_count == 0) { /* It was an emoji that means nothing. */
         block_free(block);
         return;
     }
@@ -91,35 +90,18 @@ static void add_clause(Line *line, Block *block, const Text *clause)
     line_add_passage(line, speech, block, 0);
 }
 
-static void compose_clause(Line *line, const Text *clause, Blocks *blocks, Problem *problem)
-{
-    const Speaker *speaker = line->speaker;
-    SaySpeaker performer = say_speaker(speaker->config, speaker->profile, speaker->name, line->stream->target);
-    Text bml = {0};
-    say_compose(&performer, &line->stream->performed, NULL, text_string(clause), &bml);
-    if (parse_bml(bml.bytes, bml.length, true, &speaker->config->parse_limits, blocks, problem))
-        *problem = blocks->items[0]->refusal;
-    if (line->stream->tells_bml && !problem->found)
-        say_tell_bml(speaker->outbox, speaker->name, line->act->block,
-                     speaker->requests->open.items[line->act->request].id, &bml);
-    text_free(&bml);
-}
-
 static void feed_voice(Line *line)
 {
     Text clause = {0};
     for (; line->stream->prose.plain.length > 0 && take_clause(line, &clause); text_clear(&clause)) {
-        Blocks blocks = {0};
-        Problem problem = {0};
-        compose_clause(line, &clause, &blocks, &problem);
-        if (!problem.found) {
-            add_clause(line, blocks.items[0], &clause);
+        SaySpeaker performer = say_speaker(line->speaker->config, line->speaker->profile, NULL);
+        Block *block = say_block(&performer, NULL, text_string(&clause));
+        if (!block->refusal.found) {
+            add_clause(line, block, &clause);
         } else {
-            act_warn(line->act, CODE_PARSING_FAILURE, "a clause is left out: %s", problem.message);
-            if (blocks.count > 0)
-                block_free(blocks.items[0]);
+            act_warn(line->act, CODE_PARSING_FAILURE, "a clause is left out: %s", block->refusal.message);
+            block_free(block);
         }
-        free(blocks.items);
     }
     text_free(&clause);
 }
@@ -262,11 +244,7 @@ void stream_open(Speaker *speaker, Input *input, uint64_t id)
     double look_ahead = speaker->profile->ladder->look_ahead;
     act->lead = line->silent ? look_ahead + 2 * TICK_TIME : fmax(act->lead, look_ahead);
     act_open(act);
-    if (input->saying != NULL) {
-        stream->prose.marks_stress = true;
-        stream->tells_bml = input->saying->tells_bml;
-        stream->target = input->saying->target != NULL ? arena_string(act->arena, input->saying->target) : NULL;
-    }
+    stream->prose.marks_stress = input->saying != NULL;
     if (command->more) /* Its sender may be waiting to send the rest. */
         act_answer_early(act);
     take_chunk(line, input, worded);

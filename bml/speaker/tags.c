@@ -15,8 +15,9 @@ static bool parts_words(char before, char after)
            strchr("([\"'", before) == NULL && after != '[' && after != '"' && !is_closing_punctuation(after);
 }
 
-/* Writes the text without its tags, still with single spaces. `moved` gets the new offset of each old one. */
-static void strip(const Face *face, const char *text, char *stripped, size_t *moved, Tags *tags)
+/* Writes the text without its tags, still with single spaces. `moved` gets the new offset of each old one, and
+ * `sources` the old offset of each tag. */
+static void strip(const FaceConfig *face, const char *text, char *stripped, size_t *moved, Tags *tags, size_t *sources)
 {
     size_t length = 0, at = 0;
     while (text[at] != '\0') {
@@ -34,6 +35,7 @@ static void strip(const Face *face, const char *text, char *stripped, size_t *mo
             length--;
         else if (length > 0 && parts_words(stripped[length - 1], text[at + taken]))
             stripped[length++] = ' ';
+        sources[tags->count] = at;
         tags->items[tags->count++] = (Tag){length, feeling};
         for (; taken > 0; taken--)
             moved[at++] = length;
@@ -45,7 +47,22 @@ static void strip(const Face *face, const char *text, char *stripped, size_t *mo
         moved[i] = moved[i] < moved[i + 1] ? moved[i] : moved[i + 1];
 }
 
-Tags tags_take(Script *script, Arena *arena, const Face *face)
+static void add_hints(Script *script, Arena *arena, const size_t *moved, const size_t *sources, size_t count)
+{
+    Hint *hints = arena_alloc(arena, script->hint_count + count + 1, sizeof *hints);
+    for (size_t i = 0; i < script->hint_count; i++) {
+        hints[i] = script->hints[i];
+        hints[i].offset = moved[hints[i].offset];
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *tag = script->text + sources[i];
+        hints[script->hint_count++] =
+            (Hint){HINT_TAG, moved[sources[i]], arena_substring(arena, tag, strcspn(tag, "]") + 1)};
+    }
+    script->hints = hints;
+}
+
+Tags tags_take(Script *script, Arena *arena, const FaceConfig *face)
 {
     size_t old_length = strlen(script->text), brackets = 0;
     for (const char *c = script->text; *c != '\0'; c++)
@@ -54,14 +71,16 @@ Tags tags_take(Script *script, Arena *arena, const Face *face)
         return (Tags){0};
     Tags tags = {.items = arena_alloc(arena, brackets, sizeof(Tag))};
     char *stripped = arena_alloc(arena, old_length + 1, 1);
-    size_t *moved = memory_zeroed(old_length + 1, sizeof *moved);
-    strip(face, script->text, stripped, moved, &tags);
+    size_t *moved = memory_zeroed(old_length + 1, sizeof *moved), *sources = memory_zeroed(brackets, sizeof *sources);
+    strip(face, script->text, stripped, moved, &tags, sources);
+    add_hints(script, arena, moved, sources, tags.count);
     script->text = stripped;
     for (size_t i = 0; i < script->mark_count; i++)
         script->marks[i].offset = moved[script->marks[i].offset];
     for (size_t i = 0; i < script->cue_count; i++)
         script->cues[i].offset = moved[script->cues[i].offset];
     free(moved);
+    free(sources);
     return tags;
 }
 

@@ -17,9 +17,9 @@ typedef struct {
     bool begun;
 } Tags;
 
-/* Takes the tags out of the script, so that they are neither spoken nor shown. Which names are emotions depends
- * on the character, so the parser cannot do this. */
-Tags tags_take(Script *script, Arena *arena, const Face *face);
+/* Takes the tags out of the script, so that they are neither spoken nor shown, and adds them to its hints. Which
+ * names are emotions depends on the character, so the parser cannot do this. */
+Tags tags_take(Script *script, Arena *arena, const FaceConfig *face);
 
 /* Takes off those from this offset on, and counts them from there. */
 Tags tags_split(Tags *tags, size_t offset);

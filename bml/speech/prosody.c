@@ -4,6 +4,7 @@
 
 #include "bml/math/easing.h"
 #include "bml/speech/contour.h"
+#include "bml/speech/lips/track.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,8 +15,9 @@ enum { PAUSE = 18, SHORTEST_BREAK = 8, NEIGHBOURHOOD = 70, LONGEST_NUCLEUS = 30,
 /* Frames. Less sound than this holds nothing to compare a syllable with. */
 enum { SHORTEST_SOUND = 25 };
 
-/* Decibels: the dip that parts two syllables, and how far under its peak a nucleus ends. */
-static const float DIP = 1.5F, NUCLEUS_DEPTH = 5;
+/* Decibels: the dip that parts two syllables; how far under its peak a nucleus ends; and how much softer than the
+ * others a close vowel is by nature, as in "huge". */
+static const float DIP = 1.5F, NUCLEUS_DEPTH = 5, CLOSE_VOWEL = 3;
 
 /* Prominence is in decibels. These are the worth of a semitone, a doubled length, and a vowel that the voice or
  * the client calls unstressed. */
@@ -114,6 +116,8 @@ static void read_syllables(Syllables *syllables, const Contour *contour, const U
         if (!phoneme_is_vowel(phoneme) || first >= end)
             continue;
         Syllable syllable = measure_syllable(contour, first, end);
+        Viseme shape = sound_find(phoneme->name)->viseme;
+        syllable.level += shape == VISEME_I || shape == VISEME_U ? CLOSE_VOWEL : 0;
         syllable.unstressed = marks_stress && !phoneme->stressed;
         if (contour->frames[syllable.peak].level > contour->quiet)
             LIST_ADD(*syllables) = syllable;

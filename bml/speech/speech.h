@@ -74,7 +74,8 @@ typedef struct {
 
 enum { LOWEST_SAMPLE_RATE = 4000, HIGHEST_SAMPLE_RATE = 192000, LONGEST_UTTERANCE_SECONDS = 1800 };
 
-/* Copies `parts` and works out the lips, which is too slow for a thread that ticks. NULL if they are inconsistent. */
+/* Copies `parts` and works out the lips and prosody, which is too slow for a thread that ticks. NULL if they are
+ * inconsistent. */
 const Utterance *utterance_create(const Utterance *parts, Problem *problem);
 const Utterance *utterance_retain(const Utterance *utterance);
 void utterance_release(const Utterance *utterance);

@@ -97,8 +97,8 @@ const Utterance *utterance_create(const Utterance *parts, Problem *problem)
     shared->parts.words = copy_items(&shared->arena, parts->words, parts->word_count, sizeof *parts->words);
     shared->parts.phonemes = copy_items(&shared->arena, parts->phonemes, parts->phoneme_count, sizeof *parts->phonemes);
     shared->parts.reading = parts->reading != NULL ? arena_string(&shared->arena, parts->reading) : NULL;
-    shared->track = track_create(&shared->parts);
     shared->prosody = prosody_measure(&shared->arena, &shared->parts);
+    shared->track = track_create(&shared->parts, &shared->prosody);
     shared->makeup_gain = sound_makeup_gain(&shared->parts);
     atomic_init(&shared->references, 1);
     return &shared->parts;

@@ -181,8 +181,6 @@ static void tell_miss(Plan *plan, const Tie *tie)
         return;
     if (act != NULL)
         act->missed = true;
-    if (plan->block->automatic)
-        return;
     Text written = {0};
     plan_put_tie(&written, plan, tie);
     plan_warn(plan, act != NULL ? act->behavior->id : NULL, tie->ref->line, CODE_TIME_NOT_MET,

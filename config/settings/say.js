@@ -29,12 +29,17 @@ const rule = group({
   on: choice("phrase", "stress", "focus", "emphasis", "clause", "list", "question", "exclamation").default("phrase"),
   priority: number(0, 10).default(5).about("The higher takes its room first."),
   rest: number(0, 600).about("The least seconds between two of its moves on a channel."),
-  lull: number(0, 600).about("The least seconds since any move on the channel."),
+  lull: number(0, 600).about("The least seconds from any other move on the channel."),
   negates: boolean.about("The rest of its clause is negated."),
   unlessNegated: boolean.about("It does not apply to a negated word."),
   eyeContact: boolean.about("No glance takes in its word."),
   emoji: signs,
-  gesture: move({ lexemes, amount: number(0, 2).default(1), hands: choice("own", "one", "any").default("own") }),
+  gesture: move({
+    lexemes,
+    amount: number(0, 2).default(1),
+    hands: choice("own", "one", "any").default("own"),
+    depicts: boolean.about("It plays only on a word that carries the point, and seldom."),
+  }),
   head: move({ lexemes, amount: share.default(0.5) }),
   face: move({
     lexemes,
@@ -53,9 +58,12 @@ const language = group({
 export default {
   say: group({
     enabled: boolean.default(true).ifNull(false).about("If false, text is only spoken."),
-    liveliness: number(0, 3).default(1).about("A factor on every perMinute, and on every chance below 1."),
+    liveliness: number(0, 3)
+      .default(1)
+      .about("From a newsreader at 0.4 to a storyteller at 2: how often and how largely it moves."),
     earliest: number(0, 5).default(0.45).ifNull(0).about("Seconds into a line before which no stroke of a hand falls."),
     lateness: number(0, 2).default(0.6).ifNull(0).about("Seconds by which a stroke, but no beat, may follow its word."),
+    depictionRest: number(0, 600).default(15).ifNull(0).about("The least seconds between two gestures that depict."),
     channels: group({
       gesture: channel(1.1, 30),
       head: channel(1.1, 30),

@@ -46,7 +46,7 @@ typedef struct {
     const PiperSymbol *symbols;
     Span *spans;
     size_t count;
-} Phrase;
+} PiperPhrase;
 
 static size_t word_end(const Word *word)
 {
@@ -77,7 +77,7 @@ static size_t end_of_phrase(const Speaker *speaker, size_t first)
 
 /* The phrase as eSpeak NG is to read it, with every word in its place. It would take a control character for a command,
  * and the dot of "Mr." for a stop. */
-static char *phrase_text(Speaker *speaker, const Phrase *phrase)
+static char *phrase_text(Speaker *speaker, const PiperPhrase *phrase)
 {
     const Word *words = speaker->words.items;
     size_t start = words[phrase->first_word].offset;
@@ -115,7 +115,7 @@ static bool is_punctuation(const PiperSymbol *symbol)
     return strchr(",.;:?!", symbol->name[0]) != NULL;
 }
 
-static bool plan_phrase(Speaker *speaker, Phrase *phrase, Problem *problem)
+static bool plan_phrase(Speaker *speaker, PiperPhrase *phrase, Problem *problem)
 {
     size_t count = phrase->end_word - phrase->first_word;
     const Word *words = speaker->words.items + phrase->first_word;
@@ -150,7 +150,7 @@ static void add_silence(Speaker *speaker, double seconds)
 }
 
 /* Without the silence that the model puts round the phrase. The margins are in the first span and the last. */
-static void place_spans(Speaker *speaker, Phrase *phrase)
+static void place_spans(Speaker *speaker, PiperPhrase *phrase)
 {
     const Delivery *deliveries = speaker->deliveries + phrase->first_word;
     phrase->spans = arena_alloc(&speaker->arena, phrase->count, sizeof(Span));
@@ -187,7 +187,7 @@ static bool extends(const Phoneme *phoneme, const PiperSymbol *symbol, char join
 }
 
 /* A space or a mark of stress is the start of the sound that follows it, and punctuation is silence. */
-static void add_timings(Speaker *speaker, const Phrase *phrase)
+static void add_timings(Speaker *speaker, const PiperPhrase *phrase)
 {
     const Span *spans = phrase->spans;
     size_t first = speaker->phonemes.count;
@@ -237,7 +237,7 @@ static double interpolate(const float *samples, double at)
 }
 
 /* Adds the sound of the spans from `first` up to `end`. */
-static bool add_sound(Speaker *speaker, const Phrase *phrase, size_t first, size_t end, Problem *problem)
+static bool add_sound(Speaker *speaker, const PiperPhrase *phrase, size_t first, size_t end, Problem *problem)
 {
     const Span *spans = phrase->spans;
     size_t from = spans[first].first - (spans[first].first > 0);
@@ -264,7 +264,7 @@ static bool add_sound(Speaker *speaker, const Phrase *phrase, size_t first, size
     return true;
 }
 
-static bool speak_phrase(Speaker *speaker, Phrase *phrase, Problem *problem)
+static bool speak_phrase(Speaker *speaker, PiperPhrase *phrase, Problem *problem)
 {
     arena_reset(&speaker->arena);
     if (!plan_phrase(speaker, phrase, problem))
@@ -304,7 +304,7 @@ static bool speak_all(Speaker *speaker, Problem *problem)
 {
     size_t at = 0;
     while (at < speaker->words.count && seconds_at(speaker, speaker->samples.count) <= LONGEST_UTTERANCE_SECONDS) {
-        Phrase phrase = {.first_word = at, .end_word = end_of_phrase(speaker, at)};
+        PiperPhrase phrase = {.first_word = at, .end_word = end_of_phrase(speaker, at)};
         speaker->pause += pause_before(speaker, at);
         if (!speak_phrase(speaker, &phrase, problem))
             return false;

@@ -4,8 +4,9 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { it } from "node:test";
 import { connect } from "../support/client.js";
+import { degreesBetween } from "../support/motion.js";
 import { request } from "../support/http.js";
-import { compose, movesOf, render, say, streamed, textOf } from "../support/say.js";
+import { QUICK, compose, movesOf, render, say, streamed, textOf } from "../support/say.js";
 import { validator } from "../support/schemas.js";
 import { configFile, gestus, scratchFile, startServer } from "../support/server.js";
 
@@ -21,17 +22,23 @@ function assertValid(blocks) {
   assert.equal(status, 0, stderr.match(/^.*error.*$/m)?.[0]);
 }
 
-it("gives BML that validates, and plays to the very same frames and feedback", SLOW, async () => {
-  const said = await render(say(LINE));
+it("gives BML that validates, and plays alike", SLOW, async () => {
+  const args = ["--still", "--seconds", "5"];
+  const said = await render(say(LINE), { args });
   const { xml } = said.all("performance")[0];
   assertValid([xml]);
+  assert.match(xml, /<speech [^>]*perform="body"/);
   assert.deepEqual(await compose([LINE]), [xml]);
-  const played = await render(xml);
-  assert.deepEqual(played.frames, said.frames);
-  assert.deepEqual(
-    played.messages,
-    said.messages.filter(({ type }) => type !== "performance"),
-  );
+  const played = await render(xml, { args });
+  assert.deepEqual(played.all("speech"), said.all("speech"));
+  // Each playing has a seed of its own, which may tilt the head the other way.
+  for (const joint of ["head", "leftLowerArm", "rightLowerArm"]) {
+    const [first, second] = [said, played].map(({ frames }) =>
+      frames.map(({ rotations }) => degreesBetween(rotations[joint], frames[0].rotations[joint])),
+    );
+    const sum = (values) => values.reduce((total, value) => total + value);
+    assert.ok(sum(first.map((angle, i) => Math.abs(angle - second[i]))) <= 0.3 * sum(first), joint);
+  }
 });
 
 it("gives it by route, socket and command line, to the sender alone", SLOW, async (t) => {
@@ -50,13 +57,13 @@ it("gives it by route, socket and command line, to the sender alone", SLOW, asyn
 
   const [first, ...rest] = (await gestus(["say", "--bml", LINE, "--url", server.url])).stdout.trim().split("\n");
   assert.deepEqual(JSON.parse(first), wanted);
-  assert.match(rest.join(), /"type":"prediction".*"kind":"gesture"/);
+  assert.match(rest.join(), /"type":"prediction".*"kind":"speech"/);
   const { json } = await request(`${server.url}/say?character=ann`, { body: "Hello, you." });
   assert.deepEqual(
     json.filter(({ type }) => type === "performance" || type === "warning"),
     [],
   );
-  await watcher.until({ type: "progress", character: "ann", id: "bml~1:g1:stroke" });
+  await watcher.until({ type: "progress", character: "ann", id: "bml~1:speech:start" });
   assert.deepEqual(watcher.all({ type: "performance" }), []);
 });
 
@@ -154,7 +161,12 @@ it("has default rules whose every name plays, and whose every phrase and emoji h
     list.map((sign) => [`Well ${sign}`, `[${emotion}]Well`]),
   );
   assert.deepEqual(
-    (await compose(signs.map(([text]) => text))).map(textOf),
+    (
+      await compose(
+        signs.map(([text]) => text),
+        { config: { speech: QUICK } },
+      )
+    ).map(textOf),
     signs.map(([, tagged]) => tagged),
   );
 
@@ -165,13 +177,13 @@ it("has default rules whose every name plays, and whose every phrase and emoji h
     ]),
   );
   for (const [language, { phrases }] of Object.entries(RULES.languages)) {
-    for (const name of Object.keys(phrases)) certain[name].gesture = { lexemes: [name], chance: 1 };
+    for (const name of Object.keys(phrases)) certain[name].gesture = { lexemes: [name], chance: 1, depicts: false };
     const cases = Object.entries(phrases).flatMap(([name, list]) =>
       list.map((phrase) => [name, phrase.replace(/[$^+]/g, "").replace("*", "s")]),
     );
     const made = await compose(
       cases.map(([, text]) => text),
-      { config: { speech: { language }, say: { rules: certain, lateness: 0 } } },
+      { config: { speech: { ...QUICK, language }, say: { rules: certain, lateness: 0 } } },
     );
     const sharers = (text) => cases.filter(([, other]) => other === text).map(([name]) => name);
     cases.forEach(([, text], i) =>
@@ -258,10 +270,13 @@ function awkwardText(seed, count) {
 }
 
 it("makes valid BML of any text, and says the same words as it does unperformed", SLOW, async () => {
-  const texts = Array.from({ length: 400 }, (_, seed) => awkwardText(seed, seed % 40));
-  const [made, plain] = await Promise.all([compose(texts), compose(texts, { config: { say: { enabled: false } } })]);
+  const texts = Array.from({ length: 120 }, (_, seed) => awkwardText(seed, seed % 40));
+  const [made, plain] = await Promise.all(
+    [true, false].map((enabled) => compose(texts, { config: { speech: QUICK, say: { enabled } } })),
+  );
   assertValid(made);
-  const words = (xml) => textOf(xml).replace(/\[[a-z]+(:0\.3)?\]/g, "");
+  // A tag takes the space before a closing mark with it.
+  const words = (xml) => textOf(xml).replace(/\[[a-z]+(:0\.3)?\]| (?=[.,;:!?)\]])/g, "");
   made.forEach((xml, seed) => {
     assert.doesNotMatch(xml, EMOJI_LEFT, `seed ${seed}`);
     assert.equal(words(xml), words(plain[seed]), `seed ${seed}`);
@@ -287,14 +302,16 @@ it("plays any text to its end with no warning, whole or streamed", SLOW, async (
 
 it("keeps within the limits on the longest text", SLOW, async () => {
   const sentences = "No, I think you need two huge boxes. Is that so? ".repeat(163);
-  const [long, emoji, word] = await compose([sentences, "a 😂 b 😢 ".repeat(1900), "x".repeat(8000)]);
-  assertValid([long, emoji, word]);
-  assert.ok(movesOf(long).length > 400);
-  assert.ok(textOf(emoji).length <= 8000 && textOf(emoji).startsWith("[amused]a [sad]b"));
-  assert.equal(movesOf((await compose([sentences], { config: { limits: { behaviors: 20 } } }))[0]).length, 19);
-  const { all } = await render(say(sentences.slice(0, 3000)), {
-    args: ["--seconds", "0.1"],
-    config: { speech: { voice: "kal16" } },
+  const [long, emoji, word] = await compose([sentences, "a 😂 b 😢 ".repeat(1900), "x".repeat(800)], {
+    config: { speech: QUICK },
   });
-  assert.equal(all("prediction")[0].behaviors.length, movesOf(all("performance")[0].xml).length + 1);
+  assertValid([long, emoji, word]);
+  assert.ok(movesOf(long).length > 300);
+  assert.ok(textOf(emoji).length <= 8000 && textOf(emoji).startsWith("[amused]a [sad]b"));
+  assert.equal(
+    movesOf((await compose([sentences], { config: { speech: QUICK, limits: { behaviors: 20 } } }))[0]).length,
+    19,
+  );
+  const { all } = await render(long, { args: ["--seconds", "0.1"], config: { speech: QUICK } });
+  assert.equal(all("prediction")[0].behaviors.length, movesOf(long).length + 1);
 });

@@ -1,9 +1,13 @@
 // What `say` makes of a text, and how that plays.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, it } from "node:test";
 import { Euler, MathUtils, Vector3 } from "three";
 import { degreesBetween, positions, quaternion } from "../support/motion.js";
-import { compose, movesOf, render, say, streamed, textOf } from "../support/say.js";
+import { QUICK, compose, movesOf, render, say, streamed, textOf } from "../support/say.js";
+import { scratchFile } from "../support/server.js";
+import { writeWav } from "../support/samples.js";
 
 const STILL = { args: ["--still"] };
 const PLAIN = { say: { enabled: false } };
@@ -12,6 +16,9 @@ const LECTURE =
   "and splits water molecules. The plant then uses that energy to build sugars from carbon dioxide, releasing oxygen. " +
   "Those sugars travel through the stem to the roots, where they are stored as starch for the winter months.";
 
+const VAGUE = /^(PALM_UP|FLICK|PLACE|CIRCLING|ASIDE|OFFER|CHOP|OPEN|FRAME|GATHER|BALANCE)$/;
+
+const gesturesOf = (xml) => movesOf(xml).filter(({ kind }) => kind === "gesture");
 const summary = (xml) => movesOf(xml).map(({ lexeme, word }) => `${lexeme ?? "glance"}@${word}`);
 const turn = (frame, joint) => new Euler().setFromQuaternion(quaternion(frame.rotations[joint]), "YXZ");
 const yaw = (frame, joint) => MathUtils.radToDeg(turn(frame, joint).y);
@@ -21,11 +28,11 @@ const highestHand = (take, from, to) =>
   Math.max(...between(take.frames, from, to).flatMap((frame) => ["left", "right"].map((s) => hand(take, frame, s).y)));
 const RAISED = 1;
 
-function wordIn(take, text) {
+function wordIn(take, text, after = 0) {
   const words = take
     .all("speech")
     .flatMap(({ time, words }) => words.map((word) => ({ ...word, start: time + word.start, end: time + word.end })));
-  return words.find((word) => word.text === text) ?? assert.fail(`"${text}" was not spoken`);
+  return words.find((word) => word.text === text && word.end > after) ?? assert.fail(`"${text}" was not spoken`);
 }
 
 describe("the moves", () => {
@@ -34,15 +41,15 @@ describe("the moves", () => {
     "The parcel has not arrived.": ["SHAKE@not"],
     "The parcel hasn’t arrived.": ["SHAKE@hasn’t"],
     "Yes, that is the one.": ["NOD@Yes"],
-    "I think you should go.": ["ME@I", "YOU@you"],
-    "[sad]Is it gone?": ["RAISE_BROWS@Is"],
-    "Where is the station?": ["RAISE_BROWS@Where"],
+    "It was **my** turn, and now it is **yours**.": ["ME@my", "YOU@yours"],
+    "[sad]Gone?": ["RAISE_BROWS@Gone"],
     "Well, I really don't know.": ["SHRUG@know", "SHAKE@don't"],
-    "The cave was huge, and its entrance was tiny.": ["LARGE@huge", "TINY@tiny"],
+    "The cave was huge, and its entrance was **tiny**.": ["TINY@tiny"],
+    "The cave behind the waterfall was huge.": ["LARGE@huge"],
     "Tea is cheap. On the other hand, coffee is quick.": ["CONTRAST@other"],
     "The recipe needs flour, butter, sugar and eggs.": ["LIST@flour"],
     "First, boil the water. Second, warm the pot.": ["COUNT_ONE@First", "COUNT_TWO@Second"],
-    "The box has three locks.": ["COUNT_THREE@three"],
+    "The plan needs three things.": ["COUNT_THREE@three"],
     "That was a **huge** mistake.": ["LARGE@huge"],
     "It is the **red** door on the corner.": ["RAISE_BROWS@red"],
     "It is the RED door on the corner.": ["RAISE_BROWS@RED"],
@@ -67,7 +74,10 @@ describe("the moves", () => {
     "It was cold, you know.": /YOU/,
     "Hello, Tom and Ann.": /LIST/,
     "Well, after lunch, the rain stopped and the sun came out.": /LIST/,
-    "No.": /BEAT|OFFER|NOD/,
+    "No.": /^(?!SHAKE@No$)/,
+    "It would fit between two doors.": /COUNT/,
+    "I said I would, and I did, and I told my sister that I had.": /ME@/,
+    "The first cave was huge. The second one was tiny. The third was narrow.": /(LARGE|TINY).*(TINY|NARROW)/,
     "The station is there.": /RAISE_BROWS/,
     "[angry]Hello, you are LATE!": /smile|RAISE_BROWS/,
     "Could the train from the coast be running late?": /glance/,
@@ -77,23 +87,23 @@ describe("the moves", () => {
     Object.values(UNWANTED).forEach((move, i) => assert.doesNotMatch(summary(made[i]).join(), move, made[i]));
   });
 
-  it("beat on stressed words and glance at clause starts, with room between them", async () => {
-    const take = await render(say(LECTURE), { args: ["--fps", "1"] });
-    const moves = movesOf(take.all("performance")[0].xml);
+  it("are conversational, on stressed words a few seconds apart, with glances at clause starts", async () => {
+    const [xml] = await compose([LECTURE]);
+    const take = await render(xml, { args: ["--fps", "1"] });
+    const moves = movesOf(xml);
     const { behaviors } = take.all("prediction").at(-1);
     const syncs = (id) => behaviors.find((behavior) => behavior.id === id).syncs;
-    const [speech] = take.all("speech");
-    const gestures = moves.filter(({ kind }) => kind === "gesture");
-    for (const { id, word } of gestures) {
+    const gestures = gesturesOf(xml);
+    for (const { id, word, lexeme } of gestures) {
+      assert.match(lexeme, VAGUE);
       assert.ok(word.length > 3, word);
-      const isWithin = ({ text, start, end }) => text === word && start < syncs(id).stroke && syncs(id).stroke < end;
-      assert.ok(speech.words.some(isWithin), `${id} falls in "${word}"`);
+      const stroke = syncs(id).stroke + take.all("speech")[0].time;
+      assert.ok(wordIn(take, word, stroke - 0.01).start <= stroke + 0.01, `${id} falls in "${word}"`);
     }
     const gaps = gestures.slice(1).map(({ id }, i) => syncs(id).stroke - syncs(gestures[i].id).stroke);
-    const perMinute = (60 * gestures.length) / syncs("speech").end;
-    assert.ok(perMinute > 12 && perMinute < 36, `${perMinute} a minute`);
-    assert.ok(Math.min(...gaps) > 0.6 && Math.max(...gaps) > 2.4, `runs and rests: ${gaps}`);
-    assert.ok(new Set(gestures.map(({ lexeme, mode }) => lexeme + mode)).size > 1);
+    const every = syncs("speech").end / gestures.length;
+    assert.ok(every > 3 && every < 5.5 && Math.min(...gaps) > 2.5, `every ${every} s: ${gaps}`);
+    assert.ok(new Set(gestures.map(({ lexeme }) => lexeme)).size > 2);
 
     const glances = moves.filter(({ kind }) => kind === "gaze");
     assert.ok(glances.length >= 3);
@@ -101,10 +111,70 @@ describe("the moves", () => {
     glances.slice(1).forEach((glance, i) => assert.notEqual(glance.offsetDirection, glances[i].offsetDirection));
   });
 
-  it("do not repeat a gesture for every pronoun, and keep the hand within a sentence", async () => {
-    const [xml] = await compose(["I said I would, and I did, and I told my sister that I had."]);
-    assert.equal(summary(xml).filter((move) => move.startsWith("ME@")).length, 1);
-    assert.equal(new Set(movesOf(xml).flatMap(({ mode }) => mode?.match(/LEFT|RIGHT/) ?? [])).size, 1);
+  it("show habits: a leading hand for each name, and favourite gestures", async () => {
+    const config = { speech: QUICK, say: { liveliness: 2, rules: { breadth: { gesture: { chance: 0 } } } } };
+    const commonest = (items) =>
+      items.toSorted((a, b) => items.filter((x) => x === b).length - items.filter((x) => x === a).length)[0];
+    const texts = LECTURE.split(/(?<=\.) /).flatMap((sentence) => [sentence, `Of late, ${sentence} ${sentence}`]);
+    const habits = [];
+    for (const character of ["ada", "bea", "cy", "dan", "eve", "default"]) {
+      const gestures = (await compose(texts, { config, character })).flatMap(gesturesOf);
+      habits.push({
+        hand: commonest(gestures.map(({ mode }) => mode)),
+        lexeme: commonest(gestures.map(({ lexeme }) => lexeme)),
+      });
+    }
+    assert.deepEqual(new Set(habits.map(({ hand }) => hand)), new Set(["LEFT_HAND", "RIGHT_HAND"]));
+    assert.ok(new Set(habits.map(({ lexeme }) => lexeme)).size >= 3, JSON.stringify(habits));
+  });
+});
+
+describe("a speech of your own", () => {
+  const speech = (attributes, text) => `<bml><speech id="s" ${attributes}><text>${text}</text></speech></bml>`;
+  const only = (rules) => ({ say: { channels: { gesture: { perMinute: 0 }, gaze: { perMinute: 0 } }, rules } });
+
+  it("is performed only if it asks", async () => {
+    const wave = async (attributes) => highestHand(await render(speech(attributes, "Hello there!"), STILL), 0, 99);
+    assert.ok((await wave('perform="true"')) > 1.3);
+    for (const attributes of ["", 'perform="false"', 'perform="body"']) assert.ok((await wave(attributes)) < RAISED);
+  });
+
+  it("is still spoken if its attributes are wrong", async () => {
+    const { all } = await render(speech('perform="bdy" target="nobody"', "Hello."), {
+      strict: false,
+      args: ["--fps", "1"],
+    });
+    assert.deepEqual(
+      all("warning")
+        .map(({ code }) => code)
+        .sort(),
+      ["CUSTOM_ATTRIBUTE_NOT_SUPPORTED", "NO_SUCH_TARGET"],
+    );
+    assert.equal(all("speech").length, 1);
+  });
+
+  it("has the strokes of a recording without text on its loud syllables", async () => {
+    const [rate, syllable, loud] = [8000, 0.2, [4, 14, 21]];
+    const sound = Array.from({ length: 26 * syllable * rate }, (_, i) => {
+      const [index, along] = [Math.floor(i / rate / syllable), ((i / rate) % syllable) / 0.14];
+      const tone = [1, 2, 3, 4, 5, 6].reduce((sum, k) => sum + Math.sin((2 * Math.PI * 150 * k * i) / rate) / k, 0);
+      return [
+        along < 1 ? Math.round((loud.includes(index) ? 12000 : 3000) * Math.sqrt(Math.sin(Math.PI * along)) * tone) : 0,
+      ];
+    });
+    const nod = { rest: 0, head: { lexemes: ["NOD"], amount: 0.6, chance: 1 } };
+    const audio = scratchFile("line.wav", writeWav(rate, sound));
+    const block = join(dirname(audio), "line.xml");
+    writeFileSync(block, speech('perform="true" audio="line.wav"', ""));
+    const take = await render({ type: "create" }, { args: ["--still", block], config: only({ accent: nod }) });
+    const [{ time: start }] = take.all("speech");
+    for (const index of loud) {
+      const peak = start + index * syllable + 0.05;
+      const [lowest] = between(take.frames, peak - 0.6, peak + 0.6).sort(
+        (a, b) => turn(b, "head").x - turn(a, "head").x,
+      );
+      assert.ok(Math.abs(lowest.time - peak) < 0.06, `the nod is at ${lowest.time}, the syllable at ${peak}`);
+    }
   });
 });
 
@@ -127,8 +197,8 @@ describe("emoji", () => {
   it("show on the face, set the style of gestures, and are never spoken", async () => {
     const smile = ({ frames }) => Math.max(...frames.map(({ weights }) => weights.mouthSmileLeft ?? 0));
     const [plain, sad, happy, off] = await Promise.all([
-      ...["", " 😢", " 😀"].map((emoji) => render(say(`The parcel came today.${emoji}`), STILL)),
-      render(say("The parcel came today. 😀"), { ...STILL, config: PLAIN }),
+      ...["", " 😢", " 😀"].map((emoji) => render(say(`The parcel came **today**.${emoji}`), STILL)),
+      render(say("The parcel came **today**. 😀"), { ...STILL, config: PLAIN }),
     ]);
     for (const take of [sad, happy, off]) assert.deepEqual(take.all("speech"), plain.all("speech"));
     assert.ok(smile(happy) > smile(plain) + 0.25);
@@ -156,7 +226,7 @@ for (const [how, send] of Object.entries({ whole: say, streamed })) {
     it("put the hand on the chest for me, and towards the target for you", async () => {
       const box = { type: "target", name: "bob", position: [2, 1.5, 1] };
       const take = await render(
-        [box, ...[send("It was given to me, so it can be lent to you", { target: "bob" })].flat()],
+        [box, ...[send("It was given to **me**, so it can be lent to **you**", { target: "bob" })].flat()],
         STILL,
       );
       const at = (word) =>
@@ -236,7 +306,9 @@ for (const [how, send] of Object.entries({ whole: say, streamed })) {
 }
 
 it("remembers across the clauses of a streamed line, and takes an emoji with its sentence", async () => {
-  const take = await render(streamed("Hello! 😀 Hello again. Hello, the garden is open."), { args: ["--fps", "1"] });
+  const take = await render(streamed("Hello! 😀 Hello again. Hello, the garden is **open**."), {
+    args: ["--fps", "1"],
+  });
   const clauses = take.all("performance").map(({ xml }) => xml);
   assert.equal(textOf(clauses[0]), "[happy]Hello!");
   assert.equal(clauses.join().match(/WAVE/g).length, 1);
@@ -255,13 +327,14 @@ describe("the rules", () => {
   const TEXT = "Nein, das ist kein großes Haus.";
   const speaks = (language) => ({ config: { speech: { language } } });
 
-  it("are those of the character's language, and any other still gets beats", async () => {
+  it("are those of the character's language, and any other still gets gestures", async () => {
     assert.ok(summary((await compose([TEXT], speaks("de-AT")))[0]).includes("SHAKE@Nein"));
-    const [finnish, greek] = await compose(
-      ["No niin, tämä on meidän kaunis talomme.", "Αυτό είναι το όμορφο σπίτι."],
-      speaks("fi"),
-    );
-    for (const xml of [finnish, greek]) assert.match(summary(xml).join(), /(BEAT|OFFER)@\p{L}{4}/u);
+    const [finnish] = await compose(["No niin, tämä on meidän kaunis talomme järven rannalla."], speaks("fi"));
+    const [greek] = await compose(["Αυτό είναι το όμορφο σπίτι μας δίπλα στη θάλασσα."]);
+    for (const xml of [finnish, greek]) {
+      assert.match(gesturesOf(xml)[0].lexeme, VAGUE);
+      assert.match(gesturesOf(xml)[0].word, /\p{L}{4}/u);
+    }
     assert.doesNotMatch(finnish, /SHAKE/);
   });
 
@@ -283,10 +356,11 @@ describe("the rules", () => {
     assert.ok(calm.includes("SALUTE@matey") && !calm.includes("SHAKE@no"));
   });
 
-  it("make more moves the livelier they are", async () => {
-    const counts = [];
+  it("make more and larger gestures the livelier they are", async () => {
+    const made = [];
     for (const liveliness of [0.4, 1, 2])
-      counts.push(movesOf((await compose([LECTURE], { config: { say: { liveliness } } }))[0]).length);
-    assert.ok(counts[0] < counts[1] && counts[1] < counts[2], `${counts}`);
+      made.push(gesturesOf((await compose([LECTURE], { config: { say: { liveliness } } }))[0]));
+    const size = (gestures) => gestures.reduce((sum, { amount }) => sum + Number(amount), 0) / gestures.length;
+    for (const i of [1, 2]) assert.ok(made[i].length > made[i - 1].length && size(made[i]) > size(made[i - 1]), `${i}`);
   });
 });

@@ -27,6 +27,9 @@ export async function render(input, { args = [], config, later = {}, strict = tr
   return { status, messages, all, frames: printed.filter(isFrame).map((line) => JSON.parse(line)) };
 }
 
+/** A voice that is quick, for tests that have many lines said. */
+export const QUICK = { voice: "kal16" };
+
 /** The BML that each text would get, with nothing played. */
 export async function compose(texts, { config, before = [], ...members } = {}) {
   const commands = [...before, ...texts.map((text) => say(text, { play: false, ...members }))];

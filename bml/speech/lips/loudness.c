@@ -1,4 +1,4 @@
-/* How loud an utterance is from moment to moment, and which of its syllables stand out. */
+/* How loud an utterance is from moment to moment, and how its accents swell. */
 #include "bml/math/easing.h"
 #include "bml/speech/lips/track.h"
 
@@ -9,7 +9,7 @@
 /* Amplitudes, of full scale. Loudness is relative to the utterance's own, unless all of it is faint. */
 static const float FAINT = 0.04F, NOISE_FLOOR = 0.001F;
 
-/* Seconds. An accent is the strongest syllable this far to each side. */
+/* Seconds. The face marks only an accent that is the strongest this far to each side. */
 static const float ACCENT_SPACING = 0.7F, ACCENT_RISE = 0.2F, ACCENT_FALL = 0.5F;
 
 float track_mean(const float *values, size_t row_count, double start, double end)
@@ -70,43 +70,31 @@ void track_measure_loudness(const Utterance *utterance, float *loudness, size_t 
     }
 }
 
-static float prominence(const Phoneme *phoneme, const float *loudness, size_t row_count)
+static bool stands_out(const Prosody *prosody, size_t at)
 {
-    if (!phoneme->stressed)
-        return 0;
-    float length = lesser((phoneme->end - phoneme->start) / 0.14F, 1);
-    return track_mean(loudness, row_count, phoneme->start, phoneme->end) * (0.4F + 0.6F * length);
-}
-
-static bool is_accent(const Utterance *utterance, const float *scores, size_t at)
-{
-    const Phoneme *phonemes = utterance->phonemes;
-    for (size_t i = at; i-- > 0 && phonemes[at].start - phonemes[i].start < ACCENT_SPACING;)
-        if (scores[i] >= scores[at])
+    const Accent *accents = prosody->accents;
+    for (size_t i = at; i-- > 0 && accents[at].time - accents[i].time < ACCENT_SPACING;)
+        if (accents[i].strength >= accents[at].strength)
             return false;
-    for (size_t i = at + 1; i < utterance->phoneme_count && phonemes[i].start - phonemes[at].start < ACCENT_SPACING;
-         i++)
-        if (scores[i] > scores[at])
+    for (size_t i = at + 1; i < prosody->accent_count && accents[i].time - accents[at].time < ACCENT_SPACING; i++)
+        if (accents[i].strength > accents[at].strength)
             return false;
     return true;
 }
 
-void track_measure_emphasis(const Utterance *utterance, const float *loudness, float *emphasis, size_t row_count)
+void track_measure_emphasis(const Prosody *prosody, float *emphasis, size_t row_count)
 {
-    float *scores = memory_zeroed(utterance->phoneme_count, sizeof *scores);
-    for (size_t i = 0; i < utterance->phoneme_count; i++)
-        scores[i] = prominence(&utterance->phonemes[i], loudness, row_count);
-    for (size_t i = 0; i < utterance->phoneme_count; i++) {
-        if (scores[i] == 0 || !is_accent(utterance, scores, i))
+    for (size_t i = 0; i < prosody->accent_count; i++) {
+        if (!stands_out(prosody, i))
             continue;
-        double peak = utterance->phonemes[i].start + 0.03;
+        double peak = prosody->accents[i].time;
+        float height = 0.4F + 0.6F * prosody->accents[i].strength;
         size_t end = track_row(peak + ACCENT_FALL, row_count);
         for (size_t row = track_row(peak - ACCENT_RISE, row_count); row < end; row++) {
             float after = (float)(track_time(row) - peak);
             float swell = ease(after < 0 ? 1 + after / ACCENT_RISE : 1 - after / ACCENT_FALL);
             float edge = (float)(row < row_count - 1 - row ? row : row_count - 1 - row) / TRACK_RATE;
-            emphasis[row] = greater(emphasis[row], scores[i] * swell * ease(edge / (float)LIPS_MARGIN));
+            emphasis[row] = greater(emphasis[row], height * swell * ease(edge / (float)LIPS_MARGIN));
         }
     }
-    free(scores);
 }

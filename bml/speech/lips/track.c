@@ -159,8 +159,6 @@ static void follow_phonemes(Work *work, const Utterance *utterance)
     finish_blend(work, CHANNEL_JAW, SUM_JAW, 0.04F);
     finish_blend(work, CHANNEL_ROUNDING, SUM_ROUNDING, 0.06F);
     lay_contacts(work);
-    track_measure_emphasis(utterance, work->channels[CHANNEL_LOUDNESS], work->channels[CHANNEL_EMPHASIS],
-                           work->row_count);
 }
 
 /* All that can be done for sound that comes without phonemes. */
@@ -186,7 +184,7 @@ static Track pack(Work *work)
     return track;
 }
 
-Track track_create(const Utterance *utterance)
+Track track_create(const Utterance *utterance, const Prosody *prosody)
 {
     Work work = {.row_count =
                      (size_t)(((double)utterance->sample_count / utterance->rate + 2 * LIPS_MARGIN) * TRACK_RATE) + 1};
@@ -194,6 +192,7 @@ Track track_create(const Utterance *utterance)
     for (int channel = 0; channel < WORK_COUNT; channel++)
         work.channels[channel] = values + (size_t)channel * work.row_count;
     track_measure_loudness(utterance, work.channels[CHANNEL_LOUDNESS], work.row_count);
+    track_measure_emphasis(prosody, work.channels[CHANNEL_EMPHASIS], work.row_count);
     if (utterance->phoneme_count > 0)
         follow_phonemes(&work, utterance);
     else

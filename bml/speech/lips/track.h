@@ -2,7 +2,7 @@
 #ifndef GESTUS_SPEECH_LIPS_TRACK_H
 #define GESTUS_SPEECH_LIPS_TRACK_H
 
-#include "bml/speech/speech.h"
+#include "bml/speech/prosody.h"
 
 enum { TRACK_RATE = 200 };
 
@@ -28,11 +28,11 @@ static inline size_t track_row(double time, size_t row_count)
 }
 
 /* The utterance has been validated. Free the rows. */
-Track track_create(const Utterance *utterance);
+Track track_create(const Utterance *utterance, const Prosody *prosody);
 
 /* Fill a value for each row, 0 to 1. */
 void track_measure_loudness(const Utterance *utterance, float *loudness, size_t row_count);
-void track_measure_emphasis(const Utterance *utterance, const float *loudness, float *emphasis, size_t row_count);
+void track_measure_emphasis(const Prosody *prosody, float *emphasis, size_t row_count);
 
 /* The mean of a channel between two times. */
 float track_mean(const float *values, size_t row_count, double start, double end);

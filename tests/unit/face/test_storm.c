@@ -64,7 +64,8 @@ static void converse(Storm *storm)
     else if (event < 2)
         face_line_begin(face, event == 0);
     storm->in_line ^= event < 2;
-    if (event > 190 && storm->in_line && face_read_tag(face, TAGS[pick(storm, COUNT_OF(TAGS))], &feeling) > 0)
+    if (event > 190 && storm->in_line &&
+        face_read_tag(storm->sim->config, TAGS[pick(storm, COUNT_OF(TAGS))], &feeling) > 0)
         face_line_reach(face, feeling);
     if (event == 2)
         storm->sim->moment.state = (FaceState)pick(storm, FACE_STATE_COUNT);

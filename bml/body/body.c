@@ -17,6 +17,8 @@
 #include "bml/body/drivers/gesture_prepare.h"
 #include "bml/body/drivers/head.h"
 #include "bml/body/drivers/posture.h"
+#include "bml/body/drivers/talk.h"
+#include "bml/body/drivers/talk_hands.h"
 #include "bml/body/drivers/walk.h"
 #include "bml/body/pipeline/contracts.h"
 
@@ -41,7 +43,9 @@ struct Body {
     Gaze gaze;
     Walk walk;
     Ambient ambient;
+    Talk talk;
     Arm arms[SIDE_COUNT];
+    TalkHands talk_hands;
     Head head;
     Posture posture;
 };
@@ -98,6 +102,7 @@ static void step_animation(Body *body)
         layer->streamed_arms[side] = animation->stream.channels[joint_on(side, JOINT_UPPER_ARM)].weight.value;
     carry(body, streamed);
     layer->active = clips_step(&animation->clips, &body->in, &played) || animation->stream.streaming;
+    layer->plays_clip = animation->clips.playback_count > 0;
     carry(body, played);
     if (!layer->active) {
         layer->head_weight = 0;
@@ -144,10 +149,12 @@ static void step_drivers(Body *body)
         step_animation(body);
     posture_step(&body->posture, in, &layers->posture);
     ambient_step(&body->ambient, in, &layers->ambient);
+    talk_step(&body->talk, in, &layers->talk);
     if (!in->begun)
         settle_gaze(body);
     gaze_step(&body->gaze, in, &layers->gaze);
     head_step(&body->head, in, &layers->head);
+    talk_hands_step(&body->talk_hands, in, layers->talk_hands);
     gesture_step(body->arms, in, layers->arms);
     walk_step(&body->walk, in, &layers->walk);
     if (layers->animation.active)
@@ -190,6 +197,7 @@ void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
     Inputs *in = &body->in;
     in->moment = *moment;
     advance_clocks(in);
+    affect_step(&in->affect, moment->emotion);
     ownership_follow_settings(&in->ownership, in);
     step_drivers(body);
     CONTRACT(layers_are_valid(&in->layers));
@@ -221,6 +229,9 @@ Body *body_create(const BodyConfig *config, uint64_t seed, bool still)
     in->coexistence = coexistence_defaults();
     in->layers.animation.eyes_moved = -INFINITY;
     ambient_start(&body->ambient, random_derive(seed, "ambient"));
+    in->habits = habits_of(random_derive(seed, "habits"));
+    talk_start(&body->talk, random_derive(seed, "talk"));
+    body->talk_hands.random.state = random_derive(seed, "hands");
     head_start(&body->head, random_derive(seed, "listening"));
     body->gaze.random.state = random_derive(seed, "gaze");
     body_configure(body, config);
@@ -254,6 +265,17 @@ void body_coexist(Body *body, const Coexistence *settings)
 const Skeleton *body_skeleton(const Body *body)
 {
     return &body->in.figure.skeleton;
+}
+
+void body_set_hand(Body *body, Side hand)
+{
+    body->in.habits.hand = hand;
+}
+
+void body_feel(Body *body, const char *style)
+{
+    affect_set_style(&body->in.affect,
+                     style != NULL ? library_find(&body->in.config->styles, style, NULL, NULL) : NULL);
 }
 
 void body_place(Body *body, const float position[3], float yaw_degrees)

@@ -9,6 +9,7 @@
 #include "bml/assets/clip/clip.h"
 #include "bml/base/base.h"
 #include "bml/rig/rig.h"
+#include "bml/speech/outlook.h"
 
 /* ---- Config: immutable, so characters and threads may share one. ---- */
 
@@ -33,6 +34,12 @@ void body_destroy(Body *body);
 void body_configure(Body *body, const BodyConfig *config);
 const Skeleton *body_skeleton(const Body *body);
 
+/* Its other habits come from its seed. It is right-handed until this. */
+void body_set_hand(Body *body, Side hand);
+
+/* The gesture style in which its emotion shows in its posture and pace; NULL or an unknown one for none. */
+void body_feel(Body *body, const char *style);
+
 /* Puts it elsewhere at once. A `yaw` of 90 degrees faces +X. */
 void body_place(Body *body, const float position[3], float yaw_degrees);
 
@@ -42,13 +49,17 @@ void body_return_to_neutral(Body *body);
 typedef enum { MANNER_IDLE, MANNER_LISTENING, MANNER_AWAITING, MANNER_SPEAKING } Manner;
 
 typedef struct {
-    double now;         /* seconds; it may leap ahead after a freeze */
-    double act_time;    /* the clock of the acts' sync times; it stands still during a pause */
-    float presence;     /* eases from 1 to 0 in a freeze: at 0 only the posture is left */
-    Manner manner;      /* colours the idle motion: a listener nods, a speaker glances away */
-    float voice;        /* loudness of its own speech, 0 to 1 */
-    const float *other; /* where the eyes of the person it talks with are */
-    const vec3 *turns;  /* for each joint, a rotation vector that emotes add; or NULL */
+    double now;                  /* seconds; it may leap ahead after a freeze */
+    double act_time;             /* the clock of the acts' sync times; it stands still during a pause */
+    float presence;              /* eases from 1 to 0 in a freeze: at 0 only the posture is left */
+    Manner manner;               /* colours the idle motion: a listener nods, a speaker glances away */
+    const SpeechOutlook *speech; /* its own; or NULL */
+    const SpeechOutlook *heard;  /* that of a character who addresses it; or NULL */
+    float liveliness;            /* of its talking: 1 is ordinary, and at 0 its hands stay down */
+    float emotion;               /* how strongly it feels that of body_feel, 0 to 1 */
+    const float *other;          /* where the eyes of the person it talks with are */
+    bool faces_other;            /* wherever they stand, since one of the two addresses the other */
+    const vec3 *turns;           /* for each joint, a rotation vector that emotes add; or NULL */
 } BodyMoment;
 
 /* What the face needs to know of the eyes. */
@@ -56,6 +67,7 @@ typedef struct {
     float yaw[SIDE_COUNT], pitch[SIDE_COUNT]; /* radians in the head; positive is to its left, and up */
     float shift;                              /* radians of a gaze shift that began in this step, else 0 */
     vec3 position;                            /* between the eyes, in the scene */
+    const float *target;                      /* the moving point that a gaze has them on, or NULL */
 } BodyEyes;
 
 /* One tick. Allocates nothing. */

@@ -325,3 +325,15 @@ bool face_name_switched(Face *face, const char *const *names, int count)
     overrides_configure(face);
     return true;
 }
+
+uint64_t face_emotion(const Face *face, float *amount)
+{
+    *amount = face->feelings.strongest.amount;
+    return face->feelings.strongest.key;
+}
+
+const char *face_emotion_name(const Face *face, uint64_t emotion)
+{
+    const Emotion *found = library_emotion_by_key(face->config, emotion);
+    return found != NULL ? found->name : NULL;
+}

@@ -114,10 +114,17 @@ typedef struct {
     uint64_t key;      /* of the emotion that is furthest on */
 } ActiveActs;
 
+static void note_strength(Feelings *feelings, uint64_t key, float amount)
+{
+    if (amount > feelings->strongest.amount)
+        feelings->strongest = (Feeling){.key = key, .amount = amount};
+}
+
 static ActiveActs notice_acts(Feelings *feelings, const FaceConfig *config, FaceQueue *queue, const FaceMoment *moment)
 {
     ActiveActs active = {0};
     feelings->acted = 0;
+    feelings->strongest = (Feeling){0};
     for (size_t i = 0; i < queue->stack.count; i++) {
         FaceAct *act = queue->stack.items[i];
         if (act->kind == ACT_REPEATER)
@@ -128,6 +135,7 @@ static ActiveActs notice_acts(Feelings *feelings, const FaceConfig *config, Face
             continue;
         notice_emotion(feelings, config, act, moment);
         feelings->acted = greater(feelings->acted, level_of(act));
+        note_strength(feelings, act->key, level_of(act));
         if (has_face && moment->act_time <= act->times[2]) {
             active.emotion = true;
             active.key = act->key;
@@ -198,6 +206,9 @@ void feelings_step(Feelings *feelings, const FaceConfig *config, FaceQueue *queu
     if (palette != NULL)
         wish(feelings, config, demeanor, (int)state, feelings->demeanor.first ? palette->fade_in : palette->crossfade);
     follow_wishes(feelings, config);
+    for (const EmotionState *felt = feelings->felt; felt < feelings->felt + feelings->felt_count; felt++)
+        if (felt->source >= SOURCE_MOOD)
+            note_strength(feelings, felt->key, felt->level.value);
 }
 
 static void paint_felt(const EmotionState *felt, float bones, float *weights, Blend *blend)

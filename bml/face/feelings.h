@@ -47,7 +47,8 @@ typedef struct {
 typedef struct {
     int felt_count, open_lines;
     bool ends_neutral;
-    float acted; /* how far an emotion's act is on */
+    float acted;       /* how far an emotion's act is on */
+    Feeling strongest; /* of those that a line, an act or the mood shows; its key is 0 if there is none */
     Random mood_chance, demeanor_chance;
     Demeanor demeanor;
     Mood mood;

@@ -12,14 +12,6 @@ static const double HOLD = 0.6, RETRACTION = 0.8, LEAST_RETRACTION = 0.1;
 
 /* ---- Behaviors ---- */
 
-static const char *style_at(const SayRules *rules, const Token *token)
-{
-    for (size_t i = 0; i < rules->styles.count && token != NULL; i++)
-        if (name_matches(rules->styles.items[i].emotion, token->emotion))
-            return rules->styles.items[i].style;
-    return NULL;
-}
-
 static void set_text(Arena *arena, Element *element, const char *name, const char *value)
 {
     element_set(arena, element, name, value != NULL ? arena_string(arena, value) : NULL);
@@ -33,7 +25,8 @@ const Behavior *cue_behavior(Performance *performance, const Cue *cue, Arena *ar
     Element *element = element_add_child(arena, &(Element){0}, KINDS[channel]);
     set_text(arena, element, "yields", channel != CHANNEL_FACE ? "true" : NULL);
     if (channel == CHANNEL_GESTURE) {
-        set_text(arena, element, "emotion", style_at(performance->rules, cue->token));
+        set_text(arena, element, "emotion",
+                 cue->token != NULL ? say_rules_style(performance->rules, cue->token->emotion) : NULL);
         set_text(arena, element, "target", performance->target);
         set_text(arena, element, "mode", cue->mode);
     }

@@ -168,3 +168,11 @@ float say_rules_liveliness(const SayRules *rules)
 {
     return rules->enabled ? rules->liveliness : 0;
 }
+
+const char *say_rules_style(const SayRules *rules, const char *emotion)
+{
+    for (size_t i = 0; i < rules->styles.count; i++)
+        if (name_matches(rules->styles.items[i].emotion, emotion))
+            return rules->styles.items[i].style;
+    return NULL;
+}

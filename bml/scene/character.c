@@ -26,8 +26,9 @@ Character *character_create(Scene *scene, const char *name, Target *target)
     const Profile *profile = config_profile(scene->config, name);
     *character = (Character){
         .scene = scene, .name = memory_copy_string(name), .profile = profile, .target = target, .presence = 1};
-    character->partner = scene_find_target(scene, "user");
+    character->user = scene_find_target(scene, "user");
     character->body = body_create(profile->body, random_derive(seed, "body"), scene->still);
+    body_set_hand(character->body, (random_derive(0, name) & 3) == 0 ? SIDE_LEFT : SIDE_RIGHT);
     character->face = face_create(profile->face, random_derive(seed, "face"), scene->still);
     character->timeline =
         timeline_create(&TIMELINE_HOST, character, &scene->time_changes, random_derive(seed, "blocks"));
@@ -159,18 +160,17 @@ static void move(Character *character, const Lips *lips)
                        .act_time = act_time,
                        .presence = presence,
                        .manner = lips != NULL ? MANNER_SPEAKING : character->state,
-                       .voice = lips != NULL ? lips->loudness : 0,
-                       .other = character->partner->position,
                        .turns = face_turns(character->face)};
+    conversation_inform(character, &body);
     BodyEyes eyes;
     body_step(character->body, &body, &character->pose, &eyes);
     acts_follow_body(character);
+    conversation_address(character, eyes.target);
     glm_vec3_copy(eyes.position, character->target->position);
 
     FaceMoment face = {.now = now, .act_time = act_time, .presence = presence, .lips = lips, .gaze_shift = eyes.shift};
-    face.state = character->state == MANNER_LISTENING  ? FACE_LISTENING
-                 : character->state == MANNER_AWAITING ? FACE_AWAITING
-                                                       : FACE_IDLE;
+    Manner state = body.manner != MANNER_SPEAKING ? body.manner : character->state;
+    face.state = state == MANNER_LISTENING ? FACE_LISTENING : state == MANNER_AWAITING ? FACE_AWAITING : FACE_IDLE;
     memcpy(face.eye_yaw, eyes.yaw, sizeof eyes.yaw);
     memcpy(face.eye_pitch, eyes.pitch, sizeof eyes.pitch);
     face_step(character->face, &face);

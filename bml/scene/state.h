@@ -11,11 +11,23 @@
 enum { MOST_SET_VALUES = 50000 };
 
 /* Something to look at, point at or walk to. It stays at one address while the scene lasts, since bodies watch it. */
-typedef struct {
+typedef struct Target {
     char *name;
     vec3 position;
     bool is_character, vacated;
+    struct {
+        const struct Target *by; /* NULL if nobody ever has */
+        int64_t tick;
+        SpeechOutlook speech;
+    } addressed; /* last */
 } Target;
+
+/* Whom a character talks to. */
+typedef struct {
+    const char *name; /* as its line gives it; only to be compared */
+    Target *target;   /* NULL if it has not addressed anyone */
+    int64_t tick;     /* at which it last did */
+} Addressee;
 
 typedef struct {
     char *name, *sync;
@@ -42,7 +54,9 @@ typedef struct {
     Body *body;
     Face *face;
     Target *target;
-    const Target *partner; /* whom it talks with */
+    const Target *user;
+    Addressee addressee;
+    uint64_t emotion; /* that its body was last told of */
     Speaker speaker;
     LIST(Ramp) ramps;
     struct ClipFace *clip_faces;
@@ -105,6 +119,14 @@ bool scene_aim_at(const Scene *scene, const char *target, Aim *aim, bool *person
 
 /* Whether the input is a `say` or `audio` that has been dealt with, and is only to be freed. */
 bool scene_take_speech(Scene *scene, Input *input, uint64_t id);
+
+/* ---- conversation.c ---- */
+
+/* Before the body's step: fills in whom it talks with, and what it says, hears and feels. */
+void conversation_inform(Character *character, BodyMoment *moment);
+
+/* After it: tells whoever it addresses. `looks_at` is from BodyEyes. */
+void conversation_address(Character *character, const float *looks_at);
 
 /* ---- character.c ---- */
 

@@ -59,6 +59,31 @@ static bool grow(Line *line)
     return line_place_parts(line);
 }
 
+/* A turn starts this many seconds before its sound, as the speaker draws breath. */
+static const double BEFORE_THE_SOUND = 0.45;
+
+static void look_ahead(Speaker *speaker)
+{
+    SpeechOutlook *outlook = &speaker->outlook;
+    *outlook = outlook_of_silence();
+    speaker->addressee = NULL;
+    for (const Line *line = speaker->lines; line != NULL && !timeline_is_paused(speaker->timeline); line = line->next) {
+        if (line_seconds_in(line) < -BEFORE_THE_SOUND || (line->act->open && !line->has_begun))
+            continue;
+        speaker->addressee = outlook->has_turn ? speaker->addressee : line->target;
+        outlook->has_turn = true;
+        outlook->performed |= line->perform != PERFORM_LIPS;
+        /* The part that is heard, and the next. */
+        int ahead = 0;
+        for (const LinePart *part = line->first; part != NULL && part->playing && ahead < 2; part = part->next) {
+            double into_part = line_seconds_in(line) - part->offset;
+            if (part->utterance != NULL)
+                outlook_add(outlook, utterance_prosody(part->utterance), (float)into_part);
+            ahead += into_part < 0;
+        }
+    }
+}
+
 bool speaker_step(Speaker *speaker, Lips *lips)
 {
     bool has_news = false, speaking = false;
@@ -72,6 +97,7 @@ bool speaker_step(Speaker *speaker, Lips *lips)
         if (line->played)
             line_play_parts(line);
     moves_play(speaker);
+    look_ahead(speaker);
     *lips = (Lips){.visemes[VISEME_SIL] = 1};
     for (const Line *line = speaker->lines; line != NULL && !timeline_is_paused(speaker->timeline); line = line->next)
         speaking = (line->played && (move_lips(speaker, line, lips) || line->act->reached > 0)) || speaking;

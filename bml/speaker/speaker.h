@@ -7,12 +7,15 @@
 #include "bml/exchange/jobs.h"
 #include "bml/exchange/outbox.h"
 #include "bml/speaker/ended.h"
+#include "bml/speech/outlook.h"
 
 typedef struct Speaker {
-    struct Line *lines;  /* in order of arrival */
-    struct Moves *moves; /* the automatic ones, which may outlast their line; or NULL */
-    size_t voice_jobs;   /* that are out */
-    bool follows_ladder; /* the last sound that it heard has no phonemes */
+    struct Line *lines;    /* in order of arrival */
+    struct Moves *moves;   /* the automatic ones, which may outlast their line; or NULL */
+    size_t voice_jobs;     /* that are out */
+    bool follows_ladder;   /* the last sound that it heard has no phonemes */
+    SpeechOutlook outlook; /* at the last step */
+    const char *addressee; /* the target of the line that has the turn, or NULL */
 
     /* The character's and the scene's. */
     const char *name;

@@ -29,7 +29,8 @@ HOT void arm_add_ambient(const ArmPosing *arm, const Inputs *in, Side side, floa
     key->at[ARM_ELBOW] += slow + 2 * held * quick;
     key->at[ARM_TWIST] += 3 * fingers + 2 * held * slow;
     key->at[ARM_WRIST_BACK] += 2.5F * held * quick - fingers;
-    key->at[ARM_SHOULDER_UP] += 0.7F * DEGREES * amount * in->layers.ambient.breath;
+    key->at[ARM_SHOULDER_UP] +=
+        0.7F * DEGREES * amount * in->layers.ambient.breath + amount * in->layers.talk.shoulders;
     for (int i = SHAPE_FINGERS; i < SHAPE_SIZE; i += LANES)
         lanes_store(&key->at[ARM_SHAPE + i],
                     lanes_load(&key->at[ARM_SHAPE + i]) + 0.5F * ((Lanes){0, 1, 2, 3} + (float)i) * fingers);
@@ -104,7 +105,7 @@ static void show_key(ArmPosing *arms, const Inputs *in, Side side, vec3s down, K
     if (!in->coexistence.drivers[DRIVER_GESTURES])
         arm->wrist = (Springs){{0}, {0}, {0}};
     float loose = 1 - 0.9F * spring_step(&arm->pointing, points, 10, 10);
-    spring_step(&arm->held, layer->act != NULL && drive > 0, 4, 4);
+    spring_step(&arm->held, drive == 0 ? 0 : layer->act != NULL ? 1 : in->layers.talk_hands[side].raised, 4, 4);
     hang(in, side, down, key);
     brace(arms, in, side, key);
     arm_add_ambient(arm, in, side, glm_max(loose, 0.25F), key);

@@ -57,9 +57,11 @@ static void take(Ownership *ownership, const Inputs *in, Region region, Driver d
 static void follow_arm(Ownership *ownership, const Inputs *in, Side side)
 {
     const ArmLayer *arm = &in->layers.arms[side];
-    float seconds = arm->act != NULL ? glm_clamp((float)(arm->act->times[AT_STROKE] - in->clock), LEAST_BLEND, 0.6F)
-                                     : glm_max(in->coexistence.handback, glm_max(arm->retract_seconds, LEAST_BLEND));
-    take(ownership, in, REGION_ARM + side, DRIVER_GESTURES, arm->act != NULL, seconds);
+    bool talks = in->layers.talk_hands[side].raised > 0.5F;
+    float seconds = glm_max(in->coexistence.handback, glm_max(arm->retract_seconds, LEAST_BLEND));
+    if (arm->act != NULL || talks)
+        seconds = glm_clamp(arm->act != NULL ? (float)(arm->act->times[AT_STROKE] - in->clock) : 1, LEAST_BLEND, 0.6F);
+    take(ownership, in, REGION_ARM + side, DRIVER_GESTURES, arm->act != NULL || talks, seconds);
 }
 
 void ownership_step(Ownership *ownership, const Inputs *in)

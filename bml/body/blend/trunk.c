@@ -42,26 +42,28 @@ static versors bent(float lean, float turn, float tilt)
 static vec3s bend_spine(const Spring *twist, const Inputs *in, Bends *bends)
 {
     const AmbientLayer *ambient = &in->layers.ambient;
+    const TalkLayer *talk = &in->layers.talk;
     const float *posture = &in->layers.posture.channels[POSTURE_TORSO];
     float stride = 0.25F * in->layers.walk.stride.value;
 
     float lean = 0.6F * (posture[0] + in->layers.posture.balance.value) + from_arms(in, ARM_TORSO, false) +
-                 ambient->lean - in->layers.gaze.spine_pitch.value;
-    float turn = posture[1] + from_arms(in, ARM_TORSO + 1, true) + twist->value + in->layers.gaze.spine_yaw.value;
-    float tilt = posture[2] + from_arms(in, ARM_TORSO + 2, true);
+                 ambient->lean + talk->chest.x - in->layers.gaze.spine_pitch.value;
+    float turn = posture[1] + from_arms(in, ARM_TORSO + 1, true) + twist->value + talk->chest.y +
+                 in->layers.gaze.spine_yaw.value;
+    float tilt = posture[2] + from_arms(in, ARM_TORSO + 2, true) + talk->chest.z;
     turn = soft_clamp(turn, -MOST_SPINE_TWIST, MOST_SPINE_TWIST, 15 * DEGREES);
     Lanes share = HIGH_SHARES + (LEAN_SHARES - HIGH_SHARES) * in->layers.gaze.low_share.value;
-    *bends = (Bends){lean * LEAN_SHARES + BREATH * ambient->breath * BREATH_SHARES,
-                     turn * share + (1.6F * stride - ambient->hips_turn) * (Lanes){1 / 3.F, 1 / 3.F, 1 / 3.F, 0},
-                     (tilt + 1.4F * ambient->hips_roll) * LEAN_SHARES};
+    *bends = (Bends){(lean - talk->hips_pitch) * LEAN_SHARES + BREATH * ambient->breath * BREATH_SHARES,
+                     turn * share + (1.6F * stride - talk->hips_turn) * (Lanes){1 / 3.F, 1 / 3.F, 1 / 3.F, 0},
+                     (tilt + 1.3F * talk->hips_roll) * LEAN_SHARES};
     float whole_lean = lean + 0.4F * (posture[0] + in->layers.posture.balance.value);
-    return xyz(whole_lean - 0.25F * posture[0], turn + 0.6F * stride, 0.6F * tilt + 0.4F * ambient->hips_roll);
+    return xyz(whole_lean - 0.25F * posture[0], turn + 0.6F * stride, 0.6F * tilt + 0.3F * talk->hips_roll);
 }
 
 static void bend_neck(const Inputs *in, vec3s spine, Bends *bends)
 {
     const float *posture = &in->layers.posture.channels[POSTURE_HEAD];
-    vec3s turn = in->layers.ambient.head;
+    vec3s turn = glms_vec3_add(in->layers.ambient.head, in->layers.talk.head);
 #pragma GCC unroll 3
     for (int i = 0; i < HEAD_CHANNELS; i++)
         turn.raw[i] += nodded(in, i) + posture[i] - spine.raw[i];
@@ -134,15 +136,18 @@ void trunk_place_eyes(const Inputs *in, Placed *placed)
 versors trunk_added(const Spring *twist, const Inputs *in, int joint, float look)
 {
     const GazeLayer *gaze = &in->layers.gaze;
+    vec3s chest = in->layers.talk.chest;
     if (joint < JOINT_NECK) {
         int i = joint - JOINT_SPINE;
-        float lean = from_arms(in, ARM_TORSO, false) + in->layers.ambient.lean - look * gaze->spine_pitch.value;
-        float turn = from_arms(in, ARM_TORSO + 1, true) + twist->value + look * gaze->spine_yaw.value;
+        float lean =
+            from_arms(in, ARM_TORSO, false) + in->layers.ambient.lean + chest.x - look * gaze->spine_pitch.value;
+        float turn = from_arms(in, ARM_TORSO + 1, true) + twist->value + chest.y + look * gaze->spine_yaw.value;
         return bent(lean * LEAN_SHARES[i] + BREATH * in->layers.ambient.breath * BREATH_SHARES[i],
                     turn * glm_lerp(HIGH_SHARES[i], LEAN_SHARES[i], gaze->low_share.value),
-                    from_arms(in, ARM_TORSO + 2, true) * LEAN_SHARES[i]);
+                    (from_arms(in, ARM_TORSO + 2, true) + chest.z) * LEAN_SHARES[i]);
     }
-    const float *stir = in->layers.ambient.head.raw;
+    vec3s stirred = glms_vec3_sub(glms_vec3_add(in->layers.ambient.head, in->layers.talk.head), chest);
+    const float *stir = stirred.raw;
     float share = joint == JOINT_NECK ? NECK_SHARE : 1 - NECK_SHARE;
     float down = stir[HEAD_DOWN] + nodded(in, HEAD_DOWN) + from_arms(in, ARM_HEAD, false) -
                  look * (gaze->head_pitch.value - gaze->spine_pitch.value);

@@ -52,5 +52,6 @@ HOT void eyes_aim(Saccade *saccade, const Inputs *in, Placed *placed, Pose *pose
         eyes->pitch[side] = angles[2 * side + 1];
         pose_set_rotation(pose, joint_on(side, JOINT_EYE), rotation_from_halves(halves, 2 * side));
     }
+    eyes->target = in->layers.gaze.target;
     memcpy(eyes->position, placed->eyes.position.raw, sizeof eyes->position);
 }

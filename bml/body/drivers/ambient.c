@@ -47,11 +47,7 @@ static void noise_step(Noise *noise)
 void ambient_start(Ambient *ambient, uint64_t seed)
 {
     noise_start(&ambient->noise, seed);
-    ambient->random.state = random_derive(seed, "weight");
-    ambient->breath_phase = random_range(&ambient->random, 0, 1);
-    ambient->weight_goal = random_range(&ambient->random, -0.7F, 0.7F);
-    ambient->weight = spring_at(ambient->weight_goal);
-    ambient->next_shift = random_range(&ambient->random, 3, 9);
+    ambient->breath_phase = random_range(&(Random){random_derive(seed, "breath")}, 0, 1);
 }
 
 static float noise(const Ambient *ambient, int stream)
@@ -70,26 +66,11 @@ static float breathe(Ambient *ambient, const Inputs *in)
     return (2 * full - 1) * (1 + 0.35F * noise(ambient, NOISE_BREATH_DEPTH));
 }
 
-/* From -1, on the right foot, to 1. */
-static float shift_weight(Ambient *ambient, const Inputs *in, Manner manner)
+static vec3s stir_head(const Ambient *ambient, const Inputs *in)
 {
-    if (in->age >= ambient->next_shift) {
-        float side = ambient->weight_goal > 0 ? -1 : 1;
-        ambient->weight_goal = side * random_range(&ambient->random, -0.2F, 1);
-        ambient->next_shift = in->age + random_range(&ambient->random, 4, manner == MANNER_SPEAKING ? 9 : 15);
-    }
-    return spring_step(&ambient->weight, ambient->weight_goal, 2.6F, 1.5F);
-}
-
-/* A speaker's head is livelier, and dips on each rise of the voice. */
-static vec3s stir_head(Ambient *ambient, const Inputs *in, float voice)
-{
-    float level = spring_step(&ambient->voice_level, voice, 3, 10);
-    float stress = spring_step(&ambient->voice, voice, 14, 10) - level;
     vec3s turn;
     for (int i = 0; i < HEAD_CHANNELS; i++)
-        turn.raw[i] = 1.5F * noise(ambient, NOISE_HEAD + i) + (0.35F + 4 * level) * noise(ambient, NOISE_HEAD + 3 + i);
-    turn.raw[HEAD_DOWN] += 4 * stress;
+        turn.raw[i] = 1.5F * noise(ambient, NOISE_HEAD + i) + 0.35F * noise(ambient, NOISE_HEAD + 3 + i);
     return glms_vec3_scale(turn, DEGREES * glm_lerp(1, in->coexistence.ambient_in_look, in->layers.gaze.engaged.value));
 }
 
@@ -105,16 +86,12 @@ HOT void ambient_step(Ambient *ambient, const Inputs *in, AmbientLayer *layer)
     springs_step(&ambient->amounts, wanted, lanes_of(5), lanes_of(5));
     noise_step(&ambient->noise);
     layer->breath = breathe(ambient, in) * ambient->amounts.value[AMBIENT_BREATH] * presence;
-    layer->head =
-        glms_vec3_scale(stir_head(ambient, in, in->moment.voice), ambient->amounts.value[AMBIENT_HEAD] * presence);
+    layer->head = glms_vec3_scale(stir_head(ambient, in), ambient->amounts.value[AMBIENT_HEAD] * presence);
 
     float sway = ambient->amounts.value[AMBIENT_SWAY] * presence;
-    float on_feet = sway * in->layers.posture.upright * (1 - in->layers.walk.pace),
-          weight = shift_weight(ambient, in, in->moment.manner);
-    layer->hips_aside = on_feet * (0.03F * weight + 0.005F * noise(ambient, NOISE_SWAY));
+    float on_feet = sway * in->layers.posture.upright * (1 - in->layers.walk.pace);
+    layer->hips_aside = on_feet * 0.005F * noise(ambient, NOISE_SWAY);
     layer->hips_ahead = on_feet * 0.008F * noise(ambient, NOISE_SWAY + 1);
-    layer->hips_roll = on_feet * 2.2F * DEGREES * weight;
-    layer->hips_turn = on_feet * 2 * DEGREES * weight;
     layer->lean = sway * 0.7F * DEGREES * noise(ambient, NOISE_SWAY + 2);
     layer->arms = ambient->amounts.value[AMBIENT_ARMS];
     for (Side side = 0; side < SIDE_COUNT; side++)

@@ -23,12 +23,8 @@ typedef struct {
 } Noise;
 
 typedef struct {
-    Random random;
     Springs amounts; /* the settings, which may change at any time */
     float breath_phase;
-    double next_shift;
-    float weight_goal;
-    Spring weight, voice, voice_level;
     Noise noise;
 } Ambient;
 

@@ -11,6 +11,9 @@ static const float IN_FRONT = 65 * DEGREES, OUT_OF_SIGHT = 80 * DEGREES;
 /* A look has arrived when the eyes and the head are this near their goals. It is given up after so many seconds. */
 static const float EYES_THERE = 2.5F * DEGREES, HEAD_THERE = 10 * DEGREES, LONGEST_LOOK = 4;
 
+/* People who talk stand at most this far from facing each other. */
+static const float CONVERSING = 30 * DEGREES;
+
 static const float QUICKEST_HEAD = 14;
 static const float MOST_HEAD_PITCH = 40 * DEGREES, FAR = 50;
 
@@ -167,9 +170,11 @@ static Look idle_look(Gaze *gaze, const Inputs *in, Sight *sight)
     Look look = {.has_target = in->moment.other != NULL, .target.moving = in->moment.other};
     *sight = sight_of(in, &look);
     float aside = fabsf(sight->yaw);
-    gaze->sees_other = look.has_target && aside < (gaze->sees_other ? OUT_OF_SIGHT : IN_FRONT) &&
+    gaze->sees_other = look.has_target &&
+                       (in->moment.faces_other || aside < (gaze->sees_other ? OUT_OF_SIGHT : IN_FRONT)) &&
                        !in->layers.walk.travelling && in->layers.posture.recline < 0.5F;
     look.has_target = gaze->sees_other;
+    look.converses = gaze->sees_other && in->moment.faces_other;
     if (!look.has_target) {
         look.left = within(0.3F * in->layers.walk.turn_speed, 0.6F);
         *sight = sight_of(in, &look);
@@ -187,17 +192,32 @@ static void wander(Gaze *gaze, const Inputs *in, GazeLayer *layer, Manner manner
         layer->dart[1] = random_range(random, -0.8F, 0.4F);
         gaze->next_dart = in->age + 0.35F + 2 * random_range(random, 0, 1) * random_range(random, 0.3F, 1);
     }
+    /* Whoever looks about looks back as soon as there is talk. */
+    if (manner != gaze->manner || (has_turn(in) && in->age + 1.3 < gaze->glance_end))
+        gaze->glance_end = fmin(gaze->glance_end, in->age);
+    gaze->manner = manner;
     if (in->age >= gaze->glance_end)
         gaze->glance[0] = gaze->glance[1] = 0;
     /* Counted down at the manner's own rate, so that a change of manner tells at once. */
     gaze->next_glance += settings->glances[manner] / 60 * TICK;
-    if (gaze->next_glance < 1 || in->age < gaze->glance_end + 0.8)
+    /* A speaker looks away as it sets out on a phrase, and not in the middle of a pause. */
+    const SpeechOutlook *speech = has_turn(in) ? in->moment.speech : NULL;
+    bool may =
+        speech == NULL || (speech->phrase.start < 0.3F && speech->phrase.start > -0.3F && speech->phrase.end > 1.2F);
+    if (gaze->next_glance < 1 || in->age < gaze->glance_end + 0.8 || !may)
         return;
     gaze->next_glance = random_range(random, -0.6F, 0.6F);
     float side = random_range(random, 0, 1) < 0.5F ? -1 : 1;
-    gaze->glance[0] = side * random_range(random, 8, manner == MANNER_IDLE ? 26 : 16) * DEGREES;
-    gaze->glance[1] = random_range(random, -11, manner == MANNER_SPEAKING ? 9 : 3) * DEGREES;
-    gaze->glance_end = in->age + random_range(random, 0.6F, manner == MANNER_IDLE ? 2.2F : 1.3F);
+    if (manner == MANNER_IDLE && speech == NULL) {
+        /* One who waits looks about the room, and takes its time. */
+        gaze->glance[0] = side * random_range(random, 12, 58) * DEGREES;
+        gaze->glance[1] = random_range(random, -20, 7) * DEGREES;
+        gaze->glance_end = in->age + random_range(random, 1.2F, 5);
+        return;
+    }
+    gaze->glance[0] = side * random_range(random, 9, speech != NULL ? 24 : 16) * DEGREES;
+    gaze->glance[1] = random_range(random, -11, speech != NULL ? 9 : 3) * DEGREES;
+    gaze->glance_end = in->age + random_range(random, 0.6F, 1.3F);
 }
 
 /* One that was asked for takes the place of the next that would come by itself. */
@@ -221,6 +241,10 @@ static void ask_for_turn(const Inputs *in, GazeLayer *layer, const Look *look, f
 {
     bool turns = look->has_target && turns_feet(look, yaw * (layer->turn_wish != 0 ? 1.15F : 1));
     turns &= in->coexistence.drivers[DRIVER_GAZE];
+    if (look->converses && in->coexistence.drivers[DRIVER_GAZE]) {
+        layer->turn_wish = beyond(yaw, CONVERSING);
+        return;
+    }
     layer->turn_wish = !turns ? 0 : look->influence == INFLUENCE_WHOLE ? yaw : beyond(yaw, 45 * DEGREES);
 }
 
@@ -240,7 +264,7 @@ static void turn_head_and_spine(Gaze *gaze, const Inputs *in, GazeLayer *layer, 
     float yaw = sight.yaw - within(slack * sight.yaw, 12 * DEGREES);
     float pitch = sight.pitch - within(1.3F * slack * sight.pitch, 12 * DEGREES);
 
-    float share = SPINE[look->influence].share, most = SPINE[look->influence].most;
+    float share = look->converses ? 0.35F : SPINE[look->influence].share, most = SPINE[look->influence].most;
     float spine_yaw = within(share * yaw + beyond((1 - share) * yaw, 0.75F * range), most);
     float spine_pitch = within(0.5F * share * pitch + 0.5F * beyond(pitch, 0.75F * MOST_HEAD_PITCH), 0.4F * most);
     yaw = spine_yaw + within(yaw - spine_yaw, range);
@@ -333,7 +357,8 @@ HOT void gaze_step(Gaze *gaze, const Inputs *in, GazeLayer *layer)
     if (!in->still) {
         wander(gaze, in, layer, in->moment.manner);
         float dart = eyes->set ? glm_min(in->config->gaze.saccade_size, 0.4F * DEGREES) : in->config->gaze.saccade_size;
-        float glance = eyes->set ? 0 : 1, followed = head->set ? 0 : 0.55F * glance;
+        float glance = eyes->set ? 0 : 1,
+              followed = head->set ? 0 : glance * (0.55F + 0.4F * glm_smoothstep(0.2F, 0.7F, fabsf(gaze->glance[0])));
         seen.yaw += dart * layer->dart[0] + glance * gaze->glance[0];
         seen.pitch += dart * layer->dart[1] + glance * gaze->glance[1];
         faced.yaw += followed * gaze->glance[0];
@@ -347,6 +372,7 @@ HOT void gaze_step(Gaze *gaze, const Inputs *in, GazeLayer *layer)
 
     layer->goal = rotation_apply(facing_of(in), direction_toward(seen.yaw, seen.pitch));
     layer->focus = moved(in->placed.eyes.position, layer->goal, seen.distance);
+    layer->target = eyes->set ? eyes->target.moving : NULL;
     layer->snaps = !in->begun && !eyes->set;
     if (in->layers.animation.rooted)
         layer->turn_wish = 0;

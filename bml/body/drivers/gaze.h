@@ -12,6 +12,7 @@ typedef struct {
     Random random;
     double next_dart, next_glance, glance_end;
     float glance[2];
+    Manner manner; /* at the last step */
 } Gaze;
 
 void gaze_step(Gaze *gaze, const Inputs *in, GazeLayer *layer);

@@ -5,6 +5,9 @@
 /* The seconds before its stroke that a gesture needs the hand for, and the least that it can make do with. */
 static const double HANDOVER = 0.5, LEAST_HANDOVER = 0.2;
 
+/* Seconds in which a hand that has gestured goes back to talking. */
+static const float REJOINS_TALK = 0.55F;
+
 /* Bearings beyond which the spine, and then the feet, help an arm to aim. Outwards is positive. */
 static const float EASY_ACROSS = -12 * DEGREES, EASY_OUT = 45 * DEGREES, MOST_TWIST = 38 * DEGREES;
 static const float STEP_ACROSS = -65 * DEGREES, STEP_OUT = 125 * DEGREES;
@@ -181,19 +184,23 @@ static void leave(const Inputs *in, Arm *arm)
     arm->act = NULL;
 }
 
-static void rest(Arm *arm)
+/* At rest, an arm goes where the posture has it or, as far as it is raised, where it talks. */
+static void rest(Arm *arm, const TalkHandLayer *talk)
 {
+    bool moves = arm->drifting || talk->raised > 0;
+    if (arm->retracting && arm->rest_seconds == 0 && arm->track.still && !moves && arm->at_rest)
+        return;
+    Key goal = arm->rest;
+    for (int i = 0; i < ARM_CHANNELS && talk->raised > 0; i++)
+        goal.at[i] = glm_lerp(goal.at[i], talk->key.at[i], talk->raised);
     if (!arm->retracting || arm->rest_seconds > 0) {
         float seconds = arm->retracting ? arm->rest_seconds : arm->retract_seconds;
-        seconds = glm_max(seconds, LAZY_ARM * track_time_to(&arm->track, &arm->rest));
-        track_move(&arm->track, &arm->rest, seconds, arm->retracting ? EASE_SMOOTH : EASE_LAZY);
+        seconds = glm_max(glm_lerp(seconds, REJOINS_TALK, talk->raised), LAZY_ARM * track_time_to(&arm->track, &goal));
+        track_move(&arm->track, &goal, seconds, arm->retracting ? EASE_SMOOTH : EASE_LAZY);
     }
     arm->retracting = true;
     arm->rest_seconds = 0;
-    if (arm->track.still && !arm->drifting && arm->at_rest)
-        return;
-    arm->at_rest = !arm->drifting;
-    Key goal = arm->rest;
+    arm->at_rest = !moves;
     hold_noise_add(arm, &goal);
     track_step(&arm->track, &goal, TICK);
 }
@@ -242,7 +249,7 @@ void gesture_step(Arm *arms, const Inputs *in, ArmLayer *layers)
         if (act != NULL)
             play(arms, in, side, fresh, follows, layer);
         else
-            rest(arm);
+            rest(arm, &in->layers.talk_hands[side]);
         publish(arm, in->presence.value, layer);
     }
 }

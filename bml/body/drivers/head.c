@@ -172,9 +172,13 @@ static void start_listening_nod(Head *head, const Inputs *in, HeadLayer *layer)
 static void nod_along(Head *head, const Inputs *in, HeadLayer *layer, bool listening)
 {
     float per_minute = in->config->ambient.listening_nods;
+    const SpeechOutlook *heard = in->moment.heard;
+    /* Where it can hear the speaker, it nods as a phrase ends: about one in two, at the usual rate. */
+    double early = heard != NULL ? 36 / glm_max(per_minute, 1) : 0;
+    bool due = in->age >= head->next_nod - early && (heard == NULL || heard->phrase.end < 0.15F);
     if (!listening || per_minute == 0) {
         head->next_nod = in->age + 1.5;
-    } else if (in->age >= head->next_nod && (layer->still || !head->listening.busy)) {
+    } else if (due && (layer->still || !head->listening.busy)) {
         start_listening_nod(head, in, layer);
         head->next_nod = in->age + 60 / per_minute * random_range(&head->random, 0.5F, 1.5F);
     }

@@ -94,6 +94,7 @@ static void aim_arms(Posture *posture, const Inputs *in, PostureLayer *layer, co
         for (int i = 0; i < ARM_CHANNELS; i++)
             change += fabsf(rest.at[i] - layer->rests[side].at[i]);
         layer->rests[side] = rest;
+        layer->holds_arm[side] = mix->pose.has_arm[side];
         layer->rest_seconds[side] = change > 0 ? seconds : 0;
     }
 }

@@ -42,6 +42,17 @@ static const void *needed(const JsonAt *root, const char *key, const Library *li
     return entry;
 }
 
+/* A config may have removed any of them. */
+static void find_talk_shapes(BodyConfig *config)
+{
+    static const char *const SHAPES[TALK_SHAPES] = {"loose", "relaxed", "open", "spread", "cupped", "loosePoint"};
+    static const HandShape FLAT = {0};
+    for (TalkShape shape = 0; shape < TALK_SHAPES; shape++) {
+        const HandShape *found = library_find(&config->shapes, SHAPES[shape], NULL, NULL);
+        config->talk_shapes[shape] = found != NULL ? found : &FLAT;
+    }
+}
+
 BodyConfig *body_config_read_variant(const BodyConfig *lender, const JsonAt *root)
 {
     BodyConfig *config = memory_zeroed(1, sizeof *config);
@@ -54,6 +65,7 @@ BodyConfig *body_config_read_variant(const BodyConfig *lender, const JsonAt *roo
         config->standing = needed(root, "stances", &config->stances, "STANDING");
         needed(root, "gestures", &config->gestures, "POINT");
         config->nod = needed(root, "headMoves", &config->head_moves, "NOD");
+        find_talk_shapes(config);
     }
     if (!root->problem->found)
         return config;

@@ -117,6 +117,9 @@ typedef struct {
     float personal_space;
 } WalkSettings;
 
+/* The hand shapes that talking hands move among. */
+typedef enum { TALK_LOOSE, TALK_RELAXED, TALK_OPEN, TALK_SPREAD, TALK_CUPPED, TALK_FINGER, TALK_SHAPES } TalkShape;
+
 struct BodyConfig {
     Arena arena;
     Build build;
@@ -125,6 +128,7 @@ struct BodyConfig {
     GestureSettings gesturing;
     const Attitude *standing;
     const HeadMove *nod;
+    const HandShape *talk_shapes[TALK_SHAPES];
     GazeSettings gaze;
     AmbientSettings ambient;
     WalkSettings walking;

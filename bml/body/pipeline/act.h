@@ -55,6 +55,7 @@ typedef struct {
 
 typedef struct {
     bool set, has_target, head_only;
+    bool converses; /* with its target, which the chest and then the feet turn to */
     Aim target;
     Influence influence;
     float left, up;

@@ -4,6 +4,7 @@
 #ifndef GESTUS_BODY_PIPELINE_INPUTS_H
 #define GESTUS_BODY_PIPELINE_INPUTS_H
 
+#include "bml/body/pipeline/habits.h"
 #include "bml/body/pipeline/layers.h"
 
 /* How much of each part the procedural drivers have taken from an animation. */
@@ -41,12 +42,19 @@ typedef struct {
     double clock;    /* the act clock, which slows into a pause where that stops dead */
     float rate;
     Limiter presence;
+    Habits habits;
+    Affect affect;
     Coexistence coexistence;
     Ownership ownership;
     Placed placed;
     Figure figure;
     Layers layers;
 } Inputs;
+
+static inline bool has_turn(const Inputs *in)
+{
+    return in->moment.speech != NULL && in->moment.speech->has_turn;
+}
 
 /* How much a driver shows: 0 if it is switched off, or the body is frozen. */
 static inline float drive_of(const Inputs *in, Driver driver)

@@ -22,6 +22,7 @@ typedef struct {
     float drop, back, recline;
     float upright; /* 1 when standing */
     float channels[POSTURE_CHANNELS];
+    bool holds_arm[SIDE_COUNT];     /* a pose says where it is */
     float seconds, elapsed;         /* of the change that is under way */
     float rest_seconds[SIDE_COUNT]; /* not 0 in the step in which an arm's rest changes: the time to reach it in */
     FootPlace feet[SIDE_COUNT];
@@ -32,10 +33,24 @@ enum { ARM_NOISES = 3 };
 
 typedef struct {
     float breath; /* from -1, breathed out, to 1 */
-    float hips_aside, hips_ahead, hips_roll, hips_turn, lean;
+    float hips_aside, hips_ahead, lean;
     vec3s head;
     float arms, arm_noise[SIDE_COUNT][ARM_NOISES];
 } AmbientLayer;
+
+/* How the trunk and head are carried in a conversation, and between them. Lengths are in legs. */
+typedef struct {
+    float hips_aside, hips_ahead, hips_drop, hips_pitch, hips_roll, hips_turn;
+    vec3s chest; /* lean, turn and tilt */
+    vec3s head;  /* down, left and tilt */
+    float shoulders;
+} TalkLayer;
+
+/* Where a talking hand is, whenever no gesture has it. */
+typedef struct {
+    float raised; /* from 0, at the posture's rest, to 1, at `key` */
+    Key key;
+} TalkHandLayer;
 
 /* Radians a second. */
 #define SACCADE_SPEED 8.0F
@@ -47,8 +62,9 @@ typedef struct {
     bool idle;  /* the eyes have neither a look nor a pointing to follow */
     bool snaps; /* they are on their goal at once */
     Spring head_yaw, head_pitch, spine_yaw, spine_pitch, low_share, nearness, engaged;
-    float turn_wish;   /* of the feet */
-    vec3s goal, focus; /* of the eyes, in the scene: a direction and a point */
+    float turn_wish;     /* of the feet */
+    vec3s goal, focus;   /* of the eyes, in the scene: a direction and a point */
+    const float *target; /* the moving point that a look has them on, or NULL */
     float dart[2];
 } GazeLayer;
 
@@ -109,6 +125,7 @@ typedef struct {
 typedef struct {
     bool active;                          /* there is either */
     bool rooted;                          /* a renderer streams the hips, and so decides where the character is */
+    bool plays_clip;                      /* as a behavior */
     float streamed_arms[SIDE_COUNT];      /* the weight of each in the stream */
     float head_weight, head_direction[2]; /* how far an animation has the head, and its yaw and pitch from the facing */
     double eyes_moved;
@@ -119,7 +136,9 @@ typedef struct {
     GazeLayer gaze;
     WalkLayer walk;
     AmbientLayer ambient;
+    TalkLayer talk;
     HeadLayer head;
+    TalkHandLayer talk_hands[SIDE_COUNT];
     ArmLayer arms[SIDE_COUNT];
     PostureLayer posture;
 } Layers;

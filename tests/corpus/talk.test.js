@@ -1,0 +1,103 @@
+// A talking character is held to real speakers' statistics, and to the stresses of real recordings.
+import assert from "node:assert/strict";
+import { execFile, execFileSync } from "node:child_process";
+import { readFileSync, readdirSync } from "node:fs";
+import { describe, it } from "node:test";
+import { perform } from "../support/motion.js";
+import { lines, say } from "../support/say.js";
+import { configFile, gestus, scratchFile } from "../support/server.js";
+import { meanSpeed, strokePeaks } from "../support/talk.js";
+import { SHARED } from "./shared.js";
+
+const PYTHON = execFileSync("scripts/find-python", { encoding: "utf8" }).trim();
+const SPEECH = `${SHARED}/corpus/speech`;
+const MONOLOGUE = `${SHARED}/cases/text/monologue.jsonl`;
+const DIRECTIONS = scratchFile(
+  "directions.jsonl",
+  lines(
+    [
+      "If you want the station, the quickest way is through the old market. Go past the fountain, keep the church on your left, and you should see a narrow lane with a bakery on the corner.",
+      "Most people miss it, because the sign fell down years ago and nobody has put it back. At the far end there are some steps. They look steep, but there are only about thirty of them, and the view is worth it.",
+      "From the top it is five minutes at most. Trains leave twice an hour, although on Sundays they are not very reliable. Do you have much luggage? If so, a taxi might be wiser. I can call one for you, and it would be here before you finish your coffee.",
+      "Either way, buy your ticket from the machine, since the office closes early and the queue is always longer than it looks.",
+    ].map((text) => say(text)),
+  ),
+);
+
+async function checked(tool, ...args) {
+  const out = scratchFile("frames.jsonl");
+  const { status, stderr } = await gestus(["render", ...args, "--strict", "--out", out]);
+  assert.equal(status, 0, stderr);
+  return new Promise((done) => execFile(PYTHON, ["-B", `${SHARED}/tools/${tool}`, out], (_, stdout) => done(stdout)));
+}
+
+describe("at most one statistic is outside people's range", { concurrency: 2 }, () => {
+  for (const [name, text] of Object.entries({ monologue: MONOLOGUE, directions: DIRECTIONS }))
+    for (const seed of [1, 2, 3, 4, 5])
+      it(`${name}, seed ${seed}`, async () =>
+        assert.match(await checked("human-check", text, "--fps", "30", "--seed", `${seed}`), /^[01] of 14 outside/m));
+});
+
+describe("talking makes no motion that a body does not", { concurrency: 2 }, () => {
+  const talk = scratchFile("talk.jsonl", readFileSync(MONOLOGUE, "utf8").split("\n")[1]);
+  const shift = (inner) => `<bml><postureShift id="p">${inner}</postureShift></bml>`;
+  const beside = {
+    seated: shift('<stance type="SITTING"/>'),
+    lying: shift('<stance type="LYING"/>'),
+    "with crossed arms": shift('<pose part="ARMS" lexeme="ARMS_CROSSED"/>'),
+    walking: '<bml><locomotion id="w" target="3,0,5"/></bml>',
+  };
+  const passes = async (...args) => assert.match(await checked("motion-check", ...args), /^0 faults/);
+  for (const [name, bml] of Object.entries(beside)) it(name, () => passes(talk, `${scratchFile("b.xml", bml)}@1`));
+  for (const avatar of readdirSync(`${SHARED}/corpus/avatars`).filter((file) => /\.(glb|vrm)$/.test(file)))
+    it(`on ${avatar}`, () => passes(talk, "--avatar", `${SHARED}/corpus/avatars/${avatar}`));
+});
+
+/** The vowels that the recording's alignment marks as stressed, and its pauses. */
+function alignment(name) {
+  const rows = readFileSync(`${SPEECH}/${name}.phones.tsv`, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => line.split("\t"))
+    .map(([start, end, phone]) => ({ start: Number(start), end: Number(end), phone }));
+  return { stressed: rows.filter(({ phone }) => /1$/.test(phone)), rows };
+}
+
+async function played(name) {
+  const text = readFileSync(`${SPEECH}/${name}.txt`, "utf8").trim();
+  const bml = `<bml><speech id="s" start="1" audio="${name}.flac" perform="true"><text>${text}</text></speech></bml>`;
+  const take = await perform(bml, ["--config", configFile({ speech: { folder: SPEECH } }), "--seed", "1"]);
+  return { ...take, zero: take.messages.find(({ id }) => id === "bml~1:s:start").time };
+}
+
+it("strikes on a recording's stressed syllables, and not on another's", async (t) => {
+  const names = readdirSync(SPEECH).flatMap((file) => file.match(/^(\w+_a\d+)\.flac$/)?.slice(1) ?? []);
+  const count = { strokes: 0, own: 0, other: 0 };
+  const near = (time, name) => alignment(name).stressed.some(({ start, end }) => Math.abs(time - (start + end) / 2) <= 0.1);
+  for (const [index, name] of names.entries()) {
+    const take = await played(name);
+    for (const peak of strokePeaks(take)) {
+      count.strokes++;
+      count.own += near(peak - take.zero, name);
+      count.other += near(peak - take.zero, names[(index + 5) % names.length]);
+    }
+  }
+  t.diagnostic(JSON.stringify(count));
+  assert.ok(count.strokes > 2 * names.length, JSON.stringify(count));
+  assert.ok(count.own >= 0.8 * count.strokes && count.other < 0.5 * count.strokes, JSON.stringify(count));
+});
+
+it("holds in a recording's long pauses", async (t) => {
+  for (const name of ["bdl_pauses", "slt_pauses"]) {
+    const take = await played(name);
+    const spoken = alignment(name).rows.filter(({ phone }) => /^[A-Z]+\d?$/.test(phone) && phone !== "SIL");
+    const gaps = spoken.slice(1).map(({ start }, i) => ({ start: spoken[i].end, end: start }));
+    const pauses = gaps.filter(({ start, end }) => end - start > 1.5);
+    assert.ok(pauses.length > 0);
+    for (const part of ["head", "hands"]) {
+      const share = meanSpeed(take, part, pauses, take.zero) / meanSpeed(take, part, spoken, take.zero);
+      t.diagnostic(`${name}: the ${part} at ${share.toFixed(2)} of its speed in speech`);
+      assert.ok(share < 0.5, `${name}: ${part}: ${share}`);
+    }
+  }
+});

@@ -178,6 +178,7 @@ void face_borrow(Face *face, uint32_t shapes);
 
 /* How far the lips are parted by the jaw, 0 to 1, with speech. */
 float face_mouth_opening(const Face *face);
+
 /* The emotion that it shows most, apart from its demeanors: a code for it, or 0; and its name, or NULL. */
 uint64_t face_emotion(const Face *face, float *amount);
 const char *face_emotion_name(const Face *face, uint64_t emotion);

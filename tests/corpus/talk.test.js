@@ -53,33 +53,47 @@ describe("talking makes no motion that a body does not", { concurrency: 2 }, () 
     it(`on ${avatar}`, () => passes(talk, "--avatar", `${SHARED}/corpus/avatars/${avatar}`));
 });
 
-/** The vowels that the recording's alignment marks as stressed, and its pauses. */
-function alignment(name) {
-  const rows = readFileSync(`${SPEECH}/${name}.phones.tsv`, "utf8")
+const textOf = (name) => readFileSync(`${SPEECH}/${name}.txt`, "utf8").trim();
+
+const phonesOf = (name) =>
+  readFileSync(`${SPEECH}/${name}.phones.tsv`, "utf8")
     .trim()
     .split("\n")
     .map((line) => line.split("\t"))
-    .map(([start, end, phone]) => ({ start: Number(start), end: Number(end), phone }));
-  return { stressed: rows.filter(({ phone }) => /1$/.test(phone)), rows };
+    .map(([start, end, phone]) => ({ start: Number(start), end: Number(end), phone: phone.toLowerCase() }));
+
+/** The middles of the stressed vowels: their times are the corpus's, and their stress that of CMU's dictionary. */
+function stressesOf(name) {
+  const heard = phonesOf(name);
+  const written = execFileSync("t2p", [textOf(name)], { encoding: "utf8" }).trim().split(" ");
+  // The longest common subsequence pairs them.
+  const best = Array.from({ length: heard.length + 1 }, () => Array(written.length + 1).fill([]));
+  for (const [i, phone] of heard.entries())
+    for (const [k, entry] of written.entries()) {
+      const paired = phone.phone === entry.replace("ax", "ah").replace(/\d/, "") ? [...best[i][k], [phone, entry]] : [];
+      best[i + 1][k + 1] = [paired, best[i][k + 1], best[i + 1][k]].reduce((a, b) => (b.length > a.length ? b : a));
+    }
+  return best[heard.length][written.length].filter(([, entry]) => entry.endsWith("1")).map(([{ start, end }]) => (start + end) / 2);
 }
 
 async function played(name) {
-  const text = readFileSync(`${SPEECH}/${name}.txt`, "utf8").trim();
-  const bml = `<bml><speech id="s" start="1" audio="${name}.flac" perform="true"><text>${text}</text></speech></bml>`;
-  const take = await perform(bml, ["--config", configFile({ speech: { folder: SPEECH } }), "--seed", "1"]);
+  const bml = `<bml><speech id="s" start="1" audio="${name}.flac" perform="true"><text>${textOf(name)}</text></speech></bml>`;
+  const take = await perform(bml, ["--config", configFile({ server: { speechFolder: SPEECH } }), "--seed", "1"]);
   return { ...take, zero: take.messages.find(({ id }) => id === "bml~1:s:start").time };
 }
 
 it("strikes on a recording's stressed syllables, and not on another's", async (t) => {
   const names = readdirSync(SPEECH).flatMap((file) => file.match(/^(\w+_a\d+)\.flac$/)?.slice(1) ?? []);
   const count = { strokes: 0, own: 0, other: 0 };
-  const near = (time, name) => alignment(name).stressed.some(({ start, end }) => Math.abs(time - (start + end) / 2) <= 0.1);
-  for (const [index, name] of names.entries()) {
+  const stresses = new Map(names.map((name) => [name, stressesOf(name)]));
+  const near = (time, name) => stresses.get(name).some((stress) => Math.abs(time - stress) <= 0.1);
+  for (const name of names) {
     const take = await played(name);
+    const others = names.filter((other) => textOf(other) !== textOf(name));
     for (const peak of strokePeaks(take)) {
       count.strokes++;
       count.own += near(peak - take.zero, name);
-      count.other += near(peak - take.zero, names[(index + 5) % names.length]);
+      count.other += others.filter((other) => near(peak - take.zero, other)).length / others.length;
     }
   }
   t.diagnostic(JSON.stringify(count));
@@ -90,9 +104,8 @@ it("strikes on a recording's stressed syllables, and not on another's", async (t
 it("holds in a recording's long pauses", async (t) => {
   for (const name of ["bdl_pauses", "slt_pauses"]) {
     const take = await played(name);
-    const spoken = alignment(name).rows.filter(({ phone }) => /^[A-Z]+\d?$/.test(phone) && phone !== "SIL");
-    const gaps = spoken.slice(1).map(({ start }, i) => ({ start: spoken[i].end, end: start }));
-    const pauses = gaps.filter(({ start, end }) => end - start > 1.5);
+    const spoken = phonesOf(name).filter(({ phone }) => phone !== "sil");
+    const pauses = phonesOf(name).filter(({ phone, start, end }) => phone === "sil" && end - start > 1.5);
     assert.ok(pauses.length > 0);
     for (const part of ["head", "hands"]) {
       const share = meanSpeed(take, part, pauses, take.zero) / meanSpeed(take, part, spoken, take.zero);

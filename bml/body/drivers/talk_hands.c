@@ -1,13 +1,13 @@
 #include "bml/body/drivers/talk_hands.h"
 
 /* Seconds before its accent: the earliest that a beat is prepared, and the latest. It lands a moment after the peak. */
-static const float LONGEST_PREPARATION = 0.72F, SHORTEST_PREPARATION = 0.3F, LANDS_AFTER = 0.03F;
+static const float LONGEST_PREPARATION = 0.72F, SHORTEST_PREPARATION = 0.3F, LANDS_AFTER = 0.055F;
 
 /* Seconds: of a stroke, of the give after it, of the way home, and of the rise and fall of the hands. */
-static const float STROKE = 0.24F, RELEASE = 0.4F, HOMEWARD = 0.75F, RISE = 0.6F, FALL = 1.15F;
+static const float STROKE = 0.24F, RELEASE = 0.4F, HOMEWARD = 0.75F, RISE = 0.85F, FALL = 1.15F;
 
-/* The hands stay up this long after a turn, in case it goes on; and go home in a pause that is longer than this. */
-static const float STAYS_UP = 0.45F, LONG_PAUSE = 0.55F;
+/* The hands stay up this long after a turn, in case it goes on; and in a pause that is longer than this they sink a share of the way home, and hold. */
+static const float STAYS_UP = 0.45F, LONG_PAUSE = 0.55F, SINKS_IN_PAUSE = 0.15F;
 
 /* Arm lengths that a leading hand travels in an average beat. */
 static const float BEAT_SIZE = 0.23F;
@@ -19,7 +19,8 @@ static bool chance(Random *random, float share)
 
 static float size_of(const Inputs *in)
 {
-    return in->habits.size * (0.3F + 0.7F * sqrtf(in->moment.liveliness)) * (1 + in->affect.felt.value[AFFECT_SIZE]);
+    float liveliness = in->moment.liveliness, lively = liveliness < 1 ? 0.3F + 0.7F * sqrtf(liveliness) : 0.55F + 0.45F * liveliness;
+    return in->habits.size * lively * (1 + in->affect.felt.value[AFFECT_SIZE]);
 }
 
 static float pace_of(const Inputs *in)
@@ -98,17 +99,19 @@ static void consider_accent(TalkHands *talk, const Inputs *in, Accent accent)
         begin_unit(talk, in);
     float size = size_of(in) * (0.55F + 0.8F * accent.strength) * random_range(random, 0.8F, 1.25F);
     for (Side side = 0; side < SIDE_COUNT; side++)
-        prepare_beat(&talk->hands[side], in, accent, talk->drift, glm_min(size, 2), random);
+        prepare_beat(&talk->hands[side], in, accent, talk->drift, glm_min(size, 2.4F), random);
 }
 
-static void go_home(TalkHands *talk, const Inputs *in, Side side)
+/* `share` is how much of the way it goes. */
+static void go_home(TalkHands *talk, const Inputs *in, Side side, float share)
 {
     TalkingHand *hand = &talk->hands[side];
-    hand->goal = talk_home_key(in, side, chance(&talk->random, 0.7F) ? in->habits.home : HOME_APART, &talk->random);
+    Key home = talk_home_key(in, side, chance(&talk->random, 0.7F) ? in->habits.home : HOME_APART, &talk->random);
+    for (int i = 0; i < ARM_CHANNELS; i++)
+        hand->goal.at[i] = glm_lerp(hand->goal.at[i], home.at[i], i <= ARM_ELBOW ? share : 1);
     hand->phase = HAND_AT_HOME;
     talk->beats_left = 0;
-    track_move(&hand->track, &hand->goal, HOMEWARD * random_range(&talk->random, 0.85F, 1.3F) / pace_of(in),
-               EASE_SMOOTH);
+    track_move(&hand->track, &hand->goal, HOMEWARD * random_range(&talk->random, 0.85F, 1.3F) / pace_of(in), EASE_SMOOTH);
 }
 
 /* The arm runs on a little and sinks, while the wrist and fingers let go. */
@@ -137,7 +140,7 @@ static void move_hand(TalkHands *talk, const Inputs *in, Side side, bool pauses)
         hand->phase = HAND_HOLDING;
     }
     if (hand->phase >= HAND_RELEASING && in->age > hand->lands_at + (pauses ? 0.25 : 1.1))
-        go_home(talk, in, side);
+        go_home(talk, in, side, pauses && has_turn(in) ? SINKS_IN_PAUSE : 1);
     track_step(&hand->track, &hand->goal, TICK);
 }
 
@@ -180,7 +183,9 @@ void talk_hands_step(TalkHands *talk, const Inputs *in, TalkHandLayer *layers)
 
     bool free = talk->hands[SIDE_LEFT].phase != HAND_PREPARING && in->age >= talk->hands[SIDE_LEFT].lands_at &&
                 in->age >= talk->hands[SIDE_RIGHT].lands_at;
-    if (talks && free && speech->accent.time < LONGEST_PREPARATION &&
+    /* Nothing is prepared in the depth of a pause. */
+    bool due = talks && speech->accent.time < (speech->phrase.start < 0.15F ? LONGEST_PREPARATION : 1.4F * SHORTEST_PREPARATION);
+    if (due && free &&
         in->age + speech->accent.time > talk->accent_at + ACCENT_GAP / 2)
         consider_accent(talk, in, speech->accent);
 

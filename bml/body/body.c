@@ -1,6 +1,7 @@
 /* The body as a pipeline: drivers -> layers -> blend -> constraints -> pose. No other file sees the whole of it. */
 #include "bml/body/body.h"
 
+#include "bml/base/prefetch.h"
 #include "bml/body/blend/emotes.h"
 #include "bml/body/blend/legs.h"
 #include "bml/body/blend/ownership.h"
@@ -49,8 +50,6 @@ struct Body {
     Head head;
     Posture posture;
 };
-
-const size_t BODY_STEP_BYTES = offsetof(Body, head.playbacks[1]);
 
 /* Radians in a step beyond which an animation's turn is a cut, which the head and arms do not resist. */
 static const float CUT = 0.3F;
@@ -215,6 +214,27 @@ void body_overlay(const Body *body, const Pose *pose, Overlay *overlay)
         *overlay = body->animation->mixer.overlay;
     else
         overlay_fill(&body->posing, &body->in, NULL, pose, 0, JOINT_COUNT, overlay);
+}
+
+void body_prefetch(const Body *body, int depth)
+{
+    if (depth == 0) {
+        prefetch(body, offsetof(Body, arms));
+        for (const Arm *arm = body->arms; arm < body->arms + SIDE_COUNT; arm++)
+            prefetch(arm, offsetof(Arm, aim_yaw));
+        prefetch(&body->talk_hands, sizeof body->talk_hands);
+        prefetch(&body->head, 1);
+        prefetch(&body->posture, offsetof(Posture, track.value));
+        return;
+    }
+    const BodyAct *act = body->in.acts;
+    for (int i = 1; i < depth && act != NULL; i++)
+        act = act->next;
+    if (act != NULL)
+        prefetch(act, offsetof(BodyAct, gesture.options.standing));
+    for (Side side = 0; side < SIDE_COUNT && depth == PREFETCH_DEPTHS - 1; side++)
+        if ((act = body->arms[side].act) != NULL)
+            prefetch(&act->keys[gesture_first_key(&act->gesture, side)], (STEP_FIRST_SWING + 1) * sizeof(Key));
 }
 
 /* ---- Between steps ---- */

@@ -73,8 +73,8 @@ typedef struct {
 /* One tick. Allocates nothing. */
 void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes);
 
-/* How many bytes from its start a step reads, for a caller that prefetches. */
-extern const size_t BODY_STEP_BYTES;
+/* See base/prefetch.h. */
+void body_prefetch(const Body *body, int depth);
 
 /* ---- Living with an animation: ambient motion adds to it, and a look or a gesture takes only its own joints. ---- */
 

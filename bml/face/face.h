@@ -32,8 +32,8 @@ FaceConfig *face_config_read_variant(const FaceConfig *lender, const JsonAt *roo
 
 typedef struct Face Face;
 
-/* How many bytes from its start a step reads, for a caller that prefetches. */
-extern const size_t FACE_STEP_BYTES;
+/* See base/prefetch.h. */
+void face_prefetch(const Face *face, int depth);
 
 /* `still` turns off all that nobody asked for. The config is borrowed until it is replaced. */
 Face *face_create(const FaceConfig *config, uint64_t seed, bool still);

@@ -1,3 +1,4 @@
+#include "bml/base/prefetch.h"
 #include "bml/scene/state.h"
 
 #include <math.h>
@@ -123,25 +124,26 @@ void scene_finish_job(Scene *scene, Job *job)
     jobs_finish(&scene->jobs, job);
 }
 
-static void prefetch(const void *start, size_t bytes)
-{
-    enum { CACHE_LINE = 64, INTO_SECOND_LEVEL = 2 };
-    for (size_t at = 0; at < bytes; at += CACHE_LINE)
-        __builtin_prefetch((const char *)start + at, 0, INTO_SECOND_LEVEL);
-    __asm__ volatile(""); /* GCC drops a loop that only prefetches. */
-}
-
-/* A large scene does not fit in the cache, so the next characters' memory is asked for before they are stepped. */
+/* `from` starts with the character that is about to be stepped. The nearer the others are, the deeper they are fetched. */
 static void prefetch_ahead(Character *const *from, size_t count)
 {
-    if (count > 2)
-        prefetch(from[2], offsetof(Character, pose));
-    if (count < 2 || from[1]->view.frozen)
-        return;
-    prefetch(from[1]->timeline, 1);
-    prefetch(from[1]->body, BODY_STEP_BYTES);
-    prefetch(from[1]->face, FACE_STEP_BYTES);
-    prefetch(&from[1]->pose, sizeof(Pose));
+    if (count > PREFETCH_DEPTHS + 1)
+        prefetch(from[PREFETCH_DEPTHS + 1], offsetof(Character, pose));
+    for (int depth = 0; depth < PREFETCH_DEPTHS; depth++) {
+        size_t ahead = (size_t)(PREFETCH_DEPTHS - depth);
+        const Character *character = ahead < count ? from[ahead] : NULL;
+        if (character == NULL || character->view.frozen)
+            continue;
+        if (depth == 0) {
+            prefetch(character->timeline, 1);
+            prefetch(character->target, 1);
+            prefetch(character->name, 1);
+            prefetch(&character->pose, sizeof(Pose));
+        }
+        body_prefetch(character->body, depth);
+        face_prefetch(character->face, depth);
+        speaker_prefetch(&character->speaker, depth);
+    }
 }
 
 void scene_step_reading(Scene *scene, FrameReader *read, void *context)

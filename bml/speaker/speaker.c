@@ -1,3 +1,4 @@
+#include "bml/base/prefetch.h"
 #include "bml/speaker/line.h"
 
 /* Lets the ladder hear a tick's worth of the part, from a little ahead. */
@@ -126,4 +127,25 @@ void speaker_free(Speaker *speaker)
 {
     moves_free(speaker);
     ended_lines_lose_character(speaker->ended, speaker->name);
+}
+
+void speaker_prefetch(const Speaker *speaker, int depth)
+{
+    const Line *line = speaker->lines;
+    if (line == NULL)
+        return;
+    if (depth == 0)
+        prefetch(line, sizeof *line);
+    if (depth == 1) {
+        prefetch(line->act, sizeof *line->act);
+        prefetch(line->first, offsetof(LinePart, passage));
+    }
+    if (depth < 2 || line->first == NULL || line->first->utterance == NULL)
+        return;
+    if (depth == 2) {
+        prefetch(line->act->times, 1);
+        prefetch(line->first->utterance, 2 * sizeof(Utterance));
+    }
+    if (depth == 3)
+        utterance_prefetch_lips(line->first->utterance, line_seconds_in(line) - line->first->offset);
 }

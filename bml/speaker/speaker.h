@@ -52,6 +52,9 @@ bool speaker_configure(Speaker *speaker, const Config *config, const Profile *pr
 bool speaker_step(Speaker *speaker, Lips *lips);
 void speaker_catch_up(const Speaker *speaker, Outbox *outbox);
 
+/* See base/prefetch.h. */
+void speaker_prefetch(const Speaker *speaker, int depth);
+
 /* After its timeline. */
 void speaker_free(Speaker *speaker);
 

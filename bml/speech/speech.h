@@ -199,6 +199,9 @@ typedef struct {
 #define LIPS_MARGIN 0.15
 void utterance_lips(const Utterance *utterance, double time, Lips *lips);
 
+/* Asks for the memory that utterance_lips will read a tick after `time`. */
+void utterance_prefetch_lips(const Utterance *utterance, double time);
+
 /* For lines whose margins overlap: keeps the larger of each value in `lips`. */
 void lips_merge(Lips *lips, const Lips *other);
 

@@ -1,3 +1,4 @@
+#include "bml/base/prefetch.h"
 #include "bml/math/easing.h"
 #include "bml/math/lanes.h"
 #include "bml/speech/lips/track.h"
@@ -189,6 +190,14 @@ void utterance_lips(const Utterance *utterance, double time, Lips *lips)
     lips->jaw = values[CHANNEL_JAW];
     lips->rounding = values[CHANNEL_ROUNDING];
     lips->emphasis = values[CHANNEL_EMPHASIS];
+}
+
+void utterance_prefetch_lips(const Utterance *utterance, double time)
+{
+    const Track *track = &((const SharedUtterance *)utterance)->track;
+    double at = (time + 1.0 / TICKS_PER_SECOND + LIPS_MARGIN) * TRACK_RATE;
+    if (at > 0 && at < (double)(track->row_count - 1))
+        prefetch(track->rows[(size_t)at], 2 * sizeof *track->rows);
 }
 
 void lips_merge(Lips *lips, const Lips *other)

@@ -334,7 +334,15 @@ static const char *read_foreign_word(Reader *reader, const char *at, const char 
     const char *latin = is_kanji ? "" : in_latin_letters(reader, word);
     bool is_silent = latin[strspn(latin, " ")] == '\0';
     mention(reader, is_silent ? &reader->omitted : &reader->approximated, at, end);
-    return is_silent ? say_characters(reader, at, end, true) : say(reader, at, end, latin);
+    if (is_silent)
+        return say_characters(reader, at, end, true);
+    /* Each Chinese character is a syllable, and stays a word of its own. */
+    for (const char *next = next_code(at); next < end && u_hasBinaryProperty(code_at(at), UCHAR_IDEOGRAPHIC);
+         next = next_code(at)) {
+        at = say(reader, at, next, in_latin_letters(reader, (Slice){at, (size_t)(next - at)}));
+        latin = in_latin_letters(reader, (Slice){at, (size_t)(end - at)});
+    }
+    return say(reader, at, end, latin);
 }
 
 /* As in 3x faster, 4 x 5 or 1920x1080. */

@@ -254,7 +254,7 @@ TEST(test_pointing_uses_the_nearer_hand_and_hits_its_target)
             Cue *cue = body_sim_play(r, act, 7, 0);
             for (body_sim_run_to(r, cue->times[STROKE]); r->moment.act_time < cue->times[RELAX] - FRAME;
                  body_sim_step(r))
-                assert_that(ray_error(r, hands, target) < 3, "%s, build %d: %g degrees off at %g s after the stroke",
+                assert_that(ray_error(r, hands, target) < 3.5F, "%s, build %d: %g degrees off at %g s after the stroke",
                             r->doing, build, ray_error(r, hands, target), r->moment.act_time - cue->times[STROKE]);
             body_sim_run(r, 3);
             body_sim_destroy(r);

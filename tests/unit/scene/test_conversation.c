@@ -249,7 +249,7 @@ TEST(an_amount_change_shows_in_the_face)
 
 TEST(what_is_said_stays_text_in_both_kinds_of_feedback)
 {
-    Sim *sim = sim_play("{'type':'say','block':'<b&>','text':'</text><head/> &amp; \\\\ \\u00e9'}");
+    Sim *sim = sim_play("{'type':'say','block':'<b&>','text':'`</text><head/> &amp;` \\\\ \\u00e9'}");
     assert_string_equal(string_of(sim_last(sim, "speech", NULL), "text"), "</text><head/> &amp; \\ \xC3\xA9");
     assert_contains(sim->xml.bytes, "<text>&lt;/text&gt;&lt;head/&gt; &amp;");
     assert_contains(sim->xml.bytes, "id=\"&lt;b&amp;&gt;:start\"");

@@ -199,7 +199,7 @@ TEST(a_late_joiner_gets_the_parts_that_are_announced)
 TEST(a_line_that_is_never_closed_says_what_it_has_and_ends_with_a_warning)
 {
     Sim *sim = sim_create("{'stream':{'timeout':2}}");
-    chunk_say(sim, "left *hang", true);
+    chunk_say(sim, "left **hang", true);
     sim_finish(sim);
     assert_contains(sim_warning(sim, "b:speech", "TIMED_OUT"), "2 s (stream.timeout)");
     assert_part(sim, 0, "left hang", 2 + TICK_TIME + LEAD);

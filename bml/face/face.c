@@ -31,7 +31,8 @@ void face_prefetch(const Face *face, int depth)
         if (depth == 2)
             prefetch(act, sizeof *act);
         else if (act->claim_count > 0)
-            prefetch(act->claims, (act->claim_count < MOST_CLAIMS ? act->claim_count : MOST_CLAIMS) * sizeof *act->claims);
+            prefetch(act->claims,
+                     (act->claim_count < MOST_CLAIMS ? act->claim_count : MOST_CLAIMS) * sizeof *act->claims);
     }
 }
 

@@ -124,7 +124,8 @@ void scene_finish_job(Scene *scene, Job *job)
     jobs_finish(&scene->jobs, job);
 }
 
-/* `from` starts with the character that is about to be stepped. The nearer the others are, the deeper they are fetched. */
+/* `from` starts with the character that is about to be stepped. The nearer the others are, the deeper they are fetched.
+ */
 static void prefetch_ahead(Character *const *from, size_t count)
 {
     if (count > PREFETCH_DEPTHS + 1)

@@ -65,7 +65,9 @@ const phonesOf = (name) =>
 /** The middles of the stressed vowels: their times are the corpus's, and their stress that of CMU's dictionary. */
 function stressesOf(name) {
   const heard = phonesOf(name);
-  const written = execFileSync("t2p", [textOf(name)], { encoding: "utf8" }).trim().split(" ");
+  const written = execFileSync("t2p", [textOf(name)], { encoding: "utf8" })
+    .trim()
+    .split(" ");
   // The longest common subsequence pairs them.
   const best = Array.from({ length: heard.length + 1 }, () => Array(written.length + 1).fill([]));
   for (const [i, phone] of heard.entries())
@@ -73,7 +75,9 @@ function stressesOf(name) {
       const paired = phone.phone === entry.replace("ax", "ah").replace(/\d/, "") ? [...best[i][k], [phone, entry]] : [];
       best[i + 1][k + 1] = [paired, best[i][k + 1], best[i + 1][k]].reduce((a, b) => (b.length > a.length ? b : a));
     }
-  return best[heard.length][written.length].filter(([, entry]) => entry.endsWith("1")).map(([{ start, end }]) => (start + end) / 2);
+  return best[heard.length][written.length]
+    .filter(([, entry]) => entry.endsWith("1"))
+    .map(([{ start, end }]) => (start + end) / 2);
 }
 
 async function played(name) {

@@ -7,7 +7,8 @@ import { lines, say } from "../support/say.js";
 import { configFile } from "../support/server.js";
 import { chestTurn, handDrop, headTurn, meanSpeed, places } from "../support/talk.js";
 
-const TEXT = "The ferry leaves at noon, unless the weather turns. Bring a warm coat, and something to read on the way over.";
+const TEXT =
+  "The ferry leaves at noon, unless the weather turns. Bring a warm coat, and something to read on the way over.";
 const speech = (attributes, text = TEXT, beside = "") =>
   `<bml><speech id="s" ${attributes}><text>${text}</text></speech>${beside}<wait id="w" start="s:end" duration="2.5"/></bml>`;
 const DURING = [{ start: 1, end: 5.5 }];
@@ -61,7 +62,9 @@ it("moves more the livelier it is, and keeps its hands down at 0", async () => {
 });
 
 it("is slower and lower when it is sad", async () => {
-  const [sad, happy] = await Promise.all(["sad", "happy"].map((tag) => perform(speech('perform="body"', `[${tag}]${TEXT}`))));
+  const [sad, happy] = await Promise.all(
+    ["sad", "happy"].map((tag) => perform(speech('perform="body"', `[${tag}]${TEXT}`))),
+  );
   const lean = (take) => mean(between(take, 2, 5.5).map((frame) => pitchOf(chestTurn(frame))));
   assert.ok(meanSpeed(sad, "hands", DURING) < 0.85 * meanSpeed(happy, "hands", DURING));
   assert.ok(lean(sad) < lean(happy) - 4);
@@ -74,7 +77,8 @@ it("leaves an arm where a pose has it", async () => {
 });
 
 it("turns to whom it addresses, who turns to it and nods as its phrases end", async () => {
-  const text = "The ferry leaves at noon. Bring a warm coat. The crossing takes an hour. We can eat on board. It is quite good.";
+  const text =
+    "The ferry leaves at noon. Bring a warm coat. The crossing takes an hour. We can eat on board. It is quite good.";
   const { messages } = await perform(
     lines([
       { type: "place", character: "ann", position: [0, 0, 0], yaw: 0 },
@@ -90,13 +94,20 @@ it("turns to whom it addresses, who turns to it and nods as its phrases end", as
   const nods = of("bob").frames.filter((_, i) => i > 90 && pitch[i] < Math.min(pitch[i - 12], pitch[i + 12]) - 1.5);
   const ends = messages
     .filter(({ type }) => type === "speech")
-    .flatMap(({ time, text, words }) => words.filter((word) => new RegExp(`\\b${word.text}\\.`).test(text)).map(({ end }) => time + end));
+    .flatMap(({ time, text, words }) =>
+      words.filter((word) => new RegExp(`\\b${word.text}\\.`).test(text)).map(({ end }) => time + end),
+    );
   assert.ok(nods.length > 0);
-  for (const { time } of nods) assert.ok(ends.some((end) => time > end - 0.2 && time < end + 1.3), `${time} ${ends}`);
+  for (const { time } of nods)
+    assert.ok(
+      ends.some((end) => time > end - 0.2 && time < end + 1.3),
+      `${time} ${ends}`,
+    );
 });
 
 it("looks about while it waits, and leans in while it listens", async () => {
-  const still = (state) => perform(`<bml><conversation id="c" state="${state}"/><wait id="w" duration="60"/></bml>`, ["--fps", "5"]);
+  const still = (state) =>
+    perform(`<bml><conversation id="c" state="${state}"/><wait id="w" duration="60"/></bml>`, ["--fps", "5"]);
   const [waits, listens] = await Promise.all([still("idle"), still("listening")]);
   const yaws = (take) => spread(take.frames.map((frame) => yawOf(headTurn(frame))));
   const lean = (take) => mean(take.frames.map((frame) => pitchOf(chestTurn(frame))));

@@ -7,7 +7,8 @@ const SIDES = ["left", "right"];
 export const places = (take) => (take.places ??= take.frames.map((frame) => positions(take.joints, frame)));
 
 /** The rotation in the scene of the last of a chain of joints, from the hips. */
-const turnOf = (frame, chain) => chain.reduce((sum, name) => sum.multiply(quaternion(frame.rotations[name])), quaternion());
+const turnOf = (frame, chain) =>
+  chain.reduce((sum, name) => sum.multiply(quaternion(frame.rotations[name])), quaternion());
 export const chestTurn = (frame) => turnOf(frame, ["hips", "spine", "chest", "upperChest"]);
 export const headTurn = (frame) => turnOf(frame, ["hips", "spine", "chest", "upperChest", "neck", "head"]);
 
@@ -17,7 +18,12 @@ export function speeds(take, part) {
   const hand = (i, side) => at[i][`${side}Hand`].distanceTo(at[i - 1][`${side}Hand`]);
   return take.frames.map((frame, i) => {
     if (i === 0) return 0;
-    return 60 * (part === "head" ? headTurn(frame).angleTo(headTurn(take.frames[i - 1])) : Math.max(...SIDES.map((side) => hand(i, side))));
+    return (
+      60 *
+      (part === "head"
+        ? headTurn(frame).angleTo(headTurn(take.frames[i - 1]))
+        : Math.max(...SIDES.map((side) => hand(i, side))))
+    );
   });
 }
 

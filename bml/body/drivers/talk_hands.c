@@ -6,7 +6,8 @@ static const float LONGEST_PREPARATION = 0.72F, SHORTEST_PREPARATION = 0.3F, LAN
 /* Seconds: of a stroke, of the give after it, of the way home, and of the rise and fall of the hands. */
 static const float STROKE = 0.24F, RELEASE = 0.4F, HOMEWARD = 0.75F, RISE = 0.85F, FALL = 1.15F;
 
-/* The hands stay up this long after a turn, in case it goes on; and in a pause that is longer than this they sink a share of the way home, and hold. */
+/* The hands stay up this long after a turn, in case it goes on; and in a pause that is longer than this they sink a
+ * share of the way home, and hold. */
 static const float STAYS_UP = 0.45F, LONG_PAUSE = 0.55F, SINKS_IN_PAUSE = 0.15F;
 
 /* Arm lengths that a leading hand travels in an average beat. */
@@ -19,7 +20,8 @@ static bool chance(Random *random, float share)
 
 static float size_of(const Inputs *in)
 {
-    float liveliness = in->moment.liveliness, lively = liveliness < 1 ? 0.3F + 0.7F * sqrtf(liveliness) : 0.55F + 0.45F * liveliness;
+    float liveliness = in->moment.liveliness,
+          lively = liveliness < 1 ? 0.3F + 0.7F * sqrtf(liveliness) : 0.55F + 0.45F * liveliness;
     return in->habits.size * lively * (1 + in->affect.felt.value[AFFECT_SIZE]);
 }
 
@@ -111,7 +113,8 @@ static void go_home(TalkHands *talk, const Inputs *in, Side side, float share)
         hand->goal.at[i] = glm_lerp(hand->goal.at[i], home.at[i], i <= ARM_ELBOW ? share : 1);
     hand->phase = HAND_AT_HOME;
     talk->beats_left = 0;
-    track_move(&hand->track, &hand->goal, HOMEWARD * random_range(&talk->random, 0.85F, 1.3F) / pace_of(in), EASE_SMOOTH);
+    track_move(&hand->track, &hand->goal, HOMEWARD * random_range(&talk->random, 0.85F, 1.3F) / pace_of(in),
+               EASE_SMOOTH);
 }
 
 /* The arm runs on a little and sinks, while the wrist and fingers let go. */
@@ -150,12 +153,14 @@ static void echo_gesture(TalkHands *talk, const Inputs *in, Side side, Key *key)
     static const Lanes SHARES[ECHO_GROUPS] = {{0.32F, 0.25F, 0.32F, 0.5F}, {0.4F, 0.3F, 0.3F, 0.3F}};
     TalkingHand *hand = &talk->hands[side];
     const ArmLayer *other = &in->layers.arms[!side];
-    float echoes = spring_step(&hand->echoes, other->act != NULL && in->layers.arms[side].act == NULL, other->act != NULL ? 30 : 4, 20);
+    float echoes = spring_step(&hand->echoes, other->act != NULL && in->layers.arms[side].act == NULL,
+                               other->act != NULL ? 30 : 4, 20);
     for (int group = 0; group < ECHO_GROUPS; group++) {
         int first = group * LANES;
         Lanes away = lanes_load(&other->key.at[first]) - lanes_load(&talk->hands[!side].track.value.at[first]);
         away = lanes_soft_clamp(away, lanes_of(-0.9F), lanes_of(0.9F), lanes_of(0.4F)) * SHARES[group] * echoes;
-        lanes_store(&key->at[first], lanes_load(&key->at[first]) + springs_step(&hand->echo[group], away, lanes_of(36), lanes_of(8)));
+        lanes_store(&key->at[first],
+                    lanes_load(&key->at[first]) + springs_step(&hand->echo[group], away, lanes_of(36), lanes_of(8)));
     }
 }
 
@@ -184,9 +189,9 @@ void talk_hands_step(TalkHands *talk, const Inputs *in, TalkHandLayer *layers)
     bool free = talk->hands[SIDE_LEFT].phase != HAND_PREPARING && in->age >= talk->hands[SIDE_LEFT].lands_at &&
                 in->age >= talk->hands[SIDE_RIGHT].lands_at;
     /* Nothing is prepared in the depth of a pause. */
-    bool due = talks && speech->accent.time < (speech->phrase.start < 0.15F ? LONGEST_PREPARATION : 1.4F * SHORTEST_PREPARATION);
-    if (due && free &&
-        in->age + speech->accent.time > talk->accent_at + ACCENT_GAP / 2)
+    bool due = talks &&
+               speech->accent.time < (speech->phrase.start < 0.15F ? LONGEST_PREPARATION : 1.4F * SHORTEST_PREPARATION);
+    if (due && free && in->age + speech->accent.time > talk->accent_at + ACCENT_GAP / 2)
         consider_accent(talk, in, speech->accent);
 
     talk->in_play = talks;

@@ -171,8 +171,8 @@ static VoiceTask *choose_line(const VoicePool *pool, double now)
     return most == NEED_NOW || pool->busy == 0 || pool->busy + 1 < pool->thread_count ? chosen : NULL;
 }
 
-/* NULL once the pool is closed. */
-static VoiceTask *wait_for_line(Runtime *runtime)
+/* NULL once the pool is closed. A wait counts from `started`, when this thread had its voice loaded. */
+static VoiceTask *wait_for_line(Runtime *runtime, double started)
 {
     VoicePool *pool = &runtime->voices;
     VoiceTask *line = NULL;
@@ -180,7 +180,7 @@ static VoiceTask *wait_for_line(Runtime *runtime)
     while (!pool->closed && (line = choose_line(pool, clock_now())) == NULL)
         pthread_cond_wait(&pool->changed, &pool->lock);
     if (line != NULL) {
-        double waited = fmax(clock_now() - fmax(line->due, line->ready), 0);
+        double waited = fmax(clock_now() - fmax(fmax(line->due, line->ready), started), 0);
         histogram_add(&runtime->counters.voice_wait, waited);
         runtime->counters.utterances += !line->has_begun;
         line->progress.result.waited += waited;
@@ -235,10 +235,10 @@ void *voice_main(void *argument)
     voice_prepare(cJSON_GetStringValue(json_member(speech, "voice")),
                   cJSON_GetStringValue(json_member(speech, "language")),
                   &(JobTools){&worker, first->voice_timeout, runtime->stopped, NULL, first->voices});
-    for (;;) {
+    for (double started = clock_now();;) {
         Problem told_with_the_next_line = {0};
         voice_worker_start(&worker, &told_with_the_next_line);
-        VoiceTask *line = wait_for_line(runtime);
+        VoiceTask *line = wait_for_line(runtime, started);
         if (line == NULL)
             break;
         advance(runtime, line, &worker);

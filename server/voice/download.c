@@ -43,14 +43,15 @@ static const Utterance *decode_answer(const NamedVoice *voice, const Text *file,
     return sound;
 }
 
-/* A source that is slower than speech must be far enough ahead to finish before it is caught up with. */
+/* A source that is slower than speech must be far enough ahead to finish before it is caught up with. On a busy
+ * machine, each part must also outlast the aligning of the next. */
 static bool may_start(const Download *download, double arrived, double sent)
 {
     double waited = clock_now() - download->first_byte, expected = utterance_seconds(download->sink->reference);
     if (sent == 0 && arrived > NEAR_END * expected && waited < PATIENCE_NEAR_END)
         return false;
     double slowness = (waited + 0.1) / arrived; /* The first bytes took some time to make, too. */
-    return arrived - sent >= BUFFER + fmax(expected - arrived, 0) * fmax(slowness - 1, 0);
+    return arrived - sent >= BUFFER + 4 * download->effort + fmax(expected - arrived, 0) * fmax(slowness - 1, 0);
 }
 
 /* The reference from the settled word on, as far as `seconds` of the voice could have come. */
@@ -87,7 +88,7 @@ static void offer_timed(Download *download, const Utterance *timed)
     so_far.phonemes = phonemes;
     so_far.samples = download->sound->samples;
     so_far.sample_count = download->sound->sample_count - (size_t)(UNSETTLED * timed->rate);
-    voice_offer(download->sink, &so_far);
+    sink_send(download->sink, &so_far, 2 * download->effort);
     double long_ago = (double)download->sink->samples_sent / timed->rate - CONTEXT;
     for (size_t i = 1; i < timed->word_count && words[i].start < long_ago; i++) {
         download->settled_text = words[i].offset;
@@ -108,8 +109,10 @@ static void offer_sound(Download *download)
     Utterance recent = {.rate = sound->rate,
                         .samples = sound->samples + download->settled_samples,
                         .sample_count = sound->sample_count - download->settled_samples};
+    double start = clock_now();
     const Utterance *reference = reference_ahead(download, utterance_seconds(&recent));
     const Utterance *timed = reference != NULL ? utterance_align_start(reference, &recent) : NULL;
+    download->effort = clock_now() - start;
     if (timed != NULL)
         offer_timed(download, timed);
     utterance_release(timed);
@@ -121,8 +124,8 @@ bool download_offer(Download *download, const Text *file)
     double now = clock_now();
     if (download->first_byte == 0 && file->length > 0)
         download->first_byte = now;
-    if (download->sink->reference == NULL || !voice_is_needed(download->sink) || file->length == 0 ||
-        now < download->first_byte + PATIENCE)
+    bool is_needed = voice_is_needed(download->sink, 2 * download->effort);
+    if (download->sink->reference == NULL || !is_needed || file->length == 0 || now < download->first_byte + PATIENCE)
         return !download->sink->consumer->has_gone;
     if (file->length != download->decoded_bytes && now >= download->last_decoded + BETWEEN_DECODINGS) {
         utterance_release(download->sound);

@@ -11,6 +11,7 @@ typedef struct {
     VoiceSink *sink;
 
     double first_byte, last_decoded; /* on clock_now */
+    double effort;                   /* seconds that aligning last took */
     size_t decoded_bytes;
     const Utterance *sound;               /* of those */
     size_t settled_text, settled_samples; /* the start of a word that was played long ago, from which it is aligned */

@@ -26,17 +26,9 @@ void consumer_give_part(VoiceConsumer *consumer, const Utterance *part, size_t l
     consumer->take_part(consumer->self, part, length);
 }
 
-/* The next offer is taken to be about as long in coming as this one was. */
-static double notice_needed(const VoiceSink *sink)
+bool voice_is_needed(const VoiceSink *sink, double effort)
 {
-    return NOTICE + (sink->last_asked > 0 ? 1.5 * (clock_now() - sink->last_asked) : 0);
-}
-
-bool voice_is_needed(VoiceSink *sink)
-{
-    bool is_needed = sink->takes_offers && sink->consumer->runs_out - clock_now() < notice_needed(sink);
-    sink->last_asked = clock_now();
-    return is_needed;
+    return sink->takes_offers && sink->consumer->runs_out - clock_now() < NOTICE + effort;
 }
 
 /* Up to the first word that is mostly still to come, with the space and marks that follow the last. */
@@ -99,12 +91,12 @@ static void send_part(VoiceSink *sink, Utterance so_far, double enough, double m
     sink->reading_sent = read;
 }
 
-bool voice_offer(VoiceSink *sink, const Utterance *so_far)
+void sink_send(VoiceSink *sink, const Utterance *so_far, double effort)
 {
-    double sent = (double)sink->samples_sent / so_far->rate, enough = sent + notice_needed(sink);
+    double sent = (double)sink->samples_sent / so_far->rate, enough = sent + NOTICE + effort;
     double made = utterance_seconds(so_far) - TICK_TIME; /* The last part is never empty. */
-    if (!voice_is_needed(sink) || made < sent + SHORTEST_PART)
-        return !sink->consumer->has_gone;
+    if (made < sent + SHORTEST_PART)
+        return;
     Utterance written = *so_far;
     Words words = {0};
     if (sink->reading != NULL) {
@@ -114,6 +106,15 @@ bool voice_offer(VoiceSink *sink, const Utterance *so_far)
     }
     send_part(sink, written, enough, made);
     free(words.items);
+}
+
+/* A voice may make ever longer stretches, so the next offer is taken to be several times as long in coming. */
+bool voice_offer(VoiceSink *sink, const Utterance *so_far)
+{
+    double now = clock_now(), effort = sink->last_offer > 0 ? 4 * (now - sink->last_offer) : 0;
+    sink->last_offer = now;
+    if (voice_is_needed(sink, effort))
+        sink_send(sink, so_far, effort);
     return !sink->consumer->has_gone;
 }
 

@@ -34,7 +34,7 @@ typedef struct {
     const Reading *reading;     /* which a built-in voice gets in its place; or NULL */
     bool takes_offers;
     size_t samples_sent, text_sent, reading_sent;
-    double last_asked;
+    double last_offer; /* on clock_now */
 } VoiceSink;
 
 typedef struct {
@@ -67,8 +67,9 @@ bool voice_offer(VoiceSink *sink, const Utterance *so_far);
 /* What its offers have not passed on of the whole piece. */
 const Utterance *sink_rest(const VoiceSink *sink, const Utterance *whole, Problem *problem);
 
-/* Whether an offer would be used now. */
-bool voice_is_needed(VoiceSink *sink);
+/* The two halves of an offer, for a voice that takes `effort` seconds to ready one. */
+bool voice_is_needed(const VoiceSink *sink, double effort);
+void sink_send(VoiceSink *sink, const Utterance *so_far, double effort);
 void consumer_give_part(VoiceConsumer *consumer, const Utterance *part, size_t length);
 void warning_add(Text *warning, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -16,9 +16,4 @@ SpeechOutlook outlook_of_silence(void);
 /* Takes in a sound that is `time` seconds in, wherever it has something sooner than those before. */
 void outlook_add(SpeechOutlook *outlook, const Prosody *prosody, float time);
 
-static inline bool outlook_in_phrase(const SpeechOutlook *outlook)
-{
-    return outlook->phrase.start <= 0;
-}
-
 #endif

@@ -64,6 +64,35 @@ static bool is_operation(const Onnx__Node *node, const char *operation)
     return strcmp(node->op_type, operation) == 0 && node->n_input > 0 && node->n_output > 0;
 }
 
+static void insert(int64_t **numbers, size_t *count, size_t at, int64_t number)
+{
+    int64_t *longer = allocate(*count + 1, sizeof *longer);
+    for (size_t i = 0; i < *count; i++)
+        longer[i + (i >= at)] = (*numbers)[i];
+    longer[at] = number;
+    free(*numbers);
+    *numbers = longer;
+    ++*count;
+}
+
+/* ONNX Runtime keeps its quickest convolutions for pictures, so the sound becomes a picture that is one row high. */
+static void add_height(const Onnx__Graph *graph, const Onnx__Node *convolution)
+{
+    for (size_t i = 0; i < convolution->n_attribute; i++) {
+        Onnx__Attribute *attribute = convolution->attribute[i];
+        bool is_padding = strcmp(attribute->name, "pads") == 0 && attribute->n_ints == 2;
+        if (is_padding)
+            insert(&attribute->ints, &attribute->n_ints, 1, 0);
+        if (attribute->n_ints > 0)
+            insert(&attribute->ints, &attribute->n_ints, 0, !is_padding);
+    }
+    for (size_t i = 0; i < graph->n_initializer && convolution->n_input > 1; i++) {
+        Onnx__Weight *weight = graph->initializer[i];
+        if (weight->n_dims == 3 && strcmp(weight->name, convolution->input[1]) == 0)
+            insert(&weight->dims, &weight->n_dims, 2, 1);
+    }
+}
+
 /* The first upsampling starts the part that is costly, and that looks only a few frames to either side. */
 static void rewrite_nodes(Rewrite *rewrite, const Onnx__Graph *graph)
 {
@@ -84,6 +113,8 @@ static void rewrite_nodes(Rewrite *rewrite, const Onnx__Graph *graph)
                 node->input[0] = memcpy(allocate(sizeof "latent", 1), "latent", sizeof "latent");
                 add_node(rewrite, "latent", "Identity", rewrite->upsampled, NULL, NULL);
             }
+            if (rewrite->upsampled != NULL && (is_operation(node, "Conv") || is_operation(node, "ConvTranspose")))
+                add_height(graph, node);
             rewrite->nodes[rewrite->count++] = node;
         }
     }

@@ -181,8 +181,8 @@ void piper_model_plan(Model *model, const char *text, const PiperWord *words, si
 static Tensor decode(const Model *model, size_t first, size_t end)
 {
     size_t channels = (size_t)model->latent.shape[1], frames = (size_t)model->latent.shape[2], count = end - first;
-    Tensor piece = model->latent, sound = {.name = "output"};
-    piece.shape[2] = (int64_t)count;
+    Tensor piece = {"latent", ELEMENT_FLOAT, NULL, 4, {1, (int64_t)channels, 1, (int64_t)count}};
+    Tensor sound = {.name = "output"};
     piece.data = allocate(channels * count, sizeof(float));
     for (size_t i = 0; i < channels; i++)
         memcpy((float *)piece.data + i * count, (float *)model->latent.data + i * frames + first,

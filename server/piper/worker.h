@@ -42,7 +42,7 @@ typedef struct {
  *
  * The encoder takes the model's own inputs, and "stretch" (a factor for each id), "noise" (which stands in for its
  * random numbers), "origin" (three zeros) and "last_axis". It gives "latent", and "frames", the length of each id. The
- * decoder turns any run of the frames of "latent" into "output". */
+ * decoder turns any run of the frames of "latent", as one row of a picture, into "output". */
 typedef struct {
     Bytes encoder, decoder;
     bool takes_speaker;
@@ -62,7 +62,7 @@ typedef struct {
     Element element;
     void *data;
     size_t rank;
-    int64_t shape[4];
+    int64_t shape[5];
 } Tensor;
 
 Session *session_create(Bytes model);

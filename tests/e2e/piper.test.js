@@ -85,6 +85,7 @@ describe("Piper", { timeout: 600_000 }, async () => {
     high: covering('pitch="130%"'),
     fast: speech(`<prosody rate="200%">${TEXT}</prosody>`),
     broken: speech('Yes<break time="1s"/> no<break time="0.5s"/>'),
+    odd: speech("“Well,” — (she) said… e.g. B.B.C; [[a]] ??? x|y, ñandú: -$5!"),
     wordless: speech("..."),
     flite: speech("Hello", 'voice="slt"'),
     missing: speech(TEXT, 'voice="en_US-nobody-medium"'),
@@ -147,6 +148,14 @@ describe("Piper", { timeout: 600_000 }, async () => {
     assertNear(words[1].start - words[0].end, 1, 0.07);
     assertNear(seconds - words[1].end, 0.5, 0.03);
     assert.deepEqual([said.wordless.warnings, said.wordless.words], [[], []]);
+  });
+
+  it("keeps its words in order through odd punctuation and readings", () => {
+    const { words, warnings } = said.odd;
+    assert.doesNotMatch(warnings.join(), /failed/);
+    assert.equal(words.at(-1).text, "-$5");
+    for (const [i, word] of words.entries())
+      assert.ok(word.end > word.start && word.start >= (words[i - 1]?.end ?? 0) - 0.002);
   });
 
   it("leaves Flite its names, and stands in for a voice that is not at hand", () => {

@@ -37,6 +37,16 @@ async function secondsOf(server, part) {
   return (bytes.length - 44) / bytes.readUInt32LE(28);
 }
 
+/** Each part that the client gets from now on, with a promise of its length. */
+function measureParts(server, client) {
+  const lengths = new Map();
+  client.socket.on("message", () => {
+    const part = client.messages.at(-1);
+    if (part.type === "speech") lengths.set(part, secondsOf(server, part));
+  });
+  return lengths;
+}
+
 /** Gives, once the block is heard, how long that took. */
 async function firstSound(server, client, id, text) {
   const start = now();
@@ -58,15 +68,15 @@ async function first(voice) {
   const client = await connect(server.url, { frames: "none" });
   const baseline = voice.includes("-") ? startBaseline(voice) : undefined;
   const spent = () => processorSeconds(server.pid, /voice/);
-  const [ours, theirs] = [[], []];
+  const [ours, theirs, lengths] = [[], [], measureParts(server, client)];
   for (let i = 0; i <= ROUNDS; i++) {
     const [id, text] = [`b${i}`, `${WORDS.slice(20 * i, 20 * i + 20).join(" ")}.`];
     const before = spent();
     const wait = await firstSound(server, client, id, text);
     const firstCost = spent() - before;
-    const start = await client.until({ type: "progress", id: `${id}:s:start` });
-    const end = await client.until({ type: "progress", id: `${id}:s:end` });
-    ours.push({ wait, firstCost, cost: spent() - before, seconds: end.time - start.time });
+    await client.until({ type: "progress", id: `${id}:s:end` });
+    ours.push({ wait, firstCost, cost: spent() - before, seconds: total(await Promise.all(lengths.values())) });
+    lengths.clear();
     if (baseline) theirs.push(await baseline.say(text));
   }
   baseline?.stop();
@@ -97,11 +107,7 @@ async function waits(voice) {
 /** Streams a reply of six sentences as a language model would, and gives its length and how many gaps it had. */
 async function converse(server, number, delay) {
   const client = await connect(server.url, { frames: "none", scene: `s${number}` });
-  const lengths = new Map();
-  client.socket.on("message", () => {
-    const part = client.messages.at(-1);
-    if (part.type === "speech") lengths.set(part, secondsOf(server, part));
-  });
+  const lengths = measureParts(server, client);
   await sleep(1000 * delay);
   const text = Array.from({ length: 6 }, (_, i) => SENTENCES[(6 * number + i) % SENTENCES.length]).join(" ");
   for (const word of text.split(" ")) {
@@ -109,10 +115,10 @@ async function converse(server, number, delay) {
     await sleep(30);
   }
   client.send({ type: "say", block: "r" });
-  await client.until({ type: "progress", id: "r:end" });
+  const ended = await client.until({ type: "progress", id: "r:end" }).catch(() => false);
   const [parts, seconds] = [[...lengths.keys()], await Promise.all(lengths.values())];
   const gaps = parts.filter((part, i) => i > 0 && part.time > parts[i - 1].time + seconds[i - 1] + 0.02).length;
-  return { seconds: total(seconds), gaps };
+  return { seconds: total(seconds), gaps: ended ? gaps : gaps + 1 };
 }
 
 async function trial(voice, count) {

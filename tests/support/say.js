@@ -49,7 +49,7 @@ export function movesOf(xml) {
   return [...xml.matchAll(/^ {2}<(gesture|head|faceLexeme|gaze) (.*)\/>$/gm)].map(([, kind, attributes]) => {
     const move = Object.fromEntries([...attributes.matchAll(/(\w+)="([^"]*)"/g)].map(([, key, value]) => [key, value]));
     const [, mark] = (move.stroke ?? move.start).match(/^speech:(\w+)/);
-    const after = unescaped(xml.split(`<sync id="${mark}"/>`)[1] ?? "");
+    const after = unescaped(xml.split(`<sync id="${mark}"/>`)[1] ?? "").replace(/<sync id="\w+"\/>/g, "");
     return { kind, ...move, word: after.match(/^[\p{L}\p{N}'’]*/u)[0] };
   });
 }

@@ -77,7 +77,7 @@ Performance *performance_create(const SaySpeaker *speaker, SayMemory *memory, co
                                  .hint_count = script->hint_count,
                                  .most_cues = (size_t)speaker->limits->behaviors - 1,
                                  .seed = random_derive(speaker->seed, speaker->name),
-                                 .left_handed = (random_derive(0, speaker->name) & 3U) == 0,
+                                 .left_handed = say_is_left_handed(speaker->name),
                                  .start = NAN};
     Arena *arena = &performance->arena;
     performance->text = arena_string(arena, script->text);
@@ -253,4 +253,9 @@ ChosenMoves performance_hear(Performance *performance, const SpokenPart *part, A
                                 cue->deed.channel >= CHANNEL_FACE ? cue->deed.time + cue->length : NAN};
     }
     return (ChosenMoves){moves, count};
+}
+
+bool say_is_left_handed(const char *name)
+{
+    return random_derive(0, name) % 8 == 1;
 }

@@ -17,6 +17,9 @@ void say_rules_release(SayRules *rules);
 /* 1 is the default. It is 0 if text is only to be spoken. */
 float say_rules_liveliness(const SayRules *rules);
 
+/* One name in eight is, about as among people. */
+bool say_is_left_handed(const char *name);
+
 /* The gesture style that goes with an emotion, or NULL. */
 const char *say_rules_style(const SayRules *rules, const char *emotion);
 

@@ -28,7 +28,7 @@ Character *character_create(Scene *scene, const char *name, Target *target)
         .scene = scene, .name = memory_copy_string(name), .profile = profile, .target = target, .presence = 1};
     character->user = scene_find_target(scene, "user");
     character->body = body_create(profile->body, random_derive(seed, "body"), scene->still);
-    body_set_hand(character->body, (random_derive(0, name) & 3) == 0 ? SIDE_LEFT : SIDE_RIGHT);
+    body_set_hand(character->body, say_is_left_handed(name) ? SIDE_LEFT : SIDE_RIGHT);
     character->face = face_create(profile->face, random_derive(seed, "face"), scene->still);
     character->timeline =
         timeline_create(&TIMELINE_HOST, character, &scene->time_changes, random_derive(seed, "blocks"));

@@ -33,7 +33,9 @@ const timeout = number(0.1, LONGEST).ifNull(LONGEST);
 export const CHARACTER = group({
   version: integer(1, 1).default(1).otherwise("this release reads config version 1 alone"),
   speech: group({
-    voice: string().default("auto").about('The voice of lines that name none: auto, one that `gestus voices` lists, or one of "voices".'),
+    voice: string()
+      .default("auto")
+      .about('The voice of lines that name none: auto, one that `gestus voices` lists, or one of "voices".'),
     language: language.about("The language of lines that name none; empty to go by the voice or the script."),
     rate: number(0.5, 2).default(1).about("A factor on the voice's pace."),
     lead: number(0, 1.5).default(0.1).ifNull(0).about("Seconds by which a line is announced before it sounds."),

@@ -58,6 +58,9 @@ const ARM = {
   shape: string().about("A name in handShapes."),
   elbow: degrees(-30, 110).about("Degrees that the elbow swings outwards."),
   shrug: degrees(-10, 30).about("Degrees that the shoulder is raised."),
+  touch: choice("none", "fingers", "palm", "otherArm").about(
+    "Moves the hand from its place into contact: with the body by its nearest part or lying flat, or with the other arm.",
+  ),
 };
 
 const key = group({
@@ -71,6 +74,9 @@ const GESTURE = {
   hands: choice("either", "left", "right", "both").about("Used if the behavior has no mode."),
   aims: choice("nothing", "arm", "finger").about("What turns towards a target."),
   toward: direction("left|right").about("Where it aims with no target: left, up and forward."),
+  growth: list(number(-1, 1), 3, 3).about(
+    "Arm lengths out, up and forward by which the stroke moves at an amount of 2, and back at 0.5.",
+  ),
   phases: phases(),
   repeat,
   ready: key,

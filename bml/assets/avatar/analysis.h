@@ -217,10 +217,11 @@ void avatar_read_expressions(const JsonAt *description, bool looks_by_expression
 /* ---- measure.c and girth.c ---- */
 
 #define ON_BOTH_SIDES(left_joint) (CLIP_JOINT(left_joint) | CLIP_JOINT(joint_on(SIDE_RIGHT, left_joint)))
+#define HEAD (CLIP_JOINTS(JOINT_HEAD, JOINT_JAW) | ON_BOTH_SIDES(JOINT_EYE))
 
 void analysis_measure(Analysis *analysis);
 
-/* `scale` is the trunk's, against the reference build's. */
+/* Needs the head measured. `scale` is the trunk's, against the reference build's. */
 void analysis_girths(Analysis *analysis, float scale);
 
 /* Where a triangle crosses a height. False if it does not, or if it does not mostly belong to the parts. */

@@ -98,15 +98,21 @@ static float without_spike(const float *radii, int ray)
     return radii[ray] < 1.1F * opened ? radii[ray] : opened;
 }
 
-static Outline outline_of(const Analysis *analysis, Section section)
+static Segments segments_of(const Analysis *analysis, const Section *section)
 {
     Segments segments = {0};
     for (size_t i = 0; i < analysis->triangles.count; i++) {
         vec3s ends[2];
-        if (analysis_cut_triangle(analysis, &analysis->triangles.items[i], section.parts, section.centre.y, ends))
+        if (analysis_cut_triangle(analysis, &analysis->triangles.items[i], section->parts, section->centre.y, ends))
             LIST_ADD(segments) =
-                (Segment){{glms_vec3_sub(ends[0], section.centre), glms_vec3_sub(ends[1], section.centre)}};
+                (Segment){{glms_vec3_sub(ends[0], section->centre), glms_vec3_sub(ends[1], section->centre)}};
     }
+    return segments;
+}
+
+static Outline outline_of(const Analysis *analysis, Section section)
+{
+    Segments segments = segments_of(analysis, &section);
     float radii[RAYS];
     for (int ray = 0; ray < RAYS; ray++)
         radii[ray] = surface_along(&section, &segments, ray_direction(ray));
@@ -127,12 +133,17 @@ static Outline outline_of(const Analysis *analysis, Section section)
     return outline;
 }
 
+static vec3s trunk_centre(const Analysis *analysis, float height)
+{
+    vec3s shoulder = analysis->joints[JOINT_UPPER_ARM], hip = analysis->joints[JOINT_UPPER_LEG];
+    return (vec3s){{0, height, glm_lerp(hip.z, shoulder.z, glm_clamp_zo((height - hip.y) / (shoulder.y - hip.y)))}};
+}
+
 /* Depths are in our space. What is on one side alone is a prop. The width is 0 if there is no trunk at that height. */
 static Girth trunk_at(const Analysis *analysis, Section section, float height)
 {
-    vec3s shoulder = analysis->joints[JOINT_UPPER_ARM], hip = analysis->joints[JOINT_UPPER_LEG];
-    float depth = glm_lerp(hip.z, shoulder.z, glm_clamp_zo((height - hip.y) / (shoulder.y - hip.y)));
-    section.centre = (vec3s){{0, height, depth}};
+    section.centre = trunk_centre(analysis, height);
+    float depth = section.centre.z;
     Outline outline = outline_of(analysis, section);
     if (!outline.is_whole)
         return (Girth){0, -INFINITY, INFINITY};
@@ -188,9 +199,48 @@ static float measure_thigh(const Analysis *analysis, float scale)
     return thigh.is_whole ? fmaxf(thigh.left + thigh.right, thigh.front + thigh.back) / 2 : 0.09F * scale;
 }
 
+/* Four points from the side to the front, each on the slimmer of the body's two halves. */
+static void add_skin(const Analysis *analysis, Section section, int joint, SkinPoints *skin)
+{
+    static const int BEARINGS[] = {0, RAYS / 10, RAYS / 5 - 1, RAYS / 4};
+    Segments segments = segments_of(analysis, &section);
+    for (size_t i = 0; i < COUNT_OF(BEARINGS) && skin->count < MOST_SKIN_POINTS; i++) {
+        vec3s way = ray_direction(BEARINGS[i]);
+        float distance = fminf(surface_along(&section, &segments, way),
+                               surface_along(&section, &segments, ray_direction(RAYS / 2 - BEARINGS[i])));
+        vec3s point = glms_vec3_add(section.centre, glms_vec3_scale(way, distance));
+        if (distance > section.core / 2 && distance < 1)
+            skin->items[skin->count++] = glms_vec3_sub(point, analysis->joints[joint]);
+    }
+    free(segments.items);
+}
+
+static void measure_skin(Analysis *analysis, float scale)
+{
+    Physique *physique = &analysis->physique;
+    vec3s shoulder = analysis->joints[JOINT_UPPER_ARM], hip = analysis->joints[JOINT_UPPER_LEG];
+    Section trunk = {.parts = TRUNK | ON_BOTH_SIDES(JOINT_UPPER_LEG), .core = 0.5F * shoulder.x, .scale = scale};
+    for (int i = 0; i < 6; i++) {
+        trunk.centre = trunk_centre(analysis, glm_lerp(shoulder.y, hip.y, 0.08F + 0.165F * (float)i));
+        add_skin(analysis, trunk, JOINT_UPPER_CHEST, &physique->trunk_skin);
+    }
+    /* Teeth and eyeballs lie within a head, so all its layers count as clothes do. */
+    float radius = physique->skull_radius, chin = physique->chin.y, mouth = physique->mouth.y;
+    float brow = physique->forehead.y;
+    Section head = {.parts = HEAD, .core = 0.2F * radius, .scale = radius / CLOTHES_ASIDE};
+    const float heights[] = {glm_lerp(chin, mouth, 0.25F), mouth, glm_lerp(mouth, brow, 0.3F),
+                             glm_lerp(mouth, brow, 0.65F), brow,  brow + 0.3F * radius};
+    for (size_t i = 0; i < COUNT_OF(heights); i++) {
+        float depth = i == 0 ? glm_lerp(physique->ear.z, physique->chin.z, 0.5F) : physique->ear.z;
+        head.centre = glms_vec3_add(analysis->joints[JOINT_HEAD], (vec3s){{0, heights[i], depth}});
+        add_skin(analysis, head, JOINT_HEAD, &physique->head_skin);
+    }
+}
+
 void analysis_girths(Analysis *analysis, float scale)
 {
     analysis->physique.ribs = measure_ribs(analysis, scale);
     measure_pelvis(analysis, scale);
     analysis->physique.thigh_radius = measure_thigh(analysis, scale);
+    measure_skin(analysis, scale);
 }

@@ -1,8 +1,6 @@
 /* Measures the standing avatar as a tailor would: by cutting its surface at a few heights. */
 #include "bml/assets/avatar/analysis.h"
 
-#define HEAD (CLIP_JOINTS(JOINT_HEAD, JOINT_JAW) | ON_BOTH_SIDES(JOINT_EYE))
-
 /* The bounds of a level cut. The last is where it crosses the body's midline. */
 typedef struct {
     float right, left, back, front, middle_front;

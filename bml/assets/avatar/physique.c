@@ -43,6 +43,14 @@ static cJSON *write_girth(Girth girth)
     return out;
 }
 
+static cJSON *write_skin(const SkinPoints *skin)
+{
+    cJSON *out = cJSON_CreateArray();
+    for (int i = 0; i < skin->count; i++)
+        cJSON_AddItemToArray(out, avatar_json_numbers(skin->items[i].raw, 3));
+    return out;
+}
+
 cJSON *physique_write(const Physique *physique)
 {
     cJSON *out = cJSON_CreateObject();
@@ -61,6 +69,8 @@ cJSON *physique_write(const Physique *physique)
     cJSON_AddItemToObject(out, "pelvis", write_girth(physique->pelvis));
     cJSON_AddItemToObject(out, "belly", avatar_json_number(physique->belly));
     cJSON_AddItemToObject(out, "thighRadius", avatar_json_number(physique->thigh_radius));
+    cJSON_AddItemToObject(out, "headSkin", write_skin(&physique->head_skin));
+    cJSON_AddItemToObject(out, "trunkSkin", write_skin(&physique->trunk_skin));
     return out;
 }
 
@@ -84,6 +94,15 @@ static void read_girth(const JsonAt *owner, const char *key, Girth *girth)
     read_number(&at, "halfWidth", THINNEST_PART, LONGEST_PART, &girth->half_width);
     read_number(&at, "back", -LONGEST_PART, LONGEST_PART, &girth->back);
     read_number(&at, "front", girth->back + THINNEST_PART, LONGEST_PART, &girth->front);
+}
+
+static void read_skin(const JsonAt *owner, const char *key, SkinPoints *skin)
+{
+    JsonAt at = json_child(owner, key);
+    skin->count = 0;
+    json_array(&at, 0, MOST_SKIN_POINTS);
+    JSON_EACH (item, &at)
+        json_floats(&item, NULL, 3, -LONGEST_PART, LONGEST_PART, skin->items[skin->count++].raw);
 }
 
 static void read_offsets(const JsonAt *at, Physique *physique)
@@ -114,7 +133,7 @@ bool physique_read(const JsonAt *at, Physique *physique)
 {
     JsonAt offsets = json_child(at, "offsets");
     json_object(at, NAMES("height", "offsets", "handScale", "skull", "skullRadius", "forehead", "mouth", "chin", "ear",
-                          "ribs", "pelvis", "belly", "thighRadius"));
+                          "ribs", "pelvis", "belly", "thighRadius", "headSkin", "trunkSkin"));
     read_number(at, "height", SHORTEST_AVATAR, TALLEST_AVATAR, &physique->height);
     json_require(at, "offsets");
     read_offsets(&offsets, physique);
@@ -129,6 +148,8 @@ bool physique_read(const JsonAt *at, Physique *physique)
     read_girth(at, "pelvis", &physique->pelvis);
     read_number(at, "belly", -LONGEST_PART, LONGEST_PART, &physique->belly);
     read_number(at, "thighRadius", THINNEST_PART, LONGEST_PART, &physique->thigh_radius);
+    read_skin(at, "headSkin", &physique->head_skin);
+    read_skin(at, "trunkSkin", &physique->trunk_skin);
     return !at->problem->found;
 }
 

@@ -13,14 +13,22 @@ typedef struct {
     float half_width, front, back;
 } Girth;
 
+/* Points on the front left quarter of a part's skin, where a hand may touch it. */
+enum { MOST_SKIN_POINTS = 24 };
+typedef struct {
+    int count;
+    vec3s items[MOST_SKIN_POINTS];
+} SkinPoints;
+
 typedef struct Physique {
     float height;
     vec3s offsets[JOINT_COUNT];
     float hand_scale;                        /* of the reference build's hand */
     vec3s skull, forehead, mouth, chin, ear; /* from the head joint */
     float skull_radius, thigh_radius;
-    Girth ribs, pelvis; /* from the upper chest, and from the hips */
-    float belly;        /* its front, from the hips */
+    Girth ribs, pelvis;               /* from the upper chest, and from the hips */
+    float belly;                      /* its front, from the hips */
+    SkinPoints head_skin, trunk_skin; /* from the head joint, and from the upper chest; there may be none */
     bool has_fixed_eyes;
 } Physique;
 

@@ -11,7 +11,8 @@ static const float FINGERTIP = 0.014F;
 const float ARM_AGILITY[MOST_CHANNELS] = {
     55, 55, 55, 90, 190, 150, 150, 35, 35, /* arm */
     20, 20, 20, 30, 30, 200,               /* torso, head and swing */
-    900, 900, 900, 900, 900, 900, 900, 900, 900, 900, 900, 900, 900,
+    900, 900, 900, 900, 900, 900, 900, 900, 900, 900, 900, 900,
+    900,                                   /* touch */
 };
 // clang-format on
 

@@ -28,7 +28,8 @@ enum {
     ARM_HEAD = ARM_TORSO + 3,
     ARM_SWING = ARM_HEAD + 2,
     ARM_SHAPE,
-    ARM_CHANNELS = ARM_SHAPE + SHAPE_SIZE
+    ARM_TOUCH = ARM_SHAPE + SHAPE_SIZE, /* from 0, which keeps a margin round the body, to 1, which allows contact */
+    ARM_CHANNELS
 };
 
 #define MOST_SUPINATION (115 * DEGREES)

@@ -59,35 +59,21 @@ static void follow_with_shoulder(const Figure *figure, const ArmPose *pose, vec3
     key->at[ARM_SHOULDER_FORWARD] = 14 * ahead * DEGREES;
 }
 
-static void move_clear(const Figure *figure, Key *key)
+/* A palm that is near its landmark reaches it with the fingers, however long the arm is. */
+vec3s arm_pose_place(const Figure *figure, const ArmPose *pose)
 {
-    vec3s hip = glms_vec3_add(figure->upright_hips, skeleton_offset(&figure->skeleton, JOINT_UPPER_LEG));
-    Colliders upright;
-    colliders_of_trunk(figure, (Placement){GLMS_QUAT_IDENTITY, figure->upright_hips},
-                       glms_vec3_add(figure->upright_head, figure->skull), hip,
-                       moved(hip, figure->leg.along, figure->leg.upper), &upright);
-    for (int round = 0; round < 40; round++) {
-        ArmShape shape;
-        arm_shape(figure, key, &shape);
-        Dodge dodge = arm_avoid(figure, &shape, &shape.probes, &upright, &(Margins){0});
-        if (glms_vec3_norm(dodge.turn) + fabsf(dodge.bend) < 2e-4F)
-            return;
-        arm_turn(key, rotation_by(2 * dodge.turn.x, 2 * dodge.turn.y, 2 * dodge.turn.z));
-        key->at[ARM_ELBOW] += 2 * dodge.bend;
-    }
+    float apart = glm_smoothstep(0.25F, 0.5F, glms_vec3_norm(pose->offset));
+    return moved(figure->landmarks[pose->at], pose->offset, glm_lerp(figure->touch_length, figure->arm_length, apart));
 }
 
 Key arm_solve(const Figure *figure, const ArmPose *pose)
 {
-    Key key = {.at[ARM_SWING] = pose->swing};
+    Key key = {.at[ARM_SWING] = pose->swing, .at[ARM_TOUCH] = pose->touch != TOUCH_NONE};
     memcpy(&key.at[ARM_TORSO], pose->torso.raw, sizeof pose->torso.raw);
     memcpy(&key.at[ARM_HEAD], pose->head, sizeof pose->head);
     memcpy(&key.at[ARM_SHAPE], pose->shape, sizeof pose->shape);
 
-    /* A palm that is near its landmark touches it with the fingers, however long the arm is. */
-    float apart = glm_smoothstep(0.25F, 0.5F, glms_vec3_norm(pose->offset));
-    vec3s palm =
-        moved(figure->landmarks[pose->at], pose->offset, glm_lerp(figure->touch_length, figure->arm_length, apart));
+    vec3s palm = arm_pose_place(figure, pose);
     follow_with_shoulder(figure, pose, palm, &key);
     vec3s shoulder = placement_point(collar_of(figure, &key), skeleton_offset(&figure->skeleton, JOINT_UPPER_ARM));
     /* Where the wrist goes depends on the way the hand lies, which depends on where the wrist is. */
@@ -103,6 +89,8 @@ Key arm_solve(const Figure *figure, const ArmPose *pose)
         key.at[ARM_ELBOW] = limb.bend;
         hand = solve_wrist(pose, glms_quat_mul(limb.upper, rotation_by(0, -limb.bend, 0)), &key);
     }
-    move_clear(figure, &key);
+    arm_move_clear(figure, &key);
+    if (touches_body(pose->touch))
+        arm_land(figure, pose->at, pose->touch, &key);
     return key;
 }

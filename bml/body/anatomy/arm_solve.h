@@ -2,7 +2,7 @@
 #ifndef GESTUS_BODY_ANATOMY_ARM_SOLVE_H
 #define GESTUS_BODY_ANATOMY_ARM_SOLVE_H
 
-#include "bml/body/anatomy/arm.h"
+#include "bml/body/anatomy/contact.h"
 
 /* A pose of the left arm, for any build. Vectors are out, up and forward. */
 typedef struct {
@@ -12,13 +12,18 @@ typedef struct {
     vec3s palm, fingers; /* directions; no `fingers` is a straight wrist */
     float elbow;         /* swung outwards */
     float shrug;
+    Touch touch;
     float swing;   /* how freely it hangs and swings, 0 to 1 */
     vec3s torso;   /* lean, turn and tilt */
     float head[2]; /* down and tilt */
     float shape[SHAPE_SIZE];
 } ArmPose;
 
-/* The channels of a written pose, moved out of the body if it would be inside. */
+/* Where the palm is asked to be. */
+vec3s arm_pose_place(const Figure *figure, const ArmPose *pose);
+
+/* The channels of a written pose, moved out of the body if it would be inside, and onto it if it touches it. To touch
+ * the other arm takes arms_meet as well. */
 Key arm_solve(const Figure *figure, const ArmPose *pose);
 
 #endif

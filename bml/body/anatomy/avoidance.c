@@ -5,6 +5,10 @@
 /* Metres on the reference build, with a little to spare. */
 static const Lanes PROBE_RADII[PROBE_GROUPS] = {
     {0.03F, 0.043F, 0.04F, 0.04F}, {0.02F, 0.02F, 0.016F, 0.016F}, {0.014F, 0.013F, 0.013F, 0.013F}};
+/* The same with nothing to spare. */
+static const Lanes BARE_RADII[PROBE_GROUPS] = {
+    {0.03F, 0.035F, 0.021F, 0.021F}, {0.011F, 0.01F, 0.009F, 0.009F}, {0.009F, 0.007F, 0.008F, 0.009F}};
+
 /* Metres a step that are allowed for motion that is not measured, such as that of the pelvis. */
 static const float UNSEEN_MOTION = 0.002F;
 
@@ -21,7 +25,7 @@ typedef struct {
 static const float NEARLY_TOO_FAST = 0.015F;
 enum { ROUNDS = 6 };
 
-static const float FAR_AWAY = 1e6F;
+static const float FAR_AWAY = 1e6F, NO_TOUCH = 1e-3F;
 
 /* A probe that closes on a collider: by how much too fast, and how a dodge moves it away. */
 typedef struct {
@@ -96,15 +100,75 @@ LANE_INLINE Gaps gaps_from(const Collider *collider, Points probes)
     return gaps;
 }
 
-static void find_gaps(const Avoidance *avoidance, const Collider *collider, Gaps *restrict gaps)
+/* How far inside the colliders the skin is, by the nearest of its known points. */
+static Lanes skin_depth(const Skin *skin, Points places)
 {
+    Lanes sum = {0}, total = {0};
+    places.x = lanes_max(places.x, -places.x);
+    for (int i = 0; i < skin->count; i++) {
+        Points away = points_sub(places, points_of(skin->points[i]));
+        Lanes square = points_dot(away, away) + 1e-6F, weight = 1 / (square * square * square);
+        sum += weight * skin->depths[i];
+        total += weight;
+    }
+    return skin->count > 0 ? sum / total : sum;
+}
+
+/* What a touch takes off the margins of a group of probes, and off that of the collider. */
+static Lanes margin_given_up(const Figure *figure, const Colliders *colliders, int index, int group, Points probes)
+{
+    Lanes margin = (PROBE_RADII[group] - BARE_RADII[group]) * figure->hand_scale;
+    if (index == SKULL)
+        margin += skin_depth(&figure->head_skin, points_sub(probes, points_of(colliders->items[SKULL].capsule.from)));
+    else if (index == RIBS || index == PELVIS)
+        margin += skin_depth(&figure->trunk_skin, probes);
+    return margin;
+}
+
+static void find_gaps(const Figure *figure, const Probes *probes, const Colliders *colliders, int index,
+                      Gaps *restrict gaps)
+{
+    const Collider *collider = &colliders->items[index];
 #pragma GCC unroll 3
     for (int group = 0; group < PROBE_GROUPS; group++) {
-        gaps[group] = gaps_from(collider, avoidance->shape->probes.groups[group]);
-        gaps[group].distance -= PROBE_RADII[group] * avoidance->figure->hand_scale;
+        gaps[group] = gaps_from(collider, probes->groups[group]);
+        gaps[group].distance -= PROBE_RADII[group] * figure->hand_scale;
     }
+    float touch = collider->gives_way ? colliders->meet : colliders->touch;
+    for (int group = 0; touch > NO_TOUCH && group < PROBE_GROUPS; group++)
+        gaps[group].distance += touch * margin_given_up(figure, colliders, index, group, probes->groups[group]);
     if (!collider->stops_elbow)
         gaps[0].distance = lanes_max(gaps[0].distance, (Lanes){FAR_AWAY, -FAR_AWAY, -FAR_AWAY, -FAR_AWAY});
+}
+
+Gap arm_nearest_gap(const Figure *figure, const Probes *probes, unsigned of_probes, const Colliders *colliders,
+                    unsigned to_colliders)
+{
+    Gap nearest = {.distance = FAR_AWAY};
+    for (int index = 0; index < colliders->count; index++) {
+        if ((to_colliders >> index & 1) == 0)
+            continue;
+        Gaps gaps[PROBE_GROUPS];
+        find_gaps(figure, probes, colliders, index, gaps);
+        for (int probe = 0; probe < PROBE_COUNT; probe++) {
+            const Gaps *found = &gaps[probe / LANES];
+            if ((of_probes >> probe & 1) == 0 || found->distance[probe % LANES] >= nearest.distance)
+                continue;
+            Points normals = normals_of(found);
+            nearest = (Gap){found->distance[probe % LANES], probe, points_at(&normals, probe % LANES)};
+            if (colliders->items[index].turned)
+                nearest.away = rotation_apply(colliders->items[index].box.rotation, nearest.away);
+        }
+    }
+    return nearest;
+}
+
+/* An arm that means to touch slows down by itself, and would be late if it were braked as early as another. */
+LANE_INLINE Lanes boldness_of(const Colliders *colliders, int group)
+{
+    static const Lanes TO_TOUCH[COLLIDER_GROUPS] = {{2, 2, 4, 0}};
+    static const Lanes TO_MEET[COLLIDER_GROUPS] = {{0}, {0, 0, 0, 2}, {6, 6, 0, 0}};
+    return colliders->boldness[group] * (1 + colliders->touch * TO_TOUCH[group] + colliders->meet * TO_MEET[group]);
 }
 
 /* The distance that may be closed in one step; negative from inside. */
@@ -126,12 +190,12 @@ LANE_INLINE Lanes find_excess(const Avoidance *avoidance, int index, const Gaps 
     Points moved = points_of(points_at(&colliders->moved[index / LANES], index % LANES));
     Lanes closed = points_dot(*normals, points_sub(moved, avoidance->travel[group]));
     return closed - allowed_approach(gaps[group].distance + closed, avoidance->figure->hand_scale,
-                                     lanes_of(avoidance->colliders->boldness[index / LANES][index % LANES]));
+                                     lanes_of(boldness_of(avoidance->colliders, index / LANES)[index % LANES]));
 }
 
 static bool closes_too_fast(const Avoidance *avoidance, int index, const Gaps *gaps, float closing)
 {
-    Lanes boldness = lanes_of(avoidance->colliders->boldness[index / LANES][index % LANES]);
+    Lanes boldness = lanes_of(boldness_of(avoidance->colliders, index / LANES)[index % LANES]);
     for (int group = 0; group < PROBE_GROUPS; group++) {
         Points normals;
         Lanes allowed = allowed_approach(gaps[group].distance - closing, avoidance->figure->hand_scale, boldness);
@@ -209,7 +273,7 @@ LANE_INLINE unsigned use_up_margins(Avoidance *avoidance, const Probes *before, 
         Points motion = avoidance->colliders->moved[group];
         closing[group] = travel + 1.5F * lanes_sqrt(points_dot(motion, motion));
         margins->beyond[group] -= closing[group];
-        Lanes allowed = allowed_approach(margins->beyond[group], scale, avoidance->colliders->boldness[group]);
+        Lanes allowed = allowed_approach(margins->beyond[group], scale, boldness_of(avoidance->colliders, group));
         near |= lanes_where(~(allowed > closing[group])) << group * LANES;
     }
     return near & ((1U << avoidance->colliders->count) - 1);
@@ -230,7 +294,7 @@ HOT Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const Probes *b
     for (unsigned left = near; left != 0; left &= left - 1) {
         int index = __builtin_ctz(left), group = index / LANES, lane = index % LANES;
         const Gaps *found = gaps[index];
-        find_gaps(&avoidance, &colliders->items[index], gaps[index]);
+        find_gaps(figure, &shape->probes, colliders, index, gaps[index]);
         margins->beyond[group][lane] =
             lanes_least(lanes_min(lanes_min(found[0].distance, found[1].distance), found[2].distance));
         needed = needed || closes_too_fast(&avoidance, index, found, closing[group][lane]);

@@ -13,6 +13,16 @@ typedef struct {
 Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const Probes *before, const Colliders *colliders,
                 Margins *margins);
 
+typedef struct {
+    float distance; /* negative from inside */
+    int probe;
+    vec3s away; /* the direction from the collider */
+} Gap;
+
+/* The least gap between some probes and some colliders, each given as a set of bits. */
+Gap arm_nearest_gap(const Figure *figure, const Probes *probes, unsigned of_probes, const Colliders *colliders,
+                    unsigned to_colliders);
+
 /* How far a point is outside the upright torso. */
 float torso_clearance(const Figure *figure, vec3s point);
 

@@ -10,6 +10,12 @@ static const float ARM_RADII[] = {0.04F, 0.036F, 0.028F};
 /* Hands are flat: the share of each radius that is lacking towards the palm, so that two can meet. */
 static const float FLATNESS[] = {0.18F, 0.45F, 0.65F};
 
+/* The same with no margin, for an arm that is to be touched. */
+static const float BARE_RADII[] = {0.035F, 0.026F, 0.013F}, BARE_FLATNESS[] = {0.24F, 0.65F, 0.55F};
+
+/* The share of each part's length by which its round end would stand out past the knuckles or fingertips. */
+static const float BARE_SHORTENING[] = {0, 0.12F, 0.05F};
+
 void colliders_of_trunk(const Figure *figure, Placement hips, vec3s skull, vec3s hip, vec3s knee, Colliders *colliders)
 {
     const RoundedBox *ribs = &figure->ribs, *pelvis = &figure->pelvis;
@@ -18,6 +24,7 @@ void colliders_of_trunk(const Figure *figure, Placement hips, vec3s skull, vec3s
         colliders->moved[group] = points_of(xyz(0, 0, 0));
     }
     colliders->count = THIGH + 1;
+    colliders->touch = colliders->meet = 0;
     colliders->items[RIBS] = (Collider){.shape = COLLIDER_BOX,
                                         .stops_elbow = true,
                                         .radius = ribs->rounding,
@@ -28,6 +35,15 @@ void colliders_of_trunk(const Figure *figure, Placement hips, vec3s skull, vec3s
                                           .box = {hips.rotation, placement_point(hips, pelvis->centre), pelvis->core}};
     colliders->items[SKULL] = collider_capsule(skull, skull, figure->skull_radius);
     colliders->items[THIGH] = collider_capsule(hip, knee, figure->thigh_radius);
+}
+
+void colliders_upright(const Figure *figure, float touch, Colliders *colliders)
+{
+    vec3s hip = glms_vec3_add(figure->upright_hips, skeleton_offset(&figure->skeleton, JOINT_UPPER_LEG));
+    colliders_of_trunk(figure, (Placement){GLMS_QUAT_IDENTITY, figure->upright_hips},
+                       glms_vec3_add(figure->upright_head, figure->skull), hip,
+                       moved(hip, figure->leg.along, figure->leg.upper), colliders);
+    colliders->touch = touch;
 }
 
 LANE_INLINE Lanes along_arm(Lanes arm, Lanes knuckles, Lanes tips)
@@ -56,10 +72,12 @@ HOT void colliders_add_arm(Colliders *colliders, const Figure *figure, const Pro
     for (int part = 0; part < (int)COUNT_OF(ARM_RADII); part++) {
         int index = colliders->count++;
         Collider *collider = &colliders->items[index];
-        float radius = ARM_RADII[part] * figure->hand_scale;
-        *collider = collider_capsule(points_at(&line, part), points_at(&line, part + 1), radius);
+        float radius = glm_lerp(ARM_RADII[part], BARE_RADII[part], colliders->meet) * figure->hand_scale;
+        float flatness = glm_lerp(FLATNESS[part], BARE_FLATNESS[part], colliders->meet);
+        vec3s from = points_at(&line, part), to = points_at(&line, part + 1);
+        *collider = collider_capsule(from, glms_vec3_lerp(to, from, colliders->meet * BARE_SHORTENING[part]), radius);
         collider->gives_way = true;
-        collider->capsule.flat = glms_vec3_scale(palm, sqrtf(FLATNESS[part] * radius));
+        collider->capsule.flat = glms_vec3_scale(palm, sqrtf(flatness * radius));
         points_set(&colliders->moved[index / LANES], index % LANES, points_at(&travel, part + 1));
     }
 }

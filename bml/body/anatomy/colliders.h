@@ -32,6 +32,7 @@ enum { COLLIDER_GROUPS = 3, MOST_COLLIDERS = COLLIDER_GROUPS * LANES };
 
 typedef struct {
     int count;
+    float touch, meet; /* 0 keeps a margin, and 1 lets an arm come right up to the body, or to the other arm */
     Lanes boldness[COLLIDER_GROUPS]; /* the share of its braking that an arm counts on near each */
     Points moved[COLLIDER_GROUPS];   /* since the last step */
     Collider items[MOST_COLLIDERS];
@@ -42,6 +43,9 @@ enum { RIBS, PELVIS, SKULL, THIGH, OTHER_THIGH, LAP, FLOOR, BODY_COLLIDERS };
 
 /* The ribs, pelvis, skull and one thigh, for hips and a skull's centre that are given. */
 void colliders_of_trunk(const Figure *figure, Placement hips, vec3s skull, vec3s hip, vec3s knee, Colliders *colliders);
+
+/* The same for a body that stands straight. */
+void colliders_upright(const Figure *figure, float touch, Colliders *colliders);
 
 static inline Collider collider_capsule(vec3s from, vec3s to, float radius)
 {

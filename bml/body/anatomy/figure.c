@@ -1,13 +1,42 @@
 #include "bml/body/anatomy/figure.h"
 
-#include "bml/assets/avatar/physique.h"
-
-/* The skin of the reference build, in metres. */
+/* The colliders of the reference build, in metres. */
 static const float RIBS_HALF_WIDTH = 0.16F, HIPS_HALF_WIDTH = 0.175F, FRONT = 0.12F, BACK = 0.11F, ROUNDING = 0.09F;
 static const float SKULL_HEIGHT = 0.11F, SKULL_RADIUS = 0.125F, THIGH_RADIUS = 0.09F;
 
 /* Heights on the reference build, from its upper chest and from its hips. */
 static const float SHOULDER_LEVEL = 0.105F, HIP_JOINT_LEVEL = -0.05F, ARM_LENGTH = 0.51F;
+
+/* Points of the viewer's figure on the reference build, from its head joint. */
+static const vec3s DRAWN_HEAD[] = {{{0, 0.14F, 0.095F}},     {{0, 0.06F, 0.108F}},      {{0, 0.028F, 0.102F}},
+                                   {{0, -0.005F, 0.084F}},   {{0.05F, 0.11F, 0.082F}},  {{0.055F, 0.04F, 0.073F}},
+                                   {{0.081F, 0.07F, 0.02F}}, {{0.097F, 0.08F, -0.01F}}, {{0.06F, 0.16F, 0.078F}}};
+
+/* Its trunk is elliptic: the half-width, height and front of some level cuts, from its upper chest. */
+static const vec3s DRAWN_TRUNK[] = {{{0.15F, 0.09F, 0.074F}},   {{0.132F, -0.012F, 0.118F}},
+                                    {{0.122F, -0.1F, 0.105F}},  {{0.124F, -0.17F, 0.102F}},
+                                    {{0.127F, -0.24F, 0.097F}}, {{0.154F, -0.31F, 0.098F}}};
+
+static float depth_in_box(const RoundedBox *box, vec3s point)
+{
+    vec3s beyond = glms_vec3_sub(glms_vec3_abs(glms_vec3_sub(point, box->centre)), box->core);
+    return box->rounding - glms_vec3_norm(glms_vec3_maxv(beyond, xyz(0, 0, 0)));
+}
+
+static void add_head_skin(Figure *figure, vec3s from_head)
+{
+    Skin *skin = &figure->head_skin;
+    vec3s point = skin->points[skin->count] = glms_vec3_sub(from_head, figure->skull);
+    skin->depths[skin->count++] = figure->skull_radius - glms_vec3_norm(point);
+}
+
+static void add_trunk_skin(Figure *figure, vec3s point)
+{
+    Skin *skin = &figure->trunk_skin;
+    skin->points[skin->count] = point;
+    skin->depths[skin->count++] = glm_max(depth_in_box(&figure->ribs, point),
+                                          depth_in_box(&figure->pelvis, glms_vec3_sub(point, figure->upright_hips)));
+}
 
 static RoundedBox box_between(float bottom, float top, float half_width, float depth_scale)
 {
@@ -73,6 +102,13 @@ static void measure_build(Figure *figure, Build build)
     figure->skull_radius = SKULL_RADIUS * scale * build.head;
     figure->thigh_radius = THIGH_RADIUS * girth;
     place_landmarks(figure);
+    for (size_t i = 0; i < COUNT_OF(DRAWN_HEAD); i++)
+        add_head_skin(figure, glms_vec3_scale(DRAWN_HEAD[i], scale * build.head));
+    for (size_t i = 0; i < COUNT_OF(DRAWN_TRUNK); i++)
+        for (int step = 0; step < 4; step++) {
+            float angle = (float)step * 30 * DEGREES;
+            add_trunk_skin(figure, glms_vec3_mul(DRAWN_TRUNK[i], xyz(girth * cosf(angle), scale, girth * sinf(angle))));
+        }
 }
 
 static RoundedBox box_round(Girth girth, float bottom, float top)
@@ -118,11 +154,16 @@ static void measure_avatar(Figure *figure, const Physique *physique)
     at[LANDMARK_HIP] = glms_vec3_add(hips, xyz(physique->pelvis.half_width, hip_joint.y, flank));
     at[LANDMARK_LAP] =
         glms_vec3_add(glms_vec3_add(hips, hip_joint), xyz(0, figure->thigh_radius, 0.6F * figure->leg.upper));
+    for (int i = 0; i < physique->head_skin.count; i++)
+        add_head_skin(figure, physique->head_skin.items[i]);
+    for (int i = 0; i < physique->trunk_skin.count; i++)
+        add_trunk_skin(figure, physique->trunk_skin.items[i]);
 }
 
 void figure_measure(Figure *figure, Build build, const Physique *physique)
 {
     figure->has_fixed_eyes = physique != NULL && physique->has_fixed_eyes;
+    figure->head_skin.count = figure->trunk_skin.count = 0;
     if (physique != NULL)
         measure_avatar(figure, physique);
     else

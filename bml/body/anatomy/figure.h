@@ -2,6 +2,7 @@
 #ifndef GESTUS_BODY_ANATOMY_FIGURE_H
 #define GESTUS_BODY_ANATOMY_FIGURE_H
 
+#include "bml/assets/avatar/physique.h"
 #include "bml/math/geometry.h"
 #include "bml/rig/rig.h"
 
@@ -38,6 +39,11 @@ typedef enum {
     LANDMARK_COUNT
 } Landmark;
 
+static inline bool is_on_head(Landmark landmark)
+{
+    return landmark <= LANDMARK_EAR;
+}
+
 #define LEAST_ELBOW_BEND (12 * DEGREES)
 #define MOST_ELBOW_BEND (142 * DEGREES)
 
@@ -46,6 +52,13 @@ typedef struct {
     vec3s centre, core; /* half of its size, less the rounding */
     float rounding;
 } RoundedBox;
+
+/* Points of the skin's left half, and how far inside the colliders each one is. */
+typedef struct {
+    int count;
+    vec3s points[MOST_SKIN_POINTS];
+    float depths[MOST_SKIN_POINTS];
+} Skin;
 
 /* The measures of one build. */
 typedef struct {
@@ -58,12 +71,12 @@ typedef struct {
     RoundedBox ribs, pelvis; /* in the frames of the upper chest and of the hips */
     vec3s skull;             /* from the head joint */
     float skull_radius, thigh_radius;
+    Skin head_skin, trunk_skin; /* from the skull's centre, and from the upper chest */
     vec3s upright_hips, upright_head;
     bool has_fixed_eyes; /* so its head must make the whole of a look */
 } Figure;
 
 /* An avatar's physique, if there is one, replaces the build. */
-struct Physique;
-void figure_measure(Figure *figure, Build build, const struct Physique *physique);
+void figure_measure(Figure *figure, Build build, const Physique *physique);
 
 #endif

@@ -45,7 +45,7 @@ static void hang(const Inputs *in, Side side, vec3s down, Key *key)
     key->at[ARM_UPPER] -= free * (0.85F * down.z + forward - 0.1F * in->layers.walk.pace - 0.2F * running);
     key->at[ARM_UPPER + 2] += free * (0.6F * outwards(side) * down.x + 0.06F * in->layers.walk.pace);
     key->at[ARM_ELBOW] += free * (0.15F * in->layers.walk.pace + 0.45F * forward * (1 - running) + 1.05F * running);
-    for (int i = ARM_SHAPE + SHAPE_FINGERS; i < ARM_CHANNELS && running > 0; i++)
+    for (int i = ARM_SHAPE + SHAPE_FINGERS; i < ARM_TOUCH && running > 0; i++)
         key->at[i] += free * 0.6F * running;
 }
 
@@ -104,11 +104,11 @@ static void show_key(ArmPosing *arms, const Inputs *in, Side side, vec3s down, K
     bool points = layer->act != NULL && layer->act->gesture.aims == AIMS_FINGER;
     if (!in->coexistence.drivers[DRIVER_GESTURES])
         arm->wrist = (Springs){{0}, {0}, {0}};
-    float loose = 1 - 0.9F * spring_step(&arm->pointing, points, 10, 10);
+    float loose = 1 - 0.9F * glm_max(spring_step(&arm->pointing, points, 10, 10), key->at[ARM_TOUCH]);
     spring_step(&arm->held, drive == 0 ? 0 : layer->act != NULL ? 1 : in->layers.talk_hands[side].raised, 4, 4);
     hang(in, side, down, key);
     brace(arms, in, side, key);
-    arm_add_ambient(arm, in, side, glm_max(loose, 0.25F), key);
+    arm_add_ambient(arm, in, side, glm_max(loose, 0.12F), key);
     Lanes wrist = arm->wrist.value;
     key->at[ARM_WRIST_ASIDE] += loose * wrist[WRIST_TRAIL_ASIDE] + wrist[WRIST_TRUE_ASIDE];
     key->at[ARM_WRIST_BACK] += loose * wrist[WRIST_TRAIL_BACK] + wrist[WRIST_TRUE_BACK];

@@ -89,6 +89,10 @@ static void relax(ArmClearance *arm)
 static bool dodge(ArmClearance *arm, const Inputs *in, Side side, const ArmShape *shapes, Colliders *colliders,
                   float ours)
 {
+    const ArmLayer *own = &in->layers.arms[side], *other = &in->layers.arms[!side];
+    colliders->touch = glm_clamp_zo(own->key.at[ARM_TOUCH]);
+    bool may_meet = own->act == other->act && (own->act == NULL || own->act->gesture.hands_meet);
+    colliders->meet = may_meet ? glm_clamp(other->key.at[ARM_TOUCH], 0, colliders->touch) : 0;
     colliders_add_arm(colliders, &in->figure, &shapes[!side].probes, &in->placed.probes[!side]);
     Dodge more = arm_avoid(&in->figure, &shapes[side], &in->placed.probes[side], colliders, &arm->margins);
     colliders->count = BODY_COLLIDERS;

@@ -96,7 +96,7 @@ static bool is_far_from_stroke(const Arm *arm, Side side)
     gesture_key(arm, side, STEP_READY, &ready);
     gesture_key(arm, side, STEP_STROKE, &stroke);
     return track_time_between(&arm->track, &arm->track.value, &stroke) >
-           0.65F * track_time_between(&arm->track, &ready, &stroke);
+           0.85F * track_time_between(&arm->track, &ready, &stroke);
 }
 
 static float excess(float value, float low, float high)
@@ -152,6 +152,7 @@ static void play(Arm *arms, const Inputs *in, Side side, bool fresh, bool follow
     BodyAct *act = arm->act;
     if (act->gesture.aims != AIMS_NOTHING)
         follow_target(arms, in, side, fresh, layer);
+    gesture_follow_head(arm, in, side);
     if (fresh) {
         player_begin(&arm->player);
         arm->chained = follows && act->gesture.options.transition > 0 && is_far_from_stroke(arm, side);

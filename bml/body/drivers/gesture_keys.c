@@ -28,26 +28,46 @@ void gesture_key(const Arm *arm, Side side, int step, Key *key)
     const Key *keys = &act->keys[gesture_first_key(gesture, side)], *stroke = &keys[STEP_STROKE];
     int index = step <= STEP_STROKE ? step : STEP_STROKE + (step - STEP_STROKE) % (gesture->key_count - STEP_STROKE);
 
-    /* Amount scales the swings about the stroke's pose. That pose carries the meaning, so it gives way last. */
-    float amount = amount_in_style(act, act->eased_amount.value), missing = glm_max(1 - amount, 0);
+    /* Amount moves the stroke's pose, and scales the swings about it. Only below a half is the pose itself lost. */
+    float amount = amount_in_style(act, act->eased_amount.value), missing = glm_max(1 - 2 * amount, 0);
     float swing = swing_of(amount);
-    if (gesture->aims == AIMS_FINGER && gesture->recoils && step > STEP_STROKE)
-        swing = 1; /* Its ray was measured as written. */
-    float extent = gesture->aims == AIMS_FINGER ? 1 : 1 - missing * missing * missing;
     if (step >= STEP_FIRST_SWING && gesture->cycle > 0)
         swing *= 0.9F + 0.1F * random_noise(act->serial, 0.37 * step);
+    bool recoiled_ray = gesture->aims == AIMS_FINGER && gesture->recoils && step > STEP_STROKE;
+    if (recoiled_ray || (gesture->contacts >> index & 1) != 0)
+        swing = 1; /* It was measured as written. */
+    float extent = gesture->aims == AIMS_FINGER ? 1 : 1 - missing * missing;
+    Key sized = stroke_at_amount(gesture, keys, amount);
     const float *rest = arm->rest.at, *origin = gesture->options.additive ? gesture->options.standing[side].at : rest;
 #pragma GCC unroll 7
     for (int i = 0; i < MOST_CHANNELS; i += LANES) {
         IntLanes channel = (IntLanes){0, 1, 2, 3} + i;
         Lanes peak = lanes_load(&stroke->at[i]), resting = lanes_load(&rest[i]);
         Lanes swung = lanes_select(channel < (int32_t)ARM_SHAPE, lanes_of(swing), lanes_of(1));
-        Lanes value = peak + (lanes_load(&keys[index].at[i]) - peak) * swung;
+        Lanes value = lanes_load(&sized.at[i]) + (lanes_load(&keys[index].at[i]) - peak) * swung;
         Lanes from = lanes_select(channel < (int32_t)ARM_SWING, lanes_load(&origin[i]), resting);
         lanes_store(&key->at[i], resting + (value - from) * extent);
     }
-    if (gesture->aims != AIMS_NOTHING)
+    if (gesture->on_head[side])
+        for (int i = 0; i <= ARM_ELBOW; i++)
+            key->at[i] += extent * arm->with_head[i];
+    else if (gesture->aims != AIMS_NOTHING)
         arm_turn(key, aiming_turn(gesture, &gesture->rays[side][gesture->recoils && step > STEP_STROKE], arm->aim));
+}
+
+void gesture_follow_head(Arm *arm, const Inputs *in, Side side)
+{
+    const GestureAct *gesture = &arm->act->gesture;
+    if (!gesture->on_head[side])
+        return;
+    Placement chest = in->placed.trunk[JOINT_UPPER_CHEST], head = in->placed.trunk[JOINT_HEAD];
+    head = (Placement){rotation_on(side, glms_quat_mul(rotation_inverse(chest.rotation), head.rotation)),
+                       point_on(side, placement_local(chest, head.position))};
+    const Key *stroke = &arm->act->keys[gesture_first_key(gesture, side) + STEP_STROKE];
+    Key followed = *stroke;
+    arm_follow_head(&in->figure, head, &followed);
+    for (int i = 0; i <= ARM_ELBOW; i++)
+        arm->with_head[i] = followed.at[i] - stroke->at[i];
 }
 
 /* A gesture that either arm holds may name the joints of both. */

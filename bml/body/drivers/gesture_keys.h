@@ -18,9 +18,13 @@ typedef struct {
     Key rest;
     Spring aim_yaw, aim_pitch, aim_nearness; /* of the target, from the chest in the way that the body faces */
     Spring drift[ARM_SWING];
+    float with_head[ARM_ELBOW + 1]; /* what keeps the hand on a head that has moved */
 } Arm;
 
 void gesture_key(const Arm *arm, Side side, int step, Key *key);
+
+/* For an arm that plays a gesture, before its keys are read. */
+void gesture_follow_head(Arm *arm, const Inputs *in, Side side);
 
 /* Perlin noise on named joints keeps a long hold from looking stiff. `arms` is both. */
 void hold_noise_step(Arm *arms, const Inputs *in, Side side);

@@ -1,20 +1,13 @@
 #include "bml/body/drivers/gesture_prepare.h"
 
 #include "bml/body/drivers/gesture_map.h"
+#include "bml/body/drivers/gesture_poses.h"
 
 /* The share of the way back to `ready` that a hand recoils after a stroke with nothing to follow it. */
 static const float RECOIL = 0.13F;
 
 /* How far ahead of the shoulder a pointing fingertip may be, in arm lengths. */
 static const float POINTING_LENGTH = 1.45F;
-
-/* How a written gesture is adapted to one hand's task. */
-typedef struct {
-    bool mirrored; /* the other hand does the same */
-    float room;    /* the share of its reach that it keeps, so that a finger stops short of a near target */
-    float across;  /* up to 1, when it aims across the body and must keep the elbow off the ribs */
-    const GestureStyle *style;
-} Fit;
 
 static vec3s from_chest(const Forecast *forecast, const Aim *target)
 {
@@ -42,46 +35,71 @@ static float least_from_middle(int probe)
 /* With both hands in use, neither may cross the middle. */
 static Key solve_on_own_side(const Figure *figure, ArmPose pose)
 {
+    /* Hands that lie on the body slide a little as it moves, and must not ride over each other. */
+    float spare = touches_body(pose.touch) ? 0.012F : 0;
     for (int round = 0;; round++) {
         Key key = arm_solve(figure, &pose);
         ArmShape shape;
         arm_shape(figure, &key, &shape);
         float over = 0;
         for (int probe = 0; probe < PROBE_COUNT; probe++)
-            over = glm_max(over, least_from_middle(probe) * figure->hand_scale - probe_at(&shape.probes, probe).x);
-        if (over == 0 || round == 2)
+            over = glm_max(over,
+                           (least_from_middle(probe) + spare) * figure->hand_scale - probe_at(&shape.probes, probe).x);
+        if (over == 0 || round == (spare > 0 ? 5 : 2))
             return key;
         pose.offset.x += 1.03F * over / figure->arm_length;
     }
 }
 
-/* The whole gesture is shifted a little and each key a little more, but less so where the hand is near its landmark. */
-static void solve_keys(const Inputs *in, const Gesture *gesture, Fit fit, Random *random, Key *keys)
+/* Hands that meet are parted by arms_meet instead. */
+static Key solve_pose(const Figure *figure, const Fit *fit, const ArmPose *pose)
 {
-    vec3s shift = xyz(random_range(random, -1, 1), random_range(random, -1, 1), random_range(random, -1, 1));
-    float elbow = random_range(random, -4, 4) * DEGREES, curl = random_range(random, 0.9F, 1.1F);
+    return fit->mirrored && pose->touch != TOUCH_OTHER_ARM ? solve_on_own_side(figure, *pose) : arm_solve(figure, pose);
+}
+
+static void solve_keys(const Figure *figure, const Gesture *gesture, const Fit *fit, Random *random, BodyAct *act)
+{
+    ArmPose poses[MOST_KEYS + STROKE_SIZES];
+    gesture_poses(figure, gesture, fit, random, poses);
+    Key *keys = &act->keys[gesture_first_key(&act->gesture, fit->side)];
     for (int i = 0; i < gesture->key_count; i++) {
-        ArmPose pose = gesture->keys[i];
-        float freedom = 0.05F * glm_min(glms_vec3_norm(pose.offset) + 0.1F, 0.7F);
-        for (int axis = 0; axis < 3; axis++)
-            pose.offset.raw[axis] += freedom * (shift.raw[axis] + random_range(random, -0.35F, 0.35F));
-        float afloat = glm_smoothstep(0.15F, 0.5F, glms_vec3_norm(pose.offset));
-        pose.offset.x *= glm_lerp(1, fit.style->width, afloat);
-        pose.offset.y += afloat * fit.style->lift;
-        pose.elbow += fit.style->elbow;
-        pose.offset.z *= fit.room;
-        pose.offset.z += fit.across * glm_max(0.85F * fit.room - pose.offset.z, 0);
-        pose.elbow += elbow + fit.across * 30 * DEGREES;
-        for (int angle = SHAPE_FINGERS; angle < SHAPE_SIZE; angle++)
-            pose.shape[angle] = glm_min(pose.shape[angle] * curl, 105 * DEGREES);
-        keys[i] = fit.mirrored ? solve_on_own_side(&in->figure, pose) : arm_solve(&in->figure, &pose);
+        keys[i] = solve_pose(figure, fit, &poses[i]);
+        act->gesture.contacts |= (unsigned)(poses[i].touch != TOUCH_NONE) << i;
+        act->gesture.hands_meet |= poses[i].touch == TOUCH_OTHER_ARM;
     }
-    if (gesture->key_count > STEP_FIRST_SWING)
-        return;
-    bool repeats = gesture->repeat > 1;
-    keys[STEP_FIRST_SWING] = keys[STEP_STROKE];
-    for (int i = 0; i < ARM_SHAPE; i++)
-        keys[STEP_FIRST_SWING].at[i] += (keys[STEP_READY].at[i] - keys[STEP_STROKE].at[i]) * (repeats ? 0.7F : RECOIL);
+    const ArmPose *stroke = &poses[STEP_STROKE];
+    act->gesture.on_head[fit->side] = is_on_head(stroke->at) && touches_body(stroke->touch);
+    bool stays = stroke->touch != TOUCH_NONE || gesture->aims == AIMS_FINGER;
+    for (int size = 0; size < STROKE_SIZES; size++)
+        keys[act->gesture.key_count + size] =
+            stays ? keys[STEP_STROKE] : solve_pose(figure, fit, &poses[gesture->key_count + size]);
+}
+
+static void join_hands(const Figure *figure, const Gesture *const *gestures, BodyAct *act)
+{
+    Key *left = &act->keys[gesture_first_key(&act->gesture, SIDE_LEFT)];
+    Key *right = &act->keys[gesture_first_key(&act->gesture, SIDE_RIGHT)];
+    for (int i = 0; i < gestures[SIDE_LEFT]->key_count; i++)
+        arms_meet(figure, (Touch[]){gestures[SIDE_LEFT]->keys[i].touch, gestures[SIDE_RIGHT]->keys[i].touch},
+                  (Key *[]){&left[i], &right[i]});
+}
+
+/* A stroke that touches is the same at any amount, and stays in contact where another would recoil. */
+static void complete_keys(const Gesture *gesture, const GestureAct *playing, Key *keys)
+{
+    bool touches = (playing->contacts >> STEP_STROKE & 1) != 0;
+    for (int size = 0; touches && size < STROKE_SIZES; size++)
+        keys[playing->key_count + size] = keys[STEP_STROKE];
+    for (int i = ARM_SHAPE; touches && i < ARM_TOUCH; i++) /* Fingers trail, and would meet the skin too soon. */
+        keys[STEP_READY].at[i] = glm_lerp(keys[STEP_READY].at[i], keys[STEP_STROKE].at[i], 0.8F);
+    if (gesture->key_count == STEP_FIRST_SWING) {
+        float back = gesture->repeat > 1 ? 0.7F : touches ? 0 : RECOIL;
+        keys[STEP_FIRST_SWING] = keys[STEP_STROKE];
+        for (int i = 0; i < ARM_SHAPE; i++)
+            keys[STEP_FIRST_SWING].at[i] += (keys[STEP_READY].at[i] - keys[STEP_STROKE].at[i]) * back;
+    }
+    for (int i = 0; i < playing->key_count + STROKE_SIZES; i++)
+        keys[i].at[ARM_TOUCH] = playing->contacts != 0;
 }
 
 static Ray ray_of(const Figure *figure, const Key *key)
@@ -95,7 +113,7 @@ static Ray ray_of(const Figure *figure, const Key *key)
 
 static Fit fit_for(const Inputs *in, const GestureAct *gesture, Side side)
 {
-    Fit fit = {.room = 1};
+    Fit fit = {.side = side, .paired = gesture->hands == HANDS_BOTH, .room = 1};
     if (gesture->aims != AIMS_FINGER)
         return fit;
     vec3s away = gesture->has_target ? gesture->planned_aim : glms_vec3_scale(gesture->toward, 10);
@@ -116,31 +134,42 @@ static float time_to_turn(const GestureAct *gesture)
 /* Left to its natural times, a gesture is never short of them. */
 static void allow_time(const Key *rest, const Key *keys, BodyAct *act)
 {
-    float larger = sqrtf(glm_max(swing_of(amount_in_style(act, act->amount)), 1));
+    float amount = amount_in_style(act, act->amount), larger = sqrtf(glm_max(swing_of(amount), 1));
+    Key stroke = stroke_at_amount(&act->gesture, keys, glm_max(amount, 1));
     float rising = 1.25F * arm_time_between(rest, &keys[STEP_READY]);
     float striking = arm_time_between(&keys[STEP_READY], &keys[STEP_STROKE]);
     act->phases[PHASE_PREPARE] = glm_max(act->phases[PHASE_PREPARE], larger * rising);
     act->phases[PHASE_STROKE] = glm_max(act->phases[PHASE_STROKE], larger * striking);
-    act->gesture.reach_seconds = glm_max(act->gesture.reach_seconds, arm_time_between(rest, &keys[STEP_STROKE]));
+    act->gesture.reach_seconds = glm_max(act->gesture.reach_seconds, arm_time_between(rest, &stroke));
 }
 
-static void prepare_hand(const Forecast *forecast, const Gesture *gesture, Side side, bool mirrored,
-                         const GestureStyle *style, Random *random, BodyAct *act)
+static void prepare_hands(const Forecast *forecast, const Gesture *gesture, const GestureStyle *style, Random *random,
+                          BodyAct *act)
 {
     const Inputs *in = forecast->in;
-    if (act->gesture.options.additive)
-        act->gesture.options.standing[side] = arm_solve(&in->figure, &in->config->standing->arms[side]);
-    Key *keys = &act->keys[gesture_first_key(&act->gesture, side)];
-    Fit fit = fit_for(in, &act->gesture, side);
-    fit.mirrored = mirrored;
-    fit.style = style;
-    solve_keys(in, gesture, fit, random, keys);
-    /* Mirrored tilts would cancel, and a level head looks stiff. */
-    for (int i = 0; mirrored && side == SIDE_LEFT && i < act->gesture.key_count; i++)
-        keys[i].at[ARM_HEAD + 1] = 0;
-    for (int i = 0; i < 2; i++)
-        act->gesture.rays[side][i] = ray_of(&in->figure, &keys[STEP_STROKE + i]);
-    allow_time(&forecast->rests[side], keys, act);
+    GestureAct *playing = &act->gesture;
+    bool both = playing->hands == HANDS_BOTH;
+    const Gesture *gestures[] = {both && gesture->other != NULL ? gesture->other : gesture, gesture};
+    Side first = playing->hands == HANDS_RIGHT ? SIDE_RIGHT : SIDE_LEFT, last = both ? SIDE_RIGHT : first;
+    Variation variation = variation_draw(random);
+    for (Side side = first; side <= last; side++) {
+        Fit fit = fit_for(in, playing, side);
+        fit.mirrored = both && gesture->other == NULL;
+        fit.style = style;
+        fit.variation = &variation;
+        solve_keys(&in->figure, gestures[side], &fit, random, act);
+    }
+    if (both)
+        join_hands(&in->figure, gestures, act);
+    for (Side side = first; side <= last; side++) {
+        Key *keys = &act->keys[gesture_first_key(playing, side)];
+        complete_keys(gestures[side], playing, keys);
+        if (playing->options.additive)
+            playing->options.standing[side] = arm_solve(&in->figure, &in->config->standing->arms[side]);
+        for (int i = 0; i < 2; i++)
+            playing->rays[side][i] = ray_of(&in->figure, &keys[STEP_STROKE + i]);
+        allow_time(&forecast->rests[side], keys, act);
+    }
 }
 
 static BodyAct *prepare(const Inputs *in, const Gesture *gesture, const GestureRequest *request)
@@ -148,7 +177,7 @@ static BodyAct *prepare(const Inputs *in, const Gesture *gesture, const GestureR
     bool written_swings = gesture->key_count > STEP_FIRST_SWING;
     int key_count = written_swings ? gesture->key_count : STEP_FIRST_SWING + 1, cycle = key_count - STEP_STROKE;
     Hands hands = choose_hands(gesture, request);
-    BodyAct *act = act_create(ACT_GESTURE, (hands == HANDS_BOTH ? SIDE_COUNT : 1) * (size_t)key_count);
+    BodyAct *act = act_create(ACT_GESTURE, (hands == HANDS_BOTH ? SIDE_COUNT : 1) * (size_t)(key_count + STROKE_SIZES));
     bool has_target = request->target != NULL && gesture->aims != AIMS_NOTHING;
     act->gesture =
         (GestureAct){.hands = hands,
@@ -171,12 +200,7 @@ static BodyAct *prepare(const Inputs *in, const Gesture *gesture, const GestureR
     float tempo = random_range(&random, 0.94F, 1.06F) / style.speed;
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         act->phases[phase] = gesture->phases[phase] * tempo;
-    bool both = act->gesture.hands == HANDS_BOTH;
-    const Gesture *left = both && gesture->other != NULL ? gesture->other : gesture;
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        if ((act->gesture.hands & (1U << side)) != 0)
-            prepare_hand(request->forecast, side == SIDE_LEFT ? left : gesture, side, both && left == gesture, &style,
-                         &random, act);
+    prepare_hands(request->forecast, gesture, &style, &random, act);
     act->gesture.turn_seconds = time_to_turn(&act->gesture);
     act->phases[PHASE_PREPARE] += act->gesture.turn_seconds;
     return act;
@@ -194,9 +218,10 @@ static BodyAct *prepare_pose(const Inputs *in, const char *name, const GestureRe
         sides[side] = (Gesture){.hands = HANDS_BOTH,
                                 .phases = {0.6F, 0, 0.35F, 0.1F, 1.2F, 0.9F},
                                 .repeat = 1,
-                                .key_count = 3,
-                                .keys = {arm, arm, arm}};
+                                .key_count = STEP_FIRST_SWING,
+                                .keys = {arm, arm}};
         sides[side].keys[STEP_READY].offset = glms_vec3_add(arm.offset, xyz(0.12F, 0, 0.1F));
+        sides[side].keys[STEP_READY].touch = TOUCH_NONE;
     }
     sides[SIDE_RIGHT].other = &sides[SIDE_LEFT];
     return prepare(in, &sides[SIDE_RIGHT], request);

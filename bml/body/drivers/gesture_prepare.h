@@ -17,6 +17,19 @@ static inline float swing_of(float amount)
     return amount > 1 ? 1 + 0.5F * (amount - 1) : 0.2F + 0.8F * amount;
 }
 
+/* `keys` are those of one hand. */
+static inline Key stroke_at_amount(const GestureAct *gesture, const Key *keys, float amount)
+{
+    const Key *sized = &keys[gesture->key_count + (amount < 1 ? SMALL_STROKE : LARGE_STROKE)];
+    float share = amount < 1 ? glm_min(2 * (1 - amount), 1) : amount - 1;
+    Key stroke;
+    for (int i = 0; i < MOST_CHANNELS; i += LANES) {
+        Lanes plain = lanes_load(&keys[STEP_STROKE].at[i]);
+        lanes_store(&stroke.at[i], plain + (lanes_load(&sized->at[i]) - plain) * share);
+    }
+    return stroke;
+}
+
 /* The request must have a forecast. */
 BodyAct *gesture_prepare(const GestureRequest *request, Problem *problem);
 bool gesture_is_outdated(const Forecast *forecast, const BodyAct *act);

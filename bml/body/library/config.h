@@ -31,6 +31,8 @@ typedef struct Gesture {
     Hands hands;
     Aims aims;
     vec3s toward; /* left, up and forward: where it aims with no target; or zero */
+    vec3s growth; /* arm lengths by which the stroke moves at twice the amount */
+    bool has_growth;
     float phases[PHASE_COUNT];
     int repeat, key_count;
     ArmPose keys[MOST_KEYS];     /* ready, stroke, and those that follow */

@@ -156,6 +156,7 @@ static void read_arm_pose(const BodyConfig *config, const JsonAt *at, ArmPose *p
     read_shape_name(config, at, pose->shape);
     SETTING_READ(at, "elbow", pose->elbow);
     SETTING_READ(at, "shrug", pose->shrug);
+    SETTING_READ(at, "touch", pose->touch);
 }
 
 static void read_key(const BodyConfig *config, const JsonAt *at, ArmPose *pose)
@@ -207,6 +208,8 @@ static void read_gesture_fields(BodyConfig *config, const JsonAt *at, Gesture *g
     read_direction(at, "toward", NAMES("left", "right"), &gesture->toward);
     setting_floats(at, "phases", gesture->phases);
     SETTING_READ(at, "repeat", gesture->repeat);
+    setting_floats(at, "growth", gesture->growth.raw);
+    gesture->has_growth |= json_child(at, "growth").value != NULL;
     read_gesture_keys(config, at, gesture);
     read_other_hand(config, at, gesture);
 }

@@ -43,11 +43,26 @@ static ArmPose over_lap(const Figure *figure, ArmPose pose, float lean)
     return pose;
 }
 
+static const ArmPose *arm_pose_of(const PostureMix *mix, Side side)
+{
+    return mix->pose.has_arm[side] ? &mix->pose.arms[side] : &mix->stance.arms[side];
+}
+
 Key posture_arm_rest(const Figure *figure, const PostureMix *mix, const Key *goal, Side side)
 {
-    const Attitude *attitude = mix->pose.has_arm[side] ? &mix->pose : &mix->stance;
-    ArmPose pose = over_lap(figure, attitude->arms[side], goal->at[POSTURE_TORSO]);
-    return arm_solve(figure, &pose);
+    Touch touches[] = {arm_pose_of(mix, SIDE_LEFT)->touch, arm_pose_of(mix, SIDE_RIGHT)->touch};
+    /* An arm does not go looking for one that is in another pose. */
+    bool meets =
+        touches[side] == TOUCH_OTHER_ARM && mix->pose.sources[SLOT_ARM] == mix->pose.sources[SLOT_ARM + SIDE_RIGHT];
+    Key keys[SIDE_COUNT];
+    for (Side each = 0; each < SIDE_COUNT; each++) {
+        ArmPose pose = over_lap(figure, *arm_pose_of(mix, each), goal->at[POSTURE_TORSO]);
+        if (each == side || meets)
+            keys[each] = arm_solve(figure, &pose);
+    }
+    if (meets)
+        arms_meet(figure, touches, (Key *[]){&keys[SIDE_LEFT], &keys[SIDE_RIGHT]});
+    return keys[side];
 }
 
 Key posture_goal(const PostureMix *mix)

@@ -85,7 +85,8 @@ static bool prepare(Player *player, Track *track, const KeySequence *sequence, d
     }
 
     double seconds = fmin(times[AT_READY] - now, SLOWEST_PREPARATION * sequence->phases[PHASE_PREPARE]);
-    seconds = fmin(fmax(seconds, UNHURRIED * rising), left - striking);
+    /* It arrives on a whole tick, which must not leave the stroke short of time. */
+    seconds = fmin(fmax(seconds, UNHURRIED * rising), fmax(left - striking - TICK, rising));
     set_off(player, track, &ready, seconds, EASE_SMOOTH);
     if (left - seconds < 1.3F * sequence->phases[PHASE_STROKE] && times[AT_STROKE_START] - now < seconds + TICK)
         track_flow_on(track, &ready, &stroke, 2 * (float)(left - seconds));

@@ -36,6 +36,9 @@ typedef struct {
     vec3s toward;
     int key_count, swings, cycle;
     bool recoils;
+    unsigned contacts; /* a bit for each key at which a hand touches something */
+    bool hands_meet;
+    bool on_head[SIDE_COUNT]; /* its stroke touches the head */
     bool played[SIDE_COUNT];
     GestureOptions options;
     Ray rays[SIDE_COUNT][2]; /* at the stroke, and at its recoil */
@@ -99,9 +102,12 @@ struct BodyAct {
 
 BodyAct *act_create(ActKind kind, size_t key_count);
 
+/* After a hand's `key_count` keys come its strokes at half and at twice the amount. */
+enum { SMALL_STROKE, LARGE_STROKE, STROKE_SIZES };
+
 static inline int gesture_first_key(const GestureAct *gesture, Side side)
 {
-    return gesture->hands == HANDS_BOTH ? (int)side * gesture->key_count : 0;
+    return gesture->hands == HANDS_BOTH ? (int)side * (gesture->key_count + STROKE_SIZES) : 0;
 }
 
 static inline vec3s aim_point(const Aim *aim)

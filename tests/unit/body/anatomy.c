@@ -1,5 +1,7 @@
 #include "tests/unit/body/anatomy.h"
 
+#include "bml/math/geometry.h"
+
 static const float PER_SECOND_SQUARED = TICKS_PER_SECOND * TICKS_PER_SECOND;
 
 static void at_most(const BodySim *r, int joint, const char *what, float value, float bound)
@@ -58,7 +60,20 @@ static float distance_to_bone(vec3s point, vec3s from, vec3s to)
     return glms_vec3_distance(point, glms_vec3_lerp(from, to, share));
 }
 
-/* The skin: an elliptic tube about the spine, a ball for the head, and round thighs and forearms. */
+/* The trunk as the viewer draws it on the reference build: height above the hips, half-width, front and back. */
+static const vec4s TRUNK[] = {{{0, 0.15F, 0.092F, 0.102F}},      {{0.095F, 0.116F, 0.088F, 0.08F}},
+                              {{0.14F, 0.124F, 0.096F, 0.084F}}, {{0.21F, 0.121F, 0.099F, 0.083F}},
+                              {{0.3F, 0.131F, 0.112F, 0.09F}},   {{0.39F, 0.146F, 0.077F, 0.088F}}};
+
+static vec4s trunk_at(float height)
+{
+    size_t above = 1;
+    while (above + 1 < COUNT_OF(TRUNK) && TRUNK[above].x < height)
+        above++;
+    return glms_vec4_lerp(TRUNK[above - 1], TRUNK[above], glm_percent(TRUNK[above - 1].x, TRUNK[above].x, height));
+}
+
+/* The skin: an elliptic tube about the spine, an egg for the head, round thighs and forearms, and flat hands. */
 static void check_outside(const BodySim *r, Side side, int joint, vec3s point, float radius)
 {
     const Skeleton *skeleton = body_skeleton(r->body);
@@ -66,37 +81,40 @@ static void check_outside(const BodySim *r, Side side, int joint, vec3s point, f
     float scale = skeleton_scale(skeleton), girth = scale * skeleton->build.girth, head = scale * skeleton->build.head;
     float hand = scale * skeleton->build.arms, allowed = r->skin_allowance * scale - radius * hand;
 
-    vec3s skull = placement_point(joints[JOINT_HEAD], (vec3s){{0, 0.11F * head, 0}});
-    at_most(r, joint, "into the head", 0.125F * head - glms_vec3_distance(point, skull), allowed);
-    for (int low = JOINT_HIPS; low <= JOINT_UPPER_CHEST; low++) {
+    vec3s from_skull = glms_vec3_sub(placement_local(joints[JOINT_HEAD], point), xyz(0, 0.105F * head, 0.002F * head));
+    float out = glms_vec3_norm(glms_vec3_div(from_skull, xyz(0.085F, 0.115F, 0.097F))) / head;
+    at_most(r, joint, "into the head", glms_vec3_norm(from_skull) * (1 / out - 1), allowed);
+    float level = 0;
+    for (int low = JOINT_HIPS; low <= JOINT_UPPER_CHEST; level += skeleton->offsets[++low][1]) {
         vec3s p = placement_local(joints[low], point);
         if (p.y < 0 || p.y > (low == JOINT_UPPER_CHEST ? 0.08F * scale : skeleton->offsets[low + 1][1]))
             continue;
-        float share = hypotf(p.x / 0.16F, p.z / (p.z > 0 ? 0.12F : 0.11F)) / girth;
+        vec4s skin = trunk_at((level + p.y) / scale);
+        float share = hypotf(p.x / skin.y, p.z / (p.z > 0 ? skin.z : skin.w)) / girth;
         at_most(r, joint, "into the torso", hypotf(p.x, p.z) * (1 / share - 1), allowed);
     }
     at_most(r, joint, "into the floor", -point.y, allowed);
     int forearm = joint_on(!side, JOINT_LOWER_ARM);
     for (int thigh = JOINT_UPPER_LEG; thigh < JOINT_COUNT; thigh += JOINTS_PER_SIDE)
         at_most(r, joint, "into a thigh",
-                0.09F * girth - distance_to_bone(point, joints[thigh].position, joints[thigh + 1].position), allowed);
+                0.08F * girth - distance_to_bone(point, joints[thigh].position, joints[thigh + 1].position), allowed);
     at_most(r, joint, "into the other forearm",
-            0.04F * hand - distance_to_bone(point, joints[forearm].position, joints[forearm + 1].position), allowed);
+            0.03F * hand - distance_to_bone(point, joints[forearm].position, joints[forearm + 1].position), allowed);
     vec3s knuckle = joints[joint_on(!side, JOINT_MIDDLE)].position;
     at_most(r, joint, "into the other hand",
-            0.025F * hand - distance_to_bone(point, joints[forearm + 1].position, knuckle), allowed);
+            0.012F * hand - distance_to_bone(point, joints[forearm + 1].position, knuckle), allowed);
 }
 
 static void check_clearance(const BodySim *r, Side side)
 {
     const Placement *joints = r->joints[0];
     int hand = joint_on(side, JOINT_HAND);
-    check_outside(r, side, hand - 1, glms_vec3_center(joints[hand - 1].position, joints[hand].position), 0.035F);
-    check_outside(r, side, hand, joints[hand].position, 0.03F);
+    check_outside(r, side, hand - 1, glms_vec3_center(joints[hand - 1].position, joints[hand].position), 0.033F);
+    check_outside(r, side, hand, joints[hand].position, 0.02F);
     for (int finger = joint_on(side, JOINT_THUMB); finger <= joint_on(side, JOINT_LITTLE); finger += 3) {
         vec3s tip = glms_vec3_scale_as(skeleton_offset(body_skeleton(r->body), finger + 2),
                                        0.022F * skeleton_scale(body_skeleton(r->body)));
-        check_outside(r, side, finger, joints[finger].position, 0.012F);
+        check_outside(r, side, finger, joints[finger].position, 0.01F);
         check_outside(r, side, finger + 2, placement_point(joints[finger + 2], tip), 0);
     }
 }

@@ -229,7 +229,7 @@ TEST(test_amount_scales_a_stroke_and_the_seed_varies_it)
     beat_length(1, 1, &b);
     assert_true(glms_vec3_eqv(a, b));
     beat_length(1, 2, &b);
-    assert_true(glms_vec3_distance(a, b) > 0.003F && glms_vec3_distance(a, b) < 0.07F);
+    assert_true(glms_vec3_distance(a, b) > 0.01F && glms_vec3_distance(a, b) < 0.16F);
 }
 
 static float ray_error(const BodySim *r, Hands hands, const float *target)

@@ -1,0 +1,25 @@
+// Hands that touch something, on the meshes of the corpus's avatars.
+import { readFileSync } from "node:fs";
+import { describe, it } from "node:test";
+import { importSource } from "../browser/support/source.js";
+import { assertTouches, performTouches } from "../support/touch.js";
+import { sources } from "./shared.js";
+
+globalThis.self = globalThis; // The loader looks there for a way to decode textures, and does without them.
+const { loadModel } = await importSource("web/src/models/index.ts");
+
+/** Metres. The first is a ring on legs, which is far from the shape of a trunk and head. */
+const TOLERANCES = { "coolloops-vrm1.vrm": 0.06 };
+const USUAL_TOLERANCE = 0.025;
+
+describe("gestures and poses that touch", { timeout: 600_000 }, () => {
+  for (const { file, location } of sources("avatars")) {
+    it(`reach the skin of ${file}, and do not enter it`, async (t) => {
+      t.mock.method(console, "error", () => {});
+      const { character, frames } = await performTouches(["--avatar", location]);
+      const model = await loadModel(new Uint8Array(readFileSync(location)).buffer, character.avatar, character.joints);
+      const figure = { object: model.object, bones: model.nodes, show: (frame) => model.apply(frame) };
+      assertTouches(figure, frames, TOLERANCES[file] ?? USUAL_TOLERANCE);
+    });
+  }
+});

@@ -87,8 +87,8 @@ LANE_INLINE void place_hand_probes(const Figure *figure, ArmShape *shape)
     vec3s middle = placement_point(
         (Placement){shape->rotations[JOINT_MIDDLE - JOINT_SHOULDER], skeleton_offset(skeleton, JOINT_MIDDLE)},
         skeleton_offset(skeleton, JOINT_MIDDLE + 1));
-    Points knuckles =
-        points_gather(skeleton_offset(skeleton, JOINT_INDEX), skeleton_offset(skeleton, JOINT_LITTLE), middle, middle);
+    Points knuckles = points_gather(skeleton_offset(skeleton, JOINT_INDEX), skeleton_offset(skeleton, JOINT_LITTLE),
+                                    middle, skeleton_offset(skeleton, JOINT_THUMB));
 
     Rotations hand = rotations_of(shape->hand.rotation);
     Points wrist = points_of(shape->hand.position);

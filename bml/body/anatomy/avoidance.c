@@ -4,10 +4,10 @@
 
 /* Metres on the reference build, with a little to spare. */
 static const Lanes PROBE_RADII[PROBE_GROUPS] = {
-    {0.03F, 0.043F, 0.04F, 0.04F}, {0.02F, 0.02F, 0.016F, 0.016F}, {0.014F, 0.013F, 0.013F, 0.013F}};
+    {0.03F, 0.043F, 0.04F, 0.04F}, {0.02F, 0.02F, 0.016F, 0.022F}, {0.014F, 0.013F, 0.013F, 0.013F}};
 /* The same with nothing to spare. */
 static const Lanes BARE_RADII[PROBE_GROUPS] = {
-    {0.03F, 0.035F, 0.021F, 0.021F}, {0.011F, 0.01F, 0.009F, 0.009F}, {0.009F, 0.007F, 0.008F, 0.009F}};
+    {0.03F, 0.035F, 0.021F, 0.021F}, {0.011F, 0.01F, 0.009F, 0.011F}, {0.009F, 0.007F, 0.008F, 0.009F}};
 
 /* Metres a step that are allowed for motion that is not measured, such as that of the pelvis. */
 static const float UNSEEN_MOTION = 0.002F;
@@ -208,7 +208,7 @@ static bool closes_too_fast(const Avoidance *avoidance, int index, const Gaps *g
 
 static void add_contacts(Avoidance *avoidance, int index, const Gaps *gaps)
 {
-    static const unsigned UNREPEATED[PROBE_GROUPS] = {7, 7, 15};
+    static const unsigned UNREPEATED[PROBE_GROUPS] = {7, 15, 15};
     const ArmShape *shape = avoidance->shape;
     float scale = avoidance->figure->hand_scale;
     /* The other arm takes its share of the correction. It is also the softer, so that the body wins where both cannot

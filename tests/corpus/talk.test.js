@@ -20,7 +20,7 @@ const DIRECTIONS = scratchFile(
       "Most people miss it, because the sign fell down years ago and nobody has put it back. At the far end there are some steps. They look steep, but there are only about thirty of them, and the view is worth it.",
       "From the top it is five minutes at most. Trains leave twice an hour, although on Sundays they are not very reliable. Do you have much luggage? If so, a taxi might be wiser. I can call one for you, and it would be here before you finish your coffee.",
       "Either way, buy your ticket from the machine, since the office closes early and the queue is always longer than it looks.",
-    ].map((text) => say(text)),
+    ].map((text, index) => say(text, { block: `b${index}` })),
   ),
 );
 
@@ -94,7 +94,10 @@ it("strikes on a recording's stressed syllables, and on another's only by chance
   for (const name of names) {
     const take = await played(name);
     const others = names.filter((other) => textOf(other) !== textOf(name));
-    for (const peak of strokePeaks(take)) {
+    // Before and after the words, a hand that brakes is rising or coming down.
+    const said = phonesOf(name).filter(({ phone }) => phone !== "sil");
+    const isInLine = (peak) => peak - take.zero > said[0].start && peak - take.zero < said.at(-1).end;
+    for (const peak of strokePeaks(take).filter(isInLine)) {
       count.strokes++;
       count.own += near(peak - take.zero, name);
       count.other += others.filter((other) => near(peak - take.zero, other)).length / others.length;

@@ -130,6 +130,15 @@ static void release(TalkingHand *hand, Random *random)
     track_move(&hand->track, &hand->goal, RELEASE * random_range(random, 0.8F, 1.4F), EASE_SWING);
 }
 
+/* A gesture that ends a phrase is not taken back in the pause: the hand stays near where it was. */
+static void linger(TalkingHand *hand, const ArmLayer *gesture)
+{
+    for (int i = 0; i < ARM_ELBOW; i++)
+        hand->goal.at[i] += within(0.7F * (gesture->key.at[i] - hand->goal.at[i]), 0.3F);
+    hand->phase = HAND_LINGERING;
+    track_move(&hand->track, &hand->goal, RELEASE, EASE_SMOOTH);
+}
+
 static void move_hand(TalkHands *talk, const Inputs *in, Side side, bool pauses)
 {
     TalkingHand *hand = &talk->hands[side];
@@ -141,6 +150,13 @@ static void move_hand(TalkHands *talk, const Inputs *in, Side side, bool pauses)
         release(hand, &talk->random);
     } else if (hand->phase == HAND_RELEASING && track_arrived(&hand->track)) {
         hand->phase = HAND_HOLDING;
+    }
+    if (pauses && has_turn(in) && isfinite(in->moment.speech->phrase.start) && in->layers.arms[side].act != NULL &&
+        hand->phase != HAND_LINGERING)
+        linger(hand, &in->layers.arms[side]);
+    if (hand->phase == HAND_LINGERING && !pauses) {
+        hand->phase = HAND_HOLDING;
+        hand->lands_at = in->age;
     }
     if (hand->phase >= HAND_RELEASING && in->age > hand->lands_at + (pauses ? 0.25 : 1.1))
         go_home(talk, in, side, pauses && has_turn(in) ? SINKS_IN_PAUSE : 1);

@@ -8,7 +8,7 @@
 
 #include "bml/body/drivers/talk_poses.h"
 
-typedef enum { HAND_AT_HOME, HAND_PREPARING, HAND_STRIKING, HAND_RELEASING, HAND_HOLDING } HandPhase;
+typedef enum { HAND_AT_HOME, HAND_LINGERING, HAND_PREPARING, HAND_STRIKING, HAND_RELEASING, HAND_HOLDING } HandPhase;
 
 /* The lanes from the upper arm to the shoulder. */
 enum { ECHO_GROUPS = 2 };

@@ -7,7 +7,7 @@ static const Lanes PROBE_RADII[PROBE_GROUPS] = {
     {0.03F, 0.043F, 0.04F, 0.04F}, {0.02F, 0.02F, 0.016F, 0.022F}, {0.014F, 0.013F, 0.013F, 0.013F}};
 /* The same with nothing to spare. */
 static const Lanes BARE_RADII[PROBE_GROUPS] = {
-    {0.03F, 0.035F, 0.021F, 0.021F}, {0.011F, 0.01F, 0.009F, 0.011F}, {0.009F, 0.007F, 0.008F, 0.009F}};
+    {0.03F, 0.035F, 0.021F, 0.021F}, {0.011F, 0.01F, 0.009F, 0.011F}, {0.009F, 0.007F, 0.009F, 0.01F}};
 
 /* Metres a step that are allowed for motion that is not measured, such as that of the pelvis. */
 static const float UNSEEN_MOTION = 0.002F;

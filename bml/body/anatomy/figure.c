@@ -8,9 +8,10 @@ static const float SKULL_HEIGHT = 0.11F, SKULL_RADIUS = 0.125F, THIGH_RADIUS = 0
 static const float SHOULDER_LEVEL = 0.105F, HIP_JOINT_LEVEL = -0.05F, ARM_LENGTH = 0.51F;
 
 /* Points of the viewer's figure on the reference build, from its head joint. */
-static const vec3s DRAWN_HEAD[] = {{{0, 0.14F, 0.095F}},     {{0, 0.06F, 0.108F}},      {{0, 0.028F, 0.102F}},
-                                   {{0, -0.005F, 0.084F}},   {{0.05F, 0.11F, 0.082F}},  {{0.055F, 0.04F, 0.073F}},
-                                   {{0.081F, 0.07F, 0.02F}}, {{0.097F, 0.08F, -0.01F}}, {{0.06F, 0.16F, 0.078F}}};
+static const vec3s DRAWN_HEAD[] = {{{0, 0.14F, 0.095F}},      {{0, 0.06F, 0.108F}},      {{0, 0.028F, 0.102F}},
+                                   {{0, -0.005F, 0.084F}},    {{0.05F, 0.11F, 0.082F}},  {{0.055F, 0.04F, 0.073F}},
+                                   {{0.081F, 0.07F, 0.02F}},  {{0.097F, 0.08F, -0.01F}}, {{0.06F, 0.16F, 0.078F}},
+                                   {{0.04F, 0.085F, 0.088F}}, {{0.035F, 0.15F, 0.09F}},  {{0.035F, 0.055F, 0.091F}}};
 
 /* Its trunk is elliptic: the half-width, height and front of some level cuts, from its upper chest. */
 static const vec3s DRAWN_TRUNK[] = {{{0.15F, 0.09F, 0.074F}},   {{0.132F, -0.012F, 0.118F}},

@@ -142,7 +142,8 @@ it("moves in finite numbers, or refuses, whatever measures a client claims", { t
   ])
     .flat()
     .map((command) => JSON.stringify(command));
-  const { stdout } = await gestus(["render", "-", "--seconds", "3", "--fps", "1"], { input: input.join("\n") });
+  const { stdout, stderr } = await gestus(["render", "-", "--seconds", "3", "--fps", "1"], { input: input.join("\n") });
+  assert.ok(stdout.endsWith("\n"), stderr.slice(-2000));
   const seen = parseMessages(stdout); // A number that is not finite is written as null, which the schema refuses.
   assert.ok(seen.filter(({ type, avatar }) => type === "character" && avatar).length > 20);
   assert.ok(seen.some(({ type, message }) => type === "warning" && /avatar.physique/.test(message)));

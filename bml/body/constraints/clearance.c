@@ -11,6 +11,9 @@ enum { MOST_UNCHECKED_STEPS = 3 };
 static const float DODGE_ACCELERATION = 130, DODGE_HAND_ACCELERATION = 60;
 static const float DODGE_RETURN = 9;
 
+/* Radians. An arm that can never be clear would otherwise wind up without end. */
+static const float MOST_DODGE = 3;
+
 /* The share of its braking that an arm counts on near the legs and floor of a body that is down, which may lurch. */
 static const float WARY = 0.3F;
 
@@ -103,6 +106,11 @@ static bool dodge(ArmClearance *arm, const Inputs *in, Side side, const ArmShape
     float share = ours * glm_min(1, top * TICK * TICK / size);
     change_dodge(&arm->dodge, more, share);
     change_dodge(&arm->dodge_speed, more, share / TICK);
+    float reached = dodge_size(arm->dodge);
+    if (reached > MOST_DODGE) {
+        change_dodge(&arm->dodge, arm->dodge, MOST_DODGE / reached - 1);
+        arm->dodge_speed = (Dodge){0};
+    }
     return arm->dodging = true;
 }
 

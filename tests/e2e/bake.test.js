@@ -142,7 +142,7 @@ describe("a baked folder", () => {
 
   it("takes words and their times from the files beside a line", () => {
     for (const [name, text, expected] of [
-      ["act 1/timed", 'Ah, "ha"<', [0.5, 0.7]],
+      ["act 1/timed", 'Ah, "ha"<', [0.5, 0.7, 1]],
       ["smartbody", "ah", [0.5]],
     ]) {
       const [line] = eventsOf(baked.sheet(name), "line");

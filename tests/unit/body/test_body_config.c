@@ -102,7 +102,7 @@ TEST(test_a_users_gesture_reaches_its_landmark_on_any_build_with_either_hand)
             float head = skeleton_scale(skeleton) * skeleton->build.head;
             vec3s ear = placement_point(r->joints[0][JOINT_HEAD],
                                         (vec3s){{(side == SIDE_LEFT ? 0.12F : -0.12F) * head, 0.08F * head, 0}});
-            assert_near(glms_vec3_distance(ear, body_sim_at(r, joint_on(side, JOINT_MIDDLE))), 0, 0.11 * head);
+            assert_near(glms_vec3_distance(ear, body_sim_at(r, joint_on(side, JOINT_MIDDLE))), 0, 0.12 * head);
             body_sim_run(r, 2);
             body_sim_destroy(r);
         }

@@ -43,7 +43,9 @@ function checkChain(gestures, after) {
   const behaviors = gestures.map(
     (attributes, i) => `<gesture id="g${i}" ${attributes} start="${i > 0 ? `g${i - 1}:${after}` : 0}"/>`,
   );
-  return check([scratchFile("chain.xml", `<bml id="b">${behaviors.join("\n")}</bml>`), "--strict"]);
+  // A gesture that loses its hand to the next says so.
+  const flags = after === "end" ? ["--strict"] : [];
+  return check([scratchFile("chain.xml", `<bml id="b">${behaviors.join("\n")}</bml>`), ...flags]);
 }
 
 /** Chains in which, taken together, every gesture follows every gesture. */

@@ -136,7 +136,7 @@ describe("a recording of every feature", { concurrency: 2, timeout: 600_000 }, (
     assert.deepEqual(warnings.map(({ id }) => id).sort(), ["", "v1:s"]);
     const dressed = clients.default.all({ type: "character" }).filter(({ avatar }) => avatar);
     assert.deepEqual([...new Set(dressed.map(({ avatar }) => avatar.format))], ["vrm1", "glb"]);
-    assert.ok(clients.default.all({ type: "prediction", block: "said" }).at(-1).behaviors.length > 1);
+    assert.equal(clients.default.all({ type: "speech", text: "Not me!" }).length, 1);
   });
 
   const skip = "TSAN_OPTIONS" in process.env && "a replay has one thread";

@@ -80,7 +80,7 @@ describe("HTTP routes", { concurrency: true, timeout: 300_000 }, () => {
   });
 
   it("says plain text or JSON, and keeps the text as text", async () => {
-    const text = 'One <b> & "two"';
+    const text = 'One < b & "two" > c';
     assert.equal(find(await post("/say?scene=h1&wait=1", text), "speech").text, text);
     const named = await post("/say?scene=h2&wait=1", { text: "Hi", character: "ann", block: "mine" });
     assert.deepEqual([find(named, "speech").character, find(named, "prediction").block], ["ann", "mine"]);

@@ -97,8 +97,9 @@ double setting_number(const JsonAt *at, const char *key, double otherwise)
         return otherwise;
     double number = place.value != NULL ? cJSON_IsTrue(place.value) : row->numbers[0];
     if (cJSON_IsNumber(place.value))
-        number = fmin(fmax(place.value->valuedouble, row->low), row->high);
-    while (cJSON_IsString(place.value) && strcmp(row->keys[(int)number], place.value->valuestring) != 0)
+        number = fmin(fmax(cJSON_GetNumberValue(place.value), row->low), row->high);
+    const char *choice = cJSON_GetStringValue(place.value);
+    while (choice != NULL && strcmp(row->keys[(int)number], choice) != 0)
         number++;
     return row->unit != 0 ? (float)number * row->unit : number;
 }

@@ -156,7 +156,7 @@ static void step_drivers(Body *body)
     talk_hands_step(&body->talk_hands, in, layers->talk_hands);
     gesture_step(body->arms, in, layers->arms);
     walk_step(&body->walk, in, &layers->walk);
-    if (layers->animation.active)
+    if (body->animation != NULL && layers->animation.active)
         lay_animation(body->animation, in);
 }
 

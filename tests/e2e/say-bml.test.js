@@ -6,7 +6,7 @@ import { it } from "node:test";
 import { connect } from "../support/client.js";
 import { degreesBetween } from "../support/motion.js";
 import { request } from "../support/http.js";
-import { QUICK, compose, movesOf, render, say, streamed, textOf } from "../support/say.js";
+import { QUICK, compose, movesOf, render, renderAnyText, say, streamed, textOf } from "../support/say.js";
 import { validator } from "../support/schemas.js";
 import { configFile, gestus, scratchFile, startServer } from "../support/server.js";
 
@@ -186,9 +186,10 @@ it("has default rules whose every name plays, and whose every phrase and emoji h
       { config: { speech: { ...QUICK, language }, say: { rules: certain, lateness: 0 } } },
     );
     const sharers = (text) => cases.filter(([, other]) => other === text).map(([name]) => name);
-    cases.forEach(([, text], i) =>
-      assert.ok(sharers(text).includes(movesOf(made[i])[0]?.lexeme), `${language}: ${made[i]}`),
-    );
+    // No built-in voice says kanji, and what is not said gets no gesture.
+    const isSaid = (text) => language !== "ja" || !/\p{Script=Han}/u.test(text);
+    for (const [i, [, text]] of cases.entries())
+      if (isSaid(text)) assert.ok(sharers(text).includes(movesOf(made[i])[0]?.lexeme), `${language}: ${made[i]}`);
   }
 });
 
@@ -284,13 +285,13 @@ it("makes valid BML of any text, and says the same words as it does unperformed"
   assert.ok(made.flatMap(movesOf).length > texts.length);
 });
 
-it("plays any text to its end with no warning, whole or streamed", SLOW, async () => {
+it("plays any text to its end, whole or streamed", SLOW, async () => {
   const texts = Array.from({ length: 12 }, (_, seed) => awkwardText(1000 + seed, 3 + 2 * seed));
   const commands = texts.flatMap((text, i) => [
     say(text, { character: `whole${i}` }),
     ...streamed(text, { character: `streamed${i}` }),
   ]);
-  const { all } = await render(commands, { args: ["--fps", "1"] });
+  const { all } = await renderAnyText(commands, { args: ["--fps", "1"] });
   assert.deepEqual(
     all("progress")
       .filter(({ id }) => id === "b:end")

@@ -27,13 +27,23 @@ export async function render(input, { args = [], config, later = {}, strict = tr
   return { status, messages, all, frames: printed.filter(isFrame).map((line) => JSON.parse(line)) };
 }
 
+/** The same for text in any script: a voice may warn of what it cannot read, and of nothing else. */
+export async function renderAnyText(input, options) {
+  const rendered = await render(input, { ...options, strict: false });
+  const others = rendered
+    .all("warning")
+    .filter(({ message }) => !/^the voice for "[\w-]+" (leaves out|can only approx)/.test(message));
+  assert.deepEqual([rendered.status, others], [0, []]);
+  return rendered;
+}
+
 /** A voice that is quick, for tests that have many lines said. */
 export const QUICK = { voice: "kal16" };
 
 /** The BML that each text would get, with nothing played. */
 export async function compose(texts, { config, before = [], ...members } = {}) {
   const commands = [...before, ...texts.map((text) => say(text, { play: false, ...members }))];
-  const { all } = await render(commands, { config, args: ["--seconds", "0"] });
+  const { all } = await renderAnyText(commands, { config, args: ["--seconds", "0"] });
   assert.equal(all("performance").length, texts.length);
   return all("performance").map(({ xml }) => xml);
 }

@@ -69,7 +69,7 @@ TEST(words_are_the_written_words_without_their_punctuation)
     assert_words("Bob's bill is $21, (roughly).", "Bob's|bill|is|$21|roughly");
     assert_words("“Café”—naïve… it’s €5!", "Café|naïve|it’s|€5");
     assert_words("A well-known 1,000.5 at 10:30 -- yes,no", "A|well-known|1,000.5|at|10:30|yes|no");
-    assert_words("Hi 😀 there 你好 friend", "Hi|there|你好|friend");
+    assert_words("Hi 😀 there 你好 friend", "Hi|there|你|好|friend");
     assert_words("cafe\xCC\x81 bad\xFF\xC3 byte", "cafe\xCC\x81|bad|byte");
 }
 

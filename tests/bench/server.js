@@ -19,7 +19,7 @@ function turn(character, number) {
   const gestures = ["b", "c", "d"].map(
     (mark, i) => `<gesture id="g${i}" lexeme="${LEXEMES[(draw + i) % LEXEMES.length]}" stroke="s:${mark}"/>`,
   );
-  return `<bml id="turn${number}" characterId="c${character}" composition="APPEND"><speech id="s"><text>
+  return `<bml id="turn${number}" characterId="c${character}" composition="APPEND"><speech id="s" perform="body"><text>
     <sync id="a"/>People who <sync id="b"/>live by the ${PLACES[draw % PLACES.length]} <sync id="c"/>often bring us
     <sync id="d"/>fresh bread and small gifts.</text></speech>${gestures.join("")}
     <gaze id="z" target="${draw % 2 ? 150 : -150},1.5,300" start="s:a" end="s:end"/>

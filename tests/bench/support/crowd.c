@@ -92,7 +92,7 @@ static void add_turn(Crowd *crowd, size_t character, size_t turn)
 {
     size_t draw = character + 3 * turn;
     Text bml = {0};
-    text_printf(&bml, "<bml id=\"turn%zu\"><speech id=\"s\"><text>%s</text></speech>", turn, LINE);
+    text_printf(&bml, "<bml id=\"turn%zu\"><speech id=\"s\" perform=\"body\"><text>%s</text></speech>", turn, LINE);
     for (size_t i = 0; i < 3; i++)
         text_printf(&bml, "<gesture id=\"g%zu\" lexeme=\"%s\" stroke=\"s:%c\"/>", i,
                     LEXEMES[(draw + i) % COUNT_OF(LEXEMES)], (int)('b' + i));

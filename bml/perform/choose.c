@@ -245,7 +245,7 @@ static float choose_amount(const Performance *performance, const Cue *cue, float
     amount *= 0.9F + 0.1F * roll(performance, cue, DICE_AMOUNT);
     if (cue->deed.channel >= CHANNEL_FACE)
         return amount;
-    if (cue->rule->on == ON_STRESS || cue->rule->on == ON_FOCUS)
+    if (cue->token != NULL && (cue->rule->on == ON_STRESS || cue->rule->on == ON_FOCUS))
         amount *= 0.85F + 0.3F * cue->token->accent;
     amount *= 0.7F + 0.3F * fminf(performance->rules->liveliness, 2);
     return fminf(amount, cue->deed.channel == CHANNEL_GESTURE ? 2 : 1);
@@ -263,7 +263,7 @@ static void try_move(Performance *performance, const Occasion *occasion, SayChan
                         .depicts = move->depicts && !occasion->by_emoji},
                .rule = occasion->rule,
                .token = token};
-    if (move->lexemes.count == 0 || (cue.deed.depicts && !token->is_point && !token->emphatic) ||
+    if (move->lexemes.count == 0 || (cue.deed.depicts && token != NULL && !token->is_point && !token->emphatic) ||
         (channel == CHANNEL_FACE && !move->over_emotion && token != NULL && token->emotion[0] != '\0'))
         return;
     float chance = move->chance < 1 ? move->chance * performance->rules->liveliness : 1;

@@ -19,6 +19,7 @@ bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char *
         *code = CODE_LIMIT_EXCEEDED;
         return false;
     }
+    /* NOLINTBEGIN(*NullDereference): the analyser cannot see that COMMAND_TABLE says which cases have a character. */
     switch (command->type) {
     case COMMAND_PING: {
         Message *pong = outbox_add(&scene->filling, MESSAGE_PONG, NULL, request);
@@ -74,5 +75,6 @@ bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char *
     case COMMAND_AUDIO:
         break;
     }
+    /* NOLINTEND(*NullDereference) */
     return true;
 }

@@ -99,8 +99,8 @@ void ended_lines_lose_character(EndedLines *ended, const char *character)
 
 void ended_lines_free(EndedLines *ended)
 {
-    while (ended->lines.count > 0)
-        forget(ended, ended->lines.items);
+    for (size_t i = ended->lines.count; i-- > 0;)
+        forget(ended, &ended->lines.items[i]);
     free(ended->lines.items);
 }
 

@@ -55,7 +55,8 @@ static void tell_stop(const Line *line, Outbox *outbox)
     Said said = line->said;
     said.text = (Text){0};
     text_put(&said.text, text_string(&line->said.text));
-    for (const LinePart *part = line->first; part != line->unplaced && part->numbered; part = part->next)
+    for (const LinePart *part = line->first; part != NULL && part != line->unplaced && part->numbered;
+         part = part->next)
         said_add(&said, part, line->cut - line->announced - part->offset);
     Message *message = add_message(line, outbox, MESSAGE_SPEECH_STOP);
     message->time = line->cut;

@@ -10,8 +10,8 @@
 enum { LONGEST_LIST = 600, LONGEST_MENTION = 120 };
 
 /* The first that applies is taken, and the last always does. */
-static Rule *const RULES[] = {read_address,      read_date,          read_time, read_digit_groups, read_quantity,
-                              read_abbreviation, read_roman_numeral, read_word, read_sign};
+static Rule *const RULES[] = {read_address,  read_date,         read_time,          read_digit_groups,
+                              read_quantity, read_abbreviation, read_roman_numeral, read_word};
 
 static void choose_locale(Reader *reader, const char *tag)
 {
@@ -99,9 +99,9 @@ Reading reading_create(const VoiceRequest *request, const Pronunciations *pronun
     reader_normalise(&reader);
     for (const char *at = reader.normalised.bytes + 2; *at != '\0';) {
         const char *end = NULL;
-        for (size_t i = *at == ' ' ? COUNT_OF(RULES) - 1 : 0; end == NULL; i++)
+        for (size_t i = 0; i < COUNT_OF(RULES) && end == NULL && *at != ' '; i++)
             end = RULES[i](&reader, at);
-        at = end;
+        at = end != NULL ? end : read_sign(&reader, at);
     }
     trim_end(&reader.reading);
     move_cues(&reader);

@@ -256,7 +256,7 @@ static Table local_units(Reader *reader)
         const char *pattern = format_unit(reader, skeleton, "short", "5");
         const char *name = pattern != NULL ? skip_prefix(pattern, "{0}") : NULL;
         name = name != NULL ? skip_space(respell(reader, name)) : "";
-        if (is_letter(code_at(name)) && !is_unspaced(code_at(name)) && strchr(name, ' ') == NULL)
+        if (*name != '\0' && is_letter(code_at(name)) && !is_unspaced(code_at(name)) && strchr(name, ' ') == NULL)
             reader->local_units[count++] = arena_printf(
                 &reader->arena, "%.*s %s", (int)(strlen(name) - (name[strlen(name) - 1] == '.')), name, LOCAL_UNITS[i]);
     }

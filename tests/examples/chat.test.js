@@ -137,7 +137,7 @@ describe("the chat agent", { timeout: 600_000 }, () => {
 
   it("works from its page, where text stays text, and which never gets the key", async (t) => {
     const page = await openPage(t, example.url, ["Ada"]);
-    model.replies.push(saying("It is <i>not</i>."));
+    model.replies.push(saying("It is `<i>not</i>`."));
     await page.getByLabel("Your message").fill("<img src=x> Is it?");
     await page.getByText("Ada is listening.").waitFor();
     await page.keyboard.press("Enter");

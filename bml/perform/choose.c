@@ -66,7 +66,7 @@ static double room_between(const Performance *performance, const Cue *cue, const
     double room = cue->rule->lull / rules->liveliness;
     if (other->rule == cue->deed.rule)
         room = fmax(room, cue->rule->rest);
-    if (other->depicts && cue->deed.depicts && !cue->token->emphatic)
+    if (other->depicts && cue->deed.depicts && cue->token != NULL && !cue->token->emphatic)
         room = fmax(room, rules->depiction_rest / rules->liveliness);
     return room;
 }

@@ -189,8 +189,10 @@ static bool read_flags(Bake *bake, const Arguments *arguments)
 {
     bake->out = arguments->flags[FLAG_OUT_FOLDER];
     bake->strict = arguments->flags[FLAG_STRICT] != NULL;
-    if (bake->out == NULL || bake->out[0] == '\0')
-        return usage_error(arguments, "expected --out FOLDER");
+    if (bake->out == NULL || bake->out[0] == '\0') {
+        usage_error(arguments, "expected --out FOLDER");
+        return false;
+    }
     const char *names[MOTION_FORMAT_COUNT + 1] = {0};
     for (int i = 0; i < MOTION_FORMAT_COUNT; i++)
         names[i] = MOTION_FORMATS[i].extension + 1;

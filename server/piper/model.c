@@ -199,7 +199,7 @@ void piper_model_sound(Model *model, size_t first, size_t count, float *samples)
     from = from > CONTEXT_FRAMES ? from - CONTEXT_FRAMES : 0;
     to = to < frames ? to : frames;
     Tensor sound = from < to ? decode(model, from, to) : (Tensor){.rank = 1};
-    size_t skipped = first - from * model->hop, made = tensor_count(&sound);
+    size_t skipped = first - from * model->hop, made = sound.data != NULL ? tensor_count(&sound) : 0;
     for (size_t i = 0; i < count; i++)
         samples[i] = skipped + i < made ? ((float *)sound.data)[skipped + i] * model->gain : 0;
     free(sound.data);

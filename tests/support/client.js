@@ -73,7 +73,9 @@ export async function connect(url, query = {}, options = {}) {
     hello: await until({ type: "hello" }),
     until,
     send,
-    all: (wanted) => messages.filter((message) => matches(message, wanted)),
+    /** `VOICE_LATE` depends on how busy the machine is, so it is given only to a test that names it. */
+    all: (wanted) =>
+      messages.filter((message) => matches(message, wanted) && (message.code !== "VOICE_LATE" || wanted.code)),
 
     /** Resolves once the scene has acted on all that was sent before. */
     roundTrip() {

@@ -4,7 +4,9 @@ import { startServer } from "../support/server.js";
 import { assertNear, degreesBetween } from "./support/check.js";
 import { LONG_TEXT, openViewer, useServerAndBrowser } from "./support/viewer.js";
 
-const LONG_BLOCK = `<bml id="b"><speech id="s"><text>${LONG_TEXT}</text></speech></bml>`;
+// A constraint keeps the line in one piece, which a slow page cannot miss.
+const WHOLE = '<constraint><after ref="s:start"><sync ref="s:end"/></after></constraint>';
+const LONG_BLOCK = `<bml id="b"><speech id="s"><text>${LONG_TEXT}</text></speech>${WHOLE}</bml>`;
 
 /** Runs in the page: keeps the extremes of the mouth and the right hand, as the avatar itself has them. */
 function watchAvatar() {

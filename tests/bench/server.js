@@ -55,7 +55,9 @@ async function reading(server) {
 /** Plays `count` active characters to `clients`, and prints a row. */
 async function load(server, count, clients, send, seconds) {
   let warning;
-  clients[0].onText = (text) => (warning ??= text[9] === "w".charCodeAt(0) ? String(text) : undefined);
+  // The gestures come so thick that some lose their hand to the next, and all the lines are first asked for at once.
+  const isFault = (text) => text[9] === "w".charCodeAt(0) && !/is not played whole|VOICE_LATE/.test(text);
+  clients[0].onText = (text) => (warning ??= isFault(text) ? String(text) : undefined);
   const stop = keepBusy(count, send);
   await sleep(TURN_MS + 1000);
   const frames = () => clients.reduce((sum, client) => sum + client.frames, 0);

@@ -243,6 +243,8 @@ Body *body_create(const BodyConfig *config, uint64_t seed, bool still)
 {
     Body *body = memory_zeroed(1, sizeof *body);
     Inputs *in = &body->in;
+    static const Props NO_PROPS;
+    in->props = &NO_PROPS;
     in->still = still;
     in->rate = 1;
     in->presence = (Limiter){1, 1, 0};
@@ -285,6 +287,11 @@ void body_coexist(Body *body, const Coexistence *settings)
 const Skeleton *body_skeleton(const Body *body)
 {
     return &body->in.figure.skeleton;
+}
+
+void body_see_props(Body *body, const Props *props)
+{
+    body->in.props = props;
 }
 
 void body_set_hand(Body *body, Side hand)

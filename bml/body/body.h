@@ -8,6 +8,7 @@
 
 #include "bml/assets/clip/clip.h"
 #include "bml/base/base.h"
+#include "bml/props/prop.h"
 #include "bml/rig/rig.h"
 #include "bml/speech/outlook.h"
 
@@ -33,6 +34,9 @@ Body *body_create(const BodyConfig *config, uint64_t seed, bool still);
 void body_destroy(Body *body);
 void body_configure(Body *body, const BodyConfig *config);
 const Skeleton *body_skeleton(const Body *body);
+
+/* The props that it shares a scene with, which must outlive it. It has none until this. */
+void body_see_props(Body *body, const Props *props);
 
 /* Its other habits come from its seed. It is right-handed until this. */
 void body_set_hand(Body *body, Side hand);

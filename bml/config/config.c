@@ -19,6 +19,7 @@ static void read_limits(Config *config, const JsonAt *root)
     SETTING_READ(&limits, "solverSteps", config->most_solver_steps);
     SETTING_READ(&limits, "characters", config->most_characters);
     SETTING_READ(&limits, "targets", config->most_targets);
+    SETTING_READ(&limits, "props", config->most_props);
 }
 
 static void check_name(const JsonAt *member)
@@ -34,6 +35,19 @@ static void check_targets(const JsonAt *root)
     json_require(&targets, "user");
     JSON_EACH (target, &targets)
         check_name(&target);
+}
+
+static void check_props(const Config *config, const JsonAt *root)
+{
+    JsonAt props = json_child(root, "props");
+    if (cJSON_GetArraySize(props.value) > config->most_props)
+        json_fail(&props, "past the limit of %d props in a scene (limits.props)", config->most_props);
+    JSON_EACH (prop, &props) {
+        check_name(&prop);
+        if (json_member(json_member(root->value, "targets"), prop.key) != NULL ||
+            json_member(json_member(root->value, "characters"), prop.key) != NULL)
+            json_fail(&prop, "a target or a character has this name too");
+    }
 }
 
 static void read_profiles(Config *config, const JsonAt *root)
@@ -59,6 +73,7 @@ Config *config_create(const cJSON *user, Problem *problem)
     if (setting_check(&root)) {
         read_limits(config, &root);
         check_targets(&root);
+        check_props(config, &root);
         config_check_voices(config, &root);
         config->clips = clip_library_read(&root);
         cJSON_DeleteItemFromObjectCaseSensitive(config->document, "clipFiles");

@@ -43,7 +43,7 @@ typedef struct {
 struct Config {
     cJSON *document;
     ParseLimits parse_limits;
-    int most_characters, most_targets, most_solver_steps;
+    int most_characters, most_targets, most_props, most_solver_steps;
     ClipLibrary *clips;
     Profile *common;
     LIST(NamedProfile) characters;

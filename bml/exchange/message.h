@@ -16,6 +16,7 @@ typedef enum {
     MESSAGE_CHARACTER,     /* it is new, or its rig or shapes changed: describe it before its next frame */
     MESSAGE_REMOVED,       /* it has left the scene */
     MESSAGE_TARGET,        /* `id` is now at `position`; no character */
+    MESSAGE_PROP,          /* `prop` is as it is at `time`, and `text` names its holder; no character */
     MESSAGE_PONG,          /* for the sender alone; no character */
     MESSAGE_PERFORMANCE,   /* for the sender alone: `text` is the BML that `say` made, and `id` its block or NULL */
     MESSAGE_ANSWERED,      /* not sent: each of the request's blocks is now predicted or refused */
@@ -39,6 +40,7 @@ typedef struct {
     double from, volume, seconds;
     double echo; /* a ping's `t` */
     vec3 position;
+    const struct Prop *prop;
     bool refused; /* on ANSWERED and FINISHED: the command or one of the blocks was refused */
 } Message;
 

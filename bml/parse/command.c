@@ -81,6 +81,8 @@ static void read_fields(const JsonAt *root, Command *command)
     JsonAt config = json_child(root, "config");
     json_object(&config, NULL);
     command->config = config.value;
+    if (command->type == COMMAND_PROP)
+        prop_change_read(root, FARTHEST_POSITION, &command->prop);
     if (command->type == COMMAND_ANTICIPATOR)
         read_anticipated_time(root, command);
     if (command->type == COMMAND_SAY || command->type == COMMAND_AUDIO)

@@ -3,6 +3,7 @@
 #define GESTUS_PARSE_H
 
 #include "bml/base/base.h"
+#include "bml/props/prop.h"
 #include "bml/speech/speech.h"
 
 enum { LONGEST_ID = 128, LONGEST_SECONDS = 86400, MOST_NOTICES = 100 };
@@ -220,6 +221,7 @@ bool parse_timing_file(Arena *arena, const char *bytes, size_t length, TimingFil
     ROW(COMMAND_BML, "bml", true, 1, "xml")                                                                            \
     ROW(COMMAND_SAY, "say", true, 0, "text", "block", "more", "target", "bml", "play")                                 \
     ROW(COMMAND_TARGET, "target", false, 2, "name", "position")                                                        \
+    ROW(COMMAND_PROP, "prop", false, 1, "name", "shape", "size", "position", "yaw", "model", "color", "remove")        \
     ROW(COMMAND_INTERRUPT, "interrupt", true, 0, "block", "at")                                                        \
     ROW(COMMAND_STATE, "state", true, 1, "state")                                                                      \
     ROW(COMMAND_FREEZE, "freeze", true, 0, NULL)                                                                       \
@@ -259,6 +261,7 @@ typedef struct {
     bool more, silent, needs_character;
     const cJSON *config;
     float position[3], yaw; /* position[0] and yaw are NAN if absent */
+    PropChange prop;
     int state;
     bool at_word, watched;
     double time;   /* a ping's `t`; an anticipator's time, INFINITY if it is not known */

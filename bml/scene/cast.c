@@ -33,6 +33,10 @@ Character *scene_need_character(Scene *scene, const char *name, Problem *problem
             return NULL;
         }
         Target *target = scene_find_target(scene, name);
+        if (target != NULL && target->prop != NULL) {
+            problem_set(problem, 0, "\"%s\" is a prop; give the character another name", name);
+            return NULL;
+        }
         character = character_create(scene, name, target != NULL ? target : scene_add_target(scene, name));
         if (scene->characters.count > 0)
             timeline_join(character->timeline, scene->characters.items[0]->timeline);

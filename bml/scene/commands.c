@@ -16,7 +16,7 @@ bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char *
     const Command *command = &input->command;
     Character *character = command->needs_character ? scene_need_character(scene, input->character, problem) : NULL;
     if (command->needs_character && character == NULL) {
-        *code = CODE_LIMIT_EXCEEDED;
+        *code = scene_find_prop(scene, input->character) != NULL ? CODE_INVALID_COMMAND : CODE_LIMIT_EXCEEDED;
         return false;
     }
     /* NOLINTBEGIN(*NullDereference): the analyser cannot see that COMMAND_TABLE says which cases have a character. */
@@ -29,6 +29,8 @@ bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char *
     }
     case COMMAND_TARGET:
         return scene_move_target(scene, command->name, command->position, problem);
+    case COMMAND_PROP:
+        return scene_change_prop(scene, command->name, &command->prop, problem);
     case COMMAND_ANTICIPATOR:
         scene_anticipate(scene, command->name, command->sync,
                          command->time + (command->from_now ? scene_time(scene) : 0));

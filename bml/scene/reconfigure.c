@@ -62,6 +62,7 @@ void scene_reconfigure(Scene *scene, const Config *config)
 {
     const Config *old = scene->config;
     scene->config = config;
+    scene_take_config_props(scene, old);
     move_targets(scene, old);
     for (size_t i = 0; i < scene->characters.count; i++)
         reconfigure_character(scene->characters.items[i], old);

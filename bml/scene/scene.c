@@ -16,6 +16,7 @@ Scene *scene_create(const Config *config, uint64_t seed, bool still)
         hash_map_add(&scene->targets_by_name, added->name, added);
         json_floats(&target, NULL, 3, -FARTHEST_POSITION, FARTHEST_POSITION, added->position);
     }
+    scene_take_config_props(scene, NULL);
     scene->dry_runs = (DryRuns){.requests = &scene->requests, .jobs = &scene->jobs};
     return scene;
 }
@@ -34,6 +35,7 @@ void scene_destroy(Scene *scene)
         free(scene->anticipations.items[i].name);
         free(scene->anticipations.items[i].sync);
     }
+    scene_free_props(scene);
     outbox_free(&scene->filling);
     outbox_free(&scene->published);
     outbox_free(&scene->catch_up);
@@ -73,7 +75,8 @@ static void submit_blocks(Scene *scene, Input *input, uint64_t id)
             timeline_submit(character->timeline, block, request);
             continue;
         }
-        warn(scene, name, block->id, id, CODE_LIMIT_EXCEEDED, &problem);
+        warn(scene, name, block->id, id,
+             scene_find_prop(scene, name) != NULL ? CODE_CANNOT_CREATE : CODE_LIMIT_EXCEEDED, &problem);
         request_answer(&scene->requests, request, true);
         request_finish(&scene->requests, request);
         block_free(block);
@@ -232,8 +235,10 @@ MessageList scene_catch_up(Scene *scene)
 {
     outbox_clear(&scene->catch_up);
     for (size_t i = 0; i < scene->targets.count; i++)
-        if (!scene->targets.items[i]->is_character)
+        if (!scene->targets.items[i]->is_character && scene->targets.items[i]->prop == NULL)
             target_announce(scene->targets.items[i], &scene->catch_up);
+    for (size_t i = 0; i < scene->props.count; i++)
+        prop_announce(scene, scene->props.items[i], &scene->catch_up);
     for (size_t i = 0; i < scene->characters.count; i++)
         speaker_catch_up(&scene->characters.items[i]->speaker, &scene->catch_up);
     return (MessageList){scene->catch_up.messages.items, scene->catch_up.messages.count};

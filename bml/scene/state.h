@@ -15,6 +15,7 @@ typedef struct Target {
     char *name;
     vec3 position;
     bool is_character, vacated;
+    Prop *prop; /* or NULL */
     struct {
         const struct Target *by; /* NULL if nobody ever has */
         int64_t tick;
@@ -77,7 +78,9 @@ struct Scene {
     uint64_t cast_version;
     LIST(Target *) targets;
     HashMap characters_by_name, targets_by_name; /* of the targets, those that are not vacated */
-    size_t slots_used;                           /* by any character, ever */
+    Props props;
+    LIST(Prop *) spare_props;
+    size_t slots_used; /* by any character, ever */
     LIST(Anticipation) anticipations;
     uint64_t time_changes;
     Outbox filling, published, catch_up;
@@ -114,6 +117,21 @@ void target_announce(const Target *target, Outbox *outbox);
 
 /* A name, or three numbers. `person` may be NULL. */
 bool scene_aim_at(const Scene *scene, const char *target, Aim *aim, bool *person, Problem *problem);
+
+/* ---- props.c ---- */
+
+Prop *scene_find_prop(const Scene *scene, const char *name);
+
+/* Adds, changes or removes it. */
+bool scene_change_prop(Scene *scene, const char *name, const PropChange *change, Problem *problem);
+
+/* Follows every change of a prop: moves its target, and tells clients. */
+void scene_note_prop(Scene *scene, const Prop *prop);
+void prop_announce(const Scene *scene, const Prop *prop, Outbox *outbox);
+
+/* Takes those of the config that differ from `old`, which may be NULL. */
+void scene_take_config_props(Scene *scene, const Config *old);
+void scene_free_props(Scene *scene);
 
 /* ---- speech_commands.c ---- */
 

@@ -15,7 +15,7 @@ Target *scene_find_target(const Scene *scene, const char *name)
     return hash_map_find(&scene->targets_by_name, name);
 }
 
-/* A character that has left may still be watched, so its target is used again only once there are many such. */
+/* A character or prop that has left may still be watched, so its target is used again only once there are many such. */
 Target *scene_add_target(Scene *scene, const char *name)
 {
     Target *target = NULL, *spare = NULL;
@@ -49,10 +49,12 @@ bool scene_move_target(Scene *scene, const char *name, const float position[3], 
     Target *target = scene_find_target(scene, name);
     if (target != NULL && target->is_character)
         return problem_set(problem, 0, "\"%s\" is a character; move it with the command \"place\"", name);
+    if (target != NULL && target->prop != NULL)
+        return problem_set(problem, 0, "\"%s\" is a prop; move it with the command \"prop\"", name);
     if (target == NULL) {
         int count = 0;
         for (size_t i = 0; i < scene->targets.count; i++)
-            count += !scene->targets.items[i]->is_character;
+            count += !scene->targets.items[i]->is_character && scene->targets.items[i]->prop == NULL;
         if (count >= scene->config->most_targets)
             return problem_set(problem, 0, "past the limit of %d targets in a scene (limits.targets)",
                                scene->config->most_targets);

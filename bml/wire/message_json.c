@@ -145,16 +145,64 @@ static void open_timed(Text *out, const char *type, const Message *message)
     put_number(out, "time", message->time, TIME_DECIMALS);
 }
 
+static void put_list(Text *out, const float *numbers, int count, int decimals)
+{
+    for (int i = 0; i < count; i++) {
+        text_put(out, i == 0 ? "[" : ",");
+        text_number(out, numbers[i], decimals);
+    }
+    text_put(out, "]");
+}
+
+static void put_vector(Text *out, const char *key, const float vector[3])
+{
+    put_key(out, key);
+    put_list(out, vector, 3, 4);
+}
+
 static void put_target(Text *out, const Message *message)
 {
     open_message(out, "target", message);
     put_string(out, "name", message->id);
-    put_key(out, "position");
-    for (int axis = 0; axis < 3; axis++) {
-        text_put(out, axis == 0 ? "[" : ",");
-        text_number(out, message->position[axis], 4);
+    put_vector(out, "position", message->position);
+}
+
+static void put_prop_parts(Text *out, const Prop *prop)
+{
+    PropBox parts[MOST_PROP_PARTS];
+    for (int i = 0, count = prop_parts(prop, parts); i < count; i++) {
+        text_put(out, i == 0 ? ",\"parts\":[{\"position\":" : ",{\"position\":");
+        put_list(out, parts[i].centre.raw, 3, 4);
+        put_vector(out, "size", parts[i].size.raw);
+        text_put(out, i + 1 == count ? "}]" : "}");
     }
-    text_put(out, "]");
+}
+
+static void put_prop(Text *out, const Message *message)
+{
+    const Prop *prop = message->prop;
+    open_message(out, "prop", message);
+    put_string(out, "name", prop->name);
+    put_number(out, "time", message->time, TIME_DECIMALS);
+    if (prop->serial == 0) {
+        text_put(out, ",\"removed\":true");
+        return;
+    }
+    const Placement *at = message->text != NULL ? &prop->grip : &prop->at;
+    put_vector(out, "position", at->position.raw);
+    put_key(out, "rotation");
+    put_list(out, at->rotation.raw, 4, 5);
+    text_put(out, message->text != NULL ? ",\"holder\":{\"character\":" : ",\"holder\":null");
+    if (message->text != NULL) {
+        text_json_string(out, message->text);
+        put_string(out, "joint", joint_name(joint_on(prop->hand, JOINT_HAND)));
+        text_put(out, "}");
+    }
+    put_string(out, "shape", PROP_SHAPES[prop->shape]);
+    put_vector(out, "size", prop->size.raw);
+    put_string(out, "model", prop->model);
+    put_string(out, "color", prop->color);
+    put_prop_parts(out, prop);
 }
 
 /* In the fewest digits that read back as the same number, since a client matches a pong by it. */
@@ -207,6 +255,9 @@ bool wire_message_json(Text *out, const Message *message, const char *audio_url)
         break;
     case MESSAGE_TARGET:
         put_target(out, message);
+        break;
+    case MESSAGE_PROP:
+        put_prop(out, message);
         break;
     case MESSAGE_PONG:
         open_message(out, "pong", message);

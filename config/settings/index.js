@@ -7,6 +7,7 @@ import {
   INT32_MAX,
   anything,
   boolean,
+  choice,
   constant,
   group,
   integer,
@@ -67,6 +68,22 @@ export const CONFIG = group({
     .keys(name())
     .default({ user: [0, 1.56, 2], camera: [0, 1.56, 2] })
     .about("Points to look at, point at or walk to, in metres."),
+  props: map(
+    group({
+      shape: choice("box", "cylinder", "sphere", "chair", "table").default("box"),
+      size: list(number(constant("SMALLEST_PROP"), constant("LARGEST_PROP")), 3, 3).about(
+        "Width, height and depth in metres. A chair's height is that of its seat.",
+      ),
+      position: list(number(-FARTHEST, FARTHEST), 3, 3)
+        .required()
+        .about("Its centre, or the floor under a chair or table."),
+      yaw: number(-3600, 3600).default(0).about("Degrees."),
+      model: string(0, constant("LONGEST_MODEL")).about("A GLB file or URL, which viewers draw in its place."),
+      color: string().matching("^(#[0-9A-Fa-f]{6})?$").otherwise('expected a color such as "#c0392b"'),
+    }),
+  )
+    .keys(name())
+    .about("The things that every scene starts with."),
   // Each is checked once it has been laid over the top level.
   characters: map(anything.schema({ $ref: "#/definitions/character" }))
     .keys(name())
@@ -82,6 +99,7 @@ export const CONFIG = group({
     solverSteps: integer(1, INT32_MAX).default(5e7).about("Of one solve of a block."),
     characters: integer(1, 65535).default(4096).about("In a scene."),
     targets: integer(1, 65535).default(4096).about("Targets in a scene, and as many anticipator points."),
+    props: integer(1, 16384).default(1024).about("In a scene."),
   }).allRequired(),
   ...voices,
   ...clips,

@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
     const BodyConfig *config;
+    const Props *props;
     BodyAct *acts; /* those that have times; a driver may mark its own */
     BodyMoment moment;
     bool still, begun;

@@ -86,14 +86,10 @@ static const Utterance *fit(const char *text, GestusSound sound, const char *jso
         problem_set(problem, 0, "the sound is longer than %d seconds", LONGEST_UTTERANCE_SECONDS);
     Arena arena = {0};
     Timings timings = {0};
-    cJSON *document = json != NULL ? json_parse(json, strlen(json), problem) : NULL;
-    JsonAt root = json_root(document, problem);
-    if (document != NULL && json_object(&root, NULL) && timings_read(&arena, &root, &timings) &&
-        timings.piece_count + timings.phoneme_count == 0)
-        problem_set(problem, 0, "the timings have no characters, words, phonemes or visemes");
+    if (json != NULL)
+        timings_parse(&arena, json, strlen(json), &timings, problem);
     Utterance audio = {.rate = sound.rate, .samples = sound.samples, .sample_count = sound.sample_count};
     const Utterance *utterance = problem->found ? NULL : utterance_fit(&audio, text, &timings, NULL, problem);
-    cJSON_Delete(document);
     arena_free(&arena);
     return utterance;
 }

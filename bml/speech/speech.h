@@ -139,6 +139,7 @@ const Utterance *utterance_align_start(const Utterance *reference, const Utteran
 typedef struct {
     const char *text;
     float start, end;
+    bool is_open; /* its end was not given, and is the next start, or NAN on the last */
 } TimedText;
 
 /* What a client knows of its audio. Zeroed is nothing. A viseme is held as a phoneme that makes it. */
@@ -148,17 +149,30 @@ typedef struct {
     bool by_character;
     const Phoneme *phonemes; /* an `end` that was not given is the next start, or NAN on the last */
     size_t phoneme_count;
+    bool opens_silent; /* the phonemes had a silence before them, which starts at `silence` */
+    float silence;
+    bool breaks_off; /* the audio ends anywhere in its text */
 } Timings;
 
-/* The members that timings_read looks for; NULL-terminated. docs/voices.md has their form. */
-extern const char *const TIMING_KEYS[];
-
-/* Reads those members of the object at `at`, and passes over others. False, with its problem set, if one is wrong. */
+/* Reads an object, passing over the members that are no timings, or a list of events; docs/voices.md has their forms.
+ * False, with its problem set, if one is wrong. */
 bool timings_read(Arena *arena, const JsonAt *at, Timings *timings);
+
+/* The same from JSON, or from lines of it. It is a problem if there are none. */
+bool timings_parse(Arena *arena, const char *bytes, size_t length, Timings *timings, Problem *problem);
 Timings timings_copy(Arena *arena, const Timings *timings);
 
 /* The text that the characters or words spell, with single spaces; "" if there are none. */
 const char *timings_text(Arena *arena, const Timings *timings);
+
+/* When the last character or word ends. */
+float timings_end(const Timings *timings);
+
+/* Times the words of a text by their letters; NAN for one that the timings lack. Returns the share that was found. */
+float timings_match(const Timings *timings, const char *text, Word *words, size_t count);
+
+/* A copy in which a word with no end of its own stops where the audio falls silent. */
+Timings timings_close(Arena *arena, const Timings *timings, const Utterance *audio);
 
 /* Makes a line of the rate and samples of `audio`. What `timings` lack, or have wrong, is aligned from `reference`;
  * either may be NULL. `doubt` says what did not fit. NULL only if the audio itself is out of bounds. */

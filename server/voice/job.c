@@ -37,18 +37,14 @@ static Timings read_timings(Arena *arena, const char *source, const JobTools *to
     Problem problem = {0};
     Text json = {0};
     Timings timings = {0};
-    if (source[0] == '{')
+    if (source[0] == '{' || source[0] == '[')
         text_put(&json, source);
     else
         speech_file_read(tools, source, MOST_TIMING_BYTES, &json, &problem);
-    cJSON *document = problem.found ? NULL : json_parse(json.bytes, json.length, &problem);
-    JsonAt root = json_root(document, &problem);
-    if (json_object(&root, NULL) && timings_read(arena, &root, &timings) &&
-        timings.piece_count + timings.phoneme_count == 0)
-        problem_set(&problem, 0, "they have no characters, words, phonemes or visemes");
+    if (!problem.found)
+        timings_parse(arena, text_string(&json), json.length, &timings, &problem);
     if (problem.found)
         warning_add(warning, "the timings are not used: %s", problem.message);
-    cJSON_Delete(document);
     text_free(&json);
     return problem.found ? (Timings){0} : timings;
 }

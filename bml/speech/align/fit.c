@@ -8,17 +8,7 @@
 
 /* Seconds. Services round their times, and trim their audio after they have timed it. */
 static const float LONGEST_OVERRUN = 0.25F, LONGEST_UNTIMED_EDGE = 0.5F;
-static const float OPEN_PHONEME = 0.15F, OPEN_WORD = 0.6F;
-
-/* How far apart two spellings may drift, in letters, and how many must agree for them to have met again. */
-enum { FARTHEST_DRIFT = 64, AGREEMENT = 3 };
-
-typedef struct {
-    uint32_t code, offset;
-    float start, end; /* NAN until known */
-} Letter;
-
-typedef LIST(Letter) Letters;
+static const float OPEN_PHONEME = 0.15F;
 
 /* The first and last moments of one list of timings. */
 typedef struct {
@@ -71,60 +61,6 @@ static bool timings_fit(const Timings *timings, const Utterance *audio, Problem 
     return extent_fits(&pieces, audio, doubt) && extent_fits(&phonemes, audio, doubt);
 }
 
-/* The letters share the span evenly. */
-static void add_letters(Letters *letters, const char *text, float start, float end)
-{
-    size_t first = letters->count;
-    for (const char *at = text; *at != '\0';) {
-        uint32_t offset = (uint32_t)(at - text), code = letter_folded(letter_next(&at));
-        if (code != 0)
-            LIST_ADD(*letters) = (Letter){code, offset, NAN, NAN};
-    }
-    for (size_t i = first; i < letters->count; i++) {
-        float each = (end - start) / (float)(letters->count - first);
-        letters->items[i].start = start + each * (float)(i - first);
-        letters->items[i].end = letters->items[i].start + each;
-    }
-}
-
-static bool agree(const Letters *a, size_t i, const Letters *b, size_t k)
-{
-    if (i >= a->count || k >= b->count)
-        return false;
-    for (size_t n = 0; n < AGREEMENT && i + n < a->count && k + n < b->count; n++)
-        if (a->items[i + n].code != b->items[k + n].code)
-            return false;
-    return true;
-}
-
-/* Moves on to the nearest place where the spellings meet again, as after "21" against "twenty-one". */
-static bool meet_again(const Letters *a, size_t *i, const Letters *b, size_t *k)
-{
-    for (size_t drift = 1; drift <= FARTHEST_DRIFT; drift++) {
-        for (size_t skipped = 0; skipped <= drift; skipped++) {
-            if (agree(a, *i + skipped, b, *k + drift - skipped)) {
-                *i += skipped;
-                *k += drift - skipped;
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* Returns how many of the written letters were found among the timed ones. */
-static size_t time_letters(Letters *written, const Letters *timed)
-{
-    size_t found = 0;
-    for (size_t i = 0, k = 0; i < written->count && k < timed->count; i++, k++, found++) {
-        if (written->items[i].code != timed->items[k].code && !meet_again(written, &i, timed, &k))
-            break;
-        written->items[i].start = timed->items[k].start;
-        written->items[i].end = timed->items[k].end;
-    }
-    return found;
-}
-
 /* Words with no time share what lies between their neighbours. */
 static void fill_gaps(Word *words, size_t count, float first, float last)
 {
@@ -143,29 +79,10 @@ static void fill_gaps(Word *words, size_t count, float first, float last)
 
 static bool time_words(const char *text, const Timings *timings, Word *words, size_t count, Problem *doubt)
 {
-    Letters written = {0}, timed = {0};
-    add_letters(&written, text, NAN, NAN);
-    float last = 0;
-    for (size_t i = 0; i < timings->piece_count; i++) {
-        const TimedText *piece = &timings->pieces[i];
-        last = isnan(piece->end) ? piece->start + (timings->by_character ? OPEN_PHONEME : OPEN_WORD) : piece->end;
-        add_letters(&timed, piece->text, piece->start, last);
-    }
-    bool alike = 2 * time_letters(&written, &timed) >= written.count;
-    for (size_t i = 0, at = 0; i < count && alike; i++) {
-        words[i].start = words[i].end = NAN;
-        for (; at < written.count && written.items[at].offset < words[i].offset + words[i].length; at++) {
-            if (written.items[at].offset >= words[i].offset) {
-                words[i].start = fminf(words[i].start, written.items[at].start);
-                words[i].end = fmaxf(words[i].end, written.items[at].end);
-            }
-        }
-    }
-    if (alike)
-        fill_gaps(words, count, timings->pieces[0].start, last);
-    free(written.items);
-    free(timed.items);
-    return alike || problem_set(doubt, 0, "the timings are of another text, and are not used");
+    if (timings_match(timings, text, words, count) < 0.5F)
+        return problem_set(doubt, 0, "the timings are of another text, and are not used");
+    fill_gaps(words, count, timings->pieces[0].start, timings_end(timings));
+    return true;
 }
 
 /* Each word's phonemes keep their proportions. */
@@ -247,13 +164,15 @@ const Utterance *utterance_fit(const Utterance *audio, const char *text, const T
         bool needs_words = reference != NULL && timings->piece_count == 0;
         const Utterance *aligned = needs_words ? utterance_align(reference, audio, &(Problem){0}) : NULL;
         const Utterance *basis = aligned != NULL ? aligned : reference != NULL ? reference : &guessed;
-        fitted = apply_timings(&arena, audio, text, timings, basis, doubt);
+        Timings closed = timings_close(&arena, timings, audio);
+        fitted = apply_timings(&arena, audio, text, &closed, basis, doubt);
         utterance_release(aligned);
     }
     if (timings != NULL && timings->phoneme_count == 0 && text[0] == '\0' && timings_text(&arena, timings)[0] != '\0')
         problem_set(doubt, 0, "the timings are by word or character, so they need the line's text");
     if (fitted == NULL && reference != NULL)
-        fitted = utterance_align(reference, audio, doubt);
+        fitted = timings != NULL && timings->breaks_off ? utterance_align_start(reference, audio)
+                                                        : utterance_align(reference, audio, doubt);
     if (fitted == NULL)
         fitted = apply_timings(&arena, audio, text, &(Timings){0}, &guessed, doubt);
     if (fitted == NULL)

@@ -16,7 +16,7 @@ static const char *const TYPES[] = {COMMAND_TABLE(NAME_OF) NULL};
 static const struct {
     bool needs_character;
     int required;
-    const char *keys[16];
+    const char *keys[24];
 } FORMS[] = {COMMAND_TABLE(FORM_OF)};
 
 bool parse_name_is_valid(const char *name, const char *what, Problem *problem)
@@ -55,12 +55,12 @@ static void read_chunk(const JsonAt *root, Command *command)
 {
     json_bool(root, "more", &command->more);
     json_bool(root, "silent", &command->silent);
-    if (command->block == NULL)
+    if (command->block == NULL && (command->more || json_child(root, "audio").value == NULL))
         json_require(root, command->more ? "block" : command->type == COMMAND_SAY ? "text" : "pcm");
     else if (command->more && command->block[0] == '\0')
         json_fail(root, "\"more\" needs a \"block\" that is not empty");
     command->text = command->text != NULL ? command->text : "";
-    command->sound = parse_sound(root);
+    parse_sound(root, command);
 }
 
 static void read_fields(const JsonAt *root, Command *command)

@@ -103,9 +103,9 @@ typedef struct {
 
 /* What was written among the words of a speech, and is not spoken but performed. */
 typedef struct {
-    enum { HINT_STRESS, HINT_RULE, HINT_TAG } type;
+    enum { HINT_STRESS, HINT_RULE, HINT_TAG, HINT_DIRECTION } type;
     size_t offset;    /* bytes into the text; those of one type rise */
-    const char *text; /* "" for a stress; the name of an emoji's rule; or a tag, with its brackets */
+    const char *text; /* "" for a stress; the name of an emoji's rule; or a tag or direction, with its brackets */
 } Hint;
 
 /* What a speech says. */
@@ -122,6 +122,7 @@ typedef struct {
     Hint *hints;
     size_t hint_count;
     double pinned_start, pinned_end; /* the times that the author gave them, or NAN */
+    bool pauses_sound;               /* its cues' pauses are put into a recording too */
     bool streamed;                   /* its text or sound follows, in chunks */
 } Script;
 
@@ -168,6 +169,7 @@ typedef struct {
     bool from_peer; /* written for Greta or SmartBody, which skip what they cannot resolve */
     bool tells_bml; /* its sender wants the BML of its performance */
     bool preplan;
+    const char *after; /* a block of any character that it waits for, or NULL */
     Names append_after, chunk_after, prepend_before, chunk_before, interrupt, on_start;
     Behavior *behaviors; /* by rising id, and constraints by their text, so that the order of elements means nothing */
     size_t behavior_count;
@@ -219,7 +221,8 @@ bool parse_timing_file(Arena *arena, const char *bytes, size_t length, TimingFil
  * required; and its keys, beside "type" and "character". Each needs a case in scene_obey, or that does not compile. */
 #define COMMAND_TABLE(ROW)                                                                                             \
     ROW(COMMAND_BML, "bml", true, 1, "xml")                                                                            \
-    ROW(COMMAND_SAY, "say", true, 0, "text", "block", "more", "target", "bml", "play")                                 \
+    ROW(COMMAND_SAY, "say", true, 0, "text", "block", "more", "target", "bml", "play", "audio", "timings", "perform",  \
+        "after")                                                                                                       \
     ROW(COMMAND_TARGET, "target", false, 2, "name", "position")                                                        \
     ROW(COMMAND_PROP, "prop", false, 1, "name", "shape", "size", "position", "yaw", "model", "color", "remove")        \
     ROW(COMMAND_INTERRUPT, "interrupt", true, 0, "block", "at")                                                        \
@@ -236,7 +239,7 @@ bool parse_timing_file(Arena *arena, const char *bytes, size_t length, TimingFil
     ROW(COMMAND_ACTIVATE, "activate", true, 1, "block")                                                                \
     ROW(COMMAND_ANTICIPATOR, "anticipator", false, 2, "name", "sync", "time", "in")                                    \
     ROW(COMMAND_AUDIO, "audio", true, 0, "block", "more", "pcm", "rate", "silent", "text", "characters", "words",      \
-        "phonemes", "visemes", "alignment")                                                                            \
+        "phonemes", "visemes", "alignment", "timings", "origin", "perform", "target", "after")                         \
     ROW(COMMAND_BASE, "base", true, 0, "root", "rotations", "clear")                                                   \
     ROW(COMMAND_WATCHED, "watched", true, 1, "watched")
 
@@ -258,6 +261,7 @@ typedef struct {
     const char *character, *block, *name, *sync;
     const char *text;       /* the BML of `bml`, or the words of `say` or `audio` */
     const Utterance *sound; /* of `audio`; NULL if it has none */
+    int rate, odd_byte;     /* of that; and the byte of `pcm` after its last whole sample, or -1 */
     bool more, silent, needs_character;
     const cJSON *config;
     float position[3], yaw; /* position[0] and yaw are NAN if absent */
@@ -271,8 +275,8 @@ typedef struct {
 bool parse_command(const char *bytes, size_t length, Command *command, Problem *problem);
 void command_free(Command *command);
 
-/* Reads a command's "pcm" and "rate". NULL if it has no samples, or with its problem set. */
-const Utterance *parse_sound(const JsonAt *command);
+/* Reads a command's "pcm" and "rate". */
+void parse_sound(const JsonAt *root, Command *command);
 
 /* Whether a scene, character or target may be called this. */
 bool parse_name_is_valid(const char *name, const char *what, Problem *problem);

@@ -161,6 +161,11 @@ void block_index_finish(Plan *plan)
     remember(index, (CacheEntry){key_of(plan->id), plan->timeline->slot});
 }
 
+const Plan *block_index_playing(const BlockIndex *index, const char *block)
+{
+    return hash_map_find(&index->playing, block);
+}
+
 const Timeline *block_index_find(BlockIndex *index, const char *block)
 {
     const Plan *plan = hash_map_find(&index->playing, block);

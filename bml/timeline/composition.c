@@ -58,6 +58,36 @@ static void precede(Plan *plan, const char *attribute, Names ids, bool until_rel
     }
 }
 
+/* Only a block that came first can be waited for, so two never wait for each other. An appended block waits for its
+ * own character's anyway. */
+static void follow_other(Plan *plan, const char *id)
+{
+    const Plan *other = block_index_playing(plan->timeline->index, id);
+    if (other != NULL && other->timeline != plan->timeline) {
+        plan->after.timeline = other->timeline;
+        plan->after.sequence = other->sequence;
+        plan->after.end = INFINITY;
+    } else if (block_index_find(plan->timeline->index, id) == NULL) {
+        plan_warn(plan, NULL, 0, CODE_NO_SUCH_BLOCK,
+                  "\"after\" names the block \"%.128s\", which no character has been sent, so the line does not wait",
+                  id);
+    }
+}
+
+void plan_watch_other(Plan *plan)
+{
+    if (plan->after.timeline == NULL)
+        return;
+    const Timeline *timeline = plan->timeline;
+    const Plan *other = block_index_playing(timeline->index, plan->block->after);
+    if (other != NULL && other->timeline == plan->after.timeline && other->sequence == plan->after.sequence) {
+        plan->after.end = other->timeline->paused ? INFINITY : other->end + other->timeline->delay - timeline->delay;
+        return;
+    }
+    plan->waited_until = fmax(plan->waited_until, fmin(plan->after.end, timeline->time));
+    plan->after.timeline = NULL;
+}
+
 void plan_compose(Plan *plan)
 {
     const Block *block = plan->block;
@@ -74,6 +104,8 @@ void plan_compose(Plan *plan)
         if (other != plan && other->state != PLAN_OVER && (appends || isfinite(other->stop_at)))
             LIST_ADD(plan->waits) = (Wait){other, false};
     }
+    if (block->after != NULL)
+        follow_other(plan, block->after);
     follow(plan, "bmla:appendAfter", block->append_after, false);
     follow(plan, "bmla:chunkAfter", block->chunk_after, true);
     precede(plan, "bmla:prependBefore", block->prepend_before, false);
@@ -83,6 +115,7 @@ void plan_compose(Plan *plan)
 double plan_gate(const Plan *plan)
 {
     double gate = plan->inactive || plan->timeline->paused ? INFINITY : plan->waited_until;
+    gate = plan->after.timeline != NULL ? fmax(gate, plan->after.end) : gate;
     for (size_t i = plan->waits.count; i-- > 0 && gate < INFINITY;) {
         const Wait *wait = &plan->waits.items[i];
         gate = fmax(gate, wait->until_relaxed ? wait->plan->relaxed : wait->plan->end);

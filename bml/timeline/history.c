@@ -111,6 +111,8 @@ static void pack_act(Text *packed, const Act *act, double end)
     pack_name(packed, act->behavior->id);
     for (size_t i = 0; i < act->sync_count; i++) {
         float before_end = (float)(end - act_scene_time(act, i));
+        for (const LateMark *mark = act->late_marks; i + 1 == act->sync_count && mark != NULL; mark = mark->next)
+            pack_point(packed, mark->name, (float)(end - late_mark_scene_time(act, mark)));
         if (act->kind->lasting && i + 1 == act->sync_count) /* The details do not say which acts are lasting. */
             pack_point(packed, "ready", before_end);
         pack_point(packed, act->syncs[i], before_end);

@@ -27,7 +27,14 @@ static LookupResult look_in(const Timeline *timeline, const SyncRef *ref, double
     int sync = act_find_sync(act, ref->whole_sync);
     if (sync >= 0)
         return lookup_give(ref, act_scene_time(act, (size_t)sync) - ref->offset, time, problem);
+    const LateMark *whole = act_find_mark(act, ref->whole_sync), *mark = act_find_mark(act, ref->sync);
+    if (whole != NULL)
+        return lookup_give(ref, late_mark_scene_time(act, whole) - ref->offset, time, problem);
+    if (mark != NULL)
+        return lookup_give(ref, late_mark_scene_time(act, mark), time, problem);
     sync = act_find_sync(act, ref->sync);
+    if (sync < 0 && act->open && !act->stopped)
+        return lookup_give(ref, INFINITY, time, problem);
     if (sync < 0)
         return lookup_fail(ref, problem, "there is no such sync point");
     return lookup_give(ref, act_scene_time(act, (size_t)sync), time, problem);

@@ -38,6 +38,14 @@ typedef struct {
     bool until_relaxed; /* rather than until its end */
 } Wait;
 
+/* A mark that an act got after its block was solved. */
+typedef struct LateMark {
+    const char *name;
+    double seconds; /* from the act's start */
+    double reached; /* on the scene's clock; NAN until then */
+    struct LateMark *next;
+} LateMark;
+
 typedef enum { PLAN_PREPARING, PLAN_UNSOLVED, PLAN_SOLVED, PLAN_RUNNING, PLAN_OVER } PlanState;
 
 struct Plan {
@@ -65,8 +73,13 @@ struct Plan {
 
     LIST(Wait) waits;
     double waited_until; /* the latest end among the blocks that it no longer waits for */
-    bool inactive;       /* preplanned */
-    double gate;         /* the earliest start that the waits allowed when `start` was chosen */
+    struct {
+        const Timeline *timeline; /* only to be compared; NULL if it waits for none */
+        uint64_t sequence;
+        double end;
+    } after;       /* another character's block */
+    bool inactive; /* preplanned */
+    double gate;   /* the earliest start that the waits allowed when `start` was chosen */
     double start, start_delay, relaxed, end;
     double deadline; /* for an activation, or for a time from outside */
     uint64_t visited;
@@ -138,6 +151,12 @@ bool plan_is_put_off(const Plan *plan, int point);
 void plan_measure(Plan *plan);
 
 bool times_differ(double a, double b);
+
+/* ---- late_marks.c ---- */
+
+/* As act_scene_time. */
+double late_mark_scene_time(const Act *act, const LateMark *mark);
+LateMark *act_find_mark(const Act *act, const char *name);
 
 /* ---- syncs.c ---- */
 
@@ -212,6 +231,9 @@ const char *plan_explain(const Plan *plan, const Conflict *conflict, int *line);
 void plan_compose(Plan *plan);
 double plan_gate(const Plan *plan);
 
+/* Notes when the other character's block that it waits for will end, or that it has. */
+void plan_watch_other(Plan *plan);
+
 /* ---- claims.c ---- */
 
 /* Drops acts that need a part which another has. One that an interruption might yet free is left until `due`. */
@@ -265,6 +287,9 @@ void block_index_join(Timeline *timeline, BlockIndex *index);
 void block_index_leave(Timeline *timeline);
 void block_index_add(Plan *plan);
 void block_index_finish(Plan *plan);
+
+/* The first to arrive of those with this id that have yet to end; or NULL. */
+const Plan *block_index_playing(const BlockIndex *index, const char *block);
 
 /* Whose block this id means: the first to arrive of those that have yet to end, or else the last to have finished. NULL
  * if nobody has one. */

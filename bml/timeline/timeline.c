@@ -65,8 +65,10 @@ static void settle(Timeline *timeline)
 {
     for (int round = 0; round < MOST_SETTLING_ROUNDS && timeline->unsettled; round++) {
         timeline->unsettled = false;
-        for (size_t i = 0; i < timeline->plans.count; i++)
+        for (size_t i = 0; i < timeline->plans.count; i++) {
+            plan_watch_other(timeline->plans.items[i]);
             plan_schedule(timeline->plans.items[i]);
+        }
         if (!timeline->unsettled)
             timeline_forecast(timeline);
         if (!timeline->unsettled)
@@ -99,7 +101,7 @@ static Plan *first_due(const Timeline *timeline, double *moment)
 static bool hangs_on_others(const Timeline *timeline)
 {
     for (size_t i = 0; i < timeline->plans.count; i++)
-        if (timeline->plans.items[i]->outside_count > 0)
+        if (timeline->plans.items[i]->outside_count > 0 || timeline->plans.items[i]->after.timeline != NULL)
             return true;
     return false;
 }

@@ -94,6 +94,7 @@ struct Act {
     /* The timeline's own. */
     struct Plan *plan;
     const char *const **sorted_syncs;
+    struct LateMark *late_marks; /* in the order in which they were named */
     int first_point;
     size_t reached, reached_at_stop;
     double stop_delay;
@@ -126,6 +127,14 @@ const Block *act_block(const Act *act);
 /* Makes the last phase of a waiting act a hold with no end; and then gives it its length. */
 void act_open(Act *act);
 void act_close(Act *act, Micros length);
+
+/* Gives an open act a mark that other blocks may wait for, `seconds` after its start. Call it again to move one that is
+ * still to come. The name is copied. */
+void act_time_mark(Act *act, const char *name, double seconds);
+bool act_has_mark(const Act *act, const char *name);
+
+/* Reports those that fall by so many seconds after its start. */
+void act_reach_marks(Act *act, double seconds);
 
 /* ---- What the body can keep. An author's time that it cannot is missed, with a warning, and the rest follows. ---- */
 

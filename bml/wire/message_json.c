@@ -111,6 +111,19 @@ static void put_timed(Text *out, size_t index, const char *key, const char *name
     text_put(out, "}");
 }
 
+static void put_words(Text *out, const char *text, const Word *words, size_t count)
+{
+    text_put(out, ",\"words\":[");
+    Text word = {0};
+    for (size_t i = 0; i < count; i++) {
+        text_clear(&word);
+        text_append(&word, text + words[i].offset, words[i].length);
+        put_timed(out, i, "text", word.bytes, words[i].start, words[i].end);
+    }
+    text_free(&word);
+    text_put(out, "]");
+}
+
 static void put_speech(Text *out, const Message *message, const char *audio_url)
 {
     const Utterance *utterance = message->utterance;
@@ -123,15 +136,8 @@ static void put_speech(Text *out, const Message *message, const char *audio_url)
         put_number(out, "from", message->from, TIME_DECIMALS);
     if (message->volume != 1)
         put_number(out, "volume", message->volume, SOUND_DECIMALS);
-    text_put(out, ",\"words\":[");
-    Text word = {0};
-    for (size_t i = 0; i < utterance->word_count; i++) {
-        text_clear(&word);
-        text_append(&word, message->text + utterance->words[i].offset, utterance->words[i].length);
-        put_timed(out, i, "text", word.bytes, utterance->words[i].start, utterance->words[i].end);
-    }
-    text_free(&word);
-    text_put(out, "],\"phonemes\":[");
+    put_words(out, message->text, utterance->words, utterance->word_count);
+    text_put(out, ",\"phonemes\":[");
     for (size_t i = 0; i < utterance->phoneme_count; i++)
         put_timed(out, i, "name", utterance->phonemes[i].name, utterance->phonemes[i].start,
                   utterance->phonemes[i].end);
@@ -233,6 +239,11 @@ bool wire_message_json(Text *out, const Message *message, const char *audio_url)
         open_timed(out, "speechStop", message);
         put_string(out, "spoken", message->text);
         put_string(out, "lastWord", message->last_word);
+        break;
+    case MESSAGE_SPEECH_WORDS:
+        open_timed(out, "speechWords", message);
+        put_string(out, "text", message->text);
+        put_words(out, message->text, message->words, message->word_count);
         break;
     case MESSAGE_SPEECH_VOLUME:
         open_timed(out, "speechVolume", message);

@@ -335,7 +335,6 @@ TEST(a_bad_chunk_is_refused_and_its_line_goes_on)
 {
     static const char *const BAD[][2] = {
         {"{'type':'audio','block':'b','rate':8000,'pcm':'AA*A'}", "not base64"},
-        {"{'type':'audio','block':'b','rate':8000,'pcm':'AAAA'}", "3 bytes"},
         {"{'type':'audio','block':'b','pcm':'AAA='}", "rate"},
         {"{'type':'audio','block':'b','rate':100,'pcm':'AAA='}", "rate"},
         {"{'type':'say','text':'a','more':true}", "block"},

@@ -10,6 +10,7 @@
 #include "bml/body/constraints/eyes.h"
 #include "bml/body/constraints/hands.h"
 #include "bml/body/drivers/ambient.h"
+#include "bml/body/drivers/approach.h"
 #include "bml/body/drivers/base.h"
 #include "bml/body/drivers/clips.h"
 #include "bml/body/drivers/gaze.h"
@@ -20,8 +21,9 @@
 #include "bml/body/drivers/posture.h"
 #include "bml/body/drivers/talk.h"
 #include "bml/body/drivers/talk_hands.h"
-#include "bml/body/drivers/walk.h"
 #include "bml/body/pipeline/contracts.h"
+#include "bml/body/pipeline/seat.h"
+#include "bml/body/pipeline/surroundings.h"
 
 #include <stdlib.h>
 
@@ -269,6 +271,8 @@ void body_destroy(Body *body)
         clips_free(&body->animation->clips);
         free(body->animation);
     }
+    if (body != NULL)
+        walk_free(&body->walk);
     free(body);
 }
 
@@ -294,6 +298,21 @@ void body_see_props(Body *body, const Props *props)
     body->in.props = props;
 }
 
+void body_notice_props(Body *body)
+{
+    posture_notice_props(&body->posture, &body->in);
+}
+
+void body_see_neighbours(Body *body, Neighbours neighbours)
+{
+    body->in.neighbours = neighbours;
+}
+
+Footprint body_footprint(const Body *body)
+{
+    return surroundings_own_footprint(&body->in);
+}
+
 void body_set_hand(Body *body, Side hand)
 {
     body->in.habits.hand = hand;
@@ -313,6 +332,7 @@ void body_place(Body *body, const float position[3], float yaw_degrees)
                remainderf(yaw_degrees, 360) * DEGREES);
     place_trunk(body);
     in->placed.sight = rotation_apply(in->placed.eyes.rotation, xyz(0, 0, 1));
+    body_notice_props(body);
 }
 
 void body_return_to_neutral(Body *body)
@@ -389,7 +409,42 @@ BodyAct *body_prepare_head(Body *body, const HeadRequest *request, Problem *prob
 
 BodyAct *body_prepare_posture(Body *body, const PostureRequest *request, Problem *problem)
 {
-    return posture_prepare(present(body, &(Forecast){0}), request, problem);
+    BodyAct *act = posture_prepare(present(body, &(Forecast){0}), request, problem);
+    if (act != NULL && request->seat != NULL)
+        body_approach(body, act, &(WalkRequest){.seat = prop_ref(request->seat)});
+    return act;
+}
+
+Bearing body_bearing(const Body *body)
+{
+    const WalkLayer *walk = &body->in.layers.walk;
+    Bearing bearing = {.yaw = remainderf(walk->facing / DEGREES, 360)};
+    glm_vec3_copy((float *)walk->position.raw, bearing.position);
+    posture_describe(&body->posture, &body->in, &bearing);
+    return bearing;
+}
+
+bool body_take_bearing(Body *body, const Bearing *bearing, Problem *problem)
+{
+    Inputs *in = &body->in;
+    PostureRequest request = {bearing->stance, bearing->parts, bearing->part_count, true, bearing->seat};
+    BodyAct *act = posture_prepare(present(body, &(Forecast){0}), &request, problem);
+    if (act == NULL)
+        return false;
+    vec3s position = xyz(bearing->position[0], bearing->position[1], bearing->position[2]);
+    float yaw = bearing->seat != NULL ? bearing->seat->yaw / DEGREES : bearing->yaw;
+    if (bearing->seat != NULL) {
+        position.y = prop_top(bearing->seat).y - bearing->seat->size.y;
+        position = seat_standing_place(in, bearing->seat, position);
+    }
+    body_place(body, position.raw, yaw);
+    act->serial = ++body->serials;
+    posture_begin_in(&body->posture, in, &in->layers.posture, act);
+    act->serial = 0;
+    body_release(body, act);
+    gesture_start(body->arms, in);
+    body_place(body, position.raw, yaw); /* Again, for the feet and trunk of this posture. */
+    return true;
 }
 
 BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request)
@@ -399,6 +454,7 @@ BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request)
 
 BodyAct *body_prepare_walk(Body *body, const WalkRequest *request)
 {
+    walk_make_ready(&body->walk);
     return walk_prepare(present(body, &(Forecast){0}), request);
 }
 
@@ -423,7 +479,7 @@ bool forecast_outdates(const Forecast *forecast, const BodyAct *act)
     return act->kind == ACT_GESTURE && gesture_is_outdated(forecast, act);
 }
 
-Needs forecast_plan(const Forecast *forecast, BodyAct *act, const double *times)
+static Needs plan_alone(const Forecast *forecast, BodyAct *act, const double *times)
 {
     switch (act->kind) {
     case ACT_GESTURE:
@@ -442,9 +498,35 @@ Needs forecast_plan(const Forecast *forecast, BodyAct *act, const double *times)
     return clips_plan(act);
 }
 
+Needs forecast_plan(const Forecast *forecast, BodyAct *act, const double *times)
+{
+    return act->approach != NULL ? approach_plan(forecast, act, times, plan_alone) : plan_alone(forecast, act, times);
+}
+
+void body_approach(Body *body, BodyAct *act, const WalkRequest *request)
+{
+    act->approach = body_prepare_walk(body, request);
+    act->approach->route->leads = true;
+    double unknown[SYNC_POINTS] = {body->in.clock};
+    for (int point = 1; point < SYNC_POINTS; point++)
+        unknown[point] = INFINITY;
+    forecast_plan(present(body, &(Forecast){0}), act, unknown);
+}
+
+const float *body_act_phases(const BodyAct *act)
+{
+    return act->approach != NULL ? act->approach->route->phases : act->phases;
+}
+
 void forecast_add(Forecast *forecast, const BodyAct *act, const double *own_times)
 {
-    double times[SYNC_POINTS];
+    double times[SYNC_POINTS], of_walk[2], of_act[SYNC_POINTS];
+    if (act->approach != NULL) {
+        approach_divide(act, own_times, of_walk, of_act);
+        act_spread_times(act->approach, of_walk, times);
+        walk_add_to_forecast(forecast, act->approach, times);
+        own_times = of_act;
+    }
     act_spread_times(act, own_times, times);
     if (act->kind == ACT_GESTURE)
         gesture_add_to_forecast(forecast, act, times);
@@ -461,6 +543,8 @@ static Setback setback_of(Body *body, BodyAct *act)
     const Inputs *in = &body->in;
     if (act->yields && act->spent)
         return (Setback){.kind = clock_passed(in, act->times[AT_STROKE]) ? SETBACK_SHORT : SETBACK_LOST};
+    if (act->approach != NULL && !act->approach->route->arrived)
+        return approach_setback(&body->walk, in, act);
     if (in->clock < act->times[AT_START])
         return (Setback){0};
     switch (act->kind) {
@@ -473,7 +557,7 @@ static Setback setback_of(Body *body, BodyAct *act)
     case ACT_POSTURE:
         return posture_setback(&body->posture, in, act);
     case ACT_WALK:
-        return walk_setback(&body->walk, in, act);
+        return act->route->leads ? (Setback){0} : walk_setback(&body->walk, in, act);
     case ACT_CLIP:
         break;
     }
@@ -507,7 +591,7 @@ static void give_way(BodyAct *act, const BodyAct *other)
         same_part && act->times[AT_START] < other->times[AT_RELAX] && other->times[AT_START] < act->times[AT_RELAX];
 }
 
-void body_play(Body *body, BodyAct *act, const double *times)
+static void play_alone(Body *body, BodyAct *act, const double *times)
 {
     act_spread_times(act, times, act->times);
     body->yielding_acts += act->yields && act->serial == 0;
@@ -522,6 +606,16 @@ void body_play(Body *body, BodyAct *act, const double *times)
     if (act->next != NULL)
         act->next->previous = act;
     body->in.acts = act;
+}
+
+void body_play(Body *body, BodyAct *act, const double *times)
+{
+    double of_walk[2], of_act[SYNC_POINTS];
+    if (act->approach != NULL) {
+        approach_divide(act, times, of_walk, of_act);
+        play_alone(body, act->approach, of_walk);
+    }
+    play_alone(body, act, act->approach != NULL ? of_act : times);
 }
 
 static void withdraw(Body *body, BodyAct *act)
@@ -545,7 +639,7 @@ static void withdraw(Body *body, BodyAct *act)
         posture_let_go(&body->posture, in, act);
         break;
     case ACT_WALK:
-        walk_let_go(in, &in->layers.walk, act);
+        walk_let_go(&body->walk, in, &in->layers.walk, act);
         break;
     case ACT_CLIP:
         clips_let_go(&body->animation->clips, act);
@@ -553,15 +647,23 @@ static void withdraw(Body *body, BodyAct *act)
     }
 }
 
-void body_release(Body *body, BodyAct *act)
+static void release_alone(Body *body, BodyAct *act)
 {
-    if (act == NULL)
-        return;
     if (act->serial != 0)
         withdraw(body, act);
     if (act->kind == ACT_POSTURE)
         free(act->mix);
+    if (act->kind == ACT_WALK)
+        free(act->route);
     if (act->kind == ACT_CLIP)
         clip_release(act->clip.clip);
     free(act);
+}
+
+void body_release(Body *body, BodyAct *act)
+{
+    if (act != NULL && act->approach != NULL)
+        release_alone(body, act->approach);
+    if (act != NULL)
+        release_alone(body, act);
 }

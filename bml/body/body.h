@@ -8,7 +8,7 @@
 
 #include "bml/assets/clip/clip.h"
 #include "bml/base/base.h"
-#include "bml/props/prop.h"
+#include "bml/body/whereabouts.h"
 #include "bml/rig/rig.h"
 #include "bml/speech/outlook.h"
 
@@ -38,13 +38,20 @@ const Skeleton *body_skeleton(const Body *body);
 /* The props that it shares a scene with, which must outlive it. It has none until this. */
 void body_see_props(Body *body, const Props *props);
 
+/* Call it whenever one of them has come, gone or moved. */
+void body_notice_props(Body *body);
+
+/* The others, whom it walks round; and the floor that it takes up itself, of which the caller sets the `target`. */
+void body_see_neighbours(Body *body, Neighbours neighbours);
+Footprint body_footprint(const Body *body);
+
 /* Its other habits come from its seed. It is right-handed until this. */
 void body_set_hand(Body *body, Side hand);
 
 /* The gesture style in which its emotion shows in its posture and pace; NULL or an unknown one for none. */
 void body_feel(Body *body, const char *style);
 
-/* Puts it elsewhere at once. A `yaw` of 90 degrees faces +X. */
+/* Puts it elsewhere at once. A `yaw` of 90 degrees faces +X. It gets up from a seat that it is no longer at. */
 void body_place(Body *body, const float position[3], float yaw_degrees);
 
 /* Eases out of every lasting shift of gaze, head direction and posture. */
@@ -124,12 +131,6 @@ void body_overlay(const Body *body, const Pose *pose, Overlay *overlay);
 typedef struct BodyAct BodyAct;
 typedef struct Forecast Forecast;
 
-/* A point in the scene. `moving`, if set, is read at every step and outlives the body. */
-typedef struct {
-    const float *moving;
-    vec3 fixed;
-} Aim;
-
 typedef enum { HANDS_ANY = 0, HANDS_LEFT = 1, HANDS_RIGHT = 2, HANDS_BOTH = 3 } Hands;
 
 /* Sync points: start, ready, strokeStart, stroke, strokeEnd, relax, end. */
@@ -191,13 +192,23 @@ typedef struct {
     const PosturePart *parts;
     size_t part_count;
     bool lasting;
+    const Prop *seat; /* that it walks to and takes the stance on; or NULL */
 } PostureRequest;
 
-/* Sync points: start, end. It stops short of a `person`, and faces them. */
+/* Where it stands, and the posture that it keeps. The names belong to its config. */
 typedef struct {
-    Aim target;
-    bool person, run;
-} WalkRequest;
+    vec3 position;
+    float yaw;          /* degrees */
+    const char *stance; /* NULL for standing */
+    const Prop *seat;   /* or NULL; with one, it is placed by that */
+    PosturePart parts[6];
+    size_t part_count;
+} Bearing;
+
+Bearing body_bearing(const Body *body);
+
+/* Takes it at once. False, with the problem set and nothing changed, if a name is unknown. */
+bool body_take_bearing(Body *body, const Bearing *bearing, Problem *problem);
 
 /* Seven sync points, on which the clip's own fall. It blends in up to `ready`, and out from `relax`. A clip that loops
  * repeats at its own pace instead. The character stays where a travelling clip leaves it. */
@@ -220,6 +231,9 @@ bool body_maps_lexeme(const Body *body, const char *lexeme);
 BodyAct *body_prepare_clip(Body *body, const ClipRequest *request);
 BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request);
 BodyAct *body_prepare_walk(Body *body, const WalkRequest *request);
+
+/* Has an act that was just prepared begin with a walk, whose time becomes a part of its first phase. */
+void body_approach(Body *body, BodyAct *act, const WalkRequest *request);
 
 /* Natural seconds between neighbouring sync points: one fewer than it has points. */
 const float *body_act_phases(const BodyAct *act);

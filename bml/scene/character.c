@@ -29,6 +29,7 @@ Character *character_create(Scene *scene, const char *name, Target *target)
     character->user = scene_find_target(scene, "user");
     character->body = body_create(profile->body, random_derive(seed, "body"), scene->still);
     body_see_props(character->body, &scene->props);
+    body_see_neighbours(character->body, (Neighbours){scene_read_neighbour, character});
     body_set_hand(character->body, say_is_left_handed(name) ? SIDE_LEFT : SIDE_RIGHT);
     character->face = face_create(profile->face, random_derive(seed, "face"), scene->still);
     character->timeline =

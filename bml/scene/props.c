@@ -43,6 +43,8 @@ void scene_note_prop(Scene *scene, const Prop *prop)
     scene->props.version++;
     glm_vec3_copy(prop_focus(prop).raw, scene_find_target(scene, prop->name)->position);
     prop_announce(scene, prop, &scene->filling);
+    for (size_t i = 0; i < scene->characters.count; i++)
+        body_notice_props(scene->characters.items[i]->body);
 }
 
 static void free_strings(Prop *prop)

@@ -133,6 +133,14 @@ void prop_announce(const Scene *scene, const Prop *prop, Outbox *outbox);
 void scene_take_config_props(Scene *scene, const Config *old);
 void scene_free_props(Scene *scene);
 
+/* ---- staging.c ---- */
+
+/* For body_see_neighbours, with the character that asks as the context. */
+bool scene_read_neighbour(const void *asker, size_t index, Footprint *footprint);
+
+/* NULL, with the problem set, if no prop has this name. */
+const Prop *scene_find_seat(const Scene *scene, const char *name, Problem *problem);
+
 /* ---- speech_commands.c ---- */
 
 /* Whether the input is a `say` or `audio` that has been dealt with, and is only to be freed. */

@@ -25,6 +25,7 @@ static Placement place_hips(const Inputs *in, Points *joints)
                  ambient->hips_ahead - talk->hips_ahead;
     float aside = ambient->hips_aside + talk->hips_aside + 0.028F * legs->sway.value * (1 - 0.6F * running);
     vec3s offset = xyz(aside * length, skeleton->offsets[JOINT_HIPS][1] - drop * length, -back * length);
+    offset = moved(offset, xyz(posture[POSTURE_SHIFT], posture[POSTURE_SHIFT + 1], posture[POSTURE_SHIFT + 2]), length);
     Placement hips = placement_child((Placement){legs->ankles.heading, legs->position}, offset,
                                      turned_by_emotes(in, JOINT_HIPS, tilt));
 

@@ -15,6 +15,17 @@ static bool in_air(const Foot *foot)
     return foot->progress < 1;
 }
 
+/* The point of the floor that the feet are placed about, which moves as the body slides onto a seat. */
+static vec3s stance_centre(const Inputs *in)
+{
+    const WalkLayer *layer = &in->layers.walk;
+    const float *shift = &in->layers.posture.channels[POSTURE_SHIFT];
+    if (shift[0] == 0 && shift[2] == 0)
+        return layer->position;
+    return moved(layer->position, rotation_apply(rotation_yaw(layer->heading), xyz(shift[0], 0, shift[2])),
+                 in->figure.leg_length);
+}
+
 /* Where the foot belongs after `seconds` more of the present motion. */
 static Placement foot_place(const Walk *walk, const Inputs *in, Side side, float seconds, float *yaw)
 {
@@ -25,7 +36,7 @@ static Placement foot_place(const Walk *walk, const Inputs *in, Side side, float
     *yaw = heading + outwards(side) * foot->goal_yaw.value;
     vec3s gain = xyz(walk->speed_x.velocity, 0, walk->speed_z.velocity);
     vec3s velocity = moved(layer->velocity, gain, 0.5F * glm_min(seconds, 0.45F) * length);
-    Placement ground = {rotation_yaw(heading), moved(layer->position, velocity, seconds)};
+    Placement ground = {rotation_yaw(heading), moved(stance_centre(in), velocity, seconds)};
     return placement_child(ground, xyz(outwards(side) * width, 0, foot->goal_z.value * length), GLMS_QUAT_IDENTITY);
 }
 
@@ -33,7 +44,7 @@ static Placement foot_place(const Walk *walk, const Inputs *in, Side side, float
 static float crossing_of(const Walk *walk, const Inputs *in, Side side)
 {
     const WalkLayer *layer = &in->layers.walk;
-    vec3s at = rotation_apply(rotation_yaw(-layer->heading), glms_vec3_sub(walk->feet[side].at, layer->position));
+    vec3s at = rotation_apply(rotation_yaw(-layer->heading), glms_vec3_sub(walk->feet[side].at, stance_centre(in)));
     return glm_smoothstep(-0.02F, 0.18F, -outwards(side) * at.x / in->figure.leg_length) * (1 - layer->pace);
 }
 
@@ -42,7 +53,7 @@ static float lead_of(const Walk *walk, const Inputs *in, Side side)
 {
     const WalkLayer *layer = &in->layers.walk;
     vec3s forward = rotation_apply(rotation_yaw(layer->heading), xyz(0, 0, 1));
-    return glms_vec3_dot(glms_vec3_sub(walk->feet[side].at, layer->position), forward) / in->figure.leg_length;
+    return glms_vec3_dot(glms_vec3_sub(walk->feet[side].at, stance_centre(in)), forward) / in->figure.leg_length;
 }
 
 /* Of a leg that is crossed, the foot rests on its toes; or, in a chair, hangs from the other knee. */
@@ -53,6 +64,18 @@ static float hang_crossed(const Walk *walk, const Inputs *in, Side side, float *
     float seated = glm_smoothstep(0.28F, 0.52F, posture->back) * (1 - glm_smoothstep(0, 0.3F, lying));
     *heel_raise += crossing * (0.65F * posture->upright + 0.3F * seated);
     return crossing * seated * KNEE_OVER_KNEE * in->figure.leg_length;
+}
+
+/* From a seat that is too high for it, a foot hangs with its toes down. */
+static float hang_from_seat(const Inputs *in, float *heel_raise)
+{
+    const PostureLayer *posture = &in->layers.posture;
+    float beyond = posture->channels[POSTURE_SHIFT + 1] - HANGING_FEET;
+    if (beyond <= 0)
+        return 0;
+    beyond *= glm_smoothstep(0.2F, 0.47F, posture->drop) * glm_smoothstep(0, 0.1F, beyond);
+    *heel_raise += 0.25F * glm_smoothstep(0, 0.15F, beyond);
+    return beyond * in->figure.leg_length;
 }
 
 /* The heel rises about the toes when the foot trails, and the toes rise about the heel when it leads or lies. */
@@ -66,6 +89,7 @@ static Placement place_ankle(const Walk *walk, const Inputs *in, Side side, floa
     float lead = lead_of(walk, in, side), pace = layer->pace;
     *heel_raise = pace * 0.85F * glm_smoothstep(0.1F, 0.68F, -lead) + 0.2F * foot->lift * (1 - 0.5F * pace);
     float hanging = hang_crossed(walk, in, side, heel_raise);
+    hanging += hang_from_seat(in, heel_raise);
     float toe_raise = pace * 0.28F * glm_smoothstep(0, 0.45F, lead) + 0.7F * in->layers.posture.recline;
 
     vec3s heel = xyz(0, -height, -0.35F * toes.z);

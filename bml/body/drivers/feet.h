@@ -12,9 +12,10 @@ typedef struct {
     Spring goal_x, goal_z, goal_yaw; /* its place in the stance */
 } Foot;
 
+typedef struct Course Course;
+
 typedef struct {
-    Route route;
-    double due;
+    Course *course; /* NULL until it has a walk */
     Spring speed_x, speed_z, yaw;
     Foot feet[SIDE_COUNT];
     Side last_step;

@@ -1,5 +1,7 @@
 #include "bml/body/drivers/posture.h"
 
+#include "bml/body/pipeline/seat.h"
+
 #include <string.h>
 
 /* Seconds: what a stance adds for each leg length that the hips move, and the quickest change. */
@@ -14,9 +16,10 @@ BodyAct *posture_prepare(const Forecast *present, const PostureRequest *request,
     PostureMix mix = {0};
     if (request->stance != NULL) {
         const Attitude *stance = library_find(&config->stances, request->stance, "stance", problem);
-        if (stance == NULL)
+        if (stance == NULL || (request->seat != NULL && !seat_suits(stance, request->seat, problem)))
             return NULL;
         mix.stance = *stance;
+        mix.seat = prop_ref(request->seat);
         mix.slots = SLOT_BIT(SLOT_STANCE);
     }
     for (size_t i = 0; i < request->part_count; i++)
@@ -99,8 +102,15 @@ static void aim_arms(Posture *posture, const Inputs *in, PostureLayer *layer, co
     }
 }
 
+static PostureMix fitted(const Inputs *in, PostureMix mix)
+{
+    seat_fit(in, &mix, in->layers.walk.position, in->layers.walk.facing);
+    return mix;
+}
+
 static void aim_for(Posture *posture, const Inputs *in, PostureLayer *layer, const PostureMix *mix, float seconds)
 {
+    layer->seat = mix->seat;
     const Attitude *stance = &mix->stance, *pose = &mix->pose;
     Key *goal = &posture->goal;
     *goal = posture_goal(mix);
@@ -172,6 +182,8 @@ static void follow_claims(Posture *posture, const Inputs *in, PostureLayer *laye
     bool arriving = newest != NULL && newest->times[AT_READY] > in->clock;
     double seconds =
         arriving ? fmin(newest->times[AT_READY] - in->clock, SLOWEST * newest->phases[0]) : posture->return_seconds;
+    posture->aimed = mix;
+    mix = fitted(in, mix);
     aim_for(posture, in, layer, &mix, glm_max((float)seconds, QUICKEST_POSE));
     posture->stale = false;
     posture->return_seconds = POSE_SECONDS;
@@ -208,6 +220,62 @@ void posture_step(Posture *posture, const Inputs *in, PostureLayer *layer)
     spring_step(&layer->balance, glm_min(moving, 0.6F) + hurry, 12, 2);
 }
 
+void posture_notice_props(Posture *posture, const Inputs *in)
+{
+    const WalkLayer *walk = &in->layers.walk;
+    PropRef seat = posture->resting.seat;
+    if (seat.prop != NULL && !seat_is_at(in, seat, walk->position, walk->facing))
+        posture_stand_up(in->config, &posture->resting);
+    if (posture->goal.at[POSTURE_DROP] == 0)
+        return;
+    PostureMix mix = fitted(in, posture->aimed);
+    Key goal = posture_goal(&mix);
+    float change = 0;
+    for (int i = 0; i < POSTURE_CHANNELS; i++)
+        change += fabsf(goal.at[i] - posture->goal.at[i]);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Key rest = posture_arm_rest(&in->figure, &mix, &goal, side);
+        for (int i = 0; i < ARM_CHANNELS; i++)
+            change += fabsf(rest.at[i] - in->layers.posture.rests[side].at[i]);
+    }
+    posture->stale |= change > 0.02F;
+    posture->unasked = false;
+}
+
+void posture_begin_in(Posture *posture, const Inputs *in, PostureLayer *layer, BodyAct *act)
+{
+    posture_reset(posture, in);
+    make_resting(posture, act);
+    posture->track.channels = 0;
+    posture->stale = true;
+    layer->brace = layer->balance = spring_at(0);
+    posture_step(posture, in, layer);
+    track_start(&posture->track, POSTURE_CHANNELS, POSTURE_AGILITY, &posture->goal);
+}
+
+static const char *name_with_code(const Library *library, uint64_t code)
+{
+    for (size_t i = 0; i < library->count && code != 0; i++)
+        if (name_code(library->entries[i]) == code)
+            return library->entries[i]->name;
+    return NULL;
+}
+
+void posture_describe(const Posture *posture, const Inputs *in, Bearing *bearing)
+{
+    static const char *const PARTS[SLOT_COUNT] = {NULL,        "TORSO",    "HEAD",     "LEFT_ARM",
+                                                  "RIGHT_ARM", "LEFT_LEG", "RIGHT_LEG"};
+    const PostureMix *resting = &posture->resting;
+    bearing->stance = name_with_code(&in->config->stances, resting->stance.sources[SLOT_STANCE]);
+    bearing->seat = prop_of(resting->seat);
+    bearing->part_count = 0;
+    for (int slot = SLOT_TORSO; slot < SLOT_COUNT; slot++) {
+        const char *pose = name_with_code(&in->config->poses, resting->pose.sources[slot]);
+        if (pose != NULL)
+            bearing->parts[bearing->part_count++] = (PosturePart){PARTS[slot], pose};
+    }
+}
+
 /* Whether a walk, which keeps the stance and the legs for itself, would hold it up. */
 static bool needs_the_legs(const Inputs *in, const PostureMix *mix)
 {
@@ -220,6 +288,7 @@ Needs posture_plan(const Forecast *forecast, BodyAct *act)
     const Inputs *in = forecast->in;
     PostureMix mix = forecast_posture(forecast);
     posture_lay_over(&mix, act->mix, act->mix->slots, 0);
+    seat_fit(in, &mix, forecast->position, forecast->heading);
     Key goal = posture_goal(&mix);
     float least = keys_time_between(POSTURE_AGILITY, POSTURE_CHANNELS, &forecast->goal, &goal);
     for (Side side = 0; side < SIDE_COUNT; side++) {
@@ -273,6 +342,9 @@ Setback posture_setback(const Posture *posture, const Inputs *in, const BodyAct 
     unsigned slots = act->mix->slots, missing = 0;
     if (act->spent || slots == 0)
         return (Setback){0};
+    if (act->mix->seat.prop != NULL && in->clock < times[AT_RELAX] && !is_walking(in) &&
+        !seat_is_at(in, act->mix->seat, in->layers.walk.position, in->layers.walk.facing))
+        return (Setback){.kind = SETBACK_LOST, .why = "the seat is no longer there"};
     if (clock_passed(in, times[AT_READY])) {
         bool returns = in->clock >= times[AT_RELAX] && shown_in(posture, in, slots) == NULL;
         double back = arrival_of(posture, in, slots);

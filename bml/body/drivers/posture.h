@@ -12,6 +12,7 @@ typedef struct {
     float return_seconds;
     uint64_t shown[SLOT_COUNT]; /* the serial of the act that has each */
     PostureMix resting;
+    PostureMix aimed; /* as it was written, before it was fitted to the furniture */
 } Posture;
 
 void posture_step(Posture *posture, const Inputs *in, PostureLayer *layer);
@@ -19,6 +20,15 @@ void posture_step(Posture *posture, const Inputs *in, PostureLayer *layer);
 /* Eases back to plain standing; and takes up a new config or figure. */
 void posture_reset(Posture *posture, const Inputs *in);
 void posture_refit(Posture *posture, const Inputs *in);
+
+/* Gets up from a seat that has gone, and follows one that has moved a little, or a table that has come. */
+void posture_notice_props(Posture *posture, const Inputs *in);
+
+/* Takes a prepared act's posture at once, and for good. */
+void posture_begin_in(Posture *posture, const Inputs *in, PostureLayer *layer, BodyAct *act);
+
+/* The lasting posture, by the names that the config has for it. */
+void posture_describe(const Posture *posture, const Inputs *in, Bearing *bearing);
 
 /* Its acts: see the drivers in body.c. */
 BodyAct *posture_prepare(const Forecast *present, const PostureRequest *request, Problem *problem);

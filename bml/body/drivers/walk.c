@@ -1,155 +1,183 @@
 #include "bml/body/drivers/walk.h"
 
-/* Radians a second; and in leg lengths: speeding up and slowing down, the slowest walk, and the distance that counts as
- * there. */
-static const float TURN_SPEED = 2.1F, ACCELERATION = 1.9F, BRAKING = 1.3F, SLOWEST = 0.4F, THERE = 0.03F;
+#include "bml/body/pipeline/surroundings.h"
 
-/* Leg lengths, and seconds. */
-static const float NEARLY_THERE = 0.25F, LONGEST_WALK = 3600;
+#include <stdlib.h>
+#include <string.h>
 
-/* A walk is at most this much quicker than its natural speed, and a run this much slower. */
-static const float HURRIED = 1.08F, SLOWEST_RUN = 0.85F;
+/* Leg lengths: how far ahead on its path it aims; what is left when only the distance counts; what it does not bother
+ * to walk; and how near it comes to a seat before it gives up on one that is taken. */
+static const float LOOK_AHEAD = 0.16F, NEARLY_THERE = 0.25F, NEGLIGIBLE = 0.004F, NEAR_SEAT = 1.5F;
 
-/* The rates of the springs that smooth the speed and the heading. */
-static const float SPEED_RATE = 9, TURN_RATE = 9;
+/* Leg lengths a second, over which a walk becomes a run: if it may, and if it has been given a speed to walk at. */
+static const float JOG_FROM = 1.55F, BRISK_JOG_FROM = 2.15F, JOG_SPAN = 0.45F;
 
-/* Seconds by which the smoothed body stops after its unsmoothed lead; and that a plan keeps in hand. */
-static const float SETTLING = 0.12F, IN_HAND = 0.1F;
+/* Ticks between its looks at what has come into its way. */
+enum { LOOK_ROUND = 12 };
 
-/* Radians off its way: it walks at full speed within the first, and not at all beyond the second. */
-static const float ON_COURSE = 0.35F, OFF_COURSE = 1.3F;
+/* The walk that is under way, which outlasts its act by a moment. */
+struct Course {
+    Route route;
+    double due;
+    int segment, ticks;
+    uint64_t signature;
+    bool carried;  /* off its path, by an animation */
+    bool stopping; /* along the path of a walk that is over, since straight ahead may not be free */
+    Path path;
+};
 
 typedef struct {
     vec3s direction;
-    float distance; /* in leg lengths, to where it stops */
-    float bearing, askew;
-    bool has_bearing;
+    float pace;
+    float ahead, distance; /* in leg lengths to where it stops: of the springs' lead, and of the body */
+    bool turning_in;
+    float facing; /* that it turns to now */
+    float askew;  /* from its bearing, until it turns in */
+    float turn;   /* that is left to make once it does, if it has a way to face */
 } Way;
 
-static Way way_from(const Inputs *in, vec3s position, float heading, const Route *route)
-{
-    vec3s away = glms_vec3_sub(aim_point(&route->target), position);
-    away.y = 0;
-    float length = glms_vec3_norm(away), short_by = route->person ? in->config->walking.personal_space : 0;
-    Way way = {.direction = glms_vec3_normalize(away),
-               .distance = glm_max(length - short_by, 0) / in->figure.leg_length,
-               .bearing = angle_near(yaw_of(away), heading),
-               .has_bearing = length > 0.3F * in->figure.leg_length};
-    way.askew = way.has_bearing ? fabsf(way.bearing - heading) : 0;
-    return way;
-}
-
-static Way way_to(const Inputs *in, const Route *route)
-{
-    const WalkLayer *layer = &in->layers.walk;
-    return way_from(in, layer->position, layer->heading, route);
-}
-
-static float natural_speed(const Inputs *in, const Route *route)
-{
-    return route->run ? in->config->walking.run_speed : in->config->walking.speed;
-}
-
-static float slowest_speed(const Inputs *in, const Route *route)
-{
-    return route->run ? SLOWEST_RUN * natural_speed(in, route) : glm_min(SLOWEST, natural_speed(in, route));
-}
-
-/* From one speed to another, along at that, and braking to a stop. */
-static float travel_seconds(float distance, float from, float cruise)
-{
-    if (from * from >= 2 * BRAKING * distance)
-        return from / BRAKING + SETTLING;
-    float reachable = sqrtf(BRAKING * (2 * ACCELERATION * distance + from * from) / (ACCELERATION + BRAKING));
-    float peak = glm_min(cruise, reachable);
-    float level = distance - fabsf(peak * peak - from * from) / (2 * ACCELERATION) - peak * peak / (2 * BRAKING);
-    return fabsf(peak - from) / ACCELERATION + glm_max(level, 0) / peak + peak / BRAKING + SETTLING;
-}
-
-/* Until it has turned far enough to set off or, if it is there already, to face its target. */
-static float turning_seconds(const Way *way)
-{
-    float enough = way->distance < THERE ? ON_COURSE / 2 : (ON_COURSE + OFF_COURSE) / 2;
-    return glm_max(way->askew - enough, 0) / TURN_SPEED;
-}
-
-/* It starts to turn and walk when it is most of the way up. */
-static const float RISEN = 0.7F;
-
-Needs walk_plan(const Forecast *forecast, BodyAct *act)
-{
-    const Inputs *in = forecast->in;
-    const Route *route = &act->route;
-    Way way = way_from(in, forecast->position, forecast->heading, route);
-    float turning = turning_seconds(&way), speed = natural_speed(in, route);
-    float risen = way.distance < THERE ? 1 : RISEN;
-    float before =
-        risen * posture_rising_seconds(in->config, &forecast->goal) + (turning > 0 ? turning + 2 / TURN_RATE : 0);
-    act->phases[0] = glm_min(before + travel_seconds(way.distance, 0, speed) + 2 * IN_HAND, LONGEST_WALK);
-    float least = before + travel_seconds(way.distance, 0, HURRIED * speed) + (way.distance < THERE ? 0 : IN_HAND);
-    float most = before + travel_seconds(way.distance, 0, slowest_speed(in, route));
-    return (Needs){act_sync_of(act, AT_END), glm_min(least, LONGEST_WALK),
-                   way.distance < THERE ? INFINITY : glm_max(most, act->phases[0]), 0};
-}
-
-BodyAct *walk_prepare(const Forecast *present, const WalkRequest *request)
-{
-    BodyAct *act = act_create(ACT_WALK, 0);
-    act->route = (Route){request->target, request->person, request->run};
-    walk_plan(present, act);
-    return act;
-}
-
-void walk_add_to_forecast(Forecast *forecast, const BodyAct *act, const double *times)
-{
-    const Inputs *in = forecast->in;
-    if (in->layers.animation.rooted)
-        return;
-    Way way = way_from(in, forecast->position, forecast->heading, &act->route);
-    forecast->position = moved(forecast->position, way.direction, way.distance * in->figure.leg_length);
-    forecast->heading = way.has_bearing ? way.bearing : forecast->heading;
-    forecast->walks_until = isfinite(times[AT_END]) ? times[AT_END] : times[AT_START] + act->phases[0];
-    posture_stand_up(in->config, &forecast->resting);
-}
-
-void walk_let_go(const Inputs *in, WalkLayer *layer, const BodyAct *act)
-{
-    if (layer->act != act)
-        return;
-    /* One that is cut short stops, and one that has ended settles on its target. */
-    layer->travelling &= clock_reached(in, act->times[AT_END]);
-    layer->act = NULL;
-}
-
-static void choose_route(Walk *walk, const Inputs *in, WalkLayer *layer)
-{
-    for (BodyAct *act = in->acts; act != NULL; act = act->next) {
-        if (act->kind != ACT_WALK || act->spent || in->clock < act->times[AT_START])
-            continue;
-        act->spent = true;
-        if (!act_is_later(act, layer->act))
-            continue;
-        layer->act = act;
-        walk->route = act->route;
-        layer->travelling = true;
-    }
-    if (layer->act != NULL)
-        walk->due = layer->act->times[AT_END];
-}
-
-/* The springs' lead, along the way. */
-static float lead_speed(const Walk *walk, const Way *way)
-{
-    return glm_max(walk->speed_x.lead * way->direction.x + walk->speed_z.lead * way->direction.z, 0);
-}
-
-/* What is left for the lead to cover: the springs carry the body on for a moment after it has stopped. */
-static float lead_distance(const Walk *walk, const Way *way)
+/* Where it would stop if its lead stopped now: the springs carry the body on for a moment. */
+static vec3s lead_position(const Walk *walk, const Inputs *in)
 {
     vec3s speed = xyz(walk->speed_x.value, 0, walk->speed_z.value);
     vec3s gain = xyz(walk->speed_x.velocity, 0, walk->speed_z.velocity);
     vec3s carried = moved(glms_vec3_scale(speed, 2 / SPEED_RATE), gain, 1 / (SPEED_RATE * SPEED_RATE));
-    return glm_max(way->distance - glms_vec3_dot(carried, way->direction), 0);
+    return moved(in->layers.walk.position, carried, in->figure.leg_length);
+}
+
+static vec3s lead_velocity(const Walk *walk)
+{
+    return xyz(walk->speed_x.lead, 0, walk->speed_z.lead);
+}
+
+static Way way_on(const Walk *walk, const Inputs *in, int *segment)
+{
+    const Course *course = walk->course;
+    const Survey *survey = &course->route.survey;
+    const WalkLayer *layer = &in->layers.walk;
+    float length = in->figure.leg_length;
+    vec2s lead = floor_point(lead_position(walk, in)), position = floor_point(layer->position);
+    PathPoint aim = path_follow(&course->path, segment, lead, LOOK_AHEAD * length);
+    vec2s direction = floor_direction(lead, aim.at);
+    Way way = {.direction = xyz(direction.x, 0, direction.y), .pace = aim.pace, .ahead = aim.left / length};
+    way.distance = *segment + 2 >= course->path.count ? glms_vec2_distance(position, survey->end) / length
+                                                      : way.ahead + glms_vec2_distance(position, lead) / length;
+    way.ahead = way.ahead > NEGLIGIBLE ? way.ahead : 0;
+    way.turning_in = survey->sidesteps || way.ahead < TURNING_IN;
+
+    float arriving = way.turning_in ? layer->facing : survey->last, leaving = layer->facing;
+    if (route_facing(&course->route, arriving, &leaving))
+        way.turn = fabsf(leaving - (way.turning_in ? layer->heading : arriving));
+    else if (!survey->sidesteps)
+        leaving = angle_near(survey->last, layer->facing);
+    way.facing = way.turning_in ? leaving : angle_near(floor_yaw(direction), layer->heading);
+    /* In a bend the heading always trails its own lead. */
+    way.askew = way.turning_in ? 0 : fabsf(way.facing - (*segment > 0 ? walk->yaw.lead : layer->heading));
+    return way;
+}
+
+/* Along the way, and as it would be with no bend. */
+static float lead_speed(const Walk *walk, const Way *way)
+{
+    return glm_max(glms_vec3_dot(lead_velocity(walk), way->direction), 0) / way->pace;
+}
+
+static void forget_waypoints_passed(Course *course, vec3s from, float leg_length)
+{
+    WalkRequest *request = &course->route.request;
+    int passed = 0;
+    while (passed < request->via_count &&
+           (course->path.waypoints[passed] <= course->segment ||
+            glms_vec2_distance(floor_point(from), course->path.points[course->path.waypoints[passed]].at) <
+                leg_length / 2))
+        passed++;
+    request->via_count -= passed;
+    memmove(request->via, request->via + passed, (size_t)request->via_count * sizeof *request->via);
+}
+
+static void plan_course(Walk *walk, const Inputs *in, WalkLayer *layer, bool under_way)
+{
+    Course *course = walk->course;
+    Survey *survey = &course->route.survey;
+    vec3s from = lead_position(walk, in);
+    bool sidestepped = survey->sidesteps;
+    if (under_way)
+        forget_waypoints_passed(course, from, in->figure.leg_length);
+    float last = survey->last;
+    route_survey(in, &course->route, from, &course->path);
+    if (under_way && !sidestepped) {
+        survey->last = survey->sidesteps ? last : survey->last;
+        survey->sidesteps = false;
+    }
+    course->segment = course->ticks = 0;
+    course->carried = course->stopping = false;
+    layer->travelling = survey->outcome == SURVEY_OPEN;
+    if (layer->travelling)
+        course->signature = route_signature(in, &course->route, &course->path);
+    if (layer->act != NULL)
+        layer->act->route->survey = *survey;
+}
+
+/* Whether it would hit something if it left its path here to stop or turn. */
+static bool must_stop_on_path(const Walk *walk, const Inputs *in)
+{
+    vec3s velocity = lead_velocity(walk), from = lead_position(walk, in);
+    float speed = glms_vec3_norm(velocity), clearance = surroundings_clearance(in);
+    if (speed < 0.3F || walk->course->path.count <= 2)
+        return false;
+    Obstacles obstacles;
+    surroundings_list_props(in, from, NULL, &obstacles);
+    surroundings_add_people(in, from, NULL, &obstacles);
+    vec3s to = moved(from, velocity, in->figure.leg_length * speed / ACCELERATION);
+    return obstacles_room_along(&obstacles, floor_point(from), floor_point(to), clearance) < clearance;
+}
+
+void walk_let_go(Walk *walk, const Inputs *in, WalkLayer *layer, const BodyAct *act)
+{
+    if (layer->act != act)
+        return;
+    /* One that is cut short stops, and one that has ended settles on its target. */
+    if (layer->travelling && !clock_reached(in, act->times[AT_END])) {
+        layer->travelling = false;
+        walk->course->stopping = must_stop_on_path(walk, in);
+    }
+    layer->act = NULL;
+}
+
+static void begin_walk(Walk *walk, const Inputs *in, WalkLayer *layer, BodyAct *act)
+{
+    act->spent = true;
+    if (!act_is_later(act, layer->act) ||
+        (!layer->travelling &&
+         route_is_needless(act->route, surroundings_own_footprint(in).back, in->layers.posture.seat)))
+        return;
+    Course *course = walk->course;
+    course->stopping = must_stop_on_path(walk, in);
+    course->route.request = act->route->request;
+    act->route->survey.outcome = SURVEY_OPEN;
+    layer->act = act;
+    layer->travelling = true;
+    if (!course->stopping)
+        plan_course(walk, in, layer, false);
+}
+
+static void choose_route(Walk *walk, const Inputs *in, WalkLayer *layer)
+{
+    for (BodyAct *act = in->acts; act != NULL; act = act->next)
+        if (act->kind == ACT_WALK && !act->spent && in->clock >= act->times[AT_START])
+            begin_walk(walk, in, layer, act);
+    if (layer->act != NULL)
+        walk->course->due = layer->act->times[AT_END];
+}
+
+static void keep_course(Walk *walk, const Inputs *in, WalkLayer *layer)
+{
+    Course *course = walk->course;
+    bool looks = ++course->ticks % LOOK_ROUND == 0 || course->route.survey.props_version != in->props->version;
+    if (route_is_outdated(in, &course->route) ||
+        (looks && (course->carried || route_signature(in, &course->route, &course->path) != course->signature)))
+        plan_course(walk, in, layer, true);
+    course->route.survey.props_version = in->props->version;
 }
 
 /* Until it sets off, at the least. */
@@ -157,68 +185,124 @@ static float waiting_seconds(const Inputs *in, const Way *way)
 {
     const PostureLayer *rising = &in->layers.posture;
     float down = in->layers.posture.upright < 0.5F ? glm_max(RISEN * rising->seconds - rising->elapsed, 0) : 0;
-    return down + turning_seconds(way);
+    return down + route_turning_seconds(way->askew);
+}
+
+static float seconds_left(const Walk *walk, const Inputs *in, const Way *way, float cruise)
+{
+    float travel = route_travel_seconds(way->ahead, lead_speed(walk, way), cruise);
+    float closing = way->turning_in ? glm_max(way->turn / TURN_SPEED - travel, 0)
+                                    : route_closing_seconds(&walk->course->route.survey, way->turn, travel);
+    return waiting_seconds(in, way) + travel + closing;
 }
 
 /* The speed at which it arrives when it is due, by bisection. */
-static float cruising_speed(const Walk *walk, const Inputs *in, const Way *way, float distance)
+static float cruising_speed(const Walk *walk, const Inputs *in, const Way *way)
 {
-    float natural = natural_speed(in, &walk->route);
-    if (!isfinite(walk->due))
+    const Course *course = walk->course;
+    float natural = route_speed(in, &course->route);
+    if (!isfinite(course->due) || (way->turning_in && way->turn > ON_COURSE))
         return natural;
-    float slow = slowest_speed(in, &walk->route), quick = HURRIED * natural;
-    float seconds = (float)(walk->due - in->clock) + TICK - waiting_seconds(in, way);
+    float slow = route_slowest_speed(in, &course->route), quick = HURRIED * natural;
+    float seconds = (float)(course->due - in->clock) + TICK;
     for (int round = 0; round < 8; round++) {
         float middle = (slow + quick) / 2;
-        *(travel_seconds(distance, lead_speed(walk, way), middle) > seconds ? &slow : &quick) = middle;
+        *(seconds_left(walk, in, way, middle) > seconds ? &slow : &quick) = middle;
     }
     return quick;
 }
 
 static bool is_there(const Inputs *in, const Way *way, float leeway)
 {
-    return way->distance < leeway * THERE && way->askew < leeway * ON_COURSE &&
-           in->layers.posture.back < leeway * THERE;
+    return way->distance < leeway * THERE && way->turn < leeway * ALIGNED && in->layers.posture.back < leeway * THERE;
 }
 
 /* In leg lengths a second. It turns before it sets off, and paces itself to arrive when it is due. */
 static vec3s travel(Walk *walk, const Inputs *in, WalkLayer *layer)
 {
-    Way way = way_to(in, &walk->route);
-    if (way.has_bearing && in->layers.posture.upright > 0.5F)
-        layer->facing = way.bearing;
+    Way way = way_on(walk, in, &walk->course->segment);
+    if (in->layers.posture.upright > 0.5F)
+        layer->facing = way.facing;
     if (is_there(in, &way, 1))
         layer->travelling = false;
 
-    float distance = lead_distance(walk, &way), half_step = BRAKING * TICK / 2;
-    float stoppable = sqrtf(2 * BRAKING * distance + half_step * half_step) - half_step;
-    float speed = glm_min(cruising_speed(walk, in, &way, distance), stoppable);
+    float half_step = BRAKING * TICK / 2;
+    float stoppable = sqrtf(2 * BRAKING * way.ahead + half_step * half_step) - half_step;
+    float speed = way.pace * glm_min(cruising_speed(walk, in, &way), stoppable);
     speed *=
         (1 - glm_smoothstep(ON_COURSE, OFF_COURSE, way.askew)) * glm_smoothstep(0.8F, 1, in->layers.posture.upright);
     return glms_vec3_scale(way.direction, speed * in->rate);
 }
 
+static vec3s stop_on_path(Walk *walk, const Inputs *in, WalkLayer *layer)
+{
+    Course *course = walk->course;
+    vec2s lead = floor_point(lead_position(walk, in));
+    vec2s aim = path_follow(&course->path, &course->segment, lead, LOOK_AHEAD * in->figure.leg_length).at;
+    vec2s direction = floor_direction(lead, aim);
+    float speed = glm_max(glms_vec3_norm(lead_velocity(walk)) - ACCELERATION * TICK, 0);
+    if (speed < 0.3F) {
+        course->stopping = false;
+        if (layer->travelling)
+            plan_course(walk, in, layer, false);
+    }
+    return xyz(direction.x * speed, 0, direction.y * speed);
+}
+
+static vec3s wanted_velocity(Walk *walk, const Inputs *in, WalkLayer *layer)
+{
+    if (walk->course != NULL && walk->course->stopping)
+        return stop_on_path(walk, in, layer);
+    if (layer->travelling)
+        keep_course(walk, in, layer);
+    return layer->travelling ? travel(walk, in, layer) : xyz(0, 0, 0);
+}
+
+static Setback lost_because(const char *why)
+{
+    return (Setback){.kind = SETBACK_LOST, .why = why};
+}
+
+static Setback lateness(const Walk *walk, const Inputs *in, const BodyAct *act)
+{
+    const Course *course = walk->course;
+    double due = act->times[AT_END];
+    if (course->stopping)
+        return clock_about_to_pass(in, due) ? late_until(act, AT_END, due + 1) : (Setback){0};
+    Way way = way_on(walk, in, &(int){course->segment});
+    const Prop *seat = prop_of(course->route.request.seat);
+    if (seat != NULL && way.distance < NEAR_SEAT && surroundings_seat_is_taken(in, seat))
+        return lost_because("somebody else is sitting there");
+    float seconds = seconds_left(walk, in, &way, HURRIED * route_speed(in, &course->route));
+    /* While it gets up and turns, the estimate is rough; and at the last it is only the distance that counts. */
+    bool rough = waiting_seconds(in, &way) > 0 || way.askew > ON_COURSE;
+    bool late = in->clock + seconds > due + (rough ? 3 : 1) * IN_HAND;
+    if (way.distance < NEARLY_THERE || clock_about_to_pass(in, due))
+        late = clock_about_to_pass(in, due) && !is_there(in, &way, 1.5F);
+    if (late)
+        return late_until(act, AT_END, fmax(in->clock + 1.02F * seconds, due + 2 * TICK));
+    if (course->route.survey.displaced && course->route.request.short_by == 0 && way.distance < NEARLY_THERE &&
+        !act->fell_short)
+        return (Setback){.kind = SETBACK_SHORT, .why = "something stands there, so it stops beside that"};
+    return (Setback){0};
+}
+
 Setback walk_setback(const Walk *walk, const Inputs *in, const BodyAct *act)
 {
     const WalkLayer *layer = &in->layers.walk;
+    const Route *route = act->route;
+    if (route->survey.outcome == SURVEY_NEEDLESS)
+        return (Setback){0};
     if (in->layers.animation.rooted)
-        return (Setback){.kind = SETBACK_SHORT,
+        return (Setback){.kind = route->leads ? SETBACK_LOST : SETBACK_SHORT,
                          .why = "the renderer streams the root, and so decides where the character is"};
     if (layer->act == NULL)
-        return (Setback){.kind = SETBACK_LOST, .why = "the character was placed elsewhere"};
+        return lost_because("the character was placed elsewhere");
     if (layer->act != act)
         return taken_by(layer->act, SETBACK_LOST, "the feet");
-    if (!layer->travelling)
-        return (Setback){0};
-    Way way = way_to(in, &walk->route);
-    double due = act->times[AT_END];
-    float waiting = waiting_seconds(in, &way), quickest = HURRIED * natural_speed(in, &walk->route);
-    float seconds = waiting + travel_seconds(lead_distance(walk, &way), lead_speed(walk, &way), quickest);
-    /* While it gets up and turns, the estimate is rough; and at the last it is only the distance that counts. */
-    bool late = in->clock + seconds > due + (waiting > 0 || way.askew > ON_COURSE ? 3 : 1) * IN_HAND;
-    if (way.distance < NEARLY_THERE || clock_about_to_pass(in, due))
-        late = clock_about_to_pass(in, due) && !is_there(in, &way, 1.5F);
-    return late ? late_until(act, AT_END, fmax(in->clock + 1.02F * seconds, due + 2 * TICK)) : (Setback){0};
+    if (route->survey.outcome != SURVEY_OPEN)
+        return lost_because(route->survey.outcome == SURVEY_NO_SEAT ? "the seat is gone" : "there is no way to it");
+    return layer->travelling ? lateness(walk, in, act) : (Setback){0};
 }
 
 static bool has_come_to_rest(const Walk *walk, const Inputs *in)
@@ -235,32 +319,50 @@ static bool has_come_to_rest(const Walk *walk, const Inputs *in)
     return rests;
 }
 
+/* By how much a gesture or a look would have the feet turn. They stay square to a seat. */
+static float turn_wish(const Inputs *in)
+{
+    const Layers *layers = &in->layers;
+    float wish = layers->arms[SIDE_RIGHT].turn_wish != 0 ? layers->arms[SIDE_RIGHT].turn_wish
+                                                         : layers->arms[SIDE_LEFT].turn_wish;
+    wish = wish != 0 ? wish : layers->gaze.turn_wish;
+    if (wish == 0 || layers->animation.rooted || layers->posture.seat.prop != NULL)
+        return 0;
+    return layers->walk.act != NULL && layers->walk.act->route->request.seat.prop != NULL ? 0 : wish;
+}
+
+/* The goal that takes the springs' lead just to `wanted`, as far as it may speed up and swerve in a step. */
+static vec3s goal_for(const Walk *walk, const WalkLayer *layer, vec3s wanted)
+{
+    vec3s lead = lead_velocity(walk), change = glms_vec3_sub(wanted, lead);
+    const Course *course = walk->course;
+    bool steers = layer->travelling || (course != NULL && course->stopping);
+    float most = steers && (course->segment > 0 || course->stopping) ? ACCELERATION + SWERVING / 2 : ACCELERATION;
+    float share = glm_min(most * TICK / (glms_vec3_norm(change) + 1e-9F), 1) / (2 * SPEED_RATE * TICK);
+    return moved(lead, change, steers ? share : glm_min(share, 1));
+}
+
 void walk_step(Walk *walk, const Inputs *in, WalkLayer *layer)
 {
     choose_route(walk, in, layer);
-    float wish = in->layers.arms[SIDE_RIGHT].turn_wish != 0 ? in->layers.arms[SIDE_RIGHT].turn_wish
-                                                            : in->layers.arms[SIDE_LEFT].turn_wish;
-    wish = in->layers.animation.rooted ? 0 : wish != 0 ? wish : in->layers.gaze.turn_wish;
+    float wish = turn_wish(in);
     bool unasked = !layer->travelling && wish == 0 && in->layers.posture.still;
     layer->still = unasked && (layer->still || (walk->was_unasked && has_come_to_rest(walk, in)));
     walk->was_unasked = unasked;
     if (layer->still)
         return;
 
-    vec3s wanted = layer->travelling ? travel(walk, in, layer) : xyz(0, 0, 0);
-    vec3s lead = xyz(walk->speed_x.lead, 0, walk->speed_z.lead), change = glms_vec3_sub(wanted, lead);
-    /* The goal that takes the springs' lead just there, as far as it may speed up in a step. */
-    float share = glm_min(ACCELERATION * TICK / (glms_vec3_norm(change) + 1e-9F), 1);
-    wanted = moved(lead, change,
-                   layer->travelling ? share / (2 * SPEED_RATE * TICK) : glm_min(share / (2 * SPEED_RATE * TICK), 1));
+    vec3s wanted = goal_for(walk, layer, wanted_velocity(walk, in, layer));
     vec3s pace = xyz(spring_step(&walk->speed_x, wanted.x, SPEED_RATE, 9), 0,
                      spring_step(&walk->speed_z, wanted.z, SPEED_RATE, 9));
     float speed = glms_vec3_norm(pace);
     layer->velocity = glms_vec3_scale(pace, in->figure.leg_length);
     layer->position = moved(layer->position, layer->velocity, TICK);
     layer->pace = glm_smoothstep(0, 1, speed);
-    float coming = glms_vec3_norm(xyz(walk->speed_x.lead, 0, walk->speed_z.lead));
-    spring_step(&layer->running, glm_smoothstep(1.55F, 2, glm_max(speed, coming)), 14, 4);
+    const WalkRequest *asked = walk->course != NULL ? &walk->course->route.request : NULL;
+    float jog = asked != NULL && asked->speed > 0 && !asked->run ? BRISK_JOG_FROM : JOG_FROM;
+    float coming = glms_vec3_norm(lead_velocity(walk));
+    spring_step(&layer->running, glm_smoothstep(jog, jog + JOG_SPAN, glm_max(speed, coming)), 14, 4);
 
     wish = layer->travelling ? 0 : wish;
     float heading = in->layers.posture.upright > 0.5F ? layer->facing + wish : walk->yaw.lead;
@@ -270,9 +372,22 @@ void walk_step(Walk *walk, const Inputs *in, WalkLayer *layer)
     feet_step(walk, in, layer);
 }
 
+void walk_make_ready(Walk *walk)
+{
+    if (walk->course == NULL)
+        walk->course = memory_zeroed(1, sizeof *walk->course);
+}
+
+void walk_free(Walk *walk)
+{
+    free(walk->course);
+}
+
 void walk_place(Walk *walk, const Inputs *in, WalkLayer *layer, vec3s position, float heading)
 {
-    *walk = (Walk){.yaw = spring_at(heading)};
+    *walk = (Walk){.course = walk->course, .yaw = spring_at(heading)};
+    if (walk->course != NULL)
+        walk->course->stopping = false;
     *layer = (WalkLayer){.position = position, .heading = heading, .facing = heading};
     feet_plant(walk, in, layer);
 }
@@ -295,6 +410,8 @@ void walk_carry(Walk *walk, const Inputs *in, WalkLayer *layer, RootMotion motio
     for (Side side = 0; side < SIDE_COUNT; side++)
         carry_foot(&walk->feet[side], from, to, motion.turn);
     layer->still = walk->was_unasked = false;
+    if (walk->course != NULL)
+        walk->course->carried = true;
     layer->heading += motion.turn;
     layer->facing += motion.turn;
     spring_shift(&walk->yaw, motion.turn);

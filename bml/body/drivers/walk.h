@@ -3,19 +3,20 @@
 #define GESTUS_BODY_DRIVERS_WALK_H
 
 #include "bml/body/drivers/feet.h"
-#include "bml/body/pipeline/forecast.h"
+#include "bml/body/drivers/route.h"
 
 void walk_step(Walk *walk, const Inputs *in, WalkLayer *layer);
+
+/* Makes room for a path, which most bodies never need, before the first walk is played; and frees that. */
+void walk_make_ready(Walk *walk);
+void walk_free(Walk *walk);
 
 /* Puts it elsewhere at once; and moves it with an animation, feet and all. */
 void walk_place(Walk *walk, const Inputs *in, WalkLayer *layer, vec3s position, float heading);
 void walk_carry(Walk *walk, const Inputs *in, WalkLayer *layer, RootMotion motion);
 
-/* Its acts: see the drivers in body.c. */
-BodyAct *walk_prepare(const Forecast *present, const WalkRequest *request);
-Needs walk_plan(const Forecast *forecast, BodyAct *act);
-void walk_add_to_forecast(Forecast *forecast, const BodyAct *act, const double *times);
+/* Its acts: see the drivers in body.c, and route.h. */
 Setback walk_setback(const Walk *walk, const Inputs *in, const BodyAct *act);
-void walk_let_go(const Inputs *in, WalkLayer *layer, const BodyAct *act);
+void walk_let_go(Walk *walk, const Inputs *in, WalkLayer *layer, const BodyAct *act);
 
 #endif

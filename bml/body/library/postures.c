@@ -1,6 +1,6 @@
 #include "bml/body/library/postures.h"
 
-const float POSTURE_AGILITY[MOST_CHANNELS] = {2.4F, 2.8F, 1, 6, 6, 6, 12, 12, 12};
+const float POSTURE_AGILITY[MOST_CHANNELS] = {2.4F, 2.8F, 1, 6, 6, 6, 12, 12, 12, 1.6F, 2.4F, 1.6F};
 
 static void copy_slots(Attitude *to, const Attitude *from, unsigned slots)
 {
@@ -21,9 +21,15 @@ static void copy_slots(Attitude *to, const Attitude *from, unsigned slots)
     }
 }
 
+void posture_leave_seat(const BodyConfig *config, PostureMix *mix)
+{
+    mix->stance = *config->standing;
+    mix->seat = (PropRef){0};
+}
+
 void posture_stand_up(const BodyConfig *config, PostureMix *resting)
 {
-    resting->stance = *config->standing;
+    posture_leave_seat(config, resting);
     resting->serials[SLOT_STANCE] = resting->serials[SLOT_LEG] = resting->serials[SLOT_LEG + SIDE_RIGHT] = 0;
     copy_slots(&resting->pose, &(Attitude){0}, LEG_BITS);
 }
@@ -72,14 +78,19 @@ Key posture_goal(const PostureMix *mix)
     for (int i = 0; i < 3; i++) {
         goal.at[POSTURE_TORSO + i] = within(stance->torso.raw[i] + pose->torso.raw[i], 50 * DEGREES);
         goal.at[POSTURE_HEAD + i] = stance->head.raw[i] + pose->head.raw[i];
+        goal.at[POSTURE_SHIFT + i] = mix->shift.raw[i];
     }
     return goal;
 }
 
 void posture_lay_over(PostureMix *mix, const PostureMix *top, unsigned slots, uint64_t serial)
 {
-    if (slots & SLOT_BIT(SLOT_STANCE))
+    if (slots & SLOT_BIT(SLOT_STANCE)) {
+        /* Told to sit when it does, it keeps its chair. */
+        if (top->seat.prop != NULL || top->stance.sources[SLOT_STANCE] != mix->stance.sources[SLOT_STANCE])
+            mix->seat = top->seat;
         mix->stance = top->stance;
+    }
     copy_slots(&mix->pose, &top->pose, slots);
     for (int slot = 0; slot < SLOT_COUNT; slot++)
         if (slots & SLOT_BIT(slot))

@@ -20,8 +20,12 @@ enum {
     POSTURE_LYING,
     POSTURE_TORSO,
     POSTURE_HEAD = POSTURE_TORSO + 3,
-    POSTURE_CHANNELS = POSTURE_HEAD + HEAD_CHANNELS
+    POSTURE_SHIFT = POSTURE_HEAD + HEAD_CHANNELS, /* left, up and forward, of the whole body onto its seat */
+    POSTURE_CHANNELS = POSTURE_SHIFT + 3
 };
+
+/* Leg lengths by which a seat may be higher than usual before the feet leave the floor. */
+#define HANGING_FEET 0.07F
 
 extern const float POSTURE_AGILITY[MOST_CHANNELS];
 
@@ -30,6 +34,8 @@ typedef struct {
     Attitude stance, pose;
     unsigned slots;               /* those that it sets */
     uint64_t serials[SLOT_COUNT]; /* of the act that each came from */
+    PropRef seat;                 /* goes with the stance */
+    vec3s shift;                  /* 0 until it is fitted to that */
 } PostureMix;
 
 /* False, with the problem set, if a name is unknown. */
@@ -37,6 +43,7 @@ bool posture_add_part(const BodyConfig *config, const PosturePart *part, Posture
 
 /* `serial` is that of the act which `top` belongs to. */
 void posture_lay_over(PostureMix *mix, const PostureMix *top, unsigned slots, uint64_t serial);
+void posture_leave_seat(const BodyConfig *config, PostureMix *mix);
 void posture_stand_up(const BodyConfig *config, PostureMix *resting);
 
 /* The posture's channels, and an arm's. */

@@ -21,11 +21,6 @@ void act_spread_times(const BodyAct *act, const double *own, double *seven)
         seven[point] = own[act_sync_of(act, point)];
 }
 
-const float *body_act_phases(const BodyAct *act)
-{
-    return act->phases;
-}
-
 Hands body_act_hands(const BodyAct *act)
 {
     return act->kind == ACT_GESTURE ? act->gesture.hands : HANDS_ANY;
@@ -44,4 +39,6 @@ void body_set_amount(BodyAct *act, float amount)
 void body_set_owner(BodyAct *act, void *owner)
 {
     act->owner = owner;
+    if (act->approach != NULL)
+        act->approach->owner = owner;
 }

@@ -66,10 +66,7 @@ typedef struct {
     float turn, rate; /* of the head: the radians that it is planned for, and its spring's rate once it has begun */
 } Look;
 
-typedef struct {
-    Aim target;
-    bool person, run;
-} Route;
+typedef struct Route Route;
 
 typedef struct {
     const Clip *clip;
@@ -85,6 +82,7 @@ struct BodyAct {
     bool yields;              /* to any other act on the same part, and is then spent */
     bool fell_short;          /* and its owner has been told */
     void *owner;
+    BodyAct *approach; /* the walk that it begins with, or NULL */
     float phases[PHASE_COUNT];
     double times[SYNC_POINTS]; /* of fewer than seven, each is repeated to fill the points that it stands for */
     float amount;
@@ -94,7 +92,7 @@ struct BodyAct {
         HeadAct head;
         Look look;
         PostureMix *mix;
-        Route route;
+        Route *route;
         ClipAct clip;
     };
     Key keys[]; /* a gesture's: those of each hand that plays, the left first */

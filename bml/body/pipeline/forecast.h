@@ -15,6 +15,7 @@ struct Forecast {
     const BodyAct *postures[SLOT_COUNT]; /* that lie over it for a while */
     double postures_until[SLOT_COUNT];
     uint64_t sources[SLOT_COUNT]; /* the stance and poses at `time`, and what they make of the trunk and arms */
+    PropRef seat;
     Key goal, rests[SIDE_COUNT];
 
     Look resting_look, passing_look;
@@ -28,6 +29,7 @@ bool forecast_note_sources(Forecast *forecast);
 
 /* Where a point that moves with the trunk will be. */
 vec3s forecast_point(const Forecast *forecast, vec3s now);
+vec3s forecast_hips(const Forecast *forecast);
 uint64_t forecast_posture_code(const Forecast *forecast);
 
 /* Whether the body will be in this stance, or any part of it in this pose. */

@@ -50,6 +50,7 @@ typedef struct {
     Placed placed;
     Figure figure;
     Layers layers;
+    Neighbours neighbours;
 } Inputs;
 
 static inline bool has_turn(const Inputs *in)

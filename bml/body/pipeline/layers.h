@@ -25,6 +25,7 @@ typedef struct {
     bool holds_arm[SIDE_COUNT];     /* a pose says where it is */
     float seconds, elapsed;         /* of the change that is under way */
     float rest_seconds[SIDE_COUNT]; /* not 0 in the step in which an arm's rest changes: the time to reach it in */
+    PropRef seat;                   /* that it is on, or is sitting down on */
     FootPlace feet[SIDE_COUNT];
     Key rests[SIDE_COUNT];
 } PostureLayer;

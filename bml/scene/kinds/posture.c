@@ -37,6 +37,17 @@ static bool is_known(Act *act, const Element *pose, PosturePart *part, Problem *
     return false;
 }
 
+static bool read_stance(Act *act, const Element *stance, PostureRequest *request, Problem *problem)
+{
+    const char *seat = element_value(stance, "target");
+    if (!element_require(stance, "type", &request->stance, problem) || seat == NULL)
+        return !problem->found;
+    request->seat = scene_find_seat(((Character *)act->actor)->scene, seat, problem);
+    if (request->seat == NULL)
+        act->failure_code = CODE_NO_SUCH_TARGET;
+    return !problem->found;
+}
+
 static bool prepare(Act *act, Problem *problem)
 {
     PosturePart parts[MOST_PARTS];
@@ -45,7 +56,7 @@ static bool prepare(Act *act, Problem *problem)
     for (const Element *child = act->behavior->element->children; child != NULL && !problem->found;
          child = child->next) {
         if (element_is(child, "stance"))
-            bits |= element_require(child, "type", &request.stance, problem);
+            bits |= read_stance(act, child, &request, problem);
         else if (element_is(child, "pose") && request.part_count == MOST_PARTS)
             problem_set(problem, child->line, "past the limit of %d poses in a posture", MOST_PARTS);
         else if (element_is(child, "pose") && is_known(act, child, &parts[request.part_count], problem))

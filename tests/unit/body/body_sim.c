@@ -87,7 +87,7 @@ BodyAct *body_sim_gesture(BodySim *r, const char *lexeme, Hands hands, uint64_t 
 BodyAct *body_sim_posture(BodySim *r, const char *stance, const char *part, const char *lexeme, bool lasting)
 {
     Problem problem = {0};
-    PostureRequest request = {stance, &(PosturePart){part, lexeme}, lexeme != NULL, lasting};
+    PostureRequest request = {stance, &(PosturePart){part, lexeme}, lexeme != NULL, lasting, NULL};
     BodyAct *act = body_prepare_posture(r->body, &request, &problem);
     assert_that(act != NULL, "%s", problem.message);
     return act;

@@ -35,7 +35,7 @@ function initializer(row, table) {
   const tableOf = (key) => Object.keys(TABLES).find((name) => TABLES[name][key] === rows[key]);
   const below = rows
     ? Object.entries(rows).map(([key, member]) => initializer(member, tableOf(key)))
-    : (forms ?? (item && [item]))?.map((form) => initializer(form));
+    : (forms ?? (item && [item]))?.map((form) => initializer(form, table));
   const keys = choices ?? (rows && Object.keys(rows));
   const fields = {
     type: `SETTING_${type.toUpperCase()}`,

@@ -89,6 +89,16 @@ static void read_avatar(Profile *profile, const Profile *common, const JsonAt *r
     profile->avatar = own ? &profile->own_avatar : common->avatar;
 }
 
+/* Its values have been checked, so none needs escaping. */
+static void read_figure(Profile *profile, const JsonAt *root)
+{
+    JsonAt figure = json_child(root, "figure");
+    if (cJSON_IsString(figure.value))
+        text_printf(&profile->figure, ",\"body\":\"%s\"", figure.value->valuestring);
+    JSON_EACH (item, &figure)
+        text_printf(&profile->figure, ",\"%s\":\"%s\"", item.key, item.value->valuestring);
+}
+
 /* The libraries are large, so all that the overrides leave alone is borrowed from `common`, if there is one yet. */
 static void read_libraries(Profile *profile, const Profile *common, const JsonAt *root)
 {
@@ -119,8 +129,11 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
         read_stream_settings(profile, &root);
         read_ladder(profile, config->common, &root);
         read_avatar(profile, config->common, &root);
+        read_figure(profile, &root);
         read_libraries(profile, config->common, &root);
     }
+    if (!root.problem->found)
+        profile_suit_voice(profile, config);
     cJSON_Delete(document);
 }
 
@@ -152,6 +165,7 @@ void profile_free(Profile *profile)
     if (profile->owns_face)
         face_config_free(profile->face);
     avatar_free(&profile->own_avatar);
+    text_free(&profile->figure);
     free(profile->own_ladder);
     say_rules_release(profile->say);
     cJSON_Delete(profile->overrides);

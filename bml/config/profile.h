@@ -18,6 +18,7 @@ typedef struct {
     bool owns_body, owns_face;
     const Avatar *avatar; /* `own_avatar`, or the common profile's */
     Avatar own_avatar;
+    Text figure;           /* the members of its JSON object, each after a comma */
     const Clip *base_clip; /* or NULL */
     const char *voice;
     char language[LONGEST_LANGUAGE + 1];
@@ -65,5 +66,8 @@ cJSON *profile_document(const Profile *profile, const Config *config);
 const char *config_find_voice(const Config *config, Suggestion *name);
 void config_check_voices(const Config *config, const JsonAt *root);
 void profile_read_voice(Profile *profile, const Config *config, const JsonAt *speech);
+
+/* A man who was given no voice gets a man's. */
+void profile_suit_voice(Profile *profile, const Config *config);
 
 #endif

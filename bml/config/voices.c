@@ -2,8 +2,10 @@
 #include "bml/config/profile.h"
 
 #include "bml/base/setting.h"
+#include "bml/body/library/config.h"
 
 #include <stdio.h>
+#include <string.h>
 
 const char *config_find_voice(const Config *config, Suggestion *name)
 {
@@ -17,6 +19,8 @@ const char *config_find_voice(const Config *config, Suggestion *name)
         return name->wanted;
     if (name_matches(name->wanted, AUTO_VOICE))
         return AUTO_VOICE;
+    if (name_matches(name->wanted, AUTO_MALE_VOICE))
+        return AUTO_MALE_VOICE;
     for (const char *const *known = VOICE_NAMES;; known++) {
         const char *built_in = *known != NULL ? *known : ESPEAK_VOICE;
         if (name_matches(name->wanted, built_in))
@@ -41,6 +45,13 @@ void config_check_voices(const Config *config, const JsonAt *root)
         else if (taken)
             json_fail(&voice, "another voice has this name");
     }
+}
+
+void profile_suit_voice(Profile *profile, const Config *config)
+{
+    bool is_own = json_member(json_member(config->document, "voices"), profile->voice) != NULL;
+    if (!is_own && strcmp(profile->voice, AUTO_VOICE) == 0 && profile->body->build.is_man)
+        profile->voice = AUTO_MALE_VOICE;
 }
 
 void profile_read_voice(Profile *profile, const Config *config, const JsonAt *speech)

@@ -65,9 +65,10 @@ int joint_find(const char *name);
 typedef struct {
     float height;
     float shoulders, arms, legs, head, girth;
+    bool is_man; /* the built-in figure's skin then lies elsewhere on the same bones */
 } Build;
 
-#define REFERENCE_BUILD ((Build){1.70F, 1, 1, 1, 1, 1})
+#define REFERENCE_BUILD ((Build){1.70F, 1, 1, 1, 1, 1, false})
 
 typedef struct {
     Build build;

@@ -7,6 +7,7 @@ void character_wear(Character *character)
     const Avatar *avatar = character->profile->avatar;
     character->view.avatar = avatar->json;
     character->view.avatar_id = avatar->id;
+    character->view.figure = text_string(&character->profile->figure);
     character->view.jaw_angle = avatar->jaw_angle;
     face_borrow(character->face, avatar->borrowed);
     face_obey(character->face, avatar->ruled.items, avatar->ruled.count);

@@ -40,7 +40,7 @@ Character *scene_need_character(Scene *scene, const char *name, Problem *problem
         character = character_create(scene, name, target != NULL ? target : scene_add_target(scene, name));
         if (scene->characters.count > 0)
             timeline_join(character->timeline, scene->characters.items[0]->timeline);
-        character->slot = first_free_slot(scene);
+        character->view.variant = character->slot = first_free_slot(scene);
         scene->slots_used += character->slot == scene->slots_used;
         int column = (int)(character->slot % ROW_LENGTH), row = (int)(character->slot / ROW_LENGTH);
         int steps = column % 2 == 1 ? (column + 1) / 2 : -column / 2;

@@ -93,6 +93,8 @@ typedef struct {
     const struct Body *body;
     const char *avatar;    /* its description, as JSON; NULL if it has none */
     const char *avatar_id; /* "" if it has none */
+    const char *figure;    /* the members of that setting, as JSON, each after a comma */
+    size_t variant;        /* the least that no other character had when it came */
     float jaw_angle;       /* if not 0, speech turns the jaw bone by up to this */
     size_t block_count;
 } CharacterView;

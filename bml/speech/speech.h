@@ -36,6 +36,9 @@ extern const char *const VOICE_NAMES[];
 /* The best that is at hand for a line's language: one of Piper's, or else Flite or eSpeak NG. */
 #define AUTO_VOICE "auto"
 
+/* The same, but for English a man's. It is what AUTO_VOICE means for a character whose figure is a man. */
+#define AUTO_MALE_VOICE "auto-male"
+
 /* Whether it is named as Piper's voices are, like en_US-john-medium. Which of them are at hand is not known here. */
 bool voice_is_piper(const char *name);
 

@@ -47,6 +47,8 @@ void wire_character(Text *out, const CharacterView *character, FaceSet set)
     }
     text_put(out, character->avatar != NULL ? "],\"avatar\":" : "]");
     text_put(out, character->avatar != NULL ? character->avatar : "");
+    if (character->variant > 0 || character->figure[0] != '\0')
+        text_printf(out, ",\"figure\":{\"variant\":%zu%s}", character->variant, character->figure);
     text_put(out, "}");
 }
 

@@ -114,17 +114,30 @@ const mapping = group({
   .whole()
   .schema({ oneOf: [{ required: ["gesture"] }, { required: ["clip"] }] });
 
+const colour = string().matching("^#[0-9A-Fa-f]{6}$").otherwise('expected a colour as "#rrggbb"').named("colour");
+const body = choice("woman", "man");
+
 export default {
+  figure: either(
+    body,
+    group({
+      body: body.about("A man has other proportions, and another default voice."),
+      hairstyle: choice("bun", "ponytail", "bob", "short", "cropped", "bald"),
+      beard: choice("none", "stubble", "full"),
+      clothes: choice("blouse", "shirt", "tie", "sweater"),
+      ...each(["skin", "hair", "eyes", "top", "trousers"], colour),
+    }),
+  ).about("The built-in figure. What is left out differs from one character to the next, but for the body."),
   build: group({
-    height: number(0.5, 3).default(1.7).about("Metres."),
-    shoulders: number(0.8, 1.4).default(1),
-    arms: number(0.8, 1.25).default(1),
-    legs: number(0.7, 1.3).default(1),
-    head: number(0.8, 1.6).default(1),
-    girth: number(0.7, 1.5).default(1),
+    height: number(0.5, 3).about("Metres; by default 1.7, or 1.8 for a man."),
+    shoulders: number(0.8, 1.4).default(1).required(),
+    arms: number(0.8, 1.25).default(1).required(),
+    legs: number(0.7, 1.3).default(1).required(),
+    head: number(0.8, 1.6).default(1).required(),
+    girth: number(0.7, 1.5).default(1).required(),
   })
-    .allRequired()
-    .about("The body's size. All but the height are factors on the reference proportions."),
+    .required()
+    .about("The body's size. All but the height are factors on the figure's proportions."),
   gaze: group({
     eyeRange: degrees(10, 42).default(40).about("Degrees that the eyes turn to either side."),
     headRange: degrees(10, 75).default(68).about("Degrees that the neck turns to either side."),

@@ -9,7 +9,8 @@ static bool choose(VoiceRequest *request, const JobTools *tools, Arena *arena, T
     const char *const *known = VOICE_NAMES;
     while (*known != NULL && strcmp(*known, request->voice) != 0)
         known++;
-    request->voice = *known != NULL ? *known : VOICE_NAMES[0];
+    const char *usual = strcmp(request->voice, AUTO_MALE_VOICE) == 0 ? "rms" : VOICE_NAMES[0];
+    request->voice = *known != NULL ? *known : usual;
     request->language = "";
     return true;
 }

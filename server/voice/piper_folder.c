@@ -105,6 +105,8 @@ const char *piper_folder_voice_for(Arena *arena, VoiceRequest *request, Problem 
     bool is_english = language_is(language, "en");
     if (strcmp(request->voice, ESPEAK_VOICE) == 0 || (is_english && is_flite(request->voice)))
         return NULL;
+    if (is_english && strcmp(request->voice, AUTO_MALE_VOICE) == 0)
+        return find_voice(arena, USUAL_MALE_PIPER_VOICE);
     if (language_is(own, arena_substring(arena, language, strcspn(language, "-")))) {
         const char *named = find_voice(arena, request->voice);
         if (named != NULL)

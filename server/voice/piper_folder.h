@@ -8,6 +8,7 @@
 
 /* Trained from scratch on recordings in the public domain. */
 #define USUAL_PIPER_VOICE "en_US-ljspeech-medium"
+#define USUAL_MALE_PIPER_VOICE "en_US-john-medium"
 
 /* What the variable names, or else a folder in the user's cache. "" if the variable is empty, which turns Piper off. */
 const char *piper_folder(Arena *arena);

@@ -298,9 +298,9 @@ describe("the body", () => {
   test("takes its colours from the variant", () => {
     const blouse = (variant) =>
       meshesOf(createAvatar(REFERENCE_JOINTS, { variant }))[0]
-        .material.find(({ name }) => name === "blouse")
+        .material.find(({ name }) => name === "top")
         .color.getHex();
     assert.equal(new Set([0, 1, 2, 3, 4, 5].map(blouse)).size, 6);
-    assert.equal(blouse(6), blouse(0));
+    assert.equal(blouse(8), blouse(0));
   });
 });

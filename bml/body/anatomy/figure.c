@@ -18,6 +18,15 @@ static const vec3s DRAWN_TRUNK[] = {{{0.15F, 0.09F, 0.074F}},   {{0.132F, -0.012
                                     {{0.122F, -0.1F, 0.105F}},  {{0.124F, -0.17F, 0.102F}},
                                     {{0.127F, -0.24F, 0.097F}}, {{0.154F, -0.31F, 0.098F}}};
 
+/* The same points of the man. */
+static const vec3s MAN_HEAD[COUNT_OF(DRAWN_HEAD)] = {
+    {{0, 0.14F, 0.095F}},      {{0, 0.058F, 0.118F}},     {{0, 0.028F, 0.102F}},     {{0, -0.013F, 0.09F}},
+    {{0.05F, 0.115F, 0.087F}}, {{0.056F, 0.04F, 0.07F}},  {{0.078F, 0.07F, 0.02F}},  {{0.093F, 0.08F, -0.01F}},
+    {{0.06F, 0.16F, 0.07F}},   {{0.04F, 0.085F, 0.088F}}, {{0.035F, 0.15F, 0.088F}}, {{0.035F, 0.055F, 0.089F}}};
+static const vec3s MAN_TRUNK[COUNT_OF(DRAWN_TRUNK)] = {{{0.16F, 0.09F, 0.092F}},   {{0.152F, -0.012F, 0.115F}},
+                                                       {{0.144F, -0.1F, 0.11F}},   {{0.14F, -0.17F, 0.108F}},
+                                                       {{0.141F, -0.24F, 0.105F}}, {{0.147F, -0.31F, 0.102F}}};
+
 static float depth_in_box(const RoundedBox *box, vec3s point)
 {
     vec3s beyond = glms_vec3_sub(glms_vec3_abs(glms_vec3_sub(point, box->centre)), box->core);
@@ -103,12 +112,13 @@ static void measure_build(Figure *figure, Build build)
     figure->skull_radius = SKULL_RADIUS * scale * build.head;
     figure->thigh_radius = THIGH_RADIUS * girth;
     place_landmarks(figure);
+    const vec3s *head = build.is_man ? MAN_HEAD : DRAWN_HEAD, *trunk = build.is_man ? MAN_TRUNK : DRAWN_TRUNK;
     for (size_t i = 0; i < COUNT_OF(DRAWN_HEAD); i++)
-        add_head_skin(figure, glms_vec3_scale(DRAWN_HEAD[i], scale * build.head));
+        add_head_skin(figure, glms_vec3_scale(head[i], scale * build.head));
     for (size_t i = 0; i < COUNT_OF(DRAWN_TRUNK); i++)
         for (int step = 0; step < 4; step++) {
             float angle = (float)step * 30 * DEGREES;
-            add_trunk_skin(figure, glms_vec3_mul(DRAWN_TRUNK[i], xyz(girth * cosf(angle), scale, girth * sinf(angle))));
+            add_trunk_skin(figure, glms_vec3_mul(trunk[i], xyz(girth * cosf(angle), scale, girth * sinf(angle))));
         }
 }
 

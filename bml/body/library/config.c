@@ -6,17 +6,31 @@
 #include "bml/base/setting.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+static const Build MAN = {
+    .height = 1.8F, .shoulders = 1.12F, .arms = 1.03F, .legs = 1, .head = 0.94F, .girth = 1.02F, .is_man = true};
+
+static Build read_build(const JsonAt *root)
+{
+    JsonAt figure = json_child(root, "figure"), at = json_child(root, "build");
+    const char *body =
+        cJSON_GetStringValue(cJSON_IsObject(figure.value) ? json_member(figure.value, "body") : figure.value);
+    Build build = body != NULL && strcmp(body, "man") == 0 ? MAN : REFERENCE_BUILD;
+    SETTING_READ(&at, "height", build.height);
+    build.shoulders *= (float)setting_number(&at, "shoulders", 1);
+    build.arms *= (float)setting_number(&at, "arms", 1);
+    build.legs *= (float)setting_number(&at, "legs", 1);
+    build.head *= (float)setting_number(&at, "head", 1);
+    build.girth *= (float)setting_number(&at, "girth", 1);
+    return build;
+}
 
 static void read_settings(BodyConfig *config, const JsonAt *root)
 {
-    JsonAt build = json_child(root, "build"), gaze = json_child(root, "gaze"), ambient = json_child(root, "ambient"),
+    JsonAt gaze = json_child(root, "gaze"), ambient = json_child(root, "ambient"),
            walking = json_child(root, "walking");
-    SETTING_READ(&build, "height", config->build.height);
-    SETTING_READ(&build, "shoulders", config->build.shoulders);
-    SETTING_READ(&build, "arms", config->build.arms);
-    SETTING_READ(&build, "legs", config->build.legs);
-    SETTING_READ(&build, "head", config->build.head);
-    SETTING_READ(&build, "girth", config->build.girth);
+    config->build = read_build(root);
     SETTING_READ(&gaze, "eyeRange", config->gaze.eye_range);
     SETTING_READ(&gaze, "headRange", config->gaze.head_range);
     SETTING_READ(&gaze, "saccadeSize", config->gaze.saccade_size);

@@ -28,7 +28,8 @@ TEST(test_joints_come_after_their_parents_and_are_found_by_name)
 
 TEST(test_any_build_stands_on_the_floor_at_its_height)
 {
-    const Build builds[] = {REFERENCE_BUILD, {1.2F, 0.9F, 0.9F, 0.8F, 1.4F, 1}, {2.1F, 1.2F, 1.1F, 1.2F, 0.9F, 1.3F}};
+    const Build builds[] = {
+        REFERENCE_BUILD, {1.2F, 0.9F, 0.9F, 0.8F, 1.4F, 1, false}, {2.1F, 1.2F, 1.1F, 1.2F, 0.9F, 1.3F, true}};
     for (size_t i = 0; i < COUNT_OF(builds); i++) {
         Skeleton skeleton;
         skeleton_build(&skeleton, builds[i]);

@@ -19,6 +19,8 @@ export interface Vertex {
   normal?: THREE.Vector3;
   /** For hair: the way that it runs, and how many locks' breadths across the pattern of strands it lies. */
   strand?: { direction: THREE.Vector3; place: number };
+  /** For very short hair: how much of the skin it hides, and its place in the grain. */
+  stubble?: { density: number; u: number; v: number };
 }
 
 export const point = (x: number, y: number, z: number): THREE.Vector3 => new THREE.Vector3(x, y, z);
@@ -92,6 +94,28 @@ export class Builder<V extends Vertex = Vertex> {
     return rows.map((row) => row.map((vertex) => this.add(vertex)));
   }
 
+  /** The vertices of the triangles that have one of these finishes. */
+  verticesOf(...finishes: Finish[]): V[] {
+    const used = new Set(finishes.flatMap((finish) => this.triangles.get(finish) ?? []));
+    return [...used].map((index) => at(this.vertices, index));
+  }
+
+  /** Lays a copy of one finish's triangles over them, wherever `cover` gives any stubble. */
+  coat(under: Finish, finish: Finish, cover: (vertex: V, normal: THREE.Vector3) => V): void {
+    const corners = this.triangles.get(under) ?? [];
+    const positions = Float32Array.from(this.vertices.flatMap(({ position }) => position.toArray()));
+    const normals = normalsOf(positions, corners, new Float32Array(positions.length));
+    const copies = this.vertices.map((vertex, index) =>
+      cover(vertex, new THREE.Vector3().fromArray(normals, 3 * index)),
+    );
+    const added: number[] = [];
+    for (let first = 0; first < corners.length; first += 3) {
+      const triangle = corners.slice(first, first + 3);
+      if (!triangle.some((index) => (at(copies, index).stubble?.density ?? 0) > 0.01)) continue;
+      this.triangles.get(finish)?.push(...triangle.map((index) => (added[index] ??= this.add(at(copies, index)))));
+    }
+  }
+
   /** Adds whatever `makeLeft` adds, and its mirror image on the right-hand bones. */
   bothSides(makeLeft: () => void): void {
     const first = this.vertices.length;
@@ -121,19 +145,19 @@ export class Builder<V extends Vertex = Vertex> {
     geometry.setIndex(([] as number[]).concat(...this.triangles.values()));
 
     const count = this.vertices.length;
-    const [positions, colors] = [new Float32Array(3 * count), new Float32Array(3 * count)];
+    const [positions, colors] = [new Float32Array(3 * count), new Float32Array(4 * count)];
     const [bones, weights] = [new Uint16Array(4 * count), new Float32Array(4 * count)];
     this.vertices.forEach((vertex, index) => {
       vertex.position.toArray(positions, 3 * index);
-      colors.set(vertex.tint ?? PLAIN, 3 * index);
+      colors.set([...(vertex.tint ?? PLAIN), vertex.stubble?.density ?? 1], 4 * index);
       writeSkin(vertex.skin, bones, weights, 4 * index);
     });
     geometry.setAttribute("position", new THREE.BufferAttribute(positions, 3));
-    geometry.setAttribute("color", new THREE.BufferAttribute(colors, 3));
+    geometry.setAttribute("color", new THREE.BufferAttribute(colors, 4));
     geometry.setAttribute("skinIndex", new THREE.BufferAttribute(bones, 4));
     geometry.setAttribute("skinWeight", new THREE.BufferAttribute(weights, 4));
 
-    if (this.vertices.some(({ strand }) => strand)) addStrands(geometry, this.vertices);
+    if (this.vertices.some(({ strand, stubble }) => strand ?? stubble)) addStrands(geometry, this.vertices);
 
     const normals = normalsOf(positions, geometry.index?.array ?? [], new Float32Array(3 * count));
     this.vertices.forEach(({ normal }, index) => normal?.toArray(normals, 3 * index));
@@ -144,9 +168,9 @@ export class Builder<V extends Vertex = Vertex> {
 
 function addStrands(geometry: THREE.BufferGeometry, vertices: readonly Vertex[]): void {
   const [tangents, places] = [new Float32Array(4 * vertices.length).fill(1), new Float32Array(2 * vertices.length)];
-  vertices.forEach(({ strand }, index) => {
+  vertices.forEach(({ strand, stubble }, index) => {
     strand?.direction.toArray(tangents, 4 * index);
-    places[2 * index + 1] = strand?.place ?? 0;
+    places.set(stubble ? [stubble.u, stubble.v] : [0, strand?.place ?? 0], 2 * index);
   });
   geometry.setAttribute("tangent", new THREE.BufferAttribute(tangents, 4));
   geometry.setAttribute("uv", new THREE.BufferAttribute(places, 2));

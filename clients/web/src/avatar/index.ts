@@ -1,9 +1,11 @@
 import * as THREE from "three";
+import type { FigureSettings } from "../../../js/src/messages.js";
 import { buildBody } from "./body/index.js";
 import { FootShadow } from "./foot-shadow.js";
 import { buildFace, buildHead } from "./head/index.js";
-import { FaceMesh, type Face } from "./head/face-mesh.js";
+import { FaceMesh } from "./head/face-mesh.js";
 import { SHAPES } from "./head/names.js";
+import { lookOf, type Look } from "./look.js";
 import { createMaterials } from "./materials.js";
 import type { JointInfo } from "./reference.js";
 import { createRig } from "./rig.js";
@@ -25,18 +27,29 @@ export interface Avatar {
   dispose(): void;
 }
 
-/** Generated once, and shared by every character of any build. */
-let model: { body: THREE.BufferGeometry; head: THREE.BufferGeometry; face: Face } | undefined;
+/** Each part is generated once for the settings that shape it, and shared by every character of any build. */
+function shared<Part>(build: (look: Look) => Part, ...settings: (keyof Look)[]): (look: Look) => Part {
+  const made = new Map<string, Part>();
+  return (look) => {
+    const key = settings.map((setting) => look[setting]).join();
+    const part = made.get(key) ?? build(look);
+    made.set(key, part);
+    return part;
+  };
+}
 
-/** `variant` picks the colours of skin, hair and clothes. Throws if one of the 55 joints is missing. */
-export function createAvatar(joints: readonly JointInfo[], options: { variant?: number } = {}): Avatar {
-  const rig = createRig(joints);
-  const materials = createMaterials(options.variant ?? 0);
-  model ??= { body: buildBody(), head: buildHead(), face: buildFace() };
+const bodyOf = shared(buildBody, "body", "clothes");
+const headOf = shared(buildHead, "body", "hairstyle");
+const faceOf = shared(buildFace, "body", "hairstyle", "beard");
 
-  const body = new THREE.SkinnedMesh(model.body, materials);
-  const head = new THREE.SkinnedMesh(model.head, materials);
-  const face = new FaceMesh(model.face, materials);
+/** Throws if one of the 55 joints is missing. */
+export function createAvatar(joints: readonly JointInfo[], figure?: FigureSettings): Avatar {
+  const [rig, look] = [createRig(joints), lookOf(figure)];
+  const materials = createMaterials(look);
+
+  const body = new THREE.SkinnedMesh(bodyOf(look), materials);
+  const head = new THREE.SkinnedMesh(headOf(look), materials);
+  const face = new FaceMesh(faceOf(look), materials);
   for (const [name, mesh] of Object.entries({ body, head, face })) {
     mesh.bind(rig.skeleton, new THREE.Matrix4());
     // The bounds would be those of the first pose drawn, wherever the character then walked.

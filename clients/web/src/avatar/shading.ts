@@ -69,3 +69,23 @@ export const STRAND_MAPS = {
   map: stripes((strand) => Array(3).fill(0.8 + 0.09 * wobble(strand) + 0.1 * wobble(strand >> 2))),
   normalMap: stripes((strand) => [0.5 + 0.05 * wobble(strand + 7), mix(0.5, 1, 0.2 * wobble((strand >> 1) + 3)), 1]),
 };
+
+const GRAINS = { across: 128, along: 32 };
+
+/** Short hairs, each a little lighter or thinner than the next. */
+export const STUBBLE_MAP = (() => {
+  const bytes = Array.from({ length: GRAINS.across * GRAINS.along }, (_, hair) => [
+    ...Array<number>(3).fill(0.78 + 0.22 * wobble(hair)),
+    0.94 + 0.06 * wobble(hair + 3),
+  ]).flat();
+  const texture = new THREE.DataTexture(
+    Uint8Array.from(bytes, (value) => 255 * value),
+    GRAINS.across,
+    GRAINS.along,
+  );
+  texture.wrapS = texture.wrapT = THREE.RepeatWrapping;
+  texture.magFilter = THREE.LinearFilter;
+  texture.minFilter = THREE.LinearMipmapLinearFilter;
+  texture.generateMipmaps = texture.needsUpdate = true;
+  return texture;
+})();

@@ -7,7 +7,7 @@ const FLOOR = { color: 0xeef0ef, radius: 4.5 };
 const KEY_DIRECTION = new THREE.Vector3(0.45, 0.72, 1).normalize();
 
 /** Metres. The shadow's box moves in whole steps, or its edges would crawl as the characters sway. */
-const SHADOW = { step: 0.25, margin: 0.45 };
+const SHADOW = { step: 0.25, margin: 0.45, near: 3 };
 
 function lamp(color: number, intensity: number, from: THREE.Vector3): THREE.DirectionalLight {
   const light = new THREE.DirectionalLight(color, intensity);
@@ -34,13 +34,19 @@ function createFloor(): THREE.Object3D[] {
   return [pool, shadows];
 }
 
-/** Wraps the key light's shadow round the skeletons in the scene, wherever they have walked. */
+/** Wraps the key light's shadow round the skeletons in the scene, wherever they have walked, and the things near them. */
 function aimShadow(key: THREE.DirectionalLight, scene: THREE.Scene): void {
   const [bounds, place] = [new THREE.Box3(), new THREE.Vector3()];
   scene.traverseVisible((object) => {
     if (object instanceof THREE.Bone) bounds.expandByPoint(place.setFromMatrixPosition(object.matrixWorld));
   });
   if (bounds.isEmpty()) return;
+  const near = bounds.clone().expandByScalar(SHADOW.near);
+  scene.traverseVisible((object) => {
+    if (!object.castShadow || !(object instanceof THREE.Mesh) || object instanceof THREE.SkinnedMesh) return;
+    const part = new THREE.Box3().setFromObject(object).intersect(near);
+    if (!part.isEmpty()) bounds.union(part);
+  });
 
   const texels = key.shadow.mapSize.x;
   const centre = bounds.getCenter(key.target.position).divideScalar(SHADOW.step).round().multiplyScalar(SHADOW.step);

@@ -1,25 +1,24 @@
 import type * as THREE from "three";
 import { PLAIN, glaze, point, skinAlong, type Builder, type Tint } from "../builder";
 import { column, ease, mix, steps } from "../curves";
+import type { Measures } from "./measures";
 import { levelRing } from "./torso";
 
 const UNDER_CHIN: Tint = [0.68, 0.54, 0.52];
 
-/** Height, half-width, half-depth and how far forward. */
-const NECK = [
-  [1.38, 0.047, 0.05, -0.013],
-  [1.41, 0.039, 0.043, -0.013],
-  [1.45, 0.0355, 0.038, -0.011],
-  [1.49, 0.039, 0.042, -0.014],
-  [1.54, 0.05, 0.05, -0.025],
-];
-const [halfWidth, halfDepth, forward] = [column(NECK, 1), column(NECK, 2), column(NECK, 3)];
+function sectionOf({ neck }: Measures) {
+  return { halfWidth: column(neck, 1), halfDepth: column(neck, 2), forward: column(neck, 3) };
+}
 
-/** A point `gap` metres off the neck, by its angle from the throat. */
-export const besideNeck = (angle: number, y: number, gap: number): THREE.Vector3 =>
-  point((halfWidth(y) + gap) * Math.sin(angle), y, forward(y) + (halfDepth(y) + gap) * Math.cos(angle));
+/** Gives the point `gap` metres off the neck, by its angle from the throat. */
+export function besideNeck(measures: Measures): (angle: number, y: number, gap: number) => THREE.Vector3 {
+  const { halfWidth, halfDepth, forward } = sectionOf(measures);
+  return (angle, y, gap) =>
+    point((halfWidth(y) + gap) * Math.sin(angle), y, forward(y) + (halfDepth(y) + gap) * Math.cos(angle));
+}
 
-export function addNeck(builder: Builder): void {
+export function addNeck(builder: Builder, measures: Measures): void {
+  const { halfWidth, halfDepth, forward } = sectionOf(measures);
   const rings = steps(1.38, 1.54, 13).map((y) =>
     levelRing(point(0, y, forward(y)), halfWidth(y), halfDepth(y), 24).map((position) => {
       const slanted = y + 0.35 * position.z;

@@ -67,11 +67,11 @@ function ankle(y: number) {
   return levelRing(point(ANKLE.x, y, -0.003), 0.027, 0.033, 12).map((position) => ({ position, skin, tint }));
 }
 
-export function addShoes(builder: Builder): void {
+export function addShoes(builder: Builder, showsAnkles: boolean): void {
   builder.bothSides(() => {
-    builder.tube("linen", SOLE.map(slice));
+    builder.tube(showsAnkles ? "linen" : "leather", SOLE.map(slice));
     builder.tube("leather", UPPER.map(slice));
     for (const z of LACES) builder.tube("linen", lace(z));
-    builder.tube("skin", steps(0.07, 0.15, 4).map(ankle));
+    builder.tube(showsAnkles ? "skin" : "trousers", steps(0.07, 0.15, 4).map(ankle));
   });
 }

@@ -2,9 +2,6 @@ import { point, skinAlong, type Skin } from "../builder";
 import { TURN, times } from "../curves";
 import type * as THREE from "three";
 
-/** Where the blouse tucks into the trousers. */
-export const WAIST = { y: 1.025, halfWidth: 0.116, halfDepth: 0.086, z: 0.004 };
-
 export const spineSkin = (y: number): Skin =>
   skinAlong(y, [
     [0.96, "hips"],

@@ -1,35 +1,20 @@
 import type * as THREE from "three";
 import { grey, mixSkins, point, skinAlong, type Builder, type Skin } from "../builder";
-import { TURN, bell, column, ease, steps, times } from "../curves";
-import { WAIST, levelRing, spineSkin } from "./torso";
+import { TURN, bell, column, ease, steps, times, type Curve } from "../curves";
+import type { Measures } from "./measures";
+import { levelRing, spineSkin } from "./torso";
 
 const AROUND = 24;
-const HEM = 0.115;
 const KNEE = 0.47;
 
-/** One leg with its half of the seat: height, inner and outer edge, front and back. */
-const LEG = [
-  [HEM, 0.043, 0.128, 0.044, -0.046],
-  [0.22, 0.038, 0.133, 0.046, -0.054],
-  [0.35, 0.032, 0.139, 0.05, -0.062],
-  [KNEE, 0.03, 0.14, 0.06, -0.054],
-  [0.6, 0.02, 0.15, 0.071, -0.064],
-  [0.73, 0.006, 0.162, 0.081, -0.078],
-  [0.8, -0.018, 0.166, 0.084, -0.091],
-  [0.87, -0.085, 0.165, 0.087, -0.105],
-  [0.94, -0.135, 0.15, 0.092, -0.102],
-  [WAIST.y, -WAIST.halfWidth, WAIST.halfWidth, WAIST.z + WAIST.halfDepth, WAIST.z - WAIST.halfDepth],
-];
-const [inner, outer, front, back] = [column(LEG, 1), column(LEG, 2), column(LEG, 3), column(LEG, 4)];
-
-/** Height, how far it stands off the leg, and shade. */
+/** Height above the hem, how far it stands off the leg, and shade. */
 const TURN_UP = [
-  [HEM + 0.01, -0.02, 0.3],
-  [HEM - 0.002, 0, 0.9],
-  [HEM, 0.003, 1.35],
-  [HEM + 0.03, 0.0035, 1.35],
-  [HEM + 0.033, 0.002, 1.2],
-  [HEM + 0.033, -0.002, 0.5],
+  [0.01, -0.02, 0.3],
+  [-0.002, 0, 0.9],
+  [0, 0.003, 1.35],
+  [0.03, 0.0035, 1.35],
+  [0.033, 0.002, 1.2],
+  [0.033, -0.002, 0.5],
 ] as const;
 
 const BELT = { halfHeight: 0.013, thickness: 0.005 };
@@ -50,7 +35,7 @@ function legSkin({ x, y, z }: THREE.Vector3): Skin {
   return mixSkins(leg, spineSkin(y), Math.max(onMiddleSeam, ease(0.95, 0.99, y)));
 }
 
-function legRing(y: number, standOff: number, shade: number) {
+function legRing([inner, outer, front, back]: Curve[], y: number, standOff: number, shade: number) {
   const centre = point((inner(y) + outer(y)) / 2, y, (front(y) + back(y)) / 2);
   const [halfWidth, halfDepth] = [outer(y) - centre.x + standOff, front(y) - centre.z + standOff];
   return levelRing(centre, halfWidth, halfDepth, AROUND).map((position, index) => {
@@ -69,8 +54,8 @@ function legRing(y: number, standOff: number, shade: number) {
   });
 }
 
-function addBelt(builder: Builder): void {
-  const skin = spineSkin(WAIST.y);
+function addBelt(builder: Builder, { waist }: Measures): void {
+  const skin = spineSkin(waist.y);
   const section = [
     [-1, -1],
     [-1, 0.9],
@@ -80,8 +65,8 @@ function addBelt(builder: Builder): void {
     [1, -3],
   ] as const;
   const strap = section.map(([up, out]) => {
-    const [centre, standOff] = [point(0, WAIST.y + up * BELT.halfHeight, WAIST.z), out * BELT.thickness];
-    const ring = levelRing(centre, WAIST.halfWidth + standOff, WAIST.halfDepth + standOff, 40);
+    const [centre, standOff] = [point(0, waist.y + up * BELT.halfHeight, waist.z), out * BELT.thickness];
+    const ring = levelRing(centre, waist.halfWidth + standOff, waist.halfDepth + standOff, 40);
     return ring.map((position) => ({ position, skin }));
   });
   builder.tube("leather", strap);
@@ -92,23 +77,30 @@ function addBelt(builder: Builder): void {
       const [out, ahead] = [Math.cos((TURN * index) / 6) * BUCKLE.wire, -Math.sin((TURN * index) / 6) * BUCKLE.wire];
       const x = (BUCKLE.halfWidth + out) * squarish(Math.cos(angle));
       const y = (BUCKLE.halfHeight + out) * squarish(Math.sin(angle));
-      return { position: point(x, WAIST.y + y, WAIST.z + WAIST.halfDepth + BELT.thickness + 0.001 + ahead), skin };
+      return { position: point(x, waist.y + y, waist.z + waist.halfDepth + BELT.thickness + 0.001 + ahead), skin };
     }),
   );
   builder.tube("gold", buckle);
 }
 
-export function addTrousers(builder: Builder): void {
-  const heights = [...steps(HEM, 0.35, 4), ...steps(0.39, 0.55, 8), 0.61, 0.67, ...steps(0.72, WAIST.y, 14)];
+export function addTrousers(builder: Builder, measures: Measures, hasBelt: boolean): void {
+  const { leg, waist, showsAnkles } = measures;
+  const table = [
+    ...leg,
+    [waist.y, -waist.halfWidth, waist.halfWidth, waist.z + waist.halfDepth, waist.z - waist.halfDepth],
+  ];
+  const [edges, hem] = [[1, 2, 3, 4].map((index) => column(table, index)), leg[0][0]];
+  const heights = [...steps(hem, 0.35, 4), ...steps(0.39, 0.55, 8), 0.61, 0.67, ...steps(0.72, waist.y, 14)];
+  const turnUp = showsAnkles ? TURN_UP : TURN_UP.slice(0, 2);
   builder.bothSides(() => {
     builder.tube(
       "trousers",
-      heights.map((y) => legRing(y, 0, 1)),
+      heights.map((y) => legRing(edges, y, 0, 1)),
     );
     builder.tube(
       "trousers",
-      TURN_UP.map(([y, standOff, shade]) => legRing(y, standOff, shade)),
+      turnUp.map(([above, standOff, shade]) => legRing(edges, hem + above, standOff, shade)),
     );
   });
-  addBelt(builder);
+  if (hasBelt) addBelt(builder, measures);
 }

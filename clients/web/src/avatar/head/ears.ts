@@ -47,7 +47,9 @@ export function addEar(builder: Builder): void {
     }),
   );
   builder.tube("skin", loops);
+}
 
+export function addStud(builder: Builder): void {
   const stud = steps(0, Math.PI, 6).map((tilt) =>
     times(10, (index) => {
       const normal = point(0, 0, 0).setFromSphericalCoords(1, Math.PI - tilt, (TURN * index) / 10);

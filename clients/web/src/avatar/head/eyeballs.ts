@@ -3,6 +3,7 @@ import { TURN, ease, mix, times } from "../curves";
 import { EYEBALL, overEyeball } from "./skull";
 
 const AROUND = 36;
+/** The rings are drawn for an iris of this radius, and scaled. */
 const IRIS = 12.6;
 const PUPIL = 6.7;
 
@@ -34,12 +35,12 @@ function ring(radius: number, tint: (angle: number, index: number) => Tint, behi
   });
 }
 
-function addEyeball(builder: Builder): void {
-  const white = [26.9, 25.5, 23, 20, 16.5, IRIS + 0.5].map((radius) => ring(radius, () => PLAIN));
-  builder.tube("eyeWhite", [ring(24, () => PLAIN, true), ...white, ring(IRIS, () => grey(0.12))]);
+function addEyeball(builder: Builder, size: number): void {
+  const white = [26.9, 25.5, 23, 20, 16.5, size + 0.5].map((radius) => ring(radius, () => PLAIN));
+  builder.tube("eyeWhite", [ring(24, () => PLAIN, true), ...white, ring(size, () => grey(0.12))]);
 
   const iris = IRIS_RINGS.map(([radius, shade, detail]) =>
-    ring(radius, (angle, index) => {
+    ring((radius * size) / IRIS, (angle, index) => {
       const glow = mix(0.6, 1.9, ease(0.5, -1, Math.sin(angle)));
       const fibre = 1 + 0.16 * Math.sin(index * index * 1.7);
       return grey(shade * mix(1, glow * fibre, detail));
@@ -48,10 +49,10 @@ function addEyeball(builder: Builder): void {
   builder.tube("iris", iris);
 }
 
-export function addEyeballs(builder: Builder): void {
-  builder.bothSides(() => addEyeball(builder));
+export function addEyeballs(builder: Builder, iris: number): void {
+  builder.bothSides(() => addEyeball(builder, iris));
   for (const side of [1, -1])
-    for (const [right, up, radius] of CATCH_LIGHTS) {
+    for (const [right, up, radius] of CATCH_LIGHTS.map((light) => light.map((size) => (size * iris) / IRIS))) {
       const rings = [radius, 0].map((size) =>
         times(14, (index) => {
           const x = side * EYEBALL.x + right + size * Math.cos((TURN * index) / 14);

@@ -1,7 +1,6 @@
 import type * as THREE from "three";
 import { PLAIN, glaze, type Tint, type Vertex } from "../builder";
 import { bell, clamp, ease, length, mix } from "../curves";
-import { underHair } from "./scalp";
 import { MOUTH } from "./skull";
 
 /** Where a point lies about the line of the lips, in elliptic coordinates whose foci are the mouth's corners. */
@@ -71,7 +70,6 @@ const NOSTRIL: Tint = [0.42, 0.22, 0.2];
 export function complexion(position: THREE.Vector3): Tint {
   const { y, z } = position;
   const [x, onFront] = [Math.abs(position.x), ease(20, 60, z)];
-  const blush = 0.6 * bell((x - 47) / 19, (y - 58) / 15) + 0.45 * bell(x / 11, (y - 58) / 10);
   const shade =
     0.2 * bell((x - 20) / 9, (y - 96) / 14) +
     0.25 * bell(x / 13, (y - 48) / 4) +
@@ -79,12 +77,14 @@ export function complexion(position: THREE.Vector3): Tint {
     0.3 * bell(x / 13, (y - 17) / 3.5) +
     0.5 * bell((x - MOUTH.halfWidth - 0.5) / 2.5, (y - lipLine(MOUTH.halfWidth)) / 2.2);
   const underJaw = ease(24, -10, y) * ease(75, 35, z);
-  const tint = glaze(
-    glaze(PLAIN, BLUSH, blush * onFront),
-    SHADE,
-    shade * onFront + 0.6 * underJaw + 0.7 * underHair(position),
-  );
+  const tint = glaze(PLAIN, SHADE, shade * onFront + 0.6 * underJaw);
   return glaze(tint, NOSTRIL, 0.8 * onFront * bell((x - 7) / 2.8, (y - 50.6 - 0.15 * (x - 7)) / 1.3));
+}
+
+/** Adds what differs from one look to another: the cheeks' colour, and the shadow of the hair. */
+export function flush({ position: { x, y, z }, tint = PLAIN }: Vertex, blush: number, underHair: number): Tint {
+  const rosy = 0.6 * bell((Math.abs(x) - 47) / 19, (y - 58) / 15) + 0.45 * bell(x / 11, (y - 58) / 10);
+  return glaze(glaze(tint, BLUSH, blush * rosy * ease(20, 60, z)), SHADE, 0.7 * underHair);
 }
 
 const onJaw = (jaw: number) => ({ head: 1 - jaw, jaw });

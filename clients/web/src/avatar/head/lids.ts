@@ -1,12 +1,13 @@
 import type * as THREE from "three";
 import { PLAIN, glaze, mixTints, point, type Builder, type Tint } from "../builder";
 import { TURN, bell, ease, mix, steps, times } from "../curves";
+import type { Features } from "./features";
 import { complexion, flesh, type FaceVertex, type FramePoint, type Lids } from "./flesh";
 import { LID_THICKNESS, faceDepth, overEyeball } from "./skull";
 
 export const RESTING_LIDS: Lids = { upper: 0, lower: 0, lean: 0 };
 
-const OPENING = { x: 38, y: 87.6, halfWidth: 19.8, tilt: 2, above: 13.6, below: 8.8 };
+const OPENING = { x: 38, y: 87.6, halfWidth: 19.8 };
 const SURROUND = { x: 6.5, y: 10.5 };
 /** The lids meet this many millimetres above the resting lower lid. */
 export const MEETING = 2;
@@ -18,18 +19,18 @@ const WATERLINE: Tint = [0.85, 0.55, 0.55];
 const LID_SHADOW: Tint = [0.3, 0.26, 0.3];
 
 /** The rim of the left eye, by the angle from its outer corner over the top. */
-function rim(angle: number, lids: Lids): { x: number; y: number } {
+function rim({ eye }: Features, angle: number, lids: Lids): { x: number; y: number } {
   const [u, arch] = [Math.cos(angle), Math.abs(Math.sin(angle))];
-  const line = OPENING.y + OPENING.tilt * u;
-  const lowerAt = (raised: number) => line - OPENING.below * arch ** 1.35 * (1 + 0.16 * u) + raised * arch ** 1.6;
-  const open = line + OPENING.above * arch ** 1.1 * (1 - 0.06 * u);
+  const line = OPENING.y + eye.tilt * u;
+  const lowerAt = (raised: number) => line - eye.below * arch ** 1.35 * (1 + 0.16 * u) + raised * arch ** 1.6;
+  const open = line + eye.above * arch ** 1.1 * (1 - 0.06 * u);
   const y = Math.sin(angle) > 0 ? mix(open, lowerAt(MEETING) - 0.4 * arch, lids.upper) : lowerAt(lids.lower);
   return { x: OPENING.x + OPENING.halfWidth * u + lids.lean * arch * arch, y };
 }
 
 /** Skin between the rim (0) and the window's frame (1). */
-function lidPoint(angle: number, frame: THREE.Vector3, outward: number, lids: Lids): THREE.Vector3 {
-  const [rest, moved] = [rim(angle, RESTING_LIDS), rim(angle, lids)];
+function lidPoint(features: Features, angle: number, frame: THREE.Vector3, outward: number, lids: Lids): THREE.Vector3 {
+  const [rest, moved] = [rim(features, angle, RESTING_LIDS), rim(features, angle, lids)];
   const upper = Math.sin(angle) > 0;
   const follows = upper && lids.upper > 0 ? (1 - Math.min(1, outward / 0.75)) ** 1.5 : (1 - outward) ** 1.5;
   // The inner loops echo the rim; only the outer ones square up to the frame.
@@ -54,21 +55,38 @@ function lidVertex(side: number, withLids: (lids: Lids) => THREE.Vector3, slack:
 const LOOPS = [0.86, 0.72, 0.58, 0.46, 0.37, 0.28, 0.18, 0.1, 0.045, 0];
 const CREASE_LOOP = 0.46;
 
-export function addLids(builder: Builder<FaceVertex>, frame: readonly FramePoint[], side: number): void {
+export function addLids(
+  builder: Builder<FaceVertex>,
+  features: Features,
+  frame: readonly FramePoint[],
+  side: number,
+): void {
   const fromOuterCorner = (angle: number) => (side > 0 ? angle : Math.PI - angle);
   const loops = LOOPS.map((outward) =>
     frame.map(({ angle: around, position }) => {
       const angle = fromOuterCorner(around);
-      const vertex = lidVertex(side, (lids) => lidPoint(angle, position, outward, lids), ease(0, 0.9, outward));
+      const vertex = lidVertex(
+        side,
+        (lids) => lidPoint(features, angle, position, outward, lids),
+        ease(0, 0.9, outward),
+      );
       const onUpper = ease(0.1, 0.8, Math.sin(angle));
-      let tint = glaze(complexion(vertex.position), LID_SHADE, mix(0.3, 0.8, onUpper) * ease(0.8, 0.15, outward));
+      let tint = glaze(
+        complexion(vertex.position),
+        LID_SHADE,
+        mix(0.3, mix(0.45, 0.8, features.makeUp), onUpper) * ease(0.8, 0.15, outward),
+      );
       tint = glaze(tint, CREASE, 0.5 * onUpper * bell((outward - CREASE_LOOP) / 0.07));
-      tint = glaze(tint, LOWER_LASHES, ease(0.1, 0.03, outward) * mix(0.35, 1, ease(-0.8, 0.6, Math.cos(angle))));
+      tint = glaze(
+        tint,
+        LOWER_LASHES,
+        mix(0.6, 1, features.makeUp) * ease(0.1, 0.03, outward) * mix(0.35, 1, ease(-0.8, 0.6, Math.cos(angle))),
+      );
       return { ...vertex, tint };
     }),
   );
   const waterline = frame.map(({ angle }) =>
-    lidVertex(side, (lids) => onEyeball(rim(fromOuterCorner(angle), lids), -1), 0, WATERLINE),
+    lidVertex(side, (lids) => onEyeball(rim(features, fromOuterCorner(angle), lids), -1), 0, WATERLINE),
   );
   builder.stitch("skin", [frame.map(({ vertex }) => vertex), ...builder.addRows([...loops, waterline])], true);
 }
@@ -79,13 +97,13 @@ const WING = { x: 1.8, y: 2, from: 0.9 };
 /** The stroke ends in a flick, rooted between these angles from the outer corner. */
 const FLICK = { from: 0.1, to: 0.55, length: 6 };
 
-function addFlick(builder: Builder<FaceVertex>): void {
+function addFlick(builder: Builder<FaceVertex>, features: Features): void {
   const rows = steps(0, 1, 6).map((along) =>
     [FLICK.from, FLICK.to].map((angle) => {
       const place = (lids: Lids) => {
-        const root = onEyeball(rim(angle, lids), LID_THICKNESS + 1.2);
+        const root = onEyeball(rim(features, angle, lids), LID_THICKNESS + 1.2);
         root.y += angle === FLICK.to ? 2.4 : 0;
-        const corner = onEyeball(rim(0, lids), LID_THICKNESS);
+        const corner = onEyeball(rim(features, 0, lids), LID_THICKNESS);
         const tip = corner.addScaledVector(point(1, mix(1, 0.3, lids.upper), -0.7), FLICK.length);
         root.lerp(tip, along).y -= 0.7 * Math.sin(Math.PI * along);
         return root.setZ(Math.max(root.z, faceDepth(root.x, root.y) + 0.8));
@@ -97,11 +115,11 @@ function addFlick(builder: Builder<FaceVertex>): void {
 }
 
 /** The upper lashes are one bold stroke that thickens outwards. */
-export function addLashes(builder: Builder<FaceVertex>): void {
+export function addLashes(builder: Builder<FaceVertex>, features: Features): void {
   const section = (angle: number, lids: Lids) => {
-    const edge = rim(angle, lids);
-    const thickness = mix(0.15, 2.9, ease(3.2, 1.3, angle)) * mix(1, 0.8, lids.upper);
-    const wing = Math.max(0, 1 - angle / WING.from) ** 2;
+    const edge = rim(features, angle, lids);
+    const thickness = mix(0.15, mix(1.1, 2.9, features.makeUp), ease(3.2, 1.3, angle)) * mix(1, 0.8, lids.upper);
+    const wing = features.makeUp * Math.max(0, 1 - angle / WING.from) ** 2;
     const x = edge.x + mix(0.5 * thickness * Math.cos(angle), WING.x, wing);
     const y = edge.y + mix(thickness, WING.y * mix(1, 0.25, lids.upper), wing);
     const far = point(
@@ -122,16 +140,16 @@ export function addLashes(builder: Builder<FaceVertex>): void {
     times(4, (index) => lidVertex(1, (lids) => section(Math.max(angle, 1e-3), lids)[index], 0, PLAIN)),
   );
   builder.sheet("lash", rows);
-  addFlick(builder);
+  if (features.makeUp > 0) addFlick(builder, features);
 }
 
 /** The soft shadow that the lids cast on the eyeball, as a film that multiplies what lies behind it. */
-export function addLidShadow(builder: Builder<FaceVertex>): void {
+export function addLidShadow(builder: Builder<FaceVertex>, features: Features): void {
   const rings = steps(0, 1, 4).map((inward) =>
     times(24, (index) => {
       const angle = (TURN * index) / 24;
       const place = (lids: Lids) => {
-        const [edge, opposite] = [rim(angle, lids), rim(-angle, lids)];
+        const [edge, opposite] = [rim(features, angle, lids), rim(features, -angle, lids)];
         const y = mix(edge.y, opposite.y, inward * (Math.sin(angle) > 0 ? 0.36 : 0.16));
         return onEyeball({ x: mix(edge.x, OPENING.x, 0.28 * inward), y }, 0.8);
       };

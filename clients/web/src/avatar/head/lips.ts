@@ -1,12 +1,13 @@
 import { glaze, mixTints, point, type Builder, type Tint } from "../builder";
 import { at, bell, ease, mix } from "../curves";
+import type { Features } from "./features";
 import { complexion, flesh, lipLine, type FaceVertex, type FramePoint } from "./flesh";
 import { MOUTH, faceDepth } from "./skull";
 
-const HEIGHT = { upper: 6, lower: 7.6 };
+type Lips = Features["lips"];
+
 /** The edges pass each other by a hair, or the teeth would glint between closed lips. */
 const OVERLAP = 0.12;
-const ROSE: Tint = [0.82, 0.39, 0.47];
 const SEAM: Tint = [0.5, 0.34, 0.34];
 const LINING: Tint = [0.26, 0.07, 0.075];
 const THROAT: Tint = [0.07, 0.03, 0.032];
@@ -35,10 +36,10 @@ const CAVITY = [
   [0, 0, 58, 1],
 ] as const;
 
-function onLip(angle: number, share: number): { x: number; y: number } {
+function onLip(lips: Lips, angle: number, share: number): { x: number; y: number } {
   const [u, arch] = [Math.cos(angle), Math.abs(Math.sin(angle))];
   const bow = 1 - 0.16 * bell(u / 0.15);
-  const height = Math.sin(angle) > 0 ? HEIGHT.upper * bow * arch ** 1.7 : -HEIGHT.lower * arch ** 1.25;
+  const height = Math.sin(angle) > 0 ? lips.upper * bow * arch ** 1.7 : -lips.lower * arch ** 1.25;
   const x = (MOUTH.halfWidth + 0.9 * share) * u;
   return {
     x,
@@ -46,21 +47,23 @@ function onLip(angle: number, share: number): { x: number; y: number } {
   };
 }
 
-const pout = (angle: number, upper: number, lower: number) =>
-  (Math.sin(angle) > 0 ? upper : lower) * Math.abs(Math.sin(angle)) ** (upper > 0 ? 1.6 : 0.3);
+const pout = (lips: Lips, angle: number, upper: number, lower: number) =>
+  (upper > 0 ? lips.pout : 1) *
+  (Math.sin(angle) > 0 ? upper : lower) *
+  Math.abs(Math.sin(angle)) ** (upper > 0 ? 1.6 : 0.3);
 
-function surround({ angle, position: frame }: FramePoint, outward: number): FaceVertex {
+function surround(lips: Lips, { angle, position: frame }: FramePoint, outward: number): FaceVertex {
   const [share, upper, lower] = VERMILION[0];
-  const border = onLip(angle, share);
+  const border = onLip(lips, angle, share);
   const [x, y] = [mix(border.x, frame.x, outward), mix(border.y, frame.y, outward)];
-  return flesh(point(x, y, faceDepth(x, y) + pout(angle, upper, lower) * (1 - outward) ** 3));
+  return flesh(point(x, y, faceDepth(x, y) + pout(lips, angle, upper, lower) * (1 - outward) ** 3));
 }
 
-function vermilion(angle: number, [share, upper, lower, rose]: (typeof VERMILION)[number]): FaceVertex {
-  const { x, y } = onLip(angle, share);
-  const position = point(x, y, faceDepth(x, y) + pout(angle, upper, lower));
+function vermilion(lips: Lips, angle: number, [share, upper, lower, rose]: (typeof VERMILION)[number]): FaceVertex {
+  const { x, y } = onLip(lips, angle, share);
+  const position = point(x, y, faceDepth(x, y) + pout(lips, angle, upper, lower));
   const tint = glaze(
-    glaze(complexion(position), ROSE, rose),
+    glaze(complexion(position), lips.colour, rose),
     SEAM,
     ease(0.3, 0, share) + (Math.sin(angle) > 0 ? 0.2 * rose : 0),
   );
@@ -79,9 +82,9 @@ function cavity(angle: number, [width, height, depth, darkness]: (typeof CAVITY)
 }
 
 /** Returns the vertices at the middle of the upper and the lower lip's edge. */
-export function addLips(builder: Builder<FaceVertex>, frame: readonly FramePoint[]): [number, number] {
-  const skin = builder.addRows(SURROUND.map((outward) => frame.map((each) => surround(each, outward))));
-  const lips = builder.addRows(VERMILION.map((loop) => frame.map(({ angle }) => vermilion(angle, loop))));
+export function addLips(builder: Builder<FaceVertex>, shape: Lips, frame: readonly FramePoint[]): [number, number] {
+  const skin = builder.addRows(SURROUND.map((outward) => frame.map((each) => surround(shape, each, outward))));
+  const lips = builder.addRows(VERMILION.map((loop) => frame.map(({ angle }) => vermilion(shape, angle, loop))));
   const inside = builder.addRows(CAVITY.map((loop) => frame.map(({ angle }) => cavity(angle, loop))));
   const edge = at(lips, lips.length - 1);
   builder.stitch("skin", [frame.map(({ vertex }) => vertex), ...skin, ...lips.slice(0, 2)], true);

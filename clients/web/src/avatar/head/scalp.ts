@@ -28,6 +28,25 @@ export const LEFT_HAIRLINE: readonly Bearing[] = [
 ];
 const hairline = column([[-112, -34], ...RIGHT_HAIRLINE.slice(1).reverse(), ...LEFT_HAIRLINE, [112, -34]]);
 
+/** Of short hair, by the degrees from the front: over the temple, down the sideburn, and round the ear to the nape. */
+export const SHORT_HAIRLINE = column([
+  [0, 34],
+  [20, 34.5],
+  [38, 34],
+  [48, 27],
+  [56, 12],
+  [63, 2],
+  [68, -16],
+  [73, -25],
+  [79, -22],
+  [85, -10],
+  [95, -7],
+  [105, -14],
+  [118, -35],
+  [140, -44],
+  [180, -44],
+]);
+
 export const direction = ([round, up]: Bearing): THREE.Vector3 =>
   new THREE.Vector3().setFromSphericalCoords(1, (90 - up) * DEGREE, round * DEGREE);
 

@@ -16,12 +16,14 @@ Reads the output of "gestus render": files, or stdin for none or "-".
   --at SYNC,...    the moments of progress messages whose id ends so: stroke, g1:relax
   --every S        a moment every S seconds
   --from T --to T  the span for --every, --at and the default moments
-  --view V,...     front (default), side, three-quarter
-  --shot S         full, upper (default), face or mouth
+  --view V,...     front (default), three-quarter, side, back, top, or degrees as ROUND[:UP]
+  --shot S         full, upper (default), face, mouth, or scene for everyone and every prop
   --size PIXELS    the side of a picture (280)
   --columns N      pictures in a row (up to 6)
-  --character C    whom to draw (the first in each input)
+  --character C    whom to frame (the first in each input)
+  --all            draw the other characters too
   --avatar F       the file that "gestus render --avatar" was given; repeat it for several
+  --model F        the GLB file of a prop's model; repeat it for several
 
 With no moments given, it draws the frames that have a "label", else twelve evenly spaced.
 Each input and each view starts a row. Inputs of one moment share a row if --columns has room.
@@ -29,8 +31,8 @@ Each input and each view starts a row. Inputs of one moment share a row if --col
   gestus render config/examples/hello.xml | scripts/contact-sheet.js --at stroke --view front,side
 `;
 
-const VIEWS = ["front", "side", "three-quarter"];
-const SHOTS = ["full", "upper", "face", "mouth"];
+const VIEWS = { front: [0, 0], "three-quarter": [35, 0], side: [90, 0], back: [180, 0], top: [0, 90] };
+const SHOTS = ["scene", "full", "upper", "face", "mouth"];
 const DEFAULT_MOMENTS = 12;
 const DEFAULT_COLUMNS = 6;
 const MAX_CELLS = 1000;
@@ -48,13 +50,23 @@ function choice(option, text, choices) {
   throw new UsageError(`--${option} takes one of ${choices.join(", ")}, not "${text}"`);
 }
 
+function viewOf(text) {
+  if (Object.hasOwn(VIEWS, text)) return VIEWS[text];
+  const [, round, up = 0] = /^(-?\d+(?:\.\d+)?)(?::(-?\d+(?:\.\d+)?))?$/.exec(text) ?? [];
+  if (round !== undefined) return [Number(round), Number(up)];
+  throw new UsageError(
+    `--view takes one of ${Object.keys(VIEWS).join(", ")}, or degrees such as 120:30, not "${text}"`,
+  );
+}
+
 function readOptions() {
   const [one, many] = [{ type: "string" }, { type: "string", multiple: true }];
   const { values, positionals } = parseArgs({
     allowPositionals: true,
     options: {
       ...{ out: one, every: one, from: one, to: one, shot: one, size: one, columns: one, character: one },
-      ...{ times: many, at: many, view: many, avatar: many, help: { type: "boolean", short: "h" } },
+      ...{ times: many, at: many, view: many, avatar: many, model: many, all: { type: "boolean" } },
+      ...{ help: { type: "boolean", short: "h" } },
     },
   });
   const list = (texts = []) => texts.flatMap((text) => text.split(","));
@@ -65,23 +77,26 @@ function readOptions() {
     out: values.out ?? "contact-sheet.png",
     character: values.character,
     avatars: values.avatar ?? [],
+    models: values.model ?? [],
+    all: values.all || values.shot === "scene",
     times: list(values.times).map((text) => number("times", text, 0)),
     at: list(values.at),
     every: optional("every", 0.001),
     from: optional("from", 0) ?? 0,
     to: optional("to", 0) ?? Infinity,
-    views: list(values.view ?? ["front"]).map((text) => choice("view", text, VIEWS)),
+    views: list(values.view ?? ["front"]).map(viewOf),
     shot: choice("shot", values.shot ?? "upper", SHOTS),
     size: Math.round(optional("size", 64, 2048) ?? 280),
     columns: Math.round(optional("columns", 1, 100) ?? 0),
   };
 }
 
-/** One character's frames, each with the rig that held for it, and its progress messages. */
-async function readTake(file, character) {
+/** One character's frames, each with the rig, the props and any company that held for it, and the progress messages. */
+async function readTake(file, { character, all }) {
   const take = { name: file === "-" ? "stdin" : file, frames: [], progress: [] };
   const input = file === "-" ? process.stdin : fs.createReadStream(file);
-  let rig;
+  const [rigs, latest] = [new Map(), new Map()];
+  let props = [];
   let lineNumber = 0;
   for await (const line of readline.createInterface({ input, crlfDelay: Infinity })) {
     lineNumber++;
@@ -92,13 +107,23 @@ async function readTake(file, character) {
     } catch {
       throw new Error(`${take.name}:${lineNumber}: this is not JSON; the input is what "gestus render" writes`);
     }
-    if (message?.type === "character") character ??= message.character;
-    if (message?.character !== character) continue;
-    if (message?.type === "character") rig = { joints: message.joints, avatar: message.avatar };
-    if (message?.type === "progress") take.progress.push(message);
-    if (message?.type === "frame" && rig?.joints) {
-      take.frames.push({ root: rig.joints[0].offset, rotations: {}, weights: {}, time: 0, ...message, rig });
+    if (message?.type === "prop") {
+      props = [...props.filter(({ name }) => name !== message.name), ...(message.removed ? [] : [message])];
+      if (take.frames.at(-1)?.time >= message.time) take.frames.at(-1).props = props;
     }
+    if (message?.type === "character") character ??= message.character;
+    if (!message || (!all && message.character !== character)) continue;
+    const { type, character: name, joints, avatar, figure } = message;
+    if (type === "character") rigs.set(name, { character: name, joints, avatar, figure });
+    if (type === "removed") latest.delete(name);
+    if (type === "progress") take.progress.push(message);
+    const rig = rigs.get(name);
+    if (type !== "frame" || !rig?.joints) continue;
+    const frame = { root: rig.joints[0].offset, rotations: {}, weights: {}, time: 0, ...message, rig };
+    if (name === character) take.frames.push({ ...frame, props, others: new Map(latest) });
+    else latest.set(name, frame);
+    // The frames of one moment come in any order.
+    if (name !== character && take.frames.at(-1)?.time === frame.time) take.frames.at(-1).others.set(name, frame);
   }
   if (take.frames.length > 0) return take;
   throw new Error(`${take.name}: no "character" message followed by frames${character ? ` for "${character}"` : ""}`);
@@ -182,14 +207,33 @@ function readAvatars(names, avatars) {
   return files;
 }
 
+/** A model's address has its hash, or else ends in its name. */
+function readModels(names, props) {
+  const files = {};
+  for (const name of names) {
+    const bytes = fs.readFileSync(name);
+    const id = createHash("sha256").update(bytes).digest("hex");
+    const users = props.filter(
+      ({ model }) => model?.includes(id) || path.basename(model ?? "") === path.basename(name),
+    );
+    if (users.length === 0) throw new UsageError(`no prop that is drawn has the model ${name}`);
+    for (const { model } of users) files[model] ??= bytes.toString("base64");
+  }
+  return files;
+}
+
 function describeSheet(takes, options) {
   const rigs = [];
-  const cells = layOut(takes, options).map(({ take, label, frame: { rig: worn, ...frame }, ...place }) => {
+  const posed = ({ rig: worn, ...frame }) => {
     const rig = JSON.stringify(worn);
     if (!rigs.includes(rig)) rigs.push(rig);
+    return { rig: rigs.indexOf(rig), frame };
+  };
+  const cells = layOut(takes, options).map(({ take, label, frame: { others, props, ...frame }, ...place }) => {
+    const cast = { ...posed(frame), others: [...others.values()].map(posed) };
     const caption = [takes.length > 1 ? path.parse(take.name).name : "", label ?? ""].join(" ").trim();
     const note = `${frame.time.toFixed(2)} s`;
-    return { ...place, rig: rigs.indexOf(rig), frame, home: take.frames[0].root, caption, note };
+    return { ...place, ...cast, props, home: take.frames[0].root, caption, note };
   });
   if (cells.length === 0) throw new Error("there is no moment to draw");
   if (cells.length > MAX_CELLS) throw new Error(`a sheet holds at most ${MAX_CELLS} pictures; choose fewer moments`);
@@ -198,12 +242,20 @@ function describeSheet(takes, options) {
   }
   const parsed = rigs.map((rig) => JSON.parse(rig));
   const avatars = parsed.map(({ avatar }) => avatar);
-  const files = readAvatars(options.avatars, avatars);
-  return { rigs: parsed.map(({ joints }) => joints), avatars, files, cells, shot: options.shot, size: options.size };
+  const files = {
+    ...readAvatars(options.avatars, avatars),
+    ...readModels(
+      options.models,
+      cells.flatMap(({ props }) => props),
+    ),
+  };
+  for (const cell of cells)
+    cell.props = cell.props.map((prop) => (files[prop.model] ? prop : { ...prop, model: undefined }));
+  return { rigs: parsed, files, cells, shot: options.shot, size: options.size };
 }
 
 async function draw(sheet) {
-  const inPage = (json) => window.drawing.drawSheetWithAvatars(JSON.parse(json));
+  const inPage = (json) => window.drawing.drawSheet(JSON.parse(json));
   return bytesOfDataUrl(await withPage("sheet/index.ts", (page) => page.evaluate(inPage, JSON.stringify(sheet))));
 }
 
@@ -213,7 +265,7 @@ async function main() {
   if (options.files.includes("-") && process.stdin.isTTY) throw new UsageError("name a file, or pipe frames in");
   const takes = [];
   for (const file of options.files) {
-    const take = await readTake(file, options.character);
+    const take = await readTake(file, options);
     const moments = chooseMoments(take, options);
     if (moments.length > 0) takes.push({ ...take, moments });
     else console.error(`${take.name}: no moment matches`);

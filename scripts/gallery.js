@@ -5,9 +5,9 @@ import { bytesOfDataUrl, fromRoot, playAlone, readConfig, withPage } from "./dra
 
 const [SIZE, ACROSS, DOWN, QUALITY] = [220, 2, 7, 0.72];
 const MOMENTS = [
-  { sync: "ready", view: "front" },
-  { sync: "stroke", view: "front" },
-  { sync: "stroke", view: "side" },
+  { sync: "ready", view: [0, 0] },
+  { sync: "stroke", view: [0, 0] },
+  { sync: "stroke", view: [90, 0] },
 ];
 
 const INTRODUCTION = `# Gesture gallery
@@ -26,13 +26,13 @@ function describeSheet(names) {
       ...{ rig: 0, frame: frameAt(sync), home, view, caption: names[index], note: sync },
     })),
   );
-  return { rigs: [takes[0].joints], cells, shot: "upper", size: SIZE };
+  return { rigs: [{ joints: takes[0].joints }], cells, shot: "upper", size: SIZE };
 }
 
 /** Runs in the browser. */
 async function drawAsJpeg([json, quality]) {
   const picture = new window.Image();
-  picture.src = window.drawing.drawSheet(JSON.parse(json));
+  picture.src = await window.drawing.drawSheet(JSON.parse(json));
   await picture.decode();
   const canvas = Object.assign(window.document.createElement("canvas"), {
     width: picture.width,

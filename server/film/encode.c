@@ -71,7 +71,7 @@ static void send_avatar_file(Encoding *encoding, const AvatarFile *file)
     for (size_t at = 0; at < file->length && !encoding->problem->found; at += AVATAR_PIECE_BYTES) {
         size_t left = file->length - at;
         text_clear(&script);
-        text_put(&script, "renderer.addToAvatar(");
+        text_put(&script, "renderer.addToFile(");
         text_json_string(&script, file->id);
         text_put(&script, ",\"");
         base64_encode(&script, file->bytes + at, left < AVATAR_PIECE_BYTES ? left : AVATAR_PIECE_BYTES);
@@ -109,7 +109,9 @@ static void read_messages(Encoding *encoding, int64_t number, bool with_frames, 
         cJSON *message = cJSON_Parse(encoding->line);
         double time = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(message, "time"));
         bool is_frame = has_type(message, "frame");
-        bool wanted = is_frame ? with_frames : has_type(message, "character") || has_type(message, "removed");
+        bool wanted = is_frame
+                          ? with_frames
+                          : has_type(message, "character") || has_type(message, "removed") || has_type(message, "prop");
         encoding->line_waits = (is_frame || has_type(message, "mark")) && llround(time * encoding->job->fps) > number;
         send_avatar(encoding, message);
         cJSON_Delete(message);

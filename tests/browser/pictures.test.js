@@ -53,7 +53,7 @@ describe("the picture scripts", () => {
 
   test("bad usage and bad input are named", () => {
     for (const [args, input, status, message] of [
-      [[take, "--view", "top"], "", 2, /--view takes one of front, side, three-quarter, not "top"/],
+      [[take, "--view", "under"], "", 2, /--view takes one of front, three-quarter, side, .* not "under"/],
       [[take, "--every", "soon"], "", 2, /--every takes a number/],
       [[take, "--colour"], "", 2, /--colour/],
       [[take, "--at", "never"], "", 1, /no moment/],

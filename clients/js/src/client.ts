@@ -5,8 +5,9 @@ import { Dispatcher } from "./dispatcher.js";
 import { Emitter } from "./events.js";
 import { FrameBuffer } from "./frames.js";
 import { Lines, type Line } from "./lines.js";
-import type { Character, Command, Frame, Hello, Message, Prediction, Vec3, Warning } from "./messages.js";
+import type { Character, Command, Frame, Hello, Message, Prediction, Prop, Vec3, Warning } from "./messages.js";
 import { Refusal, type InterruptOptions, type Playback } from "./playback.js";
+import { placeProp, PropHistory } from "./props.js";
 import { newBlockId, streamText } from "./streaming.js";
 
 const PROTOCOL = 1;
@@ -84,6 +85,7 @@ const KNOWN_TYPES: Record<Message["type"], true> = {
   event: true,
   performance: true,
   target: true,
+  prop: true,
   pong: true,
 };
 
@@ -101,12 +103,15 @@ export class Client extends Emitter<ClientEvents> {
   readonly url: URL;
   readonly characters = new Map<string, Character>();
   readonly targets = new Map<string, Vec3>();
+  /** As last told. `propsAt` has them for drawing. */
+  readonly props = new Map<string, Prop>();
   readonly lines = new Lines();
   status: Status = "connecting";
   delay: number;
   private epoch?: string;
   private readonly clock = new SceneClock();
   private readonly buffers = new Map<string, FrameBuffer>();
+  private readonly propHistory = new PropHistory();
   private readonly connection: Connection;
   private readonly dispatcher: Dispatcher;
   private token?: string;
@@ -182,6 +187,15 @@ export class Client extends Emitter<ClientEvents> {
   /** Interpolated, from the last 2 s. */
   frame(character = this.character, time = this.time()): Frame | undefined {
     return this.buffers.get(character)?.at(time);
+  }
+
+  /** The props at a time in the last 2 s, with poses in the scene's axes. One whose holder has no frames is left out. */
+  propsAt(time = this.time()): Prop[] {
+    const holderOf = (name: string) => {
+      const [character, frame] = [this.characters.get(name), this.frame(name, time)];
+      return character && frame && { joints: character.joints, frame };
+    };
+    return this.propHistory.at(time).flatMap((prop) => placeProp(prop, holderOf) ?? []);
   }
 
   /** Sends over the socket. False if there is no connection now; nothing is queued. */
@@ -311,6 +325,13 @@ export class Client extends Emitter<ClientEvents> {
       case "target":
         this.targets.set(message.name, message.position);
         return;
+      case "prop":
+        if (message.removed) this.props.delete(message.name);
+        else {
+          this.props.set(message.name, message);
+          this.targets.delete(message.name); // It takes the place of a plain target.
+        }
+        return this.propHistory.push(message);
       case "speech":
       case "speechStop":
       case "speechVolume":
@@ -327,6 +348,8 @@ export class Client extends Emitter<ClientEvents> {
     this.characters.clear();
     this.buffers.clear();
     this.targets.clear();
+    this.props.clear();
+    this.propHistory.clear();
     this.report(this.lines.drop());
     if (hello.protocol !== PROTOCOL) {
       this.emit("error", new Error(`the server speaks protocol ${hello.protocol}, and this client ${PROTOCOL}`));

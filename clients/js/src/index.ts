@@ -10,5 +10,6 @@ export { Line, Lines } from "./lines.js";
 export type * from "./messages.js";
 export { compose, type BasePose, type ComposeOptions } from "./overlay.js";
 export { Refusal, type Feedback, type InterruptOptions, type Outcome, type Playback } from "./playback.js";
+export { placeProp, type Holder } from "./props.js";
 export { ShapeDriver } from "./shapes.js";
 export { xml, escapeXml } from "./xml.js";

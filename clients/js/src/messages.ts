@@ -18,11 +18,27 @@ export interface Hello {
   epoch: string;
 }
 
+/** How the built-in figure looks. Colours are "#rrggbb". */
+export interface FigureSettings {
+  /** Its place in the cast, by which a renderer varies all that is left open. */
+  variant?: number;
+  body?: "woman" | "man";
+  hairstyle?: "bun" | "ponytail" | "bob" | "short" | "cropped" | "bald";
+  beard?: "none" | "stubble" | "full";
+  clothes?: "blouse" | "shirt" | "tie" | "sweater";
+  skin?: string;
+  hair?: string;
+  eyes?: string;
+  top?: string;
+  trousers?: string;
+}
+
 export interface Character {
   type: "character";
   character: string;
   joints: Joint[];
   shapes: string[];
+  figure?: FigureSettings;
 }
 
 export interface Removed {
@@ -158,6 +174,30 @@ export interface Target {
   position: Vec3;
 }
 
+export interface Prop {
+  type: "prop";
+  name: string;
+  time: number;
+  /** While it is held, this and the rotation are local to the holder's joint. */
+  position: Vec3;
+  rotation: Quat;
+  holder: { character: string; joint: string } | null;
+  shape: "box" | "cylinder" | "sphere" | "chair" | "table";
+  size: Vec3;
+  /** The boxes of which furniture is made. */
+  parts?: { position: Vec3; size: Vec3 }[];
+  model?: string;
+  color?: string;
+  removed?: undefined;
+}
+
+export interface PropRemoved {
+  type: "prop";
+  name: string;
+  time: number;
+  removed: true;
+}
+
 export interface Pong {
   type: "pong";
   t: number;
@@ -178,6 +218,8 @@ export type Message =
   | BlockEvent
   | Performed
   | Target
+  | Prop
+  | PropRemoved
   | Pong;
 
 /** What a chunk of audio says; docs/voices.md has the forms of timings. */
@@ -186,7 +228,7 @@ export type Transcript = { text?: string; alignment?: object } & {
 };
 
 export type Command = { character?: string } & (
-  | { type: "create" | "remove" | "pause" | "resume" | "freeze" | "thaw" }
+  | { type: "create" | "remove" | "pause" | "resume" | "freeze" | "thaw" | "close" }
   | { type: "bml"; xml: string }
   | { type: "say"; text?: string; block?: string; more?: boolean; target?: string; bml?: boolean; play?: boolean }
   | ({ type: "audio"; pcm?: string; rate?: number; block?: string; more?: boolean; silent?: boolean } & Transcript)
@@ -194,6 +236,9 @@ export type Command = { character?: string } & (
   | { type: "activate"; block: string }
   | { type: "anticipator"; name: string; sync: string; time?: number | null; in?: number }
   | { type: "target"; name: string; position: Vec3 }
+  | ({ type: "prop"; name: string; yaw?: number; remove?: boolean } & Partial<
+      Pick<Prop, "shape" | "size" | "position" | "model" | "color">
+    >)
   | { type: "place"; position?: Vec3; yaw?: number }
   | { type: "state"; state: "idle" | "listening" | "awaiting" }
   | { type: "base"; root?: Vec3; rotations?: Record<string, Quat>; clear?: boolean }

@@ -1,9 +1,11 @@
 // The half of `gestus film` that runs in the browser; server/film/encode.c calls it.
 import { Color, Mesh, Scene, WebGLRenderer, type PerspectiveCamera } from "three";
 import { createStage } from "../avatar/index.js";
-import type { Character, Frame, Removed } from "../../../js/src/messages.js";
+import type { Character, Frame, Prop, PropRemoved, Removed } from "../../../js/src/messages.js";
+import { placeProp, type Holder } from "../../../js/src/props.js";
 import { avatarOf } from "../models/index.js";
 import { Figure } from "../view/figure.js";
+import { PropGroup } from "../view/prop-group.js";
 import { Framing, type CameraChoice } from "./framing.js";
 
 const MOST_CHARACTERS = 16;
@@ -18,15 +20,18 @@ interface Look {
   character?: string;
 }
 
-type Messages = (Character | Removed | Frame)[];
+type Messages = (Character | Removed | Frame | Prop | PropRemoved)[];
 
 export class FilmRenderer {
   private readonly renderer = new WebGLRenderer({ antialias: true });
   private readonly scene = new Scene();
   private readonly framing: Framing;
   private readonly surveyed = new Map<string, Character>();
-  private readonly group = new Map<string, { figure: Figure; rig: string }>();
-  private readonly avatarFiles = new Map<string, Uint8Array<ArrayBuffer>[]>();
+  private readonly group = new Map<string, { figure: Figure; rig: string; joints: Holder["joints"]; frame?: Frame }>();
+  private readonly props = new Map<string, Prop>();
+  private readonly propGroup = new PropGroup((model) => new Blob(this.files.get(model)).arrayBuffer());
+  private problem?: string;
+  private readonly files = new Map<string, Uint8Array<ArrayBuffer>[]>();
   private camera?: PerspectiveCamera;
 
   constructor(private readonly look: Look) {
@@ -38,12 +43,14 @@ export class FilmRenderer {
     if ("shot" in look.camera && look.camera.shot !== "full") {
       this.scene.remove(...this.scene.children.filter((child) => child instanceof Mesh));
     }
+    this.scene.add(this.propGroup.object);
+    this.propGroup.onProblem = (text) => (this.problem ??= text);
   }
 
   /** A file comes in pieces, before any message that names it. */
-  addToAvatar(id: string, base64: string): void {
+  addToFile(id: string, base64: string): void {
     const piece = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
-    this.avatarFiles.set(id, [...(this.avatarFiles.get(id) ?? []), piece]);
+    this.files.set(id, [...(this.files.get(id) ?? []), piece]);
   }
 
   /** Takes a sample of the film. All of them come before the first `draw`. */
@@ -68,8 +75,11 @@ export class FilmRenderer {
     for (const message of messages) {
       if (message.type === "character") await this.enter(message);
       else if (message.type === "removed") this.leave(message.character);
-      else this.pose(message);
+      else if (message.type === "frame") this.pose(message);
+      else if (message.removed) this.props.delete(message.name);
+      else this.props.set(message.name, message);
     }
+    await this.showProps();
     this.renderer.render(this.scene, (this.camera ??= this.framing.camera(width / height)));
     if (this.renderer.getContext().isContextLost()) throw new Error("Chromium has lost its WebGL context");
     return this.renderer.domElement.toDataURL("image/png").split(",")[1];
@@ -77,17 +87,16 @@ export class FilmRenderer {
 
   private async enter(character: Character): Promise<void> {
     const name = character.character;
-    const rig = JSON.stringify([character.joints, avatarOf(character)]);
+    const rig = JSON.stringify([character.joints, avatarOf(character) ?? character.figure]);
     if (this.group.get(name)?.rig === rig) return;
     this.leave(name);
-    this.group.set(name, { figure: await this.figureFor(character), rig });
+    this.group.set(name, { figure: await this.figureFor(character), rig, joints: character.joints });
   }
 
   private async figureFor(character: Character): Promise<Figure> {
     const avatar = avatarOf(character);
-    if (!avatar)
-      return new Figure(character.joints, Math.max(0, [...this.surveyed.keys()].indexOf(character.character)));
-    const bytes = await new Blob(this.avatarFiles.get(avatar.id)).arrayBuffer();
+    if (!avatar) return new Figure(character.joints, character.figure);
+    const bytes = await new Blob(this.files.get(avatar.id)).arrayBuffer();
     return Figure.load(character.joints, avatar, bytes).catch((cause) => {
       throw new Error(`${avatar.name} did not load: ${(cause as Error).message}`, { cause });
     });
@@ -102,8 +111,19 @@ export class FilmRenderer {
 
   /** A character is first shown with its first frame, so that the T-pose is never seen. */
   private pose(frame: Frame): void {
-    const figure = this.group.get(frame.character)?.figure;
-    figure?.apply(frame);
-    if (figure && !figure.avatar.object.parent) this.scene.add(figure.avatar.object);
+    const member = this.group.get(frame.character);
+    if (!member) return;
+    member.figure.apply((member.frame = frame));
+    if (!member.figure.avatar.object.parent) this.scene.add(member.figure.avatar.object);
+  }
+
+  private async showProps(): Promise<void> {
+    const holderOf = (name: string) => {
+      const { joints, frame } = this.group.get(name) ?? {};
+      return joints && frame && { joints, frame };
+    };
+    this.propGroup.show([...this.props.values()].flatMap((prop) => placeProp(prop, holderOf) ?? []));
+    await this.propGroup.loaded();
+    if (this.problem) throw new Error(this.problem);
   }
 }

@@ -1,7 +1,8 @@
 // Turns a file's bytes into three.js objects, and finds among them what its description names.
 import { VRMLoaderPlugin, VRMUtils, type VRM } from "@pixiv/three-vrm";
-import { Light, LoadingManager, Mesh, type Object3D } from "three";
+import { Box3, Light, LoadingManager, Mesh, Vector3, type Object3D } from "three";
 import { GLTFLoader, type GLTF } from "three/addons/loaders/GLTFLoader.js";
+import { clone } from "three/addons/utils/SkeletonUtils.js";
 import type { Joint } from "../../../js/src/messages.js";
 import { Decoders } from "./decoders/index.js";
 import type { AvatarInfo } from "./description.js";
@@ -62,4 +63,20 @@ export async function readModel(bytes: ArrayBuffer, avatar: AvatarInfo, joints: 
     VRMUtils.deepDispose(gltf.scene);
     throw error;
   }
+}
+
+export interface PropModel {
+  /** Shares its meshes and materials with every other copy. */
+  copy(): Object3D;
+  dispose(): void;
+}
+
+export async function readPropModel(bytes: ArrayBuffer): Promise<PropModel> {
+  if (new TextDecoder().decode(bytes.slice(0, 4)) !== "glTF") throw new Error("it is not a GLB file");
+  const { scene } = await parse(bytes, false);
+  if (!scene || new Box3().setFromObject(scene).getSize(new Vector3()).length() === 0)
+    throw new Error("it has no mesh");
+  prepare(scene);
+  scene.traverse((object) => (object.receiveShadow = true));
+  return { copy: () => clone(scene), dispose: () => VRMUtils.deepDispose(scene) };
 }

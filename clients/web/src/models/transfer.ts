@@ -22,6 +22,13 @@ export async function fetchAvatarFile(client: Client, avatar: AvatarInfo): Promi
   return response.arrayBuffer();
 }
 
+/** `model` is a prop's. The token goes to the server alone. */
+export async function fetchPropFile(client: Client, model: string): Promise<ArrayBuffer> {
+  const response = await fetch(client.audioUrl(model));
+  if (!response.ok) throw new Error(await reasonOf(response));
+  return response.arrayBuffer();
+}
+
 async function readMap(file: File): Promise<object> {
   checkSize(file, "map");
   let map: unknown;

@@ -1,35 +1,54 @@
 // The half of scripts/contact-sheet.js that runs in the browser.
-import { MathUtils, PerspectiveCamera, Quaternion, Scene, Vector3, WebGLRenderer } from "three";
+import { Box3, Euler, MathUtils, PerspectiveCamera, Quaternion, Scene, Vector3, WebGLRenderer } from "three";
 import { createStage } from "../avatar/index.js";
-import type { Frame, Joint } from "../../../js/src/messages.js";
+import type { FigureSettings, Frame, Joint, Prop } from "../../../js/src/messages.js";
+import { placeProp } from "../../../js/src/props.js";
 import type { AvatarInfo, Model } from "../models/index.js";
 import { Figure } from "../view/figure.js";
+import { PropGroup, cornersOf } from "../view/prop-group.js";
 
-const VIEW_DEGREES = { front: 0, side: 90, "three-quarter": 35 };
 const FIELD_OF_VIEW = 20;
 const GAP = 2;
 const CAPTION_HEIGHT = 20;
 /** How far the hips may stray before the camera follows, so that a sway shows and a walk stays in the picture. */
 const LEASH = 0.15;
 
-interface Cell {
-  column: number;
-  row: number;
+/** Metres round a character's hips that the scene shot shows. */
+const ELBOW_ROOM = 0.45;
+
+interface Rig {
+  character?: string;
+  joints: Joint[];
+  figure?: FigureSettings;
+  avatar?: AvatarInfo;
+}
+
+interface Posed {
   /** An index into the sheet's rigs. */
   rig: number;
   frame: Frame;
+}
+
+interface Cell extends Posed {
+  column: number;
+  row: number;
   /** The hips in the input's first frame. */
   home: Frame["root"];
-  view: keyof typeof VIEW_DEGREES;
+  /** Degrees round to the left, and up. */
+  view: [number, number];
+  others?: Posed[];
+  props?: Prop[];
   caption: string;
   note: string;
 }
 
 interface Sheet {
-  rigs: Joint[][];
+  rigs: Rig[];
   cells: Cell[];
-  shot: "full" | "upper" | "face" | "mouth";
+  shot: "scene" | "full" | "upper" | "face" | "mouth";
   size: number;
+  /** In base64: avatars by their id, and props' models by their address. */
+  files?: Record<string, string | undefined>;
 }
 
 interface Subject {
@@ -47,7 +66,7 @@ function faceOf({ bones, info: { physique } }: Model, shot: "face" | "mouth"): S
 }
 
 /** What the camera looks at, how many metres it shows, and how it is turned before the view's own angle. */
-function subject(figure: Figure, cell: Cell, shot: Sheet["shot"]): Subject {
+function subject(figure: Figure, cell: Cell, shot: Exclude<Sheet["shot"], "scene">): Subject {
   const position = (name: string) => figure.avatar.bones.get(name)?.getWorldPosition(new Vector3()) ?? new Vector3();
   const turn = new Quaternion();
   if (shot === "full" || shot === "upper") {
@@ -69,9 +88,40 @@ function subject(figure: Figure, cell: Cell, shot: Sheet["shot"]): Subject {
   return { centre, span: scale * 1.25, turn };
 }
 
-function aim(camera: PerspectiveCamera, figure: Figure, cell: Cell, shot: Sheet["shot"]): void {
-  const { centre, span, turn } = subject(figure, cell, shot);
-  const angle = new Quaternion().setFromAxisAngle(new Vector3(0, 1, 0), MathUtils.degToRad(VIEW_DEGREES[cell.view]));
+/** The cell's props with their poses in the scene, but for those of a holder who is not drawn. */
+function propsOf(cell: Cell, rigs: Rig[]): Prop[] {
+  const holderOf = (name: string) => {
+    const posed = [cell, ...(cell.others ?? [])].find(({ rig }) => rigs[rig].character === name);
+    return posed && { joints: rigs[posed.rig].joints, frame: posed.frame };
+  };
+  return (cell.props ?? []).flatMap((prop) => placeProp(prop, holderOf) ?? []);
+}
+
+/** Round all that any of the cells shows. */
+function extentOf({ cells, rigs }: Sheet, figures: Figure[]): Vector3[] {
+  return cells.flatMap((cell) => [
+    ...propsOf(cell, rigs).flatMap(cornersOf),
+    ...[cell, ...(cell.others ?? [])].flatMap(({ rig, frame: { root } }) =>
+      [0, figures[rig].eyeHeight + figures[rig].crown].flatMap((y) =>
+        [-ELBOW_ROOM, ELBOW_ROOM].map((aside) => new Vector3(root[0] + aside, y, root[2] + aside)),
+      ),
+    ),
+  ]);
+}
+
+/** Fills the picture with the points, as seen from an angle. */
+function fit(points: Vector3[], angle: Quaternion): Subject {
+  const inverse = angle.clone().invert();
+  const box = new Box3().setFromPoints(points.map((point) => point.clone().applyQuaternion(inverse)));
+  const { x, y } = box.getSize(new Vector3());
+  const centre = box.getCenter(new Vector3()).setZ(box.max.z).applyQuaternion(angle);
+  return { centre, span: 1.04 * Math.max(x, y), turn: new Quaternion() };
+}
+
+const angleOf = ([round, up]: Cell["view"]) =>
+  new Quaternion().setFromEuler(new Euler(MathUtils.degToRad(-up), MathUtils.degToRad(round), 0, "YXZ"));
+
+function aim(camera: PerspectiveCamera, { centre, span, turn }: Subject, angle: Quaternion): void {
   const distance = span / 2 / Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
   camera.quaternion.copy(turn).multiply(angle);
   camera.position.set(0, 0, distance).applyQuaternion(camera.quaternion).add(centre);
@@ -94,7 +144,14 @@ function bytesOf(base64: string): ArrayBuffer {
 }
 
 /** Returns the PNG as a data URL. */
-export function drawSheet({ rigs, cells, shot, size }: Sheet, figures = rigs.map((rig) => new Figure(rig))): string {
+export async function drawSheet(sheet: Sheet): Promise<string> {
+  const { rigs, cells, shot, size, files = {} } = sheet;
+  const fileOf = (key: string) => bytesOf(files[key] ?? "");
+  const figures = await Promise.all(
+    rigs.map(({ joints, figure, avatar }) =>
+      avatar ? Figure.load(joints, avatar, fileOf(avatar.id)) : new Figure(joints, figure),
+    ),
+  );
   const [stepX, stepY] = [size + GAP, size + CAPTION_HEIGHT + GAP];
   const canvas = document.createElement("canvas");
   canvas.width = (Math.max(...cells.map((cell) => cell.column)) + 1) * stepX - GAP;
@@ -109,27 +166,22 @@ export function drawSheet({ rigs, cells, shot, size }: Sheet, figures = rigs.map
   renderer.setSize(size, size);
   const scene = new Scene();
   createStage(renderer, scene);
-  const camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.05, 100);
+  const camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.05, 500);
+  const props = new PropGroup(async (model) => fileOf(model));
+  scene.add(props.object);
+  const extent = shot === "scene" ? extentOf(sheet, figures) : [];
   for (const cell of cells) {
-    const figure = figures[cell.rig];
-    figure.apply(cell.frame);
-    aim(camera, figure, cell, shot);
-    scene.add(figure.avatar.object);
+    const cast = [cell, ...(cell.others ?? [])];
+    for (const { rig, frame } of cast) figures[rig].apply(frame);
+    props.show(propsOf(cell, rigs));
+    await props.loaded();
+    const [angle, objects] = [angleOf(cell.view), cast.map(({ rig }) => figures[rig].avatar.object)];
+    aim(camera, shot === "scene" ? fit(extent, angle) : subject(figures[cell.rig], cell, shot), angle);
+    scene.add(...objects);
     renderer.render(scene, camera);
-    scene.remove(figure.avatar.object);
+    scene.remove(...objects);
     pen.drawImage(renderer.domElement, cell.column * stepX, cell.row * stepY);
     drawCaption(pen, cell, cell.column * stepX, cell.row * stepY + size, size);
   }
   return canvas.toDataURL("image/png");
-}
-
-/** The same, where a rig may have an avatar. `files` holds their bytes in base64, by id. */
-export async function drawSheetWithAvatars(
-  sheet: Sheet & { avatars: (AvatarInfo | null)[]; files: Record<string, string> },
-): Promise<string> {
-  const figures = sheet.rigs.map((joints, index) => {
-    const avatar = sheet.avatars[index];
-    return avatar ? Figure.load(joints, avatar, bytesOf(sheet.files[avatar.id])) : new Figure(joints);
-  });
-  return drawSheet(sheet, await Promise.all(figures));
 }

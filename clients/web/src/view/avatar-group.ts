@@ -3,17 +3,13 @@ import type { Avatar } from "../avatar/index.js";
 import { REFERENCE_JOINTS } from "../avatar/reference.js";
 import type { Client } from "../../../js/src/index.js";
 import type { Character, Joint } from "../../../js/src/messages.js";
-import { avatarOf, fetchModel, type Model } from "../models/index.js";
+import { avatarOf, fetchModel, fetchPropFile, type Model } from "../models/index.js";
 import { Figure } from "./figure.js";
+import { PropGroup } from "./prop-group.js";
 
 /** A scene may hold thousands, which no browser could draw. */
 export const MAX_DRAWN = 8;
 const MAX_NAMED = 5;
-
-interface Member {
-  figure: Figure;
-  variant: number;
-}
 
 interface Wanted {
   look: string;
@@ -30,14 +26,15 @@ function standIn(joints: readonly Joint[]): Joint[] {
   }));
 }
 
-/** Keeps an avatar for each of a client's characters, the lead before all others. */
+/** Keeps an avatar for each of a client's characters, the lead before all others, and draws the props. */
 export class AvatarGroup {
   readonly object = new Group();
   readonly avatars = new Map<string, Avatar>();
-  /** Is told of an avatar that could not be loaded, for which the built-in figure stands in, and of broken textures. */
+  readonly props = new PropGroup((model) => fetchPropFile(this.client, model));
+  /** Is told of an avatar or a model that could not be loaded, and of broken textures. */
   onProblem: (text: string) => void = console.error;
   private readonly wanted = new Map<string, Wanted>();
-  private readonly members = new Map<string, Member>();
+  private readonly members = new Map<string, Figure>();
   private readonly subscriptions: (() => void)[];
   private changed = true;
 
@@ -45,6 +42,8 @@ export class AvatarGroup {
     private readonly client: Client,
     private leadName: string,
   ) {
+    this.props.onProblem = (text) => this.onProblem(text);
+    this.object.add(this.props.object);
     // Not on "hello": avatars outlast a reconnection, since building one is slow and the stage would blink.
     // A scene that is empty by then announces no character, and has only pongs.
     const change = () => (this.changed = true);
@@ -64,32 +63,34 @@ export class AvatarGroup {
   }
 
   figure(name: string): Figure | undefined {
-    return this.members.get(name)?.figure;
+    return this.members.get(name);
   }
 
   /** Those that have been posed. */
   get figures(): Figure[] {
-    return [...this.members.values()].map(({ figure }) => figure).filter(({ avatar }) => avatar.object.visible);
+    return [...this.members.values()].filter(({ avatar }) => avatar.object.visible);
   }
 
   get leadFigure(): Figure | undefined {
-    return this.members.get(this.lead)?.figure ?? this.figures[0];
+    return this.members.get(this.lead) ?? this.figures[0];
   }
 
   pose(time: number): void {
     if (this.changed) this.regroup();
-    for (const [name, { figure }] of this.members) {
+    for (const [name, figure] of this.members) {
       const frame = this.client.frame(name, time);
       if (!frame) continue;
       figure.apply(frame);
       figure.avatar.object.visible = true;
     }
+    this.props.show(this.client.propsAt(time).filter(({ holder }) => !holder || this.members.has(holder.character)));
   }
 
   dispose(): void {
     for (const unsubscribe of this.subscriptions) unsubscribe();
     for (const name of this.members.keys()) this.dismiss(name);
     this.wanted.clear();
+    this.props.show([]);
     this.changed = false;
     this.object.removeFromParent();
   }
@@ -105,12 +106,12 @@ export class AvatarGroup {
       this.dismiss(name);
     }
     for (const character of chosen) {
-      const look = JSON.stringify([character.joints, avatarOf(character)]);
+      const look = JSON.stringify([character.joints, avatarOf(character) ?? character.figure]);
       if (this.wanted.get(character.character)?.look === look) continue;
       const request = { look };
       this.wanted.set(character.character, request);
       if (avatarOf(character)) void this.load(character, request);
-      else this.enter(character.character, character.joints);
+      else this.enter(character, character.joints);
     }
   }
 
@@ -120,7 +121,7 @@ export class AvatarGroup {
     try {
       const model = await fetchModel(this.client, character);
       if (!isWanted()) return model.dispose();
-      this.enter(character.character, character.joints, model);
+      this.enter(character, character.joints, model);
       if (model.brokenTextures.length > 0) {
         const names = model.brokenTextures.slice(0, MAX_NAMED).join(", ");
         const more = model.brokenTextures.length > MAX_NAMED ? " and more" : "";
@@ -130,17 +131,16 @@ export class AvatarGroup {
       if (!isWanted()) return;
       request.hasFailed = true;
       this.onProblem(`${avatarOf(character)?.name} did not load: ${(error as Error).message}`);
-      this.enter(character.character, standIn(character.joints));
+      this.enter(character, standIn(character.joints));
     }
   }
 
-  private enter(name: string, joints: readonly Joint[], model?: Model): void {
+  private enter({ character: name, figure: settings }: Character, joints: readonly Joint[], model?: Model): void {
     this.dismiss(name);
-    const variant = this.unusedVariant();
-    const figure = new Figure(joints, variant, model);
+    const figure = new Figure(joints, settings, model);
     figure.avatar.object.visible = false; // Until its first frame, so that the T-pose is never seen.
     this.object.add(figure.avatar.object);
-    this.members.set(name, { figure, variant });
+    this.members.set(name, figure);
     this.avatars.set(name, figure.avatar);
   }
 
@@ -150,12 +150,5 @@ export class AvatarGroup {
     avatar?.dispose();
     this.members.delete(name);
     this.avatars.delete(name);
-  }
-
-  private unusedVariant(): number {
-    const used = new Set([...this.members.values()].map((member) => member.variant));
-    let variant = 0;
-    while (used.has(variant)) variant++;
-    return variant;
   }
 }

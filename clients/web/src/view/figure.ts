@@ -1,6 +1,6 @@
 import { Vector3 } from "three";
 import { createAvatar, type Avatar } from "../avatar/index.js";
-import type { Frame, Joint } from "../../../js/src/messages.js";
+import type { FigureSettings, Frame, Joint } from "../../../js/src/messages.js";
 import { ShapeDriver } from "../../../js/src/shapes.js";
 import { loadModel, type AvatarInfo, type Model } from "../models/index.js";
 import { poseBones, statureOf } from "../models/skeleton.js";
@@ -15,13 +15,13 @@ export class Figure {
   private readonly aboveHips: number;
   private readonly shapes: ShapeDriver;
 
-  /** With no model it is the built-in figure, whose colours `variant` picks. */
+  /** With no model it is the built-in figure, as `settings` have it. */
   constructor(
     joints: readonly Joint[],
-    variant = 0,
+    settings?: FigureSettings,
     readonly model?: Model,
   ) {
-    this.avatar = model ?? createAvatar(joints, { variant });
+    this.avatar = model ?? createAvatar(joints, settings);
     const stature = statureOf(joints, model?.info);
     this.eyeHeight = stature.eyeHeight;
     this.crown = stature.crown;
@@ -31,7 +31,7 @@ export class Figure {
 
   /** `bytes` are the file that `avatar` describes. */
   static async load(joints: readonly Joint[], avatar: AvatarInfo, bytes: ArrayBuffer): Promise<Figure> {
-    return new Figure(joints, 0, await loadModel(bytes, avatar, joints));
+    return new Figure(joints, undefined, await loadModel(bytes, avatar, joints));
   }
 
   apply(frame: Frame): void {

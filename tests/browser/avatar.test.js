@@ -1,10 +1,12 @@
 // The default avatar's mesh, deformed as the renderer would deform it. Nothing here needs WebGL.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import SETTINGS from "../../config/settings/body.js";
 import { assertNear, randomNumbers } from "./support/check.js";
 import { importSource } from "./support/source.js";
 
 const { createAvatar } = await importSource("web/src/avatar/index.ts");
+const { lookOf } = await importSource("web/src/avatar/look.ts");
 const { REFERENCE_JOINTS } = await importSource("web/src/avatar/reference.ts");
 
 const MM = 0.001;
@@ -14,8 +16,8 @@ const EYE = { x: 0.037, y: HEAD_Y + 0.09 };
 const MOUTH_Y = HEAD_Y + 0.028;
 
 /** Names without a side stand for both. */
-function avatarWith(weights = {}, joints = REFERENCE_JOINTS) {
-  const avatar = createAvatar(joints);
+function avatarWith(weights = {}, joints = REFERENCE_JOINTS, figure = undefined) {
+  const avatar = createAvatar(joints, figure);
   for (const [shape, weight] of Object.entries(weights))
     for (const name of [shape, `${shape}Left`, `${shape}Right`]) avatar.setWeight(name, weight);
   return avatar;
@@ -295,12 +297,42 @@ describe("the body", () => {
     assert.throws(() => createAvatar(REFERENCE_JOINTS.filter(({ name }) => name !== "jaw")), /no joint "jaw"/);
   });
 
-  test("takes its colours from the variant", () => {
-    const blouse = (variant) =>
-      meshesOf(createAvatar(REFERENCE_JOINTS, { variant }))[0]
-        .material.find(({ name }) => name === "top")
-        .color.getHex();
-    assert.equal(new Set([0, 1, 2, 3, 4, 5].map(blouse)).size, 6);
-    assert.equal(blouse(8), blouse(0));
+});
+
+describe("figures", () => {
+  const colourOf = (figure, finish) =>
+    meshesOf(createAvatar(REFERENCE_JOINTS, figure))[0].material.find(({ name }) => name === finish).color.getHexString();
+
+  test("differ in colours and in style from one character to the next, but keep what is set", () => {
+    for (const body of ["woman", "man"]) {
+      const looks = [0, 1, 2, 3, 4, 5, 6, 7].map((variant) => lookOf({ variant, body }));
+      for (const key of ["skin", "hair", "top"]) assert.equal(new Set(looks.map((look) => look[key])).size, 8, key);
+      assert.equal(new Set(looks.map(({ hairstyle, beard, clothes }) => hairstyle + beard + clothes)).size, 5);
+    }
+    assert.deepEqual([colourOf(undefined, "top"), colourOf({ variant: 1 }, "top")], ["1d7079", "a08fd8"]);
+    assert.equal(colourOf({ variant: 1, top: "#123456" }, "top"), "123456");
+  });
+
+  test("can be drawn in every style that the config allows, within the colliders and the count of triangles", () => {
+    const { hairstyle, beard, clothes } = SETTINGS.figure.facts.forms[1].facts.rows;
+    const nth = ({ facts: { choices } }, index) => choices[index % choices.length];
+    for (const body of ["woman", "man"])
+      for (let index = 0; index < hairstyle.facts.choices.length; index++) {
+        const figure = { body, hairstyle: nth(hairstyle, index), beard: nth(beard, index), clothes: nth(clothes, index) };
+        const [avatar, what] = [createAvatar(REFERENCE_JOINTS, figure), JSON.stringify(figure)];
+        const geometries = meshesOf(avatar).map(({ geometry }) => geometry);
+        for (const { array } of geometries.flatMap(({ attributes }) => Object.values(attributes)))
+          assert.ok(array.every(Number.isFinite), what);
+        assert.ok(geometries.reduce((sum, { index }) => sum + index.count / 3, 0) < 65000, what);
+        for (const [x, y, z] of pointsOf(avatar, "body").filter((point) => point[Y] > 0.6 && point[Y] < 1.22))
+          assert.ok(Math.abs(x) <= (y < 1 ? 0.175 : 0.16) && z <= 0.12 && z >= -0.11, `${what} at ${[x, y, z]}`);
+      }
+  });
+
+  test("a bearded man's eyes shut, and his lips seal and open", () => {
+    const man = (weights) => avatarWith(weights, REFERENCE_JOINTS, { body: "man", beard: "full" });
+    const sees = (finish, weights, y) => finishesSeen(man(weights), { x: 0, y, halfWidth: 0.07, halfHeight: 0.02 }).includes(finish);
+    assert.deepEqual([{}, { eyeBlink: 1 }, { eyeBlink: 1, eyeSquint: 1, browDown: 1 }].map((weights) => sees("iris", weights, EYE.y)), [true, false, false]);
+    assert.deepEqual([{}, { jawOpen: 0.5, mouthClose: 0.5 }, { jawOpen: 0.5 }].map((weights) => sees("mouth", weights, MOUTH_Y)), [false, false, true]);
   });
 });

@@ -9,7 +9,7 @@
 #include <string.h>
 
 static const Build MAN = {
-    .height = 1.8F, .shoulders = 1.12F, .arms = 1.03F, .legs = 1, .head = 0.94F, .girth = 1.02F, .is_man = true};
+    .height = 1.8F, .shoulders = 1.1F, .arms = 1, .legs = 1, .head = 0.98F, .girth = 1.02F, .is_man = true};
 
 static Build read_build(const JsonAt *root)
 {

@@ -21,8 +21,8 @@ export const ROUND_COLLAR = [
   [Math.PI, 1.441, 0, 1.396, -0.078],
 ];
 export const POINTED_COLLAR = [
-  [0, 1.406, 0.002, 1.399, 0.04],
-  [0.12, 1.409, 0.016, 1.378, 0.052],
+  [0, 1.406, -0.001, 1.394, 0.042],
+  [0.12, 1.409, 0.014, 1.378, 0.052],
   [0.26, 1.413, 0.031, 1.358, 0.06],
   [0.34, 1.415, 0.035, 1.361, 0.057],
   [0.65, 1.422, 0.043, 1.384, 0.037],
@@ -77,7 +77,7 @@ export function addCollar(builder: Builder, top: Top, pattern: number[][], finis
       const position = lifted(0.005).lerp(fold, amount).addScaledVector(normal, 0.002);
       return position.addScaledVector(normal, Math.max(0, 0.006 - top.solid(position.x, position.y, position.z)));
     };
-    const inside = [beside(angle, y - 0.004, -0.004), beside(angle, y, 0.003)];
+    const inside = [beside(angle, y - 0.003, -0.014), beside(angle, y, 0.003)];
     return [...inside, fold, spread(0.8), spread(0.45), spread(0.08), lifted(0.004), lifted(-0.003)];
   };
   const rows = steps(0, 1, 24).map((t) =>
@@ -88,11 +88,11 @@ export function addCollar(builder: Builder, top: Top, pattern: number[][], finis
 
 /** Height above the neckline, how far it stands off the neck, and shade. */
 const CREW_NECK = [
-  [-0.026, 0.007, 0.55],
-  [-0.01, 0.011, 0.85],
+  [-0.022, 0.002, 0.7],
+  [-0.008, 0.009, 0.9],
   [0.003, 0.006, 1],
   [0.005, 0.003, 0.9],
-  [0.002, -0.004, 0.4],
+  [0.002, -0.014, 0.4],
 ] as const;
 
 export function addCrewNeck(builder: Builder, top: Top): void {

@@ -117,10 +117,10 @@ function addCuff(builder: Builder, finish: Finish): void {
 
 /** Above the waist, how far it stands off it, and shade. */
 const HEM = [
-  [-0.028, -0.01, 0.4],
-  [-0.03, 0.013, 0.8],
-  [0.012, 0.009, 0.9],
-  [0.02, 0.006, 0.7],
+  [-0.034, -0.01, 0.4],
+  [-0.036, 0.0135, 0.8],
+  [0.008, 0.009, 0.9],
+  [0.018, 0.007, 0.8],
   [0.03, -0.004, 0.7],
 ] as const;
 
@@ -128,7 +128,7 @@ const HEM = [
 export function addHem(builder: Builder, { waist }: Measures): void {
   const rings = HEM.map(([above, standOff, shade]) =>
     levelRing(point(0, waist.y + above, waist.z), waist.halfWidth + 1.2 * standOff, waist.halfDepth + standOff, 96).map(
-      (position, index) => ({ position, skin: spineSkin(position.y), tint: grey(shade * (index % 2 ? 0.8 : 1)) }),
+      (position, index) => ({ position, skin: spineSkin(position.y), tint: grey(shade * (index % 2 ? 0.88 : 1)) }),
     ),
   );
   builder.tube("top", rings);

@@ -59,8 +59,8 @@ export function addBob(builder: Builder): void {
   for (const sweep of BOB) addSweep(builder, sweep);
   for (const lock of BOB_LOCKS) addLooseLock(builder, lock);
   // The inside, which shows beside the face and the neck.
-  const lining = steps(-57, 24, 9).map((up) =>
-    steps(294, 66, 24).map((round) => {
+  const lining = steps(-57, 33, 10).map((up) =>
+    steps(298, 62 - 0.7 * Math.max(0, up), 24).map((round) => {
       const strand = { direction: new THREE.Vector3(0, 1, 0), place: round / 20 };
       return { position: hanging(direction([round, up]), 6), skin: { head: 1 }, tint: grey(0.4), strand };
     }),

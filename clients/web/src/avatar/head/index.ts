@@ -11,7 +11,7 @@ import { flush, type FaceVertex } from "./flesh";
 import { HAIRSTYLES } from "./hair";
 import { addLashes, addLidShadow, addLids } from "./lids";
 import { addLips } from "./lips";
-import { createMorphs, reshapeMorphs } from "./morphs";
+import { createMorphs } from "./morphs";
 import { addSkin } from "./skin";
 import { addBeard } from "./stubble";
 import { addTeeth, addTongue } from "./teeth";
@@ -46,7 +46,7 @@ export function buildFace({ body, hairstyle, beard }: Look): Face {
     addTeeth(builder);
   });
   const morphs = createMorphs(builder.vertices, MILLIMETRE);
-  if (features.reshape) reshapeMorphs(morphs.values(), builder.vertices, MILLIMETRE, features.reshape);
+  // The morphs stay as they are: bent with the head, those that cancel each other would no longer do so.
   reshapeAll(builder, features);
   return { geometry: onShoulders(builder.build()), morphs, lips };
 }

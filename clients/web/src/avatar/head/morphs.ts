@@ -1,4 +1,3 @@
-import * as THREE from "three";
 import { CORRECTIVES, PAIRED, SINGLE, type Expression, type Move, type Spot } from "./expressions";
 import { type FaceVertex, type Lids } from "./flesh";
 import { LID_MORPHS } from "./mixer";
@@ -63,26 +62,4 @@ export function createMorphs(vertices: readonly FaceVertex[], scale: number): Ma
   for (const [name, expression] of Object.entries({ ...SINGLE, ...CORRECTIVES }))
     morphs.set(name, sides.Left.expression(expression));
   return morphs;
-}
-
-/** Carries morphs, which were made on `vertices`, over to the head that `reshape` makes of them. */
-export function reshapeMorphs(
-  morphs: Iterable<Morph>,
-  vertices: readonly FaceVertex[],
-  scale: number,
-  reshape: (position: THREE.Vector3) => THREE.Vector3,
-): void {
-  const reshaped = vertices.map(({ position }) => reshape(position));
-  const moved = new THREE.Vector3();
-  for (const { vertices: concerned, moves } of morphs)
-    concerned.forEach((vertex, index) => {
-      moved
-        .fromArray(moves, 3 * index)
-        .divideScalar(scale)
-        .add(vertices[vertex].position);
-      reshape(moved)
-        .sub(reshaped[vertex])
-        .multiplyScalar(scale)
-        .toArray(moves, 3 * index);
-    });
 }

@@ -121,11 +121,11 @@ export function addBun(builder: Builder): void {
 const TAIL = {
   path: [
     point(0, 186, -55),
-    point(0, 220, -88),
-    point(0, 208, -132),
-    point(0, 140, -150),
-    point(0, 70, -134),
-    point(0, 0, -122),
+    point(0, 217, -86),
+    point(0, 202, -124),
+    point(0, 140, -134),
+    point(0, 70, -116),
+    point(0, 0, -104),
   ],
   locks: 7,
 };

@@ -2,6 +2,7 @@
 #include "bml/body/body.h"
 
 #include "bml/base/prefetch.h"
+#include "bml/body/anatomy/grip.h"
 #include "bml/body/blend/emotes.h"
 #include "bml/body/blend/legs.h"
 #include "bml/body/blend/ownership.h"
@@ -19,6 +20,8 @@
 #include "bml/body/drivers/gesture_prepare.h"
 #include "bml/body/drivers/head.h"
 #include "bml/body/drivers/posture.h"
+#include "bml/body/drivers/reach.h"
+#include "bml/body/drivers/reach_plan.h"
 #include "bml/body/drivers/talk.h"
 #include "bml/body/drivers/talk_hands.h"
 #include "bml/body/pipeline/contracts.h"
@@ -37,6 +40,7 @@ typedef struct {
 /* What most steps leave alone comes last. */
 struct Body {
     Animation *animation;
+    Reaching *reaching; /* likewise */
     uint64_t serials;
     size_t yielding_acts;
     Inputs in;
@@ -51,6 +55,7 @@ struct Body {
     TalkHands talk_hands;
     Head head;
     Posture posture;
+    Nearby nearby;
 };
 
 /* Radians in a step beyond which an animation's turn is a cut, which the head and arms do not resist. */
@@ -148,6 +153,8 @@ static void step_drivers(Body *body)
     Layers *layers = &in->layers;
     if (body->animation != NULL)
         step_animation(body);
+    if (body->reaching != NULL)
+        reach_unbend(body->reaching, layers);
     posture_step(&body->posture, in, &layers->posture);
     ambient_step(&body->ambient, in, &layers->ambient);
     talk_step(&body->talk, in, &layers->talk);
@@ -157,6 +164,8 @@ static void step_drivers(Body *body)
     head_step(&body->head, in, &layers->head);
     talk_hands_step(&body->talk_hands, in, layers->talk_hands);
     gesture_step(body->arms, in, layers->arms);
+    if (body->reaching != NULL)
+        reach_step(body->reaching, in, layers);
     walk_step(&body->walk, in, &layers->walk);
     if (body->animation != NULL && layers->animation.active)
         lay_animation(body->animation, in);
@@ -175,6 +184,8 @@ static void blend(Body *body, Mixer *mixer, Pose *pose, BodyEyes *eyes)
         mixer_measure(mixer, in, &in->layers.animation);
     }
     eyes_aim(&body->saccade, in, &in->placed, pose, eyes);
+    if (body->reaching != NULL)
+        reach_pose(body->reaching, in, in->layers.arms);
     arms_pose(body->posing.arms, in, pose);
     turn_limbs_by_emotes(in, pose);
     if (mixer != NULL)
@@ -187,10 +198,16 @@ static void constrain(Body *body, Mixer *mixer, Pose *pose)
     ArmShape arms[SIDE_COUNT];
     if (mixer != NULL)
         hands_compensate(in, mixer, pose);
-    clearance_apply(&body->clearance, &body->posing, in, &in->placed, pose, mixer != NULL ? &mixer->overlay : NULL,
-                    arms);
+    for (Side side = 0; body->reaching != NULL && side < SIDE_COUNT; side++) {
+        body->nearby.spared[side] = prop_of(body->reaching->hands[side].spared);
+        body->nearby.held[side] = prop_of(body->reaching->hands[side].held);
+    }
+    clearance_apply(&body->clearance, &body->nearby, &body->posing, in, &in->placed, pose,
+                    mixer != NULL ? &mixer->overlay : NULL, arms);
     for (Side side = 0; side < SIDE_COUNT; side++)
         arm_follow_through(&body->posing.arms[side], in, side, &arms[side]);
+    if (body->reaching != NULL)
+        reach_finish(body->reaching, in, pose);
 }
 
 void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
@@ -271,8 +288,10 @@ void body_destroy(Body *body)
         clips_free(&body->animation->clips);
         free(body->animation);
     }
-    if (body != NULL)
+    if (body != NULL) {
         walk_free(&body->walk);
+        free(body->reaching);
+    }
     free(body);
 }
 
@@ -339,6 +358,8 @@ void body_return_to_neutral(Body *body)
 {
     body->gaze.resting = body->gaze.resting_head = (Look){0};
     posture_reset(&body->posture, &body->in);
+    if (body->reaching != NULL)
+        reach_return(body->reaching, HANDS_BOTH);
 }
 
 static Animation *need_animation(Body *body)
@@ -361,6 +382,52 @@ void body_set_base_clip(Body *body, const Clip *clip)
         clips_set_base(&need_animation(body)->clips, clip);
 }
 
+static Reaching *need_reaching(Body *body)
+{
+    if (body->reaching == NULL) {
+        body->reaching = memory_zeroed(1, sizeof *body->reaching);
+        body->reaching->self = body;
+    }
+    return body->reaching;
+}
+
+size_t body_handlings(const Body *body, const Handling **handlings)
+{
+    *handlings = body->reaching != NULL ? body->reaching->handlings : NULL;
+    return body->reaching != NULL ? body->reaching->handling_count : 0;
+}
+
+void body_hold(Body *body, const Prop *prop)
+{
+    reach_hold(need_reaching(body), &body->in, prop);
+}
+
+const Prop *body_held(const Body *body, Side side, Placement *joint)
+{
+    const Prop *prop = body->reaching != NULL ? prop_of(body->reaching->hands[side].held) : NULL;
+    if (prop == NULL || prop->holder != body)
+        return NULL;
+    *joint = body->reaching->hands[side].joint;
+    return prop;
+}
+
+bool body_offer(Body *body, const Handling *offer, Handling *taken)
+{
+    return reach_offer(need_reaching(body), &body->in, offer, taken);
+}
+
+void body_hand_over(Body *body, const Handling *offer)
+{
+    body->reaching->hands[offer->side].task->done = true;
+}
+
+const char *body_cannot_lift(const Body *body, const Prop *prop)
+{
+    return prop_is_furniture(prop)                                 ? "it is furniture"
+           : grip_hands_needed(&body->in.figure, prop, false) == 0 ? "it is too large"
+                                                                   : NULL;
+}
+
 /* ---- Acts. Each goes to the driver of its kind, which prepares and plans it, reports its setbacks and lets it go.
  * ---- */
 
@@ -374,6 +441,8 @@ static Forecast *present(const Body *body, Forecast *forecast)
                            .resting_look = body->gaze.resting};
     gesture_begin_forecast(body->arms, forecast);
     posture_begin_forecast(&body->posture, in, forecast);
+    if (body->reaching != NULL)
+        reach_begin_forecast(body->reaching, forecast);
     return forecast;
 }
 
@@ -458,6 +527,20 @@ BodyAct *body_prepare_walk(Body *body, const WalkRequest *request)
     return walk_prepare(present(body, &(Forecast){0}), request);
 }
 
+bool body_gesture_reaches(const Body *body, const char *name)
+{
+    const Gesture *gesture = name != NULL ? library_find(&body->in.config->gestures, name, NULL, NULL) : NULL;
+    return gesture != NULL && name_matches(gesture->named.name, "REACH");
+}
+
+BodyAct *body_prepare_reach(Body *body, const ReachRequest *request)
+{
+    need_reaching(body);
+    BodyAct *act = reach_prepare(request);
+    body_approach(body, act, &(WalkRequest){.unless_within = INFINITY});
+    return act;
+}
+
 BodyAct *body_prepare_clip(Body *body, const ClipRequest *request)
 {
     need_animation(body);
@@ -492,6 +575,8 @@ static Needs plan_alone(const Forecast *forecast, BodyAct *act, const double *ti
         return posture_plan(forecast, act);
     case ACT_WALK:
         return walk_plan(forecast, act);
+    case ACT_REACH:
+        return reach_plan(forecast, act);
     case ACT_CLIP:
         break;
     }
@@ -500,6 +585,8 @@ static Needs plan_alone(const Forecast *forecast, BodyAct *act, const double *ti
 
 Needs forecast_plan(const Forecast *forecast, BodyAct *act, const double *times)
 {
+    if (act->kind == ACT_REACH)
+        act->approach->route->request = reach_approach(forecast, act);
     return act->approach != NULL ? approach_plan(forecast, act, times, plan_alone) : plan_alone(forecast, act, times);
 }
 
@@ -536,6 +623,8 @@ void forecast_add(Forecast *forecast, const BodyAct *act, const double *own_time
         posture_add_to_forecast(forecast, act, times);
     else if (act->kind == ACT_WALK)
         walk_add_to_forecast(forecast, act, times);
+    else if (act->kind == ACT_REACH)
+        reach_add_to_forecast(forecast, act, times);
 }
 
 static Setback setback_of(Body *body, BodyAct *act)
@@ -558,6 +647,8 @@ static Setback setback_of(Body *body, BodyAct *act)
         return posture_setback(&body->posture, in, act);
     case ACT_WALK:
         return act->route->leads ? (Setback){0} : walk_setback(&body->walk, in, act);
+    case ACT_REACH:
+        return reach_setback(in, act);
     case ACT_CLIP:
         break;
     }
@@ -640,6 +731,9 @@ static void withdraw(Body *body, BodyAct *act)
         break;
     case ACT_WALK:
         walk_let_go(&body->walk, in, &in->layers.walk, act);
+        break;
+    case ACT_REACH:
+        reach_let_go(body->reaching, in, act);
         break;
     case ACT_CLIP:
         clips_let_go(&body->animation->clips, act);

@@ -292,6 +292,7 @@ typedef struct {
     double time;
     void *owner, *rival; /* of the act, and of one that took a part from it or NULL */
     const char *what;    /* the part that was taken, in words */
+    bool to_prop;        /* it was lost to a reach, or to a prop in the hand */
     const char *why;     /* or else, why it does not reach its target. With neither, nobody need be warned. */
 } Setback;
 

@@ -170,6 +170,91 @@ static void rewrite_event(Reading *reading, Element *event)
     element_become(event, "event");
 }
 
+static bool is_true(const char *flag)
+{
+    return flag != NULL && (name_matches(flag, "true") || strcmp(flag, "1") == 0);
+}
+
+/* Takes what only tunes SmartBody's controllers, and notes whether there was any. */
+static void take_tuning(Behavior *behavior, const char *const *names)
+{
+    for (const char *const *name = names; *name != NULL; name++)
+        behavior->approximate = element_take(behavior->element, *name) != NULL || behavior->approximate;
+}
+
+static void rewrite_side(Reading *reading, Element *element, const char *name, const char *otherwise)
+{
+    const char *side = element_take(element, name);
+    side = side != NULL ? side : otherwise;
+    if (side != NULL)
+        element_set(reading->arena, element, "mode",
+                    strncasecmp(side, "left", 4) == 0    ? "LEFT_HAND"
+                    : strncasecmp(side, "right", 5) == 0 ? "RIGHT_HAND"
+                                                         : side);
+}
+
+/* Its duration is that of the hold. With none, the hand stays on its target until a reach that finishes. */
+static void rewrite_reach(Reading *reading, Behavior *behavior)
+{
+    Element *reach = behavior->element;
+    Arena *arena = reading->arena;
+    element_rename_attribute(reach, "target-pos", "target");
+    rewrite_side(reading, reach, "reach-type", NULL);
+    element_take(reach, "handle");
+    take_tuning(behavior, NAMES("reach-velocity", "grab-speed", "foot-ik", "cons-joint", "cons-target", "fade-in",
+                                "fade-out", "root-joint", "obstacle"));
+    const char *action = element_value(reach, "action"), *hold = element_take(reach, "reach-duration");
+    const char *walks = element_take(reach, "use-locomotion");
+    bool finishes = is_true(element_take(reach, "reach-finish"));
+    double seconds = -1;
+    bool is_timed = hold != NULL && (!parse_number(hold, &seconds) || seconds >= 0);
+    if (action != NULL && name_matches(action, "point-at")) {
+        element_take(reach, "action");
+        element_become(reach, "pointing");
+        if (seconds >= 0 && element_value(reach, "relax") == NULL)
+            element_set(arena, reach, "relax", arena_printf(arena, "strokeEnd+%g", seconds));
+        return;
+    }
+    element_become(reach, "reach");
+    if (finishes && action == NULL && element_value(reach, "target") == NULL)
+        element_set(arena, reach, "action", "RETURN");
+    if (is_timed)
+        element_set(arena, reach, "hold", hold);
+    else if (!finishes)
+        element_set(arena, reach, "stay", "true");
+    if (walks != NULL)
+        element_set(arena, reach, "walk", walks);
+}
+
+/* There it moves the fingers alone, beside a reach. Here the arm goes with them. */
+static void rewrite_grab(Reading *reading, Behavior *behavior)
+{
+    Element *grab = behavior->element;
+    const char *state = element_take(grab, "grab-state"), *attached = element_take(grab, "attach-pawn");
+    const char *released = element_take(grab, "release-pawn"), *joint = element_take(grab, "source-joint");
+    const char *wrist = element_take(grab, "wrist");
+    joint = joint != NULL ? joint : wrist;
+    bool is_left = joint != NULL && (strncasecmp(joint, "l_", 2) == 0 || strcasestr(joint, "left") != NULL);
+    rewrite_side(reading, grab, "grab-type", is_left ? "left" : released == NULL ? "right" : NULL);
+    element_discard(grab, NAMES("handle", "grab-speed", "fade-in", "fade-out"));
+    behavior->approximate = true;
+    if (state != NULL && name_matches(state, "point") && element_value(grab, "target") != NULL) {
+        element_become(grab, "pointing");
+        return;
+    }
+    bool opens = state != NULL && (name_matches(state, "finish") || name_matches(state, "return"));
+    bool returns = attached == NULL && (opens || element_value(grab, "target") == NULL);
+    element_become(grab, "reach");
+    if (attached != NULL || released != NULL || returns)
+        element_set(reading->arena, grab, "target", attached);
+    element_set(reading->arena, grab, "stay", "true");
+    element_set(reading->arena, grab, "action",
+                attached != NULL   ? "PICK_UP"
+                : released != NULL ? "PUT_DOWN"
+                : returns          ? "RETURN"
+                                   : "TOUCH");
+}
+
 void smartbody_rewrite(Reading *reading, Behavior *behavior)
 {
     static const char *const PLANNER_NOTES[] = {"priority", "group", NULL};
@@ -183,6 +268,10 @@ void smartbody_rewrite(Reading *reading, Behavior *behavior)
         rewrite_gaze(reading, behavior);
     else if (element_is(element, "gesture"))
         rewrite_gesture(reading, behavior);
+    else if (element_is(element, "reach") && smartbody_wrote(element))
+        rewrite_reach(reading, behavior);
+    else if (element_is(element, "grab"))
+        rewrite_grab(reading, behavior);
     else if (element_is(element, "saccade"))
         rewrite_saccade(reading, behavior);
     else if (element_is(element, "event"))

@@ -26,6 +26,7 @@ typedef struct Prop {
     Side hand;
     Placement grip;             /* in the holder's hand joint */
     uint64_t serial;            /* 0 once it is removed */
+    struct Target *target;      /* the scene's own */
     char *name, *model, *color; /* the last two may be NULL */
 } Prop;
 
@@ -82,6 +83,17 @@ float prop_distance(const Prop *prop, vec3s point, vec3s *outward);
 
 /* Whether a point lies over or under its top or seat, at least `margin` from the edge. */
 bool prop_covers(const Prop *prop, vec3s point, float margin);
+
+/* ---- support.c. Held props do not count. ---- */
+
+/* The height of the highest top that a point is over, as for prop_covers, or else `floor`. `but` may be NULL. */
+float props_support(const Props *props, vec3s point, float margin, float floor, const Prop *but);
+
+/* The point of a top or seat that is nearest to `point`, and `margin` from its edge. */
+vec3s prop_spot_near(const Prop *surface, vec3s point, float margin);
+
+/* Where on a surface there is room for `thing`, near a point. With no surface, it is at the height of that point. */
+bool props_find_spot(const Props *props, const Prop *surface, const Prop *thing, vec3s near, vec3s *spot);
 
 /* ---- change.c ---- */
 

@@ -50,6 +50,7 @@ Character *character_create(Scene *scene, const char *name, Target *target)
     speaker_configure(&character->speaker, character->scene->config, profile);
     glm_quat_identity_array(character->pose.rotations, JOINT_COUNT);
     target->is_character = true;
+    target->character = character;
     character->view = (CharacterView){.name = character->name,
                                       .skeleton = body_skeleton(character->body),
                                       .pose = &character->pose,
@@ -62,6 +63,8 @@ Character *character_create(Scene *scene, const char *name, Target *target)
 
 void character_destroy(Character *character)
 {
+    character->target->character = NULL;
+    character_drop_props(character);
     timeline_destroy(character->timeline);
     speaker_free(&character->speaker);
     body_destroy(character->body);
@@ -166,6 +169,8 @@ static void move(Character *character, const Lips *lips)
     conversation_inform(character, &body);
     BodyEyes eyes;
     body_step(character->body, &body, &character->pose, &eyes);
+    if (character->handles)
+        character_handle_props(character);
     acts_follow_body(character);
     conversation_address(character, eyes.target);
     glm_vec3_copy(eyes.position, character->target->position);

@@ -41,10 +41,23 @@ void prop_announce(const Scene *scene, const Prop *prop, Outbox *outbox)
 void scene_note_prop(Scene *scene, const Prop *prop)
 {
     scene->props.version++;
-    glm_vec3_copy(prop_focus(prop).raw, scene_find_target(scene, prop->name)->position);
+    glm_vec3_copy(prop_focus(prop).raw, prop->target->position);
     prop_announce(scene, prop, &scene->filling);
-    for (size_t i = 0; i < scene->characters.count; i++)
-        body_notice_props(scene->characters.items[i]->body);
+    for (size_t i = 0; i < scene->characters.count; i++) {
+        Character *character = scene->characters.items[i];
+        body_notice_props(character->body);
+        if (character->handles)
+            timeline_reconsider(character->timeline);
+    }
+}
+
+void scene_stop_settling(Scene *scene, const Prop *prop)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < scene->settling.count; i++)
+        if (scene->settling.items[i].prop != prop)
+            scene->settling.items[kept++] = scene->settling.items[i];
+    scene->settling.count = kept;
 }
 
 static void free_strings(Prop *prop)
@@ -63,6 +76,7 @@ static void remove_prop(Scene *scene, Target *target)
         if (props->items[i] != prop)
             props->items[kept++] = props->items[i];
     props->count = kept;
+    scene_stop_settling(scene, prop);
     prop->serial = 0;
     prop->holder = NULL;
     scene_note_prop(scene, prop);
@@ -92,7 +106,8 @@ static Prop *add_prop(Scene *scene, const char *name, const PropChange *change, 
     prop->name = memory_copy_string(name);
     prop->serial = ++scene->props.version;
     LIST_ADD(scene->props) = prop;
-    (target != NULL ? target : scene_add_target(scene, name))->prop = prop;
+    prop->target = target != NULL ? target : scene_add_target(scene, name);
+    prop->target->prop = prop;
     return prop;
 }
 
@@ -106,8 +121,10 @@ bool scene_change_prop(Scene *scene, const char *name, const PropChange *change,
     }
     if (prop == NULL && (prop = add_prop(scene, name, change, problem)) == NULL)
         return false;
-    if (!isnan(change->position[0]) || !isnan(change->yaw) || change->shape >= 0 || !isnan(change->size[0]))
+    if (!isnan(change->position[0]) || !isnan(change->yaw) || change->shape >= 0 || !isnan(change->size[0])) {
+        scene_stop_settling(scene, prop);
         prop->holder = NULL;
+    }
     prop_change_apply(change, prop);
     scene_note_prop(scene, prop);
     return true;
@@ -139,6 +156,7 @@ void scene_free_props(Scene *scene)
     }
     for (size_t i = 0; i < scene->spare_props.count; i++)
         free(scene->spare_props.items[i]);
+    free(scene->settling.items);
     free(scene->props.items);
     free(scene->spare_props.items);
 }

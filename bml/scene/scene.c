@@ -153,6 +153,7 @@ static void prefetch_ahead(Character *const *from, size_t count)
 void scene_step_reading(Scene *scene, FrameReader *read, void *context)
 {
     Character **cast = scene->characters.items;
+    scene_settle_props(scene);
     for (size_t i = 0; i < scene->characters.count; i++) {
         prefetch_ahead(cast + i, scene->characters.count - i);
         character_step(cast[i]);

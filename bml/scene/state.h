@@ -15,7 +15,8 @@ typedef struct Target {
     char *name;
     vec3 position;
     bool is_character, vacated;
-    Prop *prop; /* or NULL */
+    Prop *prop;                  /* or NULL */
+    struct Character *character; /* or NULL */
     struct {
         const struct Target *by; /* NULL if nobody ever has */
         int64_t tick;
@@ -42,7 +43,14 @@ typedef struct {
     void (*set)(Act *target, float value);
 } Ramp;
 
+/* A prop that has been let go, on its way to where it rests. */
 typedef struct {
+    Prop *prop;
+    Placement from, to;
+    int elapsed, ticks;
+} Settling;
+
+typedef struct Character {
     Scene *scene;
     char *name;
     CharacterView view;
@@ -50,6 +58,7 @@ typedef struct {
     int64_t caught_up;    /* the tick that its timeline was last brought to for an input */
     const Target *camera; /* or NULL */
     bool told_to_freeze, is_far, freezing;
+    bool handles;         /* it has had to do with a prop */
     Profile *own_profile; /* once it has been `set` */
     Timeline *timeline;
     Body *body;
@@ -80,6 +89,7 @@ struct Scene {
     HashMap characters_by_name, targets_by_name; /* of the targets, those that are not vacated */
     Props props;
     LIST(Prop *) spare_props;
+    LIST(Settling) settling;
     size_t slots_used; /* by any character, ever */
     LIST(Anticipation) anticipations;
     uint64_t time_changes;
@@ -129,9 +139,23 @@ bool scene_change_prop(Scene *scene, const char *name, const PropChange *change,
 void scene_note_prop(Scene *scene, const Prop *prop);
 void prop_announce(const Scene *scene, const Prop *prop, Outbox *outbox);
 
+void scene_stop_settling(Scene *scene, const Prop *prop);
+
 /* Takes those of the config that differ from `old`, which may be NULL. */
 void scene_take_config_props(Scene *scene, const Config *old);
 void scene_free_props(Scene *scene);
+
+/* ---- handling.c ---- */
+
+/* `grip` is the prop in the joint of that hand. */
+void scene_hand_prop(Scene *scene, Prop *prop, Character *character, Side side, Placement grip);
+
+/* After its body's step: moves what it holds, and does what its hands have done. */
+void character_handle_props(Character *character);
+void character_drop_props(Character *character);
+
+/* A step of those that have been let go. */
+void scene_settle_props(Scene *scene);
 
 /* ---- staging.c ---- */
 

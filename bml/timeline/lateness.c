@@ -42,6 +42,11 @@ void timeline_forecast(Timeline *timeline)
     free(acts.items);
 }
 
+void timeline_reconsider(Timeline *timeline)
+{
+    timeline->unsettled = true;
+}
+
 static void solve_again(Plan *plan)
 {
     plan->needs_solving = true;

@@ -238,6 +238,9 @@ typedef struct {
 bool timeline_interrupt(Timeline *timeline, const Interruption *interruption);
 bool timeline_activate(Timeline *timeline, const char *block);
 
+/* Has the acts that are still to come forecast again, since something that they depend on has changed. */
+void timeline_reconsider(Timeline *timeline);
+
 void timeline_pause(Timeline *timeline, bool paused);
 bool timeline_is_paused(const Timeline *timeline);
 

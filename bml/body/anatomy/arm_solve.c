@@ -94,3 +94,61 @@ Key arm_solve(const Figure *figure, const ArmPose *pose)
         arm_land(figure, pose->at, pose->touch, &key);
     return key;
 }
+
+/* The twist and the two bends of a wrist that would turn the hand so, whatever its limits. */
+static vec3s wrist_angles(versors forearm, versors hand)
+{
+    versors turn = glms_quat_mul(rotation_inverse(forearm), hand);
+    float twist = angle_near(2 * arc_tangent(turn.x, turn.w), 0);
+    vec3s bend = rotation_vector(glms_quat_mul(rotation_by(-twist, 0, 0), turn));
+    return xyz(twist, bend.y, bend.z);
+}
+
+static versors forearm_of(LimbPose limb)
+{
+    return glms_quat_mul(limb.upper, rotation_by(0, -limb.bend, 0));
+}
+
+/* How far the elbow swings out: a mean of several, in which those that spare the wrist and ribs count for most. */
+static float easiest_swing(const Figure *figure, vec3s shoulder, vec3s reach, versors hand)
+{
+    float sum = 0, weights = 0;
+    for (int degrees = 5; degrees <= 80; degrees += 15) {
+        float swung = (float)degrees * DEGREES;
+        LimbPose limb = limb_solve(&figure->arm, reach, elbow_pole(reach, swung));
+        vec3s wrist = wrist_angles(forearm_of(limb), hand);
+        vec3s elbow = glms_vec3_add(shoulder, rotation_apply(limb.upper, xyz(figure->arm.upper, 0, 0)));
+        float cramped = glm_max(0.05F - torso_clearance(figure, elbow) / figure->hand_scale, 0);
+        Lanes strain = {0.9F * wrist.x / MOST_PRONATION, wrist.y / MOST_WRIST_ASIDE, wrist.z / MOST_WRIST_BACK,
+                        (swung - 15 * DEGREES) / (45 * DEGREES)};
+        float cost = 1 + lanes_sum(strain * strain) + 60 * cramped, weight = 1 / (cost * cost * cost * cost);
+        sum += weight * weight * swung;
+        weights += weight * weight;
+    }
+    return sum / weights;
+}
+
+void arm_reach(const Figure *figure, Placement goal, vec3s in_hand, Key *key)
+{
+    follow_with_shoulder(figure, &(ArmPose){0}, goal.position, key);
+    vec3s shoulder = placement_point(collar_of(figure, key), skeleton_offset(&figure->skeleton, JOINT_UPPER_ARM));
+    versors hand = goal.rotation;
+    float swung = 0, length = figure->arm_length;
+    for (int round = 0; round < 4; round++) {
+        vec3s reach = glms_vec3_sub(glms_vec3_sub(goal.position, rotation_apply(hand, in_hand)), shoulder);
+        /* An elbow would snap straight, or shut. */
+        float distance = glms_vec3_norm(reach);
+        reach = distance > 1e-3F ? glms_vec3_divs(reach, distance) : xyz(0, 0, 1);
+        reach = glms_vec3_scale(reach, soft_clamp(distance, 0.36F * length, 0.992F * length, 0.04F * length));
+        swung = round == 0 ? easiest_swing(figure, shoulder, reach, hand) : swung;
+        LimbPose limb = limb_solve(&figure->arm, reach, elbow_pole(reach, swung));
+        vec3s wrist = wrist_angles(forearm_of(limb), goal.rotation);
+        arm_set_upper(key, limb.upper);
+        key->at[ARM_ELBOW] = limb.bend;
+        key->at[ARM_TWIST] = glm_clamp(wrist.x, -MOST_SUPINATION, MOST_PRONATION);
+        key->at[ARM_WRIST_ASIDE] = within(wrist.y, MOST_WRIST_ASIDE + 3 * DEGREES);
+        key->at[ARM_WRIST_BACK] = within(wrist.z, MOST_WRIST_BACK);
+        hand = glms_quat_mul(glms_quat_mul(forearm_of(limb), rotation_by(key->at[ARM_TWIST], 0, 0)),
+                             rotation_by(0, key->at[ARM_WRIST_ASIDE], key->at[ARM_WRIST_BACK]));
+    }
+}

@@ -118,6 +118,8 @@ static Lanes skin_depth(const Skin *skin, Points places)
 static Lanes margin_given_up(const Figure *figure, const Colliders *colliders, int index, int group, Points probes)
 {
     Lanes margin = (PROBE_RADII[group] - BARE_RADII[group]) * figure->hand_scale;
+    if (colliders->of_props)
+        return margin;
     if (index == SKULL)
         margin += skin_depth(&figure->head_skin, points_sub(probes, points_of(colliders->items[SKULL].capsule.from)));
     else if (index == RIBS || index == PELVIS)

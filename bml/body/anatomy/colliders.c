@@ -24,6 +24,7 @@ void colliders_of_trunk(const Figure *figure, Placement hips, vec3s skull, vec3s
         colliders->moved[group] = points_of(xyz(0, 0, 0));
     }
     colliders->count = THIGH + 1;
+    colliders->of_props = false;
     colliders->touch = colliders->meet = 0;
     colliders->items[RIBS] = (Collider){.shape = COLLIDER_BOX,
                                         .stops_elbow = true,

@@ -32,6 +32,7 @@ enum { COLLIDER_GROUPS = 3, MOST_COLLIDERS = COLLIDER_GROUPS * LANES };
 
 typedef struct {
     int count;
+    bool of_props;     /* they are not the body's own, which are listed below */
     float touch, meet; /* 0 keeps a margin, and 1 lets an arm come right up to the body, or to the other arm */
     Lanes boldness[COLLIDER_GROUPS]; /* the share of its braking that an arm counts on near each */
     Points moved[COLLIDER_GROUPS];   /* since the last step */

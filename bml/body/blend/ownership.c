@@ -36,6 +36,8 @@ static void follow_posture(Ownership *ownership, const Inputs *in)
         wanted |= STANCE_REGIONS;
     if (fabsf(legs->turn_speed) > 0.1F || fabsf(legs->heading - legs->facing) > 0.1F)
         wanted |= 1U << REGION_LEGS;
+    if (in->layers.arms[SIDE_LEFT].bends || in->layers.arms[SIDE_RIGHT].bends)
+        wanted |= 1U << REGION_LEGS | 1U << REGION_SPINE;
     if (wanted == 0 && !ownership->any_posed)
         return;
     ownership->any_posed = wanted != 0;
@@ -57,7 +59,7 @@ static void take(Ownership *ownership, const Inputs *in, Region region, Driver d
 static void follow_arm(Ownership *ownership, const Inputs *in, Side side)
 {
     const ArmLayer *arm = &in->layers.arms[side];
-    bool talks = in->layers.talk_hands[side].raised > 0.5F;
+    bool talks = in->layers.talk_hands[side].raised > 0.5F || arm->reaches;
     float seconds = glm_max(in->coexistence.handback, glm_max(arm->retract_seconds, LEAST_BLEND));
     if (arm->act != NULL || talks)
         seconds = glm_clamp(arm->act != NULL ? (float)(arm->act->times[AT_STROKE] - in->clock) : 1, LEAST_BLEND, 0.6F);

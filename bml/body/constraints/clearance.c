@@ -88,9 +88,17 @@ static void relax(ArmClearance *arm)
         arm->dodge = arm->dodge_speed = (Dodge){0};
 }
 
+static Dodge avoid_props(const Nearby *nearby, const Inputs *in, Side side, const ArmShape *shape)
+{
+    Colliders props;
+    if (!nearby_colliders(nearby, in, side, &shape->probes, &props))
+        return (Dodge){0};
+    return arm_avoid(&in->figure, shape, &in->placed.probes[side], &props, &(Margins){0});
+}
+
 /* Adds to the arm's dodge, by the share of the arm that is ours. Returns whether it was not clear as it is. */
-static bool dodge(ArmClearance *arm, const Inputs *in, Side side, const ArmShape *shapes, Colliders *colliders,
-                  float ours)
+static bool dodge(ArmClearance *arm, const Nearby *nearby, const Inputs *in, Side side, const ArmShape *shapes,
+                  Colliders *colliders, float ours)
 {
     const ArmLayer *own = &in->layers.arms[side], *other = &in->layers.arms[!side];
     colliders->touch = glm_clamp_zo(own->key.at[ARM_TOUCH]);
@@ -99,6 +107,8 @@ static bool dodge(ArmClearance *arm, const Inputs *in, Side side, const ArmShape
     colliders_add_arm(colliders, &in->figure, &shapes[!side].probes, &in->placed.probes[!side]);
     Dodge more = arm_avoid(&in->figure, &shapes[side], &in->placed.probes[side], colliders, &arm->margins);
     colliders->count = BODY_COLLIDERS;
+    if (in->props->count > 0)
+        change_dodge(&more, avoid_props(nearby, in, side, &shapes[side]), 1);
     float size = dodge_size(more);
     if (size == 0 || ours == 0)
         return false;
@@ -122,7 +132,8 @@ static float share_of_ours(const Inputs *in, const Overlay *overlay, Side side)
     return 1 - in->layers.animation.streamed_arms[side] * (1 - overlay->weights[joint_on(side, JOINT_UPPER_ARM)]);
 }
 
-static void keep_clear(Clearance *clearance, const Inputs *in, const Overlay *overlay, Placed *placed, ArmShape *shapes)
+static void keep_clear(Clearance *clearance, Nearby *nearby, const Inputs *in, const Overlay *overlay, Placed *placed,
+                       ArmShape *shapes)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         relax(&clearance->arms[side]);
@@ -130,13 +141,16 @@ static void keep_clear(Clearance *clearance, const Inputs *in, const Overlay *ov
         if (!in->begun)
             placed->probes[side] = shapes[side].probes;
     }
+    if (in->props->count > 0)
+        nearby_update(nearby, in);
     Colliders colliders;
     find_colliders(clearance, in, &colliders);
     bool dodged[SIDE_COUNT];
     for (Side side = 0; side < SIDE_COUNT; side++) {
         if (side == SIDE_RIGHT)
             colliders_mirror(&colliders);
-        dodged[side] = dodge(&clearance->arms[side], in, side, shapes, &colliders, share_of_ours(in, overlay, side));
+        dodged[side] =
+            dodge(&clearance->arms[side], nearby, in, side, shapes, &colliders, share_of_ours(in, overlay, side));
     }
     for (Side side = 0; side < SIDE_COUNT; side++) {
         if (dodged[side])
@@ -168,8 +182,8 @@ static void apply_dodge(Side side, Dodge dodge, Pose *pose)
     mirror_joints(side, (float *)joints, shoulder, COUNT_OF(joints));
 }
 
-HOT void clearance_apply(Clearance *clearance, const Posing *posing, const Inputs *in, Placed *placed, Pose *pose,
-                         Overlay *overlay, ArmShape *shapes)
+HOT void clearance_apply(Clearance *clearance, Nearby *nearby, const Posing *posing, const Inputs *in, Placed *placed,
+                         Pose *pose, Overlay *overlay, ArmShape *shapes)
 {
     for (Side side = 0; side < SIDE_COUNT; side++)
         mirror_joints(side, pose->rotations[joint_on(side, JOINT_SHOULDER)], (float *)shapes[side].rotations,
@@ -181,7 +195,7 @@ HOT void clearance_apply(Clearance *clearance, const Posing *posing, const Input
         return;
     }
     clearance->unchecked_steps = 0;
-    keep_clear(clearance, in, overlay, placed, shapes);
+    keep_clear(clearance, nearby, in, overlay, placed, shapes);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const ArmClearance *arm = &clearance->arms[side];
         if (arm->dodging)

@@ -1,9 +1,11 @@
-/* Keeps the arms of the blended pose out of the body and of each other, by a dodge that fades once they are clear. */
+/* Keeps the arms of the blended pose out of the body, each other and props, by a dodge that fades once they are clear.
+ */
 #ifndef GESTUS_BODY_CONSTRAINTS_CLEARANCE_H
 #define GESTUS_BODY_CONSTRAINTS_CLEARANCE_H
 
 #include "bml/body/anatomy/avoidance.h"
 #include "bml/body/blend/overlay.h"
+#include "bml/body/constraints/nearby.h"
 
 typedef struct {
     bool dodging;
@@ -18,7 +20,7 @@ typedef struct {
 } Clearance;
 
 /* `overlay` is that of a mixed pose, and gets the same dodge; else NULL. `shapes` gets both arms as they end up. */
-void clearance_apply(Clearance *clearance, const Posing *posing, const Inputs *in, Placed *placed, Pose *pose,
-                     Overlay *overlay, ArmShape *shapes);
+void clearance_apply(Clearance *clearance, Nearby *nearby, const Posing *posing, const Inputs *in, Placed *placed,
+                     Pose *pose, Overlay *overlay, ArmShape *shapes);
 
 #endif

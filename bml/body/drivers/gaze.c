@@ -146,11 +146,13 @@ static Claims find_claims(Gaze *gaze, const Inputs *in)
     return claims;
 }
 
-/* What a hand is about to point at, or NULL. */
+/* What a hand is about to point at or touch, or NULL. */
 static const Aim *pointed_at(const Inputs *in)
 {
     for (Side side = 0; side < SIDE_COUNT && !in->still; side++) {
         const BodyAct *act = in->layers.arms[side].act;
+        if (in->layers.arms[side].reaches && in->layers.arms[side].sought != NULL)
+            return in->layers.arms[side].sought;
         if (act != NULL && act->gesture.has_target && act->gesture.aims == AIMS_FINGER &&
             in->clock >= act->times[AT_START] && in->clock < act->times[AT_STROKE] + 0.3)
             return &act->gesture.target;

@@ -239,7 +239,7 @@ void gesture_step(Arm *arms, const Inputs *in, ArmLayer *layers)
             arm->rest_seconds = posture->rest_seconds[side];
         }
         hold_noise_step(arms, in, side);
-        BodyAct *act = after_hold(arm, choose_act(arms, in, side), in->clock);
+        BodyAct *act = layer->occupied ? NULL : after_hold(arm, choose_act(arms, in, side), in->clock);
         bool fresh = act != arm->act, follows = arm->act != NULL && arm->player.step > STEP_STROKE;
         if (fresh && arm->act != NULL) {
             arm->act->gesture.played[side] |= follows;
@@ -288,6 +288,7 @@ Setback gesture_setback(const Arm *arms, const Inputs *in, BodyAct *act)
     const double *times = act->times;
     const BodyAct *rival = NULL;
     unsigned lost = 0;
+    bool to_prop = false;
     double stroke = -INFINITY;
     bool struck = clock_passed(in, times[AT_STROKE]);
     for (Side side = 0; side < SIDE_COUNT; side++) {
@@ -296,6 +297,9 @@ Setback gesture_setback(const Arm *arms, const Inputs *in, BodyAct *act)
             continue;
         if (arm->act == act) {
             stroke = fmax(stroke, player_stroke_time(&arm->player, &arm->track, times, in->clock));
+        } else if (in->layers.arms[side].occupied) {
+            to_prop |= !struck;
+            lost |= (unsigned)!struck << side;
         } else if (arm->act != NULL && (struck ? arm->act->times[AT_STROKE] < times[AT_RELAX] - LEAST_HANDOVER
                                                : !act->gesture.played[side])) {
             rival = arm->act;
@@ -309,7 +313,10 @@ Setback gesture_setback(const Arm *arms, const Inputs *in, BodyAct *act)
         return aim_setback(arms, in, act);
     if (lost == 0 || !clock_about_to_pass(in, times[AT_STROKE]))
         return (Setback){0};
-    return taken_by(rival, !struck && lost == act->gesture.hands ? SETBACK_LOST : SETBACK_SHORT, HANDS[lost]);
+    Setback setback =
+        taken_by(rival, !struck && lost == act->gesture.hands ? SETBACK_LOST : SETBACK_SHORT, HANDS[lost]);
+    setback.to_prop = to_prop;
+    return setback;
 }
 
 void gesture_let_go(Arm *arms, const Inputs *in, ArmLayer *layers, const BodyAct *act)

@@ -15,7 +15,7 @@ static vec3s from_chest(const Forecast *forecast, const Aim *target)
     return rotation_apply(rotation_yaw(-forecast->heading), glms_vec3_sub(aim_point(target), chest));
 }
 
-static Hands choose_hands(const Gesture *gesture, const GestureRequest *request)
+static Hands wanted_hands(const Gesture *gesture, const GestureRequest *request)
 {
     if (request->hands != HANDS_ANY)
         return request->hands;
@@ -24,6 +24,23 @@ static Hands choose_hands(const Gesture *gesture, const GestureRequest *request)
         return gesture->hands;
     float left = aimed ? from_chest(request->forecast, request->target).x : gesture->toward.x;
     return left > 0.02F ? HANDS_LEFT : HANDS_RIGHT;
+}
+
+static Hands busy_hands(const Forecast *forecast)
+{
+    unsigned busy = 0;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (prop_of(forecast->held[side]) != NULL ||
+            (forecast->reaches_until[side] > 0 && forecast->reaches_until[side] > forecast->time + 0.01))
+            busy |= 1U << side;
+    return (Hands)busy;
+}
+
+/* While one hand has a prop, the other makes the gestures. */
+static Hands choose_hands(const Gesture *gesture, const GestureRequest *request)
+{
+    Hands busy = busy_hands(request->forecast);
+    return busy == HANDS_LEFT || busy == HANDS_RIGHT ? (Hands)(HANDS_BOTH & ~busy) : wanted_hands(gesture, request);
 }
 
 /* Metres on the reference build, at which a point just clears its mirror image. */
@@ -186,6 +203,7 @@ static BodyAct *prepare(const Inputs *in, const Gesture *gesture, const GestureR
                      .target = has_target ? *request->target : (Aim){0},
                      .planned_aim = has_target ? from_chest(request->forecast, request->target) : xyz(0, 0, 0),
                      .planned_posture = forecast_posture_code(request->forecast),
+                     .planned_busy = busy_hands(request->forecast),
                      .toward = gesture->toward,
                      .key_count = key_count,
                      .swings = gesture->repeat * cycle - 1,
@@ -271,6 +289,7 @@ bool gesture_is_outdated(const Forecast *forecast, const BodyAct *act)
     const GestureAct *gesture = &act->gesture;
     vec3s aim = gesture->has_target ? from_chest(forecast, &gesture->target) : gesture->planned_aim;
     return gesture->planned_posture != forecast_posture_code(forecast) ||
+           gesture->planned_busy != busy_hands(forecast) ||
            glms_vec3_distance(aim, gesture->planned_aim) > 0.2F * glms_vec3_norm(gesture->planned_aim) + 0.05F;
 }
 

@@ -48,6 +48,7 @@ static void begin_unit(TalkHands *talk, const Inputs *in)
     HandForm form = choose_form(&in->habits, random);
     bool both = form != FORM_FINGER && chance(random, in->habits.two_handed);
     Side leader = chance(random, 0.75F) ? in->habits.hand : (Side)!in->habits.hand;
+    leader = in->layers.arms[leader].occupied ? (Side)!leader : leader;
     float size = glm_min(size_of(in), 1.6F), width = size * (1 + in->affect.felt.value[AFFECT_WIDTH]);
     vec3s reach = xyz(width * random_range(random, 0.05F, 0.42F), size * random_range(random, -0.02F, 0.36F),
                       size * random_range(random, 0.05F, 0.24F));

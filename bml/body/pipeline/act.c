@@ -10,7 +10,7 @@ BodyAct *act_create(ActKind kind, size_t key_count)
 size_t act_sync_of(const BodyAct *act, int point)
 {
     static const size_t OF_FOUR[] = {0, 1, 1, 1, 1, 2, 3};
-    if (act->kind == ACT_GESTURE || act->kind == ACT_HEAD || act->kind == ACT_CLIP)
+    if (act->kind == ACT_GESTURE || act->kind == ACT_HEAD || act->kind == ACT_CLIP || act->kind == ACT_REACH)
         return (size_t)point;
     return act->lasting || act->kind == ACT_WALK ? point != AT_START : OF_FOUR[point];
 }

@@ -3,6 +3,7 @@
 #define GESTUS_BODY_PIPELINE_ACT_H
 
 #include "bml/body/library/postures.h"
+#include "bml/body/pipeline/reach_act.h"
 
 /* Perlin noise on some channels of either arm, while a gesture holds. */
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
     Key standing[SIDE_COUNT]; /* if additive: the rest that the keys are measured from */
 } GestureOptions;
 
-typedef enum { ACT_GESTURE, ACT_HEAD, ACT_GAZE, ACT_POSTURE, ACT_WALK, ACT_CLIP } ActKind;
+typedef enum { ACT_GESTURE, ACT_HEAD, ACT_GAZE, ACT_POSTURE, ACT_WALK, ACT_CLIP, ACT_REACH } ActKind;
 
 /* The line of the index finger, which starts at `start` from the shoulder. */
 typedef struct {
@@ -44,6 +45,7 @@ typedef struct {
     Ray rays[SIDE_COUNT][2]; /* at the stroke, and at its recoil */
     vec3s planned_aim;       /* the target from the chest, and the posture, that it was prepared for */
     uint64_t planned_posture;
+    Hands planned_busy;                /* the hands that had a prop or a reach then */
     float aim_off;                     /* radians by which its finger missed the target at the last step */
     float reach_seconds, turn_seconds; /* a hurried move from rest to the stroke, and the turn to its target */
 } GestureAct;
@@ -94,6 +96,7 @@ struct BodyAct {
         PostureMix *mix;
         Route *route;
         ClipAct clip;
+        ReachAct reach;
     };
     Key keys[]; /* a gesture's: those of each hand that plays, the left first */
 };

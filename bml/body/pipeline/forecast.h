@@ -18,6 +18,9 @@ struct Forecast {
     PropRef seat;
     Key goal, rests[SIDE_COUNT];
 
+    PropRef held[SIDE_COUNT];
+    double reaches_until[SIDE_COUNT];
+
     Look resting_look, passing_look;
     double look_until;
 };

@@ -77,10 +77,13 @@ typedef struct {
 typedef struct {
     const BodyAct *act;          /* the gesture that has the arm, or NULL */
     bool still, struck;          /* struck: that gesture has made its stroke */
+    bool reaches, bends;         /* the reach driver has the arm, and needs the trunk and legs for it */
+    bool occupied;               /* by a prop or a reach, so that it cannot gesture */
     float seconds_left;          /* of the move that is under way */
     float retract_seconds;       /* in which it leaves its last gesture */
     float twist_wish, turn_wish; /* of the spine and of the feet, to reach a target */
     vec3s aim;                   /* the target, in the arm's own frame */
+    const Aim *sought;           /* what a reach is on its way to, or NULL */
     Limiters torso, head;        /* the channels from ARM_TORSO, and from ARM_HEAD */
     Key key;
 } ArmLayer;

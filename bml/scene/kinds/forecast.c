@@ -43,6 +43,8 @@ static void tell(const Act *act, const Setback *setback)
                *outcome = setback->kind != SETBACK_SHORT ? "is cut short" : "is not played whole";
     if (setback->why != NULL)
         act_warn(act, CODE_TARGET_NOT_MET, "%s does not reach its target: %s", id, setback->why);
+    else if (setback->what != NULL && setback->to_prop)
+        act_warn(act, CODE_IMPOSSIBLE_TO_SCHEDULE, "%s %s: a prop or a reach has %s", id, outcome, setback->what);
     else if (setback->what != NULL && rival != NULL)
         act_warn(act, CODE_IMPOSSIBLE_TO_SCHEDULE, "%s %s: it loses %s to %s:%s (line %d)", id, outcome, setback->what,
                  rival->block, rival->behavior->id, rival->behavior->element->line);

@@ -1,4 +1,5 @@
 /* gesture and pointing. */
+#include "bml/body/reach.h"
 #include "bml/scene/kinds/kinds.h"
 
 #include <string.h>
@@ -103,6 +104,19 @@ static bool carry_out(Act *act, Order *order, Problem *problem)
     return true;
 }
 
+/* REACH touches a thing or a place. Towards a person it is an offer, and only aims. */
+static bool touches_target(Act *act, const GestureRequest *request)
+{
+    const Character *character = act->actor;
+    const Element *element = act->behavior->element;
+    bool person = false, yields = false;
+    act_read_flag(act, "yields", &yields, &(Problem){0});
+    return request->target != NULL && !yields && act->whole == NULL &&
+           body_gesture_reaches(character->body, request->name != NULL ? request->name : request->lexeme) &&
+           scene_aim_at(character->scene, element_value(element, "target"), &(Aim){0}, &person, &(Problem){0}) &&
+           !person;
+}
+
 static bool take_gesture(Act *act, const Forecast *forecast, Problem *problem)
 {
     const Element *element = act->behavior->element;
@@ -116,6 +130,8 @@ static bool take_gesture(Act *act, const Forecast *forecast, Problem *problem)
     order.request.name = element_value(element, "name");
     order.request.type = element_value(element, "type");
     const Character *character = act->actor;
+    if (forecast == NULL && touches_target(act, &order.request))
+        return act_take_reach(act, problem);
     const char *mapped = body_mapped_clip(character->body, &order.request);
     clip = mapped != NULL ? clip_library_find(character->scene->config->clips, mapped, &(Problem){0}) : NULL;
     return (clip != NULL ? act_take_clip(act, clip, problem) : carry_out(act, &order, problem)) &&

@@ -7,10 +7,10 @@
 /* NULL-terminated. */
 extern const Kind *const KINDS[];
 
-extern const Kind KIND_SPEECH, KIND_GESTURE, KIND_POINTING, KIND_ANIMATION, KIND_HEAD, KIND_HEAD_DIRECTION_SHIFT,
-    KIND_GAZE, KIND_GAZE_SHIFT, KIND_FACE, KIND_FACE_LEXEME, KIND_FACE_FACS, KIND_FACE_SHIFT, KIND_EMOTE, KIND_EMOTION,
-    KIND_POSTURE, KIND_POSTURE_SHIFT, KIND_LOCOMOTION, KIND_WAIT, KIND_CONVERSATION, KIND_EVENT, KIND_INTERRUPT,
-    KIND_ACTIVATE, KIND_PARAMETER_CHANGE;
+extern const Kind KIND_SPEECH, KIND_GESTURE, KIND_POINTING, KIND_REACH, KIND_ANIMATION, KIND_HEAD,
+    KIND_HEAD_DIRECTION_SHIFT, KIND_GAZE, KIND_GAZE_SHIFT, KIND_FACE, KIND_FACE_LEXEME, KIND_FACE_FACS, KIND_FACE_SHIFT,
+    KIND_EMOTE, KIND_EMOTION, KIND_POSTURE, KIND_POSTURE_SHIFT, KIND_LOCOMOTION, KIND_WAIT, KIND_CONVERSATION,
+    KIND_EVENT, KIND_INTERRUPT, KIND_ACTIVATE, KIND_PARAMETER_CHANGE;
 
 /* Sync points that several kinds share, and how the phases between them flex. */
 extern const char *const NO_ATTRIBUTES[], *const TWO_SYNCS[], *const HELD_SYNCS[], *const FACE_SYNCS[];
@@ -52,6 +52,9 @@ bool act_read_yielding(Act *act, Problem *problem);
 /* The clip that a gesture's name or lexeme names, or NULL. */
 const Clip *gesture_clip(const Act *act);
 bool act_take_clip(Act *act, const Clip *clip, Problem *problem);
+
+/* Prepares a <reach>, or a gesture that is played as one. */
+bool act_take_reach(Act *act, Problem *problem);
 
 /* Prepares a gesture or pointing again, for where and how the body will be. */
 void gesture_prepare_again(Act *act, const Forecast *forecast);

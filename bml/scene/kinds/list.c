@@ -4,6 +4,7 @@ const Kind *const KINDS[] = {
     &KIND_SPEECH,
     &KIND_GESTURE,
     &KIND_POINTING,
+    &KIND_REACH,
     &KIND_ANIMATION,
     &KIND_HEAD,
     &KIND_HEAD_DIRECTION_SHIFT,

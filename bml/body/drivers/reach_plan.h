@@ -1,0 +1,19 @@
+/* A reach before it plays: whether it needs a walk, and how long it takes. */
+#ifndef GESTUS_BODY_DRIVERS_REACH_PLAN_H
+#define GESTUS_BODY_DRIVERS_REACH_PLAN_H
+
+#include "bml/body/pipeline/forecast.h"
+
+/* The share of its natural time that a hurried reach takes. */
+#define HURRIED_REACH 0.62F
+
+BodyAct *reach_prepare(const ReachRequest *request);
+
+/* The walk that it begins with, for a body that is as forecast before that. */
+WalkRequest reach_approach(const Forecast *forecast, const BodyAct *act);
+
+/* From where that walk ends. */
+Needs reach_plan(const Forecast *forecast, BodyAct *act);
+void reach_add_to_forecast(Forecast *forecast, const BodyAct *act, const double *times);
+
+#endif

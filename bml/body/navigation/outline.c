@@ -140,8 +140,8 @@ bool outline_find(Outline *outline, Obstacles *obstacles, const Journey *journey
     outline->count = 1;
     for (int i = 0; i < journey->waypoint_count; i++) {
         vec2s waypoint = journey->waypoints[i];
-        if (obstacles_room_at(obstacles, waypoint, journey->clearance) < STANDING_ROOM * journey->clearance)
-            find_room(obstacles, &waypoint, outline->corners[outline->count - 1].at, 1.5F * journey->clearance, false);
+        if (obstacles_room_at(obstacles, waypoint, journey->clearance) < journey->clearance)
+            find_room(obstacles, &waypoint, outline->corners[outline->count - 1].at, 1.2F * journey->clearance, false);
         if (!add_leg(outline, obstacles, waypoint, journey->clearance, i + 1))
             return false;
     }

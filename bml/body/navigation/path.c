@@ -199,15 +199,30 @@ static float along_segment(const PathPoint *from, vec2s point)
     return glms_vec2_dot(glms_vec2_sub(point, from->at), floor_direction(from->at, from[1].at));
 }
 
+static float distance_from_segment(const PathPoint *from, vec2s point)
+{
+    float along = glm_clamp(along_segment(from, point), 0, glms_vec2_distance(from->at, from[1].at));
+    return glms_vec2_distance(point, floor_moved(from->at, floor_direction(from->at, from[1].at), along));
+}
+
+/* The nearest of those that begin within `ahead`. Later ones win a tie, or it would never get round a hairpin. */
+static const PathPoint *find_segment(const PathPoint *from, const PathPoint *last, vec2s point, float ahead)
+{
+    const PathPoint *nearest = from;
+    float least = INFINITY, window = ahead + (from < last ? glm_max(along_segment(from, point), 0) : 0);
+    for (; from < last && window >= 0; from++) {
+        float distance = distance_from_segment(from, point);
+        nearest = distance < least + 0.005F ? from : nearest;
+        least = glm_min(least, distance);
+        window -= glms_vec2_distance(from->at, from[1].at);
+    }
+    return nearest;
+}
+
 PathPoint path_follow(const Path *path, int *segment, vec2s point, float ahead)
 {
-    const PathPoint *last = path->points + path->count - 1, *from = path->points + *segment;
-    /* It may cut a sharp corner, and so never come level with it. */
-    while (from + 1 < last && (along_segment(from, point) >= glms_vec2_distance(from->at, from[1].at) ||
-                               glms_vec2_distance(point, from[1].at) < ahead / 3 ||
-                               (glms_vec2_distance(point, from[1].at) < ahead && along_segment(from + 1, point) > 0 &&
-                                along_segment(from, from[2].at) < along_segment(from, from[1].at) + ahead / 3)))
-        from++;
+    const PathPoint *last = path->points + path->count - 1;
+    const PathPoint *from = find_segment(path->points + *segment, last, point, ahead);
     *segment = (int)(from - path->points);
     if (from + 1 >= last)
         return (PathPoint){last->at, (from->pace + last->pace) / 2,

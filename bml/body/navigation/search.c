@@ -10,14 +10,14 @@ enum { SIDES = 8, START = SIDES * MOST_OBSTACLES, GOAL, NODES };
 static const float MARGIN = 0.005F;
 
 /* A way that is a little longer than the shortest is found much sooner. */
-static const float EAGERNESS = 1.1F;
+static const float EAGERNESS = 1.2F;
 
 typedef enum { NODE_NEW, NODE_OPEN, NODE_CLOSED } NodeState;
 
 typedef struct {
     const Obstacles *obstacles;
     float clearance;
-    vec2s from, to;
+    vec2s points[NODES]; /* those of an obstacle are set when it is first seen */
     uint8_t states[NODES];
     int16_t parents[NODES], open[NODES];
     float costs[NODES], estimates[NODES];
@@ -27,18 +27,19 @@ typedef struct {
     int sight_count;
 } Search;
 
-static vec2s point_of(const Search *search, int node)
+static void place_vertices(Search *search, int index)
 {
     static const float T = 0.41421356F;
     static const vec2s OCTAGON[SIDES] = {{{1, T}},   {{T, 1}},   {{-T, 1}}, {{-1, T}},
                                          {{-1, -T}}, {{-T, -1}}, {{T, -1}}, {{1, -T}}};
-    if (node >= START)
-        return node == START ? search->from : search->to;
-    const Obstacle *obstacle = &search->obstacles->items[node / SIDES];
-    vec2s out = glms_vec2_scale(OCTAGON[node % SIDES], obstacle->rounding + search->clearance + MARGIN);
-    vec2s aside =
-        floor_moved(obstacle->centre, floor_left_of(obstacle->ahead), out.x + copysignf(obstacle->half.x, out.x));
-    return floor_moved(aside, obstacle->ahead, out.y + copysignf(obstacle->half.y, out.y));
+    const Obstacle *obstacle = &search->obstacles->items[index];
+    for (int i = 0; i < SIDES; i++) {
+        vec2s out = glms_vec2_scale(OCTAGON[i], obstacle->rounding + search->clearance + MARGIN);
+        vec2s aside =
+            floor_moved(obstacle->centre, floor_left_of(obstacle->ahead), out.x + copysignf(obstacle->half.x, out.x));
+        search->points[SIDES * index + i] =
+            floor_moved(aside, obstacle->ahead, out.y + copysignf(obstacle->half.y, out.y));
+    }
 }
 
 /* Adds the two vertices that bound an obstacle as it is seen from `node`: those at which its sides turn from facing the
@@ -47,10 +48,12 @@ static void look_past(Search *search, int node, int obstacle)
 {
     if (search->seen_from[obstacle] == node + 1)
         return;
+    if (search->seen_from[obstacle] == 0)
+        place_vertices(search, obstacle);
     search->seen_from[obstacle] = (int16_t)(node + 1);
-    vec2s eye = point_of(search, node), to[SIDES];
+    vec2s eye = search->points[node], to[SIDES];
     for (int i = 0; i < SIDES; i++)
-        to[i] = glms_vec2_sub(point_of(search, SIDES * obstacle + i), eye);
+        to[i] = glms_vec2_sub(search->points[SIDES * obstacle + i], eye);
     float beyond[SIDES], most = -INFINITY;
     for (int i = 0; i < SIDES; i++) {
         beyond[i] = glms_vec2_cross(floor_direction(to[i], to[(i + 1) % SIDES]), to[i]);
@@ -64,23 +67,19 @@ static void look_past(Search *search, int node, int obstacle)
         }
 }
 
-static void relax(Search *search, int from, int node)
+static void reach(Search *search, int node, int from, float cost)
 {
-    vec2s point = point_of(search, node);
-    float cost = search->costs[from] + glms_vec2_distance(point_of(search, from), point);
     if (search->states[node] == NODE_NEW)
         search->open[search->open_count++] = (int16_t)node;
-    else if (search->states[node] == NODE_CLOSED || cost >= search->costs[node])
-        return;
     search->states[node] = NODE_OPEN;
     search->parents[node] = (int16_t)from;
     search->costs[node] = cost;
-    search->estimates[node] = cost + EAGERNESS * glms_vec2_distance(point, search->to);
+    search->estimates[node] = cost + EAGERNESS * glms_vec2_distance(search->points[node], search->points[GOAL]);
 }
 
 static void expand(Search *search, int node)
 {
-    vec2s eye = point_of(search, node);
+    vec2s eye = search->points[node];
     search->states[node] = NODE_CLOSED;
     search->sights[0] = GOAL;
     search->sight_count = 1;
@@ -88,11 +87,12 @@ static void expand(Search *search, int node)
         look_past(search, node, node / SIDES);
     for (int i = 0; i < search->sight_count; i++) {
         int sight = search->sights[i];
-        if (search->states[sight] == NODE_CLOSED)
+        float cost = search->costs[node] + glms_vec2_distance(eye, search->points[sight]);
+        if (search->states[sight] == NODE_CLOSED || (search->states[sight] == NODE_OPEN && cost >= search->costs[sight]))
             continue;
-        int hit = obstacles_first_hit(search->obstacles, eye, point_of(search, sight), search->clearance);
+        int hit = obstacles_first_hit(search->obstacles, eye, search->points[sight], search->clearance);
         if (hit < 0)
-            relax(search, node, sight);
+            reach(search, sight, node, cost);
         else
             look_past(search, node, hit);
     }
@@ -112,13 +112,13 @@ static int take_best(Search *search)
 static int trace(const Search *search, vec2s *corners, int room)
 {
     int count = 0;
-    vec2s eye = search->to;
+    vec2s eye = search->points[GOAL];
     for (int node = search->parents[GOAL]; node != START; node = search->parents[node]) {
-        if (obstacles_first_hit(search->obstacles, eye, point_of(search, search->parents[node]), search->clearance) < 0)
+        if (obstacles_first_hit(search->obstacles, eye, search->points[search->parents[node]], search->clearance) < 0)
             continue;
         if (count == room)
             return -1;
-        eye = corners[count++] = point_of(search, node);
+        eye = corners[count++] = search->points[node];
     }
     for (int i = 0; i < count / 2; i++) {
         vec2s swapped = corners[i];
@@ -135,8 +135,8 @@ int search_corners(const Obstacles *obstacles, vec2s from, vec2s to, float clear
     Search search;
     search.obstacles = obstacles;
     search.clearance = clearance;
-    search.from = from;
-    search.to = to;
+    search.points[START] = from;
+    search.points[GOAL] = to;
     search.open_count = 0;
     search.costs[START] = 0;
     memset(search.states, NODE_NEW, sizeof search.states);

@@ -7,7 +7,7 @@ static const float SEATED_DROP = 0.48F, SEATED_BACK = 0.5F;
 
 /* Metres on the reference build: from the seat's edge to the back of the knee; and from the middle of a standing body
  * to a table before it, to the seat behind it, and to a seat beside it. */
-static const float KNEE_ROOM = 0.1F, TO_TABLE = 0.17F, TO_SEAT = 0.12F, BESIDE_SEAT = 0.2F;
+static const float KNEE_ROOM = 0.06F, TO_TABLE = 0.17F, TO_SEAT = 0.12F, BESIDE_SEAT = 0.2F;
 
 /* The thighs give a little under the body's weight. */
 static const float SEATED_THIGH = 0.9F;

@@ -5,10 +5,33 @@ import { Dispatcher } from "./dispatcher.js";
 import { Emitter } from "./events.js";
 import { FrameBuffer } from "./frames.js";
 import { Lines, type Line } from "./lines.js";
-import type { Character, Command, Frame, Hello, Message, Prediction, Prop, Vec3, Warning } from "./messages.js";
+import type {
+  Character,
+  Command,
+  Frame,
+  Hello,
+  LineOptions,
+  Message,
+  Prediction,
+  Prop,
+  Recording,
+  Transcript,
+  Vec3,
+  Warning,
+} from "./messages.js";
 import { Refusal, type InterruptOptions, type Playback } from "./playback.js";
 import { placeProp, PropHistory } from "./props.js";
-import { newBlockId, streamText } from "./streaming.js";
+import {
+  encodePcm,
+  isSamples,
+  newBlockId,
+  soundChunks,
+  streamLine,
+  textChunks,
+  type Chunk,
+  type Samples,
+  type SoundPiece,
+} from "./streaming.js";
 
 const PROTOCOL = 1;
 const DEFAULT_URL = "http://127.0.0.1:7480/";
@@ -44,13 +67,17 @@ export interface PlayOptions {
   character?: string;
 }
 
-export interface SayOptions extends PlayOptions {
-  /** Its id, for other blocks to refer to. */
-  block?: string;
-  /** Whom its gestures address. */
-  target?: string;
+export interface SayOptions extends PlayOptions, LineOptions, Recording {
   /** Also tell the BML that was made, in `performance` events. */
   bml?: boolean;
+}
+
+/** `text` and `timings` are those of the whole line. */
+export interface AudioOptions extends PlayOptions, LineOptions, Pick<Transcript, "text" | "timings"> {
+  /** Samples a second. */
+  rate: number;
+  /** You play the sound yourself, and no client is sent it. */
+  silent?: boolean;
 }
 
 export type Status = "connecting" | "connected" | "reconnecting" | "closed";
@@ -80,6 +107,7 @@ const KNOWN_TYPES: Record<Message["type"], true> = {
   progress: true,
   warning: true,
   speech: true,
+  speechWords: true,
   speechStop: true,
   speechVolume: true,
   event: true,
@@ -158,10 +186,29 @@ export class Client extends Emitter<ClientEvents> {
     if (typeof text?.[Symbol.asyncIterator] !== "function") {
       throw new TypeError("say takes a string, or an async iterable of strings");
     }
-    const block = options.block ?? newBlockId("say");
-    return this.dispatcher.submit({ type: "say", ...options, block, text: "", more: true }, character, (playback) => {
-      void streamText(text, playback, (text, more) => this.send({ type: "say", character, block, text, more }));
-    });
+    return this.stream({ type: "say", ...options, text: "" }, character, textChunks(text));
+  }
+
+  /** Performs the sound of a voice of your own: whole, or as it comes, with text and timings among it. */
+  audio(
+    sound: Samples | Iterable<SoundPiece> | AsyncIterable<SoundPiece>,
+    { character = this.character, ...options }: AudioOptions,
+  ): Playback {
+    const command = { type: "audio", ...options } as const;
+    if (isSamples(sound) && (options.text || options.timings)) {
+      return this.dispatcher.submit({ ...command, pcm: encodePcm(sound) }, character);
+    }
+    return this.stream(command, character, soundChunks(isSamples(sound) ? [sound] : sound, options.rate));
+  }
+
+  /** Gives the server a WAV, MP3 or other sound file, and returns the name for the `audio` of a line. */
+  async upload(file: BodyInit): Promise<string> {
+    return JSON.parse(await this.fetchText("audio", {}, { method: "POST", body: file })).audio;
+  }
+
+  /** A few lines for a language model's system message: the character's tags, and the scene's targets. */
+  prompt({ character = this.character }: PlayOptions = {}): Promise<string> {
+    return this.fetchText("prompt", { character });
   }
 
   bml(xml: string, { character = this.character }: PlayOptions = {}): Playback {
@@ -207,18 +254,16 @@ export class Client extends Emitter<ClientEvents> {
   /** Sends BML or a command over HTTP, which answers with its own predictions and warnings and no one else's. */
   async post(input: string | Command, character = this.options.character, signal?: AbortSignal): Promise<Answer> {
     const isBml = typeof input === "string";
-    const attempt = () =>
-      fetch(this.route(isBml ? "bml" : "command", { character }), {
-        method: "POST",
-        headers: {
-          Accept: "application/json",
-          "Content-Type": `application/${isBml ? "xml" : "json"}; charset=utf-8`,
-        },
-        body: isBml ? input : JSON.stringify(input),
-        signal,
-      });
-    let response = await attempt();
-    if (response.status === UNAUTHORISED && (await this.renewToken())) response = await attempt();
+    const headers = {
+      Accept: "application/json",
+      "Content-Type": `application/${isBml ? "xml" : "json"}; charset=utf-8`,
+    };
+    const body = isBml ? input : JSON.stringify(input);
+    const response = await this.fetch(
+      isBml ? "bml" : "command",
+      { character },
+      { method: "POST", headers, body, signal },
+    );
     return { accepted: response.ok, messages: await messagesOf(response) };
   }
 
@@ -250,6 +295,34 @@ export class Client extends Emitter<ClientEvents> {
       value === undefined ? [] : `${name}=${encodeURIComponent(value)}`,
     );
     return new URL(`${path}?${query.join("&")}`, this.url).href;
+  }
+
+  private stream(
+    first: Extract<Command, { type: "say" | "audio" }>,
+    character: string,
+    chunks: AsyncIterable<Chunk>,
+  ): Playback {
+    const { type, block = newBlockId(type) } = first;
+    return this.dispatcher.submit({ ...first, block, more: true }, character, (playback) => {
+      void streamLine(chunks, playback, (chunk) => this.send({ type, character, block, ...chunk }));
+    });
+  }
+
+  /** It is tried again if the token has expired. */
+  private async fetch(
+    path: string,
+    parameters: Record<string, string | undefined>,
+    init?: RequestInit,
+  ): Promise<Response> {
+    const attempt = () => fetch(this.route(path, parameters), init);
+    const response = await attempt();
+    return response.status === UNAUTHORISED && (await this.renewToken()) ? attempt() : response;
+  }
+
+  private async fetchText(...request: Parameters<Client["fetch"]>): Promise<string> {
+    const response = await this.fetch(...request);
+    if (response.ok) return response.text();
+    throw new Refusal((await messagesOf(response)).filter((message) => message.type === "warning"));
   }
 
   /** Returns whether there is a new one. */
@@ -333,6 +406,7 @@ export class Client extends Emitter<ClientEvents> {
         }
         return this.propHistory.push(message);
       case "speech":
+      case "speechWords":
       case "speechStop":
       case "speechVolume":
         return this.report(this.lines.apply(message));

@@ -2,7 +2,7 @@ import { capture, type Chunk } from "./capture.js";
 import type { Client } from "./client.js";
 import { heardNow } from "./heard.js";
 import type { Prediction } from "./messages.js";
-import { newBlockId } from "./streaming.js";
+import { encodePcm, newBlockId } from "./streaming.js";
 
 const QUIET_SECONDS = 0.6;
 /** How late a chunk may be sent. The server would hold back all that follows a later one. */
@@ -35,12 +35,6 @@ interface OpenLine {
   quiet: number;
 }
 
-function base64Of(samples: Float32Array): string {
-  const bytes = new DataView(new ArrayBuffer(samples.length * 2));
-  samples.forEach((sample, index) => bytes.setInt16(index * 2, Math.max(-1, Math.min(1, sample)) * 32767, true));
-  return btoa(String.fromCharCode(...new Uint8Array(bytes.buffer)));
-}
-
 /** Sends each stretch of sound as a silent line. It takes chunks as they come, and needs no browser. */
 export class LineCutter {
   lag = USUAL_LAG;
@@ -71,7 +65,7 @@ export class LineCutter {
     // A sound card that runs fast would leave the lips ever further behind.
     if (line.sentUntil - now > STALE) return;
     line.sentUntil = (now - line.sentUntil > STALE ? now : line.sentUntil) + seconds;
-    const chunk = { character, block: line.block, rate, pcm: base64Of(samples), silent: true, more: true };
+    const chunk = { character, block: line.block, rate, pcm: encodePcm(samples), silent: true, more: true };
     if (!this.client.send({ type: "audio", ...chunk })) this.line = undefined;
   }
 

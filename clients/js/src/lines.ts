@@ -1,4 +1,4 @@
-import type { Speech, SpeechStop, SpeechVolume } from "./messages.js";
+import type { Speech, SpeechStop, SpeechVolume, SpeechWords } from "./messages.js";
 
 /** As long as the server keeps a line's audio. */
 const KEEP_SECONDS = 60;
@@ -51,9 +51,15 @@ export class Lines {
   }
 
   /** Returns the lines that the message added or changed. */
-  apply(message: Speech | SpeechStop | SpeechVolume): Line[] {
-    if (message.type === "speech") {
-      const line = new Line(message, this.partBefore(message)?.run);
+  apply(message: Speech | SpeechWords | SpeechStop | SpeechVolume): Line[] {
+    if (message.type === "speech" || message.type === "speechWords") {
+      // Words that come after their sound was announced are a further part, with no sound.
+      const speech: Speech =
+        message.type === "speech" ? message : { ...message, type: "speech", reading: message.text, phonemes: [] };
+      const line = new Line(
+        speech,
+        message.type === "speechWords" || speech.part ? this.partBefore(speech)?.run : undefined,
+      );
       // Sound with no words has no known end, so only its own character's next line shows that it is over.
       const isOld = ({ speech, end }: Line) =>
         speech.character === message.character && end <= message.time - KEEP_SECONDS;
@@ -78,8 +84,7 @@ export class Lines {
     return [...dropped];
   }
 
-  private partBefore({ character, id, part }: Speech): Line | undefined {
-    if (!part) return undefined;
+  private partBefore({ character, id }: Speech): Line | undefined {
     const last = this.lines.filter(({ speech }) => speech.character === character && speech.id === id).at(-1);
     return last?.stop === Infinity ? last : undefined;
   }

@@ -132,6 +132,17 @@ export interface Speech {
   phonemes: { name: string; start: number; end: number }[];
 }
 
+/** Words of a line of sound that came after their part was announced, or of a silent line. */
+export interface SpeechWords {
+  type: "speechWords";
+  character: string;
+  id: string;
+  /** The words count from here. */
+  time: number;
+  text: string;
+  words: Word[];
+}
+
 export interface SpeechStop {
   type: "speechStop";
   character: string;
@@ -139,6 +150,8 @@ export interface SpeechStop {
   time: number;
   spoken: string;
   lastWord?: string;
+  /** The seconds of the line's sound that were heard. */
+  played: number;
 }
 
 export interface SpeechVolume {
@@ -213,6 +226,7 @@ export type Message =
   | Progress
   | Warning
   | Speech
+  | SpeechWords
   | SpeechStop
   | SpeechVolume
   | BlockEvent
@@ -223,15 +237,34 @@ export type Message =
   | Pong;
 
 /** What a chunk of audio says; docs/voices.md has the forms of timings. */
-export type Transcript = { text?: string; alignment?: object } & {
+export type Transcript = { text?: string; timings?: object; origin?: "chunk" | "line"; alignment?: object } & {
   [Key in "characters" | "words" | "phonemes" | "visemes"]?: object[];
 };
+
+/** What `say` and `audio` share. A streamed line takes them from its first chunk. */
+export interface LineOptions {
+  /** Its id, for other blocks to refer to. */
+  block?: string;
+  /** Whom its gestures address. */
+  target?: string;
+  /** The block of any character that it waits for. */
+  after?: string;
+  /** False gives the lips alone. */
+  perform?: boolean;
+}
+
+export interface Recording {
+  /** A sound file of the server's, or what `upload` gave. */
+  audio?: string;
+  /** As the voice service sent them, or the name of their file. */
+  timings?: object | string;
+}
 
 export type Command = { character?: string } & (
   | { type: "create" | "remove" | "pause" | "resume" | "freeze" | "thaw" | "close" }
   | { type: "bml"; xml: string }
-  | { type: "say"; text?: string; block?: string; more?: boolean; target?: string; bml?: boolean; play?: boolean }
-  | ({ type: "audio"; pcm?: string; rate?: number; block?: string; more?: boolean; silent?: boolean } & Transcript)
+  | ({ type: "say"; text?: string; more?: boolean; bml?: boolean; play?: boolean } & LineOptions & Recording)
+  | ({ type: "audio"; pcm?: string; rate?: number; more?: boolean; silent?: boolean } & LineOptions & Transcript)
   | { type: "interrupt"; block?: string; at?: "now" | "word" }
   | { type: "activate"; block: string }
   | { type: "anticipator"; name: string; sync: string; time?: number | null; in?: number }

@@ -1,14 +1,25 @@
 import { Emitter } from "./events.js";
-import type { BlockEvent, Performed, Prediction, Progress, Speech, SpeechStop, Warning } from "./messages.js";
+import type {
+  BlockEvent,
+  Performed,
+  Prediction,
+  Progress,
+  Speech,
+  SpeechStop,
+  SpeechWords,
+  Warning,
+} from "./messages.js";
 
 /** What the server tells of a block. */
-export type Feedback = Prediction | Progress | Warning | Speech | SpeechStop | BlockEvent | Performed;
+export type Feedback = Prediction | Progress | Warning | Speech | SpeechWords | SpeechStop | BlockEvent | Performed;
 
 export interface Outcome {
   /** With "disconnected", the connection was lost or closed first, and the server may still be playing it. */
   reason: NonNullable<Progress["reason"]> | "disconnected";
   /** Its text, up to the word at which it was cut. */
   spoken: string;
+  /** The seconds of its sound that were heard, if that was cut. */
+  played?: number;
   warnings: Warning[];
 }
 
@@ -29,7 +40,7 @@ export class Refusal extends Error {
 
 export type PlaybackEvents = { [Type in Feedback["type"]]: Extract<Feedback, { type: Type }> };
 
-/** The blocks of one `say` or `bml`. Await it for their end. */
+/** The blocks of one `say`, `audio` or `bml`. Await it for their end. */
 export class Playback extends Emitter<PlaybackEvents> implements PromiseLike<Outcome> {
   /** The scene time at which it started, or undefined if it never did. */
   readonly started: Promise<number | undefined>;
@@ -40,7 +51,8 @@ export class Playback extends Emitter<PlaybackEvents> implements PromiseLike<Out
   private settle!: { resolve(outcome: Outcome): void; reject(error: unknown): void };
   private readonly warnings: Warning[] = [];
   private readonly passed = new Map<string, number>();
-  private readonly lines = new Map<string, { parts: string[]; cut?: string }>();
+  /** A line's texts are in the order told, by the number of their part, which a pause makes come again. */
+  private readonly lines = new Map<string, { texts: Map<number | SpeechWords, string>; cut?: SpeechStop }>();
 
   constructor(
     /** Ends it early. If it has not been sent yet, it never is. */
@@ -85,19 +97,24 @@ export class Playback extends Emitter<PlaybackEvents> implements PromiseLike<Out
         if (!this.passed.has(point)) this.passed.set(point, message.time);
       }
     }
-    if (message.type === "speech" || message.type === "speechStop") {
+    if (message.type === "speech" || message.type === "speechWords" || message.type === "speechStop") {
       const key = `${message.character}\n${message.id}`;
-      const { parts = [] } = this.lines.get(key) ?? {};
-      if (message.type === "speech") parts[message.part ?? 0] = message.text;
-      this.lines.set(key, { parts, cut: message.type === "speechStop" ? message.spoken : undefined });
+      const line = this.lines.get(key) ?? { texts: new Map(), cut: undefined };
+      if (message.type === "speechStop") line.cut = message;
+      else line.texts.set(message.type === "speech" ? (message.part ?? 0) : message, message.text);
+      if (message.type === "speech") line.cut = undefined;
+      this.lines.set(key, line);
     }
     this.emit(message.type, message);
   }
 
   /** @internal */
   end(reason: Outcome["reason"]): void {
-    const pieces = [...this.lines.values()].flatMap(({ parts, cut }) => cut ?? parts).map((piece) => piece.trim());
-    this.settle.resolve({ reason, spoken: pieces.filter(Boolean).join(" "), warnings: this.warnings });
+    const lines = [...this.lines.values()];
+    const pieces = lines.flatMap(({ texts, cut }) => cut?.spoken ?? [...texts.values()]).map((piece) => piece.trim());
+    const played = lines.flatMap(({ cut }) => cut?.played ?? []).at(-1);
+    const spoken = pieces.filter(Boolean).join(" ");
+    this.settle.resolve({ reason, spoken, ...(played !== undefined && { played }), warnings: this.warnings });
     this.over.abort();
   }
 

@@ -1,7 +1,16 @@
 import type { Command, Message } from "./messages.js";
 import { Playback, type Feedback, type InterruptOptions, type Outcome } from "./playback.js";
 
-const FEEDBACK = new Set(["prediction", "progress", "warning", "speech", "speechStop", "event", "performance"]);
+const FEEDBACK = new Set([
+  "prediction",
+  "progress",
+  "warning",
+  "speech",
+  "speechWords",
+  "speechStop",
+  "event",
+  "performance",
+]);
 
 export const isFeedback = (message: Message): message is Feedback => FEEDBACK.has(message.type);
 
@@ -54,7 +63,8 @@ export class Request {
     const feedback = messages.filter(isFeedback);
     // An open line may be answered before it is predicted.
     const { command } = this;
-    if (command.type === "say" && command.more && command.block) this.add(this.character, command.block);
+    if ((command.type === "say" || command.type === "audio") && command.more && command.block)
+      this.add(this.character, command.block);
     for (const message of feedback) {
       if (message.type === "prediction") this.add(message.character, message.block);
       if (message.type === "progress" && message.reason) this.add(message.character, message.id.replace(/:end$/, ""));

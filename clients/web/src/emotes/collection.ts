@@ -1,4 +1,4 @@
-import { button, element, find, reveal, setText } from "../ui/dom.js";
+import { button, download, element, find, reveal, setText } from "../ui/dom.js";
 import type { Session } from "../session/session.js";
 import { emoteForm } from "./emote-form.js";
 import { emoterForm } from "./emoter-form.js";
@@ -95,8 +95,6 @@ export class Collection {
   }
 
   private async download(): Promise<void> {
-    const href = URL.createObjectURL(new Blob([await this.library.file()], { type: "application/json" }));
-    Object.assign(element("a", ""), { href, download: "emotes.json" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    download("emotes.json", await this.library.file());
   }
 }

@@ -9,7 +9,7 @@ import { fetchAvatarFile } from "./transfer.js";
 export { avatarOf, type AvatarInfo } from "./description.js";
 export type { Model } from "./model.js";
 export type { PropModel } from "./read.js";
-export { fetchPropFile, removeAvatar, sendAvatar } from "./transfer.js";
+export { fetchAvatarFile, fetchPropFile, removeAvatar, sendAvatar } from "./transfer.js";
 
 /** `avatar` and `joints` are those of a `character` message, and `bytes` the file that it describes. */
 export async function loadModel(bytes: ArrayBuffer, avatar: AvatarInfo, joints: readonly Joint[]): Promise<Model> {

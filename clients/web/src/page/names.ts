@@ -12,9 +12,10 @@ export function offerAdding(
   usual: (index: number) => string,
   add: (name: string) => Promise<unknown>,
 ): void {
-  const { characters, targets } = session.client;
-  // Every character is a target too, so they share their names.
-  const isTaken = (name: string) => characters.has(name) || targets.has(name) || BUILT_IN_TARGETS.includes(name);
+  const { characters, targets, props } = session.client;
+  // Every character and prop is a target too, so they share their names.
+  const isTaken = (name: string) =>
+    characters.has(name) || targets.has(name) || props.has(name) || BUILT_IN_TARGETS.includes(name);
   const input = find<HTMLInputElement>(`${form}-name`);
   find(form).addEventListener("submit", async (event) => {
     event.preventDefault();

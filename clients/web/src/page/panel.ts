@@ -8,11 +8,15 @@ import { commitBeforeClicks, find } from "../ui/dom.js";
 import { bmlCompletion } from "../editor/completion.js";
 import { Editor } from "../editor/editor.js";
 import { Examples } from "./examples.js";
+import { offerFigures } from "./figure-form.js";
 import { Galleries } from "./galleries.js";
 import { BUILT_IN_TARGETS } from "./names.js";
 import { Problems } from "./problems.js";
+import { Props } from "./props.js";
 import { Catalog } from "../session/catalog.js";
 import { offerSay } from "./say.js";
+import { offerSceneFiles } from "./scene-files.js";
+import { SceneKeeper } from "./scene-keeper.js";
 import type { Session } from "../session/session.js";
 import { Tabs } from "./tabs.js";
 import { Targets } from "./targets.js";
@@ -35,7 +39,7 @@ export class Panel {
     const { client } = session;
     const live = () => ({
       catalog: this.catalog,
-      targets: [...new Set([...client.targets.keys(), ...BUILT_IN_TARGETS])],
+      targets: [...new Set([...client.targets.keys(), ...client.props.keys(), ...BUILT_IN_TARGETS])],
       characters: [...client.characters.keys()],
     });
     this.editor = new Editor(find("editor"), bmlCompletion(live));
@@ -62,7 +66,11 @@ export class Panel {
       examples.showMade(xml);
     });
     new Characters(session);
+    offerFigures(session);
+    new Props(session, () => cameraController?.shot && cameraController.frame("wide"));
     new Targets(session);
+    offerSceneFiles(session);
+    new SceneKeeper(session);
     offerAvatars(session, () => this.tabs.show("scene"));
 
     // The server does not say when a config changes, so it is asked whenever the answer is about to matter.

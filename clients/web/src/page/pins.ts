@@ -1,8 +1,9 @@
 import { Vector3 } from "three";
-import type { Vec3 } from "../../../js/src/index.js";
+import type { Prop, Vec3 } from "../../../js/src/index.js";
 import type { AvatarGroup } from "../view/avatar-group.js";
 import { Handle } from "../view/handle.js";
 import { Markers } from "../view/markers.js";
+import { cornersOf } from "../view/prop-group.js";
 import type { View } from "../view/view.js";
 import { button, element, find } from "../ui/dom.js";
 import { BUILT_IN_TARGETS, MAX_TARGETS } from "./names.js";
@@ -11,12 +12,17 @@ import type { Session } from "../session/session.js";
 /** Metres between a head and its name. */
 const NAME_GAP = 0.06;
 
+/** A prop's pin is over it, so as not to hide it. A table's is near the floor, clear of what stands on it. */
+const pinHeight = ({ shape, size, parts }: Prop) =>
+  (parts ? 0 : size[1] / 2 + NAME_GAP) + (shape === "chair" ? size[1] : 0);
+
 const rounded = (point: Vector3) => point.toArray().map((value) => Number(value.toFixed(3))) as Vec3;
 
-/** What is pinned over the picture: each target, and in company each character's name. Both can be dragged. */
+/** What is pinned over the picture: each target and prop, and in company each character's name. All can be dragged. */
 export class Pins {
   private readonly markers = new Markers();
   private readonly targets = new Map<string, Handle>();
+  private readonly props = new Map<string, Handle>();
   private readonly names = new Map<string, Handle>();
 
   constructor(
@@ -35,8 +41,19 @@ export class Pins {
       if (!BUILT_IN_TARGETS.includes(name)) targets.set(name, new Vector3(...position));
     }
     follow(this.targets, targets, (name) => this.target(name));
-    this.view.cameraController.landmarks = [...this.targets.values()].map(({ position }) => position);
-    this.markers.show(this.view.cameraController.landmarks);
+    const places = [...this.targets.values()].map(({ position }) => position);
+    this.markers.show(places);
+
+    const props = this.group.props.shown.filter(({ holder }) => !holder).slice(0, MAX_TARGETS);
+    const pinOf = (prop: Prop) =>
+      [prop.name, new Vector3(0, pinHeight(prop), 0).add(new Vector3(...prop.position))] as const;
+    // Pins would clutter a performance, so props have them only beside the Scene tab.
+    follow(
+      this.props,
+      new Map(find("scene").hidden || !this.session.address.mayDrive ? [] : props.map(pinOf)),
+      (name) => this.prop(name),
+    );
+    this.view.cameraController.landmarks = [...places, ...props.flatMap(cornersOf)];
 
     const heads = new Map<string, Vector3>();
     for (const name of client.characters.size > 1 ? this.group.avatars.keys() : []) {
@@ -57,6 +74,18 @@ export class Pins {
     node.title = "Drag, or use the arrow keys. With Shift it moves along the floor.";
     const move = (point: Vector3) => client.send({ type: "target", name, position: rounded(point) });
     return new Handle(node, this.view, { isGrounded: false, move });
+  }
+
+  private prop(name: string): Handle {
+    const { client } = this.session;
+    const node = element("button", "target prop", element("span", "", name));
+    node.ariaLabel = `Move ${name}`;
+    node.title = "Drag, or use the arrow keys. With Shift it moves along the floor.";
+    const move = (point: Vector3) => {
+      const prop = client.props.get(name);
+      if (prop) client.send({ type: "prop", name, position: rounded(point.clone().setY(point.y - pinHeight(prop))) });
+    };
+    return new Handle(node, this.view, { isGrounded: !!client.props.get(name)?.parts, move });
   }
 
   private name(character: string): Handle {

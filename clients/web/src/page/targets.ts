@@ -1,5 +1,5 @@
 import { escapeXml, type Vec3 } from "../../../js/src/index.js";
-import { batched, button, element, find } from "../ui/dom.js";
+import { batched, button, element, find, numberField } from "../ui/dom.js";
 import { MAX_TARGETS, offerAdding } from "./names.js";
 import type { Session } from "../session/session.js";
 
@@ -26,7 +26,7 @@ export class Targets {
 
   constructor(private readonly session: Session) {
     const redraw = batched(() => this.draw());
-    for (const event of ["hello", "target", "character", "removed"] as const) session.client.on(event, redraw);
+    for (const event of ["hello", "target", "prop", "character", "removed"] as const) session.client.on(event, redraw);
     session.on("choose", redraw);
     offerAdding(
       session,
@@ -64,7 +64,7 @@ export class Targets {
   }
 
   private addRow(name: string, hasPlace: boolean): { node: HTMLElement; fields: HTMLInputElement[] } {
-    const fields = hasPlace ? ["x", "y", "z"].map((label, axis) => this.field(name, label, axis)) : [];
+    const fields = hasPlace ? ["x", "y", "z"].map((label) => this.field(name, label)) : [];
     const target = `target="${escapeXml(name)}"`;
     const play = (behaviors: string) => () => this.session.send(`<bml>${behaviors}</bml>`);
     const look = button("", `Look at ${name}`, play(`<gazeShift id="look" ${target}/>`), "Look");
@@ -76,22 +76,12 @@ export class Targets {
     return row;
   }
 
-  private field(name: string, label: string, axis: number): HTMLInputElement {
-    const field = Object.assign(element("input", ""), { type: "number", step: "0.05" });
-    field.setAttribute("aria-label", `${name} ${label}`);
-    let isSending = false;
-    field.addEventListener("input", () => (field.dataset.typed = ""));
-    // Typing that is taken back ends with no "change".
-    field.addEventListener("blur", () => isSending || delete field.dataset.typed);
-    field.addEventListener("change", async () => {
-      isSending = true;
+  private field(name: string, label: string): HTMLInputElement {
+    const send = () => {
       // From the row, which may be ahead of what the server has told us.
       const position = this.rows.get(name)?.fields.map(({ valueAsNumber }) => valueAsNumber) as Vec3;
-      const isMoved = Number.isFinite(position[axis]) && (await this.session.send({ type: "target", name, position }));
-      isSending = false;
-      delete field.dataset.typed;
-      if (!isMoved) this.draw();
-    });
-    return field;
+      return this.session.send({ type: "target", name, position });
+    };
+    return numberField(`${name} ${label}`, 0.05, send, () => this.draw());
   }
 }

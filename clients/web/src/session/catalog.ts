@@ -1,4 +1,4 @@
-const BUILT_IN_VOICES = ["auto", "slt", "rms", "awb", "kal16", "espeak"];
+const BUILT_IN_VOICES = ["auto", "auto-male", "slt", "rms", "awb", "kal16", "espeak"];
 
 export interface Entry {
   name: string;

@@ -39,6 +39,35 @@ export function button(
   return node;
 }
 
+/** While it has the key `typed`, its value is the user's. If `send` gives nothing, `reset` must put the old one back. */
+export function numberField(
+  name: string,
+  step: number,
+  send: (value: number) => Promise<unknown>,
+  reset: () => void,
+): HTMLInputElement {
+  const field = Object.assign(element("input", ""), { type: "number", step: String(step) });
+  field.setAttribute("aria-label", name);
+  let isSending = false;
+  field.addEventListener("input", () => (field.dataset.typed = ""));
+  // Typing that is taken back ends with no "change".
+  field.addEventListener("blur", () => isSending || delete field.dataset.typed);
+  field.addEventListener("change", async () => {
+    isSending = true;
+    const isTaken = Number.isFinite(field.valueAsNumber) && (await send(field.valueAsNumber));
+    isSending = false;
+    delete field.dataset.typed;
+    if (!isTaken) reset();
+  });
+  return field;
+}
+
+export function download(name: string, json: string): void {
+  const href = URL.createObjectURL(new Blob([json], { type: "application/json" }));
+  Object.assign(element("a", ""), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 /** A tap on a button leaves the focus where it is in iOS, and a number that was being typed would not count yet. */
 export function commitBeforeClicks(box: HTMLElement): void {
   const commit = ({ target }: Event) => {

@@ -32,7 +32,7 @@ void avatar_file_release(AvatarFile *file)
 }
 
 /* Takes `storage`, of which the avatar is all from `start` on. */
-static AvatarFile *analyse(Text *storage, size_t start, const char *name, const JsonAt *map)
+static AvatarFile *create(Text *storage, size_t start, char id[AVATAR_ID_LENGTH + 1])
 {
     AvatarFile *file = memory_zeroed(1, sizeof *file);
     file->references = 1;
@@ -42,10 +42,16 @@ static AvatarFile *analyse(Text *storage, size_t start, const char *name, const 
     *storage = (Text){0};
 
     unsigned char digest[SHA256_DIGEST_LENGTH];
-    char id[AVATAR_ID_LENGTH + 1];
     SHA256((const unsigned char *)file->bytes, file->length, digest);
     for (size_t i = 0; i < sizeof digest; i++)
         snprintf(id + 2 * i, 3, "%02x", digest[i]);
+    return file;
+}
+
+static AvatarFile *analyse(Text *storage, size_t start, const char *name, const JsonAt *map)
+{
+    char id[AVATAR_ID_LENGTH + 1];
+    AvatarFile *file = create(storage, start, id);
     file->description = avatar_describe(&(AvatarSource){{file->bytes, file->length}, id, name, map, draco_decode});
     file->id = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(file->description, "id"));
     if (file->id != NULL)
@@ -91,6 +97,21 @@ AvatarFile *avatar_file_of_map(const JsonAt *map, const char *beside)
     if (file == NULL)
         json_fail(map, "%.128s: %s", name, problem.message);
     free(path);
+    return file;
+}
+
+AvatarFile *avatar_file_of_model(const char *path, Problem *problem)
+{
+    Text bytes = {0};
+    if (read_bytes(path, &bytes, problem) && strncmp(text_string(&bytes), "glTF", 4) != 0)
+        problem_set(problem, 0, "it is not a GLB file; export it as binary glTF");
+    char id[AVATAR_ID_LENGTH + 1];
+    AvatarFile *file = problem->found ? NULL : create(&bytes, 0, id);
+    text_free(&bytes);
+    if (file != NULL) {
+        file->description = cJSON_CreateObject();
+        file->id = cJSON_GetStringValue(cJSON_AddStringToObject(file->description, "id", id));
+    }
     return file;
 }
 

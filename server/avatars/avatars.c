@@ -7,6 +7,8 @@
 
 enum { MOST_CONFIGURED_BYTES = 1 << 30 };
 
+static const char SERVED_AT[] = "/avatars/";
+
 typedef LIST(AvatarFile *) Files;
 
 struct Avatars {
@@ -29,15 +31,54 @@ static size_t total_bytes(const Files *files)
     return total;
 }
 
-/* Takes the reference. */
-static void put_on(Avatars *avatars, cJSON *settings, AvatarFile *file)
+/* Both take the reference. */
+static void keep(Avatars *avatars, AvatarFile *file)
 {
-    cJSON_DeleteItemFromObjectCaseSensitive(settings, "avatar");
-    cJSON_AddItemToObject(settings, "avatar", cJSON_Duplicate(file->description, true));
     if (index_of(&avatars->configured, file->id) == avatars->configured.count)
         LIST_ADD(avatars->configured) = file;
     else
         avatar_file_release(file);
+}
+
+static void put_on(Avatars *avatars, cJSON *settings, AvatarFile *file)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(settings, "avatar");
+    cJSON_AddItemToObject(settings, "avatar", cJSON_Duplicate(file->description, true));
+    keep(avatars, file);
+}
+
+static void check_total(const Avatars *avatars, const JsonAt *at)
+{
+    if (total_bytes(&avatars->configured) > MOST_CONFIGURED_BYTES)
+        json_fail(at, "the avatars and models together are past the limit of %d MiB", MOST_CONFIGURED_BYTES >> 20);
+}
+
+static bool is_served(const char *model)
+{
+    return strncmp(model, SERVED_AT, strlen(SERVED_AT)) == 0;
+}
+
+/* A URL is left for renderers. */
+static void embed_model(Avatars *avatars, const JsonAt *prop, const char *config_path)
+{
+    JsonAt at = json_child(prop, "model");
+    const char *model = cJSON_GetStringValue(at.value);
+    if (model == NULL || model[0] == '\0' || is_served(model) || strstr(model, "://") != NULL || at.problem->found)
+        return;
+    Problem problem = {0};
+    char *path = path_beside(config_path, model);
+    AvatarFile *file = avatar_file_of_model(path, &problem);
+    free(path);
+    if (file == NULL) {
+        json_fail(&at, "%.128s: %s", model, problem.message);
+        return;
+    }
+    Text address = {0};
+    text_printf(&address, "%s%s", SERVED_AT, file->id);
+    cJSON_ReplaceItemInObjectCaseSensitive((cJSON *)prop->value, "model", cJSON_CreateString(address.bytes));
+    text_free(&address);
+    keep(avatars, file);
+    check_total(avatars, prop);
 }
 
 /* A description, or what is neither that nor a file, is left for the engine. */
@@ -57,8 +98,7 @@ static void embed(Avatars *avatars, const JsonAt *settings, const char *config_p
     }
     if (file != NULL)
         put_on(avatars, (cJSON *)settings->value, file);
-    if (total_bytes(&avatars->configured) > MOST_CONFIGURED_BYTES)
-        json_fail(settings, "the avatars together are past the limit of %d MiB", MOST_CONFIGURED_BYTES >> 20);
+    check_total(avatars, settings);
 }
 
 Avatars *avatars_embed(cJSON *user, const char *config_path, AvatarFile *given, Problem *problem)
@@ -71,6 +111,9 @@ Avatars *avatars_embed(cJSON *user, const char *config_path, AvatarFile *given, 
         embed(avatars, &root, config_path);
     JSON_EACH (character, &characters)
         embed(avatars, &character, config_path);
+    JsonAt props = json_child(&root, "props");
+    JSON_EACH (prop, &props)
+        embed_model(avatars, &prop, config_path);
     return avatars;
 }
 
@@ -90,6 +133,11 @@ AvatarFile *avatars_find(Avatars *avatars, const char *id)
         return NULL;
     size_t index = index_of(&avatars->configured, id);
     return index < avatars->configured.count ? avatar_file_retain(avatars->configured.items[index]) : NULL;
+}
+
+AvatarFile *avatars_find_model(Avatars *avatars, const char *model)
+{
+    return is_served(model) ? avatars_find(avatars, model + strlen(SERVED_AT)) : NULL;
 }
 
 void avatar_put_command(const AvatarFile *file, Text *command)

@@ -23,6 +23,9 @@ AvatarFile *avatar_file_read(const char *path, Problem *problem);
 /* A map that names its avatar, relative to the file at `beside`. The problem is the map's. */
 AvatarFile *avatar_file_of_map(const JsonAt *map, const char *beside);
 
+/* A prop's GLB, which is kept and served as an avatar's file is. Its description has only its id. */
+AvatarFile *avatar_file_of_model(const char *path, Problem *problem);
+
 /* Takes the body of an upload, which is an avatar's file, perhaps after a map. */
 AvatarFile *avatar_file_of_upload(Text *body, Problem *problem);
 
@@ -41,7 +44,8 @@ void avatar_put_command(const AvatarFile *file, Text *command);
 typedef struct Avatars Avatars;
 
 /* Replaces each `avatar` of `user` that names a file by its description. `given` is that of --avatar, or NULL; it
- * replaces the top-level one. Free the result even if the problem is set. */
+ * replaces the top-level one. Each prop's `model` that names a file gets the path at which it is served. Free the
+ * result even if the problem is set. */
 Avatars *avatars_embed(cJSON *user, const char *config_path, AvatarFile *given, Problem *problem);
 
 /* It and the next accept NULL, which holds no file. */
@@ -49,5 +53,8 @@ void avatars_free(Avatars *avatars);
 
 /* Retained, or NULL. */
 AvatarFile *avatars_find(Avatars *avatars, const char *id);
+
+/* The same, by the `model` of a prop. */
+AvatarFile *avatars_find_model(Avatars *avatars, const char *model);
 
 #endif

@@ -33,6 +33,7 @@ typedef enum {
     FLAG_FILM_FPS,
     FLAG_WAV,
     FLAG_FPS,
+    FLAG_FROM,
     FLAG_SECONDS,
     FLAG_FACE,
     FLAG_OVERLAY,

@@ -38,6 +38,7 @@ static const struct {
     [FLAG_FILM_FPS] = {"--fps", "N", "frames a second, from 1 to 240 (30)"},
     [FLAG_WAV] = {"--wav", "FILE", "write the mixed speech as a WAV file"},
     [FLAG_FPS] = {"--fps", "N", "frames a second, from 1 to 240 (60)"},
+    [FLAG_FROM] = {"--from", "S", "when to start, on the scene's clock (0)"},
     [FLAG_SECONDS] = {"--seconds", "S", "when to end (one second after the last block)"},
     [FLAG_FACE] = {"--face", "SET", "the shapes: arkit (the default), arkit+visemes or vrm"},
     [FLAG_OVERLAY] = {"--overlay", NULL, "add to each frame what a renderer lays over its own animation"},

@@ -66,8 +66,9 @@ const CliCommand COMMANDS[] = {
     {"film", " INPUT...", "Make a frame-exact MP4 with sound, and a CSV of words and sync points by frame",
      ABOUT_INPUTS "It needs Chromium and FFmpeg: on PATH, or named by CHROMIUM and FFMPEG.\n\n"
                   "Example: gestus film hello.xml --out hello.mp4 --camera face\n",
-     TAKES(OUT_FILM) | TAKES(CSV) | TAKES(SIZE) | TAKES(CAMERA) | TAKES(BACKGROUND) | TAKES(FILM_FPS) | TAKES(SECONDS) |
-         TAKES(STILL) | TAKES(STRICT) | TAKES(SCENE) | TAKES(SEED) | TAKES(CONFIG) | TAKES(AVATAR) | TAKES(CHARACTER),
+     TAKES(OUT_FILM) | TAKES(CSV) | TAKES(SIZE) | TAKES(CAMERA) | TAKES(BACKGROUND) | TAKES(FILM_FPS) | TAKES(FROM) |
+         TAKES(SECONDS) | TAKES(STILL) | TAKES(STRICT) | TAKES(SCENE) | TAKES(SEED) | TAKES(CONFIG) | TAKES(AVATAR) |
+         TAKES(CHARACTER),
      command_film},
     {0},
 };

@@ -1,9 +1,10 @@
-/* Drives clients/web/src/film, which draws the pictures. No clock takes part: frame n shows the time n / fps. */
+/* Drives clients/web/src/film, which draws the pictures. No clock takes part: frame n is at the time n / fps. */
 #include "server/film/film.h"
 
 #include "bml/assets/clip/clip.h"
 #include "bml/base/base64.h"
 #include "bml/wire/wire.h"
+#include "server/system/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,7 +25,7 @@ typedef struct {
     char *line;   /* read, and not yet used, if `line_waits` */
     size_t line_capacity;
     bool line_waits;
-    cJSON *sent_avatars; /* an object, whose keys are their ids */
+    cJSON *sent_files; /* an object, with the names that the page has them by as its keys */
 } Encoding;
 
 static bool start_encoder(Encoding *encoding)
@@ -41,6 +42,7 @@ static bool start_encoder(Encoding *encoding)
     const char *arguments[] = {
         job->tools->ffmpeg, "-nostdin", "-y", "-loglevel", "error",
         "-f", "image2pipe", "-c:v", "png", "-framerate", arena_printf(&arena, "%d", job->fps), "-i", "pipe:3",
+        "-ss", arena_printf(&arena, "%.6f", (double)job->first_frame / job->fps),
         "-i", arena_printf(&arena, "file:%s", job->sound),
         "-vf", "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd,format=yuv420p",
         "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv",
@@ -65,14 +67,14 @@ static bool has_type(const cJSON *message, const char *type)
     return own != NULL && strcmp(own, type) == 0;
 }
 
-static void send_avatar_file(Encoding *encoding, const AvatarFile *file)
+static void send_file(Encoding *encoding, const char *name, const AvatarFile *file)
 {
     Text script = {0};
     for (size_t at = 0; at < file->length && !encoding->problem->found; at += AVATAR_PIECE_BYTES) {
         size_t left = file->length - at;
         text_clear(&script);
         text_put(&script, "renderer.addToFile(");
-        text_json_string(&script, file->id);
+        text_json_string(&script, name);
         text_put(&script, ",\"");
         base64_encode(&script, file->bytes + at, left < AVATAR_PIECE_BYTES ? left : AVATAR_PIECE_BYTES);
         text_put(&script, "\")");
@@ -86,15 +88,15 @@ static void send_avatar(Encoding *encoding, const cJSON *message)
 {
     const cJSON *avatar = cJSON_GetObjectItemCaseSensitive(message, "avatar");
     const char *id = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(avatar, "id"));
-    if (id == NULL || cJSON_HasObjectItem(encoding->sent_avatars, id))
+    if (id == NULL || cJSON_HasObjectItem(encoding->sent_files, id))
         return;
-    cJSON_AddTrueToObject(encoding->sent_avatars, id);
+    cJSON_AddTrueToObject(encoding->sent_files, id);
     AvatarFile *given = encoding->job->avatar;
     AvatarFile *file = given != NULL && strcmp(given->id, id) == 0 ? avatar_file_retain(given)
                                                                    : avatars_find(encoding->job->settings->avatars, id);
     const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(avatar, "name"));
     if (file != NULL)
-        send_avatar_file(encoding, file);
+        send_file(encoding, id, file);
     else
         problem_set(encoding->problem, 0,
                     "the input only describes the avatar \"%s\": give that very file with --avatar",
@@ -102,32 +104,53 @@ static void send_avatar(Encoding *encoding, const cJSON *message)
     avatar_file_release(file);
 }
 
-/* Appends, as items of an array, the messages that the picture needs up to frame `number`. */
-static void read_messages(Encoding *encoding, int64_t number, bool with_frames, Text *out)
+/* If a `prop` message has one that the page lacks. Only the config's can be had, since Chromium reaches no network. */
+static void send_model(Encoding *encoding, const cJSON *message)
 {
+    const char *model = cJSON_GetStringValue(json_member(message, "model"));
+    if (model == NULL || json_member(encoding->sent_files, model) != NULL)
+        return;
+    cJSON_AddTrueToObject(encoding->sent_files, model);
+    AvatarFile *file = avatars_find_model(encoding->job->settings->avatars, model);
+    if (file != NULL)
+        send_file(encoding, model, file);
+    else
+        complain("the model \"%.128s\" is no file of the config's props, so a plain shape is drawn", model);
+    avatar_file_release(file);
+}
+
+/* Appends, as items of an array, the messages that the picture needs up to frame `number`. Of each character's frames
+ * that is the last, which for a frozen one may be long ago. */
+static void read_messages(Encoding *encoding, int64_t number, Text *out)
+{
+    cJSON *frames = cJSON_CreateObject(), *frame;
     while (encoding->line_waits || getline(&encoding->line, &encoding->line_capacity, encoding->job->messages) > 0) {
         cJSON *message = cJSON_Parse(encoding->line);
-        double time = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(message, "time"));
-        bool is_frame = has_type(message, "frame");
-        bool wanted = is_frame
-                          ? with_frames
-                          : has_type(message, "character") || has_type(message, "removed") || has_type(message, "prop");
+        double time = cJSON_GetNumberValue(json_member(message, "time"));
+        const char *character = cJSON_GetStringValue(json_member(message, "character"));
+        bool is_frame = has_type(message, "frame"), has_left = has_type(message, "removed");
         encoding->line_waits = (is_frame || has_type(message, "mark")) && llround(time * encoding->job->fps) > number;
+        if (!encoding->line_waits && (is_frame || has_left))
+            cJSON_DeleteItemFromObjectCaseSensitive(frames, character);
+        if (!encoding->line_waits && is_frame)
+            cJSON_AddStringToObject(frames, character, encoding->line);
+        if (has_left || has_type(message, "character") || has_type(message, "prop"))
+            text_printf(out, "%s,", encoding->line);
         send_avatar(encoding, message);
+        send_model(encoding, message);
         cJSON_Delete(message);
         if (encoding->line_waits)
-            return;
-        if (wanted)
-            text_printf(out, "%s,", encoding->line);
+            break;
     }
+    cJSON_ArrayForEach(frame, frames) text_printf(out, "%s,", frame->valuestring);
+    cJSON_Delete(frames);
 }
 
 static bool tell_page(Encoding *encoding, const char *function, int64_t number, Text *result)
 {
     Text script = {0};
     text_printf(&script, "renderer.%s([", function);
-    read_messages(encoding, number - 1, false, &script);
-    read_messages(encoding, number, true, &script);
+    read_messages(encoding, encoding->job->first_frame + number, &script);
     text_put(&script, "])");
     bool told = browser_evaluate(&encoding->browser, script.bytes, result, encoding->problem);
     text_free(&script);
@@ -193,7 +216,7 @@ static bool open_renderer(Encoding *encoding)
 
 bool film_encode(const FilmJob *job, Problem *problem)
 {
-    Encoding encoding = {.job = job, .problem = problem, .pictures = -1, .sent_avatars = cJSON_CreateObject()};
+    Encoding encoding = {.job = job, .problem = problem, .pictures = -1, .sent_files = cJSON_CreateObject()};
     if (open_renderer(&encoding) && survey(&encoding) && start_encoder(&encoding))
         encode_frames(&encoding);
     if (encoding.pictures >= 0)
@@ -201,6 +224,6 @@ bool film_encode(const FilmJob *job, Problem *problem)
     browser_close(&encoding.browser);
     child_end(&encoding.encoder, problem->found ? 0 : SECONDS_TO_FINISH, problem);
     free(encoding.line);
-    cJSON_Delete(encoding.sent_avatars);
+    cJSON_Delete(encoding.sent_files);
     return !problem->found;
 }

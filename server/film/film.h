@@ -68,11 +68,11 @@ typedef struct {
     AvatarFile *avatar; /* one that the settings lack, or NULL */
     const char *folder; /* for scratch files */
     FILE *messages;     /* JSON lines at `fps` */
-    const char *sound;  /* a WAV file as long as the film */
+    const char *sound;  /* a WAV file from the scene's start to the film's end */
     const char *out;
     const char *look; /* JSON for the script's `begin` */
     int fps;
-    int64_t frame_count;
+    int64_t first_frame, frame_count; /* the first is counted on the scene's clock */
 } FilmJob;
 
 /* Follows each tick's lines with the time of the next frame, since an arrival or a leaving has no time of its own. */

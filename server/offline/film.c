@@ -89,14 +89,31 @@ static bool play(Film *film, Offline *offline)
         return problem_set(&film->problem, 0, "an input was refused");
     if (film->strict && offline->warned)
         return problem_set(&film->problem, 0, "--strict allows no warning");
-    job->frame_count = (int64_t)fmax(1, ceil(offline_length(offline) * job->fps - 1e-6));
+    job->frame_count = (int64_t)fmax(1, ceil(offline_length(offline) * job->fps - 1e-6)) - job->first_frame;
+    if (job->frame_count < 1)
+        problem_set(&film->problem, 0, "--from is not before the end, which is at %.2f s", offline_length(offline));
     return !film->problem.found;
+}
+
+/* Counts the cues from `start`. One that is under way then starts with the film. */
+static void drop_early_cues(Cues *cues, double start)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < cues->list.count; i++) {
+        TimedCue cue = cues->list.items[i];
+        if (cue.time < start - 1e-6 && cue.end < start + 1e-6)
+            continue;
+        cue.time = fmax(cue.time - start, 0);
+        cue.end = fmax(cue.end - start, 0);
+        cues->list.items[kept++] = cue;
+    }
+    cues->list.count = kept;
 }
 
 static bool write_sound_and_table(Film *film)
 {
     FilmJob *job = &film->job;
-    double seconds = (double)job->frame_count / job->fps;
+    double seconds = (double)(job->first_frame + job->frame_count) / job->fps;
     job->sound = arena_printf(&film->arena, "%s/sound.wav", job->folder);
     Problem unsaved = {0};
     if (!wav_save_mix(job->sound, &film->mixer, seconds, &unsaved))
@@ -105,6 +122,7 @@ static bool write_sound_and_table(Film *film)
     if (file == NULL)
         return cannot_write(film, film->table.path);
     cues_finish(&film->cues, seconds);
+    drop_early_cues(&film->cues, (double)job->first_frame / job->fps);
     cues_write_csv(&film->cues, job->fps, job->frame_count, file);
     return file_close_written(file) || cannot_write(film, film->table.path);
 }
@@ -175,8 +193,11 @@ static bool read_flags(Film *film, const Arguments *arguments)
     film->table.path = csv != NULL ? csv : arena_printf(&film->arena, "%.*s.csv", (int)(strrchr(out, '.') - out), out);
     film->strict = arguments->flags[FLAG_STRICT] != NULL;
     uint64_t fps = USUAL_FPS;
-    bool read = flag_integer(arguments, FLAG_FILM_FPS, 1, MOST_FPS, &fps) && film_look_read(&film->look, arguments);
+    double from = 0;
+    bool read = flag_seconds(arguments, FLAG_FROM, &from) &&
+                flag_integer(arguments, FLAG_FILM_FPS, 1, MOST_FPS, &fps) && film_look_read(&film->look, arguments);
     film->job.fps = (int)fps;
+    film->job.first_frame = (int64_t)floor(from * (double)fps + 1e-6);
     return read;
 }
 

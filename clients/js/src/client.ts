@@ -168,6 +168,7 @@ export class Client extends Emitter<ClientEvents> {
       },
       message: (data) => this.receive(data),
       quiet: () => this.send({ type: "ping", t: localTime() }),
+      ended: () => this.close(),
       lost: (cause) => {
         if (cause) this.emit("error", new Error(`no socket to ${this.url.origin}: ${cause.message}`, { cause }));
         if (this.status !== "closed") this.disconnect("reconnecting");
@@ -396,7 +397,8 @@ export class Client extends Emitter<ClientEvents> {
       case "pong":
         return this.clock.observe(message.time, localTime());
       case "target":
-        this.targets.set(message.name, message.position);
+        if (message.removed) this.targets.delete(message.name);
+        else this.targets.set(message.name, message.position);
         return;
       case "prop":
         if (message.removed) this.props.delete(message.name);

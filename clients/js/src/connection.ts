@@ -3,6 +3,8 @@ const LAST_RETRY_MS = 3000;
 const HEARTBEAT_MS = 1000;
 /** Counted in beats and not in time, so that a page that was stalled does not blame the server. */
 const SILENT_BEATS_LIMIT = 15;
+/** A proxy may send this code too, so the reason must be the server's. */
+const SCENE_CLOSED = { code: 1000, reason: "the scene was closed" };
 
 export interface ConnectionHandlers {
   /** Each attempt to connect waits for this, whether or not it succeeds. */
@@ -12,6 +14,8 @@ export interface ConnectionHandlers {
   quiet(): void;
   /** With a `cause`, no socket could even be made, as when an https page asks for a plain one. */
   lost(cause?: Error): void;
+  /** The scene was closed. To connect again would make it anew. */
+  ended(): void;
 }
 
 /** A WebSocket that opens again when it closes or goes dead. */
@@ -58,7 +62,8 @@ export class Connection {
     this.silentBeats = 0;
     socket.binaryType = "arraybuffer";
     socket.onerror = () => {}; // A close always follows; under Node, an error with no handler would throw.
-    socket.onclose = () => this.reopen();
+    socket.onclose = ({ code, reason }) =>
+      code === SCENE_CLOSED.code && reason === SCENE_CLOSED.reason ? this.handlers.ended() : this.reopen();
     socket.onmessage = (event) => {
       this.silentBeats = 0;
       this.retryMs = FIRST_RETRY_MS;

@@ -185,6 +185,8 @@ export interface Target {
   type: "target";
   name: string;
   position: Vec3;
+  /** By a restored scene that lacks it. */
+  removed?: true;
 }
 
 export interface Prop {
@@ -275,6 +277,7 @@ export type Command = { character?: string } & (
   | { type: "place"; position?: Vec3; yaw?: number }
   | { type: "state"; state: "idle" | "listening" | "awaiting" }
   | { type: "base"; root?: Vec3; rotations?: Record<string, Quat>; clear?: boolean }
+  | { type: "scene"; version: number; characters?: object[]; targets?: object; props?: object }
   | { type: "set"; config: object }
   | { type: "ping"; t: number }
 );

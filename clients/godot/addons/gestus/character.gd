@@ -24,6 +24,8 @@ var face: Face = null
 var voice: Voice = null
 # The scene time of the pose that the model has.
 var shown_time: float = 0.0
+# The last `prop` message of each prop, by name.
+var props: Dictionary = {}
 
 var _engine = null
 var _link: Link = null
@@ -141,11 +143,16 @@ func _receive(message: Dictionary) -> void:
 	match message.get("type"):
 		"hello":
 			_clock.observe(message["time"], _local_time())
+			props.clear()
 			emit_signal("connected")
 		"character":
 			_frames.describe(message)
 			body.fit(message)
 			_vrm = Vrm.new(_engine, message) if body.is_servers_avatar else null
+		"prop":
+			props[message["name"]] = message
+			if message.get("removed", false):
+				props.erase(message["name"])
 		"warning":
 			push_warning("Gestus: %s" % message["message"])
 		"speech", "speechStop", "speechVolume":

@@ -77,7 +77,8 @@ export class FilmRenderer {
       else if (message.type === "removed") this.leave(message.character);
       else if (message.type === "frame") this.pose(message);
       else if (message.removed) this.props.delete(message.name);
-      else this.props.set(message.name, message);
+      else
+        this.props.set(message.name, this.files.has(message.model ?? "") ? message : { ...message, model: undefined });
     }
     await this.showProps();
     this.renderer.render(this.scene, (this.camera ??= this.framing.camera(width / height)));

@@ -9,7 +9,7 @@ const STATUS_TEXT: Record<Status, string> = {
   connecting: "Connecting…",
   connected: "Connected",
   reconnecting: "No connection. Retrying…",
-  closed: "Disconnected",
+  closed: "The scene was closed",
 };
 
 export function showStatus({ client, address }: Session): void {

@@ -279,6 +279,11 @@ static void try_move(Performance *performance, const Occasion *occasion, SayChan
     LIST_ADD(performance->cues) = cue;
 }
 
+void cues_reserve(Performance *performance, SayChannel channel, double from, double until)
+{
+    remember(performance->memory, &(SayDeed){.channel = channel, .word = INFINITY, .time = from, .until = until});
+}
+
 void cues_choose(Performance *performance, size_t end)
 {
     const Token *tokens = performance->tokens.items;

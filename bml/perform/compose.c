@@ -1,6 +1,7 @@
 /* Makes behaviors of the chosen moves, and writes them as BML for whoever asks. Whatever voice says that block, its
  * ties can all hold: the speech is tied to nothing, and each move's points are tied in their order. */
 #include "bml/parse/xml.h"
+#include "bml/perform/directions.h"
 #include "bml/perform/internal.h"
 
 #include <math.h>
@@ -81,13 +82,30 @@ static void put_early_end(Text *bml, double seconds_left)
     text_put(bml, "\"");
 }
 
+static void open_element(Text *bml, const Element *element, const char *id)
+{
+    text_printf(bml, "  <%s id=\"%s\"", element->name, id);
+    for (const Attribute *attribute = element->attributes; attribute != NULL; attribute = attribute->next)
+        put_attribute(bml, attribute->name, attribute->value);
+}
+
+static void put_directed(Text *bml, const Performance *performance, size_t index)
+{
+    const DirectedMove *directed = &performance->directed.items[index];
+    Text id = {0};
+    text_printf(&id, "d%zu", index + 1);
+    open_element(bml, directed->move.behavior->element, id.bytes);
+    text_free(&id);
+    put_time(bml, performance, directed->move.sync, directed->token, directed->move.time);
+    if (!isnan(directed->move.relax))
+        put_time(bml, performance, "relax", directed->token, directed->move.relax);
+    text_put(bml, "/>\n");
+}
+
 static void put_cue(Text *bml, const Performance *performance, const Cue *cue)
 {
     SayChannel channel = cue->deed.channel;
-    const Element *element = cue->behavior->element;
-    text_printf(bml, "  <%s id=\"%s\"", element->name, cue->behavior->id);
-    for (const Attribute *attribute = element->attributes; attribute != NULL; attribute = attribute->next)
-        put_attribute(bml, attribute->name, attribute->value);
+    open_element(bml, cue->behavior->element, cue->behavior->id);
     put_time(bml, performance, channel < CHANNEL_FACE ? "stroke" : "start", cue->token, cue->deed.time);
     if (channel >= CHANNEL_FACE)
         put_time(bml, performance, "relax", cue->last != NULL ? cue->last : cue->token, cue->deed.time + cue->length);
@@ -123,23 +141,57 @@ static bool *find_marked(const Performance *performance)
         if (is_word(cue->last))
             marked[cue->last - performance->tokens.items] = true;
     }
+    for (size_t i = 0; i < performance->directed.count; i++)
+        if (is_word(performance->directed.items[i].token))
+            marked[performance->directed.items[i].token - performance->tokens.items] = true;
     return marked;
+}
+
+/* Marks and pauses are the only directions that stand among the words. */
+static void put_hint(Text *bml, const Hint *hint)
+{
+    Arena arena = {0};
+    Direction direction = {0};
+    if (hint->type == HINT_TAG)
+        text_xml_escaped(bml, hint->text);
+    else
+        direction_read(&arena, hint->text, &direction, &(Problem){0});
+    if (direction.kind == DIRECTION_MARK) {
+        text_put(bml, "<sync");
+        put_attribute(bml, "id", direction.value);
+        text_put(bml, "/>");
+    } else if (direction.kind == DIRECTION_PAUSE) {
+        text_printf(bml, "<break time=\"%ldms\"/>", lroundf(direction.seconds * 1000));
+    }
+    arena_free(&arena);
+}
+
+/* The first of this type from `hint` on; or `end`. */
+static const Hint *next_hint(const Hint *hint, const Hint *end, unsigned type)
+{
+    while (hint < end && hint->type != type)
+        hint++;
+    return hint;
 }
 
 static void put_words(Text *bml, const Performance *performance)
 {
-    const Hint *hint = performance->hints, *last_hint = hint + performance->hint_count;
+    const Hint *end = performance->hints + performance->hint_count;
+    const Hint *tag = next_hint(performance->hints, end, HINT_TAG);
+    const Hint *direction = next_hint(performance->hints, end, HINT_DIRECTION);
     bool *marked = find_marked(performance);
     size_t written = 0, count = performance->tokens.count, length = strlen(performance->text);
     for (size_t i = 0; i <= count; i++) {
         if (i < count && !marked[i])
             continue;
         size_t until = i < count ? performance->tokens.items[i].offset : length;
-        for (; hint < last_hint && (hint->type != HINT_TAG || hint->offset <= until); hint++) {
-            if (hint->type != HINT_TAG)
-                continue;
-            written = put_text(bml, performance->text, written, hint->offset);
-            text_xml_escaped(bml, hint->text);
+        for (;;) {
+            const Hint **next = direction < end && (tag == end || direction->offset < tag->offset) ? &direction : &tag;
+            if (*next == end || (*next)->offset > until)
+                break;
+            written = put_text(bml, performance->text, written, (*next)->offset);
+            put_hint(bml, *next);
+            *next = next_hint(*next + 1, end, (*next)->type);
         }
         written = put_text(bml, performance->text, written, until);
         if (i < count)
@@ -153,13 +205,18 @@ void performance_write_bml(const Performance *performance, const char *id, Text 
     text_put(bml, "<bml xmlns=\"http://www.bml-initiative.org/bml/bml-1.0\"");
     put_attribute(bml, "id", id);
     text_put(bml, " composition=\"APPEND\">\n  <speech id=\"speech\"");
-    put_attribute(bml, "start", performance->cues.count > 0 ? "0" : NULL);
-    put_attribute(bml, "perform", performance->rules->enabled ? "body" : NULL);
+    bool waits = false; /* for a move that a tag puts on one of its first words */
+    for (size_t i = 0; i < performance->directed.count; i++)
+        waits |= performance->directed.items[i].move.time - performance->start < performance->directed.items[i].move.run_up;
+    put_attribute(bml, "start", performance->cues.count > 0 && !waits ? "0" : NULL);
+    put_attribute(bml, "perform", performance->rules->enabled && !performance->only_directed ? "body" : NULL);
     put_attribute(bml, "target", performance->target);
     text_put(bml, "><text>");
     put_words(bml, performance);
     text_put(bml, "</text></speech>\n");
     for (size_t i = 0; i < performance->cues.count; i++)
         put_cue(bml, performance, &performance->cues.items[i]);
+    for (size_t i = 0; i < performance->directed.count; i++)
+        put_directed(bml, performance, i);
     text_put(bml, "</bml>\n");
 }

@@ -1,5 +1,5 @@
 /* Private: performance.c times the words, occasions.c finds where rules apply, choose.c picks the moves that there is
- * room for, and compose.c makes behaviors and BML of them. */
+ * room for, directed.c adds those that tags ask for, and compose.c makes behaviors and BML of them. */
 #ifndef GESTUS_PERFORM_INTERNAL_H
 #define GESTUS_PERFORM_INTERNAL_H
 
@@ -26,6 +26,11 @@ typedef struct {
     const Behavior *behavior;
 } Cue;
 
+typedef struct {
+    ChosenMove move;
+    const Token *token; /* or NULL */
+} DirectedMove;
+
 struct Performance {
     SayRules *rules;
     SayMemory *memory;
@@ -35,7 +40,7 @@ struct Performance {
     const Hint *hints;
     size_t hint_count, most_cues;
     uint64_t seed; /* the character's */
-    bool left_handed;
+    bool left_handed, only_directed;
 
     Tokens tokens;
     size_t heard, matched; /* how many of them have their times; and have been matched with phrases */
@@ -45,6 +50,8 @@ struct Performance {
     LIST(Occasion) occasions; /* that are still to be tried */
     size_t occasions_found;
     LIST(Cue) cues;
+    LIST(DirectedMove) directed;
+    size_t next_hint; /* that may be a direction */
     int numbers[CHANNEL_COUNT]; /* of the last behavior on each */
 };
 
@@ -55,6 +62,12 @@ void occasions_find(Performance *performance, size_t first, size_t end);
 
 /* Tries the occasions of the tokens before `end`, and appends to the cues. */
 void cues_choose(Performance *performance, size_t end);
+
+/* Keeps the rules off a channel between two times. */
+void cues_reserve(Performance *performance, SayChannel channel, double from, double until);
+
+/* Appends the moves of the tags whose words have been heard; with `is_last`, of all that are left. */
+void directed_add_heard(Performance *performance, bool is_last, Arena *arena);
 const Behavior *cue_behavior(Performance *performance, const Cue *cue, Arena *arena);
 
 /* Uniform in [0, 1), and the same whenever this character makes this choice at such a word. */

@@ -78,6 +78,7 @@ Performance *performance_create(const SaySpeaker *speaker, SayMemory *memory, co
                                  .most_cues = (size_t)speaker->limits->behaviors - 1,
                                  .seed = random_derive(speaker->seed, speaker->name),
                                  .left_handed = say_is_left_handed(speaker->name),
+                                 .only_directed = speaker->only_directed,
                                  .start = NAN};
     Arena *arena = &performance->arena;
     performance->text = arena_string(arena, script->text);
@@ -98,6 +99,7 @@ void performance_free(Performance *performance)
     free(performance->tokens.items);
     free(performance->occasions.items);
     free(performance->cues.items);
+    free(performance->directed.items);
     arena_free(&performance->arena);
     free(performance);
 }
@@ -130,8 +132,9 @@ static double time_of_byte(const Utterance *utterance, Cursor *cursor, size_t by
 }
 
 /* Times here count from the utterance's first sample. */
-static void find_peak(const Utterance *utterance, Cursor *cursor, Token *token)
+static void find_peak(const SpokenPart *part, Cursor *cursor, Token *token)
 {
+    const Utterance *utterance = part->utterance;
     const Phoneme *phonemes = utterance->phonemes;
     token->peak = NAN;
     for (; cursor->phoneme < utterance->phoneme_count && phonemes[cursor->phoneme].start < token->end - 0.001;
@@ -141,7 +144,7 @@ static void find_peak(const Utterance *utterance, Cursor *cursor, Token *token)
     if (isnan(token->peak))
         token->peak = token->time + TO_VOWEL;
 
-    const Prosody *prosody = utterance_prosody(utterance);
+    const Prosody *prosody = part->prosody;
     for (; cursor->accent < prosody->accent_count && prosody->accents[cursor->accent].time < token->end;
          cursor->accent++) {
         const Accent *accent = &prosody->accents[cursor->accent];
@@ -163,7 +166,7 @@ static void time_words(Performance *performance, const SpokenPart *part)
         size_t byte = token->offset > part->from ? token->offset - part->from : 0;
         token->time = time_of_byte(utterance, &cursor, byte, false);
         token->end = time_of_byte(utterance, &cursor, byte + token->length, true);
-        find_peak(utterance, &cursor, token);
+        find_peak(part, &cursor, token);
         token->mark =
             part->start + (index == first && part->from > 0 ? token->time : utterance_time_at(utterance, byte));
         token->time += part->start;
@@ -177,14 +180,16 @@ static void time_words(Performance *performance, const SpokenPart *part)
 /* Each accent stands for a word, and each phrase for a sentence. */
 static void take_accents_for_words(Performance *performance, const SpokenPart *part)
 {
-    const Prosody *prosody = utterance_prosody(part->utterance);
-    const Accent *accent = prosody->accents, *end = accent + prosody->accent_count;
+    const Prosody *prosody = part->prosody;
+    size_t next = 0;
     Tokens *tokens = &performance->tokens;
     const char *emotion = arena_string(&performance->arena, performance->memory->emotion);
     tokens->count = 0;
-    for (const Phrase *phrase = prosody->phrases; phrase < prosody->phrases + prosody->phrase_count; phrase++) {
+    for (size_t i = 0; i < prosody->phrase_count; i++) {
+        const Phrase *phrase = &prosody->phrases[i];
         size_t first = tokens->count;
-        for (; accent < end && accent->time <= phrase->end; accent++) {
+        for (; next < prosody->accent_count && prosody->accents[next].time <= phrase->end; next++) {
+            const Accent *accent = &prosody->accents[next];
             double peak = part->start + accent->time;
             LIST_ADD(*tokens) = (Token){.spelling = {"", (uint64_t)(accent->time * 100)},
                                         .sentence = performance->memory->sentences,
@@ -226,6 +231,7 @@ static int compare_cues(const void *left, const void *right)
 ChosenMoves performance_hear(Performance *performance, const SpokenPart *part, Arena *arena)
 {
     size_t first_token = performance->heard, first_cue = performance->cues.count;
+    size_t first_directed = performance->directed.count;
     bool is_first = isnan(performance->start);
     performance->start = is_first ? part->start : performance->start;
     performance->now = part->now;
@@ -237,22 +243,26 @@ ChosenMoves performance_hear(Performance *performance, const SpokenPart *part, A
     tokens_find_clauses(&performance->tokens);
     if (is_first)
         occasions_add_emoji(performance);
-    if (say_rules_liveliness(performance->rules) > 0)
+    directed_add_heard(performance, part->to == SIZE_MAX, arena);
+    if (say_rules_liveliness(performance->rules) > 0 && !performance->only_directed)
         choose_for_sentences(performance, first_token);
 
-    size_t count = performance->cues.count - first_cue;
-    if (count == 0)
+    size_t count = performance->cues.count - first_cue, directed = performance->directed.count - first_directed;
+    if (count + directed == 0)
         return (ChosenMoves){0};
-    Cue *cues = performance->cues.items + first_cue;
-    qsort(cues, count, sizeof *cues, compare_cues);
-    ChosenMove *moves = arena_alloc(arena, count, sizeof *moves);
+    if (count > 1)
+        qsort(performance->cues.items + first_cue, count, sizeof(Cue), compare_cues);
+    ChosenMove *moves = arena_alloc(arena, count + directed, sizeof *moves);
     for (size_t i = 0; i < count; i++) {
-        Cue *cue = &cues[i];
+        Cue *cue = &performance->cues.items[first_cue + i];
+        bool is_held = cue->deed.channel >= CHANNEL_FACE;
         cue->behavior = cue_behavior(performance, cue, arena);
-        moves[i] = (ChosenMove){cue->behavior, cue->deed.time,
-                                cue->deed.channel >= CHANNEL_FACE ? cue->deed.time + cue->length : NAN};
+        moves[i] = (ChosenMove){cue->behavior, is_held ? "start" : "stroke", cue->deed.time,
+                                .relax = is_held ? cue->deed.time + cue->length : NAN};
     }
-    return (ChosenMoves){moves, count};
+    for (size_t i = 0; i < directed; i++)
+        moves[count + i] = performance->directed.items[first_directed + i].move;
+    return (ChosenMoves){moves, count + directed};
 }
 
 bool say_is_left_handed(const char *name)

@@ -4,6 +4,7 @@
 #define GESTUS_PERFORM_PERFORMANCE_H
 
 #include "bml/perform/say.h"
+#include "bml/speech/prosody.h"
 
 typedef enum { CHANNEL_GESTURE, CHANNEL_HEAD, CHANNEL_FACE, CHANNEL_GAZE, CHANNEL_COUNT } SayChannel;
 
@@ -35,7 +36,8 @@ void performance_free(Performance *performance);
 
 /* The sound of the next stretch of the text. If it is all of the speech and has no words, its accents serve. */
 typedef struct {
-    const Utterance *utterance;
+    const Utterance *utterance; /* it may be a plain struct, with no samples */
+    const Prosody *prosody;
     size_t from, to; /* bytes of the text; `to` is SIZE_MAX for its end */
     double start;    /* of the sound */
     double now;      /* nothing can move before this */
@@ -43,12 +45,15 @@ typedef struct {
 
 typedef struct {
     const Behavior *behavior; /* it has no timings of its own */
-    double time;              /* of its stroke; or of its start, if it has none */
-    double relax;             /* NAN if that is left to the behavior */
+    const char *sync;         /* the point that falls at `time` */
+    double time;
+    double relax;     /* NAN if that is left to the behavior */
+    bool is_directed; /* a tag asks for it */
+    double run_up;    /* of such a one: about how long before its time it starts */
 } ChosenMove;
 
 typedef struct {
-    const ChosenMove *items; /* by rising time */
+    const ChosenMove *items;
     size_t count;
 } ChosenMoves;
 

@@ -90,10 +90,19 @@ static void read_emotions(SayRules *rules, const JsonAt *emoji, const JsonAt *st
             (Styling){arena_string(&rules->arena, member.key), arena_string(&rules->arena, member.value->valuestring)};
 }
 
+static void read_stagings(SayRules *rules, const JsonAt *at)
+{
+    JSON_EACH (member, at) {
+        const char *tag = arena_string(&rules->arena, member.key);
+        JSON_EACH (item, &member)
+            LIST_ADD(rules->stagings) = (Staging){arena_string(&rules->arena, item.value->valuestring), tag};
+    }
+}
+
 static bool can_borrow(const SayRules *rules, const SayRules *lender, const JsonAt *say)
 {
     bool same = lender != NULL;
-    for (const char *const *key = NAMES("rules", "emoji", "styles", "languages"); same && *key != NULL; key++) {
+    for (const char *const *key = NAMES("rules", "emoji", "styles", "languages", "directions"); same && *key != NULL; key++) {
         JsonAt list = json_child(say, *key);
         same = overlay_borrows(&list);
     }
@@ -110,12 +119,14 @@ static void borrow_lists(SayRules *rules, SayRules *lender)
     rules->languages = lender->languages;
     rules->signs = lender->signs;
     rules->styles = lender->styles;
+    rules->stagings = lender->stagings;
 }
 
 static void read_lists(SayRules *rules, const JsonAt *say)
 {
     JsonAt listed = json_child(say, "rules"), emoji = json_child(say, "emoji"), styles = json_child(say, "styles"),
-           languages = json_child(say, "languages");
+           languages = json_child(say, "languages"), directions = json_child(say, "directions");
+    read_stagings(rules, &directions);
     read_rules(rules, &listed);
     read_emotions(rules, &emoji, &styles);
     languages_read(rules, &languages);
@@ -126,6 +137,7 @@ SayRules *say_rules_read(const JsonAt *say, SayRules *lender)
     SayRules *rules = memory_zeroed(1, sizeof *rules);
     atomic_init(&rules->references, 1);
     SETTING_READ(say, "enabled", rules->enabled);
+    SETTING_READ(say, "stageDirections", rules->stage_directions);
     SETTING_READ(say, "liveliness", rules->liveliness);
     SETTING_READ(say, "earliest", rules->earliest);
     SETTING_READ(say, "lateness", rules->lateness);
@@ -158,6 +170,7 @@ void say_rules_release(SayRules *rules)
         free(rules->languages.items);
         free(rules->signs.items);
         free(rules->styles.items);
+        free(rules->stagings.items);
     }
     say_rules_release(rules->lender);
     arena_free(&rules->arena);
@@ -167,6 +180,11 @@ void say_rules_release(SayRules *rules)
 float say_rules_liveliness(const SayRules *rules)
 {
     return rules->enabled ? rules->liveliness : 0;
+}
+
+bool say_rules_read_stage_directions(const SayRules *rules)
+{
+    return rules->stage_directions;
 }
 
 const char *say_rules_style(const SayRules *rules, const char *emotion)

@@ -66,11 +66,16 @@ typedef struct {
     const char *emotion, *style;
 } Styling;
 
+/* A phrase of a stage direction, and its tag without the brackets. One that ends in a colon takes the rest for its name. */
+typedef struct {
+    const char *phrase, *tag;
+} Staging;
+
 struct SayRules {
     atomic_int references;
     Arena arena;
     SayRules *lender; /* whose lists these are, or NULL */
-    bool enabled;
+    bool enabled, stage_directions;
     float liveliness, earliest, lateness, depiction_rest;
     struct {
         float spacing, per_minute;
@@ -79,6 +84,7 @@ struct SayRules {
     LIST(Language) languages;
     LIST(Sign) signs;
     LIST(Styling) styles;
+    LIST(Staging) stagings;
 };
 
 /* By SayChannel, NULL-terminated. */

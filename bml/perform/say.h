@@ -17,6 +17,9 @@ void say_rules_release(SayRules *rules);
 /* 1 is the default. It is 0 if text is only to be spoken. */
 float say_rules_liveliness(const SayRules *rules);
 
+/* Whether *waves* and (sighs) are performed rather than spoken. */
+bool say_rules_read_stage_directions(const SayRules *rules);
+
 /* One name in eight is, about as among people. */
 bool say_is_left_handed(const char *name);
 
@@ -31,10 +34,14 @@ typedef struct {
     const char *language; /* or "" */
     const char *target;   /* whom it addresses, or NULL */
     uint64_t seed;        /* the scene's */
+    bool only_directed;   /* it makes no moves but those that its tags ask for */
 } SaySpeaker;
 
 /* A block with this id (or NULL), whose one behavior says `text`: the `plain` of a Prose that marks stress. Emoji
- * become tags and hints. The block may have a refusal. */
+ * become tags and hints, and directions become hints, marks and cues. The block may have notices, or a refusal. */
 Block *say_block(const SaySpeaker *speaker, const char *id, const char *text);
+
+/* The same for a whole text as it was written. */
+Block *say_block_of_prose(const SaySpeaker *speaker, const char *id, const char *text);
 
 #endif

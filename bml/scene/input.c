@@ -36,7 +36,7 @@ static bool parse_json(const Config *config, const char *bytes, size_t length, I
     }
     if (command->type == COMMAND_BML)
         return parse_bml(command->text, strlen(command->text), true, &config->parse_limits, &input->blocks, problem);
-    return (command->type != COMMAND_SAY && command->type != COMMAND_AUDIO) || stream_parse(config, input, problem);
+    return (command->type != COMMAND_SAY && command->type != COMMAND_AUDIO) || say_parse(config, input, problem);
 }
 
 Input *input_parse(const Config *config, const char *bytes, size_t length, const char *character, bool known_utf8,

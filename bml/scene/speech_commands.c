@@ -32,6 +32,7 @@ static bool begin_dry_run(Scene *scene, Input *input, uint64_t id)
     SaySpeaker speaker = say_speaker(scene->config, profile, input->saying->target);
     speaker.name = input->character;
     speaker.seed = scene->seed;
+    speaker.only_directed = !input->saying->performs;
     input->blocks.count = 0;
     dry_runs_add(&scene->dry_runs, &speaker, profile, block, id, scene_time(scene));
     return true;
@@ -71,19 +72,15 @@ bool scene_take_speech(Scene *scene, Input *input, uint64_t id)
     const Command *command = &input->command;
     if (command->type != COMMAND_SAY && command->type != COMMAND_AUDIO)
         return false;
-    if (input->saying != NULL && !input->saying->plays)
+    if (!input->saying->plays)
         return begin_dry_run(scene, input, id);
     if (command->block != NULL && take_as_chunk(scene, input, id))
         return true;
     Character *character = scene_need_character(scene, input->character, &(Problem){0});
-    if (character == NULL) {
-        if (input->blocks.count > 1) /* One refusal will do. */
-            block_free(input->blocks.items[--input->blocks.count]);
+    if (character == NULL)
         return false;
-    }
-    if (input->saying != NULL)
-        begin_saying(scene, input);
-    if (input->saying != NULL && !command->more)
+    begin_saying(scene, input);
+    if (command->type == COMMAND_SAY && !command->more)
         return false;
     stream_open(&character->speaker, input, id);
     return true;

@@ -160,6 +160,40 @@ static void pad_to_pins(Arena *arena, Delivery *delivery)
         delivery->times[point] += added += padding[point];
 }
 
+/* Cuts it before each word that has less silence before it than a cue asks for. Takes the reference. */
+static const Utterance *add_pauses(const Script *script, const Utterance *whole)
+{
+    static const double WORTH_ADDING = 0.02;
+    LIST(Splice) splices = {0};
+    const Word *words = whole->words;
+    size_t first = 0, from = 0, word = 0;
+    Problem problem = {0};
+    for (const VoiceCue *cue = script->cues; cue < script->cues + script->cue_count && whole->word_count > 0; cue++) {
+        while (word < whole->word_count && words[word].offset < cue->offset)
+            word++;
+        double before = word > 0 ? words[word - 1].end : 0;
+        double after = word < whole->word_count ? words[word].start : utterance_seconds(whole);
+        size_t cut = sample_at(whole, micros_from((before + after) / 2));
+        if (cue->pause < after - before + WORTH_ADDING || cut < first || cut > whole->sample_count)
+            continue;
+        LIST_ADD(splices) = (Splice){utterance_slice(whole, first, cut, from, cue->offset, &problem), from, cue->pause - (after - before)};
+        first = cut;
+        from = cue->offset;
+    }
+    if (splices.count == 0)
+        return whole;
+    LIST_ADD(splices) = (Splice){utterance_slice(whole, first, whole->sample_count, from, SIZE_MAX, &problem), from, 0};
+    for (size_t i = 0; i < splices.count && !problem.found; i++) /* Nobody else has the slices yet. */
+        fade_edges((int16_t *)splices.items[i].utterance->samples, splices.items[i].utterance->sample_count,
+                   (size_t)(FADE_SECONDS * whole->rate));
+    const Utterance *joined = problem.found ? NULL : utterance_join(splices.items, splices.count, &problem);
+    for (size_t i = 0; i < splices.count; i++)
+        utterance_release(splices.items[i].utterance);
+    free(splices.items);
+    utterance_release(joined != NULL ? whole : NULL);
+    return joined != NULL ? joined : whole;
+}
+
 bool words_fit(const Utterance *utterance, const char *text)
 {
     size_t length = strlen(text);
@@ -173,8 +207,9 @@ Delivery delivery_from_voice(Arena *arena, const Script *script, const Utterance
 {
     Delivery delivery = {.script = *script, .times = arena_alloc(arena, script->mark_count + 2, sizeof(Micros))};
     if (utterance != NULL && words_fit(utterance, script->text)) {
-        delivery.utterance = utterance;
-        marks_time(script->marks, script->mark_count, utterance, 0, SIZE_MAX, delivery.times + 1);
+        bool is_recording = script->pauses_sound && utterance->reading == NULL;
+        delivery.utterance = is_recording ? add_pauses(script, utterance) : utterance;
+        marks_time(script->marks, script->mark_count, delivery.utterance, 0, SIZE_MAX, delivery.times + 1);
         put_in_order(&delivery);
         pad_to_pins(arena, &delivery);
         return delivery;

@@ -44,7 +44,8 @@ static void deliver(void *waiter, const Delivery *delivery)
     if (delivery->warning != NULL)
         warn(run, CODE_CUSTOM_ATTRIBUTE, "", delivery->warning);
     if (delivery->utterance != NULL) {
-        performance_hear(run->performance, &(SpokenPart){delivery->utterance, .to = SIZE_MAX}, &run->block->arena);
+        SpokenPart whole = {delivery->utterance, utterance_prosody(delivery->utterance), .to = SIZE_MAX};
+        performance_hear(run->performance, &whole, &run->block->arena);
         say_tell_bml(runs->requests->outbox, run->character, run->block->id, run->id, run->performance, true);
     } else {
         warn(run, CODE_CANNOT_CREATE, "the voice failed, so there is no sound to perform: ", delivery->failure);
@@ -65,6 +66,8 @@ void dry_runs_add(DryRuns *runs, const SaySpeaker *speaker, const Profile *profi
     DryRun *run = LIST_ADD(runs->waiting) = arena_alloc(&block->arena, 1, sizeof *run);
     *run = (DryRun){runs, block, arena_string(&block->arena, speaker->name), id,
                     .request = request_open(runs->requests, id, 1)};
+    for (const Notice *notice = block->notices; notice != NULL; notice = notice->next)
+        warn(run, notice->code, "", notice->message);
     tags_take(speech->script, &block->arena, speaker->face);
     run->performance = performance_create(speaker, &run->memory, speech->script);
     VoiceRequest voice = {.voice = profile->voice, .language = profile->language, .rate = profile->speech_rate};

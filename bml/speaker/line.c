@@ -1,5 +1,5 @@
 /* A line as an act of the timeline. */
-#include "bml/speaker/line.h"
+#include "bml/speaker/sound.h"
 
 /* A value that is wrong does not silence the line. */
 static Performing read_performing(Act *act, const Profile *profile)
@@ -25,7 +25,7 @@ void speech_prepare(Speaker *speaker, Act *act, const char *target)
         link = &(*link)->next;
     *link = line;
     act->claim = (Claim){.parts = PART_VOICE, .to = 1, .what = "the voice"};
-    act->lead = speaker->profile->speech_lead;
+    act->lead = line->lead = speaker->profile->speech_lead;
     act->waiting = true;
     if (!act->behavior->script->streamed)
         line_add_passage(line, act->behavior, NULL, 0);
@@ -47,6 +47,11 @@ double speech_next_break(const Act *act, double now)
             if (start + utterance->words[i].end > now)
                 return start + utterance->words[i].end;
     }
+    const Words *words = line->sound != NULL ? &line->sound->transcript.words : &(Words){0};
+    double zero = act->times[0] + line->gaps;
+    for (size_t i = 0; i < words->count && zero + words->items[i].start < now; i++)
+        if (zero + words->items[i].end > now)
+            return fmax(fmin(zero + words->items[i].end, act->times[0] + line->length), now);
     return now;
 }
 
@@ -56,6 +61,10 @@ void speech_release(Act *act)
     const Timeline *timeline = line->speaker->timeline;
     if (act->stopped)
         line_cut(line, fmax(act->stop_at, timeline_time(timeline) - TICK_TIME) + timeline_delay(timeline));
+    if (line->sound != NULL && !act->stopped) {
+        sound_feel(line, INFINITY);
+        sound_tell_words(line, INFINITY);
+    }
     moves_leave_line(line);
     while (line->first != NULL)
         line_drop_first(line);

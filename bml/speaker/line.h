@@ -47,19 +47,21 @@ typedef struct {
 struct LinePart {
     const Utterance *utterance; /* NULL while it is awaited, or if the voice failed */
     double offset;              /* from the start of the line; NAN until it has a place */
+    double sound_start;         /* the same, without the line's gaps */
     double announced;           /* the scene time that clients were told it starts at; NAN while they hold none */
     bool playing, numbered;
     LinePart *next;
     Tags tags;
 
-    Passage *passage; /* NULL for bare sound */
+    Passage *passage; /* NULL for loose sound */
     const char *text;
     size_t from, to;   /* bytes of the passage's text */
-    bool ends_passage; /* as bare sound does too */
+    bool ends_passage; /* as loose sound does too */
     int number;        /* among those that clients get */
     uint64_t audio;
     double arrival; /* of its text or sound, on the timeline's clock */
     size_t queued_samples;
+    size_t first_sample; /* of loose sound: those of its utterance before this are another part's */
 };
 
 /* The text of the parts so far, and where its last finished word lies. */
@@ -76,7 +78,7 @@ typedef struct {
     TextEnding ending;
     uint64_t closer; /* the request of the chunk that closed it, plus one; or 0 */
     Prose prose;
-    size_t text_bytes;
+    size_t text_bytes, marks;
     double breath; /* before the next clause */
 } Stream;
 
@@ -84,6 +86,7 @@ struct Line {
     Act *act;
     Speaker *speaker;
     Stream *stream; /* NULL for a whole line */
+    struct SoundLine *sound; /* of `audio`; else NULL */
     Line *next;
     LinePart *first, *last;
     LinePart *unplaced; /* the first that has no place */
@@ -94,7 +97,10 @@ struct Line {
     bool in_parts;      /* it is not one `speech` message */
     bool has_begun;     /* some part has had a place */
     bool warned_late;
-    double length; /* to the end of the last part that has a place */
+    double length;  /* to the end of the last part that has a place */
+    double gaps;    /* the seconds of that in which it had no sound to play */
+    double resumed; /* and the sound before the last of those */
+    double lead;    /* its act's, which is longer at first if a move needs a run-up */
 
     Performing perform;
     const char *target; /* whom it addresses, or NULL */
@@ -119,6 +125,12 @@ static inline double line_seconds_in(const Line *line)
     return timeline_time(line->speaker->timeline) - line_start(line);
 }
 
+/* The seconds of its sound that have been heard, so far into the line. */
+static inline double line_sound_heard(const Line *line, double into_line)
+{
+    return fmin(fmax(into_line - line->gaps, line->resumed), line->length - line->gaps);
+}
+
 static inline bool part_is_awaited(const LinePart *part)
 {
     return part->passage != NULL && part->passage->awaited == part;
@@ -126,7 +138,9 @@ static inline bool part_is_awaited(const LinePart *part)
 
 static inline double part_seconds(const LinePart *part)
 {
-    return part->utterance != NULL ? utterance_seconds(part->utterance) : 0;
+    if (part->utterance == NULL)
+        return 0;
+    return part->passage != NULL ? utterance_seconds(part->utterance) : (double)part->queued_samples / part->utterance->rate;
 }
 
 /* ---- parts.c ---- */
@@ -135,8 +149,10 @@ static inline double part_seconds(const LinePart *part)
 LinePart *line_add_part(Line *line, LinePart *before, size_t samples);
 void line_add_sound(Line *line, const Utterance *sound);
 
-/* Makes one part of a short piece of bare sound and those that follow it with no gap. */
-void line_join_sounds(Line *line, LinePart *part);
+/* Of loose sound: all but the first `samples` becomes a part of its own; and the next part becomes the end of this one,
+ * whose utterance the caller must replace. */
+void line_split_sound(Line *line, LinePart *part, size_t samples);
+void line_absorb_next(Line *line, LinePart *part);
 void line_drop_first(Line *line);
 
 /* Notes the words that were finished `seconds` into the part. */
@@ -146,6 +162,9 @@ void said_add(Said *said, const LinePart *part, double seconds);
 
 /* Asks the voice to say `speech`. It takes `block`, which holds that, unless it is NULL for the line's own. */
 void line_add_passage(Line *line, const Behavior *speech, Block *block, size_t samples);
+
+/* Passes on the warnings of a stream's clause. NULL, with the block freed, if it is refused. */
+Block *line_accept_clause(Line *line, Block *block);
 
 /* ---- placing.c ---- */
 
@@ -170,6 +189,14 @@ void stream_feed_voice(Line *line);
 void stream_release(Line *line);
 
 /* ---- moves.c ---- */
+
+SaySpeaker line_performer(const Line *line);
+
+/* They live in `arena` until they start. `place` is a time in the line that sets them apart from others of their ids. */
+void moves_add(Line *line, ChosenMoves chosen, Arena *arena, double place);
+
+/* Puts off those that were chosen for this time of the line, or later. */
+void moves_put_off(const Line *line, double from, double seconds);
 
 /* Once the part has its place. */
 void moves_follow_part(Line *line, const LinePart *part);

@@ -3,12 +3,6 @@
 
 #include <stdlib.h>
 
-/* A client fetches each part, so short ones are joined, up to this many seconds. */
-static const double LONGEST_JOINED = 1;
-
-/* Seconds by which times may differ through rounding. */
-static const double TOUCHING = 1e-7;
-
 LinePart *line_add_part(Line *line, LinePart *before, size_t samples)
 {
     LinePart *part = memory_zeroed(1, sizeof *part), **link;
@@ -67,42 +61,35 @@ void line_drop_first(Line *line)
     free_part(line, part);
 }
 
-static bool runs_on_into(const LinePart *part, const LinePart *next)
+void line_split_sound(Line *line, LinePart *part, size_t samples)
 {
-    return next != NULL && next->passage == NULL && next->utterance->rate == part->utterance->rate &&
-           fabs(part->offset + part_seconds(part) - next->offset) < TOUCHING;
+    LinePart *rest = memory_zeroed(1, sizeof *rest);
+    *rest = *part;
+    part->next = rest;
+    part->queued_samples = samples;
+    rest->queued_samples -= samples;
+    rest->first_sample += samples;
+    rest->offset += part_seconds(part);
+    rest->sound_start += part_seconds(part);
+    rest->audio = ++line->speaker->jobs->last_id;
+    utterance_retain(rest->utterance);
+    line->last = line->last == part ? rest : line->last;
+    line->speaker->queued_parts++;
 }
 
-void line_join_sounds(Line *line, LinePart *part)
+void line_absorb_next(Line *line, LinePart *part)
 {
-    LIST(Splice) sounds = {0};
-    size_t count = part->queued_samples;
-    LIST_ADD(sounds) = (Splice){.utterance = part->utterance};
-    for (const LinePart *last = part;
-         runs_on_into(last, last->next) &&
-         (double)count / part->utterance->rate + part_seconds(last->next) <= LONGEST_JOINED;
-         last = last->next) {
-        LIST_ADD(sounds) = (Splice){.utterance = last->next->utterance};
-        count += last->next->queued_samples;
-    }
-    const Utterance *joined = utterance_join(sounds.items, sounds.count, &(Problem){0});
-    for (size_t i = 1; i < sounds.count; i++) {
-        LinePart *next = part->next;
-        part->next = next->next;
-        next->queued_samples = 0;
-        free_part(line, next);
-    }
-    if (part->next == NULL)
-        line->last = part;
-    utterance_release(part->utterance);
-    part->utterance = joined;
-    part->queued_samples = count;
-    free(sounds.items);
+    LinePart *next = part->next;
+    part->next = next->next;
+    part->queued_samples += next->queued_samples;
+    next->queued_samples = 0;
+    line->last = line->last == next ? part : line->last;
+    free_part(line, next);
 }
 
 void said_add(Said *said, const LinePart *part, double seconds)
 {
-    if (part->utterance == NULL || part->text[0] == '\0')
+    if (part->passage == NULL || part->utterance == NULL || part->text[0] == '\0')
         return;
     if (said->text.length > 0 && (part->from == 0 || part->passage->speech->script->text[part->from - 1] == ' '))
         text_put(&said->text, " ");

@@ -176,3 +176,34 @@ void line_add_passage(Line *line, const Behavior *speech, Block *block, size_t s
     speaker->voice_jobs++;
     speaker_date_jobs(speaker);
 }
+
+/* A sync point is reported once, so only the first mark of a name stays. */
+static void name_marks(Line *line, Script *script)
+{
+    size_t kept = 0, most = 2 * (size_t)line->speaker->config->parse_limits.behaviors;
+    for (const Mark *mark = script->marks; mark < script->marks + script->mark_count; mark++) {
+        if (act_has_mark(line->act, mark->id)) {
+            act_warn(line->act, CODE_CUSTOM_ATTRIBUTE, "[mark:%s] is left out: the line has that mark already", mark->id);
+        } else if (line->stream->marks++ >= most) {
+            act_warn(line->act, CODE_CUSTOM_ATTRIBUTE,
+                     "[mark:%s] is left out: past the limit of %zu marks (twice limits.behaviors)", mark->id, most);
+        } else {
+            act_time_mark(line->act, mark->id, INFINITY);
+            script->marks[kept++] = *mark;
+        }
+    }
+    script->mark_count = kept;
+}
+
+Block *line_accept_clause(Line *line, Block *block)
+{
+    if (block->refusal.found) {
+        act_warn(line->act, CODE_PARSING_FAILURE, "a clause is left out: %s", block->refusal.message);
+        block_free(block);
+        return NULL;
+    }
+    for (const Notice *notice = block->notices; notice != NULL; notice = notice->next)
+        act_warn(line->act, notice->code, "%s", notice->message);
+    name_marks(line, block->behaviors[0].script);
+    return block;
+}

@@ -1,6 +1,6 @@
 /* When each part of a line is heard, and when its voice is due to have it ready. */
 #include "bml/speaker/delivery.h"
-#include "bml/speaker/line.h"
+#include "bml/speaker/sound.h"
 
 #include <string.h>
 
@@ -48,6 +48,41 @@ static void time_points(Passage *passage, const LinePart *part)
     estimate_times(passage, start + part_seconds(part));
 }
 
+/* Those of a whole line are points of its act. */
+static void time_late_marks(const Line *line, const Passage *passage, size_t first)
+{
+    for (size_t i = first; line->stream != NULL && i < passage->timed && i + 1 < passage->sync_count; i++)
+        act_time_mark(line->act, passage->syncs[i], passage->offset + (double)passage->times[i] / 1e6);
+}
+
+/* The first words are worth a short wait for their phonemes. */
+static bool awaits_alignment(const Line *line, const LinePart *part)
+{
+    static const double LONGEST_WAIT = 0.3;
+    return line->sound != NULL && line->sound->alignment.ticket != 0 && !line->has_begun && !line->silent &&
+           timeline_time(line->speaker->timeline) - part->arrival < LONGEST_WAIT;
+}
+
+static void place(Line *line, LinePart *part, double offset)
+{
+    if (offset > line->length) {
+        if (line->sound != NULL)
+            moves_put_off(line, line->length, offset - line->length);
+        line->resumed = line->length - line->gaps;
+        line->gaps += offset - line->length;
+    }
+    part->offset = offset;
+    part->sound_start = offset - line->gaps;
+    line->length = offset + part_seconds(part);
+    line->has_begun = true;
+    if (part->passage == NULL)
+        return;
+    size_t untimed = isnan(part->passage->offset) ? 1 : part->passage->timed;
+    time_points(part->passage, part);
+    time_late_marks(line, part->passage, untimed);
+    moves_follow_part(line, part);
+}
+
 /* After a gap, sound is let pile up a little, so that the next late chunk does not make another. */
 static bool is_buffered(const Line *line, const LinePart *part)
 {
@@ -68,14 +103,9 @@ static bool place_parts(Line *line)
     for (LinePart *part; (part = line->unplaced) != NULL && !part_is_awaited(part); line->unplaced = part->next) {
         /* Short notice is better than a gap. */
         bool in_time = line->has_begun && line->length >= into_line + lead / 2;
-        if (!in_time && !is_buffered(line, part))
+        if (!in_time && (!is_buffered(line, part) || awaits_alignment(line, part)))
             break;
-        part->offset = in_time || !line->has_begun ? line->length : into_line + lead;
-        line->length = part->offset + part_seconds(part);
-        line->has_begun = true;
-        if (part->passage != NULL)
-            time_points(part->passage, part);
-        moves_follow_part(line, part);
+        place(line, part, in_time || !line->has_begun ? line->length : into_line + lead);
     }
     return line->unplaced != before;
 }
@@ -117,6 +147,9 @@ static bool time_stream(Line *line)
 {
     Act *act = line->act;
     bool complete = line->stream->closed && line->unplaced == NULL && line->stream->prose.plain.length == 0;
+    /* A text that came after its sound is given its times before the line ends. */
+    if (line->sound != NULL && line->sound->alignment.ticket != 0 && line_seconds_in(line) + line->lead > line->length)
+        complete = false;
     if (complete)
         act_close(act, micros_from(fmax(line->length, line_seconds_in(line))));
     if (!act->waiting || !(line->has_begun || complete))
@@ -130,6 +163,8 @@ bool line_place_parts(Line *line)
 {
     bool has_grown = place_parts(line);
     watch_the_voice(line);
+    if (line->sound != NULL && line->act->waiting)
+        sound_perform(line);
     return line->stream != NULL ? time_stream(line) : time_whole_line(line, has_grown);
 }
 

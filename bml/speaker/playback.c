@@ -1,5 +1,5 @@
 /* Keeps clients' sound in step with the timeline: what to play, how loud, and when to stop. */
-#include "bml/speaker/line.h"
+#include "bml/speaker/sound.h"
 
 static Message *add_message(const Line *line, Outbox *outbox, MessageType type)
 {
@@ -58,7 +58,11 @@ static void tell_stop(const Line *line, Outbox *outbox)
     for (const LinePart *part = line->first; part != NULL && part != line->unplaced && part->numbered;
          part = part->next)
         said_add(&said, part, line->cut - line->announced - part->offset);
+    double played = line_sound_heard(line, line->cut - line->announced);
+    if (line->sound != NULL)
+        sound_add_said(line, played, &said);
     Message *message = add_message(line, outbox, MESSAGE_SPEECH_STOP);
+    message->seconds = played;
     message->time = line->cut;
     message->text = arena_substring(&outbox->arena, text_string(&said.text), said.word_end);
     message->last_word = message->text + said.word_start;
@@ -96,7 +100,8 @@ static void announce(Line *line, LinePart *part, double zero)
 void line_play_parts(Line *line)
 {
     const Timeline *timeline = line->speaker->timeline;
-    const Act *act = line->act;
+    Act *act = line->act;
+    act->lead = act->reached > 0 ? line->lead : act->lead;
     double into_line = line_seconds_in(line), delay = timeline_delay(timeline),
            notice = act->lead + TICK_TIME - UNHEARD;
     double zero = timeline_is_paused(timeline) ? INFINITY : line_start(line) + delay;
@@ -112,15 +117,20 @@ void line_play_parts(Line *line)
         if (!is_due && !part->playing && (part->passage == NULL || part->offset - into_line > LIPS_MARGIN + TICK_TIME))
             break;
         if (part->passage == NULL && !part->playing && !line->silent)
-            line_join_sounds(line, part);
+            sound_finish_part(line, part);
         part->playing = true;
         if (is_due)
             announce(line, part, zero);
     }
-    if (isnan(line->announced) && isfinite(zero) && -into_line < notice && !line->silent) {
+    if (isnan(line->announced) && isfinite(zero) && -into_line < notice) {
         line->announced = zero;
         line->cut = INFINITY;
     }
+    if (line->sound != NULL && isfinite(zero) && line->sound->alignment.ticket == 0)
+        sound_tell_words(line, line->silent ? into_line + notice - line->gaps : line->sound->told_until);
+    /* Those at its very end are reported before that. */
+    if (act->reached > 0 && isfinite(zero))
+        act_reach_marks(line->act, act->times[act->sync_count - 1] < timeline_time(timeline) + TICK_TIME + UNHEARD ? line->length + UNHEARD : into_line);
     if (isfinite(act->stop_at) && act->stop_at < act->times[act->sync_count - 1])
         line_cut(line, act->stop_at + delay);
 }

@@ -1,4 +1,4 @@
-/* The command `say`, between its text and the block that performs it. */
+/* The commands `say` and `audio`, between their members and the block that performs them. */
 #ifndef GESTUS_SPEAKER_SAY_H
 #define GESTUS_SPEAKER_SAY_H
 
@@ -6,16 +6,19 @@
 #include "bml/speaker/speaker.h"
 
 typedef struct Saying {
-    const char *target; /* the command's; or NULL */
-    bool plays, tells_bml;
-    Text plain; /* of a whole line */
+    const char *target, *after, *audio; /* the command's; or NULL */
+    bool plays, performs, tells_bml;
+    Arena arena;
+    const char *timings_source; /* of `audio`: JSON, or the name of a file; or NULL */
+    Timings timings;            /* of the command `audio` */
+    bool counts_from_line;      /* rather than from the chunk's first sample */
 
     /* What its tags and emoji were read for, which is the character as the config has it. */
     SayRules *rules;
     const FaceConfig *face;
 } Saying;
 
-/* Reads the command's own members, and gives a whole line its block. Any thread. */
+/* Reads the command's own members, and gives it the block that it has if it starts a line. Any thread. */
 bool say_parse(const Config *config, Input *input, Problem *problem);
 void saying_free(Saying *saying);
 

@@ -1,9 +1,10 @@
 #include "bml/base/prefetch.h"
-#include "bml/speaker/line.h"
+#include "bml/speaker/sound.h"
 
 /* Lets the ladder hear a tick's worth of the part, from a little ahead. */
-static void overhear(Speaker *speaker, const Line *line, const Utterance *utterance, double into_part)
+static void overhear(Speaker *speaker, const Line *line, const LinePart *part, double into_part)
 {
+    const Utterance *utterance = part->utterance;
     const LadderSettings *settings = speaker->profile->ladder;
     double until = into_part + settings->look_ahead, count = (double)utterance->sample_count;
     size_t first = (size_t)llround(fmin(fmax((until - TICK_TIME) * utterance->rate, 0), count));
@@ -13,16 +14,16 @@ static void overhear(Speaker *speaker, const Line *line, const Utterance *uttera
     /* A chunk of a stream may be quiet because it is a pause. */
     float gain = !line->in_parts ? utterance_makeup_gain(utterance) : 1;
     ladder_hear(&speaker->ladder, settings, utterance->samples + first, end - first, utterance->rate, gain);
-    speaker->follows_ladder = utterance->phoneme_count == 0;
+    speaker->follows_ladder = part->passage == NULL || utterance->phoneme_count == 0;
 }
 
-static void climb_ladder(Speaker *speaker, Lips *lips)
+static void climb_ladder(Speaker *speaker, bool is_needed, Lips *lips)
 {
     const LadderSettings *settings = speaker->profile->ladder;
     if (!ladder_is_at_rest(&speaker->ladder)) {
         Lips own;
         ladder_step(&speaker->ladder, settings, &own);
-        if (speaker->follows_ladder)
+        if (speaker->follows_ladder && is_needed)
             lips_merge(lips, &own);
     }
     face_show_switched(speaker->face, ladder_switched(&speaker->ladder, settings));
@@ -37,27 +38,48 @@ static bool move_lips(Speaker *speaker, const Line *line, Lips *lips)
         double into_part = timeline_time(speaker->timeline) - (line_start(line) + part->offset);
         if (utterance == NULL || into_part < -LIPS_MARGIN)
             continue;
-        if (utterance->phoneme_count > 0) {
+        bool has_phonemes = part->passage != NULL && utterance->phoneme_count > 0;
+        if (has_phonemes) {
             Lips own;
             utterance_lips(utterance, into_part, &own);
             lips_merge(lips, &own);
         }
-        if (utterance->phoneme_count == 0 || speaker->profile->ladder->switcher.name_count > 0)
-            overhear(speaker, line, utterance, into_part);
+        if (!has_phonemes || speaker->profile->ladder->switcher.name_count > 0)
+            overhear(speaker, line, part, into_part);
         tags_follow(&part->tags, part->number > 0, utterance, into_part, speaker->face);
         heard = true;
     }
     return heard;
 }
 
+/* Returns whether loose sound has phonemes just now. */
+static bool follow_transcript(Line *line, Lips *lips)
+{
+    double time = line_seconds_in(line) - line->gaps;
+    sound_feel(line, time);
+    const Stretch *stretch = time >= line->resumed - LIPS_MARGIN ? alignment_find(&line->sound->alignment, time) : NULL;
+    if (stretch == NULL)
+        return false;
+    Lips own;
+    utterance_lips(stretch->utterance, time - stretch->start, &own);
+    lips_merge(lips, &own);
+    return true;
+}
+
 /* Returns whether the timeline has news. */
 static bool grow(Line *line)
 {
-    if ((line->stream != NULL ? !line->act->open : line->unplaced == NULL) || isfinite(line->act->stop_at))
+    bool grows = line->stream != NULL ? line->act->open : line->unplaced != NULL;
+    if (isfinite(line->act->stop_at))
         return false;
-    if (line->stream != NULL)
+    if (grows && line->stream != NULL)
         stream_feed_voice(line);
-    return line_place_parts(line);
+    if (line->sound != NULL)
+        sound_listen(line);
+    bool has_news = grows && line_place_parts(line);
+    if (line->sound != NULL)
+        sound_perform(line);
+    return has_news;
 }
 
 /* A turn starts this many seconds before its sound, as the speaker draws breath. */
@@ -78,10 +100,12 @@ static void look_ahead(Speaker *speaker)
         int ahead = 0;
         for (const LinePart *part = line->first; part != NULL && part->playing && ahead < 2; part = part->next) {
             double into_part = line_seconds_in(line) - part->offset;
-            if (part->utterance != NULL)
+            if (part->utterance != NULL && part->passage != NULL)
                 outlook_add(outlook, utterance_prosody(part->utterance), (float)into_part);
             ahead += into_part < 0;
         }
+        if (line->sound != NULL && line->sound->is_loose)
+            running_prosody_look_ahead(&line->sound->prosody, line_seconds_in(line) - line->gaps, outlook);
     }
 }
 
@@ -102,7 +126,10 @@ bool speaker_step(Speaker *speaker, Lips *lips)
     *lips = (Lips){.visemes[VISEME_SIL] = 1};
     for (const Line *line = speaker->lines; line != NULL && !timeline_is_paused(speaker->timeline); line = line->next)
         speaking = (line->played && (move_lips(speaker, line, lips) || line->act->reached > 0)) || speaking;
-    climb_ladder(speaker, lips);
+    bool has_phonemes = false;
+    for (Line *line = speaker->lines; line != NULL && !timeline_is_paused(speaker->timeline); line = line->next)
+        has_phonemes |= line->played && line->sound != NULL && follow_transcript(line, lips);
+    climb_ladder(speaker, !has_phonemes, lips);
     return speaking;
 }
 

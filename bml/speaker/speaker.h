@@ -68,9 +68,6 @@ void speech_change_volume(Act *act, double time, double volume, double seconds);
 
 /* ---- The commands `say` and `audio` ---- */
 
-/* Gives the input the block that it has if it does not continue a line. Any thread. */
-bool stream_parse(const Config *config, Input *input, Problem *problem);
-
 /* Whether the input is a chunk of a line that is open. If so it has been dealt with. */
 bool stream_continue(Speaker *speaker, Input *input, uint64_t id);
 void stream_open(Speaker *speaker, Input *input, uint64_t id);

@@ -1,6 +1,6 @@
 /* Lines that arrive bit by bit: takes their chunks, and makes passages and parts of them. */
-#include "bml/speaker/line.h"
 #include "bml/speaker/say.h"
+#include "bml/speaker/sound.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +42,8 @@ void stream_release(Line *line)
     give_up(line);
     if (line->stream->closer != 0)
         request_finish(line->speaker->requests, line->stream->closer - 1);
+    if (line->sound != NULL)
+        sound_free(line);
     prose_free(&line->stream->prose);
 }
 
@@ -84,7 +86,13 @@ static void add_clause(Line *line, Block *block, const Text *clause)
     }
     if (stream->breath > 0) {
         VoiceCue cue = {.pause = (float)stream->breath, .rate = 1, .pitch = 1, .volume = 1};
-        speech->script->cues = arena_copy(&block->arena, &cue, speech->script->cue_count = 1, sizeof cue);
+        Script *script = speech->script;
+        VoiceCue *cues = arena_alloc(&block->arena, script->cue_count + 1, sizeof cue);
+        bool has_own = script->cue_count > 0 && script->cues[0].offset == 0;
+        cues[0] = cue;
+        memcpy(cues + !has_own, script->cues, script->cue_count * sizeof cue);
+        script->cues = cues;
+        script->cue_count += !has_own;
     }
     stream->breath = line->speaker->profile->stream.breath * (prose_ends_sentence(clause) ? 1 : 0.5);
     line_add_passage(line, speech, block, 0);
@@ -93,15 +101,11 @@ static void add_clause(Line *line, Block *block, const Text *clause)
 static void feed_voice(Line *line)
 {
     Text clause = {0};
-    for (; line->stream->prose.plain.length > 0 && take_clause(line, &clause); text_clear(&clause)) {
-        SaySpeaker performer = say_speaker(line->speaker->config, line->speaker->profile, NULL);
-        Block *block = say_block(&performer, NULL, text_string(&clause));
-        if (!block->refusal.found) {
+    for (; line->sound == NULL && line->stream->prose.plain.length > 0 && take_clause(line, &clause); text_clear(&clause)) {
+        SaySpeaker performer = line_performer(line);
+        Block *block = line_accept_clause(line, say_block(&performer, NULL, text_string(&clause)));
+        if (block != NULL)
             add_clause(line, block, &clause);
-        } else {
-            act_warn(line->act, CODE_PARSING_FAILURE, "a clause is left out: %s", block->refusal.message);
-            block_free(block);
-        }
     }
     text_free(&clause);
 }
@@ -143,22 +147,8 @@ static bool has_room(const Line *line, const Command *command)
     return true;
 }
 
-static void take_sound(Line *line, Input *input, Block *worded)
-{
-    const Command *command = &input->command;
-    if (worded != NULL) {
-        input->blocks.count--;
-        line_add_passage(line, worded->behaviors, worded, command->sound->sample_count);
-        worded->behaviors[0].script->sound = NULL; /* It is the command's, and the job has its own copy. */
-    } else if (command->sound != NULL) {
-        line_add_sound(line, command->sound);
-    } else if (command->text[0] != '\0') {
-        act_warn(line->act, CODE_CUSTOM_ATTRIBUTE, "a text is ignored unless it comes with the sound of its words");
-    }
-}
-
-/* False if it is refused. `worded` is the last of the input's blocks, or NULL. */
-static bool take_chunk(Line *line, Input *input, Block *worded)
+/* False if it is refused. */
+static bool take_chunk(Line *line, const Input *input)
 {
     const Command *command = &input->command;
     Stream *stream = line->stream;
@@ -171,7 +161,7 @@ static bool take_chunk(Line *line, Input *input, Block *worded)
     stream->last_gap = now - stream->last_chunk;
     stream->last_chunk = now;
     stream->ending = text_ending(stream->ending, command);
-    stream->text_bytes += strlen(worded != NULL ? worded->behaviors[0].script->text : command->text);
+    stream->text_bytes += strlen(command->text);
     stream->closed = !command->more;
     if (!has_room(line, command)) {
         prose_add(&stream->prose, "", true);
@@ -181,14 +171,9 @@ static bool take_chunk(Line *line, Input *input, Block *worded)
     if (command->type == COMMAND_SAY)
         prose_add(&stream->prose, command->text, stream->closed);
     else
-        take_sound(line, input, worded);
+        sound_take_chunk(line, input);
     feed_voice(line);
     return true;
-}
-
-static Block *worded_block(const Input *input)
-{
-    return input->blocks.count > 1 ? input->blocks.items[1] : NULL;
 }
 
 static Line *find_open(const Speaker *speaker, const char *block)
@@ -210,7 +195,7 @@ bool stream_continue(Speaker *speaker, Input *input, uint64_t id)
         return false;
     uint64_t request = request_open(speaker->requests, id, 1);
     size_t before = speaker->outbox->messages.count;
-    bool refused = !take_chunk(line, input, worded_block(input));
+    bool refused = !take_chunk(line, input);
     if (refused) /* The reason goes to the chunk's sender, who need not be the line's. */
         speaker->outbox->messages.items[before].request = id;
     request_answer(speaker->requests, request, refused);
@@ -224,8 +209,8 @@ bool stream_continue(Speaker *speaker, Input *input, uint64_t id)
 void stream_open(Speaker *speaker, Input *input, uint64_t id)
 {
     const Command *command = &input->command;
-    Block *block = input->blocks.items[0], *worded = worded_block(input);
-    input->blocks.items[0] = input->blocks.items[--input->blocks.count];
+    Block *block = input->blocks.items[0];
+    input->blocks.count = 0;
     for (size_t i = 0; i < block->behavior_count; i++)
         if (block->behaviors[i].script != NULL)
             block->behaviors[i].script->streamed = true;
@@ -244,8 +229,12 @@ void stream_open(Speaker *speaker, Input *input, uint64_t id)
     double look_ahead = speaker->profile->ladder->look_ahead;
     act->lead = line->silent ? look_ahead + 2 * TICK_TIME : fmax(act->lead, look_ahead);
     act_open(act);
-    stream->prose.marks_stress = input->saying != NULL;
+    line->lead = act->lead;
+    stream->prose.marks_stress = true;
+    stream->prose.marks_asides = say_rules_read_stage_directions(speaker->profile->say);
+    if (command->type == COMMAND_AUDIO)
+        sound_open(line);
     if (command->more) /* Its sender may be waiting to send the rest. */
         act_answer_early(act);
-    take_chunk(line, input, worded);
+    take_chunk(line, input);
 }

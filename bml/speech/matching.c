@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Seconds that the last piece lasts, if nothing says. */
 static const float OPEN_CHARACTER = 0.15F, OPEN_WORD = 0.6F;
@@ -126,7 +127,7 @@ Timings timings_close(Arena *arena, const Timings *timings, const Utterance *aud
     Timings closed = *timings;
     TimedText *pieces = arena_copy(arena, timings->pieces, timings->piece_count, sizeof *pieces);
     for (TimedText *piece = pieces; piece < pieces + timings->piece_count && !timings->by_character; piece++)
-        if (piece->is_open)
+        if (piece->is_open && strchr(piece->text + strspn(piece->text, " "), ' ') == NULL)
             piece->end = end_of_sound(audio, piece->start, isnan(piece->end) ? timings_end(timings) : piece->end);
     closed.pieces = pieces;
     return closed;

@@ -239,6 +239,7 @@ bool wire_message_json(Text *out, const Message *message, const char *audio_url)
         open_timed(out, "speechStop", message);
         put_string(out, "spoken", message->text);
         put_string(out, "lastWord", message->last_word);
+        put_number(out, "played", message->seconds, SOUND_DECIMALS);
         break;
     case MESSAGE_SPEECH_WORDS:
         open_timed(out, "speechWords", message);

@@ -64,6 +64,7 @@ export default {
     earliest: number(0, 5).default(0.45).ifNull(0).about("Seconds into a line before which no stroke of a hand falls."),
     lateness: number(0, 2).default(0.6).ifNull(0).about("Seconds by which a stroke, but no beat, may follow its word."),
     depictionRest: number(0, 600).default(15).ifNull(0).about("The least seconds between two gestures that depict."),
+    stageDirections: boolean.default(false).about("If true, *waves* and (sighs) are performed and not spoken."),
     channels: group({
       gesture: channel(1.1, 30),
       head: channel(1.1, 30),
@@ -72,6 +73,9 @@ export default {
     }),
     rules: map(rule, 256).about("By name."),
     emoji: map(signs).about("For each emotion, the emoji and emoticons that play it."),
+    directions: map(list(phrase, 0, 64), 256)
+      .keys(string(1, 128))
+      .about("For each tag, without its brackets, the words that start a stage direction for it."),
     styles: map(word, 256).about("For each emotion, the entry of gestureStyles for gestures that are made in it."),
     languages: map(language, 64)
       .keys(string().matching(`^${LANGUAGE_TAG}$`).otherwise('this is not a language tag, such as "de" or "pt-BR"'))

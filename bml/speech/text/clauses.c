@@ -7,7 +7,7 @@
 #include <unicode/utf8.h>
 
 /* Bytes; about a quarter of a minute of speech. */
-enum { LONGEST_CUT = 240 };
+enum { LONGEST_CUT = 240, LONGEST_TAG = 200 };
 
 static const struct {
     const char *mark;
@@ -87,26 +87,39 @@ static Stop stop_at(const char *text, size_t at, bool stalled, size_t *end)
     return NO_STOP;
 }
 
+size_t prose_tag_length(const char *text)
+{
+    if (*text != '[' && *text != PROSE_ASIDE)
+        return 0;
+    char close = *text == '[' ? ']' : PROSE_ASIDE_END;
+    for (size_t at = 1, depth = 1; at < LONGEST_TAG && text[at] != '\0' && !(*text == '[' && text[at] == '['); at++) {
+        depth += text[at] == *text;
+        if (text[at] == close && --depth == 0)
+            return at + 1;
+    }
+    return 0;
+}
+
 static size_t find_cut(const Text *plain, Cut cut)
 {
     const char *text = plain->bytes;
-    Stop least = cut == CUT_CLAUSE || cut == CUT_STALLED ? CLAUSE_STOP : SENTENCE_STOP;
+    bool stalled = cut == CUT_STALLED || cut == CUT_WORD;
+    Stop least = cut == CUT_CLAUSE || stalled ? CLAUSE_STOP : SENTENCE_STOP;
     size_t clause = 0, word = 0, letter = 0;
-    bool in_tag = false;
     for (size_t at = 0; at < plain->length && at < LONGEST_CUT; at++) {
         size_t end = 0;
-        Stop stop = in_tag ? NO_STOP : stop_at(text, at, cut == CUT_STALLED, &end);
+        Stop stop = stop_at(text, at, stalled, &end);
         if (stop >= least)
             return end;
         clause = stop != NO_STOP ? end : clause;
-        word = text[at] == ' ' && !in_tag ? at : word;
-        letter = !U8_IS_TRAIL(text[at]) && !in_tag ? at : letter;
-        in_tag = text[at] == '[' ? strcspn(text + at, "]") < 80 && strchr(text + at, ']') != NULL
-                                 : in_tag && text[at] != ']';
+        word = text[at] == ' ' ? at : word;
+        letter = !U8_IS_TRAIL(text[at]) ? at : letter;
+        size_t tag = prose_tag_length(text + at);
+        at += tag > 0 ? tag - 1 : 0;
     }
     if (plain->length > LONGEST_CUT)
         return clause > 0 ? clause : word > 0 ? word : letter;
-    return cut == CUT_LAST ? plain->length : 0;
+    return cut == CUT_LAST ? plain->length : cut == CUT_WORD ? word : 0;
 }
 
 bool prose_take(Prose *prose, Cut cut, Text *out)

@@ -198,9 +198,37 @@ static size_t read_emphasis(const Reader *reader, const char *at)
     if (stays)
         return write_bytes(prose, at, run);
     prose->in_italics = prose->in_italics != (*at == '*' && run % 2 == 1);
-    if (prose->marks_stress && *at != '~' && is_blank(before) && is_in_word(after))
+    if (prose->marks_asides && *at == '*' && run == 1)
+        text_append(&prose->plain, (char[]){prose->in_italics ? PROSE_ASIDE : PROSE_ASIDE_END}, 1);
+    else if (prose->marks_stress && *at != '~' && is_blank(before) && is_in_word(after))
         text_append(&prose->plain, (char[]){PROSE_STRESS}, 1);
     return run;
+}
+
+static size_t read_bracket(const Reader *reader, const char *at)
+{
+    Prose *prose = reader->prose;
+    size_t close = 1 + strcspn(at + 1, "()\n");
+    if (*at == '(' && close < LONGEST_LABEL && must_wait(reader, at + close))
+        return 0;
+    bool opens = *at == '(' && close < LONGEST_LABEL && at[close] == ')';
+    text_append(&prose->plain, (char[]){PROSE_ASIDE}, opens);
+    write_bytes(prose, at, 1);
+    text_append(&prose->plain, (char[]){PROSE_ASIDE_END}, *at == ')');
+    prose->in_brackets = opens;
+    return 1;
+}
+
+/* As in [look:big_red_], whose name is not Markdown. */
+static bool is_direction(const char *at, size_t close)
+{
+    size_t name = 1;
+    while (isalpha((unsigned char)at[name]))
+        name++;
+    for (size_t i = name; i < close; i++)
+        if ((unsigned char)at[i] < ' ')
+            return false;
+    return at[close] == ']' && name > 1 && at[name] == ':' && !is_among(at[name + 1], " /");
 }
 
 /* Of [label](address), the label is left in the text to be read in its turn. A tag such as [happy] stays whole. */
@@ -216,6 +244,8 @@ static size_t read_link(const Reader *reader, char *at)
         return 0;
     if (at[close] == ']' && open == 0 && at[1] == '^')
         return close + 1;
+    if (open == 0 && is_direction(at, close))
+        return write_bytes(reader->prose, at, close + 1);
     if (at[close] != ']' || at[close + 1] != '(')
         return write_bytes(reader->prose, at, 1);
     size_t end = close + 2;
@@ -231,16 +261,43 @@ static size_t read_link(const Reader *reader, char *at)
     return end - label;
 }
 
-/* A tag such as <think> hides what follows only where a sentence starts, since elsewhere it is being spoken of. */
+static bool follows_article(const Prose *prose)
+{
+    const char *text = text_string(&prose->plain), *end = text + prose->plain.length - ends_in_space(&prose->plain);
+    const char *word = end;
+    while (word > text && isalpha((unsigned char)word[-1]))
+        word--;
+    size_t length = (size_t)(end - word);
+    return (length == 3 && strncasecmp(word, "the", 3) == 0) || (length > 0 && length <= 2 && strncasecmp(word, "an", length) == 0);
+}
+
+/* Within a sentence a tag such as <script> is being spoken of. One of reasoning is only after "the", "a" or a quote. */
+static bool hides_content(const Prose *prose, const char *at, const Markup *markup)
+{
+    if (prose->previous == '\n' || prose->last_mark == '\0' || is_among(prose->last_mark, ".!?]") || at[1] == '!')
+        return true;
+    return strncmp(markup->closer, "</think", strlen("</think")) == 0 && !is_among(prose->previous, "\"'") &&
+           !follows_article(prose);
+}
+
+/* In milliseconds, since the locale may have another decimal mark. */
+static void write_break(Prose *prose, float seconds)
+{
+    text_printf(&prose->plain, "[pause:%dms]", (int)(seconds * 1000 + 0.5F));
+}
+
 static size_t read_tag(const Reader *reader, const char *at)
 {
     Prose *prose = reader->prose;
     Markup markup = markup_at(at);
     if (markup.kind == MARKUP_UNFINISHED && !reader->last)
         return 0;
-    bool starts_sentence = prose->previous == '\n' || prose->last_mark == '\0' || is_among(prose->last_mark, ".!?]");
-    if (markup.kind == MARKUP_HIDDEN && (starts_sentence || at[1] == '!'))
+    if (markup.kind == MARKUP_HIDDEN && hides_content(prose, at, &markup))
         prose->closer = markup.closer;
+    else if (strncasecmp(at, "</think>", strlen("</think>")) == 0 && prose->previous == '\n')
+        text_clear(&prose->plain); /* Some models' templates open it for them. */
+    else if (markup.kind == MARKUP_PAUSE)
+        write_break(prose, markup.seconds);
     else if (markup.kind == MARKUP_LINE_BREAK || markup.kind == MARKUP_BLOCK)
         write_pause(prose, markup.kind == MARKUP_BLOCK ? "." : ",");
     else if (markup.kind == MARKUP_ENTITY && strcmp(markup.character, " ") == 0)
@@ -282,7 +339,7 @@ static size_t end_line(Prose *prose)
         write_pause(prose, ".");
     write_space(prose);
     prose->in_line = prose->skips_line = prose->in_row = prose->line_is_sentence = false;
-    prose->in_code = prose->in_italics = false;
+    prose->in_code = prose->in_italics = prose->in_brackets = false;
     return 1;
 }
 
@@ -306,6 +363,8 @@ static size_t read_in_line(const Reader *reader, char *at)
         return read_emphasis(reader, at);
     if (*at == '[' || (*at == '!' && !is_in_word(prose->previous)))
         return read_link(reader, at);
+    if (prose->marks_asides && (*at == '(' ? !is_in_word(prose->previous) : *at == ')' && prose->in_brackets))
+        return read_bracket(reader, at);
     if (*at == '<' || *at == '&')
         return read_tag(reader, at);
     if (*at == '|' && prose->in_row)

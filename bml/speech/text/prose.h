@@ -8,6 +8,10 @@
 /* A byte of `plain` that stands where bold or italic text began. No input can put it there. */
 #define PROSE_STRESS '\x01'
 
+/* The same, round what may be a stage direction: words between single stars, or brackets and the words in them. */
+#define PROSE_ASIDE '\x02'
+#define PROSE_ASIDE_END '\x03'
+
 /* Zeroed is empty. */
 typedef struct {
     Text plain;    /* ready to be spoken, with single spaces; take from it with prose_take */
@@ -16,6 +20,8 @@ typedef struct {
     char last_mark;
     const char *closer; /* of the content that is being left out, as in <think> */
     bool marks_stress;  /* set it first, to get PROSE_STRESS */
+    bool marks_asides;  /* and PROSE_ASIDE */
+    bool in_brackets;
     bool in_line, in_fence, skips_line, in_row, line_is_sentence, in_code, in_italics;
 } Prose;
 
@@ -27,6 +33,7 @@ typedef enum {
     CUT_SENTENCE, /* after the first sentence */
     CUT_CLAUSE,   /* after the first clause or sentence */
     CUT_STALLED,  /* as CUT_CLAUSE, and a stop at the very end counts, unless digits could follow it */
+    CUT_WORD,     /* as CUT_STALLED, or after the last whole word */
     CUT_LAST,     /* as CUT_SENTENCE, or all that is left */
 } Cut;
 
@@ -36,6 +43,9 @@ bool prose_take(Prose *prose, Cut cut, Text *out);
 /* The bytes that CUT_LAST would take of a text, with the space after them. */
 size_t prose_sentence_length(const char *text);
 bool prose_ends_sentence(const Text *taken);
+
+/* The bytes of the square brackets or the aside that `text` starts with, which are never cut; or 0. */
+size_t prose_tag_length(const char *text);
 
 typedef enum { NO_STOP, CLAUSE_STOP, SENTENCE_STOP } Stop;
 

@@ -15,8 +15,11 @@ static const float SEATED_THIGH = 0.9F;
 static const float HIGHEST_SEAT = 1.5F, MOST_ASKEW = 0.25F;
 
 /* Metres on the reference build, of a palm on a table: above it, beyond its edge, and from the body's middle. */
-static const float PALM_HEIGHT = 0.03F, OVER_EDGE = 0.13F, PALM_ASIDE = 0.13F;
+static const float PALM_HEIGHT = 0.03F, OVER_EDGE = 0.09F, PALM_ASIDE = 0.13F;
+
+/* It leans towards a table by as many of these as it takes to reach it. */
 static const float TABLE_LEAN = 6 * DEGREES;
+enum { MOST_LEANS = 3 };
 
 static bool is_seated(const Attitude *stance)
 {
@@ -102,14 +105,15 @@ static void land_on_seat(const Figure *figure, PostureMix *mix, Placement ground
 }
 
 /* Where a palm would lie on the prop, from the hips; false if it has no top there that the arm reaches. */
-static bool find_on_top(const Figure *figure, const Prop *table, Placement hips, Side side, vec3s *palm)
+static bool find_on_top(const Figure *figure, const Prop *table, Placement hips, float lean, Side side,
+                        vec3s *palm)
 {
     vec3s shoulder = glms_vec3_sub(figure->landmarks[LANDMARK_SHOULDER], figure->upright_hips);
     float lap = figure->landmarks[LANDMARK_LAP].y - figure->upright_hips.y, arm = figure->arm_length;
     *palm = xyz(PALM_ASIDE * figure->scale, prop_top(table).y - hips.position.y + PALM_HEIGHT * figure->hand_scale, 0);
     if (palm->y < lap + 0.1F * arm || palm->y > shoulder.y - 0.15F * arm)
         return false;
-    shoulder.z += shoulder.y * (TABLE_LEAN + 4 * DEGREES);
+    shoulder = rotation_apply(rotation_by(0.9F * lean, 0, 0), shoulder);
     for (int step = 0; step < 32; step++) {
         palm->z = shoulder.z + arm * (0.55F + (float)step / 64);
         vec3s at = placement_point(hips, point_on(side, *palm));
@@ -122,7 +126,7 @@ static bool find_on_top(const Figure *figure, const Prop *table, Placement hips,
     return false;
 }
 
-static bool rest_on_table(const Inputs *in, Placement hips, const Prop *seat, Side side, ArmPose *pose)
+static bool rest_on_table(const Inputs *in, Placement hips, float lean, const Prop *seat, Side side, ArmPose *pose)
 {
     const Figure *figure = &in->figure;
     for (size_t i = 0; i < in->props->count && pose->at == LANDMARK_LAP; i++) {
@@ -130,7 +134,7 @@ static bool rest_on_table(const Inputs *in, Placement hips, const Prop *seat, Si
         vec3s palm;
         if (table == seat || table->holder != NULL || table->shape == PROP_SPHERE || table->shape == PROP_CHAIR ||
             glms_vec3_distance(table->at.position, hips.position) > table->radius + 2 * figure->arm_length ||
-            !find_on_top(figure, table, hips, side, &palm))
+            !find_on_top(figure, table, hips, lean, side, &palm))
             continue;
         vec3s lap = glms_vec3_sub(figure->landmarks[LANDMARK_LAP], figure->upright_hips);
         pose->offset = glms_vec3_divs(glms_vec3_sub(palm, lap), figure->arm_length);
@@ -155,9 +159,12 @@ void seat_fit(const Inputs *in, PostureMix *mix, vec3s position, float heading)
         land_on_seat(figure, mix, ground);
     vec3s hips = glms_vec3_sub(mix->shift, xyz(0, mix->stance.drop, mix->stance.back));
     hips = moved(xyz(0, figure->skeleton.offsets[JOINT_HIPS][1], 0), hips, figure->leg_length);
-    bool rests = false;
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        rests |= rest_on_table(in, placement_child(ground, hips, GLMS_QUAT_IDENTITY), mix->seat.prop, side,
-                               &mix->stance.arms[side]);
-    mix->stance.torso.x += rests ? TABLE_LEAN : 0;
+    bool rests = mix->pose.has_arm[SIDE_LEFT] && mix->pose.has_arm[SIDE_RIGHT];
+    for (int leans = 1; leans <= MOST_LEANS && !rests; leans++) {
+        float lean = mix->stance.torso.x + TABLE_LEAN * (float)leans;
+        for (Side side = 0; side < SIDE_COUNT; side++)
+            rests |= rest_on_table(in, placement_child(ground, hips, GLMS_QUAT_IDENTITY), lean + mix->pose.torso.x,
+                                   mix->seat.prop, side, &mix->stance.arms[side]);
+        mix->stance.torso.x = rests ? lean : mix->stance.torso.x;
+    }
 }

@@ -119,11 +119,14 @@ static void aim_for(Posture *posture, const Inputs *in, PostureLayer *layer, con
         layer->feet[side] = (FootPlace){a.out + b.out, a.forward + (stance->lying ? glm_min(b.forward, 0) : b.forward),
                                         a.turn + b.turn};
     }
-    if (posture->track.channels == 0)
+    bool at_once = posture->track.channels == 0;
+    if (at_once)
         track_start(&posture->track, POSTURE_CHANNELS, POSTURE_AGILITY, goal);
     seconds = glm_max(seconds, track_time_to(&posture->track, goal));
     track_move(&posture->track, goal, seconds, EASE_SMOOTH);
     aim_arms(posture, in, layer, mix, seconds);
+    table_hands_aim(posture->table_hands, in, layer, mix, at_once ? 0 : seconds);
+    posture->at_table = posture->table_hands[SIDE_LEFT].rests || posture->table_hands[SIDE_RIGHT].rests;
 }
 
 static bool is_claimed(const Posture *posture, Slot slot)
@@ -199,6 +202,8 @@ void posture_step(Posture *posture, const Inputs *in, PostureLayer *layer)
 {
     layer->rest_seconds[SIDE_LEFT] = layer->rest_seconds[SIDE_RIGHT] = 0;
     follow_claims(posture, in, layer);
+    if (posture->at_table && in->begun)
+        table_hands_step(posture->table_hands, in, layer);
     layer->still =
         posture->track.still && in->layers.walk.pace == 0 && layer->brace.value == 0 && layer->balance.value == 0;
     if (layer->still)
@@ -236,7 +241,7 @@ void posture_notice_props(Posture *posture, const Inputs *in)
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Key rest = posture_arm_rest(&in->figure, &mix, &goal, side);
         for (int i = 0; i < ARM_CHANNELS; i++)
-            change += fabsf(rest.at[i] - in->layers.posture.rests[side].at[i]);
+            change += fabsf(rest.at[i] - posture->table_hands[side].on.at[i]);
     }
     posture->stale |= change > 0.02F;
     posture->unasked = false;
@@ -379,7 +384,7 @@ void posture_begin_forecast(const Posture *posture, const Inputs *in, Forecast *
     forecast_note_sources(forecast);
     forecast->goal = posture->goal;
     for (Side side = 0; side < SIDE_COUNT; side++)
-        forecast->rests[side] = layer->rests[side];
+        forecast->rests[side] = posture->at_table ? posture->table_hands[side].on : layer->rests[side];
 }
 
 void posture_add_to_forecast(Forecast *forecast, const BodyAct *act, const double *times)

@@ -2,17 +2,20 @@
 #ifndef GESTUS_BODY_DRIVERS_POSTURE_H
 #define GESTUS_BODY_DRIVERS_POSTURE_H
 
+#include "bml/body/drivers/table_hands.h"
 #include "bml/body/pipeline/forecast.h"
 
 typedef struct {
     bool stale;
     bool unasked; /* there was no posture's act at the last step, and `resting` has not changed since */
+    bool at_table;
     Track track;
     Key goal;
     float return_seconds;
     uint64_t shown[SLOT_COUNT]; /* the serial of the act that has each */
     PostureMix resting;
     PostureMix aimed; /* as it was written, before it was fitted to the furniture */
+    TableHand table_hands[SIDE_COUNT];
 } Posture;
 
 void posture_step(Posture *posture, const Inputs *in, PostureLayer *layer);

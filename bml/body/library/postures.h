@@ -29,6 +29,12 @@ enum {
 
 extern const float POSTURE_AGILITY[MOST_CHANNELS];
 
+typedef struct {
+    bool found;
+    float top;       /* its height in the scene */
+    float over_edge; /* metres from its near edge to the palm */
+} TableRest;
+
 /* A stance, and the pieces of poses that are laid over it. Their names are not to be read. */
 typedef struct {
     Attitude stance, pose;
@@ -36,6 +42,7 @@ typedef struct {
     uint64_t serials[SLOT_COUNT]; /* of the act that each came from */
     PropRef seat;                 /* goes with the stance */
     vec3s shift;                  /* 0 until it is fitted to that */
+    TableRest tables[SIDE_COUNT]; /* that the stance's hands have been fitted to */
 } PostureMix;
 
 /* False, with the problem set, if a name is unknown. */

@@ -126,13 +126,14 @@ static bool find_on_top(const Figure *figure, const Prop *table, Placement hips,
     return false;
 }
 
-static bool rest_on_table(const Inputs *in, Placement hips, float lean, const Prop *seat, Side side, ArmPose *pose)
+static bool rest_on_table(const Inputs *in, Placement hips, float lean, Side side, PostureMix *mix)
 {
+    ArmPose *pose = &mix->stance.arms[side];
     const Figure *figure = &in->figure;
     for (size_t i = 0; i < in->props->count && pose->at == LANDMARK_LAP; i++) {
         const Prop *table = in->props->items[i];
         vec3s palm;
-        if (table == seat || table->holder != NULL || table->shape == PROP_SPHERE || table->shape == PROP_CHAIR ||
+        if (table == mix->seat.prop || table->holder != NULL || table->shape == PROP_SPHERE || table->shape == PROP_CHAIR ||
             glms_vec3_distance(table->at.position, hips.position) > table->radius + 2 * figure->arm_length ||
             !find_on_top(figure, table, hips, lean, side, &palm))
             continue;
@@ -142,6 +143,10 @@ static bool rest_on_table(const Inputs *in, Placement hips, float lean, const Pr
         pose->fingers = xyz(-0.4F, 0.05F, 1);
         /* The elbows go out and up, or the forearms would pass through the edge of a high table. */
         pose->elbow = glm_lerp(25, 80, glm_smoothstep(0.35F, 0.8F, pose->offset.y)) * DEGREES;
+        float edge = palm.z;
+        while (edge > 0 && prop_covers(table, placement_point(hips, point_on(side, xyz(palm.x, 0, edge))), 0))
+            edge -= 0.01F;
+        mix->tables[side] = (TableRest){true, prop_top(table).y, palm.z - edge};
         return true;
     }
     return false;
@@ -164,7 +169,7 @@ void seat_fit(const Inputs *in, PostureMix *mix, vec3s position, float heading)
         float lean = mix->stance.torso.x + TABLE_LEAN * (float)leans;
         for (Side side = 0; side < SIDE_COUNT; side++)
             rests |= rest_on_table(in, placement_child(ground, hips, GLMS_QUAT_IDENTITY), lean + mix->pose.torso.x,
-                                   mix->seat.prop, side, &mix->stance.arms[side]);
+                                   side, mix);
         mix->stance.torso.x = rests ? lean : mix->stance.torso.x;
     }
 }

@@ -307,23 +307,33 @@ static float palm_over_table(const Room *room, Side side)
     Placement hand = room->joints[joint_on(side, JOINT_HAND)];
     vec3s palm = placement_point(hand, xyz(side == SIDE_LEFT ? 0.06F : -0.06F, 0, 0));
     const Prop *table = scene_find_prop(room->sim->scene, "table");
-    return prop_covers(table, palm, 0) ? palm.y - prop_top(table).y : -INFINITY;
+    float scale = walker(room)->view.skeleton->build.height / 1.7F;
+    return prop_covers(table, palm, 0) ? (palm.y - prop_top(table).y) / scale : -INFINITY;
 }
 
 TEST(test_hands_rest_on_a_table_while_it_is_in_reach)
 {
-    Room room = room_for(NULL);
-    send(&room, TABLE);
-    send(&room, "{'type': 'prop', 'name': 'chair', 'shape': 'chair', 'position': [0, 0, 2.7], 'yaw': 180}");
-    send(&room, BLOCK(SIT_ON("chair")));
-    run_until_sent(&room, "b:end");
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        assert_near(palm_over_table(&room, side), 0.03, 0.02);
-    send(&room, "{'type': 'prop', 'name': 'table', 'position': [0, 0, 1]}");
-    run(&room, 2);
-    assert_true(room.joints[JOINT_HAND].position.y < 0.72F);
-    assert_seated(&room, "chair");
-    room_free(&room);
+    const float chairs[BODY_SIM_BUILDS + 1] = {2.7F, 2.62F, 2.8F, 2.85F};
+    for (size_t i = 0; i < COUNT_OF(chairs); i++) {
+        Room room = room_for(BODY_SIM_BUILD[i % BODY_SIM_BUILDS]);
+        send(&room, "{'type': 'prop', 'name': 'table', 'shape': 'table', 'size': [1.2, %g, 0.8], 'position': [0, 0, 2]}",
+             i == 2 ? 0.85 : 0.74);
+        send(&room, "{'type': 'prop', 'name': 'chair', 'shape': 'chair', 'position': [0, 0, %g], 'yaw': 180}",
+             chairs[i]);
+        send(&room, BLOCK(SIT_ON("chair") "<gesture id='g' lexeme='LOW' mode='BOTH_HANDS' start='p:end+4'/>"));
+        for (int gestured = 0; gestured < 2; gestured++) {
+            run_until_sent(&room, gestured ? "b:end" : "b:g:start");
+            run(&room, gestured ? 2 : 0);
+            for (Side side = 0; side < SIDE_COUNT; side++)
+                assert_that(fabsf(palm_over_table(&room, side) - 0.035F) < 0.025F, "case %zu, %d: %g m over it", i,
+                            gestured, palm_over_table(&room, side));
+        }
+        send(&room, "{'type': 'prop', 'name': 'table', 'position': [0, 0, 1]}");
+        run(&room, 2);
+        assert_true(room.joints[JOINT_HAND].position.y < room.joints[JOINT_LOWER_LEG].position.y + 0.25F);
+        assert_seated(&room, "chair");
+        room_free(&room);
+    }
 }
 
 TEST(test_it_keeps_its_chair_through_other_postures_and_gets_up_when_that_goes)

@@ -16,11 +16,11 @@ enum { LONGEST_TAG = 80, LONGEST_STAGE_DIRECTION = 14 };
 /* A tag, an emoji or a mark of stress that was taken out of the text. */
 typedef struct {
     size_t offset;
-    const char *tag;      /* to write there, with its brackets; or NULL */
-    const char *emotion;  /* by its own name; or NULL */
-    const Rule *rule;     /* or NULL */
+    const char *tag;       /* to write there, with its brackets; or NULL */
+    const char *emotion;   /* by its own name; or NULL */
+    const Rule *rule;      /* or NULL */
     const char *direction; /* a tag that is no emotion, with its brackets; or NULL */
-    size_t word, colours; /* the token that follows it, and the first that its emotion is for */
+    size_t word, colours;  /* the token that follows it, and the first that its emotion is for */
     bool stresses;
 } Aside;
 
@@ -91,7 +91,8 @@ static bool stands_alone(const Draft *draft, const char *words, bool is_starred,
     const char *first = words;
     after += strspn(after, " .");
     bool opens = before->length == 0 || ends_in(before, ". ") || ends_in(before, "! ") || ends_in(before, "? ");
-    bool closes = (unsigned char)*after < ' ' || strchr("[\"", *after) != NULL || u_isupper((UChar32)letter_next(&after));
+    bool closes =
+        (unsigned char)*after < ' ' || strchr("[\"", *after) != NULL || u_isupper((UChar32)letter_next(&after));
     return opens && closes && strpbrk(words, "0123456789?!") == NULL &&
            (u_islower((UChar32)letter_next(&first)) || (is_starred && strchr(words, ' ') != NULL));
 }

@@ -207,7 +207,8 @@ void performance_write_bml(const Performance *performance, const char *id, Text 
     text_put(bml, " composition=\"APPEND\">\n  <speech id=\"speech\"");
     bool waits = false; /* for a move that a tag puts on one of its first words */
     for (size_t i = 0; i < performance->directed.count; i++)
-        waits |= performance->directed.items[i].move.time - performance->start < performance->directed.items[i].move.run_up;
+        waits |=
+            performance->directed.items[i].move.time - performance->start < performance->directed.items[i].move.run_up;
     put_attribute(bml, "start", performance->cues.count > 0 && !waits ? "0" : NULL);
     put_attribute(bml, "perform", performance->rules->enabled && !performance->only_directed ? "body" : NULL);
     put_attribute(bml, "target", performance->target);

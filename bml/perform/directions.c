@@ -61,7 +61,8 @@ bool direction_read(Arena *arena, const char *tag, Direction *direction, Problem
         return problem_set(problem, 0, "it needs a name, as in [%s:NAME]", KINDS[kind]);
     if (kind == DIRECTION_MARK && (strlen(direction->value) > LONGEST_ID || strpbrk(direction->value, ": ") != NULL ||
                                    standard_sync_index(direction->value) >= 0))
-        return problem_set(problem, 0, "a mark needs a name of up to %d bytes, with no colon or space, that is no sync point's",
+        return problem_set(problem, 0,
+                           "a mark needs a name of up to %d bytes, with no colon or space, that is no sync point's",
                            LONGEST_ID);
     return true;
 }
@@ -86,7 +87,8 @@ const char *stage_direction_tag(Arena *arena, const SayRules *rules, const char 
     const char *second = strchr(words, ' '), *starts[] = {words, second != NULL ? second + 1 : ""}, *rest = NULL;
     const Staging *best = NULL;
     for (size_t i = 0; i < COUNT_OF(starts) && best == NULL; i++) {
-        for (const Staging *known = rules->stagings.items; known < rules->stagings.items + rules->stagings.count; known++) {
+        for (const Staging *known = rules->stagings.items; known < rules->stagings.items + rules->stagings.count;
+             known++) {
             const char *after = skip_phrase(starts[i], known->phrase);
             if (after != NULL && (best == NULL || strlen(known->phrase) > strlen(best->phrase))) {
                 best = known;

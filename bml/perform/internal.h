@@ -51,7 +51,7 @@ struct Performance {
     size_t occasions_found;
     LIST(Cue) cues;
     LIST(DirectedMove) directed;
-    size_t next_hint; /* that may be a direction */
+    size_t next_hint;           /* that may be a direction */
     int numbers[CHANNEL_COUNT]; /* of the last behavior on each */
 };
 

@@ -102,7 +102,8 @@ static void read_stagings(SayRules *rules, const JsonAt *at)
 static bool can_borrow(const SayRules *rules, const SayRules *lender, const JsonAt *say)
 {
     bool same = lender != NULL;
-    for (const char *const *key = NAMES("rules", "emoji", "styles", "languages", "directions"); same && *key != NULL; key++) {
+    for (const char *const *key = NAMES("rules", "emoji", "styles", "languages", "directions"); same && *key != NULL;
+         key++) {
         JsonAt list = json_child(say, *key);
         same = overlay_borrows(&list);
     }

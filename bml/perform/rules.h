@@ -66,7 +66,8 @@ typedef struct {
     const char *emotion, *style;
 } Styling;
 
-/* A phrase of a stage direction, and its tag without the brackets. One that ends in a colon takes the rest for its name. */
+/* A phrase of a stage direction, and its tag without the brackets. One that ends in a colon takes the rest for its
+ * name. */
 typedef struct {
     const char *phrase, *tag;
 } Staging;

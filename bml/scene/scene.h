@@ -16,6 +16,9 @@
 typedef struct Scene Scene;
 void config_print_settings(const Config *config, const Scene *scene, const char *character, Text *out);
 
+/* The same for a few lines of plain text that tell a language model the character's tags and the scene's targets. */
+void config_print_prompt(const Config *config, const Scene *scene, const char *character, Text *out);
+
 /* ---- Inputs. Parse them on any thread but the one that ticks. ---- */
 
 typedef struct Input Input;

@@ -80,7 +80,8 @@ static void follow_given_phonemes(Line *line, double now)
     parts.phonemes = within.items;
     parts.phoneme_count = within.count;
     utterance_release(alignment->given.utterance);
-    alignment->given = (Stretch){utterance_create(&parts, &(Problem){0}), from, -INFINITY, to + (is_last ? LIPS_MARGIN : 0)};
+    alignment->given =
+        (Stretch){utterance_create(&parts, &(Problem){0}), from, -INFINITY, to + (is_last ? LIPS_MARGIN : 0)};
     alignment->given_count = count;
     free(within.items);
 }
@@ -113,7 +114,8 @@ static void deliver(void *waiter, const Delivery *delivery)
            (!alignment->breaks_off || words[alignment->settled].end < alignment->to - UNSETTLED))
         alignment->settled++;
     /* A long pause would otherwise fill every job. */
-    if (is_full && (alignment->settled == before || words[alignment->settled - 1].end < alignment->to - LONGEST_JOB / 2))
+    if (is_full &&
+        (alignment->settled == before || words[alignment->settled - 1].end < alignment->to - LONGEST_JOB / 2))
         alignment->floor = alignment->to - STEP;
 }
 
@@ -125,8 +127,10 @@ static void ask(Line *line, bool has_timings)
     Arena arena = {0};
     Utterance samples = sound_buffer_view(&sound->buffer, &alignment->from, alignment->to);
     Word *words;
-    Script script = {.sound = &samples, .timings.breaks_off = alignment->breaks_off, .pinned_start = NAN, .pinned_end = NAN};
-    script.text = transcript_excerpt(&sound->transcript, alignment->first, alignment->end, alignment->from, &arena, &words);
+    Script script = {
+        .sound = &samples, .timings.breaks_off = alignment->breaks_off, .pinned_start = NAN, .pinned_end = NAN};
+    script.text =
+        transcript_excerpt(&sound->transcript, alignment->first, alignment->end, alignment->from, &arena, &words);
     size_t count = has_timings ? alignment->end - alignment->first : 0;
     TimedText *pieces = arena_alloc(&arena, count + 1, sizeof *pieces);
     for (size_t i = 0; i < count; i++)
@@ -152,7 +156,8 @@ static size_t choose_start(const SoundLine *sound, double context, double *from)
         first--;
     *from = fmax(sound->transcript.start, sound->alignment.floor);
     if (first > 0)
-        *from = fmax(*from, first < settled ? fmax(words[first - 1].end, words[first].start - UNSETTLED) : words[first - 1].end);
+        *from = fmax(*from, first < settled ? fmax(words[first - 1].end, words[first].start - UNSETTLED)
+                                            : words[first - 1].end);
     return first;
 }
 
@@ -163,7 +168,8 @@ static void ask_for_phonemes(Line *line, double now, bool has_stalled)
     Alignment *alignment = &sound->alignment;
     const Transcript *transcript = &sound->transcript;
     const Word *words = transcript->words.items;
-    while (alignment->settled < transcript->timed && (words[alignment->settled].end < now || transcript->phonemes.count > 0))
+    while (alignment->settled < transcript->timed &&
+           (words[alignment->settled].end < now || transcript->phonemes.count > 0))
         alignment->settled++;
     double from;
     size_t first = choose_start(sound, 0, &from), end = alignment->settled;
@@ -171,7 +177,8 @@ static void ask_for_phonemes(Line *line, double now, bool has_stalled)
            (words[end].end <= sound->buffer.end || has_stalled) &&
            (end == alignment->settled || words[end].end < from + LONGEST_JOB - STEP))
         end++;
-    if (end == alignment->settled || (words[end - 1].end < alignment->to + STEP && !has_stalled && alignment->to > now + STEP) ||
+    if (end == alignment->settled ||
+        (words[end - 1].end < alignment->to + STEP && !has_stalled && alignment->to > now + STEP) ||
         (words[end - 1].end < now + LEAST_STEP && !has_stalled))
         return;
     double next = end < transcript->measured ? words[end].start : words[end - 1].end;
@@ -212,7 +219,8 @@ static void ask_for_words(Line *line, bool has_stalled)
     alignment->is_last = is_last;
     alignment->breaks_off = !is_last || end < transcript->words.count || unsaid * QUICKEST_PACE > left + STEP;
     /* Its start has been forgotten if its text came very late. */
-    alignment->fails = sound_buffer_view(&sound->buffer, &from, alignment->to).sample_count == 0 || from > alignment->from + CUT_SHORT;
+    alignment->fails =
+        sound_buffer_view(&sound->buffer, &from, alignment->to).sample_count == 0 || from > alignment->from + CUT_SHORT;
     if (!alignment->fails)
         ask(line, false);
 }
@@ -232,7 +240,8 @@ void alignment_step(Line *line)
     if (alignment->ticket != 0 || alignment->fails || alignment->is_last || alignment->to > now + AHEAD ||
         alignment->settled == transcript->words.count)
         return;
-    bool has_stalled = line->stream->closed || timeline_time(line->speaker->timeline) - line->stream->last_chunk >= LEAST_STEP;
+    bool has_stalled =
+        line->stream->closed || timeline_time(line->speaker->timeline) - line->stream->last_chunk >= LEAST_STEP;
     if (alignment->settled < transcript->timed)
         ask_for_phonemes(line, now, has_stalled && (line->stream->closed || now > sound->buffer.end - STEP));
     else if (transcript->pieces.count == 0 || has_stalled || transcript->measured + 1 < transcript->words.count)

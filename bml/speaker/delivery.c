@@ -176,7 +176,8 @@ static const Utterance *add_pauses(const Script *script, const Utterance *whole)
         size_t cut = sample_at(whole, micros_from((before + after) / 2));
         if (cue->pause < after - before + WORTH_ADDING || cut < first || cut > whole->sample_count)
             continue;
-        LIST_ADD(splices) = (Splice){utterance_slice(whole, first, cut, from, cue->offset, &problem), from, cue->pause - (after - before)};
+        LIST_ADD(splices) = (Splice){utterance_slice(whole, first, cut, from, cue->offset, &problem), from,
+                                     cue->pause - (after - before)};
         first = cut;
         from = cue->offset;
     }

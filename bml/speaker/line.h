@@ -85,7 +85,7 @@ typedef struct {
 struct Line {
     Act *act;
     Speaker *speaker;
-    Stream *stream; /* NULL for a whole line */
+    Stream *stream;          /* NULL for a whole line */
     struct SoundLine *sound; /* of `audio`; else NULL */
     Line *next;
     LinePart *first, *last;
@@ -140,7 +140,8 @@ static inline double part_seconds(const LinePart *part)
 {
     if (part->utterance == NULL)
         return 0;
-    return part->passage != NULL ? utterance_seconds(part->utterance) : (double)part->queued_samples / part->utterance->rate;
+    return part->passage != NULL ? utterance_seconds(part->utterance)
+                                 : (double)part->queued_samples / part->utterance->rate;
 }
 
 /* ---- parts.c ---- */
@@ -192,7 +193,8 @@ void stream_release(Line *line);
 
 SaySpeaker line_performer(const Line *line);
 
-/* They live in `arena` until they start. `place` is a time in the line that sets them apart from others of their ids. */
+/* They live in `arena` until they start. `place` is a time in the line that sets them apart from others of their ids.
+ */
 void moves_add(Line *line, ChosenMoves chosen, Arena *arena, double place);
 
 /* Puts off those that were chosen for this time of the line, or later. */

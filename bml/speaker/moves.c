@@ -18,7 +18,7 @@ static const double LEAST_RUN_UP = 0.7;
  * of the passage's arena. */
 typedef struct {
     Act act;
-    const Line *line;           /* NULL once that has ended */
+    const Line *line; /* NULL once that has ended */
     ChosenMove chosen;
     double offsets[MOST_SYNCS]; /* from the start of the line */
     double line_start;          /* that it was played for; NAN until it is prepared */
@@ -56,7 +56,8 @@ void moves_put_off(const Line *line, double from, double seconds)
     for (size_t i = 0; line->speaker->moves != NULL && i < line->speaker->moves->list.count; i++) {
         Move *move = &line->speaker->moves->list.items[i];
         bool is_prepared = !isnan(move->line_start);
-        if (move->line != line || move->chosen.time <= from + UNHEARD || (is_prepared && move->offsets[0] <= line_seconds_in(line)))
+        if (move->line != line || move->chosen.time <= from + UNHEARD ||
+            (is_prepared && move->offsets[0] <= line_seconds_in(line)))
             continue;
         move->chosen.time += seconds;
         move->chosen.relax += seconds;
@@ -98,12 +99,14 @@ void moves_follow_part(Line *line, const LinePart *part)
 {
     Passage *passage = part->passage;
     const Block *block = act_block(line->act);
-    if (part->utterance == NULL || (line->perform != PERFORM_ALL && !block->tells_bml && !has_directions(passage->speech->script)))
+    if (part->utterance == NULL ||
+        (line->perform != PERFORM_ALL && !block->tells_bml && !has_directions(passage->speech->script)))
         return;
     if (passage->performance == NULL)
         passage->performance = begin_performance(line, part);
-    SpokenPart spoken = {part->utterance, utterance_prosody(part->utterance), part->from, part->ends_passage ? SIZE_MAX : part->to, part->offset,
-                         fmax(line_seconds_in(line), 0)};
+    SpokenPart spoken = {part->utterance, utterance_prosody(part->utterance),
+                         part->from,      part->ends_passage ? SIZE_MAX : part->to,
+                         part->offset,    fmax(line_seconds_in(line), 0)};
     moves_add(line, performance_hear(passage->performance, &spoken, passage->arena), passage->arena, passage->offset);
     const Speaker *speaker = line->speaker;
     if (block->tells_bml && part->ends_passage)
@@ -182,7 +185,8 @@ static void release_moves(Speaker *speaker, double now, const Line *stopped)
 static void end_other_walks(const Speaker *speaker, const Move *walk, double now)
 {
     for (Move *move = speaker->moves->list.items; move < walk; move++)
-        if (move->act.kind == walk->act.kind && strcmp(walk->act.kind->name, "locomotion") == 0 && isfinite(move->line_start))
+        if (move->act.kind == walk->act.kind && strcmp(walk->act.kind->name, "locomotion") == 0 &&
+            isfinite(move->line_start))
             move->offsets[move->act.sync_count - 1] = now - move->line_start;
 }
 
@@ -222,7 +226,8 @@ void moves_play(Speaker *speaker)
             end_other_walks(speaker, move, now);
         if (move->act.kind->play == NULL)
             signal_event(move, start);
-        else if (isnan(move->line_start) && !prepare(move, move->chosen.is_directed ? now - start : fmax(now - start, 0)))
+        else if (isnan(move->line_start) &&
+                 !prepare(move, move->chosen.is_directed ? now - start : fmax(now - start, 0)))
             move->line = NULL;
         else if (start != move->line_start)
             play(move, start);

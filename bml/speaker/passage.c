@@ -183,7 +183,8 @@ static void name_marks(Line *line, Script *script)
     size_t kept = 0, most = 2 * (size_t)line->speaker->config->parse_limits.behaviors;
     for (const Mark *mark = script->marks; mark < script->marks + script->mark_count; mark++) {
         if (act_has_mark(line->act, mark->id)) {
-            act_warn(line->act, CODE_CUSTOM_ATTRIBUTE, "[mark:%s] is left out: the line has that mark already", mark->id);
+            act_warn(line->act, CODE_CUSTOM_ATTRIBUTE, "[mark:%s] is left out: the line has that mark already",
+                     mark->id);
         } else if (line->stream->marks++ >= most) {
             act_warn(line->act, CODE_CUSTOM_ATTRIBUTE,
                      "[mark:%s] is left out: past the limit of %zu marks (twice limits.behaviors)", mark->id, most);

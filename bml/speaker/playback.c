@@ -130,7 +130,9 @@ void line_play_parts(Line *line)
         sound_tell_words(line, line->silent ? into_line + notice - line->gaps : line->sound->told_until);
     /* Those at its very end are reported before that. */
     if (act->reached > 0 && isfinite(zero))
-        act_reach_marks(line->act, act->times[act->sync_count - 1] < timeline_time(timeline) + TICK_TIME + UNHEARD ? line->length + UNHEARD : into_line);
+        act_reach_marks(line->act, act->times[act->sync_count - 1] < timeline_time(timeline) + TICK_TIME + UNHEARD
+                                       ? line->length + UNHEARD
+                                       : into_line);
     if (isfinite(act->stop_at) && act->stop_at < act->times[act->sync_count - 1])
         line_cut(line, act->stop_at + delay);
 }

@@ -59,8 +59,8 @@ static void read_recording(const JsonAt *root, const Command *command, Saying *s
     const char *source = printed != NULL ? printed : cJSON_IsString(timings.value) ? timings.value->valuestring : "";
     saying->timings_source = arena_string(&saying->arena, source + strspn(source, " \t\r\n"));
     cJSON_free(printed);
-    if (command->text[0] == '\0' &&
-        !timings_parse(&saying->arena, saying->timings_source, strlen(saying->timings_source), &saying->timings, &(Problem){0}))
+    if (command->text[0] == '\0' && !timings_parse(&saying->arena, saying->timings_source,
+                                                   strlen(saying->timings_source), &saying->timings, &(Problem){0}))
         saying->timings = (Timings){0};
 }
 
@@ -71,7 +71,8 @@ static void read_timings(const JsonAt *root, Saying *saying)
     if (lines != NULL && lines[0] != '\0')
         timings_parse(&saying->arena, lines, strlen(lines), &saying->timings, root->problem);
     else if (lines == NULL)
-        timings_read(&saying->arena, timings.value != NULL && !cJSON_IsNull(timings.value) ? &timings : root, &saying->timings);
+        timings_read(&saying->arena, timings.value != NULL && !cJSON_IsNull(timings.value) ? &timings : root,
+                     &saying->timings);
     int origin = json_child(root, "pcm").value == NULL;
     json_choice(root, "origin", NAMES("chunk", "line"), &origin);
     saying->counts_from_line = origin == 1;

@@ -190,7 +190,8 @@ static void add_clause(Line *line, const Text *text)
     if (block == NULL)
         return;
     Script *script = block->behaviors[0].script;
-    Clause clause = {block, .first = sound->transcript.words.count, .tags = tags_take(script, &block->arena, speaker.face)};
+    Clause clause = {block, .first = sound->transcript.words.count,
+                     .tags = tags_take(script, &block->arena, speaker.face)};
     clause.offset = transcript_add_text(&sound->transcript, script->text);
     clause.end = sound->transcript.words.count;
     LIST_ADD(sound->clauses) = clause;
@@ -208,7 +209,8 @@ static bool take_clause(Line *line, double now, Text *clause)
     double next = running_prosody_next_speech(&sound->prosody, said);
     if (sound->buffer.end == 0 || said > now + NEEDED)
         return false;
-    bool has_stalled = timeline_time(line->speaker->timeline) - sound->last_text >= line->speaker->profile->stream.patience;
+    bool has_stalled =
+        timeline_time(line->speaker->timeline) - sound->last_text >= line->speaker->profile->stream.patience;
     return prose_take(prose, CUT_STALLED, clause) ||
            (next < fmin(now + line->act->lead, sound->prosody.measured - SHORTEST_PASSAGE / 2) &&
             prose_take(prose, has_stalled ? CUT_LAST : CUT_WORD, clause));

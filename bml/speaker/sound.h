@@ -11,8 +11,8 @@
 /* A clause of the transcript. */
 typedef struct {
     Block *block;
-    size_t offset;          /* of its text */
-    size_t first, end;      /* its words */
+    size_t offset;     /* of its text */
+    size_t first, end; /* its words */
     Tags tags;
     Performance *performance; /* while some of it has been performed, and not all */
 } Clause;
@@ -40,7 +40,7 @@ typedef struct {
 typedef struct SoundLine {
     SoundBuffer buffer;
     RunningProsody prosody;
-    int odd_byte; /* of a sample that the last chunk split, or -1 */
+    int odd_byte;  /* of a sample that the last chunk split, or -1 */
     bool is_loose; /* some of its sound is in no passage */
 
     enum { NO_TEXT_YET, TEXT_GIVEN, TEXT_OF_TIMINGS } source;

@@ -73,7 +73,8 @@ static bool perform_next_words(Line *line, double now)
     SoundLine *sound = line->sound;
     Clause *clause = &sound->clauses.items[sound->clause_performed];
     const Word *words = sound->transcript.words.items;
-    double begins = time_at(sound, clause, 0), next = sound->performed < clause->end ? words[sound->performed].start : begins;
+    double begins = time_at(sound, clause, 0),
+           next = sound->performed < clause->end ? words[sound->performed].start : begins;
     if (next > now + NOTICE || (clause->first < clause->end && begins >= sound->buffer.end && !line->stream->closed))
         return false;
     size_t end = sound->performed;

@@ -113,7 +113,8 @@ void sound_finish_part(Line *line, LinePart *part)
     Word *words = NULL;
     size_t end = words_before(sound, sound->told_until);
     if (end > sound->told)
-        part->text = transcript_excerpt(&sound->transcript, sound->told, end, part->sound_start, line->act->arena, &words);
+        part->text =
+            transcript_excerpt(&sound->transcript, sound->told, end, part->sound_start, line->act->arena, &words);
     float reached = 0;
     for (; sound->told < end; sound->told++, parts.word_count++)
         confine(&words[parts.word_count].start, &words[parts.word_count].end, &reached, (float)part_seconds(part));
@@ -128,7 +129,8 @@ void sound_finish_part(Line *line, LinePart *part)
     if (parts.sample_count != own || own != part->utterance->sample_count || parts.word_count + phonemes.count > 0) {
         const Utterance *whole = utterance_create(&parts, &(Problem){0});
         if (whole == NULL) /* It was timed as more words a second than anyone says. */
-            whole = utterance_create(&(Utterance){parts.rate, samples, parts.sample_count, .words = NULL}, &(Problem){0});
+            whole =
+                utterance_create(&(Utterance){parts.rate, samples, parts.sample_count, .words = NULL}, &(Problem){0});
         utterance_release(part->utterance);
         part->utterance = whole;
         part->first_sample = 0;

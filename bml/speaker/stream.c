@@ -101,7 +101,8 @@ static void add_clause(Line *line, Block *block, const Text *clause)
 static void feed_voice(Line *line)
 {
     Text clause = {0};
-    for (; line->sound == NULL && line->stream->prose.plain.length > 0 && take_clause(line, &clause); text_clear(&clause)) {
+    for (; line->sound == NULL && line->stream->prose.plain.length > 0 && take_clause(line, &clause);
+         text_clear(&clause)) {
         SaySpeaker performer = line_performer(line);
         Block *block = line_accept_clause(line, say_block(&performer, NULL, text_string(&clause)));
         if (block != NULL)

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Seconds: of sound before what is new, to compare it with; after an accent, before it is settled; the most that is read
- * at once; how far ahead it is read; and how long the past is kept. */
+/* Seconds: of sound before what is new, to compare it with; after an accent, before it is settled; the most that is
+ * read at once; how far ahead it is read; and how long the past is kept. */
 static const double CONTEXT = 1, UNSETTLED = 0.7, LONGEST_STEP = 4, AHEAD = 4, KEPT = 30;
 
 /* Seconds of new sound that are worth a measurement, when little lies ahead and when plenty does. */
@@ -32,7 +32,8 @@ void sound_buffer_add(SoundBuffer *buffer, const Utterance *sound)
         buffer->samples = memory_resize(buffer->samples, buffer->capacity, sizeof *buffer->samples);
     }
     for (size_t i = 0; i < added; i++)
-        buffer->samples[buffer->count++] = sound->samples[added == sound->sample_count ? i : i * sound->sample_count / added];
+        buffer->samples[buffer->count++] =
+            sound->samples[added == sound->sample_count ? i : i * sound->sample_count / added];
 }
 
 static size_t index_at(const SoundBuffer *buffer, double time)

@@ -14,7 +14,8 @@ typedef struct {
 
 void sound_buffer_add(SoundBuffer *buffer, const Utterance *sound);
 
-/* The samples between two times, as far as it has them; `from` is moved to the first. Valid until the buffer changes. */
+/* The samples between two times, as far as it has them; `from` is moved to the first. Valid until the buffer changes.
+ */
 Utterance sound_buffer_view(const SoundBuffer *buffer, double *from, double to);
 void sound_buffer_forget(SoundBuffer *buffer, double before);
 

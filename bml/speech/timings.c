@@ -19,10 +19,10 @@ static const char *const OCULUS[][2] = {{"sil", ""},  {"PP", "P"},  {"FF", "F"},
 static const char *const AZURE[] = {"",   "AH", "AA", "AO", "EH", "ER", "IY", "UW", "OW", "AW", "OY",
                                     "AY", "HH", "R",  "L",  "S",  "SH", "DH", "F",  "D",  "K",  "P"};
 
-static const char *const POLLY[][2] = {{"sil", ""}, {"p", "P"},  {"B", "B"},  {"t", "T"},  {"S", "SH"}, {"T", "TH"},
-                                       {"f", "F"},  {"k", "K"},  {"i", "IY"}, {"r", "R"},  {"s", "S"},  {"u", "UW"},
-                                       {"@", "AH"}, {"a", "AA"}, {"e", "EY"}, {"E", "EH"}, {"o", "OW"}, {"O", "AO"},
-                                       {"l", "L"},  {"J", "CH"}};
+static const char *const POLLY[][2] = {{"sil", ""}, {"p", "P"},  {"B", "B"},  {"t", "T"},  {"S", "SH"},
+                                       {"T", "TH"}, {"f", "F"},  {"k", "K"},  {"i", "IY"}, {"r", "R"},
+                                       {"s", "S"},  {"u", "UW"}, {"@", "AH"}, {"a", "AA"}, {"e", "EY"},
+                                       {"E", "EH"}, {"o", "OW"}, {"O", "AO"}, {"l", "L"},  {"J", "CH"}};
 
 /* Each service's SDKs spell a member in their own ways, and Azure's for JavaScript puts "priv" before it. */
 static JsonAt member(const JsonAt *at, const char *key)

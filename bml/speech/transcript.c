@@ -158,7 +158,8 @@ bool transcript_match(Transcript *transcript, bool is_complete)
     size_t unmatched = (size_t)((1 - found) * (float)count), letters = transcript->by_character ? PIECES_A_WORD : 1;
     bool has_enough = is_complete ? timings.piece_count / letters > count / 2
                                   : unmatched > FOREIGN_WORDS && timings.piece_count / letters > FOREIGN_WORDS;
-    bool is_foreign = has_enough && found * (float)count < 0.25F * (float)(timings.piece_count / letters) && found < 0.25F;
+    bool is_foreign =
+        has_enough && found * (float)count < 0.25F * (float)(timings.piece_count / letters) && found < 0.25F;
     size_t end = is_foreign ? first : take_matches(transcript, matched, count);
     arena_free(&arena);
     transcript->has_news = count < left && transcript->anchor > first;
@@ -177,16 +178,18 @@ bool transcript_match(Transcript *transcript, bool is_complete)
 
 /* ---- Alignments and estimates ---- */
 
-void transcript_take_alignment(Transcript *transcript, const Utterance *aligned, size_t offset, size_t first, size_t end,
-                               double from, double to)
+void transcript_take_alignment(Transcript *transcript, const Utterance *aligned, size_t offset, size_t first,
+                               size_t end, double from, double to)
 {
     size_t index = first;
     for (const Word *heard = aligned->words; index < end && aligned->word_count > 0; index++) {
         Word *word = &transcript->words.items[index];
-        while (heard + 1 < aligned->words + aligned->word_count && offset + heard->offset + heard->length <= word->offset)
+        while (heard + 1 < aligned->words + aligned->word_count &&
+               offset + heard->offset + heard->length <= word->offset)
             heard++;
         /* A voice may take several of our words for one. */
-        float into = (float)word->offset - (float)(offset + heard->offset), each = (heard->end - heard->start) / (float)heard->length;
+        float into = (float)word->offset - (float)(offset + heard->offset),
+              each = (heard->end - heard->start) / (float)heard->length;
         float start = (float)from + heard->start + each * clamp(into, 0, (float)heard->length);
         float stop = (float)from + heard->start + each * clamp(into + (float)word->length, 0, (float)heard->length);
         if (index < transcript->timed) {

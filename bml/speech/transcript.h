@@ -34,8 +34,8 @@ bool transcript_match(Transcript *transcript, bool is_complete);
 
 /* Takes the times of `aligned`, which starts at `from`, and at this byte of the text, for the words from `first` up to
  * `end`. Those that it ends by `to` are measured. */
-void transcript_take_alignment(Transcript *transcript, const Utterance *aligned, size_t offset, size_t first, size_t end,
-                               double from, double to);
+void transcript_take_alignment(Transcript *transcript, const Utterance *aligned, size_t offset, size_t first,
+                               size_t end, double from, double to);
 
 /* Times the other words up to `until`, by the speaker's pace and pauses. `end` is that of the sound, or INFINITY. */
 void transcript_estimate(Transcript *transcript, const RunningProsody *prosody, double until, double end);

@@ -137,7 +137,9 @@ void live_scene_watch(LiveScene *live, Mailbox *mailbox, const Subscription *sub
 
 void live_scene_query(LiveScene *live, Mailbox *mailbox, Query query, const char *character)
 {
-    Task *task = task_create(query == QUERY_SETTINGS ? TASK_SETTINGS : TASK_LIST, live, mailbox);
+    static const TaskKind KINDS[] = {
+        [QUERY_CHARACTERS] = TASK_LIST, [QUERY_SETTINGS] = TASK_SETTINGS, [QUERY_PROMPT] = TASK_PROMPT};
+    Task *task = task_create(KINDS[query], live, mailbox);
     snprintf(task->subscription.character, NAME_SIZE, "%s", character);
     task_send(task);
 }

@@ -47,6 +47,7 @@ typedef enum {
     TASK_WATCH,
     TASK_LIST,
     TASK_SETTINGS,
+    TASK_PROMPT,
     TASK_INPUT,
     TASK_JOB,
     TASK_RELOAD,

@@ -178,7 +178,7 @@ bool live_scene_has_room(LiveScene *live, const RawInput *input, Problem *proble
 void live_scene_submit(LiveScene *live, Mailbox *sender, Text bytes, const RawInput *input, InputForm form);
 
 /* All characters, or only this one unless it is ""; or this character's settings. */
-typedef enum { QUERY_CHARACTERS, QUERY_SETTINGS } Query;
+typedef enum { QUERY_CHARACTERS, QUERY_SETTINGS, QUERY_PROMPT } Query;
 
 /* Posts the answer as JSON, and then ENVELOPE_FINISHED. */
 void live_scene_query(LiveScene *live, Mailbox *mailbox, Query query, const char *character);

@@ -62,6 +62,8 @@ void live_scene_report(const Task *task)
         list_characters(live->scene, task->subscription.character, &answer);
     else if (task->kind == TASK_SETTINGS)
         config_print_settings(live->settings->engine, live->scene, task->subscription.character, &answer);
+    else if (task->kind == TASK_PROMPT)
+        config_print_prompt(live->settings->engine, live->scene, task->subscription.character, &answer);
     if (answer.length > 0) {
         mailbox_post_text(task->mailbox, &answer);
         mailbox_post_mark(task->mailbox, ENVELOPE_FINISHED, false);

@@ -24,7 +24,10 @@ static void answer_whole(Connection *connection, int status)
     text_put(&body, form == ANSWER_XML ? XML_OPENING : form == ANSWER_JSON ? "[" : "");
     text_put(&body, text_string(&connection->reply.messages));
     text_put(&body, form == ANSWER_XML ? "</feedback>\n" : form == ANSWER_JSON ? "]\n" : "");
-    reply_with(connection, status, form == ANSWER_XML ? "application/xml" : "application/json", &body, "");
+    const char *type = form == ANSWER_XML     ? "application/xml"
+                       : form == ANSWER_PLAIN ? "text/plain; charset=utf-8"
+                                              : "application/json";
+    reply_with(connection, status, type, &body, "");
     text_free(&body);
 }
 

@@ -41,7 +41,7 @@ typedef struct {
 } Server;
 
 typedef enum { METHOD_GET, METHOD_HEAD, METHOD_POST, METHOD_OPTIONS, METHOD_OTHER } Method;
-typedef enum { ANSWER_JSON, ANSWER_XML, ANSWER_LINES, ANSWER_AS_IT_IS } AnswerForm;
+typedef enum { ANSWER_JSON, ANSWER_XML, ANSWER_LINES, ANSWER_AS_IT_IS, ANSWER_PLAIN } AnswerForm;
 
 /* What the request line and headers say; libwebsockets forgets them early. */
 typedef struct {

@@ -75,19 +75,27 @@ bool connection_enter_scene(Connection *connection, Refusal *refusal)
 static bool get_query(Connection *connection, Refusal *refusal)
 {
     HttpRequest *request = &connection->request;
-    Query query = strcmp(request->path, "/config") == 0 ? QUERY_SETTINGS : QUERY_CHARACTERS;
+    Query query = strcmp(request->path, "/config") == 0   ? QUERY_SETTINGS
+                  : strcmp(request->path, "/prompt") == 0 ? QUERY_PROMPT
+                                                          : QUERY_CHARACTERS;
     const char *character = request->subscription.character;
-    if (query == QUERY_SETTINGS && character[0] == '\0')
+    if (query != QUERY_CHARACTERS && character[0] == '\0')
         character = DEFAULT_NAME;
     if (!runtime_has_scene(connection->server->runtime, request->scene)) {
-        Text settings = {0};
+        const Config *config = connection->server->settings->engine;
+        Text answer = {0};
         if (query == QUERY_SETTINGS)
-            config_print_settings(connection->server->settings->engine, NULL, character, &settings);
-        reply_with_string(connection, "application/json", query == QUERY_SETTINGS ? settings.bytes : "[]\n");
-        text_free(&settings);
+            config_print_settings(config, NULL, character, &answer);
+        else if (query == QUERY_PROMPT)
+            config_print_prompt(config, NULL, character, &answer);
+        else
+            text_put(&answer, "[]\n");
+        reply_with_string(connection, query == QUERY_PROMPT ? "text/plain; charset=utf-8" : "application/json",
+                          answer.bytes);
+        text_free(&answer);
         return true;
     }
-    request->answer = ANSWER_AS_IT_IS;
+    request->answer = query == QUERY_PROMPT ? ANSWER_PLAIN : ANSWER_AS_IT_IS;
     if (!connection_enter_scene(connection, refusal))
         return false;
     live_scene_query(connection->live, connection->mailbox, query, character);
@@ -168,7 +176,7 @@ static bool get_viewer_file(Connection *connection, Refusal *refusal)
         return refuse(refusal, HTTP_STATUS_NOT_FOUND,
                       is_page ? "the viewer is missing: it is the folder \"web\" beside the program"
                               : "there is nothing here; the routes are / /bml /say /command /audio /characters "
-                                "/config /avatar /healthz /metrics /ws");
+                                "/config /prompt /avatar /healthz /metrics /ws");
     Text file = {0};
     refusal->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
     bool found = file_read_open(descriptor, MOST_VIEWER_FILE_BYTES, &file, &refusal->problem);
@@ -273,6 +281,7 @@ static const Route ROUTES[] = {
     {SPEECH_PREFIX, METHOD_GET, true, get_speech}, {"/ws", METHOD_GET, true, get_socket},
     {"/audio", METHOD_POST, true, post_input},     {"/config", METHOD_GET, true, get_query},
     {"/avatar", METHOD_POST, true, post_input},    {AVATARS_PREFIX, METHOD_GET, true, avatar_get},
+    {"/prompt", METHOD_GET, true, get_query},
 };
 
 static const Route *find_route(const char *path)

@@ -268,7 +268,8 @@ static bool follows_article(const Prose *prose)
     while (word > text && isalpha((unsigned char)word[-1]))
         word--;
     size_t length = (size_t)(end - word);
-    return (length == 3 && strncasecmp(word, "the", 3) == 0) || (length > 0 && length <= 2 && strncasecmp(word, "an", length) == 0);
+    return (length == 3 && strncasecmp(word, "the", 3) == 0) ||
+           (length > 0 && length <= 2 && strncasecmp(word, "an", length) == 0);
 }
 
 /* Within a sentence a tag such as <script> is being spoken of. One of reasoning is only after "the", "a" or a quote. */

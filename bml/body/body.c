@@ -157,12 +157,16 @@ static void step_drivers(Body *body)
         reach_unbend(body->reaching, layers);
     posture_step(&body->posture, in, &layers->posture);
     ambient_step(&body->ambient, in, &layers->ambient);
+    prefetch_some(in->moment.prefetches);
     talk_step(&body->talk, in, &layers->talk);
     if (!in->begun)
         settle_gaze(body);
+    prefetch_some(in->moment.prefetches);
     gaze_step(&body->gaze, in, &layers->gaze);
     head_step(&body->head, in, &layers->head);
+    prefetch_some(in->moment.prefetches);
     talk_hands_step(&body->talk_hands, in, layers->talk_hands);
+    prefetch_some(in->moment.prefetches);
     gesture_step(body->arms, in, layers->arms);
     if (body->reaching != NULL)
         reach_step(body->reaching, in, layers);
@@ -176,6 +180,7 @@ static void blend(Body *body, Mixer *mixer, Pose *pose, BodyEyes *eyes)
 {
     Inputs *in = &body->in;
     ownership_step(&in->ownership, in);
+    prefetch_some(in->moment.prefetches);
     legs_pose(in, &in->placed, pose);
     turn_legs_by_emotes(in, pose);
     trunk_pose(&body->posing.twist, in, &in->placed, pose);
@@ -183,9 +188,11 @@ static void blend(Body *body, Mixer *mixer, Pose *pose, BodyEyes *eyes)
         mixer_trunk(mixer, &body->posing, in, &in->placed, pose);
         mixer_measure(mixer, in, &in->layers.animation);
     }
+    prefetch_some(in->moment.prefetches);
     eyes_aim(&body->saccade, in, &in->placed, pose, eyes);
     if (body->reaching != NULL)
         reach_pose(body->reaching, in, in->layers.arms);
+    prefetch_some(in->moment.prefetches);
     arms_pose(body->posing.arms, in, pose);
     turn_limbs_by_emotes(in, pose);
     if (mixer != NULL)
@@ -202,6 +209,7 @@ static void constrain(Body *body, Mixer *mixer, Pose *pose)
         body->nearby.spared[side] = prop_of(body->reaching->hands[side].spared);
         body->nearby.held[side] = prop_of(body->reaching->hands[side].held);
     }
+    prefetch_some(in->moment.prefetches);
     clearance_apply(&body->clearance, &body->nearby, &body->posing, in, &in->placed, pose,
                     mixer != NULL ? &mixer->overlay : NULL, arms);
     for (Side side = 0; side < SIDE_COUNT; side++)
@@ -214,6 +222,7 @@ void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
 {
     Inputs *in = &body->in;
     in->moment = *moment;
+    prefetch_some(in->moment.prefetches);
     advance_clocks(in);
     affect_step(&in->affect, moment->emotion);
     ownership_follow_settings(&in->ownership, in);
@@ -224,6 +233,7 @@ void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
     CONTRACT(ownership_is_valid(&in->ownership) && pose_is_valid(pose) && trunk_is_placed(in, pose));
     constrain(body, mixer, pose);
     CONTRACT(pose_is_valid(pose) && trunk_is_placed(in, pose));
+    prefetch_some(in->moment.prefetches);
     in->begun = true;
 }
 
@@ -235,25 +245,27 @@ void body_overlay(const Body *body, const Pose *pose, Overlay *overlay)
         overlay_fill(&body->posing, &body->in, NULL, pose, 0, JOINT_COUNT, overlay);
 }
 
-void body_prefetch(const Body *body, int depth)
+void body_prefetch(const Body *body, int depth, Prefetches *list)
 {
     if (depth == 0) {
-        prefetch(body, offsetof(Body, arms));
+        prefetch_add(list, body, offsetof(Body, in.figure.head_skin));
+        prefetch_add(list, &body->posing, offsetof(Body, arms) - offsetof(Body, posing));
         for (const Arm *arm = body->arms; arm < body->arms + SIDE_COUNT; arm++)
-            prefetch(arm, offsetof(Arm, aim_yaw));
-        prefetch(&body->talk_hands, sizeof body->talk_hands);
-        prefetch(&body->head, 1);
-        prefetch(&body->posture, offsetof(Posture, track.value));
+            prefetch_add(list, arm, offsetof(Arm, drift));
+        prefetch_add(list, &body->talk_hands, offsetof(TalkHands, hands[SIDE_RIGHT].stroke));
+        prefetch_add(list, &body->head, sizeof body->head.next_nod);
+        prefetch_add(list, &body->posture, offsetof(Posture, track.value));
         return;
     }
     const BodyAct *act = body->in.acts;
     for (int i = 1; i < depth && act != NULL; i++)
         act = act->next;
     if (act != NULL)
-        prefetch(act, offsetof(BodyAct, gesture.options.standing));
+        prefetch_add(list, act, offsetof(BodyAct, gesture.options.standing));
     for (Side side = 0; side < SIDE_COUNT && depth == PREFETCH_DEPTHS - 1; side++)
         if ((act = body->arms[side].act) != NULL)
-            prefetch(&act->keys[gesture_first_key(&act->gesture, side)], (STEP_FIRST_SWING + 1) * sizeof(Key));
+            prefetch_add(list, &act->keys[gesture_first_key(&act->gesture, side)],
+                         (size_t)(act->gesture.key_count + STROKE_SIZES) * sizeof(Key));
 }
 
 /* ---- Between steps ---- */

@@ -8,6 +8,7 @@
 
 #include "bml/assets/clip/clip.h"
 #include "bml/base/base.h"
+#include "bml/base/prefetch.h"
 #include "bml/body/whereabouts.h"
 #include "bml/rig/rig.h"
 #include "bml/speech/outlook.h"
@@ -71,6 +72,7 @@ typedef struct {
     const float *other;          /* where the eyes of the person it talks with are */
     bool faces_other;            /* wherever they stand, since one of the two addresses the other */
     const vec3 *turns;           /* for each joint, a rotation vector that emotes add; or NULL */
+    Prefetches *prefetches;      /* of the characters that come next; or NULL */
 } BodyMoment;
 
 /* What the face needs to know of the eyes. */
@@ -78,14 +80,14 @@ typedef struct {
     float yaw[SIDE_COUNT], pitch[SIDE_COUNT]; /* radians in the head; positive is to its left, and up */
     float shift;                              /* radians of a gaze shift that began in this step, else 0 */
     vec3 position;                            /* between the eyes, in the scene */
-    const float *target;                      /* the moving point that a gaze has them on, or NULL */
+    void *target;                             /* the owner of the Aim that a gaze has them on, or NULL */
 } BodyEyes;
 
 /* One tick. Allocates nothing. */
 void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes);
 
 /* See base/prefetch.h. */
-void body_prefetch(const Body *body, int depth);
+void body_prefetch(const Body *body, int depth, Prefetches *list);
 
 /* ---- Living with an animation: ambient motion adds to it, and a look or a gesture takes only its own joints. ---- */
 

@@ -8,6 +8,7 @@
 typedef struct {
     const float *moving;
     vec3 fixed;
+    void *owner; /* the caller's, of `moving` */
 } Aim;
 
 enum { MOST_WAYPOINTS = 16 };

@@ -1,4 +1,3 @@
-#include "bml/base/prefetch.h"
 #include "bml/face/state.h"
 
 #include "bml/math/hot.h"
@@ -12,27 +11,28 @@ static const float NEGLIGIBLE_TURN = 0.0001F;
 
 enum { LINGERING_TICKS = 18 };
 
-void face_prefetch(const Face *face, int depth)
+void face_prefetch(const Face *face, int depth, Prefetches *list)
 {
     enum { MOST_ACTS = 6, MOST_CLAIMS = 16, ARKIT_BYTES = ARKIT_SHAPE_COUNT * sizeof(float) };
     if (depth == 0) {
-        prefetch(face, offsetof(Face, feelings.felt[2]));
-        prefetch(&face->pools, offsetof(Pools, timers[2]));
-        prefetch(face->last_base, ARKIT_BYTES);
-        prefetch(face->visemes, offsetof(Face, spoken) - offsetof(Face, visemes) + ARKIT_BYTES);
-        prefetch(face->unspoken, ARKIT_BYTES);
+        prefetch_add(list, face, offsetof(Face, feelings.felt[2]));
+        prefetch_add(list, &face->pools, offsetof(Pools, timers[2]));
+        prefetch_add(list, face->last_base, ARKIT_BYTES);
+        prefetch_add(list, face->visemes, offsetof(Face, spoken) - offsetof(Face, visemes) + ARKIT_BYTES);
+        prefetch_add(list, face->unspoken, ARKIT_BYTES);
     } else if (depth == 1) {
-        prefetch(face->queue.stack.items, 1);
-        prefetch(face->pools.firings, face->pools.firing_count > 0 ? 3 * sizeof(Firing) : 1);
-        prefetch(face->turns, face->turning != 0 ? sizeof face->turns + JOINT_JAW * sizeof *face->turn_speeds : 1);
+        prefetch_add(list, face->queue.stack.items, 1);
+        prefetch_add(list, face->pools.firings, face->pools.firing_count > 0 ? 3 * sizeof(Firing) : 1);
+        prefetch_add(list, face->turns,
+                     face->turning != 0 ? sizeof face->turns + JOINT_JAW * sizeof *face->turn_speeds : 1);
     }
     for (size_t i = 0; (depth == 2 || depth == 3) && i < face->queue.stack.count && i < MOST_ACTS; i++) {
         const FaceAct *act = face->queue.stack.items[i];
         if (depth == 2)
-            prefetch(act, sizeof *act);
+            prefetch_add(list, act, sizeof *act);
         else if (act->claim_count > 0)
-            prefetch(act->claims,
-                     (act->claim_count < MOST_CLAIMS ? act->claim_count : MOST_CLAIMS) * sizeof *act->claims);
+            prefetch_add(list, act->claims,
+                         (act->claim_count < MOST_CLAIMS ? act->claim_count : MOST_CLAIMS) * sizeof *act->claims);
     }
 }
 

@@ -5,6 +5,7 @@
 #define GESTUS_FACE_H
 
 #include "bml/base/base.h"
+#include "bml/base/prefetch.h"
 #include "bml/rig/rig.h"
 #include "bml/speech/speech.h"
 
@@ -33,7 +34,7 @@ FaceConfig *face_config_read_variant(const FaceConfig *lender, const JsonAt *roo
 typedef struct Face Face;
 
 /* See base/prefetch.h. */
-void face_prefetch(const Face *face, int depth);
+void face_prefetch(const Face *face, int depth, Prefetches *list);
 
 /* `still` turns off all that nobody asked for. The config is borrowed until it is replaced. */
 Face *face_create(const FaceConfig *config, uint64_t seed, bool still);

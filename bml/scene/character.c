@@ -157,7 +157,7 @@ static void fade_presence(Character *character)
     character->presence = glm_clamp_zo(character->presence + (character->freezing ? -step : step));
 }
 
-static void move(Character *character, const Lips *lips)
+static void move(Character *character, const Lips *lips, Prefetches *prefetches)
 {
     double now = scene_time(character->scene), act_time = timeline_time(character->timeline);
     float presence = glm_smoothstep(0, 1, character->presence);
@@ -165,7 +165,8 @@ static void move(Character *character, const Lips *lips)
                        .act_time = act_time,
                        .presence = presence,
                        .manner = lips != NULL ? MANNER_SPEAKING : character->state,
-                       .turns = face_turns(character->face)};
+                       .turns = face_turns(character->face),
+                       .prefetches = prefetches};
     conversation_inform(character, &body);
     BodyEyes eyes;
     body_step(character->body, &body, &character->pose, &eyes);
@@ -186,7 +187,7 @@ static void move(Character *character, const Lips *lips)
                           glms_quat_mul(pose_rotation(&character->pose, JOINT_JAW), character_jaw(&character->view)));
 }
 
-void character_step(Character *character)
+void character_step(Character *character, Prefetches *prefetches)
 {
     CharacterView *view = &character->view;
     decide_on_freezing(character);
@@ -206,5 +207,5 @@ void character_step(Character *character)
     fade_presence(character);
     ramps_step(character);
     clip_faces_step(character);
-    move(character, view->speaking ? &lips : NULL);
+    move(character, view->speaking ? &lips : NULL, prefetches);
 }

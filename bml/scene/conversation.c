@@ -37,7 +37,7 @@ void conversation_inform(Character *character, BodyMoment *moment)
     feel(character, moment);
 }
 
-void conversation_address(Character *character, const float *looks_at)
+void conversation_address(Character *character, Target *looks_at)
 {
     const Speaker *speaker = &character->speaker;
     Addressee *addressee = &character->addressee;
@@ -48,10 +48,8 @@ void conversation_address(Character *character, const float *looks_at)
     if (speaker->addressee != NULL && speaker->addressee != addressee->name)
         addressee->target = scene_find_target(character->scene, speaker->addressee);
     addressee->name = speaker->addressee;
-    if (addressee->name == NULL) {
-        Target *seen = looks_at != NULL ? (Target *)((const char *)looks_at - offsetof(Target, position)) : NULL;
-        addressee->target = seen != NULL && seen->is_character ? seen : NULL;
-    }
+    if (addressee->name == NULL)
+        addressee->target = looks_at != NULL && looks_at->is_character ? looks_at : NULL;
     if (addressee->target == character->target)
         addressee->target = NULL;
     if (addressee->target == NULL)

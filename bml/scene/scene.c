@@ -1,4 +1,3 @@
-#include "bml/base/prefetch.h"
 #include "bml/scene/state.h"
 
 #include <math.h>
@@ -129,24 +128,24 @@ void scene_finish_job(Scene *scene, Job *job)
 
 /* `from` starts with the character that is about to be stepped. The nearer the others are, the deeper they are fetched.
  */
-static void prefetch_ahead(Character *const *from, size_t count)
+static void prefetch_ahead(Character *const *from, size_t count, Prefetches *list)
 {
     if (count > PREFETCH_DEPTHS + 1)
-        prefetch(from[PREFETCH_DEPTHS + 1], offsetof(Character, pose));
+        prefetch_add(list, from[PREFETCH_DEPTHS + 1], offsetof(Character, pose));
     for (int depth = 0; depth < PREFETCH_DEPTHS; depth++) {
         size_t ahead = (size_t)(PREFETCH_DEPTHS - depth);
         const Character *character = ahead < count ? from[ahead] : NULL;
         if (character == NULL || character->view.frozen)
             continue;
         if (depth == 0) {
-            prefetch(character->timeline, 1);
-            prefetch(character->target, 1);
-            prefetch(character->name, 1);
-            prefetch(&character->pose, sizeof(Pose));
+            prefetch_add(list, character->timeline, 1);
+            prefetch_add(list, character->target, 1);
+            prefetch_add(list, character->name, 1);
+            prefetch_add(list, &character->pose, sizeof(Pose));
         }
-        body_prefetch(character->body, depth);
-        face_prefetch(character->face, depth);
-        speaker_prefetch(&character->speaker, depth);
+        body_prefetch(character->body, depth, list);
+        face_prefetch(character->face, depth, list);
+        speaker_prefetch(&character->speaker, depth, list);
     }
 }
 
@@ -154,9 +153,12 @@ void scene_step_reading(Scene *scene, FrameReader *read, void *context)
 {
     Character **cast = scene->characters.items;
     scene_settle_props(scene);
+    Prefetches ahead;
+    ahead.count = 0;
     for (size_t i = 0; i < scene->characters.count; i++) {
-        prefetch_ahead(cast + i, scene->characters.count - i);
-        character_step(cast[i]);
+        prefetch_ahead(cast + i, scene->characters.count - i, &ahead);
+        character_step(cast[i], &ahead);
+        prefetch_rest(&ahead);
         if (read != NULL)
             read(context, &cast[i]->view);
     }

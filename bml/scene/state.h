@@ -176,7 +176,7 @@ bool scene_take_speech(Scene *scene, Input *input, uint64_t id);
 void conversation_inform(Character *character, BodyMoment *moment);
 
 /* After it: tells whoever it addresses. `looks_at` is from BodyEyes. */
-void conversation_address(Character *character, const float *looks_at);
+void conversation_address(Character *character, Target *looks_at);
 
 /* ---- character.c ---- */
 
@@ -195,7 +195,7 @@ void character_adopt(Character *character, const Profile *profile, Profile *own)
 /* Reports what has come due, so that an input finds the timeline as it is now. */
 void character_catch_up(Character *character);
 
-void character_step(Character *character);
+void character_step(Character *character, Prefetches *prefetches);
 
 /* ---- avatar.c ---- */
 

@@ -81,8 +81,8 @@ static bool read_coordinates(const char *text, vec3 position)
 
 bool scene_aim_at(const Scene *scene, const char *name, Aim *aim, bool *person, Problem *problem)
 {
-    const Target *target = scene_find_target(scene, name);
-    *aim = (Aim){.moving = target != NULL ? target->position : NULL};
+    Target *target = scene_find_target(scene, name);
+    *aim = (Aim){.moving = target != NULL ? target->position : NULL, .owner = target};
     if (person != NULL)
         *person = target != NULL && (target->is_character || strcmp(name, "user") == 0 || strcmp(name, "camera") == 0);
     if (target != NULL || read_coordinates(name, aim->fixed))

@@ -1,4 +1,3 @@
-#include "bml/base/prefetch.h"
 #include "bml/speaker/sound.h"
 
 /* Lets the ladder hear a tick's worth of the part, from a little ahead. */
@@ -156,23 +155,23 @@ void speaker_free(Speaker *speaker)
     ended_lines_lose_character(speaker->ended, speaker->name);
 }
 
-void speaker_prefetch(const Speaker *speaker, int depth)
+void speaker_prefetch(const Speaker *speaker, int depth, Prefetches *list)
 {
     const Line *line = speaker->lines;
     if (line == NULL)
         return;
     if (depth == 0)
-        prefetch(line, sizeof *line);
+        prefetch_add(list, line, sizeof *line);
     if (depth == 1) {
-        prefetch(line->act, sizeof *line->act);
-        prefetch(line->first, offsetof(LinePart, passage));
+        prefetch_add(list, line->act, sizeof *line->act);
+        prefetch_add(list, line->first, offsetof(LinePart, passage));
     }
     if (depth < 2 || line->first == NULL || line->first->utterance == NULL)
         return;
     if (depth == 2) {
-        prefetch(line->act->times, 1);
-        prefetch(line->first->utterance, 2 * sizeof(Utterance));
+        prefetch_add(list, line->act->times, 1);
+        prefetch_add(list, line->first->utterance, 2 * sizeof(Utterance));
     }
     if (depth == 3)
-        utterance_prefetch_lips(line->first->utterance, line_seconds_in(line) - line->first->offset);
+        utterance_prefetch_lips(line->first->utterance, line_seconds_in(line) - line->first->offset, list);
 }

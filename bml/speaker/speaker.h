@@ -53,7 +53,7 @@ bool speaker_step(Speaker *speaker, Lips *lips);
 void speaker_catch_up(const Speaker *speaker, Outbox *outbox);
 
 /* See base/prefetch.h. */
-void speaker_prefetch(const Speaker *speaker, int depth);
+void speaker_prefetch(const Speaker *speaker, int depth, Prefetches *list);
 
 /* After its timeline. */
 void speaker_free(Speaker *speaker);

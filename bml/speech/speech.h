@@ -3,6 +3,7 @@
 #define GESTUS_SPEECH_H
 
 #include "bml/base/base.h"
+#include "bml/base/prefetch.h"
 
 /* A change of delivery at a byte offset of the text. The factors hold until the next cue; 1 is the voice's own. */
 typedef struct {
@@ -216,8 +217,8 @@ typedef struct {
 #define LIPS_MARGIN 0.15
 void utterance_lips(const Utterance *utterance, double time, Lips *lips);
 
-/* Asks for the memory that utterance_lips will read a tick after `time`. */
-void utterance_prefetch_lips(const Utterance *utterance, double time);
+/* Lists the memory that utterance_lips will read a tick after `time`. */
+void utterance_prefetch_lips(const Utterance *utterance, double time, Prefetches *list);
 
 /* For lines whose margins overlap: keeps the larger of each value in `lips`. */
 void lips_merge(Lips *lips, const Lips *other);

@@ -1,4 +1,3 @@
-#include "bml/base/prefetch.h"
 #include "bml/math/easing.h"
 #include "bml/math/lanes.h"
 #include "bml/speech/lips/track.h"
@@ -192,12 +191,12 @@ void utterance_lips(const Utterance *utterance, double time, Lips *lips)
     lips->emphasis = values[CHANNEL_EMPHASIS];
 }
 
-void utterance_prefetch_lips(const Utterance *utterance, double time)
+void utterance_prefetch_lips(const Utterance *utterance, double time, Prefetches *list)
 {
     const Track *track = &((const SharedUtterance *)utterance)->track;
     double at = (time + 1.0 / TICKS_PER_SECOND + LIPS_MARGIN) * TRACK_RATE;
     if (at > 0 && at < (double)(track->row_count - 1))
-        prefetch(track->rows[(size_t)at], 2 * sizeof *track->rows);
+        prefetch_add(list, track->rows[(size_t)at], 2 * sizeof *track->rows);
 }
 
 void lips_merge(Lips *lips, const Lips *other)

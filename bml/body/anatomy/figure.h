@@ -71,9 +71,9 @@ typedef struct {
     RoundedBox ribs, pelvis; /* in the frames of the upper chest and of the hips */
     vec3s skull;             /* from the head joint */
     float skull_radius, thigh_radius;
-    Skin head_skin, trunk_skin; /* from the skull's centre, and from the upper chest */
     vec3s upright_hips, upright_head;
-    bool has_fixed_eyes; /* so its head must make the whole of a look */
+    bool has_fixed_eyes;        /* so its head must make the whole of a look */
+    Skin head_skin, trunk_skin; /* from the skull's centre, and from the upper chest; read only for a touch */
 } Figure;
 
 /* An avatar's physique, if there is one, replaces the build. */

@@ -157,7 +157,7 @@ static vec3s true_aim(const ArmPosing *arm, const ArmLayer *layer, const ArmShap
     return turn;
 }
 
-void arm_follow_through(ArmPosing *arm, const Inputs *in, Side side, const ArmShape *shape)
+HOT void arm_follow_through(ArmPosing *arm, const Inputs *in, Side side, const ArmShape *shape)
 {
     if (!in->begun)
         arm->wrist_place = shape->hand.position;

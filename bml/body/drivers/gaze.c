@@ -374,7 +374,7 @@ HOT void gaze_step(Gaze *gaze, const Inputs *in, GazeLayer *layer)
 
     layer->goal = rotation_apply(facing_of(in), direction_toward(seen.yaw, seen.pitch));
     layer->focus = moved(in->placed.eyes.position, layer->goal, seen.distance);
-    layer->target = eyes->set ? eyes->target.moving : NULL;
+    layer->target = eyes->set ? eyes->target.owner : NULL;
     layer->snaps = !in->begun && !eyes->set;
     if (in->layers.animation.rooted)
         layer->turn_wish = 0;

@@ -1,6 +1,7 @@
 #include "bml/body/drivers/gesture.h"
 
 #include "bml/body/drivers/gesture_prepare.h"
+#include "bml/math/hot.h"
 
 /* The seconds before its stroke that a gesture needs the hand for, and the least that it can make do with. */
 static const double HANDOVER = 0.5, LEAST_HANDOVER = 0.2;
@@ -192,8 +193,10 @@ static void rest(Arm *arm, const TalkHandLayer *talk)
     if (arm->retracting && arm->rest_seconds == 0 && arm->track.still && !moves && arm->at_rest)
         return;
     Key goal = arm->rest;
-    for (int i = 0; i < ARM_CHANNELS && talk->raised > 0; i++)
-        goal.at[i] = glm_lerp(goal.at[i], talk->key.at[i], talk->raised);
+    for (int i = 0; i < ARM_CHANNELS && talk->raised > 0; i += LANES) {
+        Lanes resting = lanes_load(&goal.at[i]);
+        lanes_store(&goal.at[i], resting + talk->raised * (lanes_load(&talk->key.at[i]) - resting));
+    }
     if (!arm->retracting || arm->rest_seconds > 0) {
         float seconds = arm->retracting ? arm->rest_seconds : arm->retract_seconds;
         seconds = glm_max(glm_lerp(seconds, REJOINS_TALK, talk->raised), LAZY_ARM * track_time_to(&arm->track, &goal));
@@ -228,7 +231,7 @@ void gesture_start(Arm *arms, const Inputs *in)
     }
 }
 
-void gesture_step(Arm *arms, const Inputs *in, ArmLayer *layers)
+HOT void gesture_step(Arm *arms, const Inputs *in, ArmLayer *layers)
 {
     const PostureLayer *posture = &in->layers.posture;
     for (Side side = 0; side < SIDE_COUNT; side++) {

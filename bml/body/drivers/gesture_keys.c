@@ -1,6 +1,7 @@
 #include "bml/body/drivers/gesture_keys.h"
 
 #include "bml/body/drivers/gesture_prepare.h"
+#include "bml/math/hot.h"
 
 /* What an arm can aim at from its shoulder. Outwards is positive. */
 static const float AIM_ACROSS = -48 * DEGREES, AIM_OUT = 105 * DEGREES;
@@ -21,7 +22,7 @@ static versors aiming_turn(const GestureAct *gesture, const Ray *ray, vec3s targ
     return glms_quat_mul(rotation_toward(yaw, pitch - pitch_of(hit)), rotation_yaw(-yaw_of(hit)));
 }
 
-void gesture_key(const Arm *arm, Side side, int step, Key *key)
+HOT void gesture_key(const Arm *arm, Side side, int step, Key *key)
 {
     const BodyAct *act = arm->act;
     const GestureAct *gesture = &act->gesture;

@@ -22,6 +22,8 @@ static inline Key stroke_at_amount(const GestureAct *gesture, const Key *keys, f
 {
     const Key *sized = &keys[gesture->key_count + (amount < 1 ? SMALL_STROKE : LARGE_STROKE)];
     float share = amount < 1 ? glm_min(2 * (1 - amount), 1) : amount - 1;
+    if (share == 0)
+        return keys[STEP_STROKE];
     Key stroke;
     for (int i = 0; i < MOST_CHANNELS; i += LANES) {
         Lanes plain = lanes_load(&keys[STEP_STROKE].at[i]);

@@ -1,5 +1,7 @@
 #include "bml/body/drivers/talk_hands.h"
 
+#include "bml/math/hot.h"
+
 /* Seconds before its accent: the earliest that a beat is prepared, and the latest. It lands a moment after the peak. */
 static const float LONGEST_PREPARATION = 0.72F, SHORTEST_PREPARATION = 0.3F, LANDS_AFTER = 0.055F;
 
@@ -193,7 +195,7 @@ static void come_into_play(TalkHands *talk, const Inputs *in)
     talk->beats_left = 0;
 }
 
-void talk_hands_step(TalkHands *talk, const Inputs *in, TalkHandLayer *layers)
+HOT void talk_hands_step(TalkHands *talk, const Inputs *in, TalkHandLayer *layers)
 {
     const SpeechOutlook *speech = in->moment.speech;
     bool talks = has_turn(in) && speech->performed && in->moment.liveliness > 0 && !in->still;

@@ -22,8 +22,8 @@ typedef struct {
     double strikes_at, lands_at;
     Spring echoes; /* how far it follows a gesture of the other hand */
     Springs echo[ECHO_GROUPS];
-    Key goal, stroke;
     Track track;
+    Key goal, stroke;
 } TalkingHand;
 
 typedef struct {

@@ -48,9 +48,9 @@ typedef struct {
     Coexistence coexistence;
     Ownership ownership;
     Placed placed;
-    Figure figure;
     Layers layers;
     Neighbours neighbours;
+    Figure figure; /* last, since most steps leave its end alone */
 } Inputs;
 
 static inline bool has_turn(const Inputs *in)

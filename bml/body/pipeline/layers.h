@@ -63,9 +63,9 @@ typedef struct {
     bool idle;  /* the eyes have neither a look nor a pointing to follow */
     bool snaps; /* they are on their goal at once */
     Spring head_yaw, head_pitch, spine_yaw, spine_pitch, low_share, nearness, engaged;
-    float turn_wish;     /* of the feet */
-    vec3s goal, focus;   /* of the eyes, in the scene: a direction and a point */
-    const float *target; /* the moving point that a look has them on, or NULL */
+    float turn_wish;   /* of the feet */
+    vec3s goal, focus; /* of the eyes, in the scene: a direction and a point */
+    void *target;      /* the owner of the Aim that a look has them on, or NULL */
     float dart[2];
 } GazeLayer;
 

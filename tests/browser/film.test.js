@@ -40,7 +40,7 @@ function script(name, text) {
 describe("a film", () => {
   const out = scratchFile("-a b:$(c)%d.mp4");
   const temporary = path.dirname(scratchFile("unused"));
-  let pictures, rows;
+  let pictures, rows, shoot;
 
   before(async () => {
     const isOpen = (time) => time >= OPEN[0] && time < OPEN[1];
@@ -66,8 +66,9 @@ describe("a film", () => {
     );
     const leave = `${scratchFile("leave.jsonl", '{"type":"remove"}')}@1.6`;
     const look = ["--camera", "0,1.5,0.45,0,1.5,0,30", "--background", "#2060c0"];
-    const args = ["film", input, leave, "--out", out, "--fps", `${FPS}`, "--seconds", "1.72", ...TINY, ...look];
-    const { status, stderr } = await gestus(args, { env: { TMPDIR: temporary } });
+    const args = ["film", input, leave, "--fps", `${FPS}`, ...TINY, ...look];
+    shoot = (...more) => gestus([...args, ...more], { env: { TMPDIR: temporary } });
+    const { status, stderr } = await shoot("--out", out, "--seconds", "1.72");
     assert.deepEqual([status, stderr], [0, ""]);
     pictures = picturesOf(out);
     rows = fs.readFileSync(out.replace(/mp4$/, "csv"), "utf8").trimEnd().split("\n");
@@ -110,6 +111,23 @@ describe("a film", () => {
     assert.equal(rows[0], "frame,last_frame,time,end,type,character,id,text");
     assert.ok(rows.includes(`5,5,0.220000,0.220000,event,default,b:e,"'=1,""2"""`), rows.join("\n"));
     assert.ok(rows.some((row) => row.endsWith(",sync,default,b:s:m,")));
+  });
+
+  it("starts at --from, with its sound and its table", async () => {
+    const part = scratchFile("part.mp4");
+    const { status, stderr } = await shoot("--out", part, "--from", "0.4", "--seconds", "1");
+    assert.deepEqual([status, stderr], [0, ""]);
+    const own = picturesOf(part);
+    assert.equal(own.length, 0.6 * FPS);
+    own.forEach((picture, n) => assert.ok(difference(picture, pictures[n + 0.4 * FPS]) < 3, `frame ${n}`));
+    const samples = samplesOf(run("ffmpeg", ["-i", part, "-ar", `${RATE}`, "-f", "s16le", "-"]));
+    assertNear(spanOf(samples.map(Math.abs))[0] / RATE, 0.1, 0.003);
+    const table = fs.readFileSync(part.replace(/mp4$/, "csv"), "utf8");
+    assert.match(table, /^2,12,0\.100000,0\.500000,word,/m);
+    assert.match(table, /^0,14,0\.000000,0\.600000,line,/m);
+    assert.doesNotMatch(table, /,event,/);
+    const late = await shoot("--out", part, "--from", "1", "--seconds", "1");
+    assert.deepEqual([late.status, /--from is not before the end, which is at 1.00 s/.test(late.stderr)], [1, true]);
   });
 
   it("leaves nothing else behind", () => {

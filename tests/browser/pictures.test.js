@@ -51,6 +51,38 @@ describe("the picture scripts", () => {
     assert.ok(difference > 0.02 && difference < 0.6, `${difference} of the pixels differ`);
   });
 
+  test("a contact sheet's scene shot has the props and the other characters", async () => {
+    const takeOf = async (...commands) => {
+      const input = ['{"type":"create"}', ...commands.map((command) => JSON.stringify(command))].join("\n");
+      const file = scratchFile("take.jsonl");
+      await gestus(["render", scratchFile("input.jsonl", input), "--still", "--fps", "1", "--out", file]);
+      return file;
+    };
+    const others = [
+      { type: "create", character: "tom" },
+      { type: "prop", name: "table", shape: "table", position: [0, 0, 1] },
+    ];
+    for (const other of others) {
+      const args = [
+        "--times",
+        "0",
+        "--shot",
+        "scene",
+        "--view",
+        "20:20",
+        "--size",
+        "64",
+        "--columns",
+        "2",
+        "--out",
+        out,
+      ];
+      const { status, stderr } = sheet([await takeOf(), await takeOf(other), ...args]);
+      assert.equal(status, 0, stderr);
+      assert.ok((await cellDifference(out, 64)) > 0.02, other.type);
+    }
+  });
+
   test("bad usage and bad input are named", () => {
     for (const [args, input, status, message] of [
       [[take, "--view", "under"], "", 2, /--view takes one of front, three-quarter, side, .* not "under"/],

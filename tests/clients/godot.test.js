@@ -49,8 +49,11 @@ describe("the Godot add-on", { timeout: 900_000 }, () => {
       const watcher = await watch(name, "json");
       await watcher.until({ type: "target", name: "lamp" });
       watcher.send({ type: "place", position: [0.4, 0, -0.3], yaw: 20 });
+      for (const prop of ["cup", "gone"]) watcher.send({ type: "prop", name: prop, position: [-3, 1, -3] });
+      watcher.send({ type: "prop", name: "gone", remove: true });
       watcher.send(POINTING);
       const pose = await godot.tells(name, "pose");
+      assert.deepEqual([Object.keys(pose.props), pose.props.cup.holder], [["cup"], null]);
       assert.deepEqual(pose.bones, boneNames(joints, NAMINGS[name]));
       assert.ok(missOf(pose, turned(name, LAMP)) < 5, name);
       const expected = positions(

@@ -79,7 +79,7 @@ class Model:
 			for joint in actor.body.bones:
 				var turn = skeleton.get_bone_pose(actor.body.bones[joint]).basis.get_rotation_quat()
 				turns[joint] = rad2deg(2 * acos(min(1, abs(turn.w))))
-			tell("pose", {"places": places, "turns": turns, "bones": found, "peaks": peaks, "shapes": weights, "jaw": jaw})
+			tell("pose", {"places": places, "turns": turns, "bones": found, "peaks": peaks, "shapes": weights, "jaw": jaw, "props": actor.props})
 		else:
 			get_tree().call(order)
 			tell(order)

@@ -23,6 +23,7 @@ export interface Features {
 function masculine({ x, y, z }: THREE.Vector3): THREE.Vector3 {
   const [out, onFront] = [Math.abs(x), ease(20, 70, z)];
   const clearOfEyes = ease(17, 29, length(out - EYEBALL.x, 1.25 * (y - EYEBALL.y)));
+  const clearOfEyeballs = ease(28, 46, length(out - EYEBALL.x, y - EYEBALL.y));
   const jaw = ease(52, 0, y);
   const cheek = bell((out - 50) / 22, (y - 50) / 20) * onFront;
   const nose = bell(x / 15, (y - 60) / 15) * ease(88, 108, z);
@@ -31,9 +32,9 @@ function masculine({ x, y, z }: THREE.Vector3): THREE.Vector3 {
   const chin = bell(x / 30, (y - 1) / 15) * onFront;
   const narrower = 0.045 * ease(40, 80, out);
   return point(
-    x * (1 + 0.1 * jaw * ease(125, 40, z + 1.2 * y) + 0.1 * ease(20, -8, y) + 0.26 * nose - narrower * clearOfEyes),
+    x * (1 + 0.1 * jaw * ease(125, 40, z + 1.2 * y) + 0.1 * ease(20, -8, y) + 0.26 * nose - narrower * clearOfEyeballs),
     y - 8 * ease(24, -8, y) - 7 * jaw * ease(85, 20, z) - 2 * nose,
-    z + 6 * nose + 6 * chin + clearOfEyes * (8 * bridge + 5.5 * ridge - 4 * cheek),
+    z + 6 * nose + 6 * chin + clearOfEyes * (8 * bridge + 5.5 * ridge) - 4 * cheek * clearOfEyeballs,
   );
 }
 

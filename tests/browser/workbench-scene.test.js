@@ -22,9 +22,9 @@ describe("the Scene tab", { timeout: 600_000 }, () => {
     await until(() => window.gestus.client.props.get("table").size[1] > 0.89);
     await page.getByLabel("New prop's shape").selectOption("cylinder");
     await click("Add prop");
-    await page.getByLabel("<cup> x").fill("0.25");
+    await page.getByLabel("<cup> z").fill("0.75");
     await page.keyboard.press("Enter");
-    await until(() => window.gestus.client.props.get("<cup>").position.join() === "0.25,0.95,1");
+    await until(() => window.gestus.client.props.get("<cup>").position.join() === "0,0.95,0.75");
     await page.getByLabel("Figure", { exact: true }).selectOption("man");
     await until(() => window.gestus.client.characters.get("default").figure?.body === "man");
     await click("Pick up <cup>");

@@ -3,7 +3,7 @@ import type { Block, Part } from "./schedule.js";
 
 const TRACKS: [name: string, kinds: RegExp][] = [
   ["speech", /^speech$/],
-  ["gesture", /^(gesture|pointing|animation)$/],
+  ["gesture", /^(gesture|pointing|reach|animation)$/],
   ["head", /^head/],
   ["gaze", /^gaze/],
   ["face", /^(face|emot)/],

@@ -9,8 +9,8 @@
  * to walk; and how near it comes to a seat before it gives up on one that is taken. */
 static const float LOOK_AHEAD = 0.16F, NEARLY_THERE = 0.25F, NEGLIGIBLE = 0.004F, NEAR_SEAT = 1.5F;
 
-/* Leg lengths a second, over which a walk becomes a run: if it may, and if it has been given a speed to walk at. */
-static const float JOG_FROM = 1.55F, BRISK_JOG_FROM = 2.15F, JOG_SPAN = 0.45F;
+/* Leg lengths a second: over which a walk becomes a run, and the briskest that it keeps up if asked to walk at it. */
+static const float JOG_FROM = 1.55F, JOG_BY = 2, BRISKEST = 1.9F;
 
 /* Ticks between its looks at what has come into its way. */
 enum { LOOK_ROUND = 12 };
@@ -342,6 +342,16 @@ static vec3s goal_for(const Walk *walk, const WalkLayer *layer, vec3s wanted)
     return moved(lead, change, steers ? share : glm_min(share, 1));
 }
 
+static float share_of_running(const Walk *walk, const Inputs *in, float speed)
+{
+    speed = glm_max(speed, glms_vec3_norm(lead_velocity(walk)));
+    if (speed < JOG_FROM)
+        return 0;
+    const Route *route = &walk->course->route;
+    bool is_brisk = !route->request.run && route_speed(in, route) < BRISKEST && speed < 1.1F * BRISKEST;
+    return is_brisk && in->layers.walk.running.value < 0.01F ? 0 : glm_smoothstep(JOG_FROM, JOG_BY, speed);
+}
+
 void walk_step(Walk *walk, const Inputs *in, WalkLayer *layer)
 {
     choose_route(walk, in, layer);
@@ -359,10 +369,7 @@ void walk_step(Walk *walk, const Inputs *in, WalkLayer *layer)
     layer->velocity = glms_vec3_scale(pace, in->figure.leg_length);
     layer->position = moved(layer->position, layer->velocity, TICK);
     layer->pace = glm_smoothstep(0, 1, speed);
-    const WalkRequest *asked = walk->course != NULL ? &walk->course->route.request : NULL;
-    float jog = asked != NULL && asked->speed > 0 && !asked->run ? BRISK_JOG_FROM : JOG_FROM;
-    float coming = glms_vec3_norm(lead_velocity(walk));
-    spring_step(&layer->running, glm_smoothstep(jog, jog + JOG_SPAN, glm_max(speed, coming)), 14, 4);
+    spring_step(&layer->running, share_of_running(walk, in, speed), 14, 4);
 
     wish = layer->travelling ? 0 : wish;
     float heading = in->layers.posture.upright > 0.5F ? layer->facing + wish : walk->yaw.lead;

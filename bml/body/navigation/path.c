@@ -14,6 +14,7 @@ static const float SLOWEST_PACE = 0.2F;
 typedef struct {
     const Obstacles *obstacles;
     float clearance;
+    float sweep; /* a factor on the size of bends, which is more than 1 for a runner */
 } Floor;
 
 static float room_through(const Floor *floor, const vec2s *points, int count)
@@ -121,8 +122,8 @@ static void add_corner(Path *path, const Floor *floor, const Corner *corner, boo
     float before = glms_vec2_distance(points[0], corner->at), after = glms_vec2_distance(corner->at, corner[1].at);
     float reach = glm_min(path->count == 1 ? 0.8F * before : before, (is_last ? 0.8F : 0.5F) * after);
     vec2s turn = glms_vec2_sub(floor_direction(corner->at, corner[1].at), floor_direction(points[0], corner->at));
-    reach = corner->waypoint > 0 ? glm_min(reach / 2, WAYPOINT_BEND * (1 - 0.2F * glms_vec2_norm(turn)))
-                                 : glm_min(reach, WIDEST_BEND);
+    reach = corner->waypoint > 0 ? glm_min(reach / 2, floor->sweep * WAYPOINT_BEND * (1 - 0.2F * glms_vec2_norm(turn)))
+                                 : glm_min(reach, floor->sweep * WIDEST_BEND);
     float needed = room_round(floor, &own[1]) * (1 - CUT);
     int count = 0;
     for (int attempt = 0; attempt < 8; attempt++, reach *= 0.7F) {
@@ -178,7 +179,7 @@ bool path_plan(Path *path, Obstacles *obstacles, const Journey *journey, const A
     memset(path->waypoints, 0, sizeof path->waypoints);
     if (!found)
         return false;
-    Floor floor = {obstacles, journey->clearance};
+    Floor floor = {obstacles, journey->clearance, glm_clamp(agility->speed, 1, 2.5F)};
     join_corners(&outline, &floor);
     widen_corners(&outline, &floor);
     for (int i = 1; i + 1 < outline.count; i++)

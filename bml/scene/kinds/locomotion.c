@@ -3,7 +3,10 @@
 #include <string.h>
 
 /* Metres a second; and metres from the middle of a prop at which a walk to it ends, if there is room. */
-static const float SLOWEST = 0.2F, FASTEST = 4, BESIDE_PROP = 0.5F;
+static const float SLOWEST = 0.25F, FASTEST = 10, BESIDE_PROP = 0.5F;
+
+/* Leg lengths a second. */
+static const float TOP_SPEED = 4.4F;
 
 typedef struct {
     Aim aim;
@@ -121,6 +124,20 @@ static void read_manner(Act *act, WalkRequest *request)
     request->run = manner > 0;
 }
 
+static bool read_speed(Act *act, WalkRequest *request, Problem *problem)
+{
+    const Skeleton *skeleton = body_skeleton(((Character *)act->actor)->body);
+    float most = -TOP_SPEED * (skeleton->offsets[JOINT_LOWER_LEG][1] + skeleton->offsets[JOINT_FOOT][1]);
+    if (element_number(act->behavior->element, "speed", SLOWEST, FASTEST, &request->speed, problem) &&
+        request->speed > most) {
+        act_warn(act, CODE_CUSTOM_ATTRIBUTE, "speed=\"%g\" is more than its legs can do (it runs at %.2f m/s)",
+                 request->speed, most);
+        act->approximate = true;
+        request->speed = most;
+    }
+    return !problem->found;
+}
+
 static bool prepare(Act *act, Problem *problem)
 {
     const Element *element = act->behavior->element;
@@ -130,7 +147,7 @@ static bool prepare(Act *act, Problem *problem)
     float proximity = -1;
     if (!element_require(element, "target", &target, problem) || !add_via(act, &places, problem) ||
         !add_target(act, target, &places, problem) || !read_facing(act, &request, problem) ||
-        !element_number(element, "speed", SLOWEST, FASTEST, &request.speed, problem) ||
+        !read_speed(act, &request, problem) ||
         !element_number(element, "proximity", 0, 100, &proximity, problem))
         return false;
     read_manner(act, &request);

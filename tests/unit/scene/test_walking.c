@@ -140,7 +140,7 @@ TEST(test_it_passes_each_waypoint_without_stopping_and_ends_with_its_facing)
 
 TEST(test_speed_and_proximity)
 {
-    const float speeds[] = {0.5F, 1.5F, 3.5F};
+    const float speeds[] = {0.25F, 1.5F, 3.5F};
     for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         Room room = room_for(NULL);
         send(&room, BLOCK("<locomotion id='w' target='0,0,%g' speed='%g' proximity='2'/>"), 2 + 9 * speeds[i],
@@ -208,7 +208,7 @@ TEST(test_mistakes_in_a_walk_or_a_seat_are_named)
         {"<locomotion id='p' target='user' via='tabel'/>", "NO_SUCH_TARGET", "did you mean \"table\""},
         {"<locomotion id='p' target='user' facing='north'/>", "NO_SUCH_TARGET", "north"},
         {"<locomotion id='p' target='1 2 table 3'/>", "CANNOT_CREATE_BEHAVIOR", "3 needs a z"},
-        {"<locomotion id='p' target='user' speed='40'/>", "CANNOT_CREATE_BEHAVIOR", "0.2 to 4"},
+        {"<locomotion id='p' target='user' speed='40'/>", "CANNOT_CREATE_BEHAVIOR", "0.25 to 10"},
         {"<locomotion id='p' target='user user user user user user user user user user user user user user user user "
          "user user'/>",
          "CANNOT_CREATE_BEHAVIOR", "16 waypoints"},
@@ -316,7 +316,7 @@ TEST(test_hands_rest_on_a_table_while_it_is_in_reach)
     const float chairs[BODY_SIM_BUILDS + 1] = {2.7F, 2.62F, 2.8F, 2.85F};
     for (size_t i = 0; i < COUNT_OF(chairs); i++) {
         Room room = room_for(BODY_SIM_BUILD[i % BODY_SIM_BUILDS]);
-        send(&room, "{'type': 'prop', 'name': 'table', 'shape': 'table', 'size': [1.2, %g, 0.8], 'position': [0, 0, 2]}",
+        send(&room, "{'type': 'prop', 'name': 'table', 'shape': 'table', 'size': [2.4, %g, 0.8], 'position': [0, 0, 2]}",
              i == 2 ? 0.85 : 0.74);
         send(&room, "{'type': 'prop', 'name': 'chair', 'shape': 'chair', 'position': [0, 0, %g], 'yaw': 180}",
              chairs[i]);

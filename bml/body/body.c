@@ -205,10 +205,8 @@ static void constrain(Body *body, Mixer *mixer, Pose *pose)
     ArmShape arms[SIDE_COUNT];
     if (mixer != NULL)
         hands_compensate(in, mixer, pose);
-    for (Side side = 0; body->reaching != NULL && side < SIDE_COUNT; side++) {
-        body->nearby.spared[side] = prop_of(body->reaching->hands[side].spared);
-        body->nearby.held[side] = prop_of(body->reaching->hands[side].held);
-    }
+    if (body->reaching != NULL)
+        reach_spare(body->reaching, &body->nearby);
     prefetch_some(in->moment.prefetches);
     clearance_apply(&body->clearance, &body->nearby, &body->posing, in, &in->placed, pose,
                     mixer != NULL ? &mixer->overlay : NULL, arms);
@@ -598,7 +596,7 @@ static Needs plan_alone(const Forecast *forecast, BodyAct *act, const double *ti
 Needs forecast_plan(const Forecast *forecast, BodyAct *act, const double *times)
 {
     if (act->kind == ACT_REACH)
-        act->approach->route->request = reach_approach(forecast, act);
+        reach_choose_approach(forecast, act);
     return act->approach != NULL ? approach_plan(forecast, act, times, plan_alone) : plan_alone(forecast, act, times);
 }
 

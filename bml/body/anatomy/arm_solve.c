@@ -128,20 +128,24 @@ static float easiest_swing(const Figure *figure, vec3s shoulder, vec3s reach, ve
     return sum / weights;
 }
 
-void arm_reach(const Figure *figure, Placement goal, vec3s in_hand, Key *key)
+void arm_reach(const Figure *figure, Placement goal, vec3s in_hand, Spring *swing, Key *key)
 {
     follow_with_shoulder(figure, &(ArmPose){0}, goal.position, key);
     vec3s shoulder = placement_point(collar_of(figure, key), skeleton_offset(&figure->skeleton, JOINT_UPPER_ARM));
     versors hand = goal.rotation;
-    float swung = 0, length = figure->arm_length;
+    float length = figure->arm_length;
     for (int round = 0; round < 4; round++) {
         vec3s reach = glms_vec3_sub(glms_vec3_sub(goal.position, rotation_apply(hand, in_hand)), shoulder);
         /* An elbow would snap straight, or shut. */
         float distance = glms_vec3_norm(reach);
         reach = distance > 1e-3F ? glms_vec3_divs(reach, distance) : xyz(0, 0, 1);
         reach = glms_vec3_scale(reach, soft_clamp(distance, 0.36F * length, 0.992F * length, 0.04F * length));
-        swung = round == 0 ? easiest_swing(figure, shoulder, reach, hand) : swung;
-        LimbPose limb = limb_solve(&figure->arm, reach, elbow_pole(reach, swung));
+        if (round == 0) {
+            float easiest = easiest_swing(figure, shoulder, reach, hand);
+            *swing = swing->value != 0 ? *swing : spring_at(easiest);
+            spring_step(swing, easiest, 10, 2);
+        }
+        LimbPose limb = limb_solve(&figure->arm, reach, elbow_pole(reach, swing->value));
         vec3s wrist = wrist_angles(forearm_of(limb), goal.rotation);
         arm_set_upper(key, limb.upper);
         key->at[ARM_ELBOW] = limb.bend;

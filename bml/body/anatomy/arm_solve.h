@@ -27,7 +27,8 @@ vec3s arm_pose_place(const Figure *figure, const ArmPose *pose);
 Key arm_solve(const Figure *figure, const ArmPose *pose);
 
 /* Sets the channels up to the shoulder's, so that a point of the hand is at `goal`, or as near as it can be, with the
- * hand turned as near to it as the wrist allows. The result changes smoothly with the goal. */
-void arm_reach(const Figure *figure, Placement goal, vec3s in_hand, Key *key);
+ * hand turned as near to it as the wrist allows. It is for each step of a motion: `swing` is how far the elbow is out,
+ * and starts zeroed. */
+void arm_reach(const Figure *figure, Placement goal, vec3s in_hand, Spring *swing, Key *key);
 
 #endif

@@ -1,20 +1,19 @@
 #include "bml/body/anatomy/bend.h"
 
-#include "bml/body/anatomy/grip.h"
+static const float MOST_LEAN = 78 * DEGREES, MOST_SEATED_LEAN = 52 * DEGREES, MOST_TILT = 30 * DEGREES;
+static const float MOST_TURN = 50 * DEGREES, SHOULDER_LEADS = 20 * DEGREES, DEEPEST = 0.76F;
 
-static const float MOST_LEAN = 66 * DEGREES, MOST_SEATED_LEAN = 52 * DEGREES, MOST_TILT = 26 * DEGREES;
-static const float MOST_TURN = 50 * DEGREES, SHOULDER_LEADS = 20 * DEGREES, DEEPEST = 0.66F;
+/* The share of the arm's length beyond which the trunk helps. The shoulder comes forward too, so the elbow stays bent.
+ */
+static const float EASY_REACH = 0.985F;
 
-/* The share of the arm's whole length beyond which the trunk helps. */
-static const float EASY_REACH = 0.9F;
-
-/* Past an effort of 1 the lean is at its most, and only the knees give more. */
+/* Past an effort of 1 there is little more lean, and the knees and a twist give the rest. */
 static const float EFFORT_STEP = 0.1F;
-enum { EFFORT_STEPS = 14 };
+enum { EFFORT_STEPS = 15 };
 
 float bend_back(Lanes bend, float upright)
 {
-    return upright * (0.13F * bend[BEND_LEAN] + 0.2F * bend[BEND_DROP]);
+    return upright * (0.11F * bend[BEND_LEAN] + 0.18F * bend[BEND_DROP]);
 }
 
 Placement bend_chest(const Figure *figure, const Standpoint *standpoint, Lanes bend)
@@ -37,12 +36,14 @@ static Lanes bend_at(const Figure *figure, const Standpoint *standpoint, float l
     float bearing = within(yaw_of(glms_vec3_sub(point, standpoint->hips)), 130 * DEGREES);
     vec3s toward = direction_toward(bearing, 0);
     float most = glm_max(glm_lerp(MOST_SEATED_LEAN, MOST_LEAN, standpoint->upright) - standpoint->lean, 0);
-    float lean = glm_min(effort, 1) * most, height = point.y / figure->skeleton.offsets[JOINT_HIPS][1];
+    float lean = (effort < 1 ? effort : 0.7F + 0.3F * effort) * most,
+          height = point.y / figure->skeleton.offsets[JOINT_HIPS][1];
     /* The knees give a little in any lean, and the more the lower the point is. */
-    float low = glm_clamp_zo((0.78F - height) / 0.68F), room = standpoint->hips.y / figure->leg_length - 0.5F;
+    float low = glm_clamp_zo((0.78F - height) / 0.68F), room = standpoint->hips.y / figure->leg_length - 0.42F;
     float drop =
         (0.04F + 0.56F * low) * glm_min(effort / 0.8F, 1) + 0.5F * glm_max(effort - 1, 0) * glm_min(3 * low, 1);
-    float turn = 0.35F * (bearing - within(bearing, 20 * DEGREES)) - leads * (0.3F + 0.7F * glm_min(2 * effort, 1));
+    float turn = 0.35F * (bearing - within(bearing, 20 * DEGREES)) -
+                 leads * (0.3F + 0.7F * glm_min(2 * effort, 1) + 2.5F * glm_max(effort - 0.9F, 0));
     return (Lanes){lean * glm_max(toward.z, 0.25F), within(turn, MOST_TURN), within(0.6F * lean * toward.x, MOST_TILT),
                    standpoint->upright * glm_min(drop, glm_clamp(room, 0, DEEPEST))};
 }
@@ -51,7 +52,7 @@ Bending bend_toward(const Figure *figure, const Standpoint *standpoint, Side sid
 {
     point = placement_local(standpoint->ground, point);
     vec3s shoulder = point_on(side, figure->landmarks[LANDMARK_SHOULDER]);
-    float length = figure->arm_length + palm_offset(figure, SIDE_LEFT).x, easy = EASY_REACH * length;
+    float length = figure->arm_length, easy = EASY_REACH * length;
     float leads = both_hands ? 0 : outwards(side) * SHOULDER_LEADS, least = INFINITY, effort = 0;
     for (int step = 0; step <= EFFORT_STEPS && least > easy; step++) {
         float tried = (float)step * EFFORT_STEP;

@@ -13,6 +13,12 @@ typedef struct {
     vec3s stray;   /* of its real chest from where the rest would put it */
 } Standpoint;
 
+/* From its hips, to the left. */
+static inline float standpoint_bearing(const Standpoint *standpoint, vec3s point)
+{
+    return yaw_of(glms_vec3_sub(placement_local(standpoint->ground, point), standpoint->hips));
+}
+
 /* Radians, and leg lengths. Lean is forwards; turn and tilt are to the left. */
 enum { BEND_LEAN, BEND_TURN, BEND_TILT, BEND_DROP, BEND_CHANNELS };
 
@@ -28,7 +34,7 @@ typedef struct {
     float shortfall; /* metres that are still lacking with the arm straight; negative if it reaches */
 } Bending;
 
-/* `point` is in the scene. With `both_hands`, the chest stays square to it. */
+/* `point` is where the wrist is to be, in the scene. With `both_hands`, the chest stays square to it. */
 Bending bend_toward(const Figure *figure, const Standpoint *standpoint, Side side, bool both_hands, vec3s point);
 
 #endif

@@ -6,14 +6,13 @@
 static const float SPAN = 0.115F, MOST_FOR_ONE = 0.32F, MOST_FOR_TWO = 0.75F;
 
 /* The same: from the bones to the skin of the palm and of a finger, and the least from a palm's middle to a table. */
-static const float PALM_SKIN = 0.013F, FINGER_SKIN = 0.009F, EDGE_ROOM = 0.066F, FINGERTIP = 0.016F;
+static const float PALM_SKIN = 0.013F, FINGER_SKIN = 0.009F, EDGE_ROOM = 0.072F, FINGERTIP = 0.016F;
 
 /* How far along the way to the knuckles the palm meets what it holds. */
 static const float PALM_SHARE = 0.76F;
 
 // clang-format off
-const float GRIP_OPEN[SHAPE_SIZE] = {1.0F, -0.55F, 0.05F, 0.14F, 0.02F, 0.14F, 0.05F, 0.18F, 0.1F, 0.22F, 0.14F, 0.26F};
-const float GRIP_FLAT[SHAPE_SIZE] = {0.08F, 0.1F, 0.03F, 0.1F, -0.03F, 0.1F, -0.03F, 0.11F, -0.02F, 0.12F, -0.02F, 0.13F};
+const float GRIP_FLAT[SHAPE_SIZE] = {-0.04F, 0.1F, 0.03F, 0.1F, -0.05F, 0.09F, -0.05F, 0.09F, -0.04F, 0.09F, -0.04F, 0.1F};
 // clang-format on
 
 vec3s palm_offset(const Figure *figure, Side side)
@@ -34,7 +33,7 @@ int grip_hands_needed(const Figure *figure, const Prop *prop, bool at_a_pinch)
     float longest = glms_vec3_max(prop->size), narrowest = glm_min(prop->size.x, prop->size.z);
     if (prop_is_furniture(prop) || narrowest > MOST_FOR_TWO * figure->arm_length / 0.51F || longest > 1.2F)
         return 0;
-    bool fits = narrowest <= 1.15F * SPAN * figure->hand_scale;
+    bool fits = narrowest <= 1.15F * SPAN * glm_max(figure->hand_scale, 0.75F);
     bool is_flat = prop->size.y < EDGE_ROOM * figure->hand_scale;
     return fits || ((is_flat || at_a_pinch) && longest <= MOST_FOR_ONE * figure->hand_scale) ? 1 : 2;
 }
@@ -75,14 +74,15 @@ Placement grip_choose(const Figure *figure, const Prop *prop, Side side, vec3s s
     vec3s away = glms_vec3_negate(placement_local(prop->at, shoulder));
     vec3s ahead = direction_toward(yaw_of(away), 0);
     float below = -away.y / figure->arm_length;
-    bool fits = glm_min(prop->size.x, prop->size.z) <= span, stands_tall = 2 * half >= 1.25F * EDGE_ROOM * hand;
+    bool fits = glm_min(prop->size.x, prop->size.z) <= span, stands_tall = 2 * half >= 1.1F * EDGE_ROOM * hand;
     if (!both_hands && !shared && !(fits && stands_tall && below < 1.45F))
         return palm_at(side, meet(&own, xyz(0, 0, 0), xyz(0, -1, 0)), xyz(0, -1, 0), ahead);
 
     vec3s along = along_side(prop, ahead, both_hands ? MOST_FOR_TWO : span);
     vec3s inwards = glms_vec3_scale(glms_vec3_cross(along, xyz(0, 1, 0)), outwards(side));
     /* The fingers slope with the forearm, but so little that the prop can be held level later. */
-    float slope = glm_clamp(-0.45F * below, both_hands ? -32 * DEGREES : -22 * DEGREES, 15 * DEGREES);
+    float slope =
+        glm_clamp(below > 0 ? -0.45F * below : -0.9F * below, both_hands ? -32 * DEGREES : -22 * DEGREES, 30 * DEGREES);
     float height = shared ? -0.45F * glm_min(half, 0.06F) : glm_max(EDGE_ROOM * hand - half, 0);
     height = glm_min(height, prop->shape == PROP_SPHERE ? 0.4F * half : half);
     float depth = glms_vec3_dot(glms_vec3_abs(along), prop->size) / 2;
@@ -115,7 +115,7 @@ static bool meets(const Closing *closing, const Key *key, int finger, int first)
         bone.rotation = glms_quat_mul(bone.rotation, rotations[finger + i - JOINT_SHOULDER]);
         bone.position = placement_point(bone, next);
         vec3s point = placement_point(closing->hand, point_on(closing->side, bone.position));
-        if (i >= first && (prop_distance(&closing->own, point, NULL) < skin || point.y < closing->floor + skin))
+        if (i >= first && (prop_distance(&closing->own, point, NULL) < skin || point.y < closing->floor + 1.7F * skin))
             return true;
     }
     return false;
@@ -142,9 +142,22 @@ void grip_close(const Figure *figure, const Prop *prop, Side side, Placement pal
     }
     /* The thumb goes round to face the fingers, unless the prop is too wide for that. */
     close_joint(&closing, &key, SHAPE_THUMB_ACROSS, 62 * DEGREES, JOINT_THUMB, 1);
-    if (key.at[ARM_SHAPE + SHAPE_THUMB_ACROSS] < 30 * DEGREES)
-        key.at[ARM_SHAPE + SHAPE_THUMB_IN] = 0;
+    if (key.at[ARM_SHAPE + SHAPE_THUMB_ACROSS] < 30 * DEGREES) {
+        key.at[ARM_SHAPE + SHAPE_THUMB_IN] = key.at[ARM_SHAPE + SHAPE_THUMB_ACROSS] = 0;
+        close_joint(&closing, &key, SHAPE_THUMB_ACROSS, 40 * DEGREES, JOINT_THUMB, 1);
+    }
     close_joint(&closing, &key, SHAPE_THUMB_IN, 8 * DEGREES, JOINT_THUMB, 1);
     close_joint(&closing, &key, SHAPE_THUMB_CURL, 25 * DEGREES, JOINT_THUMB, 2);
     memcpy(shape, &key.at[ARM_SHAPE], SHAPE_SIZE * sizeof *shape);
+}
+
+void grip_open(const float *closed, float *shape)
+{
+    memcpy(shape, closed, SHAPE_SIZE * sizeof *shape);
+    shape[SHAPE_THUMB_ACROSS] *= 0.85F;
+    shape[SHAPE_THUMB_IN] = glm_max(closed[SHAPE_THUMB_IN] - 20 * DEGREES, -50 * DEGREES);
+    shape[SHAPE_THUMB_CURL] *= 0.3F;
+    shape[SHAPE_SPREAD] = 8 * DEGREES;
+    for (int i = SHAPE_FINGERS; i < SHAPE_SIZE; i++)
+        shape[i] = glm_min(closed[i], (4 + 1.5F * (float)(i - SHAPE_FINGERS)) * DEGREES + 0.15F * closed[i]);
 }

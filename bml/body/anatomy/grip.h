@@ -28,10 +28,13 @@ int grip_hands_needed(const Figure *figure, const Prop *prop, bool at_a_pinch);
  * `both_hands` that is the middle between the shoulders. `shared` leaves room for a hand from the other side. */
 Placement grip_choose(const Figure *figure, const Prop *prop, Side side, vec3s shoulder, bool both_hands, bool shared);
 
-/* Hand shapes: about to touch something, and lying on it. */
-extern const float GRIP_OPEN[SHAPE_SIZE], GRIP_FLAT[SHAPE_SIZE];
+/* The shape of a hand that lies on something. */
+extern const float GRIP_FLAT[SHAPE_SIZE];
 
 /* Closes each finger until it meets the prop, or if it is `standing`, what it stands on. `palm` is in its frame. */
 void grip_close(const Figure *figure, const Prop *prop, Side side, Placement palm, bool standing, float *shape);
+
+/* The shape in which a hand comes to close so. */
+void grip_open(const float *closed, float *shape);
 
 #endif

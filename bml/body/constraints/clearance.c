@@ -17,6 +17,9 @@ static const float MOST_DODGE = 3;
 /* The share of its braking that an arm counts on near the legs and floor of a body that is down, which may lurch. */
 static const float WARY = 0.3F;
 
+/* A hand that an edge holds back by this many radians is lifted over it, at so many a second squared. */
+static const float CAUGHT = 0.05F, LIFTS_OVER = 70;
+
 /* As the left arm sees them. */
 static void find_colliders(Clearance *clearance, const Inputs *in, Colliders *colliders)
 {
@@ -93,7 +96,20 @@ static Dodge avoid_props(const Nearby *nearby, const Inputs *in, Side side, cons
     Colliders props;
     if (!nearby_colliders(nearby, in, side, &shape->probes, &props))
         return (Dodge){0};
-    return arm_avoid(&in->figure, shape, &in->placed.probes[side], &props, &(Margins){0});
+    Dodge more = arm_avoid(&in->figure, shape, &in->placed.probes[side], &props, &(Margins){0});
+    if (dodge_size(shape->dodge) < CAUGHT)
+        return more;
+    ArmShape meant = *shape;
+    arm_place(&in->figure, (Dodge){0}, &meant);
+    vec3s up = nearby_up(nearby, side);
+    if (!nearby_catches(&in->figure, up, &props, &meant.probes, &shape->probes))
+        return more;
+    /* The elbow lifts a low hand, and the shoulder a high one. */
+    vec3s arm = glms_vec3_normalize(glms_vec3_sub(shape->hand.position, shape->shoulder));
+    float high = glm_smoothstep(-0.6F, -0.1F, glms_vec3_dot(arm, up));
+    change_dodge(&more, (Dodge){glms_vec3_scale(glms_vec3_cross(arm, up), high), 1 - 0.6F * high},
+                 LIFTS_OVER * TICK * TICK);
+    return more;
 }
 
 /* Adds to the arm's dodge, by the share of the arm that is ours. Returns whether it was not clear as it is. */

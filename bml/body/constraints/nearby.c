@@ -1,5 +1,7 @@
 #include "bml/body/constraints/nearby.h"
 
+#include "bml/body/anatomy/avoidance.h"
+
 /* Metres that the chest may move before the list is made again. */
 static const float STRAY = 0.25F;
 
@@ -66,13 +68,17 @@ static void add_box(const Gathering *gathering, Placement box, vec3s size, float
         return;
     const Nearby *nearby = gathering->nearby;
     Side side = gathering->side;
+    /* A point that is deep in a box is pushed out by its +Z face, so that is made the one towards the body. */
+    int quarters = (int)lroundf(yaw_of(placement_local(box, nearby->chest.position)) / GLM_PI_2f);
+    box.rotation = glms_quat_mul(box.rotation, rotation_yaw((float)quarters * GLM_PI_2f));
+    half = quarters % 2 != 0 ? xyz(half.z, half.y, half.x) : half;
     int index = colliders->count++;
     rounding = glm_min(rounding, glms_vec3_min(half));
     colliders->items[index] = (Collider){
         .shape = COLLIDER_BOX,
         .stops_elbow = true,
         .turned = true,
-        .radius = rounding,
+        .radius = rounding - nearby->slack[side],
         .box = {rotation_on(side, glms_quat_mul(rotation_inverse(nearby->chest.rotation), box.rotation)),
                 point_on(side, placement_local(nearby->chest, box.position)), glms_vec3_subs(half, rounding)}};
     /* What stands still in the scene moves as the arm sees it. */
@@ -122,4 +128,27 @@ bool nearby_colliders(const Nearby *nearby, const Inputs *in, Side side, const P
         if (nearby->props[i] != nearby->spared[side])
             add_prop(&gathering, nearby->props[i]);
     return colliders->count > 0;
+}
+
+static float lowest_of_hand(const Probes *probes, vec3s up)
+{
+    float lowest = INFINITY;
+    for (int probe = PROBE_WRIST; probe < PROBE_COUNT; probe++)
+        lowest = glm_min(lowest, glms_vec3_dot(probe_at(probes, probe), up));
+    return lowest;
+}
+
+bool nearby_catches(const Figure *figure, vec3s up, const Colliders *colliders, const Probes *meant,
+                    const Probes *probes)
+{
+    const unsigned OF_HAND = (1U << PROBE_COUNT) - (1U << PROBE_WRIST);
+    float wanted = lowest_of_hand(meant, up), lowest = lowest_of_hand(probes, up), near = 0.03F * figure->hand_scale;
+    for (int i = 0; i < colliders->count && wanted > lowest; i++) {
+        const Collider *box = &colliders->items[i];
+        float top = glms_vec3_dot(box->box.centre, up) + box->box.core.y + box->radius;
+        if (wanted > top - near && lowest < top &&
+            arm_nearest_gap(figure, probes, OF_HAND, colliders, 1U << i).distance < near)
+            return true;
+    }
+    return false;
 }

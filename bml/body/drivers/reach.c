@@ -5,14 +5,21 @@
 
 #include <string.h>
 
-/* Metres from its goal within which a palm has arrived; and the same for one that gets no nearer. */
-static const float THERE = 0.008F, NEAR_ENOUGH = 0.018F;
+/* Metres from its goal within which a palm has arrived. For each second that it is overdue, further off will do: up to
+ * so far if it is to touch, and so far if it is to let go. */
+static const float THERE = 0.008F, RELENTS = 0.012F, NEAR_ENOUGH = 0.017F, NEAR_ENOUGH_TO_LET_GO = 0.045F;
 
-/* Metres: what an arm may seem to lack and still arrive, since the shoulder comes forward too. */
-static const float SHOULDER_GIVES = 0.015F;
+/* Metres that an arm may lack: and still arrive, since the shoulder comes forward too; and still follow a target. */
+static const float SHOULDER_GIVES = 0.025F, LOSES_TOUCH = 0.1F;
 
-/* Seconds: by which a stroke is put off at a time; after which near is enough; and after which it is given up. */
-static const double PUT_OFF = 0.12, SETTLES = 0.3, PATIENCE = 2.5;
+/* Seconds: by which a stroke is first put off, and after which it is given up. */
+static const double PUT_OFF = 0.12, PATIENCE = 2.5;
+
+/* Seconds after the contact for which the eyes stay on it. */
+static const double LOOKS_ON = 0.45;
+
+/* A hand that is held up brushes further into what is in its way: metres a second, and at the most. */
+static const float SLACKENS = 0.06F, MOST_SLACK = 0.045F;
 
 /* Seconds: before an offer is answered, and for which one stands. */
 static const double REACTION = 0.2, OFFER_STANDS = 3.5 / TICKS_PER_SECOND;
@@ -53,11 +60,16 @@ static void end_task(Reaching *reaching, const Inputs *in, const ReachAct *task)
     }
 }
 
+static bool is_staying(const Reaching *reaching, const ReachAct *task)
+{
+    return task == &reaching->stays[SIDE_LEFT].reach || task == &reaching->stays[SIDE_RIGHT].reach;
+}
+
 void reach_return(Reaching *reaching, Hands hands)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const ReachAct *task = reaching->hands[side].task;
-        if (has_hand(hands, side) && (task == &reaching->stays[0].reach || task == &reaching->stays[1].reach))
+        if (has_hand(hands, side) && is_staying(reaching, task))
             end_task(reaching, NULL, task);
     }
 }
@@ -79,9 +91,9 @@ static Placement flat_palm(const Figure *figure, const ReachAct *task, Side side
     } else if (!task->request.person) {
         normal = direction_toward(yaw_of(away), glm_clamp(pitch_of(away) - 55 * DEGREES, -GLM_PI_2f, 0));
     }
-    float apart = task->hands == HANDS_BOTH ? 0.08F * figure->hand_scale * outwards(side) : 0;
+    float apart = task->hands == HANDS_BOTH ? 0.08F * figure->hand_scale : 0;
     Placement palm = palm_at(side, task->place, normal, fingers);
-    palm.position = placement_point(palm, xyz(0, 0, -fabsf(apart)));
+    palm.position = placement_point(palm, xyz(0, 0, -apart));
     return palm;
 }
 
@@ -146,6 +158,8 @@ static bool begin_task(Reaching *reaching, const Inputs *in, ReachAct *task, con
             end_task(reaching, in, hand->task);
         hand->task = task;
         hand->times = times;
+        hand->has_risen = hand->has_extended = false;
+        hand->retraction = glm_max(hand->retraction, 0.8F);
     }
     return true;
 }
@@ -177,9 +191,9 @@ static const char *check_props(const Reaching *reaching, const Inputs *in, const
         return "the prop has been taken from its hand";
     if (task->request.action == REACH_PICK_UP && target->holder != NULL)
         return "another character holds it";
-    if (task->request.action == REACH_PICK_UP &&
-        grip_hands_needed(&in->figure, target, true) % 3 > (task->hands == HANDS_BOTH ? 2 : 1))
-        return "it is too large to lift";
+    int needed = task->request.action == REACH_PICK_UP ? grip_hands_needed(&in->figure, target, true) : 1;
+    if (needed == 0 || (needed == 2 && task->hands != HANDS_BOTH))
+        return "it has become too large to lift";
     if (task->request.action == REACH_TAKE && in->age > reaching->offered_at + OFFER_STANDS)
         return "it is no longer offered";
     return NULL;
@@ -213,11 +227,10 @@ static void follow_task(Reaching *reaching, const Inputs *in, ReachAct *task, co
 {
     bool touches = task->request.action == REACH_TOUCH;
     bool is_gone = task->request.prop.prop != NULL && prop_of(task->request.prop) == NULL;
-    if (task->done && (in->clock >= times[AT_RELAX] || (touches && (is_gone || task->shortfall > 0.1F)))) {
-        if (!task->request.stays || is_gone || task->shortfall > 0.1F) {
-            end_task(reaching, in, task);
-            return;
-        }
+    bool has_lost_touch = touches && (is_gone || task->shortfall > LOSES_TOUCH);
+    if (task->done && (has_lost_touch || (in->clock >= times[AT_RELAX] && !task->request.stays))) {
+        end_task(reaching, in, task);
+        return;
     }
     if (task->done && !touches)
         return;
@@ -237,9 +250,9 @@ static void follow_task(Reaching *reaching, const Inputs *in, ReachAct *task, co
             reaching->hands[side].wanted = reach_hand_palm_on(&reaching->hands[side], subject);
 }
 
-static bool is_staying(const Reaching *reaching, const ReachAct *task)
+static Placement wanted_joint(const ReachingHand *hand, const Inputs *in, Side side)
 {
-    return task == &reaching->stays[SIDE_LEFT].reach || task == &reaching->stays[SIDE_RIGHT].reach;
+    return placement_child(hand->wanted, glms_vec3_negate(palm_offset(&in->figure, side)), GLMS_QUAT_IDENTITY);
 }
 
 static void step_hand(Reaching *reaching, const Inputs *in, Side side, ArmLayer *layer)
@@ -248,20 +261,24 @@ static void step_hand(Reaching *reaching, const Inputs *in, Side side, ArmLayer 
     ReachAct *task = hand->task;
     Lanes bend = {0};
     if (task != NULL) {
-        Bending bending =
-            bend_toward(&in->figure, &reaching->standpoint, side, task->hands == HANDS_BOTH, hand->wanted.position);
+        Bending bending = bend_toward(&in->figure, &reaching->standpoint, side, task->hands == HANDS_BOTH,
+                                      wanted_joint(hand, in, side).position);
         bend = bending.bend;
         task->shortfall = bending.shortfall;
+        if (task->overdue != 0 && !task->touching && !task->done)
+            hand->slack = glm_min(hand->slack + SLACKENS * TICK, MOST_SLACK);
         /* A turn is asked for from where the feet would be without it. */
         Standpoint unturned = reaching->standpoint;
         unturned.ground.rotation = rotation_yaw(in->layers.walk.facing);
-        layer->turn_wish = reach_turn(&in->figure, &unturned, task);
+        hand->turn = reach_turn(&in->figure, &unturned, task);
         reaching->sought[side] = (Aim){.fixed = {task->place.x, task->place.y, task->place.z}};
     }
     reach_hand_step(hand, in, side, reaching->standpoint.ground, bend);
+    layer->turn_wish = hand->turn != 0 ? hand->turn : layer->turn_wish;
     layer->occupied = (task != NULL && !is_staying(reaching, task)) || prop_of(hand->held) != NULL;
     layer->reaches = task != NULL || prop_of(hand->held) != NULL;
-    layer->sought = task != NULL && !task->done ? &reaching->sought[side] : NULL;
+    layer->sought =
+        task != NULL && (!task->done || in->clock < task->overdue + LOOKS_ON) ? &reaching->sought[side] : NULL;
     layer->still &= !reach_hand_shows(hand);
 }
 
@@ -319,6 +336,15 @@ void reach_pose(Reaching *reaching, const Inputs *in, ArmLayer *arms)
         reach_hand_pose(&reaching->hands[side], in, side, &arms[side].key);
 }
 
+void reach_spare(const Reaching *reaching, Nearby *nearby)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        nearby->spared[side] = reaching->hands[side].out.value > 0.5F ? prop_of(reaching->hands[side].spared) : NULL;
+        nearby->held[side] = prop_of(reaching->hands[side].held);
+        nearby->slack[side] = reaching->hands[side].slack;
+    }
+}
+
 /* ---- Contact ---- */
 
 static Placement placement_in(Placement frame, Placement placed)
@@ -338,10 +364,7 @@ static Handling taking(const Reaching *reaching, const Inputs *in, const ReachAc
     Side side = leading_hand(task->hands);
     const ReachingHand *hand = &reaching->hands[side];
     const Prop *prop = prop_of(task->moved);
-    Placement joint = hand->joint;
-    if (is_unseen(in))
-        joint = (Placement){hand->wanted.rotation,
-                            placement_point(hand->wanted, glms_vec3_negate(palm_offset(&in->figure, side)))};
+    Placement joint = is_unseen(in) ? wanted_joint(hand, in, side) : hand->joint;
     return (Handling){.kind = HANDLING_TAKES, .prop = prop, .side = side, .place = placement_in(joint, prop->at)};
 }
 
@@ -375,6 +398,12 @@ static void make_contact(Reaching *reaching, const Inputs *in, ReachAct *task, c
     reaching->handling_count += action != REACH_TOUCH;
 }
 
+static float leeway_of(const Inputs *in, const ReachAct *task)
+{
+    float leeway = THERE + (task->overdue != 0 ? RELENTS * (float)(in->clock - task->overdue) : 0);
+    return lets_go(task) ? glm_min(2.2F * leeway, NEAR_ENOUGH_TO_LET_GO) : glm_min(leeway, NEAR_ENOUGH);
+}
+
 void reach_finish(Reaching *reaching, const Inputs *in, const Pose *pose)
 {
     float gaps[SIDE_COUNT];
@@ -396,10 +425,11 @@ void reach_finish(Reaching *reaching, const Inputs *in, const Pose *pose)
         if (task->overdue == 0 && clock_about_to_pass(in, times[AT_STROKE]) && in->clock + 2 * TICK >= task->arrives)
             task->overdue = in->clock;
         float gap = task->hands == HANDS_BOTH ? glm_max(gaps[SIDE_LEFT], gaps[SIDE_RIGHT]) : gaps[side];
-        bool has_settled = task->overdue != 0 && in->clock > task->overdue + SETTLES;
+
         task->touching = is_unseen(in) ? task->shortfall < SHOULDER_GIVES
-                                       : reaching->hands[side].out.value > 0.97F &&
-                                             gap < (has_settled ? NEAR_ENOUGH : THERE) * (lets_go(task) ? 1.5F : 1);
+                                       : reaching->hands[side].out.value > 0.97F && gap < leeway_of(in, task);
+        if (task->request.action == REACH_TAKE)
+            task->touching &= glms_vec3_distance(prop_of(task->moved)->at.position, reaching->offered.position) < 0.08F;
         make_contact(reaching, in, task, times);
     }
 }
@@ -499,14 +529,16 @@ Setback reach_setback(const Inputs *in, BodyAct *act)
         return (Setback){0};
     task->overdue = task->begun && task->overdue == 0 ? in->clock : task->overdue;
     bool is_turning = fabsf(in->layers.walk.turn_speed) > 0.05F || in->layers.walk.travelling;
-    bool is_hopeless = task->begun && task->shortfall > SHOULDER_GIVES + NEAR_ENOUGH && !is_turning;
+    bool is_hopeless = task->begun && ((task->shortfall > SHOULDER_GIVES + 2 * NEAR_ENOUGH && !is_turning) ||
+                                       !in->coexistence.drivers[DRIVER_GESTURES]);
     if (!task->begun && in->clock > act->times[AT_START] + 2 * PATIENCE)
         task->failure = "another reach has its hand";
     else if (is_hopeless || (task->begun && in->clock > task->overdue + PATIENCE))
         task->failure = why_given_up(in, task);
     if (task->failure != NULL)
         return (Setback){.kind = SETBACK_LOST, .why = task->failure};
-    return late_until(act, AT_STROKE, in->clock + PUT_OFF);
+    return late_until(act, AT_STROKE,
+                      in->clock + PUT_OFF + (task->begun ? 0.25 * (in->clock - task->overdue) : PUT_OFF));
 }
 
 void reach_let_go(Reaching *reaching, const Inputs *in, const BodyAct *act)

@@ -3,6 +3,7 @@
 #ifndef GESTUS_BODY_DRIVERS_REACH_H
 #define GESTUS_BODY_DRIVERS_REACH_H
 
+#include "bml/body/constraints/nearby.h"
 #include "bml/body/drivers/reach_hand.h"
 #include "bml/body/pipeline/forecast.h"
 
@@ -32,6 +33,9 @@ void reach_unbend(Reaching *reaching, Layers *layers);
 void reach_step(Reaching *reaching, const Inputs *in, Layers *layers);
 void reach_pose(Reaching *reaching, const Inputs *in, ArmLayer *arms);
 void reach_finish(Reaching *reaching, const Inputs *in, const Pose *pose);
+
+/* Tells the clearance what its hands may touch. */
+void reach_spare(const Reaching *reaching, Nearby *nearby);
 
 /* See bml/body/reach.h. */
 void reach_hold(Reaching *reaching, const Inputs *in, const Prop *prop);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Of a carrying palm, from the shoulder in arm lengths; and how far its fingers head inwards. */
-static const vec3s CARRIED = {{-0.03F, -0.6F, 0.54F}};
+static const vec3s CARRIED = {{-0.02F, -0.56F, 0.62F}};
 static const float CARRIED_INWARDS = 18 * DEGREES;
 
 /* Metres on the reference build: a hand comes to its goal from so far back, above, and off the side. */
@@ -20,10 +20,13 @@ void reach_hand_grip(ReachingHand *hand, const Figure *figure, Side side, const 
     if (prop == NULL) {
         memcpy(hand->standing, GRIP_FLAT, sizeof hand->standing);
         memcpy(hand->free, GRIP_FLAT, sizeof hand->free);
-        return;
+    } else {
+        grip_close(figure, prop, side, on_prop, true, hand->standing);
+        grip_close(figure, prop, side, on_prop, false, hand->free);
+        /* A thumb that lies on top would have to pass through the prop to get round it. */
+        memcpy(hand->free, hand->standing, SHAPE_SPREAD * sizeof *hand->free);
     }
-    grip_close(figure, prop, side, on_prop, true, hand->standing);
-    grip_close(figure, prop, side, on_prop, false, hand->free);
+    grip_open(hand->standing, hand->open);
 }
 
 Placement reach_hand_prop_at(const ReachingHand *hand, Side side, vec3s centre, float yaw)
@@ -31,12 +34,12 @@ Placement reach_hand_prop_at(const ReachingHand *hand, Side side, vec3s centre, 
     return (Placement){rotation_yaw(yaw - yaw_of(palm_fingers(side, hand->on_prop))), centre};
 }
 
-/* As fade_step, but it may be told another time to arrive at any step, and it slows down with the clock. */
-static void arrive(Fade *fade, float goal, double seconds, float rate)
+/* As fade_step, but it may be told another time to arrive at any step, and it slows down with the clock. It is never
+ * made to take less than `least` seconds, or what was left of them. */
+static void arrive(Fade *fade, float goal, double seconds, float least, float rate)
 {
-    float step = rate * TICK, left = (float)fmin(seconds, 30) + step;
-    if (goal != fade->goal || left > fade->left || fade->value != goal)
-        fade->left = goal != fade->goal ? glm_max(left, 0.2F) : glm_max(left, glm_min(0.5F * fade->left, 0.2F));
+    float step = rate * TICK;
+    fade->left = glm_max((float)fmin(seconds, 30) + step, goal != fade->goal ? least : glm_min(fade->left, least));
     fade->goal = goal;
     if (fade->left < 1.5F * TICK) {
         *fade = fade_at(goal);
@@ -45,36 +48,45 @@ static void arrive(Fade *fade, float goal, double seconds, float rate)
     float u = step / fade->left, gap = goal - fade->value, carried = fade->velocity * fade->left;
     fade->value = glm_clamp_zo(fade->value + gap * u * u * (3 - 2 * u) + carried * u * (1 - u) * (1 - u));
     fade->velocity = (6 * gap * u + carried * (1 - 3 * u)) * (1 - u) / fade->left;
-}
-
-static void go_out(ReachingHand *hand, const Inputs *in)
-{
-    const ReachAct *task = hand->task;
-    const double *times = hand->times;
-    double now = in->clock, stroke = fmax(times[AT_STROKE], task->arrives) - 2 * TICK;
-    stroke -= task->request.action == REACH_GIVE ? HOLDS_OUT : 0;
-    /* It waits on the way only if it is told to. With time to spare it sets out late, and not in slow motion. */
-    bool waits = times[AT_STROKE_START] > times[AT_READY] + 0.1;
-    double sets_out = waits ? fmin(times[AT_STROKE_START], stroke - 0.35F * task->seconds)
-                            : fmax(times[AT_START], stroke - 1.6F * task->seconds);
-    double whole = stroke - sets_out, poised = waits ? times[AT_READY] : stroke - 0.28F * whole;
-    if (!waits && now < sets_out && isfinite(stroke))
-        return;
-    if (!isfinite(stroke))
-        poised = times[AT_READY];
-    bool extends = isfinite(stroke) && now >= (waits ? sets_out : sets_out + 0.12F * whole);
-    arrive(&hand->taken, 1, fmax(poised - now, hand->taken.goal != 1 ? 0.35F * task->seconds : 0), in->rate);
-    arrive(&hand->out, extends, extends ? stroke - now : 0.4, in->rate);
-    if (!waits || extends)
-        arrive(&hand->bent, extends || !waits, extends || isfinite(stroke) ? stroke - now : task->seconds, in->rate);
+    fade->left -= step;
 }
 
 static void come_back(ReachingHand *hand)
 {
     fade_step(&hand->out, 0, 0.7F * hand->retraction);
     fade_step(&hand->bent, 0, hand->retraction);
-    bool clear = hand->out.value < 0.75F || hand->taken.goal == 0;
-    fade_step(&hand->taken, clear ? 0 : hand->taken.goal, 0.8F * hand->retraction);
+    bool clear = hand->out.value < glm_lerp(0.7F, 0.25F, hand->high);
+    fade_step(&hand->taken, clear ? 0 : hand->taken.goal, glm_lerp(0.75F, 0.6F, hand->high) * hand->retraction);
+}
+
+/* The arm rises, the trunk follows, and then the hand goes out, all overlapping. It waits on the way only if it is told
+ * to: with time to spare it sets out late, and not in slow motion. */
+static void go_out(ReachingHand *hand, const Inputs *in)
+{
+    const ReachAct *task = hand->task;
+    const double *times = hand->times;
+    float natural = task->seconds;
+    double now = in->clock, stroke = fmax(times[AT_STROKE], task->arrives) - 2 * TICK;
+    stroke -= task->request.action == REACH_GIVE ? HOLDS_OUT : 0;
+    double rises = times[AT_START], poised = times[AT_READY];
+    double extends = fmin(times[AT_STROKE_START], stroke - 0.4F * natural), bends = extends;
+    if (isfinite(stroke) && times[AT_STROKE_START] < times[AT_READY] + 0.1) {
+        rises = fmax(rises, stroke - 1.6F * natural);
+        bends = rises + 0.1 * (stroke - rises);
+        extends = rises + 0.22 * (stroke - rises);
+        poised = rises + 0.6 * (stroke - rises);
+    }
+    /* One that is under way does not go back because its stroke is put off. */
+    hand->has_risen |= now >= rises;
+    hand->has_extended |= now >= extends;
+    if (!hand->has_risen) {
+        come_back(hand);
+        return;
+    }
+    bool is_out = hand->has_extended && isfinite(stroke), is_bent = is_out || (now >= bends && isfinite(stroke));
+    arrive(&hand->taken, 1, poised - now, 0.36F * natural, in->rate);
+    arrive(&hand->out, is_out, is_out ? stroke - now : 0, 0.36F * natural, in->rate);
+    arrive(&hand->bent, is_bent, is_bent ? stroke - now : 0, (is_bent ? 0.45F : 1) * natural, in->rate);
 }
 
 static void follow_goal(ReachingHand *hand, const Inputs *in, Side side, Placement ground, Lanes bend)
@@ -90,6 +102,9 @@ static void follow_goal(ReachingHand *hand, const Inputs *in, Side side, Placeme
         hand->goal = (Springs){place, place, {0}};
         hand->way = (Springs){from, from, {0}};
         hand->rotation = goal.rotation;
+        vec3s above = moved(hand->wanted.position, xyz(0, 0.02F, 0), 1);
+        hand->over_ledge = props_support(in->props, above, 0, -INFINITY, prop_of(hand->spared)) > above.y - 0.4F ||
+                           (prop_of(hand->spared) != NULL && palm_normal(goal).y < -0.9F);
     }
     if (hand->bent.value == 0)
         hand->bend = (Springs){bend, bend, {0}};
@@ -119,8 +134,10 @@ void reach_hand_step(ReachingHand *hand, const Inputs *in, Side side, Placement 
     }
     fade_step(&hand->closed, closes, GRIPS);
     fade_step(&hand->carries, is_full, !in->begun ? 0 : hand->taken.value > 0.9F ? GRIPS : 0.9F);
-    if (task == NULL && hand->taken.value == 0)
+    if (task == NULL && hand->out.value < 0.4F) {
         hand->spared = hand->held;
+        hand->turn = hand->slack = 0;
+    }
 }
 
 static vec3s point_of(Lanes lanes)
@@ -165,46 +182,59 @@ static Placement carrying_palm(ReachingHand *hand, const Inputs *in, Side side)
     return (Placement){palm.rotation, place};
 }
 
-static void lay_over(const ReachingHand *hand, const Inputs *in, Side side, Placement palm, float share, float touch,
+static void lay_over(const ReachingHand *hand, const Inputs *in, Side side, Placement palm, float share, Spring *swing,
                      Key *key)
 {
     Placement chest = in->placed.trunk[JOINT_UPPER_CHEST];
     Placement own = {rotation_on(side, glms_quat_mul(rotation_inverse(chest.rotation), palm.rotation)),
                      point_on(side, placement_local(chest, palm.position))};
     Key solved = *key;
-    arm_reach(&in->figure, own, palm_offset(&in->figure, SIDE_LEFT), &solved);
+    arm_reach(&in->figure, own, palm_offset(&in->figure, SIDE_LEFT), swing, &solved);
     solved.at[ARM_SWING] = 0;
-    solved.at[ARM_TOUCH] = touch;
+    solved.at[ARM_TOUCH] = 0.7F + 0.3F * hand->out.value;
     for (int i = 0; i < SHAPE_SIZE; i++) {
         float closed = glm_lerp(hand->free[i], hand->standing[i], hand->out.value * hand->out.value);
-        solved.at[ARM_SHAPE + i] = glm_lerp(glm_lerp(GRIP_OPEN[i], closed, 0.15F), closed, hand->closed.value);
+        solved.at[ARM_SHAPE + i] = glm_lerp(hand->open[i], closed, hand->closed.value);
     }
-    /* An arm that comes up from hanging bends first, which keeps the hand from sweeping into a table's edge. */
-    float leads = 2 * share * (1 - share) * glm_clamp_zo(key->at[ARM_SWING]) * hand->out.goal;
+    /* A hanging arm bends before it comes forward, which keeps the hand from sweeping into a table's edge. */
+    float folds = 4 * share * (1 - share) * glm_clamp_zo(key->at[ARM_SWING]) *
+                  glm_smoothstep(25 * DEGREES, 70 * DEGREES, solved.at[ARM_ELBOW]);
     for (int i = 0; i < ARM_CHANNELS; i++)
-        key->at[i] = glm_lerp(key->at[i], solved.at[i], share + (i == ARM_ELBOW ? 0 * leads : 0));
+        key->at[i] = glm_lerp(key->at[i], solved.at[i], share);
+    key->at[ARM_UPPER] += 20 * DEGREES * folds;
+    key->at[ARM_ELBOW] += 28 * DEGREES * folds;
 }
 
-/* A quadratic curve: from near the body, by way of a point above and behind the goal, to the goal. */
-static Placement reaching_palm(const ReachingHand *hand, const Inputs *in, Side side)
+/* A curve that rises near the body, and comes to the goal from above and behind. */
+static Placement reaching_palm(ReachingHand *hand, const Inputs *in, Side side)
 {
     Placement ground = {rotation_yaw(in->layers.walk.heading), in->layers.walk.position};
+    float arm = in->figure.arm_length;
     vec3s goal = placement_point(ground, point_of(hand->goal.value));
     vec3s by = glms_vec3_add(goal, rotation_apply(ground.rotation, point_of(hand->way.value)));
-    vec3s near = before_chest(in, side);
-    near.y += hand->lift.value;
-    vec3s from = glms_vec3_lerp(by, near, hand->shares ? 0.3F : 0.7F);
-    float out = hand->out.value;
-    return (Placement){glms_quat_mul(ground.rotation, hand->rotation),
-                       glms_vec3_lerp(glms_vec3_lerp(from, by, out), glms_vec3_lerp(by, goal, out), out)};
+    vec3s near = moved(before_chest(in, side), xyz(0, 1, 0), hand->lift.value);
+    float high = hand->high = hand->over_ledge ? glm_smoothstep(0.1F, 0.5F, (by.y - near.y) / arm) : 0;
+    vec3s from = glms_vec3_lerp(by, near, glm_lerp(hand->shares ? 0.3F : 0.7F, 1, high));
+    from = moved(from, rotation_apply(ground.rotation, xyz(0, 0.4F, -0.2F)), high * arm);
+    vec3s risen = xyz(
+        from.x, hand->over_ledge ? -soft_min(-from.y, -by.y - 0.1F * high * arm, 0.05F) : glm_lerp(from.y, by.y, 0.3F),
+        from.z);
+    vec3s curve[] = {glms_vec3_lerp(risen, from, high), glms_vec3_lerp(risen, by, 0.5F * (1 - high)),
+                     glms_vec3_lerp(by, risen, 0.3F * high), goal};
+    for (int count = 3; count > 0; count--)
+        for (int i = 0; i < count; i++)
+            curve[i] = glms_vec3_lerp(curve[i], curve[i + 1], hand->out.value);
+    return (Placement){glms_quat_mul(ground.rotation, hand->rotation), curve[0]};
 }
 
 void reach_hand_pose(ReachingHand *hand, const Inputs *in, Side side, Key *key)
 {
     if (hand->carries.value > 0)
-        lay_over(hand, in, side, carrying_palm(hand, in, side), hand->carries.value, 0.7F, key);
+        lay_over(hand, in, side, carrying_palm(hand, in, side), hand->carries.value, &hand->carrying_swing, key);
     else
         spring_step(&hand->lift, 0, 6, 1);
     if (hand->taken.value > 0)
-        lay_over(hand, in, side, reaching_palm(hand, in, side), hand->taken.value, 0.7F + 0.3F * hand->out.value, key);
+        lay_over(hand, in, side, reaching_palm(hand, in, side), hand->taken.value, &hand->reaching_swing, key);
+    hand->carrying_swing = hand->carries.value > 0 ? hand->carrying_swing : (Spring){0};
+    hand->reaching_swing = hand->taken.value > 0 ? hand->reaching_swing : (Spring){0};
 }

@@ -7,11 +7,14 @@
 typedef struct {
     ReachAct *task; /* or NULL */
     const double *times;
-    PropRef held, spared; /* spared: what it may come right up to */
-    bool shares;          /* the other hand holds the same prop */
+    bool has_risen, has_extended; /* it has begun those parts of its task */
+    PropRef held, spared;         /* spared: what it may come right up to */
+    bool shares;                  /* the other hand holds the same prop */
 
     /* Shares, from 0 to 1: of the arm, of the way out to the goal, of the bend, of the grip, and of the carry. */
     Fade taken, out, bent, closed, carries;
+    float turn;       /* that it asks of the feet */
+    float slack;      /* metres by which it may brush into props, since it cannot get there otherwise */
     float retraction; /* seconds */
 
     Placement wanted; /* the palm's goal, in the scene */
@@ -20,10 +23,14 @@ typedef struct {
     /* The goal, smoothed; and from there to where the hand comes from. Both are in the frame of the ground. */
     Springs goal, way;
     versors rotation;
+    bool over_ledge; /* the goal is on a table or shelf, whose edge the hand has to clear */
+    float high;      /* 1 if that is so far up that it has to rise first */
     Springs bend;
-    Spring lift; /* of what it carries, over a table */
+    Spring carrying_swing, reaching_swing; /* of the elbow */
+    Spring lift;                           /* of what it carries, over a table */
 
-    Placement on_prop;                            /* the palm, in the frame of its prop */
+    Placement on_prop; /* the palm, in the frame of its prop */
+    float open[SHAPE_SIZE];
     float standing[SHAPE_SIZE], free[SHAPE_SIZE]; /* the closed hand, on a surface and off it */
 } ReachingHand;
 

@@ -9,7 +9,7 @@ static const float SNAPS = 0.08F, NEARBY_SURFACE = 1.1F;
 static const float HANDOVER_BELOW = 0.42F, SHOULDER_BELOW = 0.19F;
 
 /* Bearings beyond which the feet turn. Outwards is positive. A hand goes down to the floor beside the knee. */
-static const float EASY_ACROSS = -25 * DEGREES, EASY_OUT = 55 * DEGREES, BESIDE_KNEE = 42 * DEGREES;
+static const float EASY_ACROSS = -25 * DEGREES, EASY_OUT = 55 * DEGREES, BESIDE_KNEE = 34 * DEGREES;
 
 static Hands hands_holding(const PropRef *held, const Prop *prop)
 {
@@ -60,7 +60,7 @@ static const char *choose_free_hands(const Inputs *in, const Standpoint *standpo
         return NULL;
     }
     /* Gestures have been planned round the hand that was chosen before, so that is changed only for good reason. */
-    float bearing = yaw_of(placement_local(standpoint->ground, aim_point(&request->target)));
+    float bearing = standpoint_bearing(standpoint, aim_point(&request->target));
     bool chosen = reach->hands == HANDS_LEFT || reach->hands == HANDS_RIGHT;
     Side side = chosen ? leading_hand(reach->hands) : in->habits.hand;
     side = outwards(side) * bearing < (chosen ? -40 : -15) * DEGREES ? (Side)!side : side;
@@ -193,9 +193,11 @@ Bending reach_measure(const Figure *figure, const Standpoint *standpoint, ReachA
     float turn = reach_turn(figure, standpoint, reach), speed = reach->request.speed;
     Standpoint turned = *standpoint;
     turned.ground.rotation = glms_quat_mul(rotation_yaw(turn), standpoint->ground.rotation);
-    Bending bending =
-        bend_toward(figure, &turned, leading_hand(reach->hands), reach->hands == HANDS_BOTH, reach->place);
+    vec3s back = glms_vec3_sub(reach_shoulder(figure, &turned, reach->hands), reach->place);
+    vec3s wrist = moved(reach->place, direction_toward(yaw_of(back), 0.4F), palm_offset(figure, SIDE_LEFT).x);
+    Bending bending = bend_toward(figure, &turned, leading_hand(reach->hands), reach->hands == HANDS_BOTH, wrist);
     float work = 0.6F * glm_min(bending.effort, 1) + 1.2F * bending.bend[BEND_DROP];
+    work += 0.6F * glm_smoothstep(-0.4F, 0.2F, -back.y / figure->arm_length);
     float waits = reach->request.action == REACH_GIVE ? 0.4F : 0;
     reach->seconds = (0.95F + 0.7F * work + waits) / speed + (turn != 0 ? 0.3F + 0.45F * fabsf(turn) : 0);
     reach->retraction = (0.85F + 0.6F * work) / speed;

@@ -1,10 +1,11 @@
 #include "bml/body/drivers/reach_plan.h"
 
-#include "bml/body/anatomy/grip.h"
 #include "bml/body/drivers/reach_place.h"
+#include "bml/body/drivers/route.h"
 
-/* Arm lengths, level: where it stands from what it reaches for, and the farthest and nearest without a step. */
-static const float STANDS_OFF = 0.82F, FARTHEST_UNMOVED = 1.3F, NEAREST_UNMOVED = 0.42F;
+/* Arm lengths, level: where it stands from a thing and from one on the floor, the farthest without a step; and in any
+ * direction, from a shoulder to a thing that it need not lean for. */
+static const float STANDS_OFF = 0.78F, STANDS_OVER = 0.66F, FARTHEST_UNMOVED = 1.3F, STRETCHED = 1.04F;
 
 /* Arm lengths: between two who hand something over, and the farthest that they do so without a step. */
 static const float GIVES_FROM = 1.75F, FARTHEST_GIVING = 2.3F;
@@ -85,7 +86,7 @@ static WalkRequest approach_person(const Forecast *forecast, const ReachAct *rea
     return walk;
 }
 
-WalkRequest reach_approach(const Forecast *forecast, const BodyAct *act)
+static WalkRequest approach_of(const Forecast *forecast, const BodyAct *act)
 {
     const Inputs *in = forecast->in;
     ReachAct reach = act->reach;
@@ -95,7 +96,7 @@ WalkRequest reach_approach(const Forecast *forecast, const BodyAct *act)
     if (!rehearse(forecast, &standpoint, &reach, &bending) || request->in_place || in->layers.animation.rooted)
         return (WalkRequest){.unless_within = INFINITY};
     float arm = in->figure.arm_length;
-    bool reaches = bending.shortfall < -0.04F * arm;
+    bool reaches = bending.shortfall < 0;
     if (request->action == REACH_GIVE)
         return approach_person(forecast, &reach, reaches);
 
@@ -103,19 +104,31 @@ WalkRequest reach_approach(const Forecast *forecast, const BodyAct *act)
     bool follows = request->has_target && glms_vec3_eqv(reach.place, aim_point(&request->target));
     float bulk = prop != NULL && reach.hands == HANDS_BOTH ? glm_min(prop->size.x, prop->size.z) / 4 : 0;
     float above = (reach.place.y - reach_shoulder(&in->figure, &standpoint, HANDS_BOTH).y) / arm;
-    float off =
-        standpoint.upright > 0 ? glm_lerp(STANDS_OFF, NEAREST_UNMOVED, glm_smoothstep(0.4F, 1, above)) : STANDS_OFF;
+    float off = above > -0.7F ? sqrtf(glm_max(STRETCHED * STRETCHED - above * above, 0.1F)) : STANDS_OFF;
+    if (request->action == REACH_TOUCH && !follows) /* A flat palm needs a bent elbow. */
+        off = glm_min(off, STANDS_OFF);
+    off = glm_lerp(off, STANDS_OVER, glm_smoothstep(1.5F, 2.2F, -above) * standpoint.upright);
     WalkRequest walk = {.target = follows ? request->target : aim_at(reach.place), .short_by = off * arm + bulk};
     float distance = level_distance(forecast_hips(forecast), reach.place);
     /* One who sits would rather lean far than get up. */
     bool is_easy = standpoint.upright == 0
-                       ? fabsf(yaw_of(placement_local(standpoint.ground, reach.place))) < 110 * DEGREES
-                       : distance < FARTHEST_UNMOVED * arm + bulk;
+                       ? fabsf(standpoint_bearing(&standpoint, reach.place)) < 110 * DEGREES
+                       : distance < glm_min(FARTHEST_UNMOVED - STANDS_OFF + off, FARTHEST_UNMOVED) * arm + bulk &&
+                             bending.effort < 1.1F;
     if (reaches && is_easy)
         walk.unless_within = distance + 0.1F;
     else if (standpoint.upright > 0)
         walk.unless_within = walk.short_by + 0.03F;
     return walk;
+}
+
+void reach_choose_approach(const Forecast *forecast, BodyAct *act)
+{
+    Route *route = act->approach->route;
+    WalkRequest walk = approach_of(forecast, act);
+    if (fabsf(walk.short_by - route->request.short_by) > 0.01F || walk.facing != route->request.facing)
+        route->survey.outcome = SURVEY_NONE;
+    route->request = walk;
 }
 
 Needs reach_plan(const Forecast *forecast, BodyAct *act)

@@ -9,8 +9,8 @@
 
 BodyAct *reach_prepare(const ReachRequest *request);
 
-/* The walk that it begins with, for a body that is as forecast before that. */
-WalkRequest reach_approach(const Forecast *forecast, const BodyAct *act);
+/* Sets the walk that it begins with, for a body that is as forecast before that. */
+void reach_choose_approach(const Forecast *forecast, BodyAct *act);
 
 /* From where that walk ends. */
 Needs reach_plan(const Forecast *forecast, BodyAct *act);

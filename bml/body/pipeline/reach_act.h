@@ -8,7 +8,6 @@ typedef struct {
     ReachRequest request;
     Hands hands;         /* as planned, and then as begun */
     PropRef moved;       /* what it picks up, puts down, gives or takes */
-    vec3 approach;       /* what a walk before it heads for */
     float seconds;       /* natural, from its start to the stroke */
     float retraction;    /* natural seconds */
     bool begun, done;    /* done: it has made its contact */

@@ -90,7 +90,8 @@ static void add_box(const Gathering *gathering, Placement box, vec3s size, float
 static void add_prop(const Gathering *gathering, const Prop *prop)
 {
     PropBox parts[MOST_PROP_PARTS];
-    int count = prop_parts(prop, parts);
+    /* Legs are left out, since a hand that got behind one would be hooked there. */
+    int count = prop_parts(prop, parts) > 0 ? 1 + (prop->shape == PROP_CHAIR) : 0;
     for (int i = 0; i < count; i++)
         add_box(gathering, placement_child(prop->at, parts[i].centre, GLMS_QUAT_IDENTITY), parts[i].size, MOST_ROUNDING,
                 false);

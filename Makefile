@@ -27,7 +27,7 @@ SOUND_LIBS = -lavformat -lavcodec -lswresample -lavutil -lm
 SERVER_LIBS = -lwebsockets -lportaudio -lcurl -lssl -lcrypto -llo $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
 
 sources = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
-ENGINE := $(call sources,bml,*.c) build/defaults.c
+ENGINE := $(call sources,bml,*.c) build/defaults.c build/lip_weights.c
 SOUND := $(call sources,server/sound,*.c)
 PIPER := $(call sources,server/piper,*.c)
 SERVER := $(filter-out server/espeak/% $(SOUND) $(PIPER),$(call sources,server,*.c))
@@ -71,6 +71,11 @@ build/defaults.c: $(LIBRARY_FILES) $(wildcard config/settings/*) $(call sources,
                   | build/setup/build
 	@scripts/setup node
 	@node scripts/embed-config.js $(LIBRARY_FILES) > $@
+
+build/lip_weights.c: bml/speech/lips/weights.bin
+	@mkdir -p $(@D)
+	@{ echo '#include "bml/speech/lips/network.h"'; echo "_Static_assert(sizeof(Weights) == $$(wc -c < $<), \"$<\");"; \
+	   echo 'const union WeightFile WEIGHT_FILE = {{'; od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; echo '}};'; } > $@
 
 schemas: node_modules/.package-lock.json
 	node scripts/schemas.js

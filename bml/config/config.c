@@ -67,6 +67,7 @@ Config *config_create(const cJSON *user, Problem *problem)
         return NULL;
     Config *config = memory_zeroed(1, sizeof *config);
     config->document = defaults_document();
+    config->usual_ladder = cJSON_Duplicate(json_member(config->document, "ladder"), true);
     if (user != NULL)
         json_merge(config->document, user);
     JsonAt root = setting_root(config->document, problem);
@@ -95,6 +96,7 @@ void config_free(Config *config)
     profile_free(config->common);
     clip_library_free(config->clips);
     cJSON_Delete(config->document);
+    cJSON_Delete(config->usual_ladder);
     free(config);
 }
 

@@ -58,15 +58,16 @@ static void read_stream_settings(Profile *profile, const JsonAt *root)
     SETTING_READ(&stream, "timeout", profile->stream.timeout);
 }
 
-static void read_ladder(Profile *profile, const Profile *common, const JsonAt *root)
+static void read_ladder(Profile *profile, const Config *config, const JsonAt *root)
 {
+    const Profile *common = config->common;
     JsonAt ladder = json_child(root, "ladder");
     if (common != NULL && overlay_borrows(&ladder)) {
         profile->ladder = common->ladder;
         return;
     }
     profile->ladder = profile->own_ladder = memory_zeroed(1, sizeof *profile->own_ladder);
-    ladder_settings_read(&ladder, profile->own_ladder);
+    ladder_settings_read(&ladder, config->usual_ladder, profile->own_ladder);
 }
 
 static void read_base_clip(Profile *profile, const Config *config, const JsonAt *root)
@@ -127,7 +128,7 @@ static void read_settings(Profile *profile, const Config *config, const JsonAt *
         read_own_settings(profile, config, &root);
         read_base_clip(profile, config, &root);
         read_stream_settings(profile, &root);
-        read_ladder(profile, config->common, &root);
+        read_ladder(profile, config, &root);
         read_avatar(profile, config->common, &root);
         read_figure(profile, &root);
         read_libraries(profile, config->common, &root);

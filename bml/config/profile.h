@@ -42,6 +42,7 @@ typedef struct {
 } NamedProfile;
 
 struct Config {
+    cJSON *usual_ladder; /* its defaults: any other setting turns it on */
     cJSON *document;
     ParseLimits parse_limits;
     int most_characters, most_targets, most_props, most_solver_steps;

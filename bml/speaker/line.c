@@ -74,5 +74,6 @@ void speech_release(Act *act)
         link = &(*link)->next;
     *link = line->next;
     text_free(&line->said.text);
+    recogniser_free(line->hearing.recogniser);
     say_memory_free(&line->performed);
 }

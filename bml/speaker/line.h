@@ -9,6 +9,7 @@
 #include "bml/perform/performance.h"
 #include "bml/speaker/speaker.h"
 #include "bml/speaker/tags.h"
+#include "bml/speech/lips/recogniser.h"
 #include "bml/speech/text/prose.h"
 
 #include <math.h>
@@ -82,6 +83,15 @@ typedef struct {
     double breath; /* before the next clause */
 } Stream;
 
+/* Of the sound that has no phonemes. Times count from the start of the line. */
+typedef struct {
+    Recogniser *recogniser; /* NULL until there is such sound */
+    double origin, reached; /* of its first sample, and of its next */
+    int rate;
+    Lips transcribed; /* by its transcript's phonemes, when it last had any */
+    int handed;       /* how far those have taken over */
+} Hearing;
+
 struct Line {
     Act *act;
     Speaker *speaker;
@@ -102,6 +112,7 @@ struct Line {
     double resumed; /* and the sound before the last of those */
     double lead;    /* its act's, which is longer at first if a move needs a run-up */
 
+    Hearing hearing;
     Performing perform;
     const char *target; /* whom it addresses, or NULL */
     SayMemory performed;
@@ -188,6 +199,14 @@ void line_catch_up(const Line *line, Outbox *outbox);
 /* Hands to the voice the text that it should have by now, and closes a stream whose sender has gone. */
 void stream_feed_voice(Line *line);
 void stream_release(Line *line);
+
+/* ---- lips.c ---- */
+
+/* Merges the line's into `lips`. Returns whether any of its parts is being heard, or is about to be. */
+bool line_move_lips(Line *line, Lips *lips);
+
+/* After all lines: adds the ladder's, and shows a sprite. */
+void speaker_finish_lips(Speaker *speaker, Lips *lips);
 
 /* ---- moves.c ---- */
 

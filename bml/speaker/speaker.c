@@ -1,70 +1,5 @@
 #include "bml/speaker/sound.h"
 
-/* Lets the ladder hear a tick's worth of the part, from a little ahead. */
-static void overhear(Speaker *speaker, const Line *line, const LinePart *part, double into_part)
-{
-    const Utterance *utterance = part->utterance;
-    const LadderSettings *settings = speaker->profile->ladder;
-    double until = into_part + settings->look_ahead, count = (double)utterance->sample_count;
-    size_t first = (size_t)llround(fmin(fmax((until - TICK_TIME) * utterance->rate, 0), count));
-    size_t end = (size_t)llround(fmin(fmax(until * utterance->rate, 0), count));
-    if (end == first)
-        return;
-    /* A chunk of a stream may be quiet because it is a pause. */
-    float gain = !line->in_parts ? utterance_makeup_gain(utterance) : 1;
-    ladder_hear(&speaker->ladder, settings, utterance->samples + first, end - first, utterance->rate, gain);
-    speaker->follows_ladder = part->passage == NULL || utterance->phoneme_count == 0;
-}
-
-static void climb_ladder(Speaker *speaker, bool is_needed, Lips *lips)
-{
-    const LadderSettings *settings = speaker->profile->ladder;
-    if (!ladder_is_at_rest(&speaker->ladder)) {
-        Lips own;
-        ladder_step(&speaker->ladder, settings, &own);
-        if (speaker->follows_ladder && is_needed)
-            lips_merge(lips, &own);
-    }
-    face_show_switched(speaker->face, ladder_switched(&speaker->ladder, settings));
-}
-
-/* Returns whether any of its parts is being heard, or is about to be. */
-static bool move_lips(Speaker *speaker, const Line *line, Lips *lips)
-{
-    bool heard = false;
-    for (LinePart *part = line->first; part != NULL && part->playing; part = part->next) {
-        const Utterance *utterance = part->utterance;
-        double into_part = timeline_time(speaker->timeline) - (line_start(line) + part->offset);
-        if (utterance == NULL || into_part < -LIPS_MARGIN)
-            continue;
-        bool has_phonemes = part->passage != NULL && utterance->phoneme_count > 0;
-        if (has_phonemes) {
-            Lips own;
-            utterance_lips(utterance, into_part, &own);
-            lips_merge(lips, &own);
-        }
-        if (!has_phonemes || speaker->profile->ladder->switcher.name_count > 0)
-            overhear(speaker, line, part, into_part);
-        tags_follow(&part->tags, part->number > 0, utterance, into_part, speaker->face);
-        heard = true;
-    }
-    return heard;
-}
-
-/* Returns whether loose sound has phonemes just now. */
-static bool follow_transcript(Line *line, Lips *lips)
-{
-    double time = line_seconds_in(line) - line->gaps;
-    sound_feel(line, time);
-    const Stretch *stretch = time >= line->resumed - LIPS_MARGIN ? alignment_find(&line->sound->alignment, time) : NULL;
-    if (stretch == NULL)
-        return false;
-    Lips own;
-    utterance_lips(stretch->utterance, time - stretch->start, &own);
-    lips_merge(lips, &own);
-    return true;
-}
-
 /* Returns whether the timeline has news. */
 static bool grow(Line *line)
 {
@@ -123,12 +58,9 @@ bool speaker_step(Speaker *speaker, Lips *lips)
     moves_play(speaker);
     look_ahead(speaker);
     *lips = (Lips){.visemes[VISEME_SIL] = 1};
-    for (const Line *line = speaker->lines; line != NULL && !timeline_is_paused(speaker->timeline); line = line->next)
-        speaking = (line->played && (move_lips(speaker, line, lips) || line->act->reached > 0)) || speaking;
-    bool has_phonemes = false;
     for (Line *line = speaker->lines; line != NULL && !timeline_is_paused(speaker->timeline); line = line->next)
-        has_phonemes |= line->played && line->sound != NULL && follow_transcript(line, lips);
-    climb_ladder(speaker, !has_phonemes, lips);
+        speaking = (line->played && (line_move_lips(line, lips) || line->act->reached > 0)) || speaking;
+    speaker_finish_lips(speaker, lips);
     return speaking;
 }
 
@@ -136,7 +68,7 @@ bool speaker_configure(Speaker *speaker, const Config *config, const Profile *pr
 {
     speaker->config = config;
     speaker->profile = profile;
-    const Switcher *switcher = &profile->ladder->switcher;
+    const SwitcherSettings *switcher = &profile->ladder->switcher;
     const char *names[MOST_SWITCHED];
     for (int i = 0; i < switcher->name_count; i++)
         names[i] = switcher->names[i];

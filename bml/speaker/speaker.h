@@ -13,7 +13,6 @@ typedef struct Speaker {
     struct Line *lines;    /* in order of arrival */
     struct Moves *moves;   /* the automatic ones, which may outlast their line; or NULL */
     size_t voice_jobs;     /* that are out */
-    bool follows_ladder;   /* the last sound that it heard has no phonemes */
     SpeechOutlook outlook; /* at the last step */
     const char *addressee; /* the target of the line that has the turn, or NULL */
 
@@ -34,6 +33,7 @@ typedef struct Speaker {
     size_t queued_samples, queued_parts;
     double last_answer; /* of a voice, on the timeline's clock */
     Ladder ladder;
+    Switcher switcher;
 } Speaker;
 
 /* The part of the body that speech claims. */

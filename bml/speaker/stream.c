@@ -227,7 +227,8 @@ void stream_open(Speaker *speaker, Input *input, uint64_t id)
     line->in_parts = true;
     line->silent = command->silent;
     /* Clients need notice of sound, and the lips need to hear it early. */
-    double look_ahead = speaker->profile->ladder->look_ahead;
+    const LadderSettings *ladder = speaker->profile->ladder;
+    double look_ahead = ladder->enabled ? ladder->look_ahead : RECOGNISER_LOOK_AHEAD;
     act->lead = line->silent ? look_ahead + 2 * TICK_TIME : fmax(act->lead, look_ahead);
     act_open(act);
     line->lead = act->lead;

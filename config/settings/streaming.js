@@ -25,6 +25,9 @@ export default {
       .about("Seconds with no chunk after which an open line is closed."),
   }),
   ladder: group({
+    enabled: boolean.about(
+      "Move the lips by loudness, not by recognised visemes. If absent, whether any other setting but the switcher differs from its default.",
+    ),
     rungs: list(rung, 1, constant("MOST_RUNGS"))
       .default([
         { trigger: 0.02, viseme: "PP", jaw: 0.05 },

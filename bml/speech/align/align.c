@@ -1,6 +1,7 @@
 /* Finds where each phoneme of a synthesis is heard in someone else's recording of the same text. */
 #include "bml/math/easing.h"
 #include "bml/speech/align/features.h"
+#include "bml/speech/lips/recogniser.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,6 +17,12 @@ static const double MOST_PACE = 2.6;
 
 /* Frames. A transform that is fitted to fewer learns their words rather than their speaker. */
 enum { FEWEST_TO_ADAPT_TO = 150 };
+
+/* Frames. Where the recogniser hears no speech for this long there is a pause, though its edges may be faint sounds. */
+enum { SHORTEST_PAUSE = 12, PAUSE_EDGE = 3 };
+
+/* What such a frame costs as a pause, at most: less than as any phoneme, however loud a breath or cough it holds. */
+static const float UNSPOKEN_COST = 1;
 
 /* The reference without its pauses: phoneme k has the states from firsts[k] up to firsts[k + 1]. */
 typedef struct {
@@ -37,6 +44,26 @@ static double spoken_seconds(const Utterance *utterance)
     for (size_t i = 0; i < utterance->phoneme_count; i++)
         seconds += utterance->phonemes[i].end - utterance->phonemes[i].start;
     return seconds;
+}
+
+/* None, if it hears too little speech for the text: it may be deaf to a whisper, say. */
+static const bool *find_unspoken(Arena *arena, const Utterance *reference, const Utterance *audio)
+{
+    size_t count = spectrum_length(audio, HOP), spoken = 0;
+    float *speech = arena_alloc(arena, count, sizeof *speech);
+    bool *unspoken = arena_alloc(arena, count, sizeof *unspoken);
+    recogniser_find_speech(audio, speech, count);
+    for (size_t i = 0; i < count; i++)
+        spoken += speech[i] > 0.5F;
+    if ((double)spoken * HOP < fmin(spoken_seconds(reference) / 2, utterance_seconds(audio) / 3))
+        return unspoken;
+    for (size_t first = 0, end = 0; first < count; first = ++end) {
+        while (end < count && speech[end] <= 0.5F)
+            end++;
+        for (size_t i = first + PAUSE_EDGE; end - first >= SHORTEST_PAUSE && i + PAUSE_EDGE < end; i++)
+            unspoken[i] = true;
+    }
+    return unspoken;
 }
 
 static size_t states_for(const Phoneme *phoneme, double step)
@@ -86,12 +113,13 @@ static Match match_model(Model model, Warp heard)
 
 /* The best of the first matches shows how the two speakers differ, and the last allows for it. */
 static Match find_match(Arena *arena, const Utterance *reference, const Spectrum *said, const Spectrum *heard,
-                        double step, bool breaks_off)
+                        const bool *unspoken, double step, bool breaks_off)
 {
     Feature *frames = spectrum_features(heard, 0, NULL);
     float *pause_costs = arena_alloc(arena, heard->count, sizeof *pause_costs);
     for (size_t i = 0; i < heard->count; i++)
-        pause_costs[i] = feature_distance(&frames[i], &frames[heard->count]);
+        pause_costs[i] =
+            lesser(feature_distance(&frames[i], &frames[heard->count]), unspoken[i] ? UNSPOKEN_COST : INFINITY);
     Warp warp = {.frames = frames, .pause_costs = pause_costs, .frame_count = heard->count, .breaks_off = breaks_off};
     Match best = {0};
     for (size_t i = 0; i < COUNT_OF(SHIFTS); i++) {
@@ -160,9 +188,10 @@ static const Utterance *align(const Utterance *reference, const Utterance *audio
         return utterance_create(&parts, doubt);
     Arena arena = {0};
     float top = lesser(HIGHEST_FREQUENCY, 0.45F * lesser((float)reference->rate, (float)audio->rate));
-    Spectrum said = spectrum_measure(reference, HOP, top), heard = spectrum_measure(audio, HOP, top);
+    const bool *unspoken = find_unspoken(&arena, reference, audio);
+    Spectrum said = spectrum_measure(reference, HOP, top, NULL), heard = spectrum_measure(audio, HOP, top, unspoken);
     double pace = breaks_off ? 1 : measure_pace(reference, &said, &heard, doubt);
-    Match match = find_match(&arena, reference, &said, &heard, HOP * pace, breaks_off);
+    Match match = find_match(&arena, reference, &said, &heard, unspoken, HOP * pace, breaks_off);
     spectrum_free(&said);
     spectrum_free(&heard);
 

@@ -109,14 +109,14 @@ static Levels measure_levels(const Spectrum *spectrum)
     return levels;
 }
 
-static void normalise(Spectrum *spectrum)
+static void normalise(Spectrum *spectrum, const bool *unspoken)
 {
     Levels levels = measure_levels(spectrum);
     double speech[BANDS] = {0}, noise[BANDS] = {0}, quiet_count = 0;
     for (size_t i = 0; i < spectrum->count; i++) {
         float total = total_power(spectrum->power[i]);
         bool quiet = total >= levels.empty && total <= 1.5F * levels.quiet;
-        spectrum->loud[i] = total > levels.loud;
+        spectrum->loud[i] = total > levels.loud && !(unspoken != NULL && unspoken[i]);
         spectrum->loud_count += spectrum->loud[i];
         quiet_count += quiet;
         for (int band = 0; band < BANDS; band++) {
@@ -133,17 +133,17 @@ static void normalise(Spectrum *spectrum)
     }
 }
 
-Spectrum spectrum_measure(const Utterance *audio, double hop, float top)
+Spectrum spectrum_measure(const Utterance *audio, double hop, float top, const bool *unspoken)
 {
     Arena arena = {0};
     Analyser analyser = analyser_create(&arena, audio->rate, top);
-    Spectrum spectrum = {.count = (size_t)(utterance_seconds(audio) / hop) + 1};
+    Spectrum spectrum = {.count = spectrum_length(audio, hop)};
     spectrum.power = memory_zeroed(spectrum.count, sizeof *spectrum.power);
     spectrum.loud = memory_zeroed(spectrum.count, sizeof *spectrum.loud);
     for (size_t i = 0; i < spectrum.count; i++)
         analyse(&analyser, audio, ((double)i + 0.5) * hop, spectrum.power[i]);
     arena_free(&arena);
-    normalise(&spectrum);
+    normalise(&spectrum, unspoken);
     return spectrum;
 }
 

@@ -19,8 +19,13 @@ typedef struct {
     float noise[BANDS];
 } Spectrum;
 
-/* `top` is the highest frequency to look at. */
-Spectrum spectrum_measure(const Utterance *audio, double hop, float top);
+static inline size_t spectrum_length(const Utterance *audio, double hop)
+{
+    return (size_t)(utterance_seconds(audio) / hop) + 1;
+}
+
+/* `top` is the highest frequency to look at. Frames that are `unspoken` (which may be NULL) never count as loud. */
+Spectrum spectrum_measure(const Utterance *audio, double hop, float top, const bool *unspoken);
 void spectrum_free(Spectrum *spectrum);
 
 /* One feature a frame, and then that of silence, with the sound moved up by `shift` bands and `noise` (or NULL) mixed

@@ -125,29 +125,6 @@ static void shape_lips(Ladder *ladder, const LadderSettings *settings, Lips *lip
     lips->visemes[VISEME_SIL] = greater(1 - total, 0);
 }
 
-/* A rung with no frames of its own borrows those of the nearest below it. */
-static int rung_with_frames(const LadderSettings *settings, int rung)
-{
-    rung = rung < settings->rung_count ? rung : settings->rung_count;
-    while (rung > 0 && settings->switcher.sequences[settings->rungs[rung - 1].viseme].count == 0)
-        rung--;
-    return rung;
-}
-
-/* All sequences share one progress, so without a rollback a new one would open on its last frame. */
-static void advance_switcher(Ladder *ladder, const LadderSettings *settings)
-{
-    int rung = rung_with_frames(settings, ladder->rung);
-    float wanted = rung > 0 ? ladder->extent : 0;
-    if (rung > 0 && ladder->switched_rung > 0 && rung != ladder->switched_rung)
-        ladder->progress = greater(lesser(ladder->progress, wanted) - settings->switcher.rollback, 0);
-    else
-        ladder->progress = clamp(wanted, ladder->progress - TICK / greater(settings->off, TICK),
-                                 ladder->progress + TICK / greater(settings->on, TICK));
-    if (rung > 0 || ladder->progress == 0)
-        ladder->switched_rung = rung;
-}
-
 void ladder_step(Ladder *ladder, const LadderSettings *settings, Lips *lips)
 {
     ladder->level = measure_level(ladder, settings);
@@ -157,7 +134,6 @@ void ladder_step(Ladder *ladder, const LadderSettings *settings, Lips *lips)
         ladder->ticks_to_update = ladder->rung > 0 ? (int)lroundf(settings->update_delay * TICKS_PER_SECOND) : 0;
     }
     shape_lips(ladder, settings, lips);
-    advance_switcher(ladder, settings);
 
     if (ladder->level > 0)
         ladder->usual_level = ladder->level + USUAL_KEPT * (ladder->usual_level - ladder->level);
@@ -169,22 +145,18 @@ void ladder_step(Ladder *ladder, const LadderSettings *settings, Lips *lips)
 bool ladder_is_at_rest(const Ladder *ladder)
 {
     float moving = ladder->last_power + ladder->loudness[1] + ladder->emphasis[1];
-    if (ladder->samples > 0 || ladder->rung > 0 || ladder->switched_rung > 0 || moving > 0)
+    if (ladder->samples > 0 || ladder->rung > 0 || moving > 0)
         return false;
     for (int i = 0; i < MOST_RUNGS; i++)
         moving += ladder->extents[i][1];
     return moving == 0;
 }
 
-int ladder_switched(const Ladder *ladder, const LadderSettings *settings)
+/* A rung with no frames of its own borrows those of the nearest below it. */
+int ladder_sequence(const Ladder *ladder, const LadderSettings *settings)
 {
-    const Switcher *switcher = &settings->switcher;
-    if (switcher->name_count == 0)
-        return NOTHING_SWITCHED;
-    int rung = rung_with_frames(settings, ladder->switched_rung);
-    if (rung == 0)
-        return switcher->rest;
-    Viseme viseme = settings->rungs[rung - 1].viseme;
-    int count = switcher->sequences[viseme].count, frame = (int)(ladder->progress * (float)count);
-    return switcher->sequences[viseme].frames[frame < count ? frame : count - 1];
+    int rung = ladder->rung < settings->rung_count ? ladder->rung : settings->rung_count;
+    while (rung > 0 && settings->switcher.sequences[settings->rungs[rung - 1].viseme].count == 0)
+        rung--;
+    return rung > 0 ? (int)settings->rungs[rung - 1].viseme : NO_SEQUENCE;
 }

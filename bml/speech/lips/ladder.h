@@ -1,10 +1,11 @@
-/* Lips from sound alone. Its loudness picks a rung on a ladder of mouth shapes, and how far that shape is taken. */
+/* In place of the recogniser, if it is configured: loudness picks a rung on a ladder of mouth shapes, and how far that
+ * shape is taken. */
 #ifndef GESTUS_SPEECH_LIPS_LADDER_H
 #define GESTUS_SPEECH_LIPS_LADDER_H
 
-#include "bml/speech/speech.h"
+#include "bml/speech/lips/switcher.h"
 
-enum { MOST_RUNGS = 16, MOST_SWITCHED = 48, SWITCHED_NAME_SIZE = 64, NOTHING_SWITCHED = -1 };
+enum { MOST_RUNGS = 16 };
 
 typedef struct {
     float trigger; /* the level from which it is in force */
@@ -12,20 +13,9 @@ typedef struct {
     float jaw, rounding; /* at full extent */
 } Rung;
 
-/* Shows one shape at a time, whole: the frames of a sprite or a texture. */
-typedef struct {
-    char names[MOST_SWITCHED][SWITCHED_NAME_SIZE];
-    int name_count; /* 0 if it is off */
-    int rest;       /* an index in `names`, as `frames` holds */
-    struct {
-        uint8_t frames[MOST_SWITCHED];
-        int count;
-    } sequences[VISEME_COUNT];
-    float rollback;
-} Switcher;
-
 /* Times are seconds, and levels are root mean squares, of full scale. */
 typedef struct {
+    bool enabled;
     Rung rungs[MOST_RUNGS]; /* by rising trigger */
     int rung_count;
     bool dynamics;
@@ -34,11 +24,11 @@ typedef struct {
     float low_cut, high_cut; /* hertz; 0 for none */
     float floor, ceiling;
     bool automatic_gain;
-    Switcher switcher;
+    SwitcherSettings switcher;
 } LadderSettings;
 
-/* Reads the "ladder" object of the config. False, with the problem set, if it is wrong. */
-bool ladder_settings_read(const JsonAt *at, LadderSettings *settings);
+/* Reads the "ladder" object of the config, whose default is `usual`. False, with the problem set, if it is wrong. */
+bool ladder_settings_read(const JsonAt *at, const cJSON *usual, LadderSettings *settings);
 
 /* Zeroed is at rest. */
 typedef struct {
@@ -50,8 +40,6 @@ typedef struct {
     int rung, secondary; /* counted from 1; 0 for none */
     float extent, secondary_extent;
     float extents[MOST_RUNGS][2], loudness[2], emphasis[2]; /* each smoothed once, and again */
-    int switched_rung;
-    float progress; /* through the frames of that rung */
     Random random;
 } Ladder;
 
@@ -66,7 +54,7 @@ void ladder_step(Ladder *ladder, const LadderSettings *settings, Lips *lips);
 /* Whether a silent step would change nothing. */
 bool ladder_is_at_rest(const Ladder *ladder);
 
-/* The index among the switcher's names of the one to show, or NOTHING_SWITCHED. */
-int ladder_switched(const Ladder *ladder, const LadderSettings *settings);
+/* The viseme whose frames a switcher is to show, or NO_SEQUENCE. */
+int ladder_sequence(const Ladder *ladder, const LadderSettings *settings);
 
 #endif

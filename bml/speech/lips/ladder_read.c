@@ -18,7 +18,7 @@ static void read_rungs(const JsonAt *rungs, LadderSettings *settings)
 }
 
 /* The index of the name, which is added if it is new. */
-static int read_switched_name(const JsonAt *at, Switcher *switcher)
+static int read_switched_name(const JsonAt *at, SwitcherSettings *switcher)
 {
     const char *name = at->value->valuestring;
     for (int i = 0; i < switcher->name_count; i++)
@@ -30,7 +30,7 @@ static int read_switched_name(const JsonAt *at, Switcher *switcher)
     return switcher->name_count++;
 }
 
-static void read_switcher(const JsonAt *at, Switcher *switcher)
+static void read_switcher(const JsonAt *at, SwitcherSettings *switcher)
 {
     JsonAt rest = json_child(at, "rest"), frames = json_child(at, "frames");
     SETTING_READ(at, "rollback", switcher->rollback);
@@ -43,9 +43,20 @@ static void read_switcher(const JsonAt *at, Switcher *switcher)
     }
 }
 
-bool ladder_settings_read(const JsonAt *at, LadderSettings *settings)
+/* Sprites need no ladder, so their settings do not count. */
+static bool is_configured(const cJSON *ladder, const cJSON *usual)
 {
-    *settings = (LadderSettings){0};
+    for (const cJSON *setting = usual->child; setting != NULL && ladder != NULL; setting = setting->next)
+        if (strcmp(setting->string, "switcher") != 0 &&
+            !cJSON_Compare(setting, json_member(ladder, setting->string), true))
+            return true;
+    return false;
+}
+
+bool ladder_settings_read(const JsonAt *at, const cJSON *usual, LadderSettings *settings)
+{
+    *settings = (LadderSettings){.enabled = is_configured(at->value, usual)};
+    SETTING_READ(at, "enabled", settings->enabled);
     JsonAt rungs = json_child(at, "rungs"), switcher = json_child(at, "switcher");
     read_rungs(&rungs, settings);
     SETTING_READ(at, "dynamics", settings->dynamics);
@@ -63,5 +74,7 @@ bool ladder_settings_read(const JsonAt *at, LadderSettings *settings)
     if (settings->ceiling <= settings->floor)
         json_fail(at, "its ceiling must be higher than its floor");
     read_switcher(&switcher, &settings->switcher);
+    settings->switcher.on = settings->on;
+    settings->switcher.off = settings->off;
     return !at->problem->found;
 }

@@ -161,16 +161,6 @@ static void follow_phonemes(Work *work, const Utterance *utterance)
     lay_contacts(work);
 }
 
-/* All that can be done for sound that comes without phonemes. */
-static void follow_loudness(Work *work)
-{
-    for (size_t row = 0; row < work->row_count; row++)
-        work->channels[CHANNEL_JAW][row] = 0.7F * work->channels[CHANNEL_LOUDNESS][row];
-    track_smooth(work->channels[CHANNEL_JAW], work->row_count, 0.05F);
-    for (size_t row = 0; row < work->row_count; row++)
-        work->channels[VISEME_AA][row] = work->channels[CHANNEL_JAW][row];
-}
-
 static Track pack(Work *work)
 {
     Track track = {memory_zeroed(work->row_count, sizeof *track.rows), work->row_count};
@@ -195,8 +185,6 @@ Track track_create(const Utterance *utterance, const Prosody *prosody)
     track_measure_emphasis(prosody, work.channels[CHANNEL_EMPHASIS], work.row_count);
     if (utterance->phoneme_count > 0)
         follow_phonemes(&work, utterance);
-    else
-        follow_loudness(&work);
     Track track = pack(&work);
     free(values);
     return track;

@@ -143,17 +143,6 @@ TEST(the_jaw_follows_stress_and_loudness)
     assert_true(jaw_at(&line.parts, 0.7) < 0.85F * full);
 }
 
-TEST(sound_without_phonemes_still_moves_the_jaw)
-{
-    Line line;
-    line_fill(&line);
-    line.parts.phoneme_count = 0;
-    for (int i = 0; i < RATE / 2; i++)
-        line.samples[i] = 0;
-    assert_near(jaw_at(&line.parts, 0.25), 0, 0);
-    assert_true(jaw_at(&line.parts, 0.75) > 0.5F);
-}
-
 TEST(a_closure_of_no_length_is_whole_in_some_frame_at_any_phase)
 {
     Line line;
@@ -190,7 +179,6 @@ int main(void)
         cmocka_unit_test(inconsistent_parts_are_refused_with_their_place),
         cmocka_unit_test(lips_rest_outside_the_margins_and_in_an_empty_utterance),
         cmocka_unit_test(the_jaw_follows_stress_and_loudness),
-        cmocka_unit_test(sound_without_phonemes_still_moves_the_jaw),
         cmocka_unit_test(a_closure_of_no_length_is_whole_in_some_frame_at_any_phase),
         cmocka_unit_test(merged_lips_keep_the_larger_of_each_value),
     };

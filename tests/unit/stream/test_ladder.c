@@ -1,4 +1,4 @@
-/* Lips from sound alone, as the frames show them. */
+/* The ladder, as the frames show them. */
 #include "tests/unit/stream/chunks.h"
 
 /* A sound's level is its amplitude, and the ladder is plain. */
@@ -149,7 +149,7 @@ TEST(a_switcher_follows_synthesised_speech_too_and_clients_learn_its_shapes)
 
 static float widest_jaw(const char *ladder, const Tone *tones, size_t count, double from, double until)
 {
-    Sim *sim = hearing(NULL, ladder, tones, count);
+    Sim *sim = hearing("{'ladder':{'enabled':true}}", ladder, tones, count);
     float widest = 0;
     for (sim_run_until(sim, from); (double)scene_next_tick(sim->scene) * TICK_TIME < until; sim_step(sim))
         widest = fmaxf(widest, jaw(sim));

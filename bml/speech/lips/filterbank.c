@@ -1,0 +1,115 @@
+#include "bml/speech/lips/filterbank.h"
+
+#include "bml/math/easing.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double LOWEST_HERTZ = 70, HIGHEST_HERTZ = 7600;
+
+/* Powers. The peak falls by 3 dB a second, and what is 70 dB below it is silence. */
+static const float PEAK_KEPT = 0.9931F, SILENCE = 1e-7F;
+
+/* In steps of a sample, squared: dither is not turned up to the level of speech. */
+static const float FAINTEST_PEAK = 4;
+
+static double mel(double hertz)
+{
+    return log(1 + hertz / 700);
+}
+
+/* The window lasts as long at every rate, so its bins lie about as far apart, and nothing is resampled. */
+static void set_rate(Filterbank *bank, int rate)
+{
+    Arena *arena = &bank->arena;
+    arena_reset(arena);
+    bank->filled = bank->rate > 0 ? (int)((int64_t)bank->filled * rate / bank->rate) : 0;
+    bank->filled = bank->filled < rate / FRAME_RATE ? bank->filled : rate / FRAME_RATE - 1;
+    bank->rate = rate;
+    bank->width = 2 * rate / FRAME_RATE;
+    bank->size = kiss_fftr_next_fast_size_real(bank->width);
+    size_t bytes = 0, bins = (size_t)bank->size / 2 + 1;
+    kiss_fftr_alloc(bank->size, 0, NULL, &bytes);
+    bank->fft = kiss_fftr_alloc(bank->size, 0, arena_alloc(arena, bytes, 1), &bytes);
+    bank->sound = arena_alloc(arena, 2 * (size_t)bank->width, sizeof(float));
+    bank->window = arena_alloc(arena, (size_t)bank->width, sizeof(float));
+    bank->input = arena_alloc(arena, (size_t)bank->size, sizeof(float));
+    bank->bins = arena_alloc(arena, bins, sizeof *bank->bins);
+    bank->places = arena_alloc(arena, bins, sizeof(float));
+    double scale = 1 / sqrt(0.75 * bank->width * bank->size); /* The bins' powers add up to the mean square. */
+    for (int i = 0; i < bank->width; i++)
+        bank->window[i] = (float)(scale * (1 - cos(2 * M_PI * (i + 0.5) / bank->width)));
+    for (size_t bin = 0; bin < bins; bin++)
+        bank->places[bin] = (float)((MEL_BANDS + 1) * (mel((double)bin * rate / bank->size) - mel(LOWEST_HERTZ)) /
+                                    (mel(HIGHEST_HERTZ) - mel(LOWEST_HERTZ)));
+}
+
+static void analyse(Filterbank *bank, MelFrame *frame)
+{
+    float offset = 0; /* Some microphones have one, which would leak into the lowest bands. */
+    for (int i = 0; i < bank->width; i++)
+        offset += bank->sound[i];
+    offset /= (float)bank->width;
+    for (int i = 0; i < bank->width; i++)
+        bank->input[i] = (bank->sound[i] - offset) * bank->window[i];
+    kiss_fftr(bank->fft, bank->input, bank->bins);
+
+    float sums[MEL_BANDS + 2] = {0}, total = 0;
+    for (int bin = 0; bin <= bank->size / 2 && bank->places[bin] < MEL_BANDS + 1; bin++) {
+        float place = bank->places[bin];
+        if (place <= 0)
+            continue;
+        kiss_fft_cpx value = bank->bins[bin];
+        float power = value.r * value.r + value.i * value.i, upper = place - (float)(int)place;
+        sums[(int)place] += power * (1 - upper);
+        sums[(int)place + 1] += power * upper;
+    }
+    for (int band = 1; band <= MEL_BANDS; band++)
+        total += sums[band];
+    bank->peak = greater(greater(bank->peak * PEAK_KEPT, total), FAINTEST_PEAK);
+    for (int band = 0; band < MEL_BANDS; band++)
+        frame->bands[band] = 1 - logf(sums[band + 1] / bank->peak + SILENCE) / logf(SILENCE);
+    frame->loudness = sqrtf(total / bank->peak);
+}
+
+bool filterbank_next(Filterbank *bank, const int16_t **samples, size_t *count, int rate, MelFrame *frame)
+{
+    if (*count == 0)
+        return false;
+    if (rate != bank->rate)
+        set_rate(bank, rate);
+    int hop = (bank->phase + 1) * rate / FRAME_RATE - bank->phase * rate / FRAME_RATE;
+    size_t taken = *count < (size_t)(hop - bank->filled) ? *count : (size_t)(hop - bank->filled);
+    float *to = bank->sound + bank->width + bank->filled;
+    if (*samples == NULL) {
+        memset(to, 0, taken * sizeof *to);
+    } else {
+        for (size_t i = 0; i < taken; i++)
+            to[i] = (*samples)[i];
+        *samples += taken;
+    }
+    *count -= taken;
+    bank->filled += (int)taken;
+    if (bank->filled < hop)
+        return false;
+    memmove(bank->sound, bank->sound + hop, (size_t)bank->width * sizeof *bank->sound);
+    bank->filled = 0;
+    bank->phase = (bank->phase + 1) % FRAME_RATE;
+    analyse(bank, frame);
+    return true;
+}
+
+void filterbank_free(Filterbank *bank)
+{
+    arena_free(&bank->arena);
+}
+
+size_t filterbank_measure(const int16_t *samples, size_t count, int rate, MelFrame *frames)
+{
+    Filterbank bank = {0};
+    size_t made = 0;
+    while (filterbank_next(&bank, &samples, &count, rate, &frames[made]))
+        made++;
+    filterbank_free(&bank);
+    return made;
+}

@@ -1,0 +1,39 @@
+/* Private: sound of any rate and level as frames of mel bands, as it arrives. The training script uses it too. */
+#ifndef GESTUS_SPEECH_LIPS_FILTERBANK_H
+#define GESTUS_SPEECH_LIPS_FILTERBANK_H
+
+#include "bml/base/base.h"
+
+#include <kissfft/kiss_fftr.h>
+
+/* Frame k is of the sound from k - 1 to k + 1 hops, and a hop is 1 / FRAME_RATE seconds. */
+enum { FRAME_RATE = 100, MEL_BANDS = 32 };
+
+typedef struct {
+    float bands[MEL_BANDS]; /* in decibels, scaled so that 1 is the loudest frame of late and 0 is silence */
+    float loudness;         /* its amplitude, as a share of that frame's */
+} MelFrame;
+
+/* Zeroed has heard nothing. */
+typedef struct {
+    int rate, width, size;
+    int filled;   /* samples of the coming hop */
+    int phase;    /* frames so far, modulo FRAME_RATE: at some rates hops differ in length */
+    float peak;   /* power */
+    float *sound; /* the `width` samples before the coming hop, and then it */
+    float *window, *input;
+    float *places; /* of each bin among the bands' centres, which are at 1 to MEL_BANDS */
+    kiss_fftr_cfg fft;
+    kiss_fft_cpx *bins;
+    Arena arena;
+} Filterbank;
+
+/* Takes samples, or silence for NULL, until a frame is complete. Returns false if they ran out first. It advances
+ * `*samples` and lowers `*count`, and allocates only when the rate changes. */
+bool filterbank_next(Filterbank *bank, const int16_t **samples, size_t *count, int rate, MelFrame *frame);
+void filterbank_free(Filterbank *bank);
+
+/* The frames of a whole sound, of which there are `count` * FRAME_RATE / `rate` at least and one more at most. */
+size_t filterbank_measure(const int16_t *samples, size_t count, int rate, MelFrame *frames);
+
+#endif

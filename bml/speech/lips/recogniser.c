@@ -1,0 +1,224 @@
+/* Blends the sounds that the network hears as track.c blends phonemes, each by how likely it is. */
+#include "bml/speech/lips/recogniser.h"
+
+#include "bml/math/easing.h"
+#include "bml/speech/lips/network.h"
+#include "bml/speech/lips/track.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What stands for each class, in the order of CLASSES in scripts/lips/augment.py. */
+static const char *const HEARD_SOUNDS[CLASS_COUNT] = {NULL, "P",  "M",  "F",  "DH", "T",  "K",  "N",
+                                                      "L",  "S",  "SH", "R",  "W",  "HH", "AA", "AE",
+                                                      "AH", "AO", "EH", "ER", "IH", "IY", "UH", "UW"};
+
+/* In frames. The lips are worked out for the frame that the network has just named for the last time. */
+enum { AHEAD = LAGS - 1, BEHIND = 12, SPAN = BEHIND + 1 + AHEAD, KEPT = 12 };
+
+/* Something that is either so or not. It starts to show at one probability, and is whole at another. */
+typedef struct {
+    float doubtful, certain;
+    float rise, fall; /* frames */
+} Decision;
+
+/* Lips that fail to meet are noticed more than lips that meet on a t, so a closure needs little evidence. */
+static const Decision SPEECH = {0.45F, 0.85F, 9, 12}, CLOSURE = {0.17F, 0.33F, 5.5F, 4}, BITE = {0.3F, 0.6F, 6, 5};
+
+/* Frames to each side that count in a blend. Further ones count a little, to give a shape to a phrase's onset. */
+static const float SHAPE_REACH = 5, ROUNDING_REACH = 8, FAR_WEIGHT = 0.01F;
+
+/* A syllable stands out when it is this much louder than the last second was. The rest are shares for each frame. */
+static const float STANDS_OUT = 0.25F, USUAL_STEP = 0.012F, EMPHASIS_RISE = 0.33F, EMPHASIS_FALL = 0.065F;
+static const float SHAPE_STEP = 0.6F;
+
+typedef struct {
+    float chances[CLASS_COUNT];
+    float speech, closure, bite, loudness;
+} Belief;
+
+struct Recogniser {
+    Filterbank bank;
+    NeuralNet network;
+    const Sound *sounds[CLASS_COUNT];
+    Belief beliefs[SPAN]; /* the latest last */
+    float speech, closure, bite;
+    Lips blend; /* before contacts and pauses */
+    float usual_loudness, emphasis[2];
+    Lips lips[KEPT]; /* those of frame k are at (k + AHEAD) % KEPT */
+    size_t frames;
+};
+
+Recogniser *recogniser_create(void)
+{
+    Recogniser *recogniser = memory_zeroed(1, sizeof *recogniser);
+    for (int i = CLASS_SILENCE + 1; i < CLASS_COUNT; i++)
+        recogniser->sounds[i] = sound_find(HEARD_SOUNDS[i]);
+    return recogniser;
+}
+
+void recogniser_free(Recogniser *recogniser)
+{
+    if (recogniser != NULL)
+        filterbank_free(&recogniser->bank);
+    free(recogniser);
+}
+
+static void revise_beliefs(Recogniser *recogniser, const MelFrame *frame)
+{
+    float chances[LAGS][CLASS_COUNT];
+    network_step(&recogniser->network, frame, chances);
+    Belief *beliefs = recogniser->beliefs;
+    memmove(beliefs, beliefs + 1, (SPAN - 1) * sizeof *beliefs);
+    beliefs[SPAN - 1].loudness = frame->loudness * (1.6F - 0.6F * frame->loudness);
+    for (int lag = 0; lag < LAGS; lag++) {
+        Belief *belief = &beliefs[SPAN - 1 - lag];
+        memcpy(belief->chances, chances[lag], sizeof belief->chances);
+        belief->speech = 1 - chances[lag][CLASS_SILENCE];
+        belief->closure = chances[lag][CLASS_P] + chances[lag][CLASS_M];
+        belief->bite = chances[lag][CLASS_F];
+    }
+}
+
+/* A ramp up to each moment at which it is so, and down from it. A change of mind is followed no faster than those. */
+static float decide(const float *chances, const Decision *decision, float last)
+{
+    float wanted = 0;
+    for (int i = 1; i < SPAN; i++) {
+        float chance = (chances[i - 1] + chances[i]) / 2, away = (float)(i - BEHIND) - 1;
+        float near = ease(1 - greater(away / decision->rise, -away / decision->fall));
+        wanted = greater(wanted, near * ease((chance - decision->doubtful) / (decision->certain - decision->doubtful)));
+    }
+    return clamp(wanted, last - 1.3F / decision->fall, last + 1.5F / decision->rise);
+}
+
+static void decide_all(Recogniser *recogniser)
+{
+    float speech[SPAN], closure[SPAN], bite[SPAN];
+    for (int i = 0; i < SPAN; i++) {
+        speech[i] = recogniser->beliefs[i].speech;
+        closure[i] = recogniser->beliefs[i].closure;
+        bite[i] = recogniser->beliefs[i].bite;
+    }
+    recogniser->speech = decide(speech, &SPEECH, recogniser->speech);
+    recogniser->closure = decide(closure, &CLOSURE, recogniser->closure);
+    recogniser->bite = decide(bite, &BITE, recogniser->bite);
+}
+
+/* How much of each class there is round the present. Squares keep a vowel from being watered down by unlikely ones. */
+static void gather(const Belief *beliefs, float reach, float *amounts)
+{
+    memset(amounts, 0, CLASS_COUNT * sizeof *amounts);
+    for (int i = 0; i < SPAN; i++) {
+        float weight = ease(1 - fabsf((float)(i - BEHIND - 1)) / reach) + FAR_WEIGHT;
+        for (int k = 0; k < CLASS_COUNT; k++)
+            amounts[k] += weight * beliefs[i].chances[k] * beliefs[i].chances[k];
+    }
+}
+
+static void approach(float *value, float wanted, float step)
+{
+    *value += step * (wanted - *value);
+    *value = *value > 1e-5F ? *value : 0; /* Denormal numbers are slow. */
+}
+
+static void blend_sounds(Recogniser *recogniser)
+{
+    const Belief *now = &recogniser->beliefs[BEHIND];
+    float near[CLASS_COUNT], wide[CLASS_COUNT], shapes = 0.002F, jaws = 0.002F, roundings = 0.002F;
+    gather(recogniser->beliefs, SHAPE_REACH, near);
+    gather(recogniser->beliefs, ROUNDING_REACH, wide);
+    Lips sum = {.loudness = (now[-1].loudness + now[0].loudness + now[1].loudness + now[2].loudness) / 4};
+    for (int i = CLASS_SILENCE + 1; i < CLASS_COUNT; i++) {
+        const Sound *sound = recogniser->sounds[i];
+        float effort = sound->vowel ? 0.55F + 0.45F * sum.loudness : 1;
+        sum.visemes[sound->viseme] += near[i] * sound->shape.dominance * sound->shape.value * (0.4F + 0.6F * effort);
+        sum.jaw += near[i] * sound->jaw.dominance * sound->jaw.value * effort;
+        sum.rounding += wide[i] * sound->rounding.dominance * sound->rounding.value;
+        shapes += near[i] * sound->shape.dominance;
+        jaws += near[i] * sound->jaw.dominance;
+        roundings += wide[i] * sound->rounding.dominance;
+    }
+    Lips *blend = &recogniser->blend;
+    for (int viseme = VISEME_TH; viseme < VISEME_COUNT; viseme++)
+        approach(&blend->visemes[viseme], sum.visemes[viseme] / shapes, SHAPE_STEP);
+    approach(&blend->jaw, sum.jaw / jaws, SHAPE_STEP);
+    approach(&blend->rounding, sum.rounding / roundings, SHAPE_STEP / 2);
+    approach(&blend->loudness, sum.loudness, SHAPE_STEP);
+}
+
+static float follow_emphasis(Recogniser *recogniser, float loudness)
+{
+    recogniser->usual_loudness += USUAL_STEP * recogniser->speech * (loudness - recogniser->usual_loudness);
+    float accent = loudness * ease((loudness - recogniser->usual_loudness - STANDS_OUT) / STANDS_OUT);
+    float *stages = recogniser->emphasis, step = accent > stages[1] ? EMPHASIS_RISE : EMPHASIS_FALL;
+    approach(&stages[0], accent, step);
+    approach(&stages[1], stages[0], step);
+    return stages[1];
+}
+
+static void shape_lips(Recogniser *recogniser, Lips *lips)
+{
+    const Lips *blend = &recogniser->blend;
+    float speech = recogniser->speech, closure = recogniser->closure, bite = recogniser->bite * (1 - closure);
+    *lips = (Lips){.visemes = {[VISEME_PP] = closure, [VISEME_FF] = bite},
+                   .jaw = speech * blend->jaw * (1 - 0.35F * (closure + bite)),
+                   .rounding = speech * blend->rounding,
+                   .loudness = speech * blend->loudness};
+    float rest = 1 - closure - bite;
+    for (int viseme = VISEME_TH; viseme < VISEME_COUNT; viseme++)
+        rest -= lips->visemes[viseme] = speech * blend->visemes[viseme] * (1 - closure - bite);
+    lips->visemes[VISEME_SIL] = greater(rest, 0);
+    lips->emphasis = follow_emphasis(recogniser, lips->loudness);
+}
+
+void recogniser_hear(Recogniser *recogniser, const int16_t *samples, size_t count, int rate)
+{
+    for (MelFrame frame; filterbank_next(&recogniser->bank, &samples, &count, rate, &frame);) {
+        revise_beliefs(recogniser, &frame);
+        decide_all(recogniser);
+        blend_sounds(recogniser);
+        shape_lips(recogniser, &recogniser->lips[recogniser->frames++ % KEPT]);
+    }
+}
+
+void recogniser_lips(const Recogniser *recogniser, double time, Lips *lips)
+{
+    double last = (double)recogniser->frames - 1;
+    double at = fmin(fmax(time * FRAME_RATE + AHEAD, last - (KEPT - 1)), last);
+    *lips = (Lips){.visemes[VISEME_SIL] = 1};
+    if (at < 0)
+        return;
+    *lips = recogniser->lips[(size_t)at % KEPT];
+    lips_mix(lips, &recogniser->lips[(size_t)ceil(at) % KEPT], (float)(at - floor(at)));
+}
+
+void lips_mix(Lips *lips, const Lips *other, float share)
+{
+    float kept = 1 - share;
+    for (int viseme = 0; viseme < VISEME_COUNT; viseme++)
+        lips->visemes[viseme] = kept * lips->visemes[viseme] + share * other->visemes[viseme];
+    lips->jaw = kept * lips->jaw + share * other->jaw;
+    lips->rounding = kept * lips->rounding + share * other->rounding;
+    lips->loudness = kept * lips->loudness + share * other->loudness;
+    lips->emphasis = kept * lips->emphasis + share * other->emphasis;
+}
+
+void recogniser_find_speech(const Utterance *sound, float *speech, size_t count)
+{
+    Recogniser *recogniser = recogniser_create();
+    const int16_t *samples = sound->samples;
+    size_t left = sound->sample_count;
+    for (size_t done = 0; done < count + AHEAD;) {
+        MelFrame frame;
+        if (!filterbank_next(&recogniser->bank, &samples, &left, sound->rate, &frame)) {
+            samples = NULL, left = SIZE_MAX;
+            continue;
+        }
+        revise_beliefs(recogniser, &frame);
+        if (done++ >= AHEAD)
+            speech[done - 1 - AHEAD] = recogniser->beliefs[BEHIND].speech;
+    }
+    recogniser_free(recogniser);
+}

@@ -45,6 +45,7 @@ typedef struct {
     double echo;    /* a ping's `t` */
     vec3 position;
     const struct Prop *prop;
+    bool removed; /* a target is gone */
     bool refused; /* on ANSWERED and FINISHED: the command or one of the blocks was refused */
 } Message;
 

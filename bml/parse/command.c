@@ -1,6 +1,7 @@
 #include "bml/parse/parse.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 64 };
@@ -81,12 +82,23 @@ static void read_fields(const JsonAt *root, Command *command)
     JsonAt config = json_child(root, "config");
     json_object(&config, NULL);
     command->config = config.value;
+    JsonAt start = json_child(root, "start");
+    if (start.value != NULL)
+        parse_start(&start, command->start = memory_zeroed(1, sizeof *command->start));
     if (command->type == COMMAND_PROP)
         prop_change_read(root, FARTHEST_POSITION, &command->prop);
     if (command->type == COMMAND_ANTICIPATOR)
         read_anticipated_time(root, command);
     if (command->type == COMMAND_SAY || command->type == COMMAND_AUDIO)
         read_chunk(root, command);
+}
+
+/* Before its members, since a later version may have others. */
+static void check_version(const JsonAt *root)
+{
+    JsonAt version = json_child(root, "version");
+    if (version.value != NULL && cJSON_GetNumberValue(version.value) != SCENE_DOCUMENT_VERSION)
+        json_fail(&version, "this release reads scene documents of version %d alone", SCENE_DOCUMENT_VERSION);
 }
 
 bool parse_command(const char *bytes, size_t length, Command *command, Problem *problem)
@@ -97,6 +109,8 @@ bool parse_command(const char *bytes, size_t length, Command *command, Problem *
     if (json_object(&root, NULL) && json_require(&root, "type") && json_choice(&root, "type", TYPES, &type)) {
         command->type = (CommandType)type;
         command->needs_character = FORMS[type].needs_character;
+        if (type == COMMAND_SCENE)
+            check_version(&root);
         json_object(&root, FORMS[type].keys);
         for (int i = 0; i < FORMS[type].required; i++)
             json_require(&root, FORMS[type].keys[2 + i]);
@@ -110,6 +124,7 @@ bool parse_command(const char *bytes, size_t length, Command *command, Problem *
 void command_free(Command *command)
 {
     cJSON_Delete(command->json);
+    free(command->start);
     utterance_release(command->sound);
     *command = (Command){0};
 }

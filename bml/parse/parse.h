@@ -232,7 +232,9 @@ bool parse_timing_file(Arena *arena, const char *bytes, size_t length, TimingFil
     ROW(COMMAND_SET, "set", true, 1, "config")                                                                         \
     ROW(COMMAND_PLACE, "place", true, 0, "position", "yaw")                                                            \
     ROW(COMMAND_REMOVE, "remove", false, 0, NULL)                                                                      \
-    ROW(COMMAND_CREATE, "create", true, 0, NULL)                                                                       \
+    ROW(COMMAND_CREATE, "create", true, 0, "start")                                                                    \
+    ROW(COMMAND_SCENE, "scene", false, 1, "version", "$schema", "characters", "targets", "props")                      \
+    ROW(COMMAND_CLOSE, "close", false, 0, NULL)                                                                        \
     ROW(COMMAND_PAUSE, "pause", true, 0, NULL)                                                                         \
     ROW(COMMAND_RESUME, "resume", true, 0, NULL)                                                                       \
     ROW(COMMAND_PING, "ping", false, 0, "t")                                                                           \
@@ -255,6 +257,20 @@ extern const char *const CONVERSATION_STATES[];
 /* When an interruption stops speech: now or word; NULL-terminated. */
 extern const char *const INTERRUPT_MOMENTS[];
 
+enum { SCENE_DOCUMENT_VERSION = 1, MOST_START_POSES = 6 };
+
+/* The strings belong to the JSON, and may be NULL. */
+typedef struct {
+    float position[3], yaw; /* position[0] and yaw are NAN if absent */
+    const char *stance, *seat;
+    struct {
+        const char *part, *name;
+    } poses[MOST_START_POSES];
+    size_t pose_count;
+} Start;
+
+bool parse_start(const JsonAt *at, Start *start);
+
 typedef struct {
     CommandType type;
     cJSON *json; /* owns the strings */
@@ -266,6 +282,7 @@ typedef struct {
     const cJSON *config;
     float position[3], yaw; /* position[0] and yaw are NAN if absent */
     PropChange prop;
+    Start *start; /* of `create`; or NULL */
     int state;
     bool at_word, watched;
     double time;   /* a ping's `t`; an anticipator's time, INFINITY if it is not known */

@@ -23,35 +23,41 @@ static size_t first_free_slot(const Scene *scene)
     return slot;
 }
 
+Character *scene_add_character(Scene *scene, const char *name, int slot)
+{
+    Target *target = scene_find_target(scene, name);
+    Character *character = character_create(scene, name, target != NULL ? target : scene_add_target(scene, name));
+    if (scene->characters.count > 0)
+        timeline_join(character->timeline, scene->characters.items[0]->timeline);
+    character->view.variant = character->slot = slot >= 0 ? (size_t)slot : first_free_slot(scene);
+    if (character->slot >= scene->slots_used)
+        scene->slots_used = character->slot + 1;
+    int column = (int)(character->slot % ROW_LENGTH), row = (int)(character->slot / ROW_LENGTH);
+    int steps = column % 2 == 1 ? (column + 1) / 2 : -column / 2;
+    character_place(character, (vec3){SPACING * (float)steps, 0, SPACING * (float)-row}, 0);
+    character->view.index = scene->characters.count;
+    LIST_ADD(scene->characters) = character;
+    scene->cast_version++;
+    hash_map_add(&scene->characters_by_name, character->name, character);
+    outbox_add(&scene->filling, MESSAGE_CHARACTER, name, 0);
+    character_catch_up(character);
+    return character;
+}
+
 Character *scene_need_character(Scene *scene, const char *name, Problem *problem)
 {
     Character *character = scene_find_character(scene, name);
-    if (character == NULL) {
-        if (scene->characters.count >= (size_t)scene->config->most_characters) {
-            problem_set(problem, 0, "past the limit of %d characters in a scene (limits.characters)",
-                        scene->config->most_characters);
-            return NULL;
-        }
-        Target *target = scene_find_target(scene, name);
-        if (target != NULL && target->prop != NULL) {
-            problem_set(problem, 0, "\"%s\" is a prop; give the character another name", name);
-            return NULL;
-        }
-        character = character_create(scene, name, target != NULL ? target : scene_add_target(scene, name));
-        if (scene->characters.count > 0)
-            timeline_join(character->timeline, scene->characters.items[0]->timeline);
-        character->view.variant = character->slot = first_free_slot(scene);
-        scene->slots_used += character->slot == scene->slots_used;
-        int column = (int)(character->slot % ROW_LENGTH), row = (int)(character->slot / ROW_LENGTH);
-        int steps = column % 2 == 1 ? (column + 1) / 2 : -column / 2;
-        character_place(character, (vec3){SPACING * (float)steps, 0, SPACING * (float)-row}, 0);
-        character->view.index = scene->characters.count;
-        LIST_ADD(scene->characters) = character;
-        scene->cast_version++;
-        hash_map_add(&scene->characters_by_name, character->name, character);
-        outbox_add(&scene->filling, MESSAGE_CHARACTER, name, 0);
+    if (character != NULL) {
+        character_catch_up(character);
+    } else if (scene->characters.count >= (size_t)scene->config->most_characters) {
+        problem_set(problem, 0, "past the limit of %d characters in a scene (limits.characters)",
+                    scene->config->most_characters);
+    } else if (scene_find_prop(scene, name) != NULL) {
+        problem_set(problem, 0, "\"%s\" is a prop; give the character another name", name);
+    } else {
+        character = scene_add_character(scene, name, -1);
+        character_start_as_configured(character);
     }
-    character_catch_up(character);
     return character;
 }
 

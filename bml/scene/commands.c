@@ -71,8 +71,16 @@ bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char *
     case COMMAND_BASE:
         character_take_base(character, input->base);
         return true;
-    case COMMAND_CREATE: /* It asks for nothing more than that its character exists. */
-    case COMMAND_BML:    /* scene_submit plays these three as blocks. */
+    case COMMAND_CREATE:
+        return command->start == NULL || character_start(character, command->start, problem);
+    case COMMAND_SCENE: {
+        JsonAt document = json_root(command->json, problem);
+        return scene_restore(scene, &document);
+    }
+    case COMMAND_CLOSE:
+        scene_close(scene);
+        return true;
+    case COMMAND_BML: /* scene_submit plays these three as blocks. */
     case COMMAND_SAY:
     case COMMAND_AUDIO:
         break;

@@ -74,6 +74,11 @@ void input_free(Input *input)
     free(input);
 }
 
+bool input_closes_scene(const Input *input)
+{
+    return input->command.type == COMMAND_CLOSE;
+}
+
 void input_visit_files(const Input *input, void (*visit)(void *self, const char *name), void *self)
 {
     Arena arena = {0};

@@ -19,6 +19,10 @@ void config_print_settings(const Config *config, const Scene *scene, const char 
 /* The same for a few lines of plain text that tell a language model the character's tags and the scene's targets. */
 void config_print_prompt(const Config *config, const Scene *scene, const char *character, Text *out);
 
+/* Appends the document that restores it: its cast, where and how they are, their settings, its targets and its props.
+ */
+void scene_print_document(const Scene *scene, Text *out);
+
 /* ---- Inputs. Parse them on any thread but the one that ticks. ---- */
 
 typedef struct Input Input;
@@ -31,6 +35,9 @@ void input_prepare_parser(void);
 Input *input_parse(const Config *config, const char *bytes, size_t length, const char *character, bool known_utf8,
                    Problem *problem);
 void input_free(Input *input);
+
+/* Whether it is the command `close`, which empties a scene. Whoever plays the scene may then end it. */
+bool input_closes_scene(const Input *input);
 
 /* Calls `visit` with the name of each file that a job of this input may ask for. */
 void input_visit_files(const Input *input, void (*visit)(void *self, const char *name), void *self);

@@ -117,6 +117,24 @@ bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char *
 Character *scene_need_character(Scene *scene, const char *name, Problem *problem);
 void scene_remove_character(Scene *scene, Character *character);
 
+/* The name must be free. `slot` is -1 for the first that is. It stands in its row, whatever the config says. */
+Character *scene_add_character(Scene *scene, const char *name, int slot);
+
+/* ---- start.c ---- */
+
+/* What `start` leaves out stays, but for the posture. False, with nothing changed, if it names what is not there. */
+bool character_start(Character *character, const Start *start, Problem *problem);
+void character_start_as_configured(Character *character);
+Bearing start_bearing(const Start *start, const Prop *seat);
+
+/* ---- restore.c ---- */
+
+/* False, with nothing changed, if the document is wrong. */
+bool scene_restore(Scene *scene, const JsonAt *document);
+
+/* Leaves it as scene_create does, but for its clock. */
+void scene_close(Scene *scene);
+
 /* ---- targets.c ---- */
 
 Character *scene_find_character(const Scene *scene, const char *name);

@@ -42,6 +42,7 @@ void target_announce(const Target *target, Outbox *outbox)
     Message *message = outbox_add(outbox, MESSAGE_TARGET, NULL, 0);
     message->id = arena_string(&outbox->arena, target->name);
     memcpy(message->position, target->position, sizeof message->position);
+    message->removed = target->vacated;
 }
 
 bool scene_move_target(Scene *scene, const char *name, const float position[3], Problem *problem)

@@ -171,6 +171,8 @@ static void put_target(Text *out, const Message *message)
     open_message(out, "target", message);
     put_string(out, "name", message->id);
     put_vector(out, "position", message->position);
+    if (message->removed)
+        text_put(out, ",\"removed\":true");
 }
 
 static void put_prop_parts(Text *out, const Prop *prop)

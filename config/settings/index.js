@@ -53,6 +53,13 @@ export const CHARACTER = group({
   avatar: anything
     .schema({ type: ["string", "object"] })
     .about("A .vrm, .glb or map file; a map (avatar-map.schema.json); a description (avatar.schema.json); or empty."),
+  start: group({
+    position: list(number(-FARTHEST, FARTHEST), 3, 3).about("On the floor, in metres."),
+    yaw: number(-3600, 3600).about("Degrees; 90 faces +X."),
+    stance: string().about("A name in stances."),
+    seat: string().about("A prop to sit on, which gives the place and the yaw."),
+    poses: map(string(), constant("MOST_START_POSES")).about("A name in poses, for each part of the body."),
+  }).about("Where and how a character is when it comes into a scene."),
   baseClip: clips.baseClip,
   ...coexistence,
   ...streaming,

@@ -48,6 +48,7 @@ typedef enum {
     TASK_LIST,
     TASK_SETTINGS,
     TASK_PROMPT,
+    TASK_DOCUMENT,
     TASK_INPUT,
     TASK_JOB,
     TASK_RELOAD,
@@ -131,6 +132,7 @@ typedef struct {
 void subscribers_add_watcher(LiveScene *live, Mailbox *mailbox, const Subscription *subscription);
 void subscribers_add_sender(LiveScene *live, Mailbox *mailbox, uint64_t request);
 void subscribers_send_messages(LiveScene *live);
+void subscribers_dismiss_watchers(LiveScene *live);
 void subscribers_free(Subscribers *subscribers);
 
 /* Steps the scene, and encodes its binary frames on the way. They are sent after the step's messages. */
@@ -157,6 +159,7 @@ struct LiveScene {
     atomic_int references;
     atomic_int unplayed_inputs;
     atomic_bool playing, ended;
+    atomic_bool kept, closed;   /* closed: by a client, so its name is free, and it ends once its users have left */
     _Atomic double last_played; /* clock_now of the last tick that played anything */
     atomic_size_t character_count;
     atomic_size_t input_bytes; /* of the inputs that it has yet to take */
@@ -177,6 +180,7 @@ struct LiveScene {
     double origin;           /* clock_now at tick 0 */
     uint64_t last_request;
     int inputs_this_tick;
+    bool dismisses;       /* its watchers, after this tick */
     int64_t closing_tick; /* the last that it may play; 0 until it is told to close */
     Subscribers subscribers;
 };

@@ -6,6 +6,8 @@
 
 double live_scene_idle_since(const LiveScene *live)
 {
+    if (live->closed && live->users == 0)
+        return -INFINITY;
     /* In this order: the scene thread sets `playing` before it counts an input as played. */
     if (live->users > 0 || live->unplayed_inputs > 0 || live->playing)
         return INFINITY;
@@ -14,7 +16,7 @@ double live_scene_idle_since(const LiveScene *live)
 
 bool live_scene_is_default(const LiveScene *live)
 {
-    return strcmp(live->name, DEFAULT_NAME) == 0;
+    return strcmp(live->name, DEFAULT_NAME) == 0 && !live->closed;
 }
 
 bool runtime_has_memory(const Runtime *runtime, Problem *problem)
@@ -40,7 +42,7 @@ bool input_is_command(const RawInput *input, const char *const *types)
 
 bool input_always_fits(const RawInput *input)
 {
-    return input_is_command(input, NAMES("interrupt", "remove", "ping"));
+    return input_is_command(input, NAMES("interrupt", "remove", "close", "ping"));
 }
 
 bool input_has_markup(const RawInput *input)

@@ -34,8 +34,9 @@ static inline unsigned char *packet_bytes(Packet *packet)
     return packet->room + PACKET_HEADROOM;
 }
 
-/* Two kinds have no packet: they mark how far a request has come, as MESSAGE_ANSWERED and MESSAGE_FINISHED do. */
-typedef enum { ENVELOPE_MESSAGE, ENVELOPE_FRAME, ENVELOPE_ANSWERED, ENVELOPE_FINISHED } EnvelopeKind;
+/* Three kinds have no packet. Two mark how far a request has come, as MESSAGE_ANSWERED and MESSAGE_FINISHED do, and the
+ * last tells a watcher that a client has closed the scene. */
+typedef enum { ENVELOPE_MESSAGE, ENVELOPE_FRAME, ENVELOPE_ANSWERED, ENVELOPE_FINISHED, ENVELOPE_CLOSED } EnvelopeKind;
 
 typedef struct {
     EnvelopeKind kind;
@@ -139,6 +140,9 @@ bool runtime_scene_has_epoch(const Runtime *runtime, const char *name, const cha
 LiveScene *live_scene_enter(Runtime *runtime, const char *name, Problem *problem);
 void live_scene_leave(LiveScene *live);
 
+/* For one that the server itself has entered: `close` then empties it, but it goes on under its name. */
+void live_scene_keep(LiveScene *live);
+
 typedef struct {
     char text[sizeof UPLOAD_PREFIX + 32];
 } UploadName;
@@ -178,7 +182,7 @@ bool live_scene_has_room(LiveScene *live, const RawInput *input, Problem *proble
 void live_scene_submit(LiveScene *live, Mailbox *sender, Text bytes, const RawInput *input, InputForm form);
 
 /* All characters, or only this one unless it is ""; or this character's settings. */
-typedef enum { QUERY_CHARACTERS, QUERY_SETTINGS, QUERY_PROMPT } Query;
+typedef enum { QUERY_CHARACTERS, QUERY_SETTINGS, QUERY_PROMPT, QUERY_DOCUMENT } Query;
 
 /* Posts the answer as JSON, and then ENVELOPE_FINISHED. */
 void live_scene_query(LiveScene *live, Mailbox *mailbox, Query query, const char *character);

@@ -62,8 +62,11 @@ void live_scene_report(const Task *task)
         list_characters(live->scene, task->subscription.character, &answer);
     else if (task->kind == TASK_SETTINGS)
         config_print_settings(live->settings->engine, live->scene, task->subscription.character, &answer);
+    else if (live->scene != NULL && task->kind == TASK_DOCUMENT)
+        scene_print_document(live->scene, &answer);
     else if (task->kind == TASK_PROMPT)
         config_print_prompt(live->settings->engine, live->scene, task->subscription.character, &answer);
+    live->dismisses |= task->kind == TASK_WATCH && live->closed; /* It entered just before that. */
     if (answer.length > 0) {
         mailbox_post_text(task->mailbox, &answer);
         mailbox_post_mark(task->mailbox, ENVELOPE_FINISHED, false);
@@ -91,6 +94,10 @@ static void take_input(LiveScene *live, Task *task)
     live->last_request++;
     if (task->mailbox != NULL)
         subscribers_add_sender(live, task->mailbox, live->last_request);
+    if (input_closes_scene(task->input)) {
+        live->closed = !live->kept;
+        live->dismisses = true;
+    }
     scene_submit(live->scene, task->input, live->last_request);
     task->input = NULL;
     if (task->avatar != NULL) /* Before the task lets go of it. */
@@ -194,6 +201,9 @@ bool live_scene_step(LiveScene *live)
     follow_messages(live); /* The sound must be there before anyone learns its URL. */
     subscribers_send_messages(live);
     frames_send(live);
+    if (live->dismisses)
+        subscribers_dismiss_watchers(live);
+    live->dismisses = false;
     if (live->closing_tick == 0)
         report_watchers(live);
     hand_out_jobs(live);

@@ -19,6 +19,8 @@ static void start_microphone(Runtime *runtime)
 {
     Problem problem = {0};
     LiveScene *live = live_scene_enter(runtime, DEFAULT_NAME, &problem);
+    if (live != NULL)
+        live_scene_keep(live);
     if (live == NULL || !microphone_start(runtime->setup.microphone, submit_heard, live, &problem))
         complain("%s, so --microphone moves no lips", problem.message);
 }

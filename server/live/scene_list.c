@@ -11,7 +11,7 @@ static const double SECONDS_BETWEEN_GIVING_BACK = 2;
 static LiveScene *find_scene(const Runtime *runtime, const char *name)
 {
     for (size_t i = 0; i < runtime->scenes.count; i++)
-        if (strcmp(runtime->scenes.items[i]->name, name) == 0)
+        if (strcmp(runtime->scenes.items[i]->name, name) == 0 && !runtime->scenes.items[i]->closed)
             return runtime->scenes.items[i];
     return NULL;
 }
@@ -103,6 +103,11 @@ LiveScene *live_scene_enter(Runtime *runtime, const char *name, Problem *problem
         return NULL;
     live->users++;
     return live;
+}
+
+void live_scene_keep(LiveScene *live)
+{
+    live->kept = true;
 }
 
 void live_scene_leave(LiveScene *live)

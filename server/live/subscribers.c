@@ -252,6 +252,12 @@ void subscribers_send_messages(LiveScene *live)
         send_message(live, &messages.items[i]);
 }
 
+void subscribers_dismiss_watchers(LiveScene *live)
+{
+    for (size_t i = 0; i < live->subscribers.watchers.count; i++)
+        mailbox_post_mark(live->subscribers.watchers.items[i].mailbox, ENVELOPE_CLOSED, false);
+}
+
 void subscribers_free(Subscribers *subscribers)
 {
     for (size_t i = 0; i < subscribers->watchers.count; i++)

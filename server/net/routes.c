@@ -71,12 +71,20 @@ bool connection_enter_scene(Connection *connection, Refusal *refusal)
     return true;
 }
 
+static void print_new_scene(const Config *config, Text *out)
+{
+    Scene *scene = scene_create(config, 0, true);
+    scene_print_document(scene, out);
+    scene_destroy(scene);
+}
+
 /* Any page can make a browser send a GET, so this creates no scene and no character. */
 static bool get_query(Connection *connection, Refusal *refusal)
 {
     HttpRequest *request = &connection->request;
     Query query = strcmp(request->path, "/config") == 0   ? QUERY_SETTINGS
                   : strcmp(request->path, "/prompt") == 0 ? QUERY_PROMPT
+                  : strcmp(request->path, "/scene") == 0  ? QUERY_DOCUMENT
                                                           : QUERY_CHARACTERS;
     const char *character = request->subscription.character;
     if (query != QUERY_CHARACTERS && character[0] == '\0')
@@ -88,6 +96,8 @@ static bool get_query(Connection *connection, Refusal *refusal)
             config_print_settings(config, NULL, character, &answer);
         else if (query == QUERY_PROMPT)
             config_print_prompt(config, NULL, character, &answer);
+        else if (query == QUERY_DOCUMENT)
+            print_new_scene(config, &answer);
         else
             text_put(&answer, "[]\n");
         reply_with_string(connection, query == QUERY_PROMPT ? "text/plain; charset=utf-8" : "application/json",
@@ -176,7 +186,7 @@ static bool get_viewer_file(Connection *connection, Refusal *refusal)
         return refuse(refusal, HTTP_STATUS_NOT_FOUND,
                       is_page ? "the viewer is missing: it is the folder \"web\" beside the program"
                               : "there is nothing here; the routes are / /bml /say /command /audio /characters "
-                                "/config /prompt /avatar /healthz /metrics /ws");
+                                "/config /prompt /scene /avatar /healthz /metrics /ws");
     Text file = {0};
     refusal->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
     bool found = file_read_open(descriptor, MOST_VIEWER_FILE_BYTES, &file, &refusal->problem);
@@ -281,18 +291,22 @@ static const Route ROUTES[] = {
     {SPEECH_PREFIX, METHOD_GET, true, get_speech}, {"/ws", METHOD_GET, true, get_socket},
     {"/audio", METHOD_POST, true, post_input},     {"/config", METHOD_GET, true, get_query},
     {"/avatar", METHOD_POST, true, post_input},    {AVATARS_PREFIX, METHOD_GET, true, avatar_get},
-    {"/prompt", METHOD_GET, true, get_query},
+    {"/prompt", METHOD_GET, true, get_query},      {"/scene", METHOD_GET, true, get_query},
+    {"/scene", METHOD_POST, true, post_input},
 };
 
-static const Route *find_route(const char *path)
+/* Of two with one path, that which takes the method. */
+static const Route *find_route(const char *path, Method method)
 {
     static const Route VIEWER = {"/", METHOD_GET, false, get_viewer_file};
+    const Route *found = &VIEWER;
     for (size_t i = 0; i < COUNT_OF(ROUTES); i++) {
         size_t length = strlen(ROUTES[i].path);
-        if (strncmp(path, ROUTES[i].path, length) == 0 && (path[length] == '\0' || path[length - 1] == '/'))
-            return &ROUTES[i];
+        if (strncmp(path, ROUTES[i].path, length) == 0 && (path[length] == '\0' || path[length - 1] == '/') &&
+            (found == &VIEWER || ROUTES[i].method == method))
+            found = &ROUTES[i];
     }
-    return &VIEWER;
+    return found;
 }
 
 /* A POST drives its scene. Those who check on the server are answered however busy it is. */
@@ -312,7 +326,7 @@ void route_request(Connection *connection)
         return;
     }
     Method method = connection->request.method == METHOD_HEAD ? METHOD_GET : connection->request.method;
-    const Route *route = find_route(connection->request.path);
+    const Route *route = find_route(connection->request.path, method);
     if (method == METHOD_OPTIONS) {
         reply_begin(connection, HTTP_STATUS_NO_CONTENT, NULL, 0, PREFLIGHT_HEADERS);
     } else if (method != route->method) {

@@ -157,7 +157,12 @@ static void cork(const Connection *connection, int corked)
 static bool send_envelopes(Connection *connection)
 {
     while (connection->next_envelope < connection->envelopes.count && !lws_partial_buffered(connection->wsi)) {
-        Packet *packet = connection->envelopes.items[connection->next_envelope++].packet;
+        const Envelope *envelope = &connection->envelopes.items[connection->next_envelope++];
+        Packet *packet = envelope->packet;
+        if (envelope->kind == ENVELOPE_CLOSED) {
+            reply_with_close(connection, LWS_CLOSE_STATUS_NORMAL, "the scene was closed");
+            return true;
+        }
         if (packet != NULL && lws_write(connection->wsi, packet_bytes(packet), packet->length,
                                         packet->binary ? LWS_WRITE_BINARY : LWS_WRITE_TEXT) < 0)
             return false;

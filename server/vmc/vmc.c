@@ -64,6 +64,7 @@ bool vmc_start(Vmc *vmc, Runtime *runtime, Problem *problem)
         output->live = live_scene_enter(runtime, output->target.scene, problem);
         if (output->live == NULL)
             return false;
+        live_scene_keep(output->live);
         Subscription subscription = {.frames = FRAMES_JSON,
                                      .face = output->target.face == VMC_FACE_ARKIT ? FACE_SET_ARKIT : FACE_SET_VRM,
                                      .fps = output->target.fps};

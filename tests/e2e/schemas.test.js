@@ -11,8 +11,11 @@ const FADE = `<bmla:parametervaluechange id="p" target="talk:s" paramId="volume"
   <bmla:trajectory type="linear" initialValue="100" targetValue="20"/></bmla:parametervaluechange>`;
 
 const COMMANDS = [
-  { type: "create", character: "ann" },
+  { type: "close" },
+  { type: "scene", version: 1, characters: [{ name: "bob" }], targets: {}, props: {} },
+  { type: "create", character: "ann", start: { yaw: 20 } },
   { type: "target", name: "box", position: [1, 1, 1] },
+  { type: "prop", name: "cup", position: [2, 1, 1] },
   { type: "place", position: [1, 0, 0], yaw: 90 },
   { type: "set", config: { speech: { rate: 1.1 } } },
   { type: "state", state: "listening" },

@@ -1,24 +1,28 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { eventually, request } from "../support/http.js";
-import { documented, launch, openPage, startExample } from "./example.js";
+import { documented, launch, openPage, startExample, untilStaged } from "./example.js";
 import { CLOSING, KEY, MODEL, delta, event, failure, saying, startModel, stream, tokens, whole } from "./model.js";
 
 const COMMAND = documented("docs/dialogue.md", "tests/examples/chat.test.js");
 const LONG = "Once upon a time, a fox and a crow and a very old badger lived by the river. ".repeat(12);
 
+function startChat(model, env) {
+  const command = COMMAND.replace(/(OPENAI_BASE_URL=)\S+/, `$1${model.url}/`).replace(
+    /(OPENAI_MODEL=)\S+/,
+    `$1${MODEL}`,
+  );
+  assert.ok(command.includes(model.url));
+  return startExample(command, { OPENAI_API_KEY: KEY, ...env });
+}
+
 describe("the chat agent", { timeout: 600_000 }, () => {
   let model, example;
   before(async () => {
     model = await startModel();
-    const command = COMMAND.replace(/(OPENAI_BASE_URL=)\S+/, `$1${model.url}/`).replace(
-      /(OPENAI_MODEL=)\S+/,
-      `$1${MODEL}`,
-    );
-    assert.ok(command.includes(model.url));
-    example = await startExample(command, { OPENAI_API_KEY: KEY });
+    example = await startChat(model, { CHAT_TIMEOUT: "500" });
   });
-  after(() => Promise.all([example?.stop(), model.stop()]));
+  after(() => Promise.all([example?.stop(/^Gestus: .*moonwalk.*$/m), model.stop()]));
 
   const characterIs = (state) =>
     eventually(async () => (await request(`${example.server}/characters`)).json[0].state === state);
@@ -48,7 +52,10 @@ describe("the chat agent", { timeout: 600_000 }, () => {
     example.act({ type: "send", text: "Hi <b> & you" });
     const response = await answering;
     await characterIs("awaiting");
-    assert.equal(model.requests[0].messages[0].role, "system");
+    const [system] = model.requests[0].messages;
+    const { text: prompt } = await request(`${example.server}/prompt?character=Ada`);
+    assert.equal(system.role, "system");
+    assert.ok(system.content.startsWith("You are Ada") && system.content.endsWith(prompt), system.content);
     assert.deepEqual(lastSent(1), ["user: Hi <b> & you"]);
 
     await stream(tokens("[happy]**Hello** there, fri"), "hang")(response);
@@ -82,6 +89,23 @@ describe("the chat agent", { timeout: 600_000 }, () => {
     const { problem } = await example.until(({ history }) => history.at(-1).content === "Both.");
     await model.requests.at(-2).closed;
     assert.deepEqual([lastSent(2), problem], [["assistant: Fine.", "user: One\nTwo"], ""]);
+  });
+
+  it("says that a reply was cancelled before its first word", async () => {
+    const waiting = new Promise((done) => model.replies.push(done));
+    example.act({ type: "send", text: "Never mind" });
+    await waiting;
+    example.act({ type: "stop" });
+    const { problem, status } = await example.until(({ cancelled }) => cancelled);
+    assert.deepEqual([problem, status], ["", "idle"]);
+  });
+
+  it("does not trouble the user with a tag that the model made up, and shows the model its own tags", async () => {
+    const written = "[head:NOD]Yes, [moonwalk:fast]do.";
+    assert.deepEqual(await exchange(saying(written)), { reply: "Yes, do.", problem: "" });
+    await exchange(saying("Oh."));
+    assert.equal(lastSent(2)[0], `assistant: ${written}`);
+    assert.equal(example.states.at(-1).cancelled, false);
   });
 
   it("reads odd chunks, and an answer that is not streamed", async () => {
@@ -123,6 +147,8 @@ describe("the chat agent", { timeout: 600_000 }, () => {
       [(response) => response.writeHead(307, { Location: "/v2" }).end(), undefined, /307/],
       [(response) => response.destroy(), undefined, /cannot be reached/],
       [stream(CLOSING), undefined, /empty/],
+      [saying("😀"), undefined, /no words to speak/],
+      [stream(tokens("So") + delta({}, "abort")), "So", /cancelled the reply/],
       [stream("data: <html>\n\n"), undefined, /not JSON/],
       [stream(tokens("Half") + event({ error: { message: "Overloaded" } })), "Half", /Overloaded/],
       [stream(tokens("Cut")), "Cut", /broke off/],
@@ -156,6 +182,47 @@ describe("the chat agent", { timeout: 600_000 }, () => {
     ]);
     assert.ok(!seen.includes(KEY.slice(0, 10)));
   });
+});
+
+it("tells of a model that stalls, and hangs up on it", { timeout: 300_000 }, async (t) => {
+  const model = await startModel();
+  const example = await startChat(model, { CHAT_TIMEOUT: "3" });
+  t.after(() => Promise.all([example.stop(), model.stop()]));
+  model.replies.push(() => undefined, stream(tokens("Well, now"), "hang"));
+  for (const [text, message] of [
+    ["One", /no answer within 3 s/],
+    ["Two", /stopped in the middle/],
+  ]) {
+    example.act({ type: "send", text });
+    await example.until(({ problem, status }) => message.test(problem) && status === "idle");
+    await model.requests.at(-1).closed;
+  }
+  assert.equal(example.states.at(-1).history.at(-1).content, "Well, now");
+});
+
+it("carries on after a restart, with its page open", { timeout: 600_000 }, async (t) => {
+  const model = await startModel();
+  let example = await startChat(model, { CHAT_TIMEOUT: "500" });
+  t.after(() => Promise.all([example?.stop(), model.stop()]));
+  const page = await openPage(t, example.url, ["Ada"]);
+  model.replies.push(stream(tokens(LONG), "hang"), saying("Back."));
+  example.act({ type: "send", text: "A story" });
+  await page.getByText("Ada is speaking.").waitFor();
+
+  const { url, stop } = example;
+  example = undefined;
+  await stop();
+  await page.getByText("The example has stopped.").waitFor();
+  assert.equal(await page.locator("#status").isVisible(), false);
+  await page.getByLabel("Your message").fill("Still there?");
+
+  example = await startChat(model, { CHAT_TIMEOUT: "500", PORT: new URL(url).port });
+  await example.until(({ history }) => history[0]?.content === "A story");
+  await eventually(() => page.frames().some((frame) => frame.url().startsWith(example.server)));
+  await untilStaged(page, ["Ada"]);
+  await page.getByRole("button", { name: "Send" }).click();
+  await page.getByText("Back.").waitFor();
+  assert.match(JSON.stringify(model.requests.at(-1).messages.slice(1)), /A story.*Still there\?/);
 });
 
 it("says what to set if it has no endpoint", { timeout: 300_000 }, async () => {

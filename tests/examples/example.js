@@ -18,7 +18,7 @@ export function documented(page, test) {
 export function launch(command, env = {}) {
   const child = spawn("sh", ["-c", command], {
     detached: true,
-    env: { ...process.env, GESTUS, MAKEFLAGS: "", ...env },
+    env: { ...process.env, GESTUS, MAKEFLAGS: "", PORT: "0", ...env },
   });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
@@ -45,10 +45,10 @@ export async function startExample(command, env) {
     scene: await connect(stage.origin, { fps: 10 }),
     act: (action) => socket.send(typeof action === "string" ? action : JSON.stringify(action)),
     until: (test) => eventually(() => states.length > 0 && test(states.at(-1)) && states.at(-1)),
-    async stop() {
+    async stop(expected = "") {
       process.kill(-child.pid, "SIGINT");
       await closed;
-      assert.doesNotMatch(output.stderr, /Sanitizer|runtime error:|Gestus|Error:/);
+      assert.doesNotMatch(output.stderr.replace(expected, ""), /Sanitizer|runtime error:|Gestus|Error:/);
     },
   };
 }
@@ -66,11 +66,15 @@ export async function openPage(t, url, characters) {
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && errors.push(message.text()));
   await page.goto(url);
+  await untilStaged(page, characters);
+  return page;
+}
+
+export async function untilStaged(page, characters) {
   const stage = await (await page.waitForSelector("iframe")).contentFrame();
   await stage.waitForFunction(
     (names) => names.every((name) => window.gestus?.avatars.get(name)?.object.visible),
     characters,
     { polling: 100 },
   );
-  return page;
 }

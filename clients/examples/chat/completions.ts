@@ -94,6 +94,7 @@ async function* contents(response: Response): AsyncGenerator<string> {
     const { content, refusal } = choice?.delta ?? choice?.message ?? {};
     for (const text of [content, refusal]) if (typeof text === "string" && text !== "") yield text;
     if (choice?.finish_reason === "content_filter") throw new Error("the service's content filter stopped the reply");
+    if (/^(abort|cancell?ed)$/.test(choice?.finish_reason ?? "")) throw new Error("the service cancelled the reply");
     finished ||= Boolean(choice?.finish_reason);
   }
   if (!finished) throw new Error("the reply broke off");

@@ -20,11 +20,19 @@ function entry({ role, content, interrupted }: Turn): HTMLElement {
   );
 }
 
-const send = link<ChatState, ChatAction>(({ history, speaking, status, problem }) => {
-  byId("status").textContent = STATUSES[status];
+let lastHistory: Turn[] = [];
+
+function show({ history, speaking, status, problem, cancelled }: ChatState): void {
+  lastHistory = history;
+  byId("status").textContent = `${cancelled ? "The reply was cancelled. " : ""}${STATUSES[status]}`;
   byId("problem").textContent = problem && `Something went wrong: ${problem}`;
   showLog([...history, ...(speaking ? [{ role: "assistant", content: speaking } as const] : [])].map(entry));
-});
+}
+
+// An example that has restarted has forgotten the conversation.
+const send: (action: ChatAction) => void = link<ChatState, ChatAction>(show, () =>
+  send({ type: "resume", history: lastHistory }),
+);
 
 const input = byId<HTMLInputElement>("text");
 input.addEventListener("input", () => send({ type: "typing", typing: input.value !== "" }));

@@ -23,15 +23,28 @@ export function showLog(entries: HTMLElement[]): void {
   log.scrollTop = log.scrollHeight;
 }
 
-/** Calls `show` with each state of the host, and gives the function that sends it an action. */
-export function link<State, Action>(show: (state: State) => void): (action: Action) => void {
+/**
+ * Calls `show` with each state of the host, and gives the function that sends it an action. While the host is away the
+ * stage is empty, and all that has the class "live" is hidden. `resume` is called when a host is back.
+ */
+export function link<State, Action>(show: (state: State) => void, resume?: () => void): (action: Action) => void {
+  const stage = document.querySelector("iframe") as HTMLIFrameElement;
   let socket: WebSocket;
+  let isAway = false;
+  function setAway(away: boolean): void {
+    if (away === isAway) return;
+    isAway = away;
+    byId("offline").hidden = !away;
+    for (const live of document.querySelectorAll<HTMLElement>(".live")) live.hidden = away;
+    stage.src = away ? "about:blank" : "stage";
+    if (!away) resume?.();
+  }
   function open(): void {
     socket = new WebSocket(`ws://${location.host}/`);
-    socket.onopen = () => (byId("offline").hidden = true);
+    socket.onopen = () => setAway(false);
     socket.onmessage = ({ data }) => show(JSON.parse(data));
     socket.onclose = () => {
-      byId("offline").hidden = false;
+      setAway(true);
       setTimeout(open, RETRY_MS);
     };
   }

@@ -20,7 +20,13 @@ function compile(file: string | URL): Story {
 
 const folder = new URL(".", import.meta.url);
 const story = compile(process.argv[2] ?? new URL("story.ink", folder));
-const host = await startHost<StoryState>({ folder, config: CONFIG, character: ACTORS[0], view: { shot: "upper" } });
+const host = await startHost<StoryState>({
+  folder,
+  port: 7482,
+  config: CONFIG,
+  character: ACTORS[0],
+  view: { shot: "upper" },
+});
 const speakers = new Speakers(host.client);
 const state: StoryState = { log: [], choices: [], turn: 0 };
 let choose: ((index: number) => void) | undefined;

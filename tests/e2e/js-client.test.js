@@ -183,6 +183,57 @@ describe("the JavaScript client", { concurrency: 4, timeout: 600_000 }, () => {
     assert.ok(client.characters.get("default").shapes.includes("aa") && client.delay > 0.1);
   });
 
+  test("a voice of one's own is performed, as a recording or in pieces", async (t) => {
+    const client = await join(t);
+    const whole = '<constraint><after ref="s:start"><sync ref="s:end"/></after></constraint>';
+    const model = client.bml(`<bml><speech id="s"><text>Good day to you.</text></speech>${whole}</bml>`);
+    const { audio, words } = await model.next("speech");
+    const wav = Buffer.from(await (await fetch(client.audioUrl(audio))).arrayBuffer());
+    const [pcm, rate, text] = [wav.subarray(44), wav.readUInt32LE(24), "Good [event:e]day to you."];
+    const floats = Float32Array.from({ length: pcm.length / 2 }, (_, index) => pcm.readInt16LE(2 * index) / 32767);
+    const timings = { words };
+    const lines = [
+      client.say(text, { audio: await client.upload(wav), timings }),
+      client.audio(floats, { rate, text, timings }),
+      client.audio([text.slice(0, 8), pcm.subarray(0, 1001), pcm.subarray(1001), text.slice(8), { timings }], { rate }),
+      client.audio([{ sound: pcm, text, timings }], { rate, perform: false }),
+    ];
+    const heard = async (line) => {
+      const [parts, events] = [[], []];
+      line.on("speech", ({ audio }) =>
+        parts.push(fetch(client.audioUrl(audio)).then((answer) => answer.arrayBuffer())),
+      );
+      line.on("event", ({ message }) => events.push(message));
+      assert.deepEqual(await line, { reason: "done", spoken: "Good day to you.", warnings: [] });
+      assert.ok(Buffer.concat((await Promise.all(parts)).map((part) => Buffer.from(part, 44))).equals(pcm));
+      assert.deepEqual(events, ["e"]);
+    };
+    await Promise.all(lines.map(heard));
+    await assert.rejects(client.audio([new Float64Array(9)], { rate }), /Float32Array/);
+  });
+
+  test("the words of a silent line reach the subtitles, and a barge-in tells what was heard", async (t) => {
+    const client = await join(t);
+    const words = LONG.trim()
+      .split(" ")
+      .map((text, index) => ({ text, start: index * 0.3 }));
+    const hum = Float32Array.from({ length: words.length * 0.3 * 8000 }, (_, index) => Math.sin(index / 2) / 2);
+    const line = client.audio([{ timings: { words } }, hum], { rate: 8000, text: LONG, silent: true });
+    const [start] = await Promise.all([line.sync("speech:start"), line.next("speechWords")]);
+    await client.next("frame", ({ time }) => time > start + 0.7);
+    assert.match(client.lines.all[0].speech.text, /^Father/);
+    line.interrupt();
+    const { spoken, played } = await line;
+    assert.ok(played > 0.6 && LONG.startsWith(spoken), spoken);
+    assert.ok(Math.abs(spoken.split(" ").length - played / 0.3) < 1.1, `"${spoken}" in ${played} s`);
+  });
+
+  test("the prompt names the scene's targets", async (t) => {
+    const client = await join(t);
+    await client.command({ type: "target", name: "tapestry", position: [1, 1, 1] });
+    assert.match(await client.prompt(), /\[point:[^]*tapestry/);
+  });
+
   test("it takes a token, renews a stale one, and tells why it is turned away", async (t) => {
     const secret = "a-secret-that-is-long-enough-for-a-test";
     const { url, stop } = await startServer({ env: { GESTUS_TOKEN: secret } });

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from gestus import Block, Client, ConnectionFailed, GestusError, Refused, SyncPoint
+from gestus import Block, Chunk, Client, ConnectionFailed, GestusError, Refused, SyncPoint
 from support import ENDLESS, LONG_LINE, PATIENCE, Server
 
 
@@ -168,6 +168,61 @@ class ClientTest(unittest.TestCase):
             again = next(message for message in performance if message["type"] == "speech")
             self.assertEqual([word["text"] for word in again["words"]], [word["text"] for word in speech["words"]])
             self.assertEqual(performance.wait(PATIENCE).warnings, [])
+
+    def record(self, client, text):
+        """Gives the sound of a line, and its words."""
+        block = Block()
+        block.speech(text, id="s")
+        whole = '<constraint><after ref="s:start"><sync ref="s:end"/></after></constraint></bml>'
+        performance = client.bml(str(block).replace("</bml>", whole))
+        speech = next(message for message in performance if message["type"] == "speech")
+        performance.interrupt()
+        return client.download(speech), speech["words"]
+
+    def test_a_recording_is_said_with_its_timings_after_another_character(self):
+        client = self.connect()
+        wav, words = self.record(client, "Good day.")
+        timings = {"words": [word | {"start": word["start"] + 0.03} for word in words]}
+        first = client.say("You first.", character="bob", block="b")
+        second = client.say("Good day.", audio=client.upload(wav), timings=timings, after="b", perform=False)
+        (speech,) = [message for message in second if message["type"] == "speech"]
+        np.testing.assert_array_equal(samples_of(client.download(speech)), samples_of(wav))
+        self.assertAlmostEqual(speech["words"][1]["start"], words[1]["start"] + 0.03, delta=0.005)
+        self.assertGreaterEqual(second.reached("speech:start"), first.reached("speech:end"))
+        with self.assertRaisesRegex(ValueError, "whole text"):
+            client.say(["Good"], audio="day.wav")
+
+    def test_text_and_timings_come_before_with_or_after_the_sound(self):
+        client = self.connect()
+        wav, words = self.record(client, "Good day to you.")
+        sound, text, timings = samples_of(wav), "Good [event:e]day to you.", {"words": words}
+        lines = [
+            client.audio([sound[:4000], sound[4000:]], 16000, text=text, timings=timings),
+            client.audio([Chunk(sound, text, timings)], 16000),
+            client.audio([text[:8], sound, text[8:], Chunk(timings=timings)], 16000, silent=True),
+        ]
+        for line in lines:
+            outcome = line.wait(PATIENCE)
+            self.assertEqual((outcome.spoken, outcome.played, outcome.warnings), ("Good day to you.", None, []))
+            self.assertEqual([message["message"] for message in line if message["type"] == "event"], ["e"])
+
+    def test_a_barge_in_tells_how_much_sound_was_heard(self):
+        client = self.connect(fps=20)
+        words = [{"text": word, "start": index * 0.3} for index, word in enumerate(LONG_LINE.split())]
+        line = client.audio([Chunk(timings={"words": words}), hum(len(words) * 0.3)], 16000, text=LONG_LINE)
+        start = line.reached("speech:start", PATIENCE)
+        next(frame for frame in client.frames(timeout=PATIENCE) if frame.time > start + 0.7)
+        line.interrupt()
+        outcome = line.wait(PATIENCE)
+        self.assertGreater(outcome.played, 0.6)
+        self.assertTrue(LONG_LINE.startswith(outcome.spoken))
+        self.assertAlmostEqual(len(outcome.spoken.split()), outcome.played / 0.3, delta=1.1)
+
+    def test_the_prompt_names_the_targets(self):
+        client = self.connect()
+        self.assertNotIn("tapestry", client.prompt())
+        client.set_target("tapestry", [1, 1, 1])
+        self.assertRegex(client.prompt(), r"(?s)\[point:.*tapestry")
 
     def test_frames_show_the_pointing_finger_and_the_moving_jaw(self):
         client = self.connect(fps=30, character="ann")

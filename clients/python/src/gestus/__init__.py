@@ -2,11 +2,13 @@
 
 from .async_client import AsyncClient
 from .bml import Behavior, Block, Mark, SyncPoint
+from .chunks import Chunk
 from .client import Client, Performance
-from .errors import ConnectionFailed, GestusError, Refused
+from .errors import ConnectionFailed, GestusError, Refused, SceneClosed
 from .frames import Character, Frame
 from .messages import Message
 from .performance import AsyncPerformance, Outcome
+from .tags import without_tags
 
 __all__ = [
     "AsyncClient",
@@ -14,6 +16,7 @@ __all__ = [
     "Behavior",
     "Block",
     "Character",
+    "Chunk",
     "Client",
     "ConnectionFailed",
     "Frame",
@@ -23,5 +26,7 @@ __all__ = [
     "Outcome",
     "Performance",
     "Refused",
+    "SceneClosed",
     "SyncPoint",
+    "without_tags",
 ]

@@ -6,18 +6,18 @@ import asyncio
 import inspect
 import json
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from types import TracebackType
 from typing import Any, Literal
 
 from .commands import Commands
 from .dispatcher import Dispatcher, Input
-from .endpoint import Endpoint, Token, Trust
+from .endpoint import Endpoint, Query, Token, Trust
 from .errors import ConnectionFailed, GestusError
 from .feed import Feed
 from .frames import Character, Frame, decode_frames
 from .link import Link
-from .messages import Message, Speech
+from .messages import Message, Prop, Speech
 from .performance import AsyncPerformance, Moment
 
 _log = logging.getLogger("gestus")
@@ -49,6 +49,8 @@ class AsyncClient(Commands[AsyncPerformance, Awaitable[object]]):
     ) -> None:
         self.characters: dict[str, Character] = {}
         """Those that it watches. A change makes a new dict, so any thread may go through one."""
+        self.props: dict[str, Prop] = {}
+        """The latest message of each prop, which says where it is and what holds it. It too is replaced whole."""
         self._character = character
         self._has_frames = fps is not None
         self._reconnect = reconnect
@@ -127,8 +129,31 @@ class AsyncClient(Commands[AsyncPerformance, Awaitable[object]]):
         return await self._endpoint.fetch(speech["audio"], {})
 
     async def upload(self, sound_file: bytes) -> str:
-        """Gives the server a WAV, FLAC or other sound file, and returns the name for a speech's `audio`."""
+        """Gives the server a WAV, FLAC or other sound file, and returns the name for the `audio` of a line."""
         return str(json.loads(await self._endpoint.fetch("/audio", {}, sound_file))["audio"])
+
+    async def prompt(self, character: str | None = None) -> str:
+        """A few lines for a language model's system message: the character's tags, and the scene's targets."""
+        return (await self._fetch_in_turn("/prompt", {"character": self._whom(character)})).decode()
+
+    async def get_scene(self) -> dict[str, Any]:
+        """The scene as one JSON document: its characters and their settings, its targets and its props."""
+        return dict(json.loads(await self._fetch_in_turn("/scene", {})))
+
+    async def restore_scene(self, document: Mapping[str, object]) -> None:
+        """Replaces the whole scene by what `get_scene` gave, or raises `Refused` and changes nothing."""
+        await self.command(document)
+        await self._while_running(self._link.flush())  # So that `characters` and `props` are the new ones.
+
+    async def close_scene(self) -> None:
+        """Ends the scene for all its clients, and closes this one."""
+        await self._fetch_in_turn("/command", {}, b'{"type":"close"}')
+        await self.close(drain=False)
+
+    async def _fetch_in_turn(self, route: str, query: Query, body: bytes | None = None) -> bytes:
+        """The answer takes in the commands before it, whether or not they were awaited."""
+        await self._while_running(self._need_dispatcher().posted())
+        return await self._endpoint.fetch(route, query, body)
 
     def _need_dispatcher(self) -> Dispatcher:
         if self._error is not None:
@@ -173,7 +198,10 @@ class AsyncClient(Commands[AsyncPerformance, Awaitable[object]]):
                 self._frames.put(frame)
             return
         if message["type"] == "hello":
-            self.characters = {}
+            self.characters, self.props = {}, {}
+        elif message["type"] == "prop":
+            others = {name: each for name, each in self.props.items() if name != message["name"]}
+            self.props = others if "removed" in message else {**others, message["name"]: message}
         elif message["type"] == "character":
             self.characters = {**self.characters, message["character"]: Character.described_by(message)}
         elif message["type"] == "removed":

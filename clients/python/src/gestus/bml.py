@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Union
+from typing import Literal
 from xml.etree import ElementTree
 
 _NAMESPACE = "http://www.bml-initiative.org/bml/bml-1.0"
 _EXTENSIONS = {
     "faceFacs": "http://www.bml-initiative.org/bml/coreextensions-1.0",
-    **dict.fromkeys(["animation", "conversation", "emote", "emotion", "event", "interrupt"], "urn:gestus:1"),
+    **dict.fromkeys(["animation", "conversation", "emote", "emotion", "event", "interrupt", "reach"], "urn:gestus:1"),
 }
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 # XML cannot hold these, even escaped.
@@ -53,7 +53,7 @@ class Behavior:
         return SyncPoint(f"{self.id}:{sync}")
 
 
-Value = Union[str, float, bool, SyncPoint, Sequence[float], None]  # noqa: UP007 (mypy 1.0 needs Union here)
+Value = str | float | bool | SyncPoint | Sequence[float] | None
 
 
 def _decimal(number: float) -> str:
@@ -152,13 +152,28 @@ class Block:
     def locomotion(self, target: str | Sequence[float], **attributes: Value) -> Behavior:
         return self.add("locomotion", target=target, **attributes)
 
-    def posture(
-        self, stance: str | None = None, *, poses: dict[str, str] | None = None, **attributes: Value
+    def reach(
+        self,
+        target: str | Sequence[float],
+        action: Literal["TOUCH", "PICK_UP", "PUT_DOWN", "GIVE"] = "TOUCH",
+        **attributes: Value,
     ) -> Behavior:
-        """`poses` gives the lexeme of each part, as in {"ARMS": "ARMS_CROSSED"}."""
-        behavior = self.add("posture", **attributes)
+        """The target of PUT_DOWN is a place, and that of GIVE a character."""
+        return self.add("reach", target=target, action=action, **attributes)
+
+    def posture(
+        self,
+        stance: str | None = None,
+        *,
+        seat: str | None = None,
+        poses: dict[str, str] | None = None,
+        shift: bool = False,
+        **attributes: Value,
+    ) -> Behavior:
+        """`poses` gives the lexeme of each part, as in {"ARMS": "ARMS_CROSSED"}. With `shift`, it stays."""
+        behavior = self.add("postureShift" if shift else "posture", **attributes)
         if stance is not None:
-            ElementTree.SubElement(self._root[-1], "stance", _attributes({"type": stance}))
+            ElementTree.SubElement(self._root[-1], "stance", _attributes({"type": stance, "target": seat}))
         for part, lexeme in (poses or {}).items():
             ElementTree.SubElement(self._root[-1], "pose", _attributes({"part": part, "lexeme": lexeme}))
         return behavior

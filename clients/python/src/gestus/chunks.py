@@ -6,20 +6,38 @@ import asyncio
 import base64
 import queue
 import threading
-from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import aclosing, closing, nullcontext
-from typing import Any, TypeVar, Union
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Item = TypeVar("Item")
 Chunks = AsyncGenerator[dict[str, object], None]
-Samples = Union[bytes, bytearray, memoryview, NDArray[Any]]  # noqa: UP007 (mypy 1.0 needs Union here)
+Samples = bytes | bytearray | memoryview | NDArray[Any]
+Timings = Mapping[str, object] | Sequence[object]
 
 _MOST_CHUNK_BYTES = 1 << 16
 _END: Any = object()
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A piece of a line of sound: any of its samples, its text and its timings."""
+
+    sound: Samples | None = None
+    text: str | None = None
+    """Added to the line's text as it is, so it brings its own spaces."""
+    timings: Timings | None = None
+    """The JSON of a voice service as it came, or {"words": [{"text", "start", "end"}]} in seconds."""
+    origin: Literal["chunk", "line"] | None = None
+    """Whose first sample the timings count from: by default this chunk's if it has sound, else the line's."""
+
+
+Piece = Samples | str | Chunk
 
 
 def _serve(items: Iterator[Item], requests: Iterable[Future[Item]]) -> None:
@@ -78,12 +96,16 @@ def encode_pcm(pcm: bytes) -> str:
     return base64.b64encode(pcm).decode()
 
 
-async def sound_chunks(source: Iterable[Samples] | AsyncIterable[Samples], rate: int) -> Chunks:
-    half_sample = b""
+async def sound_chunks(source: Iterable[Piece] | AsyncIterable[Piece], rate: int) -> Chunks:
     async with aclosing(_items(source)) as pieces:
         async for piece in pieces:
-            pcm = half_sample + pcm_of(piece)
-            whole = len(pcm) // 2 * 2
-            half_sample = pcm[whole:]
-            for start in range(0, whole, _MOST_CHUNK_BYTES):
-                yield {"rate": rate, "pcm": encode_pcm(pcm[start : min(start + _MOST_CHUNK_BYTES, whole)])}
+            if not isinstance(piece, Chunk):
+                piece = Chunk(text=piece) if isinstance(piece, str) else Chunk(piece)
+            pcm = b"" if piece.sound is None else pcm_of(piece.sound)
+            said = {"text": piece.text or None, "timings": piece.timings, "origin": piece.origin}
+            chunk: dict[str, object] = {name: value for name, value in said.items() if value is not None}
+            if chunk:  # It is kept whole, since its text and timings are of all its sound.
+                yield (chunk | {"rate": rate, "pcm": encode_pcm(pcm)}) if pcm else chunk
+                continue
+            for start in range(0, len(pcm), _MOST_CHUNK_BYTES):
+                yield {"rate": rate, "pcm": encode_pcm(pcm[start : start + _MOST_CHUNK_BYTES])}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from types import TracebackType
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from .commands import Commands
 from .dispatcher import Input
 from .endpoint import Token, Trust
 from .frames import Character, Frame
-from .messages import Message, Speech
+from .messages import Message, Prop, Speech
 from .performance import AsyncPerformance, Moment, Outcome
 
 Result = TypeVar("Result")
@@ -121,6 +121,10 @@ class Client(Commands[Performance, None]):
         return self._inner.characters
 
     @property
+    def props(self) -> dict[str, Prop]:
+        return self._inner.props
+
+    @property
     def connected(self) -> bool:
         return self._inner.connected
 
@@ -163,8 +167,24 @@ class Client(Commands[Performance, None]):
         return self._background.wait(lambda: self._inner.download(speech))
 
     def upload(self, sound_file: bytes) -> str:
-        """Gives the server a WAV, FLAC or other sound file, and returns the name for a speech's `audio`."""
+        """Gives the server a WAV, FLAC or other sound file, and returns the name for the `audio` of a line."""
         return self._background.wait(lambda: self._inner.upload(sound_file))
+
+    def prompt(self, character: str | None = None) -> str:
+        """A few lines for a language model's system message: the character's tags, and the scene's targets."""
+        return self._background.wait(lambda: self._inner.prompt(character))
+
+    def get_scene(self) -> dict[str, Any]:
+        """The scene as one JSON document: its characters and their settings, its targets and its props."""
+        return self._background.wait(self._inner.get_scene)
+
+    def restore_scene(self, document: Mapping[str, object]) -> None:
+        """Replaces the whole scene by what `get_scene` gave, or raises `Refused` and changes nothing."""
+        self._background.wait(lambda: self._inner.restore_scene(document))
+
+    def close_scene(self) -> None:
+        """Ends the scene for all its clients, and closes this one."""
+        self._background.wait(self._inner.close_scene)
 
     def _play(self, input: Input) -> Performance:
         return Performance(self._background.call(lambda: self._inner._play(input)), self._background)

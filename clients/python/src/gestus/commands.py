@@ -10,8 +10,9 @@ from typing import Generic, Literal, TypeVar
 import numpy as np
 
 from .bml import Block
-from .chunks import Chunks, Samples, encode_pcm, pcm_of, sound_chunks, text_chunks
+from .chunks import Chunks, Piece, Samples, Timings, encode_pcm, pcm_of, sound_chunks, text_chunks
 from .dispatcher import Input
+from .messages import Shape
 
 Playing = TypeVar("Playing")
 Obeyed = TypeVar("Obeyed")
@@ -43,42 +44,57 @@ class Commands(ABC, Generic[Playing, Obeyed]):
 
     def say(
         self,
-        text: str | Iterable[str | None] | AsyncIterable[str | None],
+        text: str | Iterable[str | None] | AsyncIterable[str | None] | None = None,
         *,
+        audio: str | None = None,
+        timings: Timings | str | None = None,
         character: str | None = None,
         block: str | None = None,
         target: str | None = None,
+        after: str | None = None,
+        perform: bool | None = None,
     ) -> Playing:
-        """Performs plain text after whatever is playing: whole, or token by token as it comes."""
-        if isinstance(text, str):
-            return self._play(self._input(character, type="say", text=text, block=block, target=target))
-        return self._play(self._input(character, text_chunks(text), type="say", block=block, target=target))
+        """Performs plain text after whatever is playing: whole, or token by token as it comes.
+
+        `audio` is a recording of it: a file of the server's, or what `upload` gave. `after` is the `block` of any
+        character to wait for. `perform=False` gives the lips alone.
+        """
+        members = {"type": "say", "block": block, "target": target, "after": after, "perform": perform}
+        if text is None or isinstance(text, str):
+            return self._play(self._input(character, text=text, audio=audio, timings=timings, **members))
+        if audio is not None or timings is not None:
+            raise ValueError("a recording goes with a whole text; `audio()` streams sound and text together")
+        return self._play(self._input(character, text_chunks(text), **members))
 
     def bml(self, xml: str | Block, *, character: str | None = None) -> Playing:
         return self._play(self._input(character, type="bml", xml=str(xml)))
 
     def audio(
         self,
-        sound: Samples | Iterable[Samples] | AsyncIterable[Samples],
+        sound: Samples | Iterable[Piece] | AsyncIterable[Piece],
         rate: int,
         *,
         text: str | None = None,
+        timings: Timings | None = None,
         silent: bool = False,
         character: str | None = None,
         block: str | None = None,
+        target: str | None = None,
+        after: str | None = None,
+        perform: bool | None = None,
     ) -> Playing:
-        """Speaks mono sound, whole or in pieces: bytes of 16-bit samples, or arrays of int16 or of floats up to 1.
+        """Performs mono sound, whole or in pieces: bytes of 16-bit samples, or arrays of int16 or of floats up to 1.
 
-        `text` is what a whole sound says, and gives better lips. With `silent`, you play the sound yourself.
+        `text` and `timings` are those of the whole line. A stream may instead give them as they come, in strings and
+        `Chunk`s among its sound. With `silent`, you play the sound yourself. The rest is as for `say`.
         """
-        members = {"type": "audio", "rate": rate, "block": block, "silent": silent or None}
+        members = {"type": "audio", "rate": rate, "silent": silent or None, "text": text, "timings": timings}
+        members |= {"block": block, "target": target, "after": after, "perform": perform}
         if not isinstance(sound, bytes | bytearray | memoryview | np.ndarray):
-            if text is not None:
-                raise ValueError("`text` goes with a whole sound, not with a stream")
             return self._play(self._input(character, sound_chunks(sound, rate), **members))
-        if text is None:
+        if text is None and timings is None:
             return self._play(self._input(character, sound_chunks([pcm_of(sound)], rate), **members))
-        return self._play(self._input(character, pcm=encode_pcm(pcm_of(sound)), text=text, **members))
+        return self._play(self._input(character, pcm=encode_pcm(pcm_of(sound)), **members))
 
     def command(self, command: Mapping[str, object]) -> Obeyed:
         """Sends any command of the protocol, and waits until it has acted."""
@@ -90,6 +106,25 @@ class Commands(ABC, Generic[Playing, Obeyed]):
 
     def set_target(self, name: str, position: Sequence[float]) -> Obeyed:
         return self._obey(self._input(None, type="target", name=name, position=_point(position)))
+
+    def set_prop(
+        self,
+        name: str,
+        position: Sequence[float] | None = None,
+        *,
+        shape: Shape | None = None,
+        size: Sequence[float] | None = None,
+        yaw: float | None = None,
+        model: str | None = None,
+        color: str | None = None,
+    ) -> Obeyed:
+        """Adds a prop, which needs a `position`, or changes what is given. Moving it takes it out of any hand."""
+        pose = {"position": _point(position), "yaw": None if yaw is None else float(yaw)}
+        looks = {"shape": shape, "size": _point(size), "model": model, "color": color}
+        return self._obey(self._input(None, type="prop", name=name, **pose, **looks))
+
+    def remove_prop(self, name: str) -> Obeyed:
+        return self._obey(self._input(None, type="prop", name=name, remove=True))
 
     def place(
         self, position: Sequence[float] | None = None, *, yaw: float | None = None, character: str | None = None

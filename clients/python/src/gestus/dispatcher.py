@@ -66,9 +66,13 @@ class Dispatcher:
                 performance._interrupt(character, at)
         self._link.send({"type": "interrupt", "character": character, "at": at})
 
+    async def posted(self) -> None:
+        """Returns once the server has answered all that was submitted. Lines may still be open."""
+        await self._waiting.join()
+
     async def drain(self) -> None:
         """Returns once the server has all that was submitted."""
-        await self._waiting.join()
+        await self.posted()
         if self._feeders:
             await asyncio.wait(self._feeders)
         await self._link.settle()

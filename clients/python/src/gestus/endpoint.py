@@ -11,7 +11,7 @@ import socket
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
-from typing import Any, Union
+from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import websockets
@@ -21,8 +21,8 @@ from websockets.version import version as websockets_version
 from .errors import ConnectionFailed, Refused
 from .messages import Message
 
-Token = Union[str, Callable[[], Union[str, Awaitable[str]]], None]  # noqa: UP007 (mypy 1.0 needs Union here)
-Trust = Union[ssl.SSLContext, str, "os.PathLike[str]", None]  # noqa: UP007
+Token = str | Callable[[], str | Awaitable[str]] | None
+Trust = ssl.SSLContext | str | os.PathLike[str] | None
 Query = Mapping[str, object]
 
 _LARGEST_MESSAGE = 64 << 20

@@ -11,6 +11,10 @@ class ConnectionFailed(GestusError, ConnectionError):
     """The server cannot be reached, or the client is closed."""
 
 
+class SceneClosed(ConnectionFailed):
+    """Someone has closed the scene. The client does not reconnect, since that would create it again."""
+
+
 class Refused(GestusError):
     """The server would not take an input or a connection."""
 

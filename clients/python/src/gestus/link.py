@@ -12,7 +12,7 @@ from typing import Any
 from websockets.exceptions import ConnectionClosed
 
 from .endpoint import Endpoint, Query
-from .errors import ConnectionFailed, Refused
+from .errors import ConnectionFailed, Refused, SceneClosed
 from .messages import Disconnected, Message
 
 _log = logging.getLogger("gestus")
@@ -20,6 +20,7 @@ _log = logging.getLogger("gestus")
 _FIRST_RETRY_SECONDS = 0.25
 _LAST_RETRY_SECONDS = 3.0
 _FINAL_STATUSES = (400, 401, 403)
+_SCENE_CLOSED = 1000
 
 
 class Link:
@@ -86,12 +87,14 @@ class Link:
             while True:
                 self._take(await socket.recv())
         except ConnectionClosed as closed:
-            cause = str(closed)
+            cause, code = str(closed), closed.rcvd and closed.rcvd.code
         finally:
             writing.cancel()
             self._forget_connection()
             await _close(socket)
         self._receive(Disconnected(type="disconnected", cause=cause))
+        if code == _SCENE_CLOSED:
+            raise SceneClosed("the scene was closed")
         return cause
 
     async def _write(self, socket: Any) -> None:

@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 Reason = Literal["done", "interrupted", "replaced", "failed"]
+Shape = Literal["box", "cylinder", "sphere", "chair", "table"]
 
 
 class Hello(TypedDict):
@@ -106,8 +107,17 @@ class Speech(_Timed, _Playback):
     phonemes: list[Phoneme]
 
 
+class SpeechWords(_Timed):
+    """Words of a line of sound that came after their part was announced, or of a silent line."""
+
+    type: Literal["speechWords"]
+    text: str
+    words: list[Word]
+
+
 class SpeechStop(_Timed):
     type: Literal["speechStop"]
+    played: float
     spoken: str
     lastWord: str
 
@@ -135,10 +145,50 @@ class Performed(TypedDict):
     xml: str
 
 
-class Target(TypedDict):
+class _Removal(TypedDict, total=False):
+    removed: Literal[True]
+
+
+class Target(_Removal):
     type: Literal["target"]
     name: str
     position: list[float]
+
+
+class Holder(TypedDict):
+    character: str
+    joint: str
+
+
+class PropPart(TypedDict):
+    position: list[float]
+    size: list[float]
+
+
+class _PropLooks(TypedDict, total=False):
+    model: str
+    color: str
+    parts: list[PropPart]
+
+
+class Prop(_PropLooks):
+    """While it has a `holder`, its position and rotation are local to that joint."""
+
+    type: Literal["prop"]
+    name: str
+    time: float
+    position: list[float]
+    rotation: list[float]
+    holder: Holder | None
+    shape: Shape
+    size: list[float]
+
+
+class PropRemoved(TypedDict):
+    type: Literal["prop"]
+    name: str
+    time: float
+    removed: Literal[True]
 
 
 class Pong(TypedDict):
@@ -156,11 +206,14 @@ Message = (
     | Progress
     | WarningMessage
     | Speech
+    | SpeechWords
     | SpeechStop
     | SpeechVolume
     | Event
     | Performed
     | Target
+    | Prop
+    | PropRemoved
     | Pong
 )
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from .bml import SyncPoint
 from .feed import Feed
-from .messages import Message, Reason, WarningMessage, describe
+from .messages import Message, Reason, SpeechStop, WarningMessage, describe
 
 _log = logging.getLogger("gestus")
 
@@ -26,6 +27,15 @@ class Outcome:
     spoken: str
     """Its text, up to the word at which it was cut."""
     warnings: list[WarningMessage]
+    played: float | None = None
+    """The seconds of its sound that were heard, if that was cut."""
+
+
+@dataclass
+class _Heard:
+    texts: dict[object, str] = field(default_factory=dict)
+    """In the order told, by the number of their part, which a pause makes come again."""
+    cut: SpeechStop | None = None
 
 
 class AsyncPerformance:
@@ -37,7 +47,7 @@ class AsyncPerformance:
         self._state: Literal["waiting", "posted", "answered"] = "waiting"
         self._late_interruptions: list[tuple[str | None, Moment]] = []
         self._reasons: dict[tuple[str, str], Reason | None] = {}
-        self._lines: dict[tuple[str, str], dict[int, str]] = {}
+        self._lines: defaultdict[tuple[str, str], _Heard] = defaultdict(_Heard)
         self._messages: list[Message] = []
         self._feed: Feed[Message] = Feed()
         self._over = asyncio.Event()
@@ -101,11 +111,13 @@ class AsyncPerformance:
         elif message["type"] == "progress" and "reason" in message:
             self._reasons[message["character"], message["id"].removesuffix(":end")] = message["reason"]
         elif message["type"] == "speech":
-            parts = self._lines.setdefault((message["character"], message["id"]), {})
-            parts.pop(-1, None)  # It was only a pause.
-            parts[message.get("part", 0)] = message["text"]
+            line = self._lines[message["character"], message["id"]]
+            line.texts[message.get("part", 0)] = message["text"]
+            line.cut = None  # It was only a pause.
+        elif message["type"] == "speechWords":
+            self._lines[message["character"], message["id"]].texts[object()] = message["text"]
         elif message["type"] == "speechStop":
-            self._lines.setdefault((message["character"], message["id"]), {})[-1] = message["spoken"]
+            self._lines[message["character"], message["id"]].cut = message
         if len(self._messages) < _MOST_KEPT_MESSAGES:
             self._messages.append(message)
         self._feed.put(message)
@@ -120,9 +132,11 @@ class AsyncPerformance:
         return "done"
 
     def _end(self, reason: Reason | Literal["disconnected"]) -> None:
-        lines = [[parts[-1]] if -1 in parts else list(parts.values()) for parts in self._lines.values()]
-        spoken = " ".join(filter(None, (part.strip() for line in lines for part in line)))
-        self._finish(Outcome(reason, spoken, self._warnings()))
+        lines = self._lines.values()
+        texts = [text for line in lines for text in ([line.cut["spoken"]] if line.cut else line.texts.values())]
+        played = [line.cut["played"] for line in lines if line.cut]
+        spoken = " ".join(filter(None, map(str.strip, texts)))
+        self._finish(Outcome(reason, spoken, self._warnings(), played[-1] if played else None))
 
     def _finish(self, result: Outcome | Exception) -> None:
         if self.done:

@@ -1,77 +1,12 @@
 #include "server/offline/bake.h"
 
-#include "server/export/baked_clip.h"
 #include "server/system/read_files.h"
 #include "server/system/system.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-typedef struct {
-    const char *out;
-    bool strict;
-    uint64_t seed;
-    BakedClip blank; /* each clip starts as a copy of it */
-} Bake;
-
-static void take_message(void *clip, const Scene *scene, const Message *message, const ScriptEntry *source)
-{
-    (void)scene, (void)source;
-    baked_clip_message(clip, message);
-}
-
-static bool take_frames(void *clip, const Scene *scene)
-{
-    return baked_clip_frames(clip, scene);
-}
-
-static bool make_folders_above(char *path, Problem *problem)
-{
-    for (char *slash = strchr(path + 1, '/'); slash != NULL && !problem->found; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            problem_set(problem, 0, "cannot make the folder %s: %s", path, strerror(errno));
-        *slash = '/';
-    }
-    return !problem->found;
-}
-
-/* Each clip has randomness of its own, or every line of a game would start with the same blink. */
-static bool play(const Bake *bake, const BakeSource *source, Offline *offline, BakedClip *clip)
-{
-    script_free(&offline->script);
-    offline->refused = offline->warned = false;
-    offline->seed = random_derive(bake->seed, source->name);
-    if (!bake_source_load(source, offline))
-        return false;
-    offline_ensure_character(offline);
-    return offline_run(offline, &(Observer){take_message, take_frames, clip, stderr}) && !offline->refused &&
-           !(bake->strict && offline->warned);
-}
-
-/* False once it has named the file. */
-static bool bake_one(const Bake *bake, const BakeSource *source, Offline *offline)
-{
-    Problem problem = {0};
-    BakedClip clip = bake->blank;
-    Text stem = {0};
-    text_printf(&stem, "%s/%s", bake->out, source->name);
-    if (source->duplicate != NULL)
-        problem_set(&problem, 0, "its clip would have the same name as that of %s", source->duplicate);
-    bool baked = !problem.found && play(bake, source, offline, &clip) && make_folders_above(stem.bytes, &problem) &&
-                 baked_clip_save(&clip, stem.bytes, offline_length(offline), &problem);
-    if (baked)
-        print_line(stdout, "%s.json", stem.bytes);
-    if (problem.found)
-        print_problem(stderr, source->path, &problem);
-    fflush(stdout);
-    text_free(&stem);
-    baked_clip_free(&clip);
-    return baked;
-}
 
 static bool stat_folder_of(const char *path, struct stat *folder)
 {
@@ -87,7 +22,7 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 }
 
 /* Beside its source, a clip's .wav and .json would be taken for a recording and its timings by the next bake. */
-static const char *source_among_clips(const Bake *bake, const BakeSources *sources)
+static const char *source_among_clips(const BakeOptions *bake, const BakeSources *sources)
 {
     LIST(struct stat) targets = {0};
     struct stat folder;
@@ -117,14 +52,14 @@ static int compare_with_name(const void *name, const void *source)
 }
 
 /* Whom a clip holds is known only once it has played, so each NAME@CHARACTER file that is there counts as its own. */
-static bool character_files_are_allowed(const Bake *bake, const BakeSources *sources, const char *subfolder)
+static bool character_files_are_allowed(const BakeOptions *bake, const BakeSources *sources, const char *subfolder)
 {
     Arena arena = {0};
     DIR *folder = opendir(arena_printf(&arena, "%s/%s", bake->out, subfolder));
     bool allowed = true;
     for (const struct dirent *file; allowed && folder != NULL && (file = readdir(folder)) != NULL;) {
         const char *at = strrchr(file->d_name, '@');
-        if (at == NULL || !path_has_extension(at, bake->blank.format->extension))
+        if (at == NULL || !path_has_extension(at, bake->format->extension))
             continue;
         const char *name = arena_printf(&arena, "%s%.*s", subfolder, (int)(at - file->d_name), file->d_name);
         if (bsearch(name, sources->list.items, sources->list.count, sizeof(BakeSource), compare_with_name) != NULL)
@@ -137,11 +72,11 @@ static bool character_files_are_allowed(const Bake *bake, const BakeSources *sou
 }
 
 /* All are checked before the first is written, since one clip could replace what a later source plays. */
-static bool clips_are_allowed(const Bake *bake, const BakeSources *sources, const Offline *offline)
+static bool clips_are_allowed(const BakeOptions *bake, const BakeSources *sources, const Offline *offline)
 {
     for (size_t i = 0; i < sources->list.count; i++)
         bake_source_add_read_files(&sources->list.items[i], offline);
-    const char *extensions[] = {".wav", ".json", bake->blank.format->extension}, *searched = NULL;
+    const char *extensions[] = {".wav", ".json", bake->format->extension}, *searched = NULL;
     Arena arena = {0};
     bool allowed = true;
     for (size_t i = 0; allowed && i < sources->list.count; i++) {
@@ -157,7 +92,7 @@ static bool clips_are_allowed(const Bake *bake, const BakeSources *sources, cons
     return allowed;
 }
 
-static int bake_all(Bake *bake, const BakeSources *sources, const Arguments *arguments)
+static int bake_all(BakeOptions *bake, BakeSources *sources, const Arguments *arguments)
 {
     const char *endangered = source_among_clips(bake, sources);
     if (endangered != NULL) {
@@ -173,8 +108,14 @@ static int bake_all(Bake *bake, const BakeSources *sources, const Arguments *arg
         status = EXIT_USAGE;
     bake->seed = offline.seed;
     size_t baked = 0, total = sources->list.count + sources->unreadable;
-    for (size_t i = 0; status == 0 && i < sources->list.count; i++)
-        baked += bake_one(bake, &sources->list.items[i], &offline);
+    for (size_t i = 0; status == 0 && i < sources->list.count; i++) {
+        if (!bake_clip(bake, &sources->list.items[i], &offline, stderr))
+            continue;
+        print_line(stdout, "%s/%s.json", bake->out, sources->list.items[i].name);
+        sources->list.items[baked++] = sources->list.items[i];
+    }
+    if (status == 0 && !bake_gather(bake, offline.settings, sources->list.items, baked))
+        status = EXIT_FAILURE;
     offline_close(&offline);
     if (status != 0 || (baked == total && total > 0))
         return status;
@@ -185,7 +126,7 @@ static int bake_all(Bake *bake, const BakeSources *sources, const Arguments *arg
     return EXIT_FAILURE;
 }
 
-static bool read_flags(Bake *bake, const Arguments *arguments)
+static bool read_flags(BakeOptions *bake, const Arguments *arguments)
 {
     bake->out = arguments->flags[FLAG_OUT_FOLDER];
     bake->strict = arguments->flags[FLAG_STRICT] != NULL;
@@ -203,13 +144,15 @@ static bool read_flags(Bake *bake, const Arguments *arguments)
     int face = (int)MOTION_FORMATS[format].face;
     if (!flag_choice(arguments, FLAG_FACE, FACE_SET_NAMES, &face))
         return false;
-    bake->blank = (BakedClip){.format = &MOTION_FORMATS[format], .fps = (int)fps, .face = (FaceSet)face};
+    bake->format = &MOTION_FORMATS[format];
+    bake->fps = (int)fps;
+    bake->face = (FaceSet)face;
     return true;
 }
 
 int command_bake(const Arguments *arguments)
 {
-    Bake bake = {0};
+    BakeOptions bake = {0};
     if (!read_flags(&bake, arguments))
         return EXIT_USAGE;
     BakeSources sources = {0};

@@ -3,7 +3,6 @@
 #include "server/offline/bake_smartbody.h"
 #include "server/system/system.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
@@ -20,21 +19,6 @@ static bool has_any_extension(const char *path, const char *const *extensions)
     while (*extensions != NULL && !path_has_extension(path, *extensions))
         extensions++;
     return *extensions != NULL;
-}
-
-const char *bake_sibling(Arena *arena, const char *stem, const char *const *extensions)
-{
-    for (; *extensions != NULL; extensions++) {
-        char *path = arena_printf(arena, "%s%s", stem, *extensions);
-        struct stat file;
-        if (stat(path, &file) == 0 && S_ISREG(file.st_mode))
-            return path;
-        for (char *letter = path + strlen(stem); *letter != '\0'; letter++)
-            *letter = (char)toupper((unsigned char)*letter);
-        if (stat(path, &file) == 0 && S_ISREG(file.st_mode))
-            return path;
-    }
-    return NULL;
 }
 
 static bool file_holds(const char *path, const char *wanted)

@@ -1,25 +1,48 @@
-/* Turns a source into the input that plays it. */
-#include "server/offline/bake.h"
+#include "server/offline/bake_load.h"
 
 #include "server/offline/bake_smartbody.h"
 #include "server/system/read_files.h"
 #include "server/system/system.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
-static bool name_broken(const char *path, const Problem *problem)
+typedef struct {
+    const BakeSource *source;
+    Offline *offline;
+    Arena *arena;
+    FILE *messages;
+} Loader;
+
+const char *bake_sibling(Arena *arena, const char *stem, const char *const *extensions)
+{
+    for (; *extensions != NULL; extensions++) {
+        char *path = arena_printf(arena, "%s%s", stem, *extensions);
+        struct stat file;
+        if (stat(path, &file) == 0 && S_ISREG(file.st_mode))
+            return path;
+        for (char *letter = path + strlen(stem); *letter != '\0'; letter++)
+            *letter = (char)toupper((unsigned char)*letter);
+        if (stat(path, &file) == 0 && S_ISREG(file.st_mode))
+            return path;
+    }
+    return NULL;
+}
+
+static bool name_broken(const Loader *loader, const char *path, const Problem *problem)
 {
     if (problem->found)
-        print_problem(stderr, path, problem);
+        print_problem(loader->messages, path, problem);
     return !problem->found;
 }
 
 /* NULL once it has named the file. */
-static const char *read_text(Arena *arena, const char *path)
+static const char *read_text(const Loader *loader, const char *path)
 {
     Text file = {0};
     Problem problem = {0};
@@ -27,58 +50,77 @@ static const char *read_text(Arena *arena, const char *path)
         problem_set(&problem, 0, "it is not UTF-8 text");
     if (problem.found)
         problem_name_file_kind(&problem, file.bytes, file.length);
-    const char *text = arena_string(arena, text_string(&file));
+    const char *text = arena_string(loader->arena, text_string(&file));
     text_free(&file);
     if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         text += strlen(BYTE_ORDER_MARK);
-    return name_broken(path, &problem) ? text : NULL;
+    return name_broken(loader, path, &problem) ? text : NULL;
 }
 
-static void add_input(InputScript *script, const char *file, Text *input)
+const char *bake_source_file(const BakeSource *source)
 {
-    script_add(script, file, 1, 0)->input =
-        (RawInput){arena_string(&script->arena, input->bytes), input->length, NULL, true};
-    text_free(input);
+    return source->file != NULL ? source->file : source->path != NULL ? source->path : source->name;
 }
 
-static bool load_blocks(const BakeSource *source, InputScript *script)
+static void add_input(const Loader *loader, const char *input)
+{
+    const BakeSource *source = loader->source;
+    script_add(&loader->offline->script, bake_source_file(source), source->line > 0 ? source->line : 1, 0)->input =
+        (RawInput){arena_string(loader->arena, input), strlen(input), source->character, true};
+}
+
+static bool load_blocks(const Loader *loader)
 {
     Problem problem = {0};
-    if (script_add_file(script, source->path, 0, NULL, &problem) && script->recording.epoch != NULL)
+    InputScript *script = &loader->offline->script;
+    if (script_add_file(script, loader->source->path, 0, NULL, &problem) && script->recording.epoch != NULL)
         problem_set(&problem, 0, "it is a recording, which has settings of its own: use `gestus render`");
-    return name_broken(source->path, &problem);
+    return name_broken(loader, loader->source->path, &problem);
 }
 
-static bool load_text(const BakeSource *source, InputScript *script)
+/* Each of the three may be NULL. */
+static void add_say(const Loader *loader, const char *text, const char *audio, const char *timings)
 {
-    const char *text = read_text(&script->arena, source->path);
-    if (text == NULL)
-        return false;
+    const char *const members[][2] = {{"text", text}, {"audio", audio}, {"timings", timings}};
     Text command = {0};
-    text_put(&command, "{\"type\":\"say\",\"block\":\"line\",\"text\":");
-    text_json_string(&command, text);
+    text_put(&command, "{\"type\":\"say\",\"block\":\"line\"");
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
+        if (members[i][1] == NULL)
+            continue;
+        text_printf(&command, ",\"%s\":", members[i][0]);
+        text_json_string(&command, members[i][1]);
+    }
     text_put(&command, "}");
-    add_input(script, source->path, &command);
-    return true;
+    add_input(loader, command.bytes);
+    text_free(&command);
+}
+
+static bool load_text(const Loader *loader)
+{
+    const char *text = loader->source->text != NULL ? loader->source->text : read_text(loader, loader->source->path);
+    if (text != NULL)
+        add_say(loader, text, NULL, NULL);
+    return text != NULL;
 }
 
 /* A block reads only inside the speech folder. These files are the user's own choice wherever their links lead, so
  * that folder is the root. The file keeps its own name, by which its siblings are found. NULL once it has named it. */
-static const char *from_root(Arena *arena, const char *path)
+static const char *from_root(const Loader *loader, const char *path)
 {
     char *beside = path_beside(path, "."), *folder = realpath(beside, NULL);
     Problem problem = {0};
     if (folder == NULL)
         problem_set(&problem, 0, "cannot open it: %s", strerror(errno));
-    const char *name = folder != NULL ? arena_printf(arena, ".%s/%s", folder, path_file_name(path)) : NULL;
+    const char *name = folder != NULL ? arena_printf(loader->arena, ".%s/%s", folder, path_file_name(path)) : NULL;
     free(beside);
     free(folder);
-    return name_broken(path, &problem) ? name : NULL;
+    return name_broken(loader, path, &problem) ? name : NULL;
 }
 
 /* The engine would have a voice stand in for it, which is no clip of this recording. */
-static bool sound_is_whole(Offline *offline, const char *path)
+static bool sound_is_whole(const Loader *loader, const char *path)
 {
+    Offline *offline = loader->offline;
     Text file = {0};
     Problem problem = {0}, told_as_it_plays = {0};
     const Utterance *sound = NULL;
@@ -89,12 +131,12 @@ static bool sound_is_whole(Offline *offline, const char *path)
         voices_allow_length(offline->settings->voices, sound, &problem);
     utterance_release(sound);
     text_free(&file);
-    return name_broken(path, &problem);
+    return name_broken(loader, path, &problem);
 }
 
-static bool timings_are_whole(Arena *arena, const char *path)
+static bool timings_are_whole(const Loader *loader, const char *path)
 {
-    const char *text = read_text(arena, path);
+    const char *text = read_text(loader, path);
     if (text == NULL)
         return false;
     Problem problem = {0};
@@ -102,64 +144,57 @@ static bool timings_are_whole(Arena *arena, const char *path)
     JsonAt root = json_root(document, &problem);
     Timings timings = {0};
     if (json_object(&root, NULL))
-        timings_read(arena, &root, &timings);
+        timings_read(loader->arena, &root, &timings);
     cJSON_Delete(document);
-    return name_broken(path, &problem);
-}
-
-static bool put_attribute(Text *block, const char *name, const char *value)
-{
-    text_printf(block, " %s=\"", name);
-    text_xml_escaped(block, value != NULL ? value : "");
-    text_put(block, "\"");
-    return value != NULL;
+    return name_broken(loader, path, &problem);
 }
 
 /* A `ref` is a stem, to which the voice adds these very extensions. */
-static bool put_smartbody_ref(Text *block, const BakeSource *source, const char *timings, Arena *arena)
+static bool load_smartbody(const Loader *loader, const char *timings)
 {
+    const BakeSource *source = loader->source;
     Problem problem = {0};
     size_t stem = strlen(source->stem);
     if (strcmp(source->path + stem, ".wav") != 0 || strcmp(timings + stem, ".bml") != 0)
         problem_set(&problem, 0, "SmartBody's timings and their sound need .bml and .wav in lower case");
     else
         smartbody_timings_are_whole(timings, &problem);
-    return name_broken(timings, &problem) && put_attribute(block, "ref", from_root(arena, source->stem));
-}
-
-static bool put_sound_attributes(Text *block, const BakeSource *source, Arena *arena)
-{
-    const char *smartbody = bake_sibling(arena, source->stem, (const char *[]){".bml", NULL});
-    if (smartbody != NULL && path_has_extension(source->path, ".wav") && smartbody_has_timings(smartbody))
-        return put_smartbody_ref(block, source, smartbody, arena);
-    const char *timings = bake_sibling(arena, source->stem, (const char *[]){".json", NULL});
-    return put_attribute(block, "audio", from_root(arena, source->path)) &&
-           (timings == NULL ||
-            (timings_are_whole(arena, timings) && put_attribute(block, "timings", from_root(arena, timings))));
-}
-
-static bool load_sound(const BakeSource *source, Offline *offline)
-{
-    Arena *arena = &offline->script.arena;
-    const char *transcript = bake_sibling(arena, source->stem, (const char *[]){".txt", ".lab", NULL});
-    const char *text = transcript != NULL ? read_text(arena, transcript) : "";
-    Text block = {0};
-    text_put(&block, "<bml id=\"line\"><speech id=\"speech\"");
-    if (text == NULL || !sound_is_whole(offline, source->path) || !put_sound_attributes(&block, source, arena)) {
-        text_free(&block);
+    const char *ref = name_broken(loader, timings, &problem) ? from_root(loader, source->stem) : NULL;
+    if (ref == NULL)
         return false;
-    }
-    text_put(&block, "><text>");
-    text_xml_escaped(&block, text);
-    text_put(&block, "</text></speech></bml>");
-    add_input(&offline->script, source->path, &block);
+    Text block = {0};
+    text_put(&block, "<bml id=\"line\"><speech id=\"speech\" perform=\"true\" ref=\"");
+    text_xml_escaped(&block, ref);
+    text_put(&block, "\"/></bml>");
+    add_input(loader, block.bytes);
+    text_free(&block);
+    return true;
+}
+
+static bool load_sound(const Loader *loader)
+{
+    const BakeSource *source = loader->source;
+    const char *transcript = bake_sibling(loader->arena, source->stem, NAMES(".txt", ".lab"));
+    const char *text = source->text != NULL ? source->text : transcript != NULL ? read_text(loader, transcript) : "";
+    if (text == NULL || !sound_is_whole(loader, source->path))
+        return false;
+    const char *smartbody = bake_sibling(loader->arena, source->stem, NAMES(".bml"));
+    if (smartbody != NULL && path_has_extension(source->path, ".wav") && smartbody_has_timings(smartbody))
+        return load_smartbody(loader, smartbody);
+    const char *timings = bake_sibling(loader->arena, source->stem, NAMES(".json"));
+    const char *audio = from_root(loader, source->path);
+    if (audio == NULL || (timings != NULL && !timings_are_whole(loader, timings)))
+        return false;
+    add_say(loader, text[strspn(text, " \t\r\n")] != '\0' ? text : NULL, audio,
+            timings != NULL ? from_root(loader, timings) : NULL);
     return true;
 }
 
 void bake_source_add_read_files(const BakeSource *source, const Offline *offline)
 {
     InputScript script = {0};
-    read_files_add(NULL, source->path);
+    if (source->path != NULL)
+        read_files_add(NULL, source->path);
     if (source->kind == SOURCE_BLOCKS && script_add_file(&script, source->path, 0, NULL, &(Problem){0}))
         offline_add_read_files(offline, &script);
     for (const char *const *extension = NAMES(".txt", ".lab", ".json", ".bml"); *extension != NULL; extension++) {
@@ -171,10 +206,23 @@ void bake_source_add_read_files(const BakeSource *source, const Offline *offline
     script_free(&script);
 }
 
-bool bake_source_load(const BakeSource *source, Offline *offline)
+bool bake_source_load(const BakeSource *source, Offline *offline, FILE *messages)
 {
+    Loader loader = {source, offline, &offline->script.arena, messages};
     offline->speech_folder = source->kind == SOURCE_SOUND ? "/" : NULL;
-    if (source->kind == SOURCE_SOUND)
-        return load_sound(source, offline);
-    return (source->kind == SOURCE_TEXT ? load_text : load_blocks)(source, &offline->script);
+    switch (source->kind) {
+    case SOURCE_BLOCKS:
+        return load_blocks(&loader);
+    case SOURCE_SOUND:
+        return load_sound(&loader);
+    case SOURCE_TEXT:
+        return load_text(&loader);
+    case SOURCE_IDLE:
+        add_input(&loader, "{\"type\":\"state\",\"state\":\"idle\"}");
+        return true;
+    case SOURCE_LISTENING:
+        add_input(&loader, "{\"type\":\"state\",\"state\":\"listening\"}");
+        return true;
+    }
+    return false;
 }

@@ -29,6 +29,9 @@ BodyAct *body_prepare_reach(Body *body, const ReachRequest *request);
 /* Whether a gesture's name or lexeme means REACH. */
 bool body_gesture_reaches(const Body *body, const char *name);
 
+/* Whether a gesture does without some of these hands, because a prop or a reach has them. */
+bool body_gesture_lacks_hands(const BodyAct *act, Hands hands);
+
 /* Why it could never pick this up; NULL if it can. */
 const char *body_cannot_lift(const Body *body, const Prop *prop);
 

@@ -1,6 +1,30 @@
 // Follows props and palms through the messages of a render, as a client would.
+import assert from "node:assert/strict";
 import { Quaternion, Vector3 } from "three";
 import { quaternion } from "./motion.js";
+import { scratchFile, gestus } from "./server.js";
+
+export const prop = (name, shape, position, more = {}) => ({ type: "prop", name, shape, position, ...more });
+
+/** Renders commands and the behaviors of blocks, each perhaps as `[time, input]`. Blocks are called b0, b1 and so on. */
+export async function stage(inputs, flags = []) {
+  let blocks = 0;
+  const files = inputs.map((each) => {
+    const [time, input] = Array.isArray(each) ? each : [0, each];
+    const xml =
+      typeof input === "string" && (input.startsWith("<bml") ? input : `<bml id="b${blocks++}">${input}</bml>`);
+    return `${xml ? scratchFile("block.xml", xml) : scratchFile("command.jsonl", JSON.stringify(input))}@${time}`;
+  });
+  const { status, stdout, stderr } = await gestus(["render", ...files, ...flags]);
+  assert.ok(status === 0 || status === 1, stderr);
+  const messages = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const ticks = follow(messages);
+  const warnings = messages.filter(({ type }) => type === "warning");
+  return { stdout, messages, ticks, warnings, at: (id) => tickOf(messages, ticks, id), last: ticks.at(-1) };
+}
 
 /** Each joint's `position` and `rotation` in the scene, by name. */
 export function placeJoints(joints, frame) {
@@ -47,7 +71,8 @@ export function follow(messages) {
 }
 
 /** Halfway from the wrist to the middle knuckle, which is inside the hand. */
-export const palm = (body, side) => body[`${side}Hand`].position.clone().lerp(body[`${side}MiddleProximal`].position, 0.5);
+export const palm = (body, side) =>
+  body[`${side}Hand`].position.clone().lerp(body[`${side}MiddleProximal`].position, 0.5);
 
 function fromBox(point, size) {
   const beyond = point.toArray().map((value, axis) => Math.abs(value) - size[axis] / 2);
@@ -59,13 +84,16 @@ export function distanceTo(prop, point) {
   const local = point.clone().sub(prop.position).applyQuaternion(new Quaternion().copy(prop.rotation).invert());
   const [width, height] = prop.size;
   if (prop.parts)
-    return Math.min(...prop.parts.map(({ position, size }) => fromBox(local.clone().sub(new Vector3(...position)), size)));
+    return Math.min(
+      ...prop.parts.map(({ position, size }) => fromBox(local.clone().sub(new Vector3(...position)), size)),
+    );
   if (prop.shape === "sphere") return local.length() - width / 2;
   if (prop.shape === "box") return fromBox(local, prop.size);
   return fromBox(new Vector3(Math.hypot(local.x, local.z), local.y, 0), [width, height, Infinity]);
 }
 
-export const nearestPalm = (body, prop) => Math.min(...["left", "right"].map((side) => distanceTo(prop, palm(body, side))));
+export const nearestPalm = (body, prop) =>
+  Math.min(...["left", "right"].map((side) => distanceTo(prop, palm(body, side))));
 
 /** The largest change in a prop's motion from one tick to the next, in metres: a jump shows whole, and speed does not. */
 export function largestJump(ticks, name) {
@@ -77,7 +105,15 @@ export function largestJump(ticks, name) {
   return Math.max(0, ...jumps);
 }
 
-const HAND_JOINTS = ["Hand", "IndexProximal", "LittleProximal", "IndexDistal", "MiddleDistal", "LittleDistal", "ThumbDistal"];
+const HAND_JOINTS = [
+  "Hand",
+  "IndexProximal",
+  "LittleProximal",
+  "IndexDistal",
+  "MiddleDistal",
+  "LittleDistal",
+  "ThumbDistal",
+];
 
 /** How far any joint of a hand gets into a prop, and when. */
 export function deepestHand(ticks, name) {
@@ -92,7 +128,7 @@ export function deepestHand(ticks, name) {
 }
 
 /** The tick at which a sync point, such as `b:r:stroke`, was reported; undefined if it never was. */
-export function tickOf(messages, ticks, id) {
+function tickOf(messages, ticks, id) {
   const progress = messages.find((message) => message.type === "progress" && message.id === id);
   return progress && ticks.find(({ time }) => time >= progress.time - 1e-4);
 }

@@ -149,6 +149,8 @@ void arm_reach(const Figure *figure, Placement goal, vec3s in_hand, Spring *swin
         vec3s wrist = wrist_angles(forearm_of(limb), goal.rotation);
         arm_set_upper(key, limb.upper);
         key->at[ARM_ELBOW] = limb.bend;
+        /* A hand that is asked to face the wrong way altogether would flip from one limit to the other. */
+        wrist = glms_vec3_scale(wrist, 1 - glm_smoothstep(125 * DEGREES, GLM_PIf, fabsf(wrist.x)));
         key->at[ARM_TWIST] = glm_clamp(wrist.x, -MOST_SUPINATION, MOST_PRONATION);
         key->at[ARM_WRIST_ASIDE] = within(wrist.y, MOST_WRIST_ASIDE + 3 * DEGREES);
         key->at[ARM_WRIST_BACK] = within(wrist.z, MOST_WRIST_BACK);

@@ -284,6 +284,11 @@ BodyAct *gesture_prepare(const GestureRequest *request, Problem *problem)
     return gesture != NULL ? prepare(in, gesture, &mapped) : NULL;
 }
 
+bool body_gesture_lacks_hands(const BodyAct *act, Hands hands)
+{
+    return act->kind == ACT_GESTURE && (act->gesture.planned_busy & hands) != 0;
+}
+
 bool gesture_is_outdated(const Forecast *forecast, const BodyAct *act)
 {
     const GestureAct *gesture = &act->gesture;

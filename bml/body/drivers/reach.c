@@ -131,15 +131,16 @@ static void find_place(Reaching *reaching, const Inputs *in, ReachAct *task)
         choose_grips(reaching, in, task);
 }
 
-/* Returns whether it has its hands, or has failed. One whose hands have yet to make another contact waits. */
+/* Returns whether it has its hands, or has failed. It waits for another that has yet to make its contact. */
 static bool begin_task(Reaching *reaching, const Inputs *in, ReachAct *task, const double *times)
 {
     PropRef held[SIDE_COUNT];
     list_held(reaching, held);
+    bool has_own_hand = task->request.hands != HANDS_ANY || task->request.action == REACH_TAKE;
     const char *failure = reach_choose_hands(in, &reaching->standpoint, held, task);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const ReachingHand *hand = &reaching->hands[side];
-        if (hand->task != NULL && (failure != NULL || has_hand(task->hands, side)) &&
+        if (hand->task != NULL && (failure != NULL || has_hand(task->hands, side) || !has_own_hand) &&
             (!hand->task->done || in->clock < hand->times[AT_STROKE_END]))
             return false;
     }

@@ -202,5 +202,6 @@ Bending reach_measure(const Figure *figure, const Standpoint *standpoint, ReachA
     reach->seconds = (0.95F + 0.7F * work + waits) / speed + (turn != 0 ? 0.3F + 0.45F * fabsf(turn) : 0);
     reach->retraction = (0.85F + 0.6F * work) / speed;
     reach->shortfall = bending.shortfall;
+    reach->bends = bending.effort > 0.25F;
     return bending;
 }

@@ -7,6 +7,9 @@
  * direction, from a shoulder to a thing that it need not lean for. */
 static const float STANDS_OFF = 0.78F, STANDS_OVER = 0.66F, FARTHEST_UNMOVED = 1.3F, STRETCHED = 1.04F;
 
+/* Arm lengths, level: it steps back from what is nearer than this to its middle. */
+static const float TOO_NEAR = 0.45F;
+
 /* Arm lengths: between two who hand something over, and the farthest that they do so without a step. */
 static const float GIVES_FROM = 1.75F, FARTHEST_GIVING = 2.3F;
 
@@ -115,6 +118,14 @@ static WalkRequest approach_of(const Forecast *forecast, const BodyAct *act)
                        ? fabsf(standpoint_bearing(&standpoint, reach.place)) < 110 * DEGREES
                        : distance < glm_min(FARTHEST_UNMOVED - STANDS_OFF + off, FARTHEST_UNMOVED) * arm + bulk &&
                              bending.effort < 1.1F;
+    if (standpoint.upright > 0 && !request->person && above < 0.7F && distance < TOO_NEAR * arm + bulk) {
+        vec3s back = glms_vec3_sub(forecast_hips(forecast), reach.place);
+        float yaw = distance > 0.05F ? yaw_of(back) : forecast->heading + GLM_PIf;
+        return (WalkRequest){.target = aim_at(moved(reach.place, direction_toward(yaw, 0), walk.short_by)),
+                             .short_by = 0.01F,
+                             .facing = FACING_POINT,
+                             .faced = walk.target};
+    }
     if (reaches && is_easy)
         walk.unless_within = distance + 0.1F;
     else if (standpoint.upright > 0)
@@ -145,11 +156,12 @@ Needs reach_plan(const Forecast *forecast, BodyAct *act)
     act->phases[PHASE_HOLD] = request->hold >= 0 ? request->hold : returns ? 0 : usual;
     act->phases[PHASE_RETRACT] = request->stays ? 0 : reach->retraction;
 
-    /* The trunk serves one reach at a time, unless each is given a hand of its own. */
+    /* The trunk serves one reach at a time, unless this is given a hand of its own. Nobody walks off bent over. */
+    bool walks = act->approach->route->survey.outcome != SURVEY_NEEDLESS;
     double earliest = forecast->walks_until;
     for (Side side = 0; side < SIDE_COUNT; side++)
-        if (request->hands == HANDS_ANY || has_hand(request->hands, side))
-            earliest = fmax(earliest, forecast->reaches_until[side]);
+        if (walks || request->hands == HANDS_ANY || has_hand(request->hands, side))
+            earliest = fmax(earliest, walks ? forecast->bends_until : forecast->reaches_until[side]);
     return (Needs){AT_STROKE, plays ? HURRIED_REACH * seconds : 0, INFINITY, earliest};
 }
 
@@ -159,7 +171,11 @@ void reach_add_to_forecast(Forecast *forecast, const BodyAct *act, const double 
     for (Side side = 0; side < SIDE_COUNT && reach->failure == NULL; side++) {
         if (!has_hand(reach->hands, side))
             continue;
-        forecast->reaches_until[side] = isfinite(times[AT_RELAX]) ? times[AT_RELAX] : times[AT_START] + reach->seconds;
+        forecast->reaches_until[side] =
+            fmax(forecast->reaches_until[side],
+                 isfinite(times[AT_RELAX]) ? times[AT_RELAX] : times[AT_START] + reach->seconds);
+        forecast->bends_until =
+            fmax(forecast->bends_until, forecast->reaches_until[side] + (reach->bends ? 0.6 * reach->retraction : 0));
         forecast->hands_up_until[side] = fmax(forecast->hands_up_until[side], times[AT_END]);
         if (!reach->done && reach->request.action != REACH_TOUCH)
             forecast->held[side] = reach->request.action == REACH_PICK_UP ? reach->moved : (PropRef){0};

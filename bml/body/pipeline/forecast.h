@@ -19,7 +19,7 @@ struct Forecast {
     Key goal, rests[SIDE_COUNT];
 
     PropRef held[SIDE_COUNT];
-    double reaches_until[SIDE_COUNT];
+    double reaches_until[SIDE_COUNT], bends_until;
 
     Look resting_look, passing_look;
     double look_until;

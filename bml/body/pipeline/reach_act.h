@@ -15,6 +15,7 @@ typedef struct {
     double overdue;      /* since when its stroke has been; 0 if it is not */
     const char *failure; /* why it will never be done, or NULL */
     float shortfall;     /* metres that the arm lacks */
+    bool bends;          /* the trunk, by more than a little */
     bool touching;       /* its hands are where they are bound for */
     vec3s place;         /* in the scene: the point that it touches, or the centre of what it moves */
     float lift;          /* metres above `place` at which the hand has to let go */

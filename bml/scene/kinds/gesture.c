@@ -97,6 +97,7 @@ static bool carry_out(Act *act, Order *order, Problem *problem)
 {
     if (!take(act, prepare_or_beat(act, &order->request, problem)))
         return false;
+    act->approximate |= body_gesture_lacks_hands(act->state, order->request.hands);
     if (order->doubt.found && order->request.forecast == NULL) {
         act_warn(act, CODE_CUSTOM_ATTRIBUTE, "%s (the gesture plays without it)", order->doubt.message);
         act->approximate = true;
@@ -173,6 +174,7 @@ void gesture_prepare_again(Act *act, const Forecast *forecast)
     body_release(((Character *)act->actor)->body, act->state);
     act->state = again.state;
     act->claim = again.claim;
+    act->approximate = again.approximate;
     act_doubt(act, again.doubt);
     for (size_t phase = 0; phase < GESTURE_PHASES; phase++)
         act->phases[phase].flex = phases[phase].flex;

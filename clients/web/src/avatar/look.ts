@@ -15,8 +15,8 @@ const COLOURS: readonly Colours[] = [
   { skin: "#dfae86", hair: "#1f1c24", eyes: "#4f301c", top: "#9c2f45", trousers: "#30323b" },
   { skin: "#f0c2a6", hair: "#c4995a", eyes: "#4a7fae", top: "#35508f", trousers: "#54423a" },
   { skin: "#bd8560", hair: "#37241c", eyes: "#6b4a1f", top: "#7fb3a0", trousers: "#2c3038" },
-  { skin: "#7a4b34", hair: "#1a1515", eyes: "#422616", top: "#d9a441", trousers: "#3b3f46" },
   { skin: "#e8b79b", hair: "#9a9894", eyes: "#5d7586", top: "#4b4f5a", trousers: "#6b6153" },
+  { skin: "#7a4b34", hair: "#1a1515", eyes: "#422616", top: "#d9a441", trousers: "#3b3f46" },
 ];
 
 /** Five against the eight sets of colours, so that a look recurs only after forty. */

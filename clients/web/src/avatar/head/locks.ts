@@ -53,7 +53,12 @@ export function addLock(builder: Builder, rows: Vertex[][], breadth = 1): void {
 export function addSweep(builder: Builder, { guides, locks, segments, body, ragged, surface = onScalp }: Sweep): void {
   const curves = guides.map((guide) => curveThrough(guide.map(direction)));
   const stations = steps(0, 1, segments).map((t) => 0.94 * t ** 1.35);
-  const comb = (along: number) => curveThrough(curves.map((curve) => curve.getPoint(along)));
+  const combs = new Map<number, THREE.CatmullRomCurve3>();
+  const comb = (along: number) => {
+    const made = combs.get(along) ?? curveThrough(curves.map((curve) => curve.getPoint(along)));
+    combs.set(along, made);
+    return made;
+  };
   const border = (lock: number) => (lock + (lock % locks ? 0.22 * wobble(lock + locks) : 0)) / locks;
   for (let lock = 0; lock < locks; lock++) {
     const [from, to] = [Math.max(0, border(lock) - 0.01), Math.min(1, border(lock + 1) + 0.01)];

@@ -85,9 +85,9 @@ export const CONFIG = group({
         .required()
         .about("Its centre, or the floor under a chair or table."),
       yaw: number(-3600, 3600).default(0).about("Degrees."),
-      model: string(0, constant("LONGEST_MODEL")).about("A GLB file or URL, which viewers draw in its place."),
+      model: string(1, constant("LONGEST_MODEL")).about("A GLB file or URL, which viewers draw in its place."),
       color: string().matching("^(#[0-9A-Fa-f]{6})?$").otherwise('expected a color such as "#c0392b"'),
-    }),
+    }).whole(),
   )
     .keys(name())
     .about("The things that every scene starts with."),

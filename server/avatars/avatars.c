@@ -1,5 +1,6 @@
 #include "server/avatars/avatars.h"
 
+#include "bml/props/prop.h"
 #include "server/system/system.h"
 
 #include <stdlib.h>
@@ -58,12 +59,13 @@ static bool is_served(const char *model)
     return strncmp(model, SERVED_AT, strlen(SERVED_AT)) == 0;
 }
 
-/* A URL is left for renderers. */
+/* A URL is left for renderers, and a name of the wrong length for the engine to refuse. */
 static void embed_model(Avatars *avatars, const JsonAt *prop, const char *config_path)
 {
     JsonAt at = json_child(prop, "model");
     const char *model = cJSON_GetStringValue(at.value);
-    if (model == NULL || model[0] == '\0' || is_served(model) || strstr(model, "://") != NULL || at.problem->found)
+    if (model == NULL || model[0] == '\0' || strlen(model) > LONGEST_MODEL || is_served(model) ||
+        strstr(model, "://") != NULL || at.problem->found)
         return;
     Problem problem = {0};
     char *path = path_beside(config_path, model);

@@ -205,7 +205,10 @@ static void ask_for_words(Line *line, bool has_stalled)
     double reached = fmax(alignment->to, from), left = arrived - reached;
     double to = fmin(fmin(arrived, from + LONGEST_JOB), reached + unsaid * QUICK_PACE + UNSETTLED);
     bool is_last = sound_is_complete(line) && arrived - from <= LONGEST_JOB && left < 3 * (unsaid * SECONDS_A_BYTE + 1);
-    if (!is_last && to - reached < (has_stalled ? CUT_SHORT : to < arrived ? LEAST_STEP : STEP))
+    if (!is_last && to - reached < (has_stalled                        ? CUT_SHORT
+                                    : to < arrived                     ? LEAST_STEP
+                                    : reached < sound_now(line) + STEP ? STEP / 2
+                                                                       : STEP))
         return;
     alignment->to = is_last ? arrived : to;
     if (!is_last && running_prosody_next_speech(&sound->prosody, from) >= to)

@@ -6,7 +6,7 @@
 
 /* A client fetches each part, so short ones are joined, up to this many seconds. Their words are known only a few
  * seconds ahead, so a long one that has any is cut to this. */
-static const double LONGEST_PART = 1;
+static const double LONGEST_PART = 1, SHORT_PART = 0.25;
 
 /* Seconds by which times may differ through rounding. */
 static const double TOUCHING = 1e-7;
@@ -59,10 +59,20 @@ static bool runs_on_into(const LinePart *part, const LinePart *next)
            fabs(part->offset + part_seconds(part) - next->offset) < TOUCHING;
 }
 
+/* A part stops short of words that are about to be measured, so that clients do not get estimates of them. */
+static double longest_part(const SoundLine *sound, const LinePart *part)
+{
+    const Transcript *transcript = &sound->transcript;
+    if (transcript->measured == transcript->words.count || sound->alignment.fails)
+        return LONGEST_PART;
+    return fmin(fmax(transcript->words.items[transcript->measured].start - part->sound_start - SHORT_PART, SHORT_PART),
+                LONGEST_PART);
+}
+
 /* Returns the samples of the part, and of those that it takes in. Free them. */
 static int16_t *gather_samples(Line *line, LinePart *part)
 {
-    size_t most = (size_t)(LONGEST_PART * part->utterance->rate), count = 0;
+    size_t most = (size_t)(longest_part(line->sound, part) * part->utterance->rate), count = 0;
     if (line->sound->has_words && part->queued_samples > 2 * most)
         line_split_sound(line, part, most);
     int16_t *samples = memory_zeroed(part->queued_samples + most, sizeof *samples);

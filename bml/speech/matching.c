@@ -39,6 +39,9 @@ static bool agree(const Letters *a, size_t i, const Letters *b, size_t k)
 {
     if (i >= a->count || k >= b->count)
         return false;
+    /* Fewer letters will do only where both end together. */
+    if ((a->count - i < AGREEMENT || b->count - k < AGREEMENT) && a->count - i != b->count - k)
+        return false;
     for (size_t n = 0; n < AGREEMENT && i + n < a->count && k + n < b->count; n++)
         if (a->items[i + n].code != b->items[k + n].code)
             return false;

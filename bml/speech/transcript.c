@@ -2,6 +2,7 @@
 
 #include "bml/math/easing.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -132,7 +133,10 @@ static size_t take_matches(Transcript *transcript, const Word *matched, size_t c
             continue;
         words[i].start = matched[i - first].start;
         words[i].end = matched[i - first].end;
-        float from = end > 0 ? lesser(words[end - 1].end, words[i].start) : words[i].start;
+        float from = end > 0
+                         ? words[end - 1].end
+                         : greater(words[i].start - (float)(USUAL_PACE * words[i].offset), (float)transcript->start);
+        from = lesser(from, words[i].start);
         for (size_t k = end; k < i; k++) {
             words[k].start = from + (words[i].start - from) * (float)(k - end) / (float)(i - end);
             words[k].end = from + (words[i].start - from) * (float)(k + 1 - end) / (float)(i - end);
@@ -160,7 +164,11 @@ bool transcript_match(Transcript *transcript, bool is_complete)
                                   : unmatched > FOREIGN_WORDS && timings.piece_count / letters > FOREIGN_WORDS;
     bool is_foreign =
         has_enough && found * (float)count < 0.25F * (float)(timings.piece_count / letters) && found < 0.25F;
-    size_t end = is_foreign ? first : take_matches(transcript, matched, count);
+    /* One word alone may have matched by chance, while the timings of those before it are still coming. */
+    size_t sure = count;
+    while (!is_complete && sure > 1 && (isnan(matched[sure - 1].start) || isnan(matched[sure - 2].start)))
+        sure--;
+    size_t end = is_foreign ? first : take_matches(transcript, matched, sure);
     arena_free(&arena);
     transcript->has_news = count < left && transcript->anchor > first;
     if (is_foreign) {
@@ -207,14 +215,23 @@ void transcript_take_alignment(Transcript *transcript, const Utterance *aligned,
     put_in_order(transcript, first);
 }
 
+/* In bytes, with its space. A digit takes as long to say as a short word. */
+static double weight_of(const Transcript *transcript, const Word *word)
+{
+    double bytes = word->length + 1;
+    for (size_t i = word->offset; i < word->offset + word->length; i++)
+        bytes += isdigit((unsigned char)transcript->text.bytes[i]) ? 4 : 0;
+    return bytes;
+}
+
 static double pace_of(const Transcript *transcript)
 {
     enum { RECENT = 60 };
     double seconds = USUAL_PACE * USUAL_PACE_WEIGHT, bytes = USUAL_PACE_WEIGHT;
     for (size_t i = transcript->measured; i > 0 && i + RECENT > transcript->measured; i--) {
         const Word *word = &transcript->words.items[i - 1];
-        seconds += fmin(word->end - word->start, 1);
-        bytes += word->length + 1;
+        seconds += fmin(word->end - word->start, 2);
+        bytes += weight_of(transcript, word);
     }
     return seconds / bytes;
 }
@@ -226,6 +243,20 @@ static double pace_to_the_end(const Transcript *transcript, const RunningProsody
     for (size_t i = 0; i < prosody->phrases.count; i++)
         seconds += fmax(prosody->phrases.items[i].end - fmax(prosody->phrases.items[i].start, from), 0);
     return seconds / (double)(transcript->text.length - transcript->words.items[transcript->measured].offset + 1);
+}
+
+/* When a word that would start at `time` does, for the pauses that are heard, or that punctuation promises. */
+static double after_pause(const RunningProsody *prosody, double time, double seconds, bool follows_stop, bool is_over)
+{
+    /* A word is not begun in the last moment of a phrase, nor a clause near its end. */
+    double probe = time + (follows_stop ? PAUSE : seconds / 2);
+    double next = running_prosody_next_speech(prosody, probe),
+           from = next > probe ? next : running_prosody_next_speech(prosody, time);
+    if (is_over)
+        return from;
+    if (from >= prosody->measured && time <= prosody->measured && !prosody->goes_on)
+        return prosody->measured + PAUSE;
+    return follows_stop && probe + PAUSE >= prosody->measured ? fmax(from, time + 1.5 * PAUSE) : from;
 }
 
 void transcript_estimate(Transcript *transcript, const RunningProsody *prosody, double until, double end)
@@ -240,11 +271,10 @@ void transcript_estimate(Transcript *transcript, const RunningProsody *prosody, 
         pace = fmin(fmax(pace_to_the_end(transcript, prosody, time), pace / 1.5), pace * 1.5);
     for (size_t i = first; i < transcript->words.count && (time < until || isfinite(words[i].start)); i++) {
         bool follows_stop = i > 0 && words[i].offset > words[i - 1].offset + words[i - 1].length + 1;
-        if (time >= prosody->measured && i > first && follows_stop)
-            time += PAUSE;
-        /* A word is not begun in the last moment of a phrase. */
-        double seconds = pace * (words[i].length + 1), next = running_prosody_next_speech(prosody, time + seconds / 2);
-        time = next > time + seconds / 2 ? next : running_prosody_next_speech(prosody, time);
+        double seconds = pace * weight_of(transcript, &words[i]);
+        double start = after_pause(prosody, i > 0 && i == first ? fmax(words[i - 1].end, transcript->start) : time,
+                                   seconds, follows_stop, prosody->settled >= end);
+        time = fmax(time, start);
         words[i].start = time < until ? (float)fmin(time, end) : INFINITY;
         words[i].end = time < until ? (float)fmin(time + seconds, end) : INFINITY;
         time += seconds;

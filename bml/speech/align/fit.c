@@ -153,6 +153,43 @@ static const Utterance *apply_timings(Arena *arena, const Utterance *audio, cons
     return utterance_create(&parts, doubt);
 }
 
+/* Visemes that stop early are followed by the aligned phonemes. A list that is as long as the text needs, and still
+ * stops early, is in the wrong unit. */
+static Timings continue_phonemes(Arena *arena, const Timings *timings, const Utterance *aligned)
+{
+    size_t given = timings->phoneme_count, next = 0;
+    const Phoneme *last = &timings->phonemes[given - 1];
+    float reached = fmaxf(last->end, last->start + OPEN_PHONEME);
+    if (2 * given > aligned->phoneme_count + 1 ||
+        aligned->phonemes[aligned->phoneme_count - 1].end < reached + LONGEST_UNTIMED_EDGE)
+        return *timings;
+    while (next < aligned->phoneme_count && aligned->phonemes[next].start < reached)
+        next++;
+    Timings whole = *timings;
+    Phoneme *phonemes = arena_alloc(arena, whole.phoneme_count += aligned->phoneme_count - next, sizeof *phonemes);
+    memcpy(phonemes, timings->phonemes, given * sizeof *phonemes);
+    memcpy(phonemes + given, aligned->phonemes + next, (aligned->phoneme_count - next) * sizeof *phonemes);
+    whole.phonemes = phonemes;
+    return whole;
+}
+
+/* NULL if they do not fit. */
+static const Utterance *use_timings(Arena *arena, const Utterance *audio, const char *text, const Timings *timings,
+                                    const Utterance *reference, const Utterance *guessed, Problem *doubt)
+{
+    bool needs_words = reference != NULL && timings->piece_count == 0;
+    const Utterance *aligned = needs_words ? utterance_align(reference, audio, &(Problem){0}) : NULL, *fitted = NULL;
+    const Utterance *basis = aligned != NULL ? aligned : reference != NULL ? reference : guessed;
+    Timings whole =
+        aligned != NULL && aligned->phoneme_count > 0 ? continue_phonemes(arena, timings, aligned) : *timings;
+    if (timings_fit(&whole, audio, doubt)) {
+        whole = timings_close(arena, &whole, audio);
+        fitted = apply_timings(arena, audio, text, &whole, basis, doubt);
+    }
+    utterance_release(aligned);
+    return fitted;
+}
+
 const Utterance *utterance_fit(const Utterance *audio, const char *text, const Timings *timings,
                                const Utterance *reference, Problem *doubt)
 {
@@ -160,14 +197,8 @@ const Utterance *utterance_fit(const Utterance *audio, const char *text, const T
     Utterance guessed = guess(&arena, audio, text);
     const Utterance *fitted = NULL;
     reference = reference != NULL && reference->phoneme_count > 0 ? reference : NULL;
-    if (timings != NULL && timings->piece_count + timings->phoneme_count > 0 && timings_fit(timings, audio, doubt)) {
-        bool needs_words = reference != NULL && timings->piece_count == 0;
-        const Utterance *aligned = needs_words ? utterance_align(reference, audio, &(Problem){0}) : NULL;
-        const Utterance *basis = aligned != NULL ? aligned : reference != NULL ? reference : &guessed;
-        Timings closed = timings_close(&arena, timings, audio);
-        fitted = apply_timings(&arena, audio, text, &closed, basis, doubt);
-        utterance_release(aligned);
-    }
+    if (timings != NULL && timings->piece_count + timings->phoneme_count > 0)
+        fitted = use_timings(&arena, audio, text, timings, reference, &guessed, doubt);
     if (timings != NULL && timings->phoneme_count == 0 && text[0] == '\0' && timings_text(&arena, timings)[0] != '\0')
         problem_set(doubt, 0, "the timings are by word or character, so they need the line's text");
     if (fitted == NULL && reference != NULL)

@@ -29,9 +29,8 @@ static void add_piece(Cues *cues, TimedCue line, CueKind kind, const char *text,
         add(cues, (TimedCue){kind, line.character, line.id, text, fmax(time, line.time), end, 0});
 }
 
-static void add_speech(Cues *cues, const Message *message)
+static void add_speech(Cues *cues, const Message *message, const Utterance *utterance)
 {
-    const Utterance *utterance = message->utterance;
     double zero = message->time;
     add_moment(cues, CUE_LINE, message, message->id, message->text, zero + message->from);
     cues->list.items[cues->list.count - 1].end = zero + utterance_seconds(utterance);
@@ -47,6 +46,14 @@ static void add_speech(Cues *cues, const Message *message)
                   zero + phoneme->end);
     }
     cues->has_speech = true;
+}
+
+/* Words that were told apart from their sound are a line as long as they are. */
+static void add_words(Cues *cues, const Message *message)
+{
+    size_t milliseconds = (size_t)(1000 * message->words[message->word_count - 1].end);
+    add_speech(cues, message,
+               &(Utterance){.rate = 1000, .sample_count = milliseconds, message->words, message->word_count});
 }
 
 /* With no `stop`, it cuts everything. */
@@ -70,7 +77,9 @@ static void cut(Cues *cues, const Message *stop, double time)
 void cues_follow(Cues *cues, const Message *message)
 {
     if (message->type == MESSAGE_SPEECH)
-        add_speech(cues, message);
+        add_speech(cues, message, message->utterance);
+    if (message->type == MESSAGE_SPEECH_WORDS)
+        add_words(cues, message);
     if (message->type == MESSAGE_SPEECH_STOP)
         cut(cues, message, message->time);
     if (message->type == MESSAGE_EVENT)

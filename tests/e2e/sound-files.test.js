@@ -159,7 +159,9 @@ describe("a file that is refused", SLOW, () => {
     t.after(() => server.stop());
     async function warningsOf(body, id) {
       const { audio } = await (await fetch(`${server.url}/audio`, { method: "POST", body })).json();
-      const { json } = await request(`${server.url}/bml`, { body: block(id, speech("Ah.", `audio="${audio}"`)) });
+      const { json } = await request(`${server.url}/bml`, {
+        body: block(id, speech("Ah.", `audio="${audio}"`), `characterId="${id}"`),
+      });
       return json.filter(({ type }) => type === "warning").map(({ message }) => message);
     }
     const playlists = [

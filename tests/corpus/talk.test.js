@@ -62,12 +62,24 @@ const phonesOf = (name) =>
     .map((line) => line.split("\t"))
     .map(([start, end, phone]) => ({ start: Number(start), end: Number(end), phone: phone.toLowerCase() }));
 
+/** A dictionary gives these a stress, which they lose in running speech. */
+const FUNCTION_WORDS = new Set(
+  `a an the and or but as than that of to in on at by for from with i me my you he him his she her it we us our they them
+   their is was were are be been has had have can`.split(/\s+/),
+);
+
+function pronounce(word) {
+  const phones = execFileSync("t2p", [word], { encoding: "utf8" }).trim().split(" ").slice(1, -1);
+  return FUNCTION_WORDS.has(word) ? phones.map((phone) => phone.replace(/\d/, "")) : phones;
+}
+
 /** The middles of the stressed vowels: their times are the corpus's, and their stress that of CMU's dictionary. */
 function stressesOf(name) {
   const heard = phonesOf(name);
-  const written = execFileSync("t2p", [textOf(name)], { encoding: "utf8" })
-    .trim()
-    .split(" ");
+  const written = textOf(name)
+    .toLowerCase()
+    .match(/[a-z']+/g)
+    .flatMap(pronounce);
   // The longest common subsequence pairs them.
   const best = Array.from({ length: heard.length + 1 }, () => Array(written.length + 1).fill([]));
   for (const [i, phone] of heard.entries())
@@ -105,8 +117,7 @@ it("strikes on a recording's stressed syllables, and on another's only by chance
   }
   t.diagnostic(JSON.stringify(count));
   assert.ok(count.strokes > 2 * names.length, JSON.stringify(count));
-  // Stresses are so close together that about half of all moments are near one.
-  assert.ok(count.own >= 0.8 * count.strokes && count.other < 0.55 * count.strokes, JSON.stringify(count));
+  assert.ok(count.own >= 0.8 * count.strokes && count.other < 0.5 * count.strokes, JSON.stringify(count));
 });
 
 it("holds in a recording's long pauses", async (t) => {

@@ -13,7 +13,7 @@ enum { AMOUNT_SWAY, AMOUNT_HEAD, AMOUNT_NODS, AMOUNT_LIVELY };
 static const float OVER_THE_FOOT = 0.075F, HIP_ROLL = 5.5F * DEGREES;
 
 /* How far each part ranges from straight as it speaks. */
-static const Lanes RANGES[TALK_PARTS] = {{0, 0.022F, 7, 0}, {3.5F, 11, 3.5F, 2}, {7, 14, 8.5F, 0}};
+static const Lanes RANGES[TALK_PARTS] = {{0, 0.022F, 7, 0}, {3.5F, 11, 3.5F, 2}, {8, 16.5F, 9.5F, 0}};
 
 /* The rates of their springs: the heavier a part, the slower. */
 static const Lanes ATTITUDE_RATES[TALK_PARTS] = {{2.8F, 3, 3.2F, 3}, {4, 4, 4, 4}, {5.5F, 5.5F, 5, 5}};

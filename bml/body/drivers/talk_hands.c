@@ -6,14 +6,14 @@
 static const float LONGEST_PREPARATION = 0.72F, SHORTEST_PREPARATION = 0.3F, LANDS_AFTER = 0.055F;
 
 /* Seconds: of a stroke, of the give after it, of the way home, and of the rise and fall of the hands. */
-static const float STROKE = 0.24F, RELEASE = 0.4F, HOMEWARD = 0.75F, RISE = 0.85F, FALL = 1.15F;
+static const float STROKE = 0.24F, RELEASE = 0.4F, HOMEWARD = 0.75F, RISE = 1.05F, FALL = 1.15F;
 
 /* The hands stay up this long after a turn, in case it goes on; and in a pause that is longer than this they sink a
  * share of the way home, and hold. */
 static const float STAYS_UP = 0.45F, LONG_PAUSE = 0.55F, SINKS_IN_PAUSE = 0.15F;
 
-/* Arm lengths that a leading hand travels in an average beat. */
-static const float BEAT_SIZE = 0.23F;
+/* Arm lengths that a leading hand travels in an average beat; and the most of its speed that a preparation has. */
+static const float BEAT_SIZE = 0.23F, PREPARATION_SPEED = 0.7F;
 
 static bool chance(Random *random, float share)
 {
@@ -69,6 +69,27 @@ static void begin_unit(TalkHands *talk, const Inputs *in)
     talk->beats_left = 2 + (int)(random_next(random) % 3);
 }
 
+/* Of the upper arm and elbow, which carry the hand. */
+static float sweep(const Key *from, const Key *to)
+{
+    Lanes way = lanes_load(to->at) - lanes_load(from->at);
+    return sqrtf(lanes_sum(way * way));
+}
+
+/* A preparation as quick as its stroke would read as a beat off the stress. It goes only as far as it can at ease, and
+ * the stroke starts from there. */
+static void ease_preparation(TalkingHand *hand, float preparation, float stroke)
+{
+    const Key *from = &hand->track.value;
+    float most = PREPARATION_SPEED * sweep(&hand->goal, &hand->stroke) * preparation / stroke;
+    float short_by = glm_max(1 - most / (sweep(from, &hand->goal) + 1e-6F), 0);
+    for (int i = 0; i <= ARM_ELBOW; i++) {
+        float left = short_by * (from->at[i] - hand->goal.at[i]);
+        hand->goal.at[i] += left;
+        hand->stroke.at[i] += 0.6F * left;
+    }
+}
+
 static void prepare_beat(TalkingHand *hand, const Inputs *in, Accent accent, vec3s drift, float size, Random *random)
 {
     Beat beat = {
@@ -85,6 +106,7 @@ static void prepare_beat(TalkingHand *hand, const Inputs *in, Accent accent, vec
 
     float lands = accent.time + LANDS_AFTER + (1 - hand->lead) * random_range(random, 0, 0.07F);
     float stroke = glm_min(STROKE * random_range(random, 0.88F, 1.15F) / pace_of(in), 0.55F * lands);
+    ease_preparation(hand, lands - stroke, stroke);
     hand->lands_at = in->age + lands;
     hand->strikes_at = hand->lands_at - stroke;
     hand->phase = HAND_PREPARING;

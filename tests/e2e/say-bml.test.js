@@ -256,7 +256,7 @@ const MARKS = [
   "%s",
   "[sad]",
   "[happy:0.3]",
-  "[none]",
+  "[1]",
 ];
 const EMOJI = ["😀", "😢", "👋🏿", "👨‍👩‍👧‍👦", "🤷‍♀️", "🇯🇵", "#️⃣", "❤️", "🫠", "\u200d🔥", "🏳️‍🌈"];
 const EMOJI_LEFT = /\p{Extended_Pictographic}|\p{Regional_Indicator}|\p{Emoji_Modifier}|\ufe0f|\u20e3|\u200d/u;

@@ -1,5 +1,6 @@
 #include "server/export/baked_clip.h"
 
+#include "server/export/avatar_clip.h"
 #include "server/system/system.h"
 
 #include <errno.h>
@@ -13,14 +14,23 @@ void baked_clip_message(BakedClip *clip, const Message *message)
     mixer_follow(&clip->mixer, "", 0, message);
 }
 
-static bool add_motion(BakedClip *clip, const char *character)
+static bool wears_avatar(const BakedClip *clip, const char *id)
 {
+    AvatarFile *avatar = id != NULL ? avatars_find(clip->avatars, id) : NULL;
+    bool found = avatar != NULL;
+    avatar_file_release(avatar);
+    return found;
+}
+
+static bool add_motion(BakedClip *clip, const CharacterView *view)
+{
+    const char *character = view->name;
     for (size_t i = 0; i < clip->motions.count; i++)
         if (strcmp(clip->motions.items[i].character, character) == 0)
             return true;
     if (clip->motions.count == BAKED_MOST_CHARACTERS)
         return problem_set(&clip->problem, 0, "it has more characters than the limit of %d", BAKED_MOST_CHARACTERS);
-    MotionTrack motion = {.fps = clip->fps, .face = clip->face};
+    MotionTrack motion = {.fps = clip->fps, .face = wears_avatar(clip, view->avatar_id) ? FACE_SET_ARKIT : clip->face};
     motion.character = arena_string(&motion.arena, character);
     LIST_ADD(clip->motions) = motion;
     return true;
@@ -29,7 +39,7 @@ static bool add_motion(BakedClip *clip, const char *character)
 bool baked_clip_frames(BakedClip *clip, const Scene *scene)
 {
     for (size_t i = 0; i < scene_character_count(scene); i++)
-        if (!add_motion(clip, scene_character(scene, i)->name))
+        if (!add_motion(clip, scene_character(scene, i)))
             return false;
     for (size_t i = 0; i < clip->motions.count; i++) {
         MotionTrack *motion = &clip->motions.items[i];
@@ -84,15 +94,20 @@ static bool save_sound(Saving *saving, BakedClip *clip, const char *path, double
 /* The JSON file comes last, since it names the others. */
 static bool save_files(Saving *saving, BakedClip *clip, const char *stem, double seconds)
 {
-    const char *motion_files[BAKED_MOST_CHARACTERS];
+    const char *motion_files[BAKED_MOST_CHARACTERS], *avatar_ids[BAKED_MOST_CHARACTERS];
     for (size_t i = 0; i < clip->motions.count; i++) {
-        const char *path = motion_path(&saving->arena, clip, stem, &clip->motions.items[i]);
+        MotionTrack *motion = &clip->motions.items[i];
+        const char *path = motion_path(&saving->arena, clip, stem, motion);
         FILE *file = begin_file(saving, path);
         if (file == NULL)
             return false;
-        clip->motions.items[i].title = path_file_name(stem);
-        clip->format->write(&clip->motions.items[i], file);
-        if (!end_file(saving, file, path))
+        motion->title = path_file_name(stem);
+        avatar_ids[i] = wears_avatar(clip, motion->avatar_id) ? motion->avatar_id : NULL;
+        if (avatar_ids[i] != NULL)
+            avatar_clip_write(motion, avatars_find(clip->avatars, avatar_ids[i]), file, saving->problem);
+        else
+            clip->format->write(motion, file);
+        if (!end_file(saving, file, path) || saving->problem->found)
             return false;
         motion_files[i] = path_file_name(path);
     }
@@ -104,8 +119,8 @@ static bool save_files(Saving *saving, BakedClip *clip, const char *stem, double
     if (file == NULL)
         return false;
     cues_finish(&clip->cues, seconds);
-    clip_sheet_write(&(ClipSheet){sound != NULL ? path_file_name(sound) : NULL, seconds, &clip->cues,
-                                  clip->motions.items, motion_files, clip->motions.count},
+    clip_sheet_write(&(ClipSheet){sound != NULL ? path_file_name(sound) : NULL, seconds, clip->is_loop, &clip->cues,
+                                  clip->motions.items, motion_files, avatar_ids, clip->motions.count},
                      file);
     return end_file(saving, file, path);
 }

@@ -3,19 +3,22 @@
 #define GESTUS_BAKED_CLIP_H
 
 #include "server/audio/audio.h"
+#include "server/avatars/avatars.h"
 #include "server/export/cues.h"
 
 enum { BAKED_MOST_CHARACTERS = 16 };
 
-/* Set the first three members, and zero the rest. */
+/* Set the first four members, and zero the rest. */
 typedef struct {
     const MotionFormat *format;
     int fps;
     FaceSet face;
+    Avatars *avatars; /* a character that wears one of these moves its own nodes; or NULL */
 
     LIST(MotionTrack) motions;
     Cues cues;
     Mixer mixer;
+    bool is_loop;
     Problem problem; /* a limit that it has passed */
 } BakedClip;
 

@@ -99,6 +99,7 @@ void clip_sheet_write(const ClipSheet *sheet, FILE *file)
     text_printf(&out, "{\"version\":%d,\"fps\":%d,\"frames\":%zu,\"duration\":", SHEET_VERSION, sheet->motions[0].fps,
                 sheet->motions[0].frames.count);
     text_number(&out, sheet->seconds, TIME_DECIMALS);
+    text_put(&out, sheet->is_loop ? ",\"loop\":true" : "");
     if (sheet->audio != NULL)
         put_member(&out, ",\"audio\":", sheet->audio);
     text_put(&out, ",\n \"events\":[");
@@ -110,6 +111,8 @@ void clip_sheet_write(const ClipSheet *sheet, FILE *file)
     for (size_t i = 0; i < sheet->motion_count; i++) {
         put_member(&out, i > 0 ? ",\n  {\"name\":" : "\n  {\"name\":", sheet->motions[i].character);
         put_member(&out, ",\"motion\":", sheet->motion_files[i]);
+        if (sheet->avatar_ids[i] != NULL)
+            put_member(&out, ",\"avatar\":", sheet->avatar_ids[i]);
         text_put(&out, ",\"weights\":{");
         write_weights(&sheet->motions[i], &out, file);
         text_put(&out, "}}");

@@ -35,9 +35,11 @@ void cues_write_csv(const Cues *cues, int fps, int64_t frame_count, FILE *file);
 typedef struct {
     const char *audio; /* or NULL */
     double seconds;
+    bool is_loop;
     const Cues *cues;
     const MotionTrack *motions;
     const char *const *motion_files; /* one for each track */
+    const char *const *avatar_ids;   /* for each, the avatar whose nodes it moves; or NULL */
     size_t motion_count;
 } ClipSheet;
 

@@ -32,6 +32,12 @@ static void capture(MotionTrack *motion, const CharacterView *character)
             motion->after.weights[column] = frame.weights[shape];
     }
     motion->skeleton = *character->skeleton;
+    if (character->avatar == NULL) {
+        motion->avatar = motion->avatar_id = NULL;
+    } else if (motion->avatar == NULL || strcmp(motion->avatar, character->avatar) != 0) {
+        motion->avatar = arena_string(&motion->arena, character->avatar);
+        motion->avatar_id = arena_string(&motion->arena, character->avatar_id);
+    }
 }
 
 bool motion_track_follow(MotionTrack *motion, const Scene *scene, double last_time)

@@ -15,6 +15,7 @@ typedef struct {
 
     Arena arena;
     Skeleton skeleton;
+    const char *avatar, *avatar_id; /* the description of what it wore last, and its id; or NULL */
     const char *shapes[MOST_SHAPES];
     int shape_count;
     LIST(WireFrame) frames; /* weights are in the order of `shapes` */

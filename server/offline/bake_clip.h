@@ -19,9 +19,12 @@ typedef struct {
  * nothing but the settings with a call on another Offline. */
 bool bake_clip(const BakeOptions *options, const BakeSource *source, Offline *offline, FILE *messages);
 
-/* Writes each avatar that the sources' clips move, with those clips in it, and prints its path. The clips are read
- * from their files. False once it has said why. */
+/* Writes each avatar that the sources' clips move, with those clips in it, and prints its path if it changed. The clips
+ * are read from their files. False once it has said why. */
 bool bake_gather(const BakeOptions *options, const Settings *settings, const BakeSource *sources, size_t count);
+
+/* The avatars whose own nodes the clips move; NULL if these options want none. */
+Avatars *bake_avatars(const BakeOptions *options, const Settings *settings);
 
 /* The name of a loop's clip. `character` is NULL unless there are several. */
 const char *bake_loop_name(Arena *arena, SourceKind kind, const char *character);

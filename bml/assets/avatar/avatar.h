@@ -22,6 +22,12 @@ cJSON *avatar_describe(const AvatarSource *source);
 /* Checks what can be checked of a map without its avatar. */
 bool avatar_map_check(const JsonAt *map);
 
+/* Of one of VRM 0.x's blendShapeGroups: its VRM 1.0 name, which is what loaders give it. NULL if it has none. */
+const char *vrm0_expression_name(const cJSON *group);
+
+/* `at` is a member of a description's "expressions"; it has no value for an expression with no rules. */
+ExpressionRules expression_rules_read(const JsonAt *at, const char *name);
+
 /* What a character takes from a description, beside its physique. Zeroed is no avatar. */
 typedef struct {
     char *json;

@@ -43,8 +43,7 @@ void analysis_write_expressions(const Analysis *analysis, cJSON *description)
     }
 }
 
-/* `at` has no value for an expression with no rules. Only the overrides among `valid` count. */
-static ExpressionRules read_rules(const JsonAt *at, const char *name, uint8_t valid)
+ExpressionRules expression_rules_read(const JsonAt *at, const char *name)
 {
     ExpressionRules rules = {.kind = expression_kind(name)};
     json_object(at, NAMES("isBinary", KEYS[0], KEYS[1], KEYS[2]));
@@ -52,9 +51,18 @@ static ExpressionRules read_rules(const JsonAt *at, const char *name, uint8_t va
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
         int way = OVERRIDE_NONE;
         json_choice(at, KEYS[i], OVERRIDES, &way);
-        rules.blocks |= (uint8_t)((way == OVERRIDE_BLOCK) << i) & valid;
-        rules.blends |= (uint8_t)((way == OVERRIDE_BLEND) << i) & valid;
+        rules.blocks |= (uint8_t)((way == OVERRIDE_BLOCK) << i);
+        rules.blends |= (uint8_t)((way == OVERRIDE_BLEND) << i);
     }
+    return rules;
+}
+
+/* Only the overrides among `valid` count. */
+static ExpressionRules read_rules(const JsonAt *at, const char *name, uint8_t valid)
+{
+    ExpressionRules rules = expression_rules_read(at, name);
+    rules.blocks &= valid;
+    rules.blends &= valid;
     return rules;
 }
 

@@ -11,6 +11,8 @@ static const float LEAST_INPUT = 0.01F, MOST_DEGREES = 90, USUAL_DEGREES = 10;
 /* Ranges that ask for more were written with a curve that holds them back. */
 static const float MOST_WEIGHT = 2;
 
+const char *const LOOK_EXPRESSIONS[] = {"lookLeft", "lookRight", "lookDown", "lookUp"};
+
 static const char *const TYPES[] = {"bone", "expression", NULL};
 
 static const struct {
@@ -74,7 +76,52 @@ bool look_at_read(const JsonAt *at, LookAt *look)
     return look->exists;
 }
 
-float look_at_map(const LookAt *look, LookWay way, float degrees)
+/* Degrees or a weight, for an eye that is turned that way by `degrees`; 0 if they are negative. */
+static float look_at_map(const LookAt *look, LookWay way, float degrees)
 {
     return glm_clamp_zo(degrees / look->ranges[way][0]) * look->ranges[way][1];
+}
+
+/* Degrees. */
+typedef struct {
+    float left, down;
+} Sight;
+
+static vec3s line_of(const Pose *pose, Side side)
+{
+    return rotation_apply(pose_rotation(pose, joint_on(side, JOINT_EYE)), (vec3s){{0, 0, 1}});
+}
+
+/* A lookAt has one direction for both eyes. */
+static Sight sight_of(const Pose *pose)
+{
+    vec3s line = glms_vec3_add(line_of(pose, SIDE_LEFT), line_of(pose, SIDE_RIGHT));
+    return (Sight){glm_deg(atan2f(line.x, line.z)), glm_deg(atan2f(-line.y, hypotf(line.x, line.z)))};
+}
+
+static versors turn_of_eye(const LookAt *look, Side side, Sight sight)
+{
+    float outward = side == SIDE_LEFT ? sight.left : -sight.left;
+    float out = look_at_map(look, LOOK_OUTER, outward) - look_at_map(look, LOOK_INNER, -outward);
+    float down = look_at_map(look, LOOK_DOWN, sight.down) - look_at_map(look, LOOK_UP, -sight.down);
+    return glms_quat_mul(rotation_by(0, glm_rad(side == SIDE_LEFT ? out : -out), 0), rotation_by(glm_rad(down), 0, 0));
+}
+
+void look_at_limit_bones(const LookAt *look, Pose *pose)
+{
+    if (!look->exists)
+        return;
+    Sight sight = look->type == LOOK_BY_BONE ? sight_of(pose) : (Sight){0};
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        pose_set_rotation(pose, joint_on(side, JOINT_EYE), turn_of_eye(look, side, sight));
+}
+
+void look_at_weigh_expressions(const LookAt *look, const Pose *pose, float weights[LOOK_EXPRESSION_COUNT])
+{
+    static const LookWay RANGES[] = {LOOK_OUTER, LOOK_OUTER, LOOK_DOWN, LOOK_UP};
+    bool shows = look->exists && look->type == LOOK_BY_EXPRESSION;
+    Sight sight = shows ? sight_of(pose) : (Sight){0};
+    const float degrees[] = {sight.left, -sight.left, sight.down, -sight.down};
+    for (int i = 0; i < LOOK_EXPRESSION_COUNT; i++)
+        weights[i] = shows ? look_at_map(look, RANGES[i], degrees[i]) : 0;
 }

@@ -3,6 +3,7 @@
 #define GESTUS_ASSETS_AVATAR_LOOK_AT_H
 
 #include "bml/base/base.h"
+#include "bml/rig/rig.h"
 
 typedef enum { LOOK_BY_BONE, LOOK_BY_EXPRESSION } LookType;
 
@@ -23,7 +24,13 @@ LookAt look_at_of_vrm(const cJSON *vrm);
 cJSON *look_at_write(const LookAt *look);
 bool look_at_read(const JsonAt *at, LookAt *look);
 
-/* Degrees or a weight, for an eye that is turned that way by `degrees`; 0 if they are negative. */
-float look_at_map(const LookAt *look, LookWay way, float degrees);
+/* Holds the eyes of a frame to the ranges, or straightens them if expressions show the gaze. */
+void look_at_limit_bones(const LookAt *look, Pose *pose);
+
+enum { LOOK_EXPRESSION_COUNT = 4 };
+extern const char *const LOOK_EXPRESSIONS[LOOK_EXPRESSION_COUNT];
+
+/* From the eyes of a frame, before they are limited. All are 0 if bones show the gaze; they may pass 1. */
+void look_at_weigh_expressions(const LookAt *look, const Pose *pose, float weights[LOOK_EXPRESSION_COUNT]);
 
 #endif

@@ -80,8 +80,7 @@ static bool does_something(const cJSON *expression)
     return false;
 }
 
-/* Under its VRM 1.0 name, which is what loaders give it. */
-static const char *vrm0_name(const cJSON *group)
+const char *vrm0_expression_name(const cJSON *group)
 {
     static const char *const PRESETS[][2] = {{"a", "aa"},
                                              {"i", "ih"},
@@ -115,7 +114,7 @@ static void read_expressions(Analysis *analysis)
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         cJSON_ArrayForEach(expression, groups[i])
         {
-            const char *name = i == 0 ? vrm0_name(expression) : expression->string;
+            const char *name = i == 0 ? vrm0_expression_name(expression) : expression->string;
             if (name != NULL && does_something(expression))
                 add_morph(analysis, (Morph){.name = name, .mesh = -1, .expression = expression});
         }

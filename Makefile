@@ -24,7 +24,7 @@ ENGINE_LIBS = -lxml2 -licui18n -licuuc -lcjson -lkissfft-float -lmeshoptimizer -
 FLITE_LIBS = -lflite_cmu_us_slt -lflite_cmu_us_rms -lflite_cmu_us_awb -lflite_cmu_us_kal16 -lflite_usenglish \
              -lflite_cmulex -lflite
 SOUND_LIBS = -lavformat -lavcodec -lswresample -lavutil -lm
-SERVER_LIBS = -lwebsockets -lportaudio -lcurl -lssl -lcrypto -llo $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
+SERVER_LIBS = -lwebsockets -lportaudio -lcurl -lssl -lcrypto -llo -lcsv $(FLITE_LIBS) -pthread $(ENGINE_LIBS)
 
 sources = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 ENGINE := $(call sources,bml,*.c) build/defaults.c build/lip_weights.c

@@ -28,6 +28,13 @@ static const struct {
     [FLAG_JSON] = {"--json", NULL, "print prediction and warning messages, one a line"},
     [FLAG_OUT] = {"--out", "FILE", "a .jsonl, .bvh, .glb or .vrma file, or - for stdout (the default)"},
     [FLAG_OUT_FOLDER] = {"--out", "FOLDER", "where the clips go; it is made if need be"},
+    [FLAG_AUDIO_FOLDER] = {"--audio", "FOLDER", "a table's recordings, each named after its line's id"},
+    [FLAG_ID_COLUMN] = {"--id-column", "NAME", "the heading of a table's ids, if it is no usual one"},
+    [FLAG_TEXT_COLUMN] = {"--text-column", "NAME", "that of its texts, or the code of one of its languages"},
+    [FLAG_SPEAKER_COLUMN] = {"--speaker-column", "NAME", "that of its speakers"},
+    [FLAG_HUMANOID] = {"--humanoid", NULL, "animate VRM's humanoid bones, and not the avatar's own nodes"},
+    [FLAG_JOBS] = {"--jobs", "N", "how many clips to bake at once (one for each core)"},
+    [FLAG_FORCE] = {"--force", NULL, "also bake the clips that have not changed"},
     [FLAG_FORMAT] = {"--format", "FORMAT", "of the motion: glb (the default), vrma or bvh"},
     [FLAG_OUT_FILM] = {"--out", "FILE", "the .mp4 file"},
     [FLAG_CSV] = {"--csv", "FILE", "the words and sync points by frame (beside the .mp4 file, and named as it is)"},
@@ -65,7 +72,7 @@ static void print_help(const CliCommand *command)
     for (int flag = 0; flag < FLAG_COUNT; flag++) {
         if ((command->flags & 1ULL << flag) == 0)
             continue;
-        int width = 18 - (int)strlen(FLAGS[flag].name);
+        int width = 22 - (int)strlen(FLAGS[flag].name);
         printf("  %s %-*s%s\n", FLAGS[flag].name, width, FLAGS[flag].value != NULL ? FLAGS[flag].value : "",
                FLAGS[flag].help);
     }

@@ -55,13 +55,15 @@ const CliCommand COMMANDS[] = {
      TAKES(OUT) | TAKES(WAV) | TAKES(FPS) | TAKES(SECONDS) | TAKES(FACE) | TAKES(OVERLAY) | TAKES(STILL) |
          TAKES(STRICT) | TAKES(SCENE) | TAKES(SEED) | TAKES(CONFIG) | TAKES(AVATAR) | TAKES(CHARACTER),
      command_render},
-    {"bake", " PATH...", "Turn a folder of blocks or recorded lines into clips for a game engine",
-     "Each block, sound file or text file gives NAME.glb, NAME.wav and NAME.json, with its events and face weights.\n"
+    {"bake", " PATH...", "Turn a game's script, or a folder of blocks or lines, into clips for its engine",
+     "A table is a .csv, .tsv or .json file with ids and texts, as Yarn Spinner, Ink, Unity, Unreal and Godot write.\n"
+     "Each of its lines, and each block, sound file or text file, gives NAME.glb, NAME.wav and NAME.json.\n"
      "A sound's transcript is NAME.txt beside it, and its timings NAME.json.\n"
-     "A broken file is named, the rest are written, and the exit status is 1.\n\n"
-     "Example: gestus bake lines --out clips\n",
-     TAKES(OUT_FOLDER) | TAKES(FORMAT) | TAKES(FPS) | TAKES(FACE) | TAKES(STILL) | TAKES(STRICT) | TAKES(SEED) |
-         TAKES(CONFIG) | TAKES(AVATAR),
+     "What is broken is named, the rest is written, and the exit status is 1. A second run bakes what has changed.\n\n"
+     "Example: gestus bake lines.csv --audio voices --avatar ada.glb --out clips\n",
+     TAKES(OUT_FOLDER) | TAKES(AUDIO_FOLDER) | TAKES(ID_COLUMN) | TAKES(TEXT_COLUMN) | TAKES(SPEAKER_COLUMN) |
+         TAKES(FORMAT) | TAKES(HUMANOID) | TAKES(JOBS) | TAKES(FORCE) | TAKES(FPS) | TAKES(FACE) | TAKES(STILL) |
+         TAKES(STRICT) | TAKES(SEED) | TAKES(CONFIG) | TAKES(AVATAR),
      command_bake},
     {"film", " INPUT...", "Make a frame-exact MP4 with sound, and a CSV of words and sync points by frame",
      ABOUT_INPUTS "It needs Chromium and FFmpeg: on PATH, or named by CHROMIUM and FFMPEG.\n\n"

@@ -82,6 +82,10 @@ static bool load_blocks(const Loader *loader)
 static void add_say(const Loader *loader, const char *text, const char *audio, const char *timings)
 {
     const char *const members[][2] = {{"text", text}, {"audio", audio}, {"timings", timings}};
+    const char *language = loader->source->language;
+    if (language != NULL)
+        add_input(loader, arena_printf(loader->arena,
+                                       "{\"type\":\"set\",\"config\":{\"speech\":{\"language\":\"%s\"}}}", language));
     Text command = {0};
     text_put(&command, "{\"type\":\"say\",\"block\":\"line\"");
     for (size_t i = 0; i < COUNT_OF(members); i++) {
@@ -188,22 +192,6 @@ static bool load_sound(const Loader *loader)
     add_say(loader, text[strspn(text, " \t\r\n")] != '\0' ? text : NULL, audio,
             timings != NULL ? from_root(loader, timings) : NULL);
     return true;
-}
-
-void bake_source_add_read_files(const BakeSource *source, const Offline *offline)
-{
-    InputScript script = {0};
-    if (source->path != NULL)
-        read_files_add(NULL, source->path);
-    if (source->kind == SOURCE_BLOCKS && script_add_file(&script, source->path, 0, NULL, &(Problem){0}))
-        offline_add_read_files(offline, &script);
-    for (const char *const *extension = NAMES(".txt", ".lab", ".json", ".bml"); *extension != NULL; extension++) {
-        const char *sibling =
-            source->kind == SOURCE_SOUND ? bake_sibling(&script.arena, source->stem, NAMES(*extension)) : NULL;
-        if (sibling != NULL)
-            read_files_add(NULL, sibling);
-    }
-    script_free(&script);
 }
 
 bool bake_source_load(const BakeSource *source, Offline *offline, FILE *messages)

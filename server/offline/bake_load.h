@@ -14,6 +14,7 @@ typedef struct {
     const char *duplicate; /* another file that has this name already, or NULL */
     const char *text;      /* from a table, in place of any file's; or NULL */
     const char *character; /* who speaks it, or NULL for the default */
+    const char *language;  /* of its text, as in pt-BR; or NULL */
     const char *file;      /* with `line`, where messages point; NULL for `path` */
     int line;
 } BakeSource;
@@ -23,9 +24,6 @@ const char *bake_sibling(Arena *arena, const char *stem, const char *const *exte
 
 /* The file to name in a message. */
 const char *bake_source_file(const BakeSource *source);
-
-/* Adds all that the source will read to the read files. */
-void bake_source_add_read_files(const BakeSource *source, const Offline *offline);
 
 /* Fills the empty script. False once it has named the file that is broken. */
 bool bake_source_load(const BakeSource *source, Offline *offline, FILE *messages);

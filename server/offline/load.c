@@ -75,7 +75,7 @@ int offline_open(Offline *offline, const Arguments *arguments)
     int status = load(offline, arguments);
     if (status != 0)
         return status;
-    offline_add_read_files(offline, &offline->script);
+    offline_visit_files(offline, &offline->script, offline_add_read_file, NULL);
     return output_is_allowed(STDOUT_PATH) ? 0 : EXIT_USAGE;
 }
 
@@ -86,12 +86,30 @@ char *offline_speech_folder(const Offline *offline, const char *file)
     return configured != NULL ? memory_copy_string(configured) : path_beside(file, ".");
 }
 
-static void add_read_file(void *folder, const char *name)
+void offline_add_read_file(void *self, const char *path)
 {
-    read_files_add(folder, name);
+    (void)self;
+    read_files_add(NULL, path);
 }
 
-void offline_add_read_files(const Offline *offline, const InputScript *script)
+typedef struct {
+    const char *folder;
+    FileVisitor visit;
+    void *self;
+} FolderVisit;
+
+static void visit_in_folder(void *self, const char *name)
+{
+    const FolderVisit *visit = self;
+    Text path = {0};
+    if (name[0] != '/')
+        text_printf(&path, "%s/", visit->folder);
+    text_put(&path, name);
+    visit->visit(visit->self, text_string(&path));
+    text_free(&path);
+}
+
+void offline_visit_files(const Offline *offline, const InputScript *script, FileVisitor visit, void *self)
 {
     for (size_t i = 0; i < script->entries.count; i++) {
         const ScriptEntry *entry = &script->entries.items[i];
@@ -103,7 +121,7 @@ void offline_add_read_files(const Offline *offline, const InputScript *script)
         if (input == NULL)
             continue;
         char *folder = offline_speech_folder(offline, entry->file);
-        input_visit_files(input, add_read_file, folder);
+        input_visit_files(input, visit_in_folder, &(FolderVisit){folder, visit, self});
         free(folder);
         input_free(input);
     }

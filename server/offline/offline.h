@@ -47,8 +47,13 @@ int offline_open(Offline *offline, const Arguments *arguments);
 /* The folder of the sound and timing files that an input file names. Free it. */
 char *offline_speech_folder(const Offline *offline, const char *file);
 
-/* Adds those files to the read files now, since the run reads them only after it has begun to write. */
-void offline_add_read_files(const Offline *offline, const InputScript *script);
+typedef void (*FileVisitor)(void *self, const char *path);
+
+/* Calls `visit` with each of those files. They need not exist. */
+void offline_visit_files(const Offline *offline, const InputScript *script, FileVisitor visit, void *self);
+
+/* A visitor that adds to the read files, which must be known before the run begins to write. */
+void offline_add_read_file(void *self, const char *path);
 
 /* Adds a "create" at the start if the scene would otherwise begin empty. */
 void offline_ensure_character(Offline *offline);

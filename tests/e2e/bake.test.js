@@ -174,7 +174,7 @@ describe("bake", { concurrency: 2 }, () => {
     assert.deepEqual([status, files], [1, ["e.glb", "e.json", "z.glb", "z.json"]]);
     const named = [...stderr.matchAll(/^.*\/(\w\.\w+:\d+): /gm)].map((match) => match[1]);
     assert.deepEqual(named, ["a.xml:2", "b.wav:1", "c.json:1", "d.txt:1", "e.wav:1", "f.xml:1", "g.bml:1", "h.xml:1"]);
-    assert.match(stderr, /8 of 10 files could not be baked/);
+    assert.match(stderr, /8 of 10 clips could not be baked/);
   });
 
   it("lets no voice stand in for a line that is too long, or whose files a `ref` cannot name", async () => {
@@ -242,7 +242,7 @@ describe("bake", { concurrency: 2 }, () => {
     const blocked = await bake(folderOf({ "hum.wav": HUM }), [], out);
     assert.match(blocked.stderr, /hum\.wav:1: cannot write .*hum\.json/);
     assert.deepEqual([blocked.status, fs.readdirSync(out)], [1, ["hum.json"]]);
-    assert.match((await bake(folderOf({}))).stderr, /no block, sound or text file/);
+    assert.match((await bake(folderOf({}))).stderr, /no table, block, sound or text file/);
     assert.match((await bake("no-such-folder")).stderr, /^no-such-folder:1: cannot open it/);
     assert.equal((await gestus(["bake", "config/examples"])).status, 2);
   });

@@ -15,7 +15,7 @@ const ORDER = `
   bml/base bml/math bml/rig bml/props bml/speech bml/parse bml/face bml/assets/clip bml/assets/avatar bml/body
   bml/timeline bml/perform bml/config bml/exchange bml/speaker bml/scene bml/wire bml/gestus
   server/system server/draco server/espeak server/piper server/sound server/avatars server/uploads server/audio server/voice
-  server/config server/record server/export server/film server/live server/vmc server/net server/cli server/offline
+  server/config server/record server/export server/table server/film server/live server/vmc server/net server/cli server/offline
   server/commands server/main.c
 `
   .trim()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 
 from livekit.agents import Agent, AgentSession, llm, tts
 from livekit.agents.types import DEFAULT_API_CONNECT_OPTIONS, TimedString
@@ -61,18 +62,24 @@ class TimedStream(tts.SynthesizeStream):
 
 
 class Room(io.AudioOutput):
+    """It plays a segment until it is cleared."""
+
     def __init__(self):
         super().__init__(label="room", capabilities=io.AudioOutputCapabilities(pause=True))
         self.frames = []
 
     async def capture_frame(self, frame):
+        await super().capture_frame(frame)
+        if not self.frames:
+            self.on_playback_started(created_at=time.time())
         self.frames.append(frame)
 
     def flush(self):
-        pass
+        super().flush()
 
     def clear_buffer(self):
-        pass
+        if self._pending_playback_count:
+            self.on_playback_finished(playback_position=1.25, interrupted=True)
 
 
 class Captions(io.TextOutput):
@@ -88,7 +95,7 @@ class Captions(io.TextOutput):
 
 
 class LiveKitTest(StageTest):
-    async def start(self, timed=True, in_room=False):
+    async def start(self, timed=True, in_room=False, **options):
         self.voice, self.room, self.captions = Voice(timed), Room(), Captions()
         self.session = AgentSession(
             llm=Echo(),
@@ -103,7 +110,7 @@ class LiveKitTest(StageTest):
             self.session.output.audio, self.session.output.transcription = chain.audio_output, chain.text_output
         await self.session.start(Agent(instructions=""))
         self.addAsyncCleanup(self.session.aclose)
-        attach(self.session, self.client)
+        attach(self.session, self.client, **options)
         self.finished = asyncio.Queue()
         self.session.output.audio.on("playback_finished", self.finished.put_nowait)
 
@@ -171,6 +178,16 @@ class LiveKitTest(StageTest):
         self.assertGreaterEqual(second["played"], first["played"])
         await soon(self.session.say("Yes."))
         self.assertFalse(self.finished.get_nowait().interrupted)
+
+    async def test_the_room_may_keep_the_voice(self):
+        await self.start(in_room=True, silent=True)
+        speech = self.session.say(LONG_REPLY)
+        await self.until(lambda: self.all("speechWords") and self.all("progress", "speech:start"))
+        await soon(speech.interrupt())
+        (end,) = await self.until(lambda: [each for each in self.all("progress") if "reason" in each])
+        self.assertEqual((end["reason"], self.all("speech")), ("interrupted", []))
+        self.assertTrue(b"".join(bytes(frame.data) for frame in self.room.frames).startswith(hum("One two")))
+        self.assertEqual((self.finished.get_nowait().playback_position, self.finished.qsize()), (1.25, 0))
 
     async def test_the_session_goes_on_without_gestus(self):
         await self.start()

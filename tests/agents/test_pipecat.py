@@ -1,6 +1,7 @@
 """A real pipeline, with Pipecat's own voice base class, output transport and context."""
 
 import asyncio
+import re
 
 from loguru import logger
 from pipecat.frames import frames
@@ -22,13 +23,13 @@ logger.remove()
 
 
 class Voice(TTSService):
-    def __init__(self, timed):
+    def __init__(self, timed, mode=TextAggregationMode.SENTENCE):
         super().__init__(
             push_start_frame=True,
             push_stop_frames=True,
             push_text_frames=not timed,
             stop_frame_timeout_s=600,
-            text_aggregation_mode=TextAggregationMode.SENTENCE,
+            text_aggregation_mode=mode,
             text_transforms=[("*", remove_tags)],
             settings=TTSSettings(model=None, voice=None, language=None),
         )
@@ -122,6 +123,14 @@ class PipecatTest(StageTest):
         self.assertEqual((outcome.reason, outcome.spoken), ("done", SPOKEN))
         self.assertEqual([event["message"] for event in self.all("event")], ["shown"])
 
+    async def test_a_voice_that_takes_tokens(self):
+        await self.start(Voice(timed=True, mode=TextAggregationMode.TOKEN))
+        pieces = map(frames.LLMTextFrame, re.findall(r" ?\S+", REPLY))
+        await self.worker.queue_frames([frames.LLMFullResponseStartFrame(), *pieces, frames.LLMFullResponseEndFrame()])
+        outcome = await soon(self.outcomes.get())
+        self.assertEqual((outcome.spoken, outcome.warnings), (SPOKEN, []))
+        self.assertEqual([event["message"] for event in await self.until(lambda: self.all("event"))], ["shown"])
+
     async def test_the_user_cuts_in_and_the_next_reply_is_whole(self):
         await self.start(Voice(timed=True))
         await self.reply(LONG_REPLY)
@@ -167,6 +176,11 @@ class PipecatTest(StageTest):
         await self.worker.queue_frames([frames.TTSStartedFrame(), sound, *transcript, frames.TTSStoppedFrame()])
         self.assertEqual((await soon(self.outcomes.get())).spoken, "Good day")
         self.assertEqual(await self.sound(), mono)
+
+        stray, end = frames.TTSTextFrame("Too late.", "sentence"), frames.LLMFullResponseEndFrame()
+        await self.worker.queue_frames([stray, end, frames.TTSAudioRawFrame(mono, RATE, 1), frames.TTSStoppedFrame()])
+        outcome = await soon(self.outcomes.get())
+        self.assertEqual((outcome.reason, outcome.spoken), ("done", ""))
 
     async def test_the_transport_plays_what_gestus_cannot(self):
         await self.start(Voice(timed=True))

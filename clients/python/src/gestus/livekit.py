@@ -35,15 +35,25 @@ async def remove_tags(text: AsyncIterable[str]) -> AsyncIterator[str]:
 
 
 def attach(
-    session: AgentSession[Any], client: AsyncClient, *, character: str | None = None, perform: bool | None = None
+    session: AgentSession[Any],
+    client: AsyncClient,
+    *,
+    character: str | None = None,
+    silent: bool = False,
+    perform: bool | None = None,
 ) -> None:
     """Has a character perform all that a session says. Call it after `session.start`, which sets up the outputs.
 
-    Gestus's viewers play the sound, in place of the room or the console.
+    Gestus's viewers play the sound, in place of the room or the console. With `silent`, those play it and the viewers
+    do not.
     """
-    performer = AgentCharacter(client, character, silent=False, perform=perform)
-    sound = _SoundOutput(performer)
-    session.output.replace_audio_tail(sound)
+    performer = AgentCharacter(client, character, silent=silent, perform=perform)
+    if not silent:
+        session.output.replace_audio_tail(sound := _SoundOutput(performer, None))
+    elif session.output.audio is not None:
+        session.output.audio = sound = _SoundOutput(performer, session.output.audio)
+    else:
+        raise ValueError("with `silent` the session plays the voice, but it has no audio output: start it first")
     session.output.transcription = _TextOutput(sound, session.output.transcription)
 
     def follow_user(event: UserStateChangedEvent) -> None:
@@ -57,8 +67,8 @@ def attach(
             performer.set_state("awaiting" if event.new_state == "thinking" else "idle")
 
     def leave(event: object) -> None:
-        sound.clear_buffer()
-        sound.resume()
+        sound.stop()
+        performer.set_paused(False)
         performer.set_state("idle")
 
     session.on("user_state_changed", follow_user)
@@ -81,8 +91,12 @@ class _Segment:
 
 
 class _SoundOutput(io.AudioOutput):
-    def __init__(self, character: AgentCharacter) -> None:
-        super().__init__(label="Gestus", capabilities=io.AudioOutputCapabilities(pause=True))
+    """With a `player`, the sound goes on to that, which then reports what was played."""
+
+    def __init__(self, character: AgentCharacter, player: io.AudioOutput | None) -> None:
+        capabilities = io.AudioOutputCapabilities(pause=True)
+        rate = player.sample_rate if player else None
+        super().__init__(label="Gestus", capabilities=capabilities, next_in_chain=player, sample_rate=rate)
         self._character = character
         self._segment = _Segment(AgentLine(character))
         self._playing: dict[_Segment, asyncio.Task[None]] = {}
@@ -108,22 +122,36 @@ class _SoundOutput(io.AudioOutput):
         segment.line.add_sound(bytes(frame.data), frame.sample_rate, frame.num_channels)
         if is_first:
             self._playing[segment] = asyncio.create_task(self._follow(segment))
+        if self.next_in_chain:
+            await self.next_in_chain.capture_frame(frame)
 
     def flush(self) -> None:
-        super().flush()
-        self._segment.sound_ended = True
-        self._segment.close_if_ended()
+        self._end_sound()
+        if self.next_in_chain:
+            self.next_in_chain.flush()
 
     def clear_buffer(self) -> None:
-        self.flush()
+        self.stop()
+        if self.next_in_chain:
+            self.next_in_chain.clear_buffer()
+
+    def stop(self) -> None:
+        self._end_sound()
         for segment in self._playing:
             segment.line.interrupt()
 
     def pause(self) -> None:
+        super().pause()
         self._character.set_paused(True)
 
     def resume(self) -> None:
+        super().resume()
         self._character.set_paused(False)
+
+    def _end_sound(self) -> None:
+        super().flush()
+        self._segment.sound_ended = True
+        self._segment.close_if_ended()
 
     def _next_segment(self) -> _Segment:
         self._segment.line.close()
@@ -135,15 +163,17 @@ class _SoundOutput(io.AudioOutput):
         line = segment.line
         outcome = Outcome("failed", "", [])
         try:
-            if await line.started():
+            if await line.started() and not self.next_in_chain:
                 self.on_playback_started(created_at=time.time())
             outcome = await line.outcome()
         except GestusError as error:
             _log.error("Gestus did not play a line: %s", error)
         if outcome.reason == "disconnected":
-            _log.error("a line was not heard to its end, since Gestus cannot be reached")
+            _log.error("a line was not performed to its end, since Gestus cannot be reached")
         await line.wait_closed()
         del self._playing[segment]
+        if self.next_in_chain:
+            return
         if outcome.reason == "done":
             self.on_playback_finished(playback_position=line.seconds, interrupted=False)
         else:

@@ -13,6 +13,7 @@ from pipecat.frames.frames import (
     Frame,
     InterruptionFrame,
     LLMFullResponseEndFrame,
+    LLMFullResponseStartFrame,
     StartFrame,
     SystemFrame,
     TTSAudioRawFrame,
@@ -42,8 +43,8 @@ class _Turn:
 
     line: AgentLine
     interruptible: bool = True
-    is_announced: bool = False
-    """Its text comes a sentence at a time ahead of the sound, tags and all."""
+    is_announced: bool | None = None
+    """A voice may give its text twice: announced by the sentence, and as it is spoken. What comes first is taken."""
     origin: int | None = None
     """The `pts` of its first sample."""
     is_played: bool | None = None
@@ -111,7 +112,11 @@ class GestusProcessor(FrameProcessor):
             return self._add_text(frame)
         if isinstance(frame, TTSStoppedFrame | EndFrame):
             self._close_turn()
-        elif isinstance(frame, LLMFullResponseEndFrame) and not self._playing:
+        # A speech-to-speech model's transcript may outlast its line, and must not open the next.
+        is_between_replies = isinstance(frame, LLMFullResponseStartFrame | LLMFullResponseEndFrame)
+        if is_between_replies and self._turn is not None and not self._turn.line.rate:
+            self._close_turn()
+        if isinstance(frame, LLMFullResponseEndFrame) and not self._playing:
             self._character.stop_awaiting()
         return None
 
@@ -146,21 +151,21 @@ class GestusProcessor(FrameProcessor):
         return turn
 
     def _add_text(self, frame: AggregatedTextFrame) -> _Turn | None:
-        text = frame.raw_text or frame.text
-        if not isinstance(frame, TTSTextFrame):
-            if frame.will_be_spoken:
-                turn = self._open_turn()
-                turn.is_announced = True
-                turn.line.add_text(f"{text.strip()} ")
+        is_announcement = not isinstance(frame, TTSTextFrame)
+        if is_announcement and not frame.will_be_spoken:
             return None
         turn = self._open_turn()
-        if not turn.is_announced:
-            turn.line.add_text(text if frame.includes_inter_frame_spaces else f"{text} ")
+        if turn.is_announced in (None, is_announcement):
+            turn.is_announced = is_announcement
+            text = frame.raw_text or frame.text  # The first still has its tags.
+            turn.line.add_text(text if frame.includes_inter_frame_spaces and not is_announcement else f"{text} ")
+        if is_announcement:
+            return None
         if frame.pts:
             turn.origin = min(self._origin_of(turn), frame.pts)
             self._last_word_pts = frame.pts
             turn.line.add_word(without_tags(frame.text), (frame.pts - turn.origin) / _NANOSECONDS)
-        return turn
+        return turn if turn.origin is not None else None
 
     def _interrupt(self) -> None:
         for turn in {*self._playing, *filter(None, [self._turn])}:
@@ -169,7 +174,7 @@ class GestusProcessor(FrameProcessor):
         if self._turn is not None and self._turn.interruptible:
             self._close_turn()
         self._held = deque(held for held in self._held if not held[0].interruptible)
-        self._last_word_pts = 0
+        self._last_word_pts = self._delay = 0
         self._has_held.set()
 
     async def _follow(self, turn: _Turn) -> None:

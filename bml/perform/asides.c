@@ -68,7 +68,7 @@ static void add_direction(Draft *draft, const char *tag)
 static size_t take_tag(Draft *draft, const char *at, bool after_word)
 {
     size_t length = take_emotion(draft, at);
-    if (length > 0 || (length = tag_length(at, after_word)) == 0)
+    if (length > 0 || (length = direction_length(at, after_word)) == 0)
         return length;
     const SayRules *rules = draft->speaker->rules;
     const char *tag = arena_substring(&draft->arena, at, length), *staged = NULL;

@@ -11,7 +11,7 @@ static const char *const KINDS[] = {"gesture", "head", "emote", "point", "look",
 
 static const float USUAL_PAUSE = 0.4F, LONGEST_PAUSE = 10;
 
-size_t tag_length(const char *at, bool after_word)
+size_t direction_length(const char *at, bool after_word)
 {
     enum { MOST_WORDS = 3 };
     size_t length = prose_tag_length(at), name = 1, words = 1;

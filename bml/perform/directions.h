@@ -23,7 +23,7 @@ typedef struct {
 } Direction;
 
 /* The bytes of what has the form of a tag, whether or not it is known; 0 for other text, such as [1] or a[i]. */
-size_t tag_length(const char *at, bool after_word);
+size_t direction_length(const char *at, bool after_word);
 
 /* Of a tag with its brackets. False, with the problem set, if it is none of these. */
 bool direction_read(Arena *arena, const char *tag, Direction *direction, Problem *problem);

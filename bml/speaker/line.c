@@ -61,9 +61,10 @@ void speech_release(Act *act)
     const Timeline *timeline = line->speaker->timeline;
     if (act->stopped)
         line_cut(line, fmax(act->stop_at, timeline_time(timeline) - TICK_TIME) + timeline_delay(timeline));
-    if (line->sound != NULL && !act->stopped) {
+    if (line->sound != NULL && !act->stopped && act->reached > 0) {
         sound_feel(line, INFINITY);
         sound_tell_words(line, INFINITY);
+        act_reach_marks(act, line->length + UNHEARD);
     }
     moves_leave_line(line);
     while (line->first != NULL)

@@ -136,7 +136,6 @@ static void spell(Line *line, const Timings *timings, double origin)
         spelt->length -= is_stop && spelt->length > before && spelt->bytes[spelt->length - 1] == ' ';
         text_printf(spelt, "%s%s", piece->text, timings->by_character ? "" : " ");
     }
-    line->stream->text_bytes += spelt->length - before;
 }
 
 static void take_words(Line *line, const Input *input, bool has_sound)

@@ -88,7 +88,7 @@ static bool perform_next_words(Line *line, double now)
 static void time_marks(Line *line, double now)
 {
     const SoundLine *sound = line->sound;
-    for (size_t i = sound->clauses.count; i-- > 0;) {
+    for (size_t i = sound->clause_felt - (sound->clause_felt > 0); i < sound->clauses.count; i++) {
         const Clause *clause = &sound->clauses.items[i];
         const Script *script = clause->block->behaviors[0].script;
         for (size_t k = 0; k < script->mark_count; k++) {
@@ -96,7 +96,7 @@ static void time_marks(Line *line, double now)
             bool is_in_sight = time < now + 2 * NOTICE && (time < sound->buffer.end || line->stream->closed);
             act_time_mark(line->act, script->marks[k].id, is_in_sight ? line->gaps + time : INFINITY);
         }
-        if (i < sound->clause_felt)
+        if (time_at(sound, clause, 0) > now + 2 * NOTICE)
             break;
     }
 }

@@ -129,6 +129,16 @@ void stream_feed_voice(Line *line)
 
 /* ---- Chunks ---- */
 
+/* A line's sound is also kept at the rate of its first chunk, which may be far higher than that of the rest. */
+static bool has_room_to_keep(const Line *line, const Utterance *sound)
+{
+    double samples = line->sound->buffer.rate * utterance_seconds(sound);
+    for (const Line *other = line->speaker->lines; other != NULL; other = other->next)
+        if (other->sound != NULL)
+            samples += other->sound->buffer.rate * (other->sound->buffer.end - sound_now(other));
+    return samples <= 2.0 * MOST_QUEUED_SAMPLES;
+}
+
 static bool has_room(const Line *line, const Command *command)
 {
     const Speaker *speaker = line->speaker;
@@ -138,8 +148,9 @@ static bool has_room(const Line *line, const Command *command)
                  "the line is closed at the limit of %d bytes of text in a speech (limits.textBytes)", most_bytes);
         return false;
     }
-    if (command->sound != NULL && (speaker->queued_samples + command->sound->sample_count > MOST_QUEUED_SAMPLES ||
-                                   speaker->queued_parts >= MOST_QUEUED_PARTS)) {
+    if (command->sound != NULL &&
+        (speaker->queued_samples + command->sound->sample_count > MOST_QUEUED_SAMPLES ||
+         speaker->queued_parts >= MOST_QUEUED_PARTS || !has_room_to_keep(line, command->sound))) {
         act_warn(line->act, CODE_LIMIT_EXCEEDED,
                  "the line is closed at the limit of %d samples or %d chunks waiting to be played; send it more slowly",
                  MOST_QUEUED_SAMPLES, MOST_QUEUED_PARTS);
@@ -163,6 +174,12 @@ static bool take_chunk(Line *line, const Input *input)
     stream->last_chunk = now;
     stream->ending = text_ending(stream->ending, command);
     stream->text_bytes += strlen(command->text);
+    /* Timed words become the text of a line that has none. */
+    const Timings *timings = &input->saying->timings;
+    for (size_t i = 0; command->text[0] == '\0' && line->sound != NULL && line->sound->source != TEXT_GIVEN &&
+                       i < timings->piece_count;
+         i++)
+        stream->text_bytes += strlen(timings->pieces[i].text) + !timings->by_character;
     stream->closed = !command->more;
     if (!has_room(line, command)) {
         prose_add(&stream->prose, "", true);

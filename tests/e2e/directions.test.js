@@ -51,7 +51,8 @@ for (const [way, send] of Object.entries(WAYS))
 
     it("walks to a target, though the line ends first", async () => {
       const take = await play(send("Come [walk:door]along."));
-      const { hips } = take.place(Infinity);
+      const { hips, leftUpperLeg, rightUpperLeg } = take.place(Infinity);
+      assert.ok(leftUpperLeg.x > rightUpperLeg.x, "it faces the user");
       assert.ok(Math.hypot(hips.x + 1.5, hips.z - 1) < 0.15, JSON.stringify(hips));
     });
 

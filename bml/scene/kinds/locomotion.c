@@ -138,6 +138,14 @@ static bool read_speed(Act *act, WalkRequest *request, Problem *problem)
     return !problem->found;
 }
 
+/* One who walks by a tag in a line turns back to whoever that addresses. */
+static void face_listener(const Act *act, WalkRequest *request)
+{
+    const char *listener = element_value(act->whole->behavior->element, "target");
+    if (scene_aim_at(scene_of(act), listener != NULL ? listener : "user", &request->faced, NULL, &(Problem){0}))
+        request->facing = FACING_POINT;
+}
+
 static bool prepare(Act *act, Problem *problem)
 {
     const Element *element = act->behavior->element;
@@ -147,13 +155,14 @@ static bool prepare(Act *act, Problem *problem)
     float proximity = -1;
     if (!element_require(element, "target", &target, problem) || !add_via(act, &places, problem) ||
         !add_target(act, target, &places, problem) || !read_facing(act, &request, problem) ||
-        !read_speed(act, &request, problem) ||
-        !element_number(element, "proximity", 0, 100, &proximity, problem))
+        !read_speed(act, &request, problem) || !element_number(element, "proximity", 0, 100, &proximity, problem))
         return false;
     read_manner(act, &request);
     const Place *end = &places.items[places.count - 1];
     request.target = end->aim;
     request.person = end->person;
+    if (act->whole != NULL && !end->person)
+        face_listener(act, &request);
     request.short_by = end->prop ? BESIDE_PROP : 0;
     /* However near it is asked to come to a person, it does not walk into them. */
     if (proximity >= 0)

@@ -13,5 +13,5 @@ for (const name of ["story", "chat"]) {
   await build({ ...common, entryPoints: [join(from, "main.ts")], platform: "node", external: ["ws", "inkjs"] });
   copyFileSync(join(here, "shared/style.css"), join(outdir, "style.css"));
   for (const file of readdirSync(from))
-    if (/\.(html|ink)$/.test(file)) copyFileSync(join(from, file), join(outdir, file));
+    if (/\.(html|ink|json)$/.test(file)) copyFileSync(join(from, file), join(outdir, file));
 }

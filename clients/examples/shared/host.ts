@@ -23,6 +23,8 @@ export interface HostOptions {
   port: number;
   /** For the Gestus server. */
   config: object;
+  /** Where the files lie that it names, if it is the user's own. */
+  configFolder?: string;
   /** The first character of the scene. */
   character: string;
   /** For the viewer that the page embeds. */
@@ -64,6 +66,7 @@ function serveFile(folder: URL, stage: string, request: IncomingMessage, respons
 export async function startHost<State>({
   folder,
   config,
+  configFolder,
   character,
   view,
   ...usual
@@ -73,7 +76,8 @@ export async function startHost<State>({
   const server = createServer(turnAway);
   const port = await listen(server, usual.port);
   const origins = [`http://127.0.0.1:${port}`, `http://localhost:${port}`];
-  const url = await startGestus({ ...config, server: { allowedOrigins: origins } });
+  const { server: own } = config as { server?: object };
+  const url = await startGestus({ ...config, server: { ...own, tls: undefined, allowedOrigins: origins } }, configFolder);
   const client = await connect({ url, create: character, frames: "none" });
   client.on("warning", ({ message }) => console.error(`Gestus: ${message}`));
 

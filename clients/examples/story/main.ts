@@ -1,42 +1,39 @@
-// Plays an Ink story on two characters. Usage: main.js [STORY.ink]
-import { Compiler, CompilerOptions, type Story } from "inkjs/full";
-import { readFileSync } from "node:fs";
-import { fail } from "../shared/gestus.js";
+// Plays an Ink story on its speakers. Usage: main.js [STORY.ink [CONFIG.json]]
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
 import { startHost } from "../shared/host.js";
+import { Cast, readConfig } from "./cast.js";
+import { openScript, printsItself, tagValue } from "./ink.js";
+import { Speakers } from "./speakers.js";
 import type { Entry, StoryState } from "./state.js";
-import { ACTORS, CONFIG, Speakers } from "./speakers.js";
+import { withoutTags } from "./tags.js";
 
-const EMOTION_TAG = /\[\w+(:[\d.]+)?\]/g;
-
-function compile(file: string | URL): Story {
-  const errors: string[] = [];
-  try {
-    const options = new CompilerOptions(null, [], false, (message) => errors.push(message));
-    return new Compiler(readFileSync(file, "utf8"), options).Compile();
-  } catch (error) {
-    return fail(`${file}: ${errors.join("\n") || (error as Error).message}`);
-  }
-}
+const MOST_LINES_IN_A_ROW = 10_000;
 
 const folder = new URL(".", import.meta.url);
-const story = compile(process.argv[2] ?? new URL("story.ink", folder));
+const file = process.argv[2] || fileURLToPath(new URL("story.ink", folder));
+const script = openScript(file);
+const { story, title } = script;
+const given = readConfig(file, process.argv[3]);
+const cast = new Cast(script, given.config);
 const host = await startHost<StoryState>({
   folder,
   port: 7482,
-  config: CONFIG,
-  character: ACTORS[0],
+  config: cast.config,
+  configFolder: dirname(given.file),
+  character: cast.names[0],
   view: { shot: "upper" },
 });
-const speakers = new Speakers(host.client);
-const state: StoryState = { log: [], choices: [], turn: 0 };
+const speakers = new Speakers(host.client, cast);
+const state: StoryState = { title, log: [], choices: [], turn: 0 };
 let choose: ((index: number) => void) | undefined;
 
-function tell(entry: Entry): void {
-  state.log.push(entry);
-  host.show(state);
-}
+// Without this, Ink throws, and the line that it had just made is lost.
+let mistakes: string[] = [];
+story.onError = (message) => mistakes.push(message);
 
 async function ask(choices: string[]): Promise<number> {
+  host.show(state);
   await speakers.awaitReader();
   host.show(Object.assign(state, { choices, turn: state.turn + 1 }));
   const index = await new Promise<number>((resolve) => (choose = resolve));
@@ -44,32 +41,43 @@ async function ask(choices: string[]): Promise<number> {
   return index;
 }
 
-async function playLine(line: string, tags: string[]): Promise<void> {
-  const tag = (name: string) =>
-    tags
-      .find((each) => each.startsWith(`${name}:`))
-      ?.slice(name.length + 1)
-      .trim();
-  const speaker = ACTORS.find((actor) => line.startsWith(`${actor}:`));
-  if (!speaker) return tell({ kind: "narration", text: line });
-  const text = line.slice(speaker.length + 1);
-  tell({ kind: "line", speaker, text: text.replace(EMOTION_TAG, "").trim() });
-  await speakers.perform({ speaker, text, toReader: tag("to") === "reader", point: tag("point") });
+async function playLine(line: string, tags: string[], isChoice: boolean): Promise<void> {
+  const { speaker, text } = cast.read(line, tags);
+  const kind: Entry["kind"] = speaker ? "line" : isChoice ? "choice" : "narration";
+  const voice = speaker ?? (isChoice ? undefined : cast.narrator);
+  if (!voice) return void state.log.push({ kind, text });
+  await speakers.bringOn(voice);
+  state.log.push({ kind, speaker, text: await withoutTags(host.client, voice, text) });
+  host.show(state);
+  const to = speaker ? tagValue(tags, "to") : "reader";
+  await speakers.perform({ speaker: voice, text, to, point: tagValue(tags, "point") });
+}
+
+/** Up to the next choices, or the end. */
+async function playLines(startsWithChoice: boolean): Promise<void> {
+  for (let count = 0; story.canContinue; count++) {
+    if (count === MOST_LINES_IN_A_ROW) throw new Error(`it has gone on for ${count} lines with no choice`);
+    const line = story.Continue()?.trim();
+    if (line) await playLine(line, story.currentTags ?? [], startsWithChoice && count === 0);
+    for (const mistake of mistakes) console.error(`${file}: ${mistake}`);
+    // A knot with no END simply ends the story.
+    const error = mistakes.find((mistake) => /^RUNTIME ERROR/.test(mistake) && !/ran out of content/.test(mistake));
+    mistakes = [];
+    if (error) throw new Error(error);
+  }
 }
 
 async function playStory(): Promise<void> {
   story.ResetState();
   state.log = [];
-  for (;;) {
-    while (story.canContinue) {
-      const line = story.Continue()?.trim();
-      if (line) await playLine(line, story.currentTags ?? []);
-    }
+  await playLines(false);
+  while (story.currentChoices.length > 0) {
     const choices = story.currentChoices.map(({ text }) => text);
-    if (choices.length === 0) return;
     const index = await ask(choices);
-    tell({ kind: "choice", text: choices[index] });
+    const isPrinted = printsItself(story, index);
+    if (!isPrinted) state.log.push({ kind: "choice", text: choices[index] });
     story.ChooseChoiceIndex(index);
+    await playLines(isPrinted);
   }
 }
 
@@ -81,5 +89,7 @@ host.open(({ type, turn, index }) => {
 // The first click also lets the browser play sound.
 for (let invitation = "Begin"; ; invitation = "Begin again") {
   await ask([invitation]);
-  await playStory().catch((error: Error) => tell({ kind: "narration", text: `The story broke off: ${error.message}` }));
+  await playStory().catch(({ message }: Error) =>
+    state.log.push({ kind: "narration", text: `The story broke off: ${message}` }),
+  );
 }

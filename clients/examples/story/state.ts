@@ -5,6 +5,7 @@ export interface Entry {
 }
 
 export interface StoryState {
+  title: string;
   log: Entry[];
   /** None while the characters are speaking. */
   choices: string[];

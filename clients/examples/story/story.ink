@@ -1,5 +1,6 @@
 // A line that starts with a character's name is spoken, to the other character unless it is tagged #to:reader.
 // #point:TARGET makes the speaker point, and the other look. Any other line is narration.
+# title: Lost Property
 VAR lost = ""
 
 At the end of the last line, behind the last platform, one window is still lit. Two sisters keep it.

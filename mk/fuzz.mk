@@ -21,7 +21,8 @@ build/setup/fuzz: build/setup/test
 
 # Of the server, only what reads input is traced. The rest comes from the plain build, for the linker to pick from.
 FUZZ_TRACED = $(FUZZ_SUPPORT) tests/support/plain_voice.c server/config/config.c server/voice/voices.c server/voice/job.c \
-              server/record/recording_read.c server/record/script.c server/record/script_file.c
+              server/record/recording_read.c server/record/script.c server/record/script_file.c \
+              $(wildcard server/table/*.c)
 build/fuzz/libserver.a: $(FUZZ_TRACED:%.c=build/fuzz/obj/%.o) \
                         $(patsubst %.c,build/obj/%.o,$(filter-out server/main.c $(FUZZ_TRACED),$(SERVER)))
 	@rm -f $@ && $(AR) qcs $@ $^

@@ -27,9 +27,18 @@ typedef struct {
     bool chose_language;
 } Header;
 
-/* The locale of Godot's "pt_BR" or Unity's "Portuguese(pt-BR)", as BCP 47; or NULL. */
+static const char *const LANGUAGE_NAMES[][2] = {
+    {"Arabic", "ar"}, {"Chinese", "zh"}, {"Czech", "cs"}, {"Danish", "da"}, {"Dutch", "nl"}, {"English", "en"},
+    {"Finnish", "fi"}, {"French", "fr"}, {"German", "de"}, {"Italian", "it"}, {"Japanese", "ja"}, {"Korean", "ko"},
+    {"Norwegian", "nb"}, {"Polish", "pl"}, {"Portuguese", "pt"}, {"Russian", "ru"}, {"Spanish", "es"}, {"Swedish", "sv"},
+    {"Turkish", "tr"}, {"Ukrainian", "uk"}};
+
+/* The locale of Godot's "pt_BR", Unity's "Portuguese(pt-BR)" or a plain "Portuguese", as BCP 47; or NULL. */
 static const char *locale_of(Arena *arena, const char *heading)
 {
+    for (size_t i = 0; i < COUNT_OF(LANGUAGE_NAMES); i++)
+        if (name_matches(heading, LANGUAGE_NAMES[i][0]))
+            return LANGUAGE_NAMES[i][1];
     size_t length = strlen(heading);
     const char *open = strrchr(heading, '(');
     if (open != NULL && heading[length - 1] == ')') {
@@ -46,6 +55,9 @@ static const char *locale_of(Arena *arena, const char *heading)
             return NULL;
     }
     size_t code = strcspn(locale, "-");
+    /* A word such as "No" or "To" is no code. */
+    for (size_t i = 0; code >= 2 && isupper((unsigned char)heading[1]) && i < code; i++)
+        locale[i] = (char)tolower((unsigned char)locale[i]);
     for (const char *const *known = uloc_getISOLanguages(); *known != NULL; known++)
         if (strlen(*known) == code && strncmp(*known, locale, code) == 0)
             return locale;
@@ -61,12 +73,12 @@ static int find_column(const GridRow *row, const char *const *headings)
     return NO_COLUMN;
 }
 
-/* The first column of the locale, or of any for NULL. Unity's "Id" is not Indonesian, but Godot's "id" may be. */
+/* The first column of the locale, or of any for NULL. "id" is Indonesian only if it is asked for. */
 static int find_language(Arena *arena, const Header *header, const char *wanted, int from)
 {
     for (int i = from; i < (int)header->row->count; i++) {
         const char *locale = i != header->id ? locale_of(arena, header->row->cells[i]) : NULL;
-        if (locale != NULL && (wanted == NULL || name_matches(locale, wanted)))
+        if (locale != NULL && (wanted != NULL ? name_matches(locale, wanted) : strcmp(locale, "id") != 0))
             return i;
     }
     return NO_COLUMN;
@@ -85,7 +97,8 @@ static bool read_header(Arena *arena, const GridRow *row, const TableHeadings *n
 {
     *header = (Header){.row = row};
     header->id = find_column(row, named->id != NULL ? NAMES(named->id) : ID_HEADINGS);
-    if (named->id == NULL && header->id != 0 && has_only_languages(arena, row))
+    bool may_be_indonesian = header->id > 0 && strcmp(row->cells[header->id], "id") == 0;
+    if (named->id == NULL && (header->id == NO_COLUMN || may_be_indonesian) && has_only_languages(arena, row))
         header->id = 0;
     header->text = find_column(row, named->text != NULL ? NAMES(named->text) : TEXT_HEADINGS);
     if (header->text == NO_COLUMN) {

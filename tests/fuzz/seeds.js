@@ -115,6 +115,17 @@ const TARGETS = {
     ],
     words: [...gltfWords, ...quoted(captures(filesIn("bml/assets/avatar", /\.c$/), /"(\w{2,})"/g))],
   },
+  table: {
+    seeds: [
+      ...written(/\.[ct]sv$/),
+      ...written(/\.tsv$/).map((text) => Buffer.from(`\ufeff${text}`, "utf16le")),
+      '{\n"main_intro_X7Q2": "Ada: \\"Hi\\"",\n"b": "Ho"\n}',
+    ],
+    words: [
+      ...captures(filesIn("server/table", /\.c$/), /"([\w ]{2,})"/g),
+      ...["[/]", "</>", "/]", "{0}", "\\:", '""', "\r\n", "line:", "(en)"],
+    ],
+  },
   frames: {
     seeds: [Buffer.alloc(64), glb.subarray(-2048)],
     words: ["\0\0\x80\x3f", "\0\0\xc0\x7f", "\xf3\x04\x35\x3f"],

@@ -73,7 +73,8 @@ static float hang_from_seat(const Inputs *in, float *heel_raise)
     float beyond = posture->channels[POSTURE_SHIFT + 1] - HANGING_FEET;
     if (beyond <= 0)
         return 0;
-    beyond *= glm_smoothstep(0.2F, 0.47F, posture->drop) * glm_smoothstep(0, 0.1F, beyond);
+    /* Once it is off the floor, the thigh lies level on the seat. */
+    beyond = (beyond + HANGING_FEET) * glm_smoothstep(0, 0.12F, beyond) * glm_smoothstep(0.2F, 0.42F, posture->drop);
     *heel_raise += 0.25F * glm_smoothstep(0, 0.15F, beyond);
     return beyond * in->figure.leg_length;
 }

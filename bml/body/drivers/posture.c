@@ -125,7 +125,7 @@ static void aim_for(Posture *posture, const Inputs *in, PostureLayer *layer, con
     seconds = glm_max(seconds, track_time_to(&posture->track, goal));
     track_move(&posture->track, goal, seconds, EASE_SMOOTH);
     aim_arms(posture, in, layer, mix, seconds);
-    table_hands_aim(posture->table_hands, in, layer, mix, at_once ? 0 : seconds);
+    table_hands_aim(posture->table_hands, in, layer, &posture->aimed, mix, at_once ? 0 : seconds);
     posture->at_table = posture->table_hands[SIDE_LEFT].rests || posture->table_hands[SIDE_RIGHT].rests;
 }
 

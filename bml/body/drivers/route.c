@@ -31,11 +31,12 @@ float route_slowest_speed(const Inputs *in, const Route *route)
     return route->request.run ? SLOWEST_RUN * route_speed(in, route) : glm_min(SLOWEST, route_speed(in, route));
 }
 
-static void list_obstacles(const Inputs *in, const Route *route, vec2s near, Obstacles *obstacles)
+/* Returns how many props and people there are in all. */
+static size_t list_obstacles(const Inputs *in, const Route *route, vec2s near, Obstacles *obstacles)
 {
     vec3s at = xyz(near.x, in->layers.walk.position.y, near.y);
     surroundings_list_props(in, at, NULL, obstacles);
-    surroundings_add_people(in, at, route->request.target.moving, obstacles);
+    return in->props->count + surroundings_add_people(in, at, route->request.target.moving, prop_of(route->request.seat), obstacles);
 }
 
 void route_survey(const Inputs *in, Route *route, vec3s from, Path *path)
@@ -60,7 +61,7 @@ void route_survey(const Inputs *in, Route *route, vec3s from, Path *path)
     for (int i = 0; i < request->via_count; i++)
         journey.waypoints[i] = floor_point(aim_point(&request->via[i]));
     Obstacles obstacles;
-    list_obstacles(in, route, survey->from, &obstacles);
+    survey->company = list_obstacles(in, route, survey->from, &obstacles);
     float length = in->figure.leg_length;
     Agility agility = {route_speed(in, route) * length, BEND_TURN_SPEED, SWERVING * length};
     survey->outcome = path_plan(path, &obstacles, &journey, &agility) ? SURVEY_OPEN : SURVEY_NO_WAY;

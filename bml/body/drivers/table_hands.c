@@ -25,6 +25,14 @@ static Key drawn_back(const Figure *figure, PostureMix mix, Side side)
     return posture_arm_rest(figure, &mix, &goal, side);
 }
 
+static Key in_lap(const Figure *figure, PostureMix mix, const PostureMix *written, Side side)
+{
+    Key goal = posture_goal(&mix);
+    mix.stance.arms[side] = written->stance.arms[side];
+    mix.tables[side].found = false;
+    return posture_arm_rest(figure, &mix, &goal, side);
+}
+
 static bool is_under(const Inputs *in, const TableHand *hand, Side side)
 {
     vec3s wrist = point_on(side, probe_at(&in->placed.probes[side], PROBE_WRIST));
@@ -38,7 +46,7 @@ static void lift(TableHand *hand, PostureLayer *layer, Side side, float seconds)
     layer->rests[side] = hand->drawn;
 }
 
-void table_hands_aim(TableHand *hands, const Inputs *in, PostureLayer *layer, const PostureMix *mix, float seconds)
+void table_hands_aim(TableHand *hands, const Inputs *in, PostureLayer *layer, const PostureMix *written, const PostureMix *mix, float seconds)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         TableHand *hand = &hands[side];
@@ -50,6 +58,7 @@ void table_hands_aim(TableHand *hands, const Inputs *in, PostureLayer *layer, co
         if (!hand->rests)
             continue;
         hand->drawn = drawn_back(&in->figure, *mix, side);
+        hand->lap = in_lap(&in->figure, *mix, written, side);
         if (arrives && seconds > 0 && (layer->upright > 0.5F || is_under(in, hand, side)))
             lift(hand, layer, side, glm_max(seconds - LAYING, LIFTING / 2));
     }
@@ -73,6 +82,10 @@ void table_hands_step(TableHand *hands, const Inputs *in, PostureLayer *layer)
         } else if (hand->tries < MOST_TRIES && arm->seconds_left < TICK) {
             hand->tries++;
             lift(hand, layer, side, LIFTING);
+        } else if (hand->tries == MOST_TRIES && arm->seconds_left < TICK) {
+            hand->tries++;
+            layer->rest_seconds[side] = LAYING;
+            layer->rests[side] = hand->lap;
         }
     }
 }

@@ -9,11 +9,11 @@ typedef struct {
     int tries;     /* since it was last on top */
     float top;     /* the table's height in the scene */
     float wait;    /* seconds until it goes on, or looks again */
-    Key on, drawn; /* on the table; and drawn back beside the ribs, above that */
+    Key on, drawn, lap; /* on the table; drawn back beside the ribs, above that; and if it cannot get there */
 } TableHand;
 
-/* Follows every change of the layer's rests. `mix` has been fitted, and the change takes `seconds`. */
-void table_hands_aim(TableHand *hands, const Inputs *in, PostureLayer *layer, const PostureMix *mix, float seconds);
+/* Follows every change of the layer's rests. `mix` is `written` as it has been fitted, and the change takes `seconds`. */
+void table_hands_aim(TableHand *hands, const Inputs *in, PostureLayer *layer, const PostureMix *written, const PostureMix *mix, float seconds);
 
 /* Only while either rests. */
 void table_hands_step(TableHand *hands, const Inputs *in, PostureLayer *layer);

@@ -12,14 +12,16 @@ static const float LOOK_AHEAD = 0.16F, NEARLY_THERE = 0.25F, NEGLIGIBLE = 0.004F
 /* Leg lengths a second: over which a walk becomes a run, and the briskest that it keeps up if asked to walk at it. */
 static const float JOG_FROM = 1.55F, JOG_BY = 2, BRISKEST = 1.9F;
 
-/* Ticks between its looks at what has come into its way. */
-enum { LOOK_ROUND = 12 };
+/* Ticks between its looks for people who have come into its way. In a crowd it looks less often, so that looking costs
+ * it no more than this many others a tick. A change of a prop is noticed at once. */
+enum { LOOK_ROUND = 12, SEEN_IN_A_TICK = 4 };
 
 /* The walk that is under way, which outlasts its act by a moment. */
 struct Course {
     Route route;
     double due;
-    int segment, ticks;
+    int segment;
+    size_t ticks;
     uint64_t signature;
     bool carried;  /* off its path, by an animation */
     bool stopping; /* along the path of a walk that is over, since straight ahead may not be free */
@@ -109,7 +111,8 @@ static void plan_course(Walk *walk, const Inputs *in, WalkLayer *layer, bool und
         survey->last = survey->sidesteps ? last : survey->last;
         survey->sidesteps = false;
     }
-    course->segment = course->ticks = 0;
+    course->segment = 0;
+    course->ticks = 0;
     course->carried = course->stopping = false;
     layer->travelling = survey->outcome == SURVEY_OPEN;
     if (layer->travelling)
@@ -127,7 +130,7 @@ static bool must_stop_on_path(const Walk *walk, const Inputs *in)
         return false;
     Obstacles obstacles;
     surroundings_list_props(in, from, NULL, &obstacles);
-    surroundings_add_people(in, from, NULL, &obstacles);
+    surroundings_add_people(in, from, NULL, NULL, &obstacles);
     vec3s to = moved(from, velocity, in->figure.leg_length * speed / ACCELERATION);
     return obstacles_room_along(&obstacles, floor_point(from), floor_point(to), clearance) < clearance;
 }
@@ -173,7 +176,8 @@ static void choose_route(Walk *walk, const Inputs *in, WalkLayer *layer)
 static void keep_course(Walk *walk, const Inputs *in, WalkLayer *layer)
 {
     Course *course = walk->course;
-    bool looks = ++course->ticks % LOOK_ROUND == 0 || course->route.survey.props_version != in->props->version;
+    size_t round = LOOK_ROUND + course->route.survey.company / SEEN_IN_A_TICK;
+    bool looks = ++course->ticks % round == 0 || course->route.survey.props_version != in->props->version;
     if (route_is_outdated(in, &course->route) ||
         (looks && (course->carried || route_signature(in, &course->route, &course->path) != course->signature)))
         plan_course(walk, in, layer, true);

@@ -68,6 +68,8 @@ Key posture_arm_rest(const Figure *figure, const PostureMix *mix, const Key *goa
     }
     if (meets)
         arms_meet(figure, touches, (Key *[]){&keys[SIDE_LEFT], &keys[SIDE_RIGHT]});
+    if (mix->tables[side].found && !mix->pose.has_arm[side])
+        keys[side].at[ARM_TOUCH] = 1;
     return keys[side];
 }
 

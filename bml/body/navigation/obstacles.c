@@ -1,31 +1,30 @@
 #include "bml/body/navigation/obstacles.h"
 
-static float remoteness(const Obstacles *obstacles, const Obstacle *obstacle)
+/* A full list is a heap, with the most remote first. */
+static void sift_down(Obstacle *heap, int at)
 {
-    return glms_vec2_distance(obstacles->near, obstacle->centre) - obstacle->reach;
-}
-
-static void find_farthest(Obstacles *obstacles)
-{
-    float most = -INFINITY;
-    for (int i = 0; i < obstacles->count; i++) {
-        float distance = remoteness(obstacles, &obstacles->items[i]);
-        obstacles->farthest = distance > most ? i : obstacles->farthest;
-        most = glm_max(most, distance);
+    Obstacle sinking = heap[at];
+    for (int child; (child = 2 * at + 1) < MOST_OBSTACLES; at = child) {
+        child += child + 1 < MOST_OBSTACLES && heap[child + 1].remoteness > heap[child].remoteness;
+        if (heap[child].remoteness <= sinking.remoteness)
+            break;
+        heap[at] = heap[child];
     }
+    heap[at] = sinking;
 }
 
 void obstacles_offer(Obstacles *obstacles, Obstacle obstacle)
 {
     obstacle.reach = glms_vec2_norm(obstacle.half) + obstacle.rounding;
-    if (obstacles->count < MOST_OBSTACLES)
+    obstacle.remoteness = glms_vec2_distance(obstacles->near, obstacle.centre) - obstacle.reach;
+    if (obstacles->count < MOST_OBSTACLES) {
         obstacles->items[obstacles->count++] = obstacle;
-    else if (remoteness(obstacles, &obstacle) < remoteness(obstacles, &obstacles->items[obstacles->farthest]))
-        obstacles->items[obstacles->farthest] = obstacle;
-    else
-        return;
-    if (obstacles->count == MOST_OBSTACLES)
-        find_farthest(obstacles);
+        for (int at = MOST_OBSTACLES / 2; obstacles->count == MOST_OBSTACLES && at-- > 0;)
+            sift_down(obstacles->items, at);
+    } else if (obstacle.remoteness < obstacles->items[0].remoteness) {
+        obstacles->items[0] = obstacle;
+        sift_down(obstacles->items, 0);
+    }
 }
 
 static vec2s local_point(const Obstacle *obstacle, vec2s point)

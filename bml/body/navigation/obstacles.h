@@ -44,12 +44,12 @@ typedef struct {
     vec2s centre, ahead; /* `ahead` is its own +Z */
     vec2s half;
     float rounding;
-    float reach; /* of the circle round it; obstacles_offer sets this */
+    float reach, remoteness; /* obstacles_offer sets these: the radius of the circle round it, and how far that is */
 } Obstacle;
 
 typedef struct {
     vec2s near;           /* where the body is */
-    int count, farthest;
+    int count;
     Obstacle items[MOST_OBSTACLES];
 } Obstacles;
 

@@ -87,7 +87,9 @@ static bool add_leg(Outline *outline, const Obstacles *obstacles, vec2s to, floa
 {
     vec2s from = outline->corners[outline->count - 1].at;
     float at_ends = obstacles_room_at(obstacles, from, obstacles_room_at(obstacles, to, clearance));
-    bool straight = obstacles_room_along(obstacles, from, to, clearance) >= at_ends - 0.01F;
+    if (at_ends <= 0)
+        return false;
+    bool straight = obstacles_room_along(obstacles, from, to, clearance) >= glm_max(at_ends - 0.01F, at_ends / 2);
     return (straight || add_detour(outline, obstacles, to, clearance) ||
             add_detour(outline, obstacles, to, NARROW * clearance)) &&
            add_corner(outline, to, waypoint);
@@ -134,8 +136,6 @@ static bool make_standable(const Obstacles *obstacles, vec2s *point, vec2s from,
 bool outline_find(Outline *outline, Obstacles *obstacles, const Journey *journey)
 {
     leave_out_those_round(obstacles, journey->from);
-    if (journey->squeezes)
-        leave_out_those_round(obstacles, journey->target);
     outline->corners[0] = (Corner){journey->from, 0};
     outline->count = 1;
     for (int i = 0; i < journey->waypoint_count; i++) {

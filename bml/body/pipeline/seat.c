@@ -2,8 +2,9 @@
 
 #include "bml/body/pipeline/surroundings.h"
 
-/* Leg lengths. On any seat the body sits as on one of the usual height, and is then shifted onto it. */
-static const float SEATED_DROP = 0.48F, SEATED_BACK = 0.5F;
+/* Leg lengths. On any seat the body sits as on one of just its height, with the knees a little below the hips, and
+ * is then shifted onto it. */
+static const float THIGH_SLOPE = 0.02F, LEAST_DROP = 0.42F;
 
 /* Metres on the reference build: from the seat's edge to the back of the knee; and from the middle of a standing body
  * to a table before it, to the seat behind it, and to a seat beside it. */
@@ -12,10 +13,12 @@ static const float KNEE_ROOM = 0.06F, TO_TABLE = 0.17F, TO_SEAT = 0.12F, BESIDE_
 /* The thighs give a little under the body's weight. */
 static const float SEATED_THIGH = 0.9F;
 
-static const float HIGHEST_SEAT = 1.5F, MOST_ASKEW = 0.25F;
+/* Metres: the highest seat, and the widest that can be slid onto from its side. */
+static const float HIGHEST_SEAT = 1.5F, WIDEST_CHAIR = 0.8F;
+static const float MOST_ASKEW = 0.25F;
 
 /* Metres on the reference build, of a palm on a table: above it, beyond its edge, and from the body's middle. */
-static const float PALM_HEIGHT = 0.03F, OVER_EDGE = 0.09F, PALM_ASIDE = 0.13F;
+static const float PALM_HEIGHT = 0.025F, OVER_EDGE = 0.09F, PALM_ASIDE = 0.13F;
 
 /* It leans towards a table by as many of these as it takes to reach it. */
 static const float TABLE_LEAN = 6 * DEGREES;
@@ -36,10 +39,16 @@ bool seat_suits(const Attitude *stance, const Prop *seat, Problem *problem)
            problem_set(problem, 0, "\"%s\" is over %g m high, and cannot be sat on", seat->name, HIGHEST_SEAT);
 }
 
-/* In the middle of it, or as far back as lets the knees bend over its front edge. */
+static float hips_to_knee(const Figure *figure)
+{
+    return figure->leg.upper + figure->skeleton.offsets[JOINT_UPPER_LEG][2];
+}
+
+/* In the middle of it, even if the thighs are a little short for that. On a deep one the knees clear the edge. */
 static float hips_to_edge(const Figure *figure, const Prop *seat)
 {
-    return glm_min(seat->size.z / 2, glm_max(figure->leg.upper - KNEE_ROOM * figure->scale, 0.5F * figure->leg.upper));
+    float middle = seat->size.z / 2, thigh = hips_to_knee(figure), room = KNEE_ROOM * figure->scale;
+    return glm_lerp(middle, glm_max(thigh - room, thigh / 2), glm_smoothstep(0.02F, 0.14F, middle - thigh));
 }
 
 /* The point of the seat that the hips are over. */
@@ -57,14 +66,15 @@ vec3s seat_standing_place(const Inputs *in, const Prop *seat, vec3s from)
     hips.position.y = from.y;
     Obstacles others;
     surroundings_list_props(in, hips.position, seat, &others);
+    surroundings_add_people(in, hips.position, NULL, seat, &others);
     float wanted = TO_TABLE * figure->scale, nearest = hips_to_edge(figure, seat) + TO_SEAT * figure->scale;
-    float farthest = glm_max(SEATED_BACK * figure->leg_length, nearest), beside = seat->size.x / 2;
+    float farthest = glm_max(figure->leg.upper, nearest), beside = seat->size.x / 2;
     beside = copysignf(beside + BESIDE_SEAT * figure->scale, placement_local(hips, from).x);
 
     /* Before it, then on the near side and on the far one, each from the front backwards; or else the roomiest. */
     vec3s best = placement_point(hips, xyz(0, 0, nearest));
     float most = -INFINITY;
-    int sides = seat->size.x < figure->leg_length ? 3 : 1;
+    int sides = seat->size.x <= WIDEST_CHAIR ? 3 : 1;
     for (int i = 0; i < sides * STEPS && most < wanted; i++) {
         int side = i / STEPS;
         float share = (float)(i % STEPS) / (STEPS - 1);
@@ -83,7 +93,8 @@ bool seat_is_at(const Inputs *in, PropRef seat, vec3s position, float heading)
     if (prop == NULL || prop->holder != NULL || prop->shape == PROP_SPHERE)
         return false;
     vec3s from_hips = placement_local(sitting_place(&in->figure, prop), position);
-    return glms_vec2_norm(floor_point(from_hips)) < 1.1F * in->figure.leg_length && from_hips.y < 0 &&
+    float farthest = glm_min(prop->size.x, WIDEST_CHAIR) / 2 + hips_to_edge(&in->figure, prop) + 2 * BESIDE_SEAT * in->figure.scale;
+    return glms_vec2_norm(floor_point(from_hips)) < glm_max(farthest, 1.3F * in->figure.leg.upper) && from_hips.y < 0 &&
            from_hips.y >= -HIGHEST_SEAT && fabsf(angle_near(prop->yaw, heading) - heading) < MOST_ASKEW;
 }
 
@@ -94,9 +105,12 @@ static void land_on_seat(const Figure *figure, PostureMix *mix, Placement ground
     vec3s seat = placement_local(ground, sitting_place(figure, prop_of(mix->seat)).position);
     float hip_joints = skeleton->offsets[JOINT_HIPS][1] + skeleton->offsets[JOINT_UPPER_LEG][1];
     seat.y += SEATED_THIGH * figure->thigh_radius - hip_joints;
-    mix->stance.drop = SEATED_DROP;
-    mix->stance.back = SEATED_BACK;
-    mix->shift = glms_vec3_add(glms_vec3_divs(seat, length), xyz(0, SEATED_DROP, SEATED_BACK));
+    /* Short legs stick out, so that the calves clear the edge. */
+    float lacking = hips_to_edge(figure, prop_of(mix->seat)) + KNEE_ROOM * figure->scale - hips_to_knee(figure);
+    float ahead = glm_clamp(1.5F * lacking / figure->leg.lower, 0, 0.6F), shin = figure->leg.lower / length;
+    mix->stance.back = 1 - shin + shin * ahead;
+    mix->stance.drop = glm_max(1 - shin * sqrtf(1 - ahead * ahead) - THIGH_SLOPE, LEAST_DROP);
+    mix->shift = glms_vec3_add(glms_vec3_divs(seat, length), xyz(0, mix->stance.drop, mix->stance.back));
     /* The lap slopes down from a high seat, and up from a low one. */
     float slope = 0.6F * glm_min(mix->shift.y, HANGING_FEET) * length / figure->arm_length;
     for (Side side = 0; side < SIDE_COUNT; side++)
@@ -140,7 +154,7 @@ static bool rest_on_table(const Inputs *in, Placement hips, float lean, Side sid
         vec3s lap = glms_vec3_sub(figure->landmarks[LANDMARK_LAP], figure->upright_hips);
         pose->offset = glms_vec3_divs(glms_vec3_sub(palm, lap), figure->arm_length);
         pose->palm = xyz(-0.15F, -1, 0);
-        pose->fingers = xyz(-0.4F, 0.05F, 1);
+        pose->fingers = xyz(-0.4F, -0.1F, 1);
         /* The elbows go out and up, or the forearms would pass through the edge of a high table. */
         pose->elbow = glm_lerp(25, 80, glm_smoothstep(0.35F, 0.8F, pose->offset.y)) * DEGREES;
         float edge = palm.z;

@@ -42,11 +42,12 @@ static bool read_neighbour(const Inputs *in, size_t index, Footprint *footprint)
     return in->neighbours.read != NULL && in->neighbours.read(in->neighbours.context, index, footprint);
 }
 
-void surroundings_add_people(const Inputs *in, vec3s near, const float *ignored, Obstacles *obstacles)
+size_t surroundings_add_people(const Inputs *in, vec3s near, const float *ignored, const Prop *seat, Obstacles *obstacles)
 {
     Footprint other;
-    for (size_t i = 0; read_neighbour(in, i, &other); i++) {
-        if (other.radius == 0 || other.walks || other.target == ignored || other.feet.y + other.height < near.y ||
+    size_t count = 0;
+    for (; read_neighbour(in, count, &other); count++) {
+        if (other.radius == 0 || other.walks || other.target == ignored || (seat != NULL && other.seat == seat) || other.feet.y + other.height < near.y ||
             other.feet.y > near.y + in->figure.skeleton.build.height)
             continue;
         vec2s feet = floor_point(other.feet), back = floor_point(other.back);
@@ -56,6 +57,7 @@ void surroundings_add_people(const Inputs *in, vec3s near, const float *ignored,
                                               .half = {{0, length / 2}},
                                               .rounding = other.radius});
     }
+    return count;
 }
 
 bool surroundings_seat_is_taken(const Inputs *in, const Prop *seat)

@@ -87,7 +87,7 @@ static bool find_heading(const Scene *scene, const char *name, float *yaw)
     return character != NULL || prop != NULL;
 }
 
-/* Degrees; a target to look towards; or as in SmartBody, another's heading and an offset, such as tom+180. */
+/* Degrees; a target to look towards; or as in SmartBody, another's heading and any offset, such as tom+180. */
 static bool read_facing(Act *act, WalkRequest *request, Problem *problem)
 {
     const Element *element = act->behavior->element;
@@ -98,6 +98,8 @@ static bool read_facing(Act *act, WalkRequest *request, Problem *problem)
     request->facing = FACING_YAW;
     if (parse_number(facing, &degrees))
         return element_number(element, "facing", -3600, 3600, &request->yaw, problem);
+    if (act_block(act)->from_peer && find_heading(scene_of(act), facing, &request->yaw))
+        return true;
     size_t sign = strlen(facing) - 1;
     while (sign > 0 && facing[sign] != '+' && facing[sign] != '-')
         sign--;

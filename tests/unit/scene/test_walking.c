@@ -116,9 +116,10 @@ static vec3s hips_of(const Room *room)
 TEST(test_it_passes_each_waypoint_without_stopping_and_ends_with_its_facing)
 {
     const vec3s waypoints[] = {{{0, 0, 3}}, {{3, 0, 3}}};
-    const char *walks[] = {"target='3,0,0' via='0,0,3; door' facing='-90'", "target='0 3 door 3 0' facing='-5,1,0'"};
+    const char *walks[] = {"target='3,0,0' via='0,0,3; door' facing='-90'", "target='0 3 door 3 0' facing='-5,1,0'",
+                           "target='3,0,0' via='0,0,3; door;' facing='sign-120'"};
     for (size_t i = 0; i < COUNT_OF(walks); i++) {
-        Room room = room_for("{'targets': {'door': [3, 1, 3]}}");
+        Room room = room_for("{'targets': {'door': [3, 1, 3]}, 'props': {'sign': {'position': [9, 1, 9], 'yaw': 30}}}");
         send(&room, BLOCK("<locomotion id='w' %s/>"), walks[i]);
         float nearest[] = {INFINITY, INFINITY};
         while (sim_count(room.sim, "progress", "b:w:end") == 0) {
@@ -302,6 +303,18 @@ TEST(test_every_build_lands_on_every_seat_and_leaves_it)
         }
 }
 
+TEST(test_a_bench_that_is_pushed_under_a_table_is_not_reached_through_that)
+{
+    Room room = room_for(NULL);
+    send(&room, TABLE);
+    send(&room, "{'type': 'prop', 'name': 'bench', 'size': [1.2, 0.45, 0.3], 'position': [0, 0.225, 2.5], 'yaw': 180}");
+    send(&room, BLOCK(SIT_ON("bench")));
+    run_until_sent(&room, "b:end");
+    assert_contains(sim_warning(room.sim, "b:p", "TARGET_NOT_MET"), "no way");
+    assert_true(room.least_room > 1);
+    room_free(&room);
+}
+
 static float palm_over_table(const Room *room, Side side)
 {
     Placement hand = room->joints[joint_on(side, JOINT_HAND)];
@@ -395,6 +408,7 @@ int main(void)
         cmocka_unit_test(test_mistakes_in_a_walk_or_a_seat_are_named),
         cmocka_unit_test(test_no_walk_in_a_seeded_room_enters_a_prop),
         cmocka_unit_test(test_every_build_lands_on_every_seat_and_leaves_it),
+        cmocka_unit_test(test_a_bench_that_is_pushed_under_a_table_is_not_reached_through_that),
         cmocka_unit_test(test_hands_rest_on_a_table_while_it_is_in_reach),
         cmocka_unit_test(test_it_keeps_its_chair_through_other_postures_and_gets_up_when_that_goes),
         cmocka_unit_test(test_a_seat_that_moves_is_followed_and_one_that_is_gone_or_taken_is_given_up),

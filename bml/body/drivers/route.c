@@ -36,7 +36,8 @@ static size_t list_obstacles(const Inputs *in, const Route *route, vec2s near, O
 {
     vec3s at = xyz(near.x, in->layers.walk.position.y, near.y);
     surroundings_list_props(in, at, NULL, obstacles);
-    return in->props->count + surroundings_add_people(in, at, route->request.target.moving, prop_of(route->request.seat), obstacles);
+    return in->props->count +
+           surroundings_add_people(in, at, route->request.target.moving, prop_of(route->request.seat), obstacles);
 }
 
 void route_survey(const Inputs *in, Route *route, vec3s from, Path *path)
@@ -78,10 +79,10 @@ void route_survey(const Inputs *in, Route *route, vec3s from, Path *path)
 bool route_is_needless(Route *route, vec3s hips, PropRef seat)
 {
     const WalkRequest *request = &route->request;
-    bool needless = request->seat.prop != NULL
-                        ? prop_of(seat) != NULL && prop_of(seat) == prop_of(request->seat)
-                        : glms_vec2_distance(floor_point(hips), floor_point(aim_point(&request->target))) <
-                              request->unless_within;
+    bool needless =
+        request->seat.prop != NULL
+            ? prop_of(seat) != NULL && prop_of(seat) == prop_of(request->seat)
+            : glms_vec2_distance(floor_point(hips), floor_point(aim_point(&request->target))) < request->unless_within;
     if (needless)
         route->survey = (Survey){.outcome = SURVEY_NEEDLESS};
     return needless;

@@ -1,4 +1,5 @@
-/* What a walk is asked to do, made into a path; and how long that takes. Lengths are in legs, unless they are points. */
+/* What a walk is asked to do, made into a path; and how long that takes. Lengths are in legs, unless they are points.
+ */
 #ifndef GESTUS_BODY_DRIVERS_ROUTE_H
 #define GESTUS_BODY_DRIVERS_ROUTE_H
 
@@ -32,7 +33,7 @@ typedef struct {
     vec2s from, target, end;
     uint64_t props_version;
     double age;
-    size_t company; /* the props and people that it had to look at */
+    size_t company;    /* the props and people that it had to look at */
     bool displaced;    /* something stands on its target */
     bool sidesteps;    /* it is too short to turn for */
     float length;      /* with its bends counted as longer, for they are slower */

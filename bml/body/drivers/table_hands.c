@@ -46,7 +46,8 @@ static void lift(TableHand *hand, PostureLayer *layer, Side side, float seconds)
     layer->rests[side] = hand->drawn;
 }
 
-void table_hands_aim(TableHand *hands, const Inputs *in, PostureLayer *layer, const PostureMix *written, const PostureMix *mix, float seconds)
+void table_hands_aim(TableHand *hands, const Inputs *in, PostureLayer *layer, const PostureMix *written,
+                     const PostureMix *mix, float seconds)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         TableHand *hand = &hands[side];

@@ -152,8 +152,8 @@ uint64_t obstacles_signature(const Obstacles *obstacles, vec2s low, vec2s high)
     for (const Obstacle *each = obstacles->items; each < obstacles->items + obstacles->count; each++) {
         if (glms_vec2_distance(each->centre, glms_vec2_maxv(low, glms_vec2_minv(high, each->centre))) > each->reach)
             continue;
-        const float measures[] = {each->centre.x, each->centre.y,
-                                  each->ahead.x * each->half.x, each->ahead.y * each->half.y, each->reach};
+        const float measures[] = {each->centre.x, each->centre.y, each->ahead.x * each->half.x,
+                                  each->ahead.y * each->half.y, each->reach};
         uint64_t own = 1;
         for (size_t i = 0; i < sizeof measures / sizeof *measures; i++)
             own = (own + (uint64_t)(int64_t)roundf(25 * measures[i])) * 0x9E3779B97F4A7C15U;

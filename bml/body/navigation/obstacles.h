@@ -48,7 +48,7 @@ typedef struct {
 } Obstacle;
 
 typedef struct {
-    vec2s near;           /* where the body is */
+    vec2s near; /* where the body is */
     int count;
     Obstacle items[MOST_OBSTACLES];
 } Obstacles;

@@ -88,7 +88,8 @@ static void expand(Search *search, int node)
     for (int i = 0; i < search->sight_count; i++) {
         int sight = search->sights[i];
         float cost = search->costs[node] + glms_vec2_distance(eye, search->points[sight]);
-        if (search->states[sight] == NODE_CLOSED || (search->states[sight] == NODE_OPEN && cost >= search->costs[sight]))
+        if (search->states[sight] == NODE_CLOSED ||
+            (search->states[sight] == NODE_OPEN && cost >= search->costs[sight]))
             continue;
         int hit = obstacles_first_hit(search->obstacles, eye, search->points[sight], search->clearance);
         if (hit < 0)

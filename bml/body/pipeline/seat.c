@@ -93,7 +93,8 @@ bool seat_is_at(const Inputs *in, PropRef seat, vec3s position, float heading)
     if (prop == NULL || prop->holder != NULL || prop->shape == PROP_SPHERE)
         return false;
     vec3s from_hips = placement_local(sitting_place(&in->figure, prop), position);
-    float farthest = glm_min(prop->size.x, WIDEST_CHAIR) / 2 + hips_to_edge(&in->figure, prop) + 2 * BESIDE_SEAT * in->figure.scale;
+    float farthest =
+        glm_min(prop->size.x, WIDEST_CHAIR) / 2 + hips_to_edge(&in->figure, prop) + 2 * BESIDE_SEAT * in->figure.scale;
     return glms_vec2_norm(floor_point(from_hips)) < glm_max(farthest, 1.3F * in->figure.leg.upper) && from_hips.y < 0 &&
            from_hips.y >= -HIGHEST_SEAT && fabsf(angle_near(prop->yaw, heading) - heading) < MOST_ASKEW;
 }
@@ -119,8 +120,7 @@ static void land_on_seat(const Figure *figure, PostureMix *mix, Placement ground
 }
 
 /* Where a palm would lie on the prop, from the hips; false if it has no top there that the arm reaches. */
-static bool find_on_top(const Figure *figure, const Prop *table, Placement hips, float lean, Side side,
-                        vec3s *palm)
+static bool find_on_top(const Figure *figure, const Prop *table, Placement hips, float lean, Side side, vec3s *palm)
 {
     vec3s shoulder = glms_vec3_sub(figure->landmarks[LANDMARK_SHOULDER], figure->upright_hips);
     float lap = figure->landmarks[LANDMARK_LAP].y - figure->upright_hips.y, arm = figure->arm_length;
@@ -147,7 +147,8 @@ static bool rest_on_table(const Inputs *in, Placement hips, float lean, Side sid
     for (size_t i = 0; i < in->props->count && pose->at == LANDMARK_LAP; i++) {
         const Prop *table = in->props->items[i];
         vec3s palm;
-        if (table == mix->seat.prop || table->holder != NULL || table->shape == PROP_SPHERE || table->shape == PROP_CHAIR ||
+        if (table == mix->seat.prop || table->holder != NULL || table->shape == PROP_SPHERE ||
+            table->shape == PROP_CHAIR ||
             glms_vec3_distance(table->at.position, hips.position) > table->radius + 2 * figure->arm_length ||
             !find_on_top(figure, table, hips, lean, side, &palm))
             continue;

@@ -42,13 +42,14 @@ static bool read_neighbour(const Inputs *in, size_t index, Footprint *footprint)
     return in->neighbours.read != NULL && in->neighbours.read(in->neighbours.context, index, footprint);
 }
 
-size_t surroundings_add_people(const Inputs *in, vec3s near, const float *ignored, const Prop *seat, Obstacles *obstacles)
+size_t surroundings_add_people(const Inputs *in, vec3s near, const float *ignored, const Prop *seat,
+                               Obstacles *obstacles)
 {
     Footprint other;
     size_t count = 0;
     for (; read_neighbour(in, count, &other); count++) {
-        if (other.radius == 0 || other.walks || other.target == ignored || (seat != NULL && other.seat == seat) || other.feet.y + other.height < near.y ||
-            other.feet.y > near.y + in->figure.skeleton.build.height)
+        if (other.radius == 0 || other.walks || other.target == ignored || (seat != NULL && other.seat == seat) ||
+            other.feet.y + other.height < near.y || other.feet.y > near.y + in->figure.skeleton.build.height)
             continue;
         vec2s feet = floor_point(other.feet), back = floor_point(other.back);
         float length = glms_vec2_distance(feet, back);

@@ -13,7 +13,8 @@ void surroundings_list_props(const Inputs *in, vec3s near, const Prop *ignored, 
 
 /* Adds the people who are not walking, but for the one whose target is `ignored` and the one who is on `seat`; either
  * may be NULL. Returns how many it looked at. */
-size_t surroundings_add_people(const Inputs *in, vec3s near, const float *ignored, const Prop *seat, Obstacles *obstacles);
+size_t surroundings_add_people(const Inputs *in, vec3s near, const float *ignored, const Prop *seat,
+                               Obstacles *obstacles);
 
 bool surroundings_seat_is_taken(const Inputs *in, const Prop *seat);
 Footprint surroundings_own_footprint(const Inputs *in);

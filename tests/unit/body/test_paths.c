@@ -99,10 +99,8 @@ TEST(test_it_passes_through_each_waypoint_with_no_kink)
 {
     static Obstacles empty;
     static Path path;
-    Journey journey = {.waypoints = {{{0, 3}}, {{3, 3}}, {{3, 0}}},
-                       .waypoint_count = 3,
-                       .target = {{6, 1}},
-                       .clearance = CLEARANCE};
+    Journey journey = {
+        .waypoints = {{{0, 3}}, {{3, 3}}, {{3, 0}}}, .waypoint_count = 3, .target = {{6, 1}}, .clearance = CLEARANCE};
     assert_true(path_plan(&path, &empty, &journey, &AGILITY));
     for (int i = 0; i < journey.waypoint_count; i++)
         assert_near(glms_vec2_distance(path.points[path.waypoints[i]].at, journey.waypoints[i]), 0, 0.001);

@@ -275,7 +275,8 @@ static void assert_seated(const Room *room, const char *name)
     vec3s seat = prop_top(scene_find_prop(room->sim->scene, name));
     const Build *build = &walker(room)->view.skeleton->build;
     float thigh = 0.09F * build->girth * build->height / 1.7F;
-    assert_that(apart(hips_of(room), seat) < 0.03F, "%g m off the seat:\n%s", apart(hips_of(room), seat), room->sent.bytes);
+    assert_that(apart(hips_of(room), seat) < 0.03F, "%g m off the seat:\n%s", apart(hips_of(room), seat),
+                room->sent.bytes);
     assert_near(room->joints[JOINT_UPPER_LEG].position.y - thigh, seat.y, 0.02);
 }
 
@@ -329,7 +330,8 @@ TEST(test_hands_rest_on_a_table_while_it_is_in_reach)
     const float chairs[BODY_SIM_BUILDS + 1] = {2.7F, 2.62F, 2.8F, 2.85F};
     for (size_t i = 0; i < COUNT_OF(chairs); i++) {
         Room room = room_for(BODY_SIM_BUILD[i % BODY_SIM_BUILDS]);
-        send(&room, "{'type': 'prop', 'name': 'table', 'shape': 'table', 'size': [2.4, %g, 0.8], 'position': [0, 0, 2]}",
+        send(&room,
+             "{'type': 'prop', 'name': 'table', 'shape': 'table', 'size': [2.4, %g, 0.8], 'position': [0, 0, 2]}",
              i == 2 ? 0.85 : 0.74);
         send(&room, "{'type': 'prop', 'name': 'chair', 'shape': 'chair', 'position': [0, 0, %g], 'yaw': 180}",
              chairs[i]);

@@ -49,6 +49,8 @@ async function speak(client, ask) {
   await play(client, "text", text("No, **you** ", true), text("go first. Why", true), text(" me?", false));
   const sound = (members) => ({ type: "audio", block: "sound", rate: 8000, pcm, ...members });
   await play(client, "sound", sound({ more: true }), sound({ text: "Hum" }));
+  const apart = { type: "audio", block: "apart", text: "[head:NOD]Hum, [mark:m]hum.", more: true };
+  await play(client, "apart", apart, sound({ block: "apart", more: true }), sound({ block: "apart" }));
   client.send({ type: "say", block: "cut", text: LONG_LINE.repeat(3) });
   await client.until({ id: "cut:speech:start" });
   for (const command of [{ type: "pause" }, { type: "resume" }, { type: "interrupt", at: "word" }]) {

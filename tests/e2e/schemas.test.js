@@ -44,7 +44,12 @@ it("takes every kind of command, and sends every kind of message", { timeout: 30
   assert.deepEqual(typesIn(COMMANDS.map(validCommand)), typesOf("commands"));
   const lines = (commands) => commands.map((command) => JSON.stringify(command)).join("\n");
   const last = scratchFile("last.jsonl", lines(COMMANDS.slice(-2)));
-  const input = lines(COMMANDS.slice(0, -2));
+  const own = { type: "audio", character: "own", block: "o", silent: true };
+  const worded = [
+    { ...own, text: "Hum.", more: true },
+    { ...own, rate: 8000, pcm: Buffer.alloc(8000).toString("base64"), words: [{ text: "Hum", start: 0.1, end: 0.3 }] },
+  ];
+  const input = lines([...worded, ...COMMANDS.slice(0, -2)]);
   const { status, stdout, stderr } = await gestus(["render", "-", `${last}@1`, "--fps", "2"], { input });
   assert.equal(status, 0, stderr);
   assert.deepEqual(typesIn(parseMessages(stdout)), typesOf("messages"));

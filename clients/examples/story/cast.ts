@@ -11,14 +11,20 @@ const NAME = /^[\p{Lu}\p{Lo}][\p{L}\p{M}\d_.'’-]*( [\p{Lu}\p{Lo}\d][\p{L}\p{M}
 const HEADING = /^(act|chapter|day|episode|hint|inventory|note|part|scene|score|tip|warning)\b/i;
 
 /** Those that the config does not describe take these in turn, so that they differ a little. */
-const MANNERS = [
+const MANNERS: Character[] = [
   { speech: { rate: 0.94 }, gesturing: { style: "expansive" } },
   { speech: { rate: 1.1 }, gesturing: { style: "reserved" } },
   {},
 ];
 
+interface Character {
+  start?: object;
+  speech?: object;
+  gesturing?: object;
+}
+
 export interface Config {
-  characters?: Record<string, { start?: object }>;
+  characters?: Record<string, Character>;
   targets?: object;
 }
 

@@ -27,7 +27,7 @@ const send = link<StoryState, StoryAction>(({ title, log, choices, turn }) => {
     const buttons = choices.map((label, index) => button(label, { type: "choose", turn, index }));
     byId("choices").replaceChildren(...buttons);
     byId("choices").scrollTop = 0;
-    if (offered === "") buttons.at(0)?.focus();
+    if (turn === 1) buttons.at(0)?.focus();
     offered = `${turn} ${choices}`;
   }
   showLog(log.map(entry));

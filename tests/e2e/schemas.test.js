@@ -49,7 +49,7 @@ it("takes every kind of command, and sends every kind of message", { timeout: 30
     { ...own, text: "Hum.", more: true },
     { ...own, rate: 8000, pcm: Buffer.alloc(8000).toString("base64"), words: [{ text: "Hum", start: 0.1, end: 0.3 }] },
   ];
-  const input = lines([...worded, ...COMMANDS.slice(0, -2)]);
+  const input = lines([...COMMANDS.slice(0, -2), ...worded]);
   const { status, stdout, stderr } = await gestus(["render", "-", `${last}@1`, "--fps", "2"], { input });
   assert.equal(status, 0, stderr);
   assert.deepEqual(typesIn(parseMessages(stdout)), typesOf("messages"));

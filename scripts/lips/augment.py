@@ -9,7 +9,9 @@ from scipy.fft import irfft, next_fast_len, rfft, rfftfreq
 from speak import RATE, Clip, Phoneme
 
 # The network's outputs, in the order of HEARD_SOUNDS in bml/speech/lips/recogniser.c. The first is silence.
-CLASSES = ", P B, M, F V, TH DH, T D, K G, N NG, L, S Z, SH ZH CH JH, R, W, HH, AA, AE, AH, AO, EH, ER, IH, IY Y, UH, UW"
+CLASSES = (
+    ", P B, M, F V, TH DH, T D, K G, N NG, L, S Z, SH ZH CH JH, R, W, HH, AA, AE, AH, AO, EH, ER, IH, IY Y, UH, UW"
+)
 CLASS_OF = {name: i for i, names in enumerate(CLASSES.split(",")) for name in names.split() or [""]}
 CLASS_COUNT = max(CLASS_OF.values()) + 1
 DIPHTHONGS = {"AY": ("AA", "IH"), "AW": ("AA", "UH"), "EY": ("EH", "IY"), "OW": ("AO", "UH"), "OY": ("AO", "IY")}
@@ -53,7 +55,9 @@ def resonate(chance: Generator, source: Floats) -> Floats:
             for peak in peaks
         )
     if chance.random() < 0.4:
-        response /= (1 + (hertz / between(chance, 900, 5000)) ** 4) * (1 + (between(chance, 80, 600) / (hertz + 1)) ** 2)
+        response /= (1 + (hertz / between(chance, 900, 5000)) ** 4) * (
+            1 + (between(chance, 80, 600) / (hertz + 1)) ** 2
+        )
     sound = irfft(rfft(source, size) * response, size)[: len(source)]
     return sound / level(sound)
 
@@ -125,7 +129,9 @@ def record(chance: Generator, sound: Floats, speed: float) -> Floats:
         if chance.random() < 0.2:
             mains = np.round(chance.choice([50, 60]) * np.arange(1, 8) * size / RATE).astype(int)
             noise[mains] += np.linalg.norm(noise) * chance.random(7) ** 3 * between(chance, 0.2, 5) / np.arange(1, 8)
-        spectrum += noise * (amplitude(-chance.triangular(5, 35, 55)) * np.linalg.norm(spectrum) / np.linalg.norm(noise))
+        spectrum += noise * (
+            amplitude(-chance.triangular(5, 35, 55)) * np.linalg.norm(spectrum) / np.linalg.norm(noise)
+        )
     low, high = (between(chance, 100, 350), between(chance, 3300, 7500)) if chance.random() < 0.2 else (40, 9000)
     spectrum /= (1 + (low / (hertz + 1)) ** 4) * (1 + np.minimum(hertz / high, 1.6) ** 32)
     return irfft(spectrum, size)
@@ -168,13 +174,17 @@ def smooth_noise(chance: Generator, rows: int, frames: int, knots: tuple[int, in
 
 def batch(chance: Generator, bands: Floats, labels: Labels, rows: int, frames: int) -> tuple[Floats, Labels]:
     """Excerpts, each with a pace, vocal tract and contrast of its own. These changes cost far less than a new take."""
-    pace = np.exp(chance.uniform(-0.18, 0.22, (rows, 1)) + 0.15 * smooth_noise(chance, rows, frames, (frames // 8, 2))[..., 0])
+    pace = np.exp(
+        chance.uniform(-0.18, 0.22, (rows, 1)) + 0.15 * smooth_noise(chance, rows, frames, (frames // 8, 2))[..., 0]
+    )
     at = chance.uniform(0, len(bands) - 3 * frames, (rows, 1)) + pace.cumsum(1)
     nearest = np.round(at).astype(int)
     excerpt = bands[nearest]
 
     moved = np.arange(BANDS) + 0.55 * smooth_noise(chance, rows, 1, (1, 5)) * np.minimum(np.arange(BANDS) / 5, 1)
-    excerpt = excerpt @ np.maximum(1 - np.abs(moved.clip(0, BANDS - 1) - np.arange(BANDS)[:, None]), 0).astype(np.float32)
+    excerpt = excerpt @ np.maximum(1 - np.abs(moved.clip(0, BANDS - 1) - np.arange(BANDS)[:, None]), 0).astype(
+        np.float32
+    )
 
     heard = np.minimum(8 * excerpt, 1)  # Digital silence stays as it is.
     mean = excerpt.mean(2, keepdims=True)

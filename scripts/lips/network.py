@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from augment import CLASS_COUNT
+from augment import CLASS_COUNT, CLASS_OF
 from engine import BANDS, Floats, Labels
 from numpy.random import Generator
 
@@ -12,11 +12,19 @@ LAGS = 8  # With each frame it names the sound of that frame, and of the seven b
 INPUT_MIDDLE, INPUT_SCALE = 0.5, 4
 DROPOUT = 0.08
 
+# These sound alike and look different, so a mistake among them counts for more.
+IMPORTANCE = np.ones(CLASS_COUNT, np.float32)
+IMPORTANCE[[CLASS_OF[name] for name in ("P", "M", "F", "TH", "T", "K", "N")]] = 1.8
+
 Layer = tuple[Floats, Floats]  # weights, from inputs to outputs; biases
 
 
 def create(chance: Generator) -> list[Layer]:
-    sizes = [(FIRST_TAPS * BANDS, WIDTH, 1.4), *[(TAPS * WIDTH, WIDTH, 0.6)] * len(DILATIONS), (WIDTH, LAGS * CLASS_COUNT, 0.1)]
+    sizes = [
+        (FIRST_TAPS * BANDS, WIDTH, 1.4),
+        *[(TAPS * WIDTH, WIDTH, 0.6)] * len(DILATIONS),
+        (WIDTH, LAGS * CLASS_COUNT, 0.1),
+    ]
     return [
         (chance.normal(0, gain / inputs**0.5, (inputs, outputs)).astype(np.float32), np.zeros(outputs, np.float32))
         for inputs, outputs, gain in sizes
@@ -61,6 +69,7 @@ def gradients(layers: list[Layer], bands: Floats, labels: Labels, chance: Genera
     loss = float(-np.log(error.ravel()[right] + 1e-9).mean())
     error -= 0.03 / CLASS_COUNT
     error.ravel()[right] -= 0.97
+    error *= IMPORTANCE[wanted][..., None]
     error = error.reshape(rows * frames, -1)
     found = [(trace[-1][0].T @ error, error.sum(0))]
     back = (error @ layers[-1][0].T).reshape(rows, frames, WIDTH)

@@ -37,26 +37,33 @@ SENTENCES = {
     "en_GB-cori-high": 40,
 }
 
-ESPEAK_LANGUAGES = "en-us en-us en-us en en-gb-scotland de es fr it".split()
+ESPEAK_LANGUAGES = "en-us en-us en-us en en-gb-scotland de es fr it"
 ESPEAK_VARIANTS = (
     "m1 m2 m3 m4 m5 m6 m7 f1 f2 f3 f4 f5 klatt klatt2 klatt3 klatt4 adam Annie Andy belinda benjamin "
     "caleb david edward grandma grandpa linda max Michael paul quincy steph travis zac"
-).split()
+)
 
-ONSETS = "b b b p p p m m m m t t d d n n n k g l l r s f v w h y z th sh ch j br bl pr pl tr dr gr cl fl sp st sm".split()
-VOWELS = "a a e e i o o u u ee oo ay oa ow igh oy aw ar er or".split()
-CODAS = [""] * 12 + "b b p p m m m t d n n n ck g ll ss z f th sh ng nd nt mp st ps ms".split()
+ONSETS = "b b b p p p m m m m t t d d n n n k g l l r s f v w h y z th sh ch j br bl pr pl tr dr gr cl fl sp st sm"
+VOWELS = "a a e e i o o u u ee oo ay oa ow igh oy aw ar er or"
+CODAS = "- " * 12 + "b b p p m m m t d n n n ck g ll ss z f th sh ng nd nt mp st ps ms"
 WORDS = re.findall(r"[a-z']+", (Path(__file__).parents[2] / "tests/bench/sentences.txt").read_text().lower())
+
+
+def pick(chance: random.Random, choices: str) -> str:
+    """A dash stands for nothing."""
+    return chance.choice(choices.split()).strip("-")
 
 
 def invent_word(chance: random.Random) -> str:
     """Invented words put each consonant beside each vowel, which a short list of real ones does not."""
-    syllables = [chance.choice(ONSETS) + chance.choice(VOWELS) for _ in range(chance.choice([1, 1, 2, 2]))]
-    return chance.choice(["", "", "", "a"]) + "".join(syllables) + chance.choice(CODAS)
+    syllables = [pick(chance, ONSETS) + pick(chance, VOWELS) for _ in range(chance.choice([1, 1, 2, 2]))]
+    return chance.choice(["", "", "", "a"]) + "".join(syllables) + pick(chance, CODAS)
 
 
 def invent_sentence(chance: random.Random) -> str:
-    words = [invent_word(chance) if chance.random() < 0.3 else chance.choice(WORDS) for _ in range(chance.randint(6, 13))]
+    words = [
+        invent_word(chance) if chance.random() < 0.3 else chance.choice(WORDS) for _ in range(chance.randint(6, 13))
+    ]
     if chance.random() < 0.3:
         words[chance.randint(1, 4)] += ","
     return " ".join(words).capitalize() + chance.choice("...?!")
@@ -118,7 +125,7 @@ def espeak(count: int, chance: random.Random) -> list[Clip]:
 
     library.espeak_SetSynthCallback(take)
     for _ in range(count):
-        library.espeak_SetVoiceByName(f"{chance.choice(ESPEAK_LANGUAGES)}+{chance.choice(ESPEAK_VARIANTS)}".encode())
+        library.espeak_SetVoiceByName(f"{pick(chance, ESPEAK_LANGUAGES)}+{pick(chance, ESPEAK_VARIANTS)}".encode())
         library.espeak_SetParameter(rate_parameter, chance.randint(140, 200), 0)
         library.espeak_SetParameter(pitch_parameter, chance.randint(25, 75), 0)
         text = invent_sentence(chance).encode()

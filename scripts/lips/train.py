@@ -27,7 +27,7 @@ SHARES = {
     "en_GB-cori-high": 1.5,
 }
 ROWS, FRAMES = 24, 128  # of a batch
-TAKES, STEPS_A_POOL = 300, 300
+TAKES, STEPS_A_POOL = 300, 350
 
 
 def pool(chance: Generator, voices: dict[str, list[Clip]], count: int) -> tuple[Floats, Labels]:
@@ -57,7 +57,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("speech", type=Path)
     parser.add_argument("weights", type=Path)
-    parser.add_argument("--steps", type=int, default=6000)
+    parser.add_argument("--steps", type=int, default=7000)
     parser.add_argument("--hold-out", nargs="*", default=[], choices=SHARES, help="voices to score and not to train on")
     arguments = parser.parse_args()
     voices = relabel({voice: pickle.loads((arguments.speech / f"{voice}.pickle").read_bytes()) for voice in SHARES})

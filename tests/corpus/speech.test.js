@@ -1,4 +1,4 @@
-// Lip sync on labelled recordings of real speakers, given only their audio and text.
+// Lip sync on labelled recordings of real speakers, given their audio with its text, or alone.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { it } from "node:test";
@@ -17,8 +17,10 @@ it("meets lipsync-check's goals with text", (t) => {
   lipsyncCheck(t);
 });
 
-it("opens on vowels and rests in silence with audio alone", (t) => {
+it("closes, parts, opens and rests the lips with audio alone", (t) => {
   const share = lipsyncCheck(t, "--no-text");
-  assert.ok(share("open on open vowels") >= 75);
-  assert.ok(share("at rest in silence") >= 90);
+  assert.ok(share("closed on p/b/m") >= 85);
+  assert.ok(share("apart on tongue sounds") >= 85);
+  assert.ok(share("open on open vowels") >= 90);
+  assert.ok(share("at rest in silence") >= 95);
 });

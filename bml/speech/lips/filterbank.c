@@ -23,8 +23,6 @@ static void set_rate(Filterbank *bank, int rate)
 {
     Arena *arena = &bank->arena;
     arena_reset(arena);
-    bank->filled = bank->rate > 0 ? (int)((int64_t)bank->filled * rate / bank->rate) : 0;
-    bank->filled = bank->filled < rate / FRAME_RATE ? bank->filled : rate / FRAME_RATE - 1;
     bank->rate = rate;
     bank->width = 2 * rate / FRAME_RATE;
     bank->size = kiss_fftr_next_fast_size_real(bank->width);
@@ -76,20 +74,20 @@ bool filterbank_next(Filterbank *bank, const int16_t **samples, size_t *count, i
 {
     if (*count == 0)
         return false;
-    if (rate != bank->rate)
+    /* A change of rate is costly, so it waits for the end of a hop, and until then the sound counts as silence. */
+    if (bank->sound == NULL || (rate != bank->rate && bank->filled == 0))
         set_rate(bank, rate);
-    int hop = (bank->phase + 1) * rate / FRAME_RATE - bank->phase * rate / FRAME_RATE;
-    size_t taken = *count < (size_t)(hop - bank->filled) ? *count : (size_t)(hop - bank->filled);
+    int hop = (bank->phase + 1) * bank->rate / FRAME_RATE - bank->phase * bank->rate / FRAME_RATE;
+    int missing = hop - bank->filled;
+    size_t wanted = ((size_t)missing * (size_t)rate - 1) / (size_t)bank->rate + 1;
+    size_t taken = *count < wanted ? *count : wanted;
+    int added = taken == wanted ? missing : (int)(taken * (size_t)bank->rate / (size_t)rate);
     float *to = bank->sound + bank->width + bank->filled;
-    if (*samples == NULL) {
-        memset(to, 0, taken * sizeof *to);
-    } else {
-        for (size_t i = 0; i < taken; i++)
-            to[i] = (*samples)[i];
-        *samples += taken;
-    }
+    for (int i = 0; i < added; i++)
+        to[i] = *samples != NULL && rate == bank->rate ? (float)(*samples)[i] : 0;
+    *samples = *samples != NULL ? *samples + taken : NULL;
     *count -= taken;
-    bank->filled += (int)taken;
+    bank->filled += added;
     if (bank->filled < hop)
         return false;
     memmove(bank->sound, bank->sound + hop, (size_t)bank->width * sizeof *bank->sound);

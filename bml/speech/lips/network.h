@@ -5,7 +5,7 @@
 #include "bml/speech/lips/filterbank.h"
 
 /* Each stands for the phonemes that look and sound like it. Silence is all that is not speech. */
-enum { CLASS_SILENCE, CLASS_P, CLASS_M, CLASS_F, CLASS_COUNT = 24 };
+enum { CLASS_SILENCE, CLASS_P, CLASS_M, CLASS_F, CLASS_TH, CLASS_T, CLASS_K, CLASS_N, CLASS_L, CLASS_COUNT = 24 };
 
 /* With each frame it names that frame, and with more hindsight the ones before it. */
 enum { LAGS = 8 };

@@ -24,14 +24,20 @@ typedef struct {
 } Decision;
 
 /* Lips that fail to meet are noticed more than lips that meet on a t, so a closure needs little evidence. */
-static const Decision SPEECH = {0.45F, 0.85F, 9, 12}, CLOSURE = {0.17F, 0.33F, 5.5F, 4}, BITE = {0.3F, 0.6F, 6, 5};
+static const Decision SPEECH = {0.65F, 0.93F, 9, 12}, CLOSURE = {0.22F, 0.38F, 4.5F, 3.5F}, BITE = {0.3F, 0.6F, 6, 5};
+
+/* Smoothing delays a decision, so it is taken this many frames early. It also rounds off the peak of a closure. */
+static const float DECISION_STEP = 0.6F, DECISION_DELAY = 3.5F, CLOSED = 0.88F;
 
 /* Frames to each side that count in a blend. Further ones count a little, to give a shape to a phrase's onset. */
 static const float SHAPE_REACH = 5, ROUNDING_REACH = 8, FAR_WEIGHT = 0.01F;
 
+/* In steps of a sample. Sound that is never louder than this, about -80 dBFS, is too faint to be meant. */
+static const float INAUDIBLE = 3;
+
 /* A syllable stands out when it is this much louder than the last second was. The rest are shares for each frame. */
 static const float STANDS_OUT = 0.25F, USUAL_STEP = 0.012F, EMPHASIS_RISE = 0.33F, EMPHASIS_FALL = 0.065F;
-static const float SHAPE_STEP = 0.6F;
+static const float SHAPE_STEP = 0.6F, FASTEST_JAW = 0.14F;
 
 typedef struct {
     float chances[CLASS_COUNT];
@@ -42,9 +48,9 @@ struct Recogniser {
     Filterbank bank;
     NeuralNet network;
     const Sound *sounds[CLASS_COUNT];
-    Belief beliefs[SPAN]; /* the latest last */
-    float speech, closure, bite;
-    Lips blend; /* before contacts and pauses */
+    Belief beliefs[SPAN];                 /* the latest last */
+    float speech[2], closure[2], bite[2]; /* each smoothed once, and again */
+    Lips blend;                           /* before contacts and pauses */
     float usual_loudness, emphasis[2];
     Lips lips[KEPT]; /* those of frame k are at (k + AHEAD) % KEPT */
     size_t frames;
@@ -65,6 +71,15 @@ void recogniser_free(Recogniser *recogniser)
     free(recogniser);
 }
 
+/* Doubt whether a consonant has begun or ended counts for half as much as doubt which one it is. */
+static float chance_of_closure(const float *chances)
+{
+    float consonant = 0;
+    for (int i = CLASS_P; i <= CLASS_L; i++)
+        consonant += chances[i];
+    return (chances[CLASS_P] + chances[CLASS_M]) / (0.5F + 0.5F * consonant);
+}
+
 static void revise_beliefs(Recogniser *recogniser, const MelFrame *frame)
 {
     float chances[LAGS][CLASS_COUNT];
@@ -72,25 +87,33 @@ static void revise_beliefs(Recogniser *recogniser, const MelFrame *frame)
     Belief *beliefs = recogniser->beliefs;
     memmove(beliefs, beliefs + 1, (SPAN - 1) * sizeof *beliefs);
     beliefs[SPAN - 1].loudness = frame->loudness * (1.6F - 0.6F * frame->loudness);
+    float audible = ease(sqrtf(recogniser->bank.peak) / INAUDIBLE - 1);
     for (int lag = 0; lag < LAGS; lag++) {
         Belief *belief = &beliefs[SPAN - 1 - lag];
         memcpy(belief->chances, chances[lag], sizeof belief->chances);
-        belief->speech = 1 - chances[lag][CLASS_SILENCE];
-        belief->closure = chances[lag][CLASS_P] + chances[lag][CLASS_M];
-        belief->bite = chances[lag][CLASS_F];
+        belief->speech = audible * (1 - chances[lag][CLASS_SILENCE]);
+        belief->closure = audible * chance_of_closure(chances[lag]);
+        belief->bite = audible * chances[lag][CLASS_F];
     }
 }
 
-/* A ramp up to each moment at which it is so, and down from it. A change of mind is followed no faster than those. */
-static float decide(const float *chances, const Decision *decision, float last)
+static void approach(float *value, float wanted, float step)
+{
+    *value += step * (wanted - *value);
+    *value = *value > 1e-5F ? *value : 0; /* Denormal numbers are slow. */
+}
+
+/* A ramp up to each moment at which it is so, and down from it. A change of mind is followed smoothly. */
+static void decide(const float *chances, const Decision *decision, float stages[2])
 {
     float wanted = 0;
-    for (int i = 1; i < SPAN; i++) {
-        float chance = (chances[i - 1] + chances[i]) / 2, away = (float)(i - BEHIND) - 1;
+    for (int i = 2; i < SPAN; i++) {
+        float chance = (chances[i - 2] + chances[i - 1] + chances[i]) / 3, away = (float)(i - BEHIND) - DECISION_DELAY;
         float near = ease(1 - greater(away / decision->rise, -away / decision->fall));
         wanted = greater(wanted, near * ease((chance - decision->doubtful) / (decision->certain - decision->doubtful)));
     }
-    return clamp(wanted, last - 1.3F / decision->fall, last + 1.5F / decision->rise);
+    approach(&stages[0], wanted, DECISION_STEP);
+    approach(&stages[1], stages[0], DECISION_STEP);
 }
 
 static void decide_all(Recogniser *recogniser)
@@ -101,9 +124,9 @@ static void decide_all(Recogniser *recogniser)
         closure[i] = recogniser->beliefs[i].closure;
         bite[i] = recogniser->beliefs[i].bite;
     }
-    recogniser->speech = decide(speech, &SPEECH, recogniser->speech);
-    recogniser->closure = decide(closure, &CLOSURE, recogniser->closure);
-    recogniser->bite = decide(bite, &BITE, recogniser->bite);
+    decide(speech, &SPEECH, recogniser->speech);
+    decide(closure, &CLOSURE, recogniser->closure);
+    decide(bite, &BITE, recogniser->bite);
 }
 
 /* How much of each class there is round the present. Squares keep a vowel from being watered down by unlikely ones. */
@@ -115,12 +138,6 @@ static void gather(const Belief *beliefs, float reach, float *amounts)
         for (int k = 0; k < CLASS_COUNT; k++)
             amounts[k] += weight * beliefs[i].chances[k] * beliefs[i].chances[k];
     }
-}
-
-static void approach(float *value, float wanted, float step)
-{
-    *value += step * (wanted - *value);
-    *value = *value > 1e-5F ? *value : 0; /* Denormal numbers are slow. */
 }
 
 static void blend_sounds(Recogniser *recogniser)
@@ -150,7 +167,7 @@ static void blend_sounds(Recogniser *recogniser)
 
 static float follow_emphasis(Recogniser *recogniser, float loudness)
 {
-    recogniser->usual_loudness += USUAL_STEP * recogniser->speech * (loudness - recogniser->usual_loudness);
+    recogniser->usual_loudness += USUAL_STEP * recogniser->speech[1] * (loudness - recogniser->usual_loudness);
     float accent = loudness * ease((loudness - recogniser->usual_loudness - STANDS_OUT) / STANDS_OUT);
     float *stages = recogniser->emphasis, step = accent > stages[1] ? EMPHASIS_RISE : EMPHASIS_FALL;
     approach(&stages[0], accent, step);
@@ -158,14 +175,18 @@ static float follow_emphasis(Recogniser *recogniser, float loudness)
     return stages[1];
 }
 
-static void shape_lips(Recogniser *recogniser, Lips *lips)
+static void shape_lips(Recogniser *recogniser)
 {
+    float last_jaw = recogniser->lips[(recogniser->frames + KEPT - 1) % KEPT].jaw;
+    Lips *lips = &recogniser->lips[recogniser->frames++ % KEPT];
     const Lips *blend = &recogniser->blend;
-    float speech = recogniser->speech, closure = recogniser->closure, bite = recogniser->bite * (1 - closure);
+    float speech = recogniser->speech[1], closure = lesser(recogniser->closure[1] / CLOSED, 1);
+    float bite = recogniser->bite[1] * (1 - closure);
     *lips = (Lips){.visemes = {[VISEME_PP] = closure, [VISEME_FF] = bite},
                    .jaw = speech * blend->jaw * (1 - 0.35F * (closure + bite)),
                    .rounding = speech * blend->rounding,
                    .loudness = speech * blend->loudness};
+    lips->jaw = clamp(lips->jaw, last_jaw - FASTEST_JAW, last_jaw + FASTEST_JAW);
     float rest = 1 - closure - bite;
     for (int viseme = VISEME_TH; viseme < VISEME_COUNT; viseme++)
         rest -= lips->visemes[viseme] = speech * blend->visemes[viseme] * (1 - closure - bite);
@@ -179,7 +200,7 @@ void recogniser_hear(Recogniser *recogniser, const int16_t *samples, size_t coun
         revise_beliefs(recogniser, &frame);
         decide_all(recogniser);
         blend_sounds(recogniser);
-        shape_lips(recogniser, &recogniser->lips[recogniser->frames++ % KEPT]);
+        shape_lips(recogniser);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Our voices know their own timings, so each is a labelled speaker for the others to be aligned onto. */
 #include "tests/unit/flite/spoken.h"
+#include "tests/unit/speech/noises.h"
 
 static const char TEXT[] =
     "Please bring the maps before noon, because my brother must plan a safe trip over the mountains.";
@@ -111,6 +112,36 @@ TEST(follows_pauses_and_changes_of_pace_that_the_text_does_not_show)
     utterance_release(reference);
 }
 
+TEST(a_breath_or_cough_in_a_pause_gets_no_phoneme)
+{
+    static const char LINE[] = "Have some fish, she said, for half an hour.";
+    const VoiceCue cues[] = {{0, 0.8F, 1, 1, 1}, {16, 0.8F, 1, 1, 1}, {26, 0.8F, 1, 1, 1}};
+    const Utterance *reference = spoken("kal16", LINE);
+    const Utterance *speech = spoken_request((VoiceRequest){LINE, "rms", "", 1, cues, COUNT_OF(cues)});
+    const Word *words = speech->words;
+    const double starts[] = {0.2, words[2].end + 0.2, words[4].end + 0.2, words[8].end + 0.2};
+    for (int noise = 0; noise < NOISE_COUNT; noise++) {
+        Take take = {0};
+        add_speech(&take, speech);
+        add_silence(&take, 0.8);
+        for (size_t i = 0; i < COUNT_OF(starts); i++)
+            put_noise(take.samples.items + (size_t)(starts[i] * 16000), noise);
+        add_noise(&take, 35);
+        Utterance audio = view_of(&take);
+        const Utterance *aligned = utterance_align(reference, &audio, &(Problem){0});
+        for (const Phoneme *phoneme = aligned->phonemes; phoneme < aligned->phonemes + aligned->phoneme_count;
+             phoneme++)
+            for (size_t i = 0; i < COUNT_OF(starts); i++)
+                assert_that(phoneme->end < starts[i] || phoneme->start > starts[i] + 0.4,
+                            "%s runs from %.2f to %.2f s, over noise %d at %.2f s", phoneme->name, phoneme->start,
+                            phoneme->end, noise, starts[i]);
+        utterance_release(aligned);
+        assert_aligns(reference, &take, 16000);
+    }
+    utterance_release(speech);
+    utterance_release(reference);
+}
+
 TEST(keeps_its_place_in_a_long_take_with_long_silences)
 {
     const char *const texts[] = {TEXT, "Nobody knew which way the river went.", "Seven sharp stones fell."};
@@ -161,6 +192,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_the_phonemes_of_other_speakers_shifted_and_in_noise),
         cmocka_unit_test(follows_pauses_and_changes_of_pace_that_the_text_does_not_show),
+        cmocka_unit_test(a_breath_or_cough_in_a_pause_gets_no_phoneme),
         cmocka_unit_test(keeps_its_place_in_a_long_take_with_long_silences),
         cmocka_unit_test(doubts_audio_that_cannot_be_the_text_and_still_gives_a_line),
     };

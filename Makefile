@@ -35,7 +35,7 @@ UNIT_TESTS := $(call sources,tests/unit,test_*.c)
 TEST_SUPPORT := $(filter-out $(UNIT_TESTS),$(call sources,tests/unit,*.c))
 C_FILES := $(call sources,bml server tests,*.[ch]) server/draco/main.cc
 LIBRARY_FILES := $(filter-out config/defaults.json,$(sort $(wildcard config/*.json)))
-EXAMPLES := $(wildcard config/examples/*.xml)
+EXAMPLES := $(wildcard config/examples/*)
 
 .PHONY: all schemas run test test-unit test-e2e test-browser test-docs corpus gallery lint format clean
 all: build/gestus build/web/index.html build/libonnxruntime.so.1

@@ -1,7 +1,7 @@
 // The XML schemas, held to the examples, the docs and the program.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync, readdirSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { it } from "node:test";
 import { gestus, scratchFile } from "../support/server.js";
 
@@ -16,10 +16,12 @@ const blockFile = (content, attributes = "") =>
   scratchFile("block.xml", `<bml id="b" ${NAMESPACES} ${attributes}>${content}</bml>`);
 const validate = (...files) => spawnSync("xmllint", ["--noout", "--nonet", "--schema", "schemas/bml.xsd", ...files]);
 
+/** A file may hold several blocks, and may have a scene beside it to play in. */
 async function assertValidAndPlays(file) {
-  const { status, stderr } = validate(file);
+  const blocks = readFileSync(file, "utf8").split(/(?<=<\/bml>)\s*(?=<bml)/);
+  const { status, stderr } = validate(...blocks.map((block) => scratchFile("block.xml", block)));
   assert.equal(status, 0, `${stderr}`);
-  const rendered = await gestus(["render", file, "--strict", "--fps", "1"]);
+  const rendered = await gestus(["render", ...[file.replace(/xml$/, "json")].filter(existsSync), file, "--strict", "--fps", "1"]);
   assert.equal(rendered.status, 0, `${file}: ${rendered.stderr}`);
 }
 

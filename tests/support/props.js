@@ -47,21 +47,21 @@ const inside = (frame, local) => ({
 
 /** One entry for each tick: its `time`, the joints of each of the `bodies`, and the `props` in the scene. */
 export function follow(messages) {
-  const [rigs, known, ticks, bodies] = [{}, {}, [], {}];
+  const [rigs, known, ticks, bodies] = [{}, new Map(), [], {}];
   for (const message of messages) {
     if (message.type === "character") rigs[message.character] = message.joints;
-    else if (message.type === "prop" && message.removed) delete known[message.name];
-    else if (message.type === "prop") known[message.name] = message;
+    else if (message.type === "prop" && message.removed) known.delete(message.name);
+    else if (message.type === "prop") known.set(message.name, message);
     if (message.type !== "frame") continue;
     bodies[message.character] = placeJoints(rigs[message.character], message);
     if (ticks.at(-1)?.time === message.time) ticks.pop();
-    ticks.push({ time: message.time, bodies: { ...bodies }, known: { ...known } });
+    ticks.push({ time: message.time, bodies: { ...bodies }, known: [...known.values()] });
   }
   return ticks.map(({ time, bodies, known }) => ({
     time,
     bodies,
     props: Object.fromEntries(
-      Object.values(known).map((prop) => {
+      known.map((prop) => {
         const own = { position: new Vector3(...prop.position), rotation: quaternion(prop.rotation) };
         const hand = prop.holder && bodies[prop.holder.character][prop.holder.joint];
         return [prop.name, { ...prop, ...(hand ? inside(hand, own) : own) }];

@@ -224,6 +224,16 @@ static Placement subject_of(const Reaching *reaching, const Inputs *in, ReachAct
     return (Placement){GLMS_QUAT_IDENTITY, glms_vec3_add(task->place, drift)};
 }
 
+/* A hand that is on its way does not chase what is out of reach, or has gone behind it. */
+static bool has_got_away(const Reaching *reaching, const Inputs *in, const ReachAct *task)
+{
+    ReachAct measured = *task;
+    reach_measure(&in->figure, &reaching->standpoint, &measured);
+    return reaching->hands[leading_hand(task->hands)].taken.value > 0.2F &&
+           (measured.shortfall > LOSES_TOUCH ||
+            fabsf(standpoint_bearing(&reaching->standpoint, task->place)) > 110 * DEGREES);
+}
+
 static void follow_task(Reaching *reaching, const Inputs *in, ReachAct *task, const double *times)
 {
     bool touches = task->request.action == REACH_TOUCH;
@@ -241,6 +251,8 @@ static void follow_task(Reaching *reaching, const Inputs *in, ReachAct *task, co
     bool has_moved = glms_vec3_distance(aim_point(&task->request.target), task->aimed_at) > slack;
     if (task->failure == NULL && (has_moved || (task->version != in->props->version && !task->request.person)))
         find_place(reaching, in, task);
+    if (task->failure == NULL && (has_moved || in->layers.walk.travelling) && has_got_away(reaching, in, task))
+        task->failure = "it is now too far from where the body is";
     if (task->failure != NULL) {
         end_task(reaching, in, task);
         return;

@@ -22,7 +22,9 @@ function readExamples() {
     .sort((a, b) => Number(b === FIRST_EXAMPLE) - Number(a === FIRST_EXAMPLE))
     .map((name) => {
       const xml = fs.readFileSync(path.join(examplesFolder, name), "utf8");
-      return { name, title: titleOf(xml) || name, xml };
+      const beside = path.join(examplesFolder, name.replace(/xml$/, "json"));
+      const scene = fs.existsSync(beside) ? JSON.parse(fs.readFileSync(beside, "utf8")) : undefined;
+      return { name, title: titleOf(xml) || name, xml, scene };
     });
 }
 

@@ -17,6 +17,18 @@ const rowsOf = (page, kind) =>
 describe("the viewer page", () => {
   const world = useServerAndBrowser();
 
+  test("an example that has a scene plays in it, and Undo gives the old one back", async (t) => {
+    const { page, message, until } = await openViewer(t, world);
+    await until(() => window.gestus.editor.text);
+    await page.selectOption("#examples", "tea.xml");
+    await page.getByRole("button", { name: "Play" }).click();
+    await message({ type: "progress", id: "ann:start" });
+    await until(() => window.gestus.client.props.has("cup") && !window.gestus.client.characters.has("default"));
+    assert.deepEqual(await page.locator("#problems li").allTextContents(), []);
+    await page.getByRole("button", { name: "Undo" }).click();
+    await until(() => window.gestus.client.props.size === 0 && window.gestus.client.characters.has("default"));
+  });
+
   test("it opens on the first example, plays it, and asks nothing of any other origin", async (t) => {
     const { page, text, message, soundOf, until, requests } = await openViewer(t, world);
     await until(() => window.gestus.editor.text);

@@ -1,10 +1,12 @@
 import type { Editor, EditorDocument } from "../editor/editor.js";
+import type { SceneDocument } from "../session/scene-document.js";
 import { recall, store } from "../session/storage.js";
 
 interface Example {
   name: string;
   title: string;
   xml: string;
+  scene?: SceneDocument;
 }
 
 const OPEN_KEY = "openDraft";
@@ -14,6 +16,9 @@ const draftName = (index: number) => (index === 0 ? "draft" : `draft${index + 1}
 
 /** The picker above the editor. Editing an example or a made block starts a new draft, so no draft is written over. */
 export class Examples {
+  /** What the example that was last opened plays in, edited or not. */
+  scene?: SceneDocument;
+  private readonly scenes = new Map<string, SceneDocument | undefined>();
   /** A draft keeps its caret and its undo history while another is open. */
   private readonly documents = new Map<string, string | EditorDocument>();
   private readonly drafts: HTMLOptionElement[] = [];
@@ -40,7 +45,8 @@ export class Examples {
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
     const examples: Example[] = await response.json();
     const wasEmpty = this.documents.size === 0;
-    for (const { name, title, xml } of examples) {
+    for (const { name, title, xml, scene } of examples) {
+      this.scenes.set(name, scene);
       this.documents.set(name, xml);
       this.picker.append(new Option(title, name));
     }
@@ -79,6 +85,7 @@ export class Examples {
 
   private open(name: string): void {
     this.picker.value = name;
+    this.scene = this.scenes.get(name);
     if (this.isDraftOpen) store(OPEN_KEY, name);
     this.editor.open(this.documents.get(name) ?? "");
     this.onPick();

@@ -43,7 +43,12 @@ export class Panel {
       characters: [...client.characters.keys()],
     });
     this.editor = new Editor(find("editor"), bmlCompletion(live));
-    this.transport = new Transport(session, this.editor, new Problems(find("problems"), this.editor));
+    const keeper = new SceneKeeper(session);
+    this.transport = new Transport(session, this.editor, new Problems(find("problems"), this.editor), async () => {
+      if (!examples.scene) return;
+      await keeper.replace(examples.scene, "The example has set its own scene.");
+      if (cameraController?.shot) cameraController.frame("wide");
+    });
     const examples = new Examples(find("examples"), this.editor, () => this.transport.forget());
     examples.load().catch((error: Error) => session.fail(`The examples did not load: ${error.message}`));
     this.bindTransport(group);
@@ -70,7 +75,6 @@ export class Panel {
     new Props(session, () => cameraController?.shot && cameraController.frame("wide"));
     new Targets(session);
     offerSceneFiles(session);
-    new SceneKeeper(session);
     offerAvatars(session, () => this.tabs.show("scene"));
 
     // The server does not say when a config changes, so it is asked whenever the answer is about to matter.

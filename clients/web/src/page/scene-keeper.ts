@@ -35,6 +35,21 @@ export class SceneKeeper {
     void this.watch();
   }
 
+  /** While its Undo is on offer, that keeps the scene from before the first time. */
+  async replace(document: SceneDocument, notice: string): Promise<void> {
+    const isRepeat = !find("restored").hidden && find("restored-notice").textContent === notice;
+    const before = await fetchScene(this.session);
+    await restoreScene(this.session, document);
+    if (!isRepeat) this.offerUndo(before, notice);
+  }
+
+  private offerUndo(before: SceneDocument, notice: string): void {
+    const { session } = this;
+    this.undo = () => void restoreScene(session, before).catch((error: Error) => session.fail(reasonOf(error)));
+    find("restored-notice").textContent = notice;
+    find("restored").hidden = false;
+  }
+
   private async watch(): Promise<void> {
     const { client } = this.session;
     while (client.status !== "closed") {
@@ -89,8 +104,7 @@ export class SceneKeeper {
       if (JSON.stringify(whole) === JSON.stringify(fresh)) return;
       for (const { name, avatar } of wearersIn(whole)) await this.upload(name, avatar);
       await restoreScene(session, whole);
-      this.undo = () => void restoreScene(session, fresh).catch((error: Error) => session.fail(reasonOf(error)));
-      find("restored").hidden = false;
+      this.offerUndo(fresh, "The server started again, and this page brought its scene back.");
     } catch (error) {
       session.fail(`The scene was not brought back: ${reasonOf(error as Error)}`);
     } finally {

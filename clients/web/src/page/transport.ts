@@ -22,6 +22,7 @@ export class Transport {
     private readonly session: Session,
     private readonly editor: Editor,
     private readonly problems: Problems,
+    private readonly setScene: () => Promise<void>,
   ) {
     this.client = session.client;
     this.client.on("warning", (warning) => (this.early ? this.early.push(warning) : this.showIfOurs(warning)));
@@ -33,6 +34,7 @@ export class Transport {
     this.enqueue(async () => {
       await this.interrupt([]);
       this.forget();
+      await this.setScene();
       const early: Warning[] = (this.early = []);
       const answer = await this.session.post(xml, character).finally(() => (this.early = undefined));
       for (const message of answer.messages) {

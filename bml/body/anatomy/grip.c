@@ -83,8 +83,8 @@ Placement grip_choose(const Figure *figure, const Prop *prop, Side side, vec3s s
     /* The fingers slope with the forearm, but so little that the prop can be held level later. */
     float slope =
         glm_clamp(below > 0 ? -0.45F * below : -0.9F * below, both_hands ? -32 * DEGREES : -22 * DEGREES, 30 * DEGREES);
-    float height = shared ? -0.45F * glm_min(half, 0.06F) : glm_max(EDGE_ROOM * hand - half, 0);
-    height = glm_min(height, prop->shape == PROP_SPHERE ? 0.4F * half : half);
+    float height = glm_min(glm_max(EDGE_ROOM * hand - half, 0), prop->shape == PROP_SPHERE ? 0.4F * half : half);
+    height -= shared ? 0.012F * hand : 0;
     float depth = glms_vec3_dot(glms_vec3_abs(along), prop->size) / 2;
     /* On a deep box the hand stays near the corner that is towards it. */
     float back = prop->shape == PROP_BOX ? glm_max(depth - (both_hands && !shared ? 0.1F : 0.035F) * hand, 0) : 0;
@@ -133,7 +133,7 @@ void grip_close(const Figure *figure, const Prop *prop, Side side, Placement pal
 {
     Closing closing = {figure, in_own_frame(prop),
                        (Placement){palm.rotation, placement_point(palm, glms_vec3_negate(palm_offset(figure, side)))},
-                       side, standing ? -prop->size.y / 2 : -INFINITY};
+                       side, standing && palm_normal(palm).y < -0.5F ? -prop->size.y / 2 : -INFINITY};
     Key key = {.at[ARM_SHAPE + SHAPE_SPREAD] = 4 * DEGREES, .at[ARM_SHAPE + SHAPE_THUMB_IN] = -50 * DEGREES};
     for (int i = 0; i < 4; i++) {
         int finger = JOINT_INDEX + 3 * i, knuckle = SHAPE_FINGERS + 2 * i;

@@ -89,6 +89,15 @@ static void go_out(ReachingHand *hand, const Inputs *in)
     arrive(&hand->bent, is_bent, is_bent ? stroke - now : 0, (is_bent ? 0.45F : 1) * natural, in->rate);
 }
 
+static float ledge_under(const ReachingHand *hand, const Inputs *in)
+{
+    const Prop *own = prop_of(hand->spared);
+    vec3s goal = hand->wanted.position;
+    bool touches_top = own != NULL && palm_normal(hand->wanted).y < -0.9F && !reach_is_handy(&in->figure, own);
+    float top = props_support(in->props, moved(goal, xyz(0, 1, 0), 0.02F), 0, -INFINITY, touches_top ? NULL : own);
+    return top > goal.y - 0.4F ? top : -INFINITY;
+}
+
 static void follow_goal(ReachingHand *hand, const Inputs *in, Side side, Placement ground, Lanes bend)
 {
     Placement goal = {glms_quat_mul(rotation_inverse(ground.rotation), hand->wanted.rotation),
@@ -102,9 +111,7 @@ static void follow_goal(ReachingHand *hand, const Inputs *in, Side side, Placeme
         hand->goal = (Springs){place, place, {0}};
         hand->way = (Springs){from, from, {0}};
         hand->rotation = goal.rotation;
-        vec3s above = moved(hand->wanted.position, xyz(0, 0.02F, 0), 1);
-        hand->over_ledge = props_support(in->props, above, 0, -INFINITY, prop_of(hand->spared)) > above.y - 0.4F ||
-                           (prop_of(hand->spared) != NULL && palm_normal(goal).y < -0.9F);
+        hand->ledge = ledge_under(hand, in);
     }
     if (hand->bent.value == 0)
         hand->bend = (Springs){bend, bend, {0}};
@@ -213,12 +220,13 @@ static Placement reaching_palm(ReachingHand *hand, const Inputs *in, Side side)
     vec3s goal = placement_point(ground, point_of(hand->goal.value));
     vec3s by = glms_vec3_add(goal, rotation_apply(ground.rotation, point_of(hand->way.value)));
     vec3s near = moved(before_chest(in, side), xyz(0, 1, 0), hand->lift.value);
-    float high = hand->high = hand->over_ledge ? glm_smoothstep(0.1F, 0.5F, (by.y - near.y) / arm) : 0;
+    float high = hand->high = glm_smoothstep(-0.2F, 0.22F, glm_max(hand->ledge - near.y, -arm) / arm);
     vec3s from = glms_vec3_lerp(by, near, glm_lerp(hand->shares ? 0.3F : 0.7F, 1, high));
     from = moved(from, rotation_apply(ground.rotation, xyz(0, 0.4F, -0.2F)), high * arm);
-    vec3s risen = xyz(
-        from.x, hand->over_ledge ? -soft_min(-from.y, -by.y - 0.1F * high * arm, 0.05F) : glm_lerp(from.y, by.y, 0.3F),
-        from.z);
+    vec3s risen =
+        xyz(from.x,
+            isfinite(hand->ledge) ? -soft_min(-from.y, -by.y - 0.1F * high * arm, 0.05F) : glm_lerp(from.y, by.y, 0.3F),
+            from.z);
     vec3s curve[] = {glms_vec3_lerp(risen, from, high), glms_vec3_lerp(risen, by, 0.5F * (1 - high)),
                      glms_vec3_lerp(by, risen, 0.3F * high), goal};
     for (int count = 3; count > 0; count--)

@@ -23,8 +23,8 @@ typedef struct {
     /* The goal, smoothed; and from there to where the hand comes from. Both are in the frame of the ground. */
     Springs goal, way;
     versors rotation;
-    bool over_ledge; /* the goal is on a table or shelf, whose edge the hand has to clear */
-    float high;      /* 1 if that is so far up that it has to rise first */
+    float ledge; /* the height of a table or shelf under the goal, whose edge it has to clear; or -INFINITY */
+    float high;  /* 1 if that is so far up that the hand has to rise first */
     Springs bend;
     Spring carrying_swing, reaching_swing; /* of the elbow */
     Spring lift;                           /* of what it carries, over a table */

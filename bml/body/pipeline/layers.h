@@ -77,7 +77,7 @@ typedef struct {
 typedef struct {
     const BodyAct *act;          /* the gesture that has the arm, or NULL */
     bool still, struck;          /* struck: that gesture has made its stroke */
-    bool reaches, bends;         /* the reach driver has the arm, and needs the trunk and legs for it */
+    bool reaches : 1, bends : 1; /* the reach driver has the arm, and needs the trunk and legs for it */
     bool occupied;               /* by a prop or a reach, so that it cannot gesture */
     float seconds_left;          /* of the move that is under way */
     float retract_seconds;       /* in which it leaves its last gesture */

@@ -3,7 +3,8 @@ import { execFileSync } from "node:child_process";
 import { closeSync, constants, openSync, readSync, writeSync } from "node:fs";
 import { scratchFile } from "../support/server.js";
 
-const STEP_MS = 20;
+// ALSA passes a short read off as a full one, so a step is a whole number of the blocks that either framework reads.
+const STEP_MS = 200;
 
 function openPipe(name) {
   const path = scratchFile(name);

@@ -10,7 +10,7 @@ from gestus.livekit import attach, remove_tags
 
 INSTRUCTIONS = "You are a museum guide. Answer in two or three short sentences, and point at what you talk about."
 
-server = AgentServer()
+server = AgentServer(host="127.0.0.1")  # For its health checks.
 
 
 @server.rtc_session()

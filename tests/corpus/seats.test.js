@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { describe, it } from "node:test";
-import { distanceTo, follow, palm, tickOf } from "../support/props.js";
+import { distanceTo, follow, palm } from "../support/props.js";
 import { render } from "../support/replay.js";
 import { configFile, scratchFile } from "../support/server.js";
 import { SHARED, sources } from "./shared.js";
@@ -28,6 +28,8 @@ const BODIES = [
 // The table is at their shoulders, so a hand may have to stay in the lap.
 const CARTOONS = ["coolloops-vrm1.vrm", "godette-vrm0.vrm"];
 
+const after = (moment) => (tick) => tick.time >= moment;
+
 const motionCheck = (path) =>
   new Promise((done) => execFile("python3", [`${SHARED}/tools/motion-check`, path], (_, stdout) => done(stdout)));
 
@@ -37,7 +39,8 @@ describe("walking and sitting", { concurrency: 2 }, () => {
       const config = configFile({ ...settings, props: PROPS, targets: { user: [0, 1.2, -1] } });
       const { messages, stdout } = await render(scratchFile("seats.xml", BML), "--strict", "--config", config);
       const ticks = follow(messages);
-      const body = (id) => tickOf(messages, ticks, id).bodies.default;
+      const reported = (id) => messages.find((message) => message.id === id).time - 1e-4;
+      const body = (id) => ticks.find(after(reported(id))).bodies.default;
       for (const [seat, top] of Object.entries(SEATS)) {
         const { hips, leftUpperLeg } = body(`b:${seat}:end`);
         const [x, , z] = PROPS[seat].position;

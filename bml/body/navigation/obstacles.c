@@ -132,9 +132,13 @@ int obstacles_first_hit(const Obstacles *obstacles, vec2s from, vec2s to, float 
 {
     Segment segment = segment_between(from, to);
     int first = -1;
+    vec2s across = floor_left_of(segment.direction);
+    float line = glms_vec2_dot(from, across);
     for (int i = 0; i < obstacles->count; i++) {
         const Obstacle *each = &obstacles->items[i];
-        if (!passes_near(&segment, each, clearance))
+        /* The first test settles most, and costs far less than the second. */
+        if (fabsf(glms_vec2_dot(each->centre, across) - line) > each->reach + clearance ||
+            !passes_near(&segment, each, clearance))
             continue;
         Segment local = local_segment(each, &segment);
         float entry = entry_into(&local, glms_vec2_adds(each->half, each->rounding + clearance));

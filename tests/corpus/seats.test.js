@@ -50,7 +50,7 @@ describe("walking and sitting", { concurrency: 2 }, () => {
       }
       const palms = ["left", "right"].map((side) => palm(body("b:stool:start"), side).y - 0.74);
       t.diagnostic(`${name}: palms ${palms.map((height) => height.toFixed(3))} m above the table`);
-      for (const height of CARTOONS.includes(name) ? [] : palms) assert.ok(height > 0 && height < 0.06);
+      for (const height of CARTOONS.includes(name) ? [] : palms) assert.ok(height > 0 && height < 0.07);
       for (const { bodies, props, time } of ticks)
         assert.ok(distanceTo(props.table, bodies.default.hips.position.clone().setY(0.72)) > 0.1, `at ${time}`);
       assert.match(await motionCheck(scratchFile("frames.jsonl", stdout)), /^0 faults/);

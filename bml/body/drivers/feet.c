@@ -10,6 +10,9 @@ static const float SHUFFLE_SWING = 0.36F, WALK_SWING = 0.44F, RUN_SWING = 0.46F,
 /* How high a foot hangs when its thigh lies over the other, in leg lengths. */
 static const float KNEE_OVER_KNEE = 0.19F;
 
+/* The share of its length that a hanging leg reaches to. */
+static const float EASY_REACH = 0.95F;
+
 static bool in_air(const Foot *foot)
 {
     return foot->progress < 1;
@@ -73,8 +76,12 @@ static float hang_from_seat(const Inputs *in, float *heel_raise)
     float beyond = posture->channels[POSTURE_SHIFT + 1] - HANGING_FEET;
     if (beyond <= 0)
         return 0;
-    /* Once it is off the floor, the thigh lies level on the seat. */
-    beyond = (beyond + HANGING_FEET) * glm_smoothstep(0, 0.12F, beyond) * glm_smoothstep(0.2F, 0.42F, posture->drop);
+    /* Once it is off the floor, the thigh lies level on the seat. On the way up or down, the leg never locks. */
+    float lifted = glm_smoothstep(0, 0.12F, beyond), raise = beyond + HANGING_FEET;
+    float level = raise * glm_smoothstep(0.2F, 0.42F, posture->drop);
+    float back = posture->back - in->figure.skeleton.offsets[JOINT_UPPER_LEG][2] / in->figure.leg_length;
+    float out_of_reach = 1 + raise - posture->drop - sqrtf(glm_max(EASY_REACH * EASY_REACH - back * back, 0.1F));
+    beyond = lifted * glm_max(-soft_min(-level, -out_of_reach, 0.15F), 0);
     *heel_raise += 0.25F * glm_smoothstep(0, 0.15F, beyond);
     return beyond * in->figure.leg_length;
 }

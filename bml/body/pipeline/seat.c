@@ -4,7 +4,7 @@
 
 /* Leg lengths. On any seat the body sits as on one of just its height, with the knees a little below the hips, and
  * is then shifted onto it. */
-static const float THIGH_SLOPE = 0.02F, LEAST_DROP = 0.42F;
+static const float THIGH_SLOPE = 0.02F, LEAST_DROP = 0.42F, LEAST_BACK = 0.35F;
 
 /* Metres on the reference build: from the seat's edge to the back of the knee; and from the middle of a standing body
  * to a table before it, to the seat behind it, and to a seat beside it. */
@@ -108,8 +108,8 @@ static void land_on_seat(const Figure *figure, PostureMix *mix, Placement ground
     seat.y += SEATED_THIGH * figure->thigh_radius - hip_joints;
     /* Short legs stick out, so that the calves clear the edge. */
     float lacking = hips_to_edge(figure, prop_of(mix->seat)) + KNEE_ROOM * figure->scale - hips_to_knee(figure);
-    float ahead = glm_clamp(1.5F * lacking / figure->leg.lower, 0, 0.6F), shin = figure->leg.lower / length;
-    mix->stance.back = 1 - shin + shin * ahead;
+    float ahead = glm_clamp(1.5F * lacking / figure->leg.lower, 0, 0.45F), shin = figure->leg.lower / length;
+    mix->stance.back = glm_max(hips_to_knee(figure) / length, LEAST_BACK) + shin * ahead;
     mix->stance.drop = glm_max(1 - shin * sqrtf(1 - ahead * ahead) - THIGH_SLOPE, LEAST_DROP);
     mix->shift = glms_vec3_add(glms_vec3_divs(seat, length), xyz(0, mix->stance.drop, mix->stance.back));
     /* The lap slopes down from a high seat, and up from a low one. */

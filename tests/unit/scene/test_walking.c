@@ -399,6 +399,57 @@ TEST(test_a_seat_that_moves_is_followed_and_one_that_is_gone_or_taken_is_given_u
     }
 }
 
+static void disturb(Room *room, Random *random, int turn)
+{
+    int choice = (int)(random_next(random) % 10), seat = (int)(random_next(random) % 2);
+    float x = random_range(random, -1.5F, 1.5F), z = random_range(random, 0, 3), yaw = random_range(random, 0, 360);
+    if (choice < 3)
+        send(room, "<bml id='b%d'><%s><stance type='SITTING' target='c%d'/></%s></bml>", turn,
+             choice == 0 ? "posture" : "postureShift", seat, choice == 0 ? "posture" : "postureShift");
+    else if (choice == 3)
+        send(room, "<bml id='b%d'><locomotion target='%.2f,0,%.2f' via='c%d' facing='%.0f'/></bml>", turn, x, z, seat,
+             yaw);
+    else if (choice < 6)
+        send(room, "{'type': 'prop', 'name': 'c%d', 'shape': 'chair', 'position': [%.2f, 0, %.2f], 'yaw': %.0f}", seat,
+             x, z, yaw);
+    else if (choice == 6)
+        send(room, "{'type': 'prop', 'name': 'c%d', 'remove': true}", seat);
+    else if (choice == 7)
+        send(room, "{'type': 'prop', 'name': 'table', 'position': [%.2f, 0, %.2f]}", x, z);
+    else if (choice == 8)
+        send(room, "{'type': 'place', 'character': '%s', 'position': [%.2f, 0, %.2f]}", seat ? "tom" : "default", x, z);
+    else
+        send(room, seat ? "{'type': 'interrupt'}" : "<bml composition='REPLACE'><head lexeme='NOD'/></bml>");
+}
+
+TEST(test_a_storm_of_changes_leaves_it_on_a_seat_or_on_its_feet)
+{
+    int storms = body_sim_is_exhaustive() ? 150 : 10, seated = 0;
+    for (int seed = 0; seed < storms; seed++) {
+        Random random = {(uint64_t)seed + 1};
+        Room room = room_for(BODY_SIM_BUILD[seed % BODY_SIM_BUILDS]);
+        send(&room, TABLE);
+        send(&room, "{'type': 'prop', 'name': 'c0', 'shape': 'chair', 'position': [0, 0, 2.7], 'yaw': 180}");
+        send(&room, "{'type': 'prop', 'name': 'c1', 'shape': 'chair', 'position': [1, 0, 0]}");
+        for (int turn = 0; turn < 10; turn++) {
+            disturb(&room, &random, turn);
+            run(&room, random_range(&random, 0, 3));
+        }
+        while (scene_is_busy(room.sim->scene))
+            step(&room);
+        run(&room, 3);
+        Footprint footprint = body_footprint(walker(&room)->body);
+        assert_that(!footprint.walks, "storm %d: it walks on", seed);
+        seated += footprint.seat != NULL;
+        if (footprint.seat != NULL)
+            assert_seated(&room, footprint.seat->name);
+        else
+            assert_that(apart(footprint.feet, footprint.back) < 0.01F, "storm %d: it sits on air", seed);
+        room_free(&room);
+    }
+    assert_true(seated > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -414,6 +465,7 @@ int main(void)
         cmocka_unit_test(test_hands_rest_on_a_table_while_it_is_in_reach),
         cmocka_unit_test(test_it_keeps_its_chair_through_other_postures_and_gets_up_when_that_goes),
         cmocka_unit_test(test_a_seat_that_moves_is_followed_and_one_that_is_gone_or_taken_is_given_up),
+        cmocka_unit_test(test_a_storm_of_changes_leaves_it_on_a_seat_or_on_its_feet),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

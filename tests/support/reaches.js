@@ -45,12 +45,12 @@ export async function assertErrand([props, place, height], flags) {
 }
 
 export async function assertGives(flags, sits) {
-  const sit = '<bml characterId="tom"><postureShift><stance type="SITTING" target="chair"/></postureShift></bml>';
+  const start = sits ? { seat: "chair" } : { position: [1, 0, 1.5], yaw: 180 };
   const take = await stage(
     [
       cup(-0.1, 0.85, 0.35),
-      { type: "place", character: "tom", position: [1, 0, 1.5], yaw: 180 },
-      ...(sits ? [prop("chair", "chair", [1, 0, 2], { yaw: 180 }), sit] : []),
+      prop("chair", "chair", [1, 0, 2], { yaw: 180 }),
+      { type: "create", character: "tom", start },
       `${PICK_UP}<reach id="give" target="tom" action="GIVE" start="up:end+1"/>`,
     ],
     flags,

@@ -198,13 +198,13 @@ TEST(test_an_additive_gesture_is_laid_over_the_posture)
     assert_near(glms_vec3_distance(added, beat_over_posture("ARMS_FORWARD", "", set)), 0, 0.03);
 }
 
-TEST(test_point_and_reach_go_to_their_target)
+TEST(test_point_and_reach_aim_at_a_person)
 {
-    const char *blocks[] = {BLOCK("<gesture id='g' lexeme='POINT' target='brad' stroke='1.5'/>"),
-                            BLOCK("<gesture id='g' lexeme='REACH' target='brad' stroke='1.5'/>"),
-                            BLOCK("<gesture id='g' type='REACH' target='brad' stroke='1.5' sbm:style='energetic'/>")};
+    const char *blocks[] = {BLOCK("<gesture id='g' lexeme='POINT' target='user' stroke='1.5'/>"),
+                            BLOCK("<gesture id='g' lexeme='REACH' target='user' stroke='1.5'/>"),
+                            BLOCK("<gesture id='g' type='REACH' target='user' stroke='1.5' sbm:style='energetic'/>")};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
-        Take *take = film("{'targets': {'brad': [1.5, 1.6, 2]}}", NULL, blocks[i], 1.5);
+        Take *take = film("{'targets': {'user': [1.5, 1.6, 2]}}", NULL, blocks[i], 1.5);
         vec3s knuckle = at(take, JOINT_INDEX, 1.5), finger = glms_vec3_sub(at(take, JOINT_INDEX + 2, 1.5), knuckle);
         assert_near(glm_deg(glms_vec3_angle(finger, glms_vec3_sub((vec3s){{1.5F, 1.6F, 2}}, knuckle))), 0, 3);
         assert_no_warning(take->sim);

@@ -19,9 +19,10 @@ export function offerAdding(
   const input = find<HTMLInputElement>(`${form}-name`);
   find(form).addEventListener("submit", async (event) => {
     event.preventDefault();
-    let name = input.value.trim();
+    const typed = input.value;
+    let name = typed.trim();
     if (isTaken(name)) return session.fail(`The scene already has something called "${name}".`);
     for (let index = 0; !name; index++) if (!isTaken(usual(index))) name = usual(index);
-    if (await add(name)) input.value = "";
+    if ((await add(name)) && input.value === typed) input.value = "";
   });
 }

@@ -296,12 +296,13 @@ describe("the body", () => {
     assert.equal(avatarWith().bones.size, 55);
     assert.throws(() => createAvatar(REFERENCE_JOINTS.filter(({ name }) => name !== "jaw")), /no joint "jaw"/);
   });
-
 });
 
 describe("figures", () => {
   const colourOf = (figure, finish) =>
-    meshesOf(createAvatar(REFERENCE_JOINTS, figure))[0].material.find(({ name }) => name === finish).color.getHexString();
+    meshesOf(createAvatar(REFERENCE_JOINTS, figure))[0]
+      .material.find(({ name }) => name === finish)
+      .color.getHexString();
 
   test("differ in colours and in style from one character to the next, but keep what is set", () => {
     for (const body of ["woman", "man"]) {
@@ -318,7 +319,12 @@ describe("figures", () => {
     const nth = ({ facts: { choices } }, index) => choices[index % choices.length];
     for (const body of ["woman", "man"])
       for (let index = 0; index < hairstyle.facts.choices.length; index++) {
-        const figure = { body, hairstyle: nth(hairstyle, index), beard: nth(beard, index), clothes: nth(clothes, index) };
+        const figure = {
+          body,
+          hairstyle: nth(hairstyle, index),
+          beard: nth(beard, index),
+          clothes: nth(clothes, index),
+        };
         const [avatar, what] = [createAvatar(REFERENCE_JOINTS, figure), JSON.stringify(figure)];
         const geometries = meshesOf(avatar).map(({ geometry }) => geometry);
         for (const { array } of geometries.flatMap(({ attributes }) => Object.values(attributes)))
@@ -331,8 +337,15 @@ describe("figures", () => {
 
   test("a bearded man's eyes shut, and his lips seal and open", () => {
     const man = (weights) => avatarWith(weights, REFERENCE_JOINTS, { body: "man", beard: "full" });
-    const sees = (finish, weights, y) => finishesSeen(man(weights), { x: 0, y, halfWidth: 0.07, halfHeight: 0.02 }).includes(finish);
-    assert.deepEqual([{}, { eyeBlink: 1 }, { eyeBlink: 1, eyeSquint: 1, browDown: 1 }].map((weights) => sees("iris", weights, EYE.y)), [true, false, false]);
-    assert.deepEqual([{}, { jawOpen: 0.5, mouthClose: 0.5 }, { jawOpen: 0.5 }].map((weights) => sees("mouth", weights, MOUTH_Y)), [false, false, true]);
+    const sees = (finish, weights, y) =>
+      finishesSeen(man(weights), { x: 0, y, halfWidth: 0.07, halfHeight: 0.02 }).includes(finish);
+    assert.deepEqual(
+      [{}, { eyeBlink: 1 }, { eyeBlink: 1, eyeSquint: 1, browDown: 1 }].map((weights) => sees("iris", weights, EYE.y)),
+      [true, false, false],
+    );
+    assert.deepEqual(
+      [{}, { jawOpen: 0.5, mouthClose: 0.5 }, { jawOpen: 0.5 }].map((weights) => sees("mouth", weights, MOUTH_Y)),
+      [false, false, true],
+    );
   });
 });

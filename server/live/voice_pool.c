@@ -199,7 +199,8 @@ static void advance(Runtime *runtime, VoiceTask *line, VoiceWorker *worker)
 {
     Task *task = line->task;
     const Settings *settings = task->settings;
-    JobTools tools = {worker, settings->voice_timeout, runtime->stopped, settings->speech_folder, settings->voices};
+    JobTools tools = {worker, settings->voice_timeout, runtime->stopped, settings->speech_folder,
+                      .voices = settings->voices};
     double start = clock_now(), ran_out = line->progress.consumer.runs_out;
     Problem full = {0};
     bool is_over = !runtime_has_memory(runtime, &full) || job_advance(&line->progress, &tools, &task->result);
@@ -234,7 +235,7 @@ void *voice_main(void *argument)
     const cJSON *speech = json_member(config_document(first->engine), "speech");
     voice_prepare(cJSON_GetStringValue(json_member(speech, "voice")),
                   cJSON_GetStringValue(json_member(speech, "language")),
-                  &(JobTools){&worker, first->voice_timeout, runtime->stopped, NULL, first->voices});
+                  &(JobTools){&worker, first->voice_timeout, runtime->stopped, .voices = first->voices});
     for (double started = clock_now();;) {
         Problem told_with_the_next_line = {0};
         voice_worker_start(&worker, &told_with_the_next_line);

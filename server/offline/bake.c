@@ -30,19 +30,30 @@ static bool read_flags(BakeOptions *bake, const Arguments *arguments)
     return true;
 }
 
-static bool has_avatar(const Settings *settings)
+static void add_avatar_name(NameList *names, const cJSON *settings)
 {
+    const cJSON *avatar = json_member(settings, "avatar");
+    const char *name = cJSON_GetStringValue(json_member(avatar, "name"));
+    if (cJSON_IsObject(avatar))
+        LIST_ADD(*names) = name != NULL ? name : "";
+}
+
+/* Of the files that the characters wear. Free its items. */
+static NameList avatar_names(const Settings *settings)
+{
+    NameList names = {0};
+    add_avatar_name(&names, settings->user);
     const cJSON *character;
-    bool found = cJSON_IsObject(json_member(settings->user, "avatar"));
     cJSON_ArrayForEach(character, json_member(settings->user, "characters"))
     {
-        found = found || cJSON_IsObject(json_member(character, "avatar"));
+        add_avatar_name(&names, character);
     }
-    return found;
+    return names;
 }
 
 /* Returns 0, or the exit status once it has said what is wrong. */
-static int find_sources(BakeSources *sources, const char *out, const Settings *settings, const Arguments *arguments)
+static int find_sources(BakeSources *sources, const char *out, const Settings *settings, const NameList *avatars,
+                        const Arguments *arguments)
 {
     const char *const *flags = arguments->flags;
     TableOptions table = {
@@ -55,7 +66,7 @@ static int find_sources(BakeSources *sources, const char *out, const Settings *s
         return EXIT_USAGE;
     }
     bake_tables_read(sources, &table, settings->engine);
-    if (sources->list.count > 0 && (sources->tables.count > 0 || has_avatar(settings)))
+    if (sources->list.count > 0 && (sources->tables.count > 0 || avatars->count > 0))
         bake_sources_add_loops(sources, settings->engine);
     return bake_sources_sort(sources) ? 0 : EXIT_FAILURE;
 }
@@ -88,12 +99,14 @@ int command_bake(const Arguments *arguments)
     BakeSources sources = {0};
     int status = offline_open(&offline, &flags_alone);
     bake.seed = offline.seed;
+    NameList avatars = status == 0 ? avatar_names(offline.settings) : (NameList){0};
     if (status == 0)
-        status = find_sources(&sources, bake.out, offline.settings, arguments);
-    if (status == 0 && !bake_outputs_are_allowed(&bake, &sources, &offline, arguments))
+        status = find_sources(&sources, bake.out, offline.settings, &avatars, arguments);
+    if (status == 0 && !bake_outputs_are_allowed(&bake, &sources, &avatars, &offline, arguments))
         status = EXIT_USAGE;
     if (status == 0)
         status = bake_all(&bake, &sources, &offline, threads, arguments->flags[FLAG_FORCE] != NULL);
+    free(avatars.items);
     bake_sources_free(&sources);
     offline_close(&offline);
     return status;

@@ -133,7 +133,10 @@ static bool sound_is_whole(const Loader *loader, const char *path)
                                     &problem);
     if (sound != NULL)
         voices_allow_length(offline->settings->voices, sound, &problem);
-    utterance_release(sound);
+    if (!problem.found && !told_as_it_plays.found)
+        offline->decoded = sound;
+    else
+        utterance_release(sound);
     text_free(&file);
     return name_broken(loader, path, &problem);
 }
@@ -197,6 +200,8 @@ static bool load_sound(const Loader *loader)
 bool bake_source_load(const BakeSource *source, Offline *offline, FILE *messages)
 {
     Loader loader = {source, offline, &offline->script.arena, messages};
+    utterance_release(offline->decoded);
+    offline->decoded = NULL;
     offline->speech_folder = source->kind == SOURCE_SOUND ? "/" : NULL;
     switch (source->kind) {
     case SOURCE_BLOCKS:

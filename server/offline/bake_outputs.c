@@ -93,8 +93,22 @@ static bool clips_are_allowed(const BakeOptions *bake, const BakeSources *source
     return allowed;
 }
 
-bool bake_outputs_are_allowed(const BakeOptions *bake, const BakeSources *sources, const Offline *offline,
-                              const Arguments *arguments)
+/* An avatar comes back last, under its own name, and by then the clips have been written. */
+static bool avatars_are_allowed(const BakeOptions *bake, const NameList *avatars)
+{
+    Arena arena = {0};
+    bool allowed = true;
+    for (size_t i = 0; allowed && i < avatars->count; i++) {
+        const char *name = path_file_name(avatars->items[i]), *dot = strrchr(name, '.');
+        int length = dot != NULL ? (int)(dot - name) : (int)strlen(name);
+        allowed = output_is_allowed(arena_printf(&arena, "%s/%.*s.glb", bake->out, length, name));
+    }
+    arena_free(&arena);
+    return allowed;
+}
+
+bool bake_outputs_are_allowed(const BakeOptions *bake, const BakeSources *sources, const NameList *avatars,
+                              const Offline *offline, const Arguments *arguments)
 {
     const char *audio = arguments->flags[FLAG_AUDIO_FOLDER], *endangered = source_among_clips(bake, sources);
     struct stat recordings, out;
@@ -104,5 +118,6 @@ bool bake_outputs_are_allowed(const BakeOptions *bake, const BakeSources *source
         return usage_error(arguments,
                            "the clips would lie beside %s, and could replace it: give --out a folder of its own",
                            endangered);
-    return clips_are_allowed(bake, sources, offline);
+    return clips_are_allowed(bake, sources, offline) &&
+           (bake_avatars(bake, offline->settings) == NULL || avatars_are_allowed(bake, avatars));
 }

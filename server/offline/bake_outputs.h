@@ -4,8 +4,9 @@
 
 #include "server/offline/bake_sources.h"
 
-/* The sources are sorted. False once it has said why. */
-bool bake_outputs_are_allowed(const BakeOptions *bake, const BakeSources *sources, const Offline *offline,
-                              const Arguments *arguments);
+/* The sources are sorted, and `avatars` are the names of the files that the characters wear. False once it has said
+ * why. */
+bool bake_outputs_are_allowed(const BakeOptions *bake, const BakeSources *sources, const NameList *avatars,
+                              const Offline *offline, const Arguments *arguments);
 
 #endif

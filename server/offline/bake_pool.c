@@ -9,6 +9,9 @@
 
 enum { PROGRESS_STEPS = 10, FEWEST_FOR_PROGRESS = 20 };
 
+/* A script's lines hardly repeat, so a server's cache would only make the memory grow. */
+enum { VOICE_CACHE_BYTES = 2 << 20 };
+
 typedef enum { CLIP_FAILED, CLIP_BAKED, CLIP_UNCHANGED } Outcome;
 
 typedef struct {
@@ -107,6 +110,7 @@ BakeTally bake_pool_run(const BakeOptions *options, BakeSources *sources, const 
                  force,
                  bake_run_fingerprint(options, offline),
                  .results = memory_zeroed(count + 1, sizeof(Result))};
+    voices_resize_cache(offline->settings->voices, VOICE_CACHE_BYTES);
     queue_init(&pool.finished);
     pthread_t workers[MOST_BAKE_THREADS];
     size_t started = 0;

@@ -155,6 +155,7 @@ void offline_ensure_character(Offline *offline)
 
 void offline_close(Offline *offline)
 {
+    utterance_release(offline->decoded);
     voice_worker_stop(&offline->voice);
     settings_free(offline->settings);
     script_free(&offline->script);

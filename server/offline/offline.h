@@ -30,6 +30,7 @@ typedef struct {
     double seconds;            /* the time to end at; NAN to end after the last block */
     double timeout;            /* give up on blocks that play this long after the last input; 0 for never */
     const char *speech_folder; /* in place of the config's, or NULL */
+    const Utterance *decoded;  /* the one sound file that the script names, if it has been decoded; or NULL */
     VoiceWorker voice;
 
     /* The outcome */

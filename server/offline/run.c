@@ -61,7 +61,8 @@ static bool is_replaying(const Run *run)
 static void do_job(Offline *offline, const WaitingJob *waiting)
 {
     char *folder = offline_speech_folder(offline, waiting->file);
-    JobTools tools = {&offline->voice, offline->settings->voice_timeout, -1, folder, offline->settings->voices};
+    JobTools tools = {&offline->voice, offline->settings->voice_timeout, -1,
+                      folder,          offline->settings->voices,        offline->decoded};
     JobResult result = job_do(waiting->job, &tools);
     job_result_free(&result);
     free(folder);

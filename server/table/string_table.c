@@ -28,10 +28,10 @@ typedef struct {
 } Header;
 
 static const char *const LANGUAGE_NAMES[][2] = {
-    {"Arabic", "ar"}, {"Chinese", "zh"}, {"Czech", "cs"}, {"Danish", "da"}, {"Dutch", "nl"}, {"English", "en"},
-    {"Finnish", "fi"}, {"French", "fr"}, {"German", "de"}, {"Italian", "it"}, {"Japanese", "ja"}, {"Korean", "ko"},
-    {"Norwegian", "nb"}, {"Polish", "pl"}, {"Portuguese", "pt"}, {"Russian", "ru"}, {"Spanish", "es"}, {"Swedish", "sv"},
-    {"Turkish", "tr"}, {"Ukrainian", "uk"}};
+    {"Arabic", "ar"},   {"Chinese", "zh"}, {"Czech", "cs"},     {"Danish", "da"},  {"Dutch", "nl"},
+    {"English", "en"},  {"Finnish", "fi"}, {"French", "fr"},    {"German", "de"},  {"Italian", "it"},
+    {"Japanese", "ja"}, {"Korean", "ko"},  {"Norwegian", "nb"}, {"Polish", "pl"},  {"Portuguese", "pt"},
+    {"Russian", "ru"},  {"Spanish", "es"}, {"Swedish", "sv"},   {"Turkish", "tr"}, {"Ukrainian", "uk"}};
 
 /* The locale of Godot's "pt_BR", Unity's "Portuguese(pt-BR)" or a plain "Portuguese", as BCP 47; or NULL. */
 static const char *locale_of(Arena *arena, const char *heading)

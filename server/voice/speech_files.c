@@ -39,6 +39,8 @@ const Utterance *sound_within_limit(const Utterance *sound, const JobTools *tool
 
 const Utterance *speech_file_decode(const JobTools *tools, const char *name, Text *warning, Problem *problem)
 {
+    if (tools->decoded != NULL)
+        return utterance_retain(tools->decoded);
     Text file = {0};
     const Utterance *sound = NULL;
     Problem damage = {0};

@@ -14,6 +14,7 @@ typedef struct {
     int cancel;                /* see voice_worker_speak */
     const char *speech_folder; /* NULL if no recorded line may be read */
     Voices *voices;
+    const Utterance *decoded; /* the sound of the job's file, if the caller has it already; or NULL */
 } JobTools;
 
 /* Whoever waits for a line, and takes its parts. */

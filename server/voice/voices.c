@@ -51,6 +51,12 @@ void voices_inherit(Voices *voices, const Voices *running)
     voices->borrows_caches = true;
 }
 
+void voices_resize_cache(Voices *voices, size_t bytes)
+{
+    lru_cache_free(voices->cache);
+    voices->cache = lru_cache_create(bytes);
+}
+
 void voices_limit_length(Voices *voices, int seconds)
 {
     voices->longest_seconds = seconds;

@@ -29,6 +29,9 @@ void voices_free(Voices *voices);
 /* For a reload: uses the cache and uploads of `running`, whose first owner must outlive it. */
 void voices_inherit(Voices *voices, const Voices *running);
 
+/* Empties the cache and gives it another size, before any other thread runs. */
+void voices_resize_cache(Voices *voices, size_t bytes);
+
 /* Sets limits.audioSeconds, before any other thread runs. */
 void voices_limit_length(Voices *voices, int seconds);
 

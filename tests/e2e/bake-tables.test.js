@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { before, describe, it } from "node:test";
+import { unpackGlb } from "../support/avatars.js";
+import { doll, packGlb } from "../support/doll.js";
 import { assertNear, block, writeWav } from "../support/samples.js";
 import { gestus, scratchFile } from "../support/server.js";
 
@@ -106,6 +108,21 @@ describe("bake", { concurrency: 2 }, () => {
     );
   });
 
+  it("gives each speaker's lines to that speaker's avatar, and takes out a line that has gone", async () => {
+    const game = project({
+      "t.csv": "id,speaker,text\na,Ada,Hi.\nb,Tom,Ho.\nc,Tom,Ha.\n",
+      "ada.glb": packGlb(doll()),
+      "tom.vrm": packGlb(doll("vrm1")),
+      "c.json": JSON.stringify({ version: 1, characters: { Ada: { avatar: "ada.glb" }, Tom: { avatar: "tom.vrm" } } }),
+    });
+    const clipsIn = (name) => unpackGlb(fs.readFileSync(game.at(`out/${name}`))).document.animations.flatMap((a) => a.name ?? []);
+    await game.bake("./t.csv --config ./c.json");
+    assert.deepEqual(clipsIn("ada.glb"), ["a", "idle@Ada", "listening@Ada"]);
+    game.write("t.csv", "id,speaker,text\na,Ada,Hi.\nb,Tom,Ho.\n");
+    assert.deepEqual((await game.bake("./t.csv --config ./c.json")).written, []);
+    assert.deepEqual(clipsIn("tom.glb"), ["b", "idle@Tom", "listening@Tom"]);
+  });
+
   it("tries a voice that failed again", async () => {
     const voices = { mute: { command: ["false"] } };
     const game = project({ "a.txt": "Hi.", "c.json": JSON.stringify({ version: 1, voices, speech: { voice: "mute" } }) });
@@ -166,6 +183,7 @@ describe("bake", { concurrency: 2 }, () => {
 
   it("lets no voice stand in for a folder that is missing, and destroys no input", async () => {
     const files = { "t.csv": "id,text\nhi,Hi.\n", "voices/other.wav": hum(0.5), "out/hi.json": '{"hi":"Hi."}' };
+    files["out/ada.glb"] = packGlb(doll());
     const game = project(files);
     fs.mkdirSync(game.at("linked"));
     fs.symlinkSync("../voices/other.wav", game.at("linked/hi.wav"));
@@ -174,6 +192,7 @@ describe("bake", { concurrency: 2 }, () => {
       ["./t.csv --audio ./voices --out ./voices", 2, /among the recordings/],
       ["./t.csv --audio ./voices --out ./linked", 2, /would overwrite .*other\.wav/],
       ["./out/hi.json", 2, /would overwrite .*hi\.json/],
+      ["./t.csv --avatar ./out/ada.glb", 2, /would overwrite .*ada\.glb/],
       ["./voices --audio ./voices", 2, /for a table/],
     ]) {
       const result = await game.bake(command);

@@ -32,18 +32,21 @@ TEST(markup_goes_and_words_and_tags_stay)
 {
     static const char *const CASES[][3] = {
         {"Oh, [wave size=2]hello [bounce]there![/] [sfx/] Bye.", "Oh, hello there! Bye."},
-        {"[angry]No![/angry] [happy/]Yes. [sad]Oh. [gesture:WAVE]Bye.", "[angry]No! [happy]Yes. [sad]Oh. [gesture:WAVE]Bye."},
+        {"[angry]No![/angry] [happy/]Yes. [sad]Oh. [gesture:WAVE]Bye.",
+         "[angry]No! [happy]Yes. [sad]Oh. [gesture:WAVE]Bye."},
         {"Wait[pause=500/] for[pause=1.5/] it[pause/]", "Wait[pause:0.5] for[pause:1.5] it[pause:1]"},
         {"[nomarkup][b]{0}[/nomarkup] \\[sad\\] 10\\:30", "(b){0} (sad) 10:30"},
         {"[character name=\"Ada\"]Ada: [/character]Hi", "Hi"},
         {"[color=#f00][b]Red[/b][/color] [img]res://a.png[/img][lb]x[rb]", "Red (x)"},
         {"<color=\"red\">Red</color><br><#00ff00>green <sprite=1><size=20%>now", "Red green now"},
         {"<Loud>Run</>\\r\\nIt\\'s <img id=\"a\"/>late<>.", "Run It's late."},
-        {"If 1 < 2 and x[1] > 0,\n50%s off <break time=\"1s\"/>", "If 1 < 2 and x[1] > 0, 50 off <break time=\"1s\"/>", "%s"},
+        {"If 1 < 2 and x[1] > 0,\n50%s off <break time=\"1s\"/>", "If 1 < 2 and x[1] > 0, 50 off <break time=\"1s\"/>",
+         "%s"},
         {"Hello, {0}! {name} is here.", "Hello! is here.", "{0}"},
         {"{0}, take {n}|plural(one=it,other=them) {n:plural:{} hat|{} hats} now.", "take now.", "{0}"},
         {"[select value={0} m=\"He\" f=\"She\"/] won.", "He won.", "[select value={0} m=\"He\" f=\"She\"/]"},
-        {"[plural value={0} one=\"a pie\" other=\"% pies\"/]", "pies", "[plural value={0} one=\"a pie\" other=\"% pies\"/]"},
+        {"[plural value={0} one=\"a pie\" other=\"% pies\"/]", "pies",
+         "[plural value={0} one=\"a pie\" other=\"% pies\"/]"},
     };
     Config *config = config_create(NULL, &(Problem){0});
     Arena arena = {0};

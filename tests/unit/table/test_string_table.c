@@ -31,7 +31,8 @@ static void assert_bytes_read(const char *bytes, size_t length, TableHeadings he
 
 TEST(each_tool_has_its_columns)
 {
-    assert_read("id,text,file,node,lineNumber\nline:a1,\"Ada: Hi, you.\",a.yarn,Start,3\n", "2 line:a1|Ada: Hi, you.||\n");
+    assert_read("id,text,file,node,lineNumber\nline:a1,\"Ada: Hi, you.\",a.yarn,Start,3\n",
+                "2 line:a1|Ada: Hi, you.||\n");
     assert_read("language,id,text,file,node,lineNumber,lock,comment\nde,line:a1,Hallo,a.yarn,Start,3,0a1b2c3d,\n",
                 "2 line:a1|Hallo||de\n");
     assert_read("ID,Text\nmain_intro_X7Q2,\"Hi\"\n", "2 main_intro_X7Q2|Hi||\n");

@@ -13,43 +13,56 @@ static const float PEAK_KEPT = 0.9931F, SILENCE = 1e-7F;
 /* In steps of a sample, squared: dither is not turned up to the level of speech. */
 static const float FAINTEST_PEAK = 4;
 
+/* At twice this rate or more, neighbouring samples are averaged, which saves time and spares the bands. */
+enum { AMPLE_RATE = 48000 };
+
 static double mel(double hertz)
 {
     return log(1 + hertz / 700);
 }
 
-/* The window lasts as long at every rate, so its bins lie about as far apart, and nothing is resampled. */
+/* The window lasts as long at every rate, so its bins lie about as far apart. */
 static void set_rate(Filterbank *bank, int rate)
 {
     Arena *arena = &bank->arena;
     arena_reset(arena);
     bank->rate = rate;
     bank->width = 2 * rate / FRAME_RATE;
-    bank->size = kiss_fftr_next_fast_size_real(bank->width);
+    bank->stride = rate > AMPLE_RATE ? rate / AMPLE_RATE : 1;
+    int points = bank->width / bank->stride;
+    bank->size = kiss_fftr_next_fast_size_real(points);
     size_t bytes = 0, bins = (size_t)bank->size / 2 + 1;
     kiss_fftr_alloc(bank->size, 0, NULL, &bytes);
     bank->fft = kiss_fftr_alloc(bank->size, 0, arena_alloc(arena, bytes, 1), &bytes);
     bank->sound = arena_alloc(arena, 2 * (size_t)bank->width, sizeof(float));
-    bank->window = arena_alloc(arena, (size_t)bank->width, sizeof(float));
+    bank->window = arena_alloc(arena, (size_t)points, sizeof(float));
     bank->input = arena_alloc(arena, (size_t)bank->size, sizeof(float));
     bank->bins = arena_alloc(arena, bins, sizeof *bank->bins);
     bank->places = arena_alloc(arena, bins, sizeof(float));
-    double scale = 1 / sqrt(0.75 * bank->width * bank->size); /* The bins' powers add up to the mean square. */
-    for (int i = 0; i < bank->width; i++)
-        bank->window[i] = (float)(scale * (1 - cos(2 * M_PI * (i + 0.5) / bank->width)));
+    double scale =
+        1 / sqrt(0.75 * points * bank->size) / bank->stride; /* The bins' powers add up to the mean square. */
+    for (int i = 0; i < points; i++)
+        bank->window[i] = (float)(scale * (1 - cos(2 * M_PI * (i + 0.5) / points)));
+    double spacing = (double)rate / bank->stride / bank->size;
     for (size_t bin = 0; bin < bins; bin++)
-        bank->places[bin] = (float)((MEL_BANDS + 1) * (mel((double)bin * rate / bank->size) - mel(LOWEST_HERTZ)) /
+        bank->places[bin] = (float)((MEL_BANDS + 1) * (mel((double)bin * spacing) - mel(LOWEST_HERTZ)) /
                                     (mel(HIGHEST_HERTZ) - mel(LOWEST_HERTZ)));
 }
 
 static void analyse(Filterbank *bank, MelFrame *frame)
 {
+    int points = bank->width / bank->stride;
     float offset = 0; /* Some microphones have one, which would leak into the lowest bands. */
-    for (int i = 0; i < bank->width; i++)
-        offset += bank->sound[i];
-    offset /= (float)bank->width;
-    for (int i = 0; i < bank->width; i++)
-        bank->input[i] = (bank->sound[i] - offset) * bank->window[i];
+    const float *sound = bank->sound;
+    for (int i = 0; i < points; i++) {
+        float sum = 0;
+        for (int k = 0; k < bank->stride; k++)
+            sum += *sound++;
+        offset += bank->input[i] = sum;
+    }
+    offset /= (float)points;
+    for (int i = 0; i < points; i++)
+        bank->input[i] = (bank->input[i] - offset) * bank->window[i];
     kiss_fftr(bank->fft, bank->input, bank->bins);
 
     float sums[MEL_BANDS + 2] = {0}, total = 0;

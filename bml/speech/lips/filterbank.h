@@ -17,6 +17,7 @@ typedef struct {
 /* Zeroed has heard nothing. */
 typedef struct {
     int rate, width, size;
+    int stride;   /* samples to a point of the transform */
     int filled;   /* samples of the coming hop */
     int phase;    /* frames so far, modulo FRAME_RATE: at some rates hops differ in length */
     float peak;   /* power */

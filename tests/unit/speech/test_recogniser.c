@@ -104,6 +104,7 @@ TEST(the_lips_close_part_and_open_on_the_right_sounds_at_any_rate_and_level)
     assert_reads("rms", 16000, 1, 0.75);
     assert_reads("slt", 22050, 0.01, 0.75);
     assert_reads("awb", 48000, 0.1, 0.75);
+    assert_reads("rms", 96000, 1, 0.75);
     assert_reads("rms", 8000, 1, 0.7);
 }
 

@@ -12,6 +12,7 @@ bench: $(BENCHMARKS:%.c=build/%) | build/gestus node_modules/.package-lock.json
 	@build/tests/bench/character times
 	@GLIBC_TUNABLES=glibc.malloc.tcache_count=0 build/tests/bench/character memory
 	@build/tests/bench/solver
+	@build/tests/bench/lips
 	@build/tests/bench/paths
 	@for script in server voices bake abuse; do echo; node tests/bench/$$script.js || exit 1; done
 

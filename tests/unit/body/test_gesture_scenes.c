@@ -433,7 +433,7 @@ int main(void)
         cmocka_unit_test(test_a_partial_query_gets_any_match_or_the_first),
         cmocka_unit_test(test_the_posture_must_match_unless_the_gesture_is_additive),
         cmocka_unit_test(test_an_additive_gesture_is_laid_over_the_posture),
-        cmocka_unit_test(test_point_and_reach_go_to_their_target),
+        cmocka_unit_test(test_point_and_reach_aim_at_a_person),
         cmocka_unit_test(test_a_late_relax_holds_the_gesture_and_an_early_one_does_not),
         cmocka_unit_test(test_a_cut_in_blends_straight_to_the_stroke),
         cmocka_unit_test(test_a_chain_of_cut_ins_holds_each_stroke_and_takes_two_seconds_to_the_next),

@@ -132,7 +132,7 @@ void stream_feed_voice(Line *line)
 /* A line's sound is also kept at the rate of its first chunk, which may be far higher than that of the rest. */
 static bool has_room_to_keep(const Line *line, const Utterance *sound)
 {
-    double samples = line->sound->buffer.rate * utterance_seconds(sound);
+    double samples = line->sound != NULL ? line->sound->buffer.rate * utterance_seconds(sound) : 0;
     for (const Line *other = line->speaker->lines; other != NULL; other = other->next)
         if (other->sound != NULL)
             samples += other->sound->buffer.rate * (other->sound->buffer.end - sound_now(other));

@@ -148,6 +148,16 @@ static size_t take_matches(Transcript *transcript, const Word *matched, size_t c
     return end;
 }
 
+/* Either side may only be behind the other, so both must have words to spare. `found` is the share of the text's. */
+static bool are_foreign(const Timings *timings, size_t words, float found, bool is_complete)
+{
+    static const float LEAST_FOUND = 0.25F;
+    float written = (float)words, timed = (float)timings->piece_count / (timings->by_character ? PIECES_A_WORD : 1);
+    bool has_enough =
+        is_complete ? timed > written / 2 : (1 - found) * written > FOREIGN_WORDS && timed > FOREIGN_WORDS;
+    return has_enough && found * written < LEAST_FOUND * lesser(written, timed);
+}
+
 bool transcript_match(Transcript *transcript, bool is_complete)
 {
     size_t first = transcript->anchor, left = transcript->words.count - first;
@@ -159,11 +169,7 @@ bool transcript_match(Transcript *transcript, bool is_complete)
     Word *matched;
     const char *text = transcript_excerpt(transcript, first, first + count, 0, &arena, &matched);
     float found = timings_match(&timings, text, matched, count);
-    size_t unmatched = (size_t)((1 - found) * (float)count), letters = transcript->by_character ? PIECES_A_WORD : 1;
-    bool has_enough = is_complete ? timings.piece_count / letters > count / 2
-                                  : unmatched > FOREIGN_WORDS && timings.piece_count / letters > FOREIGN_WORDS;
-    bool is_foreign =
-        has_enough && found * (float)count < 0.25F * (float)(timings.piece_count / letters) && found < 0.25F;
+    bool is_foreign = are_foreign(&timings, count, found, is_complete);
     /* One word alone may have matched by chance, while the timings of those before it are still coming. */
     size_t sure = count;
     while (!is_complete && sure > 1 && (isnan(matched[sure - 1].start) || isnan(matched[sure - 2].start)))

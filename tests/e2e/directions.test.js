@@ -19,7 +19,11 @@ async function play(commands, options) {
   const frames = take.frames.filter(({ character }) => character === take.all("character")[0].character);
   return {
     ...take,
-    said: take.all("speech").map(({ text }) => text).join(" ").trim(),
+    said: take
+      .all("speech")
+      .map(({ text }) => text)
+      .join(" ")
+      .trim(),
     word: (text) => words.find((word) => word.text === text),
     time: (id) => take.all("progress").find((message) => message.id === id).time,
     place: (time) => positions(joints, frames.find((frame) => frame.time >= time) ?? frames.at(-1)),
@@ -31,7 +35,10 @@ const degrees = (a, b) => (a.angleTo(b) * 180) / Math.PI;
 for (const [way, send] of Object.entries(WAYS))
   describe(`tags in a line that is ${way}`, { concurrency: true }, () => {
     it("points at a target on the word, even the first", async () => {
-      for (const text of ["Over there you can see [point:painting]her portrait.", "[point:painting]her portrait is here."]) {
+      for (const text of [
+        "Over there you can see [point:painting]her portrait.",
+        "[point:painting]her portrait is here.",
+      ]) {
         const take = await play(send(text));
         const at = take.place(take.word("her").start + 0.05);
         const toTarget = new Vector3(...config.targets.painting).sub(at.leftIndexProximal);
@@ -58,7 +65,9 @@ for (const [way, send] of Object.entries(WAYS))
 
     it("sends events and reaches marks on their words, and another block waits for a mark", async () => {
       const waiter = '<bml id="w" characterId="tom"><event id="e" message="now" start="b:speech:m1"/></bml>';
-      const [first, ...rest] = send("One thing first. Now [event:slide2]this slide, and [mark:m1]that one.[event:over]");
+      const [first, ...rest] = send(
+        "One thing first. Now [event:slide2]this slide, and [mark:m1]that one.[event:over]",
+      );
       const take = await play([first, { type: "bml", xml: waiter }], rest.length > 0 ? { later: { 0.5: rest } } : {});
       const events = Object.fromEntries(take.all("event").map(({ message, time }) => [message, time]));
       assertNear(events.slide2, take.word("this").start, 0.001);
@@ -83,7 +92,14 @@ for (const [way, send] of Object.entries(WAYS))
       const warnings = take.all("warning").filter(({ message }) => !message.includes("voice"));
       assert.deepEqual(new Set(warnings.map(({ id }) => id)), new Set(["b:speech"]));
       const told = warnings.map(({ message }) => message).join("\n");
-      for (const wanted of [/\[laughs\] is left out/, /"dance"/, /target "nowhere"/, /0 to 10 s/, /mean "gesture"/, /\[sad:very\]/])
+      for (const wanted of [
+        /\[laughs\] is left out/,
+        /"dance"/,
+        /target "nowhere"/,
+        /0 to 10 s/,
+        /mean "gesture"/,
+        /\[sad:very\]/,
+      ])
         assert.match(told, wanted);
     });
 
@@ -94,10 +110,14 @@ for (const [way, send] of Object.entries(WAYS))
     });
 
     it("takes stage directions out only if it is set to", async () => {
-      const text = "*waves* Hello. (sighs, then nods) I *do* like it (a lot). *adjusts her hat* See *Sunflowers* there.";
+      const text =
+        "*waves* Hello. (sighs, then nods) I *do* like it (a lot). *adjusts her hat* See *Sunflowers* there.";
       const staged = await play(send(text), { config: { ...config, say: { stageDirections: true } } });
       assert.equal(staged.said, "Hello. I do like it (a lot). See Sunflowers there.");
-      const bml = staged.all("performance").map(({ xml }) => xml).join("");
+      const bml = staged
+        .all("performance")
+        .map(({ xml }) => xml)
+        .join("");
       assert.match(bml, /<gesture id="d1" lexeme="WAVE"/);
       assert.match(bml, /<emote id="d\d" name="disappointed"/);
       assert.equal((await play(send(text))).said, text.replaceAll("*", ""));
@@ -112,7 +132,10 @@ for (const [way, send] of Object.entries(WAYS))
     });
 
     it("starts when another character's line ends, or is interrupted", async () => {
-      const both = [...send("First I speak, at some length."), ...send("Thanks.", { character: "tom", block: "t", after: "b" })];
+      const both = [
+        ...send("First I speak, at some length."),
+        ...send("Thanks.", { character: "tom", block: "t", after: "b" }),
+      ];
       const turns = await play(both);
       assertNear(turns.time("t:speech:start"), turns.time("b:end"), 0.001);
       const cut = await play(both, { later: { 1: { type: "interrupt" } } });
@@ -121,14 +144,20 @@ for (const [way, send] of Object.entries(WAYS))
   });
 
 it("does not wait for a block that has ended, and warns of one that never was", async () => {
-  const later = { 3: [say("Two.", { character: "tom", block: "t", after: "b" }), say("Three.", { block: "c", after: "x" })] };
+  const later = {
+    3: [say("Two.", { character: "tom", block: "t", after: "b" }), say("Three.", { block: "c", after: "x" })],
+  };
   const take = await play([say("One.")], { later, strict: false });
   for (const block of ["t", "c"]) assertNear(take.time(`${block}:start`), 3.1, 0.04);
-  assert.deepEqual(take.all("warning").map(({ id, code }) => [id, code]), [["c", "NO_SUCH_BLOCK"]]);
+  assert.deepEqual(
+    take.all("warning").map(({ id, code }) => [id, code]),
+    [["c", "NO_SUCH_BLOCK"]],
+  );
 });
 
 it("writes the directions into the line's BML, which plays", async () => {
-  const text = "[gesture:WAVE]Hi. [happy]Look [point:painting]here, [pause:0.5]then [mark:m][look:door]there.[event:a<b]";
+  const text =
+    "[gesture:WAVE]Hi. [happy]Look [point:painting]here, [pause:0.5]then [mark:m][look:door]there.[event:a<b]";
   const [xml] = await compose([text], { config });
   assert.equal(textOf(xml), 'Hi. [happy]Look here, <break time="500ms"/>then there.');
   const take = await play(xml);

@@ -44,7 +44,10 @@ describe("a client's own sound", { concurrency: 2 }, () => {
 
   function assertWords(take, tolerance) {
     const told = wordsOf(take.messages);
-    assert.deepEqual(told.map(({ text }) => text), words.map(({ text }) => text));
+    assert.deepEqual(
+      told.map(({ text }) => text),
+      words.map(({ text }) => text),
+    );
     for (const [i, { start }] of told.entries()) assertNear(start - take.zero, words[i].start, tolerance);
   }
 
@@ -96,21 +99,31 @@ describe("a client's own sound", { concurrency: 2 }, () => {
   });
 
   it("closes the lips by phonemes that came before their sound", async () => {
-    const take = await play({ timed: [[0, chunk({ phonemes })], ...chunksOf(sound, 0.1)], args: ["--face", "arkit+visemes"] });
+    const take = await play({
+      timed: [[0, chunk({ phonemes })], ...chunksOf(sound, 0.1)],
+      args: ["--face", "arkit+visemes"],
+    });
     const closures = phonemes.filter(({ name }) => ["P", "B", "M"].includes(name));
     assert.ok(closures.length > 5);
     for (const { start, end } of closures) {
       const within = take.frames.filter(({ time }) => time - take.zero > start - 0.04 && time - take.zero < end);
-      assert.ok(within.some(({ weights }) => weights.viseme_PP > 0.7), `at ${start}`);
+      assert.ok(
+        within.some(({ weights }) => weights.viseme_PP > 0.7),
+        `at ${start}`,
+      );
     }
   });
 
   it("joins a sample that two chunks split", async () => {
     const heard = async (size) => {
       const out = scratchFile("heard.wav");
-      const pieces = Array.from({ length: Math.ceil(sound.pcm.length / size) }, (_, i) => sound.pcm.subarray(i * size, (i + 1) * size));
+      const pieces = Array.from({ length: Math.ceil(sound.pcm.length / size) }, (_, i) =>
+        sound.pcm.subarray(i * size, (i + 1) * size),
+      );
       const chunks = [pieces[0].subarray(0, 1), pieces[0].subarray(1), ...pieces.slice(1)];
-      await render([...chunks.map((pcm) => chunk({ rate: sound.rate, pcm: pcm.toString("base64") })), CLOSE], { args: ["--wav", out] });
+      await render([...chunks.map((pcm) => chunk({ rate: sound.rate, pcm: pcm.toString("base64") })), CLOSE], {
+        args: ["--wav", out],
+      });
       return soundOf(out).pcm;
     };
     const [even, odd] = [await heard(4000), await heard(4001)];
@@ -128,7 +141,10 @@ describe("a client's own sound", { concurrency: 2 }, () => {
 
   for (const [name, inputs] of Object.entries(ROUTES)) {
     it(`follows the tags of ${name}`, async () => {
-      const tagged = TEXT.replace("portrait", "[point:painting]portrait").replace("It was", "[happy][event:e]It [mark:m]was");
+      const tagged = TEXT.replace("portrait", "[point:painting]portrait").replace(
+        "It was",
+        "[happy][event:e]It [mark:m]was",
+      );
       const take = await play(inputs(tagged));
       const at = take.place(word("portrait").start + 0.1);
       const finger = at.leftIndexDistal.clone().sub(at.leftIndexProximal);
@@ -168,7 +184,10 @@ describe("a client's own sound", { concurrency: 2 }, () => {
 
   it("warns of timings that are of another text or go back, and aligns the words", async () => {
     const foreign = words.map((each) => ({ ...each, text: "zzz" }));
-    for (const [timings, warning] of [[foreign, /another text/], [[words[1], words[0]], /go back in time/]]) {
+    for (const [timings, warning] of [
+      [foreign, /another text/],
+      [[words[1], words[0]], /go back in time/],
+    ]) {
       const timed = [[0, chunk({ text: TEXT })], [0, chunk({ words: timings })], ...chunksOf(sound, 60)];
       const take = await play({ timed, strict: false });
       assert.match(take.all("warning")[0].message, warning);

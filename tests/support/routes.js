@@ -30,7 +30,9 @@ export function inputsOf(timed) {
     const tick = Math.round(60 * Math.max(time, 0));
     byTick.set(tick, [...(byTick.get(tick) ?? []), command]);
   }
-  return [...byTick].map(([tick, commands]) => `${scratchFile("chunks.jsonl", lines(commands))}@${(tick / 60).toFixed(4)}`);
+  return [...byTick].map(
+    ([tick, commands]) => `${scratchFile("chunks.jsonl", lines(commands))}@${(tick / 60).toFixed(4)}`,
+  );
 }
 
 /** So many times faster than it plays. */
@@ -40,4 +42,6 @@ export const hurried = (timed, times) => timed.map(([time, command]) => [time / 
 export const wordsOf = (messages) =>
   messages
     .filter(({ type }) => type === "speech" || type === "speechWords")
-    .flatMap(({ time, words }) => words.map(({ text, start, end }) => ({ text, start: time + start, end: time + end })));
+    .flatMap(({ time, words }) =>
+      words.map(({ text, start, end }) => ({ text, start: time + start, end: time + end })),
+    );

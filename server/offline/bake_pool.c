@@ -89,13 +89,13 @@ static void follow(Pool *pool)
 {
     bool on_terminal = isatty(STDERR_FILENO);
     double start = clock_now();
-    for (size_t done = 1, reported = 0; done <= pool->count; done++) {
+    for (size_t count = pool->count, done = 1, reported = 0; done <= count; done++) {
         ((Result *)queue_wait(&pool->finished))->has_come = true;
         if (on_terminal)
             fputs("\r\033[K", stderr);
-        while (reported < pool->count && pool->results[reported].has_come)
+        while (reported < count && pool->results[reported].has_come)
             report(pool, reported++);
-        show_progress(done, pool->count, clock_now() - start, on_terminal);
+        show_progress(done, count, clock_now() - start, on_terminal);
     }
 }
 

@@ -115,7 +115,8 @@ describe("bake", { concurrency: 2 }, () => {
       "tom.vrm": packGlb(doll("vrm1")),
       "c.json": JSON.stringify({ version: 1, characters: { Ada: { avatar: "ada.glb" }, Tom: { avatar: "tom.vrm" } } }),
     });
-    const clipsIn = (name) => unpackGlb(fs.readFileSync(game.at(`out/${name}`))).document.animations.flatMap((a) => a.name ?? []);
+    const clipsIn = (name) =>
+      unpackGlb(fs.readFileSync(game.at(`out/${name}`))).document.animations.flatMap((a) => a.name ?? []);
     await game.bake("./t.csv --config ./c.json");
     assert.deepEqual(clipsIn("ada.glb"), ["a", "idle@Ada", "listening@Ada"]);
     game.write("t.csv", "id,speaker,text\na,Ada,Hi.\nb,Tom,Ho.\n");
@@ -125,7 +126,10 @@ describe("bake", { concurrency: 2 }, () => {
 
   it("tries a voice that failed again", async () => {
     const voices = { mute: { command: ["false"] } };
-    const game = project({ "a.txt": "Hi.", "c.json": JSON.stringify({ version: 1, voices, speech: { voice: "mute" } }) });
+    const game = project({
+      "a.txt": "Hi.",
+      "c.json": JSON.stringify({ version: 1, voices, speech: { voice: "mute" } }),
+    });
     for (const run of [1, 2]) assert.deepEqual((await game.bake("./a.txt --config ./c.json")).written, ["a"], `${run}`);
   });
 

@@ -140,17 +140,24 @@ async function begin(t, ink) {
   return example;
 }
 
-it("has a narrator read a story with no speaker, and tells of an error after its line", { timeout: 300_000 }, async (t) => {
-  const example = await begin(t, "-> night\n=== night ===\nIt was dark.\n->->");
-  assert.equal((await heard(example, "Narrator")).text, "It was dark.");
-  const state = await hurryTo(example, "Begin again");
-  assert.deepEqual([state.title, told(state)[0]], ["tale", "narration: It was dark."]);
-  assert.match(told(state)[1], /The story broke off/);
-});
+it(
+  "has a narrator read a story with no speaker, and tells of an error after its line",
+  { timeout: 300_000 },
+  async (t) => {
+    const example = await begin(t, "-> night\n=== night ===\nIt was dark.\n->->");
+    assert.equal((await heard(example, "Narrator")).text, "It was dark.");
+    const state = await hurryTo(example, "Begin again");
+    assert.deepEqual([state.title, told(state)[0]], ["tale", "narration: It was dark."]);
+    assert.match(told(state)[1], /The story broke off/);
+  },
+);
 
 it("makes room on a full stage for a speaker whom the story names as it runs", { timeout: 300_000 }, async (t) => {
   const cast = ["Al", "Bo", "Cy", "Di", "Ed", "Flo"];
-  const example = await begin(t, `VAR who = "Gus"\n{who}: Hi.\n* [Stop.] -> END\n* [On.]\n${cast.map((name) => `${name}: Hi.\n`).join("")}`);
+  const example = await begin(
+    t,
+    `VAR who = "Gus"\n{who}: Hi.\n* [Stop.] -> END\n* [On.]\n${cast.map((name) => `${name}: Hi.\n`).join("")}`,
+  );
   await heard(example, "Gus");
   assert.deepEqual((await onStage(example)).sort(), [...cast.slice(0, 5), "Gus"]);
 });

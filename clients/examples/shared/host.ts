@@ -77,7 +77,10 @@ export async function startHost<State>({
   const port = await listen(server, usual.port);
   const origins = [`http://127.0.0.1:${port}`, `http://localhost:${port}`];
   const { server: own } = config as { server?: object };
-  const url = await startGestus({ ...config, server: { ...own, tls: undefined, allowedOrigins: origins } }, configFolder);
+  const url = await startGestus(
+    { ...config, server: { ...own, tls: undefined, allowedOrigins: origins } },
+    configFolder,
+  );
   const client = await connect({ url, create: character, frames: "none" });
   client.on("warning", ({ message }) => console.error(`Gestus: ${message}`));
 

@@ -8,7 +8,9 @@ const plain = (name: string) => name.toLowerCase().replace(/[ _-]/g, "");
 async function emotionsOf(client: Client, character: string): Promise<string[]> {
   const response = await fetch(client.route("config", { character }));
   const { emotions = {} } = (await response.json()) as { emotions?: Record<string, { aliases?: string[] } | null> };
-  return ["neutral", ...Object.entries(emotions).flatMap(([name, each]) => [name, ...(each?.aliases ?? [])])].map(plain);
+  return ["neutral", ...Object.entries(emotions).flatMap(([name, each]) => [name, ...(each?.aliases ?? [])])].map(
+    plain,
+  );
 }
 
 export async function withoutTags(client: Client, character: string, text: string): Promise<string> {

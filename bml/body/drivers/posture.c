@@ -7,6 +7,9 @@
 /* Seconds: what a stance adds for each leg length that the hips move, and the quickest change. */
 static const float STANCE_SECONDS = 2, QUICKEST_POSE = 0.5F;
 
+/* A walk that has just ended goes on by as much as this many seconds of its speed. */
+static const float COASTING = 0.17F;
+
 /* Times its natural length: any slower would be slow motion. */
 static const float SLOWEST = 3;
 
@@ -104,7 +107,8 @@ static void aim_arms(Posture *posture, const Inputs *in, PostureLayer *layer, co
 
 static PostureMix fitted(const Inputs *in, PostureMix mix)
 {
-    seat_fit(in, &mix, in->layers.walk.position, in->layers.walk.facing);
+    const WalkLayer *walk = &in->layers.walk;
+    seat_fit(in, &mix, moved(walk->position, walk->velocity, COASTING), walk->facing);
     return mix;
 }
 

@@ -255,7 +255,9 @@ static vec3s stop_on_path(Walk *walk, const Inputs *in, WalkLayer *layer)
 
 static vec3s wanted_velocity(Walk *walk, const Inputs *in, WalkLayer *layer)
 {
-    if (walk->course != NULL && walk->course->stopping)
+    if (walk->course == NULL)
+        return xyz(0, 0, 0);
+    if (walk->course->stopping)
         return stop_on_path(walk, in, layer);
     if (layer->travelling)
         keep_course(walk, in, layer);
@@ -340,7 +342,7 @@ static vec3s goal_for(const Walk *walk, const WalkLayer *layer, vec3s wanted)
 {
     vec3s lead = lead_velocity(walk), change = glms_vec3_sub(wanted, lead);
     const Course *course = walk->course;
-    bool steers = layer->travelling || (course != NULL && course->stopping);
+    bool steers = course != NULL && (layer->travelling || course->stopping);
     float most = steers && (course->segment > 0 || course->stopping) ? ACCELERATION + SWERVING / 2 : ACCELERATION;
     float share = glm_min(most * TICK / (glms_vec3_norm(change) + 1e-9F), 1) / (2 * SPEED_RATE * TICK);
     return moved(lead, change, steers ? share : glm_min(share, 1));
@@ -349,7 +351,7 @@ static vec3s goal_for(const Walk *walk, const WalkLayer *layer, vec3s wanted)
 static float share_of_running(const Walk *walk, const Inputs *in, float speed)
 {
     speed = glm_max(speed, glms_vec3_norm(lead_velocity(walk)));
-    if (speed < JOG_FROM)
+    if (speed < JOG_FROM || walk->course == NULL)
         return 0;
     const Route *route = &walk->course->route;
     bool is_brisk = !route->request.run && route_speed(in, route) < BRISKEST && speed < 1.1F * BRISKEST;

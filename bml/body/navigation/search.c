@@ -2,8 +2,6 @@
  * looks towards the goal, and then past either side of whatever is in the way. */
 #include "bml/body/navigation/search.h"
 
-#include <string.h>
-
 enum { SIDES = 8, START = SIDES * MOST_OBSTACLES, GOAL, NODES };
 
 /* Metres by which an octagon stands off, so that rounding never has its own edges hit its obstacle. */
@@ -133,15 +131,9 @@ int search_corners(const Obstacles *obstacles, vec2s from, vec2s to, float clear
 {
     if (obstacles_first_hit(obstacles, from, to, clearance) < 0)
         return 0;
-    Search search;
-    search.obstacles = obstacles;
-    search.clearance = clearance;
+    Search search = {.obstacles = obstacles, .clearance = clearance};
     search.points[START] = from;
     search.points[GOAL] = to;
-    search.open_count = 0;
-    search.costs[START] = 0;
-    memset(search.states, NODE_NEW, sizeof search.states);
-    memset(search.seen_from, 0, sizeof search.seen_from);
     expand(&search, START);
     while (search.open_count > 0) {
         int node = take_best(&search);

@@ -4,7 +4,7 @@ import { eventually, request } from "../support/http.js";
 import { documented, launch, openPage, startExample, untilStaged } from "./example.js";
 import { CLOSING, KEY, MODEL, delta, event, failure, saying, startModel, stream, tokens, whole } from "./model.js";
 
-const COMMAND = documented("docs/dialogue.md", "tests/examples/chat.test.js");
+const COMMAND = documented("docs/guide-script.md", "tests/examples/chat.test.js");
 const LONG = "Once upon a time, a fox and a crow and a very old badger lived by the river. ".repeat(12);
 
 function startChat(model, env) {

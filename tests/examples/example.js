@@ -1,4 +1,4 @@
-// Starts an example by the very command that docs/dialogue.md gives, and drives it as its page does.
+// Starts an example by the very command that docs/guide-script.md gives, and drives it as its page does.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";

@@ -8,7 +8,7 @@ import { request } from "../support/http.js";
 import { scratchFile } from "../support/server.js";
 import { documented, launch, openPage, startExample } from "./example.js";
 
-const COMMAND = documented("docs/dialogue.md", "tests/examples/story.test.js");
+const COMMAND = documented("docs/guide-script.md", "tests/examples/story.test.js");
 const DOORS = Array.from({ length: 7 }, (_, i) => `The door that has the number ${i + 1} on it.`);
 const QUESTION = "There are seven doors in this hall, and I have only ever been through one. Which will you take?";
 

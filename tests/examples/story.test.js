@@ -11,7 +11,7 @@ import { render, say } from "../support/say.js";
 import { scratchFile } from "../support/server.js";
 import { documented, launch, openPage, startExample } from "./example.js";
 
-const COMMAND = documented("docs/dialogue.md", "tests/examples/story.test.js");
+const COMMAND = documented("docs/guide-script.md", "tests/examples/story.test.js");
 
 function eyeYaw({ rotations }) {
   const chain = ["hips", "spine", "chest", "upperChest", "neck", "head", "leftEye"].map((joint) =>

@@ -22,7 +22,7 @@ const check = (tool, file) =>
 
 async function render(args) {
   const out = scratchFile("frames.jsonl");
-  const { status, stderr } = await gestus(["render", ...args, "--seed", process.env.SEED ?? "1", "--strict", "--out", out]);
+  const { status, stderr } = await gestus(["render", ...args, "--seed", "1", "--strict", "--out", out]);
   assert.equal(status, 0, stderr);
   const messages = readFileSync(out, "utf8")
     .split("\n")
@@ -64,12 +64,14 @@ describe("one recording", { concurrency: 2 }, () => {
     it(name, async (t) => {
       const { out, messages } = await render(inputs());
       const [motion, human] = [await check("motion-check", out), await check("human-check", out)];
-      if (process.env.SHOW) console.log(name, "\n", human);
       t.diagnostic(`${outside(human)} of 14 outside; say has ${own}`);
       if (!name.includes("bare")) {
         const zero = messages.find(({ id }) => id === "b:speech:start").time;
         const told = wordsOf(messages);
-        assert.deepEqual(told.map(({ text }) => text), words.map(({ text }) => text));
+        assert.deepEqual(
+          told.map(({ text }) => text),
+          words.map(({ text }) => text),
+        );
         const errors = told.map(({ start }, i) => Math.abs(start - zero - words[i].start)).sort((a, b) => a - b);
         const [median, most] = [0.5, 0.9].map((share) => errors[Math.floor(share * errors.length)]);
         t.diagnostic(`words are off by ${median.toFixed(3)} s at the median, and ${most.toFixed(3)} s at 90%`);
@@ -89,7 +91,11 @@ describe("the cases of sound", () => {
     it(`takes ${name} as it comes`, async () => {
       const hi = { type: "say", text: "Hi there.", audio: "hi.wav", timings: name };
       const [{ words, phonemes }] = await lineOf([...whole(hi), "--config", config]);
-      if (name === "azure-js.json") return assert.deepEqual(phonemes.slice(0, 2).map(({ start }) => start), [0.225, 0.3]);
+      if (name === "azure-js.json")
+        return assert.deepEqual(
+          phonemes.slice(0, 2).map(({ start }) => start),
+          [0.225, 0.3],
+        );
       assertNear(words[0].start, 0.22, 0.006);
       // Polly gives no ends, so its word stops with the sound.
       assertNear(words[0].end, name === "polly.json" ? 0.33 : 0.48, 0.02);
@@ -98,8 +104,35 @@ describe("the cases of sound", () => {
 
   it("drives the lips by timings that come before their sound", async () => {
     const [{ phonemes }] = await lineOf([`${folder}/timings-apart.jsonl`]);
-    assert.deepEqual(phonemes.map(({ start }) => start), [0, 0.1, 0.2]);
+    assert.deepEqual(
+      phonemes.map(({ start }) => start),
+      [0, 0.1, 0.2],
+    );
   });
 
-  it("plays chunks that split samples", async () => assert.ok((await lineOf([`${folder}/odd-chunks.jsonl`])).length > 0));
+  it("plays chunks that split samples", async () =>
+    assert.ok((await lineOf([`${folder}/odd-chunks.jsonl`])).length > 0));
+});
+
+describe("a real speaker's recording, streamed ahead of its playing", () => {
+  const folder = `${SHARED}/corpus/speech`;
+  for (const name of ["bdl_pauses", "slt_pauses"])
+    it(`gives ${name} the words that the whole file gets`, async (t) => {
+      const text = readFileSync(`${folder}/${name}.txt`, "utf8").trim();
+      const wav = scratchFile("line.wav");
+      const config = configFile({ server: { speechFolder: folder } });
+      const file = await render([
+        ...whole({ type: "say", text, audio: `${name}.flac` }),
+        "--config",
+        config,
+        "--wav",
+        wav,
+      ]);
+      const { messages } = await render(inputsOf(hurried(chunksOf(soundOf(wav), 0.1, { text }), 4)));
+      const zero = messages.find(({ id }) => id === "b:speech:start").time;
+      const [wanted, told] = [wordsOf(file.messages), wordsOf(messages)];
+      const errors = wanted.map(({ start }, i) => Math.abs(told[i].start - zero - start));
+      t.diagnostic(errors.map((error) => error.toFixed(2)).join(" "));
+      assert.ok(errors.filter((error) => error < 0.1).length >= 0.85 * errors.length);
+    });
 });

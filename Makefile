@@ -54,7 +54,7 @@ build/setup/%: scripts/setup
 
 # One after another, since two package managers cannot run at once.
 build/setup/test: build/setup/build
-build/setup/lint: build/setup/test
+build/setup/corpus build/setup/lint: build/setup/test
 
 node_modules/.package-lock.json: package-lock.json | build/setup/build
 	@scripts/setup node
@@ -172,7 +172,7 @@ test-browser: $(UNDER_TEST)
 test-docs: all $(UNDER_TEST)
 	$(call node_tests,tests/docs)
 
-corpus: all build/setup/test
+corpus: all build/setup/corpus
 	GESTUS=build/gestus node --test --test-reporter=spec $(call sources,tests/corpus,*.test.js)
 
 gallery: all build/setup/test

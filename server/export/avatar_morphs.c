@@ -163,7 +163,7 @@ static void set_expressions(AvatarMorphs *morphs, const WireFrame *frame)
         expressions[term.to].weight += term.weight * glm_clamp_zo(frame->weights[term.from]);
     }
     for (size_t i = 0; i < morphs->expressions.count; i++) {
-        float weight = expressions[i].look >= 0 ? looks[expressions[i].look] : glm_clamp_zo(expressions[i].weight);
+        float weight = glm_clamp_zo(expressions[i].look >= 0 ? looks[expressions[i].look] : expressions[i].weight);
         expressions[i].weight = expressions[i].rules.is_binary ? (float)(weight > 0.5F) : weight;
     }
     apply_overrides(expressions, morphs->expressions.count);
@@ -182,4 +182,7 @@ void avatar_morphs_set(AvatarMorphs *morphs, const WireFrame *frame)
         MorphTerm term = morphs->shapes_to_morphs.items[i];
         morphs->weights[term.to] += term.weight * glm_clamp_zo(frame->weights[term.from]);
     }
+    /* Shapes may add up to more than 1. Some programs stop a morph there and others do not, so this makes all agree. */
+    for (size_t i = 0; i < morphs->rest.count; i++)
+        morphs->weights[i] = fminf(morphs->weights[i], fmaxf(morphs->rest.items[i], 1));
 }

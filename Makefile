@@ -37,7 +37,7 @@ C_FILES := $(call sources,bml server tests,*.[ch]) server/draco/main.cc
 LIBRARY_FILES := $(filter-out config/defaults.json,$(sort $(wildcard config/*.json)))
 EXAMPLES := $(wildcard config/examples/*)
 
-.PHONY: all schemas run test test-unit test-e2e test-browser test-docs corpus gallery lint format clean
+.PHONY: all schemas run test test-unit test-e2e test-browser test-docs corpus gallery tidy lint format clean
 all: build/gestus build/web/index.html build/libonnxruntime.so.1
 
 # With no network it still serves, and Flite speaks. A folder of the user's own gets no download.
@@ -186,7 +186,9 @@ build/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build/setup/lint
 	@clang-tidy --quiet $< -- $(C_OPTIONS) $(WARNINGS) 2>/dev/null
 	@mkdir -p $(@D) && touch $@
 
-lint: $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES))) node_modules/.package-lock.json
+tidy: $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+lint: tidy node_modules/.package-lock.json
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck .ci/run scripts/setup scripts/get-onnxruntime
 	npx prettier --log-level warn --check $(SCRIPT_FILES)

@@ -1,7 +1,7 @@
 # make fuzz            a short, repeatable run of every libFuzzer target in tests/fuzz
 # make fuzz-long       each in turn for FUZZ_SECONDS, keeping what it learns in build/fuzz/corpus
 # FUZZERS="bml bvh" picks some.
-.PHONY: fuzz fuzz-long
+.PHONY: fuzzers fuzz fuzz-long
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
 FUZZERS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
@@ -51,6 +51,8 @@ fuzz-short-%: build/fuzz/bin/% build/fuzz/seeds/made
 fuzz-long-%: build/fuzz/bin/% build/fuzz/seeds/made
 	@mkdir -p build/fuzz/corpus/$*
 	@$(call run_fuzzer,build/fuzz/corpus/$*,-max_total_time=$(FUZZ_SECONDS))
+
+fuzzers: $(FUZZERS:%=build/fuzz/bin/%)
 
 fuzz: $(FUZZERS:%=fuzz-short-%) build/gestus node_modules/.package-lock.json
 	GESTUS=build/gestus node --test --test-reporter=spec tests/fuzz/frames.test.js

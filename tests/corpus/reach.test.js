@@ -16,7 +16,10 @@ const isHumanShaped = (name) => name !== "coolloops-vrm1.vrm";
 
 async function assertMovesWell({ stdout }) {
   const args = [`${SHARED}/tools/motion-check`, scratchFile("frames.jsonl", stdout)];
-  assert.match(await new Promise((done) => execFile("python3", args, (_, said) => done(said))), /^0 faults in \d{3,} frames/);
+  assert.match(
+    await new Promise((done) => execFile("python3", args, (_, said) => done(said))),
+    /^0 faults in \d{3,} frames/,
+  );
 }
 
 describe("reaching", { concurrency: 2, timeout: 600_000 }, () => {

@@ -21,7 +21,14 @@ async function assertValidAndPlays(file) {
   const blocks = readFileSync(file, "utf8").split(/(?<=<\/bml>)\s*(?=<bml)/);
   const { status, stderr } = validate(...blocks.map((block) => scratchFile("block.xml", block)));
   assert.equal(status, 0, `${stderr}`);
-  const rendered = await gestus(["render", ...[file.replace(/xml$/, "json")].filter(existsSync), file, "--strict", "--fps", "1"]);
+  const rendered = await gestus([
+    "render",
+    ...[file.replace(/xml$/, "json")].filter(existsSync),
+    file,
+    "--strict",
+    "--fps",
+    "1",
+  ]);
   assert.equal(rendered.status, 0, `${file}: ${rendered.stderr}`);
 }
 

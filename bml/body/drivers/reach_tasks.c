@@ -37,7 +37,7 @@ void reach_end_task(Reaching *reaching, const Inputs *in, const ReachAct *task)
         if (hand->task != task)
             continue;
         double left = in != NULL ? hand->times[AT_END] - in->clock : INFINITY;
-        bool on_time = isfinite(left) && in->clock >= hand->times[AT_RELAX] - TICK;
+        bool on_time = in != NULL && isfinite(left) && in->clock >= hand->times[AT_RELAX] - TICK;
         hand->retraction =
             glm_clamp(on_time ? (float)left : 0, (on_time ? 0.75F : 1) * task->retraction, 2 * task->retraction);
         hand->task = NULL;

@@ -154,7 +154,8 @@ it("does what its manual's commands, config and map say", { timeout: 300_000 }, 
   t.after(() => server.stop());
   const client = await connect(server.url, { frames: "none" });
   const { blocks } = pages.find(({ path }) => path === "docs/avatars.md");
-  const [config, map] = blocks.filter(({ language }) => language === "json").map(({ code }) => code);
+  const jsonWith = (key) => blocks.find(({ language, code }) => language === "json" && key in JSON.parse(code)).code;
+  const [config, map] = [jsonWith("avatar"), jsonWith("file")];
   const ada = makeAvatar({ morphs: { Mund: "lips", Lachen: "pout" } });
   const cwd = dirname(scratchFile("ada.glb", ada));
   for (const [name, text] of Object.entries({ "ada.json": map, "bob.json": map, "settings.json": config })) {

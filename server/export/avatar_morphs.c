@@ -20,7 +20,8 @@ static int index_in(const cJSON *object, const char *key)
 
 static float number_of(const cJSON *number)
 {
-    return cJSON_IsNumber(number) ? (float)fmin(fmax(number->valuedouble, -LARGEST_VALUE), LARGEST_VALUE) : 0;
+    double value = cJSON_GetNumberValue(number);
+    return !isnan(value) ? (float)fmin(fmax(value, -LARGEST_VALUE), LARGEST_VALUE) : 0;
 }
 
 static void add_node(AvatarMorphs *morphs, const Gltf *gltf, int node)

@@ -66,7 +66,7 @@ function useMatrices({ nodes }) {
   for (const node of nodes.filter(({ rotation }) => rotation)) {
     const parts = [new Vector3(...node.translation), new Quaternion(...node.rotation), new Vector3(...node.scale)];
     node.matrix = new Matrix4().compose(...parts).toArray();
-    for (const key of ["translation", "rotation", "scale"]) delete node[key];
+    node.translation = node.rotation = node.scale = undefined;
   }
 }
 
@@ -215,8 +215,15 @@ describe("the baked avatar", { concurrency: 2 }, () => {
     const { code } = blocks.find(({ runBy }) => runBy?.endsWith("bake-avatar.test.js"));
     const env = { ...process.env, PATH: `${path.dirname(GESTUS)}:${process.env.PATH}` };
     await promisify(execFile)("sh", ["-ec", code], { cwd, env });
-    const names = namesIn(fs.readFileSync(path.join(cwd, "baked/ada.glb"))).sort();
-    assert.deepEqual(names, ["greet", "idle@Ada", "idle@Tom", "listening@Ada", "listening@Tom", "reply"]);
+    const whole = fs.readFileSync(path.join(cwd, "baked/ada.glb"));
+    assert.deepEqual(namesIn(whole).sort(), ["greet", "idle", "listening", "reply"]);
+    const { animations } = await load(whole);
+    const [first, ...others] = ["idle", "greet", "reply"].map((name) =>
+      animations
+        .find((clip) => clip.name === name)
+        .tracks.flatMap((track) => [...track.values.slice(0, track.getValueSize())]),
+    );
+    for (const start of others) start.forEach((value, i) => assertNear(value, first[i], 1e-4, "a speaker's rest pose"));
   });
 
   it("is not written with --humanoid, whose clips have VRM's bones", async () => {

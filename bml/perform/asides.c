@@ -68,9 +68,9 @@ static void add_direction(Draft *draft, const char *tag)
 static size_t take_tag(Draft *draft, const char *at, bool after_word)
 {
     size_t length = take_emotion(draft, at);
-    if (length > 0 || (length = direction_length(at, after_word)) == 0)
-        return length;
     const SayRules *rules = draft->speaker->rules;
+    if (length > 0 || !rules->tags || (length = direction_length(at, after_word)) == 0)
+        return length;
     const char *tag = arena_substring(&draft->arena, at, length), *staged = NULL;
     if (rules->stage_directions && strchr(tag, ':') == NULL)
         staged = stage_direction_tag(&draft->arena, rules, tag + 1);
@@ -377,7 +377,7 @@ Block *say_block(const SaySpeaker *speaker, const char *id, const char *text)
 
 Block *say_block_of_prose(const SaySpeaker *speaker, const char *id, const char *text)
 {
-    Prose prose = {.marks_stress = true, .marks_asides = speaker->rules->stage_directions};
+    Prose prose = say_rules_prose(speaker->rules);
     prose_add(&prose, text, true);
     Block *block = say_block(speaker, id, text_string(&prose.plain));
     prose_free(&prose);

@@ -138,6 +138,7 @@ SayRules *say_rules_read(const JsonAt *say, SayRules *lender)
     SayRules *rules = memory_zeroed(1, sizeof *rules);
     atomic_init(&rules->references, 1);
     SETTING_READ(say, "enabled", rules->enabled);
+    SETTING_READ(say, "tags", rules->tags);
     SETTING_READ(say, "stageDirections", rules->stage_directions);
     SETTING_READ(say, "liveliness", rules->liveliness);
     SETTING_READ(say, "earliest", rules->earliest);
@@ -183,9 +184,9 @@ float say_rules_liveliness(const SayRules *rules)
     return rules->enabled ? rules->liveliness : 0;
 }
 
-bool say_rules_read_stage_directions(const SayRules *rules)
+Prose say_rules_prose(const SayRules *rules)
 {
-    return rules->stage_directions;
+    return (Prose){.marks_stress = true, .marks_asides = rules->stage_directions, .keeps_tags = !rules->tags};
 }
 
 const char *say_rules_style(const SayRules *rules, const char *emotion)

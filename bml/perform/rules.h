@@ -76,7 +76,7 @@ struct SayRules {
     atomic_int references;
     Arena arena;
     SayRules *lender; /* whose lists these are, or NULL */
-    bool enabled, stage_directions;
+    bool enabled, tags, stage_directions;
     float liveliness, earliest, lateness, depiction_rest;
     struct {
         float spacing, per_minute;

@@ -4,6 +4,7 @@
 
 #include "bml/face/face.h"
 #include "bml/parse/parse.h"
+#include "bml/speech/text/prose.h"
 
 /* Immutable and counted, so that characters and threads may share them. */
 typedef struct SayRules SayRules;
@@ -17,8 +18,8 @@ void say_rules_release(SayRules *rules);
 /* 1 is the default. It is 0 if text is only to be spoken. */
 float say_rules_liveliness(const SayRules *rules);
 
-/* Whether *waves* and (sighs) are performed rather than spoken. */
-bool say_rules_read_stage_directions(const SayRules *rules);
+/* An empty one, that reads text as the rules say. */
+Prose say_rules_prose(const SayRules *rules);
 
 /* One name in eight is, about as among people. */
 bool say_is_left_handed(const char *name);

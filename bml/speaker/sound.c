@@ -95,7 +95,8 @@ static bool add_passage(Line *line, const Input *input, const Utterance *samples
     Arena arena = {0};
     SaySpeaker speaker = line_performer(line);
     const char *text = input->command.text[0] != '\0' ? input->command.text : timings_text(&arena, timings);
-    Block *block = line_accept_clause(line, say_block_of_prose(&speaker, NULL, text));
+    bool is_plain = line->speaker->ended->of_format_1; /* Its recorded words index the text as it was sent. */
+    Block *block = line_accept_clause(line, (is_plain ? say_block : say_block_of_prose)(&speaker, NULL, text));
     arena_free(&arena);
     if (block == NULL)
         return false;

@@ -249,8 +249,7 @@ void stream_open(Speaker *speaker, Input *input, uint64_t id)
     act->lead = line->silent ? look_ahead + 2 * TICK_TIME : fmax(act->lead, look_ahead);
     act_open(act);
     line->lead = act->lead;
-    stream->prose.marks_stress = true;
-    stream->prose.marks_asides = say_rules_read_stage_directions(speaker->profile->say);
+    stream->prose = say_rules_prose(speaker->profile->say);
     if (command->type == COMMAND_AUDIO)
         sound_open(line);
     if (command->more) /* Its sender may be waiting to send the rest. */

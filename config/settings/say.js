@@ -64,6 +64,9 @@ export default {
     earliest: number(0, 5).default(0.45).ifNull(0).about("Seconds into a line before which no stroke of a hand falls."),
     lateness: number(0, 2).default(0.6).ifNull(0).about("Seconds by which a stroke, but no beat, may follow its word."),
     depictionRest: number(0, 600).default(15).ifNull(0).about("The least seconds between two gestures that depict."),
+    tags: boolean
+      .default(true)
+      .about("If false, [gesture:WAVE], <think> and HTML are text. Emotions' tags still work."),
     stageDirections: boolean.default(false).about("If true, *waves* and (sighs) are performed and not spoken."),
     channels: group({
       gesture: channel(1.1, 30),

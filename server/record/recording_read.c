@@ -181,10 +181,16 @@ static void read_input(Reader *reader, const JsonAt *at)
         input_name_is_valid(input->character, "character", at->problem);
 }
 
-/* A recording has only the names of the voices, and a config needs more. A replay defines no voice, so runs nothing. */
-static cJSON *copy_config(const cJSON *config)
+/* A recording has only the names of the voices, and a config needs more. A replay defines no voice, so runs nothing.
+ * Format 1 has the sound of tags that were spoken. */
+static cJSON *copy_config(const cJSON *config, int version)
 {
     cJSON *copy = cJSON_Duplicate(config, true), *voice;
+    if (version == 1 && cJSON_IsObject(copy)) {
+        cJSON *spoken = cJSON_Parse("{\"say\": {\"tags\": false}}");
+        json_merge(copy, spoken);
+        cJSON_Delete(spoken);
+    }
     cJSON_ArrayForEach(voice, cJSON_GetObjectItemCaseSensitive(copy, "voices"))
     {
         if (cJSON_IsObject(voice) && voice->child == NULL)
@@ -200,7 +206,7 @@ static void read_config(InputScript *script, const JsonAt *at)
         return;
     if (script->recording.reloaded == NULL)
         script->recording.reloaded = cJSON_CreateArray();
-    cJSON_AddItemToArray(script->recording.reloaded, copy_config(config.value));
+    cJSON_AddItemToArray(script->recording.reloaded, copy_config(config.value, script->recording.version));
 }
 
 /* Generations count the `config` lines from 1. NULL, with the problem set, if there is no such one. */
@@ -276,8 +282,9 @@ static void read_header(InputScript *script, const JsonAt *at)
     script->recording.version = version;
     script->recording.seed = read_wide_integer(at, "seed");
     const cJSON *config = json_child(at, "config").value;
-    if (config != NULL && !cJSON_IsNull(config))
-        script->recording.config = copy_config(config);
+    cJSON *defaults = cJSON_CreateObject();
+    script->recording.config = copy_config(config != NULL && !cJSON_IsNull(config) ? config : defaults, version);
+    cJSON_Delete(defaults);
 }
 
 static void read_lines(Reader *reader, const char *at, const char *end, Problem *problem)

@@ -147,6 +147,14 @@ describe("a recording of format 1, kept from an earlier build", { concurrency: 2
     assert.deepEqual(ends(await render(file, "--fps", "1", "--scene", "side")), ["wide:end done"]);
   });
 
+  it("keeps the sound of what was spoken then, and is a tag now", async () => {
+    for (const text of ["[laughs]", "<think>", "<break/>", "[walk:box]"]) {
+      const edited = readFileSync(file, "utf8").replace('\\"No\\"', `\\"${text}\\"`);
+      const { messages } = await render(scratchFile("tagged.jsonl", edited), "--fps", "1");
+      assert.equal(messages.findLast(({ type }) => type === "speech").text, text);
+    }
+  });
+
   it("ends every block that it holds, whichever line a crash cuts", async () => {
     const lines = readFileSync(file, "utf8").split("\n");
     for (let whole = 2; whole < lines.length; whole++) {

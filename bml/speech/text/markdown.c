@@ -293,6 +293,8 @@ static size_t read_tag(const Reader *reader, const char *at)
     Markup markup = markup_at(at);
     if (markup.kind == MARKUP_UNFINISHED && !reader->last)
         return 0;
+    if (prose->keeps_tags && markup.kind != MARKUP_LINE_BREAK)
+        return write_bytes(prose, at, 1);
     if (markup.kind == MARKUP_HIDDEN && hides_content(prose, at, &markup))
         prose->closer = markup.closer;
     else if (strncasecmp(at, "</think>", strlen("</think>")) == 0 && prose->previous == '\n')

@@ -21,6 +21,7 @@ typedef struct {
     const char *closer; /* of the content that is being left out, as in <think> */
     bool marks_stress;  /* set it first, to get PROSE_STRESS */
     bool marks_asides;  /* and PROSE_ASIDE */
+    bool keeps_tags;    /* and to have all of HTML but <br> as text */
     bool in_brackets;
     bool in_line, in_fence, skips_line, in_row, line_is_sentence, in_code, in_italics;
 } Prose;

@@ -65,13 +65,17 @@ void config_print_prompt(const Config *config, const Scene *scene, const char *c
     cJSON *document = profile_document(found != NULL ? found->profile : config_profile(config, character), config);
     NameList names = {0};
     text_put(out,
-             "Your reply is spoken aloud by an animated character, so write plain sentences. It gestures by itself. "
-             "Where it helps, direct it with a tag in square brackets, just before the word that the tag goes with, "
-             "as in: Yes, [head:NOD] of course. Tags are not spoken. Use only these:\n");
-    put_tags(out, document, &names);
-    put_targets(out, scene != NULL ? scene : fresh, character, &names);
-    text_put(out, "[pause:0.5] is silent for that many seconds.\n"
-                  "[event:NAME] and [mark:NAME] signal the application; write them only if you are told to.\n");
+             "Your reply is spoken aloud by an animated character, so write plain sentences. It gestures by itself.");
+    if (cJSON_IsTrue(json_member(json_member(document, "say"), "tags"))) {
+        text_put(
+            out,
+            " Where it helps, direct it with a tag in square brackets, just before the word that the tag goes with, "
+            "as in: Yes, [head:NOD] of course. Tags are not spoken. Use only these:\n");
+        put_tags(out, document, &names);
+        put_targets(out, scene != NULL ? scene : fresh, character, &names);
+        text_put(out, "[pause:0.5] is silent for that many seconds.\n"
+                      "[event:NAME] and [mark:NAME] signal the application; write them only if you are told to.\n");
+    }
     free(names.items);
     cJSON_Delete(document);
     scene_destroy(fresh);

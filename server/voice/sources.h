@@ -9,9 +9,6 @@ enum { MOST_TIMING_BYTES = 8 << 20 };
 
 /* ---- Sound files (speech_files.c) ---- */
 
-/* Takes a sound or NULL, and gives it back unless it is past limits.audioSeconds. */
-const Utterance *sound_within_limit(const Utterance *sound, const JobTools *tools, Problem *problem);
-
 /* These read a file of the speech folder, and nothing outside it, or an upload. */
 bool speech_file_read(const JobTools *tools, const char *name, size_t most_bytes, Text *file, Problem *problem);
 const Utterance *speech_file_decode(const JobTools *tools, const char *name, Text *warning, Problem *problem);

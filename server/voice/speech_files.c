@@ -29,7 +29,8 @@ bool speech_file_read(const JobTools *tools, const char *name, size_t most_bytes
     return read || problem_set(problem, 0, "%.128s: %s", name, unread.message);
 }
 
-const Utterance *sound_within_limit(const Utterance *sound, const JobTools *tools, Problem *problem)
+/* Takes a sound or NULL, and gives it back unless it is past limits.audioSeconds. */
+static const Utterance *sound_within_limit(const Utterance *sound, const JobTools *tools, Problem *problem)
 {
     if (sound == NULL || voices_allow_length(tools->voices, sound, problem))
         return sound;

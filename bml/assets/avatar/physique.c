@@ -20,7 +20,8 @@ cJSON *avatar_json_numbers(const float *values, int count)
     return array;
 }
 
-vec3s physique_joint(const Physique *physique, int joint)
+/* From the floor. */
+static vec3s physique_joint(const Physique *physique, int joint)
 {
     vec3s place = GLMS_VEC3_ZERO_INIT;
     for (; joint >= 0; joint = joint_parent(joint))

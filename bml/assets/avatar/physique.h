@@ -40,9 +40,6 @@ bool physique_read(const JsonAt *at, Physique *physique);
 /* That of the description at `avatar`, in the arena. NULL if there is none, or with the problem set. */
 const Physique *physique_of_avatar(const JsonAt *avatar, Arena *arena);
 
-/* Where a joint is, from the floor. */
-vec3s physique_joint(const Physique *physique, int joint);
-
 /* How much longer than the reference build's it is from the hip joints to the shoulders. */
 float physique_trunk_scale(const Physique *physique);
 

@@ -71,10 +71,10 @@ TEST(test_unknown_names_suggest_the_nearest)
     assert_null(body_prepare_gesture(r->body, &(GestureRequest){.lexeme = "DEICTIC", .type = "LETF"}, &problems[1]));
     assert_null(body_prepare_head(r->body, &(HeadRequest){.lexeme = "SHAEK"}, &problems[2]));
     assert_null(body_prepare_posture(r->body, &(PostureRequest){.stance = "SITING"}, &problems[3]));
-    assert_null(body_prepare_posture(r->body, &(PostureRequest){.parts = &(PosturePart){"ARSM", "DEFAULT"}, .part_count = 1},
-                                     &problems[4]));
-    assert_null(body_prepare_posture(r->body, &(PostureRequest){.parts = &(PosturePart){"ARMS", "ARMS_OPNE"}, .part_count = 1},
-                                     &problems[5]));
+    assert_null(body_prepare_posture(
+        r->body, &(PostureRequest){.parts = &(PosturePart){"ARSM", "DEFAULT"}, .part_count = 1}, &problems[4]));
+    assert_null(body_prepare_posture(
+        r->body, &(PostureRequest){.parts = &(PosturePart){"ARMS", "ARMS_OPNE"}, .part_count = 1}, &problems[5]));
     const char *meant[] = {"\"WAVE\"?", "\"LEFT\"?", "\"SHAKE\"?", "\"SITTING\"?", "\"ARMS\"?", "\"ARMS_OPEN\"?"};
     for (size_t i = 0; i < COUNT_OF(meant); i++)
         assert_contains(problems[i].message, meant[i]);

@@ -175,7 +175,8 @@ TEST(test_it_gets_up_to_walk_to_a_person_and_stops_short_facing_them)
     const vec3 person = {-3, 0.93F, 1};
     body_sim_play(r, body_sim_posture(r, "SITTING", NULL, NULL, true), 2, 0);
     body_sim_run(r, 3);
-    Cue *cue = body_sim_play(r, body_prepare_walk(r->body, &(WalkRequest){.target.moving = person, .person = true}), 2, 0);
+    Cue *cue =
+        body_sim_play(r, body_prepare_walk(r->body, &(WalkRequest){.target.moving = person, .person = true}), 2, 0);
     body_sim_run_to(r, cue->times[1] + 1);
     assert_near(floor_distance(r, person), 1, 0.06);
     assert_near(body_sim_facing_error(r, JOINT_HIPS, person), 0, 3);

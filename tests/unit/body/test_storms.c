@@ -78,8 +78,9 @@ static Cue *start_something(Storm *storm, bool whole_body)
         return body_sim_play(r, act, lasting ? 2 : 4, delay);
     }
     case 11:
-        return body_sim_play(r, body_prepare_walk(r->body, &(WalkRequest){.target = aim, .person = lasting, .run = pick(storm, 3) == 0}), 2,
-                             delay);
+        return body_sim_play(
+            r, body_prepare_walk(r->body, &(WalkRequest){.target = aim, .person = lasting, .run = pick(storm, 3) == 0}),
+            2, delay);
     default: {
         GestureRequest request = {.lexeme = pick_name(storm, GESTURES),
                                   .hands = hands,

@@ -193,6 +193,18 @@ describe("the bridge", { timeout: 900_000 }, () => {
     assert.doesNotMatch(bodiesOn("asap.bml.feedback").join(""), /id="lost/);
   });
 
+  it("ends what was playing when the scene is closed, and opens it again for the next request", async () => {
+    peer.send("asap.bml.request", `<bml id="shut">${ENDLESS}</bml>`);
+    await feedback(/id="shut:start"/);
+    const headers = { authorization: `Bearer ${TOKEN}` };
+    assert.ok((await fetch(`${server.url}/command`, { method: "POST", headers, body: '{"type":"close"}' })).ok);
+    await Promise.all([feedback(/id="shut:end"/), feedback(/lost Gestus: the scene was closed/)]);
+    peer.send("asap.bml.request", `<bml id="anew">${BRIEF}</bml>`);
+    await feedback(/id="anew:end".*DONE/);
+    tell("vrSpeak", `Brad ALL anew ${act(BRIEF)}`);
+    await hears("vrAgentBML Brad anew end complete");
+  });
+
   it("subscribes again when the broker is back, and hands over what it kept", async () => {
     const watcher = await connect(server.url, { character: "Brad", frames: "none", token: TOKEN });
     tell("vrSpeak", `Brad ALL m8 ${act(ENDLESS + '<sbm:event message="sbm late" start="anticipators:a:b"/>')}`);

@@ -77,6 +77,11 @@ export class AsapBridge {
       message: (data) => this.receive(String(data)),
       quiet: () => this.connection?.send('{"type":"ping"}'),
       lost: () => this.lose(),
+      ended: () => {
+        this.connection?.close();
+        this.connection = undefined; // The next request opens the scene again.
+        this.lose();
+      },
     });
   }
 

@@ -92,6 +92,7 @@ export class SmartBodyBridge {
     }
     const unquoted = /^".*"$/s.test(text.trimEnd()) ? text.trimEnd().slice(1, -1) : text;
     const bml = withInterruptsAsEvents(unquoted.replace(/^cache-overwrite\s*/, ""), agent);
+    if (this.clients.get(agent)?.status === "closed") this.clients.delete(agent); // With its scene.
     const act = { agent, id, playback: this.clientOf(agent).bml(bml) };
     this.acts.set(
       act,

@@ -11,22 +11,14 @@
 #include "bml/body/constraints/eyes.h"
 #include "bml/body/constraints/hands.h"
 #include "bml/body/drivers/ambient.h"
-#include "bml/body/drivers/approach.h"
 #include "bml/body/drivers/base.h"
-#include "bml/body/drivers/clips.h"
-#include "bml/body/drivers/gaze.h"
-#include "bml/body/drivers/gesture.h"
-#include "bml/body/drivers/gesture_map.h"
-#include "bml/body/drivers/gesture_prepare.h"
-#include "bml/body/drivers/head.h"
-#include "bml/body/drivers/posture.h"
-#include "bml/body/drivers/reach.h"
-#include "bml/body/drivers/reach_plan.h"
 #include "bml/body/drivers/talk.h"
 #include "bml/body/drivers/talk_hands.h"
 #include "bml/body/pipeline/contracts.h"
 #include "bml/body/pipeline/seat.h"
 #include "bml/body/pipeline/surroundings.h"
+#include "bml/body/playing.h"
+#include "bml/body/present.h"
 
 #include <stdlib.h>
 
@@ -40,21 +32,14 @@ typedef struct {
 /* What most steps leave alone comes last. */
 struct Body {
     Animation *animation;
-    Reaching *reaching; /* likewise */
-    uint64_t serials;
-    size_t yielding_acts;
     Inputs in;
     Posing posing;
     Clearance clearance;
     Saccade saccade;
-    Gaze gaze;
-    Walk walk;
     Ambient ambient;
     Talk talk;
-    Arm arms[SIDE_COUNT];
+    ActDrivers acting;
     TalkHands talk_hands;
-    Head head;
-    Posture posture;
     Nearby nearby;
 };
 
@@ -89,11 +74,11 @@ static void carry(Body *body, RootMotion motion)
     Inputs *in = &body->in;
     if (!motion.any)
         return;
-    walk_carry(&body->walk, in, &in->layers.walk, motion);
+    walk_carry(&body->acting.walk, in, &in->layers.walk, motion);
     if (fabsf(motion.turn) > CUT)
         return;
     gaze_counter_turn(in, &in->layers.gaze, motion.turn);
-    gesture_counter_turn(body->arms, motion.turn);
+    gesture_counter_turn(body->acting.arms, motion.turn);
 }
 
 static void step_animation(Body *body)
@@ -140,9 +125,9 @@ static void place_trunk(Body *body)
 static void settle_gaze(Body *body)
 {
     Inputs *in = &body->in;
-    feet_place_ankles(&body->walk, in, &in->layers.walk);
+    feet_place_ankles(&body->acting.walk, in, &in->layers.walk);
     for (int pass = 0; pass < 3; pass++) {
-        gaze_settle(&body->gaze, in, &in->layers.gaze);
+        gaze_settle(&body->acting.gaze, in, &in->layers.gaze);
         place_trunk(body);
     }
 }
@@ -153,24 +138,22 @@ static void step_drivers(Body *body)
     Layers *layers = &in->layers;
     if (body->animation != NULL)
         step_animation(body);
-    if (body->reaching != NULL)
-        reach_unbend(body->reaching, layers);
-    posture_step(&body->posture, in, &layers->posture);
+    posture_step(&body->acting.posture, in, &layers->posture);
     ambient_step(&body->ambient, in, &layers->ambient);
     prefetch_some(in->moment.prefetches);
     talk_step(&body->talk, in, &layers->talk);
     if (!in->begun)
         settle_gaze(body);
     prefetch_some(in->moment.prefetches);
-    gaze_step(&body->gaze, in, &layers->gaze);
-    head_step(&body->head, in, &layers->head);
+    gaze_step(&body->acting.gaze, in, &layers->gaze);
+    head_step(&body->acting.head, in, &layers->head);
     prefetch_some(in->moment.prefetches);
     talk_hands_step(&body->talk_hands, in, layers->talk_hands);
     prefetch_some(in->moment.prefetches);
-    gesture_step(body->arms, in, layers->arms);
-    if (body->reaching != NULL)
-        reach_step(body->reaching, in, layers);
-    walk_step(&body->walk, in, &layers->walk);
+    gesture_step(body->acting.arms, in, layers->arms);
+    if (body->acting.reaching != NULL)
+        reach_step(body->acting.reaching, in, layers);
+    walk_step(&body->acting.walk, in, &layers->walk);
     if (body->animation != NULL && layers->animation.active)
         lay_animation(body->animation, in);
 }
@@ -190,8 +173,8 @@ static void blend(Body *body, Mixer *mixer, Pose *pose, BodyEyes *eyes)
     }
     prefetch_some(in->moment.prefetches);
     eyes_aim(&body->saccade, in, &in->placed, pose, eyes);
-    if (body->reaching != NULL)
-        reach_pose(body->reaching, in, in->layers.arms);
+    if (body->acting.reaching != NULL)
+        reach_pose(body->acting.reaching, in, in->layers.arms);
     prefetch_some(in->moment.prefetches);
     arms_pose(body->posing.arms, in, pose);
     turn_limbs_by_emotes(in, pose);
@@ -205,15 +188,15 @@ static void constrain(Body *body, Mixer *mixer, Pose *pose)
     ArmShape arms[SIDE_COUNT];
     if (mixer != NULL)
         hands_compensate(in, mixer, pose);
-    if (body->reaching != NULL)
-        reach_spare(body->reaching, &body->nearby);
+    if (body->acting.reaching != NULL)
+        reach_spare(body->acting.reaching, &body->nearby);
     prefetch_some(in->moment.prefetches);
     clearance_apply(&body->clearance, &body->nearby, &body->posing, in, &in->placed, pose,
                     mixer != NULL ? &mixer->overlay : NULL, arms);
     for (Side side = 0; side < SIDE_COUNT; side++)
         arm_follow_through(&body->posing.arms[side], in, side, &arms[side]);
-    if (body->reaching != NULL)
-        reach_finish(body->reaching, in, pose);
+    if (body->acting.reaching != NULL)
+        reach_finish(body->acting.reaching, in, pose);
 }
 
 void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
@@ -247,12 +230,12 @@ void body_prefetch(const Body *body, int depth, Prefetches *list)
 {
     if (depth == 0) {
         prefetch_add(list, body, offsetof(Body, in.figure.head_skin));
-        prefetch_add(list, &body->posing, offsetof(Body, arms) - offsetof(Body, posing));
-        for (const Arm *arm = body->arms; arm < body->arms + SIDE_COUNT; arm++)
+        prefetch_add(list, &body->posing, offsetof(Body, acting.arms) - offsetof(Body, posing));
+        for (const Arm *arm = body->acting.arms; arm < body->acting.arms + SIDE_COUNT; arm++)
             prefetch_add(list, arm, offsetof(Arm, drift));
         prefetch_add(list, &body->talk_hands, offsetof(TalkHands, hands[SIDE_RIGHT].stroke));
-        prefetch_add(list, &body->head, sizeof body->head.next_nod);
-        prefetch_add(list, &body->posture, offsetof(Posture, track.value));
+        prefetch_add(list, &body->acting.head, sizeof body->acting.head.next_nod);
+        prefetch_add(list, &body->acting.posture, offsetof(Posture, track.value));
         return;
     }
     const BodyAct *act = body->in.acts;
@@ -261,7 +244,7 @@ void body_prefetch(const Body *body, int depth, Prefetches *list)
     if (act != NULL)
         prefetch_add(list, act, offsetof(BodyAct, gesture.options.standing));
     for (Side side = 0; side < SIDE_COUNT && depth == PREFETCH_DEPTHS - 1; side++)
-        if ((act = body->arms[side].act) != NULL)
+        if ((act = body->acting.arms[side].act) != NULL)
             prefetch_add(list, &act->keys[gesture_first_key(&act->gesture, side)],
                          (size_t)(act->gesture.key_count + STROKE_SIZES) * sizeof(Key));
 }
@@ -283,25 +266,24 @@ Body *body_create(const BodyConfig *config, uint64_t seed, bool still)
     in->habits = habits_of(random_derive(seed, "habits"));
     talk_start(&body->talk, random_derive(seed, "talk"));
     body->talk_hands.random.state = random_derive(seed, "hands");
-    head_start(&body->head, random_derive(seed, "listening"));
-    body->gaze.random.state = random_derive(seed, "gaze");
+    head_start(&body->acting.head, random_derive(seed, "listening"));
+    body->acting.gaze.random.state = random_derive(seed, "gaze");
     body_configure(body, config);
-    posture_step(&body->posture, in, &in->layers.posture);
-    gesture_start(body->arms, in);
+    posture_step(&body->acting.posture, in, &in->layers.posture);
+    gesture_start(body->acting.arms, in);
     body_place(body, (vec3){0, 0, 0}, 0);
     return body;
 }
 
 void body_destroy(Body *body)
 {
-    if (body != NULL && body->animation != NULL) {
+    if (body == NULL)
+        return;
+    if (body->animation != NULL)
         clips_free(&body->animation->clips);
-        free(body->animation);
-    }
-    if (body != NULL) {
-        walk_free(&body->walk);
-        free(body->reaching);
-    }
+    walk_free(&body->acting.walk);
+    free(body->animation);
+    free(body->acting.reaching);
     free(body);
 }
 
@@ -309,7 +291,7 @@ void body_configure(Body *body, const BodyConfig *config)
 {
     body->in.config = config;
     figure_measure(&body->in.figure, config->build, config->physique);
-    posture_refit(&body->posture, &body->in);
+    posture_refit(&body->acting.posture, &body->in);
 }
 
 void body_coexist(Body *body, const Coexistence *settings)
@@ -329,7 +311,7 @@ void body_see_props(Body *body, const Props *props)
 
 void body_notice_props(Body *body)
 {
-    posture_notice_props(&body->posture, &body->in);
+    posture_notice_props(&body->acting.posture, &body->in);
 }
 
 void body_see_neighbours(Body *body, Neighbours neighbours)
@@ -353,29 +335,70 @@ void body_feel(Body *body, const char *style)
                      style != NULL ? library_find(&body->in.config->styles, style, NULL, NULL) : NULL);
 }
 
-void body_place(Body *body, const float position[3], float yaw_degrees)
+static void move_to(Body *body, vec3s position, float yaw_degrees)
+{
+    body->in.moment = (BodyMoment){0};
+    walk_place(&body->acting.walk, &body->in.layers.walk, position, remainderf(yaw_degrees, 360) * DEGREES);
+}
+
+/* Puts the feet and the trunk where the posture has them. */
+static void settle_in_place(Body *body)
 {
     Inputs *in = &body->in;
-    in->moment = (BodyMoment){0};
-    walk_place(&body->walk, in, &in->layers.walk, xyz(position[0], position[1], position[2]),
-               remainderf(yaw_degrees, 360) * DEGREES);
+    feet_plant(&body->acting.walk, in, &in->layers.walk);
     place_trunk(body);
     in->placed.sight = rotation_apply(in->placed.eyes.rotation, xyz(0, 0, 1));
     body_notice_props(body);
 }
 
+void body_place(Body *body, const float position[3], float yaw_degrees)
+{
+    move_to(body, xyz(position[0], position[1], position[2]), yaw_degrees);
+    settle_in_place(body);
+}
+
+Bearing body_bearing(const Body *body)
+{
+    const WalkLayer *walk = &body->in.layers.walk;
+    Bearing bearing = {.yaw = remainderf(walk->facing / DEGREES, 360)};
+    glm_vec3_copy((float *)walk->position.raw, bearing.position);
+    posture_describe(&body->acting.posture, &body->in, &bearing);
+    return bearing;
+}
+
+bool body_take_bearing(Body *body, const Bearing *bearing, Problem *problem)
+{
+    Inputs *in = &body->in;
+    PostureRequest request = {bearing->stance, bearing->parts, bearing->part_count, true, bearing->seat};
+    PostureMix mix;
+    if (!posture_read_request(in->config, &request, &mix, problem))
+        return false;
+    vec3s position = xyz(bearing->position[0], bearing->position[1], bearing->position[2]);
+    if (bearing->seat != NULL) {
+        position.y = prop_top(bearing->seat).y - bearing->seat->size.y;
+        position = seat_standing_place(in, bearing->seat, position);
+    }
+    move_to(body, position, bearing->seat != NULL ? bearing->seat->yaw / DEGREES : bearing->yaw);
+    posture_begin_in(&body->acting.posture, in, &in->layers.posture, &mix);
+    gesture_start(body->acting.arms, in);
+    settle_in_place(body);
+    return true;
+}
+
 void body_return_to_neutral(Body *body)
 {
-    body->gaze.resting = body->gaze.resting_head = (Look){0};
-    posture_reset(&body->posture, &body->in);
-    if (body->reaching != NULL)
-        reach_return(body->reaching, HANDS_BOTH);
+    body->acting.gaze.resting = body->acting.gaze.resting_head = (Look){0};
+    posture_reset(&body->acting.posture, &body->in);
+    if (body->acting.reaching != NULL)
+        reach_return(body->acting.reaching, HANDS_BOTH);
 }
 
 static Animation *need_animation(Body *body)
 {
-    if (body->animation == NULL)
+    if (body->animation == NULL) {
         body->animation = memory_zeroed(1, sizeof *body->animation);
+        body->acting.clips = &body->animation->clips;
+    }
     return body->animation;
 }
 
@@ -394,17 +417,17 @@ void body_set_base_clip(Body *body, const Clip *clip)
 
 static Reaching *need_reaching(Body *body)
 {
-    if (body->reaching == NULL) {
-        body->reaching = memory_zeroed(1, sizeof *body->reaching);
-        body->reaching->self = body;
+    if (body->acting.reaching == NULL) {
+        body->acting.reaching = memory_zeroed(1, sizeof *body->acting.reaching);
+        body->acting.reaching->self = body;
     }
-    return body->reaching;
+    return body->acting.reaching;
 }
 
 size_t body_handlings(const Body *body, const Handling **handlings)
 {
-    *handlings = body->reaching != NULL ? body->reaching->handlings : NULL;
-    return body->reaching != NULL ? body->reaching->handling_count : 0;
+    *handlings = body->acting.reaching != NULL ? body->acting.reaching->handlings : NULL;
+    return body->acting.reaching != NULL ? body->acting.reaching->handling_count : 0;
 }
 
 void body_hold(Body *body, const Prop *prop)
@@ -414,10 +437,10 @@ void body_hold(Body *body, const Prop *prop)
 
 const Prop *body_held(const Body *body, Side side, Placement *joint)
 {
-    const Prop *prop = body->reaching != NULL ? prop_of(body->reaching->hands[side].held) : NULL;
+    const Prop *prop = body->acting.reaching != NULL ? prop_of(body->acting.reaching->hands[side].held) : NULL;
     if (prop == NULL || prop->holder != body)
         return NULL;
-    *joint = body->reaching->hands[side].joint;
+    *joint = body->acting.reaching->hands[side].joint;
     return prop;
 }
 
@@ -428,7 +451,7 @@ bool body_offer(Body *body, const Handling *offer, Handling *taken)
 
 void body_hand_over(Body *body, const Handling *offer)
 {
-    body->reaching->hands[offer->side].task->done = true;
+    body->acting.reaching->hands[offer->side].task->done = true;
 }
 
 const char *body_cannot_lift(const Body *body, const Prop *prop)
@@ -438,336 +461,50 @@ const char *body_cannot_lift(const Body *body, const Prop *prop)
                                                                    : NULL;
 }
 
-/* ---- Acts. Each goes to the driver of its kind, which prepares and plans it, reports its setbacks and lets it go.
- * ---- */
+/* ---- Acts: see planning.c and playing.c. ---- */
 
-static Forecast *present(const Body *body, Forecast *forecast)
+const Inputs *body_inputs(const Body *body)
+{
+    return &body->in;
+}
+
+Forecast *body_present(const Body *body, Forecast *forecast)
 {
     const Inputs *in = &body->in;
     *forecast = (Forecast){.in = in,
                            .time = in->clock,
                            .position = in->layers.walk.position,
                            .heading = in->layers.walk.heading,
-                           .resting_look = body->gaze.resting};
-    gesture_begin_forecast(body->arms, forecast);
-    posture_begin_forecast(&body->posture, in, forecast);
-    if (body->reaching != NULL)
-        reach_begin_forecast(body->reaching, forecast);
+                           .resting_look = body->acting.gaze.resting};
+    gesture_begin_forecast(body->acting.arms, forecast);
+    posture_begin_forecast(&body->acting.posture, in, forecast);
+    if (body->acting.reaching != NULL)
+        reach_begin_forecast(body->acting.reaching, forecast);
     return forecast;
 }
 
-static GestureRequest with_forecast(const Body *body, GestureRequest request, Forecast *room)
+void body_make_room(Body *body, ActKind kind)
 {
-    request.forecast = request.forecast != NULL ? request.forecast : present(body, room);
-    return request;
-}
-
-BodyAct *body_prepare_gesture(Body *body, const GestureRequest *request, Problem *problem)
-{
-    Forecast room;
-    GestureRequest whole = with_forecast(body, *request, &room);
-    return gesture_prepare(&whole, problem);
-}
-
-const char *body_mapped_clip(const Body *body, const GestureRequest *request)
-{
-    Forecast room;
-    GestureRequest whole = with_forecast(body, *request, &room);
-    return gesturing_clip(&body->in, &whole);
-}
-
-bool body_maps_lexeme(const Body *body, const char *lexeme)
-{
-    return lexeme != NULL && library_find(&body->in.config->gesture_map, lexeme, NULL, NULL) != NULL;
-}
-
-BodyAct *body_prepare_head(Body *body, const HeadRequest *request, Problem *problem)
-{
-    return head_prepare(&body->in, request, problem);
-}
-
-BodyAct *body_prepare_posture(Body *body, const PostureRequest *request, Problem *problem)
-{
-    BodyAct *act = posture_prepare(present(body, &(Forecast){0}), request, problem);
-    if (act != NULL && request->seat != NULL)
-        body_approach(body, act, &(WalkRequest){.seat = prop_ref(request->seat)});
-    return act;
-}
-
-Bearing body_bearing(const Body *body)
-{
-    const WalkLayer *walk = &body->in.layers.walk;
-    Bearing bearing = {.yaw = remainderf(walk->facing / DEGREES, 360)};
-    glm_vec3_copy((float *)walk->position.raw, bearing.position);
-    posture_describe(&body->posture, &body->in, &bearing);
-    return bearing;
-}
-
-bool body_take_bearing(Body *body, const Bearing *bearing, Problem *problem)
-{
-    Inputs *in = &body->in;
-    PostureRequest request = {bearing->stance, bearing->parts, bearing->part_count, true, bearing->seat};
-    BodyAct *act = posture_prepare(present(body, &(Forecast){0}), &request, problem);
-    if (act == NULL)
-        return false;
-    vec3s position = xyz(bearing->position[0], bearing->position[1], bearing->position[2]);
-    float yaw = bearing->seat != NULL ? bearing->seat->yaw / DEGREES : bearing->yaw;
-    if (bearing->seat != NULL) {
-        position.y = prop_top(bearing->seat).y - bearing->seat->size.y;
-        position = seat_standing_place(in, bearing->seat, position);
-    }
-    body_place(body, position.raw, yaw);
-    act->serial = ++body->serials;
-    posture_begin_in(&body->posture, in, &in->layers.posture, act);
-    act->serial = 0;
-    body_release(body, act);
-    gesture_start(body->arms, in);
-    body_place(body, position.raw, yaw); /* Again, for the feet and trunk of this posture. */
-    return true;
-}
-
-BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request)
-{
-    return gaze_prepare(present(body, &(Forecast){0}), request);
-}
-
-BodyAct *body_prepare_walk(Body *body, const WalkRequest *request)
-{
-    walk_make_ready(&body->walk);
-    return walk_prepare(present(body, &(Forecast){0}), request);
-}
-
-bool body_gesture_reaches(const Body *body, const char *name)
-{
-    const Gesture *gesture = name != NULL ? library_find(&body->in.config->gestures, name, NULL, NULL) : NULL;
-    return gesture != NULL && name_matches(gesture->named.name, "REACH");
-}
-
-BodyAct *body_prepare_reach(Body *body, const ReachRequest *request)
-{
-    need_reaching(body);
-    BodyAct *act = reach_prepare(request);
-    body_approach(body, act, &(WalkRequest){.unless_within = INFINITY});
-    return act;
-}
-
-BodyAct *body_prepare_clip(Body *body, const ClipRequest *request)
-{
-    need_animation(body);
-    return clips_prepare(request);
-}
-
-Forecast *forecast_create(const Body *body)
-{
-    return present(body, memory_zeroed(1, sizeof(Forecast)));
-}
-
-void forecast_free(Forecast *forecast)
-{
-    free(forecast);
-}
-
-bool forecast_outdates(const Forecast *forecast, const BodyAct *act)
-{
-    return act->kind == ACT_GESTURE && gesture_is_outdated(forecast, act);
-}
-
-static Needs plan_alone(const Forecast *forecast, BodyAct *act, const double *times)
-{
-    switch (act->kind) {
-    case ACT_GESTURE:
-        return gesture_plan(forecast, act, times);
-    case ACT_HEAD:
-        return head_plan(act, times);
-    case ACT_GAZE:
-        return gaze_plan(forecast, act);
-    case ACT_POSTURE:
-        return posture_plan(forecast, act);
-    case ACT_WALK:
-        return walk_plan(forecast, act);
-    case ACT_REACH:
-        return reach_plan(forecast, act);
-    case ACT_CLIP:
-        break;
-    }
-    return clips_plan(act);
-}
-
-Needs forecast_plan(const Forecast *forecast, BodyAct *act, const double *times)
-{
-    if (act->kind == ACT_REACH)
-        reach_choose_approach(forecast, act);
-    return act->approach != NULL ? approach_plan(forecast, act, times, plan_alone) : plan_alone(forecast, act, times);
-}
-
-void body_approach(Body *body, BodyAct *act, const WalkRequest *request)
-{
-    act->approach = body_prepare_walk(body, request);
-    act->approach->route->leads = true;
-    double unknown[SYNC_POINTS] = {body->in.clock};
-    for (int point = 1; point < SYNC_POINTS; point++)
-        unknown[point] = INFINITY;
-    forecast_plan(present(body, &(Forecast){0}), act, unknown);
-}
-
-const float *body_act_phases(const BodyAct *act)
-{
-    return act->approach != NULL ? act->approach->route->phases : act->phases;
-}
-
-void forecast_add(Forecast *forecast, const BodyAct *act, const double *own_times)
-{
-    double times[SYNC_POINTS], of_walk[2], of_act[SYNC_POINTS];
-    if (act->approach != NULL) {
-        approach_divide(act, own_times, of_walk, of_act);
-        act_spread_times(act->approach, of_walk, times);
-        walk_add_to_forecast(forecast, act->approach, times);
-        own_times = of_act;
-    }
-    act_spread_times(act, own_times, times);
-    if (act->kind == ACT_GESTURE)
-        gesture_add_to_forecast(forecast, act, times);
-    else if (act->kind == ACT_GAZE)
-        gaze_add_to_forecast(forecast, act, times);
-    else if (act->kind == ACT_POSTURE)
-        posture_add_to_forecast(forecast, act, times);
-    else if (act->kind == ACT_WALK)
-        walk_add_to_forecast(forecast, act, times);
-    else if (act->kind == ACT_REACH)
-        reach_add_to_forecast(forecast, act, times);
-}
-
-static Setback setback_of(Body *body, BodyAct *act)
-{
-    const Inputs *in = &body->in;
-    if (act->yields && act->spent)
-        return (Setback){.kind = clock_passed(in, act->times[AT_STROKE]) ? SETBACK_SHORT : SETBACK_LOST};
-    if (act->approach != NULL && !act->approach->route->arrived)
-        return approach_setback(&body->walk, in, act);
-    if (in->clock < act->times[AT_START])
-        return (Setback){0};
-    switch (act->kind) {
-    case ACT_GESTURE:
-        return gesture_setback(body->arms, in, act);
-    case ACT_HEAD:
-        return head_setback(&body->head, in, act);
-    case ACT_GAZE:
-        return gaze_setback(&body->gaze, in, act);
-    case ACT_POSTURE:
-        return posture_setback(&body->posture, in, act);
-    case ACT_WALK:
-        return act->route->leads ? (Setback){0} : walk_setback(&body->walk, in, act);
-    case ACT_REACH:
-        return reach_setback(in, act);
-    case ACT_CLIP:
-        break;
-    }
-    return (Setback){0};
-}
-
-size_t body_setbacks(Body *body, Setback *setbacks, size_t room)
-{
-    size_t count = 0;
-    for (BodyAct *act = body->in.acts; act != NULL && body->in.running && count < room; act = act->next) {
-        Setback setback = act->owner != NULL ? setback_of(body, act) : (Setback){0};
-        if (setback.kind == SETBACK_NONE || (setback.kind == SETBACK_SHORT && act->fell_short))
-            continue;
-        act->fell_short |= setback.kind == SETBACK_SHORT;
-        setback.owner = act->owner;
-        if (act->yields)
-            setback.what = setback.why = NULL;
-        setbacks[count++] = setback;
-    }
-    return count;
-}
-
-static void give_way(BodyAct *act, const BodyAct *other)
-{
-    bool same_part = act->kind == ACT_HEAD
-                         ? other->kind == ACT_HEAD
-                         : act->kind == ACT_GESTURE &&
-                               (other->kind == ACT_CLIP ||
-                                (other->kind == ACT_GESTURE && (other->gesture.hands & act->gesture.hands) != 0));
-    act->spent |=
-        same_part && act->times[AT_START] < other->times[AT_RELAX] && other->times[AT_START] < act->times[AT_RELAX];
-}
-
-static void play_alone(Body *body, BodyAct *act, const double *times)
-{
-    act_spread_times(act, times, act->times);
-    body->yielding_acts += act->yields && act->serial == 0;
-    for (BodyAct *other = body->in.acts; other != NULL && body->yielding_acts > 0; other = other->next)
-        if (other->yields != act->yields)
-            give_way(act->yields ? act : other, act->yields ? other : act);
-    if (act->serial != 0)
-        return;
-    act->serial = ++body->serials;
-    act->eased_amount = spring_at(act->amount);
-    act->next = body->in.acts;
-    if (act->next != NULL)
-        act->next->previous = act;
-    body->in.acts = act;
+    if (kind == ACT_WALK)
+        walk_make_ready(&body->acting.walk);
+    else if (kind == ACT_REACH)
+        need_reaching(body);
+    else if (kind == ACT_CLIP)
+        need_animation(body);
 }
 
 void body_play(Body *body, BodyAct *act, const double *times)
 {
-    double of_walk[2], of_act[SYNC_POINTS];
-    if (act->approach != NULL) {
-        approach_divide(act, times, of_walk, of_act);
-        play_alone(body, act->approach, of_walk);
-    }
-    play_alone(body, act, act->approach != NULL ? of_act : times);
+    playing_set_times(&body->acting, &body->in, act, times);
 }
 
-static void withdraw(Body *body, BodyAct *act)
+size_t body_setbacks(Body *body, Setback *setbacks, size_t room)
 {
-    Inputs *in = &body->in;
-    *(act->previous != NULL ? &act->previous->next : &in->acts) = act->next;
-    if (act->next != NULL)
-        act->next->previous = act->previous;
-    body->yielding_acts -= act->yields;
-    switch (act->kind) {
-    case ACT_GESTURE:
-        gesture_let_go(body->arms, in, in->layers.arms, act);
-        break;
-    case ACT_HEAD:
-        head_let_go(&body->head, act);
-        break;
-    case ACT_GAZE:
-        gaze_let_go(&body->gaze, in, act);
-        break;
-    case ACT_POSTURE:
-        posture_let_go(&body->posture, in, act);
-        break;
-    case ACT_WALK:
-        walk_let_go(&body->walk, in, &in->layers.walk, act);
-        break;
-    case ACT_REACH:
-        reach_let_go(body->reaching, in, act);
-        break;
-    case ACT_CLIP:
-        clips_let_go(&body->animation->clips, act);
-        break;
-    }
-}
-
-static void release_alone(Body *body, BodyAct *act)
-{
-    if (act->serial != 0)
-        withdraw(body, act);
-    if (act->kind == ACT_POSTURE)
-        free(act->mix);
-    if (act->kind == ACT_WALK)
-        free(act->route);
-    if (act->kind == ACT_CLIP)
-        clip_release(act->clip.clip);
-    free(act);
+    return playing_setbacks(&body->acting, &body->in, setbacks, room);
 }
 
 void body_release(Body *body, BodyAct *act)
 {
-    if (act != NULL && act->approach != NULL)
-        release_alone(body, act->approach);
     if (act != NULL)
-        release_alone(body, act);
+        playing_release(&body->acting, &body->in, act);
 }

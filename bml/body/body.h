@@ -234,9 +234,6 @@ BodyAct *body_prepare_clip(Body *body, const ClipRequest *request);
 BodyAct *body_prepare_gaze(Body *body, const GazeRequest *request);
 BodyAct *body_prepare_walk(Body *body, const WalkRequest *request);
 
-/* Has an act that was just prepared begin with a walk, whose time becomes a part of its first phase. */
-void body_approach(Body *body, BodyAct *act, const WalkRequest *request);
-
 /* Natural seconds between neighbouring sync points: one fewer than it has points. */
 const float *body_act_phases(const BodyAct *act);
 

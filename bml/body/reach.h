@@ -26,7 +26,7 @@ typedef struct {
 
 BodyAct *body_prepare_reach(Body *body, const ReachRequest *request);
 
-/* Whether a gesture's name or lexeme means REACH. */
+/* Whether the gesture of this name or lexeme touches its target, as REACH does. */
 bool body_gesture_reaches(const Body *body, const char *name);
 
 /* Whether a gesture does without some of these hands, because a prop or a reach has them. */

@@ -176,6 +176,7 @@ export default {
       description: string().about("What it shows, for people and for the gallery."),
       ...GESTURE,
       aims: GESTURE.aims.default("arm"),
+      reaches: boolean.about("It touches a target that is not a person, as a reach does."),
       phases: phases(0.5, 0, 0.25, 0.2, 0.3, 0.8),
       repeat: repeat.default(1),
       ready: key.required(),

@@ -135,6 +135,17 @@ describe("a reach", { concurrency: 2, timeout: 600_000 }, () => {
     assert.ok(["left", "right"].some((side) => palm(body, side).distanceTo(new Vector3(...point)) < PALM));
   });
 
+  it("is what a gesture of the user's does, if it says that it reaches", async () => {
+    const poke = { ready: { at: "chest" }, stroke: { offset: [0.3, 0, 0.6] } };
+    const gap = async (POKE) => {
+      const flags = ["--config", configFile({ gestures: { POKE } })];
+      const take = await stage([TABLE, '<gesture id="g" lexeme="POKE" target="table"/>'], flags);
+      return nearestPalm(take.at("b0:g:stroke").bodies.default, take.last.props.table);
+    };
+    assert.ok((await gap({ ...poke, reaches: true })) < PALM);
+    assert.ok((await gap(poke)) > 4 * PALM);
+  });
+
   const FAILURES = {
     "too high": [[cup(0, 2.6, 0.5), PICK_UP], /too high/],
     "too far, with no walk": [[cup(0, 1, 2), PICK_UP.replace("start", 'walk="false" start')], /too far/],

@@ -20,7 +20,7 @@ static inline float standpoint_bearing(const Standpoint *standpoint, vec3s point
 }
 
 /* Radians, and leg lengths. Lean is forwards; turn and tilt are to the left. */
-enum { BEND_LEAN, BEND_TURN, BEND_TILT, BEND_DROP, BEND_CHANNELS };
+enum { BEND_LEAN, BEND_TURN, BEND_TILT, BEND_DROP };
 
 /* The hips' share of a lean, and how far they go back to keep the balance. */
 #define BEND_AT_HIPS 0.55F

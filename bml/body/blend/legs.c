@@ -11,19 +11,19 @@ static Placement place_hips(const Inputs *in, Points *joints)
 {
     const WalkLayer *legs = &in->layers.walk;
     const AmbientLayer *ambient = &in->layers.ambient;
-    const TalkLayer *talk = &in->layers.talk;
+    TalkLayer talk = talk_and_reach(&in->layers);
     const float *posture = in->layers.posture.channels;
     const Skeleton *skeleton = &in->figure.skeleton;
     float length = in->figure.leg_length, running = legs->running.value * legs->pace;
 
     float pitch = 0.4F * (posture[POSTURE_TORSO] + in->layers.posture.balance.value) - in->layers.posture.recline;
-    versors tilt = rotation_by(pitch + talk->hips_pitch, talk->hips_turn - 0.25F * legs->stride.value, talk->hips_roll);
+    versors tilt = rotation_by(pitch + talk.hips_pitch, talk.hips_turn - 0.25F * legs->stride.value, talk.hips_roll);
     /* A runner is lowest over the standing foot, when the other is highest. */
     float sink = running * (0.035F * legs->lift + 0.04F);
-    float drop = in->layers.posture.drop + sink + talk->hips_drop;
+    float drop = in->layers.posture.drop + sink + talk.hips_drop;
     float back = in->layers.posture.back + 0.16F * posture[POSTURE_TORSO] * in->layers.posture.upright -
-                 ambient->hips_ahead - talk->hips_ahead;
-    float aside = ambient->hips_aside + talk->hips_aside + 0.028F * legs->sway.value * (1 - 0.6F * running);
+                 ambient->hips_ahead - talk.hips_ahead;
+    float aside = ambient->hips_aside + talk.hips_aside + 0.028F * legs->sway.value * (1 - 0.6F * running);
     vec3s offset = xyz(aside * length, skeleton->offsets[JOINT_HIPS][1] - drop * length, -back * length);
     offset = moved(offset, xyz(posture[POSTURE_SHIFT], posture[POSTURE_SHIFT + 1], posture[POSTURE_SHIFT + 2]), length);
     Placement hips = placement_child((Placement){legs->ankles.heading, legs->position}, offset,

@@ -42,22 +42,22 @@ static versors bent(float lean, float turn, float tilt)
 static vec3s bend_spine(const Spring *twist, const Inputs *in, Bends *bends)
 {
     const AmbientLayer *ambient = &in->layers.ambient;
-    const TalkLayer *talk = &in->layers.talk;
+    TalkLayer talk = talk_and_reach(&in->layers);
     const float *posture = &in->layers.posture.channels[POSTURE_TORSO];
     float stride = 0.25F * in->layers.walk.stride.value;
 
     float lean = 0.6F * (posture[0] + in->layers.posture.balance.value) + from_arms(in, ARM_TORSO, false) +
-                 ambient->lean + talk->chest.x - in->layers.gaze.spine_pitch.value;
-    float turn = posture[1] + from_arms(in, ARM_TORSO + 1, true) + twist->value + talk->chest.y +
-                 in->layers.gaze.spine_yaw.value;
-    float tilt = posture[2] + from_arms(in, ARM_TORSO + 2, true) + talk->chest.z;
+                 ambient->lean + talk.chest.x - in->layers.gaze.spine_pitch.value;
+    float turn =
+        posture[1] + from_arms(in, ARM_TORSO + 1, true) + twist->value + talk.chest.y + in->layers.gaze.spine_yaw.value;
+    float tilt = posture[2] + from_arms(in, ARM_TORSO + 2, true) + talk.chest.z;
     turn = soft_clamp(turn, -MOST_SPINE_TWIST, MOST_SPINE_TWIST, 15 * DEGREES);
     Lanes share = HIGH_SHARES + (LEAN_SHARES - HIGH_SHARES) * in->layers.gaze.low_share.value;
-    *bends = (Bends){(lean - talk->hips_pitch) * LEAN_SHARES + BREATH * ambient->breath * BREATH_SHARES,
-                     turn * share + (1.6F * stride - talk->hips_turn) * (Lanes){1 / 3.F, 1 / 3.F, 1 / 3.F, 0},
-                     (tilt + 1.3F * talk->hips_roll) * LEAN_SHARES};
+    *bends = (Bends){(lean - talk.hips_pitch) * LEAN_SHARES + BREATH * ambient->breath * BREATH_SHARES,
+                     turn * share + (1.6F * stride - talk.hips_turn) * (Lanes){1 / 3.F, 1 / 3.F, 1 / 3.F, 0},
+                     (tilt + 1.3F * talk.hips_roll) * LEAN_SHARES};
     float whole_lean = lean + 0.4F * (posture[0] + in->layers.posture.balance.value);
-    return xyz(whole_lean - 0.25F * posture[0], turn + 0.6F * stride, 0.6F * tilt + 0.3F * talk->hips_roll);
+    return xyz(whole_lean - 0.25F * posture[0], turn + 0.6F * stride, 0.6F * tilt + 0.3F * talk.hips_roll);
 }
 
 static void bend_neck(const Inputs *in, vec3s spine, Bends *bends)
@@ -136,7 +136,7 @@ void trunk_place_eyes(const Inputs *in, Placed *placed)
 versors trunk_added(const Spring *twist, const Inputs *in, int joint, float look)
 {
     const GazeLayer *gaze = &in->layers.gaze;
-    vec3s chest = in->layers.talk.chest;
+    vec3s chest = talk_and_reach(&in->layers).chest;
     if (joint < JOINT_NECK) {
         int i = joint - JOINT_SPINE;
         float lean =

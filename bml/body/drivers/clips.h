@@ -42,7 +42,7 @@ void clips_lay(const Clips *clips, const Inputs *in, PoseLayer *base, PoseLayer 
 void clips_set_base(Clips *clips, const Clip *clip);
 void clips_free(Clips *clips);
 
-/* Its acts: see the drivers in body.c. */
+/* Its acts: see planning.c and playing.c. */
 BodyAct *clips_prepare(const ClipRequest *request);
 Needs clips_plan(const BodyAct *act);
 void clips_let_go(Clips *clips, const BodyAct *act);

@@ -23,7 +23,7 @@ void gaze_settle(Gaze *gaze, const Inputs *in, GazeLayer *layer);
 /* Keeps the head on its target while an animation turns the body. */
 void gaze_counter_turn(const Inputs *in, GazeLayer *layer, float turn);
 
-/* Its acts: see the drivers in body.c. */
+/* Its acts: see planning.c and playing.c. */
 BodyAct *gaze_prepare(const Forecast *present, const GazeRequest *request);
 Needs gaze_plan(const Forecast *forecast, BodyAct *act);
 void gaze_add_to_forecast(Forecast *forecast, const BodyAct *act, const double *times);

@@ -11,7 +11,7 @@ void gesture_step(Arm *arms, const Inputs *in, ArmLayer *layers);
 /* Keeps the arms on their targets while an animation turns the body. */
 void gesture_counter_turn(Arm *arms, float turn);
 
-/* Its acts: see the drivers in body.c. */
+/* Its acts: see planning.c and playing.c. */
 void gesture_begin_forecast(const Arm *arms, Forecast *forecast);
 Setback gesture_setback(const Arm *arms, const Inputs *in, BodyAct *act);
 void gesture_let_go(Arm *arms, const Inputs *in, ArmLayer *layers, const BodyAct *act);

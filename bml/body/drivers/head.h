@@ -25,7 +25,7 @@ typedef struct {
 void head_start(Head *head, uint64_t seed);
 void head_step(Head *head, const Inputs *in, HeadLayer *layer);
 
-/* Its acts: see the drivers in body.c. */
+/* Its acts: see planning.c and playing.c. */
 BodyAct *head_prepare(const Inputs *in, const HeadRequest *request, Problem *problem);
 Needs head_plan(const BodyAct *act, const double *times);
 Setback head_setback(const Head *head, const Inputs *in, const BodyAct *act);

@@ -13,22 +13,31 @@ static const float COASTING = 0.17F;
 /* Times its natural length: any slower would be slow motion. */
 static const float SLOWEST = 3;
 
-BodyAct *posture_prepare(const Forecast *present, const PostureRequest *request, Problem *problem)
+/* In place of an act's serial, for a posture that was taken at once. */
+static const uint64_t TAKEN_AT_ONCE = UINT64_MAX;
+
+bool posture_read_request(const BodyConfig *config, const PostureRequest *request, PostureMix *mix, Problem *problem)
 {
-    const BodyConfig *config = present->in->config;
-    PostureMix mix = {0};
+    *mix = (PostureMix){0};
     if (request->stance != NULL) {
         const Attitude *stance = library_find(&config->stances, request->stance, "stance", problem);
         if (stance == NULL || (request->seat != NULL && !seat_suits(stance, request->seat, problem)))
-            return NULL;
-        mix.stance = *stance;
-        mix.seat = prop_ref(request->seat);
-        mix.slots = SLOT_BIT(SLOT_STANCE);
+            return false;
+        mix->stance = *stance;
+        mix->seat = prop_ref(request->seat);
+        mix->slots = SLOT_BIT(SLOT_STANCE);
     }
     for (size_t i = 0; i < request->part_count; i++)
-        if (!posture_add_part(config, &request->parts[i], &mix, problem))
-            return NULL;
+        if (!posture_add_part(config, &request->parts[i], mix, problem))
+            return false;
+    return true;
+}
 
+BodyAct *posture_prepare(const Forecast *present, const PostureRequest *request, Problem *problem)
+{
+    PostureMix mix;
+    if (!posture_read_request(present->in->config, request, &mix, problem))
+        return NULL;
     BodyAct *act = act_create(ACT_POSTURE, 0);
     act->lasting = request->lasting;
     act->mix = memory_zeroed(1, sizeof mix);
@@ -251,10 +260,10 @@ void posture_notice_props(Posture *posture, const Inputs *in)
     posture->unasked = false;
 }
 
-void posture_begin_in(Posture *posture, const Inputs *in, PostureLayer *layer, BodyAct *act)
+void posture_begin_in(Posture *posture, const Inputs *in, PostureLayer *layer, const PostureMix *mix)
 {
     posture_reset(posture, in);
-    make_resting(posture, act);
+    posture_lay_over(&posture->resting, mix, mix->slots, TAKEN_AT_ONCE);
     posture->track.channels = 0;
     posture->stale = true;
     layer->brace = layer->balance = spring_at(0);

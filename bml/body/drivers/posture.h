@@ -27,13 +27,16 @@ void posture_refit(Posture *posture, const Inputs *in);
 /* Gets up from a seat that has gone, and follows one that has moved a little, or a table that has come. */
 void posture_notice_props(Posture *posture, const Inputs *in);
 
-/* Takes a prepared act's posture at once, and for good. */
-void posture_begin_in(Posture *posture, const Inputs *in, PostureLayer *layer, BodyAct *act);
+/* False, with the problem set, if a name is unknown or the seat does not suit the stance. */
+bool posture_read_request(const BodyConfig *config, const PostureRequest *request, PostureMix *mix, Problem *problem);
+
+/* Takes a posture at once, and for good. */
+void posture_begin_in(Posture *posture, const Inputs *in, PostureLayer *layer, const PostureMix *mix);
 
 /* The lasting posture, by the names that the config has for it. */
 void posture_describe(const Posture *posture, const Inputs *in, Bearing *bearing);
 
-/* Its acts: see the drivers in body.c. */
+/* Its acts: see planning.c and playing.c. */
 BodyAct *posture_prepare(const Forecast *present, const PostureRequest *request, Problem *problem);
 void posture_begin_forecast(const Posture *posture, const Inputs *in, Forecast *forecast);
 Needs posture_plan(const Forecast *forecast, BodyAct *act);

@@ -35,7 +35,7 @@ static void step_hand(Reaching *reaching, const Inputs *in, Side side, ArmLayer 
     layer->still &= !reach_hand_shows(hand);
 }
 
-static void add_bend(Reaching *reaching, const Inputs *in, Layers *layers)
+static void bend_trunk(Reaching *reaching, const Inputs *in, Layers *layers)
 {
     const ReachingHand *left = &reaching->hands[SIDE_LEFT], *right = &reaching->hands[SIDE_RIGHT];
     float a = left->bent.value, b = right->bent.value;
@@ -48,20 +48,11 @@ static void add_bend(Reaching *reaching, const Inputs *in, Layers *layers)
         const ReachingHand *hand = &reaching->hands[side];
         layers->arms[side].bends = hand->task != NULL && hand->bend.lead[BEND_LEAN] > 8 * DEGREES;
     }
-    reaching->bends = a + b > 0;
-    reaching->unbent = layers->talk;
-    TalkLayer *talk = &layers->talk;
-    talk->chest = glms_vec3_add(talk->chest, xyz(bend[BEND_LEAN], bend[BEND_TURN], bend[BEND_TILT]));
-    talk->hips_pitch += BEND_AT_HIPS * bend[BEND_LEAN];
-    talk->hips_drop += bend[BEND_DROP];
-    talk->hips_ahead -= bend_back(bend, reaching->standpoint.upright);
-}
-
-void reach_unbend(Reaching *reaching, Layers *layers)
-{
-    if (reaching->bends)
-        layers->talk = reaching->unbent;
-    reaching->bends = false;
+    layers->reach = (ReachLayer){.bends = a + b > 0,
+                                 .hips_ahead = -bend_back(bend, reaching->standpoint.upright),
+                                 .hips_drop = bend[BEND_DROP],
+                                 .hips_pitch = BEND_AT_HIPS * bend[BEND_LEAN],
+                                 .chest = xyz(bend[BEND_LEAN], bend[BEND_TURN], bend[BEND_TILT])};
 }
 
 void reach_step(Reaching *reaching, const Inputs *in, Layers *layers)
@@ -80,7 +71,7 @@ void reach_step(Reaching *reaching, const Inputs *in, Layers *layers)
     }
     for (Side side = 0; side < SIDE_COUNT; side++)
         step_hand(reaching, in, side, &layers->arms[side]);
-    add_bend(reaching, in, layers);
+    bend_trunk(reaching, in, layers);
 }
 
 void reach_pose(Reaching *reaching, const Inputs *in, ArmLayer *arms)

@@ -16,9 +16,7 @@ typedef struct {
     const Body *self; /* only compared with a prop's holder */
     ReachingHand hands[SIDE_COUNT];
     Standpoint standpoint;
-    bool bends;
-    Lanes bend;       /* as last added, */
-    TalkLayer unbent; /* to this */
+    Lanes bend; /* of both hands together */
     OwnTask stays[SIDE_COUNT], takes;
     Placement offered; /* where the giver is bringing it */
     double offered_at; /* the body's age when that was last said */

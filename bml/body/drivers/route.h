@@ -75,7 +75,7 @@ float route_travel_seconds(float distance, float from, float cruise);
 float route_turning_seconds(float askew);
 float route_closing_seconds(const Survey *survey, float turn, float travel);
 
-/* Its acts: see the drivers in body.c. */
+/* Its acts: see planning.c and playing.c. */
 BodyAct *walk_prepare(const Forecast *present, const WalkRequest *request);
 Needs walk_plan(const Forecast *forecast, BodyAct *act);
 void walk_add_to_forecast(Forecast *forecast, const BodyAct *act, const double *times);

@@ -396,13 +396,12 @@ void walk_free(Walk *walk)
     free(walk->course);
 }
 
-void walk_place(Walk *walk, const Inputs *in, WalkLayer *layer, vec3s position, float heading)
+void walk_place(Walk *walk, WalkLayer *layer, vec3s position, float heading)
 {
     *walk = (Walk){.course = walk->course, .yaw = spring_at(heading)};
     if (walk->course != NULL)
         walk->course->stopping = false;
     *layer = (WalkLayer){.position = position, .heading = heading, .facing = heading};
-    feet_plant(walk, in, layer);
 }
 
 static void carry_foot(Foot *foot, Placement from, Placement to, float turn)

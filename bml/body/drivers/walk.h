@@ -11,11 +11,11 @@ void walk_step(Walk *walk, const Inputs *in, WalkLayer *layer);
 void walk_make_ready(Walk *walk);
 void walk_free(Walk *walk);
 
-/* Puts it elsewhere at once; and moves it with an animation, feet and all. */
-void walk_place(Walk *walk, const Inputs *in, WalkLayer *layer, vec3s position, float heading);
+/* Puts it elsewhere at once, with the feet yet to be planted; and moves it with an animation, feet and all. */
+void walk_place(Walk *walk, WalkLayer *layer, vec3s position, float heading);
 void walk_carry(Walk *walk, const Inputs *in, WalkLayer *layer, RootMotion motion);
 
-/* Its acts: see the drivers in body.c, and route.h. */
+/* Its acts: see playing.c, and route.h. */
 Setback walk_setback(const Walk *walk, const Inputs *in, const BodyAct *act);
 void walk_let_go(Walk *walk, const Inputs *in, WalkLayer *layer, const BodyAct *act);
 

@@ -30,6 +30,7 @@ typedef struct Gesture {
     Named named;
     Hands hands;
     Aims aims;
+    bool reaches; /* it plays as a reach that touches its target, unless that is a person */
     vec3s toward; /* left, up and forward: where it aims with no target; or zero */
     vec3s growth; /* arm lengths by which the stroke moves at twice the amount */
     bool has_growth;

@@ -231,6 +231,7 @@ static Library read_gesture_types(BodyConfig *config, const JsonAt *parent, cons
 static void read_gesture(BodyConfig *config, const JsonAt *at, void *entry)
 {
     Gesture *gesture = entry;
+    SETTING_READ(at, "reaches", gesture->reaches);
     read_gesture_fields(config, at, gesture);
     gesture->types = read_gesture_types(config, at, gesture);
 }

@@ -47,6 +47,13 @@ typedef struct {
     float shoulders;
 } TalkLayer;
 
+/* What a reach adds to the channels of the same names. */
+typedef struct {
+    bool bends; /* else the rest is not to be read */
+    float hips_ahead, hips_drop, hips_pitch;
+    vec3s chest;
+} ReachLayer;
+
 /* Where a talking hand is, whenever no gesture has it. */
 typedef struct {
     float raised; /* from 0, at the posture's rest, to 1, at `key` */
@@ -141,10 +148,23 @@ typedef struct {
     WalkLayer walk;
     AmbientLayer ambient;
     TalkLayer talk;
+    ReachLayer reach;
     HeadLayer head;
     TalkHandLayer talk_hands[SIDE_COUNT];
     ArmLayer arms[SIDE_COUNT];
     PostureLayer posture;
 } Layers;
+
+static inline TalkLayer talk_and_reach(const Layers *layers)
+{
+    TalkLayer sum = layers->talk;
+    if (layers->reach.bends) {
+        sum.hips_ahead += layers->reach.hips_ahead;
+        sum.hips_drop += layers->reach.hips_drop;
+        sum.hips_pitch += layers->reach.hips_pitch;
+        sum.chest = glms_vec3_add(sum.chest, layers->reach.chest);
+    }
+    return sum;
+}
 
 #endif

@@ -80,7 +80,14 @@ void text_free(Text *text);
 /* The length of the valid UTF-8 sequence at `bytes`, whose value goes to `code`; both are 0 if there is none. */
 size_t utf8_decode(const char *bytes, size_t available, uint32_t *code);
 
+/* That of the byte order mark at the start of `bytes`, or 0. */
+size_t utf8_bom_length(const char *bytes, size_t length);
+bool string_starts_with(const char *string, const char *start);
+
 /* ---- Names ---- */
+
+/* Whether it is exactly one of the NULL-terminated `names`. */
+bool name_is_among(const char *name, const char *const *names);
 
 /* Equal apart from ASCII case and the separators `_`, `-` and space: RAISE_BROWS matches raiseBrows. */
 bool name_matches(const char *a, const char *b);

@@ -53,7 +53,7 @@ static const char *utf16_kind(const char *bytes, size_t length)
 
 bool problem_name_file_kind(Problem *problem, const char *bytes, size_t length)
 {
-    size_t mark = has_at(bytes, length, 0, "\xEF\xBB\xBF") ? 3 : 0;
+    size_t mark = utf8_bom_length(bytes, length);
     const char *kind = utf16_kind(bytes, length);
     bool is_markup = has_at(bytes, length, mark, "<") || has_at(bytes, length, mark, "{\"");
     for (size_t i = 0; i < COUNT_OF(SIGNATURES) && kind == NULL && !is_markup; i++)

@@ -16,6 +16,13 @@ static const char *skip_separators(const char *name)
     return name;
 }
 
+bool name_is_among(const char *name, const char *const *names)
+{
+    while (*names != NULL && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
+}
+
 bool name_matches(const char *a, const char *b)
 {
     for (;; a++, b++) {

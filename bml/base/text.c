@@ -83,6 +83,16 @@ size_t utf8_decode(const char *bytes, size_t available, uint32_t *code)
     return read >= 0 ? (size_t)length : 0;
 }
 
+size_t utf8_bom_length(const char *bytes, size_t length)
+{
+    return length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
+bool string_starts_with(const char *string, const char *start)
+{
+    return strncmp(string, start, strlen(start)) == 0;
+}
+
 /* Neither JSON nor XML escapes these. */
 static bool is_plain(char c)
 {

@@ -47,20 +47,13 @@ typedef struct {
     bool lids_close, lids_insist;
 } Needs;
 
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names != NULL && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
-}
-
 uint8_t expression_kind(const char *name)
 {
-    if (is_among(name, NAMES("aa", "ih", "ou", "ee", "oh")))
+    if (name_is_among(name, NAMES("aa", "ih", "ou", "ee", "oh")))
         return PROCEDURAL_MOUTH;
-    if (is_among(name, NAMES("blink", "blinkLeft", "blinkRight")))
+    if (name_is_among(name, NAMES("blink", "blinkLeft", "blinkRight")))
         return PROCEDURAL_BLINK;
-    return is_among(name, NAMES("lookUp", "lookDown", "lookLeft", "lookRight")) ? PROCEDURAL_LOOK : 0;
+    return name_is_among(name, NAMES("lookUp", "lookDown", "lookLeft", "lookRight")) ? PROCEDURAL_LOOK : 0;
 }
 
 /* ---- The rules of each shape of a set ---- */
@@ -70,7 +63,7 @@ static Group group_of(const char *shape)
     if (expression_kind(shape) == PROCEDURAL_MOUTH || strncmp(shape, "viseme_", 7) == 0 ||
         strcmp(shape, "jawOpen") == 0)
         return GROUP_SPEECH;
-    return is_among(shape, NAMES("happy", "angry", "sad", "relaxed", "surprised")) ? GROUP_EMOTION : GROUP_NONE;
+    return name_is_among(shape, NAMES("happy", "angry", "sad", "relaxed", "surprised")) ? GROUP_EMOTION : GROUP_NONE;
 }
 
 static ExpressionRules rules_of(const Overrides *overrides, FaceSet set, const char *name)

@@ -42,7 +42,7 @@ static bool parse_json(const Config *config, const char *bytes, size_t length, I
 Input *input_parse(const Config *config, const char *bytes, size_t length, const char *character, bool known_utf8,
                    Problem *problem)
 {
-    size_t mark = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0, first = mark;
+    size_t mark = utf8_bom_length(bytes, length), first = mark;
     while (first < length && bytes[first] != '\0' && strchr(" \t\r\n", bytes[first]) != NULL)
         first++;
     Input *input = memory_zeroed(1, sizeof *input);

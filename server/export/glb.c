@@ -165,13 +165,6 @@ void motion_track_write_glb(const MotionTrack *motion, FILE *file)
     finish(&writer, file);
 }
 
-static bool is_one_of(const char *name, const char *const *names)
-{
-    while (*names != NULL && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
-}
-
 /* A weight is its node's translation along X. Gaze is left to lookAt. */
 static void add_expressions(Writer *writer, int node)
 {
@@ -181,9 +174,9 @@ static void add_expressions(Writer *writer, int node)
     const MotionTrack *motion = writer->motion;
     Text presets = {0}, custom = {0};
     for (int shape = 0; shape < motion->shape_count; shape++) {
-        if (is_one_of(motion->shapes[shape], LOOKS))
+        if (name_is_among(motion->shapes[shape], LOOKS))
             continue;
-        Text *group = is_one_of(motion->shapes[shape], PRESETS) ? &presets : &custom;
+        Text *group = name_is_among(motion->shapes[shape], PRESETS) ? &presets : &custom;
         text_json_string(json_next_item(group), motion->shapes[shape]);
         text_printf(group, ":{\"node\":%d}", node);
         text_printf(json_next_item(&writer->nodes), "{\"name\":\"expression%d\"}", shape);

@@ -10,8 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
-
 typedef struct {
     const BakeSource *source;
     Offline *offline;
@@ -50,10 +48,8 @@ static const char *read_text(const Loader *loader, const char *path)
         problem_set(&problem, 0, "it is not UTF-8 text");
     if (problem.found)
         problem_name_file_kind(&problem, file.bytes, file.length);
-    const char *text = arena_string(loader->arena, text_string(&file));
+    const char *text = arena_string(loader->arena, text_string(&file) + utf8_bom_length(file.bytes, file.length));
     text_free(&file);
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
     return name_broken(loader, path, &problem) ? text : NULL;
 }
 

@@ -13,8 +13,6 @@
 
 enum { LONGEST_CLIP_NAME = 160, INK_SUFFIX = 4 };
 
-static const char YARN_PREFIX[] = "line:";
-
 typedef struct {
     BakeSource source;
     const char *id, *variable;
@@ -56,7 +54,7 @@ static char *folded(const Reader *reader, const char *name)
 /* The id, as every system and engine takes it for the name of a file. Yarn's own recordings leave its prefix out. */
 static const char *clip_name(Arena *arena, const char *id)
 {
-    bool has_prefix = strncmp(id, YARN_PREFIX, strlen(YARN_PREFIX)) == 0 && strlen(id) > strlen(YARN_PREFIX);
+    bool has_prefix = string_starts_with(id, YARN_PREFIX) && strlen(id) > strlen(YARN_PREFIX);
     char *name = arena_string(arena, id + (has_prefix ? strlen(YARN_PREFIX) : 0));
     for (char *at = name; *at != '\0'; at++)
         if ((unsigned char)*at < ' ' || strchr("/\\:*?\"<>|", *at) != NULL || (at == name && *at == '.'))
@@ -68,7 +66,7 @@ static const char *clip_name(Arena *arena, const char *id)
 static bool is_generated(const char *id)
 {
     const char *suffix = strrchr(id, '_');
-    return strncmp(id, YARN_PREFIX, strlen(YARN_PREFIX)) == 0 ||
+    return string_starts_with(id, YARN_PREFIX) ||
            (suffix != NULL && strlen(suffix + 1) == INK_SUFFIX &&
             strspn(suffix + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789") == INK_SUFFIX);
 }
@@ -152,7 +150,7 @@ static void add_line(Reader *reader, const char *file, const TableRow *row, Spea
     const Profile *profile = config_profile(reader->config, character != NULL ? character : DEFAULT_NAME);
     PlainLine plain = line_without_markup(arena, prefix.rest, profile->face);
     /* A character's en-GB says more than a column's en. */
-    bool tells_language = strncmp(profile->language, row->language, strlen(row->language)) != 0;
+    bool tells_language = !string_starts_with(profile->language, row->language);
     BakeSource source = {.kind = SOURCE_TEXT,
                          .name = clip_name(arena, row->id),
                          .text = plain.text,

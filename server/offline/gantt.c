@@ -92,20 +92,15 @@ static void draw_axis(const Chart *chart)
     put_row(chart, "", ruler);
 }
 
-static bool is_one_of(const char *sync, const char *first, const char *second)
-{
-    return strcmp(sync, first) == 0 || strcmp(sync, second) == 0;
-}
-
 /* What is drawn between a sync point and the next. */
 static char phase_symbol(const PredictedBehavior *behavior, size_t from)
 {
     const char *sync = behavior->syncs[from], *next = behavior->syncs[from + 1];
     if (strcmp(behavior->kind, "speech") == 0)
         return '~';
-    if (strcmp(sync, "start") == 0 && is_one_of(next, "ready", "attackPeak"))
+    if (strcmp(sync, "start") == 0 && name_is_among(next, NAMES("ready", "attackPeak")))
         return '/';
-    if (is_one_of(next, "strokeStart", "relax"))
+    if (name_is_among(next, NAMES("strokeStart", "relax")))
         return '-';
     return strcmp(sync, "relax") == 0 ? '\\' : '=';
 }
@@ -115,11 +110,11 @@ static const char POINT_SYMBOLS[] = ":|^*";
 
 static char point_symbol(const PredictedBehavior *behavior, const char *sync)
 {
-    if (is_one_of(sync, "start", "end"))
+    if (name_is_among(sync, NAMES("start", "end")))
         return '|';
     if (strcmp(behavior->kind, "speech") == 0)
         return '^';
-    return is_one_of(sync, "stroke", "attackPeak") ? '*' : ':';
+    return name_is_among(sync, NAMES("stroke", "attackPeak")) ? '*' : ':';
 }
 
 static void draw_bar(const Chart *chart, const PredictedBehavior *behavior, char *cells)

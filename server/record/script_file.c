@@ -5,7 +5,6 @@
 #include <string.h>
 
 static const size_t MOST_FILE_BYTES = (size_t)2 << 30;
-static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF", SPACE[] = " \t\r\n";
 
 static void add_input(InputScript *script, const char *file, int line, int64_t tick, const char *bytes, size_t length)
 {
@@ -37,15 +36,13 @@ static void add_commands(InputScript *script, const char *file, int64_t tick, co
 static bool add_contents(InputScript *script, const char *file, const Text *text, int64_t tick, const char *scene,
                          Problem *problem)
 {
-    const char *start = text->bytes, *end = text->bytes + text->length;
-    if (strncmp(start, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        start += strlen(BYTE_ORDER_MARK);
+    const char *start = text->bytes + utf8_bom_length(text->bytes, text->length), *end = text->bytes + text->length;
     size_t first_line = strcspn(start, "\n");
     /* In UTF-16 a NUL follows the brace, and such a file is refused once, not line by line. */
-    const char *first = start + strspn(start, SPACE);
+    const char *first = start + strspn(start, " \t\r\n");
     bool has_commands = first[0] == '{' && first[1] != '\0';
     bool is_recording = has_commands && is_json(start, first_line, "recording");
-    if (!is_recording && start + first_line == end && strncmp(start, RECORDING_START, strlen(RECORDING_START)) == 0)
+    if (!is_recording && start + first_line == end && string_starts_with(start, RECORDING_START))
         return problem_set(problem, 1, "the recording is cut off in its first line, so it holds nothing");
     if (script->recording.epoch != NULL || (is_recording && (script->entries.count > 0 || tick > 0)))
         return problem_set(problem, 0, "a recording plays by itself, from its start, with no other input");

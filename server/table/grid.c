@@ -6,8 +6,6 @@
 #include <unicode/uchar.h>
 #include <unicode/ucnv.h>
 
-static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
-
 static bool ends_line(const char *at)
 {
     return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
@@ -31,8 +29,8 @@ bool grid_decode(const char *bytes, size_t length, Text *text, Problem *problem)
     UErrorCode status = U_ZERO_ERROR;
     int32_t mark = 0;
     const char *encoding = ucnv_detectUnicodeSignature(bytes, (int32_t)length, &mark, &status);
-    if (encoding == NULL || strncmp(encoding, "UTF-16", strlen("UTF-16")) != 0) {
-        size_t skipped = length >= 3 && memcmp(bytes, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    if (encoding == NULL || !string_starts_with(encoding, "UTF-16")) {
+        size_t skipped = utf8_bom_length(bytes, length);
         text_append(text, bytes + skipped, length - skipped);
         return check_utf8(text, problem);
     }

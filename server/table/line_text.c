@@ -20,11 +20,6 @@ typedef struct {
     bool closes, is_empty;
 } Tag;
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static Tag tag_at(Arena *arena, const char *at)
 {
     if (*at != '[' && *at != '<')
@@ -96,7 +91,7 @@ static bool is_in_capitals(const char *name)
 
 SpeakerPrefix line_speaker(Arena *arena, const char *line, bool is_yarn)
 {
-    if (is_yarn && starts_with(line, STALE_TRANSLATION))
+    if (is_yarn && string_starts_with(line, STALE_TRANSLATION))
         line += strlen(STALE_TRANSLATION);
     Tag tag = tag_at(arena, line);
     if (tag.length > 0 && strcmp(tag.name, "character") == 0 && !tag.closes)
@@ -109,7 +104,7 @@ SpeakerPrefix line_speaker(Arena *arena, const char *line, bool is_yarn)
         return (SpeakerPrefix){name, rest};
     if (strchr(name, '(') != NULL && name[strlen(name) - 1] == ')')
         name = grid_trimmed(arena, name, strcspn(name, "("));
-    if (!looks_like_a_name(name) || starts_with(rest, "//"))
+    if (!looks_like_a_name(name) || string_starts_with(rest, "//"))
         return (SpeakerPrefix){NULL, line};
     const char *direction_end = *rest == '(' && is_in_capitals(name) ? strchr(rest, ')') : NULL;
     return (SpeakerPrefix){name, direction_end != NULL ? direction_end + 1 : rest};
@@ -146,13 +141,6 @@ static size_t note_variable(Stripping *stripping, const char *at, size_t length)
     return length;
 }
 
-static bool is_one_of(const char *name, const char *const *names)
-{
-    while (*names != NULL && strcmp(name, *names) != 0)
-        names++;
-    return *names != NULL;
-}
-
 /* Yarn's select, plural and ordinal say their "other" form, or else their first. */
 static void put_choice(Stripping *stripping, const Tag *tag)
 {
@@ -183,8 +171,8 @@ static size_t take_tag(Stripping *stripping, const char *at)
     bool is_square = *at == '[';
     const char *content = at + tag.length;
     const char *closer = strstr(content, arena_printf(scratch, is_square ? "[/%s]" : "</%s>", tag.name));
-    if (closer != NULL && is_one_of(tag.name, NAMES("nomarkup", "noparse", "character", "img"))) {
-        if (starts_with(tag.name, "no"))
+    if (closer != NULL && name_is_among(tag.name, NAMES("nomarkup", "noparse", "character", "img"))) {
+        if (string_starts_with(tag.name, "no"))
             put_literal(&stripping->out, content, (size_t)(closer - content));
         return (size_t)(closer - at);
     }
@@ -192,16 +180,16 @@ static size_t take_tag(Stripping *stripping, const char *at)
     bool is_markup = closer != NULL || tag.is_empty || strchr(tag.properties, '=') != NULL ||
                      strstr(content, is_square ? "[/]" : "</>") != NULL ||
                      (!is_square && (tag.length == strlen("<>") || tag.name[0] == '#'));
-    if (is_one_of(tag.name, NAMES("br", "p", "lb", "rb"))) {
+    if (name_is_among(tag.name, NAMES("br", "p", "lb", "rb"))) {
         put_literal(&stripping->out, tag.name[1] != 'b' ? " " : tag.name[0] == 'l' ? "[" : "]", 1);
-    } else if (is_markup && is_one_of(tag.name, NAMES("select", "plural", "ordinal"))) {
+    } else if (is_markup && name_is_among(tag.name, NAMES("select", "plural", "ordinal"))) {
         put_choice(stripping, &tag);
         note_variable(stripping, at, tag.length);
     } else if (is_markup && strcmp(tag.name, "pause") == 0) {
         put_pause(stripping, &tag);
     } else if (is_markup && stripping->face != NULL && face_read_tag(stripping->face, as_emotion, &(Feeling){0}) > 0) {
         text_put(&stripping->out, as_emotion);
-    } else if (!is_markup && !is_one_of(tag.name, NAMES("b", "i", "u", "s"))) {
+    } else if (!is_markup && !name_is_among(tag.name, NAMES("b", "i", "u", "s"))) {
         return 0;
     }
     return tag.length;

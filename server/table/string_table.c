@@ -129,7 +129,7 @@ static void add_row(StringTable *table, TableRow row)
     row.id = arena_string(arena, row.id);
     row.text = arena_string(arena, row.fault == NULL ? row.text : "");
     row.speaker = arena_string(arena, row.speaker);
-    table->is_yarn |= strncmp(row.id, "line:", strlen("line:")) == 0;
+    table->is_yarn |= string_starts_with(row.id, YARN_PREFIX);
     LIST_ADD(table->rows) = row;
 }
 

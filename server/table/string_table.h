@@ -6,6 +6,8 @@
 
 enum { MOST_TABLE_BYTES = 32 << 20, MOST_TABLE_TEXT_BYTES = 16 << 10 };
 
+#define YARN_PREFIX "line:" /* of its ids */
+
 /* The headings that the user has named. Each may be NULL. */
 typedef struct {
     const char *id, *text, *speaker;

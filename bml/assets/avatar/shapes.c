@@ -11,18 +11,6 @@
 #define LOOKS NAMES("lookUp", "lookDown", "lookLeft", "lookRight")
 #define EMOTIONS NAMES("happy", "angry", "sad", "relaxed", "surprised")
 
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names != NULL && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static void add_bind(Analysis *analysis, const char *shape, size_t morph, float weight, int rank)
 {
     if (analysis->binds.count == MOST_BINDS)
@@ -102,7 +90,7 @@ static void bind_by_name(Analysis *analysis)
     JsonAt given = json_child(analysis->map, "shapes");
     for (size_t i = 0; i < analysis->morphs.count && !analysis->problem->found; i++) {
         const Morph *morph = &analysis->morphs.items[i];
-        bool is_preset = morph->mesh < 0 && (is_among(morph->name, VOWELS) || is_among(morph->name, BLINKS));
+        bool is_preset = morph->mesh < 0 && (name_is_among(morph->name, VOWELS) || name_is_among(morph->name, BLINKS));
         ShapeGuess guess = is_preset ? (ShapeGuess){{morph->name}, RANK_EXACT} : shape_guess(morph->name);
         int rank = morph->mesh < 0 && guess.rank == RANK_EXACT ? RANK_EXPRESSION : guess.rank;
         if (guess.shapes[0] == NULL || is_bound(analysis, i))
@@ -122,7 +110,7 @@ static bool is_outranked(Analysis *analysis, const Bind *bind)
 
 static bool is_viseme(const char *shape)
 {
-    return starts_with(shape, "viseme_");
+    return string_starts_with(shape, "viseme_");
 }
 
 static bool can_turn(const Analysis *analysis, int joint)
@@ -164,7 +152,7 @@ static bool repeats_speech(Analysis *analysis, const Bind *bind)
 {
     if (is_viseme(bind->shape))
         return analysis->mouth != MOUTH_VISEMES || strcmp(bind->shape, "viseme_sil") == 0;
-    if (is_among(bind->shape, VOWELS))
+    if (name_is_among(bind->shape, VOWELS))
         return analysis->mouth != MOUTH_VOWELS;
     int shape = shape_find_arkit(bind->shape);
     return (analysis->mouth == MOUTH_VISEMES || analysis->mouth == MOUTH_VOWELS) && shape >= 0 &&
@@ -178,7 +166,8 @@ static bool repeats_blink(Analysis *analysis, const Bind *bind)
     bool has_pair = has(analysis, "eyeBlinkLeft") && has(analysis, "eyeBlinkRight");
     int left = rank_of(analysis, "eyeBlinkLeft"), both = rank_of(analysis, "blink");
     bool uses_pair = has_pair && both != RANK_GIVEN && (left <= RANK_EXACT || both > RANK_EXPRESSION);
-    return uses_pair ? is_among(bind->shape, BLINKS) : both < RANK_NONE && starts_with(bind->shape, "eyeBlink");
+    return uses_pair ? name_is_among(bind->shape, BLINKS)
+                     : both < RANK_NONE && string_starts_with(bind->shape, "eyeBlink");
 }
 
 /* A VRM with a wink for each eye and no blink. */
@@ -187,7 +176,7 @@ static void use_winks_as_pair(Analysis *analysis)
     bool lacking = !has(analysis, "blink");
     for (size_t i = 0; i < analysis->binds.count && lacking; i++) {
         Bind *bind = &analysis->binds.items[i];
-        if (bind->rank != RANK_GIVEN && is_among(bind->shape, NAMES("blinkLeft", "blinkRight")))
+        if (bind->rank != RANK_GIVEN && name_is_among(bind->shape, NAMES("blinkLeft", "blinkRight")))
             bind->shape = ARKIT_NAMES[SHAPE_EYE_BLINK + (strcmp(bind->shape, "blinkRight") == 0)];
     }
 }
@@ -208,9 +197,9 @@ static EyesKind choose_eyes(const Analysis *analysis)
 /* Beside eye bones, ARKit's looks are kept for the lids, unless they turn the eyeballs again. */
 static bool repeats_gaze(Analysis *analysis, const Bind *bind)
 {
-    if (is_among(bind->shape, LOOKS))
+    if (name_is_among(bind->shape, LOOKS))
         return analysis->eyes != EYES_SHAPES || has(analysis, "eyeLookInLeft");
-    if (!starts_with(bind->shape, "eyeLook") || analysis->eyes == EYES_SHAPES || analysis->eyes == EYES_NONE)
+    if (!string_starts_with(bind->shape, "eyeLook") || analysis->eyes == EYES_SHAPES || analysis->eyes == EYES_NONE)
         return false;
     Footprint footprint = {0};
     analysis_add_footprint(analysis, &analysis->morphs.items[bind->morph], &footprint);
@@ -221,11 +210,11 @@ static bool repeats_gaze(Analysis *analysis, const Bind *bind)
 static bool repeats_emotion(Analysis *analysis, const Bind *bind)
 {
     bool is_arkit = rank_of(analysis, "mouthSmileLeft") <= RANK_EXACT;
-    if (is_among(bind->shape, EMOTIONS))
+    if (name_is_among(bind->shape, EMOTIONS))
         return is_arkit;
     return !is_arkit && has(analysis, "happy") && bind->rank == RANK_ALIAS &&
-           (starts_with(bind->shape, "brow") || starts_with(bind->shape, "mouthSmile") ||
-            starts_with(bind->shape, "mouthFrown"));
+           (string_starts_with(bind->shape, "brow") || string_starts_with(bind->shape, "mouthSmile") ||
+            string_starts_with(bind->shape, "mouthFrown"));
 }
 
 bool analysis_locate_shape(Analysis *analysis, const char *const *shapes, vec3s *place)
@@ -278,7 +267,7 @@ static void note_missing(Analysis *analysis)
     if (rank_of(analysis, "mouthSmileLeft") <= RANK_EXACT) {
         for (int shape = 0; shape < ARKIT_SHAPE_COUNT; shape++)
             if (!has(analysis, ARKIT_NAMES[shape]) &&
-                (analysis->eyes == EYES_NONE || !starts_with(ARKIT_NAMES[shape], "eyeLook")))
+                (analysis->eyes == EYES_NONE || !string_starts_with(ARKIT_NAMES[shape], "eyeLook")))
                 missing[count++] = ARKIT_NAMES[shape];
     } else {
         for (int i = 0; i < 5; i++)

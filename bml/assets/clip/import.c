@@ -266,8 +266,8 @@ static bool read_take(Take *take, ClipBytes file, const ClipImport *import, Prob
         return problem_set(problem, 0, "the file is empty");
     if (file.length > CLIP_MOST_FILE_BYTES)
         return problem_set(problem, 0, "the file is past the limit of %d MiB", CLIP_MOST_FILE_BYTES >> 20);
-    if (file.length > 3 && memcmp(file.bytes, "\xEF\xBB\xBF", 3) == 0)
-        file = (ClipBytes){file.bytes + 3, file.length - 3};
+    size_t mark = utf8_bom_length(file.bytes, file.length);
+    file = (ClipBytes){file.bytes + mark, file.length - mark};
     for (int joint = 0; joint < JOINT_COUNT; joint++)
         take->bones[joint] = NO_NODE;
     if (gltf_recognises(file))

@@ -263,7 +263,7 @@ Body *body_create(const BodyConfig *config, uint64_t seed, bool still)
     in->coexistence = coexistence_defaults();
     in->layers.animation.eyes_moved = -INFINITY;
     ambient_start(&body->ambient, random_derive(seed, "ambient"));
-    in->habits = habits_of(random_derive(seed, "habits"));
+    body_set_habits(body, seed, SIDE_RIGHT);
     talk_start(&body->talk, random_derive(seed, "talk"));
     body->talk_hands.random.state = random_derive(seed, "hands");
     head_start(&body->acting.head, random_derive(seed, "listening"));
@@ -324,8 +324,9 @@ Footprint body_footprint(const Body *body)
     return surroundings_own_footprint(&body->in);
 }
 
-void body_set_hand(Body *body, Side hand)
+void body_set_habits(Body *body, uint64_t seed, Side hand)
 {
+    body->in.habits = habits_of(random_derive(seed, "habits"));
     body->in.habits.hand = hand;
 }
 

@@ -46,8 +46,8 @@ void body_notice_props(Body *body);
 void body_see_neighbours(Body *body, Neighbours neighbours);
 Footprint body_footprint(const Body *body);
 
-/* Its other habits come from its seed. It is right-handed until this. */
-void body_set_hand(Body *body, Side hand);
+/* Gives it the habits of a body made with this seed, and a leading hand. It is right-handed until this. */
+void body_set_habits(Body *body, uint64_t seed, Side hand);
 
 /* The gesture style in which its emotion shows in its posture and pace; NULL or an unknown one for none. */
 void body_feel(Body *body, const char *style);

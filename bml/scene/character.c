@@ -22,7 +22,7 @@ static void follow_profile(Character *character)
 Character *character_create(Scene *scene, const char *name, Target *target)
 {
     Character *character = memory_zeroed(1, sizeof *character);
-    uint64_t seed = random_derive(scene->seed, name);
+    uint64_t habits = random_derive(scene->seed, name), seed = habits + scene->variation;
     const Profile *profile = config_profile(scene->config, name);
     *character = (Character){
         .scene = scene, .name = memory_copy_string(name), .profile = profile, .target = target, .presence = 1};
@@ -30,7 +30,7 @@ Character *character_create(Scene *scene, const char *name, Target *target)
     character->body = body_create(profile->body, random_derive(seed, "body"), scene->still);
     body_see_props(character->body, &scene->props);
     body_see_neighbours(character->body, (Neighbours){scene_read_neighbour, character});
-    body_set_hand(character->body, say_is_left_handed(name) ? SIDE_LEFT : SIDE_RIGHT);
+    body_set_habits(character->body, random_derive(habits, "body"), say_is_left_handed(name) ? SIDE_LEFT : SIDE_RIGHT);
     character->face = face_create(profile->face, random_derive(seed, "face"), scene->still);
     character->timeline =
         timeline_create(&TIMELINE_HOST, character, &scene->time_changes, random_derive(seed, "blocks"));

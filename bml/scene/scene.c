@@ -113,6 +113,11 @@ double scene_job_due(const Scene *scene, uint64_t id)
     return pending != NULL ? pending->due : NAN;
 }
 
+void scene_vary(Scene *scene, uint64_t variation)
+{
+    scene->variation = variation;
+}
+
 void scene_replay_format_1(Scene *scene)
 {
     scene->ended_lines.of_format_1 = true;

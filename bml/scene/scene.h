@@ -51,6 +51,10 @@ bool input_name_is_valid(const char *name, const char *what, Problem *problem);
 Scene *scene_create(const Config *config, uint64_t seed, bool still);
 void scene_destroy(Scene *scene);
 
+/* Call it before the first input. Each number gives other blinks, sway and timing, and leaves every character the
+ * habits that the seed gave it. 0 changes nothing. */
+void scene_vary(Scene *scene, uint64_t variation);
+
 /* Its characters take the new settings, with what `set` changed laid over them. Blocks that have been accepted go on.
  * They may borrow from the old config, so both must outlive the scene. */
 void scene_reconfigure(Scene *scene, const Config *config);

@@ -80,7 +80,7 @@ typedef struct Character {
 
 struct Scene {
     const Config *config;
-    uint64_t seed;
+    uint64_t seed, variation;
     bool still;
     int64_t tick; /* the next */
     LIST(Character *) characters;

@@ -98,7 +98,6 @@ int command_bake(const Arguments *arguments)
     Offline offline;
     BakeSources sources = {0};
     int status = offline_open(&offline, &flags_alone);
-    bake.seed = offline.seed;
     NameList avatars = status == 0 ? avatar_names(offline.settings) : (NameList){0};
     if (status == 0)
         status = find_sources(&sources, bake.out, offline.settings, &avatars, arguments);

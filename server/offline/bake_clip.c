@@ -59,14 +59,13 @@ static bool play(const BakeSource *source, Offline *offline, BakedClip *clip, FI
 }
 
 /* The one frame that a character's lines and idle loop share: it stands as it was made, with no idle motion. */
-static bool play_rest(const BakeOptions *options, const BakeSource *source, Offline *offline, BakedClip *rest,
-                      FILE *messages)
+static bool play_rest(const BakeSource *source, Offline *offline, BakedClip *rest, FILE *messages)
 {
     BakeSource standing = *source;
     standing.kind = SOURCE_IDLE;
     bool was_still = offline->still;
     offline->still = true;
-    offline->seed = options->seed;
+    offline->variation = 0;
     offline->seconds = 0;
     bool played = play(&standing, offline, rest, messages);
     offline->still = was_still;
@@ -93,14 +92,14 @@ static void shape_ends(const BakeSource *source, BakedClip *clip, const BakedCli
     }
 }
 
-/* Blocks are left as their author wrote them. Each clip has randomness of its own, or every line of a game would start
- * with the same blink. */
+/* Blocks are left as their author wrote them. Each clip is a variation of its own, or every line of a game would start
+ * with the same blink. The seed is that of the run, so that a speaker has the same habits in all of them. */
 static bool perform(const BakeOptions *options, const BakeSource *source, Offline *offline, BakedClip *clip,
                     FILE *messages)
 {
     BakedClip rest = *clip;
-    bool played = source->kind == SOURCE_BLOCKS || play_rest(options, source, offline, &rest, messages);
-    offline->seed = random_derive(options->seed, source->name);
+    bool played = source->kind == SOURCE_BLOCKS || play_rest(source, offline, &rest, messages);
+    offline->variation = random_derive(0, source->name);
     offline->seconds = is_loop(source) ? LOOP_SOURCE_SECONDS : NAN;
     played = played && play(source, offline, clip, messages) && !(options->strict && offline->warned);
     if (played)

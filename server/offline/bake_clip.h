@@ -10,7 +10,6 @@ typedef struct {
     const MotionFormat *format;
     int fps;
     FaceSet face;
-    uint64_t seed;
     bool strict;
     bool humanoid; /* a GLB has VRM's bones even if the character wears an avatar */
 } BakeOptions;

@@ -50,8 +50,10 @@ static Outcome bake_if_changed(const Pool *pool, const BakeSource *source, Offli
 static void *work(void *self)
 {
     Pool *pool = self;
-    Offline offline = {
-        .settings = settings_retain(pool->offline->settings), .still = pool->offline->still, .seconds = NAN};
+    Offline offline = {.settings = settings_retain(pool->offline->settings),
+                       .seed = pool->offline->seed,
+                       .still = pool->offline->still,
+                       .seconds = NAN};
     for (size_t i; (i = pool->next++) < pool->count;) {
         Result *result = &pool->results[i];
         size_t length;

@@ -82,7 +82,7 @@ Fingerprint bake_run_fingerprint(const BakeOptions *options, const Offline *offl
     EVP_MD_CTX *hash = hash_begin();
     Arena arena = {0};
     hash_string(hash, arena_printf(&arena, "%s %s %d %d %" PRIu64 " %d %d %d", GESTUS_VERSION,
-                                   options->format->extension, options->fps, options->face, options->seed,
+                                   options->format->extension, options->fps, options->face, offline->seed,
                                    options->strict, options->humanoid, offline->still));
     for (const cJSON *member = config_document(offline->settings->engine)->child; member != NULL;
          member = member->next) {

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     InputScript script;
     Settings *settings;
-    uint64_t seed;
+    uint64_t seed, variation; /* as for scene_create and scene_vary */
     bool still;
     double seconds;            /* the time to end at; NAN to end after the last block */
     double timeout;            /* give up on blocks that play this long after the last input; 0 for never */

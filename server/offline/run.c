@@ -179,6 +179,7 @@ bool offline_run(Offline *offline, const Observer *observer)
 {
     Run run = {offline, observer, .scene = scene_create(offline->settings->engine, offline->seed, offline->still)};
     run.config = offline->settings->engine;
+    scene_vary(run.scene, offline->variation);
     if (offline->script.recording.version == 1)
         scene_replay_format_1(run.scene);
     bool fits;

@@ -187,6 +187,23 @@ describe("the Godot add-on", { timeout: 900_000 }, () => {
     assert.ok(expression.shapes.lookLeft > 0.7);
   });
 
+  it("leaves a scene closed until it is given a command", async (t) => {
+    const godot = startGodot(t, server.url, [model("shut"), model("timer")], ENV);
+    const [director, timer] = [await watch("shut"), await watch("timer")];
+    await Promise.all([director.until({ type: "target", name: "lamp" }), godot.tells("timer", "connected")]);
+    director.send({ type: "close" });
+    await godot.tells("shut", "disconnected");
+    // A lost connection would have been opened again several times by then.
+    timer.send('<bml><event message="nod" start="2"/></bml>');
+    await godot.tells("timer", "nod");
+    const { id, reason } = await godot.tells("shut", "end");
+    assert.deepEqual([id, reason], ["nod", "done"]);
+    const { stdout, stderr } = godot.output;
+    assert.ok(stdout.lastIndexOf('"what":"connected"') > stdout.indexOf('"what":"nod"'), stdout);
+    assert.equal(stderr, "");
+    await timer.close();
+  });
+
   it("ends its blocks when the server is lost, and comes back", async (t) => {
     const godot = startGodot(t, server.url, [model("lost", { play: [POINTING] })], ENV);
     await godot.tells("lost", "pose");

@@ -1,5 +1,5 @@
 # Builds the models of plan.json, gives each a GestusCharacter, and prints what becomes of them, a JSON object a line.
-# A block's events are its orders: "pose" prints the bones, and "record" and "save" keep the sound.
+# A block's events are its orders: "pose" prints the bones, "nod" has all play a block, and "record" and "save" keep the sound.
 extends SceneTree
 
 var plan
@@ -127,6 +127,11 @@ func cast(model):
 		actor.play(bml)
 	if model.spec.get("waits"):
 		model.call_deferred("try_waits")
+
+
+func nod():
+	for model in root.get_children():
+		model.actor.play('<bml id="nod"><head lexeme="NOD"/></bml>')
 
 
 func record():

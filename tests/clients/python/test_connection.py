@@ -8,7 +8,9 @@ import threading
 import unittest
 from unittest import mock
 
-from gestus import Client, ConnectionFailed, GestusError, Refused
+import websockets
+
+from gestus import AsyncClient, Client, ConnectionFailed, GestusError, Refused
 from support import ENDLESS, PATIENCE, Server, run
 
 SECRET = "a secret that is long enough to sign tokens with"
@@ -118,3 +120,15 @@ class ConnectionTest(unittest.TestCase):
         next(client.frames(timeout=PATIENCE))
         with self.assertRaisesRegex(ValueError, "not be encrypted"):
             Client(server.url.replace("https", "http"), trust=files["certificate"])
+
+
+class ProxyTest(unittest.IsolatedAsyncioTestCase):
+    async def test_its_normal_close_is_a_lost_connection_and_not_a_closed_scene(self):
+        async def hang_up(socket):
+            await socket.close(1000, "idle")
+
+        async with websockets.serve(hang_up, "127.0.0.1", 0) as proxy:
+            url = f"http://127.0.0.1:{next(iter(proxy.sockets)).getsockname()[1]}"
+            with self.assertRaisesRegex(ConnectionFailed, "lost Gestus.*idle"):
+                async with AsyncClient(url, reconnect=False) as client:
+                    await anext(client.events("hello"))

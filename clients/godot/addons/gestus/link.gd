@@ -6,6 +6,7 @@ const MOST_WAITING: int = 1000
 # A frozen character sends nothing, so a quiet server is asked for a sign of life before it is given up.
 const SECONDS_UNTIL_PING: float = 2.0
 const MOST_UNANSWERED_PINGS: int = 8
+const SCENE_CLOSED: String = "the scene was closed"
 
 var url: String = ""
 var is_open: bool = false
@@ -16,6 +17,8 @@ var _waiting: Array = []
 var _next_action: float = 0.0
 var _retry: float = FIRST_RETRY
 var _pings: int = 0
+# To connect would create the scene again, so only a new command does.
+var _is_scene_closed: bool = false
 
 
 func _init(engine) -> void:
@@ -26,7 +29,8 @@ func _init(engine) -> void:
 func poll(now: float) -> Array:
 	var arrivals: Array = []
 	if _socket == null:
-		if now >= _next_action:
+		if now >= _next_action and (not _is_scene_closed or _waiting.size() > 0):
+			_is_scene_closed = false
 			_socket = _engine.open_socket(url)
 			_next_action = now + SECONDS_UNTIL_PING
 			_pings = 0
@@ -42,7 +46,8 @@ func poll(now: float) -> Array:
 		_next_action = now + SECONDS_UNTIL_PING
 		_pings = 0
 	elif _engine.is_closed(_socket) or _pings > MOST_UNANSWERED_PINGS:
-		if _retry == FIRST_RETRY:
+		_is_scene_closed = _engine.close_reason(_socket) == SCENE_CLOSED
+		if _retry == FIRST_RETRY and not _is_scene_closed:
 			push_warning("Gestus: no connection to %s; check the server and the token" % url.split("?")[0])
 		hang_up()
 		_next_action = now + _retry

@@ -7,6 +7,16 @@ const BUFFER_KILOBYTES: int = 2048
 const BUFFER_PACKETS: int = 4096
 
 
+# A WebSocketClient gives the server's reason for closing only in a signal.
+class Socket:
+	extends WebSocketClient
+
+	var close_reason: String = ""
+
+	func on_close_request(_code: int, reason: String) -> void:
+		close_reason = reason
+
+
 func microseconds() -> int:
 	return OS.get_ticks_usec()
 
@@ -56,7 +66,8 @@ func listen(source: Object, event: String, target: Object, method: String, extra
 
 
 func open_socket(url: String) -> WebSocketClient:
-	var socket: WebSocketClient = WebSocketClient.new()
+	var socket: Socket = Socket.new()
+	socket.connect("server_close_request", socket, "on_close_request")
 	socket.set_buffers(BUFFER_KILOBYTES, BUFFER_PACKETS, BUFFER_KILOBYTES, BUFFER_PACKETS)
 	socket.connect_to_url(url)
 	return socket
@@ -69,6 +80,10 @@ func open_peer(socket: WebSocketClient) -> WebSocketPeer:
 
 func is_closed(socket: WebSocketClient) -> bool:
 	return socket.get_connection_status() == WebSocketClient.CONNECTION_DISCONNECTED
+
+
+func close_reason(socket: Socket) -> String:
+	return socket.close_reason
 
 
 func send_json(peer: WebSocketPeer, message: Dictionary) -> int:

@@ -75,6 +75,10 @@ func is_closed(socket: WebSocketPeer) -> bool:
 	return socket.get_ready_state() == WebSocketPeer.STATE_CLOSED
 
 
+func close_reason(socket: WebSocketPeer) -> String:
+	return socket.get_close_reason()
+
+
 func send_json(peer: WebSocketPeer, message: Dictionary) -> int:
 	return peer.send_text(JSON.stringify(message))
 

@@ -20,7 +20,8 @@ _log = logging.getLogger("gestus")
 _FIRST_RETRY_SECONDS = 0.25
 _LAST_RETRY_SECONDS = 3.0
 _FINAL_STATUSES = (400, 401, 403)
-_SCENE_CLOSED = 1000
+# A proxy may send this code too, so the reason must be the server's.
+_SCENE_CLOSED = (1000, "the scene was closed")
 
 
 class Link:
@@ -87,14 +88,14 @@ class Link:
             while True:
                 self._take(await socket.recv())
         except ConnectionClosed as closed:
-            cause, code = str(closed), closed.rcvd and closed.rcvd.code
+            cause, goodbye = str(closed), closed.rcvd
         finally:
             writing.cancel()
             self._forget_connection()
             await _close(socket)
         self._receive(Disconnected(type="disconnected", cause=cause))
-        if code == _SCENE_CLOSED:
-            raise SceneClosed("the scene was closed")
+        if goodbye and (goodbye.code, goodbye.reason) == _SCENE_CLOSED:
+            raise SceneClosed(goodbye.reason)
         return cause
 
     async def _write(self, socket: Any) -> None:

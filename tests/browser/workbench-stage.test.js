@@ -37,7 +37,7 @@ test("a wrong argument in the address is named, and the rest still hold", () => 
 describe("the stage", () => {
   const world = useServerAndBrowser();
 
-  test("targets and characters move by mouse and by keys, and each shot frames them anew", async (t) => {
+  test("targets, props and characters move by mouse and by keys, and each shot frames them anew", async (t) => {
     const { page, post, until, still } = await openViewer(t, world, { sound: false });
     /** Waits until the server has answered all that the page sent, and gives the target's place. */
     async function place() {
@@ -75,6 +75,16 @@ describe("the stage", () => {
     assert.ok(dragged[0] < start[0] - 0.1 && dragged[1] < start[1] - 0.05, `${start} to ${dragged}`);
     for (const key of ["ArrowUp", "ArrowUp", "ArrowRight", "Shift+ArrowUp"]) await page.keyboard.press(key);
     (await place()).forEach((value, axis) => assertNear(value - dragged[axis], [0.05, 0.1, -0.05][axis], 0.01));
+
+    await post({ type: "prop", name: "cup", shape: "cylinder", position: [-0.3, 1.1, 0.3] });
+    await until(() => window.gestus.client.props.has("cup"));
+    await still();
+    await drag(page.getByLabel("Move cup", { exact: true }), -30, 300);
+    await place();
+    const [x, y] = await page.evaluate(() => window.gestus.client.props.get("cup").position);
+    assert.ok(x < -0.35, `it is at ${x}`);
+    assertNear(y, 0.05, 0.001, "the height of a cup that is dragged down to the floor");
+    await post({ type: "prop", name: "cup", remove: true });
 
     await post({ type: "place", character: "bob", position: [1, 0, 0] });
     await until(() => window.gestus.client.frame("bob")?.root[0] > 0.9);

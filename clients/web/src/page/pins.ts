@@ -1,9 +1,9 @@
 import { Vector3 } from "three";
 import type { Prop, Vec3 } from "../../../js/src/index.js";
 import type { AvatarGroup } from "../view/avatar-group.js";
-import { Handle } from "../view/handle.js";
+import { Handle, type Movable } from "../view/handle.js";
 import { Markers } from "../view/markers.js";
-import { cornersOf } from "../view/prop-group.js";
+import { boundsOf, cornersOf } from "../view/prop-group.js";
 import type { View } from "../view/view.js";
 import { button, element, find } from "../ui/dom.js";
 import { BUILT_IN_TARGETS, MAX_TARGETS } from "./names.js";
@@ -67,25 +67,29 @@ export class Pins {
 
   private target(name: string): Handle {
     const { client, address } = this.session;
-    const label = element("span", "", name);
-    if (!address.mayDrive) return new Handle(element("div", "target", label), this.view);
-    const node = element("button", "target", label);
-    node.ariaLabel = `Move ${name}`;
-    node.title = "Drag, or use the arrow keys. With Shift it moves along the floor.";
+    if (!address.mayDrive) return new Handle(element("div", "target", element("span", "", name)), this.view);
     const move = (point: Vector3) => client.send({ type: "target", name, position: rounded(point) });
-    return new Handle(node, this.view, { isGrounded: false, move });
+    return this.dot(name, "target", { isGrounded: false, move });
   }
 
   private prop(name: string): Handle {
     const { client } = this.session;
-    const node = element("button", "target prop", element("span", "", name));
-    node.ariaLabel = `Move ${name}`;
-    node.title = "Drag, or use the arrow keys. With Shift it moves along the floor.";
     const move = (point: Vector3) => {
       const prop = client.props.get(name);
       if (prop) client.send({ type: "prop", name, position: rounded(point.clone().setY(point.y - pinHeight(prop))) });
     };
-    return new Handle(node, this.view, { isGrounded: !!client.props.get(name)?.parts, move });
+    const lowest = () => {
+      const prop = client.props.get(name);
+      return prop ? pinHeight(prop) - boundsOf(prop).min.y : 0;
+    };
+    return this.dot(name, "target prop", { isGrounded: !!client.props.get(name)?.parts, lowest, move });
+  }
+
+  private dot(name: string, className: string, movable: Movable): Handle {
+    const node = element("button", className, element("span", "", name));
+    node.ariaLabel = `Move ${name}`;
+    node.title = `Drag, or use the arrow keys.${movable.isGrounded ? "" : " With Shift it moves along the floor."}`;
+    return new Handle(node, this.view, movable);
   }
 
   private name(character: string): Handle {

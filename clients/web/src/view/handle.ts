@@ -22,6 +22,8 @@ const KEYS: Record<string, [number, number, number] | undefined> = {
 export interface Movable {
   /** It stays at its height: up and down move it along the floor, as they do for anything with Shift. */
   isGrounded: boolean;
+  /** The height of the point when what it moves is on the floor; by default 0. */
+  lowest?(): number;
   move(position: Vector3): void;
 }
 
@@ -104,7 +106,7 @@ export class Handle {
   private shift(movable: Movable, right: number, up: number, away: number): void {
     const across = new Vector3().setFromMatrixColumn(this.view.cameraController.camera.matrixWorld, 0);
     this.position.addScaledVector(across, right).addScaledVector(new Vector3(across.z, 0, -across.x), away);
-    this.position.y = Math.max(Math.min(0, this.position.y), this.position.y + up);
+    this.position.y = Math.max(Math.min(movable.lowest?.() ?? 0, this.position.y), this.position.y + up);
     this.movedAt = performance.now();
     movable.move(this.position);
   }

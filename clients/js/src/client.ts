@@ -252,6 +252,22 @@ export class Client extends Emitter<ClientEvents> {
     return this.connection.send(JSON.stringify(command));
   }
 
+  /** @internal Resolves once the server has taken all that went over the socket, or with false if that is lost. */
+  ping(): Promise<boolean> {
+    const t = localTime();
+    if (!this.send({ type: "ping", t })) return Promise.resolve(false);
+    return new Promise((resolve) => {
+      const subscriptions = [
+        this.on("pong", (pong) => pong.t === t && done(true)),
+        this.on("status", () => done(false)),
+      ];
+      function done(isAnswered: boolean): void {
+        for (const unsubscribe of subscriptions) unsubscribe();
+        resolve(isAnswered);
+      }
+    });
+  }
+
   /** Sends BML or a command over HTTP, which answers with its own predictions and warnings and no one else's. */
   async post(input: string | Command, character = this.options.character, signal?: AbortSignal): Promise<Answer> {
     const isBml = typeof input === "string";
@@ -339,13 +355,9 @@ export class Client extends Emitter<ClientEvents> {
 
   /** A request could overtake the socket: the line after a barge-in would then be the one that is interrupted. */
   private async flush(): Promise<void> {
-    const t = localTime();
-    if (!this.unflushed || !this.send({ type: "ping", t })) return;
+    if (!this.unflushed) return;
     this.unflushed = false;
-    await new Promise<void>((resolve) => {
-      const subscriptions = [this.on("pong", (pong) => pong.t === t && done()), this.on("status", () => done())];
-      const done = () => resolve(subscriptions.forEach((unsubscribe) => unsubscribe()));
-    });
+    await this.ping();
   }
 
   private setStatus(status: Status): void {

@@ -1,29 +1,17 @@
-import type { Frame, JointOverlay, Overlay, Quat, Vec3 } from "./messages.js";
+import { IDENTITY, mix, mixRotations, mixVectors } from "./math.js";
+import type { Frame, JointOverlay, Overlay, Quat } from "./messages.js";
 
 const HISTORY_SECONDS = 2;
 /** Seconds. A connection can be dead long before it is known to be. */
 const LONGEST_HOLD = 1;
 const RELAX_SECONDS = 0.15;
 
-const mix = (a: number, b: number, share: number) => a + (b - a) * share;
-
-export function mixVectors(a: Vec3, b: Vec3, share: number): Vec3 {
-  return a.map((value, axis) => mix(value, b[axis], share)) as Vec3;
-}
-
-export function mixRotations(a: Quat, b: Quat, share: number): Quat {
-  const sign = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] < 0 ? -1 : 1;
-  const mixed = a.map((value, axis) => mix(value, sign * b[axis], share));
-  const length = Math.hypot(...mixed);
-  return mixed.map((value) => value / length) as Quat;
-}
-
 function mixJoints(a: JointOverlay | undefined, b: JointOverlay | undefined, share: number): JointOverlay {
   const [from, to] = [a?.rotation ?? b?.rotation, b?.rotation ?? a?.rotation];
   return {
     weight: mix(a?.weight ?? 0, b?.weight ?? 0, share),
     rotation: from && to && mixRotations(from, to, share),
-    additive: mixRotations(a?.additive ?? [0, 0, 0, 1], b?.additive ?? [0, 0, 0, 1], share),
+    additive: mixRotations(a?.additive ?? IDENTITY, b?.additive ?? IDENTITY, share),
   };
 }
 
@@ -61,7 +49,7 @@ function mixFrames(a: Frame, b: Frame, time: number): Frame {
 /** The frame with its face a share of the way to rest. */
 function relaxed(frame: Frame, share: number): Frame {
   const { weights, rotations, overlay } = frame;
-  const shut = (jaw?: Quat) => jaw && mixRotations(jaw, [0, 0, 0, 1], share);
+  const shut = (jaw?: Quat) => jaw && mixRotations(jaw, IDENTITY, share);
   const [jaw, layer] = [shut(rotations.jaw), overlay?.joints.jaw];
   const shutLayer = layer && { ...layer, rotation: shut(layer.rotation), additive: shut(layer.additive) };
   return {

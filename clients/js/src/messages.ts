@@ -262,8 +262,18 @@ export interface Recording {
   timings?: object | string;
 }
 
+/** Where and how a character stands or sits at first; docs/scenes.md has the meanings. */
+export interface Start {
+  position?: Vec3;
+  yaw?: number;
+  stance?: string;
+  seat?: string;
+  poses?: Record<string, string>;
+}
+
 export type Command = { character?: string } & (
-  | { type: "create" | "remove" | "pause" | "resume" | "freeze" | "thaw" | "close" }
+  | { type: "create"; start?: Start }
+  | { type: "remove" | "pause" | "resume" | "freeze" | "thaw" | "close" }
   | { type: "bml"; xml: string }
   | ({ type: "say"; text?: string; more?: boolean; bml?: boolean; play?: boolean } & LineOptions & Recording)
   | ({ type: "audio"; pcm?: string; rate?: number; more?: boolean; silent?: boolean } & LineOptions & Transcript)

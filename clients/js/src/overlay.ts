@@ -1,5 +1,5 @@
 // Lays a character's overlay on the renderer's own animation; docs/coexistence.md has the rule.
-import { mixRotations, mixVectors } from "./frames.js";
+import { IDENTITY, inverse, mixRotations, mixVectors, multiply, rotate } from "./math.js";
 import type { Character, Frame, Overlay, Quat, Vec3 } from "./messages.js";
 
 /** In the terms of a frame. What it leaves out is taken from the frame. */
@@ -16,7 +16,6 @@ export interface ComposeOptions {
 type Rotations = Record<string, Quat>;
 
 const DEGREES = Math.PI / 180;
-const IDENTITY: Quat = [0, 0, 0, 1];
 const AHEAD: Vec3 = [0, 0, 1];
 const EYES = ["leftEye", "rightEye"];
 const NECK_SHARE = 0.42;
@@ -25,23 +24,8 @@ const EYE_RANGE = { yaw: 42 * DEGREES, pitch: 32 * DEGREES };
 const EASY_STRAIN = 0.75;
 
 const within = (value: number, bound: number) => Math.min(Math.max(value, -bound), bound);
-const inverse = ([x, y, z, w]: Quat): Quat => [-x, -y, -z, w];
 const yawOf = ([x, , z]: Vec3) => Math.atan2(x, z);
 const pitchOf = ([x, y, z]: Vec3) => Math.atan2(y, Math.hypot(x, z));
-
-function multiply(...factors: Quat[]): Quat {
-  return factors.reduce(([ax, ay, az, aw], [bx, by, bz, bw]) => [
-    aw * bx + ax * bw + ay * bz - az * by,
-    aw * by - ax * bz + ay * bw + az * bx,
-    aw * bz + ax * by - ay * bx + az * bw,
-    aw * bw - ax * bx - ay * by - az * bz,
-  ]);
-}
-
-function rotate(rotation: Quat, vector: Vec3): Vec3 {
-  const [x, y, z] = multiply(rotation, [...vector, 0], inverse(rotation));
-  return [x, y, z];
-}
 
 function toward(yaw: number, pitch: number, tilt = 0): Quat {
   return multiply(

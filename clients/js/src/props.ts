@@ -1,3 +1,4 @@
+import { multiply, rotate } from "./math.js";
 import type { Frame, Joint, Prop, PropRemoved, Quat, Vec3 } from "./messages.js";
 
 const HISTORY_SECONDS = 2;
@@ -16,18 +17,8 @@ export interface Holder {
   frame: Frame;
 }
 
-function multiply([ax, ay, az, aw]: Quat, [bx, by, bz, bw]: Quat): Quat {
-  return [
-    aw * bx + ax * bw + ay * bz - az * by,
-    aw * by - ax * bz + ay * bw + az * bx,
-    aw * bz + ax * by - ay * bx + az * bw,
-    aw * bw - ax * bx - ay * by - az * bz,
-  ];
-}
-
 function within({ position, rotation }: Pose, local: Pose): Pose {
-  const [x, y, z, w] = rotation;
-  const turned = multiply(multiply(rotation, [...local.position, 0]), [-x, -y, -z, w]);
+  const turned = rotate(rotation, local.position);
   return {
     position: position.map((value, axis) => value + turned[axis]) as Vec3,
     rotation: multiply(rotation, local.rotation),

@@ -16,18 +16,17 @@ async function reasonOf(response: Response): Promise<string> {
   return messages.flatMap(({ message }) => message ?? []).join("; ");
 }
 
-export async function fetchAvatarFile(client: Client, avatar: AvatarInfo): Promise<ArrayBuffer> {
-  const response = await fetch(client.route(`avatars/${encodeURIComponent(avatar.id)}`));
+async function fetchBytes(url: string | URL): Promise<ArrayBuffer> {
+  const response = await fetch(url);
   if (!response.ok) throw new Error(await reasonOf(response));
   return response.arrayBuffer();
 }
 
+export const fetchAvatarFile = (client: Client, avatar: AvatarInfo) =>
+  fetchBytes(client.route(`avatars/${encodeURIComponent(avatar.id)}`));
+
 /** `model` is a prop's. The token goes to the server alone. */
-export async function fetchPropFile(client: Client, model: string): Promise<ArrayBuffer> {
-  const response = await fetch(client.audioUrl(model));
-  if (!response.ok) throw new Error(await reasonOf(response));
-  return response.arrayBuffer();
-}
+export const fetchPropFile = (client: Client, model: string) => fetchBytes(client.audioUrl(model));
 
 async function readMap(file: File): Promise<object> {
   checkSize(file, "map");

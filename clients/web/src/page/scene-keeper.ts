@@ -69,7 +69,7 @@ export class SceneKeeper {
       if (file) files.set(avatar.id, file);
     }
     // A dead socket is noticed late. If this one still answers, the document was its server's.
-    if (!(await this.socketAnswers()) || connection !== this.connection || client.status !== "connected") return;
+    if (!(await client.ping()) || connection !== this.connection || client.status !== "connected") return;
     [this.kept, this.files] = [document, files];
     this.firstNames ??= ["default", ...namesIn(document)];
   }
@@ -79,18 +79,6 @@ export class SceneKeeper {
       (bytes) => new Blob([bytes]),
       () => undefined,
     );
-  }
-
-  private socketAnswers(): Promise<boolean> {
-    const { client } = this.session;
-    return new Promise((resolve) => {
-      const subscriptions = [client.on("pong", () => done(true)), client.on("status", () => done(false))];
-      const done = (answers: boolean) => {
-        for (const unsubscribe of subscriptions) unsubscribe();
-        resolve(answers);
-      };
-      if (!client.send({ type: "ping", t: 0 })) done(false);
-    });
   }
 
   private async restore(): Promise<void> {

@@ -10,11 +10,7 @@ export interface SceneDocument {
   props: Record<string, unknown>;
 }
 
-export async function fetchScene({ client }: Session): Promise<SceneDocument> {
-  const response = await fetch(client.route("scene"), { cache: "no-store" });
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response.json();
-}
+export const fetchScene = (session: Session) => session.fetchJson<SceneDocument>("scene");
 
 /** Throws with the server's reason, and then the scene is as it was. */
 export async function restoreScene({ client }: Session, document: SceneDocument): Promise<void> {

@@ -100,8 +100,12 @@ export class Session extends Emitter<Events> {
     }
   }
 
-  async fetchConfig(character = this.chosen): Promise<object> {
-    const response = await fetch(this.client.route("config", { character }), { cache: "no-store" });
+  fetchConfig(character = this.chosen): Promise<object> {
+    return this.fetchJson("config", { character });
+  }
+
+  async fetchJson<Result>(path: string, parameters?: Record<string, string>): Promise<Result> {
+    const response = await fetch(this.client.route(path, parameters), { cache: "no-store" });
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
     return response.json();
   }

@@ -29,7 +29,7 @@ const FORMS = {
     type: "string",
     minLength: low || undefined,
     maxLength: finite(high),
-    pattern: printable ? "^[^\\u0000-\\u001f]*$" : pattern,
+    pattern: printable ? "^[^\\u0000-\\u001f\\u007f-\\u009f]*$" : pattern,
   }),
   choice: ({ choices }) => ({ enum: choices }),
   list: ({ item, low, high }, below) => ({ type: "array", minItems: low, maxItems: high, items: below(item) }),

@@ -12,7 +12,7 @@ int main(int count, char **words)
     process_prepare_self();
     if (count == 2 && strcmp(words[1], VOICE_WORKER_ARGUMENT) == 0)
         return voice_worker_main();
-    input_prepare_parser();
+    parse_prepare();
     int status = cli_main(COMMANDS, count, words);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

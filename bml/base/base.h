@@ -72,6 +72,11 @@ void text_number(Text *text, double value, int decimals);
 void text_json_string(Text *text, const char *string);
 void text_xml_escaped(Text *text, const char *string);
 
+/* More JSON: an array of numbers; a whole value, on one line; and `,"key":"value"`, unless `value` is NULL. */
+void text_json_numbers(Text *text, const float *numbers, int count, int decimals);
+void text_json_value(Text *text, const cJSON *value);
+void text_json_member(Text *text, const char *key, const char *value);
+
 /* Never NULL. */
 const char *text_string(const Text *text);
 void text_clear(Text *text);
@@ -84,10 +89,14 @@ size_t utf8_decode(const char *bytes, size_t available, uint32_t *code);
 size_t utf8_bom_length(const char *bytes, size_t length);
 bool string_starts_with(const char *string, const char *start);
 
+/* Valid, and with no control character. */
+bool utf8_is_printable(const char *string);
+
 /* ---- Names ---- */
 
-/* Whether it is exactly one of the NULL-terminated `names`. */
+/* Whether it is exactly one of the NULL-terminated `names`; and which, or -1. */
 bool name_is_among(const char *name, const char *const *names);
+int name_index(const char *const *names, const char *name);
 
 /* Equal apart from ASCII case and the separators `_`, `-` and space: RAISE_BROWS matches raiseBrows. */
 bool name_matches(const char *a, const char *b);
@@ -100,6 +109,7 @@ typedef struct {
 } Suggestion;
 
 void suggestion_offer(Suggestion *suggestion, const char *known);
+void suggestion_offer_all(Suggestion *suggestion, const char *const *known); /* NULL-terminated */
 
 /* ---- Problems: bad input, told so that its author can fix it. Zeroed is no problem. ---- */
 
@@ -116,6 +126,13 @@ bool problem_set(Problem *problem, int line, const char *format, ...) PRINTF_LIK
 
 /* Reads: unknown <what> "<wanted>"; did you mean "<best>"? */
 bool problem_unknown(Problem *problem, int line, const char *what, const Suggestion *suggestion);
+
+/* The same, but if none of the NULL-terminated `choices` is near, it lists them. */
+bool problem_unknown_choice(Problem *problem, int line, const char *what, const char *wanted,
+                            const char *const *choices);
+
+/* At the line and column of a byte of the text. Reads: <opening>at column 7: <cause> */
+bool problem_set_at(Problem *problem, const char *text, size_t offset, const char *opening, const char *cause);
 
 /* For a reader that has refused `bytes`: if they are a file of another kind, such as FBX or JSON in UTF-16, the problem
  * is replaced by one that names the kind and says what to do. */

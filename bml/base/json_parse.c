@@ -8,14 +8,7 @@ enum { DEEPEST_NESTING = 32 };
 
 static bool fail_at(Problem *problem, const char *bytes, size_t offset, const char *cause)
 {
-    int line = 1, column = 1;
-    for (size_t i = 0; i < offset; i++) {
-        line += bytes[i] == '\n';
-        column = bytes[i] == '\n' ? 1 : column + 1;
-    }
-    if (!problem->found)
-        problem->column = column;
-    return problem_set(problem, line, "invalid JSON at column %d: %s", column, cause);
+    return problem_set_at(problem, bytes, offset, "invalid JSON ", cause);
 }
 
 static bool check_bytes(const char *bytes, size_t length, Problem *problem)

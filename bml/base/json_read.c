@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 JsonAt json_root(const cJSON *value, Problem *problem)
 {
@@ -25,11 +24,9 @@ static bool has_form(const Setting *form, const cJSON *value)
 static const Setting *row_below(const Setting *parent, const char *key, const cJSON *value)
 {
     const Setting *row = parent != NULL ? parent->below : NULL, *fitting = NULL;
-    for (size_t i = 0; row != NULL && parent->type == SETTING_GROUP; i++, row++) {
-        if (key == NULL || parent->keys[i] == NULL)
-            return NULL;
-        if (strcmp(parent->keys[i], key) == 0)
-            break;
+    if (row != NULL && parent->type == SETTING_GROUP) {
+        int index = key != NULL ? name_index(parent->keys, key) : -1;
+        row = index >= 0 ? row + index : NULL;
     }
     if (row == NULL || row->type != SETTING_EITHER)
         return row;
@@ -104,21 +101,13 @@ bool json_fail_unknown(const JsonAt *at, const char *what, const Suggestion *sug
 /* The index of `wanted` in `known`, or -1 with the problem set. */
 static int find_known(const JsonAt *at, const char *what, const char *wanted, const char *const *known)
 {
-    for (int i = 0; known[i] != NULL; i++)
-        if (strcmp(known[i], wanted) == 0)
-            return i;
-    Suggestion suggestion = {.wanted = wanted};
-    Text all = {0};
-    for (int i = 0; known[i] != NULL; i++) {
-        suggestion_offer(&suggestion, known[i]);
-        text_printf(&all, "%s%s", i > 0 ? ", " : "", known[i]);
+    int index = name_index(known, wanted);
+    if (index < 0) {
+        Problem unknown = {0};
+        problem_unknown_choice(&unknown, 0, what, wanted, known);
+        json_fail(at, "%s", unknown.message);
     }
-    if (suggestion.best != NULL)
-        json_fail_unknown(at, what, &suggestion);
-    else
-        json_fail(at, "unknown %s \"%.64s\"; expected one of: %s", what, wanted, text_string(&all));
-    text_free(&all);
-    return -1;
+    return index;
 }
 
 static bool readable(const JsonAt *at)

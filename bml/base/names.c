@@ -18,9 +18,7 @@ static const char *skip_separators(const char *name)
 
 bool name_is_among(const char *name, const char *const *names)
 {
-    while (*names != NULL && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
+    return name_index(names, name) >= 0;
 }
 
 bool name_matches(const char *a, const char *b)
@@ -33,6 +31,14 @@ bool name_matches(const char *a, const char *b)
         if (*a == '\0')
             return true;
     }
+}
+
+int name_index(const char *const *names, const char *name)
+{
+    for (int i = 0; names[i] != NULL; i++)
+        if (strcmp(names[i], name) == 0)
+            return i;
+    return -1;
 }
 
 static size_t least(size_t a, size_t b)
@@ -76,4 +82,10 @@ void suggestion_offer(Suggestion *suggestion, const char *known)
         suggestion->best = known;
         suggestion->distance = distance;
     }
+}
+
+void suggestion_offer_all(Suggestion *suggestion, const char *const *known)
+{
+    for (; *known != NULL; known++)
+        suggestion_offer(suggestion, *known);
 }

@@ -27,10 +27,8 @@ static bool check_string(const JsonAt *at, const Setting *row)
 {
     const char *text = "";
     json_string(at, NULL, &text);
-    bool fits = (double)strlen(text) >= row->low && (double)strlen(text) <= row->high;
-    for (const char *c = text; row->printable && *c != '\0'; c++)
-        fits = fits && (unsigned char)*c >= ' ';
-    if (!fits)
+    double length = (double)strlen(text);
+    if (length < row->low || length > row->high || (row->printable && !utf8_is_printable(text)))
         return json_fail(at,
                          row->printable ? "a name has %g to %g bytes, and no control character"
                                         : "it must be %g to %g bytes long",
@@ -98,9 +96,8 @@ double setting_number(const JsonAt *at, const char *key, double otherwise)
     double number = place.value != NULL ? cJSON_IsTrue(place.value) : row->numbers[0];
     if (cJSON_IsNumber(place.value))
         number = fmin(fmax(cJSON_GetNumberValue(place.value), row->low), row->high);
-    const char *choice = cJSON_GetStringValue(place.value);
-    while (choice != NULL && strcmp(row->keys[(int)number], choice) != 0)
-        number++;
+    else if (cJSON_IsString(place.value))
+        number = name_index(row->keys, place.value->valuestring);
     return row->unit != 0 ? (float)number * row->unit : number;
 }
 

@@ -93,6 +93,17 @@ bool string_starts_with(const char *string, const char *start)
     return strncmp(string, start, strlen(start)) == 0;
 }
 
+bool utf8_is_printable(const char *string)
+{
+    for (size_t at = 0, length = strlen(string); at < length;) {
+        uint32_t code;
+        at += utf8_decode(string + at, length - at, &code);
+        if (code < 0x20 || (code >= 0x7F && code < 0xA0))
+            return false;
+    }
+    return true;
+}
+
 /* Neither JSON nor XML escapes these. */
 static bool is_plain(char c)
 {
@@ -154,6 +165,30 @@ void text_json_string(Text *text, const char *string)
     text_append(text, "\"", 1);
     put_escaped(text, string, escape_json);
     text_append(text, "\"", 1);
+}
+
+void text_json_numbers(Text *text, const float *numbers, int count, int decimals)
+{
+    for (int i = 0; i < count; i++) {
+        text_put(text, i == 0 ? "[" : ",");
+        text_number(text, numbers[i], decimals);
+    }
+    text_put(text, "]");
+}
+
+void text_json_value(Text *text, const cJSON *value)
+{
+    char *printed = cJSON_PrintUnformatted(value);
+    text_put(text, printed != NULL ? printed : "null");
+    cJSON_free(printed);
+}
+
+void text_json_member(Text *text, const char *key, const char *value)
+{
+    if (value == NULL)
+        return;
+    text_printf(text, ",\"%s\":", key);
+    text_json_string(text, value);
 }
 
 void text_xml_escaped(Text *text, const char *string)

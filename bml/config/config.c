@@ -22,42 +22,23 @@ static void read_limits(Config *config, const JsonAt *root)
     SETTING_READ(&limits, "props", config->most_props);
 }
 
-static void check_name(const JsonAt *member)
-{
-    Problem problem = {0};
-    if (!parse_name_is_valid(member->key, "name", &problem))
-        json_fail(member, "%s", problem.message);
-}
-
-static void check_targets(const JsonAt *root)
-{
-    JsonAt targets = json_child(root, "targets");
-    json_require(&targets, "user");
-    JSON_EACH (target, &targets)
-        check_name(&target);
-}
-
 static void check_props(const Config *config, const JsonAt *root)
 {
     JsonAt props = json_child(root, "props");
     if (cJSON_GetArraySize(props.value) > config->most_props)
         json_fail(&props, "past the limit of %d props in a scene (limits.props)", config->most_props);
-    JSON_EACH (prop, &props) {
-        check_name(&prop);
+    JSON_EACH (prop, &props)
         if (json_member(json_member(root->value, "targets"), prop.key) != NULL ||
             json_member(json_member(root->value, "characters"), prop.key) != NULL)
             json_fail(&prop, "a target or a character has this name too");
-    }
 }
 
 static void read_profiles(Config *config, const JsonAt *root)
 {
     JsonAt nothing = json_root(NULL, root->problem), characters = json_child(root, "characters");
     config->common = profile_create(config, NULL, &nothing);
-    JSON_EACH (character, &characters) {
-        check_name(&character);
+    JSON_EACH (character, &characters)
         LIST_ADD(config->characters) = (NamedProfile){character.key, profile_create(config, NULL, &character)};
-    }
 }
 
 Config *config_create(const cJSON *user, Problem *problem)
@@ -73,7 +54,8 @@ Config *config_create(const cJSON *user, Problem *problem)
     JsonAt root = setting_root(config->document, problem);
     if (setting_check(&root)) {
         read_limits(config, &root);
-        check_targets(&root);
+        JsonAt targets = json_child(&root, "targets");
+        json_require(&targets, "user");
         check_props(config, &root);
         config_check_voices(config, &root);
         config->clips = clip_library_read(&root);

@@ -2,8 +2,6 @@
 
 #include "bml/base/overlay.h"
 #include "bml/base/setting.h"
-#include "bml/body/body.h"
-#include "bml/face/face.h"
 #include "bml/perform/say.h"
 
 #include <stdlib.h>
@@ -22,7 +20,7 @@ static bool overrides_table(const Profile *profile, const char *table)
 /* An avatar replaces the one before it whole. */
 static void drop_replaced_avatar(cJSON *settings, const cJSON *patch)
 {
-    if (cJSON_GetObjectItemCaseSensitive(patch, "avatar") != NULL)
+    if (json_member(patch, "avatar") != NULL)
         cJSON_DeleteItemFromObjectCaseSensitive(settings, "avatar");
 }
 
@@ -90,14 +88,12 @@ static void read_avatar(Profile *profile, const Profile *common, const JsonAt *r
     profile->avatar = own ? &profile->own_avatar : common->avatar;
 }
 
-/* Its values have been checked, so none needs escaping. */
 static void read_figure(Profile *profile, const JsonAt *root)
 {
     JsonAt figure = json_child(root, "figure");
-    if (cJSON_IsString(figure.value))
-        text_printf(&profile->figure, ",\"body\":\"%s\"", figure.value->valuestring);
+    text_json_member(&profile->figure, "body", cJSON_GetStringValue(figure.value));
     JSON_EACH (item, &figure)
-        text_printf(&profile->figure, ",\"%s\":\"%s\"", item.key, item.value->valuestring);
+        text_json_member(&profile->figure, item.key, item.value->valuestring);
 }
 
 /* The libraries are large, so all that the overrides leave alone is borrowed from `common`, if there is one yet. */

@@ -7,10 +7,18 @@
 #include <stdio.h>
 #include <string.h>
 
+static const char *find_built_in(const char *name)
+{
+    for (const char *const *known = VOICE_NAMES; *known != NULL; known++)
+        if (name_matches(name, *known))
+            return *known;
+    return name_matches(name, ESPEAK_VOICE) ? ESPEAK_VOICE : NULL;
+}
+
 const char *config_find_voice(const Config *config, Suggestion *name)
 {
-    const cJSON *voices = cJSON_GetObjectItemCaseSensitive(config->document, "voices");
-    for (const cJSON *voice = cJSON_IsObject(voices) ? voices->child : NULL; voice != NULL; voice = voice->next) {
+    const cJSON *voices = json_member(config->document, "voices");
+    for (const cJSON *voice = voices != NULL ? voices->child : NULL; voice != NULL; voice = voice->next) {
         if (name_matches(name->wanted, voice->string))
             return voice->string;
         suggestion_offer(name, voice->string);
@@ -21,30 +29,18 @@ const char *config_find_voice(const Config *config, Suggestion *name)
         return AUTO_VOICE;
     if (name_matches(name->wanted, AUTO_MALE_VOICE))
         return AUTO_MALE_VOICE;
-    for (const char *const *known = VOICE_NAMES;; known++) {
-        const char *built_in = *known != NULL ? *known : ESPEAK_VOICE;
-        if (name_matches(name->wanted, built_in))
-            return built_in;
-        suggestion_offer(name, built_in);
-        if (*known == NULL)
-            return NULL;
-    }
+    suggestion_offer_all(name, VOICE_NAMES);
+    suggestion_offer(name, ESPEAK_VOICE);
+    return find_built_in(name->wanted);
 }
 
 void config_check_voices(const Config *config, const JsonAt *root)
 {
     JsonAt voices = json_child(root, "voices");
-    JSON_EACH (voice, &voices) {
-        Problem problem = {0};
-        bool taken = name_matches(voice.key, ESPEAK_VOICE) ||
-                     config_find_voice(config, &(Suggestion){.wanted = voice.key}) != voice.key;
-        for (const char *const *known = VOICE_NAMES; *known != NULL; known++)
-            taken = taken || name_matches(voice.key, *known);
-        if (!parse_name_is_valid(voice.key, "name", &problem))
-            json_fail(&voice, "%s", problem.message);
-        else if (taken)
+    JSON_EACH (voice, &voices)
+        if (find_built_in(voice.key) != NULL ||
+            config_find_voice(config, &(Suggestion){.wanted = voice.key}) != voice.key)
             json_fail(&voice, "another voice has this name");
-    }
 }
 
 void profile_suit_voice(Profile *profile, const Config *config)

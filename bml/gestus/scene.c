@@ -10,7 +10,7 @@ static_assert((int)GESTUS_TICKS_PER_SECOND == TICKS_PER_SECOND, "gestus.h repeat
 GestusConfig *gestus_config_create(const char *json, GestusError *error)
 {
     locale_t hosts = embedded_enter();
-    input_prepare_parser();
+    parse_prepare();
     Problem problem = {0};
     cJSON *user = json != NULL ? json_parse(json, strlen(json), &problem) : NULL;
     Config *engine = problem.found ? NULL : config_create(user, &problem);

@@ -6,7 +6,7 @@
 
 static void take_timings(Reading *reading, Behavior *behavior)
 {
-    Timing timings[8];
+    Timing timings[STANDARD_SYNC_COUNT];
     size_t count = 0;
     for (Attribute **link = &behavior->element->attributes; *link != NULL;) {
         const Attribute *attribute = *link;
@@ -103,11 +103,6 @@ static void sort_and_number_repeats(Reading *reading)
 
 static void read_attributes(Reading *reading, Element *bml)
 {
-    static const char *const COMPOSITIONS[] = {"MERGE", "APPEND", "REPLACE", NULL};
-    static const char *const HARMLESS[] = {"composition",     "schemaLocation", "noNamespaceSchemaLocation",
-                                           "character",       "reaction_type",  "reaction_duration",
-                                           "social_attitude", "lang",           NULL};
-    static const char *const KNOWN[] = {"id", "characterId", "composition"};
     Block *block = reading->block;
     block->id = reading_take_id(reading, bml);
     block->character = element_take(bml, "characterId");
@@ -120,15 +115,15 @@ static void read_attributes(Reading *reading, Element *bml)
     int composition = COMPOSITION_MERGE;
     const char *written = element_value(bml, "composition");
     if (written != NULL && !name_matches(written, "blend"))
-        element_choice(bml, "composition", COMPOSITIONS, &composition, &block->refusal);
+        element_choice(bml, "composition", NAMES("MERGE", "APPEND", "REPLACE"), &composition, &block->refusal);
     block->composition = (Composition)composition;
 
     reading->language = reading_short_value(reading, bml->line, element_value(bml, "lang"), "bytes in a language tag");
-    element_discard(bml, HARMLESS);
+    element_discard(bml, NAMES("composition", "schemaLocation", "noNamespaceSchemaLocation", "character",
+                               "reaction_type", "reaction_duration", "social_attitude", "lang"));
     for (const Attribute *attribute = bml->attributes; attribute != NULL; attribute = attribute->next) {
         Suggestion suggestion = {.wanted = attribute->written};
-        for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
-            suggestion_offer(&suggestion, KNOWN[i]);
+        suggestion_offer_all(&suggestion, NAMES("id", "characterId", "composition"));
         Problem unknown = {0};
         problem_unknown(&unknown, bml->line, "attribute of <bml>", &suggestion);
         reading_notice(reading, CODE_CUSTOM_ATTRIBUTE, NULL, bml->line, "%s", unknown.message);

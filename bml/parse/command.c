@@ -25,13 +25,7 @@ bool parse_name_is_valid(const char *name, const char *what, Problem *problem)
     size_t length = strlen(name);
     if (length == 0 || length > LONGEST_NAME)
         return problem_set(problem, 0, "the %s must be 1 to %d bytes long", what, LONGEST_NAME);
-    for (size_t i = 0, step; i < length; i += step) {
-        uint32_t code;
-        step = utf8_decode(name + i, length - i, &code);
-        if (step == 0 || code < 0x20 || (code >= 0x7F && code < 0xA0))
-            return problem_set(problem, 0, "the %s must be UTF-8 with no control character", what);
-    }
-    return true;
+    return utf8_is_printable(name) || problem_set(problem, 0, "the %s must be UTF-8 with no control character", what);
 }
 
 static void read_name(const JsonAt *root, const char *key, const char **out)

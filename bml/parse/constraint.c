@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const RELATION_NAMES[] = {"synchronize", "before", "after", NULL};
+
 static void add_reference(Reading *reading, Constraint *constraint, const Element *element)
 {
     Problem *refusal = &reading->block->refusal;
@@ -24,13 +26,12 @@ static int compare_references(const void *a, const void *b)
 
 static bool read_relation(Reading *reading, const Element *element, Constraint *constraint)
 {
-    static const char *const RELATIONS[] = {"synchronize", "before", "after"};
     Suggestion suggestion = {.wanted = element->written};
-    for (size_t i = 0; i < COUNT_OF(RELATIONS); i++) {
+    for (size_t i = 0; RELATION_NAMES[i] != NULL; i++) {
         constraint->relation = (Relation)i;
-        if (element_is(element, RELATIONS[i]))
+        if (element_is(element, RELATION_NAMES[i]))
             return true;
-        suggestion_offer(&suggestion, RELATIONS[i]);
+        suggestion_offer(&suggestion, RELATION_NAMES[i]);
     }
     Problem unknown = {0};
     problem_unknown(constraint->required ? &reading->block->refusal : &unknown, element->line, "constraint",

@@ -14,7 +14,6 @@ static Names read_block_ids(Reading *reading, const Element *bml, const char *li
 void asap_read_block(Reading *reading, Element *bml)
 {
     static const char OLD_APPEND[] = "APPEND-AFTER(";
-    static const char *const FLAGS[] = {"false", "true", "0", "1", NULL};
     Block *block = reading->block;
     const char *append_after = element_take(bml, "appendAfter"), *composition = element_value(bml, "composition");
     if (composition != NULL && strncasecmp(composition, OLD_APPEND, strlen(OLD_APPEND)) == 0) {
@@ -31,7 +30,7 @@ void asap_read_block(Reading *reading, Element *bml)
     block->on_start = read_block_ids(reading, bml, element_take(bml, "onStart"));
 
     int preplan = 0;
-    element_choice(bml, "preplan", FLAGS, &preplan, &block->refusal);
+    element_choice(bml, "preplan", NAMES("false", "true", "0", "1"), &preplan, &block->refusal);
     block->preplan = preplan % 2 == 1;
     element_take(bml, "preplan");
     element_take(bml, "allowexternalrefs"); /* They always are. */

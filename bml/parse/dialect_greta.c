@@ -160,13 +160,12 @@ static void rewrite_face_lexeme(Reading *reading, Behavior *behavior, Element *p
 
 static void rewrite_gaze(Reading *reading, Element *gaze)
 {
-    static const char *const HARMLESS[] = {"type", "origin", NULL};
     const char *modality = element_take(gaze, "modality"), *influence = element_value(gaze, "influence");
     influence = influence != NULL ? influence : modality;
     if (influence != NULL)
         element_set(reading->arena, gaze, "influence", name_matches(influence, "TORSO") ? "WAIST" : influence);
     if (modality != NULL || reading->greta)
-        element_discard(gaze, HARMLESS);
+        element_discard(gaze, NAMES("type", "origin"));
 }
 
 static void rewrite_speech(Reading *reading, Behavior *behavior)

@@ -5,6 +5,12 @@
 #include <string.h>
 #include <strings.h>
 
+/* `value` may be NULL. */
+static bool is(const char *value, const char *name)
+{
+    return value != NULL && name_matches(value, name);
+}
+
 bool smartbody_wrote(const Element *element)
 {
     if (element->space == SPACE_SMARTBODY)
@@ -20,15 +26,14 @@ bool smartbody_wrote(const Element *element)
 
 static void rewrite_head(Reading *reading, Behavior *behavior)
 {
-    static const char *const TUNING[] = {"velocity", "smooth", "period", "warp", "accel", "pitch", "decay", NULL};
     Element *head = behavior->element;
     element_rename_attribute(head, "repeats", "repetition");
     const char *type = element_value(head, "lexeme") == NULL ? element_take(head, "type") : NULL;
     if (type == NULL)
         return;
     element_take(head, "action");
-    for (const char *const *name = TUNING; *name != NULL; name++)
-        behavior->approximate = element_take(head, *name) != NULL || behavior->approximate;
+    behavior->approximate |=
+        element_discard(head, NAMES("velocity", "smooth", "period", "warp", "accel", "pitch", "decay"));
 
     if (name_matches(type, "ORIENT") && element_value(head, "target") != NULL) {
         element_become(head, "headDirectionShift");
@@ -47,8 +52,7 @@ static void rewrite_head(Reading *reading, Behavior *behavior)
 
 static void rewrite_face(Element *face)
 {
-    const char *type = element_value(face, "type");
-    if ((type != NULL && name_matches(type, "facs")) || element_value(face, "au") != NULL) {
+    if (is(element_value(face, "type"), "facs") || element_value(face, "au") != NULL) {
         element_take(face, "type");
         element_become(face, "faceFacs");
     }
@@ -111,8 +115,8 @@ static void rewrite_gaze(Reading *reading, Behavior *behavior)
 static void rewrite_gesture(Reading *reading, Behavior *behavior)
 {
     Element *gesture = behavior->element;
-    const char *type = element_value(gesture, "type"), *emotion = element_value(gesture, "emotion");
-    if (emotion != NULL && name_matches(emotion, "neutral"))
+    const char *type = element_value(gesture, "type");
+    if (is(element_value(gesture, "emotion"), "neutral"))
         element_take(gesture, "emotion");
     element_rename_attribute(gesture, "hand", "mode");
     if (type == NULL || element_value(gesture, "lexeme") != NULL)
@@ -127,16 +131,16 @@ static void rewrite_gesture(Reading *reading, Behavior *behavior)
 /* A saccade with a size is a glance; one with a mode sets how the eyes idle. */
 static void rewrite_saccade(Reading *reading, Behavior *behavior)
 {
-    static const char *const STYLE[] = {"angle-limit", "finish", "percentage-mutual", "duration", "direction", NULL};
     Element *saccade = behavior->element;
     Arena *arena = reading->arena;
     const char *mode = element_take(saccade, "mode"), *magnitude = element_take(saccade, "magnitude");
     behavior->approximate = true;
     if (magnitude == NULL) {
-        bool listens = mode != NULL && name_matches(mode, "listen"),
-             thinks = mode != NULL && name_matches(mode, "think");
         element_become(saccade, "conversation");
-        element_set(arena, saccade, "state", listens ? "listening" : thinks ? "awaiting" : "idle");
+        element_set(arena, saccade, "state",
+                    is(mode, "listen")  ? "listening"
+                    : is(mode, "think") ? "awaiting"
+                                        : "idle");
     } else {
         double degrees = 0, seconds = 0.1;
         parse_number(element_value(saccade, "direction"), &degrees);
@@ -149,7 +153,7 @@ static void rewrite_saccade(Reading *reading, Behavior *behavior)
         if (element_value(saccade, "end") == NULL)
             element_set(arena, saccade, "end", arena_printf(arena, "start+%g", 0.5 + fmin(fabs(seconds), 10)));
     }
-    element_discard(saccade, STYLE);
+    element_discard(saccade, NAMES("angle-limit", "finish", "percentage-mutual", "duration", "direction"));
 }
 
 /* The message may be the element's content, which SmartBody prefers to the attribute. CDATA is text by now. */
@@ -168,18 +172,6 @@ static void rewrite_event(Reading *reading, Element *event)
                     arena_substring(reading->arena, content.bytes + start, end - start));
     text_free(&content);
     element_become(event, "event");
-}
-
-static bool is_true(const char *flag)
-{
-    return flag != NULL && (name_matches(flag, "true") || strcmp(flag, "1") == 0);
-}
-
-/* Takes what only tunes SmartBody's controllers, and notes whether there was any. */
-static void take_tuning(Behavior *behavior, const char *const *names)
-{
-    for (const char *const *name = names; *name != NULL; name++)
-        behavior->approximate = element_take(behavior->element, *name) != NULL || behavior->approximate;
 }
 
 static void rewrite_side(Reading *reading, Element *element, const char *name, const char *otherwise)
@@ -201,14 +193,15 @@ static void rewrite_reach(Reading *reading, Behavior *behavior)
     element_rename_attribute(reach, "target-pos", "target");
     rewrite_side(reading, reach, "reach-type", NULL);
     element_take(reach, "handle");
-    take_tuning(behavior, NAMES("reach-velocity", "grab-speed", "foot-ik", "cons-joint", "cons-target", "fade-in",
-                                "fade-out", "root-joint", "obstacle"));
+    behavior->approximate |=
+        element_discard(reach, NAMES("reach-velocity", "grab-speed", "foot-ik", "cons-joint", "cons-target", "fade-in",
+                                     "fade-out", "root-joint", "obstacle"));
     const char *action = element_value(reach, "action"), *hold = element_take(reach, "reach-duration");
-    const char *walks = element_take(reach, "use-locomotion");
-    bool finishes = is_true(element_take(reach, "reach-finish"));
+    const char *walks = element_take(reach, "use-locomotion"), *finish = element_take(reach, "reach-finish");
+    bool finishes = is(finish, "true") || (finish != NULL && strcmp(finish, "1") == 0);
     double seconds = -1;
     bool is_timed = hold != NULL && (!parse_number(hold, &seconds) || seconds >= 0);
-    if (action != NULL && name_matches(action, "point-at")) {
+    if (is(action, "point-at")) {
         element_take(reach, "action");
         element_become(reach, "pointing");
         if (seconds >= 0 && element_value(reach, "relax") == NULL)
@@ -238,11 +231,11 @@ static void rewrite_grab(Reading *reading, Behavior *behavior)
     rewrite_side(reading, grab, "grab-type", is_left ? "left" : released == NULL ? "right" : NULL);
     element_discard(grab, NAMES("handle", "grab-speed", "fade-in", "fade-out"));
     behavior->approximate = true;
-    if (state != NULL && name_matches(state, "point") && element_value(grab, "target") != NULL) {
+    if (is(state, "point") && element_value(grab, "target") != NULL) {
         element_become(grab, "pointing");
         return;
     }
-    bool opens = state != NULL && (name_matches(state, "finish") || name_matches(state, "return"));
+    bool opens = is(state, "finish") || is(state, "return");
     bool returns = attached == NULL && (opens || element_value(grab, "target") == NULL);
     element_become(grab, "reach");
     if (attached != NULL || released != NULL || returns)
@@ -257,9 +250,8 @@ static void rewrite_grab(Reading *reading, Behavior *behavior)
 
 void smartbody_rewrite(Reading *reading, Behavior *behavior)
 {
-    static const char *const PLANNER_NOTES[] = {"priority", "group", NULL};
     Element *element = behavior->element;
-    element_discard(element, PLANNER_NOTES);
+    element_discard(element, NAMES("priority", "group")); /* A planner's notes. */
     if (element_is(element, "head"))
         rewrite_head(reading, behavior);
     else if (element_is(element, "face"))

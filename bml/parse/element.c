@@ -57,27 +57,16 @@ bool element_number(const Element *element, const char *name, float low, float h
 
 bool element_choice(const Element *element, const char *name, const char *const *choices, int *out, Problem *problem)
 {
-    Suggestion suggestion = {.wanted = element_value(element, name)};
-    if (suggestion.wanted == NULL || problem->found)
+    const char *wanted = element_value(element, name);
+    if (wanted == NULL || problem->found)
         return !problem->found;
     for (int i = 0; choices[i] != NULL; i++) {
-        if (name_matches(choices[i], suggestion.wanted)) {
+        if (name_matches(choices[i], wanted)) {
             *out = i;
             return true;
         }
     }
-    Text all = {0};
-    for (int i = 0; choices[i] != NULL; i++) {
-        suggestion_offer(&suggestion, choices[i]);
-        text_printf(&all, "%s%s", i > 0 ? ", " : "", choices[i]);
-    }
-    if (suggestion.best != NULL)
-        problem_unknown(problem, element->line, name, &suggestion);
-    else
-        problem_set(problem, element->line, "unknown %s \"%.64s\"; expected one of: %s", name, suggestion.wanted,
-                    text_string(&all));
-    text_free(&all);
-    return false;
+    return problem_unknown_choice(problem, element->line, name, wanted, choices);
 }
 
 bool element_require(const Element *element, const char *name, const char **out, Problem *problem)
@@ -159,10 +148,12 @@ void element_set(Arena *arena, Element *element, const char *name, const char *v
     element->attributes = attribute;
 }
 
-void element_discard(Element *element, const char *const *names)
+bool element_discard(Element *element, const char *const *names)
 {
+    bool had_any = false;
     for (; *names != NULL; names++)
-        element_take(element, *names);
+        had_any |= element_take(element, *names) != NULL;
+    return had_any;
 }
 
 void element_rename_attribute(Element *element, const char *from, const char *to)

@@ -75,7 +75,8 @@ Names parse_names(Arena *arena, const char *list);
 /* ---- Blocks ---- */
 
 /* The standard's sync points in their order, NULL-terminated; attackPeak is last, and ranks with ready. */
-extern const char *const STANDARD_SYNCS[];
+enum { STANDARD_SYNC_COUNT = 8 };
+extern const char *const STANDARD_SYNCS[STANDARD_SYNC_COUNT + 1];
 
 /* The index in STANDARD_SYNCS, whichever way it is spelt; -1 if it is none of them. */
 int standard_sync_index(const char *name);
@@ -138,6 +139,7 @@ typedef struct Behavior {
 } Behavior;
 
 typedef enum { RELATION_SYNCHRONIZE, RELATION_BEFORE, RELATION_AFTER } Relation;
+extern const char *const RELATION_NAMES[];
 
 /* Each of refs[1...] falls at, before or after refs[0]. */
 typedef struct {
@@ -259,7 +261,7 @@ extern const char *const INTERRUPT_MOMENTS[];
 
 enum { SCENE_DOCUMENT_VERSION = 1, MOST_START_POSES = 6 };
 
-/* The strings belong to the JSON, and may be NULL. */
+/* Where and how a character is when it comes into a scene. The strings belong to the JSON, and may be NULL. */
 typedef struct {
     float position[3], yaw; /* position[0] and yaw are NAN if absent */
     const char *stance, *seat;
@@ -295,7 +297,7 @@ void command_free(Command *command);
 /* Reads a command's "pcm" and "rate". */
 void parse_sound(const JsonAt *root, Command *command);
 
-/* Whether a scene, character or target may be called this. */
+/* Whether a scene, character or target may be called this: 1 to 64 bytes of UTF-8, with no control character. */
 bool parse_name_is_valid(const char *name, const char *what, Problem *problem);
 
 #endif

@@ -299,7 +299,7 @@ static bool decode(const char *encoding, const char *bytes, size_t length, Text 
              "this byte is not %.40s; save the file as UTF-8, or declare its encoding, as in "
              "<?xml version=\"1.0\" encoding=\"windows-1252\"?>",
              encoding);
-    return U_SUCCESS(status) || xml_fail_at(problem, out->bytes, out->length, cause);
+    return U_SUCCESS(status) || problem_set_at(problem, out->bytes, out->length, "", cause);
 }
 
 Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf8, const ParseLimits *limits,

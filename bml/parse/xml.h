@@ -10,9 +10,6 @@ typedef LIST(int) TagLines;
 /* Refuses what must not reach libxml2, and blanks out XML declarations, which may stand before each block. */
 bool xml_screen(char *text, size_t length, const ParseLimits *limits, TagLines *lines, Problem *problem);
 
-/* Sets the problem at the line and column of a byte. */
-bool xml_fail_at(Problem *problem, const char *text, size_t offset, const char *cause);
-
 /* A document may have several roots, so this returns an element that holds them; NULL if it is malformed. */
 Element *xml_read(Arena *arena, const char *bytes, size_t length, bool known_utf8, const ParseLimits *limits,
                   Problem *problem);
@@ -29,8 +26,8 @@ void element_set(Arena *arena, Element *element, const char *name, const char *v
 /* Removes the attribute, and returns what element_value would have. */
 const char *element_take(Element *element, const char *name);
 
-/* `names` is NULL-terminated. */
-void element_discard(Element *element, const char *const *names);
+/* `names` is NULL-terminated. Returns whether any had a value. */
+bool element_discard(Element *element, const char *const *names);
 void element_rename_attribute(Element *element, const char *from, const char *to);
 
 /* Makes it one of our own kinds. */

@@ -5,19 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <unicode/utf8.h>
-
-bool xml_fail_at(Problem *problem, const char *text, size_t offset, const char *cause)
-{
-    int line = 1, column = 1;
-    for (size_t i = 0; i < offset; i++) {
-        line += text[i] == '\n';
-        column = text[i] == '\n' ? 1 : column + !U8_IS_TRAIL(text[i]);
-    }
-    if (!problem->found)
-        problem->column = column;
-    return problem_set(problem, line, "at column %d: %s", column, cause);
-}
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -62,7 +49,7 @@ static bool tag_is_ended(const char *text, const char *tag, const char *end, cha
     char cause[PROBLEM_MESSAGE_SIZE];
     snprintf(cause, sizeof cause, "the tag %.*s has no end; %s%s", length < 64 ? length : 64, tag, hint,
              is_text ? ", or write < as &lt; if this is text" : "");
-    return xml_fail_at(problem, text, (size_t)(tag - text), cause);
+    return problem_set_at(problem, text, (size_t)(tag - text), "", cause);
 }
 
 static char *skip_instruction(char *at, int depth)
@@ -95,14 +82,14 @@ static bool tag_is_within(const ParseLimits *limits, int attributes, int depth, 
                  limits->depth);
     else
         return true;
-    return xml_fail_at(problem, text, offset, cause);
+    return problem_set_at(problem, text, offset, "", cause);
 }
 
 bool xml_screen(char *text, size_t length, const ParseLimits *limits, TagLines *lines, Problem *problem)
 {
     if (strlen(text) < length)
-        return xml_fail_at(problem, text, strlen(text),
-                           "a NUL byte; this is not text, or is UTF-16 with no BOM: save it as UTF-8");
+        return problem_set_at(problem, text, strlen(text), "",
+                              "a NUL byte; this is not text, or is UTF-16 with no BOM: save it as UTF-8");
     mend_lone_returns(text);
     int line = 1, depth = 0;
     const char *counted = text;
@@ -112,7 +99,7 @@ bool xml_screen(char *text, size_t length, const ParseLimits *limits, TagLines *
         char quote = '\0';
         if (at[1] == '!') {
             if (starts_with(at, "<!DOCTYPE"))
-                return xml_fail_at(problem, text, offset, "a DOCTYPE is refused, for safety; delete it");
+                return problem_set_at(problem, text, offset, "", "a DOCTYPE is refused, for safety; delete it");
             at = starts_with(at, "<!--")        ? skip_past(at + 4, "-->")
                  : starts_with(at, "<![CDATA[") ? skip_past(at, "]]>")
                                                 : at + 1;

@@ -4,16 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void input_prepare_parser(void)
-{
-    parse_prepare();
-}
-
-bool input_name_is_valid(const char *name, const char *what, Problem *problem)
-{
-    return parse_name_is_valid(name, what, problem);
-}
-
 static bool parse_json(const Config *config, const char *bytes, size_t length, Input *input, Problem *problem)
 {
     const Command *command = &input->command;
@@ -26,8 +16,7 @@ static bool parse_json(const Config *config, const char *bytes, size_t length, I
         free(input->character);
         input->character = memory_copy_string(command->character);
     }
-    if (command->type == COMMAND_SET &&
-        json_count_values(cJSON_GetObjectItemCaseSensitive(command->json, "config")) > MOST_SET_VALUES)
+    if (json_count_values(command->config) > MOST_SET_VALUES)
         return problem_set(problem, 0, "config: past the limit of %d values in a \"set\"", MOST_SET_VALUES);
     if (command->type == COMMAND_BASE) {
         JsonAt root = json_root(command->json, problem);

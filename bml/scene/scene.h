@@ -8,6 +8,7 @@
 #include "bml/config/config.h"
 #include "bml/exchange/message.h"
 #include "bml/face/face.h"
+#include "bml/parse/parse.h"
 #include "bml/rig/rig.h"
 #include "bml/speaker/voice_job.h"
 
@@ -27,9 +28,6 @@ void scene_print_document(const Scene *scene, Text *out);
 
 typedef struct Input Input;
 
-/* Call once, before any thread parses. */
-void input_prepare_parser(void);
-
 /* Parses BML (one or more blocks) or one JSON command, whichever it is. `character` is the request's, or NULL.
  * `known_utf8` overrides an XML declaration. NULL, with the problem set, if it is refused. */
 Input *input_parse(const Config *config, const char *bytes, size_t length, const char *character, bool known_utf8,
@@ -41,9 +39,6 @@ bool input_closes_scene(const Input *input);
 
 /* Calls `visit` with the name of each file that a job of this input may ask for. */
 void input_visit_files(const Input *input, void (*visit)(void *self, const char *name), void *self);
-
-/* Whether a scene or character may be called this: 1 to 64 bytes of UTF-8, with no control character. */
-bool input_name_is_valid(const char *name, const char *what, Problem *problem);
 
 /* ---- The scene ---- */
 

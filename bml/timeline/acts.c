@@ -61,10 +61,8 @@ static void warn_of_attributes(const Act *act)
         if (*known != NULL)
             continue;
         Suggestion suggestion = {.wanted = attribute->written};
-        for (known = act->kind->attributes; *known != NULL; known++)
-            suggestion_offer(&suggestion, *known);
-        for (known = act->kind->syncs; *known != NULL; known++)
-            suggestion_offer(&suggestion, *known);
+        suggestion_offer_all(&suggestion, act->kind->attributes);
+        suggestion_offer_all(&suggestion, act->kind->syncs);
         if (suggestion.best != NULL)
             act_warn(act, CODE_CUSTOM_ATTRIBUTE, "unknown attribute \"%s\"; did you mean \"%s\"?", attribute->written,
                      suggestion.best);

@@ -11,12 +11,11 @@ static int compare_ties(const void *left, const void *right)
 
 void plan_put_tie(Text *text, const Plan *plan, const Tie *tie)
 {
-    static const char *const RELATIONS[] = {"synchronize", "before", "after"};
     if (tie->attribute != NULL)
         text_printf(text, "%s %s=\"%s\"", plan->acts[tie->owner].behavior->id, tie->attribute, tie->ref->written);
     else
         text_printf(text, "<%s> \"%s\"",
-                    RELATIONS[plan->block->constraints[(size_t)tie->owner - plan->act_count].relation],
+                    RELATION_NAMES[plan->block->constraints[(size_t)tie->owner - plan->act_count].relation],
                     tie->ref->written);
     text_printf(text, " (line %d)", tie->ref->line);
 }

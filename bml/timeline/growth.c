@@ -27,7 +27,8 @@ void act_set_points(Act *act, const char *const *syncs, const Micros *times, siz
         if (tie->ref != NULL && ((from > 0 && from < (int)count) || (to > 0 && to < (int)count)))
             tie->missed_low = tie->missed_high = true;
     }
-    act->revised = plan->needs_solving = plan->timeline->unsettled = true;
+    act->revised = true;
+    plan_solve_again(plan);
 }
 
 double act_earliest_start(const Act *act)
@@ -50,8 +51,7 @@ void act_close(Act *act, Micros length)
 {
     act->open = false;
     act->phases[act->sync_count - 2] = (Phase){length, FLEX_RIGID};
-    act->plan->needs_solving = true;
-    act->plan->timeline->unsettled = true;
+    plan_solve_again(act->plan);
 }
 
 Act act_part_of(Act *whole, const Kind *kind, const Behavior *behavior, Arena *arena)

@@ -28,10 +28,6 @@ typedef struct {
     bool abridged;
 } Tail;
 
-/* A point with one of these names is stored as the byte of its place here, from 1. No id holds such a byte. */
-static const char *const COMMON_SYNCS[] = {"start",     "ready", "strokeStart", "stroke",
-                                           "strokeEnd", "relax", "end",         "attackPeak"};
-
 LookupResult lookup_fail(const SyncRef *ref, Problem *problem, const char *why)
 {
     problem_set(problem, 0, "\"%.200s\" will never come: %s", ref->written != NULL ? ref->written : ref->block, why);
@@ -80,12 +76,10 @@ static void pack_name(Text *packed, const char *name)
     text_append(packed, name, strlen(name) + 1);
 }
 
+/* A standard point is stored as the byte of its place in STANDARD_SYNCS, from 1. No id holds such a byte. */
 static void pack_sync(Text *packed, const char *name)
 {
-    char code = 0;
-    for (size_t i = 0; i < COUNT_OF(COMMON_SYNCS) && code == 0; i++)
-        if (name[0] == COMMON_SYNCS[i][0] && strcmp(name, COMMON_SYNCS[i]) == 0)
-            code = (char)(i + 1);
+    char code = (char)(name_index(STANDARD_SYNCS, name) + 1);
     if (code != 0)
         text_append(packed, &code, 1);
     else
@@ -95,8 +89,8 @@ static void pack_sync(Text *packed, const char *name)
 /* Returns where its time is. */
 static const char *unpack_sync(const char *at, const char **name)
 {
-    bool common = *at > 0 && (size_t)*at <= COUNT_OF(COMMON_SYNCS);
-    *name = common ? COMMON_SYNCS[*at - 1] : at;
+    bool common = *at > 0 && *at <= STANDARD_SYNC_COUNT;
+    *name = common ? STANDARD_SYNCS[*at - 1] : at;
     return at + (common ? 1 : strlen(at) + 1);
 }
 

@@ -47,12 +47,6 @@ void timeline_reconsider(Timeline *timeline)
     timeline->unsettled = true;
 }
 
-static void solve_again(Plan *plan)
-{
-    plan->needs_solving = true;
-    plan->timeline->unsettled = true;
-}
-
 bool act_replan(Act *act, const float *seconds)
 {
     bool differs = false;
@@ -63,7 +57,7 @@ bool act_replan(Act *act, const float *seconds)
     act->replans++;
     act->least = act->most = 0;
     act_set_phases(act, seconds);
-    solve_again(act->plan);
+    plan_solve_again(act->plan);
     return true;
 }
 
@@ -72,14 +66,15 @@ bool act_replan(Act *act, const float *seconds)
 void act_limit(Act *act, size_t sync, double least, double most)
 {
     double seconds = act->times[sync] - act->times[0];
-    bool too_short = seconds<least - SAME_TIME, too_long = seconds> most + SAME_TIME;
+    bool too_short = seconds < least - SAME_TIME;
+    bool too_long = seconds > most + SAME_TIME;
     if (!isfinite(seconds) || !(too_short || too_long) || act->plan->ticket != 0 || act->replans >= MOST_REPLANS)
         return;
     act->replans++;
     act->arrival = (uint8_t)sync;
     act->least = too_short ? micros_from(least) : 0;
     act->most = too_long ? micros_from(most) : 0;
-    solve_again(act->plan);
+    plan_solve_again(act->plan);
 }
 
 void act_put_off(Act *act, size_t sync, double time)
@@ -92,7 +87,7 @@ void act_put_off(Act *act, size_t sync, double time)
         return;
     *earliest = wanted;
     plan->late = true;
-    solve_again(plan);
+    plan_solve_again(plan);
 }
 
 bool act_wait_its_turn(Act *act, size_t sync, double time)

@@ -10,6 +10,12 @@ void timeline_note_change(Timeline *timeline)
     ++*timeline->changes;
 }
 
+void plan_solve_again(Plan *plan)
+{
+    plan->needs_solving = true;
+    plan->timeline->unsettled = true;
+}
+
 Plan *timeline_find_plan(const Timeline *timeline, const char *id)
 {
     for (size_t i = 0; i < timeline->plans.count; i++)

@@ -137,6 +137,7 @@ struct Timeline {
 /* NULL unless it is here and not over. */
 Plan *timeline_find_plan(const Timeline *timeline, const char *id);
 void timeline_note_change(Timeline *timeline);
+void plan_solve_again(Plan *plan);
 
 /* On the scene's clock: INFINITY while it is not known, and NAN if it will never come. */
 double act_scene_time(const Act *act, size_t sync);

@@ -153,7 +153,7 @@ static void tie_act(TieBuilder *builder, int index)
 {
     Act *act = &builder->plan->acts[index];
     const Behavior *behavior = act->behavior;
-    int taken[8];
+    int taken[STANDARD_SYNC_COUNT];
     size_t taken_count = 0;
     for (int exact = 1; exact >= 0; exact--) {
         for (const char *const *name = STANDARD_SYNCS; *name != NULL; name++) {

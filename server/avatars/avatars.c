@@ -144,9 +144,7 @@ AvatarFile *avatars_find_model(Avatars *avatars, const char *model)
 
 void avatar_put_command(const AvatarFile *file, Text *command)
 {
-    char *description = cJSON_PrintUnformatted(file->description);
     text_put(command, "{\"type\":\"set\",\"config\":{\"avatar\":");
-    text_put(command, description != NULL ? description : "");
+    text_json_value(command, file->description);
     text_put(command, "}}");
-    cJSON_free(description);
 }

@@ -18,9 +18,9 @@ bool read_destination(const Arguments *arguments, const char *route, Destination
     Problem problem = {0};
     net_url_is_valid(destination->url, &problem);
     if (destination->scene != NULL)
-        input_name_is_valid(destination->scene, "scene", &problem);
+        parse_name_is_valid(destination->scene, "scene", &problem);
     if (destination->character != NULL)
-        input_name_is_valid(destination->character, "character", &problem);
+        parse_name_is_valid(destination->character, "character", &problem);
     return !problem.found || usage_error(arguments, "%s", problem.message);
 }
 

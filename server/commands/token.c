@@ -15,7 +15,7 @@ int command_token(const Arguments *arguments)
     const char *scene = arguments->flags[FLAG_SCENE] != NULL ? arguments->flags[FLAG_SCENE] : DEFAULT_NAME;
     uint64_t seconds = DEFAULT_SECONDS;
     Problem problem = {0};
-    if (!input_name_is_valid(scene, "scene", &problem))
+    if (!parse_name_is_valid(scene, "scene", &problem))
         usage_error(arguments, "%s", problem.message);
     if (problem.found || !flag_integer(arguments, FLAG_LIFETIME, 1, MOST_SECONDS, &seconds))
         return EXIT_USAGE;

@@ -31,22 +31,14 @@ bool vmc_target_at(const char *address, VmcTarget *target, Problem *problem)
     return true;
 }
 
-static void read_name(const JsonAt *item, const char *key, const char **name)
-{
-    Problem problem = {0};
-    JsonAt at = json_child(item, key);
-    if (json_string(&at, NULL, name) && !input_name_is_valid(*name, key, &problem))
-        json_fail(&at, "%s", problem.message);
-}
-
 static bool read_target(const JsonAt *item, VmcTarget *target)
 {
     JsonAt to = json_child(item, "to");
     Problem problem = {0};
     if (!vmc_target_at(to.value->valuestring, target, &problem))
         return json_fail(&to, "%s", problem.message);
-    read_name(item, "scene", &target->scene);
-    read_name(item, "character", &target->character);
+    target->scene = setting_text(item, "scene", target->scene);
+    target->character = setting_text(item, "character", target->character);
     SETTING_READ(item, "face", target->face);
     SETTING_READ(item, "normalised", target->normalised);
     SETTING_READ(item, "fps", target->fps);

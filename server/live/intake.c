@@ -9,16 +9,13 @@ enum { AVATAR_COUNTS_AS_BYTES = 64 << 10 };
 
 static bool say_json(Text *command, cJSON *body, Problem *problem)
 {
-    static const char *const ONLY_SAY[] = {"say", NULL};
     JsonAt root = json_root(body, problem);
     int type = -1;
-    if (!json_object(&root, NULL) || !json_choice(&root, "type", ONLY_SAY, &type))
+    if (!json_object(&root, NULL) || !json_choice(&root, "type", NAMES("say"), &type))
         return false;
     if (type < 0)
         cJSON_AddStringToObject(body, "type", "say");
-    char *printed = cJSON_PrintUnformatted(body);
-    text_put(command, printed != NULL ? printed : "");
-    cJSON_free(printed);
+    text_json_value(command, body);
     return true;
 }
 

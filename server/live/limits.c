@@ -30,12 +30,9 @@ bool input_is_command(const RawInput *input, const char *const *types)
 {
     if (input->length > MOST_BYTES_PARSED_AT_ONCE)
         return false;
-    Problem problem = {0};
-    cJSON *command = json_parse(input->bytes, input->length, &problem);
-    const char *type = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(command, "type"));
-    while (type != NULL && *types != NULL && strcmp(*types, type) != 0)
-        types++;
-    bool matches = type != NULL && *types != NULL;
+    cJSON *command = json_parse(input->bytes, input->length, &(Problem){0});
+    const char *type = cJSON_GetStringValue(json_member(command, "type"));
+    bool matches = type != NULL && name_is_among(type, types);
     cJSON_Delete(command);
     return matches;
 }

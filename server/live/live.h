@@ -66,9 +66,7 @@ void mailbox_overflow_past(Mailbox *mailbox, size_t bytes);
 /* Its scene has yet to take many of its inputs: read no more until its owner is called again. */
 bool mailbox_is_congested(Mailbox *mailbox);
 
-/* The codes of the warnings that the server gives by itself. */
-#define CODE_PARSING_FAILURE "PARSING_FAILURE"
-#define CODE_LIMIT_EXCEEDED "LIMIT_EXCEEDED"
+/* The code of the one warning that only a server gives. */
 #define CODE_FORBIDDEN "FORBIDDEN"
 
 /* Posts the warning for an input that goes no further. */

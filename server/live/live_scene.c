@@ -1,8 +1,6 @@
 /* One live scene, on its scene thread. All that enters the engine passes the recorder here, with its tick. */
 #include "server/live/internal.h"
 
-#include "bml/parse/parse.h"
-
 #include <stdlib.h>
 #include <string.h>
 

@@ -66,7 +66,7 @@ static void read_name(const JsonAt *query, const char *key, const char *otherwis
 {
     const char *value = NULL;
     json_string(query, key, &value);
-    bool valid = value != NULL && input_name_is_valid(value, key, query->problem);
+    bool valid = value != NULL && parse_name_is_valid(value, key, query->problem);
     snprintf(name, NAME_SIZE, "%s", valid ? value : otherwise);
 }
 

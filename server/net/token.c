@@ -93,7 +93,7 @@ static bool read_claims(const cJSON *claims, double now, Grant *grant, Problem *
     int scope = 0;
     double not_before = 0;
     if (json_require(&root, "scene") && json_string(&root, "scene", &scene))
-        input_name_is_valid(scene, "scene", &wrong);
+        parse_name_is_valid(scene, "scene", &wrong);
     json_require(&root, "scope");
     json_choice(&root, "scope", SCOPES, &scope);
     json_require(&root, "exp");

@@ -141,7 +141,7 @@ static void add_line(Reader *reader, const char *file, const TableRow *row, Spea
     else if (strlen(row->id) > LONGEST_CLIP_NAME)
         problem_set(&problem, 0, "its id is longer than the limit of %d bytes", LONGEST_CLIP_NAME);
     else if (speaker[0] != '\0')
-        input_name_is_valid(speaker, "speaker", &problem);
+        parse_name_is_valid(speaker, "speaker", &problem);
     if (problem.found) {
         tell(reader, true, file, row->line, "%s", problem.message);
         return;

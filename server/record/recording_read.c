@@ -178,7 +178,7 @@ static void read_input(Reader *reader, const JsonAt *at)
     if (input->bytes == NULL)
         json_require(at, "text");
     if (input->character != NULL)
-        input_name_is_valid(input->character, "character", at->problem);
+        parse_name_is_valid(input->character, "character", at->problem);
 }
 
 /* A recording has only the names of the voices, and a config needs more. A replay defines no voice, so runs nothing.

@@ -213,7 +213,7 @@ static void print_sizes(const Config *config)
 
 int main(int count, char **arguments)
 {
-    input_prepare_parser();
+    parse_prepare();
     Config *config = config_create(NULL, &(Problem){0});
     if (count < 2 || strcmp(arguments[1], "times") == 0) {
         print_times(config);

@@ -156,7 +156,7 @@ int main(void)
         const char *name;
         Shape shape;
     } SHAPES[] = {{"chain", chain}, {"star", star}, {"dense", dense}, {"infeasible", infeasible}};
-    input_prepare_parser();
+    parse_prepare();
     cJSON *settings = cJSON_Parse("{\"limits\":{\"textBytes\":100000,\"solverSteps\":2000000000}}");
     Config *config = config_create(settings, &(Problem){0});
     puts("From the bytes of a block to its prediction: least processor time of up to 500 runs.");

@@ -23,7 +23,7 @@ const Config *trial_defaults(void)
 {
     static const Config *defaults;
     if (defaults == NULL) {
-        input_prepare_parser();
+        parse_prepare();
         defaults = config_create(NULL, &(Problem){0});
     }
     return defaults;

@@ -109,7 +109,7 @@ int main(int count, char **arguments)
 {
     if (count < 3)
         fail("usage", "pinned CLIP.bvh SCENE...");
-    input_prepare_parser();
+    parse_prepare();
     Config *config = config_with_clip(arguments[1]);
     for (int i = 2; i < count; i++)
         play(config, arguments[i]);

@@ -263,7 +263,7 @@ static void check_up(Run *run, Run *still, Chatter *chatter, int hour, Baseline 
 int main(int count, char **words)
 {
     int hours = count > 1 ? (int)strtol(words[1], NULL, 10) : 24;
-    input_prepare_parser();
+    parse_prepare();
     /* A scene remembers the places of as many who have left as it may have characters. */
     cJSON *limits = cJSON_Parse("{\"limits\": {\"characters\": 64}}");
     Config *config = config_create(limits, &(Problem){0});

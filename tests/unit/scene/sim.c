@@ -12,7 +12,7 @@ static char *with_double_quotes(const char *text)
 
 Sim *sim_create(const char *config)
 {
-    input_prepare_parser();
+    parse_prepare();
     Sim *sim = memory_zeroed(1, sizeof *sim);
     Problem problem = {0};
     char *text = with_double_quotes(config != NULL ? config : "{}");

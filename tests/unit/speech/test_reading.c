@@ -194,6 +194,19 @@ TEST(times_and_cues_cross_between_the_texts)
     reading_free(&reading);
 }
 
+/* At one of these lengths the text fills its buffer, so that AddressSanitizer sees any look past its end. */
+TEST(a_number_may_end_a_text_of_any_length)
+{
+    char text[160] = "7";
+    for (size_t length = 1; length + 1 < sizeof text; length++) {
+        Reading reading = read_in("de", text);
+        assert_contains(reading.text.bytes, "sieben");
+        reading_free(&reading);
+        memmove(text + 1, text, length);
+        text[0] = length == 1 ? ' ' : 'o';
+    }
+}
+
 /* ---- Properties ---- */
 
 enum { ROUNDS = 1500 };
@@ -302,6 +315,7 @@ int main(void)
         cmocka_unit_test(pronunciations_come_first_and_match_whole_words),
         cmocka_unit_test(each_written_word_keeps_its_place),
         cmocka_unit_test(times_and_cues_cross_between_the_texts),
+        cmocka_unit_test(a_number_may_end_a_text_of_any_length),
         cmocka_unit_test(no_letter_digit_or_sign_vanishes_without_a_warning),
         cmocka_unit_test(every_digit_counts),
     };

@@ -81,8 +81,8 @@ const char *read_fraction(Reader *reader, Numeral *numeral, bool *is_below_one)
 /* Many languages write an ordinal with a dot, which a small letter or a month tells from the end of a sentence. */
 static const char *read_dotted_ordinal(Reader *reader, const char *at, const char *dot, int64_t value)
 {
-    Slice next = word_after(dot + 1);
-    if (*dot != '.' || next.length == 0 || !speaks(reader, "de da nb nn no fi et is cs sk sl hr sr pl hu lv tr"))
+    Slice next = *dot == '.' ? word_after(dot + 1) : (Slice){0};
+    if (next.length == 0 || !speaks(reader, "de da nb nn no fi et is cs sk sl hr sr pl hu lv tr"))
         return NULL;
     bool is_sure = !is_capitalised(next) || month_named(reader, next) > 0;
     const char *rules = speaks(reader, "de") ? german_ordinal_rules(at, is_sure ? "ordinal-r" : NULL)

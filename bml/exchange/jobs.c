@@ -6,6 +6,7 @@
 uint64_t jobs_add(Jobs *jobs, Work *work, void *actor, void *waiter)
 {
     work->job.id = ++jobs->last_id;
+    work->of_format_1 = jobs->of_format_1;
     LIST_ADD(jobs->fresh) = &work->job;
     LIST_ADD(jobs->pending) = (PendingJob){work->job.id, actor, waiter, 0};
     return work->job.id;

@@ -25,7 +25,8 @@ typedef struct Work {
     Job job; /* first, so that a Job is one of these */
     void (*finish)(struct Work *work, void *waiter);
     void (*release)(struct Work *work);
-    bool more; /* it is a part of the job with its id, which stays out */
+    bool more;        /* it is a part of the job with its id, which stays out */
+    bool of_format_1; /* as in Jobs */
 } Work;
 
 /* A job that is out, and what waits for it. */
@@ -40,6 +41,7 @@ typedef struct {
     size_t taken;
     LIST(PendingJob) pending; /* by rising id */
     uint64_t last_id;
+    bool of_format_1; /* a recording of that format answers them, so lines must ask for the ones that they did then */
 } Jobs;
 
 /* Returns the job's id. */

@@ -120,7 +120,7 @@ void scene_vary(Scene *scene, uint64_t variation)
 
 void scene_replay_format_1(Scene *scene)
 {
-    scene->ended_lines.of_format_1 = true;
+    scene->jobs.of_format_1 = true;
 }
 
 void scene_finish_job(Scene *scene, Job *job)

@@ -90,9 +90,9 @@ void ended_lines_add(EndedLines *ended, const char *character, const char *block
         (EndedLine){.character = memory_copy_string(character), .block = memory_copy_string(block), .end = *end};
 }
 
-void ended_lines_lose_character(EndedLines *ended, const char *character)
+void ended_lines_forget_character(EndedLines *ended, const char *character)
 {
-    for (size_t i = ended->lines.count; ended->of_format_1 && i-- > 0;)
+    for (size_t i = ended->lines.count; i-- > 0;)
         if (strcmp(ended->lines.items[i].character, character) == 0)
             forget(ended, &ended->lines.items[i]);
 }
@@ -123,7 +123,7 @@ ChunkVerdict ended_lines_judge(EndedLines *ended, const char *character, const C
     if (line == NULL)
         return CHUNK_STARTS_LINE;
     LineEnd *end = &line->end;
-    Opening opening = ended->of_format_1 ? OPENS_NOTHING : opening_of(chunk);
+    Opening opening = end->discards_all ? OPENS_NOTHING : opening_of(chunk);
     double quiet = now - end->time, needed = quiet_needed(line, chunk, opening);
     if (quiet > end->timeout || (end->may_restart && quiet >= needed)) {
         forget(ended, line);

@@ -17,16 +17,16 @@ typedef struct {
     double gap;               /* seconds between its last two chunks */
     double patience, timeout; /* its character's */
     bool may_restart;         /* false if it was closed for its sender's fault */
+    bool discards_all;        /* no chunk is judged by its text, or doubted */
 } LineEnd;
 
 /* A scene's, since they outlast a character that is removed. Zeroed is none. */
 typedef struct {
     LIST(struct EndedLine) lines;
-    bool of_format_1; /* for recordings of that format, in which no line restarts or outlasts its character */
 } EndedLines;
 
 void ended_lines_add(EndedLines *ended, const char *character, const char *block, const LineEnd *end);
-void ended_lines_lose_character(EndedLines *ended, const char *character);
+void ended_lines_forget_character(EndedLines *ended, const char *character);
 void ended_lines_free(EndedLines *ended);
 
 typedef enum { CHUNK_STARTS_LINE, CHUNK_IS_LATE, CHUNK_MAY_BE_LATE } ChunkVerdict;

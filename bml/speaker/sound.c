@@ -72,7 +72,7 @@ static bool timings_end_within(const Timings *timings, double seconds)
            (timings->phoneme_count == 0 || timings->phonemes[timings->phoneme_count - 1].end <= seconds + OVERRUN);
 }
 
-/* Recordings of the first format have a job for each chunk with words. */
+/* Recordings of format 1 have a job for each chunk with words. */
 static bool is_passage(const Line *line, const Input *input, const Utterance *samples)
 {
     const Command *command = &input->command;
@@ -82,7 +82,7 @@ static bool is_passage(const Line *line, const Input *input, const Utterance *sa
         (command->text[0] == '\0' && timings->piece_count + timings->phoneme_count == 0))
         return false;
     bool is_first = line->sound->buffer.end == 0;
-    if ((is_first && !command->more) || line->speaker->ended->of_format_1)
+    if ((is_first && !command->more) || line->speaker->jobs->of_format_1)
         return true;
     double seconds = utterance_seconds(samples);
     return (is_first || !saying->counts_from_line) && seconds >= SHORTEST_PASSAGE &&
@@ -95,7 +95,7 @@ static bool add_passage(Line *line, const Input *input, const Utterance *samples
     Arena arena = {0};
     SaySpeaker speaker = line_performer(line);
     const char *text = input->command.text[0] != '\0' ? input->command.text : timings_text(&arena, timings);
-    bool is_plain = line->speaker->ended->of_format_1; /* Its recorded words index the text as it was sent. */
+    bool is_plain = line->speaker->jobs->of_format_1; /* Its recorded words index the text as it was sent. */
     Block *block = line_accept_clause(line, (is_plain ? say_block : say_block_of_prose)(&speaker, NULL, text));
     arena_free(&arena);
     if (block == NULL)
@@ -166,7 +166,7 @@ void sound_take_chunk(Line *line, const Input *input)
     if (is_passage(line, input, samples) && add_passage(line, input, samples)) {
         sound->transcript.start = sound->buffer.end + utterance_seconds(samples);
     } else {
-        if (!line->speaker->ended->of_format_1)
+        if (!line->speaker->jobs->of_format_1)
             take_words(line, input, samples != NULL);
         if (samples != NULL)
             line_add_sound(line, samples);

@@ -84,7 +84,8 @@ void speaker_catch_up(const Speaker *speaker, Outbox *outbox)
 void speaker_free(Speaker *speaker)
 {
     moves_free(speaker);
-    ended_lines_lose_character(speaker->ended, speaker->name);
+    if (speaker->jobs->of_format_1) /* Then a line's id was free as soon as its character had gone. */
+        ended_lines_forget_character(speaker->ended, speaker->name);
 }
 
 void speaker_prefetch(const Speaker *speaker, int depth, Prefetches *list)

@@ -24,7 +24,8 @@ static void note_end(Speaker *speaker, const char *block, const Stream *stream, 
                                .gap = stream->last_gap,
                                .patience = speaker->profile->stream.patience,
                                .timeout = speaker->profile->stream.timeout,
-                               .may_restart = may_restart});
+                               .may_restart = may_restart,
+                               .discards_all = speaker->jobs->of_format_1});
 }
 
 /* Takes no more chunks, and discards those that still come. What it has is spoken. */
@@ -250,6 +251,7 @@ void stream_open(Speaker *speaker, Input *input, uint64_t id)
     act_open(act);
     line->lead = act->lead;
     stream->prose = say_rules_prose(speaker->profile->say);
+    stream->prose.of_format_1 = speaker->jobs->of_format_1;
     if (command->type == COMMAND_AUDIO)
         sound_open(line);
     if (command->more) /* Its sender may be waiting to send the rest. */

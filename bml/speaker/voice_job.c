@@ -29,9 +29,22 @@ static Delivery deliver_part(const VoiceWork *work, const Utterance *utterance)
     return delivery;
 }
 
+/* Takes the reference. */
+static const Utterance *without_words(const Utterance *utterance)
+{
+    Utterance parts = *utterance;
+    parts.word_count = 0;
+    const Utterance *wordless = utterance_create(&parts, &(Problem){0});
+    utterance_release(utterance);
+    return wordless;
+}
+
 void job_set_voice_result(Job *job, const Utterance *utterance, const char *failure)
 {
     VoiceWork *work = (VoiceWork *)job;
+    /* A text may have been longer then, as where a sign is now an emoji. Its sound and lips are still right. */
+    if (work->work.of_format_1 && utterance != NULL && !words_fit(utterance, work->script.text))
+        utterance = without_words(utterance);
     work->delivery = work->rest != NULL ? deliver_part(work, utterance)
                                         : delivery_from_voice(&work->arena, &work->script, utterance);
     if (failure == NULL && work->delivery.utterance == NULL)

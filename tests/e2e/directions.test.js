@@ -166,6 +166,15 @@ it("writes the directions into the line's BML, which plays", async () => {
   assert.equal(take.all("event")[0].message, "a<b");
 });
 
+it("with say.tags off, speaks tags and HTML as text, but for emotions and <br>", async () => {
+  const text = "[happy]Hi [event:e] <think>so</think> <td>&amp;<br>[laughs] now.";
+  for (const send of Object.values(WAYS)) {
+    const take = await play(send(text), { config: { ...config, say: { tags: false } } });
+    assert.equal(take.said, "Hi [event:e] <think>so</think> <td>&amp; [laughs] now.");
+    assert.deepEqual(take.all("event"), []);
+  }
+});
+
 it("tells a model the character's own tags and the scene's targets", async (t) => {
   const server = await startServer({ config });
   t.after(() => server.stop());
@@ -181,5 +190,8 @@ it("tells a model the character's own tags and the scene's targets", async (t) =
   const [ann, tom] = [await prompt("scene=hall&character=ann"), await prompt("scene=hall&character=tom")];
   for (const name of ["WAVE", "NOD", "wink", "smug", "vase", "tom"]) assert.match(ann, new RegExp(` ${name}[,.]`));
   assert.doesNotMatch(tom, /smug| tom[,.]/);
+  const untagged = { type: "set", character: "tom", config: { say: { tags: false } } };
+  await request(`${server.url}/command?scene=hall`, { body: JSON.stringify(untagged) });
+  assert.match(await prompt("scene=hall&character=tom"), /^Your reply is spoken aloud[^[]*$/);
   assert.match((await fetch(`${server.url}/prompt?scene=hall`)).headers.get("content-type"), /^text\/plain/);
 });

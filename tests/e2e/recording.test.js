@@ -155,6 +155,13 @@ describe("a recording of format 1, kept from an earlier build", { concurrency: 2
     }
   });
 
+  it("keeps the sound of a line whose text has lost a sign that is an emoji now", async () => {
+    const edited = readFileSync(file, "utf8").replace('\\"No\\"', '\\"▶N\\"');
+    const { messages } = await render(scratchFile("shorter.jsonl", edited), "--fps", "1");
+    const { text, phonemes } = messages.findLast(({ type }) => type === "speech");
+    assert.deepEqual([text, phonemes[0].name], ["N", "N"]);
+  });
+
   it("ends every block that it holds, whichever line a crash cuts", async () => {
     const lines = readFileSync(file, "utf8").split("\n");
     for (let whole = 2; whole < lines.length; whole++) {

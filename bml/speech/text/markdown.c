@@ -122,7 +122,7 @@ static size_t read_line_start(const Reader *reader, const char *at)
         return 0;
     bool is_fence = strncmp(at, "```", 3) == 0 || strncmp(at, "~~~", 3) == 0;
     bool is_banner = is_fence && *at == '~';
-    if (is_fence) {
+    if (is_fence && !(is_banner && prose->of_format_1)) {
         size_t marks = prefix_of(at, (char[]){*at, '\0'}),
                rest = marks + strcspn(at + marks, (char[]){*at, '\n', '\0'});
         if (rest < LONGEST_PREFIX && must_wait(reader, at + rest))
@@ -136,10 +136,11 @@ static size_t read_line_start(const Reader *reader, const char *at)
     }
     size_t hashes = prefix_of(at, "#");
     size_t number = markup + prefix_of(at + markup, "0123456789");
-    if (*at == '>' && markup < LONGEST_PREFIX &&
+    bool may_compare = *at == '>' && !prose->of_format_1;
+    if (may_compare && markup < LONGEST_PREFIX &&
         (must_wait(reader, at + number) || (at[number] != '\0' && must_wait(reader, at + number + 1))))
         return 0;
-    if ((*at == '>' && !is_comparison(at)) || (hashes > 0 && at[hashes] == ' ') ||
+    if ((*at == '>' && !(may_compare && is_comparison(at))) || (hashes > 0 && at[hashes] == ' ') ||
         (is_among(*at, "-*+") && at[1] == ' '))
         return begin_line(prose, hashes > 0 ? hashes : 1, *at != '>');
     if (*at == '[' && (must_wait(reader, at + 1) || (at[1] != '\0' && must_wait(reader, at + 2))))
@@ -185,9 +186,12 @@ static size_t read_emphasis(const Reader *reader, const char *at)
         return 0;
     char before = prose->previous, after = at[run];
     bool stays = *at == '_' ? run == 1 && is_in_word(before) && is_in_word(after) : run == 1;
-    if (*at == '*' && run == 2)
-        stays = isdigit((unsigned char)before) && isdigit((unsigned char)after);
-    if (*at == '*' && run == 1 && !(isalnum((unsigned char)before) && isalnum((unsigned char)after))) {
+    bool between_digits = isdigit((unsigned char)before) && isdigit((unsigned char)after);
+    if (*at == '*' && prose->of_format_1) {
+        stays = run == 1 && (between_digits || (before == ' ' && after == ' '));
+    } else if (*at == '*' && run == 2) {
+        stays = between_digits;
+    } else if (*at == '*' && run == 1 && !(isalnum((unsigned char)before) && isalnum((unsigned char)after))) {
         int is_paired = prose->in_italics ? !is_blank(before) : false;
         if (!prose->in_italics && !is_blank(after) && !is_among(after, ".,;:)/"))
             is_paired = find_closing_star(reader, at);
@@ -244,7 +248,7 @@ static size_t read_link(const Reader *reader, char *at)
         return 0;
     if (at[close] == ']' && open == 0 && at[1] == '^')
         return close + 1;
-    if (open == 0 && is_direction(at, close))
+    if (open == 0 && !reader->prose->keeps_tags && is_direction(at, close))
         return write_bytes(reader->prose, at, close + 1);
     if (at[close] != ']' || at[close + 1] != '(')
         return write_bytes(reader->prose, at, 1);
@@ -290,7 +294,8 @@ static void write_break(Prose *prose, float seconds)
 static size_t read_tag(const Reader *reader, const char *at)
 {
     Prose *prose = reader->prose;
-    Markup markup = markup_at(at);
+    bool is_kept = prose->keeps_tags && strncmp(at, "<br", strnlen(at, strlen("<br"))) != 0;
+    Markup markup = is_kept ? (Markup){.kind = MARKUP_NONE} : markup_at(at);
     if (markup.kind == MARKUP_UNFINISHED && !reader->last)
         return 0;
     if (prose->keeps_tags && markup.kind != MARKUP_LINE_BREAK)
@@ -360,7 +365,7 @@ static size_t read_in_line(const Reader *reader, char *at)
         write_space(prose);
         return 1;
     }
-    if (prose->in_code)
+    if (prose->in_code && !prose->of_format_1)
         return write_bytes(prose, at, 1);
     if (is_among(*at, "*_~"))
         return read_emphasis(reader, at);

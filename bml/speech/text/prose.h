@@ -22,6 +22,7 @@ typedef struct {
     bool marks_stress;  /* set it first, to get PROSE_STRESS */
     bool marks_asides;  /* and PROSE_ASIDE */
     bool keeps_tags;    /* and to have all of HTML but <br> as text */
+    bool of_format_1;   /* and to have it read and cut as it was when recordings of format 1 were made */
     bool in_brackets;
     bool in_line, in_fence, skips_line, in_row, line_is_sentence, in_code, in_italics;
 } Prose;

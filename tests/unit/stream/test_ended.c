@@ -91,8 +91,10 @@ TEST(a_line_that_timed_out_ends_once)
 TEST(a_recording_of_format_1_gets_the_lines_that_it_had)
 {
     for (int removes = 0; removes < 2; removes++) {
-        Sim *sim = end_line("Well, the train ", "{'type':'ping','t':0}");
+        Sim *sim = sim_create(NULL);
         scene_replay_format_1(sim->scene);
+        chunk_say(sim, "Well, the train ", true);
+        sim_run_until(sim, 1);
         sim_send(sim, removes ? "{'type':'remove'}" : "{'type':'interrupt'}");
         chunk_say(sim, removes ? "has left." : "Sorry, go on.", false);
         sim_finish(sim);

@@ -223,6 +223,33 @@ TEST(an_empty_reply_still_ends)
     }
 }
 
+/* The recording has one sound for each clause, in order. These are the clauses that Gestus made of each text then. */
+TEST(a_recording_of_format_1_gets_the_clauses_that_it_had)
+{
+    static const char *const CASES[][2] = {
+        {"Ask Gen. Lee or Dr. Doe. Go.", "Ask Gen.|Lee or Dr. Doe.|Go.|"},
+        {"No. 5 is É. Zola", "No.|5 is É.|Zola|"},
+        {"“Dr. Doe is in.” So", "“Dr.|Doe is in.”|So|"},
+        {"Yes.* Use `a*b.* c` now", "Yes.|Use ab.|c now|"},
+        {"> 9 kg\n~~~ Menu ~~~\nSoup\n~~~\nEnd", "9 kg.|End|"},
+        {"A<BR>b <td>c<br>d", "A<BR>b <td>c,|d|"},
+        {"[a, [b] c. d", "[a, [b] c.|d|"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Sim *sim = sim_create("{'say':{'tags':false}}");
+        scene_replay_format_1(sim->scene);
+        chunk_say(sim, CASES[i][0], true);
+        chunk_say(sim, "", false);
+        sim_finish(sim);
+        Text clauses = {0};
+        for (int part = 0; part < sim_count(sim, "speech", NULL); part++)
+            text_printf(&clauses, "%s|", string_of(nth_speech(sim, part), "text"));
+        assert_string_equal(text_string(&clauses), CASES[i][1]);
+        text_free(&clauses);
+        finish(sim);
+    }
+}
+
 TEST(markdown_is_not_read_in_a_whole_line_either)
 {
     Sim *sim = sim_play("{'type':'say','text':'## Hi\\n- **a** [b](http://c)'}");
@@ -411,6 +438,7 @@ int main(void)
         cmocka_unit_test(a_late_joiner_gets_the_parts_that_are_announced),
         cmocka_unit_test(a_line_that_is_never_closed_says_what_it_has_and_ends_with_a_warning),
         cmocka_unit_test(an_empty_reply_still_ends),
+        cmocka_unit_test(a_recording_of_format_1_gets_the_clauses_that_it_had),
         cmocka_unit_test(markdown_is_not_read_in_a_whole_line_either),
         cmocka_unit_test(a_tag_that_is_split_across_tokens_is_shown_through_the_parts_and_never_spoken),
         cmocka_unit_test(a_voice_that_fails_loses_its_clause_alone),

@@ -2,15 +2,11 @@
 
 #include "server/export/avatar_morphs.h"
 #include "server/export/glb_file.h"
-#include "server/system/system.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALL_TIMES, END_TIMES }; /* the first accessors */
 enum { MOST_CLIP_BYTES = 1 << 30 };
-
-static const float SPECK = 0.001F;
 
 typedef enum { PATH_TRANSLATION, PATH_ROTATION, PATH_WEIGHTS } Path;
 
@@ -22,15 +18,11 @@ typedef struct {
     float *values;
 } Channel;
 
-/* The texts are the items of JSON arrays. */
 typedef struct {
-    const MotionTrack *motion;
+    GlbWriter glb;
     AvatarRig rig;
     AvatarMorphs morphs;
     LIST(Channel) channels;
-    Text binary, views, accessors, samplers, targets;
-    size_t view_start;
-    int view_count, accessor_count;
 } Writer;
 
 /* Every clip has every channel, so that none keeps a value from the clip before it. */
@@ -51,14 +43,14 @@ static bool list_channels(Writer *writer)
     }
     size_t bytes = 0;
     for (size_t i = 0; i < writer->channels.count; i++)
-        bytes += writer->channels.items[i].width * writer->motion->frames.count * sizeof(float);
+        bytes += writer->channels.items[i].width * writer->glb.motion->frames.count * sizeof(float);
     return bytes <= MOST_CLIP_BYTES ||
            problem_set(&writer->rig.problem, 0, "the clip is past the limit of %d MiB", MOST_CLIP_BYTES >> 20);
 }
 
 static void sample_channels(Writer *writer)
 {
-    const MotionTrack *motion = writer->motion;
+    const MotionTrack *motion = writer->glb.motion;
     for (size_t frame = 0; frame < motion->frames.count; frame++) {
         avatar_rig_pose(&writer->rig, &motion->skeleton, &motion->frames.items[frame].pose);
         avatar_morphs_set(&writer->morphs, &motion->frames.items[frame]);
@@ -79,34 +71,6 @@ static void sample_channels(Writer *writer)
     }
 }
 
-/* `rest` is further members, each after a comma. */
-static int add_accessor(Writer *writer, const char *type, int component, size_t count, const char *rest)
-{
-    text_printf(json_next_item(&writer->accessors),
-                "{\"bufferView\":%d,\"byteOffset\":%zu,\"componentType\":%d,\"count\":%zu,\"type\":\"%s\"%s}",
-                writer->view_count, writer->binary.length - writer->view_start, component, count, type, rest);
-    return writer->accessor_count++;
-}
-
-static void end_view(Writer *writer, const char *rest)
-{
-    text_printf(json_next_item(&writer->views), "{\"buffer\":0,\"byteOffset\":%zu,\"byteLength\":%zu%s}",
-                writer->view_start, writer->binary.length - writer->view_start, rest);
-    writer->view_start = writer->binary.length;
-    writer->view_count++;
-}
-
-static void add_times(Writer *writer, size_t count, size_t step)
-{
-    float time = (float)((double)((count - 1) * step) / writer->motion->fps);
-    add_accessor(writer, "SCALAR", GLTF_FLOAT, count,
-                 arena_printf(&writer->rig.take.arena, ",\"min\":[0],\"max\":[%.17g]", time));
-    for (size_t i = 0; i < count; i++) {
-        time = (float)((double)(i * step) / writer->motion->fps);
-        glb_put_floats(&writer->binary, &time, 1);
-    }
-}
-
 static bool is_constant(const Channel *channel, size_t frames)
 {
     for (size_t i = channel->width; i < frames * channel->width; i++)
@@ -115,26 +79,22 @@ static bool is_constant(const Channel *channel, size_t frames)
     return true;
 }
 
+/* A channel that never changes has keys only at its ends. */
 static void add_animation(Writer *writer)
 {
-    static const char *const PATHS[] = {"translation", "rotation", "weights"}, *const TYPES[] = {"VEC3", "VEC4",
-                                                                                                 "SCALAR"};
-    size_t frames = writer->motion->frames.count, ends = frames > 1 ? 2 : 1;
-    add_times(writer, frames, 1);
-    add_times(writer, ends, frames - 1);
+    static const char *const PATHS[] = {"translation", "rotation", "weights"};
+    GlbWriter *glb = &writer->glb;
+    size_t frames = glb->motion->frames.count, ends = frames > 1 ? 2 : 1;
+    int all_times = glb_add_times(glb, frames, 1);
+    int end_times = glb_add_times(glb, ends, frames - 1);
     for (size_t i = 0; i < writer->channels.count; i++) {
         const Channel *channel = &writer->channels.items[i];
         bool constant = is_constant(channel, frames);
-        size_t keys = constant ? ends : frames;
-        int output = add_accessor(writer, TYPES[channel->path], GLTF_FLOAT,
-                                  channel->path == PATH_WEIGHTS ? keys * channel->width : keys, "");
-        glb_put_floats(&writer->binary, channel->values, keys * channel->width);
-        text_printf(json_next_item(&writer->samplers), "{\"input\":%d,\"output\":%d}", constant ? END_TIMES : ALL_TIMES,
-                    output);
-        text_printf(json_next_item(&writer->targets), "{\"sampler\":%zu,\"target\":{\"node\":%d,\"path\":\"%s\"}}", i,
-                    channel->node, PATHS[channel->path]);
+        glb_put_floats(glb, channel->values, (constant ? ends : frames) * channel->width);
+        glb_end_channel(glb, constant ? end_times : all_times, channel->node, PATHS[channel->path],
+                        channel->path == PATH_WEIGHTS ? 1 : channel->width);
     }
-    end_view(writer, "");
+    glb_end_view(glb);
 }
 
 /* Those of the keys that `from` has. */
@@ -165,51 +125,20 @@ static bool add_skins(Writer *writer, cJSON *document)
         if (json_member(skin.value, "inverseBindMatrices") == NULL ||
             !gltf_numbers(gltf, &skin, "inverseBindMatrices", 16, &matrices))
             continue;
-        cJSON_AddNumberToObject(copy, "inverseBindMatrices",
-                                add_accessor(writer, "MAT4", GLTF_FLOAT, matrices.count / 16, ""));
-        glb_put_floats(&writer->binary, matrices.values, matrices.count);
+        glb_put_floats(&writer->glb, matrices.values, matrices.count);
+        cJSON_AddNumberToObject(copy, "inverseBindMatrices", glb_end_accessor(&writer->glb, 16));
     }
-    if (writer->binary.length > writer->view_start)
-        end_view(writer, "");
     return !writer->rig.problem.found;
 }
 
-typedef struct {
-    int corners, morph, joints, weights;
-} Speck;
-
-static int add_attribute(Writer *writer, const char *type, int component, const float *values, size_t count,
-                         const char *bounds)
-{
-    int accessor = add_accessor(writer, type, component, 3, bounds);
-    glb_put_floats(&writer->binary, values, count);
-    end_view(writer, arena_printf(&writer->rig.take.arena, ",\"byteStride\":%zu,\"target\":%d",
-                                  count / 3 * sizeof(float), GLB_VERTEX_BUFFER));
-    return accessor;
-}
-
-/* One triangle, on the first joint. */
-static Speck add_speck(Writer *writer)
-{
-    const char *bounds =
-        arena_printf(&writer->rig.take.arena, ",\"min\":[0,0,0],\"max\":[%.17g,%.17g,0]", SPECK, SPECK);
-    const float corners[] = {0, 0, 0, SPECK, 0, 0, 0, SPECK, 0}, moves[] = {SPECK, SPECK, 0, 0, 0, 0, 0, 0, 0};
-    const float weights[] = {1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0}, zeros[3] = {0};
-    Speck speck = {.corners = add_attribute(writer, "VEC3", GLTF_FLOAT, corners, COUNT_OF(corners), bounds)};
-    speck.morph = add_attribute(writer, "VEC3", GLTF_FLOAT, moves, COUNT_OF(moves), bounds);
-    speck.joints = add_attribute(writer, "VEC4", GLTF_UNSIGNED_BYTE, zeros, COUNT_OF(zeros), "");
-    speck.weights = add_attribute(writer, "VEC4", GLTF_FLOAT, weights, COUNT_OF(weights), "");
-    return speck;
-}
-
-static void add_primitive(cJSON *primitives, const cJSON *real, Speck speck, int morph_count)
+static void add_primitive(cJSON *primitives, const cJSON *real, GlbPlaceholder triangle, int morph_count)
 {
     Text text = {0};
-    text_printf(&text, "{\"attributes\":{\"POSITION\":%d", speck.corners);
+    text_printf(&text, "{\"attributes\":{\"POSITION\":%d", triangle.corners);
     if (json_member(json_member(real, "attributes"), "JOINTS_0") != NULL)
-        text_printf(&text, ",\"JOINTS_0\":%d,\"WEIGHTS_0\":%d", speck.joints, speck.weights);
+        text_printf(&text, ",\"JOINTS_0\":%d,\"WEIGHTS_0\":%d", triangle.joints, triangle.weights);
     for (int i = 0; i < morph_count; i++)
-        text_printf(&text, "%s{\"POSITION\":%d}", i == 0 ? "},\"targets\":[" : ",", speck.morph);
+        text_printf(&text, "%s{\"POSITION\":%d}", i == 0 ? "},\"targets\":[" : ",", triangle.morph);
     text_put(&text, morph_count > 0 ? "]}" : "}}");
     cJSON_AddItemToArray(primitives, cJSON_CreateRaw(text.bytes));
     text_free(&text);
@@ -220,7 +149,7 @@ static void add_meshes(Writer *writer, cJSON *document)
     const Gltf *gltf = &writer->rig.gltf;
     if (gltf->meshes.count == 0)
         return;
-    Speck speck = add_speck(writer);
+    GlbPlaceholder triangle = glb_add_placeholder(&writer->glb, true);
     cJSON *meshes = cJSON_AddArrayToObject(document, "meshes");
     for (int index = 0; index < gltf->meshes.count; index++) {
         const cJSON *real = gltf->meshes.items[index], *primitive;
@@ -229,7 +158,7 @@ static void add_meshes(Writer *writer, cJSON *document)
         cJSON *primitives = cJSON_AddArrayToObject(mesh, "primitives");
         cJSON_ArrayForEach(primitive, json_member(real, "primitives"))
         {
-            add_primitive(primitives, primitive, speck, count);
+            add_primitive(primitives, primitive, triangle, count);
         }
         const char **names = arena_alloc(gltf->arena, (size_t)count + 1, sizeof *names);
         gltf_morph_names(gltf, real, names, count);
@@ -271,25 +200,15 @@ static void add_nodes(const Writer *writer, cJSON *document)
 
 static void finish(Writer *writer, const cJSON *tree, FILE *file)
 {
-    const MotionTrack *motion = writer->motion;
-    char *members = cJSON_PrintUnformatted(tree);
-    Text json = {0};
-    text_printf(&json, "{\"asset\":{\"version\":\"2.0\",\"generator\":\"Gestus %s\",\"extras\":{\"avatar\":\"%s\"}},",
-                GESTUS_VERSION, writer->rig.file->id);
-    text_put(&json, "\"animations\":[{\"name\":");
-    text_json_string(&json, motion->title != NULL ? motion->title : motion->character);
-    text_printf(&json, ",\"samplers\":[%s],\"channels\":[%s]}],", text_string(&writer->samplers),
-                text_string(&writer->targets));
-    text_printf(&json, "\"accessors\":[%s],\"bufferViews\":[%s],", writer->accessors.bytes, writer->views.bytes);
-    text_printf(&json, "\"buffers\":[{\"byteLength\":%zu}],%s", writer->binary.length, members + 1);
-    glb_write(file, json.bytes, &writer->binary);
-    text_free(&json);
-    cJSON_free(members);
+    char *printed = cJSON_PrintUnformatted(tree);
+    printed[strlen(printed) - 1] = '\0'; /* Its members go in without their braces. */
+    glb_write(&writer->glb, printed + 1, writer->rig.file->id, file);
+    cJSON_free(printed);
 }
 
 bool avatar_clip_write(const MotionTrack *motion, AvatarFile *avatar, FILE *file, Problem *problem)
 {
-    Writer writer = {.motion = motion};
+    Writer writer = {.glb.motion = motion};
     cJSON *tree = cJSON_CreateObject();
     if (avatar_rig_open(&writer.rig, avatar, motion->avatar) &&
         avatar_morphs_open(&writer.morphs, &writer.rig, motion) && list_channels(&writer)) {
@@ -304,9 +223,7 @@ bool avatar_clip_write(const MotionTrack *motion, AvatarFile *avatar, FILE *file
     if (writer.rig.problem.found)
         problem_set(problem, 0, "it cannot be baked onto its avatar: %s", writer.rig.problem.message);
     cJSON_Delete(tree);
-    Text *texts[] = {&writer.binary, &writer.views, &writer.accessors, &writer.samplers, &writer.targets};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        text_free(texts[i]);
+    glb_writer_free(&writer.glb);
     free(writer.channels.items);
     avatar_morphs_close(&writer.morphs);
     avatar_rig_close(&writer.rig);

@@ -1,5 +1,5 @@
 /* A GLB clip on an avatar's own nodes and morphs. It has the avatar's nodes and skins under the same indices, and a
- * speck in place of each mesh, so that importers build the same tree from both. The animation's accessors come first,
+ * placeholder for each mesh, so that importers build the same tree from both. The animation's accessors come first,
  * and fill the first bufferView; asset.extras.avatar is the avatar's id. */
 #ifndef GESTUS_SERVER_EXPORT_AVATAR_CLIP_H
 #define GESTUS_SERVER_EXPORT_AVATAR_CLIP_H

@@ -51,9 +51,11 @@ static void add_terms(AvatarMorphs *morphs, MorphTerms *terms, const cJSON *bind
     }
 }
 
-static void add_expression(AvatarMorphs *morphs, const AvatarRig *rig, const cJSON *expression, const char *name,
-                           bool is_vrm0)
+static void add_expression(void *self, const char *name, const cJSON *expression)
 {
+    AvatarMorphs *morphs = self;
+    const AvatarRig *rig = morphs->rig;
+    bool is_vrm0 = json_member(expression, "binds") != NULL;
     Problem checked_before = {0};
     JsonAt rules = json_root(json_member(json_member(rig->description, "expressions"), name), &checked_before);
     VrmExpression added = {name, expression_rules_read(&rules, name), .look = -1};
@@ -69,21 +71,11 @@ static void add_expression(AvatarMorphs *morphs, const AvatarRig *rig, const cJS
     LIST_ADD(morphs->expressions) = added;
 }
 
-static void add_expressions(AvatarMorphs *morphs, const AvatarRig *rig)
+static void add_expressions(AvatarMorphs *morphs)
 {
-    const cJSON *extensions = json_member(rig->gltf.document, "extensions"), *expression;
-    const cJSON *vrm1 = json_member(extensions, "VRMC_vrm"), *expressions = json_member(vrm1, "expressions");
-    const cJSON *vrm0 = vrm1 == NULL ? json_member(extensions, "VRM") : NULL;
-    const cJSON *groups[] = {json_member(json_member(vrm0, "blendShapeMaster"), "blendShapeGroups"),
-                             json_member(expressions, "preset"), json_member(expressions, "custom")};
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        cJSON_ArrayForEach(expression, groups[i])
-        {
-            const char *name = i == 0 ? vrm0_expression_name(expression) : expression->string;
-            if (name != NULL)
-                add_expression(morphs, rig, expression, name, i == 0);
-        }
-    }
+    const cJSON *extensions = json_member(morphs->rig->gltf.document, "extensions");
+    const cJSON *vrm1 = json_member(extensions, "VRMC_vrm");
+    vrm_visit_expressions(vrm1 != NULL ? vrm1 : json_member(extensions, "VRM"), add_expression, morphs);
     /* A VRM's player clears each morph that an expression binds. */
     for (size_t i = 0; i < morphs->expressions_to_morphs.count; i++)
         morphs->rest.items[morphs->expressions_to_morphs.items[i].to] = 0;
@@ -106,13 +98,13 @@ static void add_shape(AvatarMorphs *morphs, const cJSON *binds, size_t shape)
 
 bool avatar_morphs_open(AvatarMorphs *morphs, AvatarRig *rig, const MotionTrack *motion)
 {
-    morphs->look_at = &rig->look_at;
+    morphs->rig = rig;
     for (int node = 0; node < rig->gltf.nodes.count; node++) {
         add_node(morphs, &rig->gltf, node);
         if (morphs->rest.count > MOST_WEIGHTS)
             return problem_set(&rig->problem, 0, "its nodes together are past the limit of %d morphs", MOST_WEIGHTS);
     }
-    add_expressions(morphs, rig);
+    add_expressions(morphs);
     const cJSON *shapes = json_member(rig->description, "shapes");
     for (int shape = 0; shape < motion->shape_count; shape++)
         add_shape(morphs, json_member(shapes, motion->shapes[shape]), (size_t)shape);
@@ -156,15 +148,16 @@ static void set_expressions(AvatarMorphs *morphs, const WireFrame *frame)
 {
     VrmExpression *expressions = morphs->expressions.items;
     float looks[LOOK_EXPRESSION_COUNT];
-    look_at_weigh_expressions(morphs->look_at, &frame->pose, looks);
+    look_at_weigh_expressions(&morphs->rig->look_at, &frame->pose, looks);
     for (size_t i = 0; i < morphs->expressions.count; i++)
         expressions[i].weight = 0;
     for (size_t i = 0; i < morphs->shapes_to_expressions.count; i++) {
         MorphTerm term = morphs->shapes_to_expressions.items[i];
         expressions[term.to].weight += term.weight * glm_clamp_zo(frame->weights[term.from]);
     }
+    /* A look may pass 1, as it does in the viewer: some authors count on several times their morph. */
     for (size_t i = 0; i < morphs->expressions.count; i++) {
-        float weight = glm_clamp_zo(expressions[i].look >= 0 ? looks[expressions[i].look] : expressions[i].weight);
+        float weight = expressions[i].look >= 0 ? looks[expressions[i].look] : glm_clamp_zo(expressions[i].weight);
         expressions[i].weight = expressions[i].rules.is_binary ? (float)(weight > 0.5F) : weight;
     }
     apply_overrides(expressions, morphs->expressions.count);
@@ -183,7 +176,4 @@ void avatar_morphs_set(AvatarMorphs *morphs, const WireFrame *frame)
         MorphTerm term = morphs->shapes_to_morphs.items[i];
         morphs->weights[term.to] += term.weight * glm_clamp_zo(frame->weights[term.from]);
     }
-    /* Shapes may add up to more than 1. Some programs stop a morph there and others do not, so this makes all agree. */
-    for (size_t i = 0; i < morphs->rest.count; i++)
-        morphs->weights[i] = fminf(morphs->weights[i], fmaxf(morphs->rest.items[i], 1));
 }

@@ -35,7 +35,7 @@ typedef struct {
     LIST(float) rest;
     float *weights; /* avatar_morphs_set fills them */
 
-    const LookAt *look_at;
+    const AvatarRig *rig;
     LIST(VrmExpression) expressions;
     MorphTerms shapes_to_morphs, shapes_to_expressions, expressions_to_morphs;
 } AvatarMorphs;

@@ -28,8 +28,6 @@ typedef struct {
     Problem *problem;
 } Pack;
 
-static const ClipImport NO_OTHER_FILES = {0};
-
 static void write_json(FILE *file, const cJSON *value)
 {
     char *text = cJSON_PrintUnformatted(value);
@@ -107,7 +105,7 @@ static bool add_clip(Pack *pack, size_t index)
     Gltf clip = {0};
     Problem problem = {0};
     if (file_read(pack->clips[index].path, MOST_CLIP_FILE_BYTES, &bytes, &problem) &&
-        gltf_open(&clip, (ClipBytes){bytes.bytes, bytes.length}, &NO_OTHER_FILES, &arena, &problem))
+        gltf_open(&clip, (ClipBytes){bytes.bytes, bytes.length}, NULL, &arena, &problem))
         take_animation(pack, &clip, index, bytes.bytes);
     cJSON_Delete(clip.document);
     text_free(&bytes);
@@ -252,9 +250,8 @@ bool avatar_pack_write(const AvatarFile *avatar, const PackedClip *clips, size_t
     if (pack.spool == NULL)
         return problem_set(problem, 0, "cannot make a temporary file: %s", strerror(errno));
     pack.keys = arena_alloc(&pack.arena, count, sizeof *pack.keys);
-    bool written =
-        gltf_open(&pack.gltf, (ClipBytes){avatar->bytes, avatar->length}, &NO_OTHER_FILES, &pack.arena, problem) &&
-        write_pack(&pack);
+    bool written = gltf_open(&pack.gltf, (ClipBytes){avatar->bytes, avatar->length}, NULL, &pack.arena, problem) &&
+                   write_pack(&pack);
     fclose(pack.spool);
     cJSON_Delete(pack.gltf.document);
     arena_free(&pack.arena);

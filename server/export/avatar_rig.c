@@ -115,7 +115,6 @@ static bool read_bones(AvatarRig *rig, const JsonAt *description)
 
 bool avatar_rig_open(AvatarRig *rig, AvatarFile *file, const char *description)
 {
-    static const ClipImport NO_OTHER_FILES = {0};
     *rig = (AvatarRig){.file = file};
     rig->description = json_parse(description, strlen(description), &rig->problem);
     JsonAt root = json_root(rig->description, &rig->problem), look_at = json_child(&root, "lookAt");
@@ -125,8 +124,7 @@ bool avatar_rig_open(AvatarRig *rig, AvatarFile *file, const char *description)
     json_floats(&root, "position", 3, -FLT_MAX, FLT_MAX, rig->stance.position.raw);
     json_floats(&root, "hipsShift", 3, -FLT_MAX, FLT_MAX, rig->hips_shift.raw);
     return look_at_read(&look_at, &rig->look_at) &&
-           gltf_open(&rig->gltf, (ClipBytes){file->bytes, file->length}, &NO_OTHER_FILES, &rig->take.arena,
-                     &rig->problem) &&
+           gltf_open(&rig->gltf, (ClipBytes){file->bytes, file->length}, NULL, &rig->take.arena, &rig->problem) &&
            read_nodes(rig) && reparent(rig, &root) && read_bones(rig, &root);
 }
 

@@ -70,7 +70,7 @@ typedef struct {
     FILE *messages;     /* JSON lines at `fps` */
     const char *sound;  /* a WAV file from the scene's start to the film's end */
     const char *out;
-    const char *look; /* JSON for the script's `begin` */
+    const char *look; /* JSON for the script's FilmRenderer */
     int fps;
     int64_t first_frame, frame_count; /* the first is counted on the scene's clock */
 } FilmJob;

@@ -43,6 +43,10 @@ def main() -> None:
     scene = bpy.context.scene
     scene.render.fps = job["fps"]
     bpy.ops.import_scene.gltf(filepath=job["file"])
+    # As the guide tells users to: a shape key stops at the end of its range, which the importer leaves at 1.
+    for keys in bpy.data.shape_keys:
+        for key in keys.key_blocks:
+            key.slider_max = 10
     samples: dict[str, list[dict[str, Any]]] = {}
     for animation, frames in job["frames"].items():
         for owner in [*scene.objects, *bpy.data.shape_keys]:

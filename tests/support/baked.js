@@ -75,7 +75,7 @@ export async function validatorErrors(bytes) {
 export const stanceOf = ({ position, rotation, scale }) =>
   new Matrix4().compose(new Vector3(...position), quaternion(rotation), new Vector3().setScalar(scale));
 
-/** The weights of a VRM's look expressions, by step 6 of "For renderers" in docs/avatars.md, up to 1. */
+/** The weights of a VRM's look expressions, by the last step of "For renderers" in docs/avatars.md. */
 function looksOf({ lookAt }, frame) {
   if (lookAt?.type !== "expression") return {};
   const [a, b] = ["leftEye", "rightEye"].map((eye) =>
@@ -83,7 +83,7 @@ function looksOf({ lookAt }, frame) {
   );
   const { x, y, z } = a.add(b);
   const [left, down] = [Math.atan2(x, z), Math.atan2(-y, Math.hypot(x, z))].map((angle) => (angle * 180) / Math.PI);
-  const map = ([degrees, most], angle) => Math.min(most * Math.min(Math.max(angle / degrees, 0), 1), 1);
+  const map = ([degrees, most], angle) => most * Math.min(Math.max(angle / degrees, 0), 1);
   return {
     lookLeft: map(lookAt.outer, left),
     lookRight: map(lookAt.outer, -left),
@@ -112,7 +112,7 @@ function expressionsOf({ extensions, nodes }) {
   ]);
 }
 
-/** For each mesh of the avatar's `document`, its morphs' weights in a frame, up to 1. A VRM's overrides are not applied. */
+/** For each mesh of the avatar's `document`, its morphs' weights in a frame. A VRM's overrides are not applied. */
 export function morphsOf(document, avatar, frame) {
   const morphs = document.meshes.map(({ primitives: [{ targets = [] }], weights }) =>
     targets.map((_, i) => weights?.[i] ?? 0),
@@ -128,7 +128,7 @@ export function morphsOf(document, avatar, frame) {
   Object.assign(amounts, looksOf(avatar, frame));
   for (const [name, binds] of Object.entries(expressionsOf(document)))
     for (const { mesh, index, weight } of binds) morphs[mesh][index] += weight * (amounts[name] ?? 0);
-  return morphs.map((weights) => weights.map((weight) => Math.min(weight, 1)));
+  return morphs;
 }
 
 /** The farthest that any of `placed`, points of the file's scene by joint, is from where a frame has that joint. */

@@ -22,8 +22,10 @@ cJSON *avatar_describe(const AvatarSource *source);
 /* Checks what can be checked of a map without its avatar. */
 bool avatar_map_check(const JsonAt *map);
 
-/* Of one of VRM 0.x's blendShapeGroups: its VRM 1.0 name, which is what loaders give it. NULL if it has none. */
-const char *vrm0_expression_name(const cJSON *group);
+/* Visits each expression of a file's VRM extension, which may be NULL. Those of VRM 0.x go by their VRM 1.0 names, as
+ * they do in loaders. */
+typedef void ExpressionVisitor(void *self, const char *name, const cJSON *expression);
+void vrm_visit_expressions(const cJSON *vrm, ExpressionVisitor *visit, void *self);
 
 /* `at` is a member of a description's "expressions"; it has no value for an expression with no rules. */
 ExpressionRules expression_rules_read(const JsonAt *at, const char *name);

@@ -227,11 +227,8 @@ static bool take_from_map(Analysis *analysis)
     JsonAt bones = json_child(analysis->map, "bones");
     JSON_EACH (bone, &bones) {
         Suggestion suggestion = {.wanted = cJSON_GetStringValue(bone.value)};
-        int node = suggestion.wanted != NULL ? 0 : NO_NODE;
-        for (; node != NO_NODE && node < take->node_count && strcmp(take->nodes[node].name, suggestion.wanted) != 0;
-             node++)
-            suggestion_offer(&suggestion, take->nodes[node].name);
-        if (node == take->node_count)
+        int node = suggestion.wanted != NULL ? take_find_node(take, &suggestion) : NO_NODE;
+        if (suggestion.wanted != NULL && node == NO_NODE)
             return json_fail_unknown(&bone, "bone", &suggestion);
         for (int joint = 0; joint < JOINT_COUNT; joint++) {
             if (take->bones[joint] != node || node == NO_NODE || joint == joint_find(bone.key))

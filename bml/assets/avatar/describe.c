@@ -37,7 +37,7 @@ static bool check_self_contained(const Analysis *analysis)
         JsonAt table = json_child(&analysis->gltf.root, *key);
         JSON_EACH (item, &table) {
             const char *uri = "data:";
-            if (json_string(&item, "uri", &uri) && strncmp(uri, "data:", 5) != 0 && !gltf_is_fallback(&item))
+            if (json_string(&item, "uri", &uri) && !string_starts_with(uri, "data:") && !gltf_is_fallback(&item))
                 json_fail(&item, "it is in another file, \"%.128s\"; export the avatar with all embedded", uri);
         }
     }
@@ -46,11 +46,9 @@ static bool check_self_contained(const Analysis *analysis)
 
 static bool open_file(Analysis *analysis, ClipBytes file)
 {
-    static const ClipImport NO_OTHER_FILES = {0};
     Take *take = &analysis->take;
     if (!check_container(file, analysis->problem) ||
-        !gltf_open(&analysis->gltf, file, &NO_OTHER_FILES, &take->arena, analysis->problem) ||
-        !check_self_contained(analysis))
+        !gltf_open(&analysis->gltf, file, NULL, &take->arena, analysis->problem) || !check_self_contained(analysis))
         return false;
     analysis->gltf.reads_meshes = true;
     analysis->places = gltf_read_nodes(&analysis->gltf, take);

@@ -20,10 +20,9 @@ static bool add_morph(Analysis *analysis, Morph morph)
 /* Each mesh of a face often has all of the face's morphs, of which most leave it alone. Their bounds tell. */
 static bool may_move(const Analysis *analysis, const cJSON *target)
 {
-    const cJSON *position = json_member(target, "POSITION");
-    if (!cJSON_IsNumber(position) || position->valueint < 0 || position->valueint >= analysis->gltf.accessors.count)
+    const cJSON *accessor = gltf_find(target, "POSITION", &analysis->gltf.accessors);
+    if (accessor == NULL)
         return false;
-    const cJSON *accessor = analysis->gltf.accessors.items[position->valueint];
     for (const char *const *key = NAMES("min", "max"); *key != NULL; key++)
         for (int axis = 0; axis < 3; axis++)
             if (cJSON_GetNumberValue(cJSON_GetArrayItem(json_member(accessor, *key), axis)) != 0)
@@ -80,7 +79,8 @@ static bool does_something(const cJSON *expression)
     return false;
 }
 
-const char *vrm0_expression_name(const cJSON *group)
+/* Of one of VRM 0.x's blendShapeGroups. NULL if it has none. */
+static const char *vrm0_expression_name(const cJSON *group)
 {
     static const char *const PRESETS[][2] = {{"a", "aa"},
                                              {"i", "ih"},
@@ -106,24 +106,30 @@ const char *vrm0_expression_name(const cJSON *group)
     return cJSON_GetStringValue(json_member(group, "name"));
 }
 
-static void read_expressions(Analysis *analysis)
+void vrm_visit_expressions(const cJSON *vrm, ExpressionVisitor *visit, void *self)
 {
-    const cJSON *expressions = json_member(analysis->vrm, "expressions"), *expression;
-    const cJSON *groups[] = {json_member(json_member(analysis->vrm, "blendShapeMaster"), "blendShapeGroups"),
+    const cJSON *expressions = json_member(vrm, "expressions"), *expression;
+    const cJSON *groups[] = {json_member(json_member(vrm, "blendShapeMaster"), "blendShapeGroups"),
                              json_member(expressions, "preset"), json_member(expressions, "custom")};
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         cJSON_ArrayForEach(expression, groups[i])
         {
             const char *name = i == 0 ? vrm0_expression_name(expression) : expression->string;
-            if (name != NULL && does_something(expression))
-                add_morph(analysis, (Morph){.name = name, .mesh = -1, .expression = expression});
+            if (name != NULL)
+                visit(self, name, expression);
         }
     }
 }
 
+static void add_expression(void *analysis, const char *name, const cJSON *expression)
+{
+    if (does_something(expression))
+        add_morph(analysis, (Morph){.name = name, .mesh = -1, .expression = expression});
+}
+
 bool analysis_morphs(Analysis *analysis)
 {
-    read_expressions(analysis);
+    vrm_visit_expressions(analysis->vrm, add_expression, analysis);
     bool *read = arena_alloc(&analysis->take.arena, (size_t)analysis->gltf.meshes.count, sizeof *read);
     for (size_t i = 0; i < analysis->patches.count && !analysis->problem->found; i++) {
         int mesh = analysis->patches.items[i].mesh;
@@ -162,10 +168,8 @@ static bool morph_of_expression(const Analysis *analysis, const cJSON *expressio
 {
     const cJSON *bind =
         cJSON_GetArrayItem(json_member(expression, analysis->format == FORMAT_VRM0 ? "binds" : "morphTargetBinds"), 0);
-    const cJSON *node = json_member(bind, "node"), *mesh = json_member(bind, "mesh"),
-                *index = json_member(bind, "index");
-    if (cJSON_IsNumber(node) && node->valueint >= 0 && node->valueint < analysis->gltf.nodes.count)
-        mesh = json_member(analysis->gltf.nodes.items[node->valueint], "mesh");
+    const cJSON *node = gltf_find(bind, "node", &analysis->gltf.nodes);
+    const cJSON *mesh = json_member(node != NULL ? node : bind, "mesh"), *index = json_member(bind, "index");
     if (!cJSON_IsNumber(mesh) || !cJSON_IsNumber(index) || index->valueint < 0)
         return false;
     *morph = (Morph){.mesh = mesh->valueint, .index = index->valueint};

@@ -387,14 +387,8 @@ static bool take_given_bones(Take *take, const ClipImport *import, Problem *prob
 {
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
         Suggestion suggestion = {.wanted = import->bones[joint]};
-        int node = 0;
-        if (suggestion.wanted == NULL)
-            continue;
-        for (; node < take->node_count && strcmp(take->nodes[node].name, suggestion.wanted) != 0; node++)
-            suggestion_offer(&suggestion, take->nodes[node].name);
-        if (node == take->node_count)
+        if (suggestion.wanted != NULL && (take->bones[joint] = take_find_node(take, &suggestion)) == NO_NODE)
             return problem_unknown(problem, 0, "bone", &suggestion);
-        take->bones[joint] = node;
     }
     return true;
 }

@@ -39,13 +39,16 @@ typedef struct {
 /* Finds the JSON and the binary chunk of a GLB. */
 bool gltf_split(ClipBytes file, ClipBytes *json, ClipBytes *binary, Problem *problem);
 
-/* Delete `document` afterwards, even if it fails. */
+/* `import` finds its other files, or is NULL. Delete `document` afterwards, even if it fails. */
 bool gltf_open(Gltf *gltf, ClipBytes file, const ClipImport *import, Arena *arena, Problem *problem);
 void gltf_table_read(Gltf *gltf, GltfTable *table, const JsonAt *owner, const char *key);
 JsonAt gltf_item(const GltfTable *table, int index);
 
 /* The index into `table` that `at` must have under `key`; -1, with the problem set, if it has none. */
 int gltf_index(const JsonAt *at, const char *key, const GltfTable *table);
+
+/* The item that `object` refers to under `key`; NULL, with no problem set, if there is none. */
+const cJSON *gltf_find(const cJSON *object, const char *key, const GltfTable *table);
 
 /* Of the accessor that `key` refers to, whose items must be `width` numbers each. */
 bool gltf_numbers(Gltf *gltf, const JsonAt *at, const char *key, int width, GltfNumbers *numbers);

@@ -116,9 +116,11 @@ int gltf_index(const JsonAt *at, const char *key, const GltfTable *table)
     return -1;
 }
 
-static bool is_data_uri(const char *uri)
+const cJSON *gltf_find(const cJSON *object, const char *key, const GltfTable *table)
 {
-    return strncmp(uri, "data:", 5) == 0;
+    const cJSON *index = json_member(object, key);
+    bool exists = cJSON_IsNumber(index) && index->valueint >= 0 && index->valueint < table->count;
+    return exists ? table->items[index->valueint] : NULL;
 }
 
 static const char *path_of_uri(Arena *arena, const char *uri)
@@ -142,7 +144,8 @@ const char *const *clip_buffer_paths(ClipBytes file, Arena *arena)
     for (int i = 0; i < count; i++) {
         JsonAt buffer = gltf_item(&gltf.buffers, i);
         const char *uri = NULL;
-        if (json_string(&buffer, "uri", &uri) && uri != NULL && !is_data_uri(uri) && !gltf_is_fallback(&buffer))
+        if (json_string(&buffer, "uri", &uri) && uri != NULL && !string_starts_with(uri, "data:") &&
+            !gltf_is_fallback(&buffer))
             *next++ = path_of_uri(arena, uri);
     }
     cJSON_Delete(gltf.document);
@@ -160,13 +163,13 @@ static bool load_buffer(Gltf *gltf, int index)
         *bytes = gltf->binary;
         return bytes->bytes != NULL || json_fail(&buffer, "it has no uri, and the file has no binary chunk");
     }
-    if (is_data_uri(uri)) {
+    if (string_starts_with(uri, "data:")) {
         const char *marker = strstr(uri, ";base64,");
         return (marker != NULL && clip_base64_decode(gltf->arena, marker + strlen(";base64,"), bytes)) ||
                json_fail(&buffer, "its data URI is not base64");
     }
     const ClipImport *import = gltf->import;
-    if (import->find_buffer == NULL)
+    if (import == NULL || import->find_buffer == NULL)
         return json_fail(&buffer, "it is in another file, \"%.128s\"", uri);
     return import->find_buffer(import->context, path_of_uri(gltf->arena, uri), bytes, buffer.problem);
 }

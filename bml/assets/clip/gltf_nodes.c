@@ -67,10 +67,7 @@ int *gltf_read_nodes(const Gltf *gltf, Take *take)
 
 static const char *accessor_name(const Gltf *gltf, const cJSON *target)
 {
-    const cJSON *index = json_member(target, "POSITION");
-    if (!cJSON_IsNumber(index) || index->valueint < 0 || index->valueint >= gltf->accessors.count)
-        return NULL;
-    const char *name = cJSON_GetStringValue(json_member(gltf->accessors.items[index->valueint], "name"));
+    const char *name = cJSON_GetStringValue(json_member(gltf_find(target, "POSITION", &gltf->accessors), "name"));
     return name != NULL && name[0] != '\0' ? name : NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "bml/assets/clip/take.h"
 
+#include <string.h>
+
 static size_t key_before(const Curve *curve, double time)
 {
     size_t low = 0, high = curve->count;
@@ -96,6 +98,16 @@ void take_place(const Take *take, double time, Transform *world)
         }
         world[i] = node->parent == NO_NODE ? local : transform_child(world[node->parent], local);
     }
+}
+
+int take_find_node(const Take *take, Suggestion *name)
+{
+    for (int node = 0; node < take->node_count; node++) {
+        if (strcmp(take->nodes[node].name, name->wanted) == 0)
+            return node;
+        suggestion_offer(name, take->nodes[node].name);
+    }
+    return NO_NODE;
 }
 
 bool take_is_under(const Take *take, int node, int ancestor)

@@ -89,6 +89,9 @@ Transform transform_child(Transform parent, Transform local);
 /* Every node in the file's space: at a time, or at rest if that is NAN. */
 void take_place(const Take *take, double time, Transform *world);
 
+/* The first of the `wanted` name; or NO_NODE, once every name has been offered. */
+int take_find_node(const Take *take, Suggestion *name);
+
 /* Whether `node` is `ancestor`, or hangs from it. False if either is NO_NODE. */
 bool take_is_under(const Take *take, int node, int ancestor);
 int take_common_ancestor(const Take *take, int a, int b);

@@ -120,7 +120,8 @@ static bool save_files(Saving *saving, BakedClip *clip, const char *stem, double
         return false;
     cues_finish(&clip->cues, seconds);
     clip_sheet_write(&(ClipSheet){sound != NULL ? path_file_name(sound) : NULL, seconds, clip->is_loop, &clip->cues,
-                                  clip->motions.items, motion_files, avatar_ids, clip->motions.count},
+                                  clip->motions.items, motion_files, avatar_ids, clip->motions.count,
+                                  clip->fingerprint},
                      file);
     return end_file(saving, file, path);
 }

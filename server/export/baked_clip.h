@@ -19,7 +19,8 @@ typedef struct {
     Cues cues;
     Mixer mixer;
     bool is_loop;
-    Problem problem; /* a limit that it has passed */
+    const char *fingerprint; /* for its JSON file, or NULL */
+    Problem problem;         /* a limit that it has passed */
 } BakedClip;
 
 void baked_clip_message(BakedClip *clip, const Message *message);

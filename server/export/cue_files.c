@@ -1,10 +1,12 @@
 /* The two files that hold cues: a film's CSV, and a baked clip's JSON. */
 #include "server/export/cues.h"
 
+#include "server/system/system.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-enum { SHEET_VERSION = 1, TIME_DECIMALS = 6, WEIGHT_DECIMALS = 3 };
+enum { SHEET_VERSION = 1, MOST_SHEET_BYTES = 256 << 20, TIME_DECIMALS = 6, WEIGHT_DECIMALS = 3 };
 
 /* Half of the last decimal: a time that is written as a frame's own belongs to that frame. */
 static const double ROUNDING = 0.5e-6;
@@ -117,7 +119,19 @@ void clip_sheet_write(const ClipSheet *sheet, FILE *file)
         write_weights(&sheet->motions[i], &out, file);
         text_put(&out, "}}");
     }
-    text_put(&out, "]}\n");
+    text_put(&out, "]");
+    if (sheet->fingerprint != NULL)
+        put_member(&out, ",\n \"fingerprint\":", sheet->fingerprint);
+    text_put(&out, "}\n");
     flush(&out, file);
     text_free(&out);
+}
+
+cJSON *clip_sheet_read(const char *path, Problem *problem)
+{
+    Text text = {0};
+    cJSON *sheet =
+        file_read(path, MOST_SHEET_BYTES, &text, problem) ? json_parse(text.bytes, text.length, problem) : NULL;
+    text_free(&text);
+    return sheet;
 }

@@ -41,8 +41,12 @@ typedef struct {
     const char *const *motion_files; /* one for each track */
     const char *const *avatar_ids;   /* for each, the avatar whose nodes it moves; or NULL */
     size_t motion_count;
+    const char *fingerprint; /* of all that the clip was made from; or NULL */
 } ClipSheet;
 
 void clip_sheet_write(const ClipSheet *sheet, FILE *file);
+
+/* NULL, with the problem set, if it is no JSON. */
+cJSON *clip_sheet_read(const char *path, Problem *problem);
 
 #endif

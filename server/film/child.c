@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { TIMEOUT_SECONDS = 600, LOOK_MILLISECONDS = 20, LAST_WORDS = 280 };
+enum { TIMEOUT_SECONDS = 600, POLL_MILLISECONDS = 20, LOG_TAIL_BYTES = 280 };
 
 static volatile sig_atomic_t signalled;
 
@@ -55,23 +55,24 @@ bool child_start(Child *child, const char *const *arguments, const int *pipes, i
     return problem_set(problem, 0, "%s cannot be started: %s: %s", child->name, arguments[0], strerror(error));
 }
 
-static bool fail_with_last_words(const Child *child, const char *what, Problem *problem)
+static bool fail_with_log(const Child *child, const char *what, Problem *problem)
 {
-    char words[LAST_WORDS + 1] = {0};
+    char tail[LOG_TAIL_BYTES + 1] = {0};
     struct stat log = {0};
     fstat(child->log, &log);
-    ssize_t length = pread(child->log, words, LAST_WORDS, log.st_size > LAST_WORDS ? log.st_size - LAST_WORDS : 0);
-    while (length > 0 && words[length - 1] == '\n')
-        words[--length] = '\0';
-    const char *line_end = log.st_size > LAST_WORDS ? strchr(words, '\n') : NULL;
+    ssize_t length =
+        pread(child->log, tail, LOG_TAIL_BYTES, log.st_size > LOG_TAIL_BYTES ? log.st_size - LOG_TAIL_BYTES : 0);
+    while (length > 0 && tail[length - 1] == '\n')
+        tail[--length] = '\0';
+    const char *line_end = log.st_size > LOG_TAIL_BYTES ? strchr(tail, '\n') : NULL;
     return problem_set(problem, 0, "%s %s%s%s", child->name, what, length > 0 ? ": " : "",
-                       line_end != NULL ? line_end + 1 : words);
+                       line_end != NULL ? line_end + 1 : tail);
 }
 
 static bool await(const Child *child, int pipe, short event, Problem *problem)
 {
     for (double deadline = clock_now() + TIMEOUT_SECONDS; child_may_go_on(problem);) {
-        if (poll(&(struct pollfd){.fd = pipe, .events = event}, 1, LOOK_MILLISECONDS) > 0)
+        if (poll(&(struct pollfd){.fd = pipe, .events = event}, 1, POLL_MILLISECONDS) > 0)
             return true;
         if (clock_now() > deadline)
             return problem_set(problem, 0, "%s did not answer in %d s", child->name, TIMEOUT_SECONDS);
@@ -86,7 +87,7 @@ bool child_write(const Child *child, int pipe, const char *bytes, size_t length,
             return false;
         ssize_t written = write(pipe, bytes + done, length - done);
         if (written < 0 && errno != EAGAIN && errno != EINTR)
-            return fail_with_last_words(child, "has stopped", problem);
+            return fail_with_log(child, "has stopped", problem);
         done += written > 0 ? (size_t)written : 0;
     }
     return true;
@@ -101,7 +102,7 @@ bool child_read(const Child *child, int pipe, Text *out, Problem *problem)
     if (length > 0)
         text_append(out, piece, (size_t)length);
     return length > 0 || (length < 0 && (errno == EAGAIN || errno == EINTR)) ||
-           fail_with_last_words(child, "has stopped", problem);
+           fail_with_log(child, "has stopped", problem);
 }
 
 bool child_end(Child *child, double seconds, Problem *problem)
@@ -109,9 +110,9 @@ bool child_end(Child *child, double seconds, Problem *problem)
     if (child->process == 0)
         return false;
     for (double deadline = clock_now() + seconds; !process_has_ended(child->process) && clock_now() < deadline;)
-        poll(NULL, 0, LOOK_MILLISECONDS);
+        poll(NULL, 0, POLL_MILLISECONDS);
     const char *failure = process_has_ended(child->process) ? "failed" : "did not finish in time";
-    bool succeeded = process_end(child->process) == 0 || fail_with_last_words(child, failure, problem);
+    bool succeeded = process_end(child->process) == 0 || fail_with_log(child, failure, problem);
     child->process = 0;
     close(child->log);
     return succeeded;

@@ -1,3 +1,4 @@
+#include "server/offline/bake_gather.h"
 #include "server/offline/bake_outputs.h"
 #include "server/offline/bake_pool.h"
 #include "server/offline/bake_tables.h"

@@ -119,7 +119,8 @@ Avatars *bake_avatars(const BakeOptions *options, const Settings *settings)
     return options->humanoid || options->format->write != motion_track_write_glb ? NULL : settings->avatars;
 }
 
-bool bake_clip(const BakeOptions *options, const BakeSource *source, Offline *offline, FILE *messages)
+bool bake_clip(const BakeOptions *options, const BakeSource *source, const char *fingerprint, Offline *offline,
+               FILE *messages)
 {
     Problem problem = {0};
     BakedClip clip = {options->format, options->fps, options->face, bake_avatars(options, offline->settings),
@@ -128,26 +129,15 @@ bool bake_clip(const BakeOptions *options, const BakeSource *source, Offline *of
     text_printf(&stem, "%s/%s", options->out, source->name);
     if (source->duplicate != NULL)
         problem_set(&problem, 0, "its clip would have the same name as that of %s", source->duplicate);
-    bool baked = !problem.found && perform(options, source, offline, &clip, messages) &&
-                 make_folders_above(stem.bytes, &problem) &&
-                 baked_clip_save(&clip, stem.bytes, length_of(&clip, offline), &problem);
+    bool baked = !problem.found && perform(options, source, offline, &clip, messages);
+    /* A warning may mean that a voice failed and another stood in, which the next run can mend. */
+    clip.fingerprint = !offline->warned || source->kind == SOURCE_SOUND ? fingerprint : NULL;
+    baked = baked && make_folders_above(stem.bytes, &problem) &&
+            baked_clip_save(&clip, stem.bytes, length_of(&clip, offline), &problem);
     problem.line = source->line;
     if (problem.found)
         print_problem(messages, bake_source_file(source), &problem);
     text_free(&stem);
     baked_clip_free(&clip);
     return baked;
-}
-
-const char *bake_loop_name(Arena *arena, SourceKind kind, const char *character)
-{
-    Text name = {0};
-    text_put(&name, kind == SOURCE_IDLE ? "idle" : "listening");
-    if (character != NULL) {
-        text_put(&name, "@");
-        url_put_escaped(&name, character);
-    }
-    const char *kept = arena_string(arena, name.bytes);
-    text_free(&name);
-    return kept;
 }

@@ -1,7 +1,7 @@
-/* Finds which avatar each written clip moves, and writes each avatar with its clips. */
-#include "server/offline/bake_clip.h"
+#include "server/offline/bake_gather.h"
 
 #include "server/export/avatar_pack.h"
+#include "server/export/cues.h"
 #include "server/system/read_files.h"
 #include "server/system/system.h"
 
@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_SHEET_BYTES = 256 << 20, ID_DIGITS_IN_NAME = 8 };
+enum { ID_DIGITS_IN_NAME = 8 };
 
 typedef struct {
     AvatarFile *avatar;
@@ -50,20 +50,17 @@ static void add_character(Gathering *gathering, const BakeSource *source, const 
     motion = path_file_name(motion);
     Arena *arena = &gathering->arena;
     int folder = (int)(path_file_name(source->name) - source->name);
-    char *name = arena_printf(arena, "%.*s%s", folder, source->name, motion);
-    const char *path = arena_printf(arena, "%s/%s", gathering->options->out, name);
-    if (path_has_extension(name, ".glb"))
-        *strrchr(name, '.') = '\0';
-    LIST_ADD(group->clips) = (PackedClip){path, name};
+    const char *file = arena_printf(arena, "%.*s%s", folder, source->name, motion);
+    LIST_ADD(group->clips) =
+        (PackedClip){arena_printf(arena, "%s/%s", gathering->options->out, file), path_stem(arena, file)};
 }
 
 static bool read_sheet(Gathering *gathering, const BakeSource *source)
 {
-    Text path = {0}, text = {0};
+    Text path = {0};
     Problem problem = {0};
     text_printf(&path, "%s/%s.json", gathering->options->out, source->name);
-    cJSON *sheet =
-        file_read(path.bytes, MOST_SHEET_BYTES, &text, &problem) ? json_parse(text.bytes, text.length, &problem) : NULL;
+    cJSON *sheet = clip_sheet_read(path.bytes, &problem);
     JsonAt root = json_root(sheet, &problem), characters = json_child(&root, "characters");
     JSON_EACH (character, &characters)
         add_character(gathering, source, &character);
@@ -71,7 +68,6 @@ static bool read_sheet(Gathering *gathering, const BakeSource *source)
         print_problem(stderr, path.bytes, &problem);
     cJSON_Delete(sheet);
     text_free(&path);
-    text_free(&text);
     return !problem.found;
 }
 
@@ -90,9 +86,7 @@ static bool name_is_taken(const Gathering *gathering, const char *name)
 static const char *choose_name(Gathering *gathering, const AvatarFile *avatar)
 {
     const char *file = path_file_name(cJSON_GetStringValue(json_member(avatar->description, "name")));
-    const char *dot = strrchr(file, '.');
-    const char *name =
-        arena_substring(&gathering->arena, file, dot != NULL && dot > file ? (size_t)(dot - file) : strlen(file));
+    const char *name = path_stem(&gathering->arena, file);
     return name_is_taken(gathering, name)
                ? arena_printf(&gathering->arena, "%s-%.*s", name, ID_DIGITS_IN_NAME, avatar->id)
                : name;

@@ -1,6 +1,6 @@
 #include "server/offline/bake_load.h"
 
-#include "server/offline/bake_smartbody.h"
+#include "bml/parse/parse.h"
 #include "server/system/read_files.h"
 #include "server/system/system.h"
 
@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+enum { MOST_PEEKED_BYTES = 8 << 20 };
 
 typedef struct {
     const BakeSource *source;
@@ -32,14 +34,28 @@ const char *bake_sibling(Arena *arena, const char *stem, const char *const *exte
     return NULL;
 }
 
-static bool name_broken(const Loader *loader, const char *path, const Problem *problem)
+bool bake_file_holds(const char *path, const char *wanted)
+{
+    Text file = {0};
+    bool holds = file_read(path, MOST_PEEKED_BYTES, &file, &(Problem){0}) && strstr(file.bytes, wanted) != NULL;
+    text_free(&file);
+    return holds;
+}
+
+bool bake_is_smartbody_timings(const char *path)
+{
+    return path_has_extension(path, ".bml") && bake_file_holds(path, "<lips");
+}
+
+/* Returns whether there is none. */
+static bool report_problem(const Loader *loader, const char *path, const Problem *problem)
 {
     if (problem->found)
         print_problem(loader->messages, path, problem);
     return !problem->found;
 }
 
-/* NULL once it has named the file. */
+/* NULL once it has said why. */
 static const char *read_text(const Loader *loader, const char *path)
 {
     Text file = {0};
@@ -50,7 +66,7 @@ static const char *read_text(const Loader *loader, const char *path)
         problem_name_file_kind(&problem, file.bytes, file.length);
     const char *text = arena_string(loader->arena, text_string(&file) + utf8_bom_length(file.bytes, file.length));
     text_free(&file);
-    return name_broken(loader, path, &problem) ? text : NULL;
+    return report_problem(loader, path, &problem) ? text : NULL;
 }
 
 const char *bake_source_file(const BakeSource *source)
@@ -71,7 +87,7 @@ static bool load_blocks(const Loader *loader)
     InputScript *script = &loader->offline->script;
     if (script_add_file(script, loader->source->path, 0, NULL, &problem) && script->recording.epoch != NULL)
         problem_set(&problem, 0, "it is a recording, which has settings of its own: use `gestus render`");
-    return name_broken(loader, loader->source->path, &problem);
+    return report_problem(loader, loader->source->path, &problem);
 }
 
 /* Each of the three may be NULL. */
@@ -104,7 +120,7 @@ static bool load_text(const Loader *loader)
 }
 
 /* A block reads only inside the speech folder. These files are the user's own choice wherever their links lead, so
- * that folder is the root. The file keeps its own name, by which its siblings are found. NULL once it has named it. */
+ * that folder is the root. The file keeps its own name, by which its siblings are found. NULL once it has said why. */
 static const char *from_root(const Loader *loader, const char *path)
 {
     char *beside = path_beside(path, "."), *folder = realpath(beside, NULL);
@@ -114,7 +130,7 @@ static const char *from_root(const Loader *loader, const char *path)
     const char *name = folder != NULL ? arena_printf(loader->arena, ".%s/%s", folder, path_file_name(path)) : NULL;
     free(beside);
     free(folder);
-    return name_broken(loader, path, &problem) ? name : NULL;
+    return report_problem(loader, path, &problem) ? name : NULL;
 }
 
 /* The engine would have a voice stand in for it, which is no clip of this recording. */
@@ -134,7 +150,7 @@ static bool sound_is_whole(const Loader *loader, const char *path)
     else
         utterance_release(sound);
     text_free(&file);
-    return name_broken(loader, path, &problem);
+    return report_problem(loader, path, &problem);
 }
 
 static bool timings_are_whole(const Loader *loader, const char *path)
@@ -149,7 +165,7 @@ static bool timings_are_whole(const Loader *loader, const char *path)
     if (json_object(&root, NULL))
         timings_read(loader->arena, &root, &timings);
     cJSON_Delete(document);
-    return name_broken(loader, path, &problem);
+    return report_problem(loader, path, &problem);
 }
 
 /* A `ref` is a stem, to which the voice adds these very extensions. */
@@ -157,12 +173,14 @@ static bool load_smartbody(const Loader *loader, const char *timings)
 {
     const BakeSource *source = loader->source;
     Problem problem = {0};
+    Text file = {0};
     size_t stem = strlen(source->stem);
     if (strcmp(source->path + stem, ".wav") != 0 || strcmp(timings + stem, ".bml") != 0)
         problem_set(&problem, 0, "SmartBody's timings and their sound need .bml and .wav in lower case");
-    else
-        smartbody_timings_are_whole(timings, &problem);
-    const char *ref = name_broken(loader, timings, &problem) ? from_root(loader, source->stem) : NULL;
+    else if (file_read(timings, MOST_TIMING_BYTES, &file, &problem))
+        parse_timing_file(loader->arena, file.bytes, file.length, &(TimingFile){0}, &problem);
+    text_free(&file);
+    const char *ref = report_problem(loader, timings, &problem) ? from_root(loader, source->stem) : NULL;
     if (ref == NULL)
         return false;
     Text block = {0};
@@ -182,7 +200,7 @@ static bool load_sound(const Loader *loader)
     if (text == NULL || !sound_is_whole(loader, source->path))
         return false;
     const char *smartbody = bake_sibling(loader->arena, source->stem, NAMES(".bml"));
-    if (smartbody != NULL && path_has_extension(source->path, ".wav") && smartbody_has_timings(smartbody))
+    if (smartbody != NULL && path_has_extension(source->path, ".wav") && bake_is_smartbody_timings(smartbody))
         return load_smartbody(loader, smartbody);
     const char *timings = bake_sibling(loader->arena, source->stem, NAMES(".json"));
     const char *audio = from_root(loader, source->path);

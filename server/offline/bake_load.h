@@ -22,10 +22,16 @@ typedef struct {
 /* The file of this stem with one of the NULL-terminated extensions, in lower or upper case; or NULL. */
 const char *bake_sibling(Arena *arena, const char *stem, const char *const *extensions);
 
+/* False if it cannot be read. */
+bool bake_file_holds(const char *path, const char *wanted);
+
+/* SmartBody keeps a recorded line's timings in a .bml file beside it, which is no block. */
+bool bake_is_smartbody_timings(const char *path);
+
 /* The file to name in a message. */
 const char *bake_source_file(const BakeSource *source);
 
-/* Fills the empty script. False once it has named the file that is broken. */
+/* Fills the empty script. False once it has said which file is broken. */
 bool bake_source_load(const BakeSource *source, Offline *offline, FILE *messages);
 
 #endif

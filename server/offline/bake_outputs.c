@@ -99,9 +99,8 @@ static bool avatars_are_allowed(const BakeOptions *bake, const NameList *avatars
     Arena arena = {0};
     bool allowed = true;
     for (size_t i = 0; allowed && i < avatars->count; i++) {
-        const char *name = path_file_name(avatars->items[i]), *dot = strrchr(name, '.');
-        int length = dot != NULL ? (int)(dot - name) : (int)strlen(name);
-        allowed = output_is_allowed(arena_printf(&arena, "%s/%.*s.glb", bake->out, length, name));
+        const char *name = path_stem(&arena, path_file_name(avatars->items[i]));
+        allowed = output_is_allowed(arena_printf(&arena, "%s/%s.glb", bake->out, name));
     }
     arena_free(&arena);
     return allowed;

@@ -39,10 +39,7 @@ static Outcome bake_if_changed(const Pool *pool, const BakeSource *source, Offli
     Fingerprint fingerprint = bake_source_fingerprint(&pool->fingerprint, source, pool->offline);
     Outcome outcome = CLIP_UNCHANGED;
     if (pool->force || source->duplicate != NULL || !bake_stamp_matches(sheet.bytes, &fingerprint))
-        outcome = bake_clip(pool->options, source, offline, messages) ? CLIP_BAKED : CLIP_FAILED;
-    /* A warning may mean that a voice failed and another stood in, which the next run can mend. */
-    if (outcome == CLIP_BAKED && (!offline->warned || source->kind == SOURCE_SOUND))
-        bake_stamp_write(sheet.bytes, &fingerprint);
+        outcome = bake_clip(pool->options, source, fingerprint.hex, offline, messages) ? CLIP_BAKED : CLIP_FAILED;
     text_free(&sheet);
     return outcome;
 }

@@ -1,7 +1,6 @@
 #include "server/offline/bake_sources.h"
 
 #include "bml/config/profile.h"
-#include "server/offline/bake_smartbody.h"
 #include "server/system/system.h"
 
 #include <errno.h>
@@ -9,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-enum { MOST_PEEKED_BYTES = 8 << 20 };
 
 static const char *const BLOCKS[] = {".xml", ".bml", ".jsonl", NULL};
 static const char *const SOUNDS[] = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aac", ".webm", NULL};
@@ -27,21 +24,12 @@ static bool has_any_extension(const char *path, const char *const *extensions)
     return *extensions != NULL;
 }
 
-static bool file_holds(const char *path, const char *wanted)
-{
-    Text file = {0};
-    Problem ignored = {0};
-    bool holds = file_read(path, MOST_PEEKED_BYTES, &file, &ignored) && strstr(file.bytes, wanted) != NULL;
-    text_free(&file);
-    return holds;
-}
-
 /* line.wav is no clip of its own if line.xml plays it. */
 static bool belongs_to_a_block(Arena *arena, const BakeSource *sound, const char *file_name)
 {
     const char *block = bake_sibling(arena, sound->stem, BLOCKS);
-    return block != NULL && !smartbody_has_timings(block) &&
-           (file_holds(block, file_name) || file_holds(block, " ref="));
+    return block != NULL && !bake_is_smartbody_timings(block) &&
+           (bake_file_holds(block, file_name) || bake_file_holds(block, " ref="));
 }
 
 /* Returns whether it makes a clip. What lies beside another file only to describe it does not. */
@@ -53,12 +41,12 @@ static bool classify(Arena *arena, BakeSource *source, const char *file_name)
     }
     bool has_sound = bake_sibling(arena, source->stem, SOUNDS) != NULL;
     if (has_any_extension(file_name, BLOCKS))
-        return !(has_sound && smartbody_has_timings(source->path));
+        return !(has_sound && bake_is_smartbody_timings(source->path));
     source->kind = SOURCE_TEXT;
     return path_has_extension(file_name, ".txt") && !has_sound && bake_sibling(arena, source->stem, BLOCKS) == NULL;
 }
 
-static void name_unreadable(BakeSources *sources, const char *path, const char *why)
+static void report_unreadable(BakeSources *sources, const char *path, const char *why)
 {
     print_line(stderr, "%s:1: %s", path, why);
     sources->unreadable++;
@@ -68,8 +56,7 @@ static void add_file(BakeSources *sources, const FTSENT *entry, size_t root_leng
 {
     Arena *arena = &sources->arena;
     const char *path = arena_string(arena, entry->fts_path);
-    const char *file_name = path_file_name(path), *dot = strrchr(file_name, '.');
-    const char *stem = dot != NULL ? arena_substring(arena, path, (size_t)(dot - path)) : path;
+    const char *file_name = path_file_name(path), *stem = path_stem(arena, path);
     bool was_named = entry->fts_level == FTS_ROOTLEVEL;
     BakeSource source = {
         .path = path, .stem = stem, .name = stem + (was_named ? (size_t)(file_name - path) : root_length)};
@@ -91,9 +78,9 @@ static void add_file(BakeSources *sources, const FTSENT *entry, size_t root_leng
     if (wanted == WANT_TABLES || (has_any_extension(path, TABLES) && !(describes && path_has_extension(path, ".json"))))
         LIST_ADD(sources->tables) = path;
     else if (!describes)
-        name_unreadable(sources, path,
-                        "it is no .csv, .tsv, .json, .xml, .bml, .jsonl, .txt, .wav, .flac, .ogg, .opus, .mp3, .m4a, "
-                        ".aac or .webm file");
+        report_unreadable(sources, path,
+                          "it is no .csv, .tsv, .json, .xml, .bml, .jsonl, .txt, .wav, .flac, .ogg, .opus, .mp3, .m4a, "
+                          ".aac or .webm file");
 }
 
 static void walk(BakeSources *sources, const char *root, const char *out_path, Wanted wanted)
@@ -102,7 +89,7 @@ static void walk(BakeSources *sources, const char *root, const char *out_path, W
     stat(out_path, &out); /* It need not exist yet. */
     FTS *tree = fts_open((char *const[]){(char *)root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     if (tree == NULL) {
-        name_unreadable(sources, root, strerror(errno));
+        report_unreadable(sources, root, strerror(errno));
         return;
     }
     for (FTSENT *entry; sources->list.count <= MOST_SOURCES && (entry = fts_read(tree)) != NULL;) {
@@ -114,8 +101,8 @@ static void walk(BakeSources *sources, const char *root, const char *out_path, W
         else if (entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE)
             add_file(sources, entry, strlen(root), wanted);
         else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS || entry->fts_info == FTS_ERR)
-            name_unreadable(sources, entry->fts_path,
-                            arena_printf(&sources->arena, "cannot open it: %s", strerror(entry->fts_errno)));
+            report_unreadable(sources, entry->fts_path,
+                              arena_printf(&sources->arena, "cannot open it: %s", strerror(entry->fts_errno)));
     }
     fts_close(tree);
 }
@@ -134,7 +121,14 @@ void bake_sources_find_sounds(BakeSources *sources, const char *folder, const ch
 /* A clip of the user's own that has a loop's name takes its place. */
 static void add_loop(BakeSources *sources, SourceKind kind, const char *character, bool names_character)
 {
-    const char *name = bake_loop_name(&sources->arena, kind, names_character ? character : NULL);
+    Text suffix = {0};
+    if (names_character) {
+        text_put(&suffix, "@");
+        url_put_escaped(&suffix, character);
+    }
+    const char *name =
+        arena_printf(&sources->arena, "%s%s", kind == SOURCE_IDLE ? "idle" : "listening", text_string(&suffix));
+    text_free(&suffix);
     for (size_t i = 0; i < sources->list.count; i++)
         if (strcasecmp(sources->list.items[i].name, name) == 0)
             return;

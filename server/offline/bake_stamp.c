@@ -1,5 +1,6 @@
 #include "server/offline/bake_stamp.h"
 
+#include "server/export/cues.h"
 #include "server/system/system.h"
 #include "server/voice/piper_folder.h"
 
@@ -10,10 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { MOST_SHEET_BYTES = 256 << 20 };
-
-static const char SHEET_END[] = "}\n";
 
 void bake_source_visit_files(const BakeSource *source, const Offline *offline, FileVisitor visit, void *self)
 {
@@ -129,29 +126,17 @@ static bool is_as_written(const char *sheet_path, const struct stat *sheet, cons
 
 bool bake_stamp_matches(const char *sheet_path, const Fingerprint *fingerprint)
 {
-    Text text = {0};
     struct stat status;
-    bool is_stamped = stat(sheet_path, &status) == 0 && S_ISREG(status.st_mode) &&
-                      file_read(sheet_path, MOST_SHEET_BYTES, &text, &(Problem){0}) &&
-                      strstr(text.bytes, fingerprint->hex) != NULL;
-    cJSON *sheet = is_stamped ? json_parse(text.bytes, text.length, &(Problem){0}) : NULL;
+    bool exists = stat(sheet_path, &status) == 0 && S_ISREG(status.st_mode);
+    cJSON *sheet = exists ? clip_sheet_read(sheet_path, &(Problem){0}) : NULL;
+    const char *stamp = cJSON_GetStringValue(json_member(sheet, "fingerprint"));
     const cJSON *audio = json_member(sheet, "audio"), *character;
-    bool matches = sheet != NULL && (audio == NULL || is_as_written(sheet_path, &status, audio));
+    bool matches = stamp != NULL && strcmp(stamp, fingerprint->hex) == 0 &&
+                   (audio == NULL || is_as_written(sheet_path, &status, audio));
     cJSON_ArrayForEach(character, json_member(sheet, "characters"))
     {
         matches = matches && is_as_written(sheet_path, &status, json_member(character, "motion"));
     }
     cJSON_Delete(sheet);
-    text_free(&text);
     return matches;
-}
-
-void bake_stamp_write(const char *sheet_path, const Fingerprint *fingerprint)
-{
-    FILE *sheet = fopen(sheet_path, "r+e");
-    if (sheet == NULL)
-        return;
-    if (fseek(sheet, -(long)strlen(SHEET_END), SEEK_END) == 0)
-        fprintf(sheet, ",\n \"fingerprint\":\"%s\"%s", fingerprint->hex, SHEET_END);
-    fclose(sheet);
 }

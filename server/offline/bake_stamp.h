@@ -19,7 +19,4 @@ Fingerprint bake_source_fingerprint(const Fingerprint *run, const BakeSource *so
 /* Whether the clip has this fingerprint, and all its files as they were written. */
 bool bake_stamp_matches(const char *sheet_path, const Fingerprint *fingerprint);
 
-/* If this fails, the clip is only baked again. */
-void bake_stamp_write(const char *sheet_path, const Fingerprint *fingerprint);
-
 #endif

@@ -17,7 +17,7 @@ typedef struct {
     BakeSource source;
     const char *id, *variable;
     bool is_generated; /* its id was made up by a tool, so no file has it in its name by chance */
-    const BakeSource *recording, *rival;
+    const BakeSource *recording, *second_recording;
     bool fits_exactly;
 } Line;
 
@@ -30,16 +30,17 @@ typedef struct {
     LIST(Line) lines;
 } Reader;
 
-/* Counts as a fault, or else as a warning. */
+typedef enum { WARNING, ERROR } Severity;
+
 PRINTF_LIKE(5, 6)
-static void tell(Reader *reader, bool is_fault, const char *file, int line, const char *format, ...)
+static void report(Reader *reader, Severity severity, const char *file, int line, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
     print_line(stderr, "%s:%d: %s", file, line > 0 ? line : 1, arena_vprintf(reader->arena, format, values));
     va_end(values);
-    reader->sources->unreadable += is_fault;
-    reader->sources->warned |= !is_fault;
+    reader->sources->unreadable += severity == ERROR;
+    reader->sources->warned |= severity == WARNING;
 }
 
 static char *folded(const Reader *reader, const char *name)
@@ -92,7 +93,8 @@ static const char *character_of(Reader *reader, const char *speaker, const char 
         return character;
     character = configured_character(reader, speaker);
     if (character == NULL && reader->config->characters.count > 0)
-        tell(reader, false, file, line, "the config has no character \"%s\", who gets the common settings", speaker);
+        report(reader, WARNING, file, line, "the config has no character \"%s\", who gets the common settings",
+               speaker);
     char *kept = arena_string(reader->arena, character != NULL ? character : speaker);
     hash_map_add(&reader->cast, key, kept);
     return kept;
@@ -143,7 +145,7 @@ static void add_line(Reader *reader, const char *file, const TableRow *row, Spea
     else if (speaker[0] != '\0')
         parse_name_is_valid(speaker, "speaker", &problem);
     if (problem.found) {
-        tell(reader, true, file, row->line, "%s", problem.message);
+        report(reader, ERROR, file, row->line, "%s", problem.message);
         return;
     }
     const char *character = speaker[0] != '\0' ? character_of(reader, speaker, file, row->line) : NULL;
@@ -172,7 +174,7 @@ static void read_table(Reader *reader, const char *file, const TableHeadings *he
         problem_set(&problem, 0, "it has no line under its header");
     text_free(&bytes);
     if (problem.found) {
-        tell(reader, true, file, problem.line, "%s", problem.message);
+        report(reader, ERROR, file, problem.line, "%s", problem.message);
     } else {
         if (table.chosen_language != NULL)
             print_line(stderr, "%s: the text is that of \"%s\"; --text-column picks another language", file,
@@ -216,10 +218,10 @@ static Line *line_named_within(const HashMap *by_name, char *name)
 static void offer_recording(Reader *reader, Line *line, const BakeSource *recording, bool is_exact)
 {
     if (line == NULL || (line->fits_exactly && !is_exact)) {
-        tell(reader, false, recording->path, 1, "no line has the id of this recording");
+        report(reader, WARNING, recording->path, 1, "no line has the id of this recording");
         return;
     }
-    *(line->recording == NULL ? &line->recording : &line->rival) = recording;
+    *(line->recording == NULL ? &line->recording : &line->second_recording) = recording;
     line->fits_exactly = is_exact;
 }
 
@@ -251,20 +253,20 @@ static void match_recordings(Reader *reader, const BakeSources *recordings)
 static void add_source(Reader *reader, const Line *line, bool expects_recording)
 {
     BakeSource source = line->source;
-    if (line->rival != NULL) {
-        tell(reader, true, source.file, source.line, "\"%s\" has two recordings: %s and %s", line->id,
-             line->recording->path, line->rival->path);
+    if (line->second_recording != NULL) {
+        report(reader, ERROR, source.file, source.line, "\"%s\" has two recordings: %s and %s", line->id,
+               line->recording->path, line->second_recording->path);
         return;
     }
     if (line->variable != NULL)
-        tell(reader, false, source.file, source.line, "only the game knows what %s stands for", line->variable);
+        report(reader, WARNING, source.file, source.line, "only the game knows what %s stands for", line->variable);
     if (line->recording != NULL) {
         source.kind = SOURCE_SOUND;
         source.path = arena_string(reader->arena, line->recording->path);
         source.stem = arena_string(reader->arena, line->recording->stem);
     } else if (source.text[0] == '\0') {
-        tell(reader, false, source.file, source.line, "\"%s\" has no text and no recording, and gets no clip",
-             line->id);
+        report(reader, WARNING, source.file, source.line, "\"%s\" has no text and no recording, and gets no clip",
+               line->id);
         return;
     } else if (expects_recording && source.duplicate == NULL) {
         print_line(stderr, "%s:%d: \"%s\" has no recording, so a voice says it", source.file, source.line, line->id);

@@ -1,5 +1,4 @@
-/* Plays the inputs into scratch files first: that takes moments, and tells whether the slow drawing is worth starting.
- */
+/* Plays the inputs into scratch files first, which is quick and shows whether the slow drawing is worth starting. */
 #include "server/offline/film_look.h"
 #include "server/offline/offline.h"
 
@@ -190,7 +189,7 @@ static bool read_flags(Film *film, const Arguments *arguments)
     if (csv != NULL && !path_has_extension(csv, ".csv"))
         return usage_error(arguments, "--csv takes a .csv file, not \"%s\"", csv);
     film->movie.path = out;
-    film->table.path = csv != NULL ? csv : arena_printf(&film->arena, "%.*s.csv", (int)(strrchr(out, '.') - out), out);
+    film->table.path = csv != NULL ? csv : arena_printf(&film->arena, "%s.csv", path_stem(&film->arena, out));
     film->strict = arguments->flags[FLAG_STRICT] != NULL;
     uint64_t fps = USUAL_FPS;
     double from = 0;

@@ -147,7 +147,7 @@ static void end_line(Recorder *recorder, Line *line)
 static bool write_header(FILE *file, const Settings *settings, uint64_t seed)
 {
     Line header = {0};
-    text_printf(&header.start, "{\"type\":\"recording\",\"version\":%d,\"gestus\":\"%s\",\"started\":\"%s\"",
+    text_printf(&header.start, RECORDING_START ",\"version\":%d,\"gestus\":\"%s\",\"started\":\"%s\"",
                 RECORDING_VERSION, GESTUS_VERSION, clock_utc().text);
     text_printf(&header.start, ",\"seed\":\"%" PRIu64 "\"", seed);
     put_config(&header.start, settings);

@@ -113,8 +113,8 @@ static const Utterance *read_utterance(const JsonAt *voice)
     return utterance;
 }
 
-/* Gestus 0.1 wrote no "utf8", and took bytes that named no encoding for UTF-16 or windows-1252. They get those names.
- */
+/* Gestus 0.1 wrote no "utf8", and read bytes that declared no encoding as UTF-16 or windows-1252. So that they replay
+ * the same, they are given that declaration. */
 static const char *read_encoded(Arena *arena, const JsonAt *at, size_t *length)
 {
     const char *bytes = read_base64(arena, at, "base64", length);

@@ -45,6 +45,12 @@ const char *path_file_name(const char *path)
     return slash != NULL ? slash + 1 : path;
 }
 
+char *path_stem(Arena *arena, const char *path)
+{
+    const char *name = path_file_name(path), *dot = strrchr(name, '.');
+    return arena_substring(arena, path, dot != NULL && dot > name ? (size_t)(dot - path) : strlen(path));
+}
+
 char *path_beside(const char *file, const char *name)
 {
     Text path = {0};

@@ -65,6 +65,9 @@ bool path_has_extension(const char *path, const char *extension);
 /* What follows the last slash. */
 const char *path_file_name(const char *path);
 
+/* A copy without the extension. A hidden file's leading dot starts none. */
+char *path_stem(Arena *arena, const char *path);
+
 /* `name` as seen from the folder that holds `file`. Free it. */
 char *path_beside(const char *file, const char *name);
 char *path_beside_program(const char *name);

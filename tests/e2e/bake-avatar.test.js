@@ -135,6 +135,21 @@ describe("a clip on an avatar", { concurrency: 2 }, () => {
     assertNear(turned, (looked * 10) / 40, 0.5);
   });
 
+  it("lets a morph pass 1 where a VRM asks for that, as the viewer does", async () => {
+    const bytes = makeAvatar({
+      vrm: 1,
+      lookAt: "expression",
+      morphs: { ...FACES.presets.morphs, m7: "eyeball", m8: "eyeball" },
+      expressions: { ...FACES.presets.expressions, ...LOOKS },
+      edit({ extensions }) {
+        extensions.VRMC_vrm.lookAt.rangeMapHorizontalOuter = { inputMaxValue: 5, outputScale: 1.8 };
+      },
+    });
+    const { baked } = await bakeShow(bytes);
+    const at = await player(baked.read("ada.glb"), baked.read("ada.glb"), "show");
+    assertNear(Math.max(...at(1).morphs), 1.8, 1e-4);
+  });
+
   it("applies a VRM's binary expressions and overrides, which no glTF player would", async () => {
     const rules = { happy: { overrideMouth: "blend" }, blink: { isBinary: true } };
     const { baked, frames } = await bakeShow(makeAvatar({ vrm: 1, ...FACES.presets, rules }));

@@ -143,6 +143,22 @@ describe("bake", { concurrency: 2 }, () => {
     assert.match(many.stderr, /^gestus: 10 of 20 clips, about \d+ s to go$/m);
   });
 
+  it("gives a speaker the same habits in every clip, and each clip motion of its own", async () => {
+    const text = "I told you that the boat was leaving at noon, but nobody ever listens to me. Now we have to wait.";
+    const ids = [..."abcdef"];
+    const game = project({ "t.tsv": `id\tspeaker\ttext\n${ids.map((id) => `${id}\tAda\t${text}\n`).join("")}` });
+    await game.bake("./t.tsv --still --format bvh");
+    const [first, ...others] = ids.map((id) => {
+      const [, frames] = fs.readFileSync(game.at(`out/${id}.bvh`), "utf8").split(/Frame Time.*/);
+      return frames.trim().split(/\s+/).map(Number);
+    });
+    // Another choice of gestures moves the mean angle by over a degree.
+    for (const angles of others) {
+      const apart = angles.reduce((sum, angle, i) => sum + Math.abs(angle - first[i]), 0) / angles.length;
+      assert.ok(apart > 0 && apart < 0.4, `${apart} degrees`);
+    }
+  });
+
   it("takes a name for a speaker only where the table bears it out", async () => {
     const lines = { a: "Ada: Hi.", b: "Ada: Ho.", c: "Warning: hot.", d: "Yes.", e: "No.", f: "Oh." };
     const game = project({ "ink.json": JSON.stringify(lines), "s.csv": "Speaker,ID,Text\nTom,g,Ada: Hi.\n" });

@@ -63,7 +63,7 @@ export function insideSkull(x: number, y: number, z: number): boolean {
   return Math.abs(x / width) ** n + Math.abs((z - middle) / depth) ** n < 1;
 }
 
-export function skullDepth(x: number, y: number): number {
+function skullDepth(x: number, y: number): number {
   const { width, depth, middle, power } = slice(y);
   return middle + depth * Math.max(0, 1 - Math.abs(x / width) ** power) ** (1 / power);
 }

@@ -152,6 +152,16 @@ it(
   },
 );
 
+it("has the first line of a knot spoken when a choice diverts to it", { timeout: 300_000 }, async (t) => {
+  const example = await begin(t, "* Yes. -> inn\n=== inn ===\nTom: Come in.\n* I ask of Tom: why? -> END");
+  await choose(example, "Yes.");
+  await choose(example, "I ask of Tom: why?");
+  const lines = told(await hurryTo(example, "Begin again"));
+  assert.deepEqual(lines.slice(0, 2), ["choice: Yes.", "Tom: Come in."]);
+  assert.equal(lines.length, 3, "a name and a colon within a choice do not split it");
+  assert.deepEqual(await onStage(example), ["Tom"]);
+});
+
 it("makes room on a full stage for a speaker whom the story names as it runs", { timeout: 300_000 }, async (t) => {
   const cast = ["Al", "Bo", "Cy", "Di", "Ed", "Flo"];
   const example = await begin(

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { checkConfig } from "../shared/gestus.js";
 import { readText, tagValue, type Script } from "./ink.js";
 
-export const NARRATOR = "Narrator";
+const NARRATOR = "Narrator";
 
 const LONGEST_NAME_BYTES = 64;
 /** Up to three words, each with a capital where its script has them. */
@@ -41,12 +41,14 @@ export class Cast {
   readonly names: string[] = [];
   /** Who reads the narration, if anyone does. */
   readonly narrator?: string;
+  /** The story's pieces of text that start with a speaker. */
+  private readonly openings: string[] = [];
 
   constructor(
     { texts, tags }: Script,
     private readonly given: Config,
   ) {
-    for (const text of texts) this.read(text.trimStart(), []);
+    for (const text of texts) if (this.read(text.trimStart(), []).speaker) this.openings.push(text.trim());
     for (const tag of tags) this.read("", [tag]);
     if (this.names.length === 0 || this.known(NARRATOR)) this.narrator = this.enlist(NARRATOR);
   }
@@ -59,6 +61,13 @@ export class Cast {
     const speaker = tagged ?? (isName ? name : undefined);
     if (!speaker || Buffer.byteLength(speaker) > LONGEST_NAME_BYTES) return { text: line };
     return { speaker: this.enlist(speaker), text: isName ? rest : line };
+  }
+
+  /** Ink prints `* Yes. -> knot` and the knot's first line as one line. Gives that in two, if the knot's is spoken. */
+  splitChoice(line: string): [choice: string, spoken: string] | undefined {
+    const starts = this.openings.map((opening) => line.indexOf(` ${opening}`)).filter((start) => start > 0);
+    const first = Math.min(...starts);
+    return starts.length > 0 ? [line.slice(0, first), line.slice(first + 1)] : undefined;
   }
 
   /** The spelling of the cast or the config. */

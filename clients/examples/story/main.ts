@@ -58,7 +58,12 @@ async function playLines(startsWithChoice: boolean): Promise<void> {
   for (let count = 0; story.canContinue; count++) {
     if (count === MOST_LINES_IN_A_ROW) throw new Error(`it has gone on for ${count} lines with no choice`);
     const line = story.Continue()?.trim();
-    if (line) await playLine(line, story.currentTags ?? [], startsWithChoice && count === 0);
+    const [tags, isChoice] = [story.currentTags ?? [], startsWithChoice && count === 0];
+    const joined = line && isChoice && cast.splitChoice(line);
+    if (joined) {
+      await playLine(joined[0], [], true);
+      await playLine(joined[1], tags, false);
+    } else if (line) await playLine(line, tags, isChoice);
     for (const mistake of mistakes) console.error(`${file}: ${mistake}`);
     // A knot with no END simply ends the story.
     const error = mistakes.find((mistake) => /^RUNTIME ERROR/.test(mistake) && !/ran out of content/.test(mistake));

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Seconds: what a stance adds for each leg length that the hips move, and the quickest change. */
-static const float STANCE_SECONDS = 2, QUICKEST_POSE = 0.5F;
+static const float DROP_SECONDS = 2, QUICKEST_POSE = 0.5F;
 
 /* A walk that has just ended goes on by as much as this many seconds of its speed. */
 static const float COASTING = 0.17F;
@@ -315,7 +315,7 @@ Needs posture_plan(const Forecast *forecast, BodyAct *act)
     }
     least = glm_max(least, QUICKEST_POSE);
     float drop = fabsf(goal.at[POSTURE_DROP] - forecast->goal.at[POSTURE_DROP]);
-    act->phases[0] = act->phases[2] = glm_max(POSE_SECONDS + STANCE_SECONDS * drop, least);
+    act->phases[0] = act->phases[2] = glm_max(POSE_SECONDS + DROP_SECONDS * drop, least);
     act->phases[1] = 2;
     return (Needs){act_sync_of(act, AT_READY), least, drop > 0.05F ? SLOWEST * act->phases[0] : INFINITY,
                    needs_the_legs(in, act->mix) ? forecast->walks_until : 0};

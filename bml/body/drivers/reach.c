@@ -32,7 +32,7 @@ static void step_hand(Reaching *reaching, const Inputs *in, Side side, ArmLayer 
     layer->reaches = task != NULL || hand->out.value > 0.3F || prop_of(hand->held) != NULL;
     layer->sought =
         task != NULL && (!task->done || in->clock < task->overdue + LOOKS_ON) ? &reaching->sought[side] : NULL;
-    layer->still &= !reach_hand_shows(hand);
+    layer->still &= hand->taken.value == 0 && hand->carries.value == 0;
 }
 
 static void bend_trunk(Reaching *reaching, const Inputs *in, Layers *layers)

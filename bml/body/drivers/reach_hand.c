@@ -93,7 +93,7 @@ static float ledge_under(const ReachingHand *hand, const Inputs *in)
 {
     const Prop *own = prop_of(hand->spared);
     vec3s goal = hand->wanted.position;
-    bool touches_top = own != NULL && palm_normal(hand->wanted).y < -0.9F && !reach_is_handy(&in->figure, own);
+    bool touches_top = own != NULL && palm_normal(hand->wanted).y < -0.9F && !reach_is_graspable(&in->figure, own);
     float top = props_support(in->props, moved(goal, xyz(0, 1, 0), 0.02F), 0, -INFINITY, touches_top ? NULL : own);
     return top > goal.y - 0.4F ? top : -INFINITY;
 }
@@ -130,8 +130,7 @@ void reach_hand_step(ReachingHand *hand, const Inputs *in, Side side, Placement 
     if (task != NULL) {
         follow_goal(hand, in, side, ground, bend);
         go_out(hand, in);
-        bool lets_go = task->request.action == REACH_PUT_DOWN || task->request.action == REACH_GIVE;
-        closes |= !lets_go && hand->out.value > (task->request.action == REACH_TOUCH ? 0.4F : 0.9F);
+        closes |= !reach_lets_go(task) && hand->out.value > (task->request.action == REACH_TOUCH ? 0.4F : 0.9F);
     } else {
         come_back(hand);
         /* What it was following when it was let go must come to rest. */
@@ -237,12 +236,14 @@ static Placement reaching_palm(ReachingHand *hand, const Inputs *in, Side side)
 
 void reach_hand_pose(ReachingHand *hand, const Inputs *in, Side side, Key *key)
 {
-    if (hand->carries.value > 0)
+    if (hand->carries.value > 0) {
         lay_over(hand, in, side, carrying_palm(hand, in, side), hand->carries.value, &hand->carrying_swing, key);
-    else
+    } else {
         spring_step(&hand->lift, 0, 6, 1);
+        hand->carrying_swing = (Spring){0};
+    }
     if (hand->taken.value > 0)
         lay_over(hand, in, side, reaching_palm(hand, in, side), hand->taken.value, &hand->reaching_swing, key);
-    hand->carrying_swing = hand->carries.value > 0 ? hand->carrying_swing : (Spring){0};
-    hand->reaching_swing = hand->taken.value > 0 ? hand->reaching_swing : (Spring){0};
+    else
+        hand->reaching_swing = (Spring){0};
 }

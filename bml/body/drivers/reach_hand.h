@@ -48,11 +48,6 @@ static inline Placement reach_hand_palm_on(const ReachingHand *hand, Placement p
 /* With a task, `wanted` is set and `bend` is what that needs. */
 void reach_hand_step(ReachingHand *hand, const Inputs *in, Side side, Placement ground, Lanes bend);
 
-static inline bool reach_hand_shows(const ReachingHand *hand)
-{
-    return hand->taken.value > 0 || hand->carries.value > 0;
-}
-
 /* Once the trunk is placed. */
 void reach_hand_pose(ReachingHand *hand, const Inputs *in, Side side, Key *key);
 

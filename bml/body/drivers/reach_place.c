@@ -73,7 +73,7 @@ const char *reach_choose_hands(const Inputs *in, const Standpoint *standpoint, c
     const ReachRequest *request = &reach->request;
     if (request->prop.prop != NULL && prop_of(request->prop) == NULL)
         return "the prop has been removed";
-    if (request->action == REACH_PUT_DOWN || request->action == REACH_GIVE)
+    if (reach_lets_go(reach))
         return choose_full_hands(in, held, reach);
     return choose_free_hands(in, standpoint, held, reach);
 }
@@ -85,7 +85,7 @@ vec3s reach_shoulder(const Figure *figure, const Standpoint *standpoint, Hands h
     return placement_point(standpoint->ground, glms_vec3_add(standpoint->hips, shoulder));
 }
 
-bool reach_is_handy(const Figure *figure, const Prop *prop)
+bool reach_is_graspable(const Figure *figure, const Prop *prop)
 {
     return grip_hands_needed(figure, prop, false) == 1 && glms_vec3_max(prop->size) < 0.4F;
 }
@@ -99,7 +99,7 @@ static vec3s place_to_touch(const Figure *figure, const ReachAct *reach, vec3s s
         float aside = copysignf(0.15F, glms_vec3_dot(left, glms_vec3_sub(shoulder, target)));
         return moved(moved(moved(target, left, aside), reach->request.ahead, -0.06F), xyz(0, -1, 0), SHOULDER_BELOW);
     }
-    if (prop == NULL || reach_is_handy(figure, prop))
+    if (prop == NULL || reach_is_graspable(figure, prop))
         return target;
     if (prop->shape != PROP_SPHERE && prop_top(prop).y < shoulder.y - 0.2F * figure->arm_length)
         return prop_spot_near(prop, shoulder, 0.11F * figure->hand_scale);

@@ -16,6 +16,11 @@ static inline Side leading_hand(Hands hands)
     return hands == HANDS_LEFT ? SIDE_LEFT : SIDE_RIGHT;
 }
 
+static inline bool reach_lets_go(const ReachAct *task)
+{
+    return task->request.action == REACH_PUT_DOWN || task->request.action == REACH_GIVE;
+}
+
 /* Sets `hands` and `moved`, given what each hand holds. Returns why it cannot, or NULL. */
 const char *reach_choose_hands(const Inputs *in, const Standpoint *standpoint, const PropRef *held, ReachAct *reach);
 
@@ -32,6 +37,6 @@ float reach_turn(const Figure *figure, const Standpoint *standpoint, const Reach
 Bending reach_measure(const Figure *figure, const Standpoint *standpoint, ReachAct *reach);
 
 /* Whether a hand would lie on it as if to lift it, and not flat. */
-bool reach_is_handy(const Figure *figure, const Prop *prop);
+bool reach_is_graspable(const Figure *figure, const Prop *prop);
 
 #endif

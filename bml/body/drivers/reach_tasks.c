@@ -85,7 +85,7 @@ static void choose_grips(Reaching *reaching, const Inputs *in, ReachAct *task)
         if (!has_hand(task->hands, side))
             continue;
         hand->spared = task->request.prop;
-        if (prop == NULL || (task->request.action == REACH_TOUCH && !reach_is_handy(figure, prop))) {
+        if (prop == NULL || (task->request.action == REACH_TOUCH && !reach_is_graspable(figure, prop))) {
             Placement palm = flat_palm(figure, task, side, shoulder);
             reach_hand_grip(hand, figure, side, NULL,
                             (Placement){palm.rotation, glms_vec3_sub(palm.position, task->place)});
@@ -190,7 +190,7 @@ Placement reach_subject_of(const Reaching *reaching, const Inputs *in, ReachAct 
         return (Placement){rotation_mix(reaching->offered.rotation, prop->at.rotation, near),
                            glms_vec3_lerp(reaching->offered.position, prop->at.position, near)};
     }
-    if (prop != NULL && (task->request.action == REACH_PICK_UP || reach_is_handy(&in->figure, prop)))
+    if (prop != NULL && (task->request.action == REACH_PICK_UP || reach_is_graspable(&in->figure, prop)))
         return prop->at;
     vec3s drift = glms_vec3_sub(aim_point(&task->request.target), task->aimed_at);
     return (Placement){GLMS_QUAT_IDENTITY, glms_vec3_add(task->place, drift)};

@@ -1,5 +1,4 @@
-/* The state of reaching, and its tasks: which has each hand, and where it wants that. A task is a reach that has begun.
- */
+/* The state of reaching. A task is a reach that has begun: it has a hand or both, and says where they are to be. */
 #ifndef GESTUS_BODY_DRIVERS_REACH_TASKS_H
 #define GESTUS_BODY_DRIVERS_REACH_TASKS_H
 
@@ -25,11 +24,6 @@ typedef struct {
     Handling handlings[SIDE_COUNT];
 } Reaching;
 
-static inline bool reach_lets_go(const ReachAct *task)
-{
-    return task->request.action == REACH_PUT_DOWN || task->request.action == REACH_GIVE;
-}
-
 static inline bool reach_is_staying(const Reaching *reaching, const ReachAct *task)
 {
     return task == &reaching->stays[SIDE_LEFT].reach || task == &reaching->stays[SIDE_RIGHT].reach;
@@ -45,6 +39,8 @@ void reach_return(Reaching *reaching, Hands hands);
 
 void reach_find_standpoint(Reaching *reaching, const Inputs *in);
 void reach_list_held(const Reaching *reaching, PropRef *held);
+
+/* The hands are back by its end if they can be. With no `in`, they come back at their own pace. */
 void reach_end_task(Reaching *reaching, const Inputs *in, const ReachAct *task);
 
 /* Returns whether it has its hands, or has failed. It waits for another that has yet to make its contact. */

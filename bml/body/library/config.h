@@ -140,6 +140,9 @@ struct BodyConfig {
 /* By name or else by alias. NULL if there is none, with the problem set if there is one to set. */
 const void *library_find(const Library *library, const char *name, const char *what, Problem *problem);
 
+/* The entry that the string at `key` names. NULL if there is no such key; or no such entry, which fails the reading. */
+const void *library_read_reference(const JsonAt *parent, const char *key, const Library *library, const char *what);
+
 /* Stands for an entry's name where that may outlive its config. */
 static inline uint64_t name_code(const Named *named)
 {

@@ -3,20 +3,6 @@
 
 #include "bml/base/setting.h"
 
-/* The entry that the string at `key` names; NULL if there is no such key. */
-static const void *read_reference(const JsonAt *parent, const char *key, const Library *library, const char *what)
-{
-    const char *name = setting_text(parent, key, NULL);
-    if (name == NULL)
-        return NULL;
-    Problem unknown = {0};
-    const void *entry = library_find(library, name, what, &unknown);
-    JsonAt at = json_child(parent, key);
-    if (entry == NULL)
-        json_fail(&at, "%s", unknown.message);
-    return entry;
-}
-
 static const char *read_name(BodyConfig *config, const JsonAt *at, const char *key)
 {
     const char *value = setting_text(at, key, NULL);
@@ -29,7 +15,7 @@ static const Named *read_posture(const BodyConfig *config, const JsonAt *at)
     if (name == NULL)
         return NULL;
     const Named *pose = library_find(&config->poses, name, NULL, NULL);
-    return pose != NULL ? pose : read_reference(at, "posture", &config->stances, "stance or pose");
+    return pose != NULL ? pose : library_read_reference(at, "posture", &config->stances, "stance or pose");
 }
 
 static Mapping read_mapping(BodyConfig *config, const JsonAt *at)
@@ -44,9 +30,9 @@ static Mapping read_mapping(BodyConfig *config, const JsonAt *at)
     mapping.emotion = read_name(config, at, "emotion");
     mapping.clip = read_name(config, at, "clip");
     mapping.posture = read_posture(config, at);
-    mapping.gesture = read_reference(at, "gesture", &config->gestures, "gesture");
+    mapping.gesture = library_read_reference(at, "gesture", &config->gestures, "gesture");
     const Gesture *variant =
-        mapping.gesture != NULL ? read_reference(at, "variant", &mapping.gesture->types, "gesture type") : NULL;
+        mapping.gesture != NULL ? library_read_reference(at, "variant", &mapping.gesture->types, "gesture type") : NULL;
     if (variant != NULL)
         mapping.gesture = variant;
     return mapping;
@@ -88,7 +74,7 @@ static void read_settings(BodyConfig *config, const JsonAt *at)
     GestureSettings *settings = &config->gesturing;
     JsonAt noise = json_child(at, "noise");
     SETTING_READ(at, "policy", settings->first);
-    settings->style = read_reference(at, "style", &config->styles, "gesture style");
+    settings->style = library_read_reference(at, "style", &config->styles, "gesture style");
     SETTING_READ(at, "additive", settings->additive);
     SETTING_READ(at, "longestHold", settings->longest_hold);
     SETTING_READ(at, "cutIn", settings->cut_in);

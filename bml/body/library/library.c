@@ -30,6 +30,19 @@ const void *library_find(const Library *library, const char *name, const char *w
     return NULL;
 }
 
+const void *library_read_reference(const JsonAt *parent, const char *key, const Library *library, const char *what)
+{
+    const char *name = setting_text(parent, key, NULL);
+    if (name == NULL)
+        return NULL;
+    Problem unknown = {0};
+    const void *entry = library_find(library, name, what, &unknown);
+    JsonAt at = json_child(parent, key);
+    if (entry == NULL)
+        json_fail(&at, "%s", unknown.message);
+    return entry;
+}
+
 static Named read_names(BodyConfig *config, const JsonAt *at)
 {
     JsonAt aliases = json_child(at, "aliases");
@@ -121,20 +134,6 @@ static void read_shape(BodyConfig *config, const JsonAt *at, void *entry)
     SETTING_READ(at, "spread", angles[SHAPE_SPREAD]);
 }
 
-static void read_shape_name(const BodyConfig *config, const JsonAt *parent, float *angles)
-{
-    const char *name = setting_text(parent, "shape", NULL);
-    if (name == NULL)
-        return;
-    Problem unknown = {0};
-    const HandShape *shape = library_find(&config->shapes, name, "hand shape", &unknown);
-    JsonAt at = json_child(parent, "shape");
-    if (shape != NULL)
-        memcpy(angles, shape->angles, sizeof shape->angles);
-    else
-        json_fail(&at, "%s", unknown.message);
-}
-
 static ArmPose plain_arm_pose(const BodyConfig *config)
 {
     ArmPose pose = {
@@ -153,7 +152,9 @@ static void read_arm_pose(const BodyConfig *config, const JsonAt *at, ArmPose *p
     SETTING_READ(at, "reach", pose->reach);
     read_direction(at, "palm", NAMES("out", "in"), &pose->palm);
     read_direction(at, "fingers", NAMES("out", "in"), &pose->fingers);
-    read_shape_name(config, at, pose->shape);
+    const HandShape *shape = library_read_reference(at, "shape", &config->shapes, "hand shape");
+    if (shape != NULL)
+        memcpy(pose->shape, shape->angles, sizeof pose->shape);
     SETTING_READ(at, "elbow", pose->elbow);
     SETTING_READ(at, "shrug", pose->shrug);
     SETTING_READ(at, "touch", pose->touch);

@@ -26,7 +26,7 @@ typedef struct {
 
 static const Clip *find_clip(const Act *act, const char *name, Problem *problem)
 {
-    return name != NULL ? clip_library_find(((Character *)act->actor)->scene->config->clips, name, problem) : NULL;
+    return name != NULL ? clip_library_find(act_scene(act)->config->clips, name, problem) : NULL;
 }
 
 const Clip *gesture_clip(const Act *act)
@@ -41,8 +41,7 @@ bool act_take_clip(Act *act, const Clip *clip, Problem *problem)
     float amount = 1;
     if (!element_number(act->behavior->element, "amount", 0, 2, &amount, problem))
         return false;
-    act_take_body(act,
-                  body_prepare_clip(((Character *)act->actor)->body, &(ClipRequest){.clip = clip, .amount = amount}));
+    act_take_body(act, body_prepare_clip(act_body(act), &(ClipRequest){.clip = clip, .amount = amount}));
     for (size_t phase = 0; phase + 1 < CLIP_POINTS; phase++)
         act->phases[phase].flex = (clip_is_marked(clip) ? MARKED_FLEX : PLAIN_FLEX)[phase];
     if (clip_warning(clip) != NULL) {
@@ -75,9 +74,9 @@ BodyAct *animation_body_act(const Act *act)
     return ((const Animation *)act->state)->body_act;
 }
 
-static ClipFace **face_of(const Act *act)
+static ClipFace **link_to_face(const Act *act)
 {
-    ClipFace **link = &((Character *)act->actor)->clip_faces;
+    ClipFace **link = &act_character(act)->clip_faces;
     while (*link != NULL && (*link)->act != act)
         link = &(*link)->next;
     return link;
@@ -89,7 +88,7 @@ static ClipFace *face_create_for(const Act *act, const Clip *clip)
     *face = (ClipFace){.act = act, .clip = clip, .amount = 1};
     element_number(act->behavior->element, "amount", 0, 2, &face->amount, &(Problem){0});
     for (size_t i = 0; i < clip_shape_count(clip); i++) {
-        face->shapes[i] = face_prepare_clip_shape(((Character *)act->actor)->face, clip_shape_name(clip, i));
+        face->shapes[i] = face_prepare_clip_shape(act_face(act), clip_shape_name(clip, i));
         if (face->shapes[i] != NULL)
             face_set_gain(face->shapes[i], 0);
     }
@@ -100,27 +99,27 @@ static void play(Act *act)
 {
     const Animation *animation = act->state;
     const Clip *clip = animation->clip;
-    body_play(((Character *)act->actor)->body, animation->body_act, act->times);
+    body_play(act_body(act), animation->body_act, act->times);
     if (clip_shape_count(clip) == 0)
         return;
-    ClipFace **face = face_of(act);
+    ClipFace **face = link_to_face(act);
     if (*face == NULL)
         *face = face_create_for(act, clip);
     const double times[] = {act->times[SYNC_START], act->times[SYNC_READY], act->times[SYNC_RELAX],
                             act->times[SYNC_END]};
     for (size_t i = 0; i < clip_shape_count(clip); i++)
         if ((*face)->shapes[i] != NULL)
-            face_play(((Character *)act->actor)->face, (*face)->shapes[i], times);
+            face_play(act_face(act), (*face)->shapes[i], times);
 }
 
 static void release(Act *act)
 {
-    body_release(((Character *)act->actor)->body, ((const Animation *)act->state)->body_act);
-    ClipFace **link = face_of(act), *face = *link;
+    body_release(act_body(act), animation_body_act(act));
+    ClipFace **link = link_to_face(act), *face = *link;
     if (face == NULL)
         return;
     for (size_t i = 0; i < clip_shape_count(face->clip); i++)
-        face_release(((Character *)act->actor)->face, face->shapes[i]);
+        face_release(act_face(act), face->shapes[i]);
     *link = face->next;
     free(face);
 }

@@ -11,8 +11,7 @@ static bool prepare_emote(Act *act, Problem *problem)
     element_choice(element, "mode", NAMES("roundtrip", "oneway", "off"), &mode, problem);
     act_read_flag(act, "exact", &request.exact, problem);
     request.mode = (EmoteMode)mode;
-    return !problem->found &&
-           act_take_face(act, face_prepare_emote(((Character *)act->actor)->face, &request, problem));
+    return !problem->found && act_take_face(act, face_prepare_emote(act_face(act), &request, problem));
 }
 
 /* Greta's has `type` and `intensity`, and an `importance` that only its planner reads. */
@@ -26,8 +25,7 @@ static bool prepare_emotion(Act *act, Problem *problem)
     element_number(element, "amount", 0, 1, &request.amount, problem);
     act_read_flag(act, "residual", &request.residual, problem);
     act_read_flag(act, "keepMood", &request.keeps_mood, problem);
-    return !problem->found &&
-           act_take_face(act, face_prepare_emotion(((Character *)act->actor)->face, &request, problem));
+    return !problem->found && act_take_face(act, face_prepare_emotion(act_face(act), &request, problem));
 }
 
 const Kind KIND_EMOTE = {.name = "emote",

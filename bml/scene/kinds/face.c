@@ -27,7 +27,7 @@ static bool take(Act *act, const ExpressionPart *parts, size_t count, Problem *p
 {
     ExpressionRequest request = {.parts = parts, .part_count = count, .lasting = act->kind->lasting};
     return element_number(act->behavior->element, "overshoot", 0, 1, &request.overshoot, problem) &&
-           act_take_face(act, face_prepare_expression(((Character *)act->actor)->face, &request, problem));
+           act_take_face(act, face_prepare_expression(act_face(act), &request, problem));
 }
 
 static bool prepare_single(Act *act, Problem *problem)
@@ -56,8 +56,7 @@ static bool prepare_compound(Act *act, Problem *problem)
         Problem wrong = {0};
         if (!element_is(child, "lexeme") && !element_is(child, "facs"))
             problem_set(&wrong, 0, "a face holds <lexeme> and <facs>, not <%.64s>", child->written);
-        if (read_part(child, element_is(child, "facs"), &part, &wrong) &&
-            face_knows(((Character *)act->actor)->face, &part, &wrong)) {
+        if (read_part(child, element_is(child, "facs"), &part, &wrong) && face_knows(act_face(act), &part, &wrong)) {
             part.amount *= isnan(whole) ? 1 : whole;
             parts[count++] = part;
             continue;

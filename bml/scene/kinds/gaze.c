@@ -50,8 +50,7 @@ static bool prepare(Act *act, Problem *problem)
                          .at_least = AT_ONCE,
                          .what = request.head_only ? "the head" : "the eyes"};
     return read_influence(element, &request, problem) && read_offset(element, &request, problem) &&
-           act_read_target(act, &aim, NULL, problem) &&
-           act_take_body(act, body_prepare_gaze(((Character *)act->actor)->body, &request));
+           act_read_target(act, &aim, NULL, problem) && act_take_body(act, body_prepare_gaze(act_body(act), &request));
 }
 
 static bool prepare_passing(Act *act, Problem *problem)

@@ -6,14 +6,6 @@
 
 enum { SYNC_STROKE = 3, GESTURE_PHASES = 6 };
 
-static bool read_hands(const Element *element, Hands *hands, Problem *problem)
-{
-    int mode = -1;
-    element_choice(element, "mode", NAMES("LEFT_HAND", "RIGHT_HAND", "BOTH_HANDS"), &mode, problem);
-    *hands = (Hands)(mode + 1);
-    return !problem->found;
-}
-
 static bool take(Act *act, BodyAct *body_act)
 {
     static const char *const HANDS[] = {"no hand", "the left hand", "the right hand", "both hands"};
@@ -28,7 +20,7 @@ static bool take(Act *act, BodyAct *body_act)
 /* The set of lexemes is open, and every realizer has its own. A beat at the right moment is better than nothing. */
 static BodyAct *prepare_or_beat(Act *act, GestureRequest *request, Problem *problem)
 {
-    Body *body = ((Character *)act->actor)->body;
+    Body *body = act_body(act);
     BodyAct *gesture = NULL;
     Problem unknown = {0};
     if (request->name != NULL)
@@ -87,7 +79,7 @@ static bool read_order(Act *act, const Forecast *forecast, Order *order, Problem
                                  .doubt = &order->doubt,
                                  .forecast = forecast}};
     return act_read_flag(act, "additive", &order->additive, problem) &&
-           read_hands(element, &order->request.hands, problem) &&
+           act_read_hands(act, &order->request.hands, problem) &&
            element_number(element, "amount", 0, 2, &order->request.amount, problem) &&
            element_number(element, "speed", 0.25F, 4, &order->request.speed, problem) &&
            read_noise(act, order, problem) && act_read_target(act, &order->aim, NULL, problem);
@@ -105,17 +97,15 @@ static bool carry_out(Act *act, Order *order, Problem *problem)
     return true;
 }
 
-/* REACH touches a thing or a place. Towards a person it is an offer, and only aims. */
+/* A gesture such as REACH touches a thing or a place. Towards a person it is an offer, and only aims. */
 static bool touches_target(Act *act, const GestureRequest *request)
 {
-    const Character *character = act->actor;
     const Element *element = act->behavior->element;
     bool person = false, yields = false;
     act_read_flag(act, "yields", &yields, &(Problem){0});
     return request->target != NULL && !yields && act->whole == NULL &&
-           body_gesture_reaches(character->body, request->name != NULL ? request->name : request->lexeme) &&
-           scene_aim_at(character->scene, element_value(element, "target"), &(Aim){0}, &person, &(Problem){0}) &&
-           !person;
+           body_gesture_reaches(act_body(act), request->name != NULL ? request->name : request->lexeme) &&
+           scene_aim_at(act_scene(act), element_value(element, "target"), &(Aim){0}, &person, &(Problem){0}) && !person;
 }
 
 static bool take_gesture(Act *act, const Forecast *forecast, Problem *problem)
@@ -130,11 +120,10 @@ static bool take_gesture(Act *act, const Forecast *forecast, Problem *problem)
     order.request.lexeme = element_value(element, "lexeme");
     order.request.name = element_value(element, "name");
     order.request.type = element_value(element, "type");
-    const Character *character = act->actor;
     if (forecast == NULL && touches_target(act, &order.request))
         return act_take_reach(act, problem);
-    const char *mapped = body_mapped_clip(character->body, &order.request);
-    clip = mapped != NULL ? clip_library_find(character->scene->config->clips, mapped, &(Problem){0}) : NULL;
+    const char *mapped = body_mapped_clip(act_body(act), &order.request);
+    clip = mapped != NULL ? clip_library_find(act_scene(act)->config->clips, mapped, &(Problem){0}) : NULL;
     return (clip != NULL ? act_take_clip(act, clip, problem) : carry_out(act, &order, problem)) &&
            act_read_yielding(act, problem);
 }
@@ -171,7 +160,7 @@ void gesture_prepare_again(Act *act, const Forecast *forecast)
     again.doubt = NULL;
     if (!take_either(&again, forecast, &(Problem){0}))
         return;
-    body_release(((Character *)act->actor)->body, act->state);
+    body_release(act_body(act), act->state);
     act->state = again.state;
     act->claim = again.claim;
     act->approximate = again.approximate;

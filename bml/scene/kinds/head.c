@@ -10,8 +10,7 @@ static bool prepare(Act *act, Problem *problem)
     return element_require(element, "lexeme", &request.lexeme, problem) &&
            element_number(element, "amount", 0, 1, &request.amount, problem) &&
            element_number(element, "repetition", 0.5F, 100, &request.repetition, problem) &&
-           act_take_body(act, body_prepare_head(((Character *)act->actor)->body, &request, problem)) &&
-           act_read_yielding(act, problem);
+           act_take_body(act, body_prepare_head(act_body(act), &request, problem)) && act_read_yielding(act, problem);
 }
 
 const Kind KIND_HEAD = {.name = "head",

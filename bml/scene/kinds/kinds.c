@@ -15,11 +15,18 @@ bool act_read_flag(const Act *act, const char *name, bool *out, Problem *problem
     return !problem->found;
 }
 
+bool act_read_hands(const Act *act, Hands *hands, Problem *problem)
+{
+    int mode = -1;
+    element_choice(act->behavior->element, "mode", NAMES("LEFT_HAND", "RIGHT_HAND", "BOTH_HANDS"), &mode, problem);
+    *hands = (Hands)(mode + 1);
+    return !problem->found;
+}
+
 bool act_read_target(Act *act, Aim *aim, bool *person, Problem *problem)
 {
     const char *target = element_value(act->behavior->element, "target");
-    if (problem->found || target == NULL ||
-        scene_aim_at(((Character *)act->actor)->scene, target, aim, person, problem))
+    if (problem->found || target == NULL || scene_aim_at(act_scene(act), target, aim, person, problem))
         return !problem->found;
     act->failure_code = CODE_NO_SUCH_TARGET;
     return false;
@@ -53,13 +60,13 @@ bool act_read_yielding(Act *act, Problem *problem)
 
 void act_play_body(Act *act)
 {
-    body_play(((Character *)act->actor)->body, act->state, act->times);
+    body_play(act_body(act), act->state, act->times);
 }
 
 void act_release_body(Act *act)
 {
     ramps_forget(act);
-    body_release(((Character *)act->actor)->body, act->state);
+    body_release(act_body(act), act->state);
 }
 
 bool act_take_face(Act *act, FaceAct *face_act)
@@ -72,13 +79,13 @@ bool act_take_face(Act *act, FaceAct *face_act)
 
 void act_play_face(Act *act)
 {
-    face_play(((Character *)act->actor)->face, act->state, act->times);
+    face_play(act_face(act), act->state, act->times);
 }
 
 void act_release_face(Act *act)
 {
     ramps_forget(act);
-    face_release(((Character *)act->actor)->face, act->state);
+    face_release(act_face(act), act->state);
 }
 
 void ramps_step(Character *character)

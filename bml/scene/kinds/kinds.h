@@ -30,8 +30,31 @@ typedef enum {
 /* Of two acts that take one part, the later takes over from the earlier, unless they are this close in seconds. */
 #define AT_ONCE 0.1
 
+static inline Character *act_character(const Act *act)
+{
+    return act->actor;
+}
+
+static inline Scene *act_scene(const Act *act)
+{
+    return act_character(act)->scene;
+}
+
+static inline Body *act_body(const Act *act)
+{
+    return act_character(act)->body;
+}
+
+static inline Face *act_face(const Act *act)
+{
+    return act_character(act)->face;
+}
+
 /* An attribute that is true, false, 1 or 0. Leaves `out` alone if it is absent. */
 bool act_read_flag(const Act *act, const char *name, bool *out, Problem *problem);
+
+/* The mode attribute; HANDS_ANY if it is absent. */
+bool act_read_hands(const Act *act, Hands *hands, Problem *problem);
 
 /* The target attribute, if there is one. Sets the act's failure code if it names nothing. */
 bool act_read_target(Act *act, Aim *aim, bool *person, Problem *problem);

@@ -18,15 +18,10 @@ typedef struct {
     int count;
 } Places;
 
-static Scene *scene_of(const Act *act)
-{
-    return ((Character *)act->actor)->scene;
-}
-
 static bool read_place(Act *act, const char *name, Place *place, Problem *problem)
 {
-    place->prop = scene_find_prop(scene_of(act), name) != NULL;
-    if (scene_aim_at(scene_of(act), name, &place->aim, &place->person, problem))
+    place->prop = scene_find_prop(act_scene(act), name) != NULL;
+    if (scene_aim_at(act_scene(act), name, &place->aim, &place->person, problem))
         return true;
     act->failure_code = CODE_NO_SUCH_TARGET;
     return false;
@@ -61,8 +56,8 @@ static bool add_target(Act *act, const char *target, Places *places, Problem *pr
     Names words = parse_names(act->arena, target);
     double number;
     bool is_list = words.count > 1 && strchr(target, ',') == NULL &&
-                   !scene_aim_at(scene_of(act), target, &(Aim){0}, NULL, &(Problem){0}) &&
-                   (parse_number(words.items[0], &number) || scene_find_target(scene_of(act), words.items[0]) != NULL);
+                   !scene_aim_at(act_scene(act), target, &(Aim){0}, NULL, &(Problem){0}) &&
+                   (parse_number(words.items[0], &number) || scene_find_target(act_scene(act), words.items[0]) != NULL);
     if (!is_list)
         return add_place(act, target, places, problem);
     for (size_t i = 0; i < words.count && !problem->found; i++) {
@@ -98,13 +93,13 @@ static bool read_facing(Act *act, WalkRequest *request, Problem *problem)
     request->facing = FACING_YAW;
     if (parse_number(facing, &degrees))
         return element_number(element, "facing", -3600, 3600, &request->yaw, problem);
-    if (act_block(act)->from_peer && find_heading(scene_of(act), facing, &request->yaw))
+    if (act_block(act)->from_peer && find_heading(act_scene(act), facing, &request->yaw))
         return true;
     size_t sign = strlen(facing) - 1;
     while (sign > 0 && facing[sign] != '+' && facing[sign] != '-')
         sign--;
-    if (sign > 0 && scene_find_target(scene_of(act), facing) == NULL && parse_number(facing + sign, &degrees) &&
-        find_heading(scene_of(act), arena_substring(act->arena, facing, sign), &request->yaw)) {
+    if (sign > 0 && scene_find_target(act_scene(act), facing) == NULL && parse_number(facing + sign, &degrees) &&
+        find_heading(act_scene(act), arena_substring(act->arena, facing, sign), &request->yaw)) {
         request->yaw += (float)remainder(degrees, 360);
         return true;
     }
@@ -128,7 +123,7 @@ static void read_manner(Act *act, WalkRequest *request)
 
 static bool read_speed(Act *act, WalkRequest *request, Problem *problem)
 {
-    const Skeleton *skeleton = body_skeleton(((Character *)act->actor)->body);
+    const Skeleton *skeleton = body_skeleton(act_body(act));
     float most = -TOP_SPEED * (skeleton->offsets[JOINT_LOWER_LEG][1] + skeleton->offsets[JOINT_FOOT][1]);
     if (element_number(act->behavior->element, "speed", SLOWEST, FASTEST, &request->speed, problem) &&
         request->speed > most) {
@@ -144,7 +139,7 @@ static bool read_speed(Act *act, WalkRequest *request, Problem *problem)
 static void face_listener(const Act *act, WalkRequest *request)
 {
     const char *listener = element_value(act->whole->behavior->element, "target");
-    if (scene_aim_at(scene_of(act), listener != NULL ? listener : "user", &request->faced, NULL, &(Problem){0}))
+    if (scene_aim_at(act_scene(act), listener != NULL ? listener : "user", &request->faced, NULL, &(Problem){0}))
         request->facing = FACING_POINT;
 }
 
@@ -172,7 +167,7 @@ static bool prepare(Act *act, Problem *problem)
     for (; request.via_count < places.count - 1; request.via_count++)
         request.via[request.via_count] = places.items[request.via_count].aim;
     act->claim = (Claim){.parts = PART_FEET, .to = 1, .what = "the feet"};
-    return act_take_body(act, body_prepare_walk(((Character *)act->actor)->body, &request));
+    return act_take_body(act, body_prepare_walk(act_body(act), &request));
 }
 
 const Kind KIND_LOCOMOTION = {.name = "locomotion",

@@ -20,7 +20,7 @@ static uint32_t bits_for(const char *part)
 /* The pose lexemes are an open set, so one that is unknown costs only its own part. */
 static bool is_known(Act *act, const Element *pose, PosturePart *part, Problem *problem)
 {
-    Body *body = ((Character *)act->actor)->body;
+    Body *body = act_body(act);
     Problem unknown = {0};
     BodyAct *trial = NULL;
     if (element_require(pose, "part", &part->part, &unknown) &&
@@ -42,7 +42,7 @@ static bool read_stance(Act *act, const Element *stance, PostureRequest *request
     const char *seat = element_value(stance, "target");
     if (!element_require(stance, "type", &request->stance, problem) || seat == NULL)
         return !problem->found;
-    request->seat = scene_find_seat(((Character *)act->actor)->scene, seat, problem);
+    request->seat = scene_find_seat(act_scene(act), seat, problem);
     if (request->seat == NULL)
         act->failure_code = CODE_NO_SUCH_TARGET;
     return !problem->found;
@@ -67,8 +67,7 @@ static bool prepare(Act *act, Problem *problem)
     act->claim = (Claim){.parts = bits * PART_FIRST_POSTURE << (request.lasting ? POSTURE_BITS : 0),
                          .at_least = AT_ONCE,
                          .what = "the same part of the body"};
-    return !problem->found &&
-           act_take_body(act, body_prepare_posture(((Character *)act->actor)->body, &request, problem));
+    return !problem->found && act_take_body(act, body_prepare_posture(act_body(act), &request, problem));
 }
 
 const Kind KIND_POSTURE = {.name = "posture",

@@ -2,6 +2,9 @@
 #include "bml/math/geometry.h"
 #include "bml/scene/kinds/kinds.h"
 
+/* A greater speed is accepted, but the arm goes no faster. */
+static const float FASTEST = 1.5F;
+
 static bool read_target(Act *act, ReachRequest *request, Problem *problem)
 {
     const Character *character = act->actor;
@@ -38,7 +41,7 @@ static bool read_target(Act *act, ReachRequest *request, Problem *problem)
 static bool read_carried(Act *act, ReachRequest *request, Problem *problem)
 {
     const char *name = element_value(act->behavior->element, "prop");
-    request->carried = prop_ref(name != NULL ? scene_find_prop(((Character *)act->actor)->scene, name) : NULL);
+    request->carried = prop_ref(name != NULL ? scene_find_prop(act_scene(act), name) : NULL);
     if (name == NULL || request->carried.prop != NULL)
         return true;
     act->failure_code = CODE_NO_SUCH_TARGET;
@@ -50,17 +53,16 @@ bool act_take_reach(Act *act, Problem *problem)
     const Element *element = act->behavior->element;
     Character *character = act->actor;
     ReachRequest request = {.speed = 1, .hold = -1};
-    int action = REACH_TOUCH, mode = -1;
+    int action = REACH_TOUCH;
     bool walks = true;
     element_choice(element, "action", NAMES("TOUCH", "PICK_UP", "PUT_DOWN", "GIVE", "RETURN"), &action, problem);
-    element_choice(element, "mode", NAMES("LEFT_HAND", "RIGHT_HAND", "BOTH_HANDS"), &mode, problem);
+    act_read_hands(act, &request.hands, problem);
     element_number(element, "speed", 0.25F, 4, &request.speed, problem);
     element_number(element, "hold", 0, LONGEST_SECONDS, &request.hold, problem);
     act_read_flag(act, "walk", &walks, problem);
     request.action = (ReachAction)action;
-    request.hands = (Hands)(mode + 1);
     request.in_place = !walks;
-    request.speed = glm_min(request.speed, 1.5F);
+    request.speed = glm_min(request.speed, FASTEST);
     if (!act_read_flag(act, "stay", &request.stays, problem) || !read_target(act, &request, problem) ||
         !read_carried(act, &request, problem))
         return false;

@@ -12,7 +12,7 @@ static bool prepare_conversation(Act *act, Problem *problem)
 static void reach_conversation(Act *act, size_t sync)
 {
     (void)sync;
-    ((Character *)act->actor)->state = (Manner) * (int *)act->state;
+    act_character(act)->state = (Manner) * (int *)act->state;
 }
 
 static bool prepare_event(Act *act, Problem *problem)
@@ -61,7 +61,7 @@ static void reach_interrupt(Act *act, size_t sync)
 {
     (void)sync;
     const Interruption *interruption = act->state;
-    if (!timeline_interrupt(((Character *)act->actor)->timeline, interruption))
+    if (!timeline_interrupt(act_character(act)->timeline, interruption))
         warn_of_no_block(act, interruption->block);
 }
 
@@ -75,7 +75,7 @@ static void reach_activate(Act *act, size_t sync)
 {
     (void)sync;
     const char *block = element_value(act->behavior->element, "target");
-    if (!timeline_activate(((Character *)act->actor)->timeline, block))
+    if (!timeline_activate(act_character(act)->timeline, block))
         warn_of_no_block(act, block);
 }
 

@@ -5,7 +5,7 @@ static const char *read_addressee(Act *act)
 {
     Problem problem = {0};
     const char *target = element_value(act->behavior->element, "target");
-    if (target == NULL || scene_aim_at(((Character *)act->actor)->scene, target, &(Aim){0}, NULL, &problem))
+    if (target == NULL || scene_aim_at(act_scene(act), target, &(Aim){0}, NULL, &problem))
         return target;
     act_warn(act, CODE_NO_SUCH_TARGET, "%s (the line is addressed to nobody)", problem.message);
     act->approximate = true;
@@ -15,7 +15,7 @@ static const char *read_addressee(Act *act)
 static bool prepare(Act *act, Problem *problem)
 {
     (void)problem;
-    speech_prepare(&((Character *)act->actor)->speaker, act, read_addressee(act));
+    speech_prepare(&act_character(act)->speaker, act, read_addressee(act));
     return true;
 }
 

@@ -9,7 +9,7 @@ static bool prepare(Act *act, Problem *problem)
     double duration;
     if (!element_number(element, "duration", 0, FLT_MAX, &checked, problem))
         return false;
-    int limit = ((Character *)act->actor)->scene->config->parse_limits.seconds;
+    int limit = act_scene(act)->config->parse_limits.seconds;
     if (checked > (float)limit)
         return problem_set(problem, element->line, "the duration is past the limit of %d seconds (limits.seconds)",
                            limit);

@@ -123,6 +123,24 @@ describe("a reach", { concurrency: 2, timeout: 600_000 }, () => {
     assert.ok(range("left") > 0.15 && range("right") < 0.06, `${range("left")} and ${range("right")}`);
   });
 
+  it("hands the trunk from one hand to the other without a bounce", async () => {
+    const take = await stage(
+      [
+        prop("a", "sphere", [0.25, 0.5, 0.5]),
+        prop("b", "sphere", [-0.25, 0.5, 0.5]),
+        `<reach id="l" target="a" mode="LEFT_HAND" walk="false"/>
+         <reach id="r" target="b" mode="RIGHT_HAND" walk="false" start="l:relax" speed="1.5"/>`,
+      ],
+      ["--still"],
+    );
+    assert.deepEqual(take.warnings, []);
+    const jump = largestJump(
+      take.ticks.map(({ bodies }) => ({ props: bodies.default })),
+      "head",
+    );
+    assert.ok(jump < 0.006, `the head's motion changes by ${jump} m in a tick`);
+  });
+
   it("is what REACH does, to a prop or a point", async () => {
     const point = [0.5, 1.2, 0.9];
     const take = await stage([

@@ -35,6 +35,12 @@ static void step_hand(Reaching *reaching, const Inputs *in, Side side, ArmLayer 
     layer->still &= hand->taken.value == 0 && hand->carries.value == 0;
 }
 
+/* The greater of two shares. Where one overtakes the other the corner is rounded, or the trunk would bounce. */
+static float greater_share(float a, float b)
+{
+    return -soft_min(-a, -b, 6 * a * b * (1 - a) * (1 - b) + 1e-6F);
+}
+
 static void bend_trunk(Reaching *reaching, const Inputs *in, Layers *layers)
 {
     const ReachingHand *left = &reaching->hands[SIDE_LEFT], *right = &reaching->hands[SIDE_RIGHT];
@@ -42,7 +48,7 @@ static void bend_trunk(Reaching *reaching, const Inputs *in, Layers *layers)
     reaching->bend = (Lanes){0};
     if (a + b > 0)
         reaching->bend = (left->bend.value * a * a + right->bend.value * b * b) *
-                         (glm_max(a, b) * drive_of(in, DRIVER_GESTURES) / (a * a + b * b + 1e-12F));
+                         (greater_share(a, b) * drive_of(in, DRIVER_GESTURES) / (a * a + b * b + 1e-12F));
     Lanes bend = reaching->bend;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const ReachingHand *hand = &reaching->hands[side];

@@ -50,7 +50,7 @@ static bool is_loop(const BakeSource *source)
 static bool play(const BakeSource *source, Offline *offline, BakedClip *clip, FILE *messages)
 {
     script_free(&offline->script);
-    offline->refused = offline->warned = false;
+    offline->refused = offline->warned = offline->voice_fell_short = false;
     if (!bake_source_load(source, offline, messages))
         return false;
     offline_ensure_character(offline);
@@ -130,8 +130,8 @@ bool bake_clip(const BakeOptions *options, const BakeSource *source, const char 
     if (source->duplicate != NULL)
         problem_set(&problem, 0, "its clip would have the same name as that of %s", source->duplicate);
     bool baked = !problem.found && perform(options, source, offline, &clip, messages);
-    /* A warning may mean that a voice failed and another stood in, which the next run can mend. */
-    clip.fingerprint = !offline->warned || source->kind == SOURCE_SOUND ? fingerprint : NULL;
+    /* The next run tries a voice that failed again. */
+    clip.fingerprint = !offline->voice_fell_short || source->kind == SOURCE_SOUND ? fingerprint : NULL;
     baked = baked && make_folders_above(stem.bytes, &problem) &&
             baked_clip_save(&clip, stem.bytes, length_of(&clip, offline), &problem);
     problem.line = source->line;

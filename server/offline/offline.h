@@ -36,6 +36,7 @@ typedef struct {
     /* The outcome */
     int64_t ticks;
     bool refused, warned;
+    bool voice_fell_short; /* a voice or a sound file failed, or gave a warning */
 } Offline;
 
 /* How long plan and check follow a block: all that they report is known well before. */

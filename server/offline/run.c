@@ -64,6 +64,7 @@ static void do_job(Offline *offline, const WaitingJob *waiting)
     JobTools tools = {&offline->voice, offline->settings->voice_timeout, -1,
                       folder,          offline->settings->voices,        offline->decoded};
     JobResult result = job_do(waiting->job, &tools);
+    offline->voice_fell_short |= result.failure.length > 0 || result.warning.length > 0;
     job_result_free(&result);
     free(folder);
 }

@@ -124,6 +124,13 @@ describe("bake", { concurrency: 2 }, () => {
     assert.deepEqual(clipsIn("tom.glb"), ["b", "idle@Tom", "listening@Tom"]);
   });
 
+  it("does not bake a line again for a warning about its text", async () => {
+    const game = project({ "a.txt": "[laughs] Hi." });
+    const [first, second] = [await game.bake("./a.txt"), await game.bake("./a.txt")];
+    assert.match(first.stderr, /unknown tag "laughs"/);
+    assert.deepEqual([first.written, second.written], [["a"], []]);
+  });
+
   it("tries a voice that failed again", async () => {
     const voices = { mute: { command: ["false"] } };
     const game = project({

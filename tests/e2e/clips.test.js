@@ -196,7 +196,7 @@ describe("a clip", { concurrency: 2 }, () => {
       [{ file: "cut.bvh" }, /clips\.c: cut\.bvh:8: expected a number, not "x"/],
       [{ file: "a.bin" }, /not a BVH, glTF or VRMA file/],
       [{ file: "box.bvh" }, /no bone looks like a person's hips/],
-      [{ file: "short.gltf" }, /bufferViews\[1\]: it runs past the end of its buffer/],
+      [{ file: "short.gltf" }, /bufferViews\[0\]: it runs past the end of its buffer/],
       [{ file: "up.gltf" }, /its buffer "..\/a.bin" is not a file in its folder/],
       [{ file: "ring.gltf" }, /its own ancestor/],
       [{ file: "a.gltf", clip: "Walk" }, /no animation "Walk", only "default"/],

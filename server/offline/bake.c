@@ -68,7 +68,7 @@ static int find_sources(BakeSources *sources, const char *out, const Settings *s
     }
     bake_tables_read(sources, &table, settings->engine);
     if (sources->list.count > 0 && (sources->tables.count > 0 || avatars->count > 0))
-        bake_sources_add_loops(sources, settings->engine);
+        bake_sources_add_loops(sources);
     return bake_sources_sort(sources) ? 0 : EXIT_FAILURE;
 }
 

@@ -1,8 +1,9 @@
 #include "server/offline/bake_sources.h"
 
-#include "bml/config/profile.h"
+#include "bml/base/hash_map.h"
 #include "server/system/system.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
@@ -118,49 +119,57 @@ void bake_sources_find_sounds(BakeSources *sources, const char *folder, const ch
     walk(sources, folder, out, WANT_SOUNDS);
 }
 
-/* A clip of the user's own that has a loop's name takes its place. */
-static void add_loop(BakeSources *sources, SourceKind kind, const char *character, bool names_character)
+static char *in_lower_case(Arena *arena, const char *name)
 {
-    Text suffix = {0};
-    if (names_character) {
-        text_put(&suffix, "@");
-        url_put_escaped(&suffix, character);
-    }
-    const char *name =
-        arena_printf(&sources->arena, "%s%s", kind == SOURCE_IDLE ? "idle" : "listening", text_string(&suffix));
-    text_free(&suffix);
-    for (size_t i = 0; i < sources->list.count; i++)
-        if (strcasecmp(sources->list.items[i].name, name) == 0)
-            return;
-    LIST_ADD(sources->list) = (BakeSource){.kind = kind, .name = name, .character = character};
+    char *copy = arena_string(arena, name);
+    for (char *at = copy; *at != '\0'; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return copy;
 }
 
-typedef struct {
-    const char *name; /* of the first to speak with this profile */
-    const Profile *profile;
-} Role;
-
-void bake_sources_add_loops(BakeSources *sources, const Config *config)
+/* Returns whether it is new to the set. */
+static bool add_name(HashMap *names, char *name)
 {
-    LIST(Role) cast = {0};
+    bool is_new = hash_map_find(names, name) == NULL;
+    if (is_new)
+        hash_map_add(names, name, name);
+    return is_new;
+}
+
+/* A clip of the user's own that has a loop's name takes its place. */
+static void add_loops_of(BakeSources *sources, HashMap *clips, const char *speaker, bool names_speaker)
+{
+    Text suffix = {0};
+    if (names_speaker) {
+        text_put(&suffix, "@");
+        url_put_escaped(&suffix, speaker);
+    }
+    for (SourceKind kind = SOURCE_IDLE; kind <= SOURCE_LISTENING; kind++) {
+        const char *name =
+            arena_printf(&sources->arena, "%s%s", kind == SOURCE_IDLE ? "idle" : "listening", text_string(&suffix));
+        if (add_name(clips, in_lower_case(&sources->arena, name)))
+            LIST_ADD(sources->list) = (BakeSource){.kind = kind, .name = name, .character = speaker};
+    }
+    text_free(&suffix);
+}
+
+void bake_sources_add_loops(BakeSources *sources)
+{
+    HashMap clips = {0}, seen = {0};
+    NameList speakers = {0};
     for (size_t i = 0; i < sources->list.count; i++) {
-        const char *name = sources->list.items[i].character;
-        const Profile *profile = config_profile(config, name != NULL ? name : DEFAULT_NAME);
-        size_t known = 0;
-        while (known < cast.count && cast.items[known].profile != profile)
-            known++;
-        if (known == cast.count)
-            LIST_ADD(cast) = (Role){name, profile};
+        const BakeSource *source = &sources->list.items[i];
+        const char *speaker = source->character != NULL ? source->character : DEFAULT_NAME;
+        add_name(&clips, in_lower_case(&sources->arena, source->name));
+        if (add_name(&seen, (char *)speaker))
+            LIST_ADD(speakers) = speaker;
     }
-    bool default_is_common = config_profile(config, DEFAULT_NAME) == config->common;
-    for (size_t i = 0; i < cast.count; i++) {
-        bool is_common = cast.items[i].profile == config->common;
-        const char *character = is_common && default_is_common ? NULL : cast.items[i].name;
-        bool names_character = cast.count > 1 && character != NULL;
-        add_loop(sources, SOURCE_IDLE, character, names_character);
-        add_loop(sources, SOURCE_LISTENING, character, names_character);
-    }
-    free(cast.items);
+    for (size_t i = 0; i < speakers.count; i++)
+        add_loops_of(sources, &clips, speakers.items[i],
+                     speakers.count > 1 && strcmp(speakers.items[i], DEFAULT_NAME) != 0);
+    hash_map_free(&clips);
+    hash_map_free(&seen);
+    free(speakers.items);
 }
 
 static int compare_sources(const void *first, const void *second)

@@ -21,8 +21,8 @@ void bake_sources_find(BakeSources *sources, const NameList *paths, const char *
 /* Adds the sound files of a folder, at any depth. */
 void bake_sources_find_sounds(BakeSources *sources, const char *folder, const char *out);
 
-/* Adds idle and listening loops for each of the config's characters that speaks, and one pair for all the others. */
-void bake_sources_add_loops(BakeSources *sources, const Config *config);
+/* Adds idle and listening loops for each speaker, since each has habits of its own. */
+void bake_sources_add_loops(BakeSources *sources);
 
 /* Puts them in the order of their names, and marks duplicates. False, once it has said why, if there are too many. */
 bool bake_sources_sort(BakeSources *sources);

@@ -231,9 +231,10 @@ describe("the baked avatar", { concurrency: 2 }, () => {
     const env = { ...process.env, PATH: `${path.dirname(GESTUS)}:${process.env.PATH}` };
     await promisify(execFile)("sh", ["-ec", code], { cwd, env });
     const whole = fs.readFileSync(path.join(cwd, "baked/ada.glb"));
-    assert.deepEqual(namesIn(whole).sort(), ["greet", "idle", "listening", "reply"]);
+    const loops = ["idle@Ada", "idle@Tom", "listening@Ada", "listening@Tom"];
+    assert.deepEqual(namesIn(whole).sort(), ["greet", ...loops, "reply"]);
     const { animations } = await load(whole);
-    const [first, ...others] = ["idle", "greet", "reply"].map((name) =>
+    const [first, ...others] = ["idle@Ada", "greet", "reply"].map((name) =>
       animations
         .find((clip) => clip.name === name)
         .tracks.flatMap((track) => [...track.values.slice(0, track.getValueSize())]),

@@ -166,6 +166,15 @@ describe("bake", { concurrency: 2 }, () => {
     }
   });
 
+  it("bakes each speaker's loops as that speaker, unless a line has their name", async () => {
+    const game = project({ "t.csv": "id,speaker,text\na,Ada,Hi.\nListening,Ada,Ho.\n" });
+    const whoIs = (name) => JSON.parse(fs.readFileSync(game.at(`out/${name}.json`))).characters[0].name;
+    assert.deepEqual([(await game.bake("./t.csv")).written, whoIs("idle")], [["Listening", "a", "idle"], "Ada"]);
+    game.write("t.csv", "id,speaker,text\na,Ada,Hi.\nListening,,Ho.\n");
+    assert.deepEqual((await game.bake("./t.csv")).written, ["Listening", "idle", "idle@Ada", "listening@Ada"]);
+    assert.deepEqual(["idle", "idle@Ada"].map(whoIs), ["default", "Ada"]);
+  });
+
   it("takes a name for a speaker only where the table bears it out", async () => {
     const lines = { a: "Ada: Hi.", b: "Ada: Ho.", c: "Warning: hot.", d: "Yes.", e: "No.", f: "Oh." };
     const game = project({ "ink.json": JSON.stringify(lines), "s.csv": "Speaker,ID,Text\nTom,g,Ada: Hi.\n" });

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unicode/utf8.h>
 
-static const float LONGEST_PAUSE = 10;
-
 typedef struct {
     Reading *reading;
     Behavior *behavior;

@@ -221,10 +221,7 @@ static size_t place_for_tag(const Draft *draft, size_t word)
     if (word == draft->tokens.count)
         return draft->text.length;
     const Token *token = &draft->tokens.items[word];
-    size_t least = word > 0 ? token[-1].offset + token[-1].length : 0, offset = token->offset;
-    while (offset > least && draft->text.bytes[offset - 1] != ' ')
-        offset--;
-    return offset > least || word == 0 ? offset : token->offset;
+    return word_opening(draft->text.bytes, word > 0 ? token[-1].offset + token[-1].length : 0, token->offset);
 }
 
 /* People put an emoji after what it colours, so its emotion starts with that sentence, or after the last emoji in it.

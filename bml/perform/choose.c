@@ -22,18 +22,19 @@ enum { DICE_CHANCE = 1, DICE_LEXEME, DICE_AMOUNT, DICE_LENGTH, DICE_COUNT };
 
 static float roll(const Performance *performance, const Cue *cue, uint64_t what)
 {
-    return performance_dice(performance, cue->token, cue->rule->key + DICE_COUNT * (uint64_t)cue->deed.channel + what);
+    return performance_random(performance, cue->token,
+                              cue->rule->key + DICE_COUNT * (uint64_t)cue->slot.channel + what);
 }
 
 /* ---- Room ---- */
 
-/* The deeds are kept by rising time. */
-static size_t first_deed_from(const SayMemory *memory, double time)
+/* The slots are kept by rising time. */
+static size_t first_slot_from(const SayMemory *memory, double time)
 {
-    size_t low = 0, high = memory->deeds.count;
+    size_t low = 0, high = memory->slots.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (memory->deeds.items[middle].time < time)
+        if (memory->slots.items[middle].time < time)
             low = middle + 1;
         else
             high = middle;
@@ -41,32 +42,32 @@ static size_t first_deed_from(const SayMemory *memory, double time)
     return low;
 }
 
-static void remember(SayMemory *memory, const SayDeed *deed)
+static void remember(SayMemory *memory, const MoveSlot *slot)
 {
-    size_t place = first_deed_from(memory, deed->time);
-    LIST_ADD(memory->deeds) = *deed;
-    SayDeed *at = memory->deeds.items + place;
-    memmove(at + 1, at, (memory->deeds.count - 1 - place) * sizeof *at);
-    *at = *deed;
+    size_t place = first_slot_from(memory, slot->time);
+    LIST_ADD(memory->slots) = *slot;
+    MoveSlot *at = memory->slots.items + place;
+    memmove(at + 1, at, (memory->slots.count - 1 - place) * sizeof *at);
+    *at = *slot;
 }
 
 /* The last on this channel that is no later than `time`; or NULL. */
-static const SayDeed *deed_before(const SayMemory *memory, SayChannel channel, double time)
+static const MoveSlot *slot_before(const SayMemory *memory, SayChannel channel, double time)
 {
-    for (size_t i = first_deed_from(memory, time + 1e-6); i-- > 0;)
-        if (memory->deeds.items[i].channel == channel)
-            return &memory->deeds.items[i];
+    for (size_t i = first_slot_from(memory, time + 1e-6); i-- > 0;)
+        if (memory->slots.items[i].channel == channel)
+            return &memory->slots.items[i];
     return NULL;
 }
 
 /* The seconds that two moves on one channel keep between them, for the sake of the one that is being chosen. */
-static double room_between(const Performance *performance, const Cue *cue, const SayDeed *other)
+static double room_between(const Performance *performance, const Cue *cue, const MoveSlot *other)
 {
     const SayRules *rules = performance->rules;
     double room = cue->rule->lull / rules->liveliness;
-    if (other->rule == cue->deed.rule)
+    if (other->rule == cue->slot.rule)
         room = fmax(room, cue->rule->rest);
-    if (other->depicts && cue->deed.depicts && cue->token != NULL && !cue->token->emphatic)
+    if (other->depicts && cue->slot.depicts && cue->token != NULL && !cue->token->emphatic)
         room = fmax(room, rules->depiction_rest / rules->liveliness);
     return room;
 }
@@ -75,43 +76,43 @@ static double room_between(const Performance *performance, const Cue *cue, const
 static bool is_free(const Performance *performance, const Cue *cue)
 {
     const SayMemory *memory = performance->memory;
-    const SayDeed *deed = &cue->deed, *before = deed_before(memory, deed->channel, deed->time);
-    double widest = room_between(performance, cue, deed);
-    for (size_t i = first_deed_from(memory, deed->time - widest);
-         i < memory->deeds.count && memory->deeds.items[i].time < fmax(deed->until, deed->time + widest); i++) {
-        const SayDeed *other = &memory->deeds.items[i];
-        if (other->channel == deed->channel &&
-            (fabs(other->time - deed->time) < room_between(performance, cue, other) ||
-             (other->time >= deed->time && other->time < deed->until)))
+    const MoveSlot *slot = &cue->slot, *before = slot_before(memory, slot->channel, slot->time);
+    double widest = room_between(performance, cue, slot);
+    for (size_t i = first_slot_from(memory, slot->time - widest);
+         i < memory->slots.count && memory->slots.items[i].time < fmax(slot->until, slot->time + widest); i++) {
+        const MoveSlot *other = &memory->slots.items[i];
+        if (other->channel == slot->channel &&
+            (fabs(other->time - slot->time) < room_between(performance, cue, other) ||
+             (other->time >= slot->time && other->time < slot->until)))
             return false;
     }
-    return before != NULL ? before->until <= deed->time
-                          : 2 * deed->time >= cue->rule->lull / performance->rules->liveliness;
+    return before != NULL ? before->until <= slot->time
+                          : 2 * slot->time >= cue->rule->lull / performance->rules->liveliness;
 }
 
 /* Lesser moves do not count. Only an earlier sentence can have made them first. */
-static int count_rivals(const SayMemory *memory, const SayDeed *deed, double start)
+static int count_rivals(const SayMemory *memory, const MoveSlot *slot, double start)
 {
     int count = 0;
-    const SayDeed *end = memory->deeds.items + memory->deeds.count;
-    for (const SayDeed *other = memory->deeds.items + first_deed_from(memory, start);
+    const MoveSlot *end = memory->slots.items + memory->slots.count;
+    for (const MoveSlot *other = memory->slots.items + first_slot_from(memory, start);
          other < end && other->time < start + WINDOW; other++)
-        count += other->channel == deed->channel && other->priority >= deed->priority;
+        count += other->channel == slot->channel && other->priority >= slot->priority;
     return count;
 }
 
-/* The fullest stretch that would hold it starts at a deed, or at itself. */
-static bool is_within_rate(const Performance *performance, const SayDeed *deed)
+/* The fullest stretch that would hold it starts at a slot, or at itself. */
+static bool is_within_rate(const Performance *performance, const MoveSlot *slot)
 {
     const SayRules *rules = performance->rules;
     const SayMemory *memory = performance->memory;
-    double most = round(rules->channels[deed->channel].per_minute * rules->liveliness * WINDOW / 60);
-    for (size_t i = first_deed_from(memory, deed->time - WINDOW);
-         i < memory->deeds.count && memory->deeds.items[i].time < deed->time; i++)
-        if (memory->deeds.items[i].channel == deed->channel &&
-            count_rivals(memory, deed, memory->deeds.items[i].time) >= most)
+    double most = round(rules->channels[slot->channel].per_minute * rules->liveliness * WINDOW / 60);
+    for (size_t i = first_slot_from(memory, slot->time - WINDOW);
+         i < memory->slots.count && memory->slots.items[i].time < slot->time; i++)
+        if (memory->slots.items[i].channel == slot->channel &&
+            count_rivals(memory, slot, memory->slots.items[i].time) >= most)
             return false;
-    return count_rivals(memory, deed, deed->time) < most;
+    return count_rivals(memory, slot, slot->time) < most;
 }
 
 /* ---- Times ---- */
@@ -141,19 +142,19 @@ static double accent_for(const Performance *performance, const Token *word)
 static bool time_stroke(const Performance *performance, Cue *cue)
 {
     const SayRules *rules = performance->rules;
-    SayDeed *deed = &cue->deed;
-    double wanted = cue->token != NULL ? accent_for(performance, cue->token) : deed->word;
-    double ready = performance->now + (deed->channel == CHANNEL_GESTURE ? rules->earliest : rules->earliest / 2);
+    MoveSlot *slot = &cue->slot;
+    double wanted = cue->token != NULL ? accent_for(performance, cue->token) : slot->word;
+    double ready = performance->now + (slot->channel == CHANNEL_GESTURE ? rules->earliest : rules->earliest / 2);
     double latest = wanted + (cue->rule->on == ON_PHRASE ? rules->lateness : 0);
-    const SayDeed *before = deed_before(performance->memory, deed->channel, latest);
-    deed->time = fmax(fmax(wanted, ready), before != NULL && before->word < deed->word ? before->until : 0);
-    if (deed->time == wanted)
+    const MoveSlot *before = slot_before(performance->memory, slot->channel, latest);
+    slot->time = fmax(fmax(wanted, ready), before != NULL && before->word < slot->word ? before->until : 0);
+    if (slot->time == wanted)
         return true;
-    if (cue->rule->on == ON_STRESS || cue->rule->on == ON_FOCUS || (deed->time > latest && deed->time != ready))
+    if (cue->rule->on == ON_STRESS || cue->rule->on == ON_FOCUS || (slot->time > latest && slot->time != ready))
         return false;
     const Token *later =
-        cue->token != NULL ? nearest_accent(performance, cue->token, deed->time, wanted + rules->lateness) : NULL;
-    deed->time = later != NULL ? later->peak : deed->time;
+        cue->token != NULL ? nearest_accent(performance, cue->token, slot->time, wanted + rules->lateness) : NULL;
+    slot->time = later != NULL ? later->peak : slot->time;
     return true;
 }
 
@@ -166,10 +167,10 @@ static void time_face(const Performance *performance, Cue *cue)
         cue->token = earlier != NULL ? earlier : word;
         cue->last = &performance->tokens.items[word->clause_last];
     }
-    cue->deed.word = cue->token->time;
-    cue->deed.time = fmax(accent_for(performance, cue->token) - FACE_LEAD, fmax(performance->now, performance->start));
+    cue->slot.word = cue->token->time;
+    cue->slot.time = fmax(accent_for(performance, cue->token) - FACE_LEAD, fmax(performance->now, performance->start));
     if (cue->last != NULL)
-        cue->length = fmax(cue->last->end - cue->deed.time, SHORTEST_HOLD);
+        cue->length = fmax(cue->last->end - cue->slot.time, SHORTEST_HOLD);
 }
 
 /* The eyes are back well before the clause ends, and do not leave at words that are meant for the listener. */
@@ -178,7 +179,7 @@ static bool time_glance(const Performance *performance, Cue *cue)
     const Token *last = &performance->tokens.items[cue->token->clause_last];
     double longest = SHORTEST_HOLD + 0.6 * roll(performance, cue, DICE_LENGTH);
     cue->length = fmax(fmin(GLANCE_SHARE * (last->end - cue->token->time), longest), SHORTEST_HOLD);
-    for (const Token *token = cue->token; token <= last && token->time < cue->deed.time + cue->length; token++)
+    for (const Token *token = cue->token; token <= last && token->time < cue->slot.time + cue->length; token++)
         if (token->eye_contact && !cue->rule->eye_contact)
             return false;
     return true;
@@ -186,20 +187,20 @@ static bool time_glance(const Performance *performance, Cue *cue)
 
 static bool time_cue(const Performance *performance, Cue *cue)
 {
-    cue->deed.word = cue->token != NULL ? cue->token->time : performance->start;
-    cue->deed.time = fmax(cue->deed.word, performance->now);
+    cue->slot.word = cue->token != NULL ? cue->token->time : performance->start;
+    cue->slot.time = fmax(cue->slot.word, performance->now);
     cue->length = SHORTEST_HOLD;
-    if (cue->deed.channel < CHANNEL_FACE)
+    if (cue->slot.channel < CHANNEL_FACE)
         return time_stroke(performance, cue);
-    if (cue->token != NULL && cue->deed.channel == CHANNEL_FACE)
+    if (cue->token != NULL && cue->slot.channel == CHANNEL_FACE)
         time_face(performance, cue);
-    return cue->token == NULL || cue->deed.channel == CHANNEL_FACE || time_glance(performance, cue);
+    return cue->token == NULL || cue->slot.channel == CHANNEL_FACE || time_glance(performance, cue);
 }
 
 /* ---- Forms ---- */
 
 /* Each character likes a few lexemes several times better than the rest. It repeats one only if it is listed twice. */
-static float liking(const Performance *performance, const Names *lexemes, size_t index, const SayDeed *before)
+static float liking(const Performance *performance, const Names *lexemes, size_t index, const MoveSlot *before)
 {
     uint64_t lexeme = random_derive(0, lexemes->items[index]);
     size_t copies = 0;
@@ -207,13 +208,13 @@ static float liking(const Performance *performance, const Names *lexemes, size_t
         copies += strcmp(lexemes->items[i], lexemes->items[index]) == 0;
     if (copies == 1 && before != NULL && before->lexeme == lexeme)
         return 0;
-    float habit = performance_dice(performance, NULL, lexeme);
+    float habit = performance_random(performance, NULL, lexeme);
     return 0.2F + habit * habit;
 }
 
 static void choose_lexeme(const Performance *performance, Cue *cue, const Names *lexemes)
 {
-    const SayDeed *before = deed_before(performance->memory, cue->deed.channel, cue->deed.time);
+    const MoveSlot *before = slot_before(performance->memory, cue->slot.channel, cue->slot.time);
     float total = 0;
     for (size_t i = 0; i < lexemes->count; i++)
         total += liking(performance, lexemes, i, before);
@@ -224,14 +225,14 @@ static void choose_lexeme(const Performance *performance, Cue *cue, const Names 
             break;
     }
     cue->lexeme = lexemes->items[index];
-    cue->deed.lexeme = random_derive(0, cue->lexeme);
+    cue->slot.lexeme = random_derive(0, cue->lexeme);
 }
 
 /* A sentence keeps to one hand, most often the leading one. Whom it addresses decides instead, if that is given. */
 static const char *choose_hands(const Performance *performance, const Cue *cue, HandUse use)
 {
-    float dice = performance_dice(performance, NULL,
-                                  performance->memory->seed + (cue->token != NULL ? cue->token->sentence : 0));
+    float dice = performance_random(performance, NULL,
+                                    performance->memory->seed + (cue->token != NULL ? cue->token->sentence : 0));
     if (use == USES_ANY_HANDS && dice < BOTH_HANDS_SHARE)
         return "BOTH_HANDS";
     if (use == USES_OWN_HANDS || performance->target != NULL)
@@ -243,12 +244,12 @@ static const char *choose_hands(const Performance *performance, const Cue *cue, 
 static float choose_amount(const Performance *performance, const Cue *cue, float amount)
 {
     amount *= 0.9F + 0.1F * roll(performance, cue, DICE_AMOUNT);
-    if (cue->deed.channel >= CHANNEL_FACE)
+    if (cue->slot.channel >= CHANNEL_FACE)
         return amount;
     if (cue->token != NULL && (cue->rule->on == ON_STRESS || cue->rule->on == ON_FOCUS))
         amount *= 0.85F + 0.3F * cue->token->accent;
     amount *= 0.7F + 0.3F * fminf(performance->rules->liveliness, 2);
-    return fminf(amount, cue->deed.channel == CHANNEL_GESTURE ? 2 : 1);
+    return fminf(amount, cue->slot.channel == CHANNEL_GESTURE ? 2 : 1);
 }
 
 /* ---- Choosing ---- */
@@ -257,31 +258,31 @@ static void try_move(Performance *performance, const Occasion *occasion, SayChan
 {
     const Move *move = &occasion->rule->moves[channel];
     const Token *token = occasion->token;
-    Cue cue = {.deed = {.channel = channel,
+    Cue cue = {.slot = {.channel = channel,
                         .rule = occasion->rule->key,
                         .priority = occasion->priority,
                         .depicts = move->depicts && !occasion->by_emoji},
                .rule = occasion->rule,
                .token = token};
-    if (move->lexemes.count == 0 || (cue.deed.depicts && token != NULL && !token->is_point && !token->emphatic) ||
+    if (move->lexemes.count == 0 || (cue.slot.depicts && token != NULL && !token->is_point && !token->emphatic) ||
         (channel == CHANNEL_FACE && !move->over_emotion && token != NULL && token->emotion[0] != '\0'))
         return;
     float chance = move->chance < 1 ? move->chance * performance->rules->liveliness : 1;
     if (roll(performance, &cue, DICE_CHANCE) >= chance || !time_cue(performance, &cue))
         return;
-    cue.deed.until = cue.deed.time + fmax(move->lasts, channel >= CHANNEL_FACE ? cue.length : 0);
-    if (!is_free(performance, &cue) || !is_within_rate(performance, &cue.deed))
+    cue.slot.until = cue.slot.time + fmax(move->lasts, channel >= CHANNEL_FACE ? cue.length : 0);
+    if (!is_free(performance, &cue) || !is_within_rate(performance, &cue.slot))
         return;
     choose_lexeme(performance, &cue, &move->lexemes);
     cue.amount = choose_amount(performance, &cue, move->amount);
     cue.mode = choose_hands(performance, &cue, move->hands);
-    remember(performance->memory, &cue.deed);
+    remember(performance->memory, &cue.slot);
     LIST_ADD(performance->cues) = cue;
 }
 
-void cues_reserve(Performance *performance, SayChannel channel, double from, double until)
+void slots_reserve(Performance *performance, SayChannel channel, double from, double until)
 {
-    remember(performance->memory, &(SayDeed){.channel = channel, .word = INFINITY, .time = from, .until = until});
+    remember(performance->memory, &(MoveSlot){.channel = channel, .word = INFINITY, .time = from, .until = until});
 }
 
 void cues_choose(Performance *performance, size_t end)

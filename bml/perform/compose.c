@@ -22,7 +22,7 @@ static void set_text(Arena *arena, Element *element, const char *name, const cha
 const Behavior *cue_behavior(Performance *performance, const Cue *cue, Arena *arena)
 {
     static const char *const KINDS[] = {"gesture", "head", "faceLexeme", "gaze"}, INITIALS[] = "ghfz";
-    SayChannel channel = cue->deed.channel;
+    SayChannel channel = cue->slot.channel;
     Element *element = element_add_child(arena, &(Element){0}, KINDS[channel]);
     set_text(arena, element, "yields", channel != CHANNEL_FACE ? "true" : NULL);
     if (channel == CHANNEL_GESTURE) {
@@ -104,13 +104,13 @@ static void put_directed(Text *bml, const Performance *performance, size_t index
 
 static void put_cue(Text *bml, const Performance *performance, const Cue *cue)
 {
-    SayChannel channel = cue->deed.channel;
+    SayChannel channel = cue->slot.channel;
     open_element(bml, cue->behavior->element, cue->behavior->id);
-    put_time(bml, performance, channel < CHANNEL_FACE ? "stroke" : "start", cue->token, cue->deed.time);
+    put_time(bml, performance, channel < CHANNEL_FACE ? "stroke" : "start", cue->token, cue->slot.time);
     if (channel >= CHANNEL_FACE)
-        put_time(bml, performance, "relax", cue->last != NULL ? cue->last : cue->token, cue->deed.time + cue->length);
+        put_time(bml, performance, "relax", cue->last != NULL ? cue->last : cue->token, cue->slot.time + cue->length);
     if (channel == CHANNEL_GESTURE)
-        put_early_end(bml, performance->end - cue->deed.time - HOLD);
+        put_early_end(bml, performance->end - cue->slot.time - HOLD);
     text_put(bml, "/>\n");
 }
 

@@ -61,7 +61,7 @@ static void add_move(Performance *performance, Direction direction, size_t word,
                        .run_up = FORMS[kind].run_up};
     LIST_ADD(performance->directed) = (DirectedMove){move, token};
     if (FORMS[kind].channel != CHANNEL_COUNT)
-        cues_reserve(performance, FORMS[kind].channel, time - move.run_up, fmax(time, move.relax) + ROOM_AFTER);
+        slots_reserve(performance, FORMS[kind].channel, time - move.run_up, fmax(time, move.relax) + ROOM_AFTER);
 }
 
 void directed_add_heard(Performance *performance, bool is_last, Arena *arena)

@@ -9,8 +9,6 @@
 /* By DirectionKind. */
 static const char *const KINDS[] = {"gesture", "head", "emote", "point", "look", "walk", "event", "mark", "pause"};
 
-static const float USUAL_PAUSE = 0.4F, LONGEST_PAUSE = 10;
-
 size_t direction_length(const char *at, bool after_word)
 {
     enum { MOST_WORDS = 3 };

@@ -14,9 +14,9 @@ typedef struct {
     bool by_emoji;
 } Occasion;
 
-/* A move at a word. */
+/* A move that the rules have chosen, at a word. */
 typedef struct {
-    SayDeed deed;
+    MoveSlot slot;
     const Rule *rule;
     const Token *token;
     const Token *last; /* if set, it is held until this word ends */
@@ -64,13 +64,13 @@ void occasions_find(Performance *performance, size_t first, size_t end);
 void cues_choose(Performance *performance, size_t end);
 
 /* Keeps the rules off a channel between two times. */
-void cues_reserve(Performance *performance, SayChannel channel, double from, double until);
+void slots_reserve(Performance *performance, SayChannel channel, double from, double until);
 
 /* Appends the moves of the tags whose words have been heard; with `is_last`, of all that are left. */
 void directed_add_heard(Performance *performance, bool is_last, Arena *arena);
 const Behavior *cue_behavior(Performance *performance, const Cue *cue, Arena *arena);
 
 /* Uniform in [0, 1), and the same whenever this character makes this choice at such a word. */
-float performance_dice(const Performance *performance, const Token *token, uint64_t choice);
+float performance_random(const Performance *performance, const Token *token, uint64_t choice);
 
 #endif

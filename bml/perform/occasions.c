@@ -16,7 +16,7 @@ static const float EMPHATIC_BONUS = 3;
 /* An accent this strong is a main stress wherever it falls; the livelier the speaker, the less it takes. */
 static const float OUTSTANDING = 0.9F;
 
-float performance_dice(const Performance *performance, const Token *token, uint64_t choice)
+float performance_random(const Performance *performance, const Token *token, uint64_t choice)
 {
     Random random = {performance->seed + choice};
     random.state = random_next(&random);
@@ -162,7 +162,7 @@ static void read_clause(Performance *performance, Token *from, Token *to)
     bool is_interjection = first == last && first->in_phrase;
     for (Token *token = from; token <= to; token++) {
         bool stands_out = is_stressed(token) && token->accent * performance->rules->liveliness >= OUTSTANDING;
-        float bonus = 0.5F * token->accent + 0.4F * performance_dice(performance, token, 0);
+        float bonus = 0.5F * token->accent + 0.4F * performance_random(performance, token, 0);
         /* The voice may trail off on a clause's last word. A minor one needs an accent, as in "It was for me". */
         token->is_point = stands_out || (token == focus && token < last && token[1].minor) ||
                           (token == last && (!token->minor || token->accent > 0));

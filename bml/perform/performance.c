@@ -106,7 +106,7 @@ void performance_free(Performance *performance)
 
 void say_memory_free(SayMemory *memory)
 {
-    free(memory->deeds.items);
+    free(memory->slots.items);
     *memory = (SayMemory){0};
 }
 
@@ -224,7 +224,7 @@ static void choose_for_sentences(Performance *performance, size_t first)
 
 static int compare_cues(const void *left, const void *right)
 {
-    const SayDeed *a = &((const Cue *)left)->deed, *b = &((const Cue *)right)->deed;
+    const MoveSlot *a = &((const Cue *)left)->slot, *b = &((const Cue *)right)->slot;
     return a->time != b->time ? (a->time > b->time) - (a->time < b->time) : (int)a->channel - (int)b->channel;
 }
 
@@ -255,10 +255,10 @@ ChosenMoves performance_hear(Performance *performance, const SpokenPart *part, A
     ChosenMove *moves = arena_alloc(arena, count + directed, sizeof *moves);
     for (size_t i = 0; i < count; i++) {
         Cue *cue = &performance->cues.items[first_cue + i];
-        bool is_held = cue->deed.channel >= CHANNEL_FACE;
+        bool is_held = cue->slot.channel >= CHANNEL_FACE;
         cue->behavior = cue_behavior(performance, cue, arena);
-        moves[i] = (ChosenMove){cue->behavior, is_held ? "start" : "stroke", cue->deed.time,
-                                .relax = is_held ? cue->deed.time + cue->length : NAN};
+        moves[i] = (ChosenMove){cue->behavior, is_held ? "start" : "stroke", cue->slot.time,
+                                .relax = is_held ? cue->slot.time + cue->length : NAN};
     }
     for (size_t i = 0; i < directed; i++)
         moves[count + i] = performance->directed.items[first_directed + i].move;

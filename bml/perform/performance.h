@@ -16,14 +16,14 @@ typedef struct {
     bool depicts;
     double word;        /* when its word starts */
     double time, until; /* its channel is taken between these */
-} SayDeed;
+} MoveSlot;
 
 /* What one clause of a streamed line hands to the next. Zeroed is the start of a line. */
 typedef struct {
     size_t sentences;
     uint64_t seed; /* from its first clause */
     char emotion[LONGEST_ID + 1];
-    LIST(SayDeed) deeds;
+    LIST(MoveSlot) slots;
 } SayMemory;
 
 void say_memory_free(SayMemory *memory);

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const CHANNEL_NAMES[] = {"gesture", "head", "face", "gaze", NULL};
+/* By SayChannel. */
+static const char *const CHANNEL_NAMES[] = {"gesture", "head", "face", "gaze"};
 
 static void read_move(SayRules *rules, const JsonAt *at, SayChannel channel, Move *move)
 {

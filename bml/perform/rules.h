@@ -88,14 +88,10 @@ struct SayRules {
     LIST(Staging) stagings;
 };
 
-/* By SayChannel, NULL-terminated. */
-extern const char *const CHANNEL_NAMES[];
+/* ---- languages.c ---- */
 
 Spelling spelling_of(Arena *arena, const char *word, size_t length);
 bool word_set_has(const WordSet *set, Spelling word);
-
-/* ---- languages.c ---- */
-
 void languages_read(SayRules *rules, const JsonAt *languages);
 
 /* For this tag, or else for its first part; NULL if there are no rules for either. */

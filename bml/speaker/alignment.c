@@ -66,7 +66,7 @@ static void follow_given_phonemes(Line *line, double now)
     if (to <= now || (to < alignment->given.to + (is_last ? 0 : LEAST_GAIN) && count == alignment->given_count))
         return;
     Utterance parts = sound_buffer_view(&sound->buffer, &from, to);
-    LIST(Phoneme) within = {0};
+    Phonemes within = {0};
     size_t first = count;
     while (first > 0 && !(phonemes[first - 1].end <= from))
         first--;

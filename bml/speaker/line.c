@@ -62,7 +62,7 @@ void speech_release(Act *act)
     if (act->stopped)
         line_cut(line, fmax(act->stop_at, timeline_time(timeline) - TICK_TIME) + timeline_delay(timeline));
     if (line->sound != NULL && !act->stopped && act->reached > 0) {
-        sound_feel(line, INFINITY);
+        sound_follow_emotions(line, INFINITY);
         sound_tell_words(line, INFINITY);
         act_reach_marks(act, line->length + UNHEARD);
     }

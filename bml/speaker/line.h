@@ -185,7 +185,7 @@ bool line_place_parts(Line *line);
 void line_warn_late(Line *line, const char *what, double seconds);
 
 /* Says when each of the voice jobs that are out is due. */
-void speaker_date_jobs(const Speaker *speaker);
+void speaker_set_deadlines(const Speaker *speaker);
 
 /* ---- playback.c ---- */
 

@@ -73,8 +73,8 @@ static void recognise(Line *line, double now, Lips *lips)
 
 /* ---- The ladder ---- */
 
-/* Lets it hear a tick's worth of the part, from a little ahead. */
-static void overhear(Speaker *speaker, const Line *line, const LinePart *part, double now)
+/* Gives it a tick's worth of the part, from a little ahead. */
+static void feed_ladder(Speaker *speaker, const Line *line, const LinePart *part, double now)
 {
     const LadderSettings *settings = speaker->profile->ladder;
     size_t first = sample_at(part, now + settings->look_ahead - TICK_TIME);
@@ -93,7 +93,7 @@ static bool follow_transcript(Line *line, double now, Lips *lips)
 {
     Hearing *hearing = &line->hearing;
     double time = now - line->gaps;
-    sound_feel(line, time);
+    sound_follow_emotions(line, time);
     const Stretch *stretch = time >= line->resumed - LIPS_MARGIN ? alignment_find(&line->sound->alignment, time) : NULL;
     if (stretch != NULL)
         utterance_lips(stretch->utterance, time - stretch->start, &hearing->transcribed);
@@ -126,7 +126,7 @@ bool line_move_lips(Line *line, Lips *lips)
             utterance_lips(part->utterance, into_part, &own);
             lips_merge(lips, &own);
         } else if (uses_ladder && !is_transcribed) {
-            overhear(speaker, line, part, now);
+            feed_ladder(speaker, line, part, now);
         }
         tags_follow(&part->tags, part->number > 0, part->utterance, into_part, speaker->face);
         heard = true;
@@ -137,13 +137,13 @@ bool line_move_lips(Line *line, Lips *lips)
 void speaker_finish_lips(Speaker *speaker, Lips *lips)
 {
     const LadderSettings *settings = speaker->profile->ladder;
-    bool climbs = !ladder_is_at_rest(&speaker->ladder);
-    if (climbs) {
+    bool ladder_moves = !ladder_is_at_rest(&speaker->ladder);
+    if (ladder_moves) {
         Lips own;
         ladder_step(&speaker->ladder, settings, &own);
         lips_merge(lips, &own);
     }
-    if (settings->switcher.name_count > 0 && climbs)
+    if (settings->switcher.name_count > 0 && ladder_moves)
         switcher_step(&speaker->switcher, &settings->switcher, ladder_sequence(&speaker->ladder, settings),
                       speaker->ladder.extent);
     else if (settings->switcher.name_count > 0)

@@ -174,7 +174,7 @@ void line_add_passage(Line *line, const Behavior *speech, Block *block, size_t s
     Work *work = voice_job_create(speech, &voice, choose_partition(passage), deliver);
     part->audio = passage->ticket = jobs_add(speaker->jobs, work, act->actor, passage);
     speaker->voice_jobs++;
-    speaker_date_jobs(speaker);
+    speaker_set_deadlines(speaker);
 }
 
 /* A sync point is reported once, so only the first mark of a name stays. */

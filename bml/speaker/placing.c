@@ -169,7 +169,7 @@ bool line_place_parts(Line *line)
 }
 
 /* A character says one line at a time, so a line is not due before those ahead of it would be over. */
-void speaker_date_jobs(const Speaker *speaker)
+void speaker_set_deadlines(const Speaker *speaker)
 {
     double delay = timeline_delay(speaker->timeline), after_waiting = speaker->last_answer;
     double after_all = timeline_time(speaker->timeline) + UNKNOWN_START;

@@ -50,8 +50,8 @@ typedef struct SoundLine {
     Transcript transcript;
     Alignment alignment;
     LIST(Clause) clauses;
-    size_t clause_performed, clause_felt; /* the first that is not performed whole; that has an emotion to come */
-    size_t performed, told;               /* words */
+    size_t clause_performed, emotion_clause; /* the first that is not performed whole; and with an emotion to come */
+    size_t performed, told;                  /* words */
     double performed_until, told_until;
 } SoundLine;
 
@@ -90,7 +90,7 @@ void alignment_free(Line *line);
 void sound_perform(Line *line);
 
 /* Tells the face of the emotions that are reached by this time. */
-void sound_feel(Line *line, double time);
+void sound_follow_emotions(Line *line, double time);
 
 /* ---- sound_words.c ---- */
 

@@ -88,7 +88,7 @@ static bool perform_next_words(Line *line, double now)
 static void time_marks(Line *line, double now)
 {
     const SoundLine *sound = line->sound;
-    for (size_t i = sound->clause_felt - (sound->clause_felt > 0); i < sound->clauses.count; i++) {
+    for (size_t i = sound->emotion_clause - (sound->emotion_clause > 0); i < sound->clauses.count; i++) {
         const Clause *clause = &sound->clauses.items[i];
         const Script *script = clause->block->behaviors[0].script;
         for (size_t k = 0; k < script->mark_count; k++) {
@@ -101,13 +101,13 @@ static void time_marks(Line *line, double now)
     }
 }
 
-void sound_feel(Line *line, double time)
+void sound_follow_emotions(Line *line, double time)
 {
     SoundLine *sound = line->sound;
     if (line->first == NULL || !line->first->tags.begun)
         return;
-    for (; sound->clause_felt < sound->clauses.count; sound->clause_felt++) {
-        Clause *clause = &sound->clauses.items[sound->clause_felt];
+    for (; sound->emotion_clause < sound->clauses.count; sound->emotion_clause++) {
+        Clause *clause = &sound->clauses.items[sound->emotion_clause];
         Tags *tags = &clause->tags;
         while (tags->reached < tags->count && time_at(sound, clause, tags->items[tags->reached].offset) <= time)
             face_line_reach(line->speaker->face, tags->items[tags->reached++].feeling);

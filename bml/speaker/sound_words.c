@@ -92,8 +92,6 @@ static void confine(float *start, float *end, float *reached, float seconds)
     *reached = *end = clamp(*end, *start, seconds);
 }
 
-typedef LIST(Phoneme) Phonemes;
-
 static void add_phonemes(const Alignment *alignment, const Stretch *stretch, const LinePart *part, Phonemes *phonemes)
 {
     float reached = phonemes->count > 0 ? phonemes->items[phonemes->count - 1].end : 0;

@@ -51,7 +51,7 @@ bool speaker_step(Speaker *speaker, Lips *lips)
     if (has_news)
         timeline_step(speaker->timeline, speaker_time(speaker));
     if (speaker->voice_jobs > 0)
-        speaker_date_jobs(speaker);
+        speaker_set_deadlines(speaker);
     for (Line *line = speaker->lines; line != NULL; line = line->next)
         if (line->played)
             line_play_parts(line);

@@ -1,4 +1,5 @@
 /* How much a quiet recording must be turned up for its loudness to move the lips. */
+#include "bml/math/sort.h"
 #include "bml/speech/speech.h"
 
 #include <math.h>
@@ -10,11 +11,6 @@ static const float USUAL_SPEECH = 0.1F, FAINTEST_SPEECH = 0.0003F, UNHEARD_NOISE
 
 /* Speech is at least this many times louder than its own quiet moments, and steady noise is not. */
 static const float LEAST_RANGE = 3;
-
-static int compare_levels(const void *a, const void *b)
-{
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
 
 /* Returns how many windows are not digital silence, which says nothing of the noise. */
 static size_t measure_levels(const Utterance *sound, size_t window, float *levels)
@@ -39,7 +35,7 @@ float sound_makeup_gain(const Utterance *sound)
     size_t window = (size_t)(WINDOW * (float)sound->rate);
     float *levels = memory_zeroed(sound->sample_count / window + 1, sizeof *levels);
     size_t count = measure_levels(sound, window, levels);
-    qsort(levels, count, sizeof *levels, compare_levels);
+    sort_floats(levels, count);
     /* The loudest few may be a click. */
     float speech = count > 3 ? levels[count - 3 - count / 100] : 0, noise = levels[count / 10];
     free(levels);

@@ -1,5 +1,5 @@
 /* The sounds of the International Phonetic Alphabet, each as the English one that looks most like it. */
-#include "bml/speech/lips/track.h"
+#include "bml/speech/articulation.h"
 
 #include <string.h>
 

@@ -3,8 +3,9 @@
 #include "bml/speech/prosody.h"
 
 #include "bml/math/easing.h"
+#include "bml/math/sort.h"
+#include "bml/speech/articulation.h"
 #include "bml/speech/contour.h"
-#include "bml/speech/lips/track.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -43,12 +44,6 @@ static float seconds_at(size_t frame)
     return (float)frame / CONTOUR_RATE;
 }
 
-static int compare_floats(const void *left, const void *right)
-{
-    float a = *(const float *)left, b = *(const float *)right;
-    return (a > b) - (a < b);
-}
-
 /* Of the voiced frames among the first LONGEST_NUCLEUS; NAN if there are too few. */
 static float median_pitch(const Contour *contour, size_t first, size_t end)
 {
@@ -57,7 +52,7 @@ static float median_pitch(const Contour *contour, size_t first, size_t end)
     for (size_t i = first; i < end && i < first + LONGEST_NUCLEUS; i++)
         if (contour->frames[i].voiced)
             pitches[count++] = contour->frames[i].pitch;
-    qsort(pitches, count, sizeof *pitches, compare_floats);
+    sort_floats(pitches, count);
     return count >= SHORTEST_VOICING ? pitches[count / 2] : NAN;
 }
 
@@ -116,7 +111,7 @@ static void read_syllables(Syllables *syllables, const Contour *contour, const U
         if (!phoneme_is_vowel(phoneme) || first >= end)
             continue;
         Syllable syllable = measure_syllable(contour, first, end);
-        Viseme shape = sound_find(phoneme->name)->viseme;
+        Viseme shape = articulation_of(phoneme->name)->viseme;
         syllable.level += shape == VISEME_I || shape == VISEME_U ? CLOSE_VOWEL : 0;
         syllable.unstressed = marks_stress && !phoneme->stressed;
         if (contour->frames[syllable.peak].level > contour->quiet)

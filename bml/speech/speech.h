@@ -5,10 +5,14 @@
 #include "bml/base/base.h"
 #include "bml/base/prefetch.h"
 
+/* Seconds: of a pause that is asked for with no length, and the most. */
+#define USUAL_PAUSE 0.4F
+#define LONGEST_PAUSE 10.0F
+
 /* A change of delivery at a byte offset of the text. The factors hold until the next cue; 1 is the voice's own. */
 typedef struct {
     size_t offset;
-    float pause; /* seconds of silence here, up to 10 */
+    float pause; /* seconds of silence here */
     float rate, pitch, volume;
 } VoiceCue;
 
@@ -28,7 +32,7 @@ typedef struct {
 
 typedef LIST(Pronunciation) Pronunciations;
 
-/* The built-in voices, NULL-terminated. */
+/* Flite's voices, NULL-terminated. */
 extern const char *const VOICE_NAMES[];
 
 /* The built-in voice for other languages. Only English needs to ask for it by name. */
@@ -114,6 +118,7 @@ const Utterance *utterance_slice(const Utterance *whole, size_t first, size_t en
 /* ---- Sound that comes from elsewhere: a file, a client, or a voice that gives no timings ---- */
 
 typedef LIST(Word) Words;
+typedef LIST(Phoneme) Phonemes;
 
 /* Steps over the character at `*at`, which is not NUL, and returns its code; 0 for a byte that is not UTF-8. */
 uint32_t letter_next(const char **at);
@@ -126,6 +131,9 @@ bool letter_is_unspaced(uint32_t code);
 
 /* The written words of a text, with no times. In a script without spaces, each character is one. Free the items. */
 Words words_split(const char *text);
+
+/* Where the word at `offset` starts with the quotes and signs that open it. `previous_end` is 0 for a first word. */
+size_t word_opening(const char *text, size_t previous_end, size_t offset);
 
 /* Names a phoneme from ARPAbet, with or without a stress digit, or from IPA. False if it is neither. */
 bool phoneme_set_name(Phoneme *phoneme, const char *written);

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef LIST(Phoneme) Phonemes;
-
 /* Moves a span by `shift` seconds, and keeps it within those from `earliest` to `latest`. */
 static void move_span(float *start, float *end, double shift, double earliest, double latest)
 {

@@ -1,5 +1,5 @@
 /* Reads the timings that a client has for its audio, in the forms that speech services give them. */
-#include "bml/speech/lips/track.h"
+#include "bml/speech/speech.h"
 
 #include <ctype.h>
 #include <math.h>

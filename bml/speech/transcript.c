@@ -39,8 +39,9 @@ size_t transcript_add_text(Transcript *transcript, const char *text)
 static bool is_sentence(const char *text)
 {
     Words words = words_split(text);
+    bool has_several = words.count > 2 && strchr(text + words.items[0].offset, ' ') != NULL;
     free(words.items);
-    return words.count > 2 && strchr(text + words.count, ' ') != NULL;
+    return has_several;
 }
 
 static bool add_piece(Transcript *transcript, TimedText piece)
@@ -292,10 +293,7 @@ size_t transcript_offset(const Transcript *transcript, size_t word)
     if (word >= transcript->words.count)
         return transcript->text.length;
     const Word *at = &transcript->words.items[word];
-    size_t least = word > 0 ? at[-1].offset + at[-1].length : 0, offset = at->offset;
-    while (offset > least && transcript->text.bytes[offset - 1] != ' ')
-        offset--;
-    return offset > least || word == 0 ? offset : at->offset;
+    return word_opening(transcript->text.bytes, word > 0 ? at[-1].offset + at[-1].length : 0, at->offset);
 }
 
 const char *transcript_excerpt(const Transcript *transcript, size_t first, size_t end, double zero, Arena *arena,

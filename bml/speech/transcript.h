@@ -17,7 +17,7 @@ typedef struct {
     /* What the client has timed. */
     Arena arena;
     LIST(TimedText) pieces;
-    LIST(Phoneme) phonemes;
+    Phonemes phonemes;
     bool by_character;
     size_t anchor; /* the word that matching goes on from */
     bool has_news;

@@ -1,5 +1,6 @@
 #include "bml/math/easing.h"
 #include "bml/math/lanes.h"
+#include "bml/speech/articulation.h"
 #include "bml/speech/lips/track.h"
 #include "bml/speech/prosody.h"
 
@@ -18,7 +19,7 @@ enum { MOST_A_SECOND = 200 };
 typedef struct {
     Utterance parts; /* first, so that a pointer to it is a pointer to the whole */
     atomic_size_t references;
-    Track track;
+    LipTrack track;
     Prosody prosody;
     float makeup_gain;
     Arena arena;
@@ -75,7 +76,7 @@ static bool check_phonemes(const Utterance *parts, Problem *problem)
         const Phoneme *phoneme = &parts->phonemes[i];
         if (!check_span("phoneme", i, phoneme->start, phoneme->end, &reached, utterance_seconds(parts), problem))
             return false;
-        if (memchr(phoneme->name, '\0', sizeof phoneme->name) == NULL || sound_find(phoneme->name) == NULL)
+        if (memchr(phoneme->name, '\0', sizeof phoneme->name) == NULL || articulation_of(phoneme->name) == NULL)
             return problem_set(problem, 0, "phoneme %zu is neither upper-case ARPAbet without a stress digit nor IPA",
                                i + 1);
     }
@@ -138,7 +139,7 @@ const Prosody *utterance_prosody(const Utterance *utterance)
 
 size_t utterance_bytes(const Utterance *utterance)
 {
-    const Track *track = &((const SharedUtterance *)utterance)->track;
+    const LipTrack *track = &((const SharedUtterance *)utterance)->track;
     return utterance->sample_count * sizeof(int16_t) + utterance->word_count * sizeof(Word) +
            utterance->phoneme_count * sizeof(Phoneme) + track->row_count * sizeof *track->rows;
 }
@@ -169,7 +170,7 @@ LANE_INLINE Lanes read_row(const uint16_t *row)
 
 void utterance_lips(const Utterance *utterance, double time, Lips *lips)
 {
-    const Track *track = &((const SharedUtterance *)utterance)->track;
+    const LipTrack *track = &((const SharedUtterance *)utterance)->track;
     double at = (time + LIPS_MARGIN) * TRACK_RATE;
     if (!(at > 0 && at < (double)(track->row_count - 1))) {
         *lips = (Lips){.visemes[VISEME_SIL] = 1};
@@ -193,7 +194,7 @@ void utterance_lips(const Utterance *utterance, double time, Lips *lips)
 
 void utterance_prefetch_lips(const Utterance *utterance, double time, Prefetches *list)
 {
-    const Track *track = &((const SharedUtterance *)utterance)->track;
+    const LipTrack *track = &((const SharedUtterance *)utterance)->track;
     double at = (time + 1.0 / TICKS_PER_SECOND + LIPS_MARGIN) * TRACK_RATE;
     if (at > 0 && at < (double)(track->row_count - 1))
         prefetch_add(list, track->rows[(size_t)at], 2 * sizeof *track->rows);

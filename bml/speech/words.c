@@ -64,3 +64,11 @@ Words words_split(const char *text)
     }
     return words;
 }
+
+size_t word_opening(const char *text, size_t previous_end, size_t offset)
+{
+    size_t start = offset;
+    while (start > previous_end && text[start - 1] != ' ')
+        start--;
+    return start > previous_end || previous_end == 0 ? start : offset;
+}

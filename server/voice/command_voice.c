@@ -37,4 +37,7 @@ static const Utterance *speak(const VoiceRequest *request, const JobTools *tools
     return sound;
 }
 
-const VoiceKind COMMAND_VOICE = {.choose = choose, .speak = speak, .whole_bytes = USUAL_WHOLE_BYTES};
+const VoiceKind COMMAND_VOICE = {
+    .choose = choose,
+    .speak = speak,
+};

@@ -24,7 +24,7 @@ double download_timeout(const Download *download)
 static bool names_its_format(const Text *file)
 {
     for (const char *const *name = NAMES("RIFF", "fLaC", "OggS", "ID3", "\x1A\x45\xDF\xA3"); *name != NULL; name++)
-        if (strncmp(text_string(file), *name, strlen(*name)) == 0)
+        if (string_starts_with(text_string(file), *name))
             return true;
     return file->length >= 8 && memcmp(file->bytes + 4, "ftyp", 4) == 0;
 }

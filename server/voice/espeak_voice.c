@@ -3,6 +3,7 @@
 
 #include "server/espeak/protocol.h"
 #include "server/system/system.h"
+#include "server/voice/phrasing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 enum { WORDS_A_MINUTE = 170, USUAL_PITCH = 50 };
 
 /* Seconds. eSpeak times p, t and k from their burst, and the closure comes before it. */
-static const float CLOSURE = 0.045F, STRESSED_VOWEL = 0.085F, CLAUSE_PAUSE = 0.16F, SENTENCE_PAUSE = 0.34F;
+static const float CLOSURE = 0.045F, STRESSED_VOWEL = 0.085F;
 
 /* A stretch of the text that is said in one way. */
 typedef struct {
@@ -25,10 +26,7 @@ typedef LIST(Piece) Pieces;
 
 typedef struct {
     const char *text;
-    Words words;
-    int rate;
-    LIST(int16_t) samples;
-    LIST(Phoneme) phonemes;
+    SpeechDraft draft;
     size_t timed_words, placed_phonemes; /* how many are settled */
     bool sounding;                       /* the last phoneme has no end yet */
 } Listener;
@@ -38,8 +36,8 @@ static float pause_after_wide_mark(const char *at)
 {
     static const char *const MARKS[] = {"、", "，", "；", "。", "！", "？"};
     for (size_t i = 0; i < COUNT_OF(MARKS); i++)
-        if (strncmp(at, MARKS[i], strlen(MARKS[i])) == 0)
-            return i < 3 ? CLAUSE_PAUSE : SENTENCE_PAUSE;
+        if (string_starts_with(at, MARKS[i]))
+            return (float)(i < 3 ? CLAUSE_PAUSE : SENTENCE_PAUSE);
     return 0;
 }
 
@@ -82,14 +80,14 @@ static Text write_pieces(const VoiceRequest *request, const Pieces *pieces)
 
 static float seconds_heard(const Listener *listener)
 {
-    return (float)((double)listener->samples.count / listener->rate);
+    return (float)draft_seconds(&listener->draft);
 }
 
 static void end_phoneme(Listener *listener, float time)
 {
     if (!listener->sounding)
         return;
-    Phoneme *last = &listener->phonemes.items[listener->phonemes.count - 1];
+    Phoneme *last = &listener->draft.phonemes.items[listener->draft.phonemes.count - 1];
     last->end = fmaxf(time, last->start);
     last->stressed = phoneme_is_vowel(last) && last->end - last->start >= STRESSED_VOWEL;
     listener->sounding = false;
@@ -106,14 +104,14 @@ static void hear_phoneme(Listener *listener, const EspeakRecord *record, float p
     if (!utf8_is_text(name, strlen(name)) || !phoneme_set_name(&phoneme, name))
         return;
     float earliest = piece_start;
-    if (listener->phonemes.count > 0) {
-        const Phoneme *last = &listener->phonemes.items[listener->phonemes.count - 1];
+    if (listener->draft.phonemes.count > 0) {
+        const Phoneme *last = &listener->draft.phonemes.items[listener->draft.phonemes.count - 1];
         earliest =
             fmaxf(listener->sounding ? fmaxf((last->start + phoneme.start) / 2, last->start) : last->end, earliest);
     }
     phoneme.start = fmaxf(phoneme.start - (strchr("ptk", name[0]) != NULL ? CLOSURE : 0), earliest);
     end_phoneme(listener, phoneme.start);
-    LIST_ADD(listener->phonemes) = phoneme;
+    LIST_ADD(listener->draft.phonemes) = phoneme;
     listener->sounding = true;
 }
 
@@ -121,11 +119,11 @@ static void hear_phoneme(Listener *listener, const EspeakRecord *record, float p
  * now a word's `start` and `end` count phonemes. */
 static void settle_words(Listener *listener, size_t offset)
 {
-    Word *words = listener->words.items;
+    Word *words = listener->draft.words.items;
     size_t end = listener->timed_words, bytes = 0, done = 0;
-    for (; end < listener->words.count && words[end].offset + words[end].length <= offset; end++)
+    for (; end < listener->draft.words.count && words[end].offset + words[end].length <= offset; end++)
         bytes += words[end].length;
-    size_t first = listener->placed_phonemes, count = listener->phonemes.count - first;
+    size_t first = listener->placed_phonemes, count = listener->draft.phonemes.count - first;
     for (; listener->timed_words < end; listener->timed_words++) {
         Word *word = &words[listener->timed_words];
         word->start = (float)listener->placed_phonemes;
@@ -137,11 +135,11 @@ static void settle_words(Listener *listener, size_t offset)
 
 static void time_words(Listener *listener)
 {
-    const Phoneme *phonemes = listener->phonemes.items;
-    for (size_t i = 0; i < listener->words.count; i++) {
-        Word *word = &listener->words.items[i];
+    const Phoneme *phonemes = listener->draft.phonemes.items;
+    for (size_t i = 0; i < listener->draft.words.count; i++) {
+        Word *word = &listener->draft.words.items[i];
         size_t first = (size_t)word->start;
-        size_t end = i + 1 < listener->words.count ? (size_t)word->end : listener->phonemes.count;
+        size_t end = i + 1 < listener->draft.words.count ? (size_t)word->end : listener->draft.phonemes.count;
         word->end = end > 0 ? phonemes[end - 1].end : 0;
         word->start = end > first ? phonemes[first].start : word->end;
     }
@@ -162,7 +160,7 @@ static void add_samples(Listener *listener, const char *bytes, size_t count, flo
         int16_t sample = 0;
         if (bytes != NULL)
             memcpy(&sample, bytes + i * sizeof sample, sizeof sample);
-        LIST_ADD(listener->samples) = (int16_t)fminf(fmaxf((float)sample * volume, INT16_MIN), INT16_MAX);
+        LIST_ADD(listener->draft.samples) = (int16_t)fminf(fmaxf((float)sample * volume, INT16_MIN), INT16_MAX);
     }
 }
 
@@ -178,7 +176,7 @@ static bool next_record(const Text *output, size_t *at, EspeakRecord *record)
 
 static bool hear_piece(Listener *listener, const Piece *piece, const Text *output, size_t *at)
 {
-    add_samples(listener, NULL, (size_t)(piece->cue.pause * (float)listener->rate), 0);
+    add_samples(listener, NULL, (size_t)(piece->cue.pause * (float)listener->draft.rate), 0);
     float start = seconds_heard(listener);
     for (EspeakRecord record; next_record(output, at, &record);) {
         if (record.kind == RECORD_SAMPLES) {
@@ -202,23 +200,17 @@ static const Utterance *hear_line(const char *text, const Pieces *pieces, const 
     size_t at = 0;
     EspeakRecord record = {0};
     bool whole = next_record(output, &at, &record) && record.kind == RECORD_RATE && record.value > 0;
-    Listener listener = {.text = text, .words = words_split(text), .rate = record.value};
+    Listener listener = {.text = text, .draft = {.rate = record.value, .words = words_split(text)}};
     for (size_t i = 0; i < pieces->count && whole; i++)
         whole = hear_piece(&listener, &pieces->items[i], output, &at);
-    const Utterance *utterance = NULL;
     if (whole) {
-        add_samples(&listener, NULL, (size_t)listener.rate / 25, 0); /* The last event is rounded past the sound. */
+        add_samples(&listener, NULL, (size_t)listener.draft.rate / 25,
+                    0); /* The last event is rounded past the sound. */
         time_words(&listener);
-        Utterance parts = {listener.rate,        listener.samples.items,  listener.samples.count,  listener.words.items,
-                           listener.words.count, listener.phonemes.items, listener.phonemes.count, NULL};
-        utterance = utterance_create(&parts, problem);
     } else {
         problem_set(problem, 0, "its answer is cut short");
     }
-    free(listener.words.items);
-    free(listener.samples.items);
-    free(listener.phonemes.items);
-    return utterance;
+    return draft_finish(&listener.draft, problem);
 }
 
 /* eSpeak's plain Mandarin voice reads its own transcription of each character as English. */
@@ -264,8 +256,5 @@ static const Utterance *speak(const VoiceRequest *request, const JobTools *tools
     return utterance;
 }
 
-const VoiceKind ESPEAK_NG_VOICE = {.choose = choose,
-                                   .speak = speak,
-                                   .whole_bytes = USUAL_WHOLE_BYTES,
-                                   .built_in = true,
-                                   .stand_in = "it is read as English"};
+const VoiceKind ESPEAK_NG_VOICE = {
+    .choose = choose, .speak = speak, .built_in = true, .fallback_note = "it is read as English"};

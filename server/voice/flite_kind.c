@@ -6,11 +6,8 @@
 static bool choose(VoiceRequest *request, const JobTools *tools, Arena *arena, Text *warning)
 {
     (void)tools, (void)arena, (void)warning;
-    const char *const *known = VOICE_NAMES;
-    while (*known != NULL && strcmp(*known, request->voice) != 0)
-        known++;
-    const char *usual = strcmp(request->voice, AUTO_MALE_VOICE) == 0 ? "rms" : VOICE_NAMES[0];
-    request->voice = *known != NULL ? *known : usual;
+    if (!name_is_among(request->voice, VOICE_NAMES))
+        request->voice = strcmp(request->voice, AUTO_MALE_VOICE) == 0 ? "rms" : VOICE_NAMES[0];
     request->language = "";
     return true;
 }
@@ -21,4 +18,4 @@ static const Utterance *speak(const VoiceRequest *request, const JobTools *tools
     return voice_worker_speak(tools->voice, request, tools->timeout, tools->cancel, problem);
 }
 
-const VoiceKind FLITE_VOICE = {.choose = choose, .speak = speak, .whole_bytes = USUAL_WHOLE_BYTES, .built_in = true};
+const VoiceKind FLITE_VOICE = {.choose = choose, .speak = speak, .built_in = true};

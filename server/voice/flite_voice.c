@@ -1,7 +1,7 @@
 /* Speaks a phrase at a time, since Flite's cost grows faster than its text, and joins the phrases with set pauses. */
 #include "server/voice/flite_voice.h"
-#include "server/voice/delivery.h"
 #include "server/voice/flite_text.h"
+#include "server/voice/phrasing.h"
 
 #include <ctype.h>
 #include <flite/flite.h>
@@ -17,7 +17,7 @@ cst_voice *register_cmu_us_rms(const char *folder);
 cst_voice *register_cmu_us_awb(const char *folder);
 cst_voice *register_cmu_us_kal16(const char *folder);
 
-enum { SAMPLE_RATE = 16000, LONGEST_PHRASE_BYTES = 300 };
+enum { SAMPLE_RATE = 16000 };
 
 /* Seconds. The margins keep the breath of a first sound and the decay of a last one. */
 static const double LEAD_MARGIN = 0.025, TAIL_MARGIN = 0.04;
@@ -25,11 +25,8 @@ static const double LEAD_MARGIN = 0.025, TAIL_MARGIN = 0.04;
 typedef struct {
     cst_voice *voice;
     SpokenTokens tokens;
-    Delivery *deliveries; /* one for each token, and one for the end */
-    LIST(int16_t) samples;
-    LIST(Word) words;
-    LIST(Phoneme) phonemes;
-    double pause; /* owed between the last phoneme and the next */
+    WordStyle *styles; /* one for each token, and one for the end */
+    SpeechDraft draft;
 } Speaker;
 
 /* Each of Flite's voices is loaded once, and lives as long as the process. */
@@ -47,12 +44,12 @@ static cst_voice *find_voice(const char *name, Problem *problem)
     return NULL;
 }
 
-static Delivery *plan_deliveries(const VoiceRequest *request, const SpokenTokens *tokens)
+static WordStyle *plan_styles(const VoiceRequest *request, const SpokenTokens *tokens)
 {
-    Delivery *deliveries = memory_zeroed(tokens->count + 1, sizeof *deliveries);
+    WordStyle *styles = memory_zeroed(tokens->count + 1, sizeof *styles);
     for (size_t i = 0, cues = 0; i <= tokens->count; i++)
-        deliveries[i] = delivery_at(request, i < tokens->count ? tokens->items[i].offset : SIZE_MAX, &cues);
-    return deliveries;
+        styles[i] = word_style_at(request, i < tokens->count ? tokens->items[i].offset : SIZE_MAX, &cues);
+    return styles;
 }
 
 /* Where the phrase that starts at `first` ends: with its sentence, at a break, or at a comma if it is too long. */
@@ -60,7 +57,7 @@ static size_t end_of_phrase(const Speaker *speaker, size_t first)
 {
     size_t bytes = 0, clause_end = 0;
     for (size_t at = first;; at++) {
-        if (spoken_token_ends_sentence(&speaker->tokens, at) || speaker->deliveries[at + 1].pause > 0)
+        if (spoken_token_ends_sentence(&speaker->tokens, at) || speaker->styles[at + 1].pause > 0)
             return at + 1;
         if (speaker->tokens.items[at].punctuation != '\0')
             clause_end = at + 1;
@@ -83,8 +80,8 @@ static cst_utterance *synthesise(const Speaker *speaker, size_t first, size_t en
         item_set_string(item, "whitespace", " ");
         item_set_string(item, "prepunctuation", "");
         item_set_string(item, "punc", abbreviated ? "" : (char[]){token->punctuation, '\0'});
-        item_set_float(item, "local_duration_stretch", 1 / speaker->deliveries[at].rate);
-        item_set_float(item, "local_f0_shift", speaker->deliveries[at].pitch);
+        item_set_float(item, "local_duration_stretch", 1 / speaker->styles[at].rate);
+        item_set_float(item, "local_f0_shift", speaker->styles[at].pitch);
         item_set_int(item, "gestus_token", (int)at);
     }
     srand(1); /* The noise in Flite's voices comes from rand(). */
@@ -125,15 +122,15 @@ static void change_pitch(const Speaker *speaker, cst_utterance *phrase, const Se
 {
     bool changed = false;
     for (size_t i = 0; i < segments->count; i++)
-        changed |= speaker->deliveries[segments->items[i].token].pitch != 1;
+        changed |= speaker->styles[segments->items[i].token].pitch != 1;
     if (!changed || !feat_present(phrase->features, "param_track"))
         return;
     cst_track *track = val_track(utt_feat_val(phrase, "param_track"));
-    float pitch = speaker->deliveries[segments->items[0].token].pitch;
+    float pitch = speaker->styles[segments->items[0].token].pitch;
     for (size_t frame = 0, at = 0; frame < (size_t)track->num_frames; frame++) {
         while (at + 1 < segments->count && segments->items[at].phoneme.end < track->times[frame])
             at++;
-        pitch += 0.2F * (speaker->deliveries[segments->items[at].token].pitch - pitch);
+        pitch += 0.2F * (speaker->styles[segments->items[at].token].pitch - pitch);
         track->frames[frame][0] *= pitch;
     }
     cst_cg_db *model = val_cg_db(utt_feat_val(phrase, "cg_db"));
@@ -142,29 +139,16 @@ static void change_pitch(const Speaker *speaker, cst_utterance *phrase, const Se
     delete_track(smooth);
 }
 
-static double seconds_spoken(const Speaker *speaker)
-{
-    return (double)speaker->samples.count / SAMPLE_RATE;
-}
-
-/* Stops just past the limit, which utterance_create then reports. */
-static void add_silence(Speaker *speaker, double seconds)
-{
-    double until = fmin(seconds_spoken(speaker) + seconds, LONGEST_UTTERANCE_SECONDS + 1);
-    while (seconds_spoken(speaker) < until)
-        LIST_ADD(speaker->samples) = 0;
-}
-
 static void add_samples(Speaker *speaker, const cst_wave *wave, const Segments *segments, int first, int end)
 {
     const Segment *segment = segments->items, *last = segment + segments->count - 1;
-    double volume = speaker->deliveries[segment->token].volume;
+    double volume = speaker->styles[segment->token].volume;
     for (int i = first; i < end; i++) {
         while (segment < last && (double)segment->phoneme.end * SAMPLE_RATE < i)
             segment++;
-        volume += (speaker->deliveries[segment->token].volume - volume) / (0.5 * EDGE_FADE * SAMPLE_RATE);
+        volume += (speaker->styles[segment->token].volume - volume) / (0.5 * EDGE_FADE * SAMPLE_RATE);
         double fade = fmin(fmin(i - first, end - 1 - i) / (EDGE_FADE * SAMPLE_RATE), 1);
-        LIST_ADD(speaker->samples) = sample_limited(wave->samples[i] * volume * fade);
+        LIST_ADD(speaker->draft.samples) = sample_limited(wave->samples[i] * volume * fade);
     }
 }
 
@@ -173,11 +157,12 @@ static void add_timing(Speaker *speaker, const Segment *segment, double shift)
     Phoneme phoneme = segment->phoneme;
     phoneme.start = (float)(phoneme.start + shift);
     phoneme.end = (float)(phoneme.end + shift);
-    LIST_ADD(speaker->phonemes) = phoneme;
+    LIST_ADD(speaker->draft.phonemes) = phoneme;
     const SpokenToken *token = &speaker->tokens.items[segment->token];
-    if (speaker->words.count == 0 || speaker->words.items[speaker->words.count - 1].offset != token->offset)
-        LIST_ADD(speaker->words) = (Word){token->offset, token->length, phoneme.start, phoneme.end};
-    speaker->words.items[speaker->words.count - 1].end = phoneme.end;
+    Words *words = &speaker->draft.words;
+    if (words->count == 0 || words->items[words->count - 1].offset != token->offset)
+        LIST_ADD(*words) = (Word){token->offset, token->length, phoneme.start, phoneme.end};
+    words->items[words->count - 1].end = phoneme.end;
 }
 
 /* Adds the phrase without the silence that Flite puts round it. */
@@ -186,9 +171,8 @@ static void add_phrase(Speaker *speaker, const cst_wave *wave, const Segments *s
     int first = (int)fmax((segments->items[0].phoneme.start - LEAD_MARGIN) * SAMPLE_RATE, 0);
     int end =
         (int)fmin((segments->items[segments->count - 1].phoneme.end + TAIL_MARGIN) * SAMPLE_RATE, wave->num_samples);
-    add_silence(speaker, speaker->pause - LEAD_MARGIN - (speaker->phonemes.count > 0 ? TAIL_MARGIN : 0));
-    speaker->pause = 0;
-    double shift = seconds_spoken(speaker) - (double)first / SAMPLE_RATE;
+    draft_begin_phrase(&speaker->draft, LEAD_MARGIN, TAIL_MARGIN);
+    double shift = draft_seconds(&speaker->draft) - (double)first / SAMPLE_RATE;
     add_samples(speaker, wave, segments, first, end);
     for (size_t i = 0; i < segments->count; i++)
         add_timing(speaker, &segments->items[i], shift);
@@ -208,49 +192,29 @@ static bool speak_phrase(Speaker *speaker, size_t first, size_t end, Problem *pr
     return true;
 }
 
-/* A break that was asked for replaces the natural one. */
-static double pause_before(const Speaker *speaker, size_t at)
+static void speak_all(Speaker *speaker, Problem *problem)
 {
-    const Delivery *delivery = &speaker->deliveries[at];
-    if (delivery->pause > 0 || speaker->phonemes.count == 0 || at == speaker->tokens.count)
-        return delivery->pause;
-    return (spoken_token_ends_sentence(&speaker->tokens, at - 1) ? SENTENCE_PAUSE : CLAUSE_PAUSE) / delivery->rate;
-}
-
-static bool speak_all(Speaker *speaker, Problem *problem)
-{
-    size_t at = 0;
-    while (at < speaker->tokens.count && seconds_spoken(speaker) <= LONGEST_UTTERANCE_SECONDS) {
-        size_t end = end_of_phrase(speaker, at);
-        speaker->pause += pause_before(speaker, at);
+    SpeechDraft *draft = &speaker->draft;
+    for (size_t at = 0, end; at < speaker->tokens.count && draft_seconds(draft) <= LONGEST_UTTERANCE_SECONDS;
+         at = end) {
+        end = end_of_phrase(speaker, at);
+        draft_owe_pause(draft, &speaker->styles[at], at > 0 && spoken_token_ends_sentence(&speaker->tokens, at - 1));
         if (!speak_phrase(speaker, at, end, problem))
-            return false;
-        at = end;
+            return;
     }
-    speaker->pause += pause_before(speaker, at);
-    add_silence(speaker,
-                speaker->phonemes.count > 0 ? speaker->pause - TAIL_MARGIN : fmax(speaker->pause, EMPTY_SPEECH));
-    return true;
+    draft_end(draft, speaker->styles[speaker->tokens.count].pause, TAIL_MARGIN);
 }
 
 const Utterance *flite_voice_speak(const VoiceRequest *request, Problem *problem)
 {
     flite_init();
-    Speaker speaker = {.voice = find_voice(request->voice, problem)};
+    Speaker speaker = {.voice = find_voice(request->voice, problem), .draft.rate = SAMPLE_RATE};
     if (speaker.voice == NULL)
         return NULL;
     speaker.tokens = spoken_tokens_read(request->text);
-    speaker.deliveries = plan_deliveries(request, &speaker.tokens);
-    const Utterance *utterance = NULL;
-    if (speak_all(&speaker, problem)) {
-        Utterance parts = {SAMPLE_RATE,         speaker.samples.items,  speaker.samples.count,  speaker.words.items,
-                           speaker.words.count, speaker.phonemes.items, speaker.phonemes.count, NULL};
-        utterance = utterance_create(&parts, problem);
-    }
+    speaker.styles = plan_styles(request, &speaker.tokens);
+    speak_all(&speaker, problem);
     free(speaker.tokens.items);
-    free(speaker.deliveries);
-    free(speaker.samples.items);
-    free(speaker.words.items);
-    free(speaker.phonemes.items);
-    return utterance;
+    free(speaker.styles);
+    return draft_finish(&speaker.draft, problem);
 }

@@ -1,7 +1,7 @@
 #include "server/voice/pieces.h"
 
 #include "bml/speech/text/prose.h"
-#include "server/voice/delivery.h"
+#include "server/voice/phrasing.h"
 
 #include <string.h>
 

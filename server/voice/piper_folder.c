@@ -88,14 +88,6 @@ void piper_folder_hint(void)
         complain("Flite speaks; for a natural voice, run: " VOICES_VARIABLE "='%s' gestus voices get", chosen);
 }
 
-static bool is_flite(const char *voice)
-{
-    for (const char *const *known = VOICE_NAMES; *known != NULL; known++)
-        if (strcmp(*known, voice) == 0)
-            return true;
-    return false;
-}
-
 const char *piper_folder_voice_for(Arena *arena, VoiceRequest *request, Problem *missing)
 {
     const char *own = voice_is_piper(request->voice) ? piper_voice_language(arena, request->voice) : "";
@@ -103,7 +95,7 @@ const char *piper_folder_voice_for(Arena *arena, VoiceRequest *request, Problem 
         request->language = own[0] == '\0' || language_is(own, "en") ? language_of_script(request->text) : own;
     const char *language = piper_language(request->language);
     bool is_english = language_is(language, "en");
-    if (strcmp(request->voice, ESPEAK_VOICE) == 0 || (is_english && is_flite(request->voice)))
+    if (strcmp(request->voice, ESPEAK_VOICE) == 0 || (is_english && name_is_among(request->voice, VOICE_NAMES)))
         return NULL;
     if (is_english && strcmp(request->voice, AUTO_MALE_VOICE) == 0)
         return find_voice(arena, USUAL_MALE_PIPER_VOICE);

@@ -1,17 +1,15 @@
 /* Piper's voices: has gestus-piper say a line phrase by phrase, and joins the phrases with set pauses. */
 #include "server/voice/sources.h"
 
-#include "bml/speech/lips/track.h"
+#include "bml/speech/articulation.h"
 #include "bml/speech/text/prose.h"
-#include "server/voice/delivery.h"
+#include "server/voice/phrasing.h"
 #include "server/voice/piper_folder.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { LONGEST_PHRASE_BYTES = 300 };
 
 /* Seconds. The model counts the silence before a phrase as part of its first sound, so that sound is given a limit. */
 static const double LONGEST_FIRST_SOUND = 0.11, LEAD_MARGIN = 0.06, TAIL_MARGIN = 0.06;
@@ -25,13 +23,9 @@ typedef struct {
     const JobTools *tools;
     VoiceSink *sink;
     bool is_english;
-    Words words;
-    Delivery *deliveries; /* one for each word, and one for the end */
-    int rate;
-    LIST(int16_t) samples;
-    LIST(Phoneme) phonemes;
-    double pause; /* owed between the last phoneme and the next */
-    Arena arena;  /* of one phrase */
+    WordStyle *styles; /* one for each word, and one for the end */
+    SpeechDraft draft; /* it has all the words from the start */
+    Arena arena;       /* of one phrase */
 } Speaker;
 
 /* The samples of one symbol. For a higher pitch the model speaks more slowly, and is played faster. */
@@ -55,8 +49,8 @@ static size_t word_end(const Word *word)
 
 static Stop stop_after(const Speaker *speaker, size_t word)
 {
-    const Word *words = speaker->words.items;
-    return word + 1 == speaker->words.count
+    const Word *words = speaker->draft.words.items;
+    return word + 1 == speaker->draft.words.count
                ? SENTENCE_STOP
                : prose_stop_within(speaker->text, word_end(&words[word]), words[word + 1].offset);
 }
@@ -64,10 +58,10 @@ static Stop stop_after(const Speaker *speaker, size_t word)
 /* Where the phrase that starts at `first` ends: with its sentence, at a break, or at a comma if it is too long. */
 static size_t end_of_phrase(const Speaker *speaker, size_t first)
 {
-    const Word *words = speaker->words.items;
+    const Word *words = speaker->draft.words.items;
     for (size_t at = first, clause_end = 0;; at++) {
         Stop stop = stop_after(speaker, at);
-        if (stop == SENTENCE_STOP || speaker->deliveries[at + 1].pause > 0)
+        if (stop == SENTENCE_STOP || speaker->styles[at + 1].pause > 0)
             return at + 1;
         clause_end = stop == CLAUSE_STOP ? at + 1 : clause_end;
         if (word_end(&words[at + 1]) - words[first].offset > LONGEST_PHRASE_BYTES)
@@ -79,9 +73,9 @@ static size_t end_of_phrase(const Speaker *speaker, size_t first)
  * and the dot of "Mr." for a stop. */
 static char *phrase_text(Speaker *speaker, const PiperPhrase *phrase)
 {
-    const Word *words = speaker->words.items;
+    const Word *words = speaker->draft.words.items;
     size_t start = words[phrase->first_word].offset;
-    size_t end = phrase->end_word < speaker->words.count ? words[phrase->end_word].offset : strlen(speaker->text);
+    size_t end = phrase->end_word < speaker->draft.words.count ? words[phrase->end_word].offset : strlen(speaker->text);
     char *text = arena_substring(&speaker->arena, speaker->text + start, end - start);
     for (char *at = text; *at != '\0'; at++)
         *at = (unsigned char)*at < ' ' ? ' ' : *at;
@@ -118,18 +112,18 @@ static bool is_punctuation(const PiperSymbol *symbol)
 static bool plan_phrase(Speaker *speaker, PiperPhrase *phrase, Problem *problem)
 {
     size_t count = phrase->end_word - phrase->first_word;
-    const Word *words = speaker->words.items + phrase->first_word;
-    const Delivery *deliveries = speaker->deliveries + phrase->first_word;
+    const Word *words = speaker->draft.words.items + phrase->first_word;
+    const WordStyle *styles = speaker->styles + phrase->first_word;
     PiperWord *asked = arena_alloc(&speaker->arena, count, sizeof *asked);
     for (size_t i = 0; i < count; i++)
-        asked[i] = (PiperWord){words[i].offset - words[0].offset, words[i].length,
-                               fminf(deliveries[i].pitch / deliveries[i].rate, 4)};
+        asked[i] =
+            (PiperWord){words[i].offset - words[0].offset, words[i].length, fminf(styles[i].pitch / styles[i].rate, 4)};
     PiperAnswer answer = {0};
     phrase->symbols = ask_plan(speaker->tools, speaker->model, phrase_text(speaker, phrase), asked, count, &answer,
                                &speaker->arena, problem);
     if (phrase->symbols == NULL)
         return false;
-    speaker->rate = (int)answer.rate;
+    speaker->draft.rate = (int)answer.rate;
     phrase->count = answer.count;
     while (phrase->count > 0 && is_punctuation(&phrase->symbols[phrase->count - 1]))
         phrase->count--;
@@ -138,29 +132,21 @@ static bool plan_phrase(Speaker *speaker, PiperPhrase *phrase, Problem *problem)
 
 static double seconds_at(const Speaker *speaker, size_t sample)
 {
-    return (double)sample / speaker->rate;
-}
-
-/* Stops just past the limit, which utterance_create then reports. */
-static void add_silence(Speaker *speaker, double seconds)
-{
-    double until = fmin(seconds_at(speaker, speaker->samples.count) + seconds, LONGEST_UTTERANCE_SECONDS + 1);
-    while (seconds_at(speaker, speaker->samples.count) < until)
-        LIST_ADD(speaker->samples) = 0;
+    return (double)sample / speaker->draft.rate;
 }
 
 /* Without the silence that the model puts round the phrase. The margins are in the first span and the last. */
 static void place_spans(Speaker *speaker, PiperPhrase *phrase)
 {
-    const Delivery *deliveries = speaker->deliveries + phrase->first_word;
+    const WordStyle *styles = speaker->styles + phrase->first_word;
     phrase->spans = arena_alloc(&speaker->arena, phrase->count, sizeof(Span));
-    double lead = (LONGEST_FIRST_SOUND / deliveries[0].rate + LEAD_MARGIN) * deliveries[0].pitch * speaker->rate;
-    Span span = {.end = (size_t)fmax(phrase->symbols[0].end - lead, 0), .line_end = speaker->samples.count};
+    double lead = (LONGEST_FIRST_SOUND / styles[0].rate + LEAD_MARGIN) * styles[0].pitch * speaker->draft.rate;
+    Span span = {.end = (size_t)fmax(phrase->symbols[0].end - lead, 0), .line_end = speaker->draft.samples.count};
     for (size_t i = 0; i < phrase->count; i++) {
-        const Delivery *delivery = &deliveries[phrase->symbols[i].word];
-        size_t tail = i + 1 == phrase->count ? (size_t)(TAIL_MARGIN * delivery->pitch * speaker->rate) : 0;
-        span = (Span){span.end, phrase->symbols[i].end + tail, span.line_end, 0, delivery->volume};
-        span.line_end = span.line_first + (size_t)lround((double)(span.end - span.first) / delivery->pitch);
+        const WordStyle *style = &styles[phrase->symbols[i].word];
+        size_t tail = i + 1 == phrase->count ? (size_t)(TAIL_MARGIN * style->pitch * speaker->draft.rate) : 0;
+        span = (Span){span.end, phrase->symbols[i].end + tail, span.line_end, 0, style->volume};
+        span.line_end = span.line_first + (size_t)lround((double)(span.end - span.first) / style->pitch);
         phrase->spans[i] = span;
     }
 }
@@ -190,15 +176,16 @@ static bool extends(const Phoneme *phoneme, const PiperSymbol *symbol, char join
 static void add_timings(Speaker *speaker, const PiperPhrase *phrase)
 {
     const Span *spans = phrase->spans;
-    size_t first = speaker->phonemes.count;
-    double start = fmax(seconds_at(speaker, spans[0].line_first),
-                        seconds_at(speaker, spans[0].line_end) -
-                            LONGEST_FIRST_SOUND / speaker->deliveries[phrase->first_word].rate);
+    Phonemes *phonemes = &speaker->draft.phonemes;
+    size_t first = phonemes->count;
+    double start =
+        fmax(seconds_at(speaker, spans[0].line_first),
+             seconds_at(speaker, spans[0].line_end) - LONGEST_FIRST_SOUND / speaker->styles[phrase->first_word].rate);
     bool stressed = false;
     for (size_t i = 0; i < phrase->count; i++) {
         const PiperSymbol *symbol = &phrase->symbols[i];
         double end = fmax(seconds_at(speaker, spans[i].line_end) - (i + 1 == phrase->count ? TAIL_MARGIN : 0), start);
-        Phoneme *last = speaker->phonemes.count > first ? &speaker->phonemes.items[speaker->phonemes.count - 1] : NULL;
+        Phoneme *last = phonemes->count > first ? &phonemes->items[phonemes->count - 1] : NULL;
         Phoneme phoneme = {.start = (float)start};
         char joined[16];
         if (is_punctuation(symbol) || (i > 0 && is_punctuation(symbol - 1) && symbol->name[0] == ' ')) {
@@ -209,7 +196,7 @@ static void add_timings(Speaker *speaker, const PiperPhrase *phrase)
             stressed = last->stressed;
             phoneme_set_name(last, joined);
         } else if (ipa_lookalike(symbol->name) != NULL && phoneme_set_name(&phoneme, symbol->name)) {
-            last = &LIST_ADD(speaker->phonemes);
+            last = &LIST_ADD(*phonemes);
             *last = phoneme;
         } else {
             stressed = strcmp(symbol->name, "ˈ") == 0 || strcmp(symbol->name, "ˌ") == 0;
@@ -217,13 +204,13 @@ static void add_timings(Speaker *speaker, const PiperPhrase *phrase)
         }
         last->stressed = stressed && phoneme_is_vowel(last);
         last->end = (float)end;
-        Word *word = &speaker->words.items[phrase->first_word + symbol->word];
+        Word *word = &speaker->draft.words.items[phrase->first_word + symbol->word];
         word->start = word->end > 0 ? word->start : last->start;
         word->end = last->end;
         start = end, stressed = false;
     }
-    for (size_t i = first; i < speaker->phonemes.count && speaker->is_english; i++)
-        name_in_arpabet(&speaker->phonemes.items[i]);
+    for (size_t i = first; i < phonemes->count && speaker->is_english; i++)
+        name_in_arpabet(&phonemes->items[i]);
 }
 
 /* Catmull and Rom's spline through the samples, which has one before `at` and two after it. */
@@ -249,7 +236,7 @@ static bool add_sound(Speaker *speaker, const PiperPhrase *phrase, size_t first,
                                                 speaker->tools->cancel, problem);
     if (sound == NULL)
         return false;
-    double fade = EDGE_FADE * speaker->rate;
+    double fade = EDGE_FADE * speaker->draft.rate;
     for (const Span *span = spans + first; span < spans + end; span++) {
         double length = (double)(span->line_end - span->line_first), before = span[-(span > spans)].volume;
         for (size_t i = span->line_first; i < span->line_end; i++) {
@@ -257,7 +244,7 @@ static bool add_sound(Speaker *speaker, const PiperPhrase *phrase, size_t first,
             double at = fmax((double)(span->first - from) + done * (double)(span->end - span->first) / length, 1);
             double edge = (double)fmin(i - spans[0].line_first, spans[phrase->count - 1].line_end - 1 - i);
             double volume = before + (span->volume - before) * fmin(done / fmin(fade, length), 1);
-            LIST_ADD(speaker->samples) =
+            LIST_ADD(speaker->draft.samples) =
                 sample_limited(INT16_MAX * interpolate(sound, at) * volume * fmin(edge / fade, 1));
         }
     }
@@ -271,8 +258,7 @@ static bool speak_phrase(Speaker *speaker, PiperPhrase *phrase, Problem *problem
         return false;
     if (phrase->count == 0)
         return true;
-    add_silence(speaker, speaker->pause - LEAD_MARGIN - (speaker->phonemes.count > 0 ? TAIL_MARGIN : 0));
-    speaker->pause = 0;
+    draft_begin_phrase(&speaker->draft, LEAD_MARGIN, TAIL_MARGIN);
     place_spans(speaker, phrase);
     add_timings(speaker, phrase);
     double seconds = FIRST_PIECE;
@@ -282,42 +268,32 @@ static bool speak_phrase(Speaker *speaker, PiperPhrase *phrase, Problem *problem
             end++;
         if (!add_sound(speaker, phrase, first, end, problem))
             return false;
-        Utterance so_far = {speaker->rate,    speaker->samples.items,  speaker->samples.count,  speaker->words.items,
-                            phrase->end_word, speaker->phonemes.items, speaker->phonemes.count, NULL};
-        if ((end < phrase->count || phrase->end_word < speaker->words.count) && !voice_offer(speaker->sink, &so_far))
+        Utterance so_far = draft_view(&speaker->draft);
+        so_far.word_count = phrase->end_word;
+        if ((end < phrase->count || phrase->end_word < speaker->draft.words.count) &&
+            !voice_offer(speaker->sink, &so_far))
             return problem_set(problem, 0, "it is no longer wanted");
         seconds *= PIECE_GROWTH;
     }
     return true;
 }
 
-/* A break that was asked for replaces the natural one. */
-static double pause_before(const Speaker *speaker, size_t at)
+static void speak_all(Speaker *speaker, Problem *problem)
 {
-    const Delivery *delivery = &speaker->deliveries[at];
-    if (delivery->pause > 0 || speaker->phonemes.count == 0 || at == speaker->words.count)
-        return delivery->pause;
-    return (stop_after(speaker, at - 1) == SENTENCE_STOP ? SENTENCE_PAUSE : CLAUSE_PAUSE) / delivery->rate;
-}
-
-static bool speak_all(Speaker *speaker, Problem *problem)
-{
-    size_t at = 0;
-    while (at < speaker->words.count && seconds_at(speaker, speaker->samples.count) <= LONGEST_UTTERANCE_SECONDS) {
+    SpeechDraft *draft = &speaker->draft;
+    Word *words = draft->words.items;
+    for (size_t at = 0; at < draft->words.count && draft_seconds(draft) <= LONGEST_UTTERANCE_SECONDS;) {
         PiperPhrase phrase = {.first_word = at, .end_word = end_of_phrase(speaker, at)};
-        speaker->pause += pause_before(speaker, at);
+        draft_owe_pause(draft, &speaker->styles[at], at > 0 && stop_after(speaker, at - 1) == SENTENCE_STOP);
         if (!speak_phrase(speaker, &phrase, problem))
-            return false;
+            return;
         at = phrase.end_word;
     }
-    speaker->pause += pause_before(speaker, at);
-    add_silence(speaker,
-                speaker->phonemes.count > 0 ? speaker->pause - TAIL_MARGIN : fmax(speaker->pause, EMPTY_SPEECH));
+    draft_end(draft, speaker->styles[draft->words.count].pause, TAIL_MARGIN);
     /* A word with no sound of its own stands where the last one ended. */
-    for (size_t i = 1; i < speaker->words.count; i++)
-        if (speaker->words.items[i].end == 0)
-            speaker->words.items[i].start = speaker->words.items[i].end = speaker->words.items[i - 1].end;
-    return true;
+    for (size_t i = 1; i < draft->words.count; i++)
+        if (words[i].end == 0)
+            words[i].start = words[i].end = words[i - 1].end;
 }
 
 static const char *model_path(Arena *arena, const char *voice)
@@ -334,24 +310,15 @@ static const Utterance *speak(const VoiceRequest *request, const JobTools *tools
                        .tools = tools,
                        .sink = sink,
                        .is_english = language_is(piper_voice_language(&arena, request->voice), "en"),
-                       .words = words_split(request->text),
-                       .rate = USUAL_RATE};
-    speaker.deliveries = arena_alloc(&arena, speaker.words.count + 1, sizeof(Delivery));
-    for (size_t i = 0, cues = 0; i <= speaker.words.count; i++)
-        speaker.deliveries[i] =
-            delivery_at(request, i < speaker.words.count ? speaker.words.items[i].offset : SIZE_MAX, &cues);
-    const Utterance *utterance = NULL;
-    if (speak_all(&speaker, problem)) {
-        Utterance parts = {speaker.rate,        speaker.samples.items,  speaker.samples.count,  speaker.words.items,
-                           speaker.words.count, speaker.phonemes.items, speaker.phonemes.count, NULL};
-        utterance = utterance_create(&parts, problem);
-    }
-    free(speaker.words.items);
-    free(speaker.samples.items);
-    free(speaker.phonemes.items);
+                       .draft = {.rate = USUAL_RATE, .words = words_split(request->text)}};
+    const Words *words = &speaker.draft.words;
+    speaker.styles = arena_alloc(&arena, words->count + 1, sizeof(WordStyle));
+    for (size_t i = 0, cues = 0; i <= words->count; i++)
+        speaker.styles[i] = word_style_at(request, i < words->count ? words->items[i].offset : SIZE_MAX, &cues);
+    speak_all(&speaker, problem);
     arena_free(&speaker.arena);
     arena_free(&arena);
-    return utterance;
+    return draft_finish(&speaker.draft, problem);
 }
 
 static bool choose(VoiceRequest *request, const JobTools *tools, Arena *arena, Text *warning)
@@ -364,8 +331,7 @@ static bool choose(VoiceRequest *request, const JobTools *tools, Arena *arena, T
     return request->voice != NULL;
 }
 
-const VoiceKind PIPER_VOICE = {
-    .choose = choose, .speak = speak, .whole_bytes = USUAL_WHOLE_BYTES, .built_in = true, .is_costly = true};
+const VoiceKind PIPER_VOICE = {.choose = choose, .speak = speak, .built_in = true, .is_costly = true};
 
 void voice_prepare(const char *voice, const char *language, const JobTools *tools)
 {

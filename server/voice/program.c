@@ -60,7 +60,7 @@ static void read_new_output(int output, Text *so_far)
         text_append(so_far, bytes, (size_t)count);
 }
 
-static int see_through(const Program *program, pid_t process, int output, int cancel, Problem *problem)
+static int wait_for_exit(const Program *program, pid_t process, int output, int cancel, Problem *problem)
 {
     Text so_far = {0};
     double deadline = clock_now() + program->timeout;
@@ -101,7 +101,7 @@ int program_run(const Program *program, const JobTools *tools, Text *output, Pro
     if (!ready || error != 0)
         problem_set(problem, 0, "its program cannot be started: %s", strerror(error));
     else
-        status = see_through(program, process, files[1], tools->cancel, problem);
+        status = wait_for_exit(program, process, files[1], tools->cancel, problem);
     if (status == 0 &&
         (lseek(files[1], 0, SEEK_SET) != 0 || !file_read_open(files[1], MOST_SOUND_BYTES, output, problem))) {
         problem_set(problem, 0, "its output cannot be read");

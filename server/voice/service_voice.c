@@ -129,13 +129,13 @@ static Outcome attempt(CURL *curl, const char *key, double deadline, Download *d
     return outcome;
 }
 
-static bool may_pass(const Outcome *outcome)
+static bool is_worth_retrying(const Outcome *outcome)
 {
     return outcome->result == CURLE_OK && strcmp(outcome->code, "insufficient_quota") != 0 &&
            (outcome->status == STATUS_TOO_MANY_REQUESTS || outcome->status >= STATUS_SERVER_ERROR);
 }
 
-static bool judge(const Outcome *outcome, const NamedVoice *voice, Problem *problem)
+static bool check_outcome(const Outcome *outcome, const NamedVoice *voice, Problem *problem)
 {
     if (outcome->result == CURLE_OPERATION_TIMEDOUT)
         return problem_set(problem, 0, "the service took too long");
@@ -177,7 +177,7 @@ static bool ask(Download *download, const VoiceRequest *request, Text *file, Pro
     bypass_proxy_if_local(curl, voice->url);
 
     Outcome outcome = attempt(curl, key, deadline, download, file);
-    for (int made = 1; made < MOST_ATTEMPTS && may_pass(&outcome); made++) {
+    for (int made = 1; made < MOST_ATTEMPTS && is_worth_retrying(&outcome); made++) {
         double wait = outcome.retry_after > 0 ? (double)outcome.retry_after : FIRST_BACKOFF * made;
         if (clock_now() + wait >= deadline || !wait_to_retry(download, clock_now() + wait))
             break;
@@ -186,7 +186,7 @@ static bool ask(Download *download, const VoiceRequest *request, Text *file, Pro
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
     text_free(&body);
-    return judge(&outcome, voice, problem);
+    return check_outcome(&outcome, voice, problem);
 }
 
 static bool choose(VoiceRequest *request, const JobTools *tools, Arena *arena, Text *warning)
@@ -206,4 +206,7 @@ static const Utterance *speak(const VoiceRequest *request, const JobTools *tools
     return sound;
 }
 
-const VoiceKind SERVICE_VOICE = {.choose = choose, .speak = speak, .whole_bytes = USUAL_WHOLE_BYTES};
+const VoiceKind SERVICE_VOICE = {
+    .choose = choose,
+    .speak = speak,
+};

@@ -1,4 +1,4 @@
-/* Private: where sound comes from, beside Flite. All of these wait, so they belong on a voice thread. */
+/* Private: the files and programs that sound comes from. All of these wait, so they belong on a voice thread. */
 #ifndef GESTUS_VOICE_SOURCES_H
 #define GESTUS_VOICE_SOURCES_H
 

@@ -9,6 +9,9 @@
 static const VoiceKind *const VOICE_KINDS[] = {&COMMAND_VOICE, &SERVICE_VOICE, &PIPER_VOICE, &ESPEAK_NG_VOICE,
                                                &FLITE_VOICE};
 
+/* A longer text is cut into sentences. This is about 20 seconds of speech, which sounds best as one. */
+enum { WHOLE_BYTES = 300 };
+
 /* What English audio is compared with. It aligns about as well as the other voices, and is many times quicker. */
 static const char REFERENCE_VOICE[] = "kal16";
 
@@ -34,14 +37,14 @@ static void choose_kind(Synthesis *synthesis, const JobTools *tools)
 }
 
 /* False if none is left. */
-static bool give_way(Synthesis *synthesis, const Problem *failure)
+static bool fall_back(Synthesis *synthesis, const Problem *failure)
 {
     const VoiceKind *kind = VOICE_KINDS[synthesis->kind];
     Text *warning = &synthesis->consumer->warning;
     if (synthesis->kind + 1 == COUNT_OF(VOICE_KINDS) || synthesis->consumer->has_gone)
         return false;
-    if (kind->stand_in != NULL)
-        warning_add(warning, "%s; %s", failure->message, kind->stand_in);
+    if (kind->fallback_note != NULL)
+        warning_add(warning, "%s; %s", failure->message, kind->fallback_note);
     else
         warning_add(warning, "the voice \"%s\" failed, so %s speaks: %s", synthesis->asked.voice,
                     kind->built_in ? "a plainer one" : "the built-in one", failure->message);
@@ -156,10 +159,9 @@ static void drop_held(Synthesis *synthesis)
 /* Adds to `held` what the voice has not offered of the next piece. */
 static bool hold_next_piece(Synthesis *synthesis, const JobTools *tools, size_t *length, Problem *problem)
 {
-    const VoiceKind *kind = VOICE_KINDS[synthesis->kind];
     bool in_parts = synthesis->consumer->take_part != NULL;
     Arena arena = {0};
-    LinePiece piece = line_piece_at(&arena, &synthesis->asked, synthesis->from + synthesis->said, kind->whole_bytes);
+    LinePiece piece = line_piece_at(&arena, &synthesis->asked, synthesis->from + synthesis->said, WHOLE_BYTES);
     VoiceSink sink = {.consumer = synthesis->consumer,
                       .text = piece.request.text,
                       .takes_offers = in_parts && synthesis->cuts_sentences};
@@ -195,7 +197,7 @@ bool synthesis_step(Synthesis *synthesis, const JobTools *tools, const Utterance
             synthesis->said = 0;
             synthesis->seconds = 0;
         }
-        return !give_way(synthesis, &failure) && !problem_set(problem, 0, "%s", failure.message);
+        return !fall_back(synthesis, &failure) && !problem_set(problem, 0, "%s", failure.message);
     }
     Utterance so_far = {.rate = 1000, .sample_count = (size_t)(synthesis->seconds * 1000)};
     if (!voices_allow_length(tools->voices, &so_far, problem))

@@ -16,7 +16,7 @@ static bool read_upload(Voices *voices, const char *name, size_t most_bytes, Tex
 
 bool speech_file_read(const JobTools *tools, const char *name, size_t most_bytes, Text *file, Problem *problem)
 {
-    if (strncmp(name, UPLOAD_PREFIX, strlen(UPLOAD_PREFIX)) == 0)
+    if (string_starts_with(name, UPLOAD_PREFIX))
         return read_upload(tools->voices, name, most_bytes, file, problem);
     if (tools->speech_folder == NULL)
         return problem_set(problem, 0, "the config names no server.speechFolder");

@@ -45,19 +45,15 @@ typedef struct {
     /* Says one piece. NULL, with the problem set, if it fails. */
     const Utterance *(*speak)(const VoiceRequest *request, const JobTools *tools, VoiceSink *sink, Problem *problem);
 
-    size_t whole_bytes; /* a longer text is cut into sentences */
-    bool built_in;      /* it gets the reading, and gives words and phonemes; the others give sound, which is aligned */
-    bool is_costly;     /* so it makes no reference for an alignment */
-    const char *stand_in; /* ends the warning if it fails; NULL for the usual one */
+    bool built_in;  /* it gets the reading, and gives words and phonemes; the others give sound, which is aligned */
+    bool is_costly; /* so it makes no reference for an alignment */
+    const char *fallback_note; /* ends the warning if it fails; NULL for the usual one */
 } VoiceKind;
 
 extern const VoiceKind COMMAND_VOICE, SERVICE_VOICE, PIPER_VOICE, ESPEAK_NG_VOICE, FLITE_VOICE;
 
 /* Loads what this voice needs for this language, ahead of its first line. Either may be NULL. */
 void voice_prepare(const char *voice, const char *language, const JobTools *tools);
-
-/* About 20 seconds of speech, which sounds best as one and holds a quick voice for no time worth sharing. */
-enum { USUAL_WHOLE_BYTES = 300 };
 
 /* ---- sink.c ---- */
 

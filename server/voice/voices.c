@@ -165,8 +165,7 @@ const NamedVoice *voices_next(const Voices *voices, const NamedVoice *voice)
 
 static bool assigns(const char *assignment, const char *variable)
 {
-    return variable != NULL && strncmp(assignment, variable, strlen(variable)) == 0 &&
-           assignment[strlen(variable)] == '=';
+    return variable != NULL && string_starts_with(assignment, variable) && assignment[strlen(variable)] == '=';
 }
 
 bool voices_is_secret(const Voices *voices, const char *assignment)

@@ -1,8 +1,9 @@
 /* Mel cepstra, normalised for the speaker and the channel. */
 #include "bml/speech/align/features.h"
 #include "bml/math/easing.h"
+#include "bml/math/sort.h"
+#include "bml/speech/lips/filterbank.h"
 
-#include <kissfft/kiss_fftr.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,11 +20,9 @@ static const float LEVEL_WEIGHT = 1.5F, SLOPE_WEIGHT = 0.7F;
 static const double ADAPTATION_PRIOR = 100;
 
 typedef struct {
-    kiss_fftr_cfg fft;
-    int width, size;
-    float *window, *input;
-    kiss_fft_cpx *bins;
-    float *places; /* of each bin among the bands' centres, which are at 1 to BANDS */
+    int width;
+    float *window;
+    MelTransform transform;
 } Analyser;
 
 static float mel(float frequency)
@@ -34,20 +33,14 @@ static float mel(float frequency)
 static Analyser analyser_create(Arena *arena, int rate, float top)
 {
     Analyser analyser = {.width = (int)(WINDOW_SECONDS * rate)};
-    analyser.size = kiss_fftr_next_fast_size_real(analyser.width * 3 / 2);
-    size_t bytes = 0, bins = (size_t)analyser.size / 2 + 1;
-    kiss_fftr_alloc(analyser.size, 0, NULL, &bytes);
-    analyser.fft = kiss_fftr_alloc(analyser.size, 0, arena_alloc(arena, bytes, 1), &bytes);
+    MelTransform transform = analyser.transform = mel_transform_create(arena, analyser.width * 3 / 2);
     analyser.window = arena_alloc(arena, (size_t)analyser.width, sizeof(float));
-    analyser.input = arena_alloc(arena, (size_t)analyser.size, sizeof(float));
-    analyser.bins = arena_alloc(arena, bins, sizeof *analyser.bins);
-    analyser.places = arena_alloc(arena, bins, sizeof(float));
     for (int i = 0; i < analyser.width; i++)
         analyser.window[i] = (float)((1 - cos(2 * M_PI * (i + 0.5) / analyser.width)) / analyser.width);
-    for (size_t bin = 0; bin < bins; bin++)
-        analyser.places[bin] = (BANDS + 1) *
-                               (mel((float)bin * (float)rate / (float)analyser.size) - mel(LOWEST_FREQUENCY)) /
-                               (mel(top) - mel(LOWEST_FREQUENCY));
+    for (int bin = 0; bin <= transform.size / 2; bin++)
+        transform.places[bin] = (BANDS + 1) *
+                                (mel((float)bin * (float)rate / (float)transform.size) - mel(LOWEST_FREQUENCY)) /
+                                (mel(top) - mel(LOWEST_FREQUENCY));
     return analyser;
 }
 
@@ -56,27 +49,10 @@ static void analyse(const Analyser *analyser, const Utterance *audio, double tim
     int64_t first = (int64_t)(time * audio->rate) - analyser->width / 2;
     for (int i = 0; i < analyser->width; i++) {
         int64_t at = first + i;
-        analyser->input[i] =
+        analyser->transform.input[i] =
             at >= 0 && at < (int64_t)audio->sample_count ? audio->samples[at] * analyser->window[i] : 0;
     }
-    kiss_fftr(analyser->fft, analyser->input, analyser->bins);
-    float sums[BANDS + 2] = {0};
-    for (int bin = 0; bin <= analyser->size / 2 && analyser->places[bin] < BANDS + 1; bin++) {
-        float place = analyser->places[bin];
-        if (place <= 0)
-            continue;
-        kiss_fft_cpx value = analyser->bins[bin];
-        float energy = value.r * value.r + value.i * value.i, upper = place - (float)(int)place;
-        sums[(int)place] += energy * (1 - upper);
-        sums[(int)place + 1] += energy * upper;
-    }
-    memcpy(power, sums + 1, BANDS * sizeof *power);
-}
-
-static int compare_floats(const void *left, const void *right)
-{
-    float a = *(const float *)left, b = *(const float *)right;
-    return (a > b) - (a < b);
+    mel_transform_run(&analyser->transform, power, BANDS);
 }
 
 static float total_power(const float *power)
@@ -97,7 +73,7 @@ static Levels measure_levels(const Spectrum *spectrum)
     float *totals = memory_zeroed(spectrum->count, sizeof *totals);
     for (size_t i = 0; i < spectrum->count; i++)
         totals[i] = total_power(spectrum->power[i]);
-    qsort(totals, spectrum->count, sizeof *totals, compare_floats);
+    sort_floats(totals, spectrum->count);
     Levels levels = {.empty = 0.01F};
     size_t first = 0;
     while (first + 1 < spectrum->count && totals[first] < levels.empty)

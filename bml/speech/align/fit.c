@@ -1,6 +1,6 @@
 /* Makes a line of audio and whatever is known of it: its text, a client's timings, a synthesis to compare it with. */
 #include "bml/math/easing.h"
-#include "bml/speech/lips/track.h"
+#include "bml/speech/speech.h"
 
 #include <math.h>
 #include <stdlib.h>

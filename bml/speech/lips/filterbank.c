@@ -16,6 +16,35 @@ static const float FAINTEST_PEAK = 4;
 /* At twice this rate or more, neighbouring samples are averaged, which saves time and spares the bands. */
 enum { AMPLE_RATE = 48000 };
 
+MelTransform mel_transform_create(Arena *arena, int points)
+{
+    MelTransform transform = {.size = kiss_fftr_next_fast_size_real(points)};
+    size_t bytes = 0, bins = (size_t)transform.size / 2 + 1;
+    kiss_fftr_alloc(transform.size, 0, NULL, &bytes);
+    transform.fft = kiss_fftr_alloc(transform.size, 0, arena_alloc(arena, bytes, 1), &bytes);
+    transform.input = arena_alloc(arena, (size_t)transform.size, sizeof(float));
+    transform.bins = arena_alloc(arena, bins, sizeof *transform.bins);
+    transform.places = arena_alloc(arena, bins, sizeof(float));
+    return transform;
+}
+
+/* Each bin is shared between the bands on either side of it. */
+void mel_transform_run(const MelTransform *transform, float *powers, int band_count)
+{
+    kiss_fftr(transform->fft, transform->input, transform->bins);
+    float sums[MEL_BANDS + 2] = {0};
+    for (int bin = 0; bin <= transform->size / 2 && transform->places[bin] < (float)(band_count + 1); bin++) {
+        float place = transform->places[bin];
+        if (place <= 0)
+            continue;
+        kiss_fft_cpx value = transform->bins[bin];
+        float power = value.r * value.r + value.i * value.i, upper = place - (float)(int)place;
+        sums[(int)place] += power * (1 - upper);
+        sums[(int)place + 1] += power * upper;
+    }
+    memcpy(powers, sums + 1, (size_t)band_count * sizeof *powers);
+}
+
 static double mel(double hertz)
 {
     return log(1 + hertz / 700);
@@ -30,23 +59,17 @@ static void set_rate(Filterbank *bank, int rate)
     bank->width = 2 * rate / FRAME_RATE;
     bank->stride = rate > AMPLE_RATE ? rate / AMPLE_RATE : 1;
     int points = bank->width / bank->stride;
-    bank->size = kiss_fftr_next_fast_size_real(points);
-    size_t bytes = 0, bins = (size_t)bank->size / 2 + 1;
-    kiss_fftr_alloc(bank->size, 0, NULL, &bytes);
-    bank->fft = kiss_fftr_alloc(bank->size, 0, arena_alloc(arena, bytes, 1), &bytes);
+    bank->transform = mel_transform_create(arena, points);
+    int size = bank->transform.size;
     bank->sound = arena_alloc(arena, 2 * (size_t)bank->width, sizeof(float));
     bank->window = arena_alloc(arena, (size_t)points, sizeof(float));
-    bank->input = arena_alloc(arena, (size_t)bank->size, sizeof(float));
-    bank->bins = arena_alloc(arena, bins, sizeof *bank->bins);
-    bank->places = arena_alloc(arena, bins, sizeof(float));
-    double scale =
-        1 / sqrt(0.75 * points * bank->size) / bank->stride; /* The bins' powers add up to the mean square. */
+    double scale = 1 / sqrt(0.75 * points * size) / bank->stride; /* The bins' powers add up to the mean square. */
     for (int i = 0; i < points; i++)
         bank->window[i] = (float)(scale * (1 - cos(2 * M_PI * (i + 0.5) / points)));
-    double spacing = (double)rate / bank->stride / bank->size;
-    for (size_t bin = 0; bin < bins; bin++)
-        bank->places[bin] = (float)((MEL_BANDS + 1) * (mel((double)bin * spacing) - mel(LOWEST_HERTZ)) /
-                                    (mel(HIGHEST_HERTZ) - mel(LOWEST_HERTZ)));
+    double spacing = (double)rate / bank->stride / size;
+    for (int bin = 0; bin <= size / 2; bin++)
+        bank->transform.places[bin] = (float)((MEL_BANDS + 1) * (mel(bin * spacing) - mel(LOWEST_HERTZ)) /
+                                              (mel(HIGHEST_HERTZ) - mel(LOWEST_HERTZ)));
 }
 
 static void analyse(Filterbank *bank, MelFrame *frame)
@@ -54,32 +77,24 @@ static void analyse(Filterbank *bank, MelFrame *frame)
     int points = bank->width / bank->stride;
     float offset = 0; /* Some microphones have one, which would leak into the lowest bands. */
     const float *sound = bank->sound;
+    float *input = bank->transform.input;
     for (int i = 0; i < points; i++) {
         float sum = 0;
         for (int k = 0; k < bank->stride; k++)
             sum += *sound++;
-        offset += bank->input[i] = sum;
+        offset += input[i] = sum;
     }
     offset /= (float)points;
     for (int i = 0; i < points; i++)
-        bank->input[i] = (bank->input[i] - offset) * bank->window[i];
-    kiss_fftr(bank->fft, bank->input, bank->bins);
+        input[i] = (input[i] - offset) * bank->window[i];
 
-    float sums[MEL_BANDS + 2] = {0}, total = 0;
-    for (int bin = 0; bin <= bank->size / 2 && bank->places[bin] < MEL_BANDS + 1; bin++) {
-        float place = bank->places[bin];
-        if (place <= 0)
-            continue;
-        kiss_fft_cpx value = bank->bins[bin];
-        float power = value.r * value.r + value.i * value.i, upper = place - (float)(int)place;
-        sums[(int)place] += power * (1 - upper);
-        sums[(int)place + 1] += power * upper;
-    }
-    for (int band = 1; band <= MEL_BANDS; band++)
-        total += sums[band];
+    float powers[MEL_BANDS], total = 0;
+    mel_transform_run(&bank->transform, powers, MEL_BANDS);
+    for (int band = 0; band < MEL_BANDS; band++)
+        total += powers[band];
     bank->peak = greater(greater(bank->peak * PEAK_KEPT, total), FAINTEST_PEAK);
     for (int band = 0; band < MEL_BANDS; band++)
-        frame->bands[band] = 1 - logf(sums[band + 1] / bank->peak + SILENCE) / logf(SILENCE);
+        frame->bands[band] = 1 - logf(powers[band] / bank->peak + SILENCE) / logf(SILENCE);
     frame->loudness = sqrtf(total / bank->peak);
 }
 

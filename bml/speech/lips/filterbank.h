@@ -6,6 +6,24 @@
 
 #include <kissfft/kiss_fftr.h>
 
+/* ---- One window of sound as the powers of its mel bands. The aligner uses this too. ---- */
+
+typedef struct {
+    int size;
+    float *input;  /* `size` points, of which those past the caller's window stay 0 */
+    float *places; /* for the caller to fill: of each bin among the bands' centres, which count from 1 */
+    kiss_fftr_cfg fft;
+    kiss_fft_cpx *bins;
+} MelTransform;
+
+/* Of at least so many points. It has `size` / 2 + 1 bins. */
+MelTransform mel_transform_create(Arena *arena, int points);
+
+/* For up to MEL_BANDS bands. */
+void mel_transform_run(const MelTransform *transform, float *powers, int band_count);
+
+/* ---- The filterbank ---- */
+
 /* Frame k is of the sound from k - 1 to k + 1 hops, and a hop is 1 / FRAME_RATE seconds. */
 enum { FRAME_RATE = 100, MEL_BANDS = 32 };
 
@@ -16,16 +34,14 @@ typedef struct {
 
 /* Zeroed has heard nothing. */
 typedef struct {
-    int rate, width, size;
+    int rate, width;
     int stride;   /* samples to a point of the transform */
     int filled;   /* samples of the coming hop */
     int phase;    /* frames so far, modulo FRAME_RATE: at some rates hops differ in length */
     float peak;   /* power */
     float *sound; /* the `width` samples before the coming hop, and then it */
-    float *window, *input;
-    float *places; /* of each bin among the bands' centres, which are at 1 to MEL_BANDS */
-    kiss_fftr_cfg fft;
-    kiss_fft_cpx *bins;
+    float *window;
+    MelTransform transform;
     Arena arena;
 } Filterbank;
 

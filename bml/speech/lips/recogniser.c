@@ -2,8 +2,8 @@
 #include "bml/speech/lips/recogniser.h"
 
 #include "bml/math/easing.h"
+#include "bml/speech/articulation.h"
 #include "bml/speech/lips/network.h"
-#include "bml/speech/lips/track.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,7 +32,7 @@ static const float DECISION_STEP = 0.6F, DECISION_DELAY = 3.5F, CLOSED = 0.88F;
 /* Frames to each side that count in a blend. Further ones count a little, to give a shape to a phrase's onset. */
 static const float SHAPE_REACH = 5, ROUNDING_REACH = 8, FAR_WEIGHT = 0.01F;
 
-/* In steps of a sample. Sound that is never louder than this, about -80 dBFS, is too faint to be meant. */
+/* In steps of a sample. Articulation that is never louder than this, about -80 dBFS, is too faint to be meant. */
 static const float INAUDIBLE = 3;
 
 /* A syllable stands out when it is this much louder than the last second was. The rest are shares for each frame. */
@@ -47,7 +47,7 @@ typedef struct {
 struct Recogniser {
     Filterbank bank;
     NeuralNet network;
-    const Sound *sounds[CLASS_COUNT];
+    const Articulation *sounds[CLASS_COUNT];
     Belief beliefs[SPAN];                 /* the latest last */
     float speech[2], closure[2], bite[2]; /* each smoothed once, and again */
     Lips blend;                           /* before contacts and pauses */
@@ -60,7 +60,7 @@ Recogniser *recogniser_create(void)
 {
     Recogniser *recogniser = memory_zeroed(1, sizeof *recogniser);
     for (int i = CLASS_SILENCE + 1; i < CLASS_COUNT; i++)
-        recogniser->sounds[i] = sound_find(HEARD_SOUNDS[i]);
+        recogniser->sounds[i] = articulation_of(HEARD_SOUNDS[i]);
     return recogniser;
 }
 
@@ -148,7 +148,7 @@ static void blend_sounds(Recogniser *recogniser)
     gather(recogniser->beliefs, ROUNDING_REACH, wide);
     Lips sum = {.loudness = (now[-1].loudness + now[0].loudness + now[1].loudness + now[2].loudness) / 4};
     for (int i = CLASS_SILENCE + 1; i < CLASS_COUNT; i++) {
-        const Sound *sound = recogniser->sounds[i];
+        const Articulation *sound = recogniser->sounds[i];
         float effort = sound->vowel ? 0.55F + 0.45F * sum.loudness : 1;
         sum.visemes[sound->viseme] += near[i] * sound->shape.dominance * sound->shape.value * (0.4F + 0.6F * effort);
         sum.jaw += near[i] * sound->jaw.dominance * sound->jaw.value * effort;

@@ -2,6 +2,7 @@
  * (after Cohen and Massaro). A blend never quite reaches its target, so the contacts of p, b, m, f and v go on top. */
 #include "bml/speech/lips/track.h"
 #include "bml/math/easing.h"
+#include "bml/speech/articulation.h"
 
 #include <stdlib.h>
 
@@ -24,7 +25,7 @@ static const float SHORTEST_CONTACT = 0.028F, CONTACT_RAMP = 0.062F;
 
 /* A phoneme, or half of a diphthong. */
 typedef struct {
-    const Sound *sound;
+    const Articulation *sound;
     float start, end;
     float effort; /* from stress and loudness */
     bool opens_phrase, closes_phrase, is_glide;
@@ -42,7 +43,7 @@ typedef struct {
 static void add_segments(Segments *segments, const Utterance *utterance, size_t at, const Work *work)
 {
     const Phoneme *phoneme = &utterance->phonemes[at];
-    Segment segment = {sound_find(phoneme->name), phoneme->start, phoneme->end, 1, true, true, false};
+    Segment segment = {articulation_of(phoneme->name), phoneme->start, phoneme->end, 1, true, true, false};
     if (at > 0)
         segment.opens_phrase = phoneme->start - phoneme[-1].end > 0.02F;
     if (at + 1 < utterance->phoneme_count)
@@ -56,7 +57,7 @@ static void add_segments(Segments *segments, const Utterance *utterance, size_t 
         first.end = segment.start + 0.62F * (segment.end - segment.start);
         first.closes_phrase = false;
         LIST_ADD(*segments) = first;
-        segment.sound = sound_find(first.sound->glide);
+        segment.sound = articulation_of(first.sound->glide);
         segment.start = first.end;
         segment.opens_phrase = false;
         segment.is_glide = true;
@@ -107,7 +108,7 @@ static void add_contact(Work *work, const Segment *segment, int channel)
 
 static void add_segment(Work *work, const Segment *segment)
 {
-    const Sound *sound = segment->sound;
+    const Articulation *sound = segment->sound;
     Pull shape = sound->shape, jaw = sound->jaw;
     shape.value *= 0.4F + 0.6F * segment->effort;
     jaw.value *= segment->effort;
@@ -161,9 +162,9 @@ static void follow_phonemes(Work *work, const Utterance *utterance)
     lay_contacts(work);
 }
 
-static Track pack(Work *work)
+static LipTrack pack(Work *work)
 {
-    Track track = {memory_zeroed(work->row_count, sizeof *track.rows), work->row_count};
+    LipTrack track = {memory_zeroed(work->row_count, sizeof *track.rows), work->row_count};
     for (size_t row = 0; row < work->row_count; row++) {
         work->channels[VISEME_SIL][row] = 1;
         for (int viseme = VISEME_PP; viseme < VISEME_COUNT; viseme++)
@@ -174,7 +175,7 @@ static Track pack(Work *work)
     return track;
 }
 
-Track track_create(const Utterance *utterance, const Prosody *prosody)
+LipTrack track_create(const Utterance *utterance, const Prosody *prosody)
 {
     Work work = {.row_count =
                      (size_t)(((double)utterance->sample_count / utterance->rate + 2 * LIPS_MARGIN) * TRACK_RATE) + 1};
@@ -185,7 +186,7 @@ Track track_create(const Utterance *utterance, const Prosody *prosody)
     track_measure_emphasis(prosody, work.channels[CHANNEL_EMPHASIS], work.row_count);
     if (utterance->phoneme_count > 0)
         follow_phonemes(&work, utterance);
-    Track track = pack(&work);
+    LipTrack track = pack(&work);
     free(values);
     return track;
 }

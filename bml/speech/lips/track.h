@@ -13,7 +13,7 @@ enum { CHANNEL_LOUDNESS = VISEME_COUNT, CHANNEL_JAW, CHANNEL_ROUNDING, CHANNEL_E
 typedef struct {
     uint16_t (*rows)[CHANNEL_COUNT];
     size_t row_count;
-} Track;
+} LipTrack;
 
 static inline double track_time(size_t row)
 {
@@ -28,7 +28,7 @@ static inline size_t track_row(double time, size_t row_count)
 }
 
 /* The utterance has been validated. Free the rows. */
-Track track_create(const Utterance *utterance, const Prosody *prosody);
+LipTrack track_create(const Utterance *utterance, const Prosody *prosody);
 
 /* Fill a value for each row, 0 to 1. */
 void track_measure_loudness(const Utterance *utterance, float *loudness, size_t row_count);
@@ -39,25 +39,5 @@ float track_mean(const float *values, size_t row_count, double start, double end
 
 /* A bell-shaped blur that reaches `seconds` to each side. */
 void track_smooth(float *values, size_t row_count, float seconds);
-
-/* A value that a sound wants, and how hard it insists against its neighbours. */
-typedef struct {
-    float value, dominance;
-} Pull;
-
-typedef struct {
-    const char *name;
-    Pull shape; /* the value is the weight of the viseme */
-    Pull jaw, rounding;
-    Viseme viseme;
-    bool vowel;
-    const char *glide; /* the sound that a diphthong ends on */
-} Sound;
-
-/* NULL if the name is neither ARPAbet nor IPA. */
-const Sound *sound_find(const char *name);
-
-/* The ARPAbet sound that looks most like an IPA one; NULL if there is none. */
-const char *ipa_lookalike(const char *name);
 
 #endif

@@ -30,7 +30,7 @@ static size_t closers_at(const char *at)
     static const char *const CLOSERS[] = {"\"", "'", ")", "”", "’", "»", "」", "）"};
     size_t length = 0;
     for (size_t i = 0; i < COUNT_OF(CLOSERS);) {
-        bool found = strncmp(at + length, CLOSERS[i], strlen(CLOSERS[i])) == 0;
+        bool found = string_starts_with(at + length, CLOSERS[i]);
         length += found ? strlen(CLOSERS[i]) : 0;
         i = found ? 0 : i + 1;
     }
@@ -78,7 +78,7 @@ static bool is_abbreviation(const char *text, size_t dot, bool of_format_1)
 static Stop stop_at(const char *text, size_t at, bool stalled, bool of_format_1, size_t *end)
 {
     for (size_t i = 0; i < COUNT_OF(MARKS); i++) {
-        if (text[at] != MARKS[i].mark[0] || strncmp(text + at, MARKS[i].mark, strlen(MARKS[i].mark)) != 0)
+        if (text[at] != MARKS[i].mark[0] || !string_starts_with(text + at, MARKS[i].mark))
             continue;
         *end = at + strlen(MARKS[i].mark);
         *end += closers_at(text + *end);

@@ -73,7 +73,7 @@ bool emoticon_is_comparison(const Text *before, const char *at)
     const char *next = at + 2 + (at[2] == ' ');
     for (const char *const *word = NAMES("you", "your", "u", "it", "this", "that", "the", "my", "her", "him", "them");
          *word != NULL; word++)
-        if (strncmp(next, *word, strlen(*word)) == 0 && !isalpha((unsigned char)next[strlen(*word)]))
+        if (string_starts_with(next, *word) && !isalpha((unsigned char)next[strlen(*word)]))
             return false;
     return *next != '\0' && *next != '[' && !isupper((unsigned char)*next) && emoji_length(next) == 0;
 }

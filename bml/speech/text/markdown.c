@@ -281,7 +281,7 @@ static bool hides_content(const Prose *prose, const char *at, const Markup *mark
 {
     if (prose->previous == '\n' || prose->last_mark == '\0' || is_among(prose->last_mark, ".!?]") || at[1] == '!')
         return true;
-    return strncmp(markup->closer, "</think", strlen("</think")) == 0 && !is_among(prose->previous, "\"'") &&
+    return string_starts_with(markup->closer, "</think") && !is_among(prose->previous, "\"'") &&
            !follows_article(prose);
 }
 

@@ -1,5 +1,7 @@
 #include "bml/speech/text/markup.h"
 
+#include "bml/speech/speech.h"
+
 #include <ctype.h>
 #include <libxml/HTMLparser.h>
 #include <math.h>
@@ -10,8 +12,6 @@
 
 /* Bytes. Anything longer is taken for words, which bounds what a stream holds back. */
 enum { LONGEST_TAG = 400, LONGEST_ENTITY = 10 };
-
-static const float USUAL_PAUSE = 0.4F, LONGEST_PAUSE = 10;
 
 static const char *const HIDDEN[] = {"</think>",      "</thinking>", "</thought>", "</reasoning>", "</reflection>",
                                      "</scratchpad>", "</script>",   "</style>",   "</tool_call>"};

@@ -14,10 +14,10 @@
 
 /* Zeroed is empty. */
 typedef struct {
-    Text plain;    /* ready to be spoken, with single spaces; take from it with prose_take */
-    Text held;     /* what may yet turn out to be markup */
-    char previous; /* the byte before it */
-    char last_mark;
+    Text plain;         /* ready to be spoken, with single spaces; take from it with prose_take */
+    Text held;          /* what may yet turn out to be markup */
+    char previous;      /* the byte before it */
+    char last_mark;     /* the last byte of `plain` that is no space, quote or closing bracket */
     const char *closer; /* of the content that is being left out, as in <think> */
     bool marks_stress;  /* set it first, to get PROSE_STRESS */
     bool marks_asides;  /* and PROSE_ASIDE */

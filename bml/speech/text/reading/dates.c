@@ -47,23 +47,29 @@ int month_named(Reader *reader, Slice word)
     return 0;
 }
 
+const char *day_rules(const Reader *reader, int64_t day)
+{
+    return word_for_or(reader, day == 1 ? "day1" : "day", word_for(reader, "day"));
+}
+
+const char *english_day_of(Reader *reader, const char *at, const char *day)
+{
+    return arena_printf(&reader->arena, "%s%s of", is_listed(word_before(at), "the") ? "" : "the ", day);
+}
+
 static const char *spell_field(Reader *reader, const char *at, Slice field, Date date)
 {
-    if (*field.at == 'y') {
-        const char *rules = word_for(reader, "year");
-        return spell_integer(reader, date.year, rules != NULL ? rules : "numbering-year");
-    }
+    if (*field.at == 'y')
+        return spell_integer(reader, date.year, word_for_or(reader, "year", "numbering-year"));
     if (*field.at != 'd')
         return field.length > 2 ? reader->calendar.months[date.month - 1] : spell_integer(reader, date.month, "");
-    const char *rules = word_for(reader, date.day == 1 && word_for(reader, "day1") != NULL ? "day1" : "day");
-    rules = speaks(reader, "de") ? german_ordinal_rules(at, rules) : rules;
-    const char *day = spell_integer(reader, date.day,
-                                    rules != NULL                   ? rules
-                                    : field.at[field.length] == '.' ? ORDINAL
-                                                                    : "");
-    if (!reader->english || field.at != reader->calendar.long_pattern)
-        return day;
-    return arena_printf(&reader->arena, "%s%s of", is_listed(word_before(at), "the") ? "" : "the ", day);
+    const char *rules = day_rules(reader, date.day);
+    if (speaks(reader, "de"))
+        rules = german_ordinal_rules(at, rules);
+    if (rules == NULL)
+        rules = field.at[field.length] == '.' ? ORDINAL : "";
+    const char *day = spell_integer(reader, date.day, rules);
+    return reader->english && field.at == reader->calendar.long_pattern ? english_day_of(reader, at, day) : day;
 }
 
 /* The pattern's letters are its fields, apart from those in quotes. */
@@ -170,7 +176,7 @@ static const char *read_half_of_day(const char *at, const char **end)
 
 static const char *spell_time(Reader *reader, int hour, int minute, bool has_half)
 {
-    const char *rules = word_for(reader, "hour"), *hours = spell_integer(reader, hour, rules != NULL ? rules : "");
+    const char *hours = spell_integer(reader, hour, word_for_or(reader, "hour", ""));
     const char *minutes = spell_integer(reader, minute, "");
     if (reader->english && minute == 0)
         return arena_printf(&reader->arena, "%s%s", hours,

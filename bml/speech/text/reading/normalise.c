@@ -41,7 +41,7 @@ static const char *written_so_far(const Normaliser *normaliser)
 
 static bool is_superscript(UChar32 code)
 {
-    return code != 0xAA && code != 0xBA && code != 0x2122 && code != 0x2120 &&
+    return code != U'ª' && code != U'º' && code != U'™' && code != U'℠' &&
            u_getIntPropertyValue(code, UCHAR_DECOMPOSITION_TYPE) == U_DT_SUPER && !u_isalpha(code);
 }
 
@@ -49,9 +49,9 @@ static bool is_superscript(UChar32 code)
 static bool is_invisible(const Normaliser *normaliser, UChar32 code)
 {
     UChar32 before = code_before(written_so_far(normaliser));
-    if (code == 0x200C || code == 0x200D)
+    if (code == NON_JOINER || code == JOINER)
         return before < 0x600 || !is_letter(before);
-    return u_hasBinaryProperty(code, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) || code == 0x20E3;
+    return u_hasBinaryProperty(code, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) || code == KEYCAP;
 }
 
 static const char *plain_form(Normaliser *normaliser, const char *from, const char *to)
@@ -80,8 +80,8 @@ static const char *put_character(Normaliser *normaliser, const char *from, const
     UChar32 code = code_at(character.at);
     bool was_in_superscript = normaliser->in_superscript;
     normaliser->in_superscript = is_superscript(code);
-    if ((code == 0xA0 || code == 0x2009 || code == 0x202F) && is_digit(written_so_far(normaliser)[-1]) &&
-        count_digits(to) == 3)
+    if ((code == NO_BREAK_SPACE || code == THIN_SPACE || code == NARROW_NO_BREAK_SPACE) &&
+        is_digit(written_so_far(normaliser)[-1]) && count_digits(to) == 3)
         return to;
     if (u_isUWhiteSpace(code) || u_iscntrl(code) != (u_charType(code) == U_FORMAT_CHAR))
         return put(normaliser, from, to, " ");
@@ -92,8 +92,8 @@ static const char *put_character(Normaliser *normaliser, const char *from, const
     if (u_isdigit(code))
         return put(normaliser, from, to, (char[]){(char)('0' + u_charDigitValue(code)), '\0'});
     if (normaliser->in_superscript && !was_in_superscript) {
-        if ((code == 0xB2 || code == 0xB3) && !is_superscript(code_at(to)))
-            return put(normaliser, from, to, code == 0xB2 ? "²" : "³");
+        if ((code == U'²' || code == U'³') && !is_superscript(code_at(to)))
+            return put(normaliser, from, to, code == U'²' ? "²" : "³");
         put(normaliser, from, to, "^");
     }
     if (u_getIntPropertyValue(code, UCHAR_DECOMPOSITION_TYPE) == U_DT_FRACTION &&

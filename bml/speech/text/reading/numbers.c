@@ -48,7 +48,7 @@ static const char *spell_fraction(Reader *reader, const Numeral *above, const Nu
 static const char *read_simple_fraction(Reader *reader, Numeral *above, bool *is_below_one)
 {
     Numeral below;
-    if ((*above->end != '/' && code_at(above->end) != 0x2044) || above->start[-1] == '/' ||
+    if ((*above->end != '/' && code_at(above->end) != FRACTION_SLASH) || above->start[-1] == '/' ||
         !numeral_read(reader, next_code(above->end), &below) || *below.end == '/' || below.whole[0] == '0' ||
         (above->whole[0] == '0' && above->is_plain) || (strlen(below.whole) == 4 && below.end[-1] != '0') ||
         (strlen(above->whole) == 4 && above->is_plain))
@@ -117,18 +117,16 @@ static const char *read_day(Reader *reader, const Numeral *numeral, int64_t day)
     const char *at = numeral->start, *first = at;
     if (day < 1 || day > 31 || !ends_word(numeral->end) || !starts_word(at))
         return NULL;
-    if (at[-1] == '-' || code_before(at) == 0x2013) /* the end of a range of days */
+    if (at[-1] == '-' || code_before(at) == EN_DASH) /* the end of a range of days */
         for (first -= at[-1] == '-' ? 1 : strlen("–"); is_digit(first[-1]) && at - first < 6;)
             first--;
     if (reader->english && follows_month(reader, first))
         return say(reader, at, numeral->end, spell_integer(reader, day, ORDINAL));
-    const char *rules = word_for(reader, day == 1 && word_for(reader, "day1") != NULL ? "day1" : "day");
+    const char *rules = day_rules(reader, day);
     if (rules == NULL || month_named(reader, word_after(numeral->end)) == 0)
         return NULL;
     const char *words = spell_integer(reader, day, rules);
-    if (reader->english)
-        words = arena_printf(&reader->arena, "%s%s of", is_listed(word_before(at), "the") ? "" : "the ", words);
-    return say(reader, at, numeral->end, words);
+    return say(reader, at, numeral->end, reader->english ? english_day_of(reader, at, words) : words);
 }
 
 static const char *read_russian_year(Reader *reader, const Numeral *numeral, int64_t year)
@@ -152,7 +150,7 @@ static bool is_year(Reader *reader, const Numeral *numeral, int64_t value)
 {
     Slice next = word_after(numeral->end);
     if (speaks(reader, "zh yue"))
-        return code_at(skip_space(numeral->end)) == 0x5E74;
+        return code_at(skip_space(numeral->end)) == U'年';
     if (value < 1100 || value > 2099 || !starts_word(numeral->start))
         return false;
     if (is_listed(word_before(numeral->start), "in since until year jahr jahre seit sinds") ||
@@ -219,7 +217,7 @@ static const char *rules_before_noun(Reader *reader, const Numeral *numeral)
     static const char MEASURE_WORDS[] = "个個只位本天次种件条张周岁杯";
     const char *next = arena_substring(&reader->arena, numeral->end, (size_t)(next_code(numeral->end) - numeral->end));
     if (speaks(reader, "zh") && strcmp(numeral->whole, "2") == 0 && strlen(next) == 3 &&
-        strstr(MEASURE_WORDS, next) != NULL && code_before(numeral->start) != 0x7B2C)
+        strstr(MEASURE_WORDS, next) != NULL && code_before(numeral->start) != U'第')
         return "cardinal-alternate2";
     if (speaks(reader, "ko") && strlen(numeral->whole) <= 2 && is_listed(slice_of(next), "개 명 살 시 마리 잔 권") &&
         skip_prefix(numeral->end, "개월") == NULL)

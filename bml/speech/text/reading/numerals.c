@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unicode/ustring.h>
 
 /* Digits. ICU spells fractions through a double, and has no words for larger integers. */
 enum { LONGEST_INTEGER = 18, LONGEST_DECIMAL = 15, LONGEST_SPELLING = 1024 };
@@ -18,7 +17,8 @@ static void learn_marks(Reader *reader)
     unum_getSymbol(format, UNUM_GROUPING_SEPARATOR_SYMBOL, group, COUNT_OF(group), &error);
     unum_close(format);
     reader->decimal_mark = decimal[0] == ',' && !reader->english ? ',' : '.';
-    reader->groups_by_space = reader->decimal_mark == ',' || group[0] == 0xA0 || group[0] == 0x202F;
+    reader->groups_by_space =
+        reader->decimal_mark == ',' || group[0] == NO_BREAK_SPACE || group[0] == NARROW_NO_BREAK_SPACE;
 }
 
 /* The end of the groups of thousands that follow the first digits. India's have two digits, but for the last. */
@@ -157,9 +157,8 @@ static const char *spell_with_fraction(Reader *reader, const char *whole, const 
     if (!goes_by_digits && strlen(whole) + strlen(fraction) <= LONGEST_DECIMAL / 2 &&
         fraction[strlen(fraction) - 1] != '0')
         return spell_decimal(reader, arena_printf(arena, "%s.%s", whole, fraction), "");
-    const char *mark = word_for(reader, "point");
-    point =
-        goes_by_digits ? arena_substring(arena, point, length) : arena_printf(arena, " %s ", mark != NULL ? mark : ",");
+    point = goes_by_digits ? arena_substring(arena, point, length)
+                           : arena_printf(arena, " %s ", word_for_or(reader, "point", ","));
     return arena_printf(arena, "%s%s%s",
                         strlen(whole) <= LONGEST_INTEGER ? spell_integer(reader, strtoll(whole, NULL, 10), "")
                                                          : spell_digits(reader, whole, strlen(whole)),
@@ -181,7 +180,7 @@ const char *spell_numeral(Reader *reader, const Numeral *numeral, const char *ru
 
 const char *say_negative(Reader *reader, const char *from, const char *to)
 {
-    const char *word = word_for(reader, "negative") != NULL ? word_for(reader, "negative") : word_for(reader, "−");
+    const char *word = word_for_or(reader, "negative", word_for(reader, "−"));
     if (word == NULL && can_spell(reader, "numbering")) {
         word = replace_all(reader, spell_integer(reader, -7, ""), slice_of(spell_integer(reader, 7, "")), "");
         word = is_letter(code_at(skip_space(word))) ? word : NULL;

@@ -16,7 +16,7 @@ static bool needs_space(const Reader *reader, const char *words)
     if (text->length == 0 || reader->joined)
         return false;
     UChar32 last = code_before(text->bytes + text->length);
-    return last != ' ' && last != '(' && last < 0xFF00 && last != 0x3001 && last != 0x3002 &&
+    return last != ' ' && last != '(' && last < 0xFF00 && last != U'、' && last != U'。' &&
            !(is_unspaced(last) && is_unspaced(code_at(words)));
 }
 

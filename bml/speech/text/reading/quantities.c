@@ -40,8 +40,8 @@ static Scale scale_after(Reader *reader, const Numeral *numeral, bool is_money)
                                          "Mrd 9", "тыс 3", "млн 6", "млрд 9", NULL};
     static const char *const WORDS[] = {"thousand", "million", "billion", "trillion"};
     const char *start = skip_space(numeral->end), *end, *zeros = table_match(SCALES, start, &end);
-    if (zeros == NULL && is_money && (code_at(start) == 0x4E07 || code_at(start) == 0x4EBF || code_at(start) == 0x5104))
-        return (Scale){start, next_code(start), NULL, code_at(start) == 0x4E07 ? 4 : 8};
+    if (zeros == NULL && is_money && (code_at(start) == U'万' || code_at(start) == U'亿' || code_at(start) == U'億'))
+        return (Scale){start, next_code(start), NULL, code_at(start) == U'万' ? 4 : 8};
     if (zeros == NULL)
         return scale_word_after(reader, numeral->end);
     bool is_count =
@@ -146,15 +146,15 @@ static const char *read_height(Reader *reader, const Numeral *feet)
     static const char *const INCHES[] = {"\" ", "″ ", "'' ", "” ", NULL};
     const char *end = feet->end;
     Unit inch = {feet->start, end, .skeleton = "unit/inch"}, foot = {feet->start, end, .skeleton = "unit/foot"};
-    bool is_quoted = reader->in_quotes || feet->start[-1] == '\'' || code_before(feet->start) == 0x201C;
-    if ((!is_quoted || code_at(end) == 0x2033) && table_match(INCHES, end, &inch.end) != NULL)
+    bool is_quoted = reader->in_quotes || feet->start[-1] == '\'' || code_before(feet->start) == U'“';
+    if ((!is_quoted || code_at(end) == U'″') && table_match(INCHES, end, &inch.end) != NULL)
         return say_quantity(reader, &(Quantity){feet->start, *feet, .unit = inch});
-    if (*end != '\'' && code_at(end) != 0x2032)
+    if (*end != '\'' && code_at(end) != U'′')
         return NULL;
     Numeral inches;
     foot.end = next_code(end);
     if (!numeral_read(reader, skip_space(foot.end), &inches) || strtol(inches.whole, NULL, 10) > 11)
-        return code_at(end) == 0x2032 ? say_quantity(reader, &(Quantity){feet->start, *feet, .unit = foot}) : NULL;
+        return code_at(end) == U'′' ? say_quantity(reader, &(Quantity){feet->start, *feet, .unit = foot}) : NULL;
     inch.end = inches.end;
     table_match(INCHES, inches.end, &inch.end);
     if (!reader->english) {
@@ -199,7 +199,7 @@ static void read_start_of_range(Reader *reader, Quantity *quantity)
 {
     const char *dash = quantity->numeral.end, *after = next_code(dash);
     Numeral last;
-    if (*dash != '-' && code_at(dash) != 0x2013)
+    if (*dash != '-' && code_at(dash) != EN_DASH)
         return;
     size_t sign = (size_t)(quantity->unit.end - quantity->unit.start);
     if (!numeral_read(reader, after + (strncmp(after, quantity->unit.start, sign) == 0 ? sign : 0), &last))
@@ -224,7 +224,7 @@ static bool read_number(Reader *reader, const char *at, Quantity *quantity)
     if (quantity->unit.start == NULL)
         return false;
     const char *sign = skip_space(quantity->unit.end);
-    bool is_negative = *sign == '-' || code_at(sign) == 0x2212;
+    bool is_negative = *sign == '-' || code_at(sign) == MINUS_SIGN;
     if (!numeral_read(reader, is_negative ? next_code(sign) : sign, &quantity->numeral))
         return false;
     if (is_negative)
@@ -269,7 +269,7 @@ const char *read_quantity(Reader *reader, const char *at)
     if (quantity.unit.start == NULL && quantity.scale.start == NULL)
         return reader->number_end = read_bare_number(reader, numeral);
     end = say_quantity(reader, &quantity);
-    if (code_before(end) == 0xB0)
+    if (code_before(end) == U'°')
         end = read_arc(reader, end);
     /* The dot of an abbreviation ends no sentence that goes on. */
     if (*end == '.' && is_letter(code_before(end)) && word_after(end + 1).at > end + 1 &&

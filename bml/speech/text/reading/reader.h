@@ -9,6 +9,11 @@
 #include <unicode/uscript.h>
 #include <unicode/utrans.h>
 
+/* Characters that cannot be seen, or told from others by eye. */
+enum { NO_BREAK_SPACE = 0xA0, THIN_SPACE = 0x2009, NARROW_NO_BREAK_SPACE = 0x202F };
+enum { NON_JOINER = 0x200C, JOINER = 0x200D, KEYCAP = 0x20E3 };
+enum { EN_DASH = 0x2013, MINUS_SIGN = 0x2212, FRACTION_SLASH = 0x2044, DIVISION_SLASH = 0x2215, DOT_OPERATOR = 0x22C5 };
+
 typedef struct {
     const char *at;
     size_t length;
@@ -152,6 +157,7 @@ const Vocabulary *vocabulary_for(const char *language);
 
 /* NULL if the language has none. */
 const char *word_for(const Reader *reader, const char *key);
+const char *word_for_or(const Reader *reader, const char *key, const char *otherwise);
 bool speaks(const Reader *reader, const char *languages);
 
 /* ---- numerals.c ---- */
@@ -215,12 +221,21 @@ const char *read_fraction(Reader *reader, Numeral *numeral, bool *is_below_one);
 /* From 1, for a month's name or its abbreviation; else 0. */
 int month_named(Reader *reader, Slice word);
 
+/* The rule sets for a day of the month; NULL if they are those for counting. */
+const char *day_rules(const Reader *reader, int64_t day);
+
+/* As in "the third of", for an English day that is written at `at`, before its month. */
+const char *english_day_of(Reader *reader, const char *at, const char *day);
+
 /* ---- signs.c ---- */
 
 /* Whether only numbers, single letters and brackets lie between this place and an operator such as =. */
 bool is_in_equation(const Reader *reader, const char *at);
 
 /* ---- words.c ---- */
+
+/* Of its ASCII letters. */
+const char *in_small_letters(Reader *reader, Slice word);
 
 /* So that the voice says each letter's name. */
 const char *spell_letters(Reader *reader, Slice letters);

@@ -91,7 +91,7 @@ const char *skip_space(const char *at)
 
 const char *skip_prefix(const char *at, const char *prefix)
 {
-    return strncmp(at, prefix, strlen(prefix)) == 0 ? at + strlen(prefix) : NULL;
+    return string_starts_with(at, prefix) ? at + strlen(prefix) : NULL;
 }
 
 /* The text starts with two spaces, so this never leaves it. */

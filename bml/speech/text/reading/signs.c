@@ -12,8 +12,8 @@ enum { EQUATION_REACH = 40 };
 
 static bool is_operator(UChar32 code)
 {
-    return (code < 0x80 && is_one_of((char)code, "=+*^")) || code == 0xD7 || code == 0xF7 || code == 0x2248 ||
-           code == 0x2260;
+    return (code < 0x80 && is_one_of((char)code, "=+*^")) || code == U'×' || code == U'÷' || code == U'≈' ||
+           code == U'≠';
 }
 
 /* Whether an operator comes before the first word or stop, in the direction of `step`. */
@@ -52,8 +52,8 @@ static bool follows_number(const Reader *reader, const char *at)
 static bool follows_operand(const Reader *reader, const char *at)
 {
     const char *end = at - (at[-1] == ' ');
-    return follows_number(reader, at) || word_before(at).length == 1 || end[-1] == ')' || code_before(end) == 0xB2 ||
-           code_before(end) == 0xB3;
+    return follows_number(reader, at) || word_before(at).length == 1 || end[-1] == ')' || code_before(end) == U'²' ||
+           code_before(end) == U'³';
 }
 
 static bool precedes_operand(const char *end)
@@ -77,10 +77,32 @@ static const char *join_at(Reader *reader, const char *at, const char *mark)
     return next_code(at);
 }
 
+/* As in -v, or either hyphen of --help. */
+static bool is_in_option(const char *dash)
+{
+    const char *first = dash - (dash[-1] == '-');
+    return *dash == '-' && first[-1] == ' ' && isalpha((unsigned char)first[1 + (first[1] == '-')]);
+}
+
+/* As in "a B-, then", or a blood group. */
+static bool ends_grade(const char *dash)
+{
+    return *dash == '-' && word_before(dash).length == 1 && is_one_of(dash[-1], "ABCDO") && is_one_of(dash[1], ".,");
+}
+
+/* As in Mon-Fri or May–June. */
+static bool joins_days_or_months(const char *dash, const char *end)
+{
+    Slice before = word_before(dash);
+    return before.length >= 3 && is_capitalised(before) && is_capitalised(word_after(end)) &&
+           (*dash != '-' || is_listed((Slice){end, 3}, "fri sat sun thu wed")) &&
+           is_listed((Slice){before.at, 3}, "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov");
+}
+
 static const char *read_dash(Reader *reader, const char *at)
 {
     const char *end = next_code(at);
-    bool is_minus = code_at(at) == 0x2212, is_spaced = at[-1] == ' ' && *end == ' ',
+    bool is_minus = code_at(at) == MINUS_SIGN, is_spaced = at[-1] == ' ' && *end == ' ',
          is_tight = at[-1] != ' ' && *end != ' ';
     if (follows_operand(reader, at) && precedes_operand(end) && (is_spaced || is_tight) &&
         (is_minus || is_in_equation(reader, at)))
@@ -98,18 +120,11 @@ static const char *read_dash(Reader *reader, const char *at)
                      (starts_number(end) ||
                       (word_after(end).at == end && word_after(end).length == 1 && is_in_equation(reader, at)))))
         return say_negative(reader, at, end);
-    if (*at == '-' && at[-1] == ' ' && isalpha((unsigned char)end[*end == '-']) &&
-        reader->english) /* an option, as in --help */
+    if (reader->english && is_in_option(at))
         return say_sign(reader, at, end, "-");
-    if (*at == '-' && at[-1] == '-' && at[-2] == ' ' && isalpha((unsigned char)*end) && reader->english)
-        return say_sign(reader, at, end, "-");
-    if (reader->english && *at == '-' && word_before(at).length == 1 && is_one_of(at[-1], "ABCDO") &&
-        is_one_of(*end, ".,"))
+    if (reader->english && ends_grade(at))
         return say_sign(reader, at, end, "−");
-    if (reader->english && is_tight && word_before(at).length >= 3 && is_capitalised(word_before(at)) &&
-        is_capitalised(word_after(end)) && (*at != '-' || is_listed((Slice){end, 3}, "fri sat sun thu wed")) &&
-        is_listed((Slice){word_before(at).at, 3},
-                  "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov"))
+    if (reader->english && is_tight && joins_days_or_months(at, end))
         return say_sign(reader, at, end, "–");
     if (is_tight && *end != '-' && at[-1] != '-')
         return starts_word(at) || ends_word(end) ? end : join_at(reader, at, "-");
@@ -164,17 +179,17 @@ static const char *key_in_context(const Reader *reader, const char *at, const ch
     case '#':
         return is_digit(*end) ? "№" : is_one_of(at[-1], "ACDFG") && word_before(at).length == 1 ? "♯" : NULL;
     case '~':
-    case 0x301C:
+    case U'〜':
         return is_between_numbers ? "–" : starts_number(skip_space(end)) ? "≈" : NULL;
-    case 0xB7:
-    case 0x22C5:
+    case U'·':
+    case DOT_OPERATOR:
         return "×";
-    case 0x2044:
-    case 0x2215:
+    case FRACTION_SLASH:
+    case DIVISION_SLASH:
         return "/";
-    case 0x2192:
-    case 0x21D2:
-    case 0x27F6:
+    case U'→':
+    case U'⇒':
+    case U'⟶':
         return "→";
     default:
         return NULL;
@@ -189,13 +204,11 @@ static const char *read_named_sign(Reader *reader, const char *at, const char *e
     char name[96] = "";
     if (reader->english && (u_charType(code) == U_MATH_SYMBOL || u_charType(code) == U_CURRENCY_SYMBOL))
         u_charName(code, U_UNICODE_CHAR_NAME, name, sizeof name - 1, &error);
-    for (char *letter = name; *letter != '\0'; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
     if (name[0] == '\0') {
         say_space(reader);
         return mention(reader, &reader->omitted, at, end);
     }
-    return say(reader, at, end, replace_all(reader, name, slice_of("n-ary "), ""));
+    return say(reader, at, end, replace_all(reader, in_small_letters(reader, slice_of(name)), slice_of("n-ary "), ""));
 }
 
 /* NULL unless it is punctuation, which a voice follows and does not say. */
@@ -210,16 +223,16 @@ static const char *read_punctuation(Reader *reader, const char *at)
         return say_sign(reader, at, end, "ratio");
     if (code == '!' && reader->number_end == at && *skip_space(end) == '=')
         return say_sign(reader, at, end, "!");
-    if (code == 0x2026)
+    if (code == U'…')
         return pause_at(reader, end);
     if (u_hasBinaryProperty(code, UCHAR_TERMINAL_PUNCTUATION)) {
         say_stop(reader, arena_substring(&reader->arena, at, (size_t)(end - at)));
         return end;
     }
-    if (code == '"' || code == 0x201C || code == 0x201D)
-        reader->in_quotes = code == 0x201C || (code == '"' && !reader->in_quotes);
-    if (u_hasBinaryProperty(code, UCHAR_QUOTATION_MARK) || code == '`' || code == 0xA1 || code == 0xBF ||
-        code == 0x30FB) {
+    if (code == '"' || code == U'“' || code == U'”')
+        reader->in_quotes = code == U'“' || (code == '"' && !reader->in_quotes);
+    if (u_hasBinaryProperty(code, UCHAR_QUOTATION_MARK) || code == '`' || code == U'¡' || code == U'¿' ||
+        code == U'・') {
         reader->parted = true;
         return end;
     }
@@ -233,11 +246,11 @@ static const char *read_punctuation(Reader *reader, const char *at)
         return is_call || (code == ')' && *end != ' ') ? end : pause_at(reader, end);
     }
     bool is_bullet =
-        code == 0x2022 || code == 0x25E6 || code == 0x2023 || (code >= 0x2500 && code <= 0x25FF) ||
-        (code == 0xB7 && !(reader->number_end != NULL && precedes_operand(end) && follows_operand(reader, at)));
-    if (code == 0xB7 && at[-1] != ' ' && is_letter(code_before(at)))
+        code == U'•' || code == U'◦' || code == U'‣' || (code >= 0x2500 && code <= 0x25FF) ||
+        (code == U'·' && !(reader->number_end != NULL && precedes_operand(end) && follows_operand(reader, at)));
+    if (code == U'·' && at[-1] != ' ' && is_letter(code_before(at)))
         return end;
-    return is_bullet || (code != 0x301C && (kind & U_GC_PD_MASK) != 0) ? pause_at(reader, end) : NULL;
+    return is_bullet || (code != U'〜' && (kind & U_GC_PD_MASK) != 0) ? pause_at(reader, end) : NULL;
 }
 
 const char *read_sign(Reader *reader, const char *at)
@@ -259,7 +272,7 @@ const char *read_sign(Reader *reader, const char *at)
         return say_sign(reader, at, end, key);
     if (run == 2 && *at == '*' && follows_operand(reader, at) && precedes_operand(at + 2))
         return say_sign(reader, at, at + 2, "^");
-    if (code == '-' || code == 0x2013 || code == 0x2212)
+    if (code == '-' || code == EN_DASH || code == MINUS_SIGN)
         return read_dash(reader, at);
     if (code == '.')
         return read_dot(reader, at);

@@ -231,11 +231,10 @@ static const char *local_currency(Reader *reader, const char *at, const char **e
 Unit currency_at(Reader *reader, const char *at)
 {
     Unit unit = {.start = at, .is_money = true};
-    const char *code = NULL;
     unit.names = reader->english ? table_match(ENGLISH_CURRENCIES, at, &unit.end) : NULL;
     if (unit.names != NULL)
         return unit;
-    code = reader->english ? NULL : local_currency(reader, at, &unit.end);
+    const char *code = reader->english ? NULL : local_currency(reader, at, &unit.end);
     code = code != NULL ? code : table_match(CURRENCY_SIGNS, at, &unit.end);
     Slice word = {at, code == NULL && isupper((unsigned char)*at) ? (size_t)(skip_letters(at) - at) : 0};
     if (word.length == 3 && is_in_capitals(word) && is_listed(word, CURRENCY_CODES)) {

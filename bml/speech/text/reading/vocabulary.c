@@ -181,6 +181,12 @@ const char *word_for(const Reader *reader, const char *key)
     return table_find(reader->vocabulary->words, slice_of(key));
 }
 
+const char *word_for_or(const Reader *reader, const char *key, const char *otherwise)
+{
+    const char *word = word_for(reader, key);
+    return word != NULL ? word : otherwise;
+}
+
 bool speaks(const Reader *reader, const char *languages)
 {
     return is_listed(slice_of(reader->language), languages);

@@ -75,7 +75,7 @@ static const char *choose_english_meaning(Reader *reader, Slice word, const char
     if (table_find(BEFORE_NAME, word) != NULL && (is_dotted || word.length == 2) &&
         (is_capitalised(after) || *word.at == 'D'))
         return table_find(BEFORE_NAME, word);
-    bool in_range = *end == '-' || word.at[-1] == '-' || code_at(end) == 0x2013 || code_before(word.at) == 0x2013;
+    bool in_range = *end == '-' || word.at[-1] == '-' || code_at(end) == EN_DASH || code_before(word.at) == EN_DASH;
     if (table_find(DAYS, word) != NULL &&
         (!is_listed(word, "sun sat wed") || has_number || (in_range && !islower((unsigned char)end[*end != '\0'])) ||
          month_named(reader, word_after(end + (*end == ','))) > 0))
@@ -173,7 +173,7 @@ static const char *interjection_at(Reader *reader, const char *at, const char **
                                              : NULL;
 }
 
-static const char *in_small_letters(Reader *reader, Slice word)
+const char *in_small_letters(Reader *reader, Slice word)
 {
     char *small = arena_substring(&reader->arena, word.at, word.length);
     for (size_t i = 0; i < word.length; i++)
@@ -188,17 +188,13 @@ static const char *read_capitals(Reader *reader, Slice word)
                                        "ASCII askey",   "IEEE I-triple-E", "OK okay",     "GUI gooey",
                                        "CUDA kooda",    "WIFI why-fie",    NULL};
     static const char WORDS[] =
-        "an as at be by do go he hi if in is me my no of oh on or so to up we act add age ago aim air all and any "
-        "are "
+        "an as at be by do go he hi if in is me my no of oh on or so to up we act add age ago aim air all and any are "
         "arm art ask bad bag ban bar bed big bit box boy bug bus but buy bye can car cat cry cup cut dad day did die "
-        "dog "
-        "don dry due ear eat end eye fan far fat few fit fix fly for fun gas get god got gun guy had has her hey him "
-        "his "
-        "hit hot how ice ill its job joy key kid law leg let lie log lot low mad man map max may men mix mom net new "
-        "nor "
-        "not now odd off oil old one our out own pay pet put ran raw red run sad saw say sea see set she sit six sky "
-        "son sun tax tea ten the tie tip too top try two use war was way web wet why win won wow yay yes yet you zip "
-        "pin ram rom lan sim gif";
+        "dog don dry due ear eat end eye fan far fat few fit fix fly for fun gas get god got gun guy had has her hey "
+        "him his hit hot how ice ill its job joy key kid law leg let lie log lot low mad man map max may men mix mom "
+        "net new nor not now odd off oil old one our out own pay pet put ran raw red run sad saw say sea see set she "
+        "sit six sky son sun tax tea ten the tie tip too top try two use war was way web wet why win won wow yay yes "
+        "yet you zip pin ram rom lan sim gif";
     static const char LETTERS[] = "usda ncaa ucla adhd asap aclu isbn oecd uefi uuid nvme hdmi usps espn nyse ucsd "
                                   "eeoc iaea naacp usaf ussr ipcc";
     const char *said = table_find(SAID, word);
@@ -361,7 +357,7 @@ static const char *read_times_sign(Reader *reader, const char *at)
 const char *read_word(Reader *reader, const char *at)
 {
     UChar32 first = code_at(at);
-    if (!is_letter(first) || first == 0xBA || first == 0xAA)
+    if (!is_letter(first) || first == U'º' || first == U'ª')
         return NULL;
     const char *end = read_times_sign(reader, at);
     if (end != NULL)
@@ -369,7 +365,7 @@ const char *read_word(Reader *reader, const char *at)
     bool readable = is_readable(reader, first), unspaced = is_unspaced(first);
     for (end = next_code(at); end - at < LONGEST_RUN; end = next_code(end)) {
         UChar32 code = code_at(end);
-        bool is_mark = (U_GET_GC_MASK(code) & U_GC_M_MASK) != 0 || code == 0x200C || code == 0x200D;
+        bool is_mark = (U_GET_GC_MASK(code) & U_GC_M_MASK) != 0 || code == NON_JOINER || code == JOINER;
         if (!is_mark && !(is_letter(code) && is_readable(reader, code) == readable && is_unspaced(code) == unspaced))
             break;
     }

@@ -1,5 +1,5 @@
-/* What each sound asks of the mouth. One made with the tongue insists on little, so the vowels show through it. */
-#include "bml/speech/lips/track.h"
+/* A sound that is made with the tongue insists on little, so the vowels show through it. */
+#include "bml/speech/articulation.h"
 
 #include <string.h>
 #include <unicode/utf8.h>
@@ -9,7 +9,7 @@
 #define CONSONANT(viseme) VISEME_##viseme, false, NULL
 
 /* clang-format off */
-static const Sound SOUNDS[] = {
+static const Articulation SOUNDS[] = {
     /*      shape           jaw             rounding */
     {"AA",  {1.00F, 1.0F}, {1.00F, 1.0F}, {0.00F, 0.7F}, VOWEL(AA)},
     {"AE",  {0.95F, 1.0F}, {0.90F, 1.0F}, {0.00F, 1.0F}, VOWEL(AA)},
@@ -58,7 +58,7 @@ static const Sound SOUNDS[] = {
 };
 /* clang-format on */
 
-static const Sound *find_arpabet(const char *name)
+static const Articulation *find_arpabet(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(SOUNDS); i++)
         if (SOUNDS[i].name[0] == name[0] && strcmp(SOUNDS[i].name, name) == 0)
@@ -66,16 +66,16 @@ static const Sound *find_arpabet(const char *name)
     return NULL;
 }
 
-const Sound *sound_find(const char *name)
+const Articulation *articulation_of(const char *name)
 {
-    const Sound *sound = find_arpabet(name);
+    const Articulation *sound = find_arpabet(name);
     const char *lookalike = sound == NULL ? ipa_lookalike(name) : NULL;
     return lookalike != NULL ? find_arpabet(lookalike) : sound;
 }
 
 bool phoneme_is_vowel(const Phoneme *phoneme)
 {
-    const Sound *sound = sound_find(phoneme->name);
+    const Articulation *sound = articulation_of(phoneme->name);
     return sound != NULL && sound->vowel;
 }
 
@@ -92,5 +92,5 @@ bool phoneme_set_name(Phoneme *phoneme, const char *written)
     memset(phoneme->name, 0, sizeof phoneme->name);
     memcpy(phoneme->name, written, length);
     phoneme->stressed = phoneme_is_vowel(phoneme) && (marked || written[whole] == '1' || written[whole] == '2');
-    return sound_find(phoneme->name) != NULL;
+    return articulation_of(phoneme->name) != NULL;
 }

@@ -192,7 +192,7 @@ void character_step(Character *character, Prefetches *prefetches)
     CharacterView *view = &character->view;
     decide_on_freezing(character);
     bool unasked = view->block_count == 0 && character->caught_up != character->scene->tick;
-    if (view->frozen && character->freezing && unasked && character->speaker.moves == NULL)
+    if (view->frozen && character->freezing && unasked && character->speaker.moves.count == 0)
         return;
     timeline_step(character->timeline, scene_time(character->scene));
     Lips lips;

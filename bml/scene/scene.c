@@ -188,7 +188,7 @@ bool scene_is_busy(const Scene *scene)
 {
     for (size_t i = 0; i < scene->characters.count; i++)
         if (timeline_block_count(scene->characters.items[i]->timeline) > 0 ||
-            scene->characters.items[i]->speaker.moves != NULL)
+            scene->characters.items[i]->speaker.moves.count > 0)
             return true;
     return scene->dry_runs.waiting.count > 0;
 }

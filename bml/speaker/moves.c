@@ -16,17 +16,13 @@ static const double LEAST_RUN_UP = 0.7;
 
 /* It is prepared only when it is near, from the posture that the body has then. After that, its act needs nothing more
  * of the passage's arena. */
-typedef struct {
+typedef struct PlayedMove {
     Act act;
     const Line *line; /* NULL once that has ended */
     ChosenMove chosen;
     double offsets[MOST_SYNCS]; /* from the start of the line */
     double line_start;          /* that it was played for; NAN until it is prepared */
-} Move;
-
-struct Moves {
-    LIST(Move) list;
-};
+} PlayedMove;
 
 /* A line that has yet to start waits for the run-up of a move on one of its first words. */
 static void add_move(Line *line, const ChosenMove *chosen, Arena *arena, double place)
@@ -35,12 +31,10 @@ static void add_move(Line *line, const ChosenMove *chosen, Arena *arena, double 
     const Kind *const *kind = speaker->kinds;
     while (strcmp((*kind)->name, chosen->behavior->element->name) != 0)
         kind++;
-    Move move = {act_part_of(line->act, *kind, chosen->behavior, arena), line, *chosen, .line_start = NAN};
+    PlayedMove move = {act_part_of(line->act, *kind, chosen->behavior, arena), line, *chosen, .line_start = NAN};
     place += chosen->is_directed ? chosen->time : 0;
     move.act.seed = random_derive(move.act.seed + (uint64_t)micros_from(place), chosen->behavior->id);
-    if (speaker->moves == NULL)
-        speaker->moves = memory_zeroed(1, sizeof *speaker->moves);
-    LIST_ADD(speaker->moves->list) = move;
+    LIST_ADD(speaker->moves) = move;
     if (line->act->waiting && !line->silent)
         line->act->lead = fmax(line->act->lead, chosen->run_up - chosen->time);
 }
@@ -53,8 +47,8 @@ void moves_add(Line *line, ChosenMoves chosen, Arena *arena, double place)
 
 void moves_put_off(const Line *line, double from, double seconds)
 {
-    for (size_t i = 0; line->speaker->moves != NULL && i < line->speaker->moves->list.count; i++) {
-        Move *move = &line->speaker->moves->list.items[i];
+    for (size_t i = 0; i < line->speaker->moves.count; i++) {
+        PlayedMove *move = &line->speaker->moves.items[i];
         bool is_prepared = !isnan(move->line_start);
         if (move->line != line || move->chosen.time <= from + UNHEARD ||
             (is_prepared && move->offsets[0] <= line_seconds_in(line)))
@@ -115,7 +109,7 @@ void moves_follow_part(Line *line, const LinePart *part)
 }
 
 /* The chosen times are kept, and the other points lie at their natural distances from those, but not before `now`. */
-static void time_move(Move *move, double now)
+static void time_move(PlayedMove *move, double now)
 {
     const Act *act = &move->act;
     double *offsets = move->offsets;
@@ -136,7 +130,7 @@ static void time_move(Move *move, double now)
                           offsets[i + 1]);
 }
 
-static bool prepare(Move *move, double now)
+static bool prepare(PlayedMove *move, double now)
 {
     Act *act = &move->act;
     act_lay_out_phases(act);
@@ -149,7 +143,7 @@ static bool prepare(Move *move, double now)
     return true;
 }
 
-static void play(Move *move, double line_start)
+static void play(PlayedMove *move, double line_start)
 {
     double times[MOST_SYNCS];
     for (size_t i = 0; i < move->act.sync_count; i++)
@@ -163,35 +157,30 @@ static void play(Move *move, double line_start)
 /* Releases those that are over by `now`, and all of `stopped`. */
 static void release_moves(Speaker *speaker, double now, const Line *stopped)
 {
-    struct Moves *moves = speaker->moves;
     size_t kept = 0;
-    for (Move *move = moves->list.items; move < moves->list.items + moves->list.count; move++) {
+    for (size_t i = 0; i < speaker->moves.count; i++) {
+        PlayedMove *move = &speaker->moves.items[i];
         bool is_going = move->line != NULL ? move->line != stopped : isfinite(move->line_start);
         bool is_prepared = !isnan(move->line_start);
         if (is_going && !(is_prepared && move->line_start + move->offsets[move->act.sync_count - 1] <= now))
-            moves->list.items[kept++] = *move;
+            speaker->moves.items[kept++] = *move;
         else if (is_prepared)
             move->act.kind->release(&move->act);
     }
-    moves->list.count = kept;
-    if (kept > 0)
-        return;
-    free(moves->list.items);
-    free(moves);
-    speaker->moves = NULL;
+    speaker->moves.count = kept;
 }
 
 /* A walk takes the feet from the one before. */
-static void end_other_walks(const Speaker *speaker, const Move *walk, double now)
+static void end_other_walks(const Speaker *speaker, const PlayedMove *walk, double now)
 {
-    for (Move *move = speaker->moves->list.items; move < walk; move++)
+    for (PlayedMove *move = speaker->moves.items; move < walk; move++)
         if (move->act.kind == walk->act.kind && strcmp(walk->act.kind->name, "locomotion") == 0 &&
             isfinite(move->line_start))
             move->offsets[move->act.sync_count - 1] = now - move->line_start;
 }
 
 /* A directed move is prepared as late as may be, since it may follow a walk. An event waits for its sound. */
-static bool is_near(const Move *move, double into_line)
+static bool is_near(const PlayedMove *move, double into_line)
 {
     const ChosenMove *chosen = &move->chosen;
     if (!chosen->is_directed)
@@ -202,7 +191,7 @@ static bool is_near(const Move *move, double into_line)
 }
 
 /* After this it is only to be dropped. */
-static void signal_event(Move *move, double line_start)
+static void signal_event(PlayedMove *move, double line_start)
 {
     move->act.times = (double[]){line_start + move->chosen.time};
     move->act.kind->reach(&move->act, 0);
@@ -212,11 +201,11 @@ static void signal_event(Move *move, double line_start)
 
 void moves_play(Speaker *speaker)
 {
-    struct Moves *moves = speaker->moves;
-    if (moves == NULL)
+    if (speaker->moves.count == 0)
         return;
     double now = timeline_time(speaker->timeline);
-    for (Move *move = moves->list.items; move < moves->list.items + moves->list.count; move++) {
+    for (size_t i = 0; i < speaker->moves.count; i++) {
+        PlayedMove *move = &speaker->moves.items[i];
         if (move->line == NULL || move->line->act->times == NULL)
             continue;
         double start = move->line->act->times[0];
@@ -238,10 +227,10 @@ void moves_play(Speaker *speaker)
 void moves_leave_line(const Line *line)
 {
     Speaker *speaker = line->speaker;
-    if (speaker->moves != NULL && line->act->stopped)
+    if (line->act->stopped)
         release_moves(speaker, -INFINITY, line);
-    for (size_t i = 0; speaker->moves != NULL && i < speaker->moves->list.count; i++) {
-        Move *move = &speaker->moves->list.items[i];
+    for (size_t i = 0; i < speaker->moves.count; i++) {
+        PlayedMove *move = &speaker->moves.items[i];
         if (move->line == line && move->act.kind->play == NULL && line->act->reached > 0)
             signal_event(move, line->act->times[0]);
         move->line = move->line == line ? NULL : move->line;
@@ -250,6 +239,6 @@ void moves_leave_line(const Line *line)
 
 void moves_free(Speaker *speaker)
 {
-    if (speaker->moves != NULL)
-        release_moves(speaker, INFINITY, NULL);
+    release_moves(speaker, INFINITY, NULL);
+    free(speaker->moves.items);
 }

@@ -10,11 +10,11 @@
 #include "bml/speech/outlook.h"
 
 typedef struct Speaker {
-    struct Line *lines;    /* in order of arrival */
-    struct Moves *moves;   /* the automatic ones, which may outlast their line; or NULL */
-    size_t voice_jobs;     /* that are out */
-    SpeechOutlook outlook; /* at the last step */
-    const char *addressee; /* the target of the line that has the turn, or NULL */
+    struct Line *lines;            /* in order of arrival */
+    LIST(struct PlayedMove) moves; /* the automatic ones, which may outlast their line */
+    size_t voice_jobs;             /* that are out */
+    SpeechOutlook outlook;         /* at the last step */
+    const char *addressee;         /* the target of the line that has the turn, or NULL */
 
     /* The character's and the scene's. */
     const char *name;

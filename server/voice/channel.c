@@ -49,17 +49,21 @@ static void send_string(Channel *channel, const char *string)
 }
 
 /* One zeroed item follows those received, so a string ends, and a single value can be read even if none came. */
+static void *receive_items(Channel *channel, size_t count, size_t size)
+{
+    channel->broken |= count > MOST_FIELD_BYTES / size;
+    void *items = arena_alloc(&channel->received, channel->broken ? 1 : count + 1, size);
+    transfer(channel, POLLIN, items, count * size);
+    return items;
+}
+
 static void *receive_field(Channel *channel, size_t size, size_t *count_out)
 {
     size_t count = 0;
     transfer(channel, POLLIN, &count, sizeof count);
-    channel->broken |= count > MOST_FIELD_BYTES / size;
-    if (channel->broken)
-        count = 0;
-    void *items = arena_alloc(&channel->received, count + 1, size);
-    transfer(channel, POLLIN, items, count * size);
+    void *items = receive_items(channel, count, size);
     if (count_out != NULL)
-        *count_out = count;
+        *count_out = channel->broken ? 0 : count;
     return items;
 }
 
@@ -116,11 +120,7 @@ const int16_t *channel_decode(Channel *channel, const Text *file, SoundAnswer *a
     transfer(channel, POLLIN, answer, sizeof *answer);
     answer->message[sizeof answer->message - 1] = '\0';
     channel->broken |= answer->sample_count > MOST_SOUND_SAMPLES;
-    if (channel->broken)
-        return NULL;
-    int16_t *samples = arena_alloc(&channel->received, answer->sample_count + 1, sizeof *samples);
-    transfer(channel, POLLIN, samples, answer->sample_count * sizeof *samples);
-    return samples;
+    return receive_items(channel, answer->sample_count, sizeof(int16_t));
 }
 
 const void *channel_ask_piper(Channel *channel, const Text *request, PiperAnswer *answer, size_t item_size)
@@ -128,10 +128,6 @@ const void *channel_ask_piper(Channel *channel, const Text *request, PiperAnswer
     transfer(channel, POLLOUT, request->bytes, request->length);
     transfer(channel, POLLIN, answer, sizeof *answer);
     answer->failure[sizeof answer->failure - 1] = '\0';
-    channel->broken |= answer->failure[0] != '\0' || answer->count > MOST_FIELD_BYTES / item_size;
-    if (channel->broken)
-        return NULL;
-    void *items = arena_alloc(&channel->received, answer->count + 1, item_size);
-    transfer(channel, POLLIN, items, answer->count * item_size);
-    return items;
+    channel->broken |= answer->failure[0] != '\0';
+    return receive_items(channel, answer->count, item_size);
 }

@@ -9,6 +9,25 @@ Message *outbox_add(Outbox *outbox, MessageType type, const char *character, uin
     return &outbox->messages.items[outbox->messages.count - 1];
 }
 
+void outbox_warn(Outbox *outbox, const char *character, uint64_t request, const char *block, const char *code,
+                 const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    outbox_add(outbox, MESSAGE_FEEDBACK, character, request)->feedback =
+        (Feedback){.type = FEEDBACK_WARNING,
+                   .block = block != NULL ? arena_string(&outbox->arena, block) : NULL,
+                   .code = code,
+                   .message = arena_vprintf(&outbox->arena, format, arguments)};
+    va_end(arguments);
+}
+
+void outbox_conclude(Outbox *outbox, uint64_t request, bool refused)
+{
+    outbox_add(outbox, MESSAGE_ANSWERED, NULL, request)->refused = refused;
+    outbox_add(outbox, MESSAGE_FINISHED, NULL, request)->refused = refused;
+}
+
 void outbox_clear(Outbox *outbox)
 {
     for (size_t i = 0; i < outbox->messages.count; i++)

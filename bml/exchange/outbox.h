@@ -14,6 +14,13 @@ typedef struct {
 
 /* Zeroed but for these. `character` may be NULL. Valid until the next one is added. */
 Message *outbox_add(Outbox *outbox, MessageType type, const char *character, uint64_t request);
+
+/* A warning that no timeline gives. `character` and `block` may be NULL. */
+void outbox_warn(Outbox *outbox, const char *character, uint64_t request, const char *block, const char *code,
+                 const char *format, ...) PRINTF_LIKE(6, 7);
+
+/* Answers and finishes a request that has no block to wait for. */
+void outbox_conclude(Outbox *outbox, uint64_t request, bool refused);
 void outbox_clear(Outbox *outbox);
 void outbox_free(Outbox *outbox);
 

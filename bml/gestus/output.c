@@ -12,19 +12,15 @@ static bool write_message(GestusScene *scene, const Message *message)
     text_clear(&scene->json);
     if (message->type != MESSAGE_CHARACTER)
         return wire_message_json(&scene->json, message, NULL);
-    for (size_t i = 0; i < scene_character_count(scene->engine); i++) {
-        const CharacterView *character = scene_character(scene->engine, i);
-        if (strcmp(character->name, message->character) == 0) {
-            wire_character(&scene->json, character, scene->face);
-            return true;
-        }
-    }
-    return false;
+    const CharacterView *character = scene_character_named(scene->engine, message->character);
+    if (character != NULL)
+        wire_character(&scene->json, character, scene->face);
+    return character != NULL;
 }
 
 static const char *member(const cJSON *object, const char *key, const char *otherwise)
 {
-    const char *value = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    const char *value = cJSON_GetStringValue(json_member(object, key));
     return value != NULL ? value : otherwise;
 }
 
@@ -36,7 +32,7 @@ static const GestusMessage *describe(GestusScene *scene, const Message *message)
     scene->message = (GestusMessage){.type = member(parsed, "type", ""),
                                      .character = member(parsed, "character", ""),
                                      .id = member(parsed, "id", member(parsed, "block", "")),
-                                     .time = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(parsed, "time")),
+                                     .time = cJSON_GetNumberValue(json_member(parsed, "time")),
                                      .json = scene->json.bytes,
                                      .request = message->request};
     const Utterance *line = message->utterance;

@@ -4,35 +4,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Newcomers stand in rows, from the middle outwards, until they are placed. */
+/* Newcomers stand in rows, from the middle outwards, until they are placed. Their variants give the order. */
 enum { ROW_LENGTH = 7 };
 static const float SPACING = 0.9F;
 
-static size_t first_free_slot(const Scene *scene)
+static size_t first_free_variant(const Scene *scene)
 {
-    size_t count = scene->characters.count, slot = 0;
-    if (count == scene->slots_used)
+    size_t count = scene->characters.count, variant = 0;
+    if (count == scene->variants_used)
         return count;
     bool *taken = memory_zeroed(count + 1, sizeof *taken);
     for (size_t i = 0; i < count; i++)
-        if (scene->characters.items[i]->slot < count)
-            taken[scene->characters.items[i]->slot] = true;
-    while (taken[slot])
-        slot++;
+        if (scene->characters.items[i]->view.variant < count)
+            taken[scene->characters.items[i]->view.variant] = true;
+    while (taken[variant])
+        variant++;
     free(taken);
-    return slot;
+    return variant;
 }
 
-Character *scene_add_character(Scene *scene, const char *name, int slot)
+Character *scene_add_character(Scene *scene, const char *name, int wanted_variant)
 {
     Target *target = scene_find_target(scene, name);
     Character *character = character_create(scene, name, target != NULL ? target : scene_add_target(scene, name));
     if (scene->characters.count > 0)
         timeline_join(character->timeline, scene->characters.items[0]->timeline);
-    character->view.variant = character->slot = slot >= 0 ? (size_t)slot : first_free_slot(scene);
-    if (character->slot >= scene->slots_used)
-        scene->slots_used = character->slot + 1;
-    int column = (int)(character->slot % ROW_LENGTH), row = (int)(character->slot / ROW_LENGTH);
+    size_t variant = character->view.variant = wanted_variant >= 0 ? (size_t)wanted_variant : first_free_variant(scene);
+    if (variant >= scene->variants_used)
+        scene->variants_used = variant + 1;
+    int column = (int)(variant % ROW_LENGTH), row = (int)(variant / ROW_LENGTH);
     int steps = column % 2 == 1 ? (column + 1) / 2 : -column / 2;
     character_place(character, (vec3){SPACING * (float)steps, 0, SPACING * (float)-row}, 0);
     character->view.index = scene->characters.count;
@@ -71,10 +71,8 @@ void scene_remove_character(Scene *scene, Character *character)
         scene->characters.items[i]->view.index = i;
     }
     Target *target = character->target;
-    target->vacated = strcmp(target->name, "user") != 0; /* Everyone else goes on talking to the user. */
-    target->is_character = target->vacated;
-    if (target->vacated)
-        hash_map_remove(&scene->targets_by_name, target->name);
+    if (!is_in_every_scene(target->name))
+        scene_vacate_target(scene, target);
     hash_map_remove(&scene->characters_by_name, character->name);
     character_destroy(character);
     outbox_add(&scene->filling, MESSAGE_REMOVED, target->name, 0);

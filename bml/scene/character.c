@@ -16,7 +16,31 @@ static void follow_profile(Character *character)
     body_coexist(character->body, &character->profile->coexistence);
     character->view.minds_watchers = character->profile->freeze_unwatched;
     character->camera = scene_find_target(character->scene, "camera");
-    character_wear(character);
+
+    const Avatar *avatar = character->profile->avatar;
+    character->view.avatar = avatar->json;
+    character->view.avatar_id = avatar->id;
+    character->view.figure = text_string(&character->profile->figure);
+    character->view.jaw_angle = avatar->jaw_angle;
+    face_borrow(character->face, avatar->borrowed);
+    face_obey(character->face, avatar->ruled.items, avatar->ruled.count);
+}
+
+/* The turn that speech adds to the jaw. */
+static versors jaw_turn(const CharacterView *character)
+{
+    return rotation_by(character->jaw_angle * face_mouth_opening(character->face), 0, 0);
+}
+
+static bool read_neighbour(const void *asker, size_t index, Footprint *footprint)
+{
+    const Scene *scene = ((const Character *)asker)->scene;
+    if (index >= scene->characters.count)
+        return false;
+    const Character *character = scene->characters.items[index];
+    *footprint = character != asker ? body_footprint(character->body) : (Footprint){0};
+    footprint->target = character->target->position;
+    return true;
 }
 
 Character *character_create(Scene *scene, const char *name, Target *target)
@@ -29,7 +53,7 @@ Character *character_create(Scene *scene, const char *name, Target *target)
     character->user = scene_find_target(scene, "user");
     character->body = body_create(profile->body, random_derive(seed, "body"), scene->still);
     body_see_props(character->body, &scene->props);
-    body_see_neighbours(character->body, (Neighbours){scene_read_neighbour, character});
+    body_see_neighbours(character->body, (Neighbours){read_neighbour, character});
     body_set_habits(character->body, random_derive(habits, "body"), say_is_left_handed(name) ? SIDE_LEFT : SIDE_RIGHT);
     character->face = face_create(profile->face, random_derive(seed, "face"), scene->still);
     character->timeline =
@@ -49,7 +73,6 @@ Character *character_create(Scene *scene, const char *name, Target *target)
                                    .ended = &scene->ended_lines};
     speaker_configure(&character->speaker, character->scene->config, profile);
     glm_quat_identity_array(character->pose.rotations, JOINT_COUNT);
-    target->is_character = true;
     target->character = character;
     character->view = (CharacterView){.name = character->name,
                                       .skeleton = body_skeleton(character->body),
@@ -77,10 +100,8 @@ void character_destroy(Character *character)
 
 void character_place(Character *character, const float position[3], float yaw)
 {
-    memmove(character->position, position, sizeof character->position);
-    character->yaw = yaw;
     body_place(character->body, position, yaw);
-    glm_vec3_copy(character->position, character->target->position);
+    memcpy(character->target->position, position, sizeof character->target->position);
     character->target->position[1] += EYE_LEVEL * body_skeleton(character->body)->build.height;
 }
 
@@ -98,7 +119,7 @@ void scene_overlay(const CharacterView *character, Overlay *overlay)
 {
     body_overlay(character->body, character->pose, overlay);
     if (character->jaw_angle != 0)
-        overlay->added[JOINT_JAW] = glms_quat_mul(overlay->added[JOINT_JAW], character_jaw(character));
+        overlay->added[JOINT_JAW] = glms_quat_mul(overlay->added[JOINT_JAW], jaw_turn(character));
 }
 
 bool character_set(Character *character, const JsonAt *settings)
@@ -184,7 +205,7 @@ static void move(Character *character, const Lips *lips, Prefetches *prefetches)
     face_step(character->face, &face);
     if (character->view.jaw_angle != 0)
         pose_set_rotation(&character->pose, JOINT_JAW,
-                          glms_quat_mul(pose_rotation(&character->pose, JOINT_JAW), character_jaw(&character->view)));
+                          glms_quat_mul(pose_rotation(&character->pose, JOINT_JAW), jaw_turn(&character->view)));
 }
 
 void character_step(Character *character, Prefetches *prefetches)

@@ -64,10 +64,12 @@ bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char *
     case COMMAND_RESUME:
         timeline_pause(character->timeline, command->type == COMMAND_PAUSE);
         return true;
-    case COMMAND_PLACE:
-        character_place(character, isnan(command->position[0]) ? character->position : command->position,
-                        isnan(command->yaw) ? character->yaw : command->yaw);
+    case COMMAND_PLACE: {
+        Bearing present = body_bearing(character->body);
+        character_place(character, isnan(command->position[0]) ? present.position : command->position,
+                        isnan(command->yaw) ? present.yaw : command->yaw);
         return true;
+    }
     case COMMAND_BASE:
         character_take_base(character, input->base);
         return true;

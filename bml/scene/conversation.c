@@ -49,7 +49,7 @@ void conversation_address(Character *character, Target *looks_at)
         addressee->target = scene_find_target(character->scene, speaker->addressee);
     addressee->name = speaker->addressee;
     if (addressee->name == NULL)
-        addressee->target = looks_at != NULL && looks_at->is_character ? looks_at : NULL;
+        addressee->target = looks_at != NULL && looks_at->character != NULL ? looks_at : NULL;
     if (addressee->target == character->target)
         addressee->target = NULL;
     if (addressee->target == NULL)

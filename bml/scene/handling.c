@@ -67,7 +67,8 @@ void character_drop_props(Character *character)
         if (prop->holder != character->body)
             continue;
         vec3s centre = prop->at.position;
-        centre.y = props_support(&scene->props, centre, 0, character->position[1], prop) + prop->size.y / 2;
+        centre.y =
+            props_support(&scene->props, centre, 0, body_bearing(character->body).position[1], prop) + prop->size.y / 2;
         let_go(scene, prop, (Placement){rotation_yaw(heading_of(prop->at.rotation, 0)), centre});
     }
 }

@@ -58,11 +58,9 @@ static void put_targets(Text *out, const Scene *scene, const char *character, Na
     put_line(out, "[point:TARGET] points, [look:TARGET] looks and [walk:TARGET] walks there. Targets: ", names);
 }
 
-void config_print_prompt(const Config *config, const Scene *scene, const char *character, Text *out)
+void scene_print_prompt(const Scene *scene, const char *character, Text *out)
 {
-    Scene *fresh = scene == NULL ? scene_create(config, 0, true) : NULL;
-    const Character *found = scene != NULL ? scene_find_character(scene, character) : NULL;
-    cJSON *document = profile_document(found != NULL ? found->profile : config_profile(config, character), config);
+    cJSON *document = profile_document(scene_profile_of(scene, character), scene->config);
     NameList names = {0};
     text_put(out,
              "Your reply is spoken aloud by an animated character, so write plain sentences. It gestures by itself.");
@@ -72,11 +70,10 @@ void config_print_prompt(const Config *config, const Scene *scene, const char *c
             " Where it helps, direct it with a tag in square brackets, just before the word that the tag goes with, "
             "as in: Yes, [head:NOD] of course. Tags are not spoken. Use only these:\n");
         put_tags(out, document, &names);
-        put_targets(out, scene != NULL ? scene : fresh, character, &names);
+        put_targets(out, scene, character, &names);
         text_put(out, "[pause:0.5] is silent for that many seconds.\n"
                       "[event:NAME] and [mark:NAME] signal the application; write them only if you are told to.\n");
     }
     free(names.items);
     cJSON_Delete(document);
-    scene_destroy(fresh);
 }

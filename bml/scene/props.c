@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 Prop *scene_find_prop(const Scene *scene, const char *name)
 {
@@ -11,7 +10,22 @@ Prop *scene_find_prop(const Scene *scene, const char *name)
     return target != NULL ? target->prop : NULL;
 }
 
-static const char *holder_name(const Scene *scene, const Prop *prop)
+const Prop *scene_find_seat(const Scene *scene, const char *name, Problem *problem)
+{
+    const Prop *seat = scene_find_prop(scene, name);
+    if (seat != NULL)
+        return seat;
+    Suggestion suggestion = {.wanted = name};
+    for (size_t i = 0; i < scene->props.count; i++)
+        suggestion_offer(&suggestion, scene->props.items[i]->name);
+    if (suggestion.best != NULL)
+        problem_unknown(problem, 0, "seat", &suggestion);
+    else
+        problem_set(problem, 0, "there is no prop \"%.128s\" to sit on; add one with the command \"prop\"", name);
+    return NULL;
+}
+
+const char *scene_holder_name(const Scene *scene, const Prop *prop)
 {
     for (size_t i = 0; prop->holder != NULL && i < scene->characters.count; i++)
         if (scene->characters.items[i]->body == prop->holder)
@@ -34,7 +48,7 @@ void prop_announce(const Scene *scene, const Prop *prop, Outbox *outbox)
     Message *message = outbox_add(outbox, MESSAGE_PROP, NULL, 0);
     message->id = copy->name;
     message->prop = copy;
-    message->text = copy_if_any(arena, holder_name(scene, prop));
+    message->text = copy_if_any(arena, scene_holder_name(scene, prop));
     message->time = scene_time(scene);
 }
 
@@ -67,9 +81,9 @@ static void free_strings(Prop *prop)
     free(prop->color);
 }
 
-static void remove_prop(Scene *scene, Target *target)
+void scene_remove_prop(Scene *scene, Prop *prop)
 {
-    Prop *prop = target->prop;
+    Target *target = prop->target;
     Props *props = &scene->props;
     size_t kept = 0;
     for (size_t i = 0; i < props->count; i++)
@@ -84,16 +98,15 @@ static void remove_prop(Scene *scene, Target *target)
     *prop = (Prop){0};
     LIST_ADD(scene->spare_props) = prop;
     target->prop = NULL;
-    target->vacated = target->is_character = true;
-    hash_map_remove(&scene->targets_by_name, target->name);
+    scene_vacate_target(scene, target);
 }
 
 static Prop *add_prop(Scene *scene, const char *name, const PropChange *change, Problem *problem)
 {
     Target *target = scene_find_target(scene, name);
-    if (target != NULL && target->is_character)
+    if (target != NULL && target->character != NULL)
         problem_set(problem, 0, "\"%s\" is a character; give the prop another name", name);
-    else if (strcmp(name, "user") == 0 || strcmp(name, "camera") == 0)
+    else if (is_in_every_scene(name))
         problem_set(problem, 0, "\"%s\" is a target that every scene has; give the prop another name", name);
     else if (isnan(change->position[0]))
         problem_set(problem, 0, "there is no prop \"%s\" yet, and a new one needs a \"position\"", name);
@@ -116,7 +129,7 @@ bool scene_change_prop(Scene *scene, const char *name, const PropChange *change,
     Prop *prop = scene_find_prop(scene, name);
     if (change->remove) {
         if (prop != NULL)
-            remove_prop(scene, scene_find_target(scene, name));
+            scene_remove_prop(scene, prop);
         return true;
     }
     if (prop == NULL && (prop = add_prop(scene, name, change, problem)) == NULL)

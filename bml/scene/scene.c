@@ -9,12 +9,9 @@ Scene *scene_create(const Config *config, uint64_t seed, bool still)
     *scene = (Scene){.config = config, .seed = seed, .still = still, .requests.outbox = &scene->filling};
     Problem checked = {0};
     JsonAt root = json_root(config->document, &checked), targets = json_child(&root, "targets");
-    JSON_EACH (target, &targets) {
-        Target *added = LIST_ADD(scene->targets) = memory_zeroed(1, sizeof *added);
-        added->name = memory_copy_string(target.key);
-        hash_map_add(&scene->targets_by_name, added->name, added);
-        json_floats(&target, NULL, 3, -FARTHEST_POSITION, FARTHEST_POSITION, added->position);
-    }
+    JSON_EACH (target, &targets)
+        json_floats(&target, NULL, 3, -FARTHEST_POSITION, FARTHEST_POSITION,
+                    scene_add_target(scene, target.key)->position);
     scene_take_config_props(scene, NULL);
     scene->dry_runs = (DryRuns){.requests = &scene->requests, .jobs = &scene->jobs};
     return scene;
@@ -51,17 +48,6 @@ void scene_destroy(Scene *scene)
     free(scene);
 }
 
-static void warn(Scene *scene, const char *character, const char *block, uint64_t id, const char *code,
-                 const Problem *problem)
-{
-    Arena *arena = &scene->filling.arena;
-    outbox_add(&scene->filling, MESSAGE_FEEDBACK, character, id)->feedback =
-        (Feedback){.type = FEEDBACK_WARNING,
-                   .block = block != NULL ? arena_string(arena, block) : NULL,
-                   .code = code,
-                   .message = arena_string(arena, problem->message)};
-}
-
 static void submit_blocks(Scene *scene, Input *input, uint64_t id)
 {
     uint64_t request = request_open(&scene->requests, id, input->blocks.count);
@@ -74,8 +60,9 @@ static void submit_blocks(Scene *scene, Input *input, uint64_t id)
             timeline_submit(character->timeline, block, request);
             continue;
         }
-        warn(scene, name, block->id, id,
-             scene_find_prop(scene, name) != NULL ? CODE_CANNOT_CREATE : CODE_LIMIT_EXCEEDED, &problem);
+        outbox_warn(&scene->filling, name, id, block->id,
+                    scene_find_prop(scene, name) != NULL ? CODE_CANNOT_CREATE : CODE_LIMIT_EXCEEDED, "%s",
+                    problem.message);
         request_answer(&scene->requests, request, true);
         request_finish(&scene->requests, request);
         block_free(block);
@@ -83,22 +70,22 @@ static void submit_blocks(Scene *scene, Input *input, uint64_t id)
     input->blocks.count = 0;
 }
 
+static void submit_command(Scene *scene, const Input *input, uint64_t request)
+{
+    Problem problem = {0};
+    const char *code = CODE_INVALID_COMMAND;
+    if (!scene_obey(scene, input, request, &code, &problem))
+        outbox_warn(&scene->filling, input->character, request, input->command.block, code, "%s", problem.message);
+    outbox_conclude(&scene->filling, request, problem.found);
+}
+
 void scene_submit(Scene *scene, Input *input, uint64_t request)
 {
-    if (scene_take_speech(scene, input, request)) {
-        input_free(input);
-        return;
-    }
-    if (input->blocks.count > 0) {
+    bool is_taken = scene_take_speech(scene, input, request);
+    if (!is_taken && input->blocks.count > 0)
         submit_blocks(scene, input, request);
-    } else {
-        Problem problem = {0};
-        const char *code = CODE_INVALID_COMMAND;
-        if (!scene_obey(scene, input, request, &code, &problem))
-            warn(scene, input->character, input->command.block, request, code, &problem);
-        outbox_add(&scene->filling, MESSAGE_ANSWERED, NULL, request)->refused = problem.found;
-        outbox_add(&scene->filling, MESSAGE_FINISHED, NULL, request)->refused = problem.found;
-    }
+    else if (!is_taken)
+        submit_command(scene, input, request);
     input_free(input);
 }
 
@@ -131,8 +118,7 @@ void scene_finish_job(Scene *scene, Job *job)
     jobs_finish(&scene->jobs, job);
 }
 
-/* `from` starts with the character that is about to be stepped. The nearer the others are, the deeper they are fetched.
- */
+/* `from` starts with the character that is about to be stepped. The nearer another is, the deeper it is fetched. */
 static void prefetch_ahead(Character *const *from, size_t count, Prefetches *list)
 {
     if (count > PREFETCH_DEPTHS + 1)
@@ -243,7 +229,7 @@ MessageList scene_catch_up(Scene *scene)
 {
     outbox_clear(&scene->catch_up);
     for (size_t i = 0; i < scene->targets.count; i++)
-        if (!scene->targets.items[i]->is_character && scene->targets.items[i]->prop == NULL)
+        if (target_is_point(scene->targets.items[i]))
             target_announce(scene->targets.items[i], &scene->catch_up);
     for (size_t i = 0; i < scene->props.count; i++)
         prop_announce(scene, scene->props.items[i], &scene->catch_up);

@@ -12,17 +12,7 @@
 #include "bml/rig/rig.h"
 #include "bml/speaker/voice_job.h"
 
-/* Appends, as a config file, all that `set` can change on a character. None of that names a file, command or URL.
- * With no scene, or no such character in it, they are the settings that it would start with. */
 typedef struct Scene Scene;
-void config_print_settings(const Config *config, const Scene *scene, const char *character, Text *out);
-
-/* The same for a few lines of plain text that tell a language model the character's tags and the scene's targets. */
-void config_print_prompt(const Config *config, const Scene *scene, const char *character, Text *out);
-
-/* Appends the document that restores it: its cast, where and how they are, their settings, its targets and its props.
- */
-void scene_print_document(const Scene *scene, Text *out);
 
 /* ---- Inputs. Parse them on any thread but the one that ticks. ---- */
 
@@ -135,5 +125,16 @@ MessageList scene_messages(const Scene *scene);
 
 /* What a late joiner has missed and still needs: the targets, and speech that is announced or under way. */
 MessageList scene_catch_up(Scene *scene);
+
+/* ---- Descriptions, which these append. A character that is not there is described as it would start. ---- */
+
+/* As a config file, all that `set` can change on a character. None of that names a file, command or URL. */
+void scene_print_settings(const Scene *scene, const char *character, Text *out);
+
+/* A few lines of plain text that tell a language model the character's tags and the scene's targets. */
+void scene_print_prompt(const Scene *scene, const char *character, Text *out);
+
+/* The document that restores it: its characters, where and how they are, their settings, its targets and its props. */
+void scene_print_document(const Scene *scene, Text *out);
 
 #endif

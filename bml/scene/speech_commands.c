@@ -2,15 +2,9 @@
 #include "bml/scene/state.h"
 #include "bml/speaker/say.h"
 
-static const Profile *profile_for(Scene *scene, const Input *input)
-{
-    const Character *character = scene_find_character(scene, input->character);
-    return character != NULL ? character->profile : config_profile(scene->config, input->character);
-}
-
 static void begin_saying(Scene *scene, Input *input)
 {
-    say_begin(scene->config, profile_for(scene, input), input);
+    say_begin(scene->config, scene_profile_of(scene, input->character), input);
     Block *block = input->blocks.items[0];
     if (input->saying->target != NULL && !block->refusal.found &&
         !scene_aim_at(scene, input->saying->target, &(Aim){0}, NULL, &block->refusal))
@@ -20,7 +14,7 @@ static void begin_saying(Scene *scene, Input *input)
 /* False if its block is refused. */
 static bool begin_dry_run(Scene *scene, Input *input, uint64_t id)
 {
-    const Profile *profile = profile_for(scene, input);
+    const Profile *profile = scene_profile_of(scene, input->character);
     say_begin(scene->config, profile, input);
     Block *block = input->blocks.items[0];
     if (!block->refusal.found && scene->dry_runs.waiting.count >= MOST_DRY_RUNS) {
@@ -38,13 +32,6 @@ static bool begin_dry_run(Scene *scene, Input *input, uint64_t id)
     return true;
 }
 
-static void answer_at_once(Scene *scene, uint64_t id)
-{
-    uint64_t request = request_open(&scene->requests, id, 1);
-    request_answer(&scene->requests, request, false);
-    request_finish(&scene->requests, request);
-}
-
 /* Whether it belongs to a line that is open, or that has ended. It brings no character back. */
 static bool take_as_chunk(Scene *scene, Input *input, uint64_t id)
 {
@@ -57,13 +44,10 @@ static bool take_as_chunk(Scene *scene, Input *input, uint64_t id)
     if (verdict == CHUNK_STARTS_LINE)
         return false;
     if (verdict == CHUNK_MAY_BE_LATE)
-        outbox_add(&scene->filling, MESSAGE_FEEDBACK, input->character, id)->feedback = (Feedback){
-            .type = FEEDBACK_WARNING,
-            .block = arena_string(&scene->filling.arena, input->command.block),
-            .code = CODE_DUPLICATE_ID,
-            .message = "this is taken for the rest of a line that has ended, and is discarded; for a new line, use "
-                       "another id, or first close the old one with a chunk that has no \"more\""};
-    answer_at_once(scene, id);
+        outbox_warn(&scene->filling, input->character, id, input->command.block, CODE_DUPLICATE_ID,
+                    "this is taken for the rest of a line that has ended, and is discarded; for a new line, use "
+                    "another id, or first close the old one with a chunk that has no \"more\"");
+    outbox_conclude(&scene->filling, id, false);
     return true;
 }
 

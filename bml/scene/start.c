@@ -50,9 +50,6 @@ void character_start_as_configured(Character *character)
     Start start;
     if (!cJSON_IsObject(at.value) || (parse_start(&at, &start) && character_start(character, &start, &problem)))
         return;
-    Outbox *outbox = &character->scene->filling;
-    outbox_add(outbox, MESSAGE_FEEDBACK, character->name, 0)->feedback =
-        (Feedback){.type = FEEDBACK_WARNING,
-                   .code = CODE_INVALID_COMMAND,
-                   .message = arena_printf(&outbox->arena, "the config's \"start\" is not used: %s", problem.message)};
+    outbox_warn(&character->scene->filling, character->name, 0, NULL, CODE_INVALID_COMMAND,
+                "the config's \"start\" is not used: %s", problem.message);
 }

@@ -14,7 +14,7 @@ enum { MOST_SET_VALUES = 50000 };
 typedef struct Target {
     char *name;
     vec3 position;
-    bool is_character, vacated;
+    bool vacated;                /* what it stood for has left the scene */
     Prop *prop;                  /* or NULL */
     struct Character *character; /* or NULL */
     struct {
@@ -23,6 +23,12 @@ typedef struct Target {
         SpeechOutlook speech;
     } addressed; /* last */
 } Target;
+
+/* Whether it is neither a character nor a prop, and has not left. */
+static inline bool target_is_point(const Target *target)
+{
+    return !target->vacated && target->character == NULL && target->prop == NULL;
+}
 
 /* Whom a character talks to. */
 typedef struct {
@@ -70,9 +76,6 @@ typedef struct Character {
     Speaker speaker;
     LIST(Ramp) ramps;
     struct ClipFace *clip_faces;
-    size_t slot;   /* where it was first stood */
-    vec3 position; /* where it was last placed */
-    float yaw;
     Manner state;
     float presence;
     Pose pose;
@@ -90,7 +93,7 @@ struct Scene {
     Props props;
     LIST(Prop *) spare_props;
     LIST(Settling) settling;
-    size_t slots_used; /* by any character, ever */
+    size_t variants_used; /* by any character, ever */
     LIST(Anticipation) anticipations;
     uint64_t time_changes;
     Outbox filling, published, catch_up;
@@ -117,8 +120,8 @@ bool scene_obey(Scene *scene, const Input *input, uint64_t request, const char *
 Character *scene_need_character(Scene *scene, const char *name, Problem *problem);
 void scene_remove_character(Scene *scene, Character *character);
 
-/* The name must be free. `slot` is -1 for the first that is. It stands in its row, whatever the config says. */
-Character *scene_add_character(Scene *scene, const char *name, int slot);
+/* The name must be free. The variant is -1 for the first that is. It stands in its row, whatever the config says. */
+Character *scene_add_character(Scene *scene, const char *name, int wanted_variant);
 
 /* ---- start.c ---- */
 
@@ -138,10 +141,18 @@ void scene_close(Scene *scene);
 /* ---- targets.c ---- */
 
 Character *scene_find_character(const Scene *scene, const char *name);
+
+/* The character's; or if it is not there, the one that it would start with. */
+const Profile *scene_profile_of(const Scene *scene, const char *name);
 Target *scene_add_target(Scene *scene, const char *name);
+void scene_vacate_target(Scene *scene, Target *target);
+bool is_in_every_scene(const char *name);
 Target *scene_find_target(const Scene *scene, const char *name);
 bool scene_move_target(Scene *scene, const char *name, const float position[3], Problem *problem);
 void target_announce(const Target *target, Outbox *outbox);
+
+/* Takes an object of checked positions, but for those that are the same in `before`. Either may be NULL. */
+void scene_move_targets(Scene *scene, const cJSON *positions, const cJSON *before);
 
 /* A name, or three numbers. `person` may be NULL. */
 bool scene_aim_at(const Scene *scene, const char *target, Aim *aim, bool *person, Problem *problem);
@@ -150,8 +161,15 @@ bool scene_aim_at(const Scene *scene, const char *target, Aim *aim, bool *person
 
 Prop *scene_find_prop(const Scene *scene, const char *name);
 
+/* NULL, with the problem set, if no prop has this name. */
+const Prop *scene_find_seat(const Scene *scene, const char *name, Problem *problem);
+
+/* NULL if nobody holds it. */
+const char *scene_holder_name(const Scene *scene, const Prop *prop);
+
 /* Adds, changes or removes it. */
 bool scene_change_prop(Scene *scene, const char *name, const PropChange *change, Problem *problem);
+void scene_remove_prop(Scene *scene, Prop *prop);
 
 /* Follows every change of a prop: moves its target, and tells clients. */
 void scene_note_prop(Scene *scene, const Prop *prop);
@@ -174,14 +192,6 @@ void character_drop_props(Character *character);
 
 /* A step of those that have been let go. */
 void scene_settle_props(Scene *scene);
-
-/* ---- staging.c ---- */
-
-/* For body_see_neighbours, with the character that asks as the context. */
-bool scene_read_neighbour(const void *asker, size_t index, Footprint *footprint);
-
-/* NULL, with the problem set, if no prop has this name. */
-const Prop *scene_find_seat(const Scene *scene, const char *name, Problem *problem);
 
 /* ---- speech_commands.c ---- */
 
@@ -214,13 +224,6 @@ void character_adopt(Character *character, const Profile *profile, Profile *own)
 void character_catch_up(Character *character);
 
 void character_step(Character *character, Prefetches *prefetches);
-
-/* ---- avatar.c ---- */
-
-void character_wear(Character *character);
-
-/* The turn that speech adds to the jaw. */
-versors character_jaw(const CharacterView *character);
 
 /* ---- host.c ---- */
 

@@ -10,6 +10,12 @@ Character *scene_find_character(const Scene *scene, const char *name)
     return hash_map_find(&scene->characters_by_name, name);
 }
 
+const Profile *scene_profile_of(const Scene *scene, const char *name)
+{
+    const Character *character = scene_find_character(scene, name);
+    return character != NULL ? character->profile : config_profile(scene->config, name);
+}
+
 Target *scene_find_target(const Scene *scene, const char *name)
 {
     return hash_map_find(&scene->targets_by_name, name);
@@ -37,6 +43,17 @@ Target *scene_add_target(Scene *scene, const char *name)
     return target;
 }
 
+void scene_vacate_target(Scene *scene, Target *target)
+{
+    target->vacated = true;
+    hash_map_remove(&scene->targets_by_name, target->name);
+}
+
+bool is_in_every_scene(const char *name)
+{
+    return name_is_among(name, NAMES("user", "camera"));
+}
+
 void target_announce(const Target *target, Outbox *outbox)
 {
     Message *message = outbox_add(outbox, MESSAGE_TARGET, NULL, 0);
@@ -48,14 +65,14 @@ void target_announce(const Target *target, Outbox *outbox)
 bool scene_move_target(Scene *scene, const char *name, const float position[3], Problem *problem)
 {
     Target *target = scene_find_target(scene, name);
-    if (target != NULL && target->is_character)
+    if (target != NULL && target->character != NULL)
         return problem_set(problem, 0, "\"%s\" is a character; move it with the command \"place\"", name);
     if (target != NULL && target->prop != NULL)
         return problem_set(problem, 0, "\"%s\" is a prop; move it with the command \"prop\"", name);
     if (target == NULL) {
         int count = 0;
         for (size_t i = 0; i < scene->targets.count; i++)
-            count += !scene->targets.items[i]->is_character && scene->targets.items[i]->prop == NULL;
+            count += target_is_point(scene->targets.items[i]);
         if (count >= scene->config->most_targets)
             return problem_set(problem, 0, "past the limit of %d targets in a scene (limits.targets)",
                                scene->config->most_targets);
@@ -64,6 +81,17 @@ bool scene_move_target(Scene *scene, const char *name, const float position[3], 
     memcpy(target->position, position, sizeof target->position);
     target_announce(target, &scene->filling);
     return true;
+}
+
+void scene_move_targets(Scene *scene, const cJSON *positions, const cJSON *before)
+{
+    JsonAt targets = json_root(positions, &(Problem){0});
+    JSON_EACH (target, &targets) {
+        vec3 position;
+        json_floats(&target, NULL, 3, -FARTHEST_POSITION, FARTHEST_POSITION, position);
+        if (!cJSON_Compare(target.value, json_member(before, target.key), true))
+            scene_move_target(scene, target.key, position, &(Problem){0});
+    }
 }
 
 static bool read_coordinates(const char *text, vec3 position)
@@ -85,7 +113,7 @@ bool scene_aim_at(const Scene *scene, const char *name, Aim *aim, bool *person, 
     Target *target = scene_find_target(scene, name);
     *aim = (Aim){.moving = target != NULL ? target->position : NULL, .owner = target};
     if (person != NULL)
-        *person = target != NULL && (target->is_character || strcmp(name, "user") == 0 || strcmp(name, "camera") == 0);
+        *person = target != NULL && (target->character != NULL || is_in_every_scene(name));
     if (target != NULL || read_coordinates(name, aim->fixed))
         return true;
     Suggestion suggestion = {.wanted = name};

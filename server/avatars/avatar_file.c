@@ -1,7 +1,6 @@
 /* One avatar's file, from the disk or from a client. */
 #include "server/avatars/avatars.h"
 
-#include "bml/assets/avatar/avatar.h"
 #include "server/draco/draco.h"
 #include "server/system/system.h"
 
@@ -32,7 +31,7 @@ void avatar_file_release(AvatarFile *file)
 }
 
 /* Takes `storage`, of which the avatar is all from `start` on. */
-static AvatarFile *create(Text *storage, size_t start, char id[AVATAR_ID_LENGTH + 1])
+static AvatarFile *create(Text *storage, size_t start)
 {
     AvatarFile *file = memory_zeroed(1, sizeof *file);
     file->references = 1;
@@ -44,17 +43,16 @@ static AvatarFile *create(Text *storage, size_t start, char id[AVATAR_ID_LENGTH 
     unsigned char digest[SHA256_DIGEST_LENGTH];
     SHA256((const unsigned char *)file->bytes, file->length, digest);
     for (size_t i = 0; i < sizeof digest; i++)
-        snprintf(id + 2 * i, 3, "%02x", digest[i]);
+        snprintf(file->id + 2 * i, 3, "%02x", digest[i]);
     return file;
 }
 
 static AvatarFile *analyse(Text *storage, size_t start, const char *name, const JsonAt *map)
 {
-    char id[AVATAR_ID_LENGTH + 1];
-    AvatarFile *file = create(storage, start, id);
-    file->description = avatar_describe(&(AvatarSource){{file->bytes, file->length}, id, name, map, draco_decode});
-    file->id = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(file->description, "id"));
-    if (file->id != NULL)
+    AvatarFile *file = create(storage, start);
+    file->description =
+        avatar_describe(&(AvatarSource){{file->bytes, file->length}, file->id, name, map, draco_decode});
+    if (file->description != NULL)
         return file;
     avatar_file_release(file);
     return NULL;
@@ -105,28 +103,15 @@ AvatarFile *avatar_file_of_model(const char *path, Problem *problem)
     Text bytes = {0};
     if (read_bytes(path, &bytes, problem) && strncmp(text_string(&bytes), "glTF", 4) != 0)
         problem_set(problem, 0, "it is not a GLB file; export it as binary glTF");
-    char id[AVATAR_ID_LENGTH + 1];
-    AvatarFile *file = problem->found ? NULL : create(&bytes, 0, id);
+    AvatarFile *file = problem->found ? NULL : create(&bytes, 0);
     text_free(&bytes);
-    if (file != NULL) {
-        file->description = cJSON_CreateObject();
-        file->id = cJSON_GetStringValue(cJSON_AddStringToObject(file->description, "id", id));
-    }
     return file;
-}
-
-static cJSON *read_map(const char *path, Problem *problem)
-{
-    Text text = {0};
-    cJSON *map = file_read(path, MOST_MAP_BYTES, &text, problem) ? json_parse(text.bytes, text.length, problem) : NULL;
-    text_free(&text);
-    return map;
 }
 
 AvatarFile *avatar_file_read(const char *path, Problem *problem)
 {
     bool is_map = path_has_extension(path, ".json");
-    cJSON *map = is_map ? read_map(path, problem) : NULL;
+    cJSON *map = is_map ? file_read_json(path, MOST_MAP_BYTES, problem) : NULL;
     JsonAt root = json_root(map, problem);
     AvatarFile *file = is_map ? avatar_file_of_map(&root, path) : read_avatar(path, &root);
     cJSON_Delete(map);
@@ -138,7 +123,7 @@ bool path_is_avatar(const char *path)
     if (!path_has_extension(path, ".json"))
         return path_has_extension(path, ".vrm") || path_has_extension(path, ".glb") ||
                path_has_extension(path, ".gltf");
-    cJSON *map = read_map(path, &(Problem){0});
+    cJSON *map = file_read_json(path, MOST_MAP_BYTES, &(Problem){0});
     bool is_map = cJSON_IsObject(map) && (cJSON_HasObjectItem(map, "file") || cJSON_HasObjectItem(map, "bones") ||
                                           cJSON_HasObjectItem(map, "shapes"));
     cJSON_Delete(map);

@@ -10,53 +10,37 @@ enum { MOST_CONFIGURED_BYTES = 1 << 30 };
 
 static const char SERVED_AT[] = "/avatars/";
 
-typedef LIST(AvatarFile *) Files;
-
 struct Avatars {
-    Files configured;
+    LIST(AvatarFile *) files;
+    size_t bytes;
 };
 
-static size_t index_of(const Files *files, const char *id)
+static AvatarFile *find(const Avatars *avatars, const char *id)
 {
-    size_t index = 0;
-    while (index < files->count && strcmp(files->items[index]->id, id) != 0)
-        index++;
-    return index;
+    for (size_t i = 0; avatars != NULL && i < avatars->files.count; i++)
+        if (strcmp(avatars->files.items[i]->id, id) == 0)
+            return avatars->files.items[i];
+    return NULL;
 }
 
-static size_t total_bytes(const Files *files)
+/* Both take the reference. `at` is what named the file. */
+static void keep(Avatars *avatars, const JsonAt *at, AvatarFile *file)
 {
-    size_t total = 0;
-    for (size_t i = 0; i < files->count; i++)
-        total += files->items[i]->length;
-    return total;
-}
-
-/* Both take the reference. */
-static void keep(Avatars *avatars, AvatarFile *file)
-{
-    if (index_of(&avatars->configured, file->id) == avatars->configured.count)
-        LIST_ADD(avatars->configured) = file;
-    else
+    if (find(avatars, file->id) != NULL) {
         avatar_file_release(file);
-}
-
-static void put_on(Avatars *avatars, cJSON *settings, AvatarFile *file)
-{
-    cJSON_DeleteItemFromObjectCaseSensitive(settings, "avatar");
-    cJSON_AddItemToObject(settings, "avatar", cJSON_Duplicate(file->description, true));
-    keep(avatars, file);
-}
-
-static void check_total(const Avatars *avatars, const JsonAt *at)
-{
-    if (total_bytes(&avatars->configured) > MOST_CONFIGURED_BYTES)
+        return;
+    }
+    LIST_ADD(avatars->files) = file;
+    avatars->bytes += file->length;
+    if (avatars->bytes > MOST_CONFIGURED_BYTES)
         json_fail(at, "the avatars and models together are past the limit of %d MiB", MOST_CONFIGURED_BYTES >> 20);
 }
 
-static bool is_served(const char *model)
+static void put_on(Avatars *avatars, const JsonAt *at, AvatarFile *file)
 {
-    return strncmp(model, SERVED_AT, strlen(SERVED_AT)) == 0;
+    cJSON_DeleteItemFromObjectCaseSensitive((cJSON *)at->value, "avatar");
+    cJSON_AddItemToObject((cJSON *)at->value, "avatar", cJSON_Duplicate(file->description, true));
+    keep(avatars, at, file);
 }
 
 /* A URL is left for renderers, and a name of the wrong length for the engine to refuse. */
@@ -64,7 +48,7 @@ static void embed_model(Avatars *avatars, const JsonAt *prop, const char *config
 {
     JsonAt at = json_child(prop, "model");
     const char *model = cJSON_GetStringValue(at.value);
-    if (model == NULL || model[0] == '\0' || strlen(model) > LONGEST_MODEL || is_served(model) ||
+    if (model == NULL || model[0] == '\0' || strlen(model) > LONGEST_MODEL || string_starts_with(model, SERVED_AT) ||
         strstr(model, "://") != NULL || at.problem->found)
         return;
     Problem problem = {0};
@@ -79,8 +63,7 @@ static void embed_model(Avatars *avatars, const JsonAt *prop, const char *config
     text_printf(&address, "%s%s", SERVED_AT, file->id);
     cJSON_ReplaceItemInObjectCaseSensitive((cJSON *)prop->value, "model", cJSON_CreateString(address.bytes));
     text_free(&address);
-    keep(avatars, file);
-    check_total(avatars, prop);
+    keep(avatars, prop, file);
 }
 
 /* A description, or what is neither that nor a file, is left for the engine. */
@@ -99,8 +82,7 @@ static void embed(Avatars *avatars, const JsonAt *settings, const char *config_p
         free(path);
     }
     if (file != NULL)
-        put_on(avatars, (cJSON *)settings->value, file);
-    check_total(avatars, settings);
+        put_on(avatars, settings, file);
 }
 
 Avatars *avatars_embed(cJSON *user, const char *config_path, AvatarFile *given, Problem *problem)
@@ -108,7 +90,7 @@ Avatars *avatars_embed(cJSON *user, const char *config_path, AvatarFile *given, 
     Avatars *avatars = memory_zeroed(1, sizeof *avatars);
     JsonAt root = json_root(user, problem), characters = json_child(&root, "characters");
     if (given != NULL && cJSON_IsObject(user))
-        put_on(avatars, user, avatar_file_retain(given));
+        put_on(avatars, &root, avatar_file_retain(given));
     else
         embed(avatars, &root, config_path);
     JSON_EACH (character, &characters)
@@ -123,23 +105,20 @@ void avatars_free(Avatars *avatars)
 {
     if (avatars == NULL)
         return;
-    for (size_t i = 0; i < avatars->configured.count; i++)
-        avatar_file_release(avatars->configured.items[i]);
-    free(avatars->configured.items);
+    for (size_t i = 0; i < avatars->files.count; i++)
+        avatar_file_release(avatars->files.items[i]);
+    free(avatars->files.items);
     free(avatars);
 }
 
 AvatarFile *avatars_find(Avatars *avatars, const char *id)
 {
-    if (avatars == NULL)
-        return NULL;
-    size_t index = index_of(&avatars->configured, id);
-    return index < avatars->configured.count ? avatar_file_retain(avatars->configured.items[index]) : NULL;
+    return avatar_file_retain(find(avatars, id));
 }
 
 AvatarFile *avatars_find_model(Avatars *avatars, const char *model)
 {
-    return is_served(model) ? avatars_find(avatars, model + strlen(SERVED_AT)) : NULL;
+    return string_starts_with(model, SERVED_AT) ? avatars_find(avatars, model + strlen(SERVED_AT)) : NULL;
 }
 
 void avatar_put_command(const AvatarFile *file, Text *command)

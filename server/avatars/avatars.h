@@ -3,7 +3,7 @@
 #ifndef GESTUS_SERVER_AVATARS_AVATARS_H
 #define GESTUS_SERVER_AVATARS_AVATARS_H
 
-#include "bml/base/base.h"
+#include "bml/assets/avatar/avatar.h"
 
 #include <stdatomic.h>
 
@@ -12,8 +12,8 @@ typedef struct AvatarFile {
     atomic_int references;
     const char *bytes;
     size_t length;
-    const char *id;
-    cJSON *description;
+    char id[AVATAR_ID_LENGTH + 1];
+    cJSON *description; /* NULL for a prop's model */
     Text storage;
 } AvatarFile;
 
@@ -23,7 +23,7 @@ AvatarFile *avatar_file_read(const char *path, Problem *problem);
 /* A map that names its avatar, relative to the file at `beside`. The problem is the map's. */
 AvatarFile *avatar_file_of_map(const JsonAt *map, const char *beside);
 
-/* A prop's GLB, which is kept and served as an avatar's file is. Its description has only its id. */
+/* A prop's GLB, which is kept and served as an avatar's file is. */
 AvatarFile *avatar_file_of_model(const char *path, Problem *problem);
 
 /* Takes the body of an upload, which is an avatar's file, perhaps after a map. */

@@ -66,7 +66,7 @@ Settings *flag_settings(const Arguments *arguments)
         print_problem(stderr, avatar_path, &problem);
         return NULL;
     }
-    Settings *settings = settings_read_with(path, avatar, &problem);
+    Settings *settings = settings_read(path, avatar, &problem);
     avatar_file_release(avatar);
     if (settings == NULL)
         print_problem(stderr, path != NULL ? path : "the default config", &problem);

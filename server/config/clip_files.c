@@ -20,7 +20,7 @@ typedef struct {
 
 static bool holds(const Bundle *bundle, const char *key)
 {
-    return cJSON_GetObjectItemCaseSensitive(bundle->files, key) != NULL;
+    return json_member(bundle->files, key) != NULL;
 }
 
 /* Closes the descriptor. */
@@ -81,7 +81,7 @@ bool clip_files_embed(cJSON *user, const char *config_path, Problem *problem)
 {
     JsonAt root = json_root(user, problem), clips = json_child(&root, "clips");
     if (!cJSON_IsObject(clips.value))
-        return true;
+        return !problem->found;
     Bundle bundle = {.files = cJSON_GetObjectItemCaseSensitive(user, "clipFiles")};
     if (bundle.files == NULL)
         bundle.files = cJSON_AddObjectToObject(user, "clipFiles");

@@ -2,12 +2,10 @@
 
 #include "bml/base/setting.h"
 #include "server/config/clip_files.h"
-#include "server/config/vmc_targets.h"
 #include "server/system/read_files.h"
 #include "server/system/system.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_CONFIG_BYTES = 16 << 20 };
 
@@ -68,7 +66,7 @@ static bool read_server(Settings *settings, Problem *problem)
     SETTING_READ(&server, "voiceWorkers", settings->voice_workers);
     SETTING_READ(&server, "voiceTimeout", settings->voice_timeout);
     read_tls(settings, &server);
-    vmc_check_settings(&server);
+    vmc_targets_read(&server, &settings->vmc_targets);
     settings->vmc = json_child(&server, "vmc").value;
     read_limits(settings, &server);
 
@@ -82,7 +80,7 @@ Settings *settings_create(const cJSON *user, Problem *problem)
 {
     Settings *settings = memory_zeroed(1, sizeof *settings);
     settings->references = 1;
-    settings->user = user != NULL ? cJSON_Duplicate(user, true) : NULL;
+    settings->user = cJSON_Duplicate(user, true);
     settings->engine = config_create(user, problem);
     if (settings->engine != NULL && read_server(settings, problem))
         return settings;
@@ -97,54 +95,39 @@ static void resolve_path(char **path, const char *config_path)
     free(as_written);
 }
 
-/* The avatars that `user` names are described in it first. */
-static Settings *create_with_avatars(cJSON *user, const char *path, AvatarFile *avatar, Problem *problem)
+/* What the config names is relative to its own file. */
+static bool find_named_files(Settings *settings, const char *config_path, Problem *problem)
 {
-    Avatars *avatars = avatars_embed(user, path, avatar, problem);
-    Settings *settings = problem->found ? NULL : settings_create(user, problem);
-    if (settings != NULL)
-        settings->avatars = avatars;
-    else
-        avatars_free(avatars);
-    return settings;
-}
-
-Settings *settings_read(const char *path, Problem *problem)
-{
-    return settings_read_with(path, NULL, problem);
-}
-
-Settings *settings_read_with(const char *path, AvatarFile *avatar, Problem *problem)
-{
-    if (path == NULL) {
-        cJSON *empty = avatar != NULL ? cJSON_CreateObject() : NULL;
-        Settings *defaults = create_with_avatars(empty, NULL, avatar, problem);
-        cJSON_Delete(empty);
-        return defaults;
-    }
-    Text file = {0};
-    cJSON *user =
-        file_read(path, MOST_CONFIG_BYTES, &file, problem) ? json_parse(file.bytes, file.length, problem) : NULL;
-    Settings *settings =
-        user != NULL && clip_files_embed(user, path, problem) ? create_with_avatars(user, path, avatar, problem) : NULL;
-    if (settings != NULL) {
-        resolve_path(&settings->speech_folder, path);
-        resolve_path(&settings->certificate, path);
-        resolve_path(&settings->key, path);
-    }
-    if (settings != NULL && settings->certificate != NULL && settings->key != NULL) {
+    resolve_path(&settings->speech_folder, config_path);
+    resolve_path(&settings->certificate, config_path);
+    resolve_path(&settings->key, config_path);
+    if (settings->certificate != NULL && settings->key != NULL) {
         read_files_add(NULL, settings->certificate);
         read_files_add(NULL, settings->key);
     }
-    char *folder = path_beside(path, ".");
-    if (settings != NULL && !voices_define(settings->voices, config_document(settings->engine), folder, problem)) {
-        settings_free(settings);
-        settings = NULL;
-    }
+    char *folder = path_beside(config_path, ".");
+    bool defined = voices_define(settings->voices, config_document(settings->engine), folder, problem);
     free(folder);
+    return defined;
+}
+
+Settings *settings_read(const char *path, AvatarFile *avatar, Problem *problem)
+{
+    cJSON *user = path != NULL     ? file_read_json(path, MOST_CONFIG_BYTES, problem)
+                  : avatar != NULL ? cJSON_CreateObject()
+                                   : NULL;
+    Avatars *avatars = clip_files_embed(user, path, problem) ? avatars_embed(user, path, avatar, problem) : NULL;
+    Settings *settings = problem->found ? NULL : settings_create(user, problem);
     cJSON_Delete(user);
-    text_free(&file);
-    return settings;
+    if (settings == NULL) {
+        avatars_free(avatars);
+        return NULL;
+    }
+    settings->avatars = avatars;
+    if (path == NULL || find_named_files(settings, path, problem))
+        return settings;
+    settings_free(settings);
+    return NULL;
 }
 
 Settings *settings_retain(Settings *settings)
@@ -157,14 +140,14 @@ void settings_free(Settings *settings)
 {
     if (settings == NULL || --settings->references > 0)
         return;
-    if (settings->engine != NULL)
-        config_free(settings->engine);
+    config_free(settings->engine);
     cJSON_Delete(settings->user);
     voices_free(settings->voices);
     avatars_free(settings->avatars);
     free(settings->speech_folder);
     free(settings->certificate);
     free(settings->key);
+    free(settings->vmc_targets.items);
     free(settings->allowed_hosts.items);
     free(settings->allowed_origins.items);
     free(settings);

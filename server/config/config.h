@@ -4,6 +4,7 @@
 
 #include "bml/scene/scene.h"
 #include "server/avatars/avatars.h"
+#include "server/config/vmc_targets.h"
 #include "server/voice/voices.h"
 
 #include <stdatomic.h>
@@ -22,6 +23,7 @@ typedef struct {
     Voices *voices;          /* it has locks of its own; only settings_read defines any */
     Avatars *avatars;
     const cJSON *vmc; /* server.vmc, as it was when the server started */
+    VmcTargets vmc_targets;
     int scene_threads, voice_workers;
     double scene_timeout, voice_timeout;
     struct {
@@ -34,8 +36,7 @@ typedef struct {
 
 /* With a NULL `user` or `path`, these give the defaults. They return NULL, with the problem set, if it is wrong. */
 Settings *settings_create(const cJSON *user, Problem *problem);
-Settings *settings_read(const char *path, Problem *problem);
-Settings *settings_read_with(const char *path, AvatarFile *avatar, Problem *problem); /* that of --avatar, or NULL */
+Settings *settings_read(const char *path, AvatarFile *avatar, Problem *problem); /* that of --avatar, or NULL */
 Settings *settings_retain(Settings *settings);
 void settings_free(Settings *settings); /* gives up one reference */
 

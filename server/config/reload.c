@@ -7,8 +7,7 @@
 static bool engine_part_is_in(const cJSON *a, const cJSON *b)
 {
     for (const cJSON *item = a != NULL ? a->child : NULL; item != NULL; item = item->next)
-        if (strcmp(item->string, "server") != 0 &&
-            !cJSON_Compare(item, cJSON_GetObjectItemCaseSensitive(b, item->string), true))
+        if (strcmp(item->string, "server") != 0 && !cJSON_Compare(item, json_member(b, item->string), true))
             return false;
     return true;
 }

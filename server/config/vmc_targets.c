@@ -31,35 +31,19 @@ bool vmc_target_at(const char *address, VmcTarget *target, Problem *problem)
     return true;
 }
 
-static bool read_target(const JsonAt *item, VmcTarget *target)
-{
-    JsonAt to = json_child(item, "to");
-    Problem problem = {0};
-    if (!vmc_target_at(to.value->valuestring, target, &problem))
-        return json_fail(&to, "%s", problem.message);
-    target->scene = setting_text(item, "scene", target->scene);
-    target->character = setting_text(item, "character", target->character);
-    SETTING_READ(item, "face", target->face);
-    SETTING_READ(item, "normalised", target->normalised);
-    SETTING_READ(item, "fps", target->fps);
-    return !item->problem->found;
-}
-
-bool vmc_targets_read(const JsonAt *server, VmcTargets *targets)
+void vmc_targets_read(const JsonAt *server, VmcTargets *targets)
 {
     JsonAt list = json_child(server, "vmc");
     JSON_EACH (item, &list) {
-        VmcTarget target;
-        if (read_target(&item, &target))
-            LIST_ADD(*targets) = target;
+        JsonAt to = json_child(&item, "to");
+        Problem problem = {0};
+        VmcTarget *target = &LIST_ADD(*targets);
+        if (!vmc_target_at(to.value->valuestring, target, &problem))
+            json_fail(&to, "%s", problem.message);
+        target->scene = setting_text(&item, "scene", target->scene);
+        target->character = setting_text(&item, "character", target->character);
+        SETTING_READ(&item, "face", target->face);
+        SETTING_READ(&item, "normalised", target->normalised);
+        SETTING_READ(&item, "fps", target->fps);
     }
-    return !server->problem->found;
-}
-
-bool vmc_check_settings(const JsonAt *server)
-{
-    VmcTargets targets = {0};
-    bool valid = vmc_targets_read(server, &targets);
-    free(targets.items);
-    return valid;
 }

@@ -2,7 +2,7 @@
 #ifndef GESTUS_SERVER_CONFIG_VMC_TARGETS_H
 #define GESTUS_SERVER_CONFIG_VMC_TARGETS_H
 
-#include "bml/wire/wire.h"
+#include "bml/base/base.h"
 
 typedef enum { VMC_FACE_VRM0, VMC_FACE_VRM1, VMC_FACE_ARKIT } VmcFace;
 
@@ -19,7 +19,6 @@ typedef LIST(VmcTarget) VmcTargets;
 
 /* The default character of the default scene, to HOST:PORT or a host alone. */
 bool vmc_target_at(const char *address, VmcTarget *target, Problem *problem);
-bool vmc_targets_read(const JsonAt *server, VmcTargets *targets);
-bool vmc_check_settings(const JsonAt *server);
+void vmc_targets_read(const JsonAt *server, VmcTargets *targets);
 
 #endif

@@ -134,11 +134,8 @@ void live_scene_watch(LiveScene *live, Mailbox *mailbox, const Subscription *sub
 
 void live_scene_query(LiveScene *live, Mailbox *mailbox, Query query, const char *character)
 {
-    static const TaskKind KINDS[] = {[QUERY_CHARACTERS] = TASK_LIST,
-                                     [QUERY_SETTINGS] = TASK_SETTINGS,
-                                     [QUERY_PROMPT] = TASK_PROMPT,
-                                     [QUERY_DOCUMENT] = TASK_DOCUMENT};
-    Task *task = task_create(KINDS[query], live, mailbox);
+    Task *task = task_create(TASK_QUERY, live, mailbox);
+    task->query = query;
     snprintf(task->subscription.character, NAME_SIZE, "%s", character);
     task_send(task);
 }

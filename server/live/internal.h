@@ -42,18 +42,7 @@ void mailbox_input_taken(Mailbox *mailbox, size_t length);
 
 /* ---- Tasks (task.c): all that reaches a scene thread. A task retains its scene and mailbox. ---- */
 
-typedef enum {
-    TASK_OPEN,
-    TASK_WATCH,
-    TASK_LIST,
-    TASK_SETTINGS,
-    TASK_PROMPT,
-    TASK_DOCUMENT,
-    TASK_INPUT,
-    TASK_JOB,
-    TASK_RELOAD,
-    TASK_CLOSE
-} TaskKind;
+typedef enum { TASK_OPEN, TASK_WATCH, TASK_QUERY, TASK_INPUT, TASK_JOB, TASK_RELOAD, TASK_CLOSE } TaskKind;
 
 typedef struct {
     TaskKind kind;
@@ -61,6 +50,7 @@ typedef struct {
     Mailbox *mailbox;
     Subscription subscription; /* for any task but WATCH, only the character */
     const Settings *settings;  /* that a client's input was parsed under, a job is done under, or a RELOAD brings */
+    Query query;
 
     Text bytes; /* INPUT and WATCH, whose input creates the character */
     size_t sent_length;
@@ -87,6 +77,9 @@ bool task_refuse_if_out_of_memory(Task *task);
 
 /* Sets its `input` or its `problem` (intake.c). */
 void task_parse(Task *task);
+
+/* The thread that parses large inputs, and sends them on. */
+void *parser_main(void *argument);
 
 /* Gives the task one of our own commands, parsed. */
 void task_set_command(Task *task, const char *command);
@@ -188,7 +181,7 @@ struct LiveScene {
 void live_scene_release(LiveScene *live);
 void live_scene_open(LiveScene *live, double origin);
 
-/* Answers what a WATCH or LIST task asks about the scene as it stands. */
+/* Answers what a WATCH or QUERY task asks about the scene as it stands. */
 void live_scene_report(const Task *task);
 
 /* Takes a task's input, job or settings into the scene, or begins to close it. */
@@ -222,12 +215,6 @@ void live_scene_note_avatar(LiveScene *live, const char *character);
 /* The network thread's. False if there is no room. Scenes that lose an avatar to it are marked, and must end. */
 bool task_keep_avatar(Task *task);
 void task_release_avatar(Task *task);
-
-/* ---- Slow work (intake.c, thread_pool.c). These threads take tasks from a queue and send them on. ---- */
-
-void *parser_main(void *argument);
-void *solver_main(void *argument);
-void thread_pool_submit(LiveScene *live, Job *job);
 
 /* ---- The threads that speak (voice_pool.c) ---- */
 
@@ -294,7 +281,7 @@ struct Runtime {
     double gave_back_memory; /* when; network thread */
     SceneThread *scene_threads;
     size_t scene_thread_count;
-    LIST(pthread_t) thread_pool;
+    LIST(pthread_t) workers; /* the parser, the solver and the voices */
     Queue to_parse, to_solve;
     VoicePool voices;
     Queue parsed_avatars;      /* tasks with an avatar, for the network thread */

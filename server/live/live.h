@@ -179,10 +179,12 @@ bool live_scene_has_room(LiveScene *live, const RawInput *input, Problem *proble
  * order. */
 void live_scene_submit(LiveScene *live, Mailbox *sender, Text bytes, const RawInput *input, InputForm form);
 
-/* All characters, or only this one unless it is ""; or this character's settings. */
 typedef enum { QUERY_CHARACTERS, QUERY_SETTINGS, QUERY_PROMPT, QUERY_DOCUMENT } Query;
 
-/* Posts the answer as JSON, and then ENVELOPE_FINISHED. */
+/* With a `character` of "", QUERY_CHARACTERS lists them all. */
+void query_answer(Query query, const Scene *scene, const char *character, Text *answer);
+
+/* Posts that answer, and then ENVELOPE_FINISHED. */
 void live_scene_query(LiveScene *live, Mailbox *mailbox, Query query, const char *character);
 
 #endif

@@ -27,55 +27,33 @@ static void live_scene_end(LiveScene *live)
     live_scene_release(live);
 }
 
-static void put_flag(Text *out, const char *name, bool value)
-{
-    text_printf(out, ",\"%s\":%s", name, value ? "true" : "false");
-}
-
-static void list_characters(const Scene *scene, const char *wanted, Text *list)
-{
-    text_put(list, "[");
-    for (size_t i = 0; i < scene_character_count(scene); i++) {
-        const CharacterView *character = scene_character(scene, i);
-        if (wanted[0] != '\0' && strcmp(wanted, character->name) != 0)
-            continue;
-        text_put(list, list->length > 1 ? ",\n{\"name\":" : "{\"name\":");
-        text_json_string(list, character->name);
-        text_printf(list, ",\"state\":\"%s\",\"blocks\":%zu", character->state, character->block_count);
-        put_flag(list, "speaking", character->speaking);
-        put_flag(list, "paused", character->paused);
-        put_flag(list, "frozen", character->frozen);
-        text_put(list, "}");
-    }
-    text_put(list, "]\n");
-}
-
 void live_scene_report(const Task *task)
 {
     LiveScene *live = task->live;
-    Text answer = {0};
-    if (live->scene != NULL && task->kind == TASK_WATCH)
+    if (live->scene != NULL && task->kind == TASK_WATCH) {
         subscribers_add_watcher(live, task->mailbox, &task->subscription);
-    else if (live->scene != NULL && task->kind == TASK_LIST)
-        list_characters(live->scene, task->subscription.character, &answer);
-    else if (task->kind == TASK_SETTINGS)
-        config_print_settings(live->settings->engine, live->scene, task->subscription.character, &answer);
-    else if (live->scene != NULL && task->kind == TASK_DOCUMENT)
-        scene_print_document(live->scene, &answer);
-    else if (task->kind == TASK_PROMPT)
-        config_print_prompt(live->settings->engine, live->scene, task->subscription.character, &answer);
-    live->dismisses |= task->kind == TASK_WATCH && live->closed; /* It entered just before that. */
-    if (answer.length > 0) {
+        live->dismisses |= live->closed; /* It entered just before that. */
+    } else if (live->scene != NULL && task->kind == TASK_QUERY) {
+        Text answer = {0};
+        query_answer(task->query, live->scene, task->subscription.character, &answer);
         mailbox_post_text(task->mailbox, &answer);
         mailbox_post_mark(task->mailbox, ENVELOPE_FINISHED, false);
+        text_free(&answer);
     }
-    text_free(&answer);
 }
 
 static void hand_out_jobs(LiveScene *live)
 {
-    for (Job *job; (job = scene_take_job(live->scene)) != NULL;)
-        thread_pool_submit(live, job);
+    for (Job *job; (job = scene_take_job(live->scene)) != NULL;) {
+        Task *task = task_create(TASK_JOB, live, NULL);
+        task->job = job;
+        task->settings = live->settings;
+        live_scene_note_sounds(live, job);
+        if (job->voice == NULL)
+            queue_push_in_turn(&live->runtime->to_solve, &live->solving, task);
+        else
+            voice_pool_submit(task);
+    }
 }
 
 static void take_input(LiveScene *live, Task *task)

@@ -1,7 +1,5 @@
 #include "server/live/internal.h"
 
-#include "bml/wire/wire.h"
-
 #include <stdlib.h>
 #include <string.h>
 

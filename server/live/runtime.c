@@ -25,6 +25,21 @@ static void start_microphone(Runtime *runtime)
         complain("%s, so --microphone moves no lips", problem.message);
 }
 
+/* Solves the large blocks of all scenes. */
+static void *solver_main(void *argument)
+{
+    Runtime *runtime = argument;
+    for (Task *task; (task = queue_wait(&runtime->to_solve)) != NULL;) {
+        if (task->live->ended) {
+            task_free(task);
+            continue;
+        }
+        task->result = job_do(task->job, &(JobTools){0});
+        task_send(task);
+    }
+    return NULL;
+}
+
 Runtime *runtime_create(const RuntimeSetup *setup)
 {
     Runtime *runtime = memory_zeroed(1, sizeof *runtime);
@@ -49,10 +64,10 @@ Runtime *runtime_create(const RuntimeSetup *setup)
         queue_init(&thread->tasks);
         thread->thread = thread_start("scenes", scene_thread_main, thread);
     }
-    LIST_ADD(runtime->thread_pool) = thread_start("parser", parser_main, runtime);
-    LIST_ADD(runtime->thread_pool) = thread_start("solver", solver_main, runtime);
+    LIST_ADD(runtime->workers) = thread_start("parser", parser_main, runtime);
+    LIST_ADD(runtime->workers) = thread_start("solver", solver_main, runtime);
     for (int i = 0; i < setup->settings->voice_workers; i++)
-        LIST_ADD(runtime->thread_pool) = thread_start("voice", voice_main, runtime);
+        LIST_ADD(runtime->workers) = thread_start("voice", voice_main, runtime);
     if (setup->microphone != NULL)
         start_microphone(runtime);
     return runtime;
@@ -87,8 +102,8 @@ void runtime_stop(Runtime *runtime)
     queue_close(&runtime->to_parse);
     queue_close(&runtime->to_solve);
     voice_pool_close(&runtime->voices);
-    for (size_t i = 0; i < runtime->thread_pool.count; i++)
-        pthread_join(runtime->thread_pool.items[i], NULL);
+    for (size_t i = 0; i < runtime->workers.count; i++)
+        pthread_join(runtime->workers.items[i], NULL);
 }
 
 static void destroy_task_queue(Queue *queue)
@@ -118,6 +133,6 @@ void runtime_destroy(Runtime *runtime)
     free(runtime->speech.entries.items);
     free(runtime->scenes.items);
     free(runtime->scene_threads);
-    free(runtime->thread_pool.items);
+    free(runtime->workers.items);
     free(runtime);
 }

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <sys/random.h>
 
 static const double SECONDS_BETWEEN_GIVING_BACK = 2;
 
@@ -42,10 +41,7 @@ static LiveScene *add_scene(Runtime *runtime, const char *name)
     *live = (LiveScene){.runtime = runtime, .thread = least_loaded_thread(runtime), .references = 1};
     live->settings = LIST_ADD(live->kept_settings) = settings_retain(runtime->settings);
     snprintf(live->name, sizeof live->name, "%s", name);
-    uint64_t epoch;
-    if (getrandom(&epoch, sizeof epoch, GRND_NONBLOCK) != sizeof epoch)
-        epoch = random_derive((uint64_t)(clock_now() * 1e9), clock_utc().text);
-    snprintf(live->epoch, sizeof live->epoch, "%016" PRIx64, epoch);
+    snprintf(live->epoch, sizeof live->epoch, "%016" PRIx64, random_bits());
     live->thread->scene_count++;
     LIST_ADD(runtime->scenes) = live;
     task_send(task_create(TASK_OPEN, live, NULL));

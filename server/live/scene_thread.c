@@ -8,13 +8,13 @@
 static const double SENDER_SHARE = 0.25, SCENE_SHARE = 0.5;
 
 /* How far each may run ahead of its share, in seconds. */
-static const double MOST_DEBT = 0.04;
+static const double MOST_AHEAD = 0.04;
 
 /* On a busy machine work takes longer, and counts for more; but a small input that is interrupted is not to blame. */
 static const double MOST_STRETCH = 10;
 
 /* While ticks are late, work counts for up to this many times as much: its messages may be what makes them so. */
-static const double MOST_SURCHARGE = 3;
+static const double MOST_WEIGHT_WHEN_LATE = 3;
 
 /* Blocks are scheduled in the step that follows, where no clock can tell whose time is whose. */
 static const double SECONDS_TO_SCHEDULE_A_BYTE = 50e-9;
@@ -38,8 +38,8 @@ static void parse_again(Task *task)
 static bool take_input_in_turn(Task *task, double tick_time)
 {
     LiveScene *live = task->live;
-    if (!live->runtime->closing && (leaky_bucket_level(&task->mailbox->thread_time, tick_time) > MOST_DEBT ||
-                                    leaky_bucket_level(&live->thread_time, tick_time) > MOST_DEBT))
+    if (!live->runtime->closing && (leaky_bucket_level(&task->mailbox->thread_time, tick_time) > MOST_AHEAD ||
+                                    leaky_bucket_level(&live->thread_time, tick_time) > MOST_AHEAD))
         return false;
     if (task_refuse_if_out_of_memory(task))
         return true;
@@ -50,7 +50,7 @@ static bool take_input_in_turn(Task *task, double tick_time)
     RawInput raw = task_raw_input(task);
     double spent = fmin(clock_now() - start, MOST_STRETCH * (clock_of_thread() - start_of_work));
     spent += input_has_markup(&raw) ? (double)raw.length * SECONDS_TO_SCHEDULE_A_BYTE : 0;
-    spent *= fmin(1 + fmax(start - tick_time - 1.0 / TICKS_PER_SECOND, 0) * TICKS_PER_SECOND, MOST_SURCHARGE);
+    spent *= fmin(1 + fmax(start - tick_time - 1.0 / TICKS_PER_SECOND, 0) * TICKS_PER_SECOND, MOST_WEIGHT_WHEN_LATE);
     leaky_bucket_add(&task->mailbox->thread_time, tick_time, spent / SENDER_SHARE);
     leaky_bucket_add(&live->thread_time, tick_time, spent / SCENE_SHARE);
     task_free(task);

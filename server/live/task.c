@@ -32,10 +32,8 @@ void task_send(Task *task)
 
 void task_free(Task *task)
 {
-    if (task->input != NULL)
-        input_free(task->input);
-    if (task->job != NULL)
-        job_free(task->job);
+    input_free(task->input);
+    job_free(task->job);
     job_result_free(&task->result);
     text_free(&task->bytes);
     task_release_avatar(task);

@@ -4,8 +4,6 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
-#include <sys/random.h>
 
 /* The order in which files go. An idle scene's costs COST_IDLE and the time at which it fell idle. */
 static const double COST_UNUSED = 0, COST_OWN = 1, COST_IDLE = 2, COST_LAST_RESORT = DBL_MAX;
@@ -32,10 +30,7 @@ static double cost_of_sound(const UploadUser *user, void *context)
 
 bool live_scene_keep_sound(LiveScene *live, const Text *file, UploadName *name, Problem *problem)
 {
-    uint64_t bits[2];
-    if (getrandom(bits, sizeof bits, 0) != sizeof bits)
-        return problem_set(problem, 0, "the system gave no random name for the file");
-    snprintf(name->text, sizeof name->text, UPLOAD_PREFIX "%016" PRIx64 "%016" PRIx64, bits[0], bits[1]);
+    snprintf(name->text, sizeof name->text, UPLOAD_PREFIX "%016" PRIx64 "%016" PRIx64, random_bits(), random_bits());
     Uploads *sounds = live->runtime->sounds;
     size_t most_bytes = (size_t)live->runtime->settings->limits.upload_bytes;
     SoundSender sender = {live, uploads_bytes_of_scene(sounds, live) > most_bytes / 2};
@@ -48,7 +43,7 @@ void live_scene_note_sounds(LiveScene *live, const Job *job)
 {
     const char *names[] = {job->audio, job->timings_json};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (names[i] != NULL && strncmp(names[i], UPLOAD_PREFIX, strlen(UPLOAD_PREFIX)) == 0)
+        if (names[i] != NULL && string_starts_with(names[i], UPLOAD_PREFIX))
             uploads_use(live->runtime->sounds, names[i], (UploadUser){.scene = live});
 }
 

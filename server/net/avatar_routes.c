@@ -1,8 +1,6 @@
 /* Avatars' files, to viewers and from them. */
 #include "server/net/connection.h"
 
-#include "bml/assets/avatar/avatar.h"
-
 #include <string.h>
 
 /* The rest of the path is only ever compared with the hashes of the files that are held. */

@@ -3,8 +3,9 @@
 
 #include "server/system/address.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
+#include <net/if.h>
+#include <netdb.h>
 #include <netinet/tcp.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,6 +20,7 @@ typedef union {
     struct sockaddr any;
     struct sockaddr_in v4;
     struct sockaddr_in6 v6;
+    struct sockaddr_storage storage;
 } Address;
 
 static bool is_loopback(const Address *address)
@@ -28,19 +30,14 @@ static bool is_loopback(const Address *address)
     return ntohl(address->v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
-static bool resolve(const char *host, int port, Address *address, Problem *problem)
+static bool resolve(const char *host, int port, Address *address, socklen_t *size, Problem *problem)
 {
     char bare[256];
     size_t length = strlen(host);
     bool bracketed = length > 2 && host[0] == '[' && host[length - 1] == ']';
     snprintf(bare, sizeof bare, "%.*s", (int)length - 2 * bracketed, host + bracketed);
-    struct sockaddr_storage found;
-    socklen_t found_length;
-    const char *failure = address_find(bare, port, SOCK_STREAM, &found, &found_length);
-    if (failure != NULL)
-        return problem_set(problem, 0, "cannot find the address \"%s\": %s", host, failure);
-    memcpy(address, &found, found_length);
-    return true;
+    const char *failure = address_find(bare, port, SOCK_STREAM, &address->storage, size);
+    return failure == NULL || problem_set(problem, 0, "cannot find the address \"%s\": %s", host, failure);
 }
 
 static void write_url(Listener *listener, const char *scheme)
@@ -48,13 +45,10 @@ static void write_url(Listener *listener, const char *scheme)
     Address bound = {0};
     socklen_t length = sizeof bound;
     getsockname(listener->socket, &bound.any, &length);
-    char text[INET6_ADDRSTRLEN];
-    if (bound.any.sa_family == AF_INET6)
-        snprintf(listener->url, sizeof listener->url, "%s://[%s]:%d", scheme,
-                 inet_ntop(AF_INET6, &bound.v6.sin6_addr, text, sizeof text), ntohs(bound.v6.sin6_port));
-    else
-        snprintf(listener->url, sizeof listener->url, "%s://%s:%d", scheme,
-                 inet_ntop(AF_INET, &bound.v4.sin_addr, text, sizeof text), ntohs(bound.v4.sin_port));
+    char host[INET6_ADDRSTRLEN + IF_NAMESIZE] = "", port[8] = "";
+    getnameinfo(&bound.any, length, host, sizeof host, port, sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
+    snprintf(listener->url, sizeof listener->url, bound.any.sa_family == AF_INET6 ? "%s://[%s]:%s" : "%s://%s:%s",
+             scheme, host, port);
 }
 
 /* A client that vanishes without a word holds its scene until TCP notices, which by default takes over two hours. */
@@ -68,7 +62,8 @@ static bool set_option(int socket, int level, int option, int value)
 bool listener_open(Listener *listener, const char *host, int port, bool secure, Problem *problem)
 {
     Address address = {0};
-    if (!resolve(host, port, &address, problem))
+    socklen_t length;
+    if (!resolve(host, port, &address, &length, problem))
         return false;
     if (!is_loopback(&address) && net_token() == NULL)
         return problem_set(problem, 0, "other machines could reach %s, so it needs a shared secret: set GESTUS_TOKEN",
@@ -76,7 +71,6 @@ bool listener_open(Listener *listener, const char *host, int port, bool secure, 
 
     *listener = (Listener){.host = host, .is_loopback = is_loopback(&address)};
     listener->socket = socket(address.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    socklen_t length = address.any.sa_family == AF_INET6 ? sizeof address.v6 : sizeof address.v4;
     if (listener->socket >= 0 && set_option(listener->socket, SOL_SOCKET, SO_REUSEADDR, 1) &&
         bind(listener->socket, &address.any, length) == 0 && listen(listener->socket, SOMAXCONN) == 0) {
         write_url(listener, secure ? "https" : "http");

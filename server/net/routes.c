@@ -71,35 +71,24 @@ bool connection_enter_scene(Connection *connection, Refusal *refusal)
     return true;
 }
 
-static void print_new_scene(const Config *config, Text *out)
-{
-    Scene *scene = scene_create(config, 0, true);
-    scene_print_document(scene, out);
-    scene_destroy(scene);
-}
-
 /* Any page can make a browser send a GET, so this creates no scene and no character. */
 static bool get_query(Connection *connection, Refusal *refusal)
 {
     HttpRequest *request = &connection->request;
-    Query query = strcmp(request->path, "/config") == 0   ? QUERY_SETTINGS
-                  : strcmp(request->path, "/prompt") == 0 ? QUERY_PROMPT
-                  : strcmp(request->path, "/scene") == 0  ? QUERY_DOCUMENT
-                                                          : QUERY_CHARACTERS;
+    static const char *const PATHS[] = {[QUERY_CHARACTERS] = "/characters",
+                                        [QUERY_SETTINGS] = "/config",
+                                        [QUERY_PROMPT] = "/prompt",
+                                        [QUERY_DOCUMENT] = "/scene",
+                                        NULL};
+    Query query = (Query)name_index(PATHS, request->path);
     const char *character = request->subscription.character;
     if (query != QUERY_CHARACTERS && character[0] == '\0')
         character = DEFAULT_NAME;
     if (!runtime_has_scene(connection->server->runtime, request->scene)) {
-        const Config *config = connection->server->settings->engine;
+        Scene *empty = scene_create(connection->server->settings->engine, 0, true);
         Text answer = {0};
-        if (query == QUERY_SETTINGS)
-            config_print_settings(config, NULL, character, &answer);
-        else if (query == QUERY_PROMPT)
-            config_print_prompt(config, NULL, character, &answer);
-        else if (query == QUERY_DOCUMENT)
-            print_new_scene(config, &answer);
-        else
-            text_put(&answer, "[]\n");
+        query_answer(query, empty, character, &answer);
+        scene_destroy(empty);
         reply_with_string(connection, query == QUERY_PROMPT ? "text/plain; charset=utf-8" : "application/json",
                           answer.bytes);
         text_free(&answer);

@@ -78,7 +78,7 @@ static bool is_signed(const char *token, const char *signature, const char *secr
 static bool names_hs256(const char *part, size_t length)
 {
     cJSON *header = decode_part(part, length);
-    const char *algorithm = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(header, "alg"));
+    const char *algorithm = cJSON_GetStringValue(json_member(header, "alg"));
     bool does = algorithm != NULL && strcmp(algorithm, "HS256") == 0 && !cJSON_HasObjectItem(header, "crit");
     cJSON_Delete(header);
     return does;

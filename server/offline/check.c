@@ -26,7 +26,7 @@ static bool is_config(const char *path)
 static int check_config(const char *path)
 {
     Problem problem = {0};
-    Settings *settings = settings_read(path, &problem);
+    Settings *settings = settings_read(path, NULL, &problem);
     print_config_warnings(stdout, path, settings);
     settings_free(settings);
     if (problem.found)

@@ -82,21 +82,11 @@ void read_files_add(const char *folder, const char *name)
     text_free(&path);
 }
 
-static void add_open(int descriptor)
-{
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
-    struct stat status;
-    pthread_mutex_lock(&read_files.lock);
-    if (read_files.tracking && fstat(descriptor, &status) == 0)
-        add(&status, path);
-    pthread_mutex_unlock(&read_files.lock);
-}
-
 bool file_read_open(int descriptor, size_t most_bytes, Text *out, Problem *problem)
 {
-    add_open(descriptor);
-    char piece[1 << 16];
+    char name[16], piece[1 << 16];
+    snprintf(name, sizeof name, "%d", descriptor);
+    read_files_add("/proc/self/fd", name);
     for (size_t total = 0; total <= most_bytes;) {
         ssize_t length = read(descriptor, piece, sizeof piece);
         if (length < 0 && errno == EINTR)
@@ -121,6 +111,14 @@ bool file_read(const char *path, size_t most_bytes, Text *out, Problem *problem)
     bool done = file_read_open(descriptor, most_bytes, out, problem);
     close(descriptor);
     return done;
+}
+
+cJSON *file_read_json(const char *path, size_t most_bytes, Problem *problem)
+{
+    Text file = {0};
+    cJSON *value = file_read(path, most_bytes, &file, problem) ? json_parse(file.bytes, file.length, problem) : NULL;
+    text_free(&file);
+    return value;
 }
 
 bool output_is_allowed(const char *path)

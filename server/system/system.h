@@ -28,16 +28,16 @@ typedef struct {
 
 UtcTime clock_utc(void);
 
-/* ---- Budgets ---- */
+/* ---- Rates, memory and randomness ---- */
 
-/* A leaky bucket, in seconds: at n things a second, each costs 1/n. Zeroed has no debt. */
+/* A leaky bucket, in seconds: at n things a second, each costs 1/n. Zeroed is empty. */
 typedef struct {
-    double paid_until;
+    double empty_at;
 } LeakyBucket;
 
 void leaky_bucket_add(LeakyBucket *bucket, double now, double seconds);
 
-/* The seconds that it takes to pay off what was spent. */
+/* The seconds until it is empty. */
 double leaky_bucket_level(const LeakyBucket *bucket, double now);
 
 /* Of this process; 0 if the system does not say. */
@@ -46,11 +46,17 @@ size_t memory_resident_bytes(void);
 /* Returns freed memory to the system. Other threads may have to wait meanwhile. */
 void memory_give_back(void);
 
+/* From the system, for names that nobody can guess. */
+uint64_t random_bits(void);
+
 /* ---- Files ---- */
 
 /* Appends all that is left of a file, or of stdin for "-". `out->bytes` is not NULL afterwards. */
 bool file_read(const char *path, size_t most_bytes, Text *out, Problem *problem);
 bool file_read_open(int descriptor, size_t most_bytes, Text *out, Problem *problem);
+
+/* NULL, with the problem set, if it cannot be read or is not JSON. */
+cJSON *file_read_json(const char *path, size_t most_bytes, Problem *problem);
 
 /* False, with errno set, if this or any write to it failed. */
 bool file_close_written(FILE *file);

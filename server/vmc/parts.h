@@ -49,9 +49,6 @@ typedef struct {
 void vmc_rig_describe(VmcRig *rig, const cJSON *character, bool normalised);
 void vmc_send_bones(Osc *osc, const VmcRig *rig, const Pose *pose);
 
-/* Holds a frame's eyes, and the looks among its `weights`, to the ranges of a lookAt that exists (eyes.c). */
-void vmc_limit_eyes(const LookAt *look, Pose *pose, cJSON *weights);
-
 /* ---- Shapes (shapes.c) ---- */
 
 typedef struct {

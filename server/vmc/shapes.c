@@ -51,7 +51,7 @@ void vmc_shapes_describe(VmcShapes *shapes, Osc *osc, VmcFace face, const cJSON 
 void vmc_send_shapes(Osc *osc, const VmcShapes *shapes, const cJSON *weights)
 {
     for (size_t i = 0; i < shapes->list.count; i++) {
-        const cJSON *weight = cJSON_GetObjectItemCaseSensitive(weights, shapes->list.items[i].ours);
+        const cJSON *weight = json_member(weights, shapes->list.items[i].ours);
         float value = weight != NULL ? (float)weight->valuedouble : 0;
         osc_add_floats(osc, "/VMC/Ext/Blend/Val", shapes->list.items[i].theirs, &value, 1);
     }

@@ -1,7 +1,6 @@
 /* An output reads its character's messages as any client does, so a scene thread knows nothing of it. */
 #include "server/vmc/parts.h"
 
-#include "bml/base/setting.h"
 #include "server/system/system.h"
 
 #include <stdlib.h>
@@ -41,16 +40,13 @@ static void open_output(Vmc *vmc, const VmcTarget *target, Problem *problem)
 
 Vmc *vmc_open(const Settings *settings, const char *address, Problem *problem)
 {
-    JsonAt root = setting_root(config_document(settings->engine), problem), server = json_child(&root, "server");
-    VmcTargets targets = {0};
-    vmc_targets_read(&server, &targets);
-    if (address != NULL)
-        vmc_target_at(address, &LIST_ADD(targets), problem);
     Vmc *vmc = memory_zeroed(1, sizeof *vmc);
-    vmc->outputs = memory_zeroed(targets.count, sizeof *vmc->outputs);
-    for (size_t i = 0; i < targets.count && !problem->found; i++)
-        open_output(vmc, &targets.items[i], problem);
-    free(targets.items);
+    vmc->outputs = memory_zeroed(settings->vmc_targets.count + 1, sizeof *vmc->outputs);
+    for (size_t i = 0; i < settings->vmc_targets.count && !problem->found; i++)
+        open_output(vmc, &settings->vmc_targets.items[i], problem);
+    VmcTarget given;
+    if (address != NULL && !problem->found && vmc_target_at(address, &given, problem))
+        open_output(vmc, &given, problem);
     if (!problem->found)
         return vmc;
     vmc_close(vmc);
@@ -75,6 +71,20 @@ bool vmc_start(Vmc *vmc, Runtime *runtime, Problem *problem)
     return true;
 }
 
+/* Receivers put the eyes where they are told, so a VRM's lookAt is applied here. */
+static void limit_eyes(const LookAt *look, Pose *pose, cJSON *weights)
+{
+    if (!look->exists)
+        return;
+    float looks[LOOK_EXPRESSION_COUNT];
+    look_at_weigh_expressions(look, pose, looks);
+    look_at_limit_bones(look, pose);
+    for (int i = 0; i < LOOK_EXPRESSION_COUNT; i++) {
+        cJSON_DeleteItemFromObjectCaseSensitive(weights, LOOK_EXPRESSIONS[i]);
+        cJSON_AddNumberToObject(weights, LOOK_EXPRESSIONS[i], fminf(looks[i], 1));
+    }
+}
+
 static void send_frame(Output *output, cJSON *frame)
 {
     Problem ours = {0};
@@ -87,7 +97,7 @@ static void send_frame(Output *output, cJSON *frame)
     for (int joint = 0; joint < JOINT_COUNT && rotation.value != NULL; joint++, json_advance(&rotation))
         json_floats(&rotation, NULL, 4, -FLT_MAX, FLT_MAX, pose.rotations[joint]);
     cJSON *weights = cJSON_GetObjectItemCaseSensitive(frame, "weights");
-    vmc_limit_eyes(&output->rig.look_at, &pose, weights);
+    limit_eyes(&output->rig.look_at, &pose, weights);
 
     osc_add_integer(&output->osc, "/VMC/Ext/OK", 1);
     osc_add_floats(&output->osc, "/VMC/Ext/T", NULL, &time, 1);

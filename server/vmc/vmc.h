@@ -3,7 +3,7 @@
 #ifndef GESTUS_VMC_H
 #define GESTUS_VMC_H
 
-#include "server/config/vmc_targets.h"
+#include "bml/wire/wire.h"
 #include "server/live/live.h"
 
 typedef struct Vmc Vmc;

@@ -102,6 +102,30 @@ TEST(newcomers_stand_apart_until_they_are_placed)
     sim_destroy(sim);
 }
 
+TEST(place_keeps_what_it_leaves_out_as_a_walk_left_it)
+{
+    Sim *sim = sim_play("<bml><locomotion id='w' target='2,0,0'/></bml>");
+    sim_send(sim, "{'type':'place','yaw':180}");
+    sim_step(sim);
+    assert_near(first(sim)->pose->root[0], 2, 0.1);
+    sim_send(sim, "<bml><locomotion id='w' target='0,0,0'/></bml>");
+    sim_finish(sim);
+    sim_send(sim, "{'type':'place','position':[0,0,3]}");
+    sim_step(sim);
+    assert_near(fabsf(first(sim)->pose->rotations[JOINT_HIPS][1]), sqrt(0.5), 0.05);
+    sim_destroy(sim);
+}
+
+TEST(the_camera_outlasts_a_character_of_its_name)
+{
+    Sim *sim = sim_play("{'type':'place','character':'camera','position':[0,0,2]}");
+    sim_send(sim, "{'type':'remove','character':'camera'}");
+    sim_send(sim, "<bml><gaze id='g' target='camera'/></bml>");
+    sim_finish(sim);
+    assert_no_warning(sim);
+    sim_destroy(sim);
+}
+
 TEST(removing_a_character_ends_its_blocks_and_its_sound)
 {
     Sim *sim = sim_create(NULL);
@@ -228,6 +252,8 @@ int main(void)
         cmocka_unit_test(every_behavior_moves_the_character_and_only_the_shifts_last),
         cmocka_unit_test(a_target_is_known_once_it_is_named_and_so_is_a_character),
         cmocka_unit_test(newcomers_stand_apart_until_they_are_placed),
+        cmocka_unit_test(place_keeps_what_it_leaves_out_as_a_walk_left_it),
+        cmocka_unit_test(the_camera_outlasts_a_character_of_its_name),
         cmocka_unit_test(removing_a_character_ends_its_blocks_and_its_sound),
         cmocka_unit_test(a_freeze_blends_out_then_gives_no_frames_while_blocks_still_end),
         cmocka_unit_test(the_state_follows_the_command_and_the_element),

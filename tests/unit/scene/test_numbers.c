@@ -275,7 +275,7 @@ TEST(in_settings)
 {
     Sweep sweep = {.sim = sim_create(NULL)};
     Text printed = {0};
-    config_print_settings(sweep.sim->config, NULL, "default", &printed);
+    scene_print_settings(sweep.sim->scene, "default", &printed);
     cJSON *settings = cJSON_Parse(printed.bytes);
     const cJSON *path[MOST_DEPTH];
     visit(&sweep, settings, path, 0);

@@ -204,7 +204,7 @@ TEST(a_change_that_breaks_what_is_borrowed_is_refused)
 static bool has_gesture(const Sim *sim, const char *name)
 {
     Text printed = {0};
-    config_print_settings(sim->config, sim->scene, "default", &printed);
+    scene_print_settings(sim->scene, "default", &printed);
     cJSON *settings = cJSON_Parse(printed.bytes);
     bool has = cJSON_HasObjectItem(cJSON_GetObjectItem(settings, "gestures"), name);
     cJSON_Delete(settings);

@@ -8,12 +8,12 @@
 
 void leaky_bucket_add(LeakyBucket *bucket, double now, double seconds)
 {
-    bucket->paid_until = fmax(bucket->paid_until, now) + seconds;
+    bucket->empty_at = fmax(bucket->empty_at, now) + seconds;
 }
 
 double leaky_bucket_level(const LeakyBucket *bucket, double now)
 {
-    return fmax(bucket->paid_until - now, 0);
+    return fmax(bucket->empty_at - now, 0);
 }
 
 size_t memory_resident_bytes(void)
@@ -32,4 +32,12 @@ size_t memory_resident_bytes(void)
 void memory_give_back(void)
 {
     malloc_trim(0);
+}
+
+uint64_t random_bits(void)
+{
+    uint64_t bits;
+    if (getentropy(&bits, sizeof bits) != 0)
+        abort();
+    return bits;
 }

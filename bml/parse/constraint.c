@@ -1,18 +1,18 @@
-#include "bml/parse/reading.h"
+#include "bml/parse/reader.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 const char *const RELATION_NAMES[] = {"synchronize", "before", "after", NULL};
 
-static void add_reference(Reading *reading, Constraint *constraint, const Element *element)
+static void add_reference(BlockReader *reader, Constraint *constraint, const Element *element)
 {
-    Problem *refusal = &reading->block->refusal;
+    Problem *refusal = &reader->block->refusal;
     SyncRef *ref = &constraint->refs[constraint->ref_count];
     const char *text;
-    if (!reading_is_within(reading, element->line, ++reading->reference_count, 2 * reading->limits->behaviors,
-                           "references in constraints (twice limits.behaviors)") ||
-        !element_require(element, "ref", &text, refusal) || !reference_read(reading, text, element->line, ref))
+    if (!reader_is_within(reader, element->line, ++reader->reference_count, 2 * reader->limits->behaviors,
+                          "references in constraints (twice limits.behaviors)") ||
+        !element_require(element, "ref", &text, refusal) || !reference_read(reader, text, element->line, ref))
         return;
     if (ref->sync != NULL && ref->behavior == NULL)
         problem_set(refusal, element->line, "ref=\"%s\" must name its behavior, as in g1:%s", text, text);
@@ -24,7 +24,7 @@ static int compare_references(const void *a, const void *b)
     return strcmp(((const SyncRef *)a)->written, ((const SyncRef *)b)->written);
 }
 
-static bool read_relation(Reading *reading, const Element *element, Constraint *constraint)
+static bool read_relation(BlockReader *reader, const Element *element, Constraint *constraint)
 {
     Suggestion suggestion = {.wanted = element->written};
     for (size_t i = 0; RELATION_NAMES[i] != NULL; i++) {
@@ -34,33 +34,33 @@ static bool read_relation(Reading *reading, const Element *element, Constraint *
         suggestion_offer(&suggestion, RELATION_NAMES[i]);
     }
     Problem unknown = {0};
-    problem_unknown(constraint->required ? &reading->block->refusal : &unknown, element->line, "constraint",
+    problem_unknown(constraint->required ? &reader->block->refusal : &unknown, element->line, "constraint",
                     &suggestion);
-    reading_notice(reading, CODE_BEHAVIOR_NOT_SUPPORTED, NULL, element->line, "%s", unknown.message);
+    reader_notice(reader, CODE_BEHAVIOR_NOT_SUPPORTED, NULL, element->line, "%s", unknown.message);
     return false;
 }
 
-void constraint_read(Reading *reading, Element *element, bool required)
+void constraint_read(BlockReader *reader, Element *element, bool required)
 {
-    const char *id = reading_take_id(reading, element);
+    const char *id = reader_take_id(reader, element);
     for (const Element *relation = element->children; relation != NULL; relation = relation->next) {
         Constraint constraint = {.id = id, .line = relation->line, .required = required};
-        if (relation->name == NULL || !read_relation(reading, relation, &constraint))
+        if (relation->name == NULL || !read_relation(reader, relation, &constraint))
             continue;
         size_t most = 1;
         for (const Element *child = relation->children; child != NULL; child = child->next)
             most += child->name != NULL;
-        constraint.refs = arena_alloc(reading->arena, most, sizeof *constraint.refs);
+        constraint.refs = arena_alloc(reader->arena, most, sizeof *constraint.refs);
         if (constraint.relation != RELATION_SYNCHRONIZE || element_value(relation, "ref") != NULL)
-            add_reference(reading, &constraint, relation);
+            add_reference(reader, &constraint, relation);
         for (const Element *child = relation->children; child != NULL; child = child->next)
             if (child->name != NULL)
-                add_reference(reading, &constraint, child);
+                add_reference(reader, &constraint, child);
         if (constraint.ref_count < 2)
             continue;
         size_t fixed = constraint.relation != RELATION_SYNCHRONIZE;
         qsort(constraint.refs + fixed, constraint.ref_count - fixed, sizeof *constraint.refs, compare_references);
-        LIST_ADD(reading->constraints) = constraint;
+        LIST_ADD(reader->constraints) = constraint;
     }
 }
 
@@ -77,8 +77,8 @@ static int compare_constraints(const void *left, const void *right)
     return a->relation != b->relation ? (int)a->relation - (int)b->relation : a->required - b->required;
 }
 
-void constraints_sort(Reading *reading)
+void constraints_sort(BlockReader *reader)
 {
-    if (reading->constraints.count > 1)
-        qsort(reading->constraints.items, reading->constraints.count, sizeof(Constraint), compare_constraints);
+    if (reader->constraints.count > 1)
+        qsort(reader->constraints.items, reader->constraints.count, sizeof(Constraint), compare_constraints);
 }

@@ -1,5 +1,5 @@
 /* Greta. Its libraries of gestures and faces are its own, so each name goes to the nearest of ours. */
-#include "bml/parse/reading.h"
+#include "bml/parse/reader.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,25 +49,25 @@ static double child_number(const Element *parent, const char *name, double fallb
 }
 
 /* Intensity and spatial extent scale the motion; the other qualities have no equal. */
-static void apply_expressivity(Reading *reading, Element *element, double ordinary, double most)
+static void apply_expressivity(BlockReader *reader, Element *element, double ordinary, double most)
 {
     for (const Element *child = element->children; child != NULL; child = child->next) {
         if (!is_expressivity(child) || element_value(element, "amount") != NULL)
             continue;
         double factor = child_number(child, "intensity", 1) * (1 + 0.3 * child_number(child, "SPC.value", 0));
-        element_set(reading->arena, element, "amount",
-                    arena_printf(reading->arena, "%g", fmin(fmax(ordinary * factor, 0), most)));
+        element_set(reader->arena, element, "amount",
+                    arena_printf(reader->arena, "%g", fmin(fmax(ordinary * factor, 0), most)));
     }
 }
 
-static void become_posture(Reading *reading, Behavior *behavior, const char *part, const char *lexeme)
+static void become_posture(BlockReader *reader, Behavior *behavior, const char *part, const char *lexeme)
 {
     Element *element = behavior->element;
     element_become(element, "posture");
     element_take(element, "lexeme");
-    Element *pose = element_add_child(reading->arena, element, "pose");
-    element_set(reading->arena, pose, "part", part);
-    element_set(reading->arena, pose, "lexeme", lexeme);
+    Element *pose = element_add_child(reader->arena, element, "pose");
+    element_set(reader->arena, pose, "part", part);
+    element_set(reader->arena, pose, "lexeme", lexeme);
     behavior->approximate = true;
 }
 
@@ -90,25 +90,24 @@ static const char *hand_in(const char *lexeme)
     return NULL;
 }
 
-static void rewrite_gesture(Reading *reading, Behavior *behavior)
+static void rewrite_gesture(BlockReader *reader, Behavior *behavior)
 {
     Element *gesture = behavior->element;
-    Arena *arena = reading->arena;
+    Arena *arena = reader->arena;
     const char *lexeme = element_value(gesture, "lexeme");
     if (lexeme == NULL)
         return;
     if (is_rest_pose(gesture, lexeme)) {
-        become_posture(reading, behavior, "ARMS",
-                       strcasestr(lexeme, "cross") != NULL ? "ARMS_CROSSED" : "ARMS_NEUTRAL");
+        become_posture(reader, behavior, "ARMS", strcasestr(lexeme, "cross") != NULL ? "ARMS_CROSSED" : "ARMS_NEUTRAL");
         return;
     }
-    apply_expressivity(reading, gesture, 1, 2);
+    apply_expressivity(reader, gesture, 1, 2);
     if (strchr(lexeme, '=') != NULL)
         lexeme = strchr(lexeme, '=') + 1;
     const char *hand = hand_in(lexeme), *meaning = lexeme;
     if (strncasecmp(lexeme, "greta_", 6) == 0) /* ASAP's copies of Greta's gestures. */
         meaning = strrchr(lexeme, '_') + 1;
-    else if (strcasestr(lexeme, "_Ges_") != NULL || (reading->greta && hand != NULL))
+    else if (strcasestr(lexeme, "_Ges_") != NULL || (reader->greta && hand != NULL))
         meaning = arena_substring(arena, lexeme, strcspn(lexeme, "_"));
     element_set(arena, gesture, "lexeme", meaning);
     if (meaning == lexeme)
@@ -118,22 +117,22 @@ static void rewrite_gesture(Reading *reading, Behavior *behavior)
         element_set(arena, gesture, "mode", hand);
 }
 
-static void rewrite_head(Reading *reading, Element *head)
+static void rewrite_head(BlockReader *reader, Element *head)
 {
     static const Translation SIZES[] = {{"Small", "0.25"}, {"Middle", "0.5"}, {"Big", "0.85"}, {NULL, NULL}};
     const char *lexeme = element_value(head, "lexeme");
     const char *suffix = lexeme != NULL ? strrchr(lexeme, '_') : NULL;
     const char *amount = suffix != NULL ? translate(SIZES, suffix + 1) : NULL;
     if (amount != NULL) {
-        element_set(reading->arena, head, "lexeme", arena_substring(reading->arena, lexeme, (size_t)(suffix - lexeme)));
+        element_set(reader->arena, head, "lexeme", arena_substring(reader->arena, lexeme, (size_t)(suffix - lexeme)));
         if (element_value(head, "amount") == NULL)
-            element_set(reading->arena, head, "amount", amount);
+            element_set(reader->arena, head, "amount", amount);
     }
-    apply_expressivity(reading, head, 0.5, 1);
+    apply_expressivity(reader, head, 0.5, 1);
 }
 
 /* Greta plays a pitch accent, and some of its intentions, as a face. */
-static void rewrite_face_lexeme(Reading *reading, Behavior *behavior, Element *part, const char *action_unit_kind)
+static void rewrite_face_lexeme(BlockReader *reader, Behavior *behavior, Element *part, const char *action_unit_kind)
 {
     static const Translation FACES[] = {{"Hstar", "RAISE_BROWS"},
                                         {"Lstar", "LOWER_BROWS"},
@@ -150,30 +149,30 @@ static void rewrite_face_lexeme(Reading *reading, Behavior *behavior, Element *p
         return;
     if (strncasecmp(lexeme, "AU", 2) == 0 && parse_number(lexeme + 2, &unit)) {
         element_take(part, "lexeme");
-        element_set(reading->arena, part, "au", lexeme + 2);
+        element_set(reader->arena, part, "au", lexeme + 2);
         element_become(part, action_unit_kind);
-    } else if (reading->greta && translate(FACES, lexeme) != NULL) {
-        element_set(reading->arena, part, "lexeme", translate(FACES, lexeme));
+    } else if (reader->greta && translate(FACES, lexeme) != NULL) {
+        element_set(reader->arena, part, "lexeme", translate(FACES, lexeme));
         behavior->approximate = true;
     }
 }
 
-static void rewrite_gaze(Reading *reading, Element *gaze)
+static void rewrite_gaze(BlockReader *reader, Element *gaze)
 {
     const char *modality = element_take(gaze, "modality"), *influence = element_value(gaze, "influence");
     influence = influence != NULL ? influence : modality;
     if (influence != NULL)
-        element_set(reading->arena, gaze, "influence", name_matches(influence, "TORSO") ? "WAIST" : influence);
-    if (modality != NULL || reading->greta)
+        element_set(reader->arena, gaze, "influence", name_matches(influence, "TORSO") ? "WAIST" : influence);
+    if (modality != NULL || reader->greta)
         element_discard(gaze, NAMES("type", "origin"));
 }
 
-static void rewrite_speech(Reading *reading, Behavior *behavior)
+static void rewrite_speech(BlockReader *reader, Behavior *behavior)
 {
     Element *speech = behavior->element;
     element_take(speech, "language"); /* Greta's files say "french" of English text, and the reverse. */
     element_take(speech, "text");
-    if (reading->greta)
+    if (reader->greta)
         element_take(speech, "voice"); /* It names an engine. */
     bool intonation = false;
     for (Element **link = &speech->children; *link != NULL;) {
@@ -185,22 +184,22 @@ static void rewrite_speech(Reading *reading, Behavior *behavior)
         }
     }
     if (intonation)
-        reading_notice(reading, CODE_CUSTOM_BEHAVIOR, behavior, speech->line,
-                       "<pitchaccent> and <boundary> are ignored; the voice chooses its own intonation");
+        reader_notice(reader, CODE_CUSTOM_BEHAVIOR, behavior, speech->line,
+                      "<pitchaccent> and <boundary> are ignored; the voice chooses its own intonation");
 }
 
-static void rewrite_torso(Reading *reading, Behavior *behavior, const char *lexeme)
+static void rewrite_torso(BlockReader *reader, Behavior *behavior, const char *lexeme)
 {
     static const Translation LEANS[] = {
         {"BodyLean", "LEANING_FORWARD"}, {"BodyRecline", "LEANING_BACKWARD"}, {"Neutral", "NEUTRAL"}, {NULL, NULL}};
     if (translate(LEANS, lexeme) != NULL)
-        become_posture(reading, behavior, "WHOLEBODY", translate(LEANS, lexeme));
+        become_posture(reader, behavior, "WHOLEBODY", translate(LEANS, lexeme));
     else
         behavior->element->space = SPACE_GRETA;
 }
 
 /* Greta's files have these now and then, and still play there. */
-static void ignore_times_out_of_order(Reading *reading, Behavior *behavior)
+static void ignore_times_out_of_order(BlockReader *reader, Behavior *behavior)
 {
     Element *element = behavior->element;
     const char *latest_sync = NULL;
@@ -214,37 +213,37 @@ static void ignore_times_out_of_order(Reading *reading, Behavior *behavior)
             continue;
         }
         element_take(element, *sync);
-        reading_notice(reading, CODE_CUSTOM_ATTRIBUTE, behavior, element->line,
-                       "%s=\"%g\" is before %s=\"%g\", and is ignored", *sync, time, latest_sync, latest);
+        reader_notice(reader, CODE_CUSTOM_ATTRIBUTE, behavior, element->line,
+                      "%s=\"%g\" is before %s=\"%g\", and is ignored", *sync, time, latest_sync, latest);
     }
 }
 
-void greta_rewrite(Reading *reading, Behavior *behavior)
+void greta_rewrite(BlockReader *reader, Behavior *behavior)
 {
     Element *element = behavior->element;
     const char *lexeme = element_value(element, "lexeme");
-    if (reading->greta)
-        ignore_times_out_of_order(reading, behavior);
+    if (reader->greta)
+        ignore_times_out_of_order(reader, behavior);
     if (element_is(element, "gesture")) {
-        rewrite_gesture(reading, behavior);
+        rewrite_gesture(reader, behavior);
     } else if (element_is(element, "head")) {
-        rewrite_head(reading, element);
+        rewrite_head(reader, element);
     } else if (element_is(element, "faceLexeme")) {
-        rewrite_face_lexeme(reading, behavior, element, "faceFacs");
+        rewrite_face_lexeme(reader, behavior, element, "faceFacs");
     } else if (element_is(element, "face") || element_is(element, "faceShift")) {
         for (Element *child = element->children; child != NULL; child = child->next)
             if (element_is(child, "lexeme"))
-                rewrite_face_lexeme(reading, behavior, child, "facs");
+                rewrite_face_lexeme(reader, behavior, child, "facs");
     } else if (element_is(element, "gaze") || element_is(element, "gazeShift")) {
-        rewrite_gaze(reading, element);
+        rewrite_gaze(reader, element);
     } else if (element_is(element, "speech")) {
-        rewrite_speech(reading, behavior);
+        rewrite_speech(reader, behavior);
     } else if (element_is(element, "torso") && lexeme != NULL) {
-        rewrite_torso(reading, behavior, lexeme);
+        rewrite_torso(reader, behavior, lexeme);
     } else if (element_is(element, "shoulder") || element_is(element, "laugh")) {
         bool shrugs = element_is(element, "shoulder");
         element_become(element, shrugs ? "gesture" : "faceLexeme");
-        element_set(reading->arena, element, "lexeme", shrugs ? "SHRUG" : "laugh");
+        element_set(reader->arena, element, "lexeme", shrugs ? "SHRUG" : "laugh");
         behavior->approximate = true;
     }
 }

@@ -1,5 +1,5 @@
 /* SmartBody, and the drafts of BML before 1.0. */
-#include "bml/parse/reading.h"
+#include "bml/parse/reader.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,7 +24,7 @@ bool smartbody_wrote(const Element *element)
     return false;
 }
 
-static void rewrite_head(Reading *reading, Behavior *behavior)
+static void rewrite_head(BlockReader *reader, Behavior *behavior)
 {
     Element *head = behavior->element;
     element_rename_attribute(head, "repeats", "repetition");
@@ -40,12 +40,12 @@ static void rewrite_head(Reading *reading, Behavior *behavior)
         return;
     }
     const char *direction = name_matches(type, "ORIENT") ? element_take(head, "direction") : NULL;
-    element_set(reading->arena, head, "lexeme", direction != NULL ? direction : type);
+    element_set(reader->arena, head, "lexeme", direction != NULL ? direction : type);
 
     /* A negative amount starts the other way, which ours cannot. */
     double amount;
     if (parse_number(element_value(head, "amount"), &amount) && (amount < 0 || amount > 1)) {
-        element_set(reading->arena, head, "amount", arena_printf(reading->arena, "%g", fmin(fabs(amount), 1)));
+        element_set(reader->arena, head, "amount", arena_printf(reader->arena, "%g", fmin(fabs(amount), 1)));
         behavior->approximate = true;
     }
 }
@@ -87,7 +87,7 @@ static const char *polar_direction(double degrees)
     return CLOCKWISE[(int)fmod(fmod(degrees, 360) + 360 + 22.5, 360) / 45];
 }
 
-static void rewrite_gaze(Reading *reading, Behavior *behavior)
+static void rewrite_gaze(BlockReader *reader, Behavior *behavior)
 {
     static const char *const INFLUENCES[] = {NULL, "EYES", "HEAD", "SHOULDER", "WAIST"};
     Element *gaze = behavior->element;
@@ -95,11 +95,11 @@ static void rewrite_gaze(Reading *reading, Behavior *behavior)
     size_t by_joints = influence_of_joints(gaze, 0);
     size_t lowest = range != NULL ? lower_influence(range, 0) : by_joints;
     if (lowest > 0 && element_value(gaze, "influence") == NULL)
-        element_set(reading->arena, gaze, "influence", INFLUENCES[lowest]);
+        element_set(reader->arena, gaze, "influence", INFLUENCES[lowest]);
     if (by_joints > 0) {
         behavior->approximate = true;
-        reading_notice(
-            reading, CODE_CUSTOM_ATTRIBUTE, behavior, gaze->line,
+        reader_notice(
+            reader, CODE_CUSTOM_ATTRIBUTE, behavior, gaze->line,
             "the heading, pitch, roll and blend of single joints are ignored; the joints only set the influence");
     }
     element_rename_attribute(gaze, "angle", "offsetAngle");
@@ -109,10 +109,10 @@ static void rewrite_gaze(Reading *reading, Behavior *behavior)
         parse_number(direction + 5 + strspn(direction + 5, " "), &degrees))
         direction = polar_direction(degrees);
     if (direction != NULL)
-        element_set(reading->arena, gaze, "offsetDirection", direction);
+        element_set(reader->arena, gaze, "offsetDirection", direction);
 }
 
-static void rewrite_gesture(Reading *reading, Behavior *behavior)
+static void rewrite_gesture(BlockReader *reader, Behavior *behavior)
 {
     Element *gesture = behavior->element;
     const char *type = element_value(gesture, "type");
@@ -125,14 +125,14 @@ static void rewrite_gesture(Reading *reading, Behavior *behavior)
     if (name_matches(type, "POINT") && element_value(gesture, "target") != NULL)
         element_become(gesture, "pointing");
     else
-        element_set(reading->arena, gesture, "lexeme", type);
+        element_set(reader->arena, gesture, "lexeme", type);
 }
 
 /* A saccade with a size is a glance; one with a mode sets how the eyes idle. */
-static void rewrite_saccade(Reading *reading, Behavior *behavior)
+static void rewrite_saccade(BlockReader *reader, Behavior *behavior)
 {
     Element *saccade = behavior->element;
-    Arena *arena = reading->arena;
+    Arena *arena = reader->arena;
     const char *mode = element_take(saccade, "mode"), *magnitude = element_take(saccade, "magnitude");
     behavior->approximate = true;
     if (magnitude == NULL) {
@@ -157,7 +157,7 @@ static void rewrite_saccade(Reading *reading, Behavior *behavior)
 }
 
 /* The message may be the element's content, which SmartBody prefers to the attribute. CDATA is text by now. */
-static void rewrite_event(Reading *reading, Element *event)
+static void rewrite_event(BlockReader *reader, Element *event)
 {
     static const char BLANKS[] = " \t\r\n";
     Text content = {0};
@@ -168,30 +168,30 @@ static void rewrite_event(Reading *reading, Element *event)
     while (end > start && strchr(BLANKS, content.bytes[end - 1]) != NULL)
         end--;
     if (end > start)
-        element_set(reading->arena, event, "message",
-                    arena_substring(reading->arena, content.bytes + start, end - start));
+        element_set(reader->arena, event, "message",
+                    arena_substring(reader->arena, content.bytes + start, end - start));
     text_free(&content);
     element_become(event, "event");
 }
 
-static void rewrite_side(Reading *reading, Element *element, const char *name, const char *otherwise)
+static void rewrite_side(BlockReader *reader, Element *element, const char *name, const char *otherwise)
 {
     const char *side = element_take(element, name);
     side = side != NULL ? side : otherwise;
     if (side != NULL)
-        element_set(reading->arena, element, "mode",
+        element_set(reader->arena, element, "mode",
                     strncasecmp(side, "left", 4) == 0    ? "LEFT_HAND"
                     : strncasecmp(side, "right", 5) == 0 ? "RIGHT_HAND"
                                                          : side);
 }
 
 /* Its duration is that of the hold. With none, the hand stays on its target until a reach that finishes. */
-static void rewrite_reach(Reading *reading, Behavior *behavior)
+static void rewrite_reach(BlockReader *reader, Behavior *behavior)
 {
     Element *reach = behavior->element;
-    Arena *arena = reading->arena;
+    Arena *arena = reader->arena;
     element_rename_attribute(reach, "target-pos", "target");
-    rewrite_side(reading, reach, "reach-type", NULL);
+    rewrite_side(reader, reach, "reach-type", NULL);
     element_take(reach, "handle");
     behavior->approximate |=
         element_discard(reach, NAMES("reach-velocity", "grab-speed", "foot-ik", "cons-joint", "cons-target", "fade-in",
@@ -220,7 +220,7 @@ static void rewrite_reach(Reading *reading, Behavior *behavior)
 }
 
 /* There it moves the fingers alone, beside a reach. Here the arm goes with them. */
-static void rewrite_grab(Reading *reading, Behavior *behavior)
+static void rewrite_grab(BlockReader *reader, Behavior *behavior)
 {
     Element *grab = behavior->element;
     const char *state = element_take(grab, "grab-state"), *attached = element_take(grab, "attach-pawn");
@@ -228,7 +228,7 @@ static void rewrite_grab(Reading *reading, Behavior *behavior)
     const char *wrist = element_take(grab, "wrist");
     joint = joint != NULL ? joint : wrist;
     bool is_left = joint != NULL && (strncasecmp(joint, "l_", 2) == 0 || strcasestr(joint, "left") != NULL);
-    rewrite_side(reading, grab, "grab-type", is_left ? "left" : released == NULL ? "right" : NULL);
+    rewrite_side(reader, grab, "grab-type", is_left ? "left" : released == NULL ? "right" : NULL);
     element_discard(grab, NAMES("handle", "grab-speed", "fade-in", "fade-out"));
     behavior->approximate = true;
     if (is(state, "point") && element_value(grab, "target") != NULL) {
@@ -239,35 +239,35 @@ static void rewrite_grab(Reading *reading, Behavior *behavior)
     bool returns = attached == NULL && (opens || element_value(grab, "target") == NULL);
     element_become(grab, "reach");
     if (attached != NULL || released != NULL || returns)
-        element_set(reading->arena, grab, "target", attached);
-    element_set(reading->arena, grab, "stay", "true");
-    element_set(reading->arena, grab, "action",
+        element_set(reader->arena, grab, "target", attached);
+    element_set(reader->arena, grab, "stay", "true");
+    element_set(reader->arena, grab, "action",
                 attached != NULL   ? "PICK_UP"
                 : released != NULL ? "PUT_DOWN"
                 : returns          ? "RETURN"
                                    : "TOUCH");
 }
 
-void smartbody_rewrite(Reading *reading, Behavior *behavior)
+void smartbody_rewrite(BlockReader *reader, Behavior *behavior)
 {
     Element *element = behavior->element;
     element_discard(element, NAMES("priority", "group")); /* A planner's notes. */
     if (element_is(element, "head"))
-        rewrite_head(reading, behavior);
+        rewrite_head(reader, behavior);
     else if (element_is(element, "face"))
         rewrite_face(element);
     else if (element_is(element, "gaze"))
-        rewrite_gaze(reading, behavior);
+        rewrite_gaze(reader, behavior);
     else if (element_is(element, "gesture"))
-        rewrite_gesture(reading, behavior);
+        rewrite_gesture(reader, behavior);
     else if (element_is(element, "reach") && smartbody_wrote(element))
-        rewrite_reach(reading, behavior);
+        rewrite_reach(reader, behavior);
     else if (element_is(element, "grab"))
-        rewrite_grab(reading, behavior);
+        rewrite_grab(reader, behavior);
     else if (element_is(element, "saccade"))
-        rewrite_saccade(reading, behavior);
+        rewrite_saccade(reader, behavior);
     else if (element_is(element, "event"))
-        rewrite_event(reading, element);
+        rewrite_event(reader, element);
     else if (element_is(element, "speech"))
         element_take(element, "type"); /* Plain text and SSML are read alike. */
     else if (element_is(element, "animation"))

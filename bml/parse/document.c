@@ -1,5 +1,5 @@
 /* Finds the blocks of a document, inside whatever wraps them. */
-#include "bml/parse/reading.h"
+#include "bml/parse/reader.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,21 +11,21 @@ typedef struct {
     Problem *problem;
 } Search;
 
-static void notice_intentions(Reading *reading, const Element *wrapper)
+static void notice_intentions(BlockReader *reader, const Element *wrapper)
 {
     const Element *fml = element_child(wrapper, "fml");
     for (const Element *child = fml != NULL ? fml->children : NULL; child != NULL; child = child->next)
         if (child->name != NULL)
-            reading_notice(reading, CODE_CUSTOM_BEHAVIOR, NULL, child->line,
-                           "<%.64s> in <fml> is an intention, not a behavior, and is not played", child->written);
+            reader_notice(reader, CODE_CUSTOM_BEHAVIOR, NULL, child->line,
+                          "<%.64s> in <fml> is an intention, not a behavior, and is not played", child->written);
 }
 
-static Reading begin_block(const ParseLimits *limits)
+static BlockReader begin_block(const ParseLimits *limits)
 {
     Arena arena = {0};
     Block *block = arena_alloc(&arena, 1, sizeof *block);
     *block = (Block){.arena = arena, .refusal_code = CODE_PARSING_FAILURE};
-    return (Reading){.block = block, .arena = &block->arena, .limits = limits, .last_notice = &block->notices};
+    return (BlockReader){.block = block, .arena = &block->arena, .limits = limits, .last_notice = &block->notices};
 }
 
 static void add_block(Search *search, const Element *bml, const Element *wrapper)
@@ -35,19 +35,19 @@ static void add_block(Search *search, const Element *bml, const Element *wrapper
                     search->limits->blocks);
         return;
     }
-    Reading reading = begin_block(search->limits);
-    Element *own = element_copy(reading.arena, bml);
-    reading.greta = element_is(wrapper, "fml-apml") || greta_wrote(own);
-    reading.smartbody = element_is(wrapper, "act") || smartbody_wrote(own);
+    BlockReader reader = begin_block(search->limits);
+    Element *own = element_copy(reader.arena, bml);
+    reader.greta = element_is(wrapper, "fml-apml") || greta_wrote(own);
+    reader.smartbody = element_is(wrapper, "act") || smartbody_wrote(own);
 
-    const char *composition = reading_short_value(&reading, wrapper->line, element_value(wrapper, "composition"),
-                                                  "bytes in the composition of what wraps a block");
+    const char *composition = reader_short_value(&reader, wrapper->line, element_value(wrapper, "composition"),
+                                                 "bytes in the composition of what wraps a block");
     if (composition != NULL && element_value(own, "composition") == NULL)
-        element_set(reading.arena, own, "composition", arena_string(reading.arena, composition));
-    block_read(&reading, own);
+        element_set(reader.arena, own, "composition", arena_string(reader.arena, composition));
+    block_read(&reader, own);
     if (element_is(wrapper, "fml-apml") && element_child(wrapper, "bml") == bml)
-        notice_intentions(&reading, wrapper);
-    LIST_ADD(*search->blocks) = reading.block;
+        notice_intentions(&reader, wrapper);
+    LIST_ADD(*search->blocks) = reader.block;
 }
 
 static void find_blocks(Search *search, const Element *element, const Element *wrapper)
@@ -101,16 +101,16 @@ bool parse_bml(const char *bytes, size_t length, bool known_utf8, const ParseLim
 
 Block *block_of_speech(const char *id, const char *text, const ParseLimits *limits)
 {
-    Reading reading = begin_block(limits);
-    Arena *arena = reading.arena;
+    BlockReader reader = begin_block(limits);
+    Arena *arena = reader.arena;
     Element *bml = element_add_child(arena, &(Element){.line = 1}, "bml");
     Element *speech = element_add_child(arena, bml, "speech");
     element_set(arena, bml, "id", id != NULL ? arena_string(arena, id) : NULL);
     element_set(arena, bml, "composition", "APPEND");
     element_set(arena, speech, "id", "speech");
     element_add_child(arena, speech, NULL)->text = arena_string(arena, text);
-    block_read(&reading, bml);
-    return reading.block;
+    block_read(&reader, bml);
+    return reader.block;
 }
 
 void block_free(Block *block)

@@ -1,5 +1,5 @@
 /* The points of a speech that its author has tied to a time in seconds. */
-#include "bml/parse/reading.h"
+#include "bml/parse/reader.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "bml/parse/reading.h"
+#include "bml/parse/reader.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -81,19 +81,19 @@ static bool read_point(Arena *arena, char *text, SyncRef *ref, Problem *problem)
     return true;
 }
 
-bool reference_read(Reading *reading, const char *text, int line, SyncRef *ref)
+bool reference_read(BlockReader *reader, const char *text, int line, SyncRef *ref)
 {
-    Arena *arena = reading->arena;
-    Problem *problem = &reading->block->refusal;
+    Arena *arena = reader->arena;
+    Problem *problem = &reader->block->refusal;
     *ref = (SyncRef){.written = text, .line = line};
     if (strlen(text) > 4 * (size_t)LONGEST_ID)
         return malformed(ref, problem, "it is past the limit of 512 bytes");
     char *tight = without_loose_spaces(arena, text);
     if (!parse_number(tight, &ref->offset) && !read_point(arena, tight, ref, problem))
         return false;
-    if (fabs(ref->offset) > reading->limits->seconds)
+    if (fabs(ref->offset) > reader->limits->seconds)
         return problem_set(problem, line, "\"%.128s\" is past the limit of %d seconds (limits.seconds)", text,
-                           reading->limits->seconds);
+                           reader->limits->seconds);
     return true;
 }
 

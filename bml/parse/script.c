@@ -1,6 +1,6 @@
 /* The words of a speech, with its marks and the delivery that SSML asks for. */
 #include "bml/math/easing.h"
-#include "bml/parse/reading.h"
+#include "bml/parse/reader.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include <unicode/utf8.h>
 
 typedef struct {
-    Reading *reading;
+    BlockReader *reader;
     Behavior *behavior;
     Text text;
     bool space_due;
@@ -58,17 +58,17 @@ static void add_cue(ScriptBuilder *builder, float pause)
 
 static void add_mark(ScriptBuilder *builder, const Element *element)
 {
-    Reading *reading = builder->reading;
+    BlockReader *reader = builder->reader;
     Mark mark = {.id = element_value(element, "id"), .offset = next_offset(builder), .time = NAN, .pinned = NAN};
     if (mark.id == NULL)
         mark.id = element_value(element, "name");
     parse_number(element_value(element, "time"), &mark.time);
-    if (!reading_is_within(reading, element->line, ++reading->mark_count, 2 * reading->limits->behaviors,
-                           "speech marks (twice limits.behaviors)"))
+    if (!reader_is_within(reader, element->line, ++reader->mark_count, 2 * reader->limits->behaviors,
+                          "speech marks (twice limits.behaviors)"))
         return;
     if (mark.id == NULL || strlen(mark.id) > LONGEST_ID || strcmp(mark.id, "start") == 0 || strcmp(mark.id, "end") == 0)
-        reading_notice(reading, CODE_PARSING_FAILURE, builder->behavior, element->line,
-                       "<%s> needs an id of up to %d bytes, other than start and end", element->written, LONGEST_ID);
+        reader_notice(reader, CODE_PARSING_FAILURE, builder->behavior, element->line,
+                      "<%s> needs an id of up to %d bytes, other than start and end", element->written, LONGEST_ID);
     else
         LIST_ADD(builder->marks) = mark;
 }
@@ -96,8 +96,8 @@ static float read_amount(ScriptBuilder *builder, const Element *element, const c
         if (strcmp(unit, "st") == 0 || strcmp(unit, "dB") == 0)
             return fminf(unit[0] == 's' ? exp2f(value / 12) : powf(10, value / 20), 100);
     }
-    reading_notice(builder->reading, CODE_CUSTOM_ATTRIBUTE, builder->behavior, element->line,
-                   "<%s %s=\"%.40s\"> is not understood, and is ignored", element->written, name, text);
+    reader_notice(builder->reader, CODE_CUSTOM_ATTRIBUTE, builder->behavior, element->line,
+                  "<%s %s=\"%.40s\"> is not understood, and is ignored", element->written, name, text);
     return fallback;
 }
 
@@ -108,8 +108,8 @@ static void write_break(ScriptBuilder *builder, const Element *element)
     float by_strength = read_amount(builder, element, "strength", STRENGTHS, 0.4F);
     float seconds = read_amount(builder, element, "time", STRENGTHS, by_strength);
     if (seconds > LONGEST_PAUSE)
-        reading_notice(builder->reading, CODE_LIMIT_EXCEEDED, builder->behavior, element->line,
-                       "a <break> is cut to the limit of %g seconds", LONGEST_PAUSE);
+        reader_notice(builder->reader, CODE_LIMIT_EXCEEDED, builder->behavior, element->line,
+                      "a <break> is cut to the limit of %g seconds", LONGEST_PAUSE);
     builder->space_due = true;
     add_cue(builder, fmaxf(seconds, 0));
 }
@@ -184,8 +184,8 @@ static void write_element(ScriptBuilder *builder, const Element *element)
         builder->space_due = true;
     } else if (!element_is(element, "description")) {
         if (builder->skipped == NULL || strcmp(builder->skipped, element->written) != 0)
-            reading_notice(builder->reading, CODE_CUSTOM_BEHAVIOR, builder->behavior, element->line,
-                           "<%.64s> in speech is not supported; any words in it are spoken plainly", element->written);
+            reader_notice(builder->reader, CODE_CUSTOM_BEHAVIOR, builder->behavior, element->line,
+                          "<%.64s> in speech is not supported; any words in it are spoken plainly", element->written);
         builder->skipped = element->written;
         write_children(builder, element);
     }
@@ -244,8 +244,8 @@ static void remove_repeated_marks(ScriptBuilder *builder)
     for (size_t i = builder->marks.count; i-- > 1;) {
         if (strcmp(by_id[i]->id, by_id[i - 1]->id) != 0)
             continue;
-        reading_notice(builder->reading, CODE_DUPLICATE_ID, builder->behavior, builder->behavior->element->line,
-                       "the mark \"%s\" appears twice; the first one counts", by_id[i]->id);
+        reader_notice(builder->reader, CODE_DUPLICATE_ID, builder->behavior, builder->behavior->element->line,
+                      "the mark \"%s\" appears twice; the first one counts", by_id[i]->id);
         by_id[i]->id = NULL;
     }
     free(by_id);
@@ -258,7 +258,7 @@ static void remove_repeated_marks(ScriptBuilder *builder)
 
 static void finish(ScriptBuilder *builder, Script *script)
 {
-    Arena *arena = builder->reading->arena;
+    Arena *arena = builder->reader->arena;
     size_t length = builder->text.length;
     remove_repeated_marks(builder);
     for (size_t i = 0; i < builder->marks.count; i++)
@@ -275,12 +275,11 @@ static void finish(ScriptBuilder *builder, Script *script)
     free(builder->cues.items);
 }
 
-Script *script_read(Reading *reading, Behavior *behavior)
+Script *script_read(BlockReader *reader, Behavior *behavior)
 {
     Element *speech = behavior->element;
-    Script *script = arena_alloc(reading->arena, 1, sizeof *script);
-    ScriptBuilder builder = {
-        .reading = reading, .behavior = behavior, .delivery = {.rate = 1, .pitch = 1, .volume = 1}};
+    Script *script = arena_alloc(reader->arena, 1, sizeof *script);
+    ScriptBuilder builder = {.reader = reader, .behavior = behavior, .delivery = {.rate = 1, .pitch = 1, .volume = 1}};
     const Element *description = best_description(speech);
     script->pinned_start = script->pinned_end = NAN;
     script->recording = element_take(speech, "ref");
@@ -289,8 +288,8 @@ Script *script_read(Reading *reading, Behavior *behavior)
         description = NULL;
     }
     write_children(&builder, description != NULL ? description : speech);
-    reading_is_within(reading, speech->line, builder.text.length, reading->limits->text_bytes,
-                      "bytes of text in a speech (limits.textBytes)");
+    reader_is_within(reader, speech->line, builder.text.length, reader->limits->text_bytes,
+                     "bytes of text in a speech (limits.textBytes)");
     finish(&builder, script);
 
     /* Timed marks make it a SmartBody timing file, whose sync attributes are dummies. */

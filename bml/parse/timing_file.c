@@ -1,5 +1,5 @@
 /* SmartBody's timing files: word k lies between the marks T(2k) and T(2k+1), and <lips> give the visemes. */
-#include "bml/parse/reading.h"
+#include "bml/parse/reader.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -80,9 +80,9 @@ bool parse_timing_file(Arena *arena, const char *bytes, size_t length, TimingFil
         return problem_set(problem, 1, "a timing file holds <bml> with a <speech> in it");
 
     Block block = {0};
-    Reading reading = {.block = &block, .arena = arena, .limits = &LIMITS, .last_notice = &block.notices};
+    BlockReader reader = {.block = &block, .arena = arena, .limits = &LIMITS, .last_notice = &block.notices};
     Behavior behavior = {.element = element_copy(arena, speech)};
-    *file = (TimingFile){.script = *script_read(&reading, &behavior)};
+    *file = (TimingFile){.script = *script_read(&reader, &behavior)};
     if (block.refusal.found)
         return problem_set(problem, block.refusal.line, "%s", block.refusal.message);
     return read_words(arena, speech->line, file, problem) && read_phonemes(arena, bml, file, problem);

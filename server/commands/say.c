@@ -1,4 +1,4 @@
-#include "server/commands/send.h"
+#include "server/commands/client.h"
 #include "server/offline/offline.h"
 #include "server/system/system.h"
 
@@ -57,7 +57,7 @@ static int send_command(const Destination *destination, const Text *command)
 {
     InputScript script = {0};
     script_add(&script, "the text", 0, 0)->input = (RawInput){.bytes = command->bytes, .length = command->length};
-    int status = send_entries(destination, &script, "application/json");
+    int status = send_entries(destination, &script);
     script_free(&script);
     return status;
 }
@@ -78,7 +78,7 @@ static bool flags_agree(const Arguments *arguments)
 int command_say(const Arguments *arguments)
 {
     Destination destination;
-    if (!flags_agree(arguments) || !read_destination(arguments, "/say", &destination))
+    if (!flags_agree(arguments) || !read_destination(arguments, "/say", "application/json", &destination))
         return EXIT_USAGE;
     Text command = {0};
     int status = !write_command(arguments, &command)      ? EXIT_FAILURE

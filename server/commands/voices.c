@@ -11,22 +11,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The voices that the tests and benchmarks have heard. Any other is checked against the catalogue of its repository. */
-static const struct {
-    const char *name, *folder, *model, *settings;
-} PINNED[] = {
-    {USUAL_PIPER_VOICE, "en/en_US/ljspeech/medium", "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22",
-     "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860"},
-    {"en_US-john-medium", "en/en_US/john/medium", "789c6c875726e627ddee93d51d8727859abe9c091c3d141591f4b83c2072e988",
-     "af60f177b6b550f3d7a302720c0fb89e7f94a82b5dca464775ef63b1c69ba09a"},
-    {"en_GB-cori-high", "en/en_GB/cori/high", "470b4dd634c98f8a4850d7626ffc3dfc90774628eeef6605a6dd8f88f30a5903",
-     "9e7fb5b5671612c22f3c81cbe46c1ae87b031a4632bcb509e499dad6f1e2adec"},
-};
-
 /* Where a voice lies in the repository, and the digests of its two files. */
 typedef struct {
     const char *name, *folder, *algorithm, *model, *settings;
 } Source;
+
+/* The voices that the tests and benchmarks have heard. Any other is checked against the catalogue of its repository. */
+static const Source PINNED[] = {
+    {USUAL_PIPER_VOICE, "en/en_US/ljspeech/medium", "SHA256",
+     "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22",
+     "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860"},
+    {"en_US-john-medium", "en/en_US/john/medium", "SHA256",
+     "789c6c875726e627ddee93d51d8727859abe9c091c3d141591f4b83c2072e988",
+     "af60f177b6b550f3d7a302720c0fb89e7f94a82b5dca464775ef63b1c69ba09a"},
+    {"en_GB-cori-high", "en/en_GB/cori/high", "SHA256",
+     "470b4dd634c98f8a4850d7626ffc3dfc90774628eeef6605a6dd8f88f30a5903",
+     "9e7fb5b5671612c22f3c81cbe46c1ae87b031a4632bcb509e499dad6f1e2adec"},
+};
 
 static const char *url_of(Arena *arena, const char *path)
 {
@@ -83,7 +84,7 @@ static bool find_in_catalogue(Arena *arena, const cJSON *catalogue, const char *
 static bool find_source(Arena *arena, const char *name, Source *source, Problem *problem)
 {
     for (size_t i = 0; i < COUNT_OF(PINNED); i++) {
-        *source = (Source){PINNED[i].name, PINNED[i].folder, "SHA256", PINNED[i].model, PINNED[i].settings};
+        *source = PINNED[i];
         if (name_matches(name, source->name))
             return true;
     }
@@ -177,6 +178,7 @@ int command_voices(const Arguments *arguments)
     bool done = settings != NULL;
     if (done && words->count == 0)
         list_voices(&arena, settings);
+    /* The words after "get" are names; with none, it stands for the usual voice. */
     for (size_t i = words->count > 1; i < words->count && settings != NULL; i++) {
         Problem problem = {0};
         done &=

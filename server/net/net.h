@@ -1,4 +1,4 @@
-/* The HTTP and WebSocket server, on libwebsockets; and the client behind `send` and `say`, on libcurl. */
+/* The HTTP and WebSocket server, on libwebsockets. */
 #ifndef GESTUS_NET_H
 #define GESTUS_NET_H
 
@@ -51,28 +51,5 @@ bool listener_open(Listener *listener, const char *host, int port, bool secure, 
  * SIGHUP, which all threads must block, reloads from `source`. */
 bool net_serve(const Listener *listener, RuntimeSetup setup, SettingsSource source, int stop,
                void (*ready)(const Listener *), Problem *problem);
-
-/* ---- Sending ---- */
-
-typedef struct {
-    const char *url; /* the server's */
-    const char *route;
-    const char *scene, *character; /* or NULL */
-    bool wait;
-} Destination;
-
-typedef struct {
-    const char *bytes, *content_type;
-    size_t length;
-    bool refused;    /* set by net_send */
-    Problem failure; /* set by net_send if no proper answer came */
-} Post;
-
-/* False, with the problem set, if this is no URL of a server. */
-bool net_url_is_valid(const char *url, Problem *problem);
-
-/* Posts each post once the one before is answered, and prints their messages on stdout as they come. It stops at the
- * first that cannot reach the server. */
-void net_send(const Destination *destination, Post *posts, size_t count);
 
 #endif

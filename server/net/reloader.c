@@ -15,34 +15,34 @@ struct Reloader {
     Server *server;
     SettingsSource source;
     pthread_t thread;
-    Queue readings;
+    Queue finished;
     bool uses_tls, had_terminal;
     atomic_bool stopping;
 };
 
-static void free_reloaded(Reloaded *reading)
+static void free_reloaded(Reloaded *reloaded)
 {
-    settings_free(reading->settings);
-    certificate_free(reading->certificate);
-    free(reading);
+    settings_free(reloaded->settings);
+    certificate_free(reloaded->certificate);
+    free(reloaded);
 }
 
 static Reloaded *read_again(const Reloader *reloader)
 {
-    Reloaded *reading = memory_zeroed(1, sizeof *reading);
+    Reloaded *reloaded = memory_zeroed(1, sizeof *reloaded);
     Problem problem = {0};
     Settings *settings = reloader->source.read(reloader->source.context);
     if (settings != NULL && (settings->certificate != NULL) != reloader->uses_tls)
         problem_set(&problem, 0, "server.tls: turning TLS on or off needs a restart");
     else if (settings != NULL)
-        reading->certificate = certificate_read(settings, &problem);
+        reloaded->certificate = certificate_read(settings, &problem);
     if (problem.found) {
         complain("%s", problem.message);
         settings_free(settings);
     } else {
-        reading->settings = settings;
+        reloaded->settings = settings;
     }
-    return reading;
+    return reloaded;
 }
 
 static void *await_signals(void *argument)
@@ -57,7 +57,7 @@ static void *await_signals(void *argument)
             kill(getpid(), SIGTERM);
             continue;
         }
-        queue_push(&reloader->readings, read_again(reloader));
+        queue_push(&reloader->finished, read_again(reloader));
         lws_cancel_service(reloader->server->context);
     }
     return NULL;
@@ -68,27 +68,27 @@ Reloader *reloader_start(Server *server, SettingsSource source)
     Reloader *reloader = memory_zeroed(1, sizeof *reloader);
     *reloader = (Reloader){.server = server, .source = source, .uses_tls = server->certificate != NULL};
     reloader->had_terminal = isatty(STDERR_FILENO);
-    queue_init(&reloader->readings);
+    queue_init(&reloader->finished);
     reloader->thread = thread_start("reloader", await_signals, reloader);
     return reloader;
 }
 
-/* Leaves what it replaces in the reading. */
-static void apply(Server *server, Reloaded *reading)
+/* Leaves what it replaces in `reloaded`. */
+static void apply(Server *server, Reloaded *reloaded)
 {
-    if (reading->settings == NULL) {
+    if (reloaded->settings == NULL) {
         server->counts.failed_reloads++;
         complain("the config was not reloaded; the old one stays");
         return;
     }
     Text unapplied = {0};
-    settings_succeed(reading->settings, server->settings, &unapplied);
+    settings_succeed(reloaded->settings, server->settings, &unapplied);
     server->counts.reloads++;
-    runtime_reload(server->runtime, reading->settings);
+    runtime_reload(server->runtime, reloaded->settings);
     Reloaded old = {server->settings, server->certificate};
-    server->settings = reading->settings;
-    server->certificate = reading->certificate;
-    *reading = old;
+    server->settings = reloaded->settings;
+    server->certificate = reloaded->certificate;
+    *reloaded = old;
     complain("the config was reloaded%s%s", unapplied.length > 0 ? ", but these need a restart: " : "",
              text_string(&unapplied));
     text_free(&unapplied);
@@ -96,9 +96,9 @@ static void apply(Server *server, Reloaded *reading)
 
 void reloader_apply(Reloader *reloader)
 {
-    for (Reloaded *reading; (reading = queue_poll(&reloader->readings)) != NULL; free_reloaded(reading))
+    for (Reloaded *reloaded; (reloaded = queue_poll(&reloader->finished)) != NULL; free_reloaded(reloaded))
         if (!reloader->server->stopping)
-            apply(reloader->server, reading);
+            apply(reloader->server, reloaded);
 }
 
 void reloader_stop(Reloader *reloader)
@@ -106,8 +106,8 @@ void reloader_stop(Reloader *reloader)
     reloader->stopping = true;
     pthread_kill(reloader->thread, SIGHUP);
     pthread_join(reloader->thread, NULL);
-    for (Reloaded *reading; (reading = queue_poll(&reloader->readings)) != NULL;)
-        free_reloaded(reading);
-    queue_destroy(&reloader->readings);
+    for (Reloaded *reloaded; (reloaded = queue_poll(&reloader->finished)) != NULL;)
+        free_reloaded(reloaded);
+    queue_destroy(&reloader->finished);
     free(reloader);
 }

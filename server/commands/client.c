@@ -1,10 +1,12 @@
 /* Posts inputs, and reads each answer as a stream of lines. */
-#include "server/net/net.h"
+#include "server/commands/client.h"
 
 #include "server/export/export.h"
+#include "server/net/net.h"
 #include "server/system/system.h"
 
 #include <curl/curl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,13 +16,14 @@ enum { MOST_LINE_BYTES = 256 << 20, STATUS_OK = 200 };
 enum { SECONDS_TO_CONNECT = 10, SECONDS_TO_ANSWER = 600 };
 
 typedef struct {
-    Post *post;
+    const RawInput *input;
     const char *url;
     CURL *curl;
     struct curl_slist *headers;
     long status;
     bool has_messages; /* or else the body is an error, in plain text */
     bool closed;
+    Problem failure; /* if no proper answer came */
     Text received;
     char error[CURL_ERROR_SIZE];
 } Exchange;
@@ -35,16 +38,36 @@ static Text base_url(const char *url)
     return base;
 }
 
-bool net_url_is_valid(const char *url, Problem *problem)
+static bool url_is_valid(const char *url, Problem *problem)
 {
     Text base = base_url(url);
     CURLU *parsed = curl_url();
-    bool valid = (strncmp(base.bytes, "http://", 7) == 0 || strncmp(base.bytes, "https://", 8) == 0) &&
+    bool valid = (string_starts_with(base.bytes, "http://") || string_starts_with(base.bytes, "https://")) &&
                  strpbrk(url, "?#@ \r\n") == NULL && strstr(base.bytes, ":///") == NULL &&
                  curl_url_set(parsed, CURLUPART_URL, base.bytes, 0) == CURLUE_OK;
     curl_url_cleanup(parsed);
     text_free(&base);
     return valid || problem_set(problem, 0, "\"%s\" is not a URL such as http://127.0.0.1:7480", url);
+}
+
+bool read_destination(const Arguments *arguments, const char *route, const char *content_type, Destination *destination)
+{
+    const char *const *flags = arguments->flags;
+    *destination = (Destination){
+        .url = flags[FLAG_URL] != NULL ? flags[FLAG_URL] : "http://127.0.0.1:7480",
+        .route = route,
+        .content_type = content_type,
+        .scene = flags[FLAG_SCENE],
+        .character = flags[FLAG_CHARACTER],
+        .wait = flags[FLAG_WAIT] != NULL,
+    };
+    Problem problem = {0};
+    url_is_valid(destination->url, &problem);
+    if (destination->scene != NULL)
+        parse_name_is_valid(destination->scene, "scene", &problem);
+    if (destination->character != NULL)
+        parse_name_is_valid(destination->character, "character", &problem);
+    return !problem.found || usage_error(arguments, "%s", problem.message);
 }
 
 static size_t receive_header(char *line, size_t size, size_t length, void *context)
@@ -57,7 +80,6 @@ static size_t receive_header(char *line, size_t size, size_t length, void *conte
     if ((line[0] == '\r' || line[0] == '\n') && status >= STATUS_OK) {
         exchange->status = status;
         exchange->has_messages = type != NULL && strstr(type, "ndjson") != NULL;
-        exchange->post->refused = status != STATUS_OK;
     }
     return size * length;
 }
@@ -79,7 +101,7 @@ static size_t receive(char *bytes, size_t size, size_t length, void *context)
 
 static void end_exchange(Exchange *exchange, CURLcode result)
 {
-    Problem *failure = &exchange->post->failure;
+    Problem *failure = &exchange->failure;
     const char *text = text_string(&exchange->received);
     exchange->closed = true;
     if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE)
@@ -118,15 +140,15 @@ static bool begin_exchange(CURLM *transfers, const Destination *destination, Exc
     put_argument(&url, "scene", destination->scene);
     put_argument(&url, "character", destination->character);
     add_header(exchange, "Accept: ", "application/x-ndjson");
-    add_header(exchange, "Content-Type: ", exchange->post->content_type);
+    add_header(exchange, "Content-Type: ", destination->content_type);
     add_header(exchange, "Expect:", "");
     if (net_token() != NULL)
         add_header(exchange, "Authorization: Bearer ", net_token());
     curl_easy_setopt(curl, CURLOPT_URL, url.bytes);
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, exchange->headers);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, exchange->post->bytes);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)exchange->post->length);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, exchange->input->bytes);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)exchange->input->length);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)SECONDS_TO_CONNECT);
     /* The server would take "localhost" as IPv4, and a proxy of the environment is for the world outside. */
     if (strstr(url.bytes, "://[") == NULL)
@@ -166,20 +188,35 @@ static void await_answer(CURLM *transfers, Exchange *exchange, bool only_its_sta
     }
 }
 
-void net_send(const Destination *destination, Post *posts, size_t count)
+/* Returns whether the entry was played, having said why if it was not. */
+static bool report(const Exchange *exchange, const ScriptEntry *entry)
 {
+    if (exchange->failure.found)
+        return complain("%s", exchange->failure.message);
+    if (exchange->status == STATUS_OK)
+        return true;
+    return entry->line > 0 ? complain("the server refused line %d of %s", entry->line, entry->file)
+                           : complain("the server refused %s", entry->file);
+}
+
+int send_entries(const Destination *destination, const InputScript *script)
+{
+    signal(SIGPIPE, SIG_IGN);
+    size_t count = script->entries.count;
     CURLM *transfers = curl_multi_init();
-    Exchange *exchanges = memory_zeroed(count + 1, sizeof *exchanges);
+    Exchange *exchanges = memory_zeroed(count, sizeof *exchanges);
     size_t begun = 0;
     while (begun < count && (begun == 0 || exchanges[begun - 1].status != 0)) {
         Exchange *exchange = &exchanges[begun];
-        *exchange = (Exchange){.post = &posts[begun++], .url = destination->url};
+        *exchange = (Exchange){.input = &script->entries.items[begun++].input, .url = destination->url};
         if (!begin_exchange(transfers, destination, exchange))
             end_exchange(exchange, CURLE_FAILED_INIT);
         await_answer(transfers, exchange, destination->wait);
     }
+    bool played = true;
     for (size_t i = 0; i < begun; i++) {
         await_answer(transfers, &exchanges[i], false);
+        played &= report(&exchanges[i], &script->entries.items[i]);
         curl_multi_remove_handle(transfers, exchanges[i].curl);
         curl_easy_cleanup(exchanges[i].curl);
         curl_slist_free_all(exchanges[i].headers);
@@ -187,4 +224,5 @@ void net_send(const Destination *destination, Post *posts, size_t count)
     }
     curl_multi_cleanup(transfers);
     free(exchanges);
+    return played ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -187,7 +187,9 @@ void text_json_member(Text *text, const char *key, const char *value)
 {
     if (value == NULL)
         return;
-    text_printf(text, ",\"%s\":", key);
+    text_put(text, ",\"");
+    text_put(text, key);
+    text_put(text, "\":");
     text_json_string(text, value);
 }
 

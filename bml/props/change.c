@@ -72,31 +72,15 @@ void prop_change_apply(const PropChange *change, Prop *prop)
     replace(&prop->color, change->color);
 }
 
-static void print_vector(Text *out, const char *key, vec3s vector)
-{
-    text_printf(out, ",\"%s\":", key);
-    for (int axis = 0; axis < 3; axis++) {
-        text_put(out, axis == 0 ? "[" : ",");
-        text_number(out, vector.raw[axis], 4);
-    }
-    text_put(out, "]");
-}
-
-static void print_string(Text *out, const char *key, const char *value)
-{
-    if (value == NULL)
-        return;
-    text_printf(out, ",\"%s\":", key);
-    text_json_string(out, value);
-}
-
 void prop_print(const Prop *prop, Text *out)
 {
-    print_string(out, "shape", PROP_SHAPES[prop->shape]);
-    print_vector(out, "size", prop->size);
-    print_vector(out, "position", prop->at.position);
+    text_json_member(out, "shape", PROP_SHAPES[prop->shape]);
+    text_put(out, ",\"size\":");
+    text_json_numbers(out, prop->size.raw, 3, 4);
+    text_put(out, ",\"position\":");
+    text_json_numbers(out, prop->at.position.raw, 3, 4);
     text_put(out, ",\"yaw\":");
     text_number(out, prop->yaw / DEGREES, 2);
-    print_string(out, "model", prop->model);
-    print_string(out, "color", prop->color);
+    text_json_member(out, "model", prop->model);
+    text_json_member(out, "color", prop->color);
 }

@@ -28,13 +28,7 @@ static void free_run(DryRun *run)
 
 static void warn(const DryRun *run, const char *code, const char *opening, const char *cause)
 {
-    Outbox *outbox = run->runs->requests->outbox;
-    const char *block = run->block->id != NULL ? arena_string(&outbox->arena, run->block->id) : NULL;
-    outbox_add(outbox, MESSAGE_FEEDBACK, run->character, run->id)->feedback =
-        (Feedback){.type = FEEDBACK_WARNING,
-                   .block = block,
-                   .code = code,
-                   .message = arena_printf(&outbox->arena, "%s%s", opening, cause)};
+    outbox_warn(run->runs->requests->outbox, run->character, run->id, run->block->id, code, "%s%s", opening, cause);
 }
 
 static void deliver(void *waiter, const Delivery *delivery)

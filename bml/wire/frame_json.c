@@ -6,15 +6,6 @@ enum { TIME_DECIMALS = 6, POSE_DECIMALS = 5, WEIGHT_DECIMALS = 4 };
 /* The least weight that does not print as 0, so that a driven shape stays driven. */
 static const float LEAST_WEIGHT = 1e-4F;
 
-static void put_numbers(Text *out, const float *values, int count)
-{
-    for (int i = 0; i < count; i++) {
-        text_put(out, i == 0 ? "[" : ",");
-        text_number(out, values[i], POSE_DECIMALS);
-    }
-    text_put(out, "]");
-}
-
 void wire_hello(Text *out, const char *scene, const char *epoch, int fps, double time)
 {
     text_printf(out, "{\"type\":\"hello\",\"protocol\":%d,\"fps\":%d,\"time\":", WIRE_PROTOCOL, fps);
@@ -37,7 +28,7 @@ void wire_character(Text *out, const CharacterView *character, FaceSet set)
         text_put(out, "\",\"parent\":");
         text_number(out, joint_parent(joint), 0);
         text_put(out, ",\"offset\":");
-        put_numbers(out, character->skeleton->offsets[joint], 3);
+        text_json_numbers(out, character->skeleton->offsets[joint], 3, POSE_DECIMALS);
         text_put(out, "}");
     }
     text_put(out, "],\"shapes\":[");
@@ -80,11 +71,11 @@ static void put_overlay_joints(Text *out, const Overlay *overlay)
         text_number(out, overlay->weights[joint], POSE_DECIMALS);
         if (owns) {
             text_put(out, ",\"rotation\":");
-            put_numbers(out, overlay->pose.rotations[joint], 4);
+            text_json_numbers(out, overlay->pose.rotations[joint], 4, POSE_DECIMALS);
         }
         if (adds) {
             text_put(out, ",\"additive\":");
-            put_numbers(out, added.raw, 4);
+            text_json_numbers(out, added.raw, 4, POSE_DECIMALS);
         }
         text_put(out, "}");
         opening = ",\"";
@@ -94,7 +85,7 @@ static void put_overlay_joints(Text *out, const Overlay *overlay)
 static void put_overlay(Text *out, const Overlay *overlay)
 {
     text_put(out, ",\"overlay\":{\"root\":");
-    put_numbers(out, overlay->pose.root, 3);
+    text_json_numbers(out, overlay->pose.root, 3, POSE_DECIMALS);
     text_put(out, ",\"joints\":{");
     put_overlay_joints(out, overlay);
     text_put(out, "},\"look\":{\"head\":");
@@ -102,9 +93,9 @@ static void put_overlay(Text *out, const Overlay *overlay)
     text_put(out, ",\"eyes\":");
     text_number(out, overlay->eyes_hold, POSE_DECIMALS);
     text_put(out, ",\"chest\":");
-    put_numbers(out, overlay->chest.raw, 4);
+    text_json_numbers(out, overlay->chest.raw, 4, POSE_DECIMALS);
     text_put(out, ",\"focus\":");
-    put_numbers(out, overlay->focus.raw, 3);
+    text_json_numbers(out, overlay->focus.raw, 3, POSE_DECIMALS);
     text_put(out, overlay->idle ? ",\"idle\":true}}" : ",\"idle\":false}}");
 }
 
@@ -115,13 +106,13 @@ void wire_frame_json(Text *out, const WireFrame *frame, const CharacterView *cha
     text_put(out, ",\"time\":");
     text_number(out, time, TIME_DECIMALS);
     text_put(out, ",\"root\":");
-    put_numbers(out, frame->pose.root, 3);
+    text_json_numbers(out, frame->pose.root, 3, POSE_DECIMALS);
     text_put(out, ",\"rotations\":{");
     for (int joint = 0; joint < JOINT_COUNT; joint++) {
         text_put(out, joint > 0 ? ",\"" : "\"");
         text_put(out, joint_name(joint));
         text_put(out, "\":");
-        put_numbers(out, frame->pose.rotations[joint], 4);
+        text_json_numbers(out, frame->pose.rotations[joint], 4, POSE_DECIMALS);
     }
     text_put(out, "},\"weights\":{");
     put_weights(out, frame, character->face, set);

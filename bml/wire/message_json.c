@@ -14,15 +14,6 @@ static void put_key(Text *out, const char *key)
     text_append(out, "\":", 2);
 }
 
-/* Leaves the key out if there is no value. */
-static void put_string(Text *out, const char *key, const char *value)
-{
-    if (value == NULL)
-        return;
-    put_key(out, key);
-    text_json_string(out, value);
-}
-
 static void put_number(Text *out, const char *key, double value, int decimals)
 {
     put_key(out, key);
@@ -33,7 +24,7 @@ static void open_message(Text *out, const char *type, const Message *message)
 {
     text_put(out, "{\"type\":");
     text_json_string(out, type);
-    put_string(out, "character", message->character);
+    text_json_member(out, "character", message->character);
 }
 
 void wire_feedback_id(Text *id, const Feedback *feedback)
@@ -50,13 +41,13 @@ static void put_feedback_id(Text *out, const Feedback *feedback)
 {
     Text id = {0};
     wire_feedback_id(&id, feedback);
-    put_string(out, "id", text_string(&id));
+    text_json_member(out, "id", text_string(&id));
     text_free(&id);
 }
 
 static void put_prediction(Text *out, const Feedback *feedback)
 {
-    put_string(out, "block", feedback->block);
+    text_json_member(out, "block", feedback->block);
     put_number(out, "start", feedback->start, TIME_DECIMALS);
     put_number(out, "end", feedback->end, TIME_DECIMALS);
     text_put(out, ",\"behaviors\":[");
@@ -64,9 +55,9 @@ static void put_prediction(Text *out, const Feedback *feedback)
         const PredictedBehavior *behavior = &feedback->behaviors[i];
         text_put(out, i > 0 ? ",{\"id\":" : "{\"id\":");
         text_json_string(out, behavior->id);
-        put_string(out, "kind", behavior->kind);
+        text_json_member(out, "kind", behavior->kind);
         put_number(out, "line", behavior->line, 0);
-        put_string(out, "realised", behavior->realised);
+        text_json_member(out, "realised", behavior->realised);
         text_put(out, ",\"syncs\":{");
         for (size_t k = 0; k < behavior->sync_count; k++) {
             text_put(out, k > 0 ? "," : "");
@@ -91,9 +82,9 @@ static void put_feedback(Text *out, const Message *message)
     put_feedback_id(out, feedback);
     if (feedback->type == FEEDBACK_PROGRESS)
         put_number(out, "time", feedback->time, TIME_DECIMALS);
-    put_string(out, "reason", feedback->reason);
-    put_string(out, "code", feedback->code);
-    put_string(out, "message", feedback->message);
+    text_json_member(out, "reason", feedback->reason);
+    text_json_member(out, "code", feedback->code);
+    text_json_member(out, "message", feedback->message);
     if (feedback->line > 0)
         put_number(out, "line", feedback->line, 0);
     if (feedback->column > 0)
@@ -129,9 +120,9 @@ static void put_speech(Text *out, const Message *message, const char *audio_url)
     const Utterance *utterance = message->utterance;
     if (message->is_part)
         put_number(out, "part", message->part, 0);
-    put_string(out, "text", message->text);
-    put_string(out, "reading", utterance->reading != NULL ? utterance->reading : message->text);
-    put_string(out, "audio", audio_url);
+    text_json_member(out, "text", message->text);
+    text_json_member(out, "reading", utterance->reading != NULL ? utterance->reading : message->text);
+    text_json_member(out, "audio", audio_url);
     if (message->from != 0)
         put_number(out, "from", message->from, TIME_DECIMALS);
     if (message->volume != 1)
@@ -147,29 +138,20 @@ static void put_speech(Text *out, const Message *message, const char *audio_url)
 static void open_timed(Text *out, const char *type, const Message *message)
 {
     open_message(out, type, message);
-    put_string(out, "id", message->id);
+    text_json_member(out, "id", message->id);
     put_number(out, "time", message->time, TIME_DECIMALS);
-}
-
-static void put_list(Text *out, const float *numbers, int count, int decimals)
-{
-    for (int i = 0; i < count; i++) {
-        text_put(out, i == 0 ? "[" : ",");
-        text_number(out, numbers[i], decimals);
-    }
-    text_put(out, "]");
 }
 
 static void put_vector(Text *out, const char *key, const float vector[3])
 {
     put_key(out, key);
-    put_list(out, vector, 3, 4);
+    text_json_numbers(out, vector, 3, 4);
 }
 
 static void put_target(Text *out, const Message *message)
 {
     open_message(out, "target", message);
-    put_string(out, "name", message->id);
+    text_json_member(out, "name", message->id);
     put_vector(out, "position", message->position);
     if (message->removed)
         text_put(out, ",\"removed\":true");
@@ -180,7 +162,7 @@ static void put_prop_parts(Text *out, const Prop *prop)
     PropBox parts[MOST_PROP_PARTS];
     for (int i = 0, count = prop_parts(prop, parts); i < count; i++) {
         text_put(out, i == 0 ? ",\"parts\":[{\"position\":" : ",{\"position\":");
-        put_list(out, parts[i].centre.raw, 3, 4);
+        text_json_numbers(out, parts[i].centre.raw, 3, 4);
         put_vector(out, "size", parts[i].size.raw);
         text_put(out, i + 1 == count ? "}]" : "}");
     }
@@ -190,7 +172,7 @@ static void put_prop(Text *out, const Message *message)
 {
     const Prop *prop = message->prop;
     open_message(out, "prop", message);
-    put_string(out, "name", prop->name);
+    text_json_member(out, "name", prop->name);
     put_number(out, "time", message->time, TIME_DECIMALS);
     if (prop->serial == 0) {
         text_put(out, ",\"removed\":true");
@@ -199,17 +181,17 @@ static void put_prop(Text *out, const Message *message)
     const Placement *at = message->text != NULL ? &prop->grip : &prop->at;
     put_vector(out, "position", at->position.raw);
     put_key(out, "rotation");
-    put_list(out, at->rotation.raw, 4, 5);
+    text_json_numbers(out, at->rotation.raw, 4, 5);
     text_put(out, message->text != NULL ? ",\"holder\":{\"character\":" : ",\"holder\":null");
     if (message->text != NULL) {
         text_json_string(out, message->text);
-        put_string(out, "joint", joint_name(joint_on(prop->hand, JOINT_HAND)));
+        text_json_member(out, "joint", joint_name(joint_on(prop->hand, JOINT_HAND)));
         text_put(out, "}");
     }
-    put_string(out, "shape", PROP_SHAPES[prop->shape]);
+    text_json_member(out, "shape", PROP_SHAPES[prop->shape]);
     put_vector(out, "size", prop->size.raw);
-    put_string(out, "model", prop->model);
-    put_string(out, "color", prop->color);
+    text_json_member(out, "model", prop->model);
+    text_json_member(out, "color", prop->color);
     put_prop_parts(out, prop);
 }
 
@@ -239,13 +221,13 @@ bool wire_message_json(Text *out, const Message *message, const char *audio_url)
         break;
     case MESSAGE_SPEECH_STOP:
         open_timed(out, "speechStop", message);
-        put_string(out, "spoken", message->text);
-        put_string(out, "lastWord", message->last_word);
+        text_json_member(out, "spoken", message->text);
+        text_json_member(out, "lastWord", message->last_word);
         put_number(out, "played", message->seconds, SOUND_DECIMALS);
         break;
     case MESSAGE_SPEECH_WORDS:
         open_timed(out, "speechWords", message);
-        put_string(out, "text", message->text);
+        text_json_member(out, "text", message->text);
         put_words(out, message->text, message->words, message->word_count);
         break;
     case MESSAGE_SPEECH_VOLUME:
@@ -255,14 +237,14 @@ bool wire_message_json(Text *out, const Message *message, const char *audio_url)
         break;
     case MESSAGE_EVENT:
         open_timed(out, "event", message);
-        put_string(out, "message", message->text);
+        text_json_member(out, "message", message->text);
         if (message->on_stroke)
-            put_string(out, "sync", "stroke");
+            text_json_member(out, "sync", "stroke");
         break;
     case MESSAGE_PERFORMANCE:
         open_message(out, "performance", message);
-        put_string(out, "block", message->id);
-        put_string(out, "xml", message->text);
+        text_json_member(out, "block", message->id);
+        text_json_member(out, "xml", message->text);
         break;
     case MESSAGE_REMOVED:
         open_message(out, "removed", message);

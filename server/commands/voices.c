@@ -5,10 +5,8 @@
 #include "server/system/system.h"
 #include "server/voice/piper_folder.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Where a voice lies in the repository, and the digests of its two files. */
@@ -97,17 +95,6 @@ static bool find_source(Arena *arena, const char *name, Source *source, Problem 
     return found;
 }
 
-static bool make_folders(Arena *arena, const char *folder, Problem *problem)
-{
-    for (const char *end = folder; *end != '\0';) {
-        end += 1 + strcspn(end + 1, "/");
-        const char *path = arena_substring(arena, folder, (size_t)(end - folder));
-        if (mkdir(path, 0755) != 0 && errno != EEXIST)
-            return problem_set(problem, 0, "cannot make %s: %s", path, strerror(errno));
-    }
-    return true;
-}
-
 /* Each voice has a licence of its own, and some forbid commercial use. */
 static void print_licence(Arena *arena, const Source *source)
 {
@@ -127,7 +114,7 @@ static bool get_voice(Arena *arena, const char *name, Problem *problem)
     Source source = {0};
     if (folder[0] == '\0')
         return problem_set(problem, 0, "there is no folder for voices: set " VOICES_VARIABLE " to one");
-    if (!find_source(arena, name, &source, problem) || !make_folders(arena, folder, problem))
+    if (!find_source(arena, name, &source, problem) || !make_folders_above(arena_printf(arena, "%s/", folder), problem))
         return false;
     bool is_new = false;
     const char *const files[][2] = {{".onnx", source.model}, {".onnx.json", source.settings}};

@@ -129,9 +129,5 @@ void clip_sheet_write(const ClipSheet *sheet, FILE *file)
 
 cJSON *clip_sheet_read(const char *path, Problem *problem)
 {
-    Text text = {0};
-    cJSON *sheet =
-        file_read(path, MOST_SHEET_BYTES, &text, problem) ? json_parse(text.bytes, text.length, problem) : NULL;
-    text_free(&text);
-    return sheet;
+    return file_read_json(path, MOST_SHEET_BYTES, problem);
 }

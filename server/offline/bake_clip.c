@@ -4,9 +4,7 @@
 #include "server/export/motion_blend.h"
 #include "server/system/system.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* Seconds after a line's end. The hands of someone who has talked take about that long to come down. */
 static const double LINE_TAIL = 2;
@@ -29,17 +27,6 @@ static bool take_frames(void *self, const Scene *scene)
     if (playing->is_line && isnan(playing->offline->seconds) && !scene_is_busy(scene))
         playing->offline->seconds = (double)(scene_next_tick(scene) - 1) / TICKS_PER_SECOND + LINE_TAIL;
     return baked_clip_frames(playing->clip, scene);
-}
-
-static bool make_folders_above(char *path, Problem *problem)
-{
-    for (char *slash = strchr(path + 1, '/'); slash != NULL && !problem->found; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            problem_set(problem, 0, "cannot make the folder %s: %s", path, strerror(errno));
-        *slash = '/';
-    }
-    return !problem->found;
 }
 
 static bool is_loop(const BakeSource *source)

@@ -35,14 +35,6 @@ static void fail(Recorder *recorder, const char *why)
         complain("the recording %s stops here: %s", recorder->path, why);
 }
 
-static void put_member(Text *out, const char *key, const char *value)
-{
-    if (value == NULL)
-        return;
-    text_printf(out, ",\"%s\":", key);
-    text_json_string(out, value);
-}
-
 static void put_base64(Text *out, const char *key, const void *bytes, size_t length)
 {
     text_printf(out, ",\"%s\":\"", key);
@@ -68,7 +60,7 @@ static void put_utterance(Text *out, const Utterance *utterance)
                     phoneme->stressed ? "true" : "false");
     }
     text_put(out, "]");
-    put_member(out, "reading", utterance->reading);
+    text_json_member(out, "reading", utterance->reading);
     put_base64(out, "pcm", utterance->samples, utterance->sample_count * sizeof(int16_t));
     text_put(out, "}");
 }
@@ -76,17 +68,16 @@ static void put_utterance(Text *out, const Utterance *utterance)
 static void put_config(Text *out, const Settings *settings)
 {
     cJSON *shown = config_without_voices(settings->user);
-    char *config = shown != NULL ? cJSON_PrintUnformatted(shown) : NULL;
+    text_put(out, ",\"config\":");
+    text_json_value(out, shown);
     cJSON_Delete(shown);
-    text_printf(out, ",\"config\":%s", config != NULL ? config : "null");
-    cJSON_free(config);
 }
 
 static bool write_line(FILE *file, Line *line)
 {
     Text *out = &line->start;
     if (line->file.bytes != NULL && utf8_is_text(line->file.bytes, line->file.length))
-        put_member(out, "text", line->file.bytes);
+        text_json_member(out, "text", line->file.bytes);
     else if (line->file.bytes != NULL)
         put_base64(out, "base64", line->file.bytes, line->file.length);
     if (line->utterance != NULL)
@@ -127,7 +118,7 @@ static Line *begin_line(const char *type, const char *epoch, int64_t tick)
 {
     Line *line = memory_zeroed(1, sizeof *line);
     text_printf(&line->start, "{\"type\":\"%s\"", type);
-    put_member(&line->start, "epoch", epoch);
+    text_json_member(&line->start, "epoch", epoch);
     text_printf(&line->start, ",\"tick\":%" PRId64, tick);
     return line;
 }
@@ -178,8 +169,8 @@ void recorder_scene_began(Recorder *recorder, const char *scene, const char *epo
     if (recorder == NULL)
         return;
     Line *line = begin_line("begin", epoch, 0);
-    put_member(&line->start, "scene", scene);
-    put_member(&line->start, "started", clock_utc().text);
+    text_json_member(&line->start, "scene", scene);
+    text_json_member(&line->start, "started", clock_utc().text);
     if (generation > 0)
         text_printf(&line->start, ",\"generation\":%d", generation);
     end_line(recorder, line);
@@ -209,7 +200,7 @@ void recorder_input(Recorder *recorder, const char *epoch, int64_t tick, const R
     if (recorder == NULL)
         return;
     Line *line = begin_line("input", epoch, tick);
-    put_member(&line->start, "character", input->character);
+    text_json_member(&line->start, "character", input->character);
     text_put(&line->start, input->known_utf8 ? ",\"utf8\":true" : ",\"utf8\":false");
     text_append(&line->file, input->bytes, input->length);
     end_line(recorder, line);
@@ -225,8 +216,8 @@ void recorder_job(Recorder *recorder, const char *epoch, int64_t tick, const Job
         text_printf(&line->start, ",\"part\":%zu", job->length);
     if (job->waited > 0)
         text_printf(&line->start, ",\"waited\":%.17g", job->waited);
-    put_member(&line->start, "failure", job->failure.bytes);
-    put_member(&line->start, "warning", job->warning.bytes);
+    text_json_member(&line->start, "failure", job->failure.bytes);
+    text_json_member(&line->start, "warning", job->warning.bytes);
     if (job->timing.bytes != NULL) {
         text_put(&line->start, ",\"utf8\":false");
         text_append(&line->file, job->timing.bytes, job->timing.length);

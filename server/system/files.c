@@ -1,5 +1,6 @@
 #include "server/system/system.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -12,6 +13,19 @@ bool file_close_written(FILE *file)
 {
     bool failed = ferror(file) != 0;
     return fclose(file) == 0 && !failed;
+}
+
+bool make_folders_above(const char *path, Problem *problem)
+{
+    char *folder = memory_copy_string(path);
+    for (char *slash = strchr(folder + 1, '/'); slash != NULL && !problem->found; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+            problem_set(problem, 0, "cannot make the folder %s: %s", folder, strerror(errno));
+        *slash = '/';
+    }
+    free(folder);
+    return !problem->found;
 }
 
 bool path_is_inside(const char *path, const char *folder)

@@ -61,6 +61,9 @@ cJSON *file_read_json(const char *path, size_t most_bytes, Problem *problem);
 /* False, with errno set, if this or any write to it failed. */
 bool file_close_written(FILE *file);
 
+/* Makes each missing folder of a path that is not empty, up to its last slash. */
+bool make_folders_above(const char *path, Problem *problem);
+
 /* Opens a regular file, unless its name is absolute, has "..", or leads out of the folder by a link; else -1. */
 int file_open_inside(const char *folder, const char *name);
 

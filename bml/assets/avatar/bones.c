@@ -226,15 +226,16 @@ static bool take_from_map(Analysis *analysis)
     Take *take = &analysis->take;
     JsonAt bones = json_child(analysis->map, "bones");
     JSON_EACH (bone, &bones) {
-        Suggestion suggestion = {.wanted = cJSON_GetStringValue(bone.value)};
-        int node = suggestion.wanted != NULL ? take_find_node(take, &suggestion) : NO_NODE;
-        if (suggestion.wanted != NULL && node == NO_NODE)
+        const char *name = cJSON_GetStringValue(bone.value);
+        Suggestion suggestion = {.wanted = name};
+        int node = name != NULL ? take_find_node(take, &suggestion) : NO_NODE;
+        if (name != NULL && node == NO_NODE)
             return json_fail_unknown(&bone, "bone", &suggestion);
         for (int joint = 0; joint < JOINT_COUNT; joint++) {
             if (take->bones[joint] != node || node == NO_NODE || joint == joint_find(bone.key))
                 continue;
             const char *other = cJSON_GetStringValue(json_child(&bones, joint_name(joint)).value);
-            if (other != NULL && strcmp(other, suggestion.wanted) == 0)
+            if (other != NULL && strcmp(other, name) == 0)
                 return json_fail(&bone, "that bone is given for %s too", joint_name(joint));
             take->bones[joint] = NO_NODE;
         }

@@ -97,7 +97,7 @@ double setting_number(const JsonAt *at, const char *key, double otherwise)
     if (cJSON_IsNumber(place.value))
         number = fmin(fmax(cJSON_GetNumberValue(place.value), row->low), row->high);
     else if (cJSON_IsString(place.value))
-        number = name_index(row->keys, place.value->valuestring);
+        number = name_index(row->keys, cJSON_GetStringValue(place.value));
     return row->unit != 0 ? (float)number * row->unit : number;
 }
 

@@ -44,12 +44,12 @@ bool character_start(Character *character, const Start *start, Problem *problem)
 
 void character_start_as_configured(Character *character)
 {
+    cJSON *document = profile_document(character->profile, character->scene->config);
     Problem problem = {0};
-    const cJSON *own = json_member(character->profile->overrides, "start");
-    JsonAt at = json_root(own != NULL ? own : json_member(character->scene->config->document, "start"), &problem);
+    JsonAt at = json_root(json_member(document, "start"), &problem);
     Start start;
-    if (!cJSON_IsObject(at.value) || (parse_start(&at, &start) && character_start(character, &start, &problem)))
-        return;
-    outbox_warn(&character->scene->filling, character->name, 0, NULL, CODE_INVALID_COMMAND,
-                "the config's \"start\" is not used: %s", problem.message);
+    if (at.value != NULL && !(parse_start(&at, &start) && character_start(character, &start, &problem)))
+        outbox_warn(&character->scene->filling, character->name, 0, NULL, CODE_INVALID_COMMAND,
+                    "the config's \"start\" is not used: %s", problem.message);
+    cJSON_Delete(document);
 }

@@ -52,6 +52,7 @@ TEST(json_that_cjson_would_let_through_is_refused)
 {
     static const char *const CASES[][2] = {
         {"{} x", "more text follows"},
+        {"\"\xC3\xA9\" x", "at column 5:"},
         {"{\"a\":{\"b\":1,\"b\":2}}", "a: the key \"b\" appears twice"},
         {"\"\xFF\"", "not UTF-8"},
         {"\"a\\u0000b\"", "NUL"},

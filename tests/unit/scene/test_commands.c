@@ -116,6 +116,16 @@ TEST(place_keeps_what_it_leaves_out_as_a_walk_left_it)
     sim_destroy(sim);
 }
 
+TEST(a_characters_start_is_merged_with_the_top_levels)
+{
+    Sim *sim = sim_create("{'start':{'position':[0,0,-2]},'characters':{'ann':{'start':{'yaw':90}}}}");
+    sim_send(sim, "{'type':'create','character':'ann'}");
+    sim_step(sim);
+    assert_near(first(sim)->pose->root[2], -2, 0.05);
+    assert_near(fabsf(first(sim)->pose->rotations[JOINT_HIPS][1]), sqrt(0.5), 0.03);
+    sim_destroy(sim);
+}
+
 TEST(the_camera_outlasts_a_character_of_its_name)
 {
     Sim *sim = sim_play("{'type':'place','character':'camera','position':[0,0,2]}");
@@ -193,6 +203,7 @@ TEST(a_wrong_config_is_explained_with_its_path)
         {"{\"tragets\":{}}", "unknown key \"tragets\"; did you mean \"targets\"?"},
         {"{\"version\":2}", "version: this release reads config version 1 alone"},
         {"{\"targets\":{\"box\":[1,2]}}", "targets.box: expected an array of 3 items"},
+        {"{\"targets\":{\"a\\u0085\":[0,0,0]}}", "no control character"},
         {"{\"targets\":{\"user\":null}}", "targets: \"user\" is missing"},
         {"{\"characters\":{\"ann\":{\"limits\":{}}}}", "characters.ann: unknown key \"limits\""},
         {"{\"characters\":{\"ann\":{\"speech\":{\"rate\":1e999}}}}",
@@ -253,6 +264,7 @@ int main(void)
         cmocka_unit_test(a_target_is_known_once_it_is_named_and_so_is_a_character),
         cmocka_unit_test(newcomers_stand_apart_until_they_are_placed),
         cmocka_unit_test(place_keeps_what_it_leaves_out_as_a_walk_left_it),
+        cmocka_unit_test(a_characters_start_is_merged_with_the_top_levels),
         cmocka_unit_test(the_camera_outlasts_a_character_of_its_name),
         cmocka_unit_test(removing_a_character_ends_its_blocks_and_its_sound),
         cmocka_unit_test(a_freeze_blends_out_then_gives_no_frames_while_blocks_still_end),

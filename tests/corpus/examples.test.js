@@ -1,14 +1,10 @@
 // No example makes a motion that no body makes, whatever the body's build.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { describe, it } from "node:test";
 import { BUILDS } from "../support/reaches.js";
 import { configFile, gestus, scratchFile } from "../support/server.js";
-import { SHARED } from "./shared.js";
-
-const motionCheck = (file) =>
-  new Promise((done) => execFile("python3", [`${SHARED}/tools/motion-check`, file], (_, stdout) => done(stdout)));
+import { assertNoMotionFaults } from "./checkers.js";
 
 describe("motion-check", { concurrency: 2 }, () => {
   for (const example of readdirSync("config/examples").filter((name) => name.endsWith(".xml"))) {
@@ -19,7 +15,7 @@ describe("motion-check", { concurrency: 2 }, () => {
         const args = [...files.filter(existsSync), "--strict", "--out", out, "--config", configFile({ build })];
         const { status, stderr } = await gestus(["render", ...args]);
         assert.equal(status, 0, stderr);
-        assert.match(await motionCheck(out), /^0 faults in \d{3,} frames/);
+        await assertNoMotionFaults(out);
       });
     }
   }

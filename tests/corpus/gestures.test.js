@@ -1,11 +1,11 @@
 // No gesture, pair of gestures or storm of blocks makes a motion that no body makes.
-// A seeded sample is checked. GESTUS_EXHAUSTIVE=1 checks all, for which PYTHON=pypy3 is several times faster.
+// A seeded sample is checked. GESTUS_EXHAUSTIVE=1 checks all.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { describe, it } from "node:test";
+import { degreesBetween } from "../support/motion.js";
 import { configFile, gestus, scratchFile } from "../support/server.js";
-import { SHARED } from "./shared.js";
+import { assertNoMotionFaults } from "./checkers.js";
 
 const ALL = process.env.GESTUS_EXHAUSTIVE !== undefined;
 const NAMES = Object.keys(JSON.parse(readFileSync("config/gestures.json", "utf8")).gestures);
@@ -29,12 +29,9 @@ async function check(args) {
   const out = scratchFile("frames.jsonl");
   const { status, stderr } = await gestus(["render", ...args, "--out", out]);
   assert.equal(status, 0, stderr);
-  const report = await new Promise((done) =>
-    execFile(process.env.PYTHON ?? "python3", [`${SHARED}/tools/motion-check`, out], (_, stdout) => done(stdout)),
-  );
+  await assertNoMotionFaults(out);
   const lines = readFileSync(out, "utf8").split("\n");
   rmSync(out);
-  assert.match(report, /^0 faults in \d{3,} frames/);
   return lines.filter((line) => line.includes('"type":"frame"'));
 }
 
@@ -125,10 +122,6 @@ function storm(seed) {
     `${STORM_SECONDS + CALM_SECONDS}`,
   ];
 }
-
-const degreesBetween = (p, q) =>
-  (360 / Math.PI) *
-  Math.acos(Math.min(Math.abs(p.reduce((sum, x, i) => sum + x * q[i], 0)) / Math.hypot(...p) / Math.hypot(...q), 1));
 
 describe("motion-check on gestures", { concurrency: 2 }, () => {
   for (const [seed, mode] of MODES.entries()) {

@@ -1,16 +1,13 @@
 // Other projects' motion files, retargeted and played.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { describe, it } from "node:test";
 import { Vector3 } from "three";
 import { degreesBetween, perform, positions, quaternion } from "../support/motion.js";
 import { assertNear } from "../support/samples.js";
 import { configFile, scratchFile } from "../support/server.js";
 import { openCapture } from "./capture.js";
+import { assertNoMotionFaults } from "./checkers.js";
 import { SHARED } from "./shared.js";
-
-const motionCheck = (...args) =>
-  new Promise((done) => execFile("python3", [`${SHARED}/tools/motion-check`, ...args], (_, stdout) => done(stdout)));
 
 /** A body that is seldom in an arm's way, so that a file's angles are shown with no dodge added. */
 const ROOMY = { build: { shoulders: 1.4, girth: 0.7, head: 0.8 } };
@@ -24,7 +21,7 @@ async function play(file, options = {}, settings = {}) {
     "--config",
     config,
   ]);
-  assert.match(await motionCheck(scratchFile("frames.jsonl", shown.stdout)), /^0 faults/);
+  await assertNoMotionFaults(scratchFile("frames.jsonl", shown.stdout), 1);
   const end = shown.messages.find(({ id }) => id === "b:a:end").time;
   const path = (joint) => shown.frames.map((frame) => positions(shown.joints, frame)[joint]);
   return { ...shown, end, path, placed: (time) => positions(shown.joints, shown.at(time)) };
@@ -67,7 +64,7 @@ describe("the motion corpus", { concurrency: 2 }, () => {
     const walk = { file: `${SHARED}/corpus/motion/rigify-idle-talk-walk.glb`, clip: "Walk_Loop" };
     const config = configFile({ clips: { walk }, baseClip: "walk" });
     const { stdout } = await perform(`<bml id="b"><wait duration="5"/></bml>`, ["--config", config]);
-    assert.match(await motionCheck(scratchFile("frames.jsonl", stdout)), /^0 faults/);
+    await assertNoMotionFaults(scratchFile("frames.jsonl", stdout));
   });
 
   it("turns a VRMA's arm, then smiles, then looks aside", async () => {

@@ -1,10 +1,9 @@
 // Reaching on the corpus's avatars and on three builds, with motion-check's verdict.
-import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { describe, it } from "node:test";
 import { BUILDS, ERRANDS, assertErrand, assertGives } from "../support/reaches.js";
 import { configFile, scratchFile } from "../support/server.js";
-import { SHARED, sources } from "./shared.js";
+import { assertNoMotionFaults } from "./checkers.js";
+import { sources } from "./shared.js";
 
 const FIGURES = [
   ...Object.entries(BUILDS).map(([name, build]) => [`the ${name} build`, ["--config", configFile({ build })]]),
@@ -14,13 +13,7 @@ const FIGURES = [
 /** A ring on long legs has arms too short for the floor, or for one who sits; it is told so. */
 const isHumanShaped = (name) => name !== "coolloops-vrm1.vrm";
 
-async function assertMovesWell({ stdout }) {
-  const args = [`${SHARED}/tools/motion-check`, scratchFile("frames.jsonl", stdout)];
-  assert.match(
-    await new Promise((done) => execFile("python3", args, (_, said) => done(said))),
-    /^0 faults in \d{3,} frames/,
-  );
-}
+const assertMovesWell = ({ stdout }) => assertNoMotionFaults(scratchFile("frames.jsonl", stdout));
 
 describe("reaching", { concurrency: 2, timeout: 600_000 }, () => {
   for (const [name, flags] of FIGURES) {

@@ -1,6 +1,5 @@
 // One recording, sent by each route, moves the body as `say` does.
 import assert from "node:assert/strict";
-import { execFile, execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { before, describe, it } from "node:test";
@@ -8,17 +7,14 @@ import { chunk, chunksOf, hurried, inputsOf, soundOf, wordsOf } from "../support
 import { assertNear } from "../support/samples.js";
 import { lines } from "../support/say.js";
 import { configFile, gestus, scratchFile } from "../support/server.js";
+import { runChecker } from "./checkers.js";
 import { SHARED } from "./shared.js";
 
-const PYTHON = execFileSync("scripts/find-python", { encoding: "utf8" }).trim();
 const TEXT = readFileSync(`${SHARED}/cases/text/monologue.jsonl`, "utf8")
   .trim()
   .split("\n")
   .map((line) => JSON.parse(line).text)
   .join(" ");
-
-const check = (tool, file) =>
-  new Promise((done) => execFile(PYTHON, ["-B", `${SHARED}/tools/${tool}`, file], (_, stdout) => done(stdout)));
 
 async function render(args) {
   const out = scratchFile("frames.jsonl");
@@ -41,7 +37,7 @@ describe("one recording", { concurrency: 2 }, () => {
     const { out, messages } = await render([...whole({ type: "say", text: TEXT }), "--wav", wav]);
     sound = soundOf(wav);
     words = wordsOf(messages);
-    own = outside(await check("human-check", out));
+    own = outside(await runChecker("human-check", out));
   });
 
   const starts = (early) => words.map(({ text, start }) => [start - early, chunk({ words: [{ text, start }] })]);
@@ -63,7 +59,7 @@ describe("one recording", { concurrency: 2 }, () => {
   for (const [name, inputs] of Object.entries(ROUTES))
     it(name, async (t) => {
       const { out, messages } = await render(inputs());
-      const [motion, human] = [await check("motion-check", out), await check("human-check", out)];
+      const [motion, human] = [await runChecker("motion-check", out), await runChecker("human-check", out)];
       t.diagnostic(`${outside(human)} of 14 outside; say has ${own}`);
       if (!name.includes("bare")) {
         const zero = messages.find(({ id }) => id === "b:speech:start").time;

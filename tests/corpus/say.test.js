@@ -1,10 +1,9 @@
 // Performances of text make no motion that a body does not, whole or streamed, queued or cut off.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { it } from "node:test";
 import { lines, say, streamed } from "../support/say.js";
 import { configFile, gestus, scratchFile } from "../support/server.js";
-import { SHARED } from "./shared.js";
+import { assertNoMotionFaults } from "./checkers.js";
 
 const TALK = [
   "Hello! I'm Ada, and I think you will like this place. 😀",
@@ -18,10 +17,7 @@ async function check(...args) {
   const out = scratchFile("frames.jsonl");
   const { status, stderr } = await gestus(["render", ...args, "--strict", "--out", out]);
   assert.equal(status, 0, stderr);
-  const report = await new Promise((done) =>
-    execFile(process.env.PYTHON ?? "python3", [`${SHARED}/tools/motion-check`, out], (_, stdout) => done(stdout)),
-  );
-  assert.match(report, /^0 faults in \d{3,} frames/);
+  await assertNoMotionFaults(out);
 }
 
 const file = (commands) => scratchFile("say.jsonl", lines(commands));

@@ -1,11 +1,11 @@
 // Each build and each of the corpus's avatars walks round a table, sits at it, moves to a stool and leaves.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { describe, it } from "node:test";
 import { distanceTo, follow, palm } from "../support/props.js";
 import { render } from "../support/replay.js";
 import { configFile, scratchFile } from "../support/server.js";
-import { SHARED, sources } from "./shared.js";
+import { assertNoMotionFaults } from "./checkers.js";
+import { sources } from "./shared.js";
 
 const PROPS = {
   table: { shape: "table", size: [1.6, 0.74, 0.8], position: [0, 0, 1.5] },
@@ -30,9 +30,6 @@ const CARTOONS = ["coolloops-vrm1.vrm", "godette-vrm0.vrm"];
 
 const after = (moment) => (tick) => tick.time >= moment;
 
-const motionCheck = (path) =>
-  new Promise((done) => execFile("python3", [`${SHARED}/tools/motion-check`, path], (_, stdout) => done(stdout)));
-
 describe("walking and sitting", { concurrency: 2 }, () => {
   for (const [name, settings] of BODIES) {
     it(`${name} lands on each seat, and walks into nothing`, async (t) => {
@@ -53,7 +50,7 @@ describe("walking and sitting", { concurrency: 2 }, () => {
       for (const height of CARTOONS.includes(name) ? [] : palms) assert.ok(height > 0 && height < 0.07);
       for (const { bodies, props, time } of ticks)
         assert.ok(distanceTo(props.table, bodies.default.hips.position.clone().setY(0.72)) > 0.1, `at ${time}`);
-      assert.match(await motionCheck(scratchFile("frames.jsonl", stdout)), /^0 faults/);
+      await assertNoMotionFaults(scratchFile("frames.jsonl", stdout));
     });
   }
 });

@@ -3,11 +3,12 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { it } from "node:test";
 import { GESTUS } from "../support/server.js";
+import { PYTHON } from "./checkers.js";
 import { SHARED } from "./shared.js";
 
 function lipsyncCheck(t, ...flags) {
   const args = [`${SHARED}/tools/lipsync-check`, "--gestus", GESTUS, ...flags, `${SHARED}/corpus/speech`];
-  const { status, stdout, stderr } = spawnSync("python3", args, { encoding: "utf8" });
+  const { status, stdout, stderr } = spawnSync(PYTHON, ["-B", ...args], { encoding: "utf8" });
   t.diagnostic(stdout.trim());
   assert.equal(status, 0, stdout + stderr);
   return (title) => Number(stdout.match(new RegExp(`${title} ([\\d.]+)%`))[1]);

@@ -1,15 +1,15 @@
 // A talking character is held to real speakers' statistics, and to the stresses of real recordings.
 import assert from "node:assert/strict";
-import { execFile, execFileSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { describe, it } from "node:test";
 import { perform } from "../support/motion.js";
 import { lines, say } from "../support/say.js";
 import { configFile, gestus, scratchFile } from "../support/server.js";
 import { meanSpeed, strokePeaks } from "../support/talk.js";
+import { runChecker } from "./checkers.js";
 import { SHARED } from "./shared.js";
 
-const PYTHON = execFileSync("scripts/find-python", { encoding: "utf8" }).trim();
 const SPEECH = `${SHARED}/corpus/speech`;
 const MONOLOGUE = `${SHARED}/cases/text/monologue.jsonl`;
 const DIRECTIONS = scratchFile(
@@ -28,7 +28,7 @@ async function checked(tool, ...args) {
   const out = scratchFile("frames.jsonl");
   const { status, stderr } = await gestus(["render", ...args, "--strict", "--out", out]);
   assert.equal(status, 0, stderr);
-  return new Promise((done) => execFile(PYTHON, ["-B", `${SHARED}/tools/${tool}`, out], (_, stdout) => done(stdout)));
+  return runChecker(tool, out);
 }
 
 describe("at most one statistic is outside people's range", { concurrency: 2 }, () => {

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import readline from "node:readline";
 import { parseArgs } from "node:util";
-import { launchChromium } from "./chromium.js";
+import { launchChromium, skipDrawCalls } from "./chromium.js";
 import { GESTUS, runScript, UsageError } from "./drawing.js";
 
 const HELP = `usage: scripts/viewer-picture.js [OPTION...] FILE.xml
@@ -69,12 +69,14 @@ async function playUntil({ at, after }) {
     document.getElementById("play").click();
   });
   while (client.time() < moment) await new Promise((resolve) => setTimeout(resolve, 5));
+  window.drawsPixels = true;
   hold(moment);
 }
 
 async function takePicture(browser, url, options) {
   const page = await browser.newPage({ viewport: options.viewport, deviceScaleFactor: options.scale });
   page.setDefaultTimeout(120_000);
+  await page.addInitScript(skipDrawCalls);
   await page.goto(url);
   await page.waitForFunction(() => window.gestus?.editor?.text && window.gestus.client.frame("default"));
   const examples = await (await fetch(new URL("examples.json", url))).json();

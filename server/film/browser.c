@@ -93,6 +93,7 @@ static bool start(Browser *browser, const char *program, const char *profile, co
                                "--disable-gpu-watchdog",
                                "--disable-dev-shm-usage",
                                "--disable-extensions",
+                               "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup", /* slow to load */
                                "--disable-background-networking",
                                "--disable-component-update",
                                "--disable-sync",

@@ -7,7 +7,7 @@ import { openViewer, useServerAndBrowser } from "./support/viewer.js";
 async function openCollection(t, world) {
   const viewer = await openViewer(t, world, { sound: false, viewport: { width: 800, height: 420 } });
   const { page, until, scene } = viewer;
-  await page.evaluate(() => window.gestus.hold()); // With no GPU, drawing would slow every click.
+  await page.evaluate(() => window.gestus.hold()); // Animation would slow every click.
   await page.getByRole("tab", { name: "Tune" }).click();
   const control = (name) => page.getByLabel(name, { exact: true });
   return {

@@ -4,8 +4,8 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import http from "node:http";
 import { describe, test } from "node:test";
+import { assertNear } from "../support/samples.js";
 import { gestus, scratchFile, startServer } from "../support/server.js";
-import { assertNear } from "./support/check.js";
 import { importSource } from "./support/source.js";
 import { openViewer, useServerAndBrowser } from "./support/viewer.js";
 
@@ -155,7 +155,7 @@ describe("the stage", () => {
     t.after(() => server.stop());
 
     const options = { query: { bare: 1, shot: "face", mute: 1 }, sound: false, viewport: { width: 240, height: 240 } };
-    const { page, still } = await openViewer(t, { ...world, server }, options);
+    const { page, still } = await openViewer(t, { ...world, server }, { ...options, pixels: true });
     await still();
     assert.equal(await page.innerText("body"), "");
     assert.equal(await page.evaluate(() => window.gestus.editor), undefined);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import WebSocket from "ws";
-import { launchChromium } from "../../scripts/chromium.js";
+import { launchChromium, skipDrawCalls } from "../../scripts/chromium.js";
 import { pages } from "../docs/pages.js";
 import { connect, PATIENCE_MS } from "../support/client.js";
 import { eventually } from "../support/http.js";
@@ -65,6 +65,7 @@ export async function openPage(t, url, characters) {
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && errors.push(message.text()));
+  await page.addInitScript(skipDrawCalls);
   await page.goto(url);
   await untilStaged(page, characters);
   return page;

@@ -1,7 +1,7 @@
 // Opens the real page on the real server. Nothing here waits for a time, only for a condition.
 import assert from "node:assert/strict";
 import { after, before } from "node:test";
-import { launchChromium } from "../../../scripts/chromium.js";
+import { launchChromium, skipDrawCalls } from "../../../scripts/chromium.js";
 import { startServer } from "../../support/server.js";
 
 const PATIENCE_MS = 120_000;
@@ -52,11 +52,11 @@ function watchPage() {
 }
 
 /**
- * Opens the page in a scene of its own, unless one is named. The test fails on any script or policy error. With
- * `webgl: false` nothing is drawn, which with no GPU is far quicker.
+ * Opens the page in a scene of its own, unless one is named. The test fails on any script or policy error. The canvas
+ * stays blank unless the test asks for `pixels`. With `webgl: false` the browser has no WebGL, which is quicker still.
  */
 export async function openViewer(t, { browser, server }, options = {}) {
-  const { query = {}, sound = true, webgl = true, viewport, init, device } = options;
+  const { query = {}, sound = true, webgl = true, pixels = false, viewport, init, device } = options;
   const context = await browser.newContext({ viewport: viewport ?? { width: 700, height: 420 }, ...device });
   const page = await context.newPage();
   const [errors, requests] = [[], []];
@@ -71,6 +71,7 @@ export async function openViewer(t, { browser, server }, options = {}) {
   page.on("websocket", (socket) => requests.push(socket.url()));
   await page.addInitScript(watchPage);
   if (!webgl) await page.addInitScript(() => (HTMLCanvasElement.prototype.getContext = () => null));
+  else if (!pixels) await page.addInitScript(skipDrawCalls);
   if (init) await page.addInitScript(init);
 
   const scene = query.scene ?? `scene${++scenes}`;
@@ -95,7 +96,7 @@ export async function openViewer(t, { browser, server }, options = {}) {
       await page.locator(".cm-content").focus();
     },
     text: () => page.evaluate(() => window.gestus.editor.text),
-    /** With no GPU, drawing slows every click. This draws the present moment once, and then no more. */
+    /** Shows the present moment, with the camera where it was heading, and then stops following the clock. */
     still: () => page.evaluate(() => window.gestus.hold()),
     /** Sends BML or a command from outside the page. */
     async post(input) {

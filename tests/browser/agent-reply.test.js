@@ -1,7 +1,7 @@
 // A language model's reply, from its tokens to the bones of the figures on the page. Only the scene's times are judged.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { assertNear } from "./support/check.js";
+import { assertNear } from "../support/samples.js";
 import { LONG_TEXT, openViewer, useServerAndBrowser } from "./support/viewer.js";
 
 const EXHIBIT = [-1.6, 1.7, 1.2];

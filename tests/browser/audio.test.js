@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { launchChromium } from "../../scripts/chromium.js";
-import { assertNear } from "./support/check.js";
+import { assertNear } from "../support/samples.js";
 import { injectSource } from "./support/source.js";
 
 const RATE = 16000;

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import SETTINGS from "../../config/settings/body.js";
-import { assertNear, randomNumbers } from "./support/check.js";
+import { assertNear, seededRandom } from "../support/samples.js";
 import { importSource } from "./support/source.js";
 
 const { createAvatar } = await importSource("web/src/avatar/index.ts");
@@ -174,7 +174,7 @@ describe("the mouth", () => {
   });
 
   test("keeps its teeth covered through a P, whatever the lips were doing", () => {
-    const random = randomNumbers(2);
+    const random = seededRandom(2);
     const corners = ["mouthSmile", "mouthFrown", "mouthStretch", "mouthDimple", "mouthPress", "mouthPucker"];
     for (let mix = 0; mix < 10; mix++) {
       const jaw = 0.5 * random();
@@ -202,7 +202,7 @@ describe("the eyes", () => {
   test("are open at rest", () => assert.deepEqual(seenAtEyes({}).sort(), ["eyeWhite", "glint", "iris"]));
 
   test("are hidden by a blink, whatever else the face does", () => {
-    const random = randomNumbers(1);
+    const random = seededRandom(1);
     const others = avatarWith().shapes.filter((shape) => /^(eye|brow|cheek|nose|mouthSmile)/.test(shape));
     const mixes = [() => 0, () => 1, ...Array(6).fill(() => Math.round(random()))];
     for (const weightOf of mixes) {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertNear, degreesBetween, randomNumbers } from "./support/check.js";
+import { degreesBetween } from "../support/motion.js";
+import { assertNear, seededRandom } from "../support/samples.js";
 import { importSource } from "./support/source.js";
 
 const { decodeFrames } = await importSource("js/src/index.ts");
@@ -41,7 +42,7 @@ function encode(time, frames) {
 }
 
 test("any rotation of any joint decodes to within a tenth of a degree", () => {
-  const random = randomNumbers(1);
+  const random = seededRandom(1);
   for (let round = 0; round < 200; round++) {
     const chosen = [...joints.keys()].filter(() => random() < 0.7);
     const turned = new Map(

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { degreesBetween } from "../support/motion.js";
+import { assertNear } from "../support/samples.js";
 import { startServer } from "../support/server.js";
-import { assertNear, degreesBetween } from "./support/check.js";
 import { LONG_TEXT, openViewer, useServerAndBrowser } from "./support/viewer.js";
 
 // A constraint keeps the line in one piece, which a slow page cannot miss.

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { assertNear, degreesBetween, randomNumbers } from "./support/check.js";
+import { degreesBetween } from "../support/motion.js";
+import { assertNear, seededRandom } from "../support/samples.js";
 import { importSource } from "./support/source.js";
 
 const { FrameBuffer, SceneClock, ShapeDriver } = await importSource("js/src/index.ts");
@@ -21,7 +22,7 @@ describe("the scene clock", () => {
   }
 
   test("is steady under jitter", () => {
-    const random = randomNumbers(2);
+    const random = seededRandom(2);
     const settled = errors(60, () => 0.01 + 0.04 * random()).slice(180);
     for (const [index, error] of settled.entries()) {
       assertNear(error, -0.012, 0.004);

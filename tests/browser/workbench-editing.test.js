@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { before, describe, test } from "node:test";
+import { seededRandom } from "../support/samples.js";
 import { gestus, startServer } from "../support/server.js";
-import { randomNumbers } from "./support/check.js";
 import { importSource } from "./support/source.js";
 
 const { grammarOf } = await importSource("web/src/editor/grammar.ts");
@@ -114,7 +114,7 @@ describe("completion", () => {
   });
 
   test("however the text is damaged, what it replaces lies round the caret", () => {
-    const random = randomNumbers(5);
+    const random = seededRandom(5);
     const below = (limit) => Math.floor(random() * limit);
     let offers = 0;
     for (let round = 0; round < 1000; round++) {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { doll, packGlb } from "../support/doll.js";
-import { assertNear } from "./support/check.js";
+import { assertNear } from "../support/samples.js";
 import { openViewer, useServerAndBrowser } from "./support/viewer.js";
 
 const MARKUP = '<u>"x"&</u>';

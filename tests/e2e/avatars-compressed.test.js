@@ -3,10 +3,11 @@ import assert from "node:assert/strict";
 import { copyFileSync, readFileSync, rmSync } from "node:fs";
 import { spawnSync } from "node:child_process";
 import { describe, it } from "node:test";
-import { FACES, makeAvatar, packGlb, seededRandom, unpackGlb } from "../support/avatars.js";
+import { FACES, makeAvatar, packGlb, unpackGlb } from "../support/avatars.js";
 import { KTX2, gltfpackFile, withDraco, withMeshopt } from "../support/compress.js";
 import { doll, packGlb as packDoll } from "../support/doll.js";
 import { assertAlike, describeAll } from "../support/descriptions.js";
+import { seededRandom } from "../support/samples.js";
 import { parseMessages } from "../support/schemas.js";
 import { configFile, gestus, scratchFile } from "../support/server.js";
 

@@ -7,10 +7,11 @@ import { dirname, join, resolve } from "node:path";
 import { describe, it } from "node:test";
 import { promisify } from "node:util";
 import { pages } from "../docs/pages.js";
-import { FACES, makeAvatar, seededRandom } from "../support/avatars.js";
+import { FACES, makeAvatar } from "../support/avatars.js";
 import { connect } from "../support/client.js";
 import { rawExchange, rawRequest, request } from "../support/http.js";
 import { perform } from "../support/motion.js";
+import { seededRandom } from "../support/samples.js";
 import { parseMessages } from "../support/schemas.js";
 import { GESTUS, configFile, gestus, scratchFile, startServer } from "../support/server.js";
 

@@ -3,17 +3,9 @@ import assert from "node:assert/strict";
 import { truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, it } from "node:test";
-import {
-  FACES,
-  HALF_BODY,
-  NAMINGS,
-  WRITINGS,
-  makeAvatar,
-  packGlb,
-  seededRandom,
-  unpackGlb,
-} from "../support/avatars.js";
+import { FACES, HALF_BODY, NAMINGS, WRITINGS, makeAvatar, packGlb, unpackGlb } from "../support/avatars.js";
 import { assertAlike, describeAll, glb } from "../support/descriptions.js";
+import { seededRandom } from "../support/samples.js";
 import { configFile, gestus } from "../support/server.js";
 
 function mapFile(options, map) {

@@ -2,16 +2,12 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { connect, decodeFrames } from "../support/client.js";
 import { request } from "../support/http.js";
+import { degreesBetween } from "../support/motion.js";
 import { GREETING, LONG_LINE, NOD, assertNear, block, chain, speech, wait } from "../support/samples.js";
 import { startServer } from "../support/server.js";
 
 const tickOf = ({ time }) => Math.round(time * 60);
 const namesOf = (messages) => [...new Set(messages.map(({ character }) => character))].sort();
-
-function degreesBetween(a, b) {
-  const cosine = Math.abs(a.reduce((sum, value, i) => sum + value * b[i], 0)) / Math.hypot(...a) / Math.hypot(...b);
-  return (2 * Math.acos(Math.min(cosine, 1)) * 180) / Math.PI;
-}
 
 describe("WebSockets", { concurrency: 4, timeout: 300_000 }, () => {
   let server;

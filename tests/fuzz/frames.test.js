@@ -1,10 +1,9 @@
 // The client's reader of binary frames, given real messages with seeded damage.
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { randomNumbers } from "../browser/support/check.js";
 import { importSource } from "../browser/support/source.js";
 import { connect } from "../support/client.js";
-import { GREETING, block } from "../support/samples.js";
+import { GREETING, block, seededRandom } from "../support/samples.js";
 import { startServer } from "../support/server.js";
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 5000);
@@ -39,7 +38,7 @@ it("a damaged binary message gives sound frames, or an error that says what is w
   const characters = new Map(clients[0].all({ type: "character" }).map((message) => [message.character, message]));
   const seeds = clients.flatMap((client) => client.all({ type: "binary" }).map(({ bytes }) => bytes));
 
-  const random = randomNumbers(1);
+  const random = seededRandom(1);
   let decoded = 0;
   for (let run = 0; run < RUNS; run++) {
     const message = damage(seeds[run % seeds.length], random);

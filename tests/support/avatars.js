@@ -1,6 +1,7 @@
 // Makes avatars of boxes, as the world's exporters would have written them. Each option changes how one body is written
 // down, and only `body` changes the body.
 import { Matrix4, Quaternion, Vector3 } from "three";
+import { seededRandom } from "./samples.js";
 
 const SIDES = { left: 1, right: -1 };
 const FINGERS = { Index: 0.03, Middle: 0.01, Ring: -0.01, Little: -0.03 };
@@ -8,7 +9,7 @@ const PHALANGES = ["Proximal", "Intermediate", "Distal"];
 const THUMB = ["ThumbMetacarpal", "ThumbProximal", "ThumbDistal"];
 
 /** Metres. `head` is the side of a cube, and `girth` half the trunk's width. */
-export const USUAL_BODY = { leg: 0.8, arm: 0.5, head: 0.22, girth: 0.15 };
+const USUAL_BODY = { leg: 0.8, arm: 0.5, head: 0.22, girth: 0.15 };
 
 /** Joints in the T-pose, parents first, each with the far end of its bone. */
 function jointsOf({ leg, arm, head }) {
@@ -106,10 +107,6 @@ export const NAMINGS = {
   /** Says nothing, so that only a table or a map can help. */
   opaque: (name) => `n${[...name].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 1000003, 7)}`,
 };
-
-export function seededRandom(seed) {
-  return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
-}
 
 /** A box's eight corners; the first four are its underside. */
 function box(bone, [x, y, z], [width, height, depth], part) {

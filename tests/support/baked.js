@@ -72,7 +72,7 @@ export async function validatorErrors(bytes) {
 }
 
 /** From the scene of an avatar's file to the engine's. */
-export const stanceOf = ({ position, rotation, scale }) =>
+const stanceOf = ({ position, rotation, scale }) =>
   new Matrix4().compose(new Vector3(...position), quaternion(rotation), new Vector3().setScalar(scale));
 
 /** The weights of a VRM's look expressions, by the last step of "For renderers" in docs/avatars.md. */

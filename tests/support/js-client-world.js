@@ -2,7 +2,7 @@
 import vm from "node:vm";
 import { build } from "esbuild";
 import { fileURLToPath } from "node:url";
-import { randomNumbers } from "../browser/support/check.js";
+import { seededRandom } from "./samples.js";
 
 const entry = fileURLToPath(new URL("../../clients/js/src/index.ts", import.meta.url));
 const { outputFiles } = await build({ entryPoints: [entry], bundle: true, write: false, globalName: "library" });
@@ -22,7 +22,7 @@ export class World {
   #timers = [];
   #inFlight = [];
   #ticks = 0;
-  #random = randomNumbers(7);
+  #random = seededRandom(7);
 
   /** The rates are of true time. Some browsers have no `timestamps`. */
   constructor({ serverRate, cardRate, timestamps }) {

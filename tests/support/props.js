@@ -27,7 +27,7 @@ export async function stage(inputs, flags = []) {
 }
 
 /** Each joint's `position` and `rotation` in the scene, by name. */
-export function placeJoints(joints, frame) {
+function placeJoints(joints, frame) {
   const placed = [];
   for (const { name, parent, offset } of joints) {
     const [local, above] = [quaternion(frame.rotations[name]), placed[parent]];

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { Vector3 } from "three";
 import { deepestHand, largestJump, nearestPalm, prop, stage } from "./props.js";
+import { seededRandom } from "./samples.js";
 
 /** Metres: of a palm from its prop at the stroke; of the change in a prop's motion in one tick; of a hand in a table. */
 export const [PALM, JUMP, SUNK] = [0.03, 0.015, 0.012];
@@ -67,7 +68,7 @@ export async function assertGives(flags, sits) {
 
 /** Reaches of two characters, among commands that move, reshape and remove their props, and stop or move them. */
 export function storm(seed, seconds) {
-  const random = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  const random = seededRandom(seed);
   const pick = (...choices) => choices[Math.floor(random() * choices.length)];
   const between = (low, high) => Number((low + random() * (high - low)).toFixed(3));
   const place = () =>

@@ -1,4 +1,4 @@
-// Blocks to send, and WAV files.
+// Blocks to send, WAV files, and numbers.
 import assert from "node:assert/strict";
 
 export const block = (id, behaviors, attributes = "") => `<bml id="${id}" ${attributes}>${behaviors}</bml>`;
@@ -49,4 +49,9 @@ export function writeWav(rate, frames) {
 
 export function assertNear(actual, expected, tolerance, what = "the value") {
   assert.ok(Math.abs(actual - expected) <= tolerance, `${what} is ${actual}, not ${expected} ± ${tolerance}`);
+}
+
+/** Seeded numbers from 0 up to 1. */
+export function seededRandom(seed) {
+  return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }

@@ -13,7 +13,7 @@ export const chestTurn = (frame) => turnOf(frame, ["hips", "spine", "chest", "up
 export const headTurn = (frame) => turnOf(frame, ["hips", "spine", "chest", "upperChest", "neck", "head"]);
 
 /** For each frame, since the one before: radians a second of the head, or metres a second of the faster hand. */
-export function speeds(take, part) {
+function speeds(take, part) {
   const at = places(take);
   const hand = (i, side) => at[i][`${side}Hand`].distanceTo(at[i - 1][`${side}Hand`]);
   return take.frames.map((frame, i) => {

@@ -128,7 +128,7 @@ function gapBetween(part, surface) {
 }
 
 /** Gives `{ what, gap }` for each contact, at its stroke and late in its hold. `show` poses `object` for a frame. */
-export function measureTouches({ object, bones, show }, frames) {
+function measureTouches({ object, bones, show }, frames) {
   const parts = sortTriangles(object, bones);
   return TOUCHES.flatMap(({ lexeme, pose, more = "", pairs, lifts }, index) =>
     (pose ? [HOLD] : lifts ? [0] : [0, HOLD]).flatMap((later) => {

@@ -19,7 +19,8 @@ CXXFLAGS ?= -O2
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -I. \
             $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
-SANITIZE = -O1 -g -DCHECK_CONTRACTS -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+# Line tables are all that a sanitizer's report needs.
+SANITIZE = -O1 -g1 -DCHECK_CONTRACTS -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 ENGINE_LIBS = -lxml2 -licui18n -licuuc -lcjson -lkissfft-float -lmeshoptimizer -lm
 FLITE_LIBS = -lflite_cmu_us_slt -lflite_cmu_us_rms -lflite_cmu_us_awb -lflite_cmu_us_kal16 -lflite_usenglish \
              -lflite_cmulex -lflite
@@ -156,12 +157,14 @@ node_tests = GESTUS=build/asan/gestus node --test --test-reporter=spec $(call so
 
 # The suites run in turn: those with a live server should not compete for the processor.
 SUITES = test-unit test-e2e test-browser test-docs
-test: $(UNIT_PROGRAMS) $(UNDER_TEST)
-	@for suite in $(SUITES); do $(MAKE) $$suite || exit 1; done
+test:
+	@for suite in $(filter-out $(SKIP_SUITES),$(SUITES)); do $(MAKE) $$suite || exit 1; done
 
 test-unit: $(UNIT_PROGRAMS)
-	@failed=; for program in $^; do $$program || failed="$$failed $$program"; done; \
-	[ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }
+	@$(MAKE) --keep-going --output-sync $(^:=.run)
+
+build/asan/tests/unit/%.run: build/asan/tests/unit/%
+	@$<
 
 test-e2e: $(UNDER_TEST) build/libonnxruntime.so.1
 	$(call node_tests,tests/e2e)
@@ -172,8 +175,9 @@ test-browser: $(UNDER_TEST)
 test-docs: all $(UNDER_TEST)
 	$(call node_tests,tests/docs)
 
+# Two files at a time even on two cores, since some only wait for long blocks to end.
 corpus: all build/setup/corpus
-	GESTUS=build/gestus node --test --test-reporter=spec $(call sources,tests/corpus,*.test.js)
+	GESTUS=build/gestus node --test --test-concurrency=2 --test-reporter=spec $(call sources,tests/corpus,*.test.js)
 
 gallery: all build/setup/test
 	scripts/gallery.js

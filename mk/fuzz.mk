@@ -8,7 +8,7 @@ FUZZERS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SUPPORT := $(filter-out tests/fuzz/fuzz_%,$(wildcard tests/fuzz/*.c))
 
 # clang counts NULL + 0, the end of an empty list, as an overflow. gcc's build makes that check without this case.
-FUZZ_FLAGS = $(SANITIZE) -fno-sanitize=pointer-overflow -gline-tables-only -fsanitize=fuzzer-no-link \
+FUZZ_FLAGS = $(SANITIZE) -fno-sanitize=pointer-overflow -fsanitize=fuzzer-no-link \
              -fno-sanitize-coverage=stack-depth $(FUZZ_LESS)
 # Tracing comparisons helps a parser past its magic words, and only slows the arithmetic of motion.
 $(foreach part,body face math rig speech,build/fuzz/obj/bml/$(part)/%): FUZZ_LESS = -fno-sanitize-coverage=trace-cmp

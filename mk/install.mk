@@ -18,9 +18,10 @@ lib: build/lib/libgestus.so build/lib/libgestus.a build/lib/gestus.h
 
 # ---- The library. The engine's own names have no prefix, so a host must never see them. ----
 
-$(eval $(call flavour,build/pic,$$(CFLAGS) -fPIC -fno-semantic-interposition))
--include $(call sources,build/pic/obj,*.d)
-PIC_OBJECTS = $(ENGINE:%.c=build/pic/obj/%.o)
+# The program links the same objects. Any that were compiled without these flags must be compiled again.
+PIC_OBJECTS = $(ENGINE:%.c=build/obj/%.o)
+$(PIC_OBJECTS): C_OPTIONS += -fPIC -fno-semantic-interposition
+$(PIC_OBJECTS): mk/install.mk
 
 build/lib/libgestus.so: $(PIC_OBJECTS) deploy/libgestus.map
 	@mkdir -p $(@D)
@@ -31,9 +32,9 @@ build/lib/libgestus.so: $(PIC_OBJECTS) deploy/libgestus.map
 
 build/lib/libgestus.a: $(PIC_OBJECTS)
 	@mkdir -p $(@D)
-	@$(LD) -r $^ -o build/pic/gestus.o
-	@$(OBJCOPY) --wildcard --keep-global-symbol='gestus_*' build/pic/gestus.o
-	@rm -f $@ && $(AR) qcs $@ build/pic/gestus.o
+	@$(LD) -r $^ -o build/obj/gestus.o
+	@$(OBJCOPY) --wildcard --keep-global-symbol='gestus_*' build/obj/gestus.o
+	@rm -f $@ && $(AR) qcs $@ build/obj/gestus.o
 
 build/lib/gestus.h: bml/gestus.h
 	@install -D -m 644 $< $@

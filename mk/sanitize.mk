@@ -5,7 +5,7 @@
 # These runtimes cannot cope with the widest address randomisation of recent kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
-TSAN_FLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=thread
+TSAN_FLAGS = -O1 -g1 -fno-omit-frame-pointer -fsanitize=thread
 $(eval $(call flavour,build/tsan,$$(TSAN_FLAGS)))
 -include $(call sources,build/tsan/obj,*.d)
 

@@ -146,6 +146,7 @@ const char *table_match(Table table, const char *at, const char **end);
 /* These return text in the reader's arena. */
 const char *fill_pattern(Reader *reader, const char *pattern, const char *first, const char *second);
 const char *replace_all(Reader *reader, const char *text, Slice old, const char *replacement);
+const char *in_small_letters(Reader *reader, Slice word); /* of ASCII alone */
 const char *to_utf8(Reader *reader, const UChar *text, int32_t length);
 UChar *to_utf16(Reader *reader, Slice text);
 Slice slice_of(const char *text);
@@ -233,9 +234,6 @@ const char *english_day_of(Reader *reader, const char *at, const char *day);
 bool is_in_equation(const Reader *reader, const char *at);
 
 /* ---- words.c ---- */
-
-/* Of its ASCII letters. */
-const char *in_small_letters(Reader *reader, Slice word);
 
 /* So that the voice says each letter's name. */
 const char *spell_letters(Reader *reader, Slice letters);

@@ -1,6 +1,7 @@
 /* Looking at the normalised text, which is valid UTF-8, and making strings. */
 #include "bml/speech/text/reading/reader.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 #include <unicode/uchar.h>
@@ -171,6 +172,14 @@ const char *replace_all(Reader *reader, const char *text, Slice old, const char 
         text = arena_printf(&reader->arena, "%s%s", result.bytes, text);
     text_free(&result);
     return text;
+}
+
+const char *in_small_letters(Reader *reader, Slice word)
+{
+    char *small = arena_substring(&reader->arena, word.at, word.length);
+    for (size_t i = 0; i < word.length; i++)
+        small[i] = (char)tolower((unsigned char)small[i]);
+    return small;
 }
 
 const char *fill_pattern(Reader *reader, const char *pattern, const char *first, const char *second)

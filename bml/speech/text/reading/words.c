@@ -173,14 +173,6 @@ static const char *interjection_at(Reader *reader, const char *at, const char **
                                              : NULL;
 }
 
-const char *in_small_letters(Reader *reader, Slice word)
-{
-    char *small = arena_substring(&reader->arena, word.at, word.length);
-    for (size_t i = 0; i < word.length; i++)
-        small[i] = (char)tolower((unsigned char)small[i]);
-    return small;
-}
-
 /* Short capitals are letters, unless they are a word that is shouted. */
 static const char *read_capitals(Reader *reader, Slice word)
 {

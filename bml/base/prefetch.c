@@ -1,19 +1,19 @@
 #include "bml/base/prefetch.h"
 
-enum { AT_ONCE = 28 };
+enum { AT_ONCE = 6 };
 
 void prefetch_some(Prefetches *list)
 {
     if (list == NULL || list->count < AT_ONCE)
         return;
     list->count -= AT_ONCE;
-#pragma GCC unroll 28
+#pragma GCC unroll 6
     for (size_t i = 0; i < AT_ONCE; i++)
-        __builtin_prefetch(list->lines[list->count + i], 0, INTO_SECOND_LEVEL);
+        prefetch_lines(list->runs[list->count + i], LINES_IN_RUN);
 }
 
 void prefetch_rest(Prefetches *list)
 {
     for (; list->count > 0; list->count--)
-        __builtin_prefetch(list->lines[list->count - 1], 0, INTO_SECOND_LEVEL);
+        prefetch_lines(list->runs[list->count - 1], LINES_IN_RUN);
 }

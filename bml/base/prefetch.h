@@ -8,28 +8,35 @@
 
 #include <stddef.h>
 
-enum { PREFETCH_DEPTHS = 6, CACHE_LINE = 64, MOST_PREFETCHES = 512 };
-enum { INTO_SECOND_LEVEL = 2 }; /* of the cache */
+enum { PREFETCH_DEPTHS = 6, CACHE_LINE = 64, LINES_IN_RUN = 4, MOST_RUNS = 128 };
 
 typedef struct {
     size_t count;
-    const char *lines[MOST_PREFETCHES];
+    const char *runs[MOST_RUNS];
 } Prefetches;
 
-/* It reads nothing at `start`. The ends are asked for at once, so that all the pages are looked up together. GCC knows
- * that this changes nothing, and would drop a call that it had not inlined. */
+/* GCC knows that these change nothing, and would drop a call that it had not inlined. */
+static inline __attribute__((always_inline)) void prefetch_lines(const char *first, size_t count)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(first + i * CACHE_LINE, 0, 2 /* into the second level */);
+}
+
+/* It reads nothing at `start`. What does not fill a run is asked for at once, so that the pages are looked up together.
+ */
 static inline __attribute__((always_inline)) void prefetch_add(Prefetches *list, const void *start, size_t bytes)
 {
     const char *first = start;
-    __builtin_prefetch(first, 0, INTO_SECOND_LEVEL);
-    __builtin_prefetch(first + bytes - 1, 0, INTO_SECOND_LEVEL);
-    size_t count = list->count, between = (bytes - 1) / CACHE_LINE;
-    if (count + between > MOST_PREFETCHES)
+    size_t lines = (bytes + CACHE_LINE - 2) / CACHE_LINE, runs = lines / LINES_IN_RUN, count = list->count;
+    prefetch_lines(first, lines % LINES_IN_RUN);
+    prefetch_lines(first + bytes - 1, 1);
+    if (runs == 0 || count + runs > MOST_RUNS)
         return;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < between; i++)
-        list->lines[count + i] = first + (i + 1) * CACHE_LINE;
-    list->count = count + between;
+#pragma GCC unroll 32
+    for (size_t i = 0; i < runs; i++)
+        list->runs[count + i] = first + (lines % LINES_IN_RUN + i * LINES_IN_RUN) * CACHE_LINE;
+    list->count = count + runs;
     __asm__ volatile("");
 }
 

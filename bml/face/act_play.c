@@ -1,6 +1,8 @@
 /* The level of each claim: a curve through its keys, plus a lag that dies away whenever that curve is changed. */
 #include "bml/face/act.h"
 
+#include "bml/math/hot.h"
+
 #include <string.h>
 
 /* Seconds. However little time it is given, a claim moves no faster than this, or than it was written to. */
@@ -100,7 +102,7 @@ static float curve(const FaceAct *act, const ShapeClaim *claim, double time)
     return level;
 }
 
-bool face_act_advance(FaceAct *act, double time, double elapsed)
+HOT bool face_act_advance(FaceAct *act, double time, double elapsed)
 {
     bool alive = false;
     for (size_t i = 0; i < act->claim_count; i++) {

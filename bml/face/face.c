@@ -182,18 +182,16 @@ static void linger(Face *face, Blend *blend, int shape_count)
 }
 
 /* For a driver that works on the weights in place: `remember` before it, and `restore` after. */
-static void remember(const ShapeMask *mask, const float *weights, float *before)
+static void remember(const ShapeMask *mask, const Blend *blend, float *before)
 {
     if (mask->any)
-        memcpy(before, weights, SHAPE_SLOTS * sizeof *weights);
+        memcpy(before, blend->weights, (size_t)blend->shape_count * sizeof *before);
 }
 
-static void restore(const ShapeMask *mask, const float *before, float *weights)
+static void restore(const ShapeMask *mask, const float *before, Blend *blend)
 {
-    if (!mask->any)
-        return;
-    for (int shape = 0; shape < SHAPE_SLOTS; shape++)
-        weights[shape] = mask->shapes[shape] ? before[shape] : weights[shape];
+    for (int shape = 0; mask->any && shape < blend->shape_count; shape++)
+        blend->weights[shape] = mask->shapes[shape] ? before[shape] : blend->weights[shape];
 }
 
 /* All that moves the face but speech. VRM's emotions are read before what goes on all the time is added. */
@@ -213,9 +211,9 @@ static void express(Face *face, const FaceMoment *moment, int shape_count, Blend
         blink = blinker_step(&face->blinker, &config->blink, moment);
     }
     linger(face, blend, shape_count);
-    remember(&config->kept_off[DRIVER_LIDS], blend->weights, before);
+    remember(&config->kept_off[DRIVER_LIDS], blend, before);
     lids_apply(blink, config->lid_follow, moment, blend->weights);
-    restore(&config->kept_off[DRIVER_LIDS], before, blend->weights);
+    restore(&config->kept_off[DRIVER_LIDS], before, blend);
 }
 
 static void keep_held(Face *face, int shape_count)
@@ -244,11 +242,11 @@ static void step_shapes(Face *face, const FaceMoment *moment)
     express(face, moment, shape_count, &blend, presets);
 
     const ShapeMask *unspeaking = &config->kept_off[DRIVER_SPEECH];
-    remember(unspeaking, blend.weights, before);
+    remember(unspeaking, &blend, before);
     bool speaks = face->mouth.moving && config->lips.amount > 0;
     if (speaks)
         mouth_make_way(&face->mouth, blend.weights);
-    restore(unspeaking, before, blend.weights);
+    restore(unspeaking, before, &blend);
     vrm_read_rest(blend.weights, &face->mouth, config->lips.amount, presets);
     follow(face->vrm, presets, VRM_COUNT, presence, SLOW_CHANGE);
     follow_shapes(face->unspoken, blend.weights, shape_count, presence);
@@ -258,7 +256,7 @@ static void step_shapes(Face *face, const FaceMoment *moment)
     face->mouth.has_moved = face->mouth.moving || (face->mouth.has_moved && any_weight(face->visemes, VISEME_COUNT));
     if (speaks)
         mouth_speak(&face->mouth, &config->lips, blend.weights);
-    restore(unspeaking, before, blend.weights);
+    restore(unspeaking, before, &blend);
     follow_shapes(face->spoken, blend.weights, shape_count, presence);
     if (config->persistent.any)
         keep_held(face, shape_count);

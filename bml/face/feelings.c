@@ -1,5 +1,7 @@
 #include "bml/face/feelings.h"
 
+#include "bml/math/hot.h"
+
 #include <string.h>
 
 /* A tick's change in how an emotion is shown, when it passes from one source to another. */
@@ -236,7 +238,7 @@ static void take_regions(const Feelings *feelings, Blend *blend)
         blend->region_taken[region] = greater(blend->region_taken[region], lesser(2.5F * total, 1));
 }
 
-void feelings_paint(const Feelings *feelings, bool idle, Blend *blend)
+HOT void feelings_paint(const Feelings *feelings, bool idle, Blend *blend)
 {
     int first = 0;
     while (first < feelings->felt_count && (feelings->felt[first].source == FACE_IDLE) != idle)
@@ -244,7 +246,7 @@ void feelings_paint(const Feelings *feelings, bool idle, Blend *blend)
     if (first == feelings->felt_count)
         return;
     float weights[SHAPE_SLOTS];
-    weights_clear(weights);
+    weights_clear(weights, blend->shape_count);
     for (const EmotionState *felt = &feelings->felt[first]; felt < feelings->felt + feelings->felt_count; felt++)
         if ((felt->source == FACE_IDLE) == idle)
             paint_felt(felt, felt->bones * (1 - feelings->acted), weights, blend);

@@ -1,5 +1,7 @@
 #include "bml/face/life.h"
 
+#include "bml/math/hot.h"
+
 /* Radians. A gaze shift may carry a blink from the first, and is most likely to from the second. */
 static const float SMALL_SHIFT = 0.15F, LARGE_SHIFT = 0.5F;
 
@@ -68,7 +70,7 @@ static void raise_to(float *weight, float least)
     *weight = greater(*weight, least > NEGLIGIBLE ? least : 0);
 }
 
-void lids_apply(float blink, float follow, const FaceMoment *moment, float *weights)
+HOT void lids_apply(float blink, float follow, const FaceMoment *moment, float *weights)
 {
     for (int side = 0; side < SIDE_COUNT; side++) {
         float *closed = &weights[SHAPE_EYE_BLINK + side];
@@ -82,6 +84,7 @@ void lids_apply(float blink, float follow, const FaceMoment *moment, float *weig
 
         /* Shapes add up, so any other that moves a closed lid would part it, or push it through its fellow. */
         static const int LID_SHAPES[] = {SHAPE_EYE_WIDE, SHAPE_EYE_SQUINT, SHAPE_EYE_LOOK_UP, SHAPE_EYE_LOOK_DOWN};
+#pragma GCC unroll 4
         for (size_t i = 0; i < COUNT_OF(LID_SHAPES); i++)
             weights[LID_SHAPES[i] + side] *= 1 - *closed;
     }
@@ -111,7 +114,7 @@ static void add_under(Blend *blend, Components shapes, const float *amounts, Dri
     }
 }
 
-void resting_face_add(RestingFace *resting, const RestSettings *settings, double now, float emphasis, Blend *blend)
+HOT void resting_face_add(RestingFace *resting, const RestSettings *settings, double now, float emphasis, Blend *blend)
 {
     drift(resting, now);
     float amounts[REGION_COUNT], emphases[REGION_COUNT];

@@ -1,5 +1,7 @@
 #include "bml/face/mouth.h"
 
+#include "bml/math/hot.h"
+
 /* Seconds over which the mouth joins speech that is under way, and comes to rest when it is cut. */
 static const float JOIN_TIME = 0.08F, REST_TIME = 0.18F;
 
@@ -54,7 +56,7 @@ static void bridge_cut(Mouth *mouth, const float *wanted, bool has_lips)
     mouth->fade_step = (float)TICK_TIME / (has_lips ? JOIN_TIME : REST_TIME);
 }
 
-void mouth_step(Mouth *mouth, const Lips *lips)
+HOT void mouth_step(Mouth *mouth, const Lips *lips)
 {
     bool has_lips = lips != NULL;
     if (!has_lips && !mouth->moving)
@@ -82,7 +84,7 @@ void mouth_step(Mouth *mouth, const Lips *lips)
     mouth->moving = has_lips || total > 0 || mouth->speaking.value != 0 || mouth->emphasis.value != 0;
 }
 
-void mouth_make_way(const Mouth *mouth, float *weights)
+HOT void mouth_make_way(const Mouth *mouth, float *weights)
 {
     float speaking = clamp(mouth->speaking.value, 0, 1), rounded = mouth->channels[MOUTH_ROUNDING];
     float touching = lesser(mouth->channels[VISEME_PP] + mouth->channels[VISEME_FF], 1);
@@ -101,7 +103,7 @@ static void add_shapes(float *weights, Components shapes, float amount)
         weights[shapes.items[i].target] += shapes.items[i].max[0] * amount;
 }
 
-void mouth_speak(const Mouth *mouth, const LipSettings *settings, float *weights)
+HOT void mouth_speak(const Mouth *mouth, const LipSettings *settings, float *weights)
 {
     add_shapes(weights, settings->jaw, mouth->channels[MOUTH_JAW] * settings->amount);
     add_shapes(weights, settings->rounding, mouth->channels[MOUTH_ROUNDING] * settings->amount);

@@ -1,5 +1,7 @@
 #include "bml/face/pools.h"
 
+#include "bml/math/hot.h"
+
 #include <string.h>
 
 /* Seconds: as for acts, no rise or fall is quicker. */
@@ -209,7 +211,7 @@ static void lay_firing(const Firing *firing, double now, Layer *layer, Blend *bl
     }
 }
 
-void pools_paint(const Pools *pools, bool ambient, double now, Blend *blend)
+HOT void pools_paint(const Pools *pools, bool ambient, double now, Blend *blend)
 {
     int first = 0;
     while (first < pools->firing_count && pools->firings[first].ambient != ambient)
@@ -217,13 +219,12 @@ void pools_paint(const Pools *pools, bool ambient, double now, Blend *blend)
     if (first == pools->firing_count)
         return;
     Layer layer;
-    weights_clear(layer.weights);
+    weights_clear(layer.weights, blend->shape_count);
     layer.turned = 0;
     for (int i = first; i < pools->firing_count; i++)
         if (pools->firings[i].ambient == ambient)
             lay_firing(&pools->firings[i], now, &layer, blend);
     blend_raise_all(blend, layer.weights);
-    for (int joint = 0; layer.turned >> joint != 0; joint++)
-        if ((layer.turned >> joint & 1) != 0)
-            blend_add_turn(blend, joint, layer.turns[joint], 1);
+    for (uint64_t joints = layer.turned; joints != 0; joints &= joints - 1)
+        blend_add_turn(blend, __builtin_ctzll(joints), layer.turns[__builtin_ctzll(joints)], 1);
 }

@@ -1,5 +1,7 @@
 #include "bml/face/queue.h"
 
+#include "bml/math/hot.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -266,19 +268,25 @@ static void hide_earlier_shifts(Blend *blend, int shape_count, float level)
             glm_vec3_scale(blend->turns[joint], 1 - level, blend->turns[joint]);
 }
 
-static void claim_shape(Blend *blend, const FaceAct *act, const Component *component, float level)
+/* What is the same for all the claims of an act. */
+typedef struct {
+    float gain;
+    bool is_shift, is_acted; /* acted: by an emote or an expression */
+} Claimant;
+
+static void claim_shape(Blend *blend, Claimant by, const Component *component, float level)
 {
     int shape = component->target;
     Region region = shape_region(shape);
-    float weight = clamp(component->max[0] * act->gain.value, 0, 1), share = lesser(level, 1);
-    float hidden = act->kind == ACT_SHIFT ? 0 : share, reach = share * lesser(4 * weight, 1);
+    float weight = clamp(component->max[0] * by.gain, 0, 1), share = lesser(level, 1);
+    float hidden = by.is_shift ? 0 : share, reach = share * lesser(4 * weight, 1);
     blend->weights[shape] = blend->weights[shape] * (1 - hidden) + weight * level;
     blend->taken[shape] = lesser(blend->taken[shape] * (1 - hidden) + share, 1);
     blend->hidden[shape] += hidden * (1 - blend->hidden[shape]);
     blend->region_taken[region] = greater(blend->region_taken[region], reach);
-    if (act->kind == ACT_SHIFT)
+    if (by.is_shift)
         blend->base[shape] = blend->weights[shape];
-    else if (act->kind != ACT_REPEATER && !act->tie.is_emotion)
+    if (by.is_acted)
         blend->region_acted[region] = greater(blend->region_acted[region], reach);
     if (component->persistent)
         blend->held[shape] = HELD_WEIGHT;
@@ -287,20 +295,20 @@ static void claim_shape(Blend *blend, const FaceAct *act, const Component *compo
 static void lay_on(Blend *blend, const FaceAct *act, int shape_count)
 {
     const bool *kept_off = blend->kept_off[act->tie.is_emotion ? DRIVER_EMOTIONS : DRIVER_EMOTES].shapes;
-    for (size_t i = 0; i < act->claim_count; i++) {
-        const Component *component = &act->claims[i].component;
-        float level = act->claims[i].level.value, share = lesser(level, 1);
+    Claimant by = {act->gain.value, act->kind == ACT_SHIFT,
+                   act->kind != ACT_SHIFT && act->kind != ACT_REPEATER && !act->tie.is_emotion};
+    for (const ShapeClaim *claim = act->claims, *end = claim + act->claim_count; claim < end; claim++) {
+        const Component *component = &claim->component;
+        float level = claim->level.value;
+        int shape = component->target;
         if (level == 0)
             continue;
-        float hidden = act->kind == ACT_SHIFT ? 0 : share; /* A shift has made its room already. */
-        int shape = component->target;
-        if (component->bone) {
-            claim_bone(blend, component, hidden, level * lesser(act->gain.value, 2));
-        } else if (shape == EARLIER_SHIFTS) {
-            hide_earlier_shifts(blend, shape_count, share);
-        } else if (shape < shape_count && !kept_off[shape]) {
-            claim_shape(blend, act, component, level);
-        }
+        if (component->bone) /* A shift has made its room already. */
+            claim_bone(blend, component, by.is_shift ? 0 : lesser(level, 1), level * lesser(by.gain, 2));
+        else if (shape == EARLIER_SHIFTS)
+            hide_earlier_shifts(blend, shape_count, lesser(level, 1));
+        else if (shape < shape_count && !kept_off[shape])
+            claim_shape(blend, by, component, level);
     }
 }
 
@@ -310,14 +318,14 @@ static double time_since(double last, double time)
     return time - last < 2 * TICK_TIME ? time - last : TICK_TIME;
 }
 
-void face_queue_step(FaceQueue *queue, const FaceMoment *moment, int shape_count, Blend *blend)
+HOT void face_queue_step(FaceQueue *queue, const FaceMoment *moment, int shape_count, Blend *blend)
 {
-    weights_clear(blend->weights);
-    weights_clear(blend->taken);
+    weights_clear(blend->weights, shape_count);
+    weights_clear(blend->taken, shape_count);
     memset(blend->region_taken, 0, sizeof blend->region_taken);
     memset(blend->region_acted, 0, sizeof blend->region_acted);
-    weights_clear(blend->base);
-    weights_clear(blend->hidden);
+    weights_clear(blend->base, shape_count);
+    weights_clear(blend->hidden, shape_count);
     blend->turned = 0;
     begin_due_acts(queue, moment->act_time);
     size_t kept = 0;

@@ -53,7 +53,7 @@ LANE_INLINE void blend_raise_lanes(Blend *blend, int shape, const float *weights
     lanes_store(&blend->base[shape], base + rise);
 }
 
-/* `weights` has all SHAPE_SLOTS. */
+/* `weights` is set up to a whole number of lanes. */
 static inline void blend_raise_all(Blend *blend, const float *weights)
 {
 #pragma GCC unroll 13
@@ -63,11 +63,13 @@ static inline void blend_raise_all(Blend *blend, const float *weights)
         blend_raise_lanes(blend, shape, weights);
 }
 
-/* Zeroes all SHAPE_SLOTS. At this size the compiler's memset is an instruction that is slow to start. */
-static inline void weights_clear(float *weights)
+/* Up to a whole number of lanes. At this size the compiler's memset is an instruction that is slow to start. */
+static inline void weights_clear(float *weights, int shape_count)
 {
-#pragma GCC unroll 29
-    for (int shape = 0; shape < SHAPE_SLOTS; shape += LANES)
+#pragma GCC unroll 13
+    for (int shape = 0; shape < ARKIT_SHAPE_COUNT; shape += LANES)
+        *(volatile UnalignedLanes *)&weights[shape] = lanes_of(0);
+    for (int shape = ARKIT_SHAPE_COUNT; shape < shape_count; shape += LANES)
         *(volatile UnalignedLanes *)&weights[shape] = lanes_of(0);
 }
 

@@ -1,22 +1,27 @@
 /* The face as VRM's few presets can show it. */
 #include "bml/face/state.h"
 
+#include "bml/math/hot.h"
+
 static float both(const float *weights, int pair)
 {
     return (weights[pair + SIDE_LEFT] + weights[pair + SIDE_RIGHT]) / 2;
 }
 
 /* Presets that move the same vertices must share a total of 1. */
-static void share_out(float *presets, int first, int last, float most)
+LANE_INLINE void share_out(float *presets, int first, int last, float most)
 {
     float total = 0;
+#pragma GCC unroll 5
     for (int i = first; i <= last; i++)
         total += presets[i];
-    for (int i = first; i <= last && total > 0; i++)
-        presets[i] *= most / greater(total, 1);
+    float share = total > 0 ? most / greater(total, 1) : 1;
+#pragma GCC unroll 5
+    for (int i = first; i <= last; i++)
+        presets[i] *= share;
 }
 
-void vrm_read_emotions(const float *acted, const Mouth *mouth, float *presets)
+HOT void vrm_read_emotions(const float *acted, const Mouth *mouth, float *presets)
 {
     float smile = both(acted, SHAPE_MOUTH_SMILE), raised = both(acted, SHAPE_BROW_OUTER_UP);
     float oblique = greater(acted[SHAPE_BROW_INNER_UP] - raised, 0);
@@ -50,7 +55,7 @@ static void read_vowels(const float *unspoken, const Mouth *mouth, float amount,
     share_out(presets, VRM_AA, VRM_OH, amount > 0 ? 1 - lips[VISEME_PP] : 1); /* No preset closes the lips. */
 }
 
-void vrm_read_rest(const float *unspoken, const Mouth *mouth, float lip_amount, float *presets)
+HOT void vrm_read_rest(const float *unspoken, const Mouth *mouth, float lip_amount, float *presets)
 {
     read_vowels(unspoken, mouth, lip_amount, presets);
     const float *blinks = &unspoken[SHAPE_EYE_BLINK], *in = &unspoken[SHAPE_EYE_LOOK_IN];

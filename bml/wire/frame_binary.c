@@ -124,6 +124,12 @@ static uint8_t *put_rotations(uint8_t *start, const versor *rotations)
         const versor *four = &rotations[joint];
         Packed packed =
             pack_rotations(rotations_gather(four[0], four[1], four[2], joint + 3 < JOINT_COUNT ? four[3] : IDENTITY));
+        if (packed.identities == 0) {
+#pragma GCC unroll 4
+            for (int lane = 0; lane < LANES; lane++)
+                at = put_packed(at, &packed, lane);
+            continue;
+        }
         identities |= (uint64_t)packed.identities << joint;
 #pragma GCC unroll 4
         for (int lane = 0; lane < LANES; lane++) {
@@ -135,33 +141,33 @@ static uint8_t *put_rotations(uint8_t *start, const versor *rotations)
     return at;
 }
 
+/* Those that are driven, after a mask. */
 static uint8_t *put_weights(uint8_t *at, const WireFrame *frame)
 {
-    int count = frame->shape_count, shape = 0;
-    size_t mask_bytes = ((size_t)count + 7) / 8;
+    enum { AT_ONCE = 64 };
+    int count = frame->shape_count;
     *at++ = (uint8_t)count;
     uint8_t *mask = at;
-    at += mask_bytes;
-    /* Each weight is written, and kept only if it is driven: which are is too hard to predict for a branch. */
-    unsigned bits = 0;
-    for (; shape + LANES <= count; shape += LANES) {
-        Lanes weights = lanes_load(&frame->weights[shape]);
-        IntLanes bytes = quantise_lanes(weights * (float)UINT8_MAX, UINT8_MAX);
-        unsigned driven = lanes_where(weights > 0);
-        bits = shape % 8 == 0 ? driven : bits | driven << LANES;
-        mask[shape / 8] = (uint8_t)bits;
-#pragma GCC unroll 4
-        for (int lane = 0; lane < LANES; lane++) {
-            *at = (uint8_t)bytes[lane];
-            at += driven >> lane & 1;
+    at += (count + 7) / 8;
+    for (int first = 0; first < count; first += AT_ONCE) {
+        const float *weights = &frame->weights[first];
+        int some = count - first < AT_ONCE ? count - first : AT_ONCE, shape = 0;
+        int32_t bytes[AT_ONCE];
+        uint64_t driven = 0;
+        for (; shape + LANES <= some; shape += LANES) {
+            Lanes four = lanes_load(&weights[shape]);
+            IntLanes rounded = quantise_lanes(four * (float)UINT8_MAX, UINT8_MAX);
+            memcpy(&bytes[shape], &rounded, sizeof rounded);
+            driven |= (uint64_t)lanes_where(four > 0) << shape;
         }
-    }
-    for (; shape < count; shape++) {
-        bool driven = frame->weights[shape] > 0;
-        bits = (shape % 8 == 0 ? 0 : bits) | (unsigned)driven << shape % 8;
-        mask[shape / 8] = (uint8_t)bits;
-        if (driven)
-            *at++ = (uint8_t)quantise(frame->weights[shape] * UINT8_MAX, 0, UINT8_MAX);
+        for (; shape < some; shape++) {
+            bytes[shape] = (int32_t)quantise(weights[shape] * UINT8_MAX, 0, UINT8_MAX);
+            driven |= (uint64_t)(weights[shape] > 0) << shape;
+        }
+        for (int bit = 0; bit < some; bit += 8)
+            *mask++ = (uint8_t)(driven >> bit);
+        for (; driven != 0; driven &= driven - 1)
+            *at++ = (uint8_t)bytes[__builtin_ctzll(driven)];
     }
     return at;
 }

@@ -44,6 +44,12 @@ LANE_INLINE void lanes_store(float *to, Lanes lanes)
     memcpy(to, &lanes, sizeof lanes);
 }
 
+/* The number at `index` among several groups. */
+LANE_INLINE float lane_at(const Lanes *groups, unsigned index)
+{
+    return groups[index / LANES][index % LANES];
+}
+
 LANE_INLINE Lanes lanes_select(IntLanes where, Lanes then, Lanes otherwise)
 {
     return (Lanes)((where & (IntLanes)then) | (~where & (IntLanes)otherwise));

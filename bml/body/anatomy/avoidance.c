@@ -27,6 +27,9 @@ enum { ROUNDS = 6 };
 
 static const float FAR_AWAY = 1e6F, NO_TOUCH = 1e-3F;
 
+/* Metres outside a collider between which the exact place of the skin ceases to matter. */
+static const float SKIN_NEAR = 0.05F, SKIN_FAR = 0.08F;
+
 /* A probe that closes on a collider: by how much too fast, and how a dodge moves it away. */
 typedef struct {
     Lanes way; /* the turn, and then the bend */
@@ -38,6 +41,8 @@ typedef struct {
     const ArmShape *shape;
     const Colliders *colliders;
     Points travel[PROBE_GROUPS]; /* of the probes, since the last step */
+    /* For each collider: twice the braking that the arm counts on, and the distance within which it may be too fast. */
+    Lanes braking[COLLIDER_GROUPS], range[COLLIDER_GROUPS];
     int count;
     Contact *contacts;
 } Avoidance;
@@ -114,17 +119,21 @@ static Lanes skin_depth(const Skin *skin, Points places)
     return skin->count > 0 ? sum / total : sum;
 }
 
-/* What a touch takes off the margins of a group of probes, and off that of the collider. */
-static Lanes margin_given_up(const Figure *figure, const Colliders *colliders, int index, int group, Points probes)
+/* What a touch takes off the margins of a group of probes, and off that of the collider, which is `distance` away. */
+static Lanes margin_given_up(const Figure *figure, const Colliders *colliders, int index, int group, Points probes,
+                             Lanes distance)
 {
     Lanes margin = (PROBE_RADII[group] - BARE_RADII[group]) * figure->hand_scale;
-    if (colliders->of_props)
+    if (colliders->of_props || index > SKULL)
         return margin;
-    if (index == SKULL)
-        margin += skin_depth(&figure->head_skin, points_sub(probes, points_of(colliders->items[SKULL].capsule.from)));
-    else if (index == RIBS || index == PELVIS)
-        margin += skin_depth(&figure->trunk_skin, probes);
-    return margin;
+    Lanes near =
+        lanes_clamp((SKIN_FAR - distance / figure->hand_scale) / (SKIN_FAR - SKIN_NEAR), lanes_of(0), lanes_of(1));
+    if (lanes_where(near > 0) == 0)
+        return margin;
+    if (index != SKULL)
+        return margin + near * skin_depth(&figure->trunk_skin, probes);
+    probes = points_sub(probes, points_of(colliders->items[SKULL].capsule.from));
+    return margin + near * skin_depth(&figure->head_skin, probes);
 }
 
 static void find_gaps(const Figure *figure, const Probes *probes, const Colliders *colliders, int index,
@@ -136,11 +145,12 @@ static void find_gaps(const Figure *figure, const Probes *probes, const Collider
         gaps[group] = gaps_from(collider, probes->groups[group]);
         gaps[group].distance -= PROBE_RADII[group] * figure->hand_scale;
     }
-    float touch = collider->gives_way ? colliders->meet : colliders->touch;
-    for (int group = 0; touch > NO_TOUCH && group < PROBE_GROUPS; group++)
-        gaps[group].distance += touch * margin_given_up(figure, colliders, index, group, probes->groups[group]);
     if (!collider->stops_elbow)
         gaps[0].distance = lanes_max(gaps[0].distance, (Lanes){FAR_AWAY, -FAR_AWAY, -FAR_AWAY, -FAR_AWAY});
+    float touch = collider->gives_way ? colliders->meet : colliders->touch;
+    for (int group = 0; touch > NO_TOUCH && group < PROBE_GROUPS; group++)
+        gaps[group].distance +=
+            touch * margin_given_up(figure, colliders, index, group, probes->groups[group], gaps[group].distance);
 }
 
 Gap arm_nearest_gap(const Figure *figure, const Probes *probes, unsigned of_probes, const Colliders *colliders,
@@ -174,12 +184,18 @@ LANE_INLINE Lanes boldness_of(const Colliders *colliders, int group)
 }
 
 /* The distance that may be closed in one step; negative from inside. */
-LANE_INLINE Lanes allowed_approach(Lanes distance, float scale, Lanes boldness)
+LANE_INLINE Lanes allowed_approach(Lanes distance, float scale, float braking)
 {
     float least = FINAL_APPROACH * scale;
-    Lanes braked =
-        lanes_sqrt(2 * BRAKING * scale * boldness * lanes_max(distance, lanes_of(0)) + least * least) - least;
+    Lanes braked = lanes_sqrt(braking * lanes_max(distance, lanes_of(0)) + least * least) - least;
     return lanes_select(distance < 0, lanes_max(distance * EXIT_RATE, lanes_of(-FASTEST_EXIT * scale)), braked) * TICK;
+}
+
+/* Its inverse: the distance from which so much may be closed. */
+LANE_INLINE Lanes braking_distance(Lanes closing, float scale, Lanes braking)
+{
+    Lanes speed = closing * (float)TICKS_PER_SECOND;
+    return speed * (speed + 2 * FINAL_APPROACH * scale) / braking;
 }
 
 /* By how much too fast each probe of a group closes on the collider. */
@@ -192,16 +208,15 @@ LANE_INLINE Lanes find_excess(const Avoidance *avoidance, int index, const Gaps 
     Points moved = points_of(points_at(&colliders->moved[index / LANES], index % LANES));
     Lanes closed = points_dot(*normals, points_sub(moved, avoidance->travel[group]));
     return closed - allowed_approach(gaps[group].distance + closed, avoidance->figure->hand_scale,
-                                     lanes_of(boldness_of(avoidance->colliders, index / LANES)[index % LANES]));
+                                     lane_at(avoidance->braking, index));
 }
 
-static bool closes_too_fast(const Avoidance *avoidance, int index, const Gaps *gaps, float closing)
+static bool closes_too_fast(const Avoidance *avoidance, int index, const Gaps *gaps)
 {
-    Lanes boldness = lanes_of(boldness_of(avoidance->colliders, index / LANES)[index % LANES]);
+    float range = lane_at(avoidance->range, index);
     for (int group = 0; group < PROBE_GROUPS; group++) {
         Points normals;
-        Lanes allowed = allowed_approach(gaps[group].distance - closing, avoidance->figure->hand_scale, boldness);
-        if (lanes_where(allowed <= closing) != 0 &&
+        if (lanes_where(gaps[group].distance <= range) != 0 &&
             lanes_where(find_excess(avoidance, index, gaps, group, &normals) > 0) != 0)
             return true;
     }
@@ -258,7 +273,7 @@ static Dodge resolve(const Avoidance *avoidance)
 }
 
 /* Takes from the margins what the last step may have closed. Returns a bit for each collider that must be measured. */
-LANE_INLINE unsigned use_up_margins(Avoidance *avoidance, const Probes *before, Margins *margins, Lanes *closing)
+LANE_INLINE unsigned use_up_margins(Avoidance *avoidance, const Probes *before, Margins *margins)
 {
     float scale = avoidance->figure->hand_scale;
     Lanes farthest = {0};
@@ -273,10 +288,12 @@ LANE_INLINE unsigned use_up_margins(Avoidance *avoidance, const Probes *before, 
 #pragma GCC unroll 3
     for (int group = 0; group < COLLIDER_GROUPS; group++) {
         Points motion = avoidance->colliders->moved[group];
-        closing[group] = travel + 1.5F * lanes_sqrt(points_dot(motion, motion));
-        margins->beyond[group] -= closing[group];
-        Lanes allowed = allowed_approach(margins->beyond[group], scale, boldness_of(avoidance->colliders, group));
-        near |= lanes_where(~(allowed > closing[group])) << group * LANES;
+        Lanes closing = travel + 1.5F * lanes_sqrt(points_dot(motion, motion));
+        avoidance->braking[group] = 2 * BRAKING * scale * boldness_of(avoidance->colliders, group);
+        Lanes least = braking_distance(closing, scale, avoidance->braking[group]);
+        avoidance->range[group] = least + closing;
+        margins->beyond[group] -= closing;
+        near |= lanes_where(~(margins->beyond[group] > least)) << group * LANES;
     }
     return near & ((1U << avoidance->colliders->count) - 1);
 }
@@ -289,17 +306,16 @@ HOT Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const Probes *b
     avoidance.figure = figure;
     avoidance.shape = shape;
     avoidance.colliders = colliders;
-    Lanes closing[COLLIDER_GROUPS];
     Gaps gaps[MOST_COLLIDERS][PROBE_GROUPS];
-    unsigned near = use_up_margins(&avoidance, before, margins, closing);
+    unsigned near = use_up_margins(&avoidance, before, margins);
     bool needed = false;
     for (unsigned left = near; left != 0; left &= left - 1) {
-        int index = __builtin_ctz(left), group = index / LANES, lane = index % LANES;
+        unsigned index = __builtin_ctz(left), group = index / LANES, lane = index % LANES;
         const Gaps *found = gaps[index];
         find_gaps(figure, &shape->probes, colliders, index, gaps[index]);
-        margins->beyond[group][lane] =
-            lanes_least(lanes_min(lanes_min(found[0].distance, found[1].distance), found[2].distance));
-        needed = needed || closes_too_fast(&avoidance, index, found, closing[group][lane]);
+        float least = lanes_least(lanes_min(lanes_min(found[0].distance, found[1].distance), found[2].distance));
+        margins->beyond[group][lane] = least;
+        needed = needed || (least <= avoidance.range[group][lane] && closes_too_fast(&avoidance, index, found));
     }
     if (!needed)
         return (Dodge){.bend = 0};

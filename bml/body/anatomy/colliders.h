@@ -20,7 +20,7 @@ typedef struct {
         } box;
         struct {
             vec3s from, to;
-            vec3s flat; /* the way in which it is flattened, times the root of how far; or zero */
+            vec3s flat; /* if it gives way: the way in which it is flattened, times the root of how far */
         } capsule;
         struct {
             vec3s point, normal;
@@ -48,15 +48,20 @@ void colliders_of_trunk(const Figure *figure, Placement hips, vec3s skull, vec3s
 /* The same for a body that stands straight. */
 void colliders_upright(const Figure *figure, float touch, Colliders *colliders);
 
-static inline Collider collider_capsule(vec3s from, vec3s to, float radius)
+static inline void collider_set_capsule(Collider *collider, vec3s from, vec3s to, float radius)
 {
-    return (Collider){.shape = COLLIDER_CAPSULE, .radius = radius, .capsule = {.from = from, .to = to}};
+    collider->shape = COLLIDER_CAPSULE;
+    collider->stops_elbow = collider->gives_way = collider->turned = false;
+    collider->radius = radius;
+    collider->capsule.from = from;
+    collider->capsule.to = to;
 }
 
-/* The other arm's forearm, palm and fingers. `before` is its probes at the last step. */
+/* The other arm's forearm, palm and fingers, after the body's own. `before` is its probes at the last step. */
+enum { ARM_COLLIDERS = 3 };
 void colliders_add_arm(Colliders *colliders, const Figure *figure, const Probes *probes, const Probes *before);
 
-/* From what one arm sees to what the other does. */
+/* Turns the body's own from what one arm sees to what the other does. */
 void colliders_mirror(Colliders *colliders);
 
 #endif

@@ -85,7 +85,7 @@ void arm_land(const Figure *figure, Landmark at, Touch touch, Key *key)
 
 static Gap gap_to_other_arm(const Figure *figure, const ArmShape *shape, const ArmShape *other)
 {
-    Colliders colliders = {.count = BODY_COLLIDERS, .meet = 1};
+    Colliders colliders = {.meet = 1};
     colliders_add_arm(&colliders, figure, &other->probes, &other->probes);
     return arm_nearest_gap(figure, &shape->probes, HAND | 1 << PROBE_FOREARM, &colliders, ~0U << BODY_COLLIDERS);
 }
@@ -134,7 +134,7 @@ void arm_follow_head(const Figure *figure, Placement head, Key *key)
     Colliders colliders;
     colliders_upright(figure, 1, &colliders);
     vec3s skull = placement_point(head, figure->skull);
-    colliders.items[SKULL] = collider_capsule(skull, skull, figure->skull_radius);
+    collider_set_capsule(&colliders.items[SKULL], skull, skull, figure->skull_radius);
     for (int round = 0; round < FOLLOWING_ROUNDS; round++) {
         Gap gap = arm_nearest_gap(figure, &shape.probes, HAND, &colliders, 1 << SKULL);
         close_gap(figure, &shape, gap, key);

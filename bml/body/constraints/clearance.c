@@ -45,11 +45,10 @@ static void find_colliders(Clearance *clearance, const Inputs *in, Colliders *co
     vec3s thigh = glms_vec3_lerp(hip, knee, 0.7F), other_thigh = glms_vec3_lerp(other_hip, other_knee, 0.7F);
     vec3s lap = glms_vec3_center(thigh, other_thigh);
     colliders_of_trunk(figure, (Placement){pelvis, centre}, skull, hip, knee, colliders);
-    colliders->items[OTHER_THIGH] = collider_capsule(other_hip, other_knee, figure->thigh_radius);
-    colliders->items[LAP] = collider_capsule(centre, lap, figure->thigh_radius);
+    collider_set_capsule(&colliders->items[OTHER_THIGH], other_hip, other_knee, figure->thigh_radius);
+    collider_set_capsule(&colliders->items[LAP], centre, lap, figure->thigh_radius);
     colliders->items[FLOOR] =
         (Collider){.shape = COLLIDER_PLANE, .stops_elbow = true, .plane = {glms_vec3_scale(up, -height), up}};
-    colliders->count = BODY_COLLIDERS;
     float wary = glm_lerp(WARY, 1, in->layers.posture.upright);
     colliders->boldness[0] = (Lanes){1, wary, 1, wary};
     colliders->boldness[1] = (Lanes){wary, wary, wary, 1};
@@ -122,7 +121,6 @@ static bool dodge(ArmClearance *arm, const Nearby *nearby, const Inputs *in, Sid
     colliders->meet = may_meet ? glm_clamp(other->key.at[ARM_TOUCH], 0, colliders->touch) : 0;
     colliders_add_arm(colliders, &in->figure, &shapes[!side].probes, &in->placed.probes[!side]);
     Dodge more = arm_avoid(&in->figure, &shapes[side], &in->placed.probes[side], colliders, &arm->margins);
-    colliders->count = BODY_COLLIDERS;
     if (in->props->count > 0)
         change_dodge(&more, avoid_props(nearby, in, side, &shapes[side]), 1);
     float size = dodge_size(more);
@@ -201,6 +199,7 @@ static void apply_dodge(Side side, Dodge dodge, Pose *pose)
 HOT void clearance_apply(Clearance *clearance, Nearby *nearby, const Posing *posing, const Inputs *in, Placed *placed,
                          Pose *pose, Overlay *overlay, ArmShape *shapes)
 {
+#pragma GCC unroll 2
     for (Side side = 0; side < SIDE_COUNT; side++)
         mirror_joints(side, pose->rotations[joint_on(side, JOINT_SHOULDER)], (float *)shapes[side].rotations,
                       ARM_JOINTS);

@@ -31,19 +31,22 @@ HOT void arm_add_ambient(const ArmPosing *arm, const Inputs *in, Side side, floa
     key->at[ARM_WRIST_BACK] += 2.5F * held * quick - fingers;
     key->at[ARM_SHOULDER_UP] +=
         0.7F * DEGREES * amount * in->layers.ambient.breath + amount * in->layers.talk.shoulders;
+#pragma GCC unroll 2
     for (int i = SHAPE_FINGERS; i < SHAPE_SIZE; i += LANES)
         lanes_store(&key->at[ARM_SHAPE + i],
                     lanes_load(&key->at[ARM_SHAPE + i]) + 0.5F * ((Lanes){0, 1, 2, 3} + (float)i) * fingers);
 }
 
-/* A hanging arm stays plumb when the trunk leans, and swings against the leg on its side. */
+/* A hanging arm stays plumb when the trunk leans, makes room for a hip that juts out, and swings against the leg on its
+ * side. */
 static void hang(const Inputs *in, Side side, vec3s down, Key *key)
 {
     float free = glm_clamp_zo(key->at[ARM_SWING]) * (1 - glm_min(in->layers.posture.recline, 1));
     float running = in->layers.walk.running.value * in->layers.walk.pace;
     float forward = -outwards(side) * in->layers.walk.stride.value * (0.5F + 0.2F * running);
     key->at[ARM_UPPER] -= free * (0.85F * down.z + forward - 0.1F * in->layers.walk.pace - 0.2F * running);
-    key->at[ARM_UPPER + 2] += free * (0.6F * outwards(side) * down.x + 0.06F * in->layers.walk.pace);
+    float jut = glm_max(outwards(side) * in->layers.talk.hips_roll, 0);
+    key->at[ARM_UPPER + 2] += free * (0.6F * outwards(side) * down.x + 0.42F * jut + 0.06F * in->layers.walk.pace);
     key->at[ARM_ELBOW] += free * (0.15F * in->layers.walk.pace + 0.45F * forward * (1 - running) + 1.05F * running);
     for (int i = ARM_SHAPE + SHAPE_FINGERS; i < ARM_TOUCH && running > 0; i++)
         key->at[i] += free * 0.6F * running;
@@ -174,9 +177,8 @@ HOT void arms_pose(ArmPosing *arms, const Inputs *in, Pose *pose)
     /* Each stage is done for both arms before the next, since the processor can then overlap the two. */
     for (Side side = 0; side < SIDE_COUNT; side++)
         show_key(arms, in, side, down, &keys[side]);
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        versors joints[ARM_JOINTS];
-        arm_rotations(&keys[side], joints);
-        mirror_joints(side, (float *)joints, pose->rotations[joint_on(side, JOINT_SHOULDER)], ARM_JOINTS);
-    }
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        arm_rotations(&keys[side], (versors *)pose->rotations[joint_on(side, JOINT_SHOULDER)]);
+    float *right = pose->rotations[joint_on(SIDE_RIGHT, JOINT_SHOULDER)];
+    mirror_joints(SIDE_RIGHT, right, right, ARM_JOINTS);
 }

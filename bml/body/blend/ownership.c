@@ -18,6 +18,7 @@ void ownership_follow_settings(Ownership *ownership, const Inputs *in)
 {
     const Coexistence *settings = &in->coexistence;
     float seconds = in->begun ? SWITCH_SECONDS : 0;
+#pragma GCC unroll 4
     for (Driver driver = 0; driver < DRIVER_COUNT; driver++)
         fade_step(&ownership->drivers[driver], settings->drivers[driver], settings->drivers[driver] ? seconds : 0);
     fade_step(&ownership->holds, settings->ownership, seconds);

@@ -34,6 +34,7 @@ static void noise_start(Noise *noise, uint64_t seed)
 
 static void noise_step(Noise *noise)
 {
+#pragma GCC unroll 5
     for (int group = 0; group < NOISE_GROUPS; group++) {
         Lanes t = noise->way[group] + lanes_load(&HERTZ[group * LANES]) * TICK;
         for (unsigned past = lanes_where(t >= 1); past != 0; past &= past - 1)
@@ -69,6 +70,7 @@ static float breathe(Ambient *ambient, const Inputs *in)
 static vec3s stir_head(const Ambient *ambient, const Inputs *in)
 {
     vec3s turn;
+#pragma GCC unroll 3
     for (int i = 0; i < HEAD_CHANNELS; i++)
         turn.raw[i] = 1.5F * noise(ambient, NOISE_HEAD + i) + 0.35F * noise(ambient, NOISE_HEAD + 3 + i);
     return glms_vec3_scale(turn, DEGREES * glm_lerp(1, in->coexistence.ambient_in_look, in->layers.gaze.engaged.value));
@@ -94,7 +96,5 @@ HOT void ambient_step(Ambient *ambient, const Inputs *in, AmbientLayer *layer)
     layer->hips_ahead = on_feet * 0.008F * noise(ambient, NOISE_SWAY + 1);
     layer->lean = sway * 0.7F * DEGREES * noise(ambient, NOISE_SWAY + 2);
     layer->arms = ambient->amounts.value[AMBIENT_ARMS];
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        for (int i = 0; i < ARM_NOISES; i++)
-            layer->arm_noise[side][i] = noise(ambient, NOISE_ARM + ARM_NOISES * (int)side + i);
+    memcpy(layer->arm_noise, (const float *)ambient->noise.value + NOISE_ARM, sizeof layer->arm_noise);
 }

@@ -340,8 +340,8 @@ static void follow_animation(Gaze *gaze, const Inputs *in, const Look *eyes, con
 HOT void gaze_step(Gaze *gaze, const Inputs *in, GazeLayer *layer)
 {
     Claims claims = find_claims(gaze, in);
-    Sight unasked;
-    Look idle = idle_look(gaze, in, &unasked);
+    Sight unasked = {0};
+    Look idle = claims.eyes != NULL && claims.head != NULL ? (Look){0} : idle_look(gaze, in, &unasked);
     const Look *eyes = claims.eyes != NULL ? &claims.eyes->look : gaze->resting.set ? &gaze->resting : &idle;
     const Look *head = claims.head != NULL ? &claims.head->look : resting_head_look(gaze, &idle);
     float rate = head_rate(claims.head);

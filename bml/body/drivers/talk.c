@@ -192,6 +192,7 @@ HOT void talk_step(Talk *talk, const Inputs *in, TalkLayer *layer)
 
     float until = (float)(talk->accent_at - in->age), pace = in->habits.pace * (1 + in->affect.felt.value[AFFECT_PACE]);
     float marking = until > LET_GO && until < MARK ? 1 : 0;
+#pragma GCC unroll 3
     for (int part = 0; part < TALK_PARTS; part++) {
         float share = part == TALK_HEAD && until >= MARK ? -0.4F : marking;
         springs_step(&talk->attitudes[part], talk->goals[part], ATTITUDE_RATES[part] * pace, lanes_of(60));

@@ -196,7 +196,10 @@ static void echo_gesture(TalkHands *talk, const Inputs *in, Side side, Key *key)
     const ArmLayer *other = &in->layers.arms[!side];
     float echoes = spring_step(&hand->echoes, other->act != NULL && in->layers.arms[side].act == NULL,
                                other->act != NULL ? 30 : 4, 20);
+#pragma GCC unroll 2
     for (int group = 0; group < ECHO_GROUPS; group++) {
+        if (echoes == 0 && lanes_where(hand->echo[group].value != 0) == 0)
+            continue;
         int first = group * LANES;
         Lanes away = lanes_load(&other->key.at[first]) - lanes_load(&talk->hands[!side].track.value.at[first]);
         away = lanes_soft_clamp(away, lanes_of(-0.9F), lanes_of(0.9F), lanes_of(0.4F)) * SHARES[group] * echoes;

@@ -123,16 +123,19 @@ HOT void track_step(Track *track, const Key *goal, float seconds)
     float after_end = coasted(track->elapsed - track->duration, track->braking);
     /* The last step of a sharp stop still covers ground, which must not carry the next move past the peak. */
     bool just_arrived = track_arrived(track) && track->elapsed - seconds < track->duration - 1e-4F;
-    float share = track->share;
+    /* It eases from where it would coast to, towards as much of the way from there to the goal as there is time for. */
+    float toward = weight * track->share, flowed = weight * after_end;
+    float coasts = (1 - weight) * after_start + (weight - toward) * in_all;
+    const float *agility = track->agility;
     for (int i = 0, channels = track->channels; i < channels; i += LANES) {
-        Lanes from = lanes_load(&track->from.at[i]), momentum = lanes_load(&track->momentum.at[i]);
-        Lanes origin = from + momentum * after_start, stop = from + momentum * in_all;
-        Lanes flow = lanes_load(&track->flow.at[i]);
-        Lanes end = stop + (lanes_load(&goal->at[i]) - stop) * share + flow * after_end;
-        Lanes value = origin + (end - origin) * weight;
-        Lanes velocity = lanes_within((value - lanes_load(&track->value.at[i])) * (float)TICKS_PER_SECOND,
-                                      2 + 0.2F * lanes_load(&track->agility[i]));
-        lanes_store(&track->velocity.at[i], just_arrived ? flow : velocity);
+        Lanes from = lanes_load(&track->from.at[i]);
+        Lanes value = from + (lanes_load(&goal->at[i]) - from) * toward + lanes_load(&track->momentum.at[i]) * coasts +
+                      lanes_load(&track->flow.at[i]) * flowed;
+        lanes_store(&track->velocity.at[i],
+                    lanes_within((value - lanes_load(&track->value.at[i])) * (float)TICKS_PER_SECOND,
+                                 2 + 0.2F * lanes_load(&agility[i])));
         lanes_store(&track->value.at[i], value);
     }
+    if (just_arrived)
+        track->velocity = track->flow;
 }

@@ -44,13 +44,20 @@ static HandForm choose_form(const Habits *habits, Random *random)
     return form;
 }
 
+/* One who walks talks with one hand, and the other swings. */
+static bool is_free_to_talk(const Inputs *in, Side side)
+{
+    bool other_is_first = side != in->habits.hand && !in->layers.arms[!side].occupied;
+    return !in->layers.walk.travelling || !other_is_first;
+}
+
 static void begin_unit(TalkHands *talk, const Inputs *in)
 {
     Random *random = &talk->random;
     HandForm form = choose_form(&in->habits, random);
     bool both = form != FORM_FINGER && chance(random, in->habits.two_handed);
     Side leader = chance(random, 0.75F) ? in->habits.hand : (Side)!in->habits.hand;
-    leader = in->layers.arms[leader].occupied ? (Side)!leader : leader;
+    leader = in->layers.arms[leader].occupied || !is_free_to_talk(in, leader) ? (Side)!leader : leader;
     float size = glm_min(size_of(in), 1.6F), width = size * (1 + in->affect.felt.value[AFFECT_WIDTH]);
     vec3s reach = xyz(width * random_range(random, 0.05F, 0.42F), size * random_range(random, -0.02F, 0.36F),
                       size * random_range(random, 0.05F, 0.24F));
@@ -244,7 +251,7 @@ HOT void talk_hands_step(TalkHands *talk, const Inputs *in, TalkHandLayer *layer
         move_hand(talk, in, side, !talks || speech->phrase.start > LONG_PAUSE);
         /* An arm that a pose or a clip has is the author's. The hands never rise or fall quite together. */
         bool up = in->age < talk->last_turn + STAYS_UP && !in->layers.posture.holds_arm[side] &&
-                  !in->layers.animation.plays_clip;
+                  !in->layers.animation.plays_clip && is_free_to_talk(in, side);
         float seconds = (up ? RISE : FALL) * (side == in->habits.hand ? 1 : up ? 1.3F : 0.8F);
         layers[side].raised = fade_step(&hand->raised, up, seconds);
         layers[side].key = hand->track.value;

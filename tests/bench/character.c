@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RUNS = 3, REMEMBERED_BLOCKS = 1000, KB = 1024 };
+/* A crowd is measured for this many characters' turns in all, so a small one has more runs. */
+enum { TURNS = 6000, REMEMBERED_BLOCKS = 1000, KB = 1024 };
 
 /* Returns the microseconds that the ticking thread spent. */
 static double play(Crowd *crowd, int ticks)
@@ -36,18 +37,6 @@ static void check_role(const Scene *scene, Role role)
     }
 }
 
-static double frame_cost(const Config *config, size_t count, Role role)
-{
-    Crowd *crowd = crowd_create(config, count, role);
-    play(crowd, TURN_TICKS);
-    double least = INFINITY;
-    for (int run = 0; run < RUNS; run++)
-        least = fmin(least, play(crowd, TURN_TICKS));
-    check_role(crowd_scene(crowd), role);
-    crowd_destroy(crowd);
-    return least / (double)(count * TURN_TICKS);
-}
-
 static float blend_and_place(const Skeleton *skeleton, const int *parents, const Pose *from, const Pose *to, size_t n)
 {
     versors rotations[JOINT_COUNT];
@@ -63,41 +52,56 @@ static float blend_and_place(const Skeleton *skeleton, const int *parents, const
     return positions[n % JOINT_COUNT].x;
 }
 
-static double blend_cost(const Config *config, size_t count)
+/* Returns the microseconds that the baseline takes for as many frames as a turn of the scene has. */
+static double play_baseline(const Scene *scene)
 {
-    Crowd *crowd = crowd_create(config, count, ROLE_IDLE);
-    play(crowd, 1);
-    const Scene *scene = crowd_scene(crowd);
+    size_t count = scene_character_count(scene);
     int parents[JOINT_COUNT];
     for (int joint = 0; joint < JOINT_COUNT; joint++)
         parents[joint] = joint_parent(joint);
-    double least = INFINITY;
     volatile float kept = 0;
-    for (int run = 0; run < RUNS; run++) {
-        double start = processor_microseconds();
-        for (size_t i = 0; i < count * TURN_TICKS; i++)
-            kept +=
-                blend_and_place(scene_character(scene, 0)->skeleton, parents, scene_character(scene, i % count)->pose,
+    double start = processor_microseconds();
+    for (size_t i = 0; i < count * TURN_TICKS; i++)
+        kept += blend_and_place(scene_character(scene, 0)->skeleton, parents, scene_character(scene, i % count)->pose,
                                 scene_character(scene, (i + 1) % count)->pose, i);
-        least = fmin(least, processor_microseconds() - start);
+    return isfinite(kept) ? processor_microseconds() - start : NAN;
+}
+
+/* The roles and the baseline take turns, so that all meet the same changes in a shared machine's speed. */
+static void print_crowd(const Config *config, size_t count)
+{
+    static const Role ROLES[] = {ROLE_ACTIVE, ROLE_IDLE, ROLE_FROZEN};
+    Crowd *crowds[COUNT_OF(ROLES)];
+    double least[COUNT_OF(ROLES)], baseline = INFINITY, frames = (double)(count * TURN_TICKS);
+    for (size_t i = 0; i < COUNT_OF(ROLES); i++) {
+        crowds[i] = crowd_create(config, count, ROLES[i]);
+        play(crowds[i], TURN_TICKS);
+        least[i] = INFINITY;
     }
-    crowd_destroy(crowd);
-    return isfinite(kept) ? least / (double)(count * TURN_TICKS) : NAN;
+    for (size_t run = 0; run < TURNS / count; run++) {
+        for (size_t i = 0; i < COUNT_OF(ROLES); i++)
+            least[i] = fmin(least[i], play(crowds[i], TURN_TICKS));
+        baseline = fmin(baseline, play_baseline(crowd_scene(crowds[1])));
+    }
+    printf("%10zu %5zu", count, TURNS / count);
+    for (size_t i = 0; i < COUNT_OF(ROLES); i++) {
+        check_role(crowd_scene(crowds[i]), ROLES[i]);
+        crowd_destroy(crowds[i]);
+        printf(" %7.2f", least[i] / frames);
+    }
+    printf(" %13.2f %15.1f\n", baseline / frames, least[0] / baseline);
+    fflush(stdout);
 }
 
 static void print_times(const Config *config)
 {
     static const size_t COUNTS[] = {200, 500, 1000, 2000};
-    printf(
-        "Microseconds for a character's frame, with its scheduling and encoding: the least of %d means of %d ticks.\n",
-        RUNS, TURN_TICKS);
-    puts("characters  active    idle  frozen  cglm's blend");
-    for (size_t i = 0; i < COUNT_OF(COUNTS); i++) {
-        double active = frame_cost(config, COUNTS[i], ROLE_ACTIVE), idle = frame_cost(config, COUNTS[i], ROLE_IDLE);
-        printf("%10zu %7.2f %7.2f %7.2f %13.2f\n", COUNTS[i], active, idle, frame_cost(config, COUNTS[i], ROLE_FROZEN),
-               blend_cost(config, COUNTS[i]));
-        fflush(stdout);
-    }
+    printf("Microseconds for a character's frame, with its scheduling and encoding: the least mean of a run of %d "
+           "ticks.\n",
+           TURN_TICKS);
+    puts("characters  runs  active    idle  frozen  cglm's blend  active / blend");
+    for (size_t i = 0; i < COUNT_OF(COUNTS); i++)
+        print_crowd(config, COUNTS[i]);
 }
 
 static double heap_bytes(void)

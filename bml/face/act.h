@@ -5,7 +5,7 @@
 #include "bml/face/config.h"
 #include "bml/face/smoothing.h"
 
-typedef enum { ACT_SHIFT, ACT_REPEATER, ACT_ROUND_TRIP, ACT_ONE_WAY, ACT_OFF } ActKind;
+typedef enum { ACT_SHIFT, ACT_REPEATER, ACT_ROUND_TRIP, ACT_ONE_WAY, ACT_OFF } FaceActKind;
 
 /* A shift's first claim has this target: it hides the shifts before it. */
 enum { EARLIER_SHIFTS = -1 };
@@ -30,17 +30,17 @@ typedef struct {
 typedef struct {
     double period, delay, first_cycle, origin;
     uint64_t fingerprint;
-    Variation variation;
+    EmoteVariation variation;
     Random random;
-} Cycle;
+} Rhythm;
 
 struct FaceAct {
-    ActKind kind;
+    FaceActKind kind;
     uint64_t key; /* of its emote or emotion, or 0 */
     float phases[3], overshoot, wanted_gain;
     SmoothWeight gain;
     double times[4];
-    Cycle cycle;
+    Rhythm cycle;
     MoodTie tie;
 
     bool played, begun;
@@ -57,7 +57,7 @@ struct FaceAct {
 };
 
 /* Free it with free(). */
-FaceAct *face_act_create(ActKind kind, uint64_t key, Components components, float amount);
+FaceAct *face_act_create(FaceActKind kind, uint64_t key, Components components, float amount);
 FaceAct *face_act_for_emote(const FaceConfig *config, const EmoteRequest *request, Problem *problem);
 FaceAct *face_act_for_emotion(const FaceConfig *config, const EmotionRequest *request, Problem *problem);
 FaceAct *face_act_for_expression(const FaceConfig *config, const ExpressionRequest *request, Problem *problem);
@@ -67,7 +67,7 @@ typedef struct {
     float extent, hold;
 } Playing;
 
-Playing face_vary(const Variation *variation, Random *random);
+Playing face_vary(const EmoteVariation *variation, Random *random);
 
 /* Gives every claim this hold, unless it is NAN, and finds the phases again. */
 void face_act_set_hold(FaceAct *act, float hold);

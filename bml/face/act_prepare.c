@@ -23,7 +23,7 @@ static void find_phases(FaceAct *act)
     act->phases[2] = returns ? end - relax : act->kind == ACT_OFF ? longest_off : 0;
 }
 
-FaceAct *face_act_create(ActKind kind, uint64_t key, Components components, float amount)
+FaceAct *face_act_create(FaceActKind kind, uint64_t key, Components components, float amount)
 {
     FaceAct *act = memory_zeroed(1, sizeof *act + components.count * sizeof *act->claims);
     act->kind = kind;
@@ -41,7 +41,7 @@ FaceAct *face_act_create(ActKind kind, uint64_t key, Components components, floa
     return act;
 }
 
-Playing face_vary(const Variation *variation, Random *random)
+Playing face_vary(const EmoteVariation *variation, Random *random)
 {
     float extent = random_range(random, variation->least_extent, 1);
     float hold = random_range(random, variation->holds[0], variation->holds[1]);
@@ -64,7 +64,7 @@ static float amount_to_play(float amount, float least_amount)
 
 FaceAct *face_act_for_emote(const FaceConfig *config, const EmoteRequest *request, Problem *problem)
 {
-    static const ActKind KINDS[] = {
+    static const FaceActKind KINDS[] = {
         [EMOTE_ROUND_TRIP] = ACT_ROUND_TRIP, [EMOTE_ONE_WAY] = ACT_ONE_WAY, [EMOTE_OFF] = ACT_OFF};
     const Emote *emote = library_find_emote(config, request->emoter, request->name, problem);
     if (emote == NULL)

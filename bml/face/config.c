@@ -83,7 +83,7 @@ static void read_masks(FaceConfig *config, const JsonAt *root)
     JsonAt groups = json_child(root, "shapeGroups"), at = json_child(root, "keepOff");
     JSON_EACH (group, &groups)
         read_group(config, &group, &(ShapeMask){0});
-    for (int driver = 0; driver < DRIVER_COUNT; driver++) {
+    for (int driver = 0; driver < FACE_DRIVER_COUNT; driver++) {
         JsonAt names = json_child(&at, at.setting->keys[driver]);
         JSON_EACH (item, &names)
             keep_off_group(config, &groups, &item, item.value->valuestring, &config->kept_off[driver]);

@@ -33,7 +33,7 @@ typedef struct {
     bool varies_hold;
     float holds[2];     /* the range of seconds */
     float least_extent; /* 1 if it does not vary */
-} Variation;
+} EmoteVariation;
 
 typedef enum { POOL_RANDOM, POOL_EMPHASIS, POOL_ALWAYS_FIRED, POOL_COUNT } PoolKind;
 
@@ -50,7 +50,7 @@ typedef struct {
     const char *name;
     uint64_t key;
     bool ambient; /* nobody asked for its pools */
-    Variation variation;
+    EmoteVariation variation;
     Pool pools[POOL_COUNT];
     bool plays_random, per_emote_chance;
     float interval[2];
@@ -63,7 +63,7 @@ typedef struct {
     uint64_t key; /* the same for the same names in any config */
     Components components;
     float least_amount;
-    Variation variation;
+    EmoteVariation variation;
     bool pooled[POOL_COUNT];
     double period; /* of its repeater; 0 if it has none */
     double first_cycle, repeater_delay;
@@ -117,8 +117,8 @@ typedef enum {
     DRIVER_DEMEANORS,
     DRIVER_RESTING_FACE,
     DRIVER_LIDS,
-    DRIVER_COUNT
-} Driver;
+    FACE_DRIVER_COUNT
+} FaceDriver;
 
 typedef struct {
     bool any, shapes[SHAPE_SLOTS];
@@ -157,7 +157,7 @@ struct FaceConfig {
     LineSettings line;
     MoodSettings mood;
     Palette palettes[FACE_STATE_COUNT];
-    ShapeMask kept_off[DRIVER_COUNT], persistent;
+    ShapeMask kept_off[FACE_DRIVER_COUNT], persistent;
     LIST(Expression) lexemes, action_units;
     LIST(ShapeName) own_shapes;
     LipSettings lips;

@@ -216,8 +216,8 @@ void feelings_step(Feelings *feelings, const FaceConfig *config, FaceQueue *queu
 static void paint_felt(const EmotionState *felt, float bones, float *weights, Blend *blend)
 {
     const bool *kept_off = blend->kept_off[felt->source < SOURCE_MOOD ? DRIVER_DEMEANORS : DRIVER_EMOTIONS].shapes;
-    float levels[REGION_COUNT];
-    for (int region = 0; region < REGION_COUNT; region++)
+    float levels[FACE_REGIONS];
+    for (int region = 0; region < FACE_REGIONS; region++)
         levels[region] = felt->level.value * (1 - felt->yielding * blend->region_acted[region]);
     for (size_t i = 0; i < felt->emotion->components.count; i++) {
         const Component *component = &felt->emotion->components.items[i];

@@ -137,7 +137,7 @@ static Component read_component(FaceConfig *config, const JsonAt *at)
 
 static uint64_t fingerprint_of(const Emote *emote, const JsonAt *at)
 {
-    const Variation *variation = &emote->variation;
+    const EmoteVariation *variation = &emote->variation;
     char *printed = cJSON_PrintUnformatted(at->value);
     Text text = {0};
     text_printf(&text, "%s %d %a %a %a", printed, variation->varies_hold, variation->holds[0], variation->holds[1],

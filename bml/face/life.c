@@ -94,18 +94,18 @@ static void drift(RestingFace *resting, double now)
 {
     if (resting->ticks_left-- == 0) {
         resting->ticks_left = DRIFT_TICKS - 1;
-        for (int region = 0; region < REGION_COUNT; region++) {
+        for (int region = 0; region < FACE_REGIONS; region++) {
             /* Cheeks rise with the smile. */
             int stream = region == REGION_CHEEKS ? REGION_MOUTH : region;
             float goal = random_noise(resting->seed + (uint64_t)stream, now * (0.21 + 0.023 * stream));
             resting->drift_steps[region] = (clamp(1.5F * goal, -1, 1) - resting->drifts[region]) / DRIFT_TICKS;
         }
     }
-    for (int region = 0; region < REGION_COUNT; region++)
+    for (int region = 0; region < FACE_REGIONS; region++)
         resting->drifts[region] += resting->drift_steps[region];
 }
 
-static void add_under(Blend *blend, Components shapes, const float *amounts, Driver driver)
+static void add_under(Blend *blend, Components shapes, const float *amounts, FaceDriver driver)
 {
     for (size_t i = 0; i < shapes.count; i++) {
         int shape = shapes.items[i].target;
@@ -117,8 +117,8 @@ static void add_under(Blend *blend, Components shapes, const float *amounts, Dri
 HOT void resting_face_add(RestingFace *resting, const RestSettings *settings, double now, float emphasis, Blend *blend)
 {
     drift(resting, now);
-    float amounts[REGION_COUNT], emphases[REGION_COUNT];
-    for (int region = 0; region < REGION_COUNT; region++) {
+    float amounts[FACE_REGIONS], emphases[FACE_REGIONS];
+    for (int region = 0; region < FACE_REGIONS; region++) {
         float room = region == REGION_OTHER ? 1 : 1 - blend->region_taken[region];
         amounts[region] = room * settings->amount * (1 + settings->drift * resting->drifts[region]);
         emphases[region] = room * settings->emphasis_amount * emphasis * (1 + 0.4F * resting->drifts[REGION_OTHER]);

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     uint64_t seed;
-    float drifts[REGION_COUNT], drift_steps[REGION_COUNT];
+    float drifts[FACE_REGIONS], drift_steps[FACE_REGIONS];
     int ticks_left; /* until the drifts are given new goals */
 } RestingFace;
 

@@ -69,7 +69,7 @@ typedef struct {
     const FaceConfig *config;
     const Emoter *emoter;
     Random *random;
-    Driver driver;
+    FaceDriver driver;
     double time;
     float extent;
 } Batch;

@@ -12,7 +12,7 @@ typedef struct {
     double start;
     Playing playing;
     float peak, length; /* seconds until all of it has risen, and until it is over */
-    Driver driver;
+    FaceDriver driver;
     bool ambient;
 } Firing;
 

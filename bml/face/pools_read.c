@@ -28,11 +28,11 @@ static void read_emphasizers(Emoter *emoter, const JsonAt *at)
 }
 
 /* A variation that is written is on, unless it says otherwise. */
-static Variation read_variation(const JsonAt *emoter)
+static EmoteVariation read_variation(const JsonAt *emoter)
 {
     JsonAt hold = json_child(emoter, "holdVariation"), fraction = json_child(emoter, "fractionalVariation");
-    Variation variation = {.varies_hold = hold.value != NULL && setting_number(&hold, "enabled", 0) != 0,
-                           .least_extent = 1};
+    EmoteVariation variation = {.varies_hold = hold.value != NULL && setting_number(&hold, "enabled", 0) != 0,
+                                .least_extent = 1};
     face_read_range(&hold, "range", variation.holds);
     if (fraction.value != NULL && setting_number(&fraction, "enabled", 0) != 0)
         SETTING_READ(&fraction, "bias", variation.least_extent);

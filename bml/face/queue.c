@@ -128,13 +128,13 @@ static void start_repeater(FaceQueue *queue, const Emote *emote, uint64_t seed)
         if (repeats(queue->all.items[i], emote))
             return;
     FaceAct *act = face_queue_adopt(queue, face_act_create(ACT_REPEATER, emote->key, emote->components, 1));
-    act->cycle = (Cycle){.period = emote->period,
-                         .delay = emote->repeater_delay,
-                         .first_cycle = emote->first_cycle,
-                         .origin = NAN,
-                         .fingerprint = emote->fingerprint,
-                         .variation = emote->variation,
-                         .random = {seed ^ emote->key}};
+    act->cycle = (Rhythm){.period = emote->period,
+                          .delay = emote->repeater_delay,
+                          .first_cycle = emote->first_cycle,
+                          .origin = NAN,
+                          .fingerprint = emote->fingerprint,
+                          .variation = emote->variation,
+                          .random = {seed ^ emote->key}};
     double times[4];
     vary_cycle(act, times);
     face_queue_play(queue, act, times);
@@ -163,7 +163,7 @@ void face_queue_set_repeaters(FaceQueue *queue, const FaceConfig *config, uint64
 
 static bool advance_repeater(FaceAct *act, double now, double elapsed)
 {
-    Cycle *cycle = &act->cycle;
+    Rhythm *cycle = &act->cycle;
     if (isnan(cycle->origin))
         cycle->origin = now + cycle->first_cycle;
     if (now - cycle->origin >= cycle->period && !act->dismissed) {
@@ -261,7 +261,7 @@ static void hide_earlier_shifts(Blend *blend, int shape_count, float level)
         blend->taken[shape] *= 1 - level;
         blend->base[shape] *= 1 - level;
     }
-    for (int region = 0; region < REGION_COUNT; region++)
+    for (int region = 0; region < FACE_REGIONS; region++)
         blend->region_taken[region] *= 1 - level;
     for (int joint = 0; joint < JOINT_COUNT && blend->turned != 0; joint++)
         if ((blend->turned >> joint & 1) != 0)
@@ -277,7 +277,7 @@ typedef struct {
 static void claim_shape(Blend *blend, Claimant by, const Component *component, float level)
 {
     int shape = component->target;
-    Region region = shape_region(shape);
+    FaceRegion region = shape_region(shape);
     float weight = clamp(component->max[0] * by.gain, 0, 1), share = lesser(level, 1);
     float hidden = by.is_shift ? 0 : share, reach = share * lesser(4 * weight, 1);
     blend->weights[shape] = blend->weights[shape] * (1 - hidden) + weight * level;

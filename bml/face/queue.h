@@ -23,12 +23,12 @@ typedef struct {
 typedef struct {
     float weights[SHAPE_SLOTS];
     float taken[SHAPE_SLOTS];         /* how much of each shape is hidden from the layers under the queue */
-    float region_taken[REGION_COUNT]; /* and the same for whole parts of the face */
-    float region_acted[REGION_COUNT]; /* the same, by emotes and expressions alone */
+    float region_taken[FACE_REGIONS]; /* and the same for whole parts of the face */
+    float region_acted[FACE_REGIONS]; /* the same, by emotes and expressions alone */
     float base[SHAPE_SLOTS];          /* what lies under repeaters, emotes and expressions */
     float hidden[SHAPE_SLOTS];        /* how much of that they hide */
     float *held;                      /* the face's: the least weight of each shape that a persistent emote keeps */
-    const ShapeMask *kept_off;        /* the config's, by Driver */
+    const ShapeMask *kept_off;        /* the config's, by FaceDriver */
     int shape_count;
     uint64_t turned; /* a bit for each joint whose turn is set */
     vec3 turns[JOINT_COUNT];

@@ -46,14 +46,14 @@ enum {
 extern const char *const ARKIT_NAMES[ARKIT_SHAPE_COUNT];
 
 /* Parts of the face that an expression takes from the resting face as a whole. */
-typedef enum { REGION_EYES, REGION_BROWS, REGION_CHEEKS, REGION_MOUTH, REGION_OTHER, REGION_COUNT } Region;
+typedef enum { REGION_EYES, REGION_BROWS, REGION_CHEEKS, REGION_MOUTH, REGION_OTHER, FACE_REGIONS } FaceRegion;
 
-/* The Region of each shape, from a table since a branch on it is hard to predict. */
+/* The FaceRegion of each shape, from a table since a branch on it is hard to predict. */
 extern const uint8_t ARKIT_REGIONS[ARKIT_SHAPE_COUNT];
 
-static inline Region shape_region(int shape)
+static inline FaceRegion shape_region(int shape)
 {
-    return shape < ARKIT_SHAPE_COUNT ? (Region)ARKIT_REGIONS[shape] : REGION_OTHER;
+    return shape < ARKIT_SHAPE_COUNT ? (FaceRegion)ARKIT_REGIONS[shape] : REGION_OTHER;
 }
 
 /* -1 if the name is not among them. Case counts, as it does in a renderer. */

@@ -12,35 +12,35 @@ typedef struct MixerSound MixerSound;
 typedef struct {
     LIST(MixerSound) sounds;
     double mixed_until;
-} Mixer;
+} SoundMixer;
 
 /* Acts on a message about speech, and ignores any other. `origin` is when the scene's clock read 0, and `scene` tells
  * its lines from those of other scenes. */
-void mixer_follow(Mixer *mixer, const char *scene, double origin, const Message *message);
+void mixer_follow(SoundMixer *mixer, const char *scene, double origin, const Message *message);
 
 /* Fills `count` mono samples from `time` on, and returns whether any line fell among them. Allocates nothing. */
-bool mixer_mix(Mixer *mixer, double time, int rate, int16_t *samples, size_t count);
+bool mixer_mix(SoundMixer *mixer, double time, int rate, int16_t *samples, size_t count);
 
 /* Where a buffer lies: its first sample, counted in samples from the clock's 0, and the distance to each next one. */
 typedef struct {
     double first, speed;
 } Span;
 
-bool mixer_mix_span(Mixer *mixer, Span span, int rate, int16_t *samples, size_t count);
+bool mixer_mix_span(SoundMixer *mixer, Span span, int rate, int16_t *samples, size_t count);
 
 /* Lets go of the lines that have been mixed to their end. */
-void mixer_forget_past(Mixer *mixer);
+void mixer_forget_past(SoundMixer *mixer);
 
 /* The highest sample rate of its lines. */
-int mixer_best_rate(const Mixer *mixer);
-void mixer_free(Mixer *mixer);
+int mixer_best_rate(const SoundMixer *mixer);
+void mixer_free(SoundMixer *mixer);
 
 /* ---- WAV files: 16-bit mono ---- */
 
 void wav_header(Text *out, int rate, size_t sample_count);
 
 /* Saves the first `seconds` of the mix. */
-bool wav_save_mix(const char *path, Mixer *mixer, double seconds, Problem *problem);
+bool wav_save_mix(const char *path, SoundMixer *mixer, double seconds, Problem *problem);
 
 /* ---- The sound card. Times are on clock_now. ---- */
 

@@ -36,7 +36,7 @@ static double volume_at(const MixerSound *sound, double time)
     return ramp->from + (ramp->to - ramp->from) * share;
 }
 
-static void join_run(const Mixer *mixer, MixerSound *sound)
+static void join_run(const SoundMixer *mixer, MixerSound *sound)
 {
     size_t after = mixer->sounds.count;
     while (after > 0 && strcmp(mixer->sounds.items[after - 1].key, sound->key) != 0)
@@ -49,7 +49,7 @@ static void join_run(const Mixer *mixer, MixerSound *sound)
     sound->run_samples = last->run_samples + last->utterance->sample_count;
 }
 
-static void add_sound(Mixer *mixer, const char *key, double time, const Message *message)
+static void add_sound(SoundMixer *mixer, const char *key, double time, const Message *message)
 {
     MixerSound sound = {
         .key = memory_copy_string(key),
@@ -80,7 +80,7 @@ static void change_sound(MixerSound *sound, double time, double mixed_until, con
     }
 }
 
-void mixer_follow(Mixer *mixer, const char *scene, double origin, const Message *message)
+void mixer_follow(SoundMixer *mixer, const char *scene, double origin, const Message *message)
 {
     MessageType type = message->type;
     if (type != MESSAGE_SPEECH && type != MESSAGE_SPEECH_STOP && type != MESSAGE_SPEECH_VOLUME)
@@ -145,7 +145,7 @@ static bool add_to_mix(const MixerSound *sound, Span span, int rate, float *mix,
     return first < last;
 }
 
-bool mixer_mix_span(Mixer *mixer, Span span, int rate, int16_t *samples, size_t count)
+bool mixer_mix_span(SoundMixer *mixer, Span span, int rate, int16_t *samples, size_t count)
 {
     bool sounding = false;
     for (size_t done = 0; done < count;) {
@@ -161,12 +161,12 @@ bool mixer_mix_span(Mixer *mixer, Span span, int rate, int16_t *samples, size_t 
     return sounding;
 }
 
-bool mixer_mix(Mixer *mixer, double time, int rate, int16_t *samples, size_t count)
+bool mixer_mix(SoundMixer *mixer, double time, int rate, int16_t *samples, size_t count)
 {
     return mixer_mix_span(mixer, (Span){round(time * rate), 1}, rate, samples, count);
 }
 
-void mixer_forget_past(Mixer *mixer)
+void mixer_forget_past(SoundMixer *mixer)
 {
     size_t kept = 0;
     for (size_t i = 0; i < mixer->sounds.count; i++) {
@@ -182,7 +182,7 @@ void mixer_forget_past(Mixer *mixer)
     mixer->sounds.count = kept;
 }
 
-int mixer_best_rate(const Mixer *mixer)
+int mixer_best_rate(const SoundMixer *mixer)
 {
     int rate = 0;
     for (size_t i = 0; i < mixer->sounds.count; i++)
@@ -191,10 +191,10 @@ int mixer_best_rate(const Mixer *mixer)
     return rate > 0 ? rate : SILENT_RATE;
 }
 
-void mixer_free(Mixer *mixer)
+void mixer_free(SoundMixer *mixer)
 {
     mixer->mixed_until = INFINITY;
     mixer_forget_past(mixer);
     free(mixer->sounds.items);
-    *mixer = (Mixer){0};
+    *mixer = (SoundMixer){0};
 }

@@ -15,7 +15,7 @@ static const double LONGEST_LEAD = 0.06;
 struct Playback {
     PaStream *stream;
     pthread_mutex_t lock; /* for the mixer */
-    Mixer mixer;
+    SoundMixer mixer;
     CardClock clock;
 };
 

@@ -30,7 +30,7 @@ void wav_header(Text *out, int rate, size_t sample_count)
     put_integer(out, sample_count * SAMPLE_BYTES, 4);
 }
 
-bool wav_save_mix(const char *path, Mixer *mixer, double seconds, Problem *problem)
+bool wav_save_mix(const char *path, SoundMixer *mixer, double seconds, Problem *problem)
 {
     int rate = mixer_best_rate(mixer);
     size_t count = (size_t)llround(seconds * rate);

@@ -17,7 +17,7 @@ typedef struct {
 
     LIST(MotionTrack) motions;
     Cues cues;
-    Mixer mixer;
+    SoundMixer mixer;
     bool is_loop;
     const char *fingerprint; /* for its JSON file, or NULL */
     Problem problem;         /* a limit that it has passed */

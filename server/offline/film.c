@@ -30,7 +30,7 @@ typedef struct {
     FilmTools tools;
     FilmJob job;
     JsonLines *lines;
-    Mixer mixer;
+    SoundMixer mixer;
     Cues cues;
     Problem problem;
 } Film;

@@ -18,7 +18,7 @@ typedef struct {
     bool overlay;
     FILE *file;
     JsonLines *lines;
-    Mixer mixer;
+    SoundMixer mixer;
     double last_time;
 } Render;
 

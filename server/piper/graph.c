@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     const char *name; /* NULL ends a list */
-    Element element;
+    TensorType element;
 } Port;
 
 static void add_node(Rewrite *rewrite, const char *output, const char *operation, const char *first, const char *second,
@@ -208,13 +208,13 @@ SplitModel graph_split(Bytes model)
     for (size_t i = 0; i < whole->graph->n_input; i++)
         split.takes_speaker |= strcmp(whole->graph->input[i]->name, "sid") == 0;
     const Port inputs[MOST_INPUTS + 1] = {
-        {"input", ELEMENT_INT64},     {"input_lengths", ELEMENT_INT64},
-        {"scales", ELEMENT_FLOAT},    {"stretch", ELEMENT_FLOAT},
-        {"noise", ELEMENT_FLOAT},     {"origin", ELEMENT_INT64},
-        {"last_axis", ELEMENT_INT64}, {split.takes_speaker ? "sid" : NULL, ELEMENT_INT64}};
-    const Port latent = {"latent", ELEMENT_FLOAT};
-    split.encoder = extract(whole, &rewrite, inputs, (Port[]){latent, {"frames", ELEMENT_FLOAT}, {0}});
-    split.decoder = extract(whole, &rewrite, (Port[]){latent, {0}}, (Port[]){{"output", ELEMENT_FLOAT}, {0}});
+        {"input", TENSOR_INT64},     {"input_lengths", TENSOR_INT64},
+        {"scales", TENSOR_FLOAT},    {"stretch", TENSOR_FLOAT},
+        {"noise", TENSOR_FLOAT},     {"origin", TENSOR_INT64},
+        {"last_axis", TENSOR_INT64}, {split.takes_speaker ? "sid" : NULL, TENSOR_INT64}};
+    const Port latent = {"latent", TENSOR_FLOAT};
+    split.encoder = extract(whole, &rewrite, inputs, (Port[]){latent, {"frames", TENSOR_FLOAT}, {0}});
+    split.decoder = extract(whole, &rewrite, (Port[]){latent, {0}}, (Port[]){{"output", TENSOR_FLOAT}, {0}});
     free(rewrite.upsampled);
     free(rewrite.nodes);
     onnx__model__free_unpacked(whole, NULL);

@@ -16,14 +16,14 @@ enum { NICENESS = 5 };
 
 typedef struct {
     char *path;
-    Model *model;
+    PiperModel *model;
 } Loaded;
 
 /* The one that was used last comes first. */
 static Loaded loaded[MOST_MODELS];
 
 /* Takes the path. */
-static Model *use_model(char *path)
+static PiperModel *use_model(char *path)
 {
     size_t at = 0;
     while (at + 1 < MOST_MODELS && loaded[at].path != NULL && strcmp(loaded[at].path, path) != 0)
@@ -45,7 +45,7 @@ static void answer_plan(const PiperRequest *request)
     static Symbols symbols;
     char *path = take(request->path_bytes, 1), *text = take(request->text_bytes, 1);
     PiperWord *words = take(request->word_count, sizeof *words);
-    Model *model = use_model(path);
+    PiperModel *model = use_model(path);
     symbols.count = 0;
     if (request->word_count > 0)
         piper_model_plan(model, text, words, request->word_count, &symbols);

@@ -21,7 +21,7 @@ enum { CONTEXT_FRAMES = 10 };
 /* The root mean square that every voice is brought to, about -23 dBFS. */
 static const double USUAL_LEVEL = 0.07;
 
-struct Model {
+struct PiperModel {
     cJSON *settings;
     const cJSON *ids;
     const char *espeak_voice;
@@ -67,12 +67,12 @@ static double number_or(const cJSON *value, double otherwise)
 }
 
 /* -1 if the model does not know the symbol. */
-static int64_t id_of(const Model *model, const char *symbol)
+static int64_t id_of(const PiperModel *model, const char *symbol)
 {
     return (int64_t)fmin(fmax(number_or(cJSON_GetArrayItem(member(model->ids, symbol), 0), -1), -1), INT32_MAX);
 }
 
-static void read_settings(Model *model, const char *model_path)
+static void read_settings(PiperModel *model, const char *model_path)
 {
     char *path = allocate(strlen(model_path) + sizeof ".json", 1);
     stpcpy(stpcpy(path, model_path), ".json");
@@ -120,7 +120,7 @@ static void add_id(Script *script, int64_t id, float stretch)
 }
 
 /* Keeps only the symbols that have an id of their own. */
-static void write_script(const Model *model, const PiperWord *words, Symbols *symbols, Script *script)
+static void write_script(const PiperModel *model, const PiperWord *words, Symbols *symbols, Script *script)
 {
     int64_t pad = id_of(model, "_");
     script->count = 0;
@@ -147,21 +147,21 @@ static void write_script(const Model *model, const PiperWord *words, Symbols *sy
     add_id(script, id_of(model, "$"), 1);
 }
 
-void piper_model_plan(Model *model, const char *text, const PiperWord *words, size_t word_count, Symbols *symbols)
+void piper_model_plan(PiperModel *model, const char *text, const PiperWord *words, size_t word_count, Symbols *symbols)
 {
     static Script script;
     phonemise(model->espeak_voice, text, words, word_count, symbols);
     write_script(model, words, symbols, &script);
     int64_t origin[3] = {0}, last_axis = 2;
-    const Tensor inputs[] = {{"input", ELEMENT_INT64, script.ids, 2, {1, script.count}},
-                             {"input_lengths", ELEMENT_INT64, &script.count, 1, {1}},
-                             {"scales", ELEMENT_FLOAT, model->scales, 1, {3}},
-                             {"stretch", ELEMENT_FLOAT, script.stretch, 3, {1, 1, script.count}},
-                             {"noise", ELEMENT_FLOAT, fixed_noise(), 3, {1, NOISE_CHANNELS, NOISE_FRAMES}},
-                             {"origin", ELEMENT_INT64, origin, 1, {3}},
-                             {"last_axis", ELEMENT_INT64, &last_axis, 0, {0}},
-                             {"sid", ELEMENT_INT64, &model->speaker, 1, {1}}};
-    Tensor outputs[] = {{.name = "latent", .element = ELEMENT_FLOAT}, {.name = "frames"}};
+    const Tensor inputs[] = {{"input", TENSOR_INT64, script.ids, 2, {1, script.count}},
+                             {"input_lengths", TENSOR_INT64, &script.count, 1, {1}},
+                             {"scales", TENSOR_FLOAT, model->scales, 1, {3}},
+                             {"stretch", TENSOR_FLOAT, script.stretch, 3, {1, 1, script.count}},
+                             {"noise", TENSOR_FLOAT, fixed_noise(), 3, {1, NOISE_CHANNELS, NOISE_FRAMES}},
+                             {"origin", TENSOR_INT64, origin, 1, {3}},
+                             {"last_axis", TENSOR_INT64, &last_axis, 0, {0}},
+                             {"sid", TENSOR_INT64, &model->speaker, 1, {1}}};
+    Tensor outputs[] = {{.name = "latent", .element = TENSOR_FLOAT}, {.name = "frames"}};
     session_run(model->encoder, inputs, sizeof inputs / sizeof inputs[0] - !model->takes_speaker, outputs, 2);
     if (outputs[0].rank != 3 || tensor_count(&outputs[1]) != (size_t)script.count)
         fail("it is not a Piper model");
@@ -178,10 +178,10 @@ void piper_model_plan(Model *model, const char *text, const PiperWord *words, si
     free(outputs[1].data);
 }
 
-static Tensor decode(const Model *model, size_t first, size_t end)
+static Tensor decode(const PiperModel *model, size_t first, size_t end)
 {
     size_t channels = (size_t)model->latent.shape[1], frames = (size_t)model->latent.shape[2], count = end - first;
-    Tensor piece = {"latent", ELEMENT_FLOAT, NULL, 4, {1, (int64_t)channels, 1, (int64_t)count}};
+    Tensor piece = {"latent", TENSOR_FLOAT, NULL, 4, {1, (int64_t)channels, 1, (int64_t)count}};
     Tensor sound = {.name = "output"};
     piece.data = allocate(channels * count, sizeof(float));
     for (size_t i = 0; i < channels; i++)
@@ -192,7 +192,7 @@ static Tensor decode(const Model *model, size_t first, size_t end)
     return sound;
 }
 
-void piper_model_sound(Model *model, size_t first, size_t count, float *samples)
+void piper_model_sound(PiperModel *model, size_t first, size_t count, float *samples)
 {
     size_t frames = (size_t)model->latent.shape[2];
     size_t from = first / model->hop, to = (first + count + model->hop - 1) / model->hop + CONTEXT_FRAMES;
@@ -207,7 +207,7 @@ void piper_model_sound(Model *model, size_t first, size_t count, float *samples)
 
 /* Voices differ much in level, and a phrase starts to play before its peak is known. So the level is measured once, on
  * numbers, which every language can read. */
-static void calibrate(Model *model)
+static void calibrate(PiperModel *model)
 {
     static const char NUMBERS[] = "1 2 3 4 5.";
     static Symbols symbols;
@@ -225,9 +225,9 @@ static void calibrate(Model *model)
     free(sound.data);
 }
 
-Model *piper_model_load(const char *path)
+PiperModel *piper_model_load(const char *path)
 {
-    Model *model = allocate(1, sizeof *model);
+    PiperModel *model = allocate(1, sizeof *model);
     read_settings(model, path);
     Bytes file = read_file(path);
     SplitModel split = graph_split(file);
@@ -242,7 +242,7 @@ Model *piper_model_load(const char *path)
     return model;
 }
 
-void piper_model_free(Model *model)
+void piper_model_free(PiperModel *model)
 {
     session_free(model->encoder);
     session_free(model->decoder);
@@ -251,7 +251,7 @@ void piper_model_free(Model *model)
     free(model);
 }
 
-uint32_t piper_model_rate(const Model *model)
+uint32_t piper_model_rate(const PiperModel *model)
 {
     return model->rate;
 }

@@ -29,7 +29,7 @@ static Handle *environment, *options, *memory;
 #define CreateSessionOptions           ((Status *(*)(Handle **))api[10])
 #define DisableMemPattern              ((Status *(*)(Handle *))api[17])
 #define SetIntraOpNumThreads           ((Status *(*)(Handle *, int))api[24])
-#define CreateTensorWithDataAsOrtValue ((Status *(*)(Handle *, void *, size_t, const int64_t *, size_t, Element, \
+#define CreateTensorWithDataAsOrtValue ((Status *(*)(Handle *, void *, size_t, const int64_t *, size_t, TensorType, \
                                                      Handle **))api[49])
 #define GetTensorMutableData           ((Status *(*)(Handle *, void **))api[51])
 #define GetDimensionsCount             ((Status *(*)(Handle *, size_t *))api[61])
@@ -108,7 +108,7 @@ void session_run(Session *session, const Tensor *inputs, size_t input_count, Ten
     Handle *input_values[MOST_TENSORS] = {0}, *output_values[MOST_TENSORS] = {0};
     for (size_t i = 0; i < input_count; i++) {
         const Tensor *input = &inputs[i];
-        size_t size = tensor_count(input) * (input->element == ELEMENT_FLOAT ? sizeof(float) : sizeof(int64_t));
+        size_t size = tensor_count(input) * (input->element == TENSOR_FLOAT ? sizeof(float) : sizeof(int64_t));
         input_names[i] = input->name;
         check(CreateTensorWithDataAsOrtValue(memory, input->data, size, input->shape, input->rank, input->element,
                                              &input_values[i]));

@@ -55,11 +55,11 @@ SplitModel graph_split(Bytes model);
 typedef struct Session Session;
 
 /* ONNX's numbers for them. */
-typedef enum { ELEMENT_FLOAT = 1, ELEMENT_INT64 = 7 } Element;
+typedef enum { TENSOR_FLOAT = 1, TENSOR_INT64 = 7 } TensorType;
 
 typedef struct {
     const char *name;
-    Element element;
+    TensorType element;
     void *data;
     size_t rank;
     int64_t shape[5];
@@ -74,17 +74,17 @@ size_t tensor_count(const Tensor *tensor);
 
 /* ---- model.c ---- */
 
-typedef struct Model Model;
+typedef struct PiperModel PiperModel;
 
 /* Reads `path`, and the settings in the .json file beside it. */
-Model *piper_model_load(const char *path);
-void piper_model_free(Model *model);
-uint32_t piper_model_rate(const Model *model);
+PiperModel *piper_model_load(const char *path);
+void piper_model_free(PiperModel *model);
+uint32_t piper_model_rate(const PiperModel *model);
 
 /* Gives the symbols of a phrase and their times, and keeps what its sound is made from. */
-void piper_model_plan(Model *model, const char *text, const PiperWord *words, size_t word_count, Symbols *symbols);
+void piper_model_plan(PiperModel *model, const char *text, const PiperWord *words, size_t word_count, Symbols *symbols);
 
 /* Past the end of the phrase there is silence. */
-void piper_model_sound(Model *model, size_t first, size_t count, float *samples);
+void piper_model_sound(PiperModel *model, size_t first, size_t count, float *samples);
 
 #endif

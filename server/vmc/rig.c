@@ -1,6 +1,8 @@
 /* Works out the bones that a receiver has, from a character message and the avatar that it describes. */
 #include "server/vmc/parts.h"
 
+#include "bml/math/sort.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,12 +61,6 @@ static void take_offsets(VmcRig *rig, const JsonAt *joints, const JsonAt *avatar
     }
 }
 
-static int compare_floats(const void *left, const void *right)
-{
-    float a = *(const float *)left, b = *(const float *)right;
-    return (a > b) - (a < b);
-}
-
 /* Unity reverses a 0.x file's Z and a 1.0 file's X; the first is the second after half a turn. */
 static void take_nodes(VmcRig *rig, const JsonAt *avatar_bones, bool is_vrm0)
 {
@@ -85,7 +81,7 @@ static void take_nodes(VmcRig *rig, const JsonAt *avatar_bones, bool is_vrm0)
             units[measured++] = glms_vec3_norm(bone->position) / metres;
     }
     /* A node above the hips may be scaled. The median is not misled by nodes between two bones. */
-    qsort(units, measured, sizeof *units, compare_floats);
+    sort_floats(units, measured);
     rig->units = measured > 0 ? units[measured / 2] : 1;
 }
 

@@ -94,3 +94,16 @@ describe("imports point one way", () => {
     assert.deepEqual(circlesOf(graphOf(edges)), ["d -(f)-> b -(f)-> c -(f)-> d"]);
   });
 });
+
+it("no two headers define a type of the same name", () => {
+  const types = C_FILES.filter((file) => file.endsWith(".h")).flatMap((file) =>
+    [...readFileSync(file, "utf8").matchAll(/^(?:typedef .*\}|\}|struct) (\w+)(?:;$| \{)/gm)]
+      .filter(([line]) => !/^struct \w+;/.test(line))
+      .map(([, name]) => name),
+  );
+  assert.ok(types.length > 100, "too little was read");
+  assert.deepEqual(
+    types.filter((name, index) => types.indexOf(name) !== index),
+    [],
+  );
+});

@@ -182,9 +182,9 @@ bool analysis_morphs(Analysis *analysis);
 typedef struct {
     vec3s place;
     float weight, on_eyeballs;
-} Footprint;
+} MorphExtent;
 
-void analysis_add_footprint(Analysis *analysis, const Morph *morph, Footprint *footprint);
+void analysis_add_footprint(Analysis *analysis, const Morph *morph, MorphExtent *footprint);
 
 /* ---- shape_names.c ---- */
 

@@ -141,7 +141,7 @@ bool analysis_morphs(Analysis *analysis)
 }
 
 /* A morph whose numbers cannot be read only goes unmeasured. */
-static void add_patch(Analysis *analysis, const Patch *patch, int index, Footprint *footprint)
+static void add_patch(Analysis *analysis, const Patch *patch, int index, MorphExtent *footprint)
 {
     JsonAt target = json_root(cJSON_GetArrayItem(json_member(patch->primitive, "targets"), index), analysis->problem);
     GltfNumbers moves = {0};
@@ -176,7 +176,7 @@ static bool morph_of_expression(const Analysis *analysis, const cJSON *expressio
     return true;
 }
 
-void analysis_add_footprint(Analysis *analysis, const Morph *morph, Footprint *footprint)
+void analysis_add_footprint(Analysis *analysis, const Morph *morph, MorphExtent *footprint)
 {
     Morph real = *morph;
     if (analysis->problem->found || (morph->mesh < 0 && !morph_of_expression(analysis, morph->expression, &real)))

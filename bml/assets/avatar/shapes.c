@@ -201,7 +201,7 @@ static bool repeats_gaze(Analysis *analysis, const Bind *bind)
         return analysis->eyes != EYES_SHAPES || has(analysis, "eyeLookInLeft");
     if (!string_starts_with(bind->shape, "eyeLook") || analysis->eyes == EYES_SHAPES || analysis->eyes == EYES_NONE)
         return false;
-    Footprint footprint = {0};
+    MorphExtent footprint = {0};
     analysis_add_footprint(analysis, &analysis->morphs.items[bind->morph], &footprint);
     return analysis->eyes == EYES_LOOK_AT || footprint.on_eyeballs > 0.1F * footprint.weight;
 }
@@ -220,7 +220,7 @@ static bool repeats_emotion(Analysis *analysis, const Bind *bind)
 bool analysis_locate_shape(Analysis *analysis, const char *const *shapes, vec3s *place)
 {
     for (; *shapes != NULL; shapes++) {
-        Footprint footprint = {0};
+        MorphExtent footprint = {0};
         for (size_t i = 0; i < analysis->binds.count; i++)
             if (strcmp(analysis->binds.items[i].shape, *shapes) == 0)
                 analysis_add_footprint(analysis, &analysis->morphs.items[analysis->binds.items[i].morph], &footprint);

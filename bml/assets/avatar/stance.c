@@ -29,7 +29,7 @@ static void find_bends(Analysis *analysis, const Skeleton *reference)
         if (left_twin_of(joint) == JOINT_HAND && analysis_has(analysis, joint) && !analysis_has_arms(analysis))
             nodes[node].rest.rotation = half_body_hand_turn(analysis, reference, joint_side(joint));
     }
-    Fit fit;
+    RigFit fit;
     take_fit(&bare, reference, &fit);
     for (int joint = 0; joint < JOINT_COUNT; joint++)
         if (analysis_has(analysis, joint))

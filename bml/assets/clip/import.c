@@ -1,6 +1,8 @@
 /* Reads a file into a take, and plays that on our rig to make a clip. */
 #include "bml/assets/clip/take.h"
 
+#include "bml/math/sort.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +12,7 @@ static const double STILL = 1;
 typedef struct {
     Take *take;
     Skeleton skeleton;
-    Fit fit;
+    RigFit fit;
     double from, to;
     bool exact;
     size_t frames;
@@ -113,15 +115,10 @@ static void place_hips(Retarget *retarget, const Placement *joints, size_t frame
     retarget->clearances[frame] = hips.y + lowest;
 }
 
-static int compare_floats(const void *a, const void *b)
-{
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 /* Where the file does not say, the floor is where the feet come down to, but for the odd frame. */
 static void settle_hips(Retarget *retarget)
 {
-    qsort(retarget->clearances, retarget->frames, sizeof(float), compare_floats);
+    sort_floats(retarget->clearances, retarget->frames);
     float floor = isnan(retarget->fit.ankle_height) ? retarget->clearances[retarget->frames / 10] : 0;
     for (size_t i = 0; i < 3 * retarget->frames; i++)
         retarget->hips[i] = (retarget->hips[i] - (i % 3 == 1 ? floor : 0)) / retarget->skeleton.offsets[JOINT_HIPS][1];

@@ -145,7 +145,7 @@ static void straighten_trunk(Fitter *fitter)
         fitter_bend(fitter, joint_on(side, JOINT_UPPER_LEG), turn_between(UP, up));
 }
 
-static void bend_into_t(Fitter *fitter, const Fit *fit)
+static void bend_into_t(Fitter *fitter, const RigFit *fit)
 {
     if (fitter->from_motion)
         square_up_trunk(fitter);
@@ -170,7 +170,7 @@ static bool rests_in_t(const Fitter *fitter)
 }
 
 /* Turns the whole pose to stand as ours does, and finds which way is up in the motion. */
-static void stand_up(Fitter *fitter, Fit *fit)
+static void stand_up(Fitter *fitter, RigFit *fit)
 {
     const Take *take = fitter->take;
     fitter->from_motion = !is_human(fitter, fitter->pose);
@@ -186,7 +186,7 @@ static void stand_up(Fitter *fitter, Fit *fit)
     }
 }
 
-static void measure_legs(const Fitter *fitter, Fit *fit)
+static void measure_legs(const Fitter *fitter, RigFit *fit)
 {
     const Skeleton *ours = fitter->skeleton;
     float length = leg_length(fitter, fitter->survey[0]), ankle = middle(fitter, fitter->pose, JOINT_FOOT).y;
@@ -195,7 +195,7 @@ static void measure_legs(const Fitter *fitter, Fit *fit)
     fit->ankle_height = stands ? ankle : NAN;
 }
 
-void take_fit(const Take *take, const Skeleton *skeleton, Fit *fit)
+void take_fit(const Take *take, const Skeleton *skeleton, RigFit *fit)
 {
     size_t nodes = (size_t)take->node_count;
     Fitter fitter = {take, skeleton, memory_zeroed(nodes * (1 + SURVEY_FRAMES), sizeof(Transform)),
@@ -206,8 +206,8 @@ void take_fit(const Take *take, const Skeleton *skeleton, Fit *fit)
         take_place(take, take->start + (take->end - take->start) * frame / (SURVEY_FRAMES - 1), pose);
         fitter.survey[frame] = pose;
     }
-    *fit = (Fit){.upright = GLMS_QUAT_IDENTITY_INIT,
-                 .is_standard = take->is_vrm && (!has(&fitter, JOINT_HIPS) || rests_in_t(&fitter))};
+    *fit = (RigFit){.upright = GLMS_QUAT_IDENTITY_INIT,
+                    .is_standard = take->is_vrm && (!has(&fitter, JOINT_HIPS) || rests_in_t(&fitter))};
     if (!fit->is_standard)
         stand_up(&fitter, fit);
     if (fitter.has_legs)

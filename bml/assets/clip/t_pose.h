@@ -46,7 +46,7 @@ static inline vec3s across(const Fitter *fitter, const Transform *pose, int left
 /* Turns a joint's node about itself, with all that hangs from it. */
 void fitter_bend(Fitter *fitter, int joint, versors turn);
 
-/* The trunk stands in the T-pose already. `upright` is as in a Fit. */
+/* The trunk stands in the T-pose already. `upright` is as in a RigFit. */
 void fit_arm(Fitter *fitter, Side side);
 void fit_leg(Fitter *fitter, Side side, versors upright);
 

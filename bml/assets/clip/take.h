@@ -157,13 +157,13 @@ typedef struct {
     float scale;               /* metres of the reference build to one unit of the file */
     float ankle_height;        /* in the file's units, when standing; NAN if the rest pose does not tell */
     bool is_standard;          /* a VRMA in the T-pose, whose axes and facing are taken as they are */
-} Fit;
+} RigFit;
 
 /* The one of the six directions along an axis that is nearest. */
 vec3s nearest_axis(vec3s vector);
 
 /* `skeleton` is of the reference build. */
-void take_fit(const Take *take, const Skeleton *skeleton, Fit *fit);
+void take_fit(const Take *take, const Skeleton *skeleton, RigFit *fit);
 
 /* ---- compare.c ---- */
 

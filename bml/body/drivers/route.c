@@ -62,7 +62,7 @@ void route_survey(const Inputs *in, Route *route, vec3s from, Path *path)
     for (int i = 0; i < request->via_count; i++)
         journey.waypoints[i] = floor_point(aim_point(&request->via[i]));
     Obstacles obstacles;
-    survey->company = list_obstacles(in, route, survey->from, &obstacles);
+    survey->obstacle_count = list_obstacles(in, route, survey->from, &obstacles);
     float length = in->figure.leg_length;
     Agility agility = {route_speed(in, route) * length, BEND_TURN_SPEED, SWERVING * length};
     survey->outcome = path_plan(path, &obstacles, &journey, &agility) ? SURVEY_OPEN : SURVEY_NO_WAY;

@@ -33,11 +33,11 @@ typedef struct {
     vec2s from, target, end;
     uint64_t props_version;
     double age;
-    size_t company;    /* the props and people that it had to look at */
-    bool displaced;    /* something stands on its target */
-    bool sidesteps;    /* it is too short to turn for */
-    float length;      /* with its bends counted as longer, for they are slower */
-    float first, last; /* the bearings at its ends */
+    size_t obstacle_count; /* the props and people that it had to look at */
+    bool displaced;        /* something stands on its target */
+    bool sidesteps;        /* it is too short to turn for */
+    float length;          /* with its bends counted as longer, for they are slower */
+    float first, last;     /* the bearings at its ends */
 } Survey;
 
 struct Route {

@@ -176,7 +176,7 @@ static void choose_route(Walk *walk, const Inputs *in, WalkLayer *layer)
 static void keep_course(Walk *walk, const Inputs *in, WalkLayer *layer)
 {
     Course *course = walk->course;
-    size_t round = LOOK_ROUND + course->route.survey.company / SEEN_IN_A_TICK;
+    size_t round = LOOK_ROUND + course->route.survey.obstacle_count / SEEN_IN_A_TICK;
     bool looks = ++course->ticks % round == 0 || course->route.survey.props_version != in->props->version;
     if (route_is_outdated(in, &course->route) ||
         (looks && (course->carried || route_signature(in, &course->route, &course->path) != course->signature)))

@@ -5,7 +5,7 @@
 enum { RATE = 16000 };
 
 /* One second of a wave, which at 0 Hz is a constant. */
-static void speak(Mixer *mixer, const char *scene, Message message, double level, double hertz)
+static void speak(SoundMixer *mixer, const char *scene, Message message, double level, double hertz)
 {
     int16_t samples[RATE];
     for (int i = 0; i < RATE; i++)
@@ -22,7 +22,7 @@ static Message about_line(MessageType type, double time)
     return (Message){.type = type, .character = "ann", .id = "b:s", .time = time, .volume = 1};
 }
 
-static int heard_at(Mixer *mixer, double time)
+static int heard_at(SoundMixer *mixer, double time)
 {
     int16_t sample;
     mixer_mix(mixer, time, RATE, &sample, 1);
@@ -31,7 +31,7 @@ static int heard_at(Mixer *mixer, double time)
 
 TEST(lines_add_up_and_clip)
 {
-    Mixer mixer = {0};
+    SoundMixer mixer = {0};
     speak(&mixer, "a", about_line(MESSAGE_SPEECH, 1), 10000, 0);
     speak(&mixer, "b", about_line(MESSAGE_SPEECH, 1.5), 15000, 0);
     speak(&mixer, "c", about_line(MESSAGE_SPEECH, 1.9), 15000, 0);
@@ -47,7 +47,7 @@ TEST(lines_add_up_and_clip)
 
 TEST(a_stop_fades_out_the_newest_line_of_its_own_scene)
 {
-    Mixer mixer = {0};
+    SoundMixer mixer = {0};
     speak(&mixer, "a", about_line(MESSAGE_SPEECH, 0), 1000, 0);
     speak(&mixer, "a", about_line(MESSAGE_SPEECH, 2), 1000, 0);
     speak(&mixer, "b", about_line(MESSAGE_SPEECH, 2), 30, 0);
@@ -62,7 +62,7 @@ TEST(a_stop_fades_out_the_newest_line_of_its_own_scene)
 
 TEST(a_stop_that_comes_after_its_time_still_fades)
 {
-    Mixer mixer = {0};
+    SoundMixer mixer = {0};
     speak(&mixer, "a", about_line(MESSAGE_SPEECH, 0), 1000, 0);
     heard_at(&mixer, 0.6);
     Message stop = about_line(MESSAGE_SPEECH_STOP, 0.5);
@@ -74,7 +74,7 @@ TEST(a_stop_that_comes_after_its_time_still_fades)
 
 TEST(a_resumed_line_skips_its_start_and_follows_volume_ramps)
 {
-    Mixer mixer = {0};
+    SoundMixer mixer = {0};
     Message line = about_line(MESSAGE_SPEECH, 0), ramp = about_line(MESSAGE_SPEECH_VOLUME, 0.4);
     line.from = 0.2;
     line.volume = 0.5;
@@ -91,7 +91,7 @@ TEST(a_resumed_line_skips_its_start_and_follows_volume_ramps)
 
 TEST(a_tone_keeps_its_shape_at_another_rate)
 {
-    Mixer mixer = {0};
+    SoundMixer mixer = {0};
     speak(&mixer, "a", about_line(MESSAGE_SPEECH, 0), 10000, 3000);
     int16_t samples[4410];
     mixer_mix(&mixer, 0.5, 44100, samples, COUNT_OF(samples));

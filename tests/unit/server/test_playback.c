@@ -8,7 +8,7 @@ enum { CARD_RATE = 48000, BUFFER = 480, VOICE_RATE = 22050 };
 static const double FRAME = 1.0 / TICKS_PER_SECOND;
 
 /* Announces samples `first` to `end` of a tone that starts at `start`. */
-static void announce_part(Mixer *mixer, double start, int first, int end)
+static void announce_part(SoundMixer *mixer, double start, int first, int end)
 {
     static int16_t samples[VOICE_RATE];
     for (int i = first; i < end; i++)
@@ -29,7 +29,7 @@ TEST(parts_mix_to_the_same_samples_as_the_whole_at_any_rate)
 {
     static const int RATES[] = {VOICE_RATE, CARD_RATE}, CUTS[] = {0, 1001, 1004, 2500, 4411};
     for (size_t r = 0; r < COUNT_OF(RATES); r++) {
-        Mixer whole = {0}, parts = {0};
+        SoundMixer whole = {0}, parts = {0};
         announce_part(&whole, 0.0123456, 0, CUTS[COUNT_OF(CUTS) - 1]);
         for (size_t i = 1; i < COUNT_OF(CUTS); i++)
             announce_part(&parts, 0.0123456, CUTS[i - 1], CUTS[i]);
@@ -45,7 +45,7 @@ TEST(parts_mix_to_the_same_samples_as_the_whole_at_any_rate)
 
 TEST(a_stop_ends_every_part_that_was_announced)
 {
-    Mixer mixer = {0};
+    SoundMixer mixer = {0};
     announce_part(&mixer, 0, 0, 4410);
     announce_part(&mixer, 0, 4410, 8820);
     mixer_follow(&mixer, "scene", 0,
@@ -108,7 +108,7 @@ TEST(a_card_that_stalls_is_back_in_step_within_moments)
 
 TEST(a_change_of_speed_bends_the_sound_without_a_break)
 {
-    Mixer mixer = {0};
+    SoundMixer mixer = {0};
     announce_part(&mixer, 0, 0, VOICE_RATE);
     Span span = {.first = 1000.25};
     for (int buffer = 0; buffer < 40; buffer++, span.first += BUFFER * span.speed) {

@@ -76,6 +76,15 @@ it("leaves an arm where a pose has it", async () => {
   assert.ok(spread(drops(take, "left").slice(120, 360)) < 0.25 * spread(drops(take, "right").slice(120, 360)));
 });
 
+it("talks with one hand while it walks, and with both once it has arrived", async () => {
+  const walk = '<locomotion id="l" target="0,0,5" end="5.5"/>';
+  const take = await perform(speech('perform="body"', `${TEXT} ${TEXT}`, walk));
+  const raised = (from, to) =>
+    ["left", "right"].filter((side) => mean(drops(take, side).slice(60 * from, 60 * to)) < 0.38).length;
+  assert.equal(raised(2, 4.5), 1);
+  assert.equal(raised(7.5, 10), 2);
+});
+
 it("turns to whom it addresses, who turns to it and nods as its phrases end", async () => {
   const text =
     "The ferry leaves at noon. Bring a warm coat. The crossing takes an hour. We can eat on board. It is quite good.";

@@ -48,6 +48,9 @@ static const float CUT = 0.3F;
 
 /* ---- A step ---- */
 
+/* Each stage first asks for a little of the next characters' memory: see prefetch.h. */
+#define STAGE(call) (prefetch_some(in->moment.prefetches), call)
+
 /* Seconds in which motion dies away when the act clock stops. */
 static const float PAUSE_EASE = 0.09F;
 
@@ -138,22 +141,18 @@ static void step_drivers(Body *body)
     Layers *layers = &in->layers;
     if (body->animation != NULL)
         step_animation(body);
-    posture_step(&body->acting.posture, in, &layers->posture);
-    ambient_step(&body->ambient, in, &layers->ambient);
-    prefetch_some(in->moment.prefetches);
-    talk_step(&body->talk, in, &layers->talk);
+    STAGE(posture_step(&body->acting.posture, in, &layers->posture));
+    STAGE(ambient_step(&body->ambient, in, &layers->ambient));
+    STAGE(talk_step(&body->talk, in, &layers->talk));
     if (!in->begun)
         settle_gaze(body);
-    prefetch_some(in->moment.prefetches);
-    gaze_step(&body->acting.gaze, in, &layers->gaze);
-    head_step(&body->acting.head, in, &layers->head);
-    prefetch_some(in->moment.prefetches);
-    talk_hands_step(&body->talk_hands, in, layers->talk_hands);
-    prefetch_some(in->moment.prefetches);
-    gesture_step(body->acting.arms, in, layers->arms);
+    STAGE(gaze_step(&body->acting.gaze, in, &layers->gaze));
+    STAGE(head_step(&body->acting.head, in, &layers->head));
+    STAGE(talk_hands_step(&body->talk_hands, in, layers->talk_hands));
+    STAGE(gesture_step(body->acting.arms, in, layers->arms));
     if (body->acting.reaching != NULL)
         reach_step(body->acting.reaching, in, layers);
-    walk_step(&body->acting.walk, in, &layers->walk);
+    STAGE(walk_step(&body->acting.walk, in, &layers->walk));
     if (body->animation != NULL && layers->animation.active)
         lay_animation(body->animation, in);
 }
@@ -162,22 +161,19 @@ static void step_drivers(Body *body)
 static void blend(Body *body, Mixer *mixer, Pose *pose, BodyEyes *eyes)
 {
     Inputs *in = &body->in;
-    ownership_step(&in->ownership, in);
-    prefetch_some(in->moment.prefetches);
-    legs_pose(in, &in->placed, pose);
+    STAGE(ownership_step(&in->ownership, in));
+    STAGE(legs_pose(in, &in->placed, pose));
     turn_legs_by_emotes(in, pose);
-    trunk_pose(&body->posing.twist, in, &in->placed, pose);
+    STAGE(trunk_pose(&body->posing.twist, in, &in->placed, pose));
     if (mixer != NULL) {
         mixer_trunk(mixer, &body->posing, in, &in->placed, pose);
         mixer_measure(mixer, in, &in->layers.animation);
     }
-    prefetch_some(in->moment.prefetches);
-    eyes_aim(&body->saccade, in, &in->placed, pose, eyes);
+    STAGE(eyes_aim(&body->saccade, in, &in->placed, pose, eyes));
     if (body->acting.reaching != NULL)
         reach_pose(body->acting.reaching, in, in->layers.arms);
-    prefetch_some(in->moment.prefetches);
-    arms_pose(body->posing.arms, in, pose);
-    turn_limbs_by_emotes(in, pose);
+    STAGE(arms_pose(body->posing.arms, in, pose));
+    STAGE(turn_limbs_by_emotes(in, pose));
     if (mixer != NULL)
         mixer_limbs(mixer, &body->posing, in, pose, eyes);
 }
@@ -190,9 +186,8 @@ static void constrain(Body *body, Mixer *mixer, Pose *pose)
         hands_compensate(in, mixer, pose);
     if (body->acting.reaching != NULL)
         reach_spare(body->acting.reaching, &body->nearby);
-    prefetch_some(in->moment.prefetches);
-    clearance_apply(&body->clearance, &body->nearby, &body->posing, in, &in->placed, pose,
-                    mixer != NULL ? &mixer->overlay : NULL, arms);
+    STAGE(clearance_apply(&body->clearance, &body->nearby, &body->posing, in, &in->placed, pose,
+                          mixer != NULL ? &mixer->overlay : NULL, arms));
     for (Side side = 0; side < SIDE_COUNT; side++)
         arm_follow_through(&body->posing.arms[side], in, side, &arms[side]);
     if (body->acting.reaching != NULL)
@@ -203,8 +198,7 @@ void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
 {
     Inputs *in = &body->in;
     in->moment = *moment;
-    prefetch_some(in->moment.prefetches);
-    advance_clocks(in);
+    STAGE(advance_clocks(in));
     affect_step(&in->affect, moment->emotion);
     ownership_follow_settings(&in->ownership, in);
     step_drivers(body);
@@ -214,7 +208,6 @@ void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes)
     CONTRACT(ownership_is_valid(&in->ownership) && pose_is_valid(pose) && trunk_is_placed(in, pose));
     constrain(body, mixer, pose);
     CONTRACT(pose_is_valid(pose) && trunk_is_placed(in, pose));
-    prefetch_some(in->moment.prefetches);
     in->begun = true;
 }
 

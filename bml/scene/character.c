@@ -193,6 +193,7 @@ static void move(Character *character, const Lips *lips, Prefetches *prefetches)
     body_step(character->body, &body, &character->pose, &eyes);
     if (character->handles)
         character_handle_props(character);
+    prefetch_some(prefetches);
     acts_follow_body(character);
     conversation_address(character, eyes.target);
     glm_vec3_copy(eyes.position, character->target->position);
@@ -202,6 +203,7 @@ static void move(Character *character, const Lips *lips, Prefetches *prefetches)
     face.state = state == MANNER_LISTENING ? FACE_LISTENING : state == MANNER_AWAITING ? FACE_AWAITING : FACE_IDLE;
     memcpy(face.eye_yaw, eyes.yaw, sizeof eyes.yaw);
     memcpy(face.eye_pitch, eyes.pitch, sizeof eyes.pitch);
+    prefetch_some(prefetches);
     face_step(character->face, &face);
     if (character->view.jaw_angle != 0)
         pose_set_rotation(&character->pose, JOINT_JAW,
@@ -217,6 +219,7 @@ void character_step(Character *character, Prefetches *prefetches)
         return;
     timeline_step(character->timeline, scene_time(character->scene));
     Lips lips;
+    prefetch_some(prefetches);
     view->speaking = speaker_step(&character->speaker, &lips);
     view->frozen = character->freezing && character->presence == 0;
     view->paused = timeline_is_paused(character->timeline);

@@ -129,7 +129,7 @@ static void prefetch_ahead(Character *const *from, size_t count, Prefetches *lis
         if (character == NULL || character->view.frozen)
             continue;
         if (depth == 0) {
-            prefetch_add(list, character->timeline, 1);
+            prefetch_add(list, character->timeline, CACHE_LINE);
             prefetch_add(list, character->target, 1);
             prefetch_add(list, character->name, 1);
             prefetch_add(list, &character->pose, sizeof(Pose));
@@ -149,9 +149,10 @@ void scene_step_reading(Scene *scene, FrameReader *read, void *context)
     for (size_t i = 0; i < scene->characters.count; i++) {
         prefetch_ahead(cast + i, scene->characters.count - i, &ahead);
         character_step(cast[i], &ahead);
-        prefetch_rest(&ahead);
+        prefetch_some(&ahead);
         if (read != NULL)
             read(context, &cast[i]->view);
+        prefetch_rest(&ahead);
     }
     Outbox spent = scene->published;
     outbox_clear(&spent);

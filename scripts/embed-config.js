@@ -31,7 +31,8 @@ function fallback({ facts }) {
 
 /** @param {Row} row @param {string} [table] the one that lists it at the top level @returns {string} */
 function initializer(row, table) {
-  const { type, low, high, unit, required, printable, pattern, message, choices, rows, forms, item, names } = row.facts;
+  const { type, low, high, unit, required, printable, one_line, pattern, message, choices, rows, forms, item, names } =
+    row.facts;
   const tableOf = (key) => Object.keys(TABLES).find((name) => TABLES[name][key] === rows[key]);
   const below = rows
     ? Object.entries(rows).map(([key, member]) => initializer(member, tableOf(key)))
@@ -44,6 +45,7 @@ function initializer(row, table) {
     unit,
     required,
     printable,
+    one_line,
     pattern: quote(pattern),
     message: quote(message),
     table: quote(table),

@@ -25,11 +25,11 @@ const FORMS = {
   boolean: () => ({ type: "boolean" }),
   number: ({ low, high }) => ({ type: "number", minimum: low, maximum: high }),
   integer: ({ low, high }) => ({ type: "integer", minimum: low, maximum: high }),
-  string: ({ low, high, pattern, printable }) => ({
+  string: ({ low, high, pattern, printable, one_line }) => ({
     type: "string",
     minLength: low || undefined,
     maxLength: finite(high),
-    pattern: printable ? "^[^\\u0000-\\u001f\\u007f-\\u009f]*$" : pattern,
+    pattern: printable ? "^[^\\u0000-\\u001f\\u007f-\\u009f]*$" : one_line ? "^[^\\u0000-\\u001f]*$" : pattern,
   }),
   choice: ({ choices }) => ({ enum: choices }),
   list: ({ item, low, high }, below) => ({ type: "array", minItems: low, maxItems: high, items: below(item) }),

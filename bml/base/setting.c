@@ -28,10 +28,13 @@ static bool check_string(const JsonAt *at, const Setting *row)
     const char *text = "";
     json_string(at, NULL, &text);
     double length = (double)strlen(text);
-    if (length < row->low || length > row->high || (row->printable && !utf8_is_printable(text)))
+    bool fits = length >= row->low && length <= row->high && (!row->printable || utf8_is_printable(text));
+    for (const char *c = text; row->one_line && *c != '\0'; c++)
+        fits = fits && (unsigned char)*c >= ' ';
+    if (!fits)
         return json_fail(at,
-                         row->printable ? "a name has %g to %g bytes, and no control character"
-                                        : "it must be %g to %g bytes long",
+                         row->printable || row->one_line ? "a name has %g to %g bytes, and no control character"
+                                                         : "it must be %g to %g bytes long",
                          row->low, row->high);
     return row->pattern == NULL || matches(row->pattern, text) || json_fail(at, "it must match %s", row->pattern);
 }

@@ -23,7 +23,7 @@ typedef struct Setting {
     SettingType type;
     double low, high; /* of a number, or of a count of bytes, items or forms */
     float unit;       /* or 0 */
-    bool required, printable;
+    bool required, printable, one_line;
     const char *pattern, *message, *table;
     const char *const *keys;     /* a group's keys, or the choices */
     const struct Setting *below; /* a row for each key or form, or the one of all items */

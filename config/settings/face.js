@@ -8,9 +8,9 @@ import {
   either,
   group,
   integer,
+  line,
   list,
   map,
-  name,
   number,
   share,
   string,
@@ -18,7 +18,7 @@ import {
 
 const LONGEST = 3600;
 const SHORTEST_CYCLE = constant("SHORTEST_CYCLE");
-const label = name(constant("LONGEST_SHAPE_NAME"));
+const label = line(constant("LONGEST_SHAPE_NAME"));
 const library = (entry) => map(entry, constant("MOST_FACE_ENTRIES")).keys(label);
 const aliases = list(label, 0, 16);
 const seconds = number(0, LONGEST);

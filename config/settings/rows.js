@@ -81,6 +81,8 @@ export const degrees = (low, high) => number(low, high).with({ unit: "DEGREES" }
 export const string = (low = 0, high = Infinity) => new Row({ type: "string", low, high });
 /** A string with no control character. */
 export const name = (high = 64) => string(1, high).with({ printable: true });
+/** A string with no character below the space. Stored configs may have the other control characters in such names. */
+export const line = (high) => string(1, high).with({ one_line: true });
 export const boolean = new Row({ type: "boolean" });
 /** Its reader checks it. */
 export const anything = new Row({ type: "anything" });

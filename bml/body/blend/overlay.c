@@ -23,13 +23,13 @@ static versors added_to(const Posing *posing, const Inputs *in, int joint, Regio
 {
     const Ownership *ownership = &in->ownership;
     versors added = GLMS_QUAT_IDENTITY_INIT;
-    int left_joint = region > REGION_ARM ? joint - JOINTS_PER_SIDE : joint;
+    int left_joint = left_twin_of(joint);
     if (joint >= JOINT_SPINE && joint <= JOINT_HEAD)
         added = trunk_added(&posing->twist, in, joint, ownership->taken[region].value * (1 - ownership->holds.value));
     else if (region == REGION_EYES)
         added = added_to_eye(in);
     else if (left_joint == JOINT_SHOULDER || left_joint == JOINT_HAND)
-        added = added_to_arm(posing, in, (Side)(region - REGION_ARM), left_joint);
+        added = added_to_arm(posing, in, joint_side(joint), left_joint);
     const float *turn = ownership->turns != NULL ? ownership->turns[joint] : NULL;
     if (turn != NULL && (turn[0] != 0 || turn[1] != 0 || turn[2] != 0))
         added = glms_quat_mul(added, rotation_by(within(turn[0], 2), within(turn[1], 2), within(turn[2], 2)));

@@ -204,6 +204,7 @@ TEST(a_wrong_config_is_explained_with_its_path)
         {"{\"version\":2}", "version: this release reads config version 1 alone"},
         {"{\"targets\":{\"box\":[1,2]}}", "targets.box: expected an array of 3 items"},
         {"{\"targets\":{\"a\\u0085\":[0,0,0]}}", "no control character"},
+        {"{\"emotions\":{\"a\\nb\":{}}}", "no control character"},
         {"{\"targets\":{\"user\":null}}", "targets: \"user\" is missing"},
         {"{\"characters\":{\"ann\":{\"limits\":{}}}}", "characters.ann: unknown key \"limits\""},
         {"{\"characters\":{\"ann\":{\"speech\":{\"rate\":1e999}}}}",
@@ -218,6 +219,18 @@ TEST(a_wrong_config_is_explained_with_its_path)
         assert_contains(problem.message, CASES[i][1]);
         cJSON_Delete(user);
     }
+}
+
+/* As when a config was saved in the wrong encoding. */
+TEST(a_stored_name_of_the_face_may_have_a_high_control_character)
+{
+    const char *text = "{\"emotions\":{\"\\u00c3\\u0089lan\":{\"shapes\":{\"jawOpen\":0.2}}}}";
+    Problem problem = {0};
+    cJSON *user = json_parse(text, strlen(text), &problem);
+    Config *config = config_create(user, &problem);
+    assert_non_null(config);
+    config_free(config);
+    cJSON_Delete(user);
 }
 
 TEST(a_wrong_command_is_explained_and_changes_nothing)

@@ -241,14 +241,14 @@ typedef struct {
     Random random;
     Deed deeds[MOST_DEEDS];
     int count;
-} Script;
+} Deeds;
 
-static int pick(Script *script, int count)
+static int pick(Deeds *script, int count)
 {
     return (int)(random_next(&script->random) % (uint64_t)count);
 }
 
-static void write_time(Script *script, const Deed *deed, const char *sync, float latest, Text *bml)
+static void write_time(Deeds *script, const Deed *deed, const char *sync, float latest, Text *bml)
 {
     const Deed *other = deed > script->deeds ? &script->deeds[pick(script, (int)(deed - script->deeds))] : NULL;
     if (other != NULL && pick(script, 3) > 0)
@@ -258,7 +258,7 @@ static void write_time(Script *script, const Deed *deed, const char *sync, float
         text_printf(bml, " %s='%.2f'", sync, random_range(&script->random, 0, latest));
 }
 
-static void write_deed(Script *script, const char *block, Text *bml)
+static void write_deed(Deeds *script, const char *block, Text *bml)
 {
     static const char *const OPENINGS[] = {"locomotion", "postureShift",          "postureShift",         "gaze",
                                            "pointing",   "gesture lexeme='STOP'", "gesture lexeme='TALL'"};
@@ -287,7 +287,7 @@ static void write_deed(Script *script, const char *block, Text *bml)
         text_put(bml, "/>");
 }
 
-static void send_block(Script *script, Film *film, int number)
+static void send_block(Deeds *script, Film *film, int number)
 {
     const char *id = arena_printf(&script->arena, "b%d", number);
     Text bml = {0};
@@ -356,7 +356,7 @@ static bool claims_to_have_arrived(const Film *film, const char *id)
     return true;
 }
 
-static bool check_deed(Script *script, const Film *film, const Deed *deed, int *untrue)
+static bool check_deed(Deeds *script, const Film *film, const Deed *deed, int *untrue)
 {
     const char *id = arena_printf(&script->arena, "%s:%s", deed->block, deed->id);
     const char *point = arena_printf(&script->arena, "%s:%s", id, ARRIVALS[deed->kind]);
@@ -378,7 +378,7 @@ TEST(test_every_reported_point_of_random_blocks_is_in_the_frames)
 {
     int checked[DEED_KINDS] = {0}, seeds = getenv("GESTUS_EXHAUSTIVE") != NULL ? 2000 : 80, untrue = 0;
     for (int seed = 0; seed < seeds; seed++) {
-        Script script = {.random = {(uint64_t)seed}};
+        Deeds script = {.random = {(uint64_t)seed}};
         Film *film = film_start();
         for (int number = 0, blocks = 1 + pick(&script, 3); number < blocks; number++) {
             send_block(&script, film, number);

@@ -284,6 +284,7 @@ int main(void)
         cmocka_unit_test(the_state_follows_the_command_and_the_element),
         cmocka_unit_test(settings_stack_from_the_top_level_to_the_character_to_set),
         cmocka_unit_test(a_wrong_config_is_explained_with_its_path),
+        cmocka_unit_test(a_stored_name_of_the_face_may_have_a_high_control_character),
         cmocka_unit_test(a_wrong_command_is_explained_and_changes_nothing),
         cmocka_unit_test(a_pong_gives_the_ping_back_with_the_time),
     };

@@ -291,6 +291,7 @@ describe("gestus check", { timeout: 600_000, concurrency: 2 }, () => {
         }),
         /no bone looks like a person's leftUpperArm/,
       ],
+      [glb({ without: /Hand|Thumb|Index|Middle|Ring|Little/ }), /no bone looks like a person's leftHand, rightHand/],
       [glb({ body: { arm: 0.004 } }), /not a person's: .*upper arm is under the limit/],
       [mapFile({}, { version: 2 }), /version: this release reads map version 1 alone/],
       [mapFile({}, { bones: { leftHnad: "LeftHand" } }), /did you mean "leftHand"/],

@@ -184,6 +184,8 @@ static void mend_half_body(const Analysis *analysis, Take *take)
         for (int joint = has_leg ? JOINT_SHOULDER : JOINT_UPPER_LEG; joint < JOINT_HAND; joint++)
             bones[joint_on(side, joint)] = NO_NODE;
     }
+    if (bones[JOINT_HEAD] == NO_NODE)
+        bones[JOINT_HEAD] = find_named(take, WORD_HEAD, SIDE_COUNT);
     bones[JOINT_NECK] = find_named(take, WORD_NECK, SIDE_COUNT);
     int top = bones[take_is_under(take, bones[JOINT_HEAD], bones[JOINT_NECK]) ? JOINT_NECK : JOINT_HEAD];
     bool is_found = hips != NO_NODE || bones[JOINT_HIPS] != NO_NODE;
@@ -207,6 +209,11 @@ static void guess(Analysis *analysis)
     seen.arena = (Arena){0};
     int feet[] = {set_loose_foot_aside(&seen, SIDE_LEFT), set_loose_foot_aside(&seen, SIDE_RIGHT)};
     take_find_bones(&seen, &(ClipImport){0}, &(Problem){0});
+    /* The guess adds a tip to a limb that stops short, and may take it for a bone. An avatar has only its own. */
+    for (int joint = 0; joint < JOINT_COUNT; joint++)
+        if (seen.bones[joint] >= analysis->take.node_count)
+            seen.bones[joint] = NO_NODE;
+    seen.node_count = analysis->take.node_count;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         if (feet[side] == NO_NODE)
             continue;

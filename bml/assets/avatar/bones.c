@@ -184,8 +184,6 @@ static void mend_half_body(const Analysis *analysis, Take *take)
         for (int joint = has_leg ? JOINT_SHOULDER : JOINT_UPPER_LEG; joint < JOINT_HAND; joint++)
             bones[joint_on(side, joint)] = NO_NODE;
     }
-    if (bones[JOINT_HEAD] == NO_NODE)
-        bones[JOINT_HEAD] = find_named(take, WORD_HEAD, SIDE_COUNT);
     bones[JOINT_NECK] = find_named(take, WORD_NECK, SIDE_COUNT);
     int top = bones[take_is_under(take, bones[JOINT_HEAD], bones[JOINT_NECK]) ? JOINT_NECK : JOINT_HEAD];
     bool is_found = hips != NO_NODE || bones[JOINT_HIPS] != NO_NODE;

@@ -130,6 +130,7 @@ bool browser_evaluate(Browser *browser, const char *script, Text *result, Proble
     const cJSON *outcome = json_member(answer, "result"), *failure = json_member(outcome, "exceptionDetails");
     if (failure != NULL) {
         const char *description = string_at(json_member(failure, "exception"), "description");
+        /* With string_starts_with, GCC would warn that the empty string is too short for this. */
         if (strncmp(description, "Error: ", strlen("Error: ")) == 0)
             description += strlen("Error: ");
         problem_set(problem, 0, "%.*s", (int)strcspn(description, "\n"), description);

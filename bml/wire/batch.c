@@ -16,11 +16,7 @@ void wire_batch_add(WireBatch *batch, const CharacterView *character)
         return;
     if (batch->count++ == 0)
         (batch->overlay ? wire_overlay_batch_header : wire_batch_header)(&batch->bytes, 0, batch->time);
-    WireFrame frame;
-    wire_frame_capture(&frame, character, batch->set);
-    if (batch->overlay)
-        wire_frame_capture_overlay(&frame, character);
-    wire_frame_binary(&batch->bytes, &frame, character->name);
+    wire_character_binary(&batch->bytes, character, batch->set, batch->overlay);
     batch->bytes.bytes[COUNT_AT] = (char)(batch->count & UINT8_MAX);
     batch->bytes.bytes[COUNT_AT + 1] = (char)(batch->count >> 8);
 }

@@ -51,12 +51,6 @@ static uint32_t quantise(float value, uint32_t low, uint32_t high)
 
 typedef uint32_t Bits __attribute__((vector_size(16)));
 
-/* Rounds to whole numbers from 0 to `high`; NaN gives 0. */
-LANE_INLINE IntLanes quantise_lanes(Lanes value, float high)
-{
-    return __builtin_convertvector(lanes_clamp(value, lanes_of(0), lanes_of(high)) + 0.5F, IntLanes);
-}
-
 /* The words of two lanes, from `first`. */
 LANE_INLINE WordPair join_halves(IntLanes low, IntLanes high, int first)
 {
@@ -64,26 +58,34 @@ LANE_INLINE WordPair join_halves(IntLanes low, IntLanes high, int first)
     return (WordPair)(IntLanes){a[first], b[first], a[first + 1], b[first + 1]};
 }
 
+/* Leaves out the largest component of each, and returns its index. The rest are brought within range; NaN too. */
+LANE_INLINE IntLanes drop_largest(Rotations q, Points *rest)
+{
+    Lanes size = lanes_max(lanes_max(lanes_abs(q.x), lanes_abs(q.y)), lanes_abs(q.z));
+    IntLanes up_to_z = size > lanes_abs(q.w), is_x = up_to_z & (lanes_abs(q.x) == size);
+    IntLanes up_to_y = is_x | (up_to_z & (lanes_abs(q.y) == size));
+    Lanes sign = lanes_select(is_x, q.x, lanes_select(up_to_y, q.y, lanes_select(up_to_z, q.z, q.w)));
+    Lanes most = lanes_of(GLM_SQRT1_2f);
+    *rest = (Points){lanes_within(lanes_flip(lanes_select(is_x, q.y, q.x), sign), most),
+                     lanes_within(lanes_flip(lanes_select(up_to_y, q.z, q.y), sign), most),
+                     lanes_within(lanes_flip(lanes_select(up_to_z, q.w, q.z), sign), most)};
+    return 3 + is_x + up_to_y + up_to_z;
+}
+
+LANE_INLINE IntLanes quantise_component(Lanes value)
+{
+    return __builtin_convertvector(value * (COMPONENT_ZERO * GLM_SQRT2f) + (COMPONENT_ZERO + 0.5F), IntLanes);
+}
+
 LANE_INLINE Packed pack_rotations(Rotations q)
 {
     IntLanes largest = {3, 3, 3, 3};
-    Lanes x = q.x, y = q.y, z = q.z, sign = q.w, w_size = lanes_abs(q.w);
-    Lanes size = lanes_max(lanes_max(lanes_abs(q.x), lanes_abs(q.y)), lanes_abs(q.z));
+    Points rest = {q.x, q.y, q.z};
     /* Few joints turn by more than a right angle. */
-    if (lanes_where(size > w_size) != 0) {
-        IntLanes up_to_z = size > w_size, is_x = up_to_z & (lanes_abs(q.x) == size);
-        IntLanes up_to_y = is_x | (up_to_z & (lanes_abs(q.y) == size));
-        largest += is_x + up_to_y + up_to_z;
-        sign = lanes_select(is_x, q.x, lanes_select(up_to_y, q.y, lanes_select(up_to_z, q.z, q.w)));
-        x = lanes_select(is_x, q.y, q.x);
-        y = lanes_select(up_to_y, q.z, q.y);
-        z = lanes_select(up_to_z, q.w, q.z);
-    }
-    Lanes scale = lanes_flip(lanes_of(COMPONENT_ZERO * GLM_SQRT2f), sign);
-    IntLanes first = quantise_lanes(x * scale + (float)COMPONENT_ZERO, 2 * COMPONENT_ZERO);
-    IntLanes second = quantise_lanes(y * scale + (float)COMPONENT_ZERO, 2 * COMPONENT_ZERO);
-    IntLanes third = quantise_lanes(z * scale + (float)COMPONENT_ZERO, 2 * COMPONENT_ZERO);
-    IntLanes two = largest | first << 2 | second << (2 + COMPONENT_BITS);
+    if (lanes_where((points_dot(rest, rest) < 0.5F) & (q.w > 0)) != ALL_LANES)
+        largest = drop_largest(q, &rest);
+    IntLanes third = quantise_component(rest.z);
+    IntLanes two = largest | quantise_component(rest.x) << 2 | quantise_component(rest.y) << (2 + COMPONENT_BITS);
     IntLanes low = two | (IntLanes)((Bits)third << THIRD_SHIFT), high = third >> (32 - THIRD_SHIFT);
     return (Packed){{join_halves(low, high, 0), join_halves(low, high, 2)},
                     lanes_where((two == (int32_t)TWO_OF_IDENTITY) & (third == (int32_t)COMPONENT_ZERO))};
@@ -142,21 +144,21 @@ static uint8_t *put_rotations(uint8_t *start, const versor *rotations)
 }
 
 /* Those that are driven, after a mask. */
-static uint8_t *put_weights(uint8_t *at, const WireFrame *frame)
+static uint8_t *put_weights(uint8_t *at, const float *all, int count)
 {
     enum { AT_ONCE = 64 };
-    int count = frame->shape_count;
     *at++ = (uint8_t)count;
     uint8_t *mask = at;
     at += (count + 7) / 8;
     for (int first = 0; first < count; first += AT_ONCE) {
-        const float *weights = &frame->weights[first];
+        const float *weights = &all[first];
         int some = count - first < AT_ONCE ? count - first : AT_ONCE, shape = 0;
         int32_t bytes[AT_ONCE];
         uint64_t driven = 0;
         for (; shape + LANES <= some; shape += LANES) {
             Lanes four = lanes_load(&weights[shape]);
-            IntLanes rounded = quantise_lanes(four * (float)UINT8_MAX, UINT8_MAX);
+            IntLanes rounded = __builtin_convertvector(
+                lanes_clamp(four, lanes_of(0), lanes_of(1)) * (float)UINT8_MAX + 0.5F, IntLanes);
             memcpy(&bytes[shape], &rounded, sizeof rounded);
             driven |= (uint64_t)lanes_where(four > 0) << shape;
         }
@@ -217,15 +219,33 @@ void wire_overlay_batch_header(Text *out, size_t count, double time)
     put_header(out, OVERLAY_LAYOUT, count, time);
 }
 
-HOT void wire_frame_binary(Text *out, const WireFrame *frame, const char *name)
+/* `overlay` may be NULL. */
+HOT static void put_frame(Text *out, const char *name, const Pose *pose, const float *weights, int shape_count,
+                          const Overlay *overlay)
 {
     uint8_t bytes[LONGEST_FRAME + LONGEST_OVERLAY + sizeof(uint64_t)];
     size_t name_length = strnlen(name, UINT8_MAX);
     bytes[0] = (uint8_t)name_length;
     memcpy(bytes + 1, name, name_length);
-    uint8_t *end = put_point(bytes + 1 + name_length, frame->pose.root);
-    end = put_weights(put_rotations(end, frame->pose.rotations), frame);
-    if (frame->has_overlay)
-        end = put_overlay(end, &frame->overlay);
+    uint8_t *end = put_point(bytes + 1 + name_length, pose->root);
+    end = put_weights(put_rotations(end, pose->rotations), weights, shape_count);
+    if (overlay != NULL)
+        end = put_overlay(end, overlay);
     text_append(out, bytes, (size_t)(end - bytes));
+}
+
+void wire_frame_binary(Text *out, const WireFrame *frame, const char *name)
+{
+    put_frame(out, name, &frame->pose, frame->weights, frame->shape_count, frame->has_overlay ? &frame->overlay : NULL);
+}
+
+void wire_character_binary(Text *out, const CharacterView *character, FaceSet set, bool with_overlay)
+{
+    float weights[MOST_SHAPES];
+    Overlay overlay;
+    face_weights(character->face, set, weights);
+    if (with_overlay)
+        scene_overlay(character, &overlay);
+    put_frame(out, character->name, character->pose, weights, face_shape_count(character->face, set),
+              with_overlay ? &overlay : NULL);
 }

@@ -40,6 +40,7 @@ struct FaceAct {
     float phases[3], overshoot, wanted_gain;
     SmoothWeight gain;
     double times[4];
+    double holds_until; /* no claim changes before this, unless it is retimed */
     Rhythm cycle;
     MoodTie tie;
 

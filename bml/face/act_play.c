@@ -102,9 +102,19 @@ static float curve(const FaceAct *act, const ShapeClaim *claim, double time)
     return level;
 }
 
+static bool is_holding(const FaceAct *act, const ShapeClaim *claim, double time)
+{
+    return claim->level.speed == 0 && claim->lag.value == 0 && claim->lag.speed == 0 &&
+           time >= claim->keys[RISE_END] + (act->overshoot > 0 ? OVERSHOOT_SETTLE : 0);
+}
+
 HOT bool face_act_advance(FaceAct *act, double time, double elapsed)
 {
+    smooth_toward(&act->gain, act->wanted_gain, 0.6F);
+    if (!act->retimed && time < act->holds_until)
+        return true;
     bool alive = false;
+    double holds_until = act->claim_count > 0 ? INFINITY : -INFINITY;
     for (size_t i = 0; i < act->claim_count; i++) {
         ShapeClaim *claim = &act->claims[i];
         if (act->retimed) {
@@ -116,9 +126,11 @@ HOT bool face_act_advance(FaceAct *act, double time, double elapsed)
         float level = clamp(curve(act, claim, time) + claim->lag.value, 0, 1 + act->overshoot);
         claim->level = (SmoothWeight){level, level - claim->level.value};
         alive = alive || level > 0 || time < claim->keys[FALL_END];
+        double changes = is_holding(act, claim, time) ? claim->keys[FALL_START] : -INFINITY;
+        holds_until = changes < holds_until ? changes : holds_until;
     }
     act->retimed = false;
-    smooth_toward(&act->gain, act->wanted_gain, 0.6F);
+    act->holds_until = holds_until;
     return alive;
 }
 

@@ -101,29 +101,34 @@ static void drift(RestingFace *resting, double now)
             resting->drift_steps[region] = (clamp(1.5F * goal, -1, 1) - resting->drifts[region]) / DRIFT_TICKS;
         }
     }
+#pragma GCC unroll 5
     for (int region = 0; region < FACE_REGIONS; region++)
         resting->drifts[region] += resting->drift_steps[region];
 }
 
 static void add_under(Blend *blend, Components shapes, const float *amounts, FaceDriver driver)
 {
+    const bool *kept_off = blend->kept_off[driver].shapes;
     for (size_t i = 0; i < shapes.count; i++) {
         int shape = shapes.items[i].target;
-        if (!blend->kept_off[driver].shapes[shape])
+        if (!kept_off[shape])
             blend->weights[shape] += shapes.items[i].max[0] * amounts[shape_region(shape)] * (1 - blend->taken[shape]);
     }
 }
 
+_Static_assert((int)REGION_OTHER == LANES, "the other regions are lanes");
+
 HOT void resting_face_add(RestingFace *resting, const RestSettings *settings, double now, float emphasis, Blend *blend)
 {
     drift(resting, now);
-    float amounts[FACE_REGIONS], emphases[FACE_REGIONS];
-    for (int region = 0; region < FACE_REGIONS; region++) {
-        float room = region == REGION_OTHER ? 1 : 1 - blend->region_taken[region];
-        amounts[region] = room * settings->amount * (1 + settings->drift * resting->drifts[region]);
-        emphases[region] = room * settings->emphasis_amount * emphasis * (1 + 0.4F * resting->drifts[REGION_OTHER]);
-    }
+    Lanes drifts = lanes_load(resting->drifts), room = 1 - lanes_load(blend->region_taken);
+    float amounts[FACE_REGIONS], other = resting->drifts[REGION_OTHER];
+    lanes_store(amounts, room * settings->amount * (1 + settings->drift * drifts));
+    amounts[REGION_OTHER] = settings->amount * (1 + settings->drift * other);
     add_under(blend, settings->shapes, amounts, DRIVER_RESTING_FACE);
-    if (emphasis > 0)
-        add_under(blend, settings->emphasis, emphases, DRIVER_EMPHASIS);
+    if (emphasis <= 0)
+        return;
+    amounts[REGION_OTHER] = settings->emphasis_amount * emphasis * (1 + 0.4F * other);
+    lanes_store(amounts, room * amounts[REGION_OTHER]);
+    add_under(blend, settings->emphasis, amounts, DRIVER_EMPHASIS);
 }

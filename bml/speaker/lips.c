@@ -137,7 +137,7 @@ bool line_move_lips(Line *line, Lips *lips)
 void speaker_finish_lips(Speaker *speaker, Lips *lips)
 {
     const LadderSettings *settings = speaker->profile->ladder;
-    bool ladder_moves = !ladder_is_at_rest(&speaker->ladder);
+    bool ladder_moves = speaker->ladder.moves;
     if (ladder_moves) {
         Lips own;
         ladder_step(&speaker->ladder, settings, &own);

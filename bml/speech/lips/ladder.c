@@ -41,6 +41,7 @@ void ladder_hear(Ladder *ladder, const LadderSettings *settings, const int16_t *
         ladder->energy += value * value;
     }
     ladder->samples += (double)count;
+    ladder->moves |= count > 0;
 }
 
 static float measure_level(Ladder *ladder, const LadderSettings *settings)
@@ -125,6 +126,16 @@ static void shape_lips(Ladder *ladder, const LadderSettings *settings, Lips *lip
     lips->visemes[VISEME_SIL] = greater(1 - total, 0);
 }
 
+static bool is_at_rest(const Ladder *ladder)
+{
+    float moving = ladder->last_power + ladder->loudness[1] + ladder->emphasis[1];
+    if (ladder->rung > 0 || moving > 0)
+        return false;
+    for (int i = 0; i < MOST_RUNGS; i++)
+        moving += ladder->extents[i][1];
+    return moving == 0;
+}
+
 void ladder_step(Ladder *ladder, const LadderSettings *settings, Lips *lips)
 {
     ladder->level = measure_level(ladder, settings);
@@ -140,16 +151,7 @@ void ladder_step(Ladder *ladder, const LadderSettings *settings, Lips *lips)
     float accent = ladder->level * ease((ladder->level - ladder->usual_level - STANDS_OUT) / STANDS_OUT);
     lips->loudness = follow(ladder->loudness, ladder->level, settings->on, settings->off);
     lips->emphasis = follow(ladder->emphasis, accent, EMPHASIS_RISE, EMPHASIS_FALL);
-}
-
-bool ladder_is_at_rest(const Ladder *ladder)
-{
-    float moving = ladder->last_power + ladder->loudness[1] + ladder->emphasis[1];
-    if (ladder->samples > 0 || ladder->rung > 0 || moving > 0)
-        return false;
-    for (int i = 0; i < MOST_RUNGS; i++)
-        moving += ladder->extents[i][1];
-    return moving == 0;
+    ladder->moves = !is_at_rest(ladder);
 }
 
 /* A rung with no frames of its own borrows those of the nearest below it. */

@@ -32,6 +32,7 @@ bool ladder_settings_read(const JsonAt *at, const cJSON *usual, LadderSettings *
 
 /* Zeroed is at rest. */
 typedef struct {
+    bool moves;              /* else a silent step would change nothing */
     float lows[2], highs[2]; /* the filters' memory */
     double energy, samples;  /* heard in this tick */
     float last_power, peak, background;
@@ -50,9 +51,6 @@ void ladder_hear(Ladder *ladder, const LadderSettings *settings, const int16_t *
 
 /* One tick; if nothing was heard, a silent one. Allocates nothing. */
 void ladder_step(Ladder *ladder, const LadderSettings *settings, Lips *lips);
-
-/* Whether a silent step would change nothing. */
-bool ladder_is_at_rest(const Ladder *ladder);
 
 /* The viseme whose frames a switcher is to show, or NO_SEQUENCE. */
 int ladder_sequence(const Ladder *ladder, const LadderSettings *settings);

@@ -57,28 +57,42 @@ float track_time_between(const Track *track, const Key *from, const Key *to)
     return keys_time_between(track->agility, track->channels, from, to);
 }
 
-static float time_to_brake(const Track *track)
+/* The speed that a new move starts with, which a jump of the goal must not make wild. */
+static Key momentum_of(const Track *track)
 {
-    return glm_clamp(2 * effort(track->agility, track->channels, &(Key){0}, &track->velocity), SHORTEST_MOVE,
-                     LONGEST_BRAKING);
+    Key momentum;
+    for (int i = 0; i < MOST_CHANNELS; i += LANES)
+        lanes_store(&momentum.at[i], lanes_within(lanes_load(&track->velocity.at[i]),
+                                                  2 + (track->follows ? 0 : 0.2F) * lanes_load(&track->agility[i])));
+    return momentum;
+}
+
+static float time_to_brake(const Track *track, const Key *momentum)
+{
+    return glm_clamp(2 * effort(track->agility, track->channels, &(Key){0}, momentum), SHORTEST_MOVE, LONGEST_BRAKING);
+}
+
+static float time_after_braking(const Track *track, const Key *momentum, float braking, const Key *goal)
+{
+    Key stop;
+    for (int i = 0; i < MOST_CHANNELS; i += LANES)
+        lanes_store(&stop.at[i], lanes_load(&track->value.at[i]) + lanes_load(&momentum->at[i]) * braking / 3);
+    return glm_max(track_time_between(track, &stop, goal), braking);
 }
 
 float track_time_to(const Track *track, const Key *goal)
 {
-    float braking = time_to_brake(track);
-    Key stop = track->value;
-    for (int i = 0; i < track->channels; i++)
-        stop.at[i] += track->velocity.at[i] * braking / 3;
-    return glm_max(track_time_between(track, &stop, goal), braking);
+    Key momentum = momentum_of(track);
+    return time_after_braking(track, &momentum, time_to_brake(track, &momentum), goal);
 }
 
 void track_move(Track *track, const Key *goal, float seconds, Ease ease)
 {
-    float duration = glm_max(seconds, time_to_brake(track));
-    float pace = duration / track_time_to(track, goal);
+    track->momentum = momentum_of(track);
+    float braking = time_to_brake(track, &track->momentum), duration = glm_max(seconds, braking);
+    float pace = duration / time_after_braking(track, &track->momentum, braking, goal);
     track->share = glm_min(pace * pace, 1);
     track->from = track->value;
-    track->momentum = track->velocity;
     track->flow = (Key){0};
     track->flows = track->still = false;
     track->elapsed = 0;
@@ -102,9 +116,10 @@ void track_flow_on(Track *track, const Key *goal, const Key *next, float next_se
 static void follow(Track *track, const Key *goal)
 {
     IntLanes moves = {0};
-    for (int i = 0; i < track->channels; i += LANES) {
+#pragma GCC unroll 7
+    for (int i = 0; i < MOST_CHANNELS; i += LANES) {
         Lanes value = lanes_load(&goal->at[i]), change = value - lanes_load(&track->value.at[i]);
-        lanes_store(&track->velocity.at[i], lanes_within(change * (float)TICKS_PER_SECOND, lanes_of(2)));
+        lanes_store(&track->velocity.at[i], change * (float)TICKS_PER_SECOND);
         lanes_store(&track->value.at[i], value);
         moves |= change != 0;
     }
@@ -113,7 +128,8 @@ static void follow(Track *track, const Key *goal)
 
 HOT void track_step(Track *track, const Key *goal, float seconds)
 {
-    if (track->elapsed >= track->duration + LONGEST_BRAKING && track->share == 1 && !track->flows) {
+    track->follows = track->elapsed >= track->duration + LONGEST_BRAKING && track->share == 1 && !track->flows;
+    if (track->follows) {
         follow(track, goal);
         return;
     }
@@ -126,14 +142,12 @@ HOT void track_step(Track *track, const Key *goal, float seconds)
     /* It eases from where it would coast to, towards as much of the way from there to the goal as there is time for. */
     float toward = weight * track->share, flowed = weight * after_end;
     float coasts = (1 - weight) * after_start + (weight - toward) * in_all;
-    const float *agility = track->agility;
-    for (int i = 0, channels = track->channels; i < channels; i += LANES) {
+#pragma GCC unroll 7
+    for (int i = 0; i < MOST_CHANNELS; i += LANES) {
         Lanes from = lanes_load(&track->from.at[i]);
         Lanes value = from + (lanes_load(&goal->at[i]) - from) * toward + lanes_load(&track->momentum.at[i]) * coasts +
                       lanes_load(&track->flow.at[i]) * flowed;
-        lanes_store(&track->velocity.at[i],
-                    lanes_within((value - lanes_load(&track->value.at[i])) * (float)TICKS_PER_SECOND,
-                                 2 + 0.2F * lanes_load(&agility[i])));
+        lanes_store(&track->velocity.at[i], (value - lanes_load(&track->value.at[i])) * (float)TICKS_PER_SECOND);
         lanes_store(&track->value.at[i], value);
     }
     if (just_arrived)

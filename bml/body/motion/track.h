@@ -15,7 +15,8 @@ typedef enum { EASE_SMOOTH, EASE_STRIKE, EASE_SWING, EASE_LAZY } Ease;
 typedef struct {
     int channels; /* the rest, up to a whole number of lanes, stay 0 */
     bool flows;
-    bool still; /* the last step left it on its goal, with no speed */
+    bool follows; /* the last step only followed the goal, long after a move */
+    bool still;   /* the last step left it on its goal, with no speed */
     float elapsed, duration, braking;
     float share; /* of the way to the goal that there is time for */
     Ease ease;

@@ -1,47 +1,44 @@
-/* A large scene does not fit in the cache, so a character's memory is asked for during the steps before its own.
+/* A large scene does not fit in the cache, so a character's memory is asked for during the step before its own.
  *
- * The scene lists it in one go. A pointer can be followed only once it has arrived, so each module takes a `depth`: 0
- * lists its own struct, 1 what that points to, and so on. The processor stalls if it is asked for more than a few lines
- * at once, so a step works the list off between its stages. */
+ * Each character keeps a list of the cache lines that its steps touch. The processor drops prefetches beyond about
+ * twenty at once, so a step works the next character's list off in bursts, at even intervals. A list that is out of
+ * date costs only time, since a prefetch reads nothing. */
 #ifndef GESTUS_BASE_PREFETCH_H
 #define GESTUS_BASE_PREFETCH_H
 
 #include <stddef.h>
 
-enum { PREFETCH_DEPTHS = 6, CACHE_LINE = 64, LINES_IN_RUN = 4, MOST_RUNS = 128 };
+enum { CACHE_LINE = 64, LINES_IN_RUN = 4, MOST_PAGES = 20, MOST_RUNS = 60, MOST_LINES = 60 };
 
+/* Zeroed is empty. */
 typedef struct {
-    size_t count;
+    size_t page_count, run_count, line_count;
+    const char *cursor;            /* into data that each step reads a little further; or NULL */
+    const char *pages[MOST_PAGES]; /* a line of each, so that the processor looks them all up together */
     const char *runs[MOST_RUNS];
+    const char *lines[MOST_LINES];
+} WorkingSet;
+
+/* Starts it again, with the list itself of the set that is worked off next, if that is not NULL. */
+void working_set_begin(WorkingSet *set, const WorkingSet *following);
+
+/* What a step needs first is to be added first. What there is no room for is left out. */
+void working_set_add(WorkingSet *set, const void *start, size_t bytes);
+
+/* The members of one struct, from `first` to `last`. */
+#define WORKING_SET_ADD_MEMBERS(set, first, last)                                                                      \
+    working_set_add(set, &(first), (size_t)((const char *)(&(last) + 1) - (const char *)&(first)))
+
+/* What is yet to be asked for, of a working set. Zeroed is nothing. */
+typedef struct {
+    const WorkingSet *set;
+    size_t bursts_left;
 } Prefetches;
 
-/* GCC knows that these change nothing, and would drop a call that it had not inlined. */
-static inline __attribute__((always_inline)) void prefetch_lines(const char *first, size_t count)
-{
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(first + i * CACHE_LINE, 0, 2 /* into the second level */);
-}
+Prefetches prefetch_begin(const WorkingSet *set);
 
-/* It reads nothing at `start`. What does not fill a run is asked for at once, so that the pages are looked up together.
- */
-static inline __attribute__((always_inline)) void prefetch_add(Prefetches *list, const void *start, size_t bytes)
-{
-    const char *first = start;
-    size_t lines = (bytes + CACHE_LINE - 2) / CACHE_LINE, runs = lines / LINES_IN_RUN, count = list->count;
-    prefetch_lines(first, lines % LINES_IN_RUN);
-    prefetch_lines(first + bytes - 1, 1);
-    if (runs == 0 || count + runs > MOST_RUNS)
-        return;
-#pragma GCC unroll 32
-    for (size_t i = 0; i < runs; i++)
-        list->runs[count + i] = first + (lines % LINES_IN_RUN + i * LINES_IN_RUN) * CACHE_LINE;
-    list->count = count + runs;
-    __asm__ volatile("");
-}
-
-/* For prefetch_some, `list` may be NULL. */
-void prefetch_some(Prefetches *list);
-void prefetch_rest(Prefetches *list);
+/* For prefetch_some, `left` may be NULL. */
+void prefetch_some(Prefetches *left);
+void prefetch_rest(Prefetches *left);
 
 #endif

@@ -48,7 +48,7 @@ static const float CUT = 0.3F;
 
 /* ---- A step ---- */
 
-/* Each stage first asks for a little of the next characters' memory: see prefetch.h. */
+/* Each long stage first asks for a little of the next character's memory: see prefetch.h. */
 #define STAGE(call) (prefetch_some(in->moment.prefetches), call)
 
 /* Seconds in which motion dies away when the act clock stops. */
@@ -141,18 +141,18 @@ static void step_drivers(Body *body)
     Layers *layers = &in->layers;
     if (body->animation != NULL)
         step_animation(body);
-    STAGE(posture_step(&body->acting.posture, in, &layers->posture));
-    STAGE(ambient_step(&body->ambient, in, &layers->ambient));
+    posture_step(&body->acting.posture, in, &layers->posture);
+    ambient_step(&body->ambient, in, &layers->ambient);
     STAGE(talk_step(&body->talk, in, &layers->talk));
     if (!in->begun)
         settle_gaze(body);
     STAGE(gaze_step(&body->acting.gaze, in, &layers->gaze));
-    STAGE(head_step(&body->acting.head, in, &layers->head));
+    head_step(&body->acting.head, in, &layers->head);
     STAGE(talk_hands_step(&body->talk_hands, in, layers->talk_hands));
     STAGE(gesture_step(body->acting.arms, in, layers->arms));
     if (body->acting.reaching != NULL)
         reach_step(body->acting.reaching, in, layers);
-    STAGE(walk_step(&body->acting.walk, in, &layers->walk));
+    walk_step(&body->acting.walk, in, &layers->walk);
     if (body->animation != NULL && layers->animation.active)
         lay_animation(body->animation, in);
 }
@@ -161,7 +161,7 @@ static void step_drivers(Body *body)
 static void blend(Body *body, Mixer *mixer, Pose *pose, BodyEyes *eyes)
 {
     Inputs *in = &body->in;
-    STAGE(ownership_step(&in->ownership, in));
+    ownership_step(&in->ownership, in);
     STAGE(legs_pose(in, &in->placed, pose));
     turn_legs_by_emotes(in, pose);
     STAGE(trunk_pose(&body->posing.twist, in, &in->placed, pose));
@@ -173,7 +173,7 @@ static void blend(Body *body, Mixer *mixer, Pose *pose, BodyEyes *eyes)
     if (body->acting.reaching != NULL)
         reach_pose(body->acting.reaching, in, in->layers.arms);
     STAGE(arms_pose(body->posing.arms, in, pose));
-    STAGE(turn_limbs_by_emotes(in, pose));
+    turn_limbs_by_emotes(in, pose);
     if (mixer != NULL)
         mixer_limbs(mixer, &body->posing, in, pose, eyes);
 }
@@ -186,7 +186,7 @@ static void constrain(Body *body, Mixer *mixer, Pose *pose)
         hands_compensate(in, mixer, pose);
     if (body->acting.reaching != NULL)
         reach_spare(body->acting.reaching, &body->nearby);
-    STAGE(clearance_apply(&body->clearance, &body->nearby, &body->posing, in, &in->placed, pose,
+    STAGE(clearance_apply(&body->clearance, &body->nearby, in, &in->placed, pose,
                           mixer != NULL ? &mixer->overlay : NULL, arms));
     for (Side side = 0; side < SIDE_COUNT; side++)
         arm_follow_through(&body->posing.arms[side], in, side, &arms[side]);
@@ -219,27 +219,34 @@ void body_overlay(const Body *body, const Pose *pose, Overlay *overlay)
         overlay_fill(&body->posing, &body->in, NULL, pose, 0, JOINT_COUNT, overlay);
 }
 
-void body_prefetch(const Body *body, int depth, Prefetches *list)
+static void list_arm_memory(const Body *body, Side side, WorkingSet *set)
 {
-    if (depth == 0) {
-        prefetch_add(list, body, offsetof(Body, in.figure.head_skin));
-        prefetch_add(list, &body->posing, offsetof(Body, acting.arms) - offsetof(Body, posing));
-        for (const Arm *arm = body->acting.arms; arm < body->acting.arms + SIDE_COUNT; arm++)
-            prefetch_add(list, arm, offsetof(Arm, drift));
-        prefetch_add(list, &body->talk_hands, offsetof(TalkHands, hands[SIDE_RIGHT].stroke));
-        prefetch_add(list, &body->acting.head, sizeof body->acting.head.next_nod);
-        prefetch_add(list, &body->acting.posture, offsetof(Posture, track.value));
-        return;
-    }
-    const BodyAct *act = body->in.acts;
-    for (int i = 1; i < depth && act != NULL; i++)
-        act = act->next;
+    const TalkingHand *hand = &body->talk_hands.hands[side];
+    const Arm *arm = &body->acting.arms[side];
+    const BodyAct *act = arm->act;
+    if (body->talk_hands.in_play)
+        WORKING_SET_ADD_MEMBERS(set, hand->phase, hand->goal);
+    bool rests = act == NULL && arm->track.still && !body->talk_hands.in_play;
+    working_set_add(set, arm, rests ? offsetof(Arm, track.velocity) : offsetof(Arm, aim_yaw));
     if (act != NULL)
-        prefetch_add(list, act, offsetof(BodyAct, gesture.options.standing));
-    for (Side side = 0; side < SIDE_COUNT && depth == PREFETCH_DEPTHS - 1; side++)
-        if ((act = body->acting.arms[side].act) != NULL)
-            prefetch_add(list, &act->keys[gesture_first_key(&act->gesture, side)],
-                         (size_t)(act->gesture.key_count + STROKE_SIZES) * sizeof(Key));
+        working_set_add(set, &act->keys[gesture_first_key(&act->gesture, side)],
+                        (size_t)(act->gesture.key_count + STROKE_SIZES) * sizeof(Key));
+}
+
+void body_list_memory(const Body *body, WorkingSet *set)
+{
+    const ActDrivers *acting = &body->acting;
+    WORKING_SET_ADD_MEMBERS(set, body->animation, body->in.layers.posture.rest_seconds);
+    WORKING_SET_ADD_MEMBERS(set, body->posing, body->ambient.noise.next_slope);
+    WORKING_SET_ADD_MEMBERS(set, body->talk, acting->gaze);
+    working_set_add(set, &acting->walk.was_unasked, 1);
+    working_set_add(set, &acting->head, offsetof(Head, playbacks));
+    working_set_add(set, &acting->posture, offsetof(Posture, track.value));
+    working_set_add(set, &body->talk_hands, offsetof(TalkHands, hands));
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        list_arm_memory(body, side, set);
+    for (const BodyAct *act = body->in.acts; act != NULL; act = act->next)
+        working_set_add(set, act, offsetof(BodyAct, gesture.options.standing));
 }
 
 /* ---- Between steps ---- */
@@ -283,18 +290,19 @@ void body_destroy(Body *body)
 void body_configure(Body *body, const BodyConfig *config)
 {
     body->in.config = config;
-    figure_measure(&body->in.figure, config->build, config->physique);
+    body->in.figure = config->figure;
     posture_refit(&body->acting.posture, &body->in);
 }
 
 void body_coexist(Body *body, const Coexistence *settings)
 {
     body->in.coexistence = *settings;
+    body->in.ownership.has_settings = false;
 }
 
 const Skeleton *body_skeleton(const Body *body)
 {
-    return &body->in.figure.skeleton;
+    return &body->in.figure->skeleton;
 }
 
 void body_see_props(Body *body, const Props *props)
@@ -450,9 +458,9 @@ void body_hand_over(Body *body, const Handling *offer)
 
 const char *body_cannot_lift(const Body *body, const Prop *prop)
 {
-    return prop_is_furniture(prop)                                 ? "it is furniture"
-           : grip_hands_needed(&body->in.figure, prop, false) == 0 ? "it is too large"
-                                                                   : NULL;
+    return prop_is_furniture(prop)                                ? "it is furniture"
+           : grip_hands_needed(body->in.figure, prop, false) == 0 ? "it is too large"
+                                                                  : NULL;
 }
 
 /* ---- Acts: see planning.c and playing.c. ---- */

@@ -34,7 +34,7 @@ Body *body_create(const BodyConfig *config, uint64_t seed, bool still);
 /* Every act must have been released. */
 void body_destroy(Body *body);
 void body_configure(Body *body, const BodyConfig *config);
-const Skeleton *body_skeleton(const Body *body);
+const Skeleton *body_skeleton(const Body *body); /* It is the config's. */
 
 /* The props that it shares a scene with, which must outlive it. It has none until this. */
 void body_see_props(Body *body, const Props *props);
@@ -71,8 +71,9 @@ typedef struct {
     float emotion;               /* how strongly it feels that of body_feel, 0 to 1 */
     const float *other;          /* where the eyes of the person it talks with are */
     bool faces_other;            /* wherever they stand, since one of the two addresses the other */
-    const vec3 *turns;           /* for each joint, a rotation vector that emotes add; or NULL */
-    Prefetches *prefetches;      /* of the characters that come next; or NULL */
+    uint64_t turned;             /* a bit for each joint that emotes turn */
+    const vec3 *turns;           /* by joint, the rotation vectors that they add to those */
+    Prefetches *prefetches;      /* of the character that comes next; or NULL */
 } BodyMoment;
 
 /* What the face needs to know of the eyes. */
@@ -87,7 +88,7 @@ typedef struct {
 void body_step(Body *body, const BodyMoment *moment, Pose *pose, BodyEyes *eyes);
 
 /* See base/prefetch.h. */
-void body_prefetch(const Body *body, int depth, Prefetches *list);
+void body_list_memory(const Body *body, WorkingSet *set);
 
 /* ---- Living with an animation: ambient motion adds to it, and a look or a gesture takes only its own joints. ---- */
 

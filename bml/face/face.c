@@ -11,28 +11,26 @@ static const float NEGLIGIBLE_TURN = 0.0001F;
 
 enum { LINGERING_TICKS = 18 };
 
-void face_prefetch(const Face *face, int depth, Prefetches *list)
+void face_list_memory(const Face *face, WorkingSet *set)
 {
-    enum { MOST_ACTS = 6, MOST_CLAIMS = 16, ARKIT_BYTES = ARKIT_SHAPE_COUNT * sizeof(float) };
-    if (depth == 0) {
-        prefetch_add(list, face, offsetof(Face, feelings.felt[2]));
-        prefetch_add(list, &face->pools, offsetof(Pools, timers[2]));
-        prefetch_add(list, face->last_base, ARKIT_BYTES);
-        prefetch_add(list, face->visemes, offsetof(Face, spoken) - offsetof(Face, visemes) + ARKIT_BYTES);
-        prefetch_add(list, face->unspoken, ARKIT_BYTES);
-    } else if (depth == 1) {
-        prefetch_add(list, face->queue.stack.items, 1);
-        prefetch_add(list, face->pools.firings, face->pools.firing_count > 0 ? 3 * sizeof(Firing) : 1);
-        prefetch_add(list, face->turns,
-                     face->turning != 0 ? sizeof face->turns + JOINT_JAW * sizeof *face->turn_speeds : 1);
+    enum { ARKIT_BYTES = ARKIT_SHAPE_COUNT * sizeof(float) };
+    WORKING_SET_ADD_MEMBERS(set, face->config, face->feelings.mood.memory.items[0]);
+    WORKING_SET_ADD_MEMBERS(set, face->feelings.mood.memory.count, face->feelings.mood.next_drift);
+    working_set_add(set, &face->feelings.line.count, sizeof face->feelings.line.count);
+    working_set_add(set, face->feelings.felt, (size_t)face->feelings.felt_count * sizeof *face->feelings.felt);
+    WORKING_SET_ADD_MEMBERS(set, face->pools.random_chance, face->pools.timers[1]);
+    working_set_add(set, face->pools.firings, (size_t)face->pools.firing_count * sizeof *face->pools.firings);
+    working_set_add(set, face->last_base, ARKIT_BYTES);
+    WORKING_SET_ADD_MEMBERS(set, face->visemes, face->spoken[ARKIT_SHAPE_COUNT - 1]);
+    working_set_add(set, face->unspoken, ARKIT_BYTES);
+    if (face->turning != 0) {
+        working_set_add(set, face->turns[JOINT_NECK], 2 * sizeof(vec3));
+        working_set_add(set, face->turn_speeds[JOINT_NECK], 2 * sizeof(vec3));
     }
-    for (size_t i = 0; (depth == 2 || depth == 3) && i < face->queue.stack.count && i < MOST_ACTS; i++) {
+    working_set_add(set, face->queue.stack.items, face->queue.stack.count * sizeof(FaceAct *));
+    for (size_t i = 0; i < face->queue.stack.count; i++) {
         const FaceAct *act = face->queue.stack.items[i];
-        if (depth == 2)
-            prefetch_add(list, act, sizeof *act);
-        else if (act->claim_count > 0)
-            prefetch_add(list, act->claims,
-                         (act->claim_count < MOST_CLAIMS ? act->claim_count : MOST_CLAIMS) * sizeof *act->claims);
+        working_set_add(set, act, sizeof *act + act->claim_count * sizeof *act->claims);
     }
 }
 
@@ -239,7 +237,9 @@ static void step_shapes(Face *face, const FaceMoment *moment)
         drive_nothing(face);
         return;
     }
+    prefetch_some(moment->prefetches);
     express(face, moment, shape_count, &blend, presets);
+    prefetch_some(moment->prefetches);
 
     const ShapeMask *unspeaking = &config->kept_off[DRIVER_SPEECH];
     remember(unspeaking, &blend, before);
@@ -273,6 +273,11 @@ HOT void face_step(Face *face, const FaceMoment *moment)
 const vec3 *face_turns(const Face *face)
 {
     return face->turning != 0 ? face->turns : NULL;
+}
+
+uint64_t face_turned_joints(const Face *face)
+{
+    return face->turning;
 }
 
 /* ---- Acts ---- */

@@ -34,7 +34,7 @@ FaceConfig *face_config_read_variant(const FaceConfig *lender, const JsonAt *roo
 typedef struct Face Face;
 
 /* See base/prefetch.h. */
-void face_prefetch(const Face *face, int depth, Prefetches *list);
+void face_list_memory(const Face *face, WorkingSet *set);
 
 /* `still` turns off all that nobody asked for. The config is borrowed until it is replaced. */
 Face *face_create(const FaceConfig *config, uint64_t seed, bool still);
@@ -57,6 +57,7 @@ typedef struct {
     float eye_yaw[SIDE_COUNT], eye_pitch[SIDE_COUNT]; /* radians in the head; positive is to its left, and up */
     float gaze_shift;                                 /* radians of a gaze shift that began in this step, else 0 */
     FaceState state;
+    Prefetches *prefetches; /* of the character that comes next; or NULL */
 } FaceMoment;
 
 /* One tick. Allocates nothing. */
@@ -64,6 +65,9 @@ void face_step(Face *face, const FaceMoment *moment);
 
 /* For each joint, the rotation vector that bone components added in the last step; NULL if there are none. */
 const vec3 *face_turns(const Face *face);
+
+/* A bit for each joint whose turn is not 0. */
+uint64_t face_turned_joints(const Face *face);
 
 /* ---- The last step's weights, in the shapes that a renderer has ---- */
 

@@ -18,7 +18,7 @@
 /* A call would pass all the lanes through memory. */
 #define LANE_INLINE static inline __attribute__((always_inline))
 
-enum { LANES = 4 };
+enum { LANES = 4, ALL_LANES = (1 << LANES) - 1 };
 
 typedef float Lanes __attribute__((vector_size(16)));
 

@@ -52,6 +52,10 @@ LANE_INLINE Lanes springs_step(Springs *springs, Lanes goal, Lanes rate, Lanes t
 {
     Lanes ahead = goal - springs->lead, value = springs->value;
     IntLanes landed = lanes_abs(ahead) + lanes_abs(goal - value) + lanes_abs(springs->velocity) < SPRING_LANDING;
+    if (lanes_where(landed) == ALL_LANES) {
+        *springs = (Springs){goal, goal, {0}};
+        return goal;
+    }
     Lanes lead = springs->lead + lanes_within(ahead * lanes_min(2 * rate, lanes_of(40)), top_speed) * TICK;
     Lanes velocity = (springs->velocity + rate * rate * TICK * (lead - value)) * (1 / (1 + 2 * rate * TICK));
     *springs = (Springs){lanes_select(landed, goal, lead), lanes_select(landed, goal, value + velocity * TICK),
@@ -82,6 +86,8 @@ static inline float limiter_advance(Limiter *limiter, float input, float acceler
 
 static inline float limiter_step(Limiter *limiter, float input, float top_acceleration)
 {
+    if (input == limiter->input && input == limiter->value && limiter->velocity == 0)
+        return input;
     return limiter_advance(limiter, input, limiter_acceleration(limiter, input, top_acceleration));
 }
 
@@ -108,6 +114,8 @@ LANE_INLINE Lanes limiters_advance(Limiters *limiters, Lanes input, Lanes accele
 
 LANE_INLINE Lanes limiters_step(Limiters *limiters, Lanes input, float top_acceleration)
 {
+    if (lanes_where((input == limiters->input) & (input == limiters->value) & (limiters->velocity == 0)) == ALL_LANES)
+        return input;
     return limiters_advance(limiters, input, limiters_acceleration(limiters, input, lanes_of(top_acceleration)));
 }
 

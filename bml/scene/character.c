@@ -45,11 +45,11 @@ static bool read_neighbour(const void *asker, size_t index, Footprint *footprint
 
 Character *character_create(Scene *scene, const char *name, Target *target)
 {
-    Character *character = memory_zeroed(1, sizeof *character);
+    Character *character = memory_zeroed(1, sizeof *character + strlen(name) + 1);
     uint64_t habits = random_derive(scene->seed, name), seed = habits + scene->variation;
     const Profile *profile = config_profile(scene->config, name);
-    *character = (Character){
-        .scene = scene, .name = memory_copy_string(name), .profile = profile, .target = target, .presence = 1};
+    *character = (Character){.scene = scene, .profile = profile, .target = target, .presence = 1};
+    memcpy(character->name, name, strlen(name) + 1);
     character->user = scene_find_target(scene, "user");
     character->body = body_create(profile->body, random_derive(seed, "body"), scene->still);
     body_see_props(character->body, &scene->props);
@@ -94,7 +94,6 @@ void character_destroy(Character *character)
     face_destroy(character->face);
     profile_free(character->own_profile);
     free(character->ramps.items);
-    free(character->name);
     free(character);
 }
 
@@ -186,6 +185,7 @@ static void move(Character *character, const Lips *lips, Prefetches *prefetches)
                        .act_time = act_time,
                        .presence = presence,
                        .manner = lips != NULL ? MANNER_SPEAKING : character->state,
+                       .turned = face_turned_joints(character->face),
                        .turns = face_turns(character->face),
                        .prefetches = prefetches};
     conversation_inform(character, &body);
@@ -204,6 +204,7 @@ static void move(Character *character, const Lips *lips, Prefetches *prefetches)
     memcpy(face.eye_yaw, eyes.yaw, sizeof eyes.yaw);
     memcpy(face.eye_pitch, eyes.pitch, sizeof eyes.pitch);
     prefetch_some(prefetches);
+    face.prefetches = prefetches;
     face_step(character->face, &face);
     if (character->view.jaw_angle != 0)
         pose_set_rotation(&character->pose, JOINT_JAW,
@@ -219,8 +220,8 @@ void character_step(Character *character, Prefetches *prefetches)
         return;
     timeline_step(character->timeline, scene_time(character->scene));
     Lips lips;
-    prefetch_some(prefetches);
     view->speaking = speaker_step(&character->speaker, &lips);
+    character->working_set.cursor = speaker_next_lips(&character->speaker);
     view->frozen = character->freezing && character->presence == 0;
     view->paused = timeline_is_paused(character->timeline);
     view->state = CONVERSATION_STATES[character->state];
@@ -232,4 +233,20 @@ void character_step(Character *character, Prefetches *prefetches)
     ramps_step(character);
     clip_faces_step(character);
     move(character, view->speaking ? &lips : NULL, prefetches);
+}
+
+void character_list_memory(Character *character, const Character *next)
+{
+    WorkingSet *set = &character->working_set;
+    working_set_begin(set, next != NULL ? &next->working_set : NULL);
+    if (next != NULL)
+        working_set_add(set, &next->view.frozen, sizeof next->view.frozen);
+    WORKING_SET_ADD_MEMBERS(set, character->scene, character->speaker.ladder.moves);
+    WORKING_SET_ADD_MEMBERS(set, character->ramps, character->pose);
+    working_set_add(set, character->name, 1);
+    working_set_add(set, character->timeline, CACHE_LINE);
+    working_set_add(set, character->target, offsetof(Target, addressed.tick));
+    speaker_list_memory(&character->speaker, set);
+    body_list_memory(character->body, set);
+    face_list_memory(character->face, set);
 }

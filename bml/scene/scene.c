@@ -118,42 +118,34 @@ void scene_finish_job(Scene *scene, Job *job)
     jobs_finish(&scene->jobs, job);
 }
 
-/* `from` starts with the character that is about to be stepped. The nearer another is, the deeper it is fetched. */
-static void prefetch_ahead(Character *const *from, size_t count, Prefetches *list)
+static const Character *next_unfrozen(const Scene *scene, size_t after)
 {
-    if (count > PREFETCH_DEPTHS + 1)
-        prefetch_add(list, from[PREFETCH_DEPTHS + 1], offsetof(Character, pose));
-    for (int depth = 0; depth < PREFETCH_DEPTHS; depth++) {
-        size_t ahead = (size_t)(PREFETCH_DEPTHS - depth);
-        const Character *character = ahead < count ? from[ahead] : NULL;
-        if (character == NULL || character->view.frozen)
-            continue;
-        if (depth == 0) {
-            prefetch_add(list, character->timeline, CACHE_LINE);
-            prefetch_add(list, character->target, 1);
-            prefetch_add(list, character->name, 1);
-            prefetch_add(list, &character->pose, sizeof(Pose));
-        }
-        body_prefetch(character->body, depth, list);
-        face_prefetch(character->face, depth, list);
-        speaker_prefetch(&character->speaker, depth, list);
-    }
+    for (size_t i = after + 1; i < scene->characters.count; i++)
+        if (!scene->characters.items[i]->view.frozen)
+            return scene->characters.items[i];
+    return NULL;
+}
+
+/* A frozen character's step is too short to fetch another's memory in. */
+static void step_character(Scene *scene, size_t index, FrameReader *read, void *context)
+{
+    enum { RELISTING_TICKS = 8 };
+    Character *character = scene->characters.items[index];
+    const Character *next = character->view.frozen ? NULL : next_unfrozen(scene, index);
+    Prefetches ahead = next != NULL ? prefetch_begin(&next->working_set) : (Prefetches){0};
+    character_step(character, &ahead);
+    prefetch_rest(&ahead);
+    if (read != NULL)
+        read(context, &character->view);
+    if (!character->view.frozen && ((size_t)scene->tick + index) % RELISTING_TICKS == 0)
+        character_list_memory(character, next);
 }
 
 void scene_step_reading(Scene *scene, FrameReader *read, void *context)
 {
-    Character **cast = scene->characters.items;
     scene_settle_props(scene);
-    Prefetches ahead;
-    ahead.count = 0;
-    for (size_t i = 0; i < scene->characters.count; i++) {
-        prefetch_ahead(cast + i, scene->characters.count - i, &ahead);
-        character_step(cast[i], &ahead);
-        prefetch_some(&ahead);
-        if (read != NULL)
-            read(context, &cast[i]->view);
-        prefetch_rest(&ahead);
-    }
+    for (size_t i = 0; i < scene->characters.count; i++)
+        step_character(scene, i, read, context);
     Outbox spent = scene->published;
     outbox_clear(&spent);
     scene->published = scene->filling;

@@ -58,7 +58,6 @@ typedef struct {
 
 typedef struct Character {
     Scene *scene;
-    char *name;
     CharacterView view;
     const Profile *profile;
     int64_t caught_up;    /* the tick that its timeline was last brought to for an input */
@@ -79,6 +78,8 @@ typedef struct Character {
     Manner state;
     float presence;
     Pose pose;
+    WorkingSet working_set;
+    char name[];
 } Character;
 
 struct Scene {
@@ -224,6 +225,9 @@ void character_adopt(Character *character, const Profile *profile, Profile *own)
 void character_catch_up(Character *character);
 
 void character_step(Character *character, Prefetches *prefetches);
+
+/* See base/prefetch.h. `next` is stepped after it, or is NULL. */
+void character_list_memory(Character *character, const Character *next);
 
 /* ---- host.c ---- */
 

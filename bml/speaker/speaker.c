@@ -88,23 +88,26 @@ void speaker_free(Speaker *speaker)
         ended_lines_forget_character(speaker->ended, speaker->name);
 }
 
-void speaker_prefetch(const Speaker *speaker, int depth, Prefetches *list)
+void speaker_list_memory(const Speaker *speaker, WorkingSet *set)
+{
+    for (const Line *line = speaker->lines; line != NULL && line->played; line = line->next) {
+        const Act *act = line->act;
+        WORKING_SET_ADD_MEMBERS(set, line->act, line->hearing.recogniser);
+        WORKING_SET_ADD_MEMBERS(set, line->hearing.handed, line->target);
+        WORKING_SET_ADD_MEMBERS(set, act->sync_count, act->reached);
+        working_set_add(set, act->times, act->sync_count * sizeof *act->times);
+        const LinePart *part = line->first;
+        if (part == NULL || part->utterance == NULL)
+            continue;
+        WORKING_SET_ADD_MEMBERS(set, part->utterance, part->passage);
+        utterance_list_memory(part->utterance, set);
+    }
+}
+
+const char *speaker_next_lips(const Speaker *speaker)
 {
     const Line *line = speaker->lines;
-    if (line == NULL)
-        return;
-    if (depth == 0)
-        prefetch_add(list, line, sizeof *line);
-    if (depth == 1) {
-        prefetch_add(list, line->act, sizeof *line->act);
-        prefetch_add(list, line->first, offsetof(LinePart, passage));
-    }
-    if (depth < 2 || line->first == NULL || line->first->utterance == NULL)
-        return;
-    if (depth == 2) {
-        prefetch_add(list, line->act->times, 1);
-        prefetch_add(list, line->first->utterance, 2 * sizeof(Utterance));
-    }
-    if (depth == 3)
-        utterance_prefetch_lips(line->first->utterance, line_seconds_in(line) - line->first->offset, list);
+    if (line == NULL || line->first == NULL || line->first->utterance == NULL)
+        return NULL;
+    return utterance_lips_memory(line->first->utterance, line_seconds_in(line) - line->first->offset + TICK_TIME);
 }

@@ -32,8 +32,8 @@ typedef struct Speaker {
 
     size_t queued_samples, queued_parts;
     double last_answer; /* of a voice, on the timeline's clock */
-    Ladder ladder;
     Switcher switcher;
+    Ladder ladder;
 } Speaker;
 
 /* The part of the body that speech claims. */
@@ -53,7 +53,8 @@ bool speaker_step(Speaker *speaker, Lips *lips);
 void speaker_catch_up(const Speaker *speaker, Outbox *outbox);
 
 /* See base/prefetch.h. */
-void speaker_prefetch(const Speaker *speaker, int depth, Prefetches *list);
+void speaker_list_memory(const Speaker *speaker, WorkingSet *set);
+const char *speaker_next_lips(const Speaker *speaker);
 
 /* After its timeline. */
 void speaker_free(Speaker *speaker);

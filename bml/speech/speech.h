@@ -225,8 +225,9 @@ typedef struct {
 #define LIPS_MARGIN 0.15
 void utterance_lips(const Utterance *utterance, double time, Lips *lips);
 
-/* Lists the memory that utterance_lips will read a tick after `time`. */
-void utterance_prefetch_lips(const Utterance *utterance, double time, Prefetches *list);
+/* See base/prefetch.h: what any step reads of it, and what utterance_lips reads at `time`, or NULL. */
+void utterance_list_memory(const Utterance *utterance, WorkingSet *set);
+const char *utterance_lips_memory(const Utterance *utterance, double time);
 
 /* For lines whose margins overlap: keeps the larger of each value in `lips`. */
 void lips_merge(Lips *lips, const Lips *other);

@@ -192,17 +192,29 @@ void utterance_lips(const Utterance *utterance, double time, Lips *lips)
     lips->emphasis = values[CHANNEL_EMPHASIS];
 }
 
-void utterance_prefetch_lips(const Utterance *utterance, double time, Prefetches *list)
+void utterance_list_memory(const Utterance *utterance, WorkingSet *set)
+{
+    enum { MOST_SEARCHED = 16 };
+    const SharedUtterance *shared = (const SharedUtterance *)utterance;
+    const Prosody *prosody = &shared->prosody;
+    WORKING_SET_ADD_MEMBERS(set, shared->parts, shared->prosody);
+    if (prosody->accent_count > MOST_SEARCHED)
+        return;
+    working_set_add(set, prosody->accents, prosody->accent_count * sizeof *prosody->accents);
+    working_set_add(set, prosody->phrases, prosody->phrase_count * sizeof *prosody->phrases);
+}
+
+const char *utterance_lips_memory(const Utterance *utterance, double time)
 {
     const LipTrack *track = &((const SharedUtterance *)utterance)->track;
-    double at = (time + 1.0 / TICKS_PER_SECOND + LIPS_MARGIN) * TRACK_RATE;
-    if (at > 0 && at < (double)(track->row_count - 1))
-        prefetch_add(list, track->rows[(size_t)at], 2 * sizeof *track->rows);
+    double at = (time + LIPS_MARGIN) * TRACK_RATE;
+    return at > 0 && at < (double)(track->row_count - 1) ? (const char *)track->rows[(size_t)at] : NULL;
 }
 
 void lips_merge(Lips *lips, const Lips *other)
 {
     float silence = 1;
+#pragma GCC unroll 14
     for (int viseme = VISEME_PP; viseme < VISEME_COUNT; viseme++) {
         lips->visemes[viseme] = greater(lips->visemes[viseme], other->visemes[viseme]);
         silence -= lips->visemes[viseme];

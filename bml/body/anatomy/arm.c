@@ -70,20 +70,14 @@ LANE_INLINE Rotations tipped_rotations(const ArmShape *shape, int joint)
                             thumb[JOINT_LITTLE - JOINT_THUMB].raw);
 }
 
-LANE_INLINE Points tipped_offsets(const Skeleton *skeleton, int joint)
-{
-    return skeleton_offsets(skeleton, JOINT_THUMB + joint, JOINT_INDEX + joint, JOINT_MIDDLE + joint,
-                            JOINT_LITTLE + joint);
-}
-
-LANE_INLINE void place_hand_probes(const Figure *figure, ArmShape *shape)
+HOT void arm_place_hand(const Figure *figure, ArmShape *shape)
 {
     const Skeleton *skeleton = &figure->skeleton;
     float length = FINGERTIP * figure->hand_scale;
     Points tips = {(Lanes){0.7F, 1, 1, 1} * length, {0}, (Lanes){0.7F, 0, 0, 0} * length};
-    tips = points_add(tipped_offsets(skeleton, 2), rotations_apply(tipped_rotations(shape, 2), tips));
-    tips = points_add(tipped_offsets(skeleton, 1), rotations_apply(tipped_rotations(shape, 1), tips));
-    tips = points_add(tipped_offsets(skeleton, 0), rotations_apply(tipped_rotations(shape, 0), tips));
+    tips = points_add(figure->bones.digits[2], rotations_apply(tipped_rotations(shape, 2), tips));
+    tips = points_add(figure->bones.digits[1], rotations_apply(tipped_rotations(shape, 1), tips));
+    tips = points_add(figure->bones.digits[0], rotations_apply(tipped_rotations(shape, 0), tips));
     vec3s middle = placement_point(
         (Placement){shape->rotations[JOINT_MIDDLE - JOINT_SHOULDER], skeleton_offset(skeleton, JOINT_MIDDLE)},
         skeleton_offset(skeleton, JOINT_MIDDLE + 1));
@@ -153,10 +147,7 @@ HOT void arm_place_joints(const Figure *figure, Dodge dodge, ArmShape *shape)
     if (dodge.bend != 0 || glms_vec3_norm2(dodge.turn) != 0)
         arm_dodge(dodge, turns);
     versors upper = glms_quat_mul(turns[0], turns[1]), lower = glms_quat_mul(upper, turns[2]);
-    Points bones = rotations_apply(rotations_gather(turns[0].raw, upper.raw, lower.raw, upper.raw),
-                                   points_gather(skeleton_offset(skeleton, JOINT_UPPER_ARM),
-                                                 skeleton_offset(skeleton, JOINT_LOWER_ARM),
-                                                 skeleton_offset(skeleton, JOINT_HAND), xyz(0, -1, 0)));
+    Points bones = rotations_apply(rotations_gather(turns[0].raw, upper.raw, lower.raw, upper.raw), figure->bones.arm);
     shape->shoulder = glms_vec3_add(skeleton_offset(skeleton, JOINT_SHOULDER), points_at(&bones, 0));
     shape->hinge = points_at(&bones, 3);
     Points forearm = points_scale(points_of(points_at(&bones, 2)), (Lanes){0, 0.5F, 1, 1});
@@ -164,10 +155,10 @@ HOT void arm_place_joints(const Figure *figure, Dodge dodge, ArmShape *shape)
     shape->hand = (Placement){glms_quat_mul(lower, shape->rotations[3]), probe_at(&shape->probes, PROBE_WRIST)};
 }
 
-HOT void arm_place(const Figure *figure, Dodge dodge, ArmShape *shape)
+void arm_place(const Figure *figure, Dodge dodge, ArmShape *shape)
 {
     arm_place_joints(figure, dodge, shape);
-    place_hand_probes(figure, shape);
+    arm_place_hand(figure, shape);
 }
 
 void arm_shape(const Figure *figure, const Key *key, ArmShape *shape)

@@ -96,11 +96,12 @@ void arm_rotations(const Key *key, versors *rotations);
 /* Turns the upper and lower arm of `rotations`, which start at the shoulder. */
 void arm_dodge(Dodge dodge, versors *rotations);
 
-/* From the shape's rotations, the places of its joints up to the wrist; and those with all its probes. */
+/* From the shape's rotations: the places of its joints up to the wrist, then the probes of its hand; and both. */
 void arm_place_joints(const Figure *figure, Dodge dodge, ArmShape *shape);
+void arm_place_hand(const Figure *figure, ArmShape *shape);
 void arm_place(const Figure *figure, Dodge dodge, ArmShape *shape);
 
-/* Both steps, with no dodge. */
+/* From the channels to the places, with no dodge. */
 void arm_shape(const Figure *figure, const Key *key, ArmShape *shape);
 
 /* Holds the elbow and wrist to what a written pose may ask of them. */

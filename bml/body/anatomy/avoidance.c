@@ -12,6 +12,9 @@ static const Lanes BARE_RADII[PROBE_GROUPS] = {
 /* Metres a step that are allowed for motion that is not measured, such as that of the pelvis. */
 static const float UNSEEN_MOTION = 0.002F;
 
+/* The same for a change in the speed of an arm that is at rest. One that moves gets up to UNSEEN_MOTION. */
+static const float LEAST_LEEWAY = 0.0004F;
+
 static const float BRAKING = 16, FINAL_APPROACH = 0.5F; /* m/s^2 and m/s */
 static const float EXIT_RATE = 20, FASTEST_EXIT = 0.7F; /* 1/s and m/s */
 
@@ -40,8 +43,11 @@ typedef struct {
     const Figure *figure;
     const ArmShape *shape;
     const Colliders *colliders;
-    Points travel[PROBE_GROUPS]; /* of the probes, since the last step */
-    /* For each collider: twice the braking that the arm counts on, and the distance within which it may be too fast. */
+    Points travel[PROBE_GROUPS]; /* of the probes, since the last check */
+    float per_step;              /* the share of that which was in one step */
+    float leeway;
+    /* For each collider: twice the braking that the arm counts on, and the distance within which it may soon be too
+     * fast. */
     Lanes braking[COLLIDER_GROUPS], range[COLLIDER_GROUPS];
     int count;
     Contact *contacts;
@@ -198,29 +204,41 @@ LANE_INLINE Lanes braking_distance(Lanes closing, float scale, Lanes braking)
     return speed * (speed + 2 * FINAL_APPROACH * scale) / braking;
 }
 
-/* By how much too fast each probe of a group closes on the collider. */
-LANE_INLINE Lanes find_excess(const Avoidance *avoidance, int index, const Gaps *gaps, int group, Points *normals)
+/* How far each probe of a group closes on the collider in a step. */
+LANE_INLINE Lanes find_closing(const Avoidance *avoidance, int index, const Gaps *gaps, int group, Points *normals)
 {
     const Colliders *colliders = avoidance->colliders;
     *normals = normals_of(&gaps[group]);
     if (colliders->items[index].turned)
         *normals = rotations_apply(rotations_of(colliders->items[index].box.rotation), *normals);
     Points moved = points_of(points_at(&colliders->moved[index / LANES], index % LANES));
-    Lanes closed = points_dot(*normals, points_sub(moved, avoidance->travel[group]));
-    return closed - allowed_approach(gaps[group].distance + closed, avoidance->figure->hand_scale,
-                                     lane_at(avoidance->braking, index));
+    return points_dot(*normals, points_sub(moved, avoidance->travel[group])) * avoidance->per_step;
 }
 
-static bool closes_too_fast(const Avoidance *avoidance, int index, const Gaps *gaps)
+/* By how much that is too fast. */
+LANE_INLINE Lanes excess_of(const Avoidance *avoidance, int index, Lanes distance, Lanes closing)
 {
-    float range = lane_at(avoidance->range, index);
+    return closing -
+           allowed_approach(distance + closing, avoidance->figure->hand_scale, lane_at(avoidance->braking, index));
+}
+
+/* The steps before the arm may close on the collider too fast; negative if it does now. */
+static float steps_to_spare(const Avoidance *avoidance, int index, const Gaps *gaps)
+{
+    float range = lane_at(avoidance->range, index), scale = avoidance->figure->hand_scale;
+    Lanes steps = lanes_of(MOST_SPARE_STEPS), braking = lanes_of(lane_at(avoidance->braking, index));
     for (int group = 0; group < PROBE_GROUPS; group++) {
+        Lanes distance = gaps[group].distance;
+        if (lanes_where(distance <= range) == 0)
+            continue;
         Points normals;
-        if (lanes_where(gaps[group].distance <= range) != 0 &&
-            lanes_where(find_excess(avoidance, index, gaps, group, &normals) > 0) != 0)
-            return true;
+        Lanes closing = find_closing(avoidance, index, gaps, group, &normals);
+        Lanes most = lanes_max(closing, lanes_of(0)) + avoidance->leeway;
+        steps = lanes_min(steps, (distance - braking_distance(most, scale, braking)) / most);
+        if (lanes_where(steps < 0) != 0 && lanes_where(excess_of(avoidance, index, distance, closing) > 0) != 0)
+            return -1;
     }
-    return false;
+    return glm_max(lanes_least(steps), 0);
 }
 
 static void add_contacts(Avoidance *avoidance, int index, const Gaps *gaps)
@@ -234,7 +252,8 @@ static void add_contacts(Avoidance *avoidance, int index, const Gaps *gaps)
     float share = gives_way ? 0.6F : 1, softness = (gives_way ? 0.005F : 0.003F) * scale * scale;
     for (int group = 0; group < PROBE_GROUPS; group++) {
         Points normals, probes = shape->probes.groups[group];
-        Lanes excess = find_excess(avoidance, index, gaps, group, &normals);
+        Lanes closing = find_closing(avoidance, index, gaps, group, &normals);
+        Lanes excess = excess_of(avoidance, index, gaps[group].distance, closing);
         unsigned near = lanes_where(excess > -NEARLY_TOO_FAST * scale) & UNREPEATED[group];
         if (near == 0)
             continue;
@@ -272,7 +291,7 @@ static Dodge resolve(const Avoidance *avoidance)
     return (Dodge){xyz(dodge[0], dodge[1], dodge[2]), dodge[3]};
 }
 
-/* Takes from the margins what the last step may have closed. Returns a bit for each collider that must be measured. */
+/* Takes from the margins what may have been closed. Returns a bit for each collider that must be measured. */
 LANE_INLINE unsigned use_up_margins(Avoidance *avoidance, const Probes *before, Margins *margins)
 {
     float scale = avoidance->figure->hand_scale;
@@ -283,17 +302,20 @@ LANE_INLINE unsigned use_up_margins(Avoidance *avoidance, const Probes *before, 
             points_sub(avoidance->shape->probes.groups[group], before->groups[group]);
         farthest = lanes_max(farthest, points_dot(travel, travel));
     }
-    float travel = sqrtf(-lanes_least(-farthest)) + UNSEEN_MOTION * scale;
+    float travel = sqrtf(-lanes_least(-farthest));
+    avoidance->leeway = margins->leeway =
+        glm_min(LEAST_LEEWAY * scale + travel * avoidance->per_step, UNSEEN_MOTION * scale);
+    travel += UNSEEN_MOTION * scale * avoidance->colliders->steps;
     unsigned near = 0;
 #pragma GCC unroll 3
     for (int group = 0; group < COLLIDER_GROUPS; group++) {
         Points motion = avoidance->colliders->moved[group];
-        Lanes closing = travel + 1.5F * lanes_sqrt(points_dot(motion, motion));
+        Lanes closed = travel + 1.5F * lanes_sqrt(points_dot(motion, motion)), closing = closed * avoidance->per_step;
         avoidance->braking[group] = 2 * BRAKING * scale * boldness_of(avoidance->colliders, group);
-        Lanes least = braking_distance(closing, scale, avoidance->braking[group]);
-        avoidance->range[group] = least + closing;
-        margins->beyond[group] -= closing;
-        near |= lanes_where(~(margins->beyond[group] > least)) << group * LANES;
+        avoidance->range[group] =
+            braking_distance(closing, scale, avoidance->braking[group]) + closing * (float)MOST_SPARE_STEPS;
+        margins->beyond[group] -= closed;
+        near |= lanes_where(~(margins->beyond[group] > avoidance->range[group])) << group * LANES;
     }
     return near & ((1U << avoidance->colliders->count) - 1);
 }
@@ -306,18 +328,21 @@ HOT Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const Probes *b
     avoidance.figure = figure;
     avoidance.shape = shape;
     avoidance.colliders = colliders;
+    avoidance.per_step = 1 / colliders->steps;
     Gaps gaps[MOST_COLLIDERS][PROBE_GROUPS];
     unsigned near = use_up_margins(&avoidance, before, margins);
-    bool needed = false;
+    float spare = MOST_SPARE_STEPS;
     for (unsigned left = near; left != 0; left &= left - 1) {
         unsigned index = __builtin_ctz(left), group = index / LANES, lane = index % LANES;
         const Gaps *found = gaps[index];
         find_gaps(figure, &shape->probes, colliders, index, gaps[index]);
         float least = lanes_least(lanes_min(lanes_min(found[0].distance, found[1].distance), found[2].distance));
         margins->beyond[group][lane] = least;
-        needed = needed || (least <= avoidance.range[group][lane] && closes_too_fast(&avoidance, index, found));
+        if (spare >= 0 && least <= avoidance.range[group][lane])
+            spare = glm_min(spare, steps_to_spare(&avoidance, index, found));
     }
-    if (!needed)
+    margins->spare_steps = (int)glm_max(spare, 0);
+    if (spare >= 0)
         return (Dodge){.bend = 0};
 
     /* The body comes last, so that it wins over the other arm. */

@@ -4,12 +4,16 @@
 
 #include "bml/body/anatomy/colliders.h"
 
-/* For each collider, a distance that an arm is known to be beyond, which spares most checks. It starts at 0. */
+enum { MOST_SPARE_STEPS = 3 };
+
+/* What one check leaves for the next, which spares most of the work. It starts at 0. */
 typedef struct {
-    Lanes beyond[COLLIDER_GROUPS];
+    Lanes beyond[COLLIDER_GROUPS]; /* for each collider, a distance that the arm is known to be beyond */
+    int spare_steps;               /* in which the arm will need no dodge, */
+    float leeway;                  /* unless its speed changes by about this many metres a step */
 } Margins;
 
-/* The further dodge that brakes the arm in time to stay clear, given where its probes were at the last step. */
+/* The further dodge that brakes the arm in time to stay clear, given where its probes were at the last check. */
 Dodge arm_avoid(const Figure *figure, const ArmShape *shape, const Probes *before, const Colliders *colliders,
                 Margins *margins);
 

@@ -24,6 +24,7 @@ HOT void colliders_of_trunk(const Figure *figure, Placement hips, vec3s skull, v
     }
     colliders->count = THIGH + 1;
     colliders->of_props = false;
+    colliders->steps = 1;
     colliders->touch = colliders->meet = 0;
     colliders->items[RIBS] = (Collider){.shape = COLLIDER_BOX,
                                         .stops_elbow = true,

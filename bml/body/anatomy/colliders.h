@@ -34,8 +34,9 @@ typedef struct {
     int count;
     bool of_props;     /* they are not the body's own, which are listed below */
     float touch, meet; /* 0 keeps a margin, and 1 lets an arm come right up to the body, or to the other arm */
+    float steps;       /* since the last check */
     Lanes boldness[COLLIDER_GROUPS]; /* the share of its braking that an arm counts on near each */
-    Points moved[COLLIDER_GROUPS];   /* since the last step */
+    Points moved[COLLIDER_GROUPS];   /* in that time */
     Collider items[MOST_COLLIDERS];
 } Colliders;
 
@@ -57,8 +58,9 @@ static inline void collider_set_capsule(Collider *collider, vec3s from, vec3s to
     collider->capsule.to = to;
 }
 
-/* The other arm's forearm, palm and fingers, after the body's own. `before` is its probes at the last step. */
+/* The other arm's forearm, palm and fingers, after the body's own. `before` is its probes at the last check. */
 enum { ARM_COLLIDERS = 3 };
+_Static_assert(BODY_COLLIDERS + ARM_COLLIDERS <= MOST_COLLIDERS, "one list holds both");
 void colliders_add_arm(Colliders *colliders, const Figure *figure, const Probes *probes, const Probes *before);
 
 /* Turns the body's own from what one arm sees to what the other does. */

@@ -75,6 +75,24 @@ static void place_landmarks(Figure *figure)
     at[LANDMARK_LAP] = glms_vec3_add(hip_joint, xyz(0, figure->thigh_radius, 0.6F * figure->leg.upper));
 }
 
+static Points offsets_of(const Skeleton *skeleton, int a, int b, int c, int d)
+{
+    return points_gather(skeleton_offset(skeleton, a), skeleton_offset(skeleton, b), skeleton_offset(skeleton, c),
+                         skeleton_offset(skeleton, d));
+}
+
+static Bones bones_of(const Skeleton *skeleton)
+{
+    int left = JOINT_UPPER_LEG, right = joint_on(SIDE_RIGHT, left);
+    Bones bones = {.spine = offsets_of(skeleton, JOINT_SPINE, JOINT_CHEST, JOINT_UPPER_CHEST, JOINT_NECK),
+                   .thighs = offsets_of(skeleton, left, right, left, right),
+                   .arm = offsets_of(skeleton, JOINT_UPPER_ARM, JOINT_LOWER_ARM, JOINT_HAND, JOINT_HAND)};
+    points_set(&bones.arm, LANES - 1, xyz(0, -1, 0));
+    for (int i = 0; i < 3; i++)
+        bones.digits[i] = offsets_of(skeleton, JOINT_THUMB + i, JOINT_INDEX + i, JOINT_MIDDLE + i, JOINT_LITTLE + i);
+    return bones;
+}
+
 static void measure_limbs(Figure *figure)
 {
     const Skeleton *skeleton = &figure->skeleton;
@@ -179,4 +197,5 @@ void figure_measure(Figure *figure, Build build, const Physique *physique)
         measure_avatar(figure, physique);
     else
         measure_build(figure, build);
+    figure->bones = bones_of(&figure->skeleton);
 }

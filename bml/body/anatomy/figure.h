@@ -17,14 +17,6 @@ static inline vec3s point_on(Side side, vec3s left)
     return xyz(left.x * outwards(side), left.y, left.z);
 }
 
-/* Four of a skeleton's offsets, none of them the last joint's. */
-LANE_INLINE Points skeleton_offsets(const Skeleton *skeleton, int a, int b, int c, int d)
-{
-    const float *all = (const float *)skeleton->offsets;
-    Rotations each = rotations_gather(all + 3 * a, all + 3 * b, all + 3 * c, all + 3 * d);
-    return (Points){each.x, each.y, each.z};
-}
-
 typedef enum {
     LANDMARK_FOREHEAD,
     LANDMARK_MOUTH,
@@ -60,9 +52,18 @@ typedef struct {
     float depths[MOST_SKIN_POINTS];
 } Skin;
 
+/* The skeleton's offsets, in the lanes that a step takes them in. */
+typedef struct {
+    Points spine;     /* of the joints from the spine to the neck */
+    Points thighs;    /* left and right, twice */
+    Points arm;       /* from the upper arm to the hand; and the elbow's axis */
+    Points digits[3]; /* by joint, of the thumb, index, middle and little finger */
+} Bones;
+
 /* The measures of one build. */
 typedef struct {
     Skeleton skeleton;
+    Bones bones;
     float scale, hand_scale;
     float arm_length, leg_length;
     float touch_length; /* of the arm that would suit its hand */

@@ -104,7 +104,7 @@ static void show_key(ArmPosing *arms, const Inputs *in, Side side, vec3s down, K
     for (int i = 0; drive < 1 && i < ARM_CHANNELS; i++)
         key->at[i] = glm_lerp(in->layers.posture.rests[side].at[i], key->at[i], drive);
 
-    bool points = layer->act != NULL && layer->act->gesture.aims == AIMS_FINGER;
+    bool points = arm_points(layer);
     if (!in->coexistence.drivers[DRIVER_GESTURES])
         arm->wrist = (Springs){{0}, {0}, {0}};
     float loose = 1 - 0.9F * glm_max(spring_step(&arm->pointing, points, 10, 10), key->at[ARM_TOUCH]);
@@ -126,32 +126,29 @@ static void show_key(ArmPosing *arms, const Inputs *in, Side side, vec3s down, K
         Lanes rate = 46 - 1.8F * ((Lanes){0, 1, 2, 3} + (float)i);
         lanes_store(shape, springs_step(&arm->fingers[i / LANES], lanes_load(shape), rate, lanes_of(12)));
     }
-    limit_acceleration(&in->figure, arm, key);
+    limit_acceleration(in->figure, arm, key);
 }
 
-static vec3s trail(const Figure *figure, const ArmPosing *arm, const ArmShape *shape)
+static vec3s trail(const Figure *figure, const ArmShape *shape, vec3s step)
 {
-    vec3s travel = glms_vec3_sub(shape->hand.position, arm->wrist_place);
-    travel = rotation_apply(rotation_inverse(shape->hand.rotation), travel);
+    vec3s travel = rotation_apply(rotation_inverse(shape->hand.rotation), step);
     float give = TRAIL / (figure->arm_length * TICK);
     return xyz(0, 0.6F * give * travel.z, -give * travel.y);
 }
 
 /* The wrist makes up for what a pointing arm is off by, as when it has to give way to the body. */
-static vec3s true_aim(const ArmPosing *arm, const ArmLayer *layer, const ArmShape *shape)
+static vec3s true_aim(const ArmPosing *arm, const ArmLayer *layer, const PlacedHand *hand, const ArmShape *shape)
 {
     versors to_hand = rotation_inverse(shape->hand.rotation);
-    bool points = layer->act != NULL && layer->act->gesture.aims == AIMS_FINGER;
-    vec3s turn = {0};
+    bool points = arm_points(layer);
+    vec3s turn = {0}, knuckle = hand->knuckle;
     if (points && layer->struck) {
-        vec3s knuckle = probe_at(&shape->probes, PROBE_INDEX_KNUCKLE);
-        vec3s finger = glms_vec3_normalize(glms_vec3_sub(probe_at(&shape->probes, PROBE_INDEX_TIP), knuckle));
+        vec3s finger = glms_vec3_normalize(glms_vec3_sub(hand->fingertip, knuckle));
         vec3s off = glms_vec3_cross(finger, glms_vec3_normalize(glms_vec3_sub(layer->aim, knuckle)));
         turn = glms_vec3_add(rotation_apply(to_hand, off),
                              xyz(0, arm->wrist.value[WRIST_TRUE_ASIDE], arm->wrist.value[WRIST_TRUE_BACK]));
     } else if (points) {
         /* On the way, the finger is not meant to be on target yet, so only the dodge is undone. */
-        vec3s knuckle = probe_at(&shape->probes, PROBE_INDEX_KNUCKLE);
         float parallax =
             glms_vec3_distance(knuckle, shape->shoulder) / (glms_vec3_distance(knuckle, layer->aim) + 1e-3F);
         turn = rotation_apply(to_hand, moved(shape->dodge.turn, shape->hinge, shape->dodge.bend));
@@ -162,12 +159,10 @@ static vec3s true_aim(const ArmPosing *arm, const ArmLayer *layer, const ArmShap
 
 HOT void arm_follow_through(ArmPosing *arm, const Inputs *in, Side side, const ArmShape *shape)
 {
-    if (!in->begun)
-        arm->wrist_place = shape->hand.position;
-    vec3s trailed = trail(&in->figure, arm, shape), trued = true_aim(arm, &in->layers.arms[side], shape);
+    vec3s trailed = trail(in->figure, shape, in->placed.hands[side].step);
+    vec3s trued = true_aim(arm, &in->layers.arms[side], &in->placed.hands[side], shape);
     Lanes goal = lanes_within((Lanes){trailed.y, trailed.z, trued.y, trued.z}, lanes_of(MOST_TRAIL));
     springs_step(&arm->wrist, goal, (Lanes){45, 45, 30, 30}, (Lanes){6, 6, 2, 2});
-    arm->wrist_place = shape->hand.position;
 }
 
 HOT void arms_pose(ArmPosing *arms, const Inputs *in, Pose *pose)

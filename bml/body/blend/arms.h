@@ -9,7 +9,6 @@ enum { JOINT_GROUPS = (ARM_TORSO + LANES - 1) / LANES };
 
 typedef struct {
     Spring held, pointing;
-    vec3s wrist_place; /* at the last step */
     Springs wrist, fingers[SHAPE_SIZE / LANES];
     Limiters joints[JOINT_GROUPS]; /* the channels before ARM_TORSO */
 } ArmPosing;
@@ -20,11 +19,5 @@ void arm_add_ambient(const ArmPosing *arm, const Inputs *in, Side side, float am
 
 /* After the constraints: works out what the wrist is to give at the next step. */
 void arm_follow_through(ArmPosing *arm, const Inputs *in, Side side, const ArmShape *shape);
-
-/* Radians a second of the upper arm, squared. */
-static inline float arm_speed_squared(const ArmPosing *arm)
-{
-    return glms_vec3_norm2(xyz(arm->joints[0].velocity[0], arm->joints[0].velocity[1], arm->joints[0].velocity[2]));
-}
 
 #endif

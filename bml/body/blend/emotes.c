@@ -6,36 +6,28 @@ versors turned_within_limits(const float *turn, int joint, versors rotation)
     return joint_limit(joint, glms_quat_mul(rotation, added));
 }
 
-/* Emotes seldom turn more than the head. */
-LANE_INLINE bool turns_any(const vec3 *turns, int first, int last)
+/* A bit for each of the joints on the left, and for each of their twins. */
+static uint64_t on_both_sides(int first, int last)
 {
-    const float *all = (const float *)turns;
-    int end = 3 * (last + 1);
-    IntLanes bits = (IntLanes)lanes_load(all + end - LANES);
-#pragma GCC unroll 16
-    for (int i = 3 * first; i + LANES < end; i += LANES)
-        bits |= (IntLanes)lanes_load(all + i);
-    return lanes_where(bits != 0) != 0;
+    uint64_t joints = ((uint64_t)2 << (last - first)) - 1;
+    return joints << first | joints << joint_on(SIDE_RIGHT, first);
 }
 
-/* At least two joints. */
-LANE_INLINE void turn_by_emotes(const Inputs *in, int first, int last, Pose *pose)
+static void turn_by_emotes(const Inputs *in, uint64_t joints, Pose *pose)
 {
-    if (in->moment.turns == NULL || !turns_any(in->moment.turns, first, last))
-        return;
-    for (int joint = first; joint <= last; joint++)
+    for (joints &= in->moment.turned; joints != 0; joints &= joints - 1) {
+        int joint = __builtin_ctzll(joints);
         pose_set_rotation(pose, joint, turned_by_emotes(in, joint, pose_rotation(pose, joint)));
+    }
 }
 
 void turn_legs_by_emotes(const Inputs *in, Pose *pose)
 {
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        turn_by_emotes(in, joint_on(side, JOINT_UPPER_LEG), joint_on(side, JOINT_TOES), pose);
+    turn_by_emotes(in, on_both_sides(JOINT_UPPER_LEG, JOINT_TOES), pose);
 }
 
 void turn_limbs_by_emotes(const Inputs *in, Pose *pose)
 {
-    turn_by_emotes(in, JOINT_JAW, JOINT_EYE, pose);
-    turn_by_emotes(in, JOINT_SHOULDER, joint_on(SIDE_RIGHT, JOINT_EYE), pose);
-    turn_by_emotes(in, joint_on(SIDE_RIGHT, JOINT_SHOULDER), JOINT_COUNT - 1, pose);
+    uint64_t arms = on_both_sides(JOINT_SHOULDER, JOINT_SHOULDER + ARM_JOINTS - 1);
+    turn_by_emotes(in, 1U << JOINT_JAW | on_both_sides(JOINT_EYE, JOINT_EYE) | arms, pose);
 }

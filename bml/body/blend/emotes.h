@@ -9,7 +9,7 @@ versors turned_within_limits(const float *turn, int joint, versors rotation);
 
 static inline versors turned_by_emotes(const Inputs *in, int joint, versors rotation)
 {
-    const float *turn = in->moment.turns != NULL ? in->moment.turns[joint] : NULL;
+    const float *turn = (in->moment.turned >> joint & 1) != 0 ? in->moment.turns[joint] : NULL;
     return turn == NULL || (turn[0] == 0 && turn[1] == 0 && turn[2] == 0) ? rotation
                                                                           : turned_within_limits(turn, joint, rotation);
 }

@@ -13,8 +13,8 @@ static Placement place_hips(const Inputs *in, Points *joints)
     const AmbientLayer *ambient = &in->layers.ambient;
     TalkLayer talk = talk_and_reach(&in->layers);
     const float *posture = in->layers.posture.channels;
-    const Skeleton *skeleton = &in->figure.skeleton;
-    float length = in->figure.leg_length, running = legs->running.value * legs->pace;
+    const Skeleton *skeleton = &in->figure->skeleton;
+    float length = in->figure->leg_length, running = legs->running.value * legs->pace;
 
     float pitch = 0.4F * (posture[POSTURE_TORSO] + in->layers.posture.balance.value) - in->layers.posture.recline;
     versors tilt = rotation_by(pitch + talk.hips_pitch, talk.hips_turn - 0.25F * legs->stride.value, talk.hips_roll);
@@ -31,10 +31,8 @@ static Placement place_hips(const Inputs *in, Points *joints)
 
     float hurry = legs->still ? 0 : glm_smoothstep(1.2F, 1.7F, glms_vec3_norm(legs->velocity) / length);
     float rounding = length * (0.008F + 0.044F * legs->stepping.value + 0.035F * hurry);
-    int right = joint_on(SIDE_RIGHT, JOINT_UPPER_LEG);
-    *joints = points_add(points_of(hips.position),
-                         rotations_apply(rotations_of(hips.rotation),
-                                         skeleton_offsets(skeleton, JOINT_UPPER_LEG, right, JOINT_UPPER_LEG, right)));
+    *joints =
+        points_add(points_of(hips.position), rotations_apply(rotations_of(hips.rotation), in->figure->bones.thighs));
     Points leg = points_sub(*joints, legs->ankles.places);
     Lanes highest = lanes_sqrt(lanes_max(STRETCH * STRETCH * length * length - leg.x * leg.x - leg.z * leg.z,
                                          lanes_of(0.3F * length * length))) -
@@ -63,7 +61,7 @@ LANE_INLINE Rotations rotations_of_axes(Points y, Points z)
 static void pose_legs(const Inputs *in, Placed *placed, Points joints, Pose *pose)
 {
     const Ankles *ankles = &in->layers.walk.ankles;
-    const Limb *leg = &in->figure.leg;
+    const Limb *leg = &in->figure->leg;
     Rotations hips = rotations_of(placed->trunk[JOINT_HIPS].rotation), to_hips = rotations_inverse(hips);
     Points reach = rotations_apply(to_hips, points_sub(ankles->places, points_scale(joints, (Lanes){1, 1, 0, 0})));
     Points toward = points_unit(reach), forward = points_unit(points_cross(reach, upper_lanes(reach)));

@@ -87,7 +87,7 @@ static void hold_head(const Overlay *overlay, versors chest, Pose *pose)
 void mixer_measure(Mixer *mixer, const Inputs *in, AnimationLayer *layer)
 {
     Placement trunk[JOINT_HEAD + 1];
-    pose_place(&in->figure.skeleton, &mixer->under, JOINT_HEAD + 1, trunk);
+    pose_place(&in->figure->skeleton, &mixer->under, JOINT_HEAD + 1, trunk);
     mixer->under_chest = trunk[JOINT_UPPER_CHEST];
     vec3s ahead =
         rotation_apply(glms_quat_mul(rotation_inverse(facing_of(in)), trunk[JOINT_HEAD].rotation), xyz(0, 0, 1));
@@ -104,7 +104,7 @@ static void compose(Mixer *mixer, const Posing *posing, const Inputs *in, int fi
 
 static void compose_leg(Mixer *mixer, const Posing *posing, const Inputs *in, Placed *placed, Side side, Pose *pose)
 {
-    const Skeleton *skeleton = &in->figure.skeleton;
+    const Skeleton *skeleton = &in->figure->skeleton;
     int thigh = joint_on(side, JOINT_UPPER_LEG);
     compose(mixer, posing, in, thigh, joint_on(side, JOINT_TOES) + 1, pose);
     add(&mixer->overlay, thigh, joint_on(side, JOINT_TOES) + 1, pose);
@@ -116,7 +116,7 @@ static void compose_leg(Mixer *mixer, const Posing *posing, const Inputs *in, Pl
 void mixer_trunk(Mixer *mixer, const Posing *posing, const Inputs *in, Placed *placed, Pose *pose)
 {
     const Overlay *overlay = &mixer->overlay;
-    const Skeleton *skeleton = &in->figure.skeleton;
+    const Skeleton *skeleton = &in->figure->skeleton;
     compose(mixer, posing, in, JOINT_HIPS, JOINT_HEAD + 1, pose);
     blend_root(mixer, pose);
     add(overlay, JOINT_HIPS, JOINT_NECK, pose);

@@ -30,7 +30,7 @@ static versors added_to(const Posing *posing, const Inputs *in, int joint, Regio
         added = added_to_eye(in);
     else if (left_joint == JOINT_SHOULDER || left_joint == JOINT_HAND)
         added = added_to_arm(posing, in, joint_side(joint), left_joint);
-    const float *turn = ownership->turns != NULL ? ownership->turns[joint] : NULL;
+    const float *turn = (ownership->turned >> joint & 1) != 0 ? ownership->turns[joint] : NULL;
     if (turn != NULL && (turn[0] != 0 || turn[1] != 0 || turn[2] != 0))
         added = glms_quat_mul(added, rotation_by(within(turn[0], 2), within(turn[1], 2), within(turn[2], 2)));
     return rotation_mix(GLMS_QUAT_IDENTITY, added, ownership->presence);

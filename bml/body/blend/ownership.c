@@ -14,19 +14,30 @@ Region region_of(int joint)
     return left == JOINT_EYE ? REGION_EYES : left < JOINT_SHOULDER ? REGION_LEGS : REGION_ARM + side;
 }
 
+/* Returns whether it has arrived. */
+static bool follow_setting(Fade *fade, float setting, float seconds)
+{
+    fade_step(fade, setting, seconds);
+    return fade->left == 0;
+}
+
 void ownership_follow_settings(Ownership *ownership, const Inputs *in)
 {
+    ownership->presence = in->moment.presence > 0 ? glm_clamp_zo(in->presence.value) : 0;
+    ownership->turned = in->moment.turned;
+    ownership->turns = in->moment.turns;
+    if (ownership->has_settings)
+        return;
     const Coexistence *settings = &in->coexistence;
     float seconds = in->begun ? SWITCH_SECONDS : 0;
-#pragma GCC unroll 4
+    bool arrived = follow_setting(&ownership->holds, settings->ownership, seconds);
+    arrived &= follow_setting(&ownership->small_movements, settings->small_movements, 0);
     for (Driver driver = 0; driver < DRIVER_COUNT; driver++)
-        fade_step(&ownership->drivers[driver], settings->drivers[driver], settings->drivers[driver] ? seconds : 0);
-    fade_step(&ownership->holds, settings->ownership, seconds);
-    fade_step(&ownership->small_movements, settings->small_movements, 0);
+        arrived &= follow_setting(&ownership->drivers[driver], settings->drivers[driver],
+                                  settings->drivers[driver] ? seconds : 0);
     for (Side side = 0; side < SIDE_COUNT; side++)
-        fade_step(&ownership->hands[side], settings->hands[side], seconds);
-    ownership->presence = in->moment.presence > 0 ? glm_clamp_zo(in->presence.value) : 0;
-    ownership->turns = in->moment.turns;
+        arrived &= follow_setting(&ownership->hands[side], settings->hands[side], seconds);
+    ownership->has_settings = arrived;
 }
 
 static void follow_posture(Ownership *ownership, const Inputs *in)

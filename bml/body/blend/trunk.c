@@ -47,9 +47,9 @@ static vec3s bend_spine(const Spring *twist, const Inputs *in, Bends *bends)
     float stride = 0.25F * in->layers.walk.stride.value;
 
     float lean = 0.6F * (posture[0] + in->layers.posture.balance.value) + from_arms(in, ARM_TORSO, false) +
-                 ambient->lean + talk.chest.x - in->layers.gaze.spine_pitch.value;
-    float turn =
-        posture[1] + from_arms(in, ARM_TORSO + 1, true) + twist->value + talk.chest.y + in->layers.gaze.spine_yaw.value;
+                 ambient->lean + talk.chest.x - in->layers.gaze.turn.value[GAZE_SPINE_PITCH];
+    float turn = posture[1] + from_arms(in, ARM_TORSO + 1, true) + twist->value + talk.chest.y +
+                 in->layers.gaze.turn.value[GAZE_SPINE_YAW];
     float tilt = posture[2] + from_arms(in, ARM_TORSO + 2, true) + talk.chest.z;
     turn = soft_clamp(turn, -MOST_SPINE_TWIST, MOST_SPINE_TWIST, 15 * DEGREES);
     Lanes share = HIGH_SHARES + (LEAN_SHARES - HIGH_SHARES) * in->layers.gaze.low_share.value;
@@ -67,8 +67,8 @@ static void bend_neck(const Inputs *in, vec3s spine, Bends *bends)
 #pragma GCC unroll 3
     for (int i = 0; i < HEAD_CHANNELS; i++)
         turn.raw[i] += nodded(in, i) + posture[i] - spine.raw[i];
-    float down = turn.raw[HEAD_DOWN] - in->layers.gaze.head_pitch.value + from_arms(in, ARM_HEAD, false);
-    float left = turn.raw[HEAD_LEFT] + in->layers.gaze.head_yaw.value;
+    float down = turn.raw[HEAD_DOWN] - in->layers.gaze.turn.value[GAZE_HEAD_PITCH] + from_arms(in, ARM_HEAD, false);
+    float left = turn.raw[HEAD_LEFT] + in->layers.gaze.turn.value[GAZE_HEAD_YAW];
     float tilt = turn.raw[HEAD_TILT] + from_arms(in, ARM_HEAD + 1, true);
 
     Lanes most = {MOST_NECK_PITCH, MOST_NECK_TURN, MOST_NECK_TILT, 1}, last = {0, 0, 0, 1};
@@ -98,10 +98,10 @@ static void place_joints(const Inputs *in, Placed *placed, const versors *joints
         pose_set_rotation(pose, joint, rotation);
         trunk[joint].rotation = glms_quat_mul(trunk[joint - 1].rotation, rotation);
     }
-    const Skeleton *skeleton = &in->figure.skeleton;
+    const Skeleton *skeleton = &in->figure->skeleton;
     Points bones = rotations_apply(
         rotations_gather(trunk[0].rotation.raw, trunk[1].rotation.raw, trunk[2].rotation.raw, trunk[3].rotation.raw),
-        skeleton_offsets(skeleton, JOINT_SPINE, JOINT_CHEST, JOINT_UPPER_CHEST, JOINT_NECK));
+        in->figure->bones.spine);
 #pragma GCC unroll 4
     for (int joint = JOINT_SPINE; joint <= JOINT_NECK; joint++)
         trunk[joint].position = glms_vec3_add(trunk[joint - 1].position, points_at(&bones, joint - JOINT_SPINE));
@@ -128,7 +128,7 @@ HOT void trunk_pose(Spring *twist, const Inputs *in, Placed *placed, Pose *pose)
 
 void trunk_place_eyes(const Inputs *in, Placed *placed)
 {
-    vec3s eye = skeleton_offset(&in->figure.skeleton, JOINT_EYE);
+    vec3s eye = skeleton_offset(&in->figure->skeleton, JOINT_EYE);
     Placement head = placed->trunk[JOINT_HEAD];
     placed->eyes = (Placement){head.rotation, placement_point(head, xyz(0, eye.y, eye.z))};
 }
@@ -139,9 +139,10 @@ versors trunk_added(const Spring *twist, const Inputs *in, int joint, float look
     vec3s chest = talk_and_reach(&in->layers).chest;
     if (joint < JOINT_NECK) {
         int i = joint - JOINT_SPINE;
-        float lean =
-            from_arms(in, ARM_TORSO, false) + in->layers.ambient.lean + chest.x - look * gaze->spine_pitch.value;
-        float turn = from_arms(in, ARM_TORSO + 1, true) + twist->value + chest.y + look * gaze->spine_yaw.value;
+        float lean = from_arms(in, ARM_TORSO, false) + in->layers.ambient.lean + chest.x -
+                     look * gaze->turn.value[GAZE_SPINE_PITCH];
+        float turn =
+            from_arms(in, ARM_TORSO + 1, true) + twist->value + chest.y + look * gaze->turn.value[GAZE_SPINE_YAW];
         return bent(lean * LEAN_SHARES[i] + BREATH * in->layers.ambient.breath * BREATH_SHARES[i],
                     turn * glm_lerp(HIGH_SHARES[i], LEAN_SHARES[i], gaze->low_share.value),
                     (from_arms(in, ARM_TORSO + 2, true) + chest.z) * LEAN_SHARES[i]);
@@ -150,8 +151,9 @@ versors trunk_added(const Spring *twist, const Inputs *in, int joint, float look
     const float *stir = stirred.raw;
     float share = joint == JOINT_NECK ? NECK_SHARE : 1 - NECK_SHARE;
     float down = stir[HEAD_DOWN] + nodded(in, HEAD_DOWN) + from_arms(in, ARM_HEAD, false) -
-                 look * (gaze->head_pitch.value - gaze->spine_pitch.value);
-    float left = stir[HEAD_LEFT] + nodded(in, HEAD_LEFT) + look * (gaze->head_yaw.value - gaze->spine_yaw.value);
+                 look * (gaze->turn.value[GAZE_HEAD_PITCH] - gaze->turn.value[GAZE_SPINE_PITCH]);
+    float left = stir[HEAD_LEFT] + nodded(in, HEAD_LEFT) +
+                 look * (gaze->turn.value[GAZE_HEAD_YAW] - gaze->turn.value[GAZE_SPINE_YAW]);
     float tilt = stir[HEAD_TILT] + nodded(in, HEAD_TILT) + from_arms(in, ARM_HEAD + 1, true);
     return bent(share * soft_clamp(down, -MOST_NECK_PITCH, MOST_NECK_PITCH, 12 * DEGREES),
                 share * soft_clamp(left, -MOST_NECK_TURN, MOST_NECK_TURN, 14 * DEGREES),

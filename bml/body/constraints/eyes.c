@@ -22,7 +22,7 @@ static vec3s move_eyes(Saccade *saccade, const Inputs *in, Placed *placed, BodyE
     Lanes level = lanes_sqrt(in_head.x * in_head.x + in_head.z * in_head.z);
     Lanes angles = lanes_atan2(lanes_select(is_yaw, in_head.x, in_head.y), lanes_select(is_yaw, in_head.z, level));
     float range = in->config->gaze.eye_range, yaw = angles[0], pitch = angles[1];
-    float goal_yaw = angle_near(angles[2], within(gaze->head_yaw.lead, 0.6F)), goal_pitch = angles[3];
+    float goal_yaw = angle_near(angles[2], within(gaze->turn.lead[GAZE_HEAD_YAW], 0.6F)), goal_pitch = angles[3];
     float across = within(goal_yaw, range) - yaw, up = within(goal_pitch, 0.8F * range) - pitch;
     float left = sqrtf(across * across + up * up);
     float whole = sqrtf(glm_pow2(goal_yaw - yaw) + glm_pow2(goal_pitch - pitch));
@@ -40,7 +40,7 @@ static vec3s move_eyes(Saccade *saccade, const Inputs *in, Placed *placed, BodyE
 HOT void eyes_aim(Saccade *saccade, const Inputs *in, Placed *placed, Pose *pose, BodyEyes *eyes)
 {
     vec3s line = move_eyes(saccade, in, placed, eyes);
-    float apart = in->figure.skeleton.offsets[JOINT_EYE][0] * in->layers.gaze.nearness.value;
+    float apart = in->figure->skeleton.offsets[JOINT_EYE][0] * in->layers.gaze.nearness.value;
     float drive = drive_of(in, DRIVER_GAZE);
     eyes->shift *= drive;
     Lanes angles = angles_of(xyz(line.x - apart, line.y, line.z), xyz(line.x + apart, line.y, line.z));

@@ -32,7 +32,7 @@ static void swing(Pose *pose, int joint, Placement placed, vec3s point, vec3s go
 static void bend_elbow(const Inputs *in, Side side, float distance, Pose *pose)
 {
     int elbow = joint_on(side, JOINT_LOWER_ARM);
-    const Limb *arm = &in->figure.arm;
+    const Limb *arm = &in->figure->arm;
     versors rotation = pose_rotation(pose, elbow);
     vec3s along = xyz(outwards(side), 0, 0), bent = turn_between(along, rotation_apply(rotation, along));
     vec3s hinge = glms_vec3_normalize(moved(bent, xyz(0, -outwards(side), 0), 0.02F));
@@ -49,7 +49,7 @@ static void bend_elbow(const Inputs *in, Side side, float distance, Pose *pose)
 
 static void compensate(const Inputs *in, const Mixer *mixer, Side side, float weight, Pose *pose)
 {
-    const Skeleton *skeleton = &in->figure.skeleton;
+    const Skeleton *skeleton = &in->figure->skeleton;
     int collar = joint_on(side, JOINT_SHOULDER);
     Placement chest = in->placed.trunk[JOINT_UPPER_CHEST], was[CHAIN], now[CHAIN];
     place_arm(skeleton, mixer->under_chest, &mixer->under, collar, was);

@@ -13,7 +13,7 @@ static const float MOST_ROUNDING = 0.012F;
 
 static void list_props(Nearby *nearby, const Inputs *in)
 {
-    float range = in->figure.landmarks[LANDMARK_SHOULDER].x + 1.6F * in->figure.arm_length + STRAY;
+    float range = in->figure->landmarks[LANDMARK_SHOULDER].x + 1.6F * in->figure->arm_length + STRAY;
     float distances[MOST_NEARBY];
     nearby->version = in->props->version;
     nearby->centre = nearby->chest.position;
@@ -113,7 +113,7 @@ bool nearby_colliders(const Nearby *nearby, const Inputs *in, Side side, const P
                            side,
                            placement_point(nearby->chest, point_on(side, probe_at(probes, PROBE_WRIST))),
                            placement_point(nearby->chest, point_on(side, probe_at(probes, PROBE_ELBOW))),
-                           in->figure.hand_scale,
+                           in->figure->hand_scale,
                            colliders};
     colliders->count = 0;
     colliders->touch = glm_clamp_zo(in->layers.arms[side].key.at[ARM_TOUCH]);

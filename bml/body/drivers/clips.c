@@ -83,7 +83,7 @@ static float clip_time(const BodyAct *act, double now)
 static Footing footing_at(const Inputs *in, const Clip *clip, float time, float near)
 {
     Pose pose;
-    clip_sample(clip, &in->figure.skeleton, time, false, &pose);
+    clip_sample(clip, &in->figure->skeleton, time, false, &pose);
     return (Footing){xyz(pose.root[0], 0, pose.root[2]), heading_of(pose_rotation(&pose, JOINT_HIPS), near)};
 }
 
@@ -98,7 +98,7 @@ static void measure_travel(const Inputs *in, ClipPlayback *playback)
         return;
     playback->first = footing_at(in, playback->clip, 0, 0);
     Footing end = footing_at(in, playback->clip, clip_seconds(playback->clip), playback->first.yaw);
-    playback->travels = glms_vec3_distance(playback->first.at, end.at) > TRAVEL * in->figure.leg_length ||
+    playback->travels = glms_vec3_distance(playback->first.at, end.at) > TRAVEL * in->figure->leg_length ||
                         fabsf(end.yaw - playback->first.yaw) > TURN;
     playback->last = footing_at(in, playback->clip, playback->time.value, playback->first.yaw);
 }
@@ -233,7 +233,7 @@ bool clips_step(Clips *clips, const Inputs *in, RootMotion *motion)
 /* Returns the joints that it has set. */
 static ClipJoints sample(const Inputs *in, const Clip *clip, double time, bool loop, Pose *pose)
 {
-    clip_sample(clip, &in->figure.skeleton, time, loop, pose);
+    clip_sample(clip, &in->figure->skeleton, time, loop, pose);
     float look[2];
     if (!clip_sample_look(clip, time, loop, look))
         return clip_joints(clip);
@@ -252,7 +252,7 @@ static void lay(const Inputs *in, PoseLayer *layer, const Clip *clip, Pose *pose
 {
     float weights[JOINT_COUNT], legs[SIDE_COUNT] = {share.stance, share.stance};
     if (joints & CLIP_JOINT(JOINT_HIPS)) {
-        stance_step(&in->figure.skeleton, clip, share.stance, share.stepping, pose, legs);
+        stance_step(&in->figure->skeleton, clip, share.stance, share.stepping, pose, legs);
         Placement ground = {rotation_yaw(in->layers.walk.heading), in->layers.walk.position};
         Placement hips = placement_child(ground, pose_root(pose), pose_rotation(pose, JOINT_HIPS));
         pose_set_rotation(pose, JOINT_HIPS, hips.rotation);

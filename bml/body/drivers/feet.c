@@ -26,7 +26,7 @@ static vec3s stance_centre(const Inputs *in)
     if (shift[0] == 0 && shift[2] == 0)
         return layer->position;
     return moved(layer->position, rotation_apply(rotation_yaw(layer->heading), xyz(shift[0], 0, shift[2])),
-                 in->figure.leg_length);
+                 in->figure->leg_length);
 }
 
 /* Where the foot belongs after `seconds` more of the present motion. */
@@ -34,8 +34,8 @@ static Placement foot_place(const Walk *walk, const Inputs *in, Side side, float
 {
     const WalkLayer *layer = &in->layers.walk;
     const Foot *foot = &walk->feet[side];
-    float heading = layer->heading + within(layer->turn_speed * seconds, 0.55F), length = in->figure.leg_length;
-    float width = in->figure.skeleton.offsets[JOINT_UPPER_LEG][0] + foot->goal_x.value * length;
+    float heading = layer->heading + within(layer->turn_speed * seconds, 0.55F), length = in->figure->leg_length;
+    float width = in->figure->skeleton.offsets[JOINT_UPPER_LEG][0] + foot->goal_x.value * length;
     *yaw = heading + outwards(side) * foot->goal_yaw.value;
     vec3s gain = xyz(walk->speed_x.velocity, 0, walk->speed_z.velocity);
     vec3s velocity = moved(layer->velocity, gain, 0.5F * glm_min(seconds, 0.45F) * length);
@@ -48,7 +48,7 @@ static float crossing_of(const Walk *walk, const Inputs *in, Side side)
 {
     const WalkLayer *layer = &in->layers.walk;
     vec3s at = rotation_apply(rotation_yaw(-layer->heading), glms_vec3_sub(walk->feet[side].at, stance_centre(in)));
-    return glm_smoothstep(-0.02F, 0.18F, -outwards(side) * at.x / in->figure.leg_length) * (1 - layer->pace);
+    return glm_smoothstep(-0.02F, 0.18F, -outwards(side) * at.x / in->figure->leg_length) * (1 - layer->pace);
 }
 
 /* How far ahead of the hips a foot is, in leg lengths. */
@@ -56,7 +56,7 @@ static float lead_of(const Walk *walk, const Inputs *in, Side side)
 {
     const WalkLayer *layer = &in->layers.walk;
     vec3s forward = rotation_apply(rotation_yaw(layer->heading), xyz(0, 0, 1));
-    return glms_vec3_dot(glms_vec3_sub(walk->feet[side].at, stance_centre(in)), forward) / in->figure.leg_length;
+    return glms_vec3_dot(glms_vec3_sub(walk->feet[side].at, stance_centre(in)), forward) / in->figure->leg_length;
 }
 
 /* Of a leg that is crossed, the foot rests on its toes; or, in a chair, hangs from the other knee. */
@@ -66,7 +66,7 @@ static float hang_crossed(const Walk *walk, const Inputs *in, Side side, float *
     float crossing = crossing_of(walk, in, side), lying = posture->channels[POSTURE_LYING];
     float seated = glm_smoothstep(0.28F, 0.52F, posture->back) * (1 - glm_smoothstep(0, 0.3F, lying));
     *heel_raise += crossing * (0.65F * posture->upright + 0.3F * seated);
-    return crossing * seated * KNEE_OVER_KNEE * in->figure.leg_length;
+    return crossing * seated * KNEE_OVER_KNEE * in->figure->leg_length;
 }
 
 /* From a seat that is too high for it, a foot hangs with its toes down. */
@@ -79,11 +79,11 @@ static float hang_from_seat(const Inputs *in, float *heel_raise)
     /* Once it is off the floor, the thigh lies level on the seat. On the way up or down, the leg never locks. */
     float lifted = glm_smoothstep(0, 0.12F, beyond), raise = beyond + HANGING_FEET;
     float level = raise * glm_smoothstep(0.2F, 0.42F, posture->drop);
-    float back = posture->back - in->figure.skeleton.offsets[JOINT_UPPER_LEG][2] / in->figure.leg_length;
+    float back = posture->back - in->figure->skeleton.offsets[JOINT_UPPER_LEG][2] / in->figure->leg_length;
     float out_of_reach = 1 + raise - posture->drop - sqrtf(glm_max(EASY_REACH * EASY_REACH - back * back, 0.1F));
     beyond = lifted * glm_max(-soft_min(-level, -out_of_reach, 0.15F), 0);
     *heel_raise += 0.25F * glm_smoothstep(0, 0.15F, beyond);
-    return beyond * in->figure.leg_length;
+    return beyond * in->figure->leg_length;
 }
 
 /* The heel rises about the toes when the foot trails, and the toes rise about the heel when it leads or lies. */
@@ -91,9 +91,9 @@ static Placement place_ankle(const Walk *walk, const Inputs *in, Side side, floa
 {
     const WalkLayer *layer = &in->layers.walk;
     const Foot *foot = &walk->feet[side];
-    const Skeleton *skeleton = &in->figure.skeleton;
+    const Skeleton *skeleton = &in->figure->skeleton;
     vec3s toes = skeleton_offset(skeleton, JOINT_TOES);
-    float height = skeleton->offsets[JOINT_HIPS][1] + skeleton->offsets[JOINT_UPPER_LEG][1] - in->figure.leg_length;
+    float height = skeleton->offsets[JOINT_HIPS][1] + skeleton->offsets[JOINT_UPPER_LEG][1] - in->figure->leg_length;
     float lead = lead_of(walk, in, side), pace = layer->pace;
     *heel_raise = pace * 0.85F * glm_smoothstep(0.1F, 0.68F, -lead) + 0.2F * foot->lift * (1 - 0.5F * pace);
     float hanging = hang_crossed(walk, in, side, heel_raise);
@@ -148,7 +148,7 @@ static float displacement(const Walk *walk, const Inputs *in, Side side)
     const Foot *foot = &walk->feet[side];
     float yaw;
     float distance = glms_vec3_distance(foot_place(walk, in, side, 0.2F, &yaw).position, foot->at);
-    float need = glm_max(distance / (OUT_OF_PLACE * in->figure.leg_length), fabsf(yaw - foot->yaw) / OUT_OF_LINE);
+    float need = glm_max(distance / (OUT_OF_PLACE * in->figure->leg_length), fabsf(yaw - foot->yaw) / OUT_OF_LINE);
     return need * (outwards(side) * layer->turn_speed > 0.05F ? 1.3F : 1);
 }
 
@@ -170,7 +170,7 @@ static void start_step(Walk *walk, const Inputs *in, WalkLayer *layer)
     foot->from_yaw = foot->yaw;
     foot->progress = 0;
     float yaw, length = glms_vec3_distance(foot_place(walk, in, side, 0.2F, &yaw).position, foot->at);
-    float shuffle = SHUFFLE_SWING + 0.14F * glm_smoothstep(0.15F, 0.4F, length / in->figure.leg_length);
+    float shuffle = SHUFFLE_SWING + 0.14F * glm_smoothstep(0.15F, 0.4F, length / in->figure->leg_length);
     foot->seconds = glm_lerp(glm_lerp(shuffle, WALK_SWING, layer->pace), RUN_SWING, running);
     walk->last_step = side;
 }
@@ -195,7 +195,8 @@ static void swing_foot(Walk *walk, const Inputs *in, WalkLayer *layer, Side side
     foot->at = glms_vec3_lerp(foot->from, foot->to, done);
     foot->yaw = glm_lerp(foot->from_yaw, foot->to_yaw, done);
     foot->lift = 16 * arch * arch;
-    foot->height = foot->lift * (0.04F + (0.02F * layer->pace + 0.15F * running) * (2 - 2 * u)) * in->figure.leg_length;
+    foot->height =
+        foot->lift * (0.04F + (0.02F * layer->pace + 0.15F * running) * (2 - 2 * u)) * in->figure->leg_length;
 }
 
 void feet_step(Walk *walk, const Inputs *in, WalkLayer *layer)

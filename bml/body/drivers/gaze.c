@@ -42,9 +42,9 @@ static Sight sight_from(const Inputs *in, Placement eyes, const Look *look)
     vec3s away = placement_local(eyes, aim_point(&look->target));
     Lanes angles = angles_of(away, away);
     /* A target that is straight behind must not flip from one shoulder to the other. */
-    sight.yaw = angle_near(sight.yaw + angles[0], within(layer->head_yaw.value, 0.4F));
+    sight.yaw = angle_near(sight.yaw + angles[0], within(layer->turn.value[GAZE_HEAD_YAW], 0.4F));
     sight.pitch = within(sight.pitch + angles[1], GLM_PI_2f);
-    sight.distance = glm_clamp(glms_vec3_norm(away), 0.15F * in->figure.scale, FAR);
+    sight.distance = glm_clamp(glms_vec3_norm(away), 0.15F * in->figure->scale, FAR);
     return sight;
 }
 
@@ -71,7 +71,7 @@ BodyAct *gaze_prepare(const Forecast *present, const GazeRequest *request)
                        .up = remainderf(request->offset_up, 360) * DEGREES};
     if (request->head_only && (request->influence == INFLUENCE_ANY || request->influence == INFLUENCE_EYES))
         act->look.influence = INFLUENCE_HEAD;
-    if (present->in->figure.has_fixed_eyes && act->look.influence == INFLUENCE_EYES)
+    if (present->in->figure->has_fixed_eyes && act->look.influence == INFLUENCE_EYES)
         act->look.influence = INFLUENCE_HEAD;
     gaze_plan(present, act);
     return act;
@@ -89,7 +89,7 @@ Needs gaze_plan(const Forecast *forecast, BodyAct *act)
     float recline = GLM_PI_2f * forecast->goal.at[POSTURE_LYING];
     Placement eyes = {rotation_toward(forecast->heading, recline), forecast_point(forecast, in->placed.eyes.position)};
     Sight to = sight_from(in, eyes, look),
-          from = {in->layers.gaze.head_yaw.value, in->layers.gaze.head_pitch.value, FAR};
+          from = {in->layers.gaze.turn.value[GAZE_HEAD_YAW], in->layers.gaze.turn.value[GAZE_HEAD_PITCH], FAR};
     if (forecast->time > in->clock + 0.4)
         from = sight_from(in, eyes,
                           forecast->time < forecast->look_until ? &forecast->passing_look : &forecast->resting_look);
@@ -262,7 +262,7 @@ static void turn_head_and_spine(Gaze *gaze, const Inputs *in, GazeLayer *layer, 
     sight.yaw -= look->has_target ? in->layers.walk.turn_speed * glm_min(2 / rate, 0.25F) : 0;
 
     /* Left to itself, the head stops short and lets the eyes do the rest. */
-    float slack = look->head_only || in->figure.has_fixed_eyes ? 0 : look->influence == INFLUENCE_ANY ? 0.25F : 0.08F;
+    float slack = look->head_only || in->figure->has_fixed_eyes ? 0 : look->influence == INFLUENCE_ANY ? 0.25F : 0.08F;
     float yaw = sight.yaw - within(slack * sight.yaw, 12 * DEGREES);
     float pitch = sight.pitch - within(1.3F * slack * sight.pitch, 12 * DEGREES);
 
@@ -274,18 +274,14 @@ static void turn_head_and_spine(Gaze *gaze, const Inputs *in, GazeLayer *layer, 
     /* A look that needs only a little of the spine leaves it to the animation. */
     float lean = glm_max(fabsf(spine_yaw), fabsf(spine_pitch));
     layer->turns_spine = look->influence >= INFLUENCE_SHOULDER || lean > (layer->turns_spine ? 6 : 9) * DEGREES;
+    Lanes goal = (Lanes){yaw, pitch, spine_yaw, spine_pitch} * presence;
     if ((!in->begun && !look->set) || !in->coexistence.drivers[DRIVER_GAZE]) {
-        layer->spine_yaw = spring_at(spine_yaw * presence);
-        layer->spine_pitch = spring_at(spine_pitch * presence);
+        layer->turn = (Springs){goal, goal, {0}};
         layer->low_share = in->begun ? layer->low_share : spring_at(SPINE[look->influence].low);
-        layer->head_yaw = spring_at(yaw * presence);
-        layer->head_pitch = spring_at(pitch * presence);
     }
-    spring_step(&layer->head_yaw, yaw * presence, rate, HEAD_SPEED);
-    spring_step(&layer->head_pitch, pitch * presence, rate, HEAD_SPEED);
-    gaze->head_off = glm_max(fabsf(yaw - layer->head_yaw.value), fabsf(pitch - layer->head_pitch.value));
-    spring_step(&layer->spine_yaw, spine_yaw * presence, 0.65F * rate, SPINE_SPEED);
-    spring_step(&layer->spine_pitch, spine_pitch * presence, 0.65F * rate, SPINE_SPEED);
+    Lanes turn = springs_step(&layer->turn, goal, (Lanes){1, 1, 0.65F, 0.65F} * rate,
+                              (Lanes){HEAD_SPEED, HEAD_SPEED, SPINE_SPEED, SPINE_SPEED});
+    gaze->head_off = glm_max(fabsf(yaw - turn[GAZE_HEAD_YAW]), fabsf(pitch - turn[GAZE_HEAD_PITCH]));
     spring_step(&layer->low_share, SPINE[look->influence].low, 5, 2);
 }
 
@@ -352,7 +348,7 @@ HOT void gaze_step(Gaze *gaze, const Inputs *in, GazeLayer *layer)
     follow_animation(gaze, in, eyes, head, &seen, &faced);
     /* Eyes with nothing to look at go with a head that is turned too far for them. */
     if (!eyes->set && head->set && fabsf(faced.yaw - seen.yaw) > 0.85F * in->config->gaze.eye_range)
-        seen = (Sight){layer->head_yaw.lead, layer->head_pitch.lead, FAR};
+        seen = (Sight){layer->turn.lead[GAZE_HEAD_YAW], layer->turn.lead[GAZE_HEAD_PITCH], FAR};
 
     if (claims.glance != NULL && layer->idle && !head->set)
         glance_away(gaze, in, &claims.glance->look, &seen, &faced);
@@ -409,7 +405,8 @@ Setback gaze_setback(Gaze *gaze, const Inputs *in, const BodyAct *act)
     float left = glm_max(eyes, claims.head == act ? gaze->head_off - HEAD_THERE : 0);
     if (left <= 0)
         return (Setback){0};
-    float speed = fabsf(layer->head_yaw.velocity + in->layers.walk.turn_speed) + fabsf(layer->head_pitch.velocity);
+    float speed = fabsf(layer->turn.velocity[GAZE_HEAD_YAW] + in->layers.walk.turn_speed) +
+                  fabsf(layer->turn.velocity[GAZE_HEAD_PITCH]);
     bool in_range = !act->look.head_only && in->placed.eyes_moving;
     bool settled = !in_range && gaze->head_off < 1.5F * DEGREES && fabsf(in->layers.walk.turn_speed) < 0.05F;
     if (settled || in->clock > act->times[AT_START] + LONGEST_LOOK)
@@ -435,6 +432,9 @@ void gaze_add_to_forecast(Forecast *forecast, const BodyAct *act, const double *
 
 void gaze_counter_turn(const Inputs *in, GazeLayer *layer, float turn)
 {
-    if (layer->holding.has_target)
-        spring_shift(&layer->head_yaw, -turn * in->ownership.taken[REGION_HEAD].value);
+    if (!layer->holding.has_target)
+        return;
+    float held = turn * in->ownership.taken[REGION_HEAD].value;
+    layer->turn.lead[GAZE_HEAD_YAW] -= held;
+    layer->turn.value[GAZE_HEAD_YAW] -= held;
 }

@@ -133,7 +133,7 @@ static void follow_target(Arm *arms, const Inputs *in, Side side, bool fresh, Ar
     ask_for_turns(in, side, yaw, gesture, layer);
 
     yaw = sign * glm_clamp(sign * yaw, STEP_ACROSS - 0.3F, STEP_OUT + 0.3F);
-    float nearness = 1 / glm_clamp(glms_vec3_norm(away), 0.7F * in->figure.arm_length, 100);
+    float nearness = 1 / glm_clamp(glms_vec3_norm(away), 0.7F * in->figure->arm_length, 100);
     if (fresh) {
         arm->aim_yaw = spring_at(yaw);
         arm->aim_pitch = spring_at(pitch);
@@ -260,10 +260,9 @@ HOT void gesture_step(Arm *arms, const Inputs *in, ArmLayer *layers)
 
 static float finger_off(const Inputs *in, Side side, const Aim *target)
 {
-    const Probes *probes = &in->placed.probes[side];
+    const PlacedHand *hand = &in->placed.hands[side];
     vec3s aim = point_on(side, placement_local(in->placed.trunk[JOINT_UPPER_CHEST], aim_point(target)));
-    vec3s knuckle = probe_at(probes, PROBE_INDEX_KNUCKLE);
-    return glms_vec3_angle(glms_vec3_sub(probe_at(probes, PROBE_INDEX_TIP), knuckle), glms_vec3_sub(aim, knuckle));
+    return glms_vec3_angle(glms_vec3_sub(hand->fingertip, hand->knuckle), glms_vec3_sub(aim, hand->knuckle));
 }
 
 /* A finger may be out in time while the body is still turning it to its target. */

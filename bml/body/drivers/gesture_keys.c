@@ -66,7 +66,7 @@ void gesture_follow_head(Arm *arm, const Inputs *in, Side side)
                        point_on(side, placement_local(chest, head.position))};
     const Key *stroke = &arm->act->keys[gesture_first_key(gesture, side) + STEP_STROKE];
     Key followed = *stroke;
-    arm_follow_head(&in->figure, head, &followed);
+    arm_follow_head(in->figure, head, &followed);
     for (int i = 0; i <= ARM_ELBOW; i++)
         arm->with_head[i] = followed.at[i] - stroke->at[i];
 }

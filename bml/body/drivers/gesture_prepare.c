@@ -134,8 +134,8 @@ static Fit fit_for(const Inputs *in, const GestureAct *gesture, Side side)
     if (gesture->aims != AIMS_FINGER)
         return fit;
     vec3s away = gesture->has_target ? gesture->planned_aim : glms_vec3_scale(gesture->toward, 10);
-    away = glms_vec3_sub(point_on(side, away), in->figure.landmarks[LANDMARK_SHOULDER]);
-    fit.room = glm_clamp(1 - 1.1F * (POINTING_LENGTH - glms_vec3_norm(away) / in->figure.arm_length), 0.45F, 1);
+    away = glms_vec3_sub(point_on(side, away), in->figure->landmarks[LANDMARK_SHOULDER]);
+    fit.room = glm_clamp(1 - 1.1F * (POINTING_LENGTH - glms_vec3_norm(away) / in->figure->arm_length), 0.45F, 1);
     fit.across = glm_smoothstep(0.15F, 0.6F, -yaw_of(away));
     return fit;
 }
@@ -174,17 +174,17 @@ static void prepare_hands(const Forecast *forecast, const Gesture *gesture, cons
         fit.mirrored = both && gesture->other == NULL;
         fit.style = style;
         fit.variation = &variation;
-        solve_keys(&in->figure, gestures[side], &fit, random, act);
+        solve_keys(in->figure, gestures[side], &fit, random, act);
     }
     if (both)
-        join_hands(&in->figure, gestures, act);
+        join_hands(in->figure, gestures, act);
     for (Side side = first; side <= last; side++) {
         Key *keys = &act->keys[gesture_first_key(playing, side)];
         complete_keys(gestures[side], playing, keys);
         if (playing->options.additive)
-            playing->options.standing[side] = arm_solve(&in->figure, &in->config->standing->arms[side]);
+            playing->options.standing[side] = arm_solve(in->figure, &in->config->standing->arms[side]);
         for (int i = 0; i < 2; i++)
-            playing->rays[side][i] = ray_of(&in->figure, &keys[STEP_STROKE + i]);
+            playing->rays[side][i] = ray_of(in->figure, &keys[STEP_STROKE + i]);
         allow_time(&forecast->rests[side], keys, act);
     }
 }

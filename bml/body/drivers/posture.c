@@ -104,7 +104,7 @@ static void find_claims(Posture *posture, const Inputs *in, const BodyAct **clai
 static void aim_arms(Posture *posture, const Inputs *in, PostureLayer *layer, const PostureMix *mix, float seconds)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        Key rest = posture_arm_rest(&in->figure, mix, &posture->goal, side);
+        Key rest = posture_arm_rest(in->figure, mix, &posture->goal, side);
         float change = 0;
         for (int i = 0; i < ARM_CHANNELS; i++)
             change += fabsf(rest.at[i] - layer->rests[side].at[i]);
@@ -252,7 +252,7 @@ void posture_notice_props(Posture *posture, const Inputs *in)
     for (int i = 0; i < POSTURE_CHANNELS; i++)
         change += fabsf(goal.at[i] - posture->goal.at[i]);
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        Key rest = posture_arm_rest(&in->figure, &mix, &goal, side);
+        Key rest = posture_arm_rest(in->figure, &mix, &goal, side);
         for (int i = 0; i < ARM_CHANNELS; i++)
             change += fabsf(rest.at[i] - posture->table_hands[side].on.at[i]);
     }
@@ -310,7 +310,7 @@ Needs posture_plan(const Forecast *forecast, BodyAct *act)
     Key goal = posture_goal(&mix);
     float least = keys_time_between(POSTURE_AGILITY, POSTURE_CHANNELS, &forecast->goal, &goal);
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        Key rest = posture_arm_rest(&in->figure, &mix, &goal, side);
+        Key rest = posture_arm_rest(in->figure, &mix, &goal, side);
         least = glm_max(least, LAZY_ARM * arm_time_between(&forecast->rests[side], &rest));
     }
     least = glm_max(least, QUICKEST_POSE);

@@ -14,7 +14,7 @@ static void step_hand(Reaching *reaching, const Inputs *in, Side side, ArmLayer 
     ReachAct *task = hand->task;
     Lanes bend = {0};
     if (task != NULL) {
-        Bending bending = bend_toward(&in->figure, &reaching->standpoint, side, task->hands == HANDS_BOTH,
+        Bending bending = bend_toward(in->figure, &reaching->standpoint, side, task->hands == HANDS_BOTH,
                                       reach_wanted_joint(hand, in, side).position);
         bend = bending.bend;
         task->shortfall = bending.shortfall;
@@ -23,7 +23,7 @@ static void step_hand(Reaching *reaching, const Inputs *in, Side side, ArmLayer 
         /* A turn is asked for from where the feet would be without it. */
         Standpoint unturned = reaching->standpoint;
         unturned.ground.rotation = rotation_yaw(in->layers.walk.facing);
-        hand->turn = reach_turn(&in->figure, &unturned, task);
+        hand->turn = reach_turn(in->figure, &unturned, task);
         reaching->sought[side] = (Aim){.fixed = {task->place.x, task->place.y, task->place.z}};
     }
     reach_hand_step(hand, in, side, reaching->standpoint.ground, bend);

@@ -78,9 +78,9 @@ void reach_finish(Reaching *reaching, const Inputs *in, const Pose *pose)
         hand->joint = in->placed.trunk[JOINT_UPPER_CHEST];
         for (int joint = joint_on(side, JOINT_SHOULDER); joint <= joint_on(side, JOINT_HAND); joint++)
             hand->joint =
-                placement_child(hand->joint, skeleton_offset(&in->figure.skeleton, joint), pose_rotation(pose, joint));
+                placement_child(hand->joint, skeleton_offset(&in->figure->skeleton, joint), pose_rotation(pose, joint));
         gaps[side] =
-            glms_vec3_distance(placement_point(hand->joint, palm_offset(&in->figure, side)), hand->wanted.position);
+            glms_vec3_distance(placement_point(hand->joint, palm_offset(in->figure, side)), hand->wanted.position);
     }
     reaching->handling_count = 0;
     for (Side side = 0; side < SIDE_COUNT; side++) {
@@ -102,7 +102,7 @@ void reach_finish(Reaching *reaching, const Inputs *in, const Pose *pose)
 
 void reach_hold(Reaching *reaching, const Inputs *in, const Prop *prop)
 {
-    const Figure *figure = &in->figure;
+    const Figure *figure = in->figure;
     Side side = prop->hand;
     ReachingHand *hand = &reaching->hands[side], *other = &reaching->hands[!side];
     ReachAct *task = hand->task != NULL && prop_of(hand->task->moved) == prop ? hand->task : NULL;

@@ -93,7 +93,7 @@ static float ledge_under(const ReachingHand *hand, const Inputs *in)
 {
     const Prop *own = prop_of(hand->spared);
     vec3s goal = hand->wanted.position;
-    bool touches_top = own != NULL && palm_normal(hand->wanted).y < -0.9F && !reach_is_graspable(&in->figure, own);
+    bool touches_top = own != NULL && palm_normal(hand->wanted).y < -0.9F && !reach_is_graspable(in->figure, own);
     float top = props_support(in->props, moved(goal, xyz(0, 1, 0), 0.02F), 0, -INFINITY, touches_top ? NULL : own);
     return top > goal.y - 0.4F ? top : -INFINITY;
 }
@@ -102,7 +102,7 @@ static void follow_goal(ReachingHand *hand, const Inputs *in, Side side, Placeme
 {
     Placement goal = {glms_quat_mul(rotation_inverse(ground.rotation), hand->wanted.rotation),
                       placement_local(ground, hand->wanted.position)};
-    float scale = in->figure.hand_scale;
+    float scale = in->figure->hand_scale;
     bool is_full = prop_of(hand->held) != NULL;
     vec3s way = moved(xyz(0, FROM_ABOVE, 0), direction_toward(yaw_of(palm_fingers(side, goal)), 0), -FROM_BACK);
     way = glms_vec3_scale(moved(way, palm_normal(goal), is_full ? 0 : -FROM_ASIDE), scale);
@@ -153,7 +153,7 @@ static vec3s point_of(Lanes lanes)
 
 static vec3s before_chest(const Inputs *in, Side side)
 {
-    const Figure *figure = &in->figure;
+    const Figure *figure = in->figure;
     vec3s place = moved(figure->landmarks[LANDMARK_SHOULDER], CARRIED, figure->arm_length);
     place.y += 0.12F * figure->arm_length * (1 - in->layers.posture.upright);
     place.z = glm_max(place.z, figure->landmarks[LANDMARK_BELLY].z + 0.13F * figure->hand_scale);
@@ -163,7 +163,7 @@ static vec3s before_chest(const Inputs *in, Side side)
 /* Upright before the body, and clear of a table that is under it. The arm gives a little with each stride. */
 static Placement carrying_palm(ReachingHand *hand, const Inputs *in, Side side)
 {
-    const Figure *figure = &in->figure;
+    const Figure *figure = in->figure;
     const Prop *prop = prop_of(hand->held);
     Placement chest = in->placed.trunk[JOINT_UPPER_CHEST];
     float yaw = yaw_of(rotation_apply(chest.rotation, xyz(1, 0, 0))) - GLM_PI_2f;
@@ -195,7 +195,7 @@ static void lay_over(const ReachingHand *hand, const Inputs *in, Side side, Plac
     Placement own = {rotation_on(side, glms_quat_mul(rotation_inverse(chest.rotation), palm.rotation)),
                      point_on(side, placement_local(chest, palm.position))};
     Key solved = *key;
-    arm_reach(&in->figure, own, palm_offset(&in->figure, SIDE_LEFT), swing, &solved);
+    arm_reach(in->figure, own, palm_offset(in->figure, SIDE_LEFT), swing, &solved);
     solved.at[ARM_SWING] = 0;
     solved.at[ARM_TOUCH] = 0.7F + 0.3F * hand->out.value;
     for (int i = 0; i < SHAPE_SIZE; i++) {
@@ -215,7 +215,7 @@ static void lay_over(const ReachingHand *hand, const Inputs *in, Side side, Plac
 static Placement reaching_palm(ReachingHand *hand, const Inputs *in, Side side)
 {
     Placement ground = {rotation_yaw(in->layers.walk.heading), in->layers.walk.position};
-    float arm = in->figure.arm_length;
+    float arm = in->figure->arm_length;
     vec3s goal = placement_point(ground, point_of(hand->goal.value));
     vec3s by = glms_vec3_add(goal, rotation_apply(ground.rotation, point_of(hand->way.value)));
     vec3s near = moved(before_chest(in, side), xyz(0, 1, 0), hand->lift.value);

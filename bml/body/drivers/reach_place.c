@@ -50,7 +50,7 @@ static const char *choose_free_hands(const Inputs *in, const Standpoint *standpo
         return "that hand is full";
     if (free == 0)
         return "both hands are full";
-    int needed = lifts ? grip_hands_needed(&in->figure, prop, free != HANDS_BOTH) : 1;
+    int needed = lifts ? grip_hands_needed(in->figure, prop, free != HANDS_BOTH) : 1;
     if (needed == 0)
         return "it is too large to lift";
     if (needed == 2 && free != HANDS_BOTH)
@@ -141,7 +141,7 @@ static const char *place_to_put(const Inputs *in, const Standpoint *standpoint, 
     }
     surface = surface != NULL ? surface : nearest_surface(in, thing, shoulder);
     vec3s near =
-        moved(shoulder, rotation_apply(standpoint->ground.rotation, xyz(0, 0, 1)), 0.7F * in->figure.arm_length);
+        moved(shoulder, rotation_apply(standpoint->ground.rotation, xyz(0, 0, 1)), 0.7F * in->figure->arm_length);
     if (surface != NULL && !prop_covers(surface, near, 0))
         near = shoulder;
     near.y = surface != NULL ? prop_top(surface).y : floor;
@@ -162,13 +162,13 @@ static vec3s place_to_give(const Figure *figure, const Standpoint *standpoint, c
 const char *reach_find_place(const Inputs *in, const Standpoint *standpoint, ReachAct *reach)
 {
     const ReachRequest *request = &reach->request;
-    vec3s shoulder = reach_shoulder(&in->figure, standpoint, reach->hands);
+    vec3s shoulder = reach_shoulder(in->figure, standpoint, reach->hands);
     reach->version = in->props->version;
     reach->aimed_at = reach->place = aim_point(&request->target);
     if (request->action == REACH_TOUCH)
-        reach->place = place_to_touch(&in->figure, reach, shoulder);
+        reach->place = place_to_touch(in->figure, reach, shoulder);
     else if (request->action == REACH_GIVE)
-        reach->place = place_to_give(&in->figure, standpoint, reach);
+        reach->place = place_to_give(in->figure, standpoint, reach);
     else if (request->action == REACH_PUT_DOWN)
         return place_to_put(in, standpoint, shoulder, reach);
     return NULL;

@@ -44,7 +44,7 @@ static bool rehearse(const Forecast *forecast, const Standpoint *standpoint, Rea
         reach->hands = HANDS_ANY;
         return false;
     }
-    *bending = reach_measure(&in->figure, standpoint, reach);
+    *bending = reach_measure(in->figure, standpoint, reach);
     return true;
 }
 
@@ -70,7 +70,7 @@ static Aim aim_at(vec3s point)
 static WalkRequest approach_person(const Forecast *forecast, const ReachAct *reach, bool reaches)
 {
     const Aim *person = &reach->request.target;
-    float arm = forecast->in->figure.arm_length;
+    float arm = forecast->in->figure->arm_length;
     vec3s hips = forecast_hips(forecast), other = aim_point(person);
     WalkRequest walk = {.target = *person, .person = true, .short_by = GIVES_FROM * arm};
     const Prop *seat = seat_of(forecast->in, person->moving);
@@ -98,7 +98,7 @@ static WalkRequest approach_of(const Forecast *forecast, const BodyAct *act)
     Bending bending;
     if (!rehearse(forecast, &standpoint, &reach, &bending) || request->in_place || in->layers.animation.rooted)
         return (WalkRequest){.unless_within = INFINITY};
-    float arm = in->figure.arm_length;
+    float arm = in->figure->arm_length;
     bool reaches = bending.shortfall < 0;
     if (request->action == REACH_GIVE)
         return approach_person(forecast, &reach, reaches);
@@ -106,7 +106,7 @@ static WalkRequest approach_of(const Forecast *forecast, const BodyAct *act)
     const Prop *prop = prop_of(reach.moved);
     bool follows = request->has_target && glms_vec3_eqv(reach.place, aim_point(&request->target));
     float bulk = prop != NULL && reach.hands == HANDS_BOTH ? glm_min(prop->size.x, prop->size.z) / 4 : 0;
-    float above = (reach.place.y - reach_shoulder(&in->figure, &standpoint, HANDS_BOTH).y) / arm;
+    float above = (reach.place.y - reach_shoulder(in->figure, &standpoint, HANDS_BOTH).y) / arm;
     float off = above > -0.7F ? sqrtf(glm_max(STRETCHED * STRETCHED - above * above, 0.1F)) : STANDS_OFF;
     if (request->action == REACH_TOUCH && !follows) /* A flat palm needs a bent elbow. */
         off = glm_min(off, STANDS_OFF);

@@ -16,11 +16,11 @@ void reach_find_standpoint(Reaching *reaching, const Inputs *in)
     vec3s shift = xyz(0, reaching->bend[BEND_DROP], bend_back(reaching->bend, standpoint->upright));
     *standpoint = (Standpoint){
         .ground = ground,
-        .hips = moved(placement_local(ground, in->placed.trunk[JOINT_HIPS].position), shift, in->figure.leg_length),
+        .hips = moved(placement_local(ground, in->placed.trunk[JOINT_HIPS].position), shift, in->figure->leg_length),
         .lean = posture->channels[POSTURE_TORSO],
         .upright = posture->upright};
     standpoint->stray = glms_vec3_sub(placement_local(ground, in->placed.trunk[JOINT_UPPER_CHEST].position),
-                                      bend_chest(&in->figure, standpoint, reaching->bend).position);
+                                      bend_chest(in->figure, standpoint, reaching->bend).position);
 }
 
 void reach_list_held(const Reaching *reaching, PropRef *held)
@@ -74,7 +74,7 @@ static Placement flat_palm(const Figure *figure, const ReachAct *task, Side side
 /* A hand that is on its way to take or touch something chooses how. */
 static void choose_grips(Reaching *reaching, const Inputs *in, ReachAct *task)
 {
-    const Figure *figure = &in->figure;
+    const Figure *figure = in->figure;
     const Prop *prop = prop_of(task->request.prop);
     Standpoint turned = reaching->standpoint;
     turned.ground.rotation = glms_quat_mul(rotation_yaw(reach_turn(figure, &turned, task)), turned.ground.rotation);
@@ -122,7 +122,7 @@ bool reach_begin_task(Reaching *reaching, const Inputs *in, ReachAct *task, cons
         find_place(reaching, in, task);
     if (task->failure != NULL)
         return true;
-    reach_measure(&in->figure, &reaching->standpoint, task);
+    reach_measure(in->figure, &reaching->standpoint, task);
     task->arrives = in->clock + (HURRIED_REACH - 0.04F) * task->seconds;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         ReachingHand *hand = &reaching->hands[side];
@@ -165,7 +165,7 @@ static const char *check_props(const Reaching *reaching, const Inputs *in, const
         return "the prop has been taken from its hand";
     if (task->request.action == REACH_PICK_UP && target->holder != NULL)
         return "another character holds it";
-    int needed = task->request.action == REACH_PICK_UP ? grip_hands_needed(&in->figure, target, true) : 1;
+    int needed = task->request.action == REACH_PICK_UP ? grip_hands_needed(in->figure, target, true) : 1;
     if (needed == 0 || (needed == 2 && task->hands != HANDS_BOTH))
         return "it has become too large to lift";
     if (task->request.action == REACH_TAKE && in->age > reaching->offered_at + OFFER_STANDS)
@@ -179,9 +179,9 @@ Placement reach_subject_of(const Reaching *reaching, const Inputs *in, ReachAct 
     Side side = leading_hand(task->hands);
     const ReachingHand *hand = &reaching->hands[side];
     if (reach_lets_go(task)) {
-        vec3s away = glms_vec3_sub(task->place, reach_shoulder(&in->figure, &reaching->standpoint, task->hands));
+        vec3s away = glms_vec3_sub(task->place, reach_shoulder(in->figure, &reaching->standpoint, task->hands));
         /* The edge of a hand that holds a thing low down would be in the table. */
-        float edge = 0.06F * in->figure.hand_scale * (1 - fabsf(palm_normal(hand->on_prop).y));
+        float edge = 0.06F * in->figure->hand_scale * (1 - fabsf(palm_normal(hand->on_prop).y));
         task->lift = glm_max(edge - hand->on_prop.position.y - prop_of(task->moved)->size.y / 2, 0);
         return reach_hand_prop_at(hand, side, moved(task->place, xyz(0, 1, 0), task->lift), yaw_of(away));
     }
@@ -190,7 +190,7 @@ Placement reach_subject_of(const Reaching *reaching, const Inputs *in, ReachAct 
         return (Placement){rotation_mix(reaching->offered.rotation, prop->at.rotation, near),
                            glms_vec3_lerp(reaching->offered.position, prop->at.position, near)};
     }
-    if (prop != NULL && (task->request.action == REACH_PICK_UP || reach_is_graspable(&in->figure, prop)))
+    if (prop != NULL && (task->request.action == REACH_PICK_UP || reach_is_graspable(in->figure, prop)))
         return prop->at;
     vec3s drift = glms_vec3_sub(aim_point(&task->request.target), task->aimed_at);
     return (Placement){GLMS_QUAT_IDENTITY, glms_vec3_add(task->place, drift)};
@@ -200,7 +200,7 @@ Placement reach_subject_of(const Reaching *reaching, const Inputs *in, ReachAct 
 static bool has_got_away(const Reaching *reaching, const Inputs *in, const ReachAct *task)
 {
     ReachAct measured = *task;
-    reach_measure(&in->figure, &reaching->standpoint, &measured);
+    reach_measure(in->figure, &reaching->standpoint, &measured);
     return reaching->hands[leading_hand(task->hands)].taken.value > 0.2F &&
            (measured.shortfall > LOSES_TOUCH ||
             fabsf(standpoint_bearing(&reaching->standpoint, task->place)) > 110 * DEGREES);

@@ -31,7 +31,7 @@ static inline bool reach_is_staying(const Reaching *reaching, const ReachAct *ta
 
 static inline Placement reach_wanted_joint(const ReachingHand *hand, const Inputs *in, Side side)
 {
-    return placement_child(hand->wanted, glms_vec3_negate(palm_offset(&in->figure, side)), GLMS_QUAT_IDENTITY);
+    return placement_child(hand->wanted, glms_vec3_negate(palm_offset(in->figure, side)), GLMS_QUAT_IDENTITY);
 }
 
 /* Takes back those of these hands that have stayed on a target. */

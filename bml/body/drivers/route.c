@@ -22,7 +22,7 @@ static const float STRAY = 0.01F, PERSON_STRAY = 0.05F;
 float route_speed(const Inputs *in, const Route *route)
 {
     if (route->request.speed > 0)
-        return route->request.speed / in->figure.leg_length;
+        return route->request.speed / in->figure->leg_length;
     return route->request.run ? in->config->walking.run_speed : in->config->walking.speed;
 }
 
@@ -63,7 +63,7 @@ void route_survey(const Inputs *in, Route *route, vec3s from, Path *path)
         journey.waypoints[i] = floor_point(aim_point(&request->via[i]));
     Obstacles obstacles;
     survey->obstacle_count = list_obstacles(in, route, survey->from, &obstacles);
-    float length = in->figure.leg_length;
+    float length = in->figure->leg_length;
     Agility agility = {route_speed(in, route) * length, BEND_TURN_SPEED, SWERVING * length};
     survey->outcome = path_plan(path, &obstacles, &journey, &agility) ? SURVEY_OPEN : SURVEY_NO_WAY;
 

@@ -35,7 +35,7 @@ static Key in_lap(const Figure *figure, PostureMix mix, const PostureMix *writte
 
 static bool is_under(const Inputs *in, const TableHand *hand, Side side)
 {
-    vec3s wrist = point_on(side, probe_at(&in->placed.probes[side], PROBE_WRIST));
+    vec3s wrist = point_on(side, in->placed.hands[side].wrist);
     return placement_point(in->placed.trunk[JOINT_UPPER_CHEST], wrist).y < hand->top;
 }
 
@@ -58,8 +58,8 @@ void table_hands_aim(TableHand *hands, const Inputs *in, PostureLayer *layer, co
                             .on = layer->rests[side]};
         if (!hand->rests)
             continue;
-        hand->drawn = drawn_back(&in->figure, *mix, side);
-        hand->lap = in_lap(&in->figure, *mix, written, side);
+        hand->drawn = drawn_back(in->figure, *mix, side);
+        hand->lap = in_lap(in->figure, *mix, written, side);
         if (arrives && seconds > 0 && (layer->upright > 0.5F || is_under(in, hand, side)))
             lift(hand, layer, side, glm_max(seconds - LAYING, LIFTING / 2));
     }

@@ -118,11 +118,10 @@ static void attend(Talk *talk, const Inputs *in, Manner manner)
 /* The hips answer the arms: they turn against a hand that goes out, and tip under one that rises. In degrees. */
 static Lanes balance_of_hands(const Inputs *in)
 {
-    const Probes *probes = in->placed.probes;
-    vec3s apart = glms_vec3_sub(probe_at(&probes[SIDE_LEFT], PROBE_WRIST), probe_at(&probes[SIDE_RIGHT], PROBE_WRIST));
-    vec3s both = glms_vec3_add(probe_at(&probes[SIDE_LEFT], PROBE_WRIST), probe_at(&probes[SIDE_RIGHT], PROBE_WRIST));
+    vec3s left = in->placed.hands[SIDE_LEFT].wrist, right = in->placed.hands[SIDE_RIGHT].wrist;
+    vec3s apart = glms_vec3_sub(left, right), both = glms_vec3_add(left, right);
     float raised = in->layers.talk_hands[SIDE_LEFT].raised * in->layers.talk_hands[SIDE_RIGHT].raised;
-    float length = in->figure.arm_length;
+    float length = in->figure->arm_length;
     Lanes balance = {9 * (apart.z + apart.x), 3.5F * apart.y, -3.5F * (both.y + 0.6F * length), 0};
     return lanes_within(balance * (raised / length), lanes_of(6));
 }

@@ -47,8 +47,7 @@ static HandForm choose_form(const Habits *habits, Random *random)
 /* One who walks talks with one hand, and the other swings. */
 static bool is_free_to_talk(const Inputs *in, Side side)
 {
-    bool other_is_first = side != in->habits.hand && !in->layers.arms[!side].occupied;
-    return !in->layers.walk.travelling || !other_is_first;
+    return !in->layers.walk.travelling || side == in->habits.hand || in->layers.arms[!side].occupied;
 }
 
 static void begin_unit(TalkHands *talk, const Inputs *in)

@@ -76,7 +76,7 @@ static Key key_of(const Inputs *in, const HandPose *hand, vec3s place, float for
         pose.shape[i] = glm_lerp(shapes[TALK_LOOSE]->angles[i], shapes[hand->shape]->angles[i], share);
         pose.shape[i] += i >= SHAPE_FINGERS ? curl + fan * (float)(i - SHAPE_FINGERS) : 0;
     }
-    Key key = arm_solve(&in->figure, &pose);
+    Key key = arm_solve(in->figure, &pose);
     key.at[ARM_WRIST_ASIDE] += (0.25F + 0.5F * force) * hand->aside * DEGREES;
     key.at[ARM_WRIST_BACK] += (0.25F + 0.5F * force) * hand->back * DEGREES;
     return key;

@@ -44,7 +44,7 @@ static vec3s lead_position(const Walk *walk, const Inputs *in)
     vec3s speed = xyz(walk->speed_x.value, 0, walk->speed_z.value);
     vec3s gain = xyz(walk->speed_x.velocity, 0, walk->speed_z.velocity);
     vec3s carried = moved(glms_vec3_scale(speed, 2 / SPEED_RATE), gain, 1 / (SPEED_RATE * SPEED_RATE));
-    return moved(in->layers.walk.position, carried, in->figure.leg_length);
+    return moved(in->layers.walk.position, carried, in->figure->leg_length);
 }
 
 static vec3s lead_velocity(const Walk *walk)
@@ -57,7 +57,7 @@ static Way way_on(const Walk *walk, const Inputs *in, int *segment)
     const Course *course = walk->course;
     const Survey *survey = &course->route.survey;
     const WalkLayer *layer = &in->layers.walk;
-    float length = in->figure.leg_length;
+    float length = in->figure->leg_length;
     vec2s lead = floor_point(lead_position(walk, in)), position = floor_point(layer->position);
     PathPoint aim = path_follow(&course->path, segment, lead, LOOK_AHEAD * length);
     vec2s direction = floor_direction(lead, aim.at);
@@ -104,7 +104,7 @@ static void plan_course(Walk *walk, const Inputs *in, WalkLayer *layer, bool und
     vec3s from = lead_position(walk, in);
     bool sidestepped = survey->sidesteps;
     if (under_way)
-        forget_waypoints_passed(course, from, in->figure.leg_length);
+        forget_waypoints_passed(course, from, in->figure->leg_length);
     float last = survey->last;
     route_survey(in, &course->route, from, &course->path);
     if (under_way && !sidestepped) {
@@ -131,7 +131,7 @@ static bool must_stop_on_path(const Walk *walk, const Inputs *in)
     Obstacles obstacles;
     surroundings_list_props(in, from, NULL, &obstacles);
     surroundings_add_people(in, from, NULL, NULL, &obstacles);
-    vec3s to = moved(from, velocity, in->figure.leg_length * speed / ACCELERATION);
+    vec3s to = moved(from, velocity, in->figure->leg_length * speed / ACCELERATION);
     return obstacles_room_along(&obstacles, floor_point(from), floor_point(to), clearance) < clearance;
 }
 
@@ -242,7 +242,7 @@ static vec3s stop_on_path(Walk *walk, const Inputs *in, WalkLayer *layer)
 {
     Course *course = walk->course;
     vec2s lead = floor_point(lead_position(walk, in));
-    vec2s aim = path_follow(&course->path, &course->segment, lead, LOOK_AHEAD * in->figure.leg_length).at;
+    vec2s aim = path_follow(&course->path, &course->segment, lead, LOOK_AHEAD * in->figure->leg_length).at;
     vec2s direction = floor_direction(lead, aim);
     float speed = glm_max(glms_vec3_norm(lead_velocity(walk)) - ACCELERATION * TICK, 0);
     if (speed < 0.3F) {
@@ -372,7 +372,7 @@ void walk_step(Walk *walk, const Inputs *in, WalkLayer *layer)
     vec3s pace = xyz(spring_step(&walk->speed_x, wanted.x, SPEED_RATE, 9), 0,
                      spring_step(&walk->speed_z, wanted.z, SPEED_RATE, 9));
     float speed = glms_vec3_norm(pace);
-    layer->velocity = glms_vec3_scale(pace, in->figure.leg_length);
+    layer->velocity = glms_vec3_scale(pace, in->figure->leg_length);
     layer->position = moved(layer->position, layer->velocity, TICK);
     layer->pace = glm_smoothstep(0, 1, speed);
     spring_step(&layer->running, share_of_running(walk, in, speed), 14, 4);

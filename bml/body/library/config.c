@@ -67,6 +67,21 @@ static void find_talk_shapes(BodyConfig *config)
     }
 }
 
+static bool are_alike(Build a, Build b)
+{
+    return a.height == b.height && a.shoulders == b.shoulders && a.arms == b.arms && a.legs == b.legs &&
+           a.head == b.head && a.girth == b.girth && a.is_man == b.is_man;
+}
+
+static const Figure *figure_of(BodyConfig *config, const BodyConfig *lender)
+{
+    if (lender->figure != NULL && config->physique == lender->physique && are_alike(config->build, lender->build))
+        return lender->figure;
+    Figure *figure = arena_alloc(&config->arena, 1, sizeof *figure);
+    figure_measure(figure, config->build, config->physique);
+    return figure;
+}
+
 BodyConfig *body_config_read_variant(const BodyConfig *lender, const JsonAt *root)
 {
     BodyConfig *config = memory_zeroed(1, sizeof *config);
@@ -75,6 +90,7 @@ BodyConfig *body_config_read_variant(const BodyConfig *lender, const JsonAt *roo
                            ? lender->physique
                            : physique_of_avatar(&avatar, &config->arena);
     read_settings(config, root);
+    config->figure = figure_of(config, lender);
     if (libraries_read(config, lender, root) && gesturing_read(config, lender, root)) {
         config->standing = needed(root, "stances", &config->stances, "STANDING");
         needed(root, "gestures", &config->gestures, "POINT");

@@ -127,6 +127,7 @@ struct BodyConfig {
     Arena arena;
     Build build;
     const struct Physique *physique; /* an avatar's, which replaces the build; or NULL */
+    const Figure *figure;            /* of either */
     Library shapes, gestures, head_moves, stances, poses, gesture_map, styles;
     GestureSettings gesturing;
     const Attitude *standing;

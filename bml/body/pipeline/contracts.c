@@ -63,7 +63,7 @@ bool pose_is_valid(const Pose *pose)
 bool trunk_is_placed(const Inputs *in, const Pose *pose)
 {
     Placement trunk[JOINT_HEAD + 1];
-    pose_place(&in->figure.skeleton, pose, JOINT_HEAD + 1, trunk);
+    pose_place(&in->figure->skeleton, pose, JOINT_HEAD + 1, trunk);
     vec3s head = trunk[JOINT_HEAD].position;
     return glms_vec3_distance(head, in->placed.trunk[JOINT_HEAD].position) < 0.001F + 1e-5F * glms_vec3_norm(head);
 }

@@ -41,7 +41,7 @@ void forecast_advance(Forecast *forecast, double time)
     seat_fit(forecast->in, &mix, forecast->position, forecast->heading);
     forecast->goal = posture_goal(&mix);
     for (Side side = 0; side < SIDE_COUNT; side++)
-        forecast->rests[side] = posture_arm_rest(&forecast->in->figure, &mix, &forecast->goal, side);
+        forecast->rests[side] = posture_arm_rest(forecast->in->figure, &mix, &forecast->goal, side);
 }
 
 vec3s forecast_point(const Forecast *forecast, vec3s now)
@@ -49,15 +49,15 @@ vec3s forecast_point(const Forecast *forecast, vec3s now)
     const Inputs *in = forecast->in;
     vec3s point = glms_vec3_add(now, glms_vec3_sub(forecast->position, in->layers.walk.position));
     const float *goal = forecast->goal.at, *channels = in->layers.posture.channels;
-    point.y -= (goal[POSTURE_DROP] - channels[POSTURE_DROP]) * in->figure.leg_length;
-    point.y += (goal[POSTURE_SHIFT + 1] - channels[POSTURE_SHIFT + 1]) * in->figure.leg_length;
+    point.y -= (goal[POSTURE_DROP] - channels[POSTURE_DROP]) * in->figure->leg_length;
+    point.y += (goal[POSTURE_SHIFT + 1] - channels[POSTURE_SHIFT + 1]) * in->figure->leg_length;
     return point;
 }
 
 vec3s forecast_hips(const Forecast *forecast)
 {
     const float *goal = forecast->goal.at;
-    const Figure *figure = &forecast->in->figure;
+    const Figure *figure = forecast->in->figure;
     vec3s offset = xyz(goal[POSTURE_SHIFT], goal[POSTURE_SHIFT + 1] - goal[POSTURE_DROP],
                        goal[POSTURE_SHIFT + 2] - goal[POSTURE_BACK]);
     return placement_point((Placement){rotation_yaw(forecast->heading), forecast->position},

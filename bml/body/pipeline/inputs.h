@@ -15,9 +15,17 @@ typedef struct {
     Fade holds;               /* the bone ownership switch */
     Fade small_movements, hands[SIDE_COUNT];
     bool any_posed;
+    bool has_settings; /* the fades of the settings have all arrived */
     float presence;
-    const vec3 *turns; /* those of the last step */
+    uint64_t turned; /* and by how much, at the last step */
+    const vec3 *turns;
 } Ownership;
+
+/* In its arm's own frame. */
+typedef struct {
+    vec3s wrist, step;        /* where it is, and how far the last step took it */
+    vec3s knuckle, fingertip; /* of the index, while it points */
+} PlacedHand;
 
 /* Where the last pose has put the body, in the scene. */
 typedef struct {
@@ -26,12 +34,14 @@ typedef struct {
     vec3s sight;    /* the direction of the eyes */
     float eyes_off; /* radians from their goal */
     bool eyes_moving;
-    Probes probes[SIDE_COUNT]; /* in each arm's own frame, when it was last kept clear */
+    PlacedHand hands[SIDE_COUNT];
 } Placed;
 
 typedef struct {
     const BodyConfig *config;
+    const Figure *figure; /* the config's */
     const Props *props;
+    Neighbours neighbours;
     BodyAct *acts; /* those that have times; a driver may mark its own */
     BodyMoment moment;
     bool still, begun;
@@ -49,8 +59,6 @@ typedef struct {
     Ownership ownership;
     Placed placed;
     Layers layers;
-    Neighbours neighbours;
-    Figure figure; /* last, since most steps leave its end alone */
 } Inputs;
 
 static inline bool has_turn(const Inputs *in)

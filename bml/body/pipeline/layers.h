@@ -63,13 +63,17 @@ typedef struct {
 /* Radians a second. */
 #define SACCADE_SPEED 8.0F
 
+/* The lanes of a turn. Those of the head include the spine's. */
+enum { GAZE_HEAD_YAW, GAZE_HEAD_PITCH, GAZE_SPINE_YAW, GAZE_SPINE_PITCH };
+
 typedef struct {
     Look holding; /* the look that has the head, which outlasts its act by the debounce; not set if there is none */
     float take_seconds;
     bool turns_spine;
     bool idle;  /* the eyes have neither a look nor a pointing to follow */
     bool snaps; /* they are on their goal at once */
-    Spring head_yaw, head_pitch, spine_yaw, spine_pitch, low_share, nearness, engaged;
+    Springs turn;
+    Spring low_share, nearness, engaged;
     float turn_wish;   /* of the feet */
     vec3s goal, focus; /* of the eyes, in the scene: a direction and a point */
     void *target;      /* the owner of the Aim that a look has them on, or NULL */
@@ -94,6 +98,11 @@ typedef struct {
     Limiters torso, head;        /* the channels from ARM_TORSO, and from ARM_HEAD */
     Key key;
 } ArmLayer;
+
+static inline bool arm_points(const ArmLayer *arm)
+{
+    return arm->act != NULL && arm->act->gesture.aims == AIMS_FINGER;
+}
 
 /* What the legs have to reach, in lanes by Side. */
 typedef struct {

@@ -61,7 +61,7 @@ static Placement sitting_place(const Figure *figure, const Prop *seat)
 vec3s seat_standing_place(const Inputs *in, const Prop *seat, vec3s from)
 {
     enum { STEPS = 12 };
-    const Figure *figure = &in->figure;
+    const Figure *figure = in->figure;
     Placement hips = sitting_place(figure, seat);
     hips.position.y = from.y;
     Obstacles others;
@@ -92,11 +92,12 @@ bool seat_is_at(const Inputs *in, PropRef seat, vec3s position, float heading)
     const Prop *prop = prop_of(seat);
     if (prop == NULL || prop->holder != NULL || prop->shape == PROP_SPHERE)
         return false;
-    vec3s from_hips = placement_local(sitting_place(&in->figure, prop), position);
+    vec3s from_hips = placement_local(sitting_place(in->figure, prop), position);
     float farthest =
-        glm_min(prop->size.x, WIDEST_CHAIR) / 2 + hips_to_edge(&in->figure, prop) + 2 * BESIDE_SEAT * in->figure.scale;
-    return glms_vec2_norm(floor_point(from_hips)) < glm_max(farthest, 1.3F * in->figure.leg.upper) && from_hips.y < 0 &&
-           from_hips.y >= -HIGHEST_SEAT && fabsf(angle_near(prop->yaw, heading) - heading) < MOST_ASKEW;
+        glm_min(prop->size.x, WIDEST_CHAIR) / 2 + hips_to_edge(in->figure, prop) + 2 * BESIDE_SEAT * in->figure->scale;
+    return glms_vec2_norm(floor_point(from_hips)) < glm_max(farthest, 1.3F * in->figure->leg.upper) &&
+           from_hips.y < 0 && from_hips.y >= -HIGHEST_SEAT &&
+           fabsf(angle_near(prop->yaw, heading) - heading) < MOST_ASKEW;
 }
 
 static void land_on_seat(const Figure *figure, PostureMix *mix, Placement ground)
@@ -143,7 +144,7 @@ static bool find_on_top(const Figure *figure, const Prop *table, Placement hips,
 static bool rest_on_table(const Inputs *in, Placement hips, float lean, Side side, PostureMix *mix)
 {
     ArmPose *pose = &mix->stance.arms[side];
-    const Figure *figure = &in->figure;
+    const Figure *figure = in->figure;
     for (size_t i = 0; i < in->props->count && pose->at == LANDMARK_LAP; i++) {
         const Prop *table = in->props->items[i];
         vec3s palm;
@@ -173,7 +174,7 @@ void seat_fit(const Inputs *in, PostureMix *mix, vec3s position, float heading)
         posture_leave_seat(in->config, mix);
     if (in->props->count == 0 || !is_seated(&mix->stance))
         return;
-    const Figure *figure = &in->figure;
+    const Figure *figure = in->figure;
     Placement ground = {rotation_yaw(heading), position};
     if (mix->seat.prop != NULL)
         land_on_seat(figure, mix, ground);

@@ -13,7 +13,7 @@ static float half_width_of(const Figure *figure)
 
 float surroundings_clearance(const Inputs *in)
 {
-    return half_width_of(&in->figure) + SWINGING_ARM * in->figure.scale;
+    return half_width_of(in->figure) + SWINGING_ARM * in->figure->scale;
 }
 
 void surroundings_list_props(const Inputs *in, vec3s near, const Prop *ignored, Obstacles *obstacles)
@@ -25,7 +25,7 @@ void surroundings_list_props(const Inputs *in, vec3s near, const Prop *ignored, 
         PropBox bounds = prop_bounds(prop);
         float bottom = prop->at.position.y + bounds.centre.y - bounds.size.y / 2 - near.y;
         if (prop == ignored || prop->holder != NULL || bottom + bounds.size.y < MAT ||
-            bottom > in->figure.skeleton.build.height)
+            bottom > in->figure->skeleton.build.height)
             continue;
         bool is_round = prop->shape == PROP_CYLINDER || prop->shape == PROP_SPHERE;
         vec2s half = glms_vec2_scale(floor_point(bounds.size), 0.5F);
@@ -49,7 +49,7 @@ size_t surroundings_add_people(const Inputs *in, vec3s near, const float *ignore
     size_t count = 0;
     for (; read_neighbour(in, count, &other); count++) {
         if (other.radius == 0 || other.walks || other.target == ignored || (seat != NULL && other.seat == seat) ||
-            other.feet.y + other.height < near.y || other.feet.y > near.y + in->figure.skeleton.build.height)
+            other.feet.y + other.height < near.y || other.feet.y > near.y + in->figure->skeleton.build.height)
             continue;
         vec2s feet = floor_point(other.feet), back = floor_point(other.back);
         float length = glms_vec2_distance(feet, back);
@@ -75,12 +75,12 @@ Footprint surroundings_own_footprint(const Inputs *in)
     const WalkLayer *walk = &in->layers.walk;
     const PostureLayer *posture = &in->layers.posture;
     const float *shift = &posture->channels[POSTURE_SHIFT];
-    float length = in->figure.leg_length, height = in->figure.skeleton.build.height;
+    float length = in->figure->leg_length, height = in->figure->skeleton.build.height;
     float back = posture->back * length + (height - length) * posture->recline / GLM_PI_2f;
     Placement ground = {walk->ankles.heading, walk->position};
     return (Footprint){.feet = placement_point(ground, xyz(shift[0] * length, 0, shift[2] * length)),
                        .back = placement_point(ground, xyz(shift[0] * length, 0, shift[2] * length - back)),
-                       .radius = half_width_of(&in->figure) + HANGING_ARM * in->figure.scale,
+                       .radius = half_width_of(in->figure) + HANGING_ARM * in->figure->scale,
                        .height = height,
                        .walks = walk->travelling,
                        .seat = prop_of(posture->seat)};

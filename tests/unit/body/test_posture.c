@@ -222,6 +222,7 @@ TEST(test_emotes_turn_joints_within_their_limits)
     BodySim *r = body_sim_create("{}", 1, true);
     const vec3 user = {0, 1.56F, 2};
     vec3 turns[JOINT_COUNT] = {{0}};
+    r->moment.turned = 1U << JOINT_HEAD | 1U << JOINT_JAW;
     r->moment.turns = (const vec3 *)turns;
     r->moment.other = user;
     for (int frame = 0; frame <= 60; frame++) {

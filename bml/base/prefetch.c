@@ -66,7 +66,7 @@ void prefetch_some(Prefetches *left)
     size_t burst = BURSTS - left->bursts_left--;
     const char *const *lines = set->lines + burst * (set->line_count - LINES_IN_BURST) / (BURSTS - 1);
     const char *const *runs = set->runs + burst * (set->run_count - RUNS_IN_BURST) / (BURSTS - 1);
-#pragma GCC unroll 4
+#pragma GCC unroll 5
     for (size_t i = 0; i < LINES_IN_BURST; i++)
         prefetch_lines(lines[i], 1);
 #pragma GCC unroll 4

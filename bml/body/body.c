@@ -219,34 +219,34 @@ void body_overlay(const Body *body, const Pose *pose, Overlay *overlay)
         overlay_fill(&body->posing, &body->in, NULL, pose, 0, JOINT_COUNT, overlay);
 }
 
-static void list_arm_memory(const Body *body, Side side, WorkingSet *set)
+static void list_act_memory(const Body *body, const BodyAct *act, WorkingSet *set)
 {
-    const TalkingHand *hand = &body->talk_hands.hands[side];
-    const Arm *arm = &body->acting.arms[side];
-    const BodyAct *act = arm->act;
-    if (body->talk_hands.in_play)
-        WORKING_SET_ADD_MEMBERS(set, hand->phase, hand->goal);
-    bool rests = act == NULL && arm->track.still && !body->talk_hands.in_play;
-    working_set_add(set, arm, rests ? offsetof(Arm, track.velocity) : offsetof(Arm, aim_yaw));
-    if (act != NULL)
-        working_set_add(set, &act->keys[gesture_first_key(&act->gesture, side)],
-                        (size_t)(act->gesture.key_count + STROKE_SIZES) * sizeof(Key));
+    working_set_add(set, act, offsetof(BodyAct, gesture.options.standing));
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (body->acting.arms[side].act == act)
+            working_set_add(set, &act->keys[gesture_first_key(&act->gesture, side)],
+                            (size_t)(act->gesture.key_count + STROKE_SIZES) * sizeof(Key));
 }
 
 void body_list_memory(const Body *body, WorkingSet *set)
 {
     const ActDrivers *acting = &body->acting;
+    const TalkHands *talk = &body->talk_hands;
+    for (const BodyAct *act = body->in.acts; act != NULL; act = act->next)
+        list_act_memory(body, act, set);
     WORKING_SET_ADD_MEMBERS(set, body->animation, body->in.layers.posture.rest_seconds);
     WORKING_SET_ADD_MEMBERS(set, body->posing, body->ambient.noise.next_slope);
     WORKING_SET_ADD_MEMBERS(set, body->talk, acting->gaze);
     working_set_add(set, &acting->walk.was_unasked, 1);
+    for (const Arm *arm = acting->arms; arm < acting->arms + SIDE_COUNT; arm++) {
+        bool rests = arm->act == NULL && arm->track.still && !talk->in_play;
+        working_set_add(set, arm, rests ? offsetof(Arm, track.velocity) : offsetof(Arm, aim_yaw));
+    }
     working_set_add(set, &acting->head, offsetof(Head, playbacks));
     working_set_add(set, &acting->posture, offsetof(Posture, track.value));
-    working_set_add(set, &body->talk_hands, offsetof(TalkHands, hands));
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        list_arm_memory(body, side, set);
-    for (const BodyAct *act = body->in.acts; act != NULL; act = act->next)
-        working_set_add(set, act, offsetof(BodyAct, gesture.options.standing));
+    working_set_add(set, talk, offsetof(TalkHands, hands));
+    for (const TalkingHand *hand = talk->hands; talk->in_play && hand < talk->hands + SIDE_COUNT; hand++)
+        working_set_add(set, hand, offsetof(TalkingHand, stroke));
 }
 
 /* ---- Between steps ---- */

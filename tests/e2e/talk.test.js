@@ -85,6 +85,17 @@ it("talks with one hand while it walks, and with both once it has arrived", asyn
   assert.equal(raised(7.5, 10), 2);
 });
 
+it("keeps its talking hand close while it walks", async () => {
+  const walk = '<locomotion id="l" target="0,0,14" end="13"/>';
+  const reaches = [];
+  for (const seed of ["1", "2", "3"]) {
+    const take = await perform(speech('perform="body"', `${TEXT} ${TEXT}`, walk), ["--seed", seed]);
+    for (const place of places(take).slice(120, 660))
+      reaches.push(Math.hypot(place.rightHand.x - place.rightUpperArm.x, place.rightHand.z - place.rightUpperArm.z));
+  }
+  assert.ok(mean(reaches) < 0.32, `${mean(reaches)} m from under the shoulder`);
+});
+
 it("turns to whom it addresses, who turns to it and nods as its phrases end", async () => {
   const text =
     "The ferry leaves at noon. Bring a warm coat. The crossing takes an hour. We can eat on board. It is quite good.";

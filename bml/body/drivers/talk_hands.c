@@ -60,6 +60,8 @@ static void begin_unit(TalkHands *talk, const Inputs *in)
     float size = glm_min(size_of(in), 1.6F), width = size * (1 + in->affect.felt.value[AFFECT_WIDTH]);
     vec3s reach = xyz(width * random_range(random, 0.05F, 0.42F), size * random_range(random, -0.02F, 0.36F),
                       size * random_range(random, 0.05F, 0.24F));
+    /* One who walks keeps the hand close. */
+    reach = glms_vec3_scale(reach, in->layers.walk.travelling ? 0.3F : 1);
     reach.y += 0.5F * (in->habits.height + in->affect.felt.value[AFFECT_LIFT]);
     /* Both hands may be carried off to one side. */
     float aside = both ? size * random_range(random, -0.14F, 0.14F) : 0;

@@ -2,7 +2,12 @@
 
 #include <string.h>
 
-enum { LONGEST_COMPARED = 64 };
+enum { LONGEST_COMPARED = 64, CASE_BIT = 'a' - 'A' };
+
+static bool is_letter(char c)
+{
+    return (c | CASE_BIT) >= 'a' && (c | CASE_BIT) <= 'z';
+}
 
 static char lower(char c)
 {
@@ -23,6 +28,9 @@ bool name_is_among(const char *name, const char *const *names)
 
 bool name_matches(const char *a, const char *b)
 {
+    /* Names are looked for among many, and most differ in their first letters. */
+    if (is_letter(*a) && is_letter(*b) && ((*a ^ *b) & ~CASE_BIT) != 0)
+        return false;
     for (;; a++, b++) {
         a = skip_separators(a);
         b = skip_separators(b);
@@ -36,7 +44,7 @@ bool name_matches(const char *a, const char *b)
 int name_index(const char *const *names, const char *name)
 {
     for (int i = 0; names[i] != NULL; i++)
-        if (strcmp(names[i], name) == 0)
+        if (names[i][0] == name[0] && strcmp(names[i], name) == 0)
             return i;
     return -1;
 }

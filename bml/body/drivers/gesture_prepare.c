@@ -183,7 +183,7 @@ static void prepare_hands(const Forecast *forecast, const Gesture *gesture, cons
         complete_keys(gestures[side], playing, keys);
         if (playing->options.additive)
             playing->options.standing[side] = arm_solve(in->figure, &in->config->standing->arms[side]);
-        for (int i = 0; i < 2; i++)
+        for (int i = 0; i < 2 && playing->aims != AIMS_NOTHING; i++)
             playing->rays[side][i] = ray_of(in->figure, &keys[STEP_STROKE + i]);
         allow_time(&forecast->rests[side], keys, act);
     }

@@ -42,7 +42,7 @@ typedef struct {
     bool on_head[SIDE_COUNT]; /* its stroke touches the head */
     bool played[SIDE_COUNT];
     GestureOptions options;
-    Ray rays[SIDE_COUNT][2]; /* at the stroke, and at its recoil */
+    Ray rays[SIDE_COUNT][2]; /* if it aims: at the stroke, and at its recoil */
     vec3s planned_aim;       /* the target from the chest, and the posture, that it was prepared for */
     uint64_t planned_posture;
     Hands planned_busy;                /* the hands that had a prop or a reach then */

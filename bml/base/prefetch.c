@@ -6,8 +6,8 @@
 
 enum { PAGE_BYTES = 4096 };
 
-/* A step calls prefetch_some about this often. A short list is spread over as many, so its bursts overlap. */
-enum { BURSTS = 15, RUNS_IN_BURST = MOST_RUNS / BURSTS, LINES_IN_BURST = MOST_LINES / BURSTS };
+/* A step calls prefetch_some this often. Bursts overlap by about half, so that what was dropped is asked for again. */
+enum { BURSTS = 17, RUNS_IN_BURST = 8, LINES_IN_BURST = 8 };
 
 void working_set_begin(WorkingSet *set, const WorkingSet *following)
 {
@@ -66,10 +66,10 @@ void prefetch_some(Prefetches *left)
     size_t burst = BURSTS - left->bursts_left--;
     const char *const *lines = set->lines + burst * (set->line_count - LINES_IN_BURST) / (BURSTS - 1);
     const char *const *runs = set->runs + burst * (set->run_count - RUNS_IN_BURST) / (BURSTS - 1);
-#pragma GCC unroll 5
+#pragma GCC unroll 8
     for (size_t i = 0; i < LINES_IN_BURST; i++)
         prefetch_lines(lines[i], 1);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t i = 0; i < RUNS_IN_BURST; i++)
         prefetch_lines(runs[i], LINES_IN_RUN);
 }

@@ -8,7 +8,7 @@
 
 #include <stddef.h>
 
-enum { CACHE_LINE = 64, LINES_IN_RUN = 4, MOST_PAGES = 26, MOST_RUNS = 60, MOST_LINES = 75 };
+enum { CACHE_LINE = 64, LINES_IN_RUN = 4, MOST_PAGES = 26, MOST_RUNS = 72, MOST_LINES = 72 };
 
 /* Zeroed is empty. */
 typedef struct {

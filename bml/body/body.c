@@ -149,7 +149,8 @@ static void step_drivers(Body *body)
     STAGE(gaze_step(&body->acting.gaze, in, &layers->gaze));
     head_step(&body->acting.head, in, &layers->head);
     STAGE(talk_hands_step(&body->talk_hands, in, layers->talk_hands));
-    STAGE(gesture_step(body->acting.arms, in, layers->arms));
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        STAGE(gesture_step(body->acting.arms, in, side, &layers->arms[side]));
     if (body->acting.reaching != NULL)
         reach_step(body->acting.reaching, in, layers);
     walk_step(&body->acting.walk, in, &layers->walk);
@@ -172,7 +173,9 @@ static void blend(Body *body, Mixer *mixer, Pose *pose, BodyEyes *eyes)
     STAGE(eyes_aim(&body->saccade, in, &in->placed, pose, eyes));
     if (body->acting.reaching != NULL)
         reach_pose(body->acting.reaching, in, in->layers.arms);
-    STAGE(arms_pose(body->posing.arms, in, pose));
+    Key keys[SIDE_COUNT];
+    STAGE(arms_find_keys(body->posing.arms, in, keys));
+    STAGE(arms_pose(keys, pose));
     turn_limbs_by_emotes(in, pose);
     if (mixer != NULL)
         mixer_limbs(mixer, &body->posing, in, pose, eyes);

@@ -165,13 +165,15 @@ HOT void arm_follow_through(ArmPosing *arm, const Inputs *in, Side side, const A
     springs_step(&arm->wrist, goal, (Lanes){45, 45, 30, 30}, (Lanes){6, 6, 2, 2});
 }
 
-HOT void arms_pose(ArmPosing *arms, const Inputs *in, Pose *pose)
+HOT void arms_find_keys(ArmPosing *arms, const Inputs *in, Key *keys)
 {
-    Key keys[SIDE_COUNT];
     vec3s down = rotation_apply(rotation_inverse(in->placed.trunk[JOINT_UPPER_CHEST].rotation), xyz(0, -1, 0));
-    /* Each stage is done for both arms before the next, since the processor can then overlap the two. */
     for (Side side = 0; side < SIDE_COUNT; side++)
         show_key(arms, in, side, down, &keys[side]);
+}
+
+HOT void arms_pose(const Key *keys, Pose *pose)
+{
     for (Side side = 0; side < SIDE_COUNT; side++)
         arm_rotations(&keys[side], (versors *)pose->rotations[joint_on(side, JOINT_SHOULDER)]);
     float *right = pose->rotations[joint_on(SIDE_RIGHT, JOINT_SHOULDER)];

@@ -13,8 +13,9 @@ typedef struct {
     Limiters joints[JOINT_GROUPS]; /* the channels before ARM_TORSO */
 } ArmPosing;
 
-/* `arms` is both, by Side. */
-void arms_pose(ArmPosing *arms, const Inputs *in, Pose *pose);
+/* `arms` and `keys` are both, by Side. */
+void arms_find_keys(ArmPosing *arms, const Inputs *in, Key *keys);
+void arms_pose(const Key *keys, Pose *pose);
 void arm_add_ambient(const ArmPosing *arm, const Inputs *in, Side side, float amount, Key *key);
 
 /* After the constraints: works out what the wrist is to give at the next step. */

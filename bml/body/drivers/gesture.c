@@ -231,31 +231,28 @@ void gesture_start(Arm *arms, const Inputs *in)
     }
 }
 
-HOT void gesture_step(Arm *arms, const Inputs *in, ArmLayer *layers)
+HOT void gesture_step(Arm *arms, const Inputs *in, Side side, ArmLayer *layer)
 {
     const PostureLayer *posture = &in->layers.posture;
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        Arm *arm = &arms[side];
-        ArmLayer *layer = &layers[side];
-        if (posture->rest_seconds[side] > 0) {
-            arm->rest = posture->rests[side];
-            arm->rest_seconds = posture->rest_seconds[side];
-        }
-        hold_noise_step(arms, in, side);
-        BodyAct *act = layer->occupied ? NULL : after_hold(arm, choose_act(arms, in, side), in->clock);
-        bool fresh = act != arm->act, follows = arm->act != NULL && arm->player.step > STEP_STROKE;
-        if (fresh && arm->act != NULL) {
-            arm->act->gesture.played[side] |= follows;
-            leave(in, arm);
-        }
-        arm->act = act;
-        layer->twist_wish = layer->turn_wish = 0;
-        if (act != NULL)
-            play(arms, in, side, fresh, follows, layer);
-        else
-            rest(arm, &in->layers.talk_hands[side]);
-        publish(arm, in->presence.value, layer);
+    Arm *arm = &arms[side];
+    if (posture->rest_seconds[side] > 0) {
+        arm->rest = posture->rests[side];
+        arm->rest_seconds = posture->rest_seconds[side];
     }
+    hold_noise_step(arms, in, side);
+    BodyAct *act = layer->occupied ? NULL : after_hold(arm, choose_act(arms, in, side), in->clock);
+    bool fresh = act != arm->act, follows = arm->act != NULL && arm->player.step > STEP_STROKE;
+    if (fresh && arm->act != NULL) {
+        arm->act->gesture.played[side] |= follows;
+        leave(in, arm);
+    }
+    arm->act = act;
+    layer->twist_wish = layer->turn_wish = 0;
+    if (act != NULL)
+        play(arms, in, side, fresh, follows, layer);
+    else
+        rest(arm, &in->layers.talk_hands[side]);
+    publish(arm, in->presence.value, layer);
 }
 
 static float finger_off(const Inputs *in, Side side, const Aim *target)

@@ -6,7 +6,7 @@
 #include "bml/body/pipeline/forecast.h"
 
 void gesture_start(Arm *arms, const Inputs *in);
-void gesture_step(Arm *arms, const Inputs *in, ArmLayer *layers);
+void gesture_step(Arm *arms, const Inputs *in, Side side, ArmLayer *layer);
 
 /* Keeps the arms on their targets while an animation turns the body. */
 void gesture_counter_turn(Arm *arms, float turn);

@@ -119,9 +119,10 @@ bool json_object(const JsonAt *at, const char *const *known)
 {
     if (readable(at) && !cJSON_IsObject(at->value))
         return json_fail(at, "expected an object");
-    if (known != NULL)
-        JSON_EACH (item, at)
-            find_known(at, "key", item.key, known);
+    /* JSON_EACH would look each key up a second time, for its row. */
+    const cJSON *item = known != NULL && at->value != NULL ? at->value->child : NULL;
+    for (; item != NULL && !at->problem->found; item = item->next)
+        find_known(at, "key", item->string, known);
     return !at->problem->found;
 }
 

@@ -50,8 +50,9 @@ void wire_frame_json(Text *out, const WireFrame *frame, const CharacterView *cha
 void wire_batch_header(Text *out, size_t count, double time);
 void wire_overlay_batch_header(Text *out, size_t count, double time); /* for frames that have one */
 void wire_frame_binary(Text *out, const WireFrame *frame, const char *name);
-void wire_character_binary(Text *out, const CharacterView *character, FaceSet set,
-                           bool with_overlay); /* as it is now */
+
+/* The same for the character's last step, with no frame captured. */
+void wire_character_binary(Text *out, const CharacterView *character, FaceSet set, bool with_overlay);
 
 /* A whole message, which is empty until it has a frame. Start it zeroed, and free its bytes. */
 typedef struct {

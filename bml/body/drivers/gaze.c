@@ -153,8 +153,8 @@ static const Aim *pointed_at(const Inputs *in)
         const BodyAct *act = in->layers.arms[side].act;
         if (in->layers.arms[side].reaches && in->layers.arms[side].sought != NULL)
             return in->layers.arms[side].sought;
-        if (act != NULL && act->gesture.has_target && act->gesture.aims == AIMS_FINGER &&
-            in->clock >= act->times[AT_START] && in->clock < act->times[AT_STROKE] + 0.3)
+        if (arm_points(&in->layers.arms[side]) && act->gesture.has_target && in->clock >= act->times[AT_START] &&
+            in->clock < act->times[AT_STROKE] + 0.3)
             return &act->gesture.target;
     }
     return NULL;

@@ -17,7 +17,7 @@ typedef struct {
     bool any_posed;
     bool has_settings; /* the fades of the settings have all arrived */
     float presence;
-    uint64_t turned; /* and by how much, at the last step */
+    uint64_t turned; /* with `turns`, as the last step was given them */
     const vec3 *turns;
 } Ownership;
 
